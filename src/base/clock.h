@@ -1,0 +1,32 @@
+/* All times are nanoseconds on CLOCK_MONOTONIC. */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+#define MICROSECOND UINT64_C(1000)
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND UINT64_C(1000000000)
+#define TIME_NEVER UINT64_MAX
+
+static inline uint64_t clock_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+static inline double time_in_seconds(uint64_t time)
+{
+    return (double)time / 1e9;
+}
+
+static inline uint64_t saturating_add(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static inline uint64_t saturating_subtract(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : 0;
+}

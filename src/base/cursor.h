@@ -1,0 +1,112 @@
+/*
+ * The bounds-checked reader that every binary parser goes through. A read past the end gives zero or "" and
+ * sets `failed`, which stays set, so a parser reads all its fields and checks once. Integers are little-endian.
+ */
+#pragma once
+
+#include "base/bytes.h"
+
+#include <stdbool.h>
+
+struct cursor {
+    const uint8_t *data;
+    size_t size, position;
+    bool failed;
+};
+
+static inline struct cursor cursor_over(struct bytes bytes)
+{
+    return (struct cursor){.data = bytes.data, .size = bytes.size};
+}
+
+static inline size_t cursor_left(const struct cursor *cursor)
+{
+    return cursor->failed ? 0 : cursor->size - cursor->position;
+}
+
+static inline struct bytes cursor_take(struct cursor *cursor, uint64_t size)
+{
+    if (size > cursor_left(cursor))
+        cursor->failed = true;
+    if (cursor->failed || !size)
+        return (struct bytes){0};
+    cursor->position += size;
+    return (struct bytes){cursor->data + cursor->position - size, size};
+}
+
+static inline uint64_t cursor_uint(struct cursor *cursor, size_t width)
+{
+    struct bytes bytes = cursor_take(cursor, width);
+    uint64_t value = 0;
+    if (bytes.size)
+        memcpy(&value, bytes.data, width);
+    return value;
+}
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cursor_uint assumes a little-endian host");
+
+static inline uint8_t cursor_u8(struct cursor *cursor)
+{
+    return (uint8_t)cursor_uint(cursor, 1);
+}
+
+static inline uint16_t cursor_u16(struct cursor *cursor)
+{
+    return (uint16_t)cursor_uint(cursor, 2);
+}
+
+static inline uint32_t cursor_u32(struct cursor *cursor)
+{
+    return (uint32_t)cursor_uint(cursor, 4);
+}
+
+static inline uint64_t cursor_u64(struct cursor *cursor)
+{
+    return cursor_uint(cursor, 8);
+}
+
+static inline uint64_t cursor_varint(struct cursor *cursor)
+{
+    uint64_t value = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+        uint8_t byte = cursor_u8(cursor);
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    cursor->failed = true;
+    return 0;
+}
+
+static inline int64_t cursor_signed(struct cursor *cursor)
+{
+    uint64_t doubled = cursor_varint(cursor);
+    return (int64_t)(doubled & 1 ? ~(doubled >> 1) : doubled >> 1);
+}
+
+static inline struct bytes cursor_blob(struct cursor *cursor)
+{
+    return cursor_take(cursor, cursor_varint(cursor));
+}
+
+static inline struct bytes cursor_rest(struct cursor *cursor)
+{
+    return cursor_take(cursor, cursor_left(cursor));
+}
+
+/* A count of items of at least `item_size` bytes each. One that cannot fit fails, so it is safe to allocate for. */
+static inline size_t cursor_count(struct cursor *cursor, size_t item_size)
+{
+    uint64_t count = cursor_varint(cursor);
+    if (count > cursor_left(cursor) / item_size)
+        cursor->failed = true;
+    return cursor->failed ? 0 : count;
+}
+
+/* A NUL-terminated string, in place. */
+static inline const char *cursor_string(struct cursor *cursor)
+{
+    size_t left = cursor_left(cursor);
+    const char *text = left ? (const char *)cursor->data + cursor->position : "";
+    cursor_take(cursor, strnlen(text, left) + 1);
+    return cursor->failed ? "" : text;
+}

@@ -1,0 +1,111 @@
+#include "base/range_map.h"
+
+#include "base/map.h"
+#include "base/memory.h"
+
+/* A treap: ordered by address, and balanced by a hash of it. */
+struct range_node {
+    struct range range;
+    uint64_t priority;
+    struct range_node *lower, *higher;
+};
+
+static void split(struct range_node *tree, uint64_t address, struct range_node **below, struct range_node **rest)
+{
+    while (tree) {
+        if (tree->range.start < address) {
+            *below = tree;
+            below = &tree->higher;
+            tree = tree->higher;
+        } else {
+            *rest = tree;
+            rest = &tree->lower;
+            tree = tree->lower;
+        }
+    }
+    *below = *rest = NULL;
+}
+
+static void join(struct range_node **link, struct range_node *low, struct range_node *high)
+{
+    while (low && high) {
+        if (low->priority > high->priority) {
+            *link = low;
+            link = &low->higher;
+            low = low->higher;
+        } else {
+            *link = high;
+            link = &high->lower;
+            high = high->lower;
+        }
+    }
+    *link = low ? low : high;
+}
+
+static void insert(struct range_map *map, struct range range)
+{
+    struct range_node *node = memory_zeroed(1, sizeof *node);
+    node->range = range;
+    node->priority = hash_bytes(&range, 2 * sizeof(uint64_t));
+    struct range_node **link = &map->root;
+    while (*link && (*link)->priority > node->priority)
+        link = range.start < (*link)->range.start ? &(*link)->lower : &(*link)->higher;
+    split(*link, range.start, &node->lower, &node->higher);
+    *link = node;
+}
+
+static void erase(struct range_map *map, uint64_t start)
+{
+    struct range_node **link = &map->root;
+    while (*link && (*link)->range.start != start)
+        link = start < (*link)->range.start ? &(*link)->lower : &(*link)->higher;
+    struct range_node *node = *link;
+    if (node)
+        join(link, node->lower, node->higher);
+    free(node);
+}
+
+const struct range *range_map_first(const struct range_map *map, uint64_t start, uint64_t end)
+{
+    const struct range *found = NULL;
+    for (const struct range_node *node = map->root; node;) {
+        if (node->range.end > start) {
+            found = &node->range;
+            node = node->lower;
+        } else {
+            node = node->higher;
+        }
+    }
+    return found && found->start < end && start < end ? found : NULL;
+}
+
+void *range_map_at(const struct range_map *map, uint64_t address)
+{
+    const struct range *range = range_map_first(map, address, address + 1);
+    return range ? range->value : NULL;
+}
+
+void range_map_clear(struct range_map *map, uint64_t start, uint64_t end)
+{
+    for (const struct range *found; (found = range_map_first(map, start, end));) {
+        struct range old = *found;
+        erase(map, old.start);
+        if (old.start < start)
+            insert(map, (struct range){old.start, start, old.value});
+        if (old.end > end)
+            insert(map, (struct range){end, old.end, old.value});
+    }
+}
+
+void range_map_set(struct range_map *map, uint64_t start, uint64_t end, void *value)
+{
+    range_map_clear(map, start, end);
+    if (start < end)
+        insert(map, (struct range){start, end, value});
+}
+
+void range_map_free(struct range_map *map)
+{
+    while (map->root)
+        erase(map, map->root->range.start);
+}
