@@ -1,0 +1,107 @@
+#include "isa/x86.h"
+
+#include "base/cursor.h"
+
+static ZydisDecoder decoder_for_64_bits(void)
+{
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return decoder;
+}
+
+/* Zydis also decodes Knights Corner, whose encodings are invalid on every other processor. */
+static bool is_knights_corner(const ZydisDecodedInstruction *info)
+{
+    return info->encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX || info->meta.isa_ext == ZYDIS_ISA_EXT_KNC ||
+           info->meta.isa_ext == ZYDIS_ISA_EXT_KNCE || info->meta.isa_ext == ZYDIS_ISA_EXT_KNCV;
+}
+
+bool x86_decode_fully(struct bytes code, struct x86_instruction *instruction)
+{
+    ZydisDecoder decoder = decoder_for_64_bits();
+    return code.size &&
+           ZYAN_SUCCESS(
+               ZydisDecoderDecodeFull(&decoder, code.data, code.size, &instruction->info, instruction->operands)) &&
+           !is_knights_corner(&instruction->info);
+}
+
+static enum flow flow_of(const ZydisDecodedInstruction *info)
+{
+    switch (info->mnemonic) {
+    case ZYDIS_MNEMONIC_CALL:
+        return FLOW_CALL;
+    case ZYDIS_MNEMONIC_JMP:
+        return FLOW_JUMP;
+    case ZYDIS_MNEMONIC_HLT:
+    case ZYDIS_MNEMONIC_INT3:
+    case ZYDIS_MNEMONIC_UD0:
+    case ZYDIS_MNEMONIC_UD1:
+    case ZYDIS_MNEMONIC_UD2:
+        return FLOW_STOP;
+    default:
+        if (info->meta.category == ZYDIS_CATEGORY_RET || info->meta.category == ZYDIS_CATEGORY_SYSRET)
+            return FLOW_RETURN;
+        return info->raw.imm[0].is_relative ? FLOW_BRANCH : FLOW_NEXT;
+    }
+}
+
+static struct instruction decode(struct bytes code, uint64_t address)
+{
+    ZydisDecoder decoder = decoder_for_64_bits();
+    ZydisDecodedInstruction info;
+    if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code.data, code.size, &info)) ||
+        is_knights_corner(&info))
+        return (struct instruction){.address = address, .length = 1, .flow = FLOW_DATA};
+    bool relative = info.raw.imm[0].is_relative;
+    return (struct instruction){
+        .address = address,
+        .target = relative ? address + info.length + info.raw.imm[0].value.u : 0,
+        .length = info.length,
+        .flow = (uint8_t)flow_of(&info),
+        .has_target = relative,
+        .is_padding = info.mnemonic == ZYDIS_MNEMONIC_NOP || info.mnemonic == ZYDIS_MNEMONIC_INT3,
+    };
+}
+
+static uint64_t indirect_target(struct bytes previous, struct bytes code, uint64_t address)
+{
+    struct x86_instruction transfer, load;
+    if (!x86_decode_fully(code, &transfer) || !transfer.info.operand_count_visible)
+        return 0;
+    const ZydisDecodedOperand *through = &transfer.operands[0];
+    if (through->type == ZYDIS_OPERAND_TYPE_MEMORY && through->mem.base == ZYDIS_REGISTER_RIP)
+        return address + transfer.info.length + (uint64_t)through->mem.disp.value;
+    bool loaded = through->type == ZYDIS_OPERAND_TYPE_REGISTER && x86_decode_fully(previous, &load) &&
+                  load.info.mnemonic == ZYDIS_MNEMONIC_MOV && load.operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+                  load.operands[0].reg.value == through->reg.value &&
+                  load.operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+    return loaded ? load.operands[1].imm.value.u : 0;
+}
+
+/* Treats every byte as a possible opcode. A false match names an address that nothing asks about. */
+static void scan_references(struct bytes code, uint64_t address, reference_visitor *visit, void *context)
+{
+    for (size_t at = 0; at + 1 < code.size; at++) {
+        uint8_t opcode = code.data[at], next = code.data[at + 1];
+        struct cursor operand = {.data = code.data, .size = code.size, .position = at + 1};
+        bool long_branch = opcode == 0x0f && (next & 0xf0) == 0x80;
+        bool through_slot = opcode == 0xff && (next == 0x15 || next == 0x25);
+        bool wide_constant = (opcode & 0xfe) == 0x48 && (next & 0xf8) == 0xb8;
+        operand.position += long_branch || through_slot || wide_constant;
+        uint64_t target;
+        if (opcode == 0xe8 || opcode == 0xe9 || long_branch || through_slot) {
+            int64_t distance = (int32_t)cursor_u32(&operand);
+            target = address + operand.position + (uint64_t)distance;
+        } else if (opcode == 0xeb || (opcode & 0xf0) == 0x70) {
+            target = address + at + 2 + (uint64_t)(int8_t)next;
+        } else if (wide_constant) {
+            target = cursor_u64(&operand);
+        } else {
+            continue;
+        }
+        if (!operand.failed && target - address >= code.size)
+            visit(context, target);
+    }
+}
+
+const struct isa isa_x86_64 = {"x86_64", decode, x86_format, indirect_target, scan_references};
