@@ -1,0 +1,99 @@
+#include "recording/line_table.h"
+
+#include "recording/record.h"
+
+void line_table_add_range(struct line_table *table, uint32_t offset, uint32_t frame)
+{
+    if (table->ranges.count && vector_last(&table->ranges)->offset == offset)
+        table->ranges.count--;
+    if (frame != (table->ranges.count ? vector_last(&table->ranges)->frame : NO_FRAME))
+        vector_push(&table->ranges, {offset, frame});
+}
+
+uint32_t line_table_frame_at(const struct line_table *table, uint32_t offset)
+{
+    size_t started = vector_partition(&table->ranges, range, range->offset <= offset);
+    return started ? table->ranges.items[started - 1].frame : NO_FRAME;
+}
+
+void line_table_encode(struct buffer *out, const struct line_table *table)
+{
+    buffer_add_varint(out, table->methods.count);
+    vector_each (method, &table->methods) {
+        name_encode(out, method->name);
+        name_encode(out, method->signature);
+        name_encode(out, method->file);
+    }
+    buffer_add_varint(out, table->frames.count);
+    for (uint32_t i = 0; i < table->frames.count; i++) {
+        const struct line_frame *frame = &table->frames.items[i];
+        buffer_add_varint(out, frame->caller == NO_FRAME ? 0 : i - frame->caller);
+        buffer_add_varint(out, frame->method);
+        buffer_add_varint(out, frame->line);
+        buffer_add_varint(out, frame->bci < 0 ? 0 : (uint64_t)frame->bci + 1);
+    }
+    buffer_add_varint(out, table->ranges.count);
+    int64_t offset = 0, frame = -1;
+    vector_each (range, &table->ranges) {
+        int64_t next_frame = range->frame == NO_FRAME ? -1 : (int64_t)range->frame;
+        buffer_add_varint(out, (uint64_t)(range->offset - offset));
+        buffer_add_signed(out, next_frame - frame);
+        offset = range->offset;
+        frame = next_frame;
+    }
+}
+
+static bool decode_frames(struct cursor *cursor, struct line_table *table)
+{
+    size_t count = cursor_count(cursor, 4);
+    AUTO_FREE uint16_t *depths = memory_zeroed(count, sizeof *depths);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t back = cursor_varint(cursor), method = cursor_varint(cursor);
+        uint64_t line = cursor_varint(cursor), bci = cursor_varint(cursor);
+        if (back > i || method >= table->methods.count || line > UINT32_MAX || bci > INT32_MAX)
+            return false;
+        depths[i] = back ? depths[i - back] + 1 : 1;
+        if (depths[i] > INLINE_DEPTH_LIMIT)
+            return false;
+        vector_push(&table->frames,
+                    {back ? (uint32_t)(i - back) : NO_FRAME, (uint32_t)method, (uint32_t)line, (int32_t)bci - 1});
+    }
+    return true;
+}
+
+static bool decode_ranges(struct cursor *cursor, struct line_table *table)
+{
+    uint64_t offset = 0, frame_plus_one = 0;
+    for (size_t left = cursor_count(cursor, 2); left; left--) {
+        uint64_t step = cursor_varint(cursor);
+        offset += step;
+        frame_plus_one += (uint64_t)cursor_signed(cursor);
+        if (step > CODE_SIZE_LIMIT || offset > CODE_SIZE_LIMIT || frame_plus_one > table->frames.count)
+            return false;
+        line_table_add_range(table, (uint32_t)offset, (uint32_t)(frame_plus_one - 1));
+    }
+    return true;
+}
+
+bool line_table_decode(struct bytes encoded, struct line_table *table)
+{
+    struct cursor cursor = cursor_over(encoded);
+    for (size_t left = cursor_count(&cursor, 3); left; left--) {
+        struct line_method method;
+        method.name = name_decode(&cursor);
+        method.signature = name_decode(&cursor);
+        method.file = name_decode(&cursor);
+        vector_push(&table->methods, method);
+    }
+    if (decode_frames(&cursor, table) && decode_ranges(&cursor, table) && !cursor.failed)
+        return true;
+    line_table_free(table);
+    return false;
+}
+
+void line_table_free(struct line_table *table)
+{
+    vector_free(&table->methods);
+    vector_free(&table->frames);
+    vector_free(&table->ranges);
+}

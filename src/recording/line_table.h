@@ -1,0 +1,45 @@
+/* Where each byte of a piece of code came from: its source line, and the calls that it was inlined through. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/vector.h"
+
+#include <stdbool.h>
+
+#define NO_FRAME UINT32_MAX
+
+struct line_method {
+    const char *name, *signature, *file;
+};
+
+struct line_frame {
+    uint32_t caller; /* An earlier frame, or NO_FRAME. */
+    uint32_t method;
+    uint32_t line; /* 0 if not known. */
+    int32_t bci;   /* Negative if there is none. */
+};
+
+/* Holds from `offset` to the next range. */
+struct line_range {
+    uint32_t offset, frame;
+};
+
+/* All zeros is an empty table. It does not own its strings. */
+struct line_table {
+    VECTOR(struct line_method) methods;
+    VECTOR(struct line_frame) frames;
+    VECTOR(struct line_range) ranges;
+};
+
+/* Offsets must not decrease. */
+void line_table_add_range(struct line_table *table, uint32_t offset, uint32_t frame);
+
+/* The innermost frame at `offset`, or NO_FRAME. */
+uint32_t line_table_frame_at(const struct line_table *table, uint32_t offset);
+
+void line_table_encode(struct buffer *out, const struct line_table *table);
+
+/* The strings point into `encoded`. A malformed table gives false, and is left empty. */
+bool line_table_decode(struct bytes encoded, struct line_table *table);
+
+void line_table_free(struct line_table *table);

@@ -1,0 +1,26 @@
+/* Reads a recording, whole or not, one record at a time and as often as needed. */
+#pragma once
+
+#include "base/error.h"
+#include "recording/record.h"
+
+struct reader;
+
+/* What a complete pass could not read. */
+struct reader_health {
+    uint64_t damaged_frames, damaged_records;
+    bool ended; /* False if the recording was cut short, or is still being written. */
+};
+
+/* "-" is standard input. A file that is still growing is read as it was when opened. */
+struct error *reader_open(const char *path, struct reader **reader);
+struct error *reader_open_bytes(struct bytes contents, const char *name, struct reader **reader);
+
+/* False at the end. The record is valid until the next call. */
+bool reader_next(struct reader *reader, struct record *record);
+
+struct reader_health reader_health(const struct reader *reader);
+void reader_rewind(struct reader *reader);
+
+void reader_free(struct reader *reader);
+DEFINE_AUTO_POINTER(struct reader, reader_free)

@@ -1,0 +1,197 @@
+/*
+ * The records of a recording, as docs/recording-format.md specifies them. Numbers and field order are part of the
+ * format: add at the end only. Strings are never NULL once decoded; "" means absent.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/cursor.h"
+
+/* Limits, each far above anything real, that keep a hostile file from using up memory. */
+enum {
+    FRAME_SIZE_LIMIT = 64 << 20,
+    CODE_SIZE_LIMIT = 16 << 20,
+    NAME_LENGTH_LIMIT = 64 << 10,
+    INLINE_DEPTH_LIMIT = 1024,
+    STACK_DEPTH_LIMIT = 8192,
+    EVENT_LIMIT = 64,
+};
+
+enum record_type {
+    RECORD_PROPERTY = 1,
+    RECORD_EVENT,
+    RECORD_SAMPLES,
+    RECORD_FORK,
+    RECORD_EXEC,
+    RECORD_THREAD_NAME,
+    RECORD_MODULE,
+    RECORD_MAPPING,
+    RECORD_CODE,
+    RECORD_CODE_BYTES,
+    RECORD_CODE_LINES,
+    RECORD_UNLOAD,
+    RECORD_LOSS,
+    RECORD_CPU_TIME,
+    RECORD_DIAGNOSTIC,
+    RECORD_START,
+    RECORD_END,
+    RECORD_MARK,
+    RECORD_ACTIVITY,
+    RECORD_TYPE_COUNT,
+};
+
+struct property_record {
+    const char *key, *value;
+};
+
+enum event_flag {
+    EVENT_IS_TIME = 1 << 0, /* Its periods are nanoseconds. */
+    EVENT_NO_SKID = 1 << 1,
+    EVENT_NO_KERNEL = 1 << 2,
+    EVENT_KERNEL_REFUSED = 1 << 3, /* With EVENT_NO_KERNEL: the user did not ask for that. */
+    EVENT_NO_USER = 1 << 4,
+};
+
+struct event_record {
+    uint64_t id;
+    const char *name;
+    uint64_t flags, frequency;
+    const char *pmu; /* Set on hybrid CPUs, where one name has an event for each kind of core. */
+};
+
+/* A new thread, which is a new process if `pid` differs from `parent_pid`. */
+struct fork_record {
+    uint64_t time, pid, tid, parent_pid, parent_tid;
+};
+
+struct exec_record {
+    uint64_t time, pid;
+};
+
+struct thread_name_record {
+    uint64_t time, pid, tid;
+    const char *name;
+    uint64_t from_runtime; /* Then it stands beside the system's name, which is cut to 15 bytes. */
+};
+
+/* A file of native code. The kernel is one too, in which a file offset is an address. */
+enum { MODULE_NONE = 0, MODULE_KERNEL = 1, MODULE_FIRST_FILE = 2 };
+
+struct module_record {
+    uint64_t id;
+    const char *path;
+    struct bytes build_id;
+    const char *problem; /* Why its code cannot be read. */
+};
+
+struct mapping_record {
+    uint64_t time, pid, address, size, file_offset, module;
+    const char *path;
+};
+
+enum code_flag {
+    CODE_OSR = 1 << 0,
+    CODE_NATIVE_WRAPPER = 1 << 1,
+    CODE_HAS_TIER = 1 << 2,
+    CODE_COARSE_LINES = 1 << 3,
+    CODE_UNTIMED = 1 << 4, /* Its source does not say when it was there, and other code shared the address. */
+};
+
+/* A native function, placed by module and file offset; or generated code, placed by process, address and time. */
+struct code_record {
+    uint64_t id;
+    const char *name, *signature, *source;
+    uint64_t address, size;
+    uint64_t module, file_offset;
+    uint64_t pid, time;
+    uint64_t lateness; /* How long before `time` it may already have been running. */
+    uint64_t flags, tier, compile_id, osr_bci;
+    uint64_t entry_offset, stub_offset;
+};
+
+/* A later one for the same code replaces an earlier one. */
+struct code_bytes_record {
+    uint64_t code;
+    struct bytes bytes;
+    struct bytes references; /* See recording/references.h. */
+    const char *missing;     /* Why there are no bytes. */
+};
+
+struct code_lines_record {
+    uint64_t code;
+    struct bytes table; /* See recording/line_table.h. */
+};
+
+struct unload_record {
+    uint64_t code, time;
+};
+
+enum loss_kind { LOSS_SAMPLES, LOSS_THROTTLED };
+
+struct loss_record {
+    uint64_t time, event, kind, count;
+    uint64_t duration; /* For LOSS_THROTTLED: how long sampling was off. */
+};
+
+/* What the program used while it was recorded, measured apart from the samples. */
+struct cpu_time_record {
+    uint64_t total;        /* 0 if not known. */
+    uint64_t user, kernel; /* The scheduler's coarser split; both 0 if not known. */
+};
+
+struct diagnostic_record {
+    const char *code, *message;
+};
+
+struct moment_record {
+    uint64_t time;
+};
+
+struct mark_record {
+    uint64_t time;
+    const char *name;
+    uint64_t is_end, operations;
+};
+
+enum activity_kind { ACTIVITY_GC_PAUSE, ACTIVITY_COMPILATION, ACTIVITY_KIND_COUNT };
+
+/* A span of a runtime's own work. A compilation whose start is not known has a duration of 0. */
+struct activity_record {
+    uint64_t kind, pid, end, duration;
+};
+
+struct record {
+    enum record_type type;
+    union {
+        struct property_record property;
+        struct event_record event;
+        struct bytes samples; /* See recording/samples.h. */
+        struct fork_record fork;
+        struct exec_record exec;
+        struct thread_name_record thread_name;
+        struct module_record module;
+        struct mapping_record mapping;
+        struct code_record code;
+        struct code_bytes_record code_bytes;
+        struct code_lines_record code_lines;
+        struct unload_record unload;
+        struct loss_record loss;
+        struct cpu_time_record cpu_time;
+        struct diagnostic_record diagnostic;
+        struct moment_record start, end;
+        struct activity_record activity;
+        struct mark_record mark;
+    };
+};
+
+/* Strings over NAME_LENGTH_LIMIT are cut. */
+void record_encode(struct buffer *out, const struct record *record);
+
+enum record_status { RECORD_DECODED, RECORD_SKIPPED, RECORD_MALFORMED };
+
+/* Decodes the next record, which points into the cursor's bytes. A type from a later release is skipped. */
+enum record_status record_decode(struct cursor *cursor, struct record *record);
+
+/* Appends a string as the format stores it. */
+void name_encode(struct buffer *out, const char *name);
+const char *name_decode(struct cursor *cursor);

@@ -1,0 +1,164 @@
+#include "recording/writer.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "recording/container.h"
+
+#include <zstd.h>
+
+enum { FRAME_TARGET_SIZE = 1 << 20, SAMPLES_PER_FRAME = 1 << 16, COMPRESSION_LEVEL = 1 };
+
+struct writer {
+    int fd;
+    char *path;
+    int failure;
+    uint64_t time_unit, code_ids, sample_count, file_size;
+    uint32_t sequence;
+    ZSTD_CCtx *compressor;
+    struct buffer preamble; /* What every frame repeats, so that each makes sense without the first. */
+    struct buffer records, output;
+    VECTOR(sample_vector) streams;
+    struct map stream_numbers;
+    size_t waiting_samples;
+};
+
+struct writer *writer_new(int fd, const char *path, uint64_t time_unit)
+{
+    struct writer *writer = memory_zeroed(1, sizeof *writer);
+    *writer = (struct writer){.fd = fd, .path = string_copy(path), .time_unit = time_unit};
+    writer->compressor = ZSTD_createCCtx();
+    if (!writer->compressor)
+        memory_exhausted();
+    buffer_add(&writer->output, FILE_MAGIC, FILE_MAGIC_SIZE);
+    buffer_add_u32(&writer->output, FORMAT_VERSION);
+    buffer_add_u32(&writer->output, container_checksum(writer->output.data, writer->output.size));
+    return writer;
+}
+
+static void encode_samples(struct writer *writer)
+{
+    AUTO(buffer_free) struct buffer block = {0};
+    vector_each (stream, &writer->streams) {
+        block.size = 0;
+        samples_encode(&block, stream->items, stream->count, writer->time_unit);
+        record_encode(&writer->records, &(struct record){RECORD_SAMPLES, .samples = buffer_bytes(&block)});
+        vector_free(stream);
+    }
+    writer->streams.count = writer->waiting_samples = 0;
+    map_free(&writer->stream_numbers);
+}
+
+static void encode_frame(struct writer *writer)
+{
+    struct buffer *records = &writer->records, *output = &writer->output;
+    if (writer->sequence)
+        buffer_add(records, writer->preamble.data, writer->preamble.size);
+    size_t bound = ZSTD_compressBound(records->size);
+    uint8_t *header = buffer_reserve(output, FRAME_HEADER_SIZE + bound), *body = header + FRAME_HEADER_SIZE;
+    size_t stored = ZSTD_compressCCtx(writer->compressor, body, bound, records->data, records->size, COMPRESSION_LEVEL);
+    if (ZSTD_isError(stored))
+        memory_exhausted();
+    buffer_add(output, FRAME_MAGIC, FRAME_MAGIC_SIZE);
+    buffer_add_u32(output, writer->sequence++);
+    buffer_add_u32(output, (uint32_t)stored);
+    buffer_add_u32(output, (uint32_t)records->size);
+    buffer_add_u32(output, container_checksum(body, stored));
+    buffer_add_u32(output, container_checksum(header, FRAME_HEADER_SIZE - 4));
+    output->size += stored;
+    records->size = 0;
+}
+
+static void write_frame(struct writer *writer)
+{
+    encode_samples(writer);
+    if (writer->records.size)
+        encode_frame(writer);
+    if (!writer->failure)
+        writer->failure = file_write_all(writer->fd, writer->output.data, writer->output.size);
+    writer->file_size += writer->output.size;
+    writer->output.size = 0;
+}
+
+void writer_add(struct writer *writer, const struct record *record)
+{
+    bool repeated = record->type == RECORD_EVENT || record->type == RECORD_START ||
+                    (record->type == RECORD_PROPERTY && strcmp(record->property.key, "architecture") == 0);
+    if (repeated)
+        record_encode(&writer->preamble, record);
+    record_encode(&writer->records, record);
+    if (writer->records.size >= FRAME_TARGET_SIZE)
+        write_frame(writer);
+}
+
+void writer_add_sample(struct writer *writer, const struct sample *sample)
+{
+    uint64_t thread = (uint64_t)sample->pid << 32 | sample->tid;
+    uint64_t number = map_get(&writer->stream_numbers, thread, sample->event);
+    if (!number) {
+        vector_push(&writer->streams, {0});
+        number = writer->streams.count;
+        map_set(&writer->stream_numbers, thread, sample->event, number);
+    }
+    vector_push(&writer->streams.items[number - 1], *sample);
+    writer->sample_count++;
+    if (++writer->waiting_samples >= SAMPLES_PER_FRAME)
+        write_frame(writer);
+}
+
+void writer_add_property(struct writer *writer, const char *key, const char *value)
+{
+    writer_add(writer, &(struct record){RECORD_PROPERTY, .property = {key, value}});
+}
+
+void writer_add_diagnostic(struct writer *writer, const char *code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *message = string_vformat(format, arguments);
+    va_end(arguments);
+    writer_add(writer, &(struct record){RECORD_DIAGNOSTIC, .diagnostic = {code, message}});
+}
+
+uint64_t writer_new_code_id(struct writer *writer)
+{
+    return ++writer->code_ids;
+}
+
+uint64_t writer_sample_count(const struct writer *writer)
+{
+    return writer->sample_count;
+}
+
+uint64_t writer_file_size(const struct writer *writer)
+{
+    return writer->file_size;
+}
+
+struct error *writer_flush(struct writer *writer)
+{
+    write_frame(writer);
+    return writer->failure ? error_system(writer->failure, "cannot write \"%s\"", writer->path) : NULL;
+}
+
+struct error *writer_finish(struct writer *writer, uint64_t end_time)
+{
+    encode_samples(writer);
+    writer_add(writer, &(struct record){RECORD_END, .end = {end_time}});
+    return writer_flush(writer);
+}
+
+void writer_free(struct writer *writer)
+{
+    if (!writer)
+        return;
+    vector_each (stream, &writer->streams)
+        vector_free(stream);
+    vector_free(&writer->streams);
+    map_free(&writer->stream_numbers);
+    buffer_free(&writer->preamble);
+    buffer_free(&writer->records);
+    buffer_free(&writer->output);
+    ZSTD_freeCCtx(writer->compressor);
+    free(writer->path);
+    free(writer);
+}

@@ -1,0 +1,33 @@
+/*
+ * Writes a recording. Adding cannot fail: the first write error is kept, later output is dropped, and
+ * writer_flush returns it. Whatever was flushed before stays readable.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "recording/record.h"
+#include "recording/samples.h"
+
+struct writer;
+
+/* `fd` stays the caller's. Sample times are rounded up to `time_unit` nanoseconds. */
+NEVER_NULL struct writer *writer_new(int fd, const char *path, uint64_t time_unit);
+
+void writer_add(struct writer *writer, const struct record *record);
+void writer_add_sample(struct writer *writer, const struct sample *sample);
+void writer_add_property(struct writer *writer, const char *key, const char *value);
+void writer_add_diagnostic(struct writer *writer, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* An id that no other code in this recording has. */
+uint64_t writer_new_code_id(struct writer *writer);
+
+uint64_t writer_sample_count(const struct writer *writer);
+uint64_t writer_file_size(const struct writer *writer);
+
+struct error *writer_flush(struct writer *writer);
+
+/* Adds the record that tells a whole recording from a truncated one, and flushes. */
+struct error *writer_finish(struct writer *writer, uint64_t end_time);
+
+void writer_free(struct writer *writer);
+DEFINE_AUTO_POINTER(struct writer, writer_free)
