@@ -1,0 +1,39 @@
+/*
+ * Takes what a run does, in order of time, and writes it with the code that its samples fell in. Loads of generated
+ * code may come after the samples that they explain, but not before samples that are older.
+ */
+#pragma once
+
+#include "formats/code_event.h"
+#include "formats/mapping_event.h"
+#include "recording/writer.h"
+
+struct capture;
+
+NEVER_NULL struct capture *capture_new(struct writer *writer);
+
+/* Hears of what may lead to descriptions of generated code. It must not call back into capture. */
+struct capture_observer {
+    void *context;
+    void (*mapped)(void *context, const struct mapping_event *mapping);
+    /* The first sample outside native code, of a process or of the program that it has exec'd. */
+    void (*runs_generated_code)(void *context, uint32_t pid);
+};
+
+void capture_set_observer(struct capture *capture, struct capture_observer observer);
+
+void capture_sample(struct capture *capture, const struct sample *sample);
+void capture_fork(struct capture *capture, const struct fork_record *fork);
+void capture_exec(struct capture *capture, uint32_t pid, uint64_t time);
+void capture_exit(struct capture *capture, uint32_t pid, uint32_t tid);
+void capture_mapping(struct capture *capture, const struct mapping_event *mapping);
+void capture_load(struct capture *capture, uint32_t pid, const struct code_load *load, bool gets_patched);
+void capture_unload(struct capture *capture, uint32_t pid, uint64_t address, uint64_t time);
+
+/* Frees what ended processes held. All events up to `time` must have been given. */
+void capture_forget_ended(struct capture *capture, uint64_t time);
+
+/* Stores the line tables of native code. */
+void capture_finish(struct capture *capture);
+
+void capture_free(struct capture *capture);

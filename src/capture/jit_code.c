@@ -1,0 +1,162 @@
+#include "capture/jit_code.h"
+
+#include "base/clock.h"
+#include "capture/system.h"
+
+enum { CELL_SIZE = 64, REREAD_FACTOR = 8, REREAD_INTERVAL_LIMIT = 2048, ENTRY_PATCH_SIZE = 5 };
+
+struct blob {
+    struct code_record code; /* Its id is 0 until it is stored. */
+    uint64_t unload_time;
+    uint64_t samples, reread_at;
+    bool gets_patched;
+    struct bytes lines;
+    uint8_t *bytes; /* NULL if the runtime gave none. */
+    uint8_t storage[];
+};
+
+static void *place(uint8_t **next, const void *source, size_t size)
+{
+    *next += size;
+    return size ? memcpy(*next - size, source, size) : NULL;
+}
+
+static struct blob *blob_new(const struct code_load *load)
+{
+    const char *const texts[] = {load->code.name, load->code.signature, load->code.source};
+    size_t size = sizeof(struct blob) + load->bytes.size + load->lines.size;
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        size += strlen(texts[i]) + 1;
+    struct blob *blob = memory_resize(NULL, size, 1);
+    *blob = (struct blob){.code = load->code, .unload_time = TIME_NEVER, .reread_at = REREAD_FACTOR};
+    uint8_t *next = blob->storage;
+    blob->bytes = place(&next, load->bytes.data, load->bytes.size);
+    blob->lines = (struct bytes){place(&next, load->lines.data, load->lines.size), load->lines.size};
+    const char **copies[] = {&blob->code.name, &blob->code.signature, &blob->code.source};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *copies[i] = place(&next, texts[i], strlen(texts[i]) + 1);
+    return blob;
+}
+
+static void name_address(void *context, uint64_t address, struct buffer *out)
+{
+    struct jit_code *jit = context;
+    const struct blob *blob = range_map_at(&jit->blobs, address);
+    if (!blob) {
+        jit->native_namer.name(jit->native_namer.context, address, out);
+    } else if (blob->unload_time == TIME_NEVER) {
+        uint64_t offset = address - blob->code.address;
+        name_with_offset(out, blob->code.name, offset <= blob->code.entry_offset ? 0 : offset);
+    }
+}
+
+/* True if the process has the same code there as before, but for some patches, which the blob then takes over. */
+static bool reread(const struct jit_code *jit, struct blob *blob)
+{
+    size_t size = blob->code.size, entry = blob->code.entry_offset, changed = 0;
+    if (!blob->gets_patched || blob->unload_time != TIME_NEVER)
+        return false;
+    AUTO_FREE uint8_t *now = memory_resize(NULL, size, 1);
+    if (!system_read_memory(jit->pid, blob->code.address, now, size))
+        return false;
+    /* A runtime retires code by overwriting its entry. That is not the code that was sampled. */
+    if (entry < size && memcmp(now + entry, blob->bytes + entry, MIN(size - entry, ENTRY_PATCH_SIZE)) != 0)
+        return false;
+    for (size_t i = 0; i < size; i++)
+        changed += now[i] != blob->bytes[i];
+    if (!changed || changed > size / 4)
+        return false;
+    memcpy(blob->bytes, now, size);
+    return true;
+}
+
+static void store_bytes(struct jit_code *jit, const struct blob *blob)
+{
+    code_bytes_store(jit->writer, jit->isa, &blob->code, (struct bytes){blob->bytes, blob->code.size},
+                     (struct address_namer){name_address, jit});
+}
+
+static void store_unload(struct jit_code *jit, const struct blob *blob)
+{
+    if (blob->code.id && blob->unload_time != TIME_NEVER)
+        writer_add(jit->writer, &(struct record){RECORD_UNLOAD, .unload = {blob->code.id, blob->unload_time}});
+}
+
+static void store(struct jit_code *jit, struct blob *blob)
+{
+    blob->code.id = writer_new_code_id(jit->writer);
+    writer_add(jit->writer, &(struct record){RECORD_CODE, .code = blob->code});
+    reread(jit, blob);
+    if (blob->bytes)
+        store_bytes(jit, blob);
+    else
+        code_bytes_store_missing(jit->writer, blob->code.id, "its runtime gave no bytes for it");
+    if (blob->lines.size)
+        writer_add(jit->writer, &(struct record){RECORD_CODE_LINES, .code_lines = {blob->code.id, blob->lines}});
+    store_unload(jit, blob);
+}
+
+static void end_life(struct jit_code *jit, struct blob *blob, uint64_t time)
+{
+    if (blob->unload_time == TIME_NEVER) {
+        blob->unload_time = time;
+        store_unload(jit, blob);
+    }
+}
+
+static bool may_have_been_sampled(const struct jit_code *jit, const struct code_record *code)
+{
+    uint64_t earliest = MAX(saturating_subtract(code->time, code->lateness), 1);
+    for (uint64_t cell = code->address / CELL_SIZE; cell <= (code->address + code->size - 1) / CELL_SIZE; cell++)
+        if (map_get(&jit->last_sampled, cell, 0) >= earliest)
+            return true;
+    return false;
+}
+
+void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets_patched)
+{
+    uint64_t start = load->code.address, end = start + load->code.size;
+    for (const struct range *old; (old = range_map_first(&jit->blobs, start, end));) {
+        struct blob *replaced = old->value;
+        end_life(jit, replaced, load->code.time);
+        range_map_clear(&jit->blobs, old->start, old->end);
+        free(replaced);
+    }
+    struct blob *blob = blob_new(load);
+    blob->code.pid = jit->pid;
+    blob->gets_patched = gets_patched && blob->bytes;
+    range_map_set(&jit->blobs, start, end, blob);
+    if (may_have_been_sampled(jit, &blob->code))
+        store(jit, blob);
+}
+
+void jit_code_unload(struct jit_code *jit, uint64_t address, uint64_t time)
+{
+    struct blob *blob = range_map_at(&jit->blobs, address);
+    if (blob)
+        end_life(jit, blob, time);
+}
+
+void jit_code_sample(struct jit_code *jit, uint64_t address, uint64_t time)
+{
+    map_set(&jit->last_sampled, address / CELL_SIZE, 0, saturating_add(time, MICROSECOND));
+    struct blob *blob = range_map_at(&jit->blobs, address);
+    if (!blob)
+        return;
+    if (!blob->code.id)
+        store(jit, blob);
+    if (++blob->samples == blob->reread_at) {
+        blob->reread_at += MIN(blob->reread_at * (REREAD_FACTOR - 1), REREAD_INTERVAL_LIMIT);
+        if (reread(jit, blob))
+            store_bytes(jit, blob);
+    }
+}
+
+void jit_code_free(struct jit_code *jit)
+{
+    for (const struct range *range; (range = range_map_first(&jit->blobs, 0, UINT64_MAX));) {
+        free(range->value);
+        range_map_clear(&jit->blobs, range->start, range->end);
+    }
+    map_free(&jit->last_sampled);
+}

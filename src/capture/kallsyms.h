@@ -1,0 +1,21 @@
+/* Reads /proc/kallsyms only as far as needed: the kernel takes a long time to print all of it. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "capture/symbol_table.h"
+
+struct kallsyms {
+    int fd; /* -1 once all is read. */
+    struct buffer unparsed;
+    struct arena names;
+    symbol_table symbols;
+    uint64_t text_start, text_end; /* _stext and _etext, once seen. */
+};
+
+void kallsyms_open(struct kallsyms *kallsyms, const char *path);
+
+/* NULL for every address where the kernel hides them. Valid until the next call. */
+const struct symbol *kallsyms_find(struct kallsyms *kallsyms, uint64_t address);
+
+void kallsyms_close(struct kallsyms *kallsyms);

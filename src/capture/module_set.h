@@ -1,0 +1,17 @@
+/* The files that a run has mapped. Each is opened when first mapped, so it may be deleted or replaced afterwards. */
+#pragma once
+
+#include "base/map.h"
+#include "capture/module.h"
+#include "formats/mapping_event.h"
+
+/* All zeros is an empty set. */
+struct module_set {
+    VECTOR(struct module *) all;
+    struct map by_identity;
+};
+
+/* NULL for memory that holds no native file: a JIT's, for one. */
+struct module *module_set_find(struct module_set *set, const struct mapping_event *mapping);
+
+void module_set_free(struct module_set *set);

@@ -1,0 +1,24 @@
+/* Named address ranges. Add them in any order, then seal the table, which leaves them sorted and apart. */
+#pragma once
+
+#include "base/vector.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct symbol {
+    uint64_t start, end;
+    const char *name; /* Not owned; NULL for a function that only the unwind tables know. */
+    bool is_sized;    /* If not, `end` is only a limit, and it ends where the next symbol starts. */
+    bool is_local;
+};
+
+typedef VECTOR(struct symbol) symbol_table;
+
+/* Of several names for one address, keeps the one that a programmer would call. */
+void symbol_table_seal(symbol_table *table);
+
+const struct symbol *symbol_table_find(const symbol_table *table, uint64_t address);
+
+/* Narrows [*start, *end) to the gap between symbols that holds `address`. */
+void symbol_table_clip_to_gap(const symbol_table *table, uint64_t address, uint64_t *start, uint64_t *end);

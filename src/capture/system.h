@@ -1,0 +1,18 @@
+/* What capture needs from the operating system. Each platform has one file. */
+#pragma once
+
+#include "base/error.h"
+#include "capture/elf_file.h"
+#include "formats/mapping_event.h"
+
+/*
+ * Opens the very file that was mapped, and no other that has its path by now. No file and no error means that it
+ * is not native code.
+ */
+struct error *system_open_mapped_file(const struct mapping_event *mapping, const char *path, struct elf_file **file);
+
+/* What to put before a path to see it as the process does. */
+NEVER_NULL char *system_process_root(uint32_t pid);
+
+bool system_read_memory(uint32_t pid, uint64_t address, void *bytes, size_t size);
+bool system_process_exists(uint32_t pid);

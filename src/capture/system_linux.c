@@ -1,0 +1,88 @@
+#include "capture/system.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/auxv.h>
+#include <sys/uio.h>
+
+/* Every 64-bit process has the same vdso, so ours will do. */
+static struct error *open_vdso(const struct mapping_event *mapping, struct elf_file **file)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+    if (header && mapping->address > UINT32_MAX) {
+        size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+        *file = elf_file_from_bytes((struct bytes){(const uint8_t *)header, size});
+    }
+    return *file ? NULL : error_new("it is the vdso of a 32-bit process");
+}
+
+/* How long before the mapping was made a file's timestamp lies; negative if after. */
+static double seconds_before(const struct mapping_event *mapping, struct timespec stamp)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    double age = (double)(now.tv_sec - stamp.tv_sec) + (double)(now.tv_nsec - stamp.tv_nsec) / 1e9;
+    return age - time_in_seconds(saturating_subtract(clock_now(), mapping->time));
+}
+
+static bool is_the_mapped_file(const struct elf_file *file, const struct mapping_event *mapping)
+{
+    if (mapping->build_id.size)
+        return bytes_equal(file->build_id, mapping->build_id);
+    double unchanged_for = seconds_before(mapping, file->status.st_ctim);
+    if (file->status.st_ino == mapping->inode)
+        return unchanged_for >= 0 || seconds_before(mapping, file->status.st_mtim) >= 0;
+    /* On an overlay, stat and the kernel's mapping may give different inode numbers for one file. */
+    return unchanged_for > 1 && !strstr(mapping->path, " (deleted)");
+}
+
+struct error *system_open_mapped_file(const struct mapping_event *mapping, const char *path, struct elf_file **file)
+{
+    if (strcmp(path, "[vdso]") == 0)
+        return open_vdso(mapping, file);
+    AUTO_FREE char *in_root = string_format("/proc/%u/root%s", mapping->pid, path);
+    AUTO_FREE char *program = string_format("/proc/%u/exe", mapping->pid);
+    AUTO_FREE char *by_address = string_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, mapping->pid,
+                                               mapping->address, mapping->address + mapping->size);
+    const char *const candidates[] = {path, in_root, by_address, program};
+    int failure = 0;
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        int fd = file_open_regular(candidates[i]);
+        if (fd < 0 && i == 0)
+            failure = errno;
+        struct stat status;
+        bool same_inode = fd >= 0 && fstat(fd, &status) == 0 && status.st_ino == mapping->inode;
+        AUTO_POINTER(elf_file_free) struct elf_file *opened = elf_file_from_fd(fd);
+        if (!opened && same_inode)
+            return NULL;
+        bool named_alike = candidates[i] == path || candidates[i] == in_root;
+        if (opened && (named_alike || same_inode || mapping->build_id.size) && is_the_mapped_file(opened, mapping)) {
+            *file = TAKE(opened);
+            return NULL;
+        }
+    }
+    if (failure && failure != ENOENT)
+        return error_system(failure, "cannot open the file");
+    return error_new("the file was %s before hotasm could open it; keep it in place for a second longer",
+                     failure ? "deleted" : "replaced");
+}
+
+char *system_process_root(uint32_t pid)
+{
+    return string_format("/proc/%u/root", pid);
+}
+
+bool system_read_memory(uint32_t pid, uint64_t address, void *bytes, size_t size)
+{
+    struct iovec here = {bytes, size}, there = {(void *)(uintptr_t)address, size};
+    return process_vm_readv((pid_t)pid, &here, 1, &there, 1, 0) == (ssize_t)size;
+}
+
+bool system_process_exists(uint32_t pid)
+{
+    return pid > 0 && pid <= INT32_MAX && (kill((pid_t)pid, 0) == 0 || errno != ESRCH);
+}

@@ -1,0 +1,173 @@
+#include "formats/perf_record.h"
+
+enum {
+    TYPE_LOST = 2,
+    TYPE_COMM = 3,
+    TYPE_EXIT = 4,
+    TYPE_THROTTLE = 5,
+    TYPE_UNTHROTTLE = 6,
+    TYPE_FORK = 7,
+    TYPE_SAMPLE = 9,
+    TYPE_MMAP2 = 10
+};
+
+enum {
+    HAS_IP = 1 << 0,
+    HAS_TID = 1 << 1,
+    HAS_TIME = 1 << 2,
+    HAS_ADDR = 1 << 3,
+    HAS_ID = 1 << 6,
+    HAS_CPU = 1 << 7,
+    HAS_PERIOD = 1 << 8,
+    HAS_STREAM_ID = 1 << 9,
+    HAS_IDENTIFIER = 1 << 16,
+};
+
+enum {
+    MISC_MODE = 7,
+    MISC_KERNEL = 1,
+    MISC_USER = 2,
+    MISC_EXEC = 1 << 13,
+    MISC_EXACT_IP = 1 << 14,
+    MISC_BUILD_ID = 1 << 14
+};
+
+enum { BUILD_ID_FIELD_SIZE = 20 };
+
+size_t perf_record_size(const uint8_t header[PERF_HEADER_SIZE])
+{
+    return header[6] | (size_t)header[7] << 8;
+}
+
+static uint64_t optional(struct cursor *cursor, uint64_t sample_type, uint64_t field, uint64_t otherwise)
+{
+    return sample_type & field ? cursor_u64(cursor) : otherwise;
+}
+
+static void parse_sample(struct cursor *cursor, uint64_t type, uint16_t misc, struct perf_record *record)
+{
+    struct sample *sample = &record->sample;
+    record->id = optional(cursor, type, HAS_IDENTIFIER, 0);
+    sample->address = optional(cursor, type, HAS_IP, 0);
+    uint64_t thread = optional(cursor, type, HAS_TID, 0);
+    sample->pid = (uint32_t)thread;
+    sample->tid = (uint32_t)(thread >> 32);
+    sample->time = record->time = optional(cursor, type, HAS_TIME, 0);
+    optional(cursor, type, HAS_ADDR, 0);
+    record->id = optional(cursor, type, HAS_ID, record->id);
+    optional(cursor, type, HAS_STREAM_ID, 0);
+    optional(cursor, type, HAS_CPU, 0);
+    sample->period = optional(cursor, type, HAS_PERIOD, 0);
+    sample->exact = misc & MISC_EXACT_IP;
+    sample->mode = MODE_OTHER;
+    if ((misc & MISC_MODE) == MISC_USER)
+        sample->mode = MODE_USER;
+    if ((misc & MISC_MODE) == MISC_KERNEL)
+        sample->mode = MODE_KERNEL;
+}
+
+/* Every other record ends with some of a sample's fields. Reads them, and takes them off the cursor's end. */
+static void parse_trailer(struct cursor *cursor, uint64_t type, struct perf_record *record)
+{
+    size_t size = 8 * (size_t)__builtin_popcountll(
+                          type & (HAS_TID | HAS_TIME | HAS_ID | HAS_STREAM_ID | HAS_CPU | HAS_IDENTIFIER));
+    if (size > cursor_left(cursor)) {
+        cursor->failed = true;
+        return;
+    }
+    cursor->size -= size;
+    struct cursor trailer = cursor_over((struct bytes){cursor->data + cursor->size, size});
+    optional(&trailer, type, HAS_TID, 0);
+    record->time = optional(&trailer, type, HAS_TIME, 0);
+    record->id = optional(&trailer, type, HAS_ID, 0);
+    optional(&trailer, type, HAS_STREAM_ID, 0);
+    optional(&trailer, type, HAS_CPU, 0);
+    record->id = optional(&trailer, type, HAS_IDENTIFIER, record->id);
+}
+
+static void parse_mapping(struct cursor *cursor, uint16_t misc, struct perf_record *record)
+{
+    struct mapping_event *mapping = &record->mapping;
+    mapping->time = record->time;
+    mapping->pid = (uint32_t)cursor_u64(cursor);
+    mapping->address = cursor_u64(cursor);
+    mapping->size = cursor_u64(cursor);
+    mapping->file_offset = cursor_u64(cursor);
+    if (misc & MISC_BUILD_ID) {
+        uint8_t size = (uint8_t)cursor_u32(cursor);
+        mapping->build_id = cursor_take(cursor, BUILD_ID_FIELD_SIZE);
+        mapping->build_id.size = MIN(mapping->build_id.size, size);
+    } else {
+        cursor_u64(cursor); /* device */
+        mapping->inode = cursor_u64(cursor);
+        cursor_u64(cursor); /* generation */
+    }
+    cursor_u64(cursor); /* protection and flags */
+    mapping->path = cursor_string(cursor);
+}
+
+static void parse_name(struct cursor *cursor, uint16_t misc, struct perf_record *record)
+{
+    record->name.thread.time = record->time;
+    record->name.thread.pid = cursor_u32(cursor);
+    record->name.thread.tid = cursor_u32(cursor);
+    record->name.thread.name = cursor_string(cursor);
+    record->name.is_exec = misc & MISC_EXEC;
+}
+
+static void parse_task(struct cursor *cursor, struct fork_record *task)
+{
+    task->pid = cursor_u32(cursor);
+    task->parent_pid = cursor_u32(cursor);
+    task->tid = cursor_u32(cursor);
+    task->parent_tid = cursor_u32(cursor);
+    task->time = cursor_u64(cursor);
+}
+
+bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_record *record)
+{
+    static const enum perf_record_kind kinds[] = {[TYPE_LOST] = PERF_LOST,
+                                                  [TYPE_COMM] = PERF_NAME,
+                                                  [TYPE_EXIT] = PERF_EXIT,
+                                                  [TYPE_THROTTLE] = PERF_THROTTLE,
+                                                  [TYPE_UNTHROTTLE] = PERF_UNTHROTTLE,
+                                                  [TYPE_FORK] = PERF_FORK,
+                                                  [TYPE_SAMPLE] = PERF_SAMPLE,
+                                                  [TYPE_MMAP2] = PERF_MAPPING};
+    struct cursor cursor = cursor_over(bytes);
+    uint32_t type = cursor_u32(&cursor);
+    uint16_t misc = cursor_u16(&cursor);
+    cursor_u16(&cursor);
+    memset(record, 0, sizeof *record);
+    record->kind = type < COUNT_OF(kinds) ? kinds[type] : PERF_OTHER;
+    if (record->kind != PERF_SAMPLE && record->kind != PERF_OTHER)
+        parse_trailer(&cursor, sample_type, record);
+    switch (record->kind) {
+    case PERF_SAMPLE:
+        parse_sample(&cursor, sample_type, misc, record);
+        break;
+    case PERF_MAPPING:
+        parse_mapping(&cursor, misc, record);
+        break;
+    case PERF_NAME:
+        parse_name(&cursor, misc, record);
+        break;
+    case PERF_FORK:
+    case PERF_EXIT:
+        parse_task(&cursor, &record->task);
+        break;
+    case PERF_LOST:
+        record->id = cursor_u64(&cursor);
+        record->lost = cursor_u64(&cursor);
+        break;
+    case PERF_THROTTLE:
+    case PERF_UNTHROTTLE:
+        record->time = cursor_u64(&cursor);
+        record->id = cursor_u64(&cursor);
+        record->stream = cursor_u64(&cursor);
+        break;
+    case PERF_OTHER:
+        break;
+    }
+    return !cursor.failed;
+}

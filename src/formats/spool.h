@@ -1,0 +1,27 @@
+/* Parses an agent's spool. The profiled program can write anything there, so nothing in it is trusted. */
+#pragma once
+
+#include "formats/code_event.h"
+#include "formats/spool_layout.h"
+
+struct spool_entry {
+    enum spool_type type;
+    uint64_t time;
+    size_t size; /* What it takes up in the spool. */
+    union {
+        struct {
+            struct spool_hello fields;
+            const char *runtime;
+        } hello;
+        struct code_load load;
+        struct spool_unload unload;
+        struct diagnostic_record notice;
+        struct activity_record activity;       /* Without its pid. */
+        struct thread_name_record thread_name; /* The same. */
+    };
+};
+
+enum spool_status { SPOOL_PARSED, SPOOL_INCOMPLETE, SPOOL_CORRUPT };
+
+/* Parses the entry at the start of `input`, which must be number `sequence`. */
+enum spool_status spool_parse(struct bytes input, uint32_t sequence, struct spool_entry *entry);

@@ -1,0 +1,80 @@
+/*
+ * What an agent appends to its spool file for the collector. Both come from one build and run on one machine, so
+ * this is not a stable format. Agents include this header, so it depends on nothing.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* What JAVA_TOOL_OPTIONS should be for the JVMs that a JVM starts. */
+#define CHILD_JVM_OPTIONS_VARIABLE "HOTASM_CHILD_JAVA_TOOL_OPTIONS"
+#define SPOOL_SUFFIX ".spool"
+
+enum { SPOOL_VERSION = 1, SPOOL_RECORD_LIMIT = 32 << 20 };
+
+/* An agent that can write no more says so by giving its spool this mode, which takes no disk space. */
+enum { SPOOL_MODE_GAVE_UP = 0400 };
+
+enum spool_type { SPOOL_HELLO = 1, SPOOL_LOAD, SPOOL_UNLOAD, SPOOL_NOTICE, SPOOL_ACTIVITY, SPOOL_THREAD_NAME };
+
+struct spool_header {
+    uint32_t size; /* Of the body. */
+    uint32_t type;
+    uint32_t sequence;
+    uint32_t checksum; /* Of the body, seeded with the fields above. */
+    uint64_t time;
+};
+
+/* Followed by the runtime's name and version, as a string. */
+struct spool_hello {
+    uint64_t version, pid;
+    uint64_t pid_namespace; /* Its inode number, or 0. */
+};
+
+enum spool_load_flag {
+    SPOOL_OSR = 1 << 0,
+    SPOOL_NATIVE_WRAPPER = 1 << 1,
+    SPOOL_HAS_TIER = 1 << 2,
+    SPOOL_COARSE_LINES = 1 << 3,
+};
+
+/* Followed by three strings (name, signature, source), `size` bytes of code, and a recording's line table. */
+struct spool_load {
+    uint64_t address, size, lateness, flags, tier, compile_id, osr_bci, entry_offset, stub_offset;
+};
+
+struct spool_unload {
+    uint64_t address;
+};
+
+enum spool_activity_kind { SPOOL_GC_PAUSE, SPOOL_COMPILATION };
+
+/* It ended at the header's time. */
+struct spool_activity {
+    uint64_t kind, duration;
+};
+
+/* Followed by the name. */
+struct spool_thread_name {
+    uint64_t tid;
+};
+
+/* SPOOL_NOTICE is two strings: a diagnostic's code and its message. */
+
+/* Catches torn and stray writes at memory speed. */
+static inline uint32_t spool_checksum(const struct spool_header *header, const uint8_t *body)
+{
+    uint64_t sum = header->time + ((uint64_t)header->size << 32) + ((uint64_t)header->type << 24) + header->sequence;
+    uint64_t sum_of_sums = sum;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= header->size; at += sizeof word) {
+        memcpy(&word, body + at, sizeof word);
+        sum += word ^ word >> 29;
+        sum_of_sums += sum;
+    }
+    for (; at < header->size; at++)
+        sum = sum * 257 + body[at];
+    return (uint32_t)(((sum ^ sum_of_sums * 0x9e3779b97f4a7c15U) * 0xff51afd7ed558ccdU) >> 32);
+}
