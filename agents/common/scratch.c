@@ -1,0 +1,55 @@
+#include "common/scratch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_CAPACITY = 1024, STRING_LIMIT = 64 << 10 };
+
+static bool make_room(struct scratch *scratch, size_t size)
+{
+    if (!scratch->failed && scratch->capacity - scratch->size < size) {
+        size_t capacity = 2 * scratch->capacity + size + FIRST_CAPACITY;
+        uint8_t *data = realloc(scratch->data, capacity);
+        scratch->failed = !data;
+        if (data) {
+            scratch->data = data;
+            scratch->capacity = capacity;
+        }
+    }
+    return !scratch->failed;
+}
+
+void scratch_add(struct scratch *scratch, const void *bytes, size_t size)
+{
+    if (size && make_room(scratch, size)) {
+        memcpy(scratch->data + scratch->size, bytes, size);
+        scratch->size += size;
+    }
+}
+
+void scratch_add_varint(struct scratch *scratch, uint64_t value)
+{
+    if (!make_room(scratch, 10))
+        return;
+    for (; value >= 0x80; value >>= 7)
+        scratch->data[scratch->size++] = (uint8_t)(value | 0x80);
+    scratch->data[scratch->size++] = (uint8_t)value;
+}
+
+void scratch_add_string(struct scratch *scratch, const char *text)
+{
+    scratch_add(scratch, text, text ? strnlen(text, STRING_LIMIT) : 0);
+    scratch_add(scratch, "", 1);
+}
+
+void scratch_add_scratch(struct scratch *scratch, const struct scratch *other)
+{
+    scratch->failed |= other->failed;
+    scratch_add(scratch, other->data, other->size);
+}
+
+void scratch_free(struct scratch *scratch)
+{
+    free(scratch->data);
+    *scratch = (struct scratch){0};
+}

@@ -1,0 +1,186 @@
+#include "common/spool_writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The collector gives back the disk space of what it has read, so this limits its backlog. */
+#define BACKLOG_LIMIT (512LL << 20)
+#define COLLECTOR_CHECK_INTERVAL 250000000U
+
+static struct {
+    pthread_mutex_t lock;
+    atomic_bool is_open;
+    int fd;
+    struct stat identity;
+    pid_t pid;
+    uint32_t sequence;
+    uint64_t size_limit, checked_at;
+    char folder[PATH_MAX], path[PATH_MAX + 32];
+} spool = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+uint64_t spool_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+/* The collector holds a lock on the folder for as long as it lives. */
+static bool collector_is_there(void)
+{
+    int fd = open(spool.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return errno == EMFILE || errno == ENFILE;
+    bool held = flock(fd, LOCK_SH | LOCK_NB) != 0;
+    close(fd);
+    return held;
+}
+
+static void shut(void)
+{
+    spool.is_open = false;
+    close(spool.fd);
+}
+
+static bool may_write(size_t size, uint64_t time)
+{
+    struct stat status;
+    if (getpid() != spool.pid || fstat(spool.fd, &status) || status.st_ino != spool.identity.st_ino ||
+        status.st_dev != spool.identity.st_dev) {
+        spool.is_open = false; /* We are a forked child, or the program closed our descriptor: it is not ours. */
+        return false;
+    }
+    if (time > spool.checked_at + COLLECTOR_CHECK_INTERVAL) {
+        spool.checked_at = time;
+        if (!collector_is_there()) {
+            unlink(spool.path);
+            shut();
+            return false;
+        }
+    }
+    /* Past its file size limit, the program would get SIGXFSZ. */
+    if (status.st_blocks * 512LL > BACKLOG_LIMIT || (uint64_t)status.st_size + size > spool.size_limit) {
+        fchmod(spool.fd, SPOOL_MODE_GAVE_UP);
+        shut();
+    }
+    return spool.is_open;
+}
+
+static void append(enum spool_type type, uint64_t time, const struct scratch *body)
+{
+    struct spool_header header = {(uint32_t)body->size, type, spool.sequence, 0, time};
+    size_t size = sizeof header + body->size;
+    if (!spool.is_open || body->failed || body->size > SPOOL_RECORD_LIMIT || !may_write(size, time))
+        return;
+    header.checksum = spool_checksum(&header, body->data);
+    struct iovec parts[] = {{&header, sizeof header}, {body->data, body->size}};
+    spool.sequence++;
+    if (writev(spool.fd, parts, 2) != (ssize_t)size) {
+        fchmod(spool.fd, SPOOL_MODE_GAVE_UP);
+        shut();
+    }
+}
+
+void spool_send(enum spool_type type, uint64_t time, struct scratch *body)
+{
+    int program_errno = errno;
+    pthread_mutex_lock(&spool.lock);
+    append(type, time, body);
+    pthread_mutex_unlock(&spool.lock);
+    scratch_free(body);
+    errno = program_errno;
+}
+
+static bool create(const char *folder)
+{
+    if (spool.is_open || snprintf(spool.folder, sizeof spool.folder, "%s", folder) >= PATH_MAX || !collector_is_there())
+        return false;
+    snprintf(spool.path, sizeof spool.path, "%s/XXXXXX" SPOOL_SUFFIX, spool.folder);
+    spool.fd = mkostemps(spool.path, sizeof SPOOL_SUFFIX - 1, O_APPEND | O_CLOEXEC);
+    if (spool.fd < 0)
+        return false;
+    /* Asked who holds this lock, the kernel gives the collector our pid as it is in the collector's namespace. */
+    fcntl(spool.fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
+    struct rlimit limit;
+    spool.size_limit = getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+    fstat(spool.fd, &spool.identity);
+    spool.pid = getpid();
+    spool.sequence = 0;
+    spool.is_open = true;
+    return true;
+}
+
+bool spool_open(const char *folder, const char *runtime)
+{
+    pthread_mutex_lock(&spool.lock);
+    bool created = folder && create(folder);
+    if (created) {
+        struct stat namespace;
+        struct spool_hello hello = {SPOOL_VERSION, (uint64_t)spool.pid,
+                                    stat("/proc/self/ns/pid", &namespace) ? 0 : namespace.st_ino};
+        struct scratch body = {0};
+        scratch_add(&body, &hello, sizeof hello);
+        scratch_add_string(&body, runtime);
+        append(SPOOL_HELLO, spool_now(), &body);
+        scratch_free(&body);
+    }
+    pthread_mutex_unlock(&spool.lock);
+    return created && spool.is_open;
+}
+
+bool spool_is_open(void)
+{
+    return spool.is_open;
+}
+
+void spool_begin_load(struct scratch *body, const struct spool_load *load, const char *name, const char *signature,
+                      const char *source)
+{
+    scratch_add(body, load, sizeof *load);
+    scratch_add_string(body, name);
+    scratch_add_string(body, signature);
+    scratch_add_string(body, source);
+    scratch_add(body, (const void *)(uintptr_t)load->address, load->size);
+}
+
+void spool_send_unload(const void *address)
+{
+    struct scratch body = {0};
+    scratch_add(&body, &(struct spool_unload){(uintptr_t)address}, sizeof(struct spool_unload));
+    spool_send(SPOOL_UNLOAD, spool_now(), &body);
+}
+
+void spool_send_activity(enum spool_activity_kind kind, uint64_t duration)
+{
+    struct scratch body = {0};
+    scratch_add(&body, &(struct spool_activity){kind, duration}, sizeof(struct spool_activity));
+    spool_send(SPOOL_ACTIVITY, spool_now(), &body);
+}
+
+void spool_send_thread_name(const char *name)
+{
+    struct scratch body = {0};
+    scratch_add(&body, &(struct spool_thread_name){(uint64_t)syscall(SYS_gettid)}, sizeof(struct spool_thread_name));
+    scratch_add_string(&body, name);
+    spool_send(SPOOL_THREAD_NAME, spool_now(), &body);
+}
+
+void spool_send_notice(const char *code, const char *message)
+{
+    struct scratch body = {0};
+    scratch_add_string(&body, code);
+    scratch_add_string(&body, message);
+    spool_send(SPOOL_NOTICE, spool_now(), &body);
+}

@@ -1,0 +1,35 @@
+/*
+ * The agent's end of the spool. It switches itself off, silently and for good, on a write error, when the collector
+ * has gone, or when the collector has fallen too far behind. Any thread may call it.
+ */
+#pragma once
+
+#include "common/scratch.h"
+#include "formats/spool_layout.h"
+
+#define AGENT_ENTRY __attribute__((visibility("default")))
+
+/* False if no collector waits at `folder`, or if this process has a spool open already. */
+bool spool_open(const char *folder, const char *runtime);
+
+bool spool_is_open(void);
+
+uint64_t spool_now(void);
+
+/* Starts the body of a load. The caller may add a line table, and then sends it as SPOOL_LOAD. */
+void spool_begin_load(struct scratch *body, const struct spool_load *load, const char *name, const char *signature,
+                      const char *source);
+
+/* Frees `body`. */
+void spool_send(enum spool_type type, uint64_t time, struct scratch *body);
+
+void spool_send_unload(const void *address);
+
+/* For a span of the runtime's own work that ends now. */
+void spool_send_activity(enum spool_activity_kind kind, uint64_t duration);
+
+/* Names the calling thread. */
+void spool_send_thread_name(const char *name);
+
+/* A diagnostic for the report. */
+void spool_send_notice(const char *code, const char *message);

@@ -1,0 +1,16 @@
+/* Sends the spans of the JVM's own work: GC pauses and compilations. */
+#pragma once
+
+#include <jvmti.h>
+
+/* Call once the VM is initialised. */
+void activities_prepare(void);
+
+void JNICALL activities_on_pause_start(jvmtiEnv *jvmti);
+void JNICALL activities_on_pause_end(jvmtiEnv *jvmti);
+
+/*
+ * JVMTI does not say when a compilation began. Each gets the time that the VM's own total has grown by since the
+ * last, so the sum is exact, while a single span may hold some of its neighbour's.
+ */
+void activities_note_compilation(void);

@@ -1,0 +1,135 @@
+/* The JVMTI agent: tells the collector what code the JVM generates. It never fails the JVM's start. */
+#include "common/spool_writer.h"
+#include "jvm/activities.h"
+#include "jvm/code_cache.h"
+#include "jvm/compiled_methods.h"
+#include "jvm/stubs.h"
+#include "jvm/vm_structs.h"
+
+#include <stdlib.h>
+
+/* Load events wait in a queue while the code already runs. A quarter of a second has been seen. */
+#define METHOD_LATENESS 5000000000U
+
+static JavaVM *java_vm;
+static _Thread_local bool is_replaying;
+
+static void set_events(jvmtiEnv *jvmti, jvmtiEventMode mode)
+{
+    static const jvmtiEvent events[] = {JVMTI_EVENT_COMPILED_METHOD_LOAD,     JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
+                                        JVMTI_EVENT_DYNAMIC_CODE_GENERATED,   JVMTI_EVENT_THREAD_START,
+                                        JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
+    for (size_t i = 0; i < sizeof events / sizeof *events; i++)
+        (*jvmti)->SetEventNotificationMode(jvmti, mode, events[i], NULL);
+}
+
+static void JNICALL on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size, const void *code, jint map_length,
+                                   const jvmtiAddrLocationMap *map, const void *compile_info)
+{
+    JNIEnv *jni = NULL;
+    (*java_vm)->GetEnv(java_vm, (void **)&jni, JNI_VERSION_1_6);
+    if (!spool_is_open()) {
+        set_events(jvmti, JVMTI_DISABLE);
+        return;
+    }
+    if (!is_replaying)
+        activities_note_compilation();
+    compiled_methods_send(jvmti, jni,
+                          &(struct compiled_method){method, code, (size_t)size, compile_info, METHOD_LATENESS});
+}
+
+static void JNICALL on_method_unload(jvmtiEnv *jvmti, jmethodID method, const void *code)
+{
+    if (spool_is_open())
+        compiled_methods_send_unload(method, code);
+}
+
+static void JNICALL on_stub(jvmtiEnv *jvmti, const char *name, const void *code, jint size)
+{
+    if (spool_is_open())
+        stubs_send(name, code, (size_t)size, is_replaying);
+}
+
+/* The system knows only the first 15 bytes of a thread's name, and calls the main thread "java". */
+static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    jvmtiThreadInfo info;
+    if (!spool_is_open() || (*jvmti)->GetThreadInfo(jvmti, thread, &info))
+        return;
+    spool_send_thread_name(info.name);
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
+}
+
+/* Some stubs are reported in no other way, and at exit, neither are the loads that are still queued. */
+static void replay(jvmtiEnv *jvmti)
+{
+    if (!spool_is_open())
+        return;
+    is_replaying = true;
+    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
+    is_replaying = false;
+}
+
+static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
+{
+    activities_prepare();
+    replay(jvmti);
+}
+
+static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    replay(jvmti);
+}
+
+static bool listen(jvmtiEnv *jvmti)
+{
+    const jvmtiCapabilities capabilities = {.can_generate_compiled_method_load_events = 1,
+                                            .can_get_source_file_name = 1,
+                                            .can_get_line_numbers = 1,
+                                            .can_generate_garbage_collection_events = 1};
+    const jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init,
+                                           .VMDeath = on_vm_death,
+                                           .CompiledMethodLoad = on_method_load,
+                                           .CompiledMethodUnload = on_method_unload,
+                                           .DynamicCodeGenerated = on_stub,
+                                           .ThreadStart = on_thread_start,
+                                           .GarbageCollectionStart = activities_on_pause_start,
+                                           .GarbageCollectionFinish = activities_on_pause_end};
+    /* The table has grown over the releases, and we need only its oldest part. */
+    jint used = offsetof(jvmtiEventCallbacks, ObjectFree);
+    if ((*jvmti)->AddCapabilities(jvmti, &capabilities) || (*jvmti)->SetEventCallbacks(jvmti, &callbacks, used))
+        return false;
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
+    set_events(jvmti, JVMTI_ENABLE);
+    return true;
+}
+
+/* This JVM has read its options by now, so it prints no "Picked up" line, and has no Java threads to race with. */
+static void pass_on_to_children(void)
+{
+    const char *options = getenv(CHILD_JVM_OPTIONS_VARIABLE);
+    if (options && setenv("JAVA_TOOL_OPTIONS", options, 1) == 0)
+        unsetenv(CHILD_JVM_OPTIONS_VARIABLE);
+}
+
+AGENT_ENTRY jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
+{
+    pass_on_to_children();
+    /* Loaded twice, or by a JVM that outlived its collector, it finds nothing to open. */
+    if (!spool_open(options, "JVM"))
+        return JNI_OK;
+    java_vm = vm;
+    jvmtiEnv *jvmti = NULL;
+    if (vm_structs_open(*vm))
+        code_cache_prepare();
+    else
+        spool_send_notice("coarse-debug-info", "This JVM does not export HotSpot's tables, so its methods have no tier "
+                                               "or compile id, and its interpreter is not split by bytecode.");
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK || !listen(jvmti))
+        spool_send_notice("unknown-code",
+                          "This JVM refuses to report its compiled code through JVMTI, so that code has "
+                          "no names. Use the server VM of an OpenJDK build.");
+    return JNI_OK;
+}

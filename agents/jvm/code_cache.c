@@ -1,0 +1,120 @@
+#include "jvm/code_cache.h"
+
+#include "jvm/vm_structs.h"
+
+enum { FREE_SEGMENT = 0xff, NOT_OSR = -1, HIGHEST_TIER = 4, HEAP_LIMIT = 16 };
+
+static struct {
+    struct vm_field heap, heaps, array_length, array_data;
+    struct vm_field memory, segment_map, segment_shift, low, high;
+    struct vm_field size, tier, compile_id, entry_bci, stub_offset, entry_point, entry_offset;
+    size_t block_header_size;
+    bool is_complete;
+} layout;
+
+static struct vm_field either(struct vm_field first, struct vm_field second)
+{
+    return first.exists ? first : second;
+}
+
+void code_cache_prepare(void)
+{
+    layout.heap = vm_field("CodeCache", "_heap");
+    layout.heaps = vm_field("CodeCache", "_heaps");
+    layout.array_length = either(vm_field("GrowableArrayBase", "_len"), vm_field("GenericGrowableArray", "_len"));
+    layout.array_data = vm_field("GrowableArray<int>", "_data");
+    layout.memory = vm_field("CodeHeap", "_memory");
+    layout.segment_map = vm_field("CodeHeap", "_segmap");
+    layout.segment_shift = vm_field("CodeHeap", "_log2_segment_size");
+    layout.low = vm_field("VirtualSpace", "_low");
+    layout.high = vm_field("VirtualSpace", "_high");
+    layout.size = vm_field("CodeBlob", "_size");
+    layout.tier = vm_field("nmethod", "_comp_level");
+    layout.compile_id = vm_field("nmethod", "_compile_id");
+    layout.entry_bci = vm_field("nmethod", "_entry_bci");
+    layout.stub_offset = vm_field("nmethod", "_stub_offset");
+    layout.entry_point = vm_field("nmethod", "_verified_entry_point");
+    layout.entry_offset = vm_field("nmethod", "_verified_entry_offset");
+    layout.block_header_size = vm_type_size("HeapBlock");
+    layout.is_complete = layout.memory.exists && layout.segment_map.exists && layout.segment_shift.width &&
+                         layout.low.exists && layout.high.exists && layout.size.width && layout.tier.width &&
+                         layout.compile_id.width && layout.block_header_size;
+}
+
+/* Each byte of the segment map says how many segments to step back towards the start of its block. */
+static const char *blob_in_heap(const char *heap, const char *address)
+{
+    const char *low = vm_read_pointer(heap + layout.memory.offset, layout.low);
+    if (address < low || address >= vm_read_pointer(heap + layout.memory.offset, layout.high))
+        return NULL;
+    const uint8_t *map = (const uint8_t *)vm_read_pointer(heap + layout.segment_map.offset, layout.low);
+    int64_t shift = vm_read(heap, layout.segment_shift);
+    size_t segment = (size_t)(address - low) >> shift;
+    while (map[segment]) {
+        if (map[segment] == FREE_SEGMENT || map[segment] > segment)
+            return NULL;
+        segment -= map[segment];
+    }
+    return low + (segment << shift) + layout.block_header_size;
+}
+
+static const char *blob_at(const char *address)
+{
+    const char *only_heap = vm_read_pointer(NULL, layout.heap), *heaps = vm_read_pointer(NULL, layout.heaps);
+    if (only_heap)
+        return blob_in_heap(only_heap, address);
+    const char *const *each = (const char *const *)vm_read_pointer(heaps, layout.array_data);
+    int64_t count = each ? vm_read(heaps, layout.array_length) : 0;
+    const char *blob = NULL;
+    for (int64_t i = 0; !blob && i < count && i < HEAP_LIMIT; i++)
+        blob = blob_in_heap(each[i], address);
+    return blob;
+}
+
+static uint64_t offset_within(const struct spool_load *load, uintptr_t address)
+{
+    return address - load->address < load->size ? address - load->address : 0;
+}
+
+bool code_cache_describe(struct spool_load *load)
+{
+    const char *blob = layout.is_complete ? blob_at((const char *)(uintptr_t)load->address) : NULL;
+    if (!blob || (uintptr_t)blob + (uint64_t)vm_read(blob, layout.size) < load->address + load->size)
+        return false;
+    int64_t tier = vm_read(blob, layout.tier), bci = layout.entry_bci.width ? vm_read(blob, layout.entry_bci) : NOT_OSR;
+    if (tier < -1 || tier > HIGHEST_TIER)
+        return false;
+    load->flags |= SPOOL_HAS_TIER | (bci >= 0 ? SPOOL_OSR : 0);
+    load->tier = tier < 0 ? 0 : (uint64_t)tier;
+    load->compile_id = (uint32_t)vm_read(blob, layout.compile_id);
+    load->osr_bci = bci >= 0 ? (uint64_t)bci : 0;
+    load->stub_offset = offset_within(load, (uintptr_t)blob + (uint64_t)vm_read(blob, layout.stub_offset));
+    load->entry_offset =
+        offset_within(load, layout.entry_point.exists ? (uintptr_t)vm_read_pointer(blob, layout.entry_point)
+                                                      : load->address + (uint16_t)vm_read(blob, layout.entry_offset));
+    return true;
+}
+
+bool code_cache_visit_interpreter(codelet_visitor *visit)
+{
+    struct vm_field size = vm_field("InterpreterCodelet", "_size"),
+                    name = vm_field("InterpreterCodelet", "_description");
+    const char *queue = vm_read_pointer(NULL, vm_field("AbstractInterpreter", "_code"));
+    const char *buffer = vm_read_pointer(queue, vm_field("StubQueue", "_stub_buffer"));
+    size_t header_size = vm_type_size("InterpreterCodelet");
+    if (!buffer || !size.width || !name.exists || !header_size)
+        return false;
+    const char *at = buffer + vm_read(queue, vm_field("StubQueue", "_queue_begin"));
+    const char *end = buffer + vm_read(queue, vm_field("StubQueue", "_queue_end"));
+    const intptr_t *flag = vm_flag("CodeEntryAlignment");
+    uintptr_t alignment = flag && (*flag & 0xff) ? (uintptr_t)(*flag & 0xff) : 1;
+    bool any = false;
+    for (int64_t step; at < end && (step = vm_read(at, size)) > 0 && step <= end - at; at += step) {
+        const char *code = at + header_size + (-(uintptr_t)(at + header_size) & (alignment - 1));
+        const char *description = vm_read_pointer(at, name);
+        if (code < at + step)
+            visit(description ? description : "Interpreter", code, (size_t)(at + step - code));
+        any = true;
+    }
+    return any;
+}

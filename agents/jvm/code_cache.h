@@ -1,0 +1,17 @@
+/* What JVMTI does not tell about HotSpot's code, read from the VM's own structures. */
+#pragma once
+
+#include "formats/spool_layout.h"
+
+#include <stdbool.h>
+
+/* Call once, after vm_structs_open. Where a field is missing, the functions below say less. */
+void code_cache_prepare(void);
+
+/* Adds tier, compile id, OSR and the entry points for the compiled method that starts at load->address. */
+bool code_cache_describe(struct spool_load *load);
+
+typedef void codelet_visitor(const char *name, const void *start, size_t size);
+
+/* Visits the interpreter's code for each bytecode and entry. False if it cannot be found. */
+bool code_cache_visit_interpreter(codelet_visitor *visit);

@@ -1,0 +1,150 @@
+#include "jvm/compiled_methods.h"
+
+#include "common/line_builder.h"
+#include "common/spool_writer.h"
+#include "common/table.h"
+#include "jvm/code_cache.h"
+#include "jvm/methods.h"
+#include "jvm/vm_structs.h"
+
+#include <jvmticmlr.h>
+#include <pthread.h>
+
+enum { CACHED_METHOD_LIMIT = 20000, DEPTH_LIMIT = 256, TIER_C2 = 4 };
+
+/*
+ * Loads come from the service thread, and from whichever thread asks for a replay. A JVMTI call may wait for a
+ * safepoint while `names_lock` is held, and older JVMs post unloads during one, so unloads take only `sent_lock`.
+ */
+static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER, sent_lock = PTHREAD_MUTEX_INITIALIZER;
+static uint64_t compilations;
+static struct table sent; /* From a code address to what was last sent for it. */
+
+struct chain {
+    jvmtiEnv *jvmti;
+    JNIEnv *jni;
+    struct line_builder lines;
+    /* The frames of the previous record, outermost first. Its neighbour shares most of them. */
+    struct {
+        jmethodID method;
+        jint bci;
+        uint32_t frame;
+    } frames[DEPTH_LIMIT];
+    int depth;
+};
+
+static uint32_t add_frame(struct chain *chain, uint32_t caller, jmethodID id, jint bci)
+{
+    struct method *method = methods_find(chain->jvmti, chain->jni, id);
+    if (!method)
+        return line_builder_add_frame(&chain->lines, caller,
+                                      line_builder_add_method(&chain->lines, "[unloaded method]", "", ""), 0, bci);
+    if (method->table_owner != compilations) {
+        method->table_owner = compilations;
+        method->table_index = line_builder_add_method(&chain->lines, method->name, method->signature, method->file);
+    }
+    return line_builder_add_frame(&chain->lines, caller, method->table_index, method_line(method, bci), bci);
+}
+
+static uint32_t frame_for(struct chain *chain, const PCStackInfo *stack)
+{
+    uint32_t frame = 0;
+    int depth = 0;
+    for (; depth < stack->numstackframes && depth < DEPTH_LIMIT; depth++) {
+        jmethodID method = stack->methods[stack->numstackframes - 1 - depth];
+        jint bci = stack->bcis[stack->numstackframes - 1 - depth];
+        if (depth >= chain->depth || chain->frames[depth].method != method || chain->frames[depth].bci != bci) {
+            chain->frames[depth].method = method;
+            chain->frames[depth].bci = bci;
+            chain->frames[depth].frame = add_frame(chain, frame, method, bci);
+            chain->depth = depth + 1;
+        }
+        frame = chain->frames[depth].frame;
+    }
+    return frame;
+}
+
+static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled, struct scratch *body)
+{
+    const jvmtiCompiledMethodLoadRecordHeader *header = compiled->compile_info;
+    while (header && header->kind != JVMTI_CMLR_INLINE_INFO)
+        header = header->next;
+    const jvmtiCompiledMethodLoadInlineRecord *record = (const jvmtiCompiledMethodLoadInlineRecord *)header;
+    struct chain chain;
+    chain.jvmti = jvmti;
+    chain.jni = jni;
+    chain.lines = (struct line_builder){0};
+    chain.depth = 0;
+    /* A record's pc is where its instructions end. */
+    size_t start = 0;
+    for (jint i = 0; record && i < record->numpcs; i++) {
+        size_t end = (uintptr_t)record->pcinfo[i].pc - (uintptr_t)compiled->code;
+        if (end <= start || end > compiled->size)
+            continue;
+        line_builder_add_range(&chain.lines, (uint32_t)start, frame_for(&chain, &record->pcinfo[i]));
+        start = end;
+    }
+    line_builder_add_range(&chain.lines, (uint32_t)start, 0);
+    line_builder_finish(&chain.lines, body);
+}
+
+static const char *source_of(const struct spool_load *load)
+{
+    static const bool no = false;
+    static const bool *uses_jvmci;
+    if (!uses_jvmci) {
+        uses_jvmci = vm_flag("UseJVMCICompiler");
+        uses_jvmci = uses_jvmci ? uses_jvmci : &no;
+    }
+    if (load->flags & SPOOL_NATIVE_WRAPPER)
+        return "stub";
+    if (!(load->flags & SPOOL_HAS_TIER))
+        return "jit";
+    if (load->tier < TIER_C2)
+        return "c1";
+    return *uses_jvmci ? "jvmci" : "c2";
+}
+
+/* A replay repeats what was sent, and a queued event may follow its replay. */
+static bool is_news(const struct compiled_method *compiled, const struct spool_load *load)
+{
+    uintptr_t identity = load->compile_id ? load->compile_id : (uintptr_t)compiled->method;
+    pthread_mutex_lock(&sent_lock);
+    bool news = table_get(&sent, load->address) != identity;
+    if (news)
+        table_set(&sent, load->address, identity);
+    pthread_mutex_unlock(&sent_lock);
+    return news;
+}
+
+void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled)
+{
+    uint64_t time = spool_now();
+    struct spool_load load = {
+        .address = (uintptr_t)compiled->code, .size = compiled->size, .lateness = compiled->lateness};
+    code_cache_describe(&load);
+    if (!compiled->size || !is_news(compiled, &load))
+        return;
+    struct scratch body = {0};
+    pthread_mutex_lock(&names_lock);
+    compilations++;
+    const struct method *method = methods_find(jvmti, jni, compiled->method);
+    /* C2 also compiles some native methods, as intrinsics. */
+    if (load.flags & SPOOL_HAS_TIER ? load.tier == 0 : method && method->is_native)
+        load.flags |= SPOOL_NATIVE_WRAPPER;
+    spool_begin_load(&body, &load, method ? method->name : "[unloaded method]", method ? method->signature : "",
+                     source_of(&load));
+    add_lines(jvmti, jni, compiled, &body);
+    methods_trim(jvmti, CACHED_METHOD_LIMIT);
+    pthread_mutex_unlock(&names_lock);
+    spool_send(SPOOL_LOAD, time, &body);
+}
+
+void compiled_methods_send_unload(jmethodID method, const void *code)
+{
+    pthread_mutex_lock(&sent_lock);
+    if (table_get(&sent, (uintptr_t)code) == (uintptr_t)method)
+        table_set(&sent, (uintptr_t)code, 0);
+    pthread_mutex_unlock(&sent_lock);
+    spool_send_unload(code);
+}

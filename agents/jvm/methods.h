@@ -1,0 +1,26 @@
+/* Names and line numbers of Java methods, cached because the same few are inlined everywhere. Not thread-safe. */
+#pragma once
+
+#include <jvmti.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct method {
+    const char *name; /* "java.lang.String::hashCode" */
+    const char *signature, *file;
+    bool is_native;
+    jint line_count;
+    jvmtiLineNumberEntry *lines;
+    /* For the caller: the method's number in the line table of compilation `table_owner`. */
+    uint64_t table_owner;
+    uint32_t table_index;
+};
+
+/* NULL if its class is gone. Valid until methods_trim. */
+struct method *methods_find(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id);
+
+/* 0 if not known. */
+uint32_t method_line(const struct method *method, jint bci);
+
+/* Empties the cache if it holds more than `limit` methods. */
+void methods_trim(jvmtiEnv *jvmti, size_t limit);

@@ -1,0 +1,84 @@
+#include "jvm/stubs.h"
+
+#include "common/spool_writer.h"
+#include "jvm/code_cache.h"
+
+#include <pthread.h>
+
+/* A stub is reported by the thread that made it, but another thread may call it first. */
+#define STUB_LATENESS 100000000U
+
+struct extent {
+    uintptr_t start, end;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct scratch sent; /* Of struct extent, in order of address and apart. */
+
+static size_t first_ending_after(uintptr_t address)
+{
+    const struct extent *extents = (const struct extent *)sent.data;
+    size_t low = 0, high = sent.size / sizeof *extents;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (extents[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Notes the extent as sent. False if it is a replay that would hide a stub that was sent before. */
+static bool claim(struct extent extent, bool is_replay)
+{
+    pthread_mutex_lock(&lock);
+    size_t count = sent.size / sizeof extent, first = first_ending_after(extent.start), last = first;
+    while (last < count && ((const struct extent *)sent.data)[last].start < extent.end)
+        last++;
+    bool claimed = !is_replay || first == last;
+    if (claimed)
+        scratch_add(&sent, &extent, sizeof extent);
+    if (claimed && !sent.failed) {
+        struct extent *extents = (struct extent *)sent.data;
+        memmove(extents + first + 1, extents + last, (count - last) * sizeof extent);
+        extents[first] = extent;
+        sent.size = (first + 1 + count - last) * sizeof extent;
+    }
+    pthread_mutex_unlock(&lock);
+    return claimed;
+}
+
+static void send(const char *name, const char *source, const void *code, size_t size, uint64_t lateness)
+{
+    struct scratch body = {0};
+    spool_begin_load(&body, &(struct spool_load){.address = (uintptr_t)code, .size = size, .lateness = lateness}, name,
+                     "", source);
+    spool_send(SPOOL_LOAD, spool_now(), &body);
+}
+
+static void send_codelet(const char *name, const void *code, size_t size)
+{
+    send(name, "interpreter", code, size, UINT64_MAX);
+}
+
+/* Compilers assemble in these and then free them. Nothing runs there, and compiled methods take their place. */
+static bool is_work_area(const char *name)
+{
+    static const char *const marks[] = {"temporary", "scratch", "Compile::", "Temp", "C1 compiler", "compilation"};
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+        if (strstr(name, marks[i]))
+            return true;
+    return false;
+}
+
+void stubs_send(const char *name, const void *code, size_t size, bool is_replay)
+{
+    if (!name || !size || is_work_area(name) ||
+        !claim((struct extent){(uintptr_t)code, (uintptr_t)code + size}, is_replay))
+        return;
+    if (strcmp(name, "Interpreter") != 0)
+        send(name, "stub", code, size, is_replay ? UINT64_MAX : STUB_LATENESS);
+    else if (!code_cache_visit_interpreter(send_codelet))
+        send_codelet(name, code, size);
+}

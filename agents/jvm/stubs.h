@@ -1,0 +1,8 @@
+/* Sends the code that belongs to no Java method: the interpreter, stubs and adapters. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A replayed stub has been there for an unknown time, and may repeat or enclose what was sent before. */
+void stubs_send(const char *name, const void *code, size_t size, bool is_replay);

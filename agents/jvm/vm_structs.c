@@ -1,0 +1,111 @@
+#include "jvm/vm_structs.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+static struct {
+    const char *fields, *types;
+    size_t field_stride, field_type, field_name, field_declared, field_is_static, field_offset, field_address;
+    size_t type_stride, type_name, type_size;
+} tables;
+
+static const char *pointer_at(const void *object, size_t offset)
+{
+    const char *pointer;
+    memcpy(&pointer, (const char *)object + offset, sizeof pointer);
+    return pointer;
+}
+
+bool vm_structs_open(const void *inside_jvm)
+{
+    const struct {
+        const char *symbol;
+        void *value;
+    } exports[] = {
+        {"gHotSpotVMStructEntryArrayStride", &tables.field_stride},
+        {"gHotSpotVMStructEntryTypeNameOffset", &tables.field_type},
+        {"gHotSpotVMStructEntryFieldNameOffset", &tables.field_name},
+        {"gHotSpotVMStructEntryTypeStringOffset", &tables.field_declared},
+        {"gHotSpotVMStructEntryIsStaticOffset", &tables.field_is_static},
+        {"gHotSpotVMStructEntryOffsetOffset", &tables.field_offset},
+        {"gHotSpotVMStructEntryAddressOffset", &tables.field_address},
+        {"gHotSpotVMTypeEntryArrayStride", &tables.type_stride},
+        {"gHotSpotVMTypeEntryTypeNameOffset", &tables.type_name},
+        {"gHotSpotVMTypeEntrySizeOffset", &tables.type_size},
+        {"gHotSpotVMTypes", (void *)&tables.types},
+        {"gHotSpotVMStructs", (void *)&tables.fields},
+    };
+    /* A program that embeds the JVM need not have loaded it globally. */
+    Dl_info jvm;
+    void *library = dladdr(inside_jvm, &jvm) ? dlopen(jvm.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    for (size_t i = 0; library && i < sizeof exports / sizeof *exports; i++) {
+        const void *exported = dlsym(library, exports[i].symbol);
+        if (!exported)
+            break;
+        memcpy(exports[i].value, exported, sizeof(uint64_t));
+    }
+    return tables.fields && tables.types;
+}
+
+size_t vm_type_size(const char *type)
+{
+    const char *name;
+    for (const char *entry = tables.types; entry && (name = pointer_at(entry, tables.type_name));
+         entry += tables.type_stride)
+        if (strcmp(name, type) == 0)
+            return (size_t)pointer_at(entry, tables.type_size);
+    return 0;
+}
+
+static size_t width_of(const char *declared)
+{
+    if (!declared || strchr(declared, '*') || strcmp(declared, "address") == 0)
+        return sizeof(void *);
+    return vm_type_size(declared);
+}
+
+struct vm_field vm_field(const char *type, const char *name)
+{
+    const char *owner;
+    for (const char *entry = tables.fields; entry && (owner = pointer_at(entry, tables.field_type));
+         entry += tables.field_stride) {
+        if (strcmp(owner, type) != 0 || strcmp(pointer_at(entry, tables.field_name), name) != 0)
+            continue;
+        struct vm_field field = {.exists = true, .width = width_of(pointer_at(entry, tables.field_declared))};
+        if (entry[tables.field_is_static])
+            field.address = pointer_at(entry, tables.field_address);
+        else
+            field.offset = (size_t)pointer_at(entry, tables.field_offset);
+        return field;
+    }
+    return (struct vm_field){0};
+}
+
+int64_t vm_read(const void *object, struct vm_field field)
+{
+    if (!field.width || field.width > sizeof(uint64_t))
+        return 0;
+    uint64_t value = 0, sign = UINT64_C(1) << (8 * field.width - 1);
+    memcpy(&value, field.address ? field.address : (const char *)object + field.offset, field.width);
+    return (int64_t)((value ^ sign) - sign);
+}
+
+const char *vm_read_pointer(const void *object, struct vm_field field)
+{
+    const void *base = field.address ? field.address : object;
+    return field.exists && base ? pointer_at(base, field.offset) : NULL;
+}
+
+const void *vm_flag(const char *name)
+{
+    const char *type = vm_type_size("JVMFlag") ? "JVMFlag" : "Flag";
+    struct vm_field flag_name = vm_field(type, "_name"), value = vm_field(type, "_addr");
+    const char *flags = vm_read_pointer(NULL, vm_field(type, "flags"));
+    size_t size = vm_type_size(type), count = flags ? (size_t)vm_read(NULL, vm_field(type, "numFlags")) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *found = vm_read_pointer(flags + i * size, flag_name);
+        if (found && strcmp(found, name) == 0)
+            return vm_read_pointer(flags + i * size, value);
+    }
+    return NULL;
+}

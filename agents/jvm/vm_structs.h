@@ -1,0 +1,29 @@
+/* The tables in which HotSpot describes its own structures to debuggers. Names and widths vary by JDK. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct vm_field {
+    bool exists;
+    size_t offset, width;
+    const void *address; /* Of a static field. */
+};
+
+/* `inside_jvm` is any address in libjvm. False if it has no such tables. */
+bool vm_structs_open(const void *inside_jvm);
+
+struct vm_field vm_field(const char *type, const char *name);
+
+/* 0 if there is no such type. */
+size_t vm_type_size(const char *type);
+
+/* A signed integer field of `object`. */
+int64_t vm_read(const void *object, struct vm_field field);
+
+/* A pointer field of `object`, or a static one. */
+const char *vm_read_pointer(const void *object, struct vm_field field);
+
+/* Where the value of an -XX flag is, or NULL. */
+const void *vm_flag(const char *name);
