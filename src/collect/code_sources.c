@@ -1,0 +1,37 @@
+#include "collect/code_sources.h"
+
+#include "collect/spools.h"
+
+struct code_sources {
+    struct spools spools;
+};
+
+struct code_sources *code_sources_new(const struct workspace *workspace, const struct launch_plan *plan,
+                                      struct writer *writer, struct capture *capture)
+{
+    struct code_sources *sources = memory_zeroed(1, sizeof *sources);
+    sources->spools = (struct spools){workspace->inbox_fd, writer, capture};
+    return sources;
+}
+
+void code_sources_drain(struct code_sources *sources, uint64_t horizon)
+{
+    spools_drain(&sources->spools, horizon);
+}
+
+bool code_sources_are_live(const struct code_sources *sources)
+{
+    return sources->spools.open.count;
+}
+
+void code_sources_finish(struct code_sources *sources)
+{
+    spools_close(&sources->spools);
+}
+
+void code_sources_free(struct code_sources *sources)
+{
+    if (sources)
+        spools_close(&sources->spools);
+    free(sources);
+}

@@ -1,0 +1,18 @@
+/* Facts about this machine and this installation. Each platform has one file. */
+#pragma once
+
+#include "recording/writer.h"
+
+/* The folder that holds hotasm's bin, lib and share. */
+NEVER_NULL char *host_install_prefix(void);
+
+bool host_may_execute_in(const char *folder);
+
+/* The inode number of our pid namespace, or 0. */
+uint64_t host_pid_namespace(void);
+
+/* Gives back the disk space of a file's first `size` bytes, where the file system can. */
+void host_discard_front(int fd, uint64_t size);
+
+/* Writes the architecture, the system and the processor as properties. */
+void host_describe(struct writer *writer);

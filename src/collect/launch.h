@@ -1,0 +1,47 @@
+/* Starts the program in two steps, so that events can be put on it before its first instruction. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/vector.h"
+
+#include <stdbool.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+/* The command, as the runtimes' agents need it changed. */
+struct launch_plan {
+    VECTOR(const char *) arguments;
+    VECTOR(const char *) settings; /* "NAME=value" */
+    struct arena arena;
+};
+
+void launch_plan_init(struct launch_plan *plan, char *const *command);
+void launch_plan_insert_argument(struct launch_plan *plan, size_t position, const char *argument);
+void launch_plan_set(struct launch_plan *plan, const char *name, const char *value);
+void launch_plan_free(struct launch_plan *plan);
+
+/* All zeros is no program. */
+struct launch {
+    pid_t pid;
+    const char *name;
+    int go_fd, failure_fd;
+    bool is_released, has_ended;
+    int exit_status; /* As a shell gives it: 126 or 127 if it could not start, 128 and the signal if one ended it. */
+    struct rusage usage;
+};
+
+/*
+ * Forks. From here until launch_close, a signal that would end hotasm goes to the program instead, and hotasm may
+ * open as many files as its hard limit allows. The program gets the signal handling and limits that we were given.
+ */
+struct error *launch_hold(struct launch *launch, const struct launch_plan *plan);
+
+/* Lets it call exec, and waits to hear whether that worked. */
+struct error *launch_release(struct launch *launch);
+
+/* Updates and returns has_ended. */
+bool launch_has_ended(struct launch *launch);
+
+/* Waits for a released program; one that is still held never runs. */
+void launch_close(struct launch *launch);

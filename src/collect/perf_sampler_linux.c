@@ -1,0 +1,259 @@
+/* The perf_event sampler: merges the CPUs' rings by time and delivers what they say. */
+#include "base/clock.h"
+#include "base/file.h"
+#include "collect/perf_setup.h"
+#include "formats/perf_record.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* What has been taken from one CPU's ring and not yet delivered. */
+struct backlog {
+    struct buffer bytes;
+    bool hung_up;
+};
+
+struct queued {
+    uint64_t time;
+    size_t cpu_index, position;
+};
+
+struct perf_state {
+    struct sampler sampler;
+    struct sample_sink *sink;
+    struct perf_setup setup;
+    struct backlog *backlogs;
+    uint64_t *lost_so_far; /* By descriptor. */
+    struct map descriptors_by_id, throttled_since;
+    VECTOR(struct queued) queue;
+    int clock_fd;
+};
+
+static void perf_free(struct sampler *sampler)
+{
+    struct perf_state *state = (struct perf_state *)sampler;
+    for (size_t i = 0; state->backlogs && i < state->setup.cpus.count; i++)
+        buffer_free(&state->backlogs[i].bytes);
+    free(state->backlogs);
+    free(state->lost_so_far);
+    map_free(&state->descriptors_by_id);
+    map_free(&state->throttled_since);
+    vector_free(&state->queue);
+    perf_setup_close(&state->setup);
+    file_close(&state->clock_fd);
+    free(state);
+}
+
+static struct error *open_best_event(struct perf_state *state, uint64_t frequency, pid_t pid)
+{
+    struct error *error = perf_setup_open(&state->setup, "cycles", frequency, pid);
+    if (!error || !perf_failure_is_unsupported(error->number))
+        return error;
+    error_free(error);
+    perf_setup_close(&state->setup);
+    TRY(perf_setup_open(&state->setup, "cpu-clock", frequency, pid));
+    writer_add_diagnostic(
+        state->sink->writer, "no-pmu",
+        "This machine has no hardware counters to sample, so the samples come from cpu-clock, a timer. "
+        "Shares of time are as good; for cache and branch events, use a machine or VM with a PMU.");
+    return NULL;
+}
+
+static void write_events(const struct perf_state *state)
+{
+    vector_each (source, &state->setup.sources) {
+        const struct event *event = source->request.event;
+        const struct perf_event_attr *attributes = &source->request.attributes;
+        uint64_t flags = (event->is_time ? EVENT_IS_TIME : 0) | (event->has_no_skid ? EVENT_NO_SKID : 0) |
+                         (attributes->exclude_kernel ? EVENT_NO_KERNEL : 0) |
+                         (attributes->exclude_user ? EVENT_NO_USER : 0) |
+                         (source->request.kernel_refused ? EVENT_KERNEL_REFUSED : 0);
+        writer_add(state->sink->writer,
+                   &(struct record){RECORD_EVENT,
+                                    .event = {(uint64_t)(source - state->setup.sources.items), event->name, flags,
+                                              attributes->freq ? attributes->sample_freq : 0, source->encoding->pmu}});
+    }
+}
+
+/* It counts time in the kernel too, even for a user who may not sample there. */
+static int open_clock(pid_t pid)
+{
+    static const struct event clock = {.modifiers.user = true};
+    struct perf_request request =
+        perf_request_for(&clock, &(struct event_encoding){PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_TASK_CLOCK}}, true);
+    return perf_request_open(&request, pid, -1, -1);
+}
+
+static struct error *perf_open(const struct sampling *sampling, pid_t pid, struct sample_sink *sink,
+                               struct sampler **sampler)
+{
+    struct perf_state *state = memory_zeroed(1, sizeof *state);
+    *state = (struct perf_state){{&perf_sampler}, sink, .clock_fd = -1};
+    struct error *error = sampling->events ? perf_setup_open(&state->setup, sampling->events, sampling->frequency, pid)
+                                           : open_best_event(state, sampling->frequency, pid);
+    if (error) {
+        perf_free(&state->sampler);
+        return error;
+    }
+    state->backlogs = memory_zeroed(state->setup.cpus.count, sizeof *state->backlogs);
+    state->lost_so_far = memory_zeroed(state->setup.descriptors.count, sizeof *state->lost_so_far);
+    vector_each (descriptor, &state->setup.descriptors)
+        map_set_pointer(&state->descriptors_by_id, descriptor->id, 0, descriptor);
+    state->clock_fd = open_clock(pid);
+    write_events(state);
+    *sampler = &state->sampler;
+    return NULL;
+}
+
+static void perf_add_wakeups(struct sampler *sampler, poll_list *list)
+{
+    struct perf_state *state = (struct perf_state *)sampler;
+    for (size_t i = 0; i < state->setup.cpus.count; i++)
+        if (!state->backlogs[i].hung_up)
+            vector_push(list, {state->setup.cpus.items[i].ring_fd, POLLIN});
+}
+
+static void add_loss(const struct perf_state *state, struct loss_record loss)
+{
+    if (loss.time >= state->sink->from && (loss.count || loss.duration))
+        writer_add(state->sink->writer, &(struct record){RECORD_LOSS, .loss = loss});
+}
+
+/* A record of a loss names whichever event wrote next. Since Linux 6.0, each event can say what it lost itself. */
+static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, uint64_t time)
+{
+    bool counted = false;
+    for (size_t i = 0; i < state->setup.descriptors.count; i++) {
+        const struct perf_descriptor *descriptor = &state->setup.descriptors.items[i];
+        uint64_t values[2];
+        if (descriptor->cpu_index != cpu_index || read(descriptor->fd, values, sizeof values) != sizeof values)
+            continue;
+        add_loss(state,
+                 (struct loss_record){time, descriptor->source, LOSS_SAMPLES, values[1] - state->lost_so_far[i]});
+        state->lost_so_far[i] = values[1];
+        counted = true;
+    }
+    return counted;
+}
+
+static void deliver_throttle(struct perf_state *state, const struct perf_record *record, uint16_t source)
+{
+    uint64_t since = map_get(&state->throttled_since, record->stream, 0);
+    bool starts = record->kind == PERF_THROTTLE;
+    map_set(&state->throttled_since, record->stream, 0, starts ? record->time : 0);
+    add_loss(state, (struct loss_record){record->time, source, LOSS_THROTTLED, starts,
+                                         since && !starts ? saturating_subtract(record->time, since) : 0});
+}
+
+static void deliver(struct perf_state *state, struct perf_record *record, size_t cpu_index)
+{
+    struct sample_sink *sink = state->sink;
+    const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, record->id, 0);
+    uint16_t source = descriptor ? descriptor->source : 0;
+    switch (record->kind) {
+    case PERF_SAMPLE:
+        record->sample.event = source;
+        if (!record->sample.period)
+            record->sample.period = state->setup.sources.items[source].request.event->period;
+        if (record->time >= sink->from && record->time < sink->until)
+            capture_sample(sink->capture, &record->sample);
+        break;
+    case PERF_MAPPING:
+        capture_mapping(sink->capture, &record->mapping);
+        break;
+    case PERF_NAME:
+        if (record->name.is_exec)
+            capture_exec(sink->capture, (uint32_t)record->name.thread.pid, record->time);
+        writer_add(sink->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = record->name.thread});
+        break;
+    case PERF_FORK:
+        capture_fork(sink->capture, &record->task);
+        break;
+    case PERF_EXIT:
+        capture_exit(sink->capture, (uint32_t)record->task.pid, (uint32_t)record->task.tid);
+        break;
+    case PERF_LOST:
+        if (!count_losses_by_event(state, cpu_index, record->time))
+            add_loss(state, (struct loss_record){record->time, source, LOSS_SAMPLES, record->lost});
+        break;
+    case PERF_THROTTLE:
+    case PERF_UNTHROTTLE:
+        deliver_throttle(state, record, source);
+        break;
+    case PERF_OTHER:
+        break;
+    }
+}
+
+/* Returns the record's size. */
+static size_t parse_at(const struct perf_state *state, const struct buffer *bytes, size_t position,
+                       struct perf_record *record)
+{
+    size_t left = bytes->size - position, size = left < PERF_HEADER_SIZE ? 0 : perf_record_size(bytes->data + position);
+    if (size < PERF_HEADER_SIZE || size > left)
+        size = left;
+    /* The period is a sample's last field, and only some events have it. */
+    struct bytes one = {bytes->data + position, size};
+    if (!perf_record_parse(one, SAMPLE_FIELDS | PERF_SAMPLE_PERIOD, record) &&
+        !perf_record_parse(one, SAMPLE_FIELDS, record))
+        *record = (struct perf_record){PERF_OTHER};
+    return size;
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct queued *a = left, *b = right;
+    ORDER_BY(a->time, b->time);
+    ORDER_BY(a->cpu_index, b->cpu_index);
+    ORDER_BY(a->position, b->position);
+    return 0;
+}
+
+/* Whatever caused a record from before the horizon was written before that too, so it is in some ring by now. */
+static void perf_drain(struct sampler *sampler, uint64_t horizon)
+{
+    struct perf_state *state = (struct perf_state *)sampler;
+    AUTO_FREE size_t *queued_sizes = memory_zeroed(state->setup.cpus.count, sizeof *queued_sizes);
+    struct perf_record record;
+    state->queue.count = 0;
+    for (size_t i = 0; i < state->setup.cpus.count; i++) {
+        struct backlog *backlog = &state->backlogs[i];
+        perf_ring_take(&state->setup.cpus.items[i].ring, &backlog->bytes);
+        /* Once no task is left, the descriptor would end every wait at once. */
+        struct pollfd ring = {state->setup.cpus.items[i].ring_fd, 0};
+        backlog->hung_up = !backlog->bytes.size && poll(&ring, 1, 0) > 0;
+        while (queued_sizes[i] < backlog->bytes.size) {
+            size_t size = parse_at(state, &backlog->bytes, queued_sizes[i], &record);
+            if (record.time > horizon)
+                break;
+            vector_push(&state->queue, {record.time, i, queued_sizes[i]});
+            queued_sizes[i] += size;
+        }
+    }
+    vector_sort(&state->queue, by_time);
+    vector_each (queued, &state->queue) {
+        parse_at(state, &state->backlogs[queued->cpu_index].bytes, queued->position, &record);
+        deliver(state, &record, queued->cpu_index);
+    }
+    for (size_t i = 0; i < state->setup.cpus.count; i++)
+        buffer_drop_front(&state->backlogs[i].bytes, queued_sizes[i]);
+}
+
+static uint64_t perf_cpu_time(struct sampler *sampler)
+{
+    uint64_t time = 0;
+    return read(((struct perf_state *)sampler)->clock_fd, &time, sizeof time) == sizeof time ? time : 0;
+}
+
+static void perf_stop(struct sampler *sampler)
+{
+    struct perf_state *state = (struct perf_state *)sampler;
+    vector_each (descriptor, &state->setup.descriptors)
+        ioctl(descriptor->fd, PERF_EVENT_IOC_DISABLE, 0);
+    /* A loss that no record follows is reported in no other way. */
+    for (size_t i = 0; i < state->setup.cpus.count; i++)
+        count_losses_by_event(state, i, MIN(clock_now(), state->sink->until - 1));
+}
+
+const struct sampler_type perf_sampler = {"perf",        perf_open, perf_add_wakeups, perf_drain,
+                                          perf_cpu_time, perf_stop, perf_free};

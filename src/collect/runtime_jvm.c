@@ -1,0 +1,18 @@
+#include "base/file.h"
+#include "collect/runtimes.h"
+#include "formats/spool_layout.h"
+
+struct error *jvm_prepare(const struct workspace *workspace, struct launch_plan *plan)
+{
+    AUTO_FREE char *agent = NULL;
+    TRY(workspace_offer_agent(workspace, "libhotasm-jvm.so", &agent));
+    const char *option = arena_format(&plan->arena, "-agentpath:%s=%s", agent, workspace->inbox);
+    const char *users_own = getenv("JAVA_TOOL_OPTIONS");
+    const char *options = users_own && *users_own ? arena_format(&plan->arena, "%s %s", users_own, option) : option;
+    /* A JVM prints a line when it finds JAVA_TOOL_OPTIONS, so avoid that where we can. */
+    bool is_java = strcmp(path_base(plan->arguments.items[0]), "java") == 0;
+    if (is_java)
+        launch_plan_insert_argument(plan, 1, option);
+    launch_plan_set(plan, is_java ? CHILD_JVM_OPTIONS_VARIABLE : "JAVA_TOOL_OPTIONS", options);
+    return NULL;
+}

@@ -1,0 +1,18 @@
+/* Follows the spools that agents create in a workspace's inbox, and passes what they say to capture. */
+#pragma once
+
+#include "base/vector.h"
+#include "capture/capture.h"
+
+/* Start with all zeros but for the first three fields. */
+struct spools {
+    int inbox_fd;
+    struct writer *writer;
+    struct capture *capture;
+    VECTOR(struct spool *) open; /* Those whose process still runs, or that are not read to the end. */
+};
+
+/* Delivers what the agents wrote up to `horizon`. */
+void spools_drain(struct spools *spools, uint64_t horizon);
+
+void spools_close(struct spools *spools);
