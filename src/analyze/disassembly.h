@@ -1,0 +1,22 @@
+/* Splits a piece of code into instructions, so that every sampled address starts one. */
+#pragma once
+
+#include "profile/profile.h"
+#include "recording/line_table.h"
+
+struct decoded {
+    struct instruction instruction;
+    uint32_t offset;
+    bool is_jump_target;
+};
+
+typedef VECTOR(struct decoded) disassembly;
+
+/* Code that is missing gets one entry of no length for each sampled address. */
+void disassemble(const struct isa *isa, const struct code *code, const struct line_table *lines, disassembly *out);
+
+/* The index of the first instruction at or after an offset. */
+size_t disassembly_find(const disassembly *instructions, uint64_t offset);
+
+/* The index of the instruction that a direct branch or jump goes to, or SIZE_MAX if that is not in this code. */
+size_t disassembly_target(const disassembly *instructions, size_t index);

@@ -1,0 +1,143 @@
+#include "analyze/regions.h"
+
+#include "analyze/flow_graph.h"
+#include "analyze/tables.h"
+
+/* Finding loops takes time, and matters only in code that someone will look at. */
+#define SMALLEST_SHARE_WITH_LOOPS 0.001
+
+/* An outer loop that is longer than this would tie separate hot loops into one region. */
+enum { OUTER_LOOP_LIMIT = 100 };
+
+struct extent {
+    uint32_t first, end; /* Instruction indexes. */
+    bool in_loop;
+};
+
+typedef VECTOR(struct extent) extent_list;
+
+static uint32_t offset_of(const struct study *study, size_t index)
+{
+    return index < study->instructions.count ? study->instructions.items[index].offset : (uint32_t)study->code->size;
+}
+
+static void add_region(struct report *report, const struct study *study, struct extent extent, uint32_t margin_first,
+                       uint32_t margin_end)
+{
+    struct region region = {
+        .code = study->code,
+        .start = offset_of(study, extent.first),
+        .end = offset_of(study, extent.end),
+        .margin_start = offset_of(study, margin_first),
+        .margin_end = offset_of(study, margin_end),
+        .instruction_count = extent.end - extent.first,
+        .is_loop = extent.in_loop,
+        .tally = arena_zeroed(&report->profile->arena, report->event_count, sizeof(struct tally)),
+        .event_count = report->event_count,
+    };
+    size_t at = vector_partition(&study->hits, hit, hit->instruction < extent.first);
+    for (; at < study->hits.count && study->hits.items[at].instruction < extent.end; at++)
+        tallies_add(region.tally, study->hits.items[at].samples, report->event_count);
+    vector_push(&report->regions, region);
+}
+
+void regions_add_whole(struct report *report, const struct study *study)
+{
+    uint32_t count = (uint32_t)study->instructions.count;
+    add_region(report, study, (struct extent){0, count}, 0, count);
+}
+
+/* The blocks of its loop that lie around `block`, with no more than the merge margin of other code between. */
+static struct extent loop_around(const struct study *study, const struct flow_graph *graph, uint32_t block,
+                                 uint32_t margin)
+{
+    const struct block *blocks = graph->blocks.items;
+    struct extent extent = {blocks[block].first, blocks[block].end, true};
+    for (uint32_t i = block; i-- && offset_of(study, extent.first) - offset_of(study, blocks[i].end) <= margin;)
+        if (flow_graph_loop_has(graph, blocks[block].loop, i))
+            extent.first = blocks[i].first;
+    for (uint32_t i = block + 1;
+         i < graph->blocks.count && offset_of(study, blocks[i].first) - offset_of(study, extent.end) <= margin; i++)
+        if (flow_graph_loop_has(graph, blocks[block].loop, i))
+            extent.end = blocks[i].end;
+    return extent;
+}
+
+static void merge_into(extent_list *extents, const struct study *study, struct extent extent, uint32_t margin)
+{
+    while (extents->count &&
+           offset_of(study, extent.first) <= (uint64_t)offset_of(study, vector_last(extents)->end) + margin) {
+        struct extent last = extents->items[--extents->count];
+        extent = (struct extent){MIN(last.first, extent.first), MAX(last.end, extent.end)};
+    }
+    vector_push(extents, extent);
+}
+
+/* It is a loop if most of its samples are inside a backward jump that it holds whole. */
+static bool is_loop(const struct study *study, const struct flow_graph *graph, struct extent extent)
+{
+    uint64_t inside = 0, all = 0;
+    size_t at = vector_partition(&study->hits, hit, hit->instruction < extent.first);
+    for (; at < study->hits.count && study->hits.items[at].instruction < extent.end; at++) {
+        const struct hit *hit = &study->hits.items[at];
+        uint32_t loop = graph->blocks.items[flow_graph_block_of(graph, hit->instruction)].loop;
+        uint32_t header = loop == NO_INDEX ? NO_INDEX : graph->blocks.items[graph->loops.items[loop].header].first;
+        all += hit->samples->samples;
+        inside += header >= extent.first && header < extent.end ? hit->samples->samples : 0;
+    }
+    return inside > all / 2;
+}
+
+static bool deserves_loops(const struct report *report, const struct study *study)
+{
+    double share = 0;
+    vector_each (hit, &study->hits)
+        share += report_share(report, hit->samples, 0);
+    return share >= MIN(SMALLEST_SHARE_WITH_LOOPS, report->options.threshold / 100);
+}
+
+void regions_add(struct report *report, const struct study *study)
+{
+    if (study->code->missing) {
+        regions_add_whole(report, study);
+        return;
+    }
+    AUTO(flow_graph_free) struct flow_graph graph = {0};
+    if (deserves_loops(report, study))
+        flow_graph_build(&graph, &study->instructions);
+    uint32_t margin = report->options.merge_margin, last_loop = NO_INDEX, last_loop_end = 0;
+    AUTO(vector_free) extent_list extents = {0};
+    vector_each (hit, &study->hits) {
+        struct extent extent = {hit->instruction, hit->instruction + 1};
+        uint32_t block = flow_graph_block_of(&graph, hit->instruction);
+        uint32_t loop = graph.blocks.count ? graph.blocks.items[block].loop : NO_INDEX;
+        if (loop != NO_INDEX && (loop != last_loop || hit->instruction >= last_loop_end)) {
+            struct extent whole = loop_around(study, &graph, block, margin);
+            if (!graph.loops.items[loop].has_inner_loop || whole.end - whole.first <= OUTER_LOOP_LIMIT)
+                extent = whole;
+            last_loop = loop;
+            last_loop_end = whole.end;
+        }
+        merge_into(&extents, study, extent, margin);
+    }
+    for (size_t i = 0; i < extents.count; i++) {
+        struct extent extent = extents.items[i];
+        extent.in_loop = graph.blocks.count && is_loop(study, &graph, extent);
+        add_region(report, study, extent, i ? extents.items[i - 1].end : 0,
+                   i + 1 < extents.count ? extents.items[i + 1].first : (uint32_t)study->instructions.count);
+    }
+}
+
+static int hottest_first(const void *left, const void *right)
+{
+    const struct region *a = left, *b = right;
+    ORDER_BY(tallies_compare(a->tally, b->tally, a->event_count), 0);
+    ORDER_BY(a->code->number, b->code->number);
+    ORDER_BY(a->start, b->start);
+    return 0;
+}
+
+void regions_sort(struct report *report)
+{
+    vector_sort(&report->regions, hottest_first);
+}

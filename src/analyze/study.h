@@ -1,0 +1,27 @@
+/* One piece of code decoded, with its samples placed on instructions and corrected for skid. */
+#pragma once
+
+#include "analyze/disassembly.h"
+
+/* An instruction that has samples or blame. */
+struct hit {
+    uint32_t instruction;
+    struct tally *samples, *blamed;
+    bool is_uncertain;
+};
+
+struct study {
+    const struct code *code;
+    struct line_table lines;
+    bool lines_are_damaged;
+    disassembly instructions;
+    VECTOR(struct hit) hits; /* In order. */
+    struct arena arena;
+};
+
+void study_open(struct study *study, const struct profile *profile, const struct code *code);
+
+/* NULL if the instruction has neither samples nor blame. */
+const struct hit *study_hit(const struct study *study, size_t instruction);
+
+void study_close(struct study *study);

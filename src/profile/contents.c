@@ -1,0 +1,203 @@
+#include "profile/contents.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+enum { DIAGNOSTIC_LIMIT = 100 };
+
+static struct bytes keep_bytes(struct arena *arena, struct bytes bytes)
+{
+    return (struct bytes){bytes.size ? arena_copy(arena, bytes.data, bytes.size) : NULL, bytes.size};
+}
+
+static void keep_string(struct arena *arena, const char **text)
+{
+    *text = arena_intern(arena, *text);
+}
+
+static void add_property(struct contents *contents, struct arena *arena, struct property_record property)
+{
+    const struct {
+        const char *key, **value;
+    } known[] = {{"command", &contents->command},
+                 {"architecture", &contents->architecture},
+                 {"system", &contents->system},
+                 {"processor", &contents->processor},
+                 {"sampler", &contents->sampler}};
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (text_equal(property.key, known[i].key))
+            *known[i].value = arena_intern(arena, property.value);
+}
+
+static bool add_event(struct contents *contents, struct arena *arena, struct event_record event)
+{
+    vector_each (known, &contents->events)
+        if (known->id == event.id)
+            return true;
+    keep_string(arena, &event.name);
+    keep_string(arena, &event.pmu);
+    bool is_sound = event.name && contents->events.count < (size_t)4 * EVENT_LIMIT;
+    if (is_sound)
+        vector_push(&contents->events, event);
+    return is_sound;
+}
+
+static void add_module(struct contents *contents, struct arena *arena, struct module_record record)
+{
+    struct stored_module *module = contents_module(contents, record.id);
+    if (!module) {
+        module = arena_zeroed(arena, 1, sizeof *module);
+        map_set_pointer(&contents->modules_by_id, record.id, 0, module);
+    }
+    keep_string(arena, &record.path);
+    keep_string(arena, &record.problem);
+    record.build_id = keep_bytes(arena, record.build_id);
+    module->record = record;
+}
+
+static bool add_code(struct contents *contents, struct arena *arena, struct code_record record)
+{
+    if (!record.size || record.size > CODE_SIZE_LIMIT || map_get(&contents->codes_by_id, record.id, 0))
+        return false;
+    keep_string(arena, &record.name);
+    keep_string(arena, &record.signature);
+    keep_string(arena, &record.source);
+    struct stored_code *code = arena_zeroed(arena, 1, sizeof *code);
+    *code = (struct stored_code){.record = record, .unload_time = TIME_NEVER};
+    map_set_pointer(&contents->codes_by_id, record.id, 0, code);
+    vector_push(&contents->codes, code);
+    return true;
+}
+
+static bool add_code_bytes(struct contents *contents, struct arena *arena, struct code_bytes_record record)
+{
+    struct stored_code *code = map_get_pointer(&contents->codes_by_id, record.code, 0);
+    if (!code)
+        return true; /* It went with a damaged frame, which is counted. */
+    if (record.bytes.size && record.bytes.size != code->record.size)
+        return false;
+    code->bytes = (struct code_bytes_record){record.code, keep_bytes(arena, record.bytes),
+                                             keep_bytes(arena, record.references), arena_intern(arena, record.missing)};
+    return true;
+}
+
+static void add_diagnostic(struct profile *profile, struct diagnostic_record diagnostic)
+{
+    keep_string(&profile->arena, &diagnostic.code);
+    keep_string(&profile->arena, &diagnostic.message);
+    vector_each (known, &profile->recorded_diagnostics)
+        if (known->code == diagnostic.code && known->message == diagnostic.message)
+            return;
+    if (diagnostic.code && diagnostic.message && profile->recorded_diagnostics.count < DIAGNOSTIC_LIMIT)
+        vector_push(&profile->recorded_diagnostics, diagnostic);
+}
+
+/* False if the record makes no sense. */
+static bool add_record(struct contents *contents, struct profile *profile, struct record *record)
+{
+    struct arena *arena = &profile->arena;
+    struct stored_code *code;
+    switch (record->type) {
+    case RECORD_PROPERTY:
+        add_property(contents, arena, record->property);
+        break;
+    case RECORD_EVENT:
+        return add_event(contents, arena, record->event);
+    case RECORD_FORK:
+        vector_push(&contents->forks, record->fork);
+        break;
+    case RECORD_EXEC:
+        vector_push(&contents->execs, record->exec);
+        break;
+    case RECORD_THREAD_NAME:
+        keep_string(arena, &record->thread_name.name);
+        vector_push(&contents->thread_names, record->thread_name);
+        break;
+    case RECORD_MODULE:
+        add_module(contents, arena, record->module);
+        break;
+    case RECORD_MAPPING:
+        keep_string(arena, &record->mapping.path);
+        vector_push(&contents->mappings, record->mapping);
+        break;
+    case RECORD_CODE:
+        return add_code(contents, arena, record->code);
+    case RECORD_CODE_BYTES:
+        return add_code_bytes(contents, arena, record->code_bytes);
+    case RECORD_CODE_LINES:
+        if ((code = map_get_pointer(&contents->codes_by_id, record->code_lines.code, 0)))
+            code->lines = keep_bytes(arena, record->code_lines.table);
+        break;
+    case RECORD_UNLOAD:
+        if ((code = map_get_pointer(&contents->codes_by_id, record->unload.code, 0)))
+            code->unload_time = record->unload.time;
+        break;
+    case RECORD_LOSS:
+        vector_push(&contents->losses, record->loss);
+        break;
+    case RECORD_CPU_TIME:
+        contents->cpu_time = record->cpu_time;
+        break;
+    case RECORD_DIAGNOSTIC:
+        add_diagnostic(profile, record->diagnostic);
+        break;
+    case RECORD_START:
+        contents->start = record->start.time;
+        break;
+    case RECORD_END:
+        contents->end = record->end.time;
+        break;
+    case RECORD_MARK:
+        keep_string(arena, &record->mark.name);
+        vector_push(&contents->marks, record->mark);
+        break;
+    case RECORD_ACTIVITY:
+        if (record->activity.kind < ACTIVITY_KIND_COUNT)
+            vector_push(&contents->activities, record->activity);
+        break;
+    case RECORD_SAMPLES:
+    case RECORD_TYPE_COUNT:
+        break;
+    }
+    return true;
+}
+
+void contents_read(struct contents *contents, struct reader *reader, struct profile *profile)
+{
+    struct record record;
+    while (reader_next(reader, &record))
+        profile->damaged_records += !add_record(contents, profile, &record);
+    struct reader_health health = reader_health(reader);
+    profile->damaged_frames += health.damaged_frames;
+    profile->damaged_records += health.damaged_records;
+    profile->truncated_recordings += !health.ended;
+    vector_each (code, &contents->codes) {
+        const struct code_record *function = &(*code)->record;
+        struct stored_module *module = function->module ? contents_module(contents, function->module) : NULL;
+        if (module)
+            span_index_add(&module->functions, function->file_offset, function->size, 0, *code);
+    }
+}
+
+struct stored_module *contents_module(const struct contents *contents, uint64_t id)
+{
+    return map_get_pointer(&contents->modules_by_id, id, 0);
+}
+
+void contents_free(struct contents *contents)
+{
+    struct stored_module *module;
+    for (size_t at = 0; (module = map_next_pointer(&contents->modules_by_id, &at));)
+        span_index_free(&module->functions);
+    map_free(&contents->modules_by_id);
+    map_free(&contents->codes_by_id);
+    vector_free(&contents->events);
+    vector_free(&contents->forks);
+    vector_free(&contents->execs);
+    vector_free(&contents->thread_names);
+    vector_free(&contents->mappings);
+    vector_free(&contents->codes);
+    vector_free(&contents->losses);
+    vector_free(&contents->marks);
+    vector_free(&contents->activities);
+}

@@ -1,0 +1,247 @@
+/* One region of the text report, as annotated assembly. */
+#include "analyze/tables.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "view/arrows.h"
+#include "view/fold.h"
+#include "view/text_parts.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { MNEMONIC_WIDTH_LIMIT = 12, OPERAND_WIDTH_LIMIT = 40 };
+
+/* An instruction is pointed out when it has this much of the region's blame, and most of that from the next. */
+#define STALL_SHARE 0.08
+
+/* One instruction, or a folded run of them. */
+struct listing_row {
+    size_t first, count;
+    bool is_fold;
+};
+
+struct layout {
+    struct text_view *view;
+    const struct region *region;
+    VECTOR(struct listing_row) rows;
+    struct arrows arrows;
+    size_t offset_width, mnemonic_width, operand_width;
+};
+
+static bool goes_inside(const struct region *region, const struct instruction *instruction)
+{
+    return instruction->has_target && instruction->target - region->code->address < region->code->size;
+}
+
+static const char *operands_of(const struct region *region, const struct listed_instruction *listed,
+                               struct short_text *storage)
+{
+    if (!goes_inside(region, &listed->instruction))
+        return listed->operands ? listed->operands : "";
+    snprintf(storage->text, sizeof storage->text, "+0x%02" PRIx64, listed->instruction.target - region->code->address);
+    return storage->text;
+}
+
+static void find_rows(struct layout *layout)
+{
+    const struct region *region = layout->region;
+    const struct report *report = layout->view->report;
+    AUTO_FREE bool *shown = fold_choose(report, region, layout->view->options->max_lines, report->options.method);
+    for (size_t i = 0; i < region->listing.count; i++) {
+        if (shown[i] || !layout->rows.count || !vector_last(&layout->rows)->is_fold)
+            vector_push(&layout->rows, {i, 0, !shown[i]});
+        vector_last(&layout->rows)->count++;
+        const struct listed_instruction *listed = &region->listing.items[i];
+        struct short_text storage;
+        size_t mnemonic = listed->mnemonic ? strlen(listed->mnemonic) : 0,
+               operands = strlen(operands_of(region, listed, &storage));
+        if (shown[i]) {
+            layout->offset_width = (size_t)snprintf(NULL, 0, "+0x%02x", listed->offset);
+            layout->mnemonic_width = MAX(layout->mnemonic_width, MIN(mnemonic, MNEMONIC_WIDTH_LIMIT));
+            layout->operand_width = MAX(layout->operand_width, MIN(operands, OPERAND_WIDTH_LIMIT));
+        }
+    }
+}
+
+static void find_arrows(struct layout *layout)
+{
+    const struct region *region = layout->region;
+    const struct listed_instruction *listing = region->listing.items;
+    const struct view_options *options = layout->view->options;
+    AUTO(vector_free) jump_list jumps = {0};
+    for (size_t row = 0; row < layout->rows.count; row++) {
+        const struct instruction *instruction = &listing[layout->rows.items[row].first].instruction;
+        if (layout->rows.items[row].is_fold || instruction->flow == FLOW_CALL || !goes_inside(region, instruction))
+            continue;
+        size_t to =
+            vector_partition(&layout->rows, other, listing[other->first].instruction.address <= instruction->target);
+        bool is_below = instruction->target > vector_last(&region->listing)->instruction.address;
+        if (!to || is_below ? options->outer_jumps : !options->no_inner_jumps)
+            vector_push(&jumps, {row + 1, to + is_below});
+    }
+    arrows_lay_out(&layout->arrows, &jumps, layout->rows.count);
+}
+
+static bool same_lines(const struct frame *a, const struct frame *b)
+{
+    while (a && b && a->method == b->method && a->line == b->line && a->file == b->file) {
+        a = a->caller;
+        b = b->caller;
+    }
+    return a == b;
+}
+
+/* "HashMap::get" for "java.util.HashMap::get": in a chain, the room is better spent on more callers. */
+static const char *without_package(const char *method, const struct code *code)
+{
+    const char *start = method;
+    for (const char *at = method; code->kind == KIND_JIT && *at && !strchr(":(<[ /", *at); at++)
+        start = *at == '.' ? at + 1 : start;
+    return strstr(start, "::") ? start : method;
+}
+
+static void print_chain(struct layout *layout, const struct frame *frame, size_t row)
+{
+    struct page *page = &layout->view->page;
+    const struct code *code = layout->region->code;
+    text_print_figures(layout->view, NULL, true);
+    arrows_print(&layout->arrows, page, row, true);
+    page_pad(page, 0, layout->offset_width + 2);
+    AUTO(buffer_free) struct buffer text = {0};
+    buffer_print(&text, frame && frame->file ? path_base(frame->file) : "");
+    if (frame && frame->line)
+        buffer_printf(&text, "%s%u", frame->file ? ":" : "line ", frame->line);
+    else
+        buffer_print(&text, text.size ? " (no line)" : "(no line)");
+    page_print_foreign(page, INK_SOURCE, buffer_text(&text), PAGE_WIDTH);
+    for (const struct frame *at = frame; at && frame->caller; at = at->caller) {
+        text.size = 0;
+        buffer_print(&text, without_package(at->method, code));
+        if (at != frame && at->line)
+            buffer_printf(&text, ":%u", at->line);
+        size_t needed = page_measure(page, buffer_text(&text)), reserve = at->caller ? strlen(" < 999 more") : 0,
+               left = 0;
+        page_print(page, INK_FAINT, "%s", at == frame ? "  " : page_glyph(page, " ← ", " < "));
+        if (at != frame && page->column + needed + reserve > PAGE_WIDTH) {
+            for (; at; at = at->caller)
+                left++;
+            page_print(page, INK_FAINT, "%zu more", left);
+            break;
+        }
+        page_print_foreign(page, at == frame ? INK_SOURCE : INK_FAINT, buffer_text(&text), PAGE_WIDTH - reserve);
+    }
+    page_end_line(page);
+}
+
+static void print_fold(struct layout *layout, const struct listing_row *fold, size_t row)
+{
+    struct text_view *view = layout->view;
+    AUTO_FREE struct tally *sum = memory_zeroed(view->report->event_count, sizeof *sum);
+    for (size_t i = 0; i < fold->count; i++)
+        tallies_add(sum, layout->region->listing.items[fold->first + i].samples, view->report->event_count);
+    text_print_figures(view, sum, true);
+    arrows_print(&layout->arrows, &view->page, row, false);
+    page_print(&view->page, INK_FAINT, "... %s %s%s folded", text_count(fold->count).text,
+               layout->region->code->missing ? "place" : "instruction", plural(fold->count));
+    page_end_line(&view->page);
+}
+
+static void add_stall(const struct layout *layout, const struct listed_instruction *listed, struct buffer *out)
+{
+    uint64_t blamed = layout->view->report->event_count ? listed->blamed->weight : 0;
+    if (blamed && (double)blamed >= STALL_SHARE * (double)layout->region->tally->weight &&
+        blamed / 2 > listed->samples->weight)
+        buffer_printf(out, "%s %s spent here", page_glyph(&layout->view->page, "◂", "<"),
+                      text_share(report_share(layout->view->report, listed->blamed, 0), 1).text);
+}
+
+static void print_instruction(struct layout *layout, const struct listed_instruction *listed, size_t row)
+{
+    struct page *page = &layout->view->page;
+    text_print_figures(layout->view, listed->samples, true);
+    arrows_print(&layout->arrows, page, row, false);
+    size_t mnemonic_column = page->column + layout->offset_width + 2,
+           operand_column = mnemonic_column + layout->mnemonic_width + 1;
+    enum ink ink = listed->is_margin ? INK_FAINT : INK_PLAIN;
+    struct short_text storage;
+    page_print(page, INK_FAINT, "+0x%02x", listed->offset);
+    page_pad(page, mnemonic_column, 0);
+    page_print(page, ink, "%s", listed->mnemonic ? listed->mnemonic : "");
+    page_pad(page, operand_column, 1);
+    page_print(page, ink, "%s", operands_of(layout->region, listed, &storage));
+
+    AUTO(buffer_free) struct buffer notes = {0};
+    AUTO(buffer_free) struct buffer stall = {0};
+    for (const struct note *note = listed->notes; note; note = note->next)
+        buffer_printf(&notes, "%s%s", notes.size ? ", " : "", note->text);
+    add_stall(layout, listed, &stall);
+    size_t note_column = operand_column + layout->operand_width + 2;
+    if (notes.size) {
+        size_t wanted = page_measure(page, buffer_text(&notes)) + stall.size;
+        page_pad(page, note_column + wanted <= PAGE_WIDTH ? note_column : 0, 2);
+        page_print_foreign(page, INK_NOTE, buffer_text(&notes), PAGE_WIDTH - stall.size);
+    }
+    if (stall.size) {
+        page_pad(page, note_column, 2);
+        page_print(page, INK_HOT, "%s", buffer_text(&stall));
+    }
+    page_end_line(page);
+}
+
+static void print_title(struct text_view *view, const struct region *region, size_t number)
+{
+    struct page *page = &view->page;
+    const struct code *code = region->code;
+    AUTO_FREE char *title = string_format("Hottest Region %zu", number);
+    page_end_line(page);
+    page_rule(page, title);
+    AUTO(buffer_free) struct buffer suffix = {0};
+    AUTO(buffer_free) struct buffer size = {0};
+    text_add_compilation(&suffix, code);
+    if (!code->missing)
+        buffer_printf(&size, "%s%s instruction%s", region->is_loop ? "loop, " : "",
+                      text_count(region->instruction_count).text, plural(region->instruction_count));
+    page_print_foreign(page, INK_SOURCE, code->source, PAGE_WIDTH / 3);
+    if (code->flags & CODE_HAS_TIER)
+        page_print(page, INK_SOURCE, ", level %" PRIu64, code->tier);
+    page_print(page, INK_PLAIN, ", ");
+    page_print_foreign(page, INK_STRONG, code->name, PAGE_WIDTH - MIN(suffix.size + size.size + 2, PAGE_WIDTH));
+    page_print(page, INK_PLAIN, "%s", buffer_text(&suffix));
+    page_pad(page, PAGE_WIDTH - size.size, 2);
+    page_print(page, INK_PLAIN, "%s", buffer_text(&size));
+    page_end_line(page);
+    if (code->missing) {
+        AUTO_FREE char *why = string_format("No instructions: %s. These are the sampled offsets from 0x%" PRIx64 ".",
+                                            code->missing, code->address);
+        page_print_wrapped(page, why, 0);
+    }
+    page_end_line(page);
+}
+
+void text_print_region(struct text_view *view, const struct region *region, size_t number)
+{
+    struct layout layout = {view, region};
+    find_rows(&layout);
+    find_arrows(&layout);
+    print_title(view, region, number);
+    const struct frame *shown_frame = NULL;
+    for (size_t i = 0; i < layout.rows.count; i++) {
+        const struct listing_row *row = &layout.rows.items[i];
+        const struct listed_instruction *listed = &region->listing.items[row->first];
+        if (row->is_fold) {
+            print_fold(&layout, row, i + 1);
+            shown_frame = NULL;
+            continue;
+        }
+        /* Padding belongs to whatever line comes next, which would only interrupt. */
+        if (!same_lines(listed->frame, shown_frame) && !listed->instruction.is_padding)
+            print_chain(&layout, shown_frame = listed->frame, i + 1);
+        print_instruction(&layout, listed, i + 1);
+    }
+    page_rule(&view->page, NULL);
+    text_print_figures(view, region->tally, false);
+    page_print(&view->page, INK_FAINT, "  <total for region %zu>", number);
+    page_end_line(&view->page);
+    vector_free(&layout.rows);
+    arrows_free(&layout.arrows);
+}

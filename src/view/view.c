@@ -1,0 +1,11 @@
+#include "view/view.h"
+
+static const struct view views[] = {{"text", text_render}, {"json", json_render}};
+
+const struct view *view_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        if (strcmp(views[i].name, name) == 0)
+            return &views[i];
+    return NULL;
+}
