@@ -1,0 +1,21 @@
+"""What profiling adds to the CPU time of javac, as it compiles the JDK's java.util."""
+import zipfile
+from pathlib import Path
+
+from pairs import HOTASM, compare, cost_of
+
+JDK = next(Path("/usr/lib/jvm").glob("java-17-openjdk-*"))
+
+
+def run(folder: Path) -> None:
+    with zipfile.ZipFile(JDK / "lib/src.zip") as sources:
+        names = [name for name in sources.namelist() if name.startswith("java.base/java/util/")]
+        sources.extractall(folder, names)
+    files = [name for name in names if name.endswith(".java")]
+    (folder / "files").write_text("\n".join(files))
+    javac = [JDK / "bin/javac", "-nowarn", "--patch-module", "java.base=java.base", "-d", "classes", "@files"]
+    compare(f"CPU seconds of javac on {len(files)} files, profiler included", javac, {
+        "hotasm record": [HOTASM, "record", "--", *javac],
+        "hotasm run": [HOTASM, "run", "--", *javac],
+        "perf record": ["perf", "record", "-F", "997", "--no-buildid-cache", "--", *javac],
+    }, lambda command: cost_of(command, folder).cpu)

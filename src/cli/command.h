@@ -1,0 +1,26 @@
+/* The commands. Each is one file, and one row in main.c. */
+#pragma once
+
+#include "cli/options.h"
+
+enum { EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_OWN_FAILURE = 125 };
+
+struct command {
+    const char *name, *summary, *usage, *description, *examples;
+    const struct option_group *groups;
+    /* Then its exit status is the program's, and its own failures are 125. */
+    bool runs_program;
+    int (*main)(const struct command *command, char **words);
+};
+
+extern const struct command run_command, record_command, report_command;
+
+/* Parses the options. False if the command should return *status at once, after --help or bad usage. */
+bool command_parse(const struct command *command, char **words, void *settings, struct arguments *rest, int *status);
+
+/* These print the error, free it, and return the exit status for it. */
+int command_fail(const struct command *command, struct error *error);
+int command_fail_usage(const struct command *command, struct error *error);
+
+/* "hotasm: ...", on standard error. */
+void print_message(const char *format, ...) PRINTF_LIKE(1, 2);

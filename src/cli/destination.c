@@ -1,0 +1,78 @@
+#include "cli/destination.h"
+
+#include "base/file.h"
+#include "cli/terminal.h"
+
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool destination_is_standard_output(const char *path)
+{
+    return !path || strcmp(path, "-") == 0;
+}
+
+struct error *destination_open(struct destination *destination, const char *path)
+{
+    return destination_is_standard_output(path) ? NULL : output_file_create(&destination->file, path, 0666);
+}
+
+struct error *destination_probe(const char *path)
+{
+    /* Closing a FIFO would end its reader. */
+    struct stat status;
+    if (path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return NULL;
+    AUTO(destination_close) struct destination destination = {0};
+    return destination_open(&destination, path);
+}
+
+static int descriptor_of(const struct destination *destination)
+{
+    return destination->file.path ? destination->file.fd : STDOUT_FILENO;
+}
+
+bool destination_is_terminal(const struct destination *destination)
+{
+    return isatty(descriptor_of(destination));
+}
+
+bool destination_wants_colour(const struct destination *destination)
+{
+    return terminal_wants_colour(descriptor_of(destination));
+}
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+struct error *destination_check_differs(const char *output, const char *input)
+{
+    if (destination_is_standard_output(output))
+        return NULL;
+    AUTO_FREE char *output_folder = path_folder(output);
+    AUTO_FREE char *input_folder = path_folder(input);
+    if (same_file(output, input) ||
+        (same_file(output_folder, input_folder) && strcmp(path_base(output), path_base(input)) == 0))
+        return error_new("-o \"%s\" would overwrite the recording; give the report another name", output);
+    return NULL;
+}
+
+struct error *destination_write(struct destination *destination, struct bytes result)
+{
+    struct output_file *file = &destination->file;
+    signal(SIGXFSZ, SIG_IGN);
+    int failure = file_write_all(descriptor_of(destination), result.data, result.size);
+    if (failure)
+        return file->path ? error_system(failure, "cannot write \"%s\"", file->path)
+                          : error_system(failure, "cannot write to standard output");
+    return output_file_commit(file, false);
+}
+
+void destination_close(struct destination *destination)
+{
+    output_file_close(&destination->file);
+}

@@ -1,0 +1,45 @@
+#include "base/text.h"
+#include "cli/recording_step.h"
+
+#include <unistd.h>
+
+static const struct option_spec own_options[] = {
+    {"output", 'o', "FILE", option_text, offsetof(struct record_settings, session.output),
+     "Write the recording here. Default: " DEFAULT_RECORDING ". The one before is kept as FILE.old."},
+    {0},
+};
+
+static int record_main(const struct command *command, char **words)
+{
+    struct record_settings settings = RECORD_DEFAULTS;
+    struct arguments arguments = {0};
+    struct session_result result = {0};
+    int status;
+    if (command_parse(command, words, &settings, &arguments, &status))
+        status = recording_step(command, &settings, &arguments, &result);
+    if (result.has_recording && !result.samples)
+        print_message("no samples were taken; run the program for longer, or raise -F");
+    else if (result.has_recording && isatty(STDERR_FILENO))
+        print_message("%s sample%s in \"%s\"; read them with: hotasm report%s%s", text_count(result.samples).text,
+                      plural(result.samples), settings.session.output,
+                      text_equal(settings.session.output, DEFAULT_RECORDING) ? "" : " ",
+                      text_equal(settings.session.output, DEFAULT_RECORDING) ? "" : settings.session.output);
+    buffer_free(&settings.events);
+    vector_free(&arguments.words);
+    return status;
+}
+
+const struct command record_command = {
+    .name = "record",
+    .summary = "Run a program and record where its time goes",
+    .usage = "[OPTION...] -- COMMAND...",
+    .description =
+        "Runs the command and samples all its threads and child processes. The recording holds the sampled code\n"
+        "too, so it can be read anywhere, after the binaries are gone. The exit status is the program's.",
+    .examples = "  hotasm record -- java -jar app.jar\n"
+                "  hotasm record -o build.hotasm -- mvn package\n"
+                "  hotasm record --delay 10s --duration 30s -F 4999 -- ./server\n",
+    .groups = (const struct option_group[]){{"Options", own_options}, {NULL, record_options}, {0}},
+    .runs_program = true,
+    .main = record_main,
+};

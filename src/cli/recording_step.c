@@ -1,0 +1,56 @@
+#include "cli/recording_step.h"
+
+#include "cli/terminal.h"
+
+#define SAMPLERS "auto|perf|timer|dtrace"
+
+static struct error *parse_frequency(const char *text, void *field)
+{
+    uint32_t hertz = 0;
+    error_free(option_u32(text, &hertz));
+    *(uint64_t *)field = strcmp(text, "max") == 0 ? FREQUENCY_MAX : hertz;
+    return *(uint64_t *)field ? NULL
+                              : error_new("\"%s\" is not a rate; give samples a second, such as 997, or max", text);
+}
+
+static struct error *parse_sampler(const char *text, void *field)
+{
+    int index;
+    TRY(option_choose(text, SAMPLERS, &index));
+    return option_text(text, field);
+}
+
+#define FIELD(member) offsetof(struct record_settings, member)
+
+const struct option_spec record_options[] = {
+    {"events", 'e', "EVENT,...", option_list, FIELD(events),
+     "What to sample, as perf spells it; one column each. Default: cycles, or cpu-clock without hardware counters."},
+    {"frequency", 'F', "HZ|max", parse_frequency, FIELD(session.sampling.frequency),
+     "Samples a second, for each event and running thread. Default: 997."},
+    {"sampler", 0, "auto|perf", parse_sampler, FIELD(session.sampling.sampler), "How to take samples. Default: auto."},
+    {"delay", 0, "TIME", option_time, FIELD(session.delay),
+     "Keep no samples from before this time, such as 500ms, 2s or 1m."},
+    {"duration", 0, "TIME", option_duration, FIELD(session.duration),
+     "End the recording this long after the delay. The program runs on."},
+    {"no-agent", 0, NULL, option_flag, FIELD(session.without_agents),
+     "Load nothing into the program. Generated code then has no names."},
+    {0},
+};
+
+int recording_step(const struct command *command, struct record_settings *settings, const struct arguments *arguments,
+                   struct session_result *result)
+{
+    if (!arguments->words.items[0])
+        return command_fail_usage(
+            command, error_new("no program is given; put its command after --, as in: hotasm %s -- java -jar app.jar",
+                               command->name));
+    if (strcmp(settings->session.output, "-") == 0)
+        return command_fail_usage(
+            command, error_new("a recording cannot go to standard output, which the program shares; name a file"));
+    settings->session.command = arguments->words.items;
+    settings->session.sampling.events = settings->events.size ? buffer_text(&settings->events) : NULL;
+    settings->session.show_progress = terminal_show_progress;
+    struct error *error = session_record(&settings->session, result);
+    int failure = error ? command_fail(command, error) : 0;
+    return failure && !result->could_not_start ? failure : result->exit_status;
+}

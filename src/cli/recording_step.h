@@ -1,0 +1,20 @@
+/* Recording, as `record` and `run` share it. */
+#pragma once
+
+#include "cli/command.h"
+#include "collect/session.h"
+
+#define DEFAULT_RECORDING "profile.hotasm"
+
+struct record_settings {
+    struct session_options session;
+    struct buffer events;
+};
+
+#define RECORD_DEFAULTS ((struct record_settings){{.output = DEFAULT_RECORDING, .sampling = {"auto", NULL, 997}}})
+
+extern const struct option_spec record_options[];
+
+/* Runs the program, prints any error, and returns the exit status. */
+int recording_step(const struct command *command, struct record_settings *settings, const struct arguments *arguments,
+                   struct session_result *result);

@@ -1,0 +1,109 @@
+#include "cli/report_step.h"
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/terminal.h"
+
+#define FORMATS "text|json"
+#define SYNTAXES "att|intel"
+#define FIGURES "percent|samples|per-op"
+
+static struct error *parse_format(const char *text, void *field)
+{
+    int index;
+    *(const struct view **)field = view_find(text);
+    return option_choose(text, FORMATS, &index);
+}
+
+static struct error *parse_syntax(const char *text, void *field)
+{
+    int index;
+    TRY(option_choose(text, SYNTAXES, &index));
+    *(enum syntax *)field = (enum syntax)index;
+    return NULL;
+}
+
+static struct error *parse_figures(const char *text, void *field)
+{
+    int index;
+    TRY(option_choose(text, FIGURES, &index));
+    *(enum figure_style *)field = (enum figure_style)index;
+    return NULL;
+}
+
+#define FIELD(member) offsetof(struct report_settings, member)
+
+const struct option_spec report_options[] = {
+    {"output", 'o', "FILE", option_text, FIELD(output), "Write the report to this file."},
+    {"format", 0, FORMATS, parse_format, FIELD(view), "Default: text."},
+    {"threshold", 0, "PERCENT", option_percent, FIELD(analysis.threshold),
+     "List the regions with at least this share. Default: 10."},
+    {"top", 0, "N", option_size, FIELD(display.top), "Rows in each table of a text report; 0 is all. Default: 20."},
+    {"method", 0, "GLOB", option_text, FIELD(analysis.method),
+     "List these methods whole, in place of the hot regions."},
+    {"thread", 0, "GLOB", option_text, FIELD(selection.thread),
+     "Count only the threads with such a name, or with this id."},
+    {"window", 0, "NAME", option_text, FIELD(selection.window),
+     "Count only the spans that the program marked with this name."},
+    {"from", 0, "TIME", option_time, FIELD(selection.from), "Count only samples from this long after the start."},
+    {"to", 0, "TIME", option_duration, FIELD(selection.to), "Count only samples until this long after the start."},
+    {"syntax", 0, SYNTAXES, parse_syntax, FIELD(analysis.syntax), "Default: att."},
+    {0},
+};
+
+const struct option_spec listing_options[] = {
+    {"figures", 0, "STYLE", parse_figures, FIELD(display.figures),
+     "percent, samples, or per-op where the window counts operations. Default: percent."},
+    {"merge-margin", 0, "BYTES", option_u32, FIELD(analysis.merge_margin),
+     "Samples this close together are in one region. Default: 128."},
+    {"print-margin", 0, "N", option_u32, FIELD(analysis.print_margin),
+     "Instructions to list before and after a region. Default: 4."},
+    {"max-lines", 0, "N", option_size, FIELD(display.max_lines),
+     "Fold a region's coolest instructions beyond this many; 0 is no limit. Default: 400."},
+    {"by-compilation", 0, NULL, option_flag, FIELD(display.by_compilation),
+     "Give each compilation of a method its own row."},
+    {"skip-asm", 0, NULL, option_flag, FIELD(display.no_assembly), "Print only the tables."},
+    {"skip-interpreter", 0, NULL, option_flag, FIELD(analysis.skip_interpreter), "List no regions of the interpreter."},
+    {"skip-stubs", 0, NULL, option_flag, FIELD(analysis.skip_stubs), "List no regions of stubs."},
+    {"no-intra-jumps", 0, NULL, option_flag, FIELD(display.no_inner_jumps),
+     "Draw no arrows for jumps within a region."},
+    {"inter-jumps", 0, NULL, option_flag, FIELD(display.outer_jumps), "Draw arrows for jumps that leave a region too."},
+    {0},
+};
+
+struct error *report_settings_check(const struct report_settings *settings)
+{
+    if (settings->selection.to && settings->selection.to <= settings->selection.from)
+        return error_new("--to must be later than --from; both count from the start of the recording");
+    return NULL;
+}
+
+/* Someone who sent the report to a file or a program would not otherwise see why it is empty. */
+static void explain_emptiness(const struct report *report)
+{
+    vector_each (diagnostic, &report->diagnostics)
+        if (text_equal(diagnostic->code, "no-samples"))
+            print_message("%s", diagnostic->message);
+}
+
+struct error *report_step(struct report_settings *settings, const char *const *paths, struct destination *destination,
+                          bool *is_empty)
+{
+    AUTO_POINTER(profile_free) struct profile *profile = profile_new(&settings->selection);
+    for (; *paths; paths++) {
+        AUTO_POINTER(reader_free) struct reader *reader = NULL;
+        TRY(reader_open(*paths, &reader));
+        TRY(profile_add(profile, reader, *paths));
+    }
+    profile_seal(profile);
+    AUTO_POINTER(report_free) struct report *report = report_new(profile, &settings->analysis);
+    settings->display.unicode = terminal_has_unicode();
+    settings->display.colour = destination_wants_colour(destination);
+    AUTO(buffer_free) struct buffer result = {0};
+    settings->view->render(report, &settings->display, &result);
+    TRY(destination_write(destination, buffer_bytes(&result)));
+    *is_empty = !report_has_samples(report) && !report->listed.count;
+    if (*is_empty && !(destination_is_terminal(destination) && settings->view == view_find("text")))
+        explain_emptiness(report);
+    return NULL;
+}

@@ -1,0 +1,77 @@
+#include "cli/recording_step.h"
+#include "cli/report_step.h"
+
+struct run_settings {
+    struct record_settings record;
+    struct report_settings report;
+};
+
+static const struct option_spec own_options[] = {
+    {"recording", 0, "FILE", option_text, offsetof(struct record_settings, session.output),
+     "Keep the recording here. Default: " DEFAULT_RECORDING ". The one before is kept as FILE.old."},
+    {0},
+};
+
+static struct error *check(const struct run_settings *settings)
+{
+    const struct report_settings *report = &settings->report;
+    if (report->view != view_find("text") && destination_is_standard_output(report->output))
+        return error_new("--format %s needs -o FILE, because the program shares standard output", report->view->name);
+    TRY(destination_check_differs(report->output, settings->record.session.output));
+    return report_settings_check(report);
+}
+
+static int run(const struct command *command, struct run_settings *settings, const struct arguments *arguments)
+{
+    struct error *error = check(settings);
+    if (error)
+        return command_fail_usage(command, error);
+    AUTO(destination_close) struct destination destination = {0};
+    error = destination_probe(settings->report.output);
+    if (error)
+        return command_fail(command, error);
+    struct session_result result = {0};
+    settings->record.session.needs_reading_back = true;
+    const char *recording = settings->record.session.output;
+    int status = recording_step(command, &settings->record, arguments, &result);
+    if (!result.has_recording)
+        return status;
+    bool is_empty;
+    error = destination_open(&destination, settings->report.output);
+    error =
+        error ? error : report_step(&settings->report, (const char *const[]){recording, NULL}, &destination, &is_empty);
+    return error ? command_fail(command, error_advice(error, "\"hotasm report\" can still read \"%s\"", recording))
+                 : status;
+}
+
+static int run_main(const struct command *command, char **words)
+{
+    struct run_settings settings = {RECORD_DEFAULTS, REPORT_SETTINGS_DEFAULTS};
+    struct arguments arguments = {0};
+    int status;
+    if (command_parse(command, words, &settings, &arguments, &status))
+        status = run(command, &settings, &arguments);
+    buffer_free(&settings.record.events);
+    vector_free(&arguments.words);
+    return status;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "Run a program, then show its hottest machine code",
+    .usage = "[OPTION...] -- COMMAND...",
+    .description =
+        "Records the command, then reports on it. JVMs are set up without any flags of yours, also under a script\n"
+        "or a build tool. Ctrl-C ends the program and still gives a report. The exit status is the program's.",
+    .examples = "  hotasm run -- java -jar app.jar\n"
+                "  hotasm run --syntax intel -- ./a.out input.txt\n"
+                "  hotasm run --delay 5s --threshold 2 -- mvn test\n"
+                "  hotasm run -e cycles,cache-misses --format json -o report.json -- ./a.out\n",
+    .groups = (const struct option_group[]){{"Recording", own_options, offsetof(struct run_settings, record)},
+                                            {NULL, record_options, offsetof(struct run_settings, record)},
+                                            {"Report", report_options, offsetof(struct run_settings, report)},
+                                            {"Layout", listing_options, offsetof(struct run_settings, report)},
+                                            {0}},
+    .runs_program = true,
+    .main = run_main,
+};

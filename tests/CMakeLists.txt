@@ -1,0 +1,20 @@
+find_library(LIBRARY_cmocka cmocka REQUIRED)
+set(HOTASM_PYTHON python3 CACHE STRING "A Python that has pytest")
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+add_library(unit_support STATIC unit/support.c)
+target_link_libraries(unit_support PUBLIC hotasm_core ${LIBRARY_cmocka})
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE unit_support)
+  add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+
+file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
+foreach(source ${system_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME system/${name} COMMAND ${HOTASM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${source})
+  set_tests_properties(system/${name} PROPERTIES TIMEOUT 1500
+                       ENVIRONMENT "HOTASM_BUILD=${PROJECT_BINARY_DIR};HOTASM_SANITIZED=$<BOOL:${HOTASM_SANITIZE}>")
+endforeach()

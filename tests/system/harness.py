@@ -1,0 +1,162 @@
+"""Runs the real hotasm on real programs, and checks what must hold for every report."""
+import glob
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("HOTASM_BUILD", ROOT / "build"))
+SAMPLES = ROOT.parent / "shared" / "samples"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "hotasm"
+SANITIZED = os.environ.get("HOTASM_SANITIZED") == "1"
+IS_ROOT = os.geteuid() == 0
+JDK_VERSIONS = [8, 11, 17, 21, 25]
+AS_PLAIN_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] if IS_ROOT else []
+
+needs_root = pytest.mark.skipif(not IS_ROOT, reason="needs root")
+once = pytest.mark.skipif(SANITIZED, reason="adds nothing under the sanitizers")
+slow = pytest.mark.skipif(SANITIZED or not os.environ.get("HOTASM_TEST_ALL"), reason="slow: ./dev test --all")
+
+
+def jdk(version):
+    """The home of a JDK; skips the test if there is none."""
+    homes = glob.glob(f"/usr/lib/jvm/*-{version}-*") + [CACHE / f"jdk-{version}/lib/jvm", CACHE / f"jdk-{version}"]
+    for home in map(Path, homes):
+        if (home / "bin/javac").exists():
+            return home
+    pytest.skip(f"JDK {version} is not installed")
+
+
+def source(name):
+    """A file of tests/workloads or tests/programs."""
+    workload = ROOT / "tests/workloads" / name
+    return workload if workload.exists() else ROOT / "tests/programs" / name
+
+
+def check_call(*command, **options):
+    result = subprocess.run([str(word) for word in command], capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+class Report(dict):
+    """A JSON report. `output` and `errors` hold what the run printed."""
+
+    output = errors = ""
+
+    @property
+    def total(self):
+        return self["events"][0]["samples"]
+
+    def weight(self, table="methods", event=0, **fields):
+        rows = [row for row in self[table] if all(row[key] == value for key, value in fields.items())]
+        return sum(row["weight"][event] for row in rows)
+
+    def share(self, table="methods", event=0, **fields):
+        """In percent."""
+        return 100 * self.weight(table, event, **fields) / self["events"][event]["weight"]
+
+    def diagnostic(self, code):
+        return " ".join(found["message"] for found in self["diagnostics"] if found["code"] == code)
+
+    def regions(self, method):
+        return [region for region in self["regions"] if region["method"] == method]
+
+    def instructions(self, method):
+        return [instruction for region in self.regions(method) for instruction in region["instructions"]]
+
+    def mnemonics(self, method):
+        return {instruction["text"].split(" ")[0] for instruction in self.instructions(method)}
+
+    def call_targets(self, method):
+        return {note["text"] for each in self.instructions(method) for note in each["notes"] if note["kind"] == "call"}
+
+    def truth(self):
+        """The program's own "truth NAME NANOSECONDS" lines."""
+        lines = [line.split() for line in self.output.splitlines()]
+        return {line[1]: int(line[2]) for line in lines if line[:1] == ["truth"]}
+
+    def truth_errors(self, table="methods"):
+        """By name: how many points its share, among the names with a truth, is from that truth."""
+        truth = self.truth()
+        found = {name: self.weight(table, name=name) for name in truth}
+        assert sum(found.values()), self[table][:5]
+        return {name: 100 * (found[name] / sum(found.values()) - truth[name] / sum(truth.values())) for name in truth}
+
+    def assert_matches_truth(self, points, table="methods"):
+        errors = self.truth_errors(table)
+        assert max(map(abs, errors.values())) <= points, errors
+
+    def assert_adds_up(self):
+        for index, event in enumerate(self["events"]):
+            for table in ("sources", "methods", "compilations", "innermost", "lines"):
+                for field in ("samples", "weight"):
+                    assert sum(row[field][index] for row in self[table]) == event[field], table
+            for region in self["regions"]:
+                for field in ("samples", "blamed"):
+                    assert sum(each[field][index] for each in region["instructions"]) == region["samples"][index]
+
+
+class Lab:
+    """A folder that any user may write to, with an installed hotasm to run in it."""
+
+    def __init__(self, folder, installation):
+        self.folder = folder
+        self.installation = installation
+        self.binary = installation / "bin/hotasm"
+        self.temporary = folder / "tmp"
+        self.temporary.mkdir()
+        self.temporary.chmod(0o1777)
+
+    def environment(self, **settings):
+        unwanted = ("JAVA_TOOL_OPTIONS", "LC_ALL", "LC_CTYPE", "NO_COLOR")
+        inherited = {key: value for key, value in os.environ.items() if key not in unwanted}
+        return {**inherited, "LANG": "C.UTF-8", "TMPDIR": str(self.temporary), **settings}
+
+    def start(self, *arguments, prefix=(), env=None, **options):
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen([str(word) for word in (*prefix, self.binary, *arguments)], cwd=self.folder,
+                                env=self.environment(**(env or {})), text=True, errors="replace", **options)
+
+    def hotasm(self, *arguments, status=0, timeout=300, **options):
+        """`prefix` is a command to run hotasm under, such as AS_PLAIN_USER."""
+        process = self.start(*arguments, **options)
+        try:
+            output, errors = process.communicate(timeout=timeout)
+        finally:
+            process.kill()
+        assert process.returncode == status, f"{output}\n{errors}"
+        return subprocess.CompletedProcess(process.args, status, output, errors)
+
+    def report(self, *arguments, **options):
+        report = Report(json.loads(self.hotasm("report", "--format", "json", *arguments, **options).stdout))
+        report.assert_adds_up()
+        return report
+
+    def profile(self, *command, record=(), report=(), **options):
+        """Records a command and returns its report."""
+        run = self.hotasm("record", *record, "--", *command, **options)
+        result = self.report(*report)
+        result.output, result.errors = run.stdout, run.stderr
+        return result
+
+    def cc(self, name, *flags, compiler="gcc", output=None):
+        """Compiles a test program, and returns its path."""
+        program = self.folder / (output or Path(name).stem)
+        check_call(compiler, "-O2", "-g", "-pthread", f"-I{ROOT}/include", source(name), *flags, "-o", program)
+        return program
+
+    def leftovers(self):
+        return sorted(path.name for path in [*self.temporary.iterdir(), *self.folder.glob(".hotasm-*")])
+
+
+def install(folder):
+    """Copies the build to where any user can run it, which also shows that it works when moved."""
+    for part in ("bin", "lib", "share"):
+        if (BUILD / part).exists():
+            shutil.copytree(BUILD / part, folder / part)
+    return folder

@@ -1,0 +1,115 @@
+#include "support.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+uint64_t random_below(uint64_t *seed, uint64_t limit)
+{
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    uint64_t value = hash_bytes(seed, sizeof *seed);
+    return limit ? value % limit : value;
+}
+
+void assert_succeeds(struct error *error)
+{
+    if (error)
+        fail_msg("%s", error->message);
+}
+
+void assert_contains(const char *text, const char *part)
+{
+    if (!text || !strstr(text, part))
+        fail_msg("\"%s\" is not in: %s", part, text ? text : "(nothing)");
+}
+
+void assert_fails_with(struct error *error, const char *part)
+{
+    assert_contains(error ? error->message : NULL, part);
+    error_free(error);
+}
+
+struct draft draft_new(uint64_t event_flags)
+{
+    char path[] = "/tmp/hotasm-test-XXXXXX";
+    struct draft draft = {mkstemp(path)};
+    assert_true(draft.fd >= 0);
+    unlink(path);
+    draft.writer = writer_new(draft.fd, "draft", 1);
+    writer_add_property(draft.writer, "architecture", "x86_64");
+    writer_add(draft.writer, &(struct record){RECORD_EVENT, .event = {0, "cpu-clock", EVENT_IS_TIME | event_flags}});
+    return draft;
+}
+
+uint64_t draft_add_code(struct draft *draft, struct code_record code, struct bytes bytes)
+{
+    code.id = writer_new_code_id(draft->writer);
+    code.size = code.size ? code.size : bytes.size;
+    writer_add(draft->writer, &(struct record){RECORD_CODE, .code = code});
+    writer_add(draft->writer, &(struct record){RECORD_CODE_BYTES, .code_bytes = {code.id, bytes}});
+    return code.id;
+}
+
+void draft_add_sample(struct draft *draft, uint32_t pid, uint64_t address, uint64_t time)
+{
+    writer_add_sample(draft->writer,
+                      &(struct sample){.time = time, .address = address, .period = 1000, .pid = pid, .tid = pid});
+}
+
+struct buffer draft_finish(struct draft *draft)
+{
+    struct buffer file = {0};
+    assert_succeeds(writer_finish(draft->writer, UINT64_C(1) << 40));
+    writer_free(draft->writer);
+    lseek(draft->fd, 0, SEEK_SET);
+    assert_int_equal(file_read_some(draft->fd, SIZE_MAX, &file), 0);
+    file_close(&draft->fd);
+    return file;
+}
+
+struct report *report_from(struct bytes file, const struct selection *selection, const struct report_options *options)
+{
+    AUTO_POINTER(reader_free) struct reader *reader = NULL;
+    AUTO_POINTER(error_free) struct error *refusal = reader_open_bytes(file, "draft", &reader);
+    if (refusal)
+        return NULL;
+    struct profile *profile = profile_new(selection ? selection : &(struct selection){0});
+    assert_succeeds(profile_add(profile, reader, "draft"));
+    profile_seal(profile);
+    return report_new(profile, options ? options : &REPORT_DEFAULTS);
+}
+
+struct report *report_from_draft(struct draft *draft, const struct selection *selection,
+                                 const struct report_options *options)
+{
+    AUTO(buffer_free) struct buffer file = draft_finish(draft);
+    struct report *report = report_from(buffer_bytes(&file), selection, options);
+    if (!report)
+        abort();
+    return report;
+}
+
+void report_discard(struct report *report)
+{
+    struct profile *profile = report ? report->profile : NULL;
+    report_free(report);
+    profile_free(profile);
+}
+
+uint64_t samples_in(const struct report *report, const char *method)
+{
+    uint64_t samples = 0;
+    vector_each (row, &report->methods)
+        samples += text_equal(row->name, method) ? row->tally->samples : 0;
+    return samples;
+}
+
+const char *diagnostic_of(const struct report *report, const char *code)
+{
+    vector_each (diagnostic, &report->diagnostics)
+        if (text_equal(diagnostic->code, code))
+            return diagnostic->message;
+    return NULL;
+}
