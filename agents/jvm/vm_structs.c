@@ -83,7 +83,7 @@ struct vm_field vm_field(const char *type, const char *name)
 
 int64_t vm_read(const void *object, struct vm_field field)
 {
-    if (!field.width || field.width > sizeof(uint64_t))
+    if (!field.width || field.width > sizeof(uint64_t) || !(object || field.address))
         return 0;
     uint64_t value = 0, sign = UINT64_C(1) << (8 * field.width - 1);
     memcpy(&value, field.address ? field.address : (const char *)object + field.offset, field.width);

@@ -121,8 +121,9 @@ static struct error *find_option(const char *word, const struct option_group *gr
             return NULL;
         }
     }
-    struct error *error = error_new("there is no option \"%s\"", word);
-    return nearest.best && strlen(name) > 1 ? error_advice(error, "did you mean --%s?", nearest.best) : error;
+    if (nearest.best && strlen(name) > 1)
+        return error_new("there is no option \"%s\"; did you mean --%s?", word, nearest.best);
+    return error_new("there is no option \"%s\"", word);
 }
 
 /* Steps over the option's value too. */

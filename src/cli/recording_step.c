@@ -32,6 +32,8 @@ const struct option_spec record_options[] = {
      "Keep no samples from before this time, such as 500ms, 2s or 1m."},
     {"duration", 0, "TIME", option_duration, FIELD(session.duration),
      "End the recording this long after the delay. The program runs on."},
+    {"runtime", 0, "NAME", option_text, FIELD(session.runtime),
+     "The runtime that a wrapper script starts, if it is not a JVM: mono, node, dotnet, erlang or python."},
     {"no-agent", 0, NULL, option_flag, FIELD(session.without_agents),
      "Load nothing into the program. Generated code then has no names."},
     {0},

@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+_Static_assert((int)SPOOL_GC_PAUSE == ACTIVITY_GC_PAUSE && (int)SPOOL_COMPILATION == ACTIVITY_COMPILATION,
+               "kinds are copied as they are");
+
 static void take_fields(struct cursor *cursor, void *fields, size_t size)
 {
     struct bytes bytes = cursor_take(cursor, size);
@@ -49,8 +52,6 @@ static bool parse_body(struct cursor *body, struct spool_entry *entry)
         entry->unload.address = cursor_u64(body);
         return true;
     case SPOOL_ACTIVITY:
-        _Static_assert((int)SPOOL_GC_PAUSE == ACTIVITY_GC_PAUSE && (int)SPOOL_COMPILATION == ACTIVITY_COMPILATION,
-                       "the kind is copied as it is");
         entry->activity.kind = cursor_u64(body);
         entry->activity.duration = cursor_u64(body);
         entry->activity.end = entry->time;
