@@ -6,9 +6,8 @@
 #include <stdatomic.h>
 
 static _Atomic uint64_t pause_start;
-static const volatile int64_t *_Atomic compile_ticks;
+static const volatile int64_t *_Atomic compile_ticks; /* On Linux, a tick is a nanosecond. */
 static _Atomic int64_t ticks_sent;
-static double tick_length;
 
 /* One of the counters that jstat reads. There are none under -XX:-UsePerfData. */
 static const int64_t *find_counter(const char *name)
@@ -31,12 +30,9 @@ static const int64_t *find_counter(const char *name)
 
 void activities_prepare(void)
 {
-    const int64_t *frequency = find_counter("sun.os.hrt.frequency"), *total = find_counter("java.ci.totalTime");
-    if (frequency && *frequency > 0 && total) {
-        tick_length = 1e9 / (double)*frequency;
-        ticks_sent = *total;
-        compile_ticks = total;
-    }
+    const int64_t *total = find_counter("java.ci.totalTime");
+    ticks_sent = total ? *total : 0;
+    compile_ticks = total;
 }
 
 void JNICALL activities_on_pause_start(jvmtiEnv *jvmti)
@@ -55,5 +51,5 @@ void activities_note_compilation(void)
 {
     const volatile int64_t *total = compile_ticks;
     int64_t now = total ? *total : 0, grown = total ? now - atomic_exchange(&ticks_sent, now) : 0;
-    spool_send_activity(SPOOL_COMPILATION, grown > 0 ? (uint64_t)((double)grown * tick_length) : 0);
+    spool_send_activity(SPOOL_COMPILATION, grown > 0 ? (uint64_t)grown : 0);
 }

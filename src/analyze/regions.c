@@ -105,7 +105,8 @@ void regions_add(struct report *report, const struct study *study)
     AUTO(flow_graph_free) struct flow_graph graph = {0};
     if (deserves_loops(report, study))
         flow_graph_build(&graph, &study->instructions);
-    uint32_t margin = report->options.merge_margin, last_loop = NO_INDEX, last_loop_end = 0;
+    uint32_t margin = report->options.merge_methods ? CODE_SIZE_LIMIT : report->options.merge_margin,
+             last_loop = NO_INDEX, last_loop_end = 0;
     AUTO(vector_free) extent_list extents = {0};
     vector_each (hit, &study->hits) {
         struct extent extent = {hit->instruction, hit->instruction + 1};

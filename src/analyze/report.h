@@ -9,6 +9,7 @@ struct report_options {
     enum syntax syntax;
     uint32_t merge_margin;             /* Samples this many bytes apart, or fewer, are in one region. */
     uint32_t print_margin;             /* Instructions around a region. */
+    bool merge_methods;                /* One region a compilation, however far apart its samples are. */
     bool skip_interpreter, skip_stubs; /* List none of their regions. */
 };
 

@@ -56,6 +56,8 @@ const struct option_spec listing_options[] = {
      "percent, samples, or per-op where the window counts operations. Default: percent."},
     {"merge-margin", 0, "BYTES", option_u32, FIELD(analysis.merge_margin),
      "Samples this close together are in one region. Default: 128."},
+    {"merge-methods", 0, NULL, option_flag, FIELD(analysis.merge_methods),
+     "Make one region of each compilation, however far apart its samples are."},
     {"print-margin", 0, "N", option_u32, FIELD(analysis.print_margin),
      "Instructions to list before and after a region. Default: 4."},
     {"max-lines", 0, "N", option_size, FIELD(display.max_lines),

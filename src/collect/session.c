@@ -58,7 +58,7 @@ static struct error *prepare(struct session *session)
     session->sink.from = saturating_add(session->started, options->delay);
     if (options->duration)
         session->sink.until = saturating_add(session->sink.from, options->duration);
-    writer_add(writer, &(struct record){RECORD_START, .start = {session->started}});
+    writer_add(writer, &(struct record){RECORD_START, .start = {session->started, options->delay}});
     TRY(writer_flush(writer));
     if (session->output.is_stream && options->needs_reading_back)
         return error_new("cannot report from \"%s\", which is not a regular file; give --recording the path of one",

@@ -143,6 +143,7 @@ static bool add_record(struct contents *contents, struct profile *profile, struc
         break;
     case RECORD_START:
         contents->start = record->start.time;
+        contents->delay = record->start.delay;
         break;
     case RECORD_END:
         contents->end = record->end.time;

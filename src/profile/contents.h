@@ -31,7 +31,7 @@ struct contents {
     VECTOR(struct activity_record) activities;
     struct map codes_by_id, modules_by_id;
     struct cpu_time_record cpu_time;
-    uint64_t start, end; /* `end` is 0 in a truncated recording. */
+    uint64_t start, delay, end; /* `end` is 0 in a truncated recording. */
 };
 
 /* Diagnostics and damage go straight into the profile. */

@@ -38,8 +38,11 @@ static void add_window(window_list *windows, struct window window, struct window
 void windows_select(window_list *windows, struct contents *contents, struct profile *profile)
 {
     const struct selection *selection = &profile->selection;
-    struct window limits = {selection->from ? saturating_add(contents->start, selection->from) : 0,
-                            selection->to ? saturating_add(contents->start, selection->to) : TIME_NEVER};
+    /* Operations outside what was recorded must not count either. */
+    struct window limits = {saturating_add(contents->start, MAX(selection->from, contents->delay)),
+                            contents->end ? saturating_add(contents->end, MICROSECOND + 1) : TIME_NEVER};
+    if (selection->to)
+        limits.end = MIN(limits.end, saturating_add(contents->start, selection->to));
     vector_sort(&contents->marks, by_time);
     uint64_t depth = 0, start = 0, operations = 0;
     vector_each (mark, &contents->marks) {

@@ -143,7 +143,12 @@ struct diagnostic_record {
     const char *code, *message;
 };
 
-struct moment_record {
+struct start_record {
+    uint64_t time;
+    uint64_t delay; /* No samples were kept for this long. */
+};
+
+struct end_record {
     uint64_t time;
 };
 
@@ -178,7 +183,8 @@ struct record {
         struct loss_record loss;
         struct cpu_time_record cpu_time;
         struct diagnostic_record diagnostic;
-        struct moment_record start, end;
+        struct start_record start;
+        struct end_record end;
         struct activity_record activity;
         struct mark_record mark;
     };

@@ -37,6 +37,10 @@ def source(name):
     return workload if workload.exists() else ROOT / "tests/programs" / name
 
 
+def line_of(name, text):
+    return next(number for number, line in enumerate(source(name).read_text().splitlines(), 1) if text in line)
+
+
 def check_call(*command, **options):
     result = subprocess.run([str(word) for word in command], capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -1,0 +1,147 @@
+import shutil
+import zipfile
+
+import pytest
+
+from harness import AS_PLAIN_USER, JDK_VERSIONS, ROOT, SANITIZED, check_call, jdk, line_of, needs_root, once
+
+every_jdk = pytest.mark.parametrize("version", [17] if SANITIZED else JDK_VERSIONS)
+
+
+@every_jdk
+def test_split_has_its_true_shares_with_compiled_code(lab, classes, version):
+    report = lab.profile(jdk(version) / "bin/java", "-cp", classes, "Split", 3)
+    report.assert_matches_truth(2, "innermost")
+    hottest = report["regions"][0]
+    assert (hottest["method"], hottest["signature"], hottest["source"], hottest["tier"]) == (
+        "Split::large", "(J)J", "c2", 4)
+    assert "imul" in report.mnemonics("Split::large")
+    assert report.share("sources", name="unknown") < 0.2
+    assert report.errors == ""
+    assert lab.leftovers() == []
+
+
+@every_jdk
+def test_tiers_compile_ids_and_osr_are_the_jvms_own(lab, classes, version):
+    java = [jdk(version) / "bin/java", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=log.xml"]
+    report = lab.profile(*java, "-cp", classes, "Split", 0.5, record=["-F", 5000])
+    logged = [line for line in (lab.folder / "log.xml").read_text().splitlines() if line.startswith("<nmethod")]
+    ours = [row for row in report["compilations"] if row["name"].startswith("Split::")]
+    assert {row["source"] for row in ours} == {"c1", "c2"}
+    for row in ours:
+        [line] = [line for line in logged if f"compile_id='{row['compile_id']}'" in line]
+        assert f"method='{row['name'].replace('::', ' ')} " in line and f"level='{row['tier']}'" in line
+        assert ("compile_kind='osr'" in line) == (row["osr_bci"] is not None)
+
+
+@every_jdk
+def test_calls_name_their_targets_and_stubs_and_wrappers_are_named(lab, classes, version):
+    flags = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Calls::call*"]
+    report = lab.profile(jdk(version) / "bin/java", *flags, "-cp", classes, "Calls", 2, report=["--threshold", 0])
+    targets = report.call_targets("Calls::caller")
+    assert {"Calls::callee", "java.lang.Runtime::maxMemory"} <= targets
+    assert any("arraycopy" in row["name"] and row["source"] == "stub" for row in report["methods"])
+    wrapper = report.regions("java.lang.Runtime::maxMemory")[0]
+    assert (wrapper["source"], wrapper["tier"]) == ("stub", 0) and wrapper["compile_id"]
+    assert {row["signature"] for row in report["methods"] if row["name"] == "Calls::callee"} == {"(J)J", "(I)J"}
+    assert lab.report("--thread", "*long name").total > report.total / 2
+
+
+@every_jdk
+def test_interpreter_is_split_by_bytecode(lab, classes, version):
+    report = lab.profile(jdk(version) / "bin/java", "-Xint", "-cp", classes, "Split", 0.7, report=["--method", "lmul"])
+    names = {row["name"] for row in report["methods"] if row["source"] == "interpreter"}
+    assert {"lmul", "lxor", "iinc"} <= names
+    assert "imul" in report.mnemonics("lmul")
+    assert not any(each["text"].startswith(".byte") for each in report.instructions("lmul")[:5])
+
+
+@pytest.mark.parametrize("version", [17] if SANITIZED else [8, 17, 25])
+def test_churn_goes_to_the_generation_that_was_live(lab, classes, version):
+    java = [jdk(version) / "bin/java", "-XX:ReservedCodeCacheSize=4m", "-cp", classes]
+    report = lab.profile(*java, "Churn", 20, 200, record=["-F", 4000], report=["--threshold", 0])
+    assert sum(map(abs, report.truth_errors("innermost").values())) / 2 <= 3
+    owners = {}
+    for region in report["regions"]:
+        if "Churn$Gen" in region["method"]:
+            owners.setdefault(int(region["code_address"], 16) // 4096, set()).add(region["method"])
+    assert max(map(len, owners.values())) > 1, "no address was reused"
+
+
+@once
+def test_chase_blames_the_hot_line_two_inlined_calls_deep(lab, classes):
+    report = lab.profile("java", "-cp", classes, "Chase", 3, report=["--method", "Chase::walk"])
+    line = line_of("Chase.java", "the hot line")
+    assert report.weight("lines", file="Chase.java", line=line) >= 0.95 * report.weight(name="Chase::walk")
+    hottest = max(report.instructions("Chase::walk"), key=lambda each: each["blamed"])
+    assert [(frame["method"], frame["line"]) for frame in hottest["frames"]] == [
+        ("Chase::load", line), ("Chase::step", line + 4), ("Chase::walk", line + 8)]
+    assert [frame["bci"] for frame in hottest["frames"][:2]] == [4, 1]
+
+
+def test_jvm_under_a_script_keeps_the_users_options(lab, classes):
+    report = lab.profile("sh", "-c", f"java -cp {classes} Parent -cp {classes} Split 0.5; true",
+                         env={"JAVA_TOOL_OPTIONS": "-Down.option=kept"})
+    assert "own option: kept" in report.output
+    assert report.share(name="Split::large") > 10
+
+
+def test_child_of_a_java_command_is_named_too(lab, classes):
+    report = lab.profile("java", "-cp", classes, "Parent", "-cp", classes, "Split", 0.5, prefix=AS_PLAIN_USER)
+    assert report.share(name="Split::large") > 10
+    assert report.errors.count("Picked up") == 1
+
+
+@needs_root
+def test_jvm_that_drops_root_loads_an_agent_that_it_could_not_reach(lab, classes):
+    lab.binary = shutil.copytree(lab.installation, lab.folder / "closed/a b=c") / "bin/hotasm"
+    (lab.folder / "closed").chmod(0o700)
+    assert lab.profile(*AS_PLAIN_USER, "java", "-cp", classes, "Split", 0.5).share(name="Split::large") > 10
+    assert lab.leftovers() == []
+
+
+def test_without_the_agent_the_unknown_code_is_explained(lab, classes):
+    report = lab.profile("java", "-cp", classes, "Split", 0.5, record=["--no-agent"])
+    assert report.share(name="[unknown]") > 30
+    assert "--no-agent" in report.diagnostic("unknown-code")
+
+
+def test_gc_pauses_and_compilations_are_timed_without_privilege(lab, classes):
+    report = lab.profile("java", "-Xlog:gc", "-cp", classes, "Churn", 5, 50, prefix=AS_PLAIN_USER)
+    logged = [float(line.split()[-1][:-2]) * 1e6 for line in report.output.splitlines() if "Pause" in line]
+    activities = {activity["kind"]: activity for activity in report["activities"]}
+    assert activities["gc-pause"]["count"] == len(logged) >= 10
+    assert 0.5 < activities["gc-pause"]["time"] / sum(logged) < 2
+    assert activities["compilation"]["count"] > 20 and activities["compilation"]["time"] > 0
+    assert "GC pauses took" in lab.hotasm("report").stdout
+
+
+def test_javac_has_almost_no_unknown_code(lab):
+    with zipfile.ZipFile(jdk(17) / "lib/src.zip") as sources:
+        names = [name for name in sources.namelist() if name.startswith("java.base/java/util/concurrent/")]
+        sources.extractall(lab.folder, names)
+    report = lab.profile(jdk(17) / "bin/javac", "-nowarn", "--patch-module", "java.base=java.base", "-d", "out", *names,
+                         report=["--threshold", 0.05])
+    assert report.share("sources", name="unknown") < 0.5
+    assert all(report.share("sources", name=name) > 1 for name in ("c1", "interpreter", "libjvm.so"))
+
+
+@once
+def test_maven_needs_no_flags(lab):
+    report = lab.profile("mvn", "--version")
+    assert report.share("sources", name="interpreter") > 1 and report.share("sources", name="unknown") < 1
+
+
+@once
+def test_demo_blames_the_column_first_walk(lab):
+    check_call("javac", "-d", lab.folder, ROOT / "examples/matrix/Matrix.java")
+    assert lab.profile("java", "Matrix")["innermost"][0]["name"] == "Matrix::sumColumn"
+
+
+@once
+def test_agents_link_libc_only_and_export_only_their_entry_points(lab):
+    agent = lab.installation / "lib/hotasm/libhotasm-jvm.so"
+    exported = check_call("nm", "-D", "--defined-only", agent).split()[2::3]
+    assert exported and all(name.startswith("Agent_On") for name in exported)
+    needed = {line.split()[1] for line in check_call("objdump", "-p", agent).splitlines() if "NEEDED" in line}
+    assert needed <= {"libc.so.6", "ld-linux-x86-64.so.2"}

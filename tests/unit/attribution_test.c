@@ -1,0 +1,143 @@
+#include "support.h"
+
+#include "base/clock.h"
+
+enum { AT = 0x7000 };
+
+#define REPORT(name, draft, selection)                                                                                 \
+    AUTO_POINTER(report_discard) struct report *name = report_from_draft(draft, selection, NULL)
+
+static uint64_t load(struct draft *draft, const char *name, uint32_t pid, uint64_t time, uint64_t lateness)
+{
+    return draft_add_code(
+        draft, (struct code_record){.name = name, .address = AT, .pid = pid, .time = time, .lateness = lateness},
+        BYTES("\x90\xc3"));
+}
+
+static void add(struct draft *draft, struct record record)
+{
+    writer_add(draft->writer, &record);
+}
+
+static void mark(struct draft *draft, uint64_t time, bool is_end, uint64_t operations)
+{
+    add(draft, (struct record){RECORD_MARK, .mark = {time, "w", is_end, operations}});
+}
+
+TEST(reused_address_goes_to_the_code_live_at_that_time)
+{
+    struct draft draft = draft_new(0);
+    load(&draft, "second", 1, 200, 0);
+    load(&draft, "first", 1, 100, 0);
+    const uint64_t times[] = {100, 250, 199, 200, 300, 99};
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        draft_add_sample(&draft, 1, AT, times[i]);
+    REPORT(report, &draft, NULL);
+    assert_int_equal(samples_in(report, "first"), 2);
+    assert_int_equal(samples_in(report, "second"), 3);
+    assert_int_equal(samples_in(report, "[unknown]"), 1);
+    assert_non_null(diagnostic_of(report, "unknown-code"));
+    assert_null(diagnostic_of(report, "ambiguous-code"));
+}
+
+TEST(late_load_claims_samples_within_its_bound_and_guesses_are_counted)
+{
+    struct draft draft = draft_new(0);
+    uint64_t old = load(&draft, "old", 1, SECOND, 0);
+    add(&draft, (struct record){RECORD_UNLOAD, .unload = {old, 2 * SECOND}});
+    load(&draft, "late", 1, 10 * SECOND, SECOND);
+    draft_add_sample(&draft, 1, AT, 2 * SECOND + MILLISECOND);
+    draft_add_sample(&draft, 1, AT, 5 * SECOND);
+    draft_add_sample(&draft, 1, AT, 9 * SECOND);
+    REPORT(report, &draft, NULL);
+    assert_int_equal(samples_in(report, "old"), 1);
+    assert_int_equal(samples_in(report, "[unknown]"), 1);
+    assert_int_equal(samples_in(report, "late"), 1);
+    assert_contains(diagnostic_of(report, "ambiguous-code"), "(1 sample)");
+}
+
+TEST(child_has_its_parents_code_as_of_the_fork_until_it_execs_or_its_pid_is_reused)
+{
+    struct draft draft = draft_new(0);
+    load(&draft, "inherited", 1, 10, 0);
+    add(&draft, (struct record){RECORD_FORK, .fork = {20, 2, 2, 1, 1}});
+    load(&draft, "parent's later code", 1, 30, 0);
+    draft_add_sample(&draft, 2, AT, 40);
+    add(&draft, (struct record){RECORD_EXEC, .exec = {50, 2}});
+    draft_add_sample(&draft, 2, AT, 60);
+    load(&draft, "after exec", 2, 70, 0);
+    draft_add_sample(&draft, 2, AT, 80);
+    add(&draft, (struct record){RECORD_FORK, .fork = {90, 2, 2, 1, 1}});
+    draft_add_sample(&draft, 2, AT, 100);
+    REPORT(report, &draft, NULL);
+    const char *const names[] = {"inherited", "[unknown]", "after exec", "parent's later code"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_int_equal(samples_in(report, names[i]), 1);
+}
+
+TEST(sample_in_a_file_that_could_not_be_read_is_named_by_offset_with_the_reason)
+{
+    struct draft draft = draft_new(0);
+    add(&draft, (struct record){RECORD_MODULE, .module = {2, "/lib/libgone.so", .problem = "it was deleted"}});
+    add(&draft, (struct record){RECORD_MAPPING, .mapping = {1, 1, AT, 0x2000, 0x3000, 2, "/lib/libgone.so"}});
+    draft_add_sample(&draft, 1, AT + 0x1010, 5);
+    REPORT(report, &draft, NULL);
+    assert_int_equal(samples_in(report, "libgone.so+0x4000"), 1);
+    assert_contains(diagnostic_of(report, "no-code-bytes"), "it was deleted");
+}
+
+TEST(overlapping_windows_are_united_and_their_operations_add_up)
+{
+    struct draft draft = draft_new(0);
+    load(&draft, "m", 1, 0, 0);
+    mark(&draft, 30, true, 5);
+    mark(&draft, 10, false, 0);
+    mark(&draft, 20, false, 0);
+    mark(&draft, 40, true, 7);
+    mark(&draft, 80, false, 0);
+    mark(&draft, 90, true, 1);
+    for (uint64_t time = 0; time < 100; time++)
+        draft_add_sample(&draft, 1, AT, time);
+    AUTO(buffer_free) struct buffer file = draft_finish(&draft);
+    AUTO_POINTER(report_discard)
+    struct report *whole = report_from(buffer_bytes(&file), &(struct selection){"w"}, NULL);
+    assert_int_equal(samples_in(whole, "m"), 40);
+    assert_int_equal(whole->profile->window_count, 2);
+    assert_int_equal(report_operations(whole), 13);
+    AUTO_POINTER(report_discard)
+    struct report *cut = report_from(buffer_bytes(&file), &(struct selection){"w", .from = 35}, NULL);
+    assert_int_equal(samples_in(cut, "m"), 15);
+    assert_int_equal(report_operations(cut), 0);
+}
+
+TEST(shares_are_weighted_by_period_and_hybrid_cores_share_a_column)
+{
+    struct draft draft = draft_new(0);
+    add(&draft, (struct record){RECORD_EVENT, .event = {1, "cycles", .pmu = "cpu_core"}});
+    add(&draft, (struct record){RECORD_EVENT, .event = {2, "cycles", .pmu = "cpu_atom"}});
+    load(&draft, "m", 1, 0, 0);
+    writer_add_sample(draft.writer, &(struct sample){1, AT, 300, 1, 1, .event = 1});
+    writer_add_sample(draft.writer, &(struct sample){2, 0, 100, 1, 1, .event = 2});
+    REPORT(report, &draft, NULL);
+    assert_int_equal(report->event_count, 2);
+    assert_true(report_share(report, report->methods.items->tally, 1) == 0.75);
+    assert_int_equal(report->profile->events.items[1].pmus.items[1].tally.weight, 100);
+}
+
+TEST(losses_and_throttling_are_counted)
+{
+    struct draft draft = draft_new(0);
+    draft_add_sample(&draft, 1, AT, 1);
+    add(&draft, (struct record){RECORD_LOSS, .loss = {2, 0, LOSS_SAMPLES, 3}});
+    add(&draft, (struct record){RECORD_LOSS, .loss = {3, 0, LOSS_THROTTLED, 2, MILLISECOND}});
+    REPORT(report, &draft, NULL);
+    assert_contains(diagnostic_of(report, "samples-lost"), "3 samples of cpu-clock were lost (75.0%)");
+    assert_contains(diagnostic_of(report, "throttled"), "2 times, for at least 1.00 ms");
+}
+
+RUN_TESTS(CASE(reused_address_goes_to_the_code_live_at_that_time),
+          CASE(late_load_claims_samples_within_its_bound_and_guesses_are_counted),
+          CASE(child_has_its_parents_code_as_of_the_fork_until_it_execs_or_its_pid_is_reused),
+          CASE(sample_in_a_file_that_could_not_be_read_is_named_by_offset_with_the_reason),
+          CASE(overlapping_windows_are_united_and_their_operations_add_up),
+          CASE(shares_are_weighted_by_period_and_hybrid_cores_share_a_column), CASE(losses_and_throttling_are_counted))

@@ -1,0 +1,126 @@
+#include "support.h"
+
+#include "base/text.h"
+
+#include <regex.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const struct isa *x86(void)
+{
+    return isa_find("x86_64");
+}
+
+static void assert_text(struct bytes code, enum syntax syntax, const char *expected)
+{
+    struct instruction instruction = x86()->decode(code, 0x1000);
+    struct instruction_text text = isa_text(x86(), &instruction, code.data, syntax);
+    AUTO_FREE char *joined = string_format("%s%s%s", text.mnemonic, *text.operands ? " " : "", text.operands);
+    assert_string_equal(joined, expected);
+}
+
+TEST(spellings_that_zydis_gets_wrong_are_right)
+{
+    assert_text(BYTES("\x62\xf1\x7f\x48\x6f\x07"), SYNTAX_ATT, "vmovdqu8 (%rdi),%zmm0");
+    assert_text(BYTES("\xf2\x0f\x10\x07"), SYNTAX_ATT, "movsd (%rdi),%xmm0");
+    assert_text(BYTES("\x41\xff\xd2"), SYNTAX_ATT, "call *%r10");
+    assert_text(BYTES("\xf3\xa5"), SYNTAX_ATT, "rep movsl");
+    assert_text(BYTES("\xf3\xa5"), SYNTAX_INTEL, "rep movsd");
+    assert_text(BYTES("\xde\xe9"), SYNTAX_ATT, "fsubrp %st(0),%st(1)");
+    assert_text(BYTES("\x62\xf1\x74\xd9\x58\x00"), SYNTAX_ATT, "vaddps (%rax){1to16},%zmm1,%zmm0{%k1}{z}");
+    assert_text(BYTES("\x62\xf1\xf5\x18\x58\x00"), SYNTAX_ATT, "vaddpd (%rax){1to2},%xmm1,%xmm0");
+    assert_text(BYTES("\x62\xf1\x74\x38\x58\x00"), SYNTAX_ATT, "vaddps (%rax){1to8},%ymm1,%ymm0");
+    assert_text(BYTES("\x62\xf1\x74\x78\x58\xc2"), SYNTAX_ATT, "vaddps {rz-sae},%zmm2,%zmm1,%zmm0");
+    assert_text(BYTES("\x06"), SYNTAX_ATT, ".byte 0x06");
+}
+
+static void note_reference(void *context, uint64_t address)
+{
+    map_set(context, address, 0, 1);
+}
+
+TEST(scan_finds_calls_jumps_slots_and_constants)
+{
+    struct bytes code = BYTES("\xe8\x00\x01\x00\x00"
+                              "\x0f\x84\x00\x02\x00\x00"
+                              "\xff\x15\x00\x03\x00\x00"
+                              "\x49\xba\x00\x40\x00\x00\x00\x7f\x00\x00"
+                              "\xeb\x10");
+    AUTO(map_free) struct map found = {0};
+    x86()->scan_references(code, 0x1000, note_reference, &found);
+    const uint64_t expected[] = {0x1105, 0x120b, 0x1311, 0x7f0000004000, 0x102d};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_true(map_get(&found, expected[i], 0));
+}
+
+/* Drops comments and symbols, and writes operands as we do. */
+static void normalise(const char *text, struct buffer *out)
+{
+    size_t length = strcspn(text, "#<\n");
+    bool has_target = text[length] == '<';
+    while (length && text[length - 1] == ' ')
+        length--;
+    const char *last_word = memrchr(text, ' ', length);
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] != ' ' || text[i + 1] != ' ')
+            buffer_add(out, &text[i], 1);
+        if (has_target && &text[i] == last_word)
+            buffer_print(out, "0x");
+    }
+}
+
+static void compare_with_objdump(const char *file, enum syntax syntax)
+{
+    /* objdump shows implicit operands and idle prefixes, and we do not; the rest must be the same to the letter. */
+    regex_t differs;
+    regcomp(&differs,
+            "(^| )(data16|cs|ds|ss|es|addr32|rex[.WRXB]*|repz ret|xlat|movs|stos|lods|scas|cmps|ins|outs)[bwlq]?( |$)|"
+            "^f|^xchg|^(sh[lr]|sar|ro[lr]|rc[lr])[bwlq]? ([^,]*|.*\\)|.*,1)$|[er]iz|pclmul[lh]|blendv|sha256rnds2|"
+            "rip\\+0xffff|BCST|sae}|OWORD|\\(bad\\)",
+            REG_EXTENDED | REG_NOSUB);
+    AUTO_FREE char *command =
+        string_format("objdump -d -w -j .text %s %s", syntax == SYNTAX_INTEL ? "-M intel" : "", file);
+    FILE *listing = popen(command, "r");
+    size_t compared = 0, wrong = 0;
+    for (char line[8192]; fgets(line, sizeof line, listing);) {
+        char *at, *text = strrchr(line, '\t');
+        uint64_t address = strtoull(line, &at, 16);
+        uint8_t code[32];
+        size_t size = 0;
+        if (!text_starts_with(at, ":\t") || text == at + 1)
+            continue;
+        for (at += 2; *at != ' ' && *at != '\t' && size < sizeof code; at += 3)
+            code[size++] = (uint8_t)strtoul(at, NULL, 16);
+        if (code[0] == 0x9b)
+            continue; /* objdump joins fwait to the next instruction. */
+        struct instruction instruction = x86()->decode((struct bytes){code, size}, address);
+        struct instruction_text ours = isa_text(x86(), &instruction, code, syntax);
+        AUTO_FREE char *joined = string_format("%s%s%s", ours.mnemonic, *ours.operands ? " " : "", ours.operands);
+        AUTO(buffer_free) struct buffer theirs = {0};
+        normalise(text + 1, &theirs);
+        bool same =
+            strcmp(joined, buffer_text(&theirs)) == 0 || regexec(&differs, buffer_text(&theirs), 0, NULL, 0) == 0;
+        if ((!same || instruction.length != size || instruction.flow == FLOW_DATA) && wrong++ < 20)
+            print_message("objdump: %-50s ours: %s\n", buffer_text(&theirs), joined);
+        compared++;
+    }
+    regfree(&differs);
+    assert_int_equal(pclose(listing), 0);
+    assert_true(compared > 10000);
+    assert_int_equal(wrong, 0);
+}
+
+TEST(libc_and_libmvec_read_as_in_objdump)
+{
+    static const char *const files[] = {"/usr/lib/x86_64-linux-gnu/libc.so.6", "/usr/lib/x86_64-linux-gnu/libmvec.so.1",
+                                        "/usr/lib/x86_64-linux-gnu/libm.so.6"};
+    if (access(files[0], R_OK))
+        skip();
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        compare_with_objdump(files[i], SYNTAX_ATT);
+        compare_with_objdump(files[i], SYNTAX_INTEL);
+    }
+}
+
+RUN_TESTS(CASE(spellings_that_zydis_gets_wrong_are_right), CASE(scan_finds_calls_jumps_slots_and_constants),
+          CASE(libc_and_libmvec_read_as_in_objdump))

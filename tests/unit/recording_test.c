@@ -1,0 +1,166 @@
+#include "support.h"
+
+#include "recording/container.h"
+#include "recording/line_table.h"
+
+enum { FRAMES = 8, SAMPLES_PER_FRAME = 50, TOTAL = FRAMES * SAMPLES_PER_FRAME };
+
+/* Each frame has a method of its own, and that method's samples. */
+static struct buffer recording_of_several_frames(size_t *frame_ends)
+{
+    struct draft draft = draft_new(0);
+    for (uint64_t frame = 0; frame < FRAMES; frame++) {
+        const char name[] = {(char)('a' + frame), 0};
+        draft_add_code(&draft, (struct code_record){.name = name, .address = 0x1000 * (frame + 1), .pid = 1},
+                       BYTES("\x90\x90\xc3"));
+        for (uint64_t i = 0; i < SAMPLES_PER_FRAME; i++)
+            draft_add_sample(&draft, 1, 0x1000 * (frame + 1) + i % 3, 1000 * frame + i);
+        assert_succeeds(writer_flush(draft.writer));
+        frame_ends[frame] = writer_file_size(draft.writer);
+    }
+    return draft_finish(&draft);
+}
+
+static uint64_t total_of(const struct report *report)
+{
+    return report->event_count ? report->profile->events.items->total.samples : 0;
+}
+
+TEST(samples_read_back_equal)
+{
+    uint64_t seed = 1;
+    for (int round = 0; round < 200; round++) {
+        struct sample written[64];
+        size_t count = 1 + random_below(&seed, COUNT_OF(written));
+        for (size_t i = 0; i < count; i++) {
+            written[i] = (struct sample){
+                .pid = 7, .tid = UINT32_MAX, .event = 3, .mode = (uint8_t)random_below(&seed, 3), .exact = i % 2};
+            uint64_t *const fields[] = {&written[i].time, &written[i].address, &written[i].period};
+            for (size_t j = 0; j < COUNT_OF(fields); j++)
+                *fields[j] = random_below(&seed, round % 2 ? 0 : 1000);
+        }
+        AUTO(buffer_free) struct buffer block = {0};
+        AUTO(vector_free) sample_vector read = {0};
+        samples_encode(&block, written, count, 1);
+        assert_true(samples_decode(buffer_bytes(&block), &read));
+        assert_int_equal(read.count, count);
+        for (size_t i = 0; i < count; i++)
+            assert_memory_equal(&read.items[i], &written[i], offsetof(struct sample, exact) + 1);
+    }
+}
+
+TEST(every_record_type_reads_back_equal)
+{
+    uint64_t seed = 2;
+    for (int round = 0; round < 2000; round++) {
+        /* These small bytes make a sound number, string or blob in any field, often enough. */
+        uint8_t input[66] = {(uint8_t)(1 + round % (RECORD_TYPE_COUNT - 1)), 64};
+        for (size_t i = 2; i < sizeof input; i++)
+            input[i] = (uint8_t)random_below(&seed, i < 40 ? 3 : 1);
+        struct record first, second;
+        struct cursor cursor = cursor_over((struct bytes){input, sizeof input});
+        assert_int_equal(record_decode(&cursor, &first), RECORD_DECODED);
+        AUTO(buffer_free) struct buffer written = {0};
+        record_encode(&written, &first);
+        assert_memory_equal(written.data + 2, input + 2, written.size - 2);
+        cursor = cursor_over(buffer_bytes(&written));
+        assert_int_equal(record_decode(&cursor, &second), RECORD_DECODED);
+        assert_int_equal(second.type, first.type);
+    }
+}
+
+TEST(records_of_other_releases_are_read_as_far_as_they_are_known)
+{
+    struct record record;
+    struct cursor cursor = cursor_over(BYTES("\x7f\x02zz"
+                                             "\x05\x04\x09\x07zz"
+                                             "\x05\x01\x09"));
+    assert_int_equal(record_decode(&cursor, &record), RECORD_SKIPPED);
+    assert_int_equal(record_decode(&cursor, &record), RECORD_DECODED);
+    assert_int_equal(record.exec.pid, 7);
+    assert_int_equal(record_decode(&cursor, &record), RECORD_DECODED);
+    assert_int_equal(record.exec.pid, 0);
+}
+
+static bool chain_decodes(uint32_t depth)
+{
+    AUTO(line_table_free) struct line_table written = {0};
+    AUTO(line_table_free) struct line_table read = {0};
+    AUTO(buffer_free) struct buffer encoded = {0};
+    vector_push(&written.methods, {"m", "()V", "M.java"});
+    for (uint32_t i = 0; i < depth; i++)
+        vector_push(&written.frames, {i ? i - 1 : NO_FRAME, 0, i + 1, (int32_t)i - 1});
+    line_table_add_range(&written, 4, depth - 1);
+    line_table_add_range(&written, 9, NO_FRAME);
+    line_table_encode(&encoded, &written);
+    if (!line_table_decode(buffer_bytes(&encoded), &read))
+        return false;
+    assert_memory_equal(read.frames.items, written.frames.items, depth * sizeof *read.frames.items);
+    assert_int_equal(line_table_frame_at(&read, 3), NO_FRAME);
+    assert_int_equal(line_table_frame_at(&read, 8), depth - 1);
+    assert_int_equal(line_table_frame_at(&read, 9), NO_FRAME);
+    return true;
+}
+
+TEST(line_tables_read_back_equal_up_to_the_depth_limit)
+{
+    assert_true(chain_decodes(1));
+    assert_true(chain_decodes(INLINE_DEPTH_LIMIT));
+    assert_false(chain_decodes(INLINE_DEPTH_LIMIT + 1));
+}
+
+TEST(every_prefix_is_refused_or_gives_its_whole_frames_and_says_truncated)
+{
+    size_t ends[FRAMES];
+    AUTO(buffer_free) struct buffer file = recording_of_several_frames(ends);
+    for (size_t size = 0; size <= file.size; size++) {
+        AUTO_POINTER(report_discard) struct report *report = report_from((struct bytes){file.data, size}, NULL, NULL);
+        assert_int_equal(!report, size < FILE_HEADER_SIZE);
+        if (!report)
+            continue;
+        assert_int_equal(total_of(report), SAMPLES_PER_FRAME * array_partition(ends, FRAMES, end, *end <= size));
+        assert_int_equal(diagnostic_of(report, "truncated") != NULL, size < file.size);
+        assert_null(diagnostic_of(report, "damaged"));
+    }
+}
+
+TEST(a_flipped_bit_loses_only_its_frame_and_says_so)
+{
+    size_t ends[FRAMES];
+    uint64_t seed = 3;
+    AUTO(buffer_free) struct buffer file = recording_of_several_frames(ends);
+    for (size_t at = 0; at < file.size; at++) {
+        uint8_t bit = (uint8_t)(1 << random_below(&seed, 8));
+        file.data[at] ^= bit;
+        AUTO_POINTER(report_discard) struct report *report = report_from(buffer_bytes(&file), NULL, NULL);
+        file.data[at] ^= bit;
+        assert_int_equal(!report, at < FILE_HEADER_SIZE);
+        if (!report)
+            continue;
+        size_t hit = array_partition(ends, FRAMES, end, *end <= at);
+        assert_non_null(diagnostic_of(report, "damaged"));
+        for (size_t frame = 0; frame < FRAMES; frame++)
+            assert_int_equal(samples_in(report, (const char[]){(char)('a' + frame), 0}),
+                             frame == hit ? 0 : SAMPLES_PER_FRAME);
+    }
+}
+
+TEST(a_frame_that_is_cut_out_or_repeated_is_noticed)
+{
+    size_t ends[FRAMES];
+    AUTO(buffer_free) struct buffer file = recording_of_several_frames(ends);
+    for (size_t resume = 1; resume <= 3; resume += 2) {
+        AUTO(buffer_free) struct buffer spliced = {0};
+        buffer_add(&spliced, file.data, ends[2]);
+        buffer_add(&spliced, file.data + ends[resume], file.size - ends[resume]);
+        AUTO_POINTER(report_discard) struct report *report = report_from(buffer_bytes(&spliced), NULL, NULL);
+        assert_int_equal(total_of(report), resume == 1 ? TOTAL : TOTAL - SAMPLES_PER_FRAME);
+        assert_non_null(diagnostic_of(report, "damaged"));
+    }
+}
+
+RUN_TESTS(CASE(samples_read_back_equal), CASE(every_record_type_reads_back_equal),
+          CASE(records_of_other_releases_are_read_as_far_as_they_are_known),
+          CASE(line_tables_read_back_equal_up_to_the_depth_limit),
+          CASE(every_prefix_is_refused_or_gives_its_whole_frames_and_says_truncated),
+          CASE(a_flipped_bit_loses_only_its_frame_and_says_so), CASE(a_frame_that_is_cut_out_or_repeated_is_noticed))
