@@ -30,6 +30,17 @@ int command_fail_usage(const struct command *command, struct error *error)
     return command->runs_program ? EXIT_OWN_FAILURE : EXIT_USAGE;
 }
 
+struct error *command_check_target(const struct command *command, char *const *words, int pid)
+{
+    if (*words && pid)
+        return error_new("both -p and a command (\"%s\") are given; to limit the time, use --duration", *words);
+    if (!*words && !pid)
+        return error_new(
+            "no program is given; use -p PID, or put a command after --, as in: hotasm %s -- java -jar app.jar",
+            command->name);
+    return NULL;
+}
+
 bool command_parse(const struct command *command, char **words, void *settings, struct arguments *rest, int *status)
 {
     struct error *error = options_parse(words, command->groups, command->runs_program, settings, rest);

@@ -13,10 +13,13 @@ struct command {
     int (*main)(const struct command *command, char **words);
 };
 
-extern const struct command run_command, record_command, report_command;
+extern const struct command run_command, record_command, report_command, stat_command;
 
 /* Parses the options. False if the command should return *status at once, after --help or bad usage. */
 bool command_parse(const struct command *command, char **words, void *settings, struct arguments *rest, int *status);
+
+/* Exactly one of a command and a pid must be given. */
+struct error *command_check_target(const struct command *command, char *const *words, int pid);
 
 /* These print the error, free it, and return the exit status for it. */
 int command_fail(const struct command *command, struct error *error);

@@ -4,6 +4,7 @@
 #include "view/page.h"
 
 #include <ctype.h>
+#include <sys/types.h>
 
 enum { HELP_COLUMN = 32 };
 
@@ -34,6 +35,14 @@ struct error *option_u32(const char *text, void *field)
         return error_new("\"%s\" is not a whole number from 0 to %d", text, INT32_MAX);
     *(uint32_t *)field = (uint32_t)number;
     return NULL;
+}
+
+struct error *option_pid(const char *text, void *field)
+{
+    uint32_t number = 0;
+    error_free(option_u32(text, &number));
+    *(pid_t *)field = (pid_t)number;
+    return number ? NULL : error_new("\"%s\" is not a process id; find one with ps, pgrep or jps", text);
 }
 
 struct error *option_size(const char *text, void *field)

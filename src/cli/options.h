@@ -30,6 +30,7 @@ option_parser option_text;     /* const char * */
 option_parser option_list;     /* struct buffer; repeats are joined by commas */
 option_parser option_size;     /* size_t */
 option_parser option_u32;      /* uint32_t */
+option_parser option_pid;      /* pid_t */
 option_parser option_percent;  /* double */
 option_parser option_time;     /* uint64_t, in nanoseconds */
 option_parser option_duration; /* The same, but not 0. */

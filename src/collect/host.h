@@ -14,5 +14,11 @@ uint64_t host_pid_namespace(void);
 /* Gives back the disk space of a file's first `size` bytes, where the file system can. */
 void host_discard_front(int fd, uint64_t size);
 
+/* A descriptor that is readable after the file has been written to, or -1. Read it to wait again. */
+int host_watch_file(const char *path);
+
+/* Asks the scheduler to run us as soon as we wake. Programs that we start do not inherit this. */
+void host_ask_for_quick_wakeups(void);
+
 /* Writes the architecture, the system and the processor as properties. */
 void host_describe(struct writer *writer);

@@ -4,9 +4,14 @@
 #include "isa/isa.h"
 
 #include <fcntl.h>
+#include <sched.h>
+#include <sys/inotify.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 char *host_install_prefix(void)
 {
@@ -30,6 +35,27 @@ uint64_t host_pid_namespace(void)
 void host_discard_front(int fd, uint64_t size)
 {
     fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, (off_t)size);
+}
+
+int host_watch_file(const char *path)
+{
+    AUTO_CLOSE int fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    return fd >= 0 && inotify_add_watch(fd, path, IN_MODIFY) >= 0 ? file_take(&fd) : -1;
+}
+
+void host_ask_for_quick_wakeups(void)
+{
+    /* See sched_setattr(2). Since Linux 6.12 a short slice needs no privilege, and lets a waking task go first. */
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice, deadline, period;
+    } wish = {sizeof wish, SCHED_OTHER, .flags = 1 /* reset on fork */, .nice = getpriority(PRIO_PROCESS, 0),
+              .slice = 100000};
+    if (sched_getscheduler(0) == SCHED_OTHER && wish.nice >= 0)
+        syscall(SYS_sched_setattr, 0, &wish, 0);
 }
 
 static void describe_processor(struct writer *writer)

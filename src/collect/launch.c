@@ -1,6 +1,7 @@
 #include "collect/launch.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "collect/signals.h"
 
 #include <errno.h>
@@ -38,6 +39,16 @@ void launch_plan_free(struct launch_plan *plan)
     arena_free(&plan->arena);
 }
 
+char *launch_describe(char *const *command)
+{
+    struct buffer line = {0};
+    for (char *const *word = command; *word; word++) {
+        buffer_print(&line, word == command ? "" : " ");
+        text_add_shell_word(&line, *word);
+    }
+    return buffer_text(&line);
+}
+
 static _Noreturn void become_program(const struct launch_plan *plan, int go_fd, int failure_fd)
 {
     signals_restore();
@@ -52,7 +63,7 @@ static _Noreturn void become_program(const struct launch_plan *plan, int go_fd, 
     _exit(failure == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
 }
 
-static void raise_file_limit(void)
+void launch_raise_file_limit(void)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
@@ -83,7 +94,8 @@ struct error *launch_hold(struct launch *launch, const struct launch_plan *plan)
     }
     *launch = (struct launch){.pid = pid, .name = plan->arguments.items[0], .go_fd = go[1], .failure_fd = failure[0]};
     signals_forward_to(pid);
-    raise_file_limit();
+    getrlimit(RLIMIT_NOFILE, &launch->file_limit);
+    launch_raise_file_limit();
     return NULL;
 }
 
@@ -144,5 +156,6 @@ void launch_close(struct launch *launch)
     file_close(&launch->failure_fd);
     reap(launch, 0);
     signals_restore();
+    setrlimit(RLIMIT_NOFILE, &launch->file_limit);
     launch->pid = 0;
 }

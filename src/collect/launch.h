@@ -21,6 +21,9 @@ void launch_plan_insert_argument(struct launch_plan *plan, size_t position, cons
 void launch_plan_set(struct launch_plan *plan, const char *name, const char *value);
 void launch_plan_free(struct launch_plan *plan);
 
+/* The command as a shell would need it. */
+NEVER_NULL char *launch_describe(char *const *command);
+
 /* All zeros is no program. */
 struct launch {
     pid_t pid;
@@ -29,6 +32,7 @@ struct launch {
     bool is_released, has_ended;
     int exit_status; /* As a shell gives it: 126 or 127 if it could not start, 128 and the signal if one ended it. */
     struct rusage usage;
+    struct rlimit file_limit;
 };
 
 /*
@@ -36,6 +40,9 @@ struct launch {
  * open as many files as its hard limit allows. The program gets the signal handling and limits that we were given.
  */
 struct error *launch_hold(struct launch *launch, const struct launch_plan *plan);
+
+/* Up to the hard limit. launch_hold does this too, and launch_close undoes that. */
+void launch_raise_file_limit(void);
 
 /* Lets it call exec, and waits to hear whether that worked. */
 struct error *launch_release(struct launch *launch);

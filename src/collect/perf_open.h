@@ -21,4 +21,11 @@ int perf_request_open(struct perf_request *request, pid_t task, int cpu, int gro
 /* Whether an errno means that this machine cannot count the event, as opposed to not letting us. */
 bool perf_failure_is_unsupported(int number);
 
+struct perf_reason {
+    const char *cause; /* With the fix, where that is the same for counting and sampling. */
+    const char *alternative;
+};
+
+struct perf_reason perf_failure_reason(const struct event *event, int number);
+
 NEVER_NULL struct error *perf_failure_explain(const struct event *event, int number);

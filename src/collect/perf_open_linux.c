@@ -89,30 +89,33 @@ static bool has_hardware_counters(void)
     return fd != -ENOENT;
 }
 
+struct perf_reason perf_failure_reason(const struct event *event, int number)
+{
+    static const char see_list[] = "\"hotasm stat --list\" shows what it has";
+    long long paranoid = file_number("/proc/sys/kernel/perf_event_paranoid", 2);
+    if (perf_failure_is_unsupported(number) && event->is_hardware && !has_hardware_counters())
+        return (struct perf_reason){"this machine has no hardware counters", "use -e cpu-clock"};
+    if (perf_failure_is_unsupported(number))
+        return (struct perf_reason){event->modifiers.precision ? "this machine does not support it at this precision"
+                                                               : "this machine does not support it",
+                                    see_list};
+    if (number == EACCES && paranoid == 2 && (event->modifiers.kernel || event->happens_in_kernel))
+        return (struct perf_reason){
+            "this user may not measure the kernel; run as root, or: sudo sysctl kernel.perf_event_paranoid=1"};
+    if (number == EACCES && paranoid > 2)
+        return (struct perf_reason){"this system forbids perf events to plain users; run as root, or: sudo sysctl "
+                                    "kernel.perf_event_paranoid=2"};
+    if (number == EACCES || number == EPERM || number == ENOSYS)
+        return (struct perf_reason){"perf_event_open is refused, as it is by default in containers; start the "
+                                    "container with --cap-add PERFMON"};
+    return (struct perf_reason){strerror(number), number == EMFILE ? "raise the open file limit (ulimit -n)" : NULL};
+}
+
 struct error *perf_failure_explain(const struct event *event, int number)
 {
-    long long paranoid = file_number("/proc/sys/kernel/perf_event_paranoid", 2);
-    bool denied = number == EACCES || number == EPERM;
-    struct error *error;
-    if (perf_failure_is_unsupported(number) && event->is_hardware && !has_hardware_counters())
-        error = error_new("this machine has no hardware counters; use -e cpu-clock");
-    else if (perf_failure_is_unsupported(number))
-        error = error_new("this machine does not support it%s; \"hotasm stat --list\" shows what it has",
-                          event->modifiers.precision ? ", or not at this precision" : "");
-    else if (number == EACCES && paranoid == 2 && (event->modifiers.kernel || event->happens_in_kernel))
-        error = error_new(
-            "it needs leave to measure the kernel; run as root, or: sudo sysctl kernel.perf_event_paranoid=1");
-    else if (number == EACCES && paranoid > 2)
-        error = error_new("kernel.perf_event_paranoid is %lld, which forbids perf events to plain users; run as root, "
-                          "or: sudo sysctl kernel.perf_event_paranoid=2",
-                          paranoid);
-    else if (denied || number == ENOSYS)
-        error =
-            error_new("perf_event_open is refused (%s), as it is by default in containers; start the container with "
-                      "--cap-add PERFMON, and measure only your own processes",
-                      strerror(number));
-    else
-        error = error_system(number, "perf_event_open failed");
+    struct perf_reason reason = perf_failure_reason(event, number);
+    struct error *error =
+        reason.alternative ? error_new("%s; %s", reason.cause, reason.alternative) : error_new("%s", reason.cause);
     error->number = number;
     return error;
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "collect/code_sources.h"
 #include "collect/host.h"
+#include "collect/mark_file.h"
 #include "collect/runtimes.h"
 #include "collect/signals.h"
 
@@ -17,6 +18,7 @@ struct session {
     const struct session_options *options;
     struct output_file output;
     struct workspace workspace;
+    struct mark_file marks;
     struct launch_plan plan;
     struct launch program;
     struct sample_sink sink;
@@ -27,13 +29,9 @@ struct session {
 
 static void describe_run(struct writer *writer, char *const *command)
 {
-    AUTO(buffer_free) struct buffer line = {0};
-    for (char *const *word = command; *word; word++) {
-        buffer_print(&line, word == command ? "" : " ");
-        text_add_shell_word(&line, *word);
-    }
+    AUTO_FREE char *line = launch_describe(command);
     writer_add_property(writer, "hotasm", HOTASM_VERSION);
-    writer_add_property(writer, "command", buffer_text(&line));
+    writer_add_property(writer, "command", line);
     host_describe(writer);
 }
 
@@ -44,6 +42,8 @@ static struct error *prepare(struct session *session)
     TRY(output_file_create(&session->output, options->output, 0600));
     launch_plan_init(&session->plan, options->command);
     TRY(workspace_create(&session->workspace));
+    TRY(mark_file_open(&session->marks, &session->workspace));
+    mark_file_announce(&session->marks, &session->plan);
     if (!options->without_agents)
         TRY(error_advice(runtimes_prepare(&session->workspace, options->runtime, &session->plan),
                          "or profile without agents, by --no-agent"));
@@ -66,11 +66,22 @@ static struct error *prepare(struct session *session)
     return NULL;
 }
 
+static void add_mark(void *writer, const struct mark_record *mark)
+{
+    writer_add(writer, &(struct record){RECORD_MARK, .mark = *mark});
+}
+
+static void add_problem(void *writer, const char *code, const char *message)
+{
+    writer_add_diagnostic(writer, code, "%s", message);
+}
+
 static void drain(struct session *session)
 {
     uint64_t horizon = clock_now();
     session->sampler->type->drain(session->sampler, horizon);
     code_sources_drain(session->code_sources, horizon);
+    mark_file_drain(&session->marks, false, add_mark, session->sink.writer);
     capture_forget_ended(session->sink.capture, horizon);
 }
 
@@ -131,6 +142,8 @@ static struct error *record(struct session *session)
     drain(session);
     session->workspace.keep_agents = code_sources_are_live(session->code_sources);
     code_sources_finish(session->code_sources);
+    mark_file_drain(&session->marks, true, add_mark, writer);
+    mark_file_visit_problems(&session->marks, add_problem, writer);
     TRY(writer_flush(writer));
     capture_finish(session->sink.capture);
     return writer_finish(writer, ended);
@@ -165,6 +178,7 @@ struct error *session_record(const struct session_options *options, struct sessi
     launch_close(&session.program);
     result->exit_status = session.program.exit_status;
     code_sources_free(session.code_sources);
+    mark_file_close(&session.marks);
     workspace_remove(&session.workspace);
     launch_plan_free(&session.plan);
     return error;

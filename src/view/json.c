@@ -214,12 +214,8 @@ void json_render(const struct report *report, const struct view_options *options
         write_region(&json, *region);
     json_close(&json, ']');
     json_open(&json, "diagnostics", '[');
-    vector_each (diagnostic, &report->diagnostics) {
-        json_open(&json, NULL, '{');
-        json_string(&json, "code", diagnostic->code);
-        json_string(&json, "message", diagnostic->message);
-        json_close(&json, '}');
-    }
+    vector_each (diagnostic, &report->diagnostics)
+        json_diagnostic(&json, diagnostic->code, diagnostic->message);
     json_close(&json, ']');
     json_close(&json, '}');
 }

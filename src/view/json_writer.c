@@ -94,3 +94,11 @@ void json_boolean(struct json *json, const char *key, bool value)
 {
     add_literal(json, key, value ? "true" : "false");
 }
+
+void json_diagnostic(struct json *json, const char *code, const char *message)
+{
+    json_open(json, NULL, '{');
+    json_string(json, "code", code);
+    json_string(json, "message", message);
+    json_close(json, '}');
+}

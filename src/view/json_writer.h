@@ -21,3 +21,5 @@ void json_integer(struct json *json, const char *key, uint64_t value);
 void json_integer_or_null(struct json *json, const char *key, uint64_t value, bool applies);
 void json_real_or_null(struct json *json, const char *key, double value, bool applies);
 void json_boolean(struct json *json, const char *key, bool value);
+
+void json_diagnostic(struct json *json, const char *code, const char *message);

@@ -79,6 +79,13 @@ void page_print_wrapped(struct page *page, const char *text, size_t indent)
     page_end_line(page);
 }
 
+void page_print_diagnostic(struct page *page, const char *code, const char *message)
+{
+    page_print_foreign(page, INK_WARM, code, PAGE_WIDTH);
+    page_print(page, INK_PLAIN, ": ");
+    page_print_wrapped(page, message, 4);
+}
+
 void page_pad(struct page *page, size_t column, size_t gap)
 {
     size_t count = MAX(column - MIN(column, page->column), gap);

@@ -28,6 +28,8 @@ size_t page_measure(const struct page *page, const char *text);
 /* Foreign text as a paragraph, whose further lines start at `indent`. */
 void page_print_wrapped(struct page *page, const char *text, size_t indent);
 
+void page_print_diagnostic(struct page *page, const char *code, const char *message);
+
 /* Spaces up to a column, and always at least `gap`. */
 void page_pad(struct page *page, size_t column, size_t gap);
 

@@ -121,11 +121,8 @@ static void print_notes(struct text_view *view)
         return;
     page_end_line(page);
     page_rule(page, "Notes");
-    vector_each (diagnostic, &view->report->diagnostics) {
-        page_print_foreign(page, INK_WARM, diagnostic->code, PAGE_WIDTH);
-        page_print(page, INK_PLAIN, ": ");
-        page_print_wrapped(page, diagnostic->message, 4);
-    }
+    vector_each (diagnostic, &view->report->diagnostics)
+        page_print_diagnostic(page, diagnostic->code, diagnostic->message);
 }
 
 void text_render(const struct report *report, const struct view_options *options, struct buffer *out)

@@ -1,0 +1,46 @@
+#include "cli/event_listing.h"
+
+#include "base/text.h"
+#include "cli/destination.h"
+#include "collect/counters.h"
+#include "view/page.h"
+
+enum { KIND_COLUMN = 60 };
+
+struct listing {
+    struct page page;
+    size_t hardware, software;
+};
+
+static void add_if_it_works(void *context, const char *name, const char *alias, const char *kind)
+{
+    struct listing *listing = context;
+    AUTO(event_set_free) struct event_set events = {0};
+    AUTO_POINTER(error_free) struct error *error = event_set_add(&events, name, "/sys");
+    if (error || !counters_can_count(events.all.items))
+        return;
+    listing->hardware += text_equal(kind, "hardware");
+    listing->software += text_equal(kind, "software");
+    AUTO_FREE char *names = alias ? string_format("%s or %s", name, alias) : string_copy(name);
+    page_print_foreign(&listing->page, INK_PLAIN, names, SIZE_MAX);
+    page_pad(&listing->page, KIND_COLUMN, 2);
+    page_print(&listing->page, INK_PLAIN, "%s", kind);
+    page_end_line(&listing->page);
+}
+
+struct error *event_listing_write(const char *output)
+{
+    AUTO(destination_close) struct destination destination = {0};
+    TRY(destination_open(&destination, output));
+    AUTO(buffer_free) struct buffer text = {0};
+    struct listing listing = {{&text}};
+    event_names_visit("/sys", true, add_if_it_works, &listing);
+    if (!listing.software)
+        return error_new(
+            "no event works here, because perf_event_open is refused; \"hotasm doctor\" says how to allow it");
+    buffer_print(&text,
+                 listing.hardware
+                     ? "\nRaw codes (r1a8) and terms (cpu/event=0x3c,umask=0/) work too.\n"
+                     : "\nThis machine has no hardware counters, so it has none of the processor's own events.\n");
+    return destination_write(&destination, buffer_bytes(&text));
+}

@@ -1,0 +1,41 @@
+/* What the system tells about another process. Each platform has one file. */
+#pragma once
+
+#include "base/error.h"
+#include "base/vector.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct process_status {
+    pid_t pid;       /* Of the process, also when a thread's id was asked about. */
+    pid_t inner_pid; /* As it is in its own pid namespace. */
+    uid_t user;
+    gid_t group;
+    uint64_t caught_signals; /* Bit n - 1 for signal n. */
+    bool is_stopped, has_ended;
+};
+
+typedef VECTOR(pid_t) thread_list;
+
+/* False if there is no such process. */
+bool process_read_status(pid_t pid, struct process_status *status);
+
+/* Replaces the list's contents. In order of id. */
+void process_list_threads(pid_t pid, thread_list *threads);
+
+/* NULL if the thread has gone. */
+char *process_thread_name(pid_t pid, pid_t tid);
+
+/* A number that differs between two processes that had the same pid; 0 if there is no such process. */
+uint64_t process_birth(pid_t pid);
+
+/* Its command line, as a shell would need it. */
+NEVER_NULL char *process_command(pid_t pid);
+
+/* Fails unless this user may look at its memory map. */
+struct error *process_check_access(pid_t pid);
+
+/* What a process's CLOCK_MONOTONIC is ahead of the machine's. 0 is ourselves. */
+int64_t process_clock_offset(pid_t pid);

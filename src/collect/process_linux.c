@@ -1,0 +1,110 @@
+#include "collect/process.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <errno.h>
+
+enum { START_TIME_FIELD = 22, COMMAND_LIMIT = 64 << 10 };
+
+/* The number at `index` on a line of /proc/PID/status; a negative index is the last. */
+static uint64_t field_of(const char *status, const char *key, int index, int base)
+{
+    const char *at = strstr(status, key);
+    uint64_t value = 0;
+    char *end;
+    for (at = at ? at + strlen(key) : "\n"; *at == '\t'; at = end) {
+        value = strtoull(at, &end, base);
+        if (index-- == 0 || end == at)
+            break;
+    }
+    return value;
+}
+
+bool process_read_status(pid_t pid, struct process_status *status)
+{
+    AUTO_FREE char *text = file_text("/proc/%d/status", pid);
+    const char *state = text ? strstr(text, "\nState:\t") : NULL;
+    if (!state)
+        return false;
+    char letter = state[strlen("\nState:\t")];
+    *status = (struct process_status){
+        .pid = (pid_t)field_of(text, "\nTgid:", 0, 10),
+        .inner_pid = (pid_t)field_of(text, strstr(text, "\nNStgid:") ? "\nNStgid:" : "\nTgid:", -1, 10),
+        .user = (uid_t)field_of(text, "\nUid:", 1, 10),
+        .group = (gid_t)field_of(text, "\nGid:", 1, 10),
+        .caught_signals = field_of(text, "\nSigCgt:", 0, 16),
+        .is_stopped = letter == 'T' || letter == 't',
+        .has_ended = (letter == 'Z' || letter == 'X') && field_of(text, "\nThreads:", 0, 10) <= 1,
+    };
+    return true;
+}
+
+static int by_id(const void *left, const void *right)
+{
+    ORDER_BY(*(const pid_t *)left, *(const pid_t *)right);
+    return 0;
+}
+
+void process_list_threads(pid_t pid, thread_list *threads)
+{
+    AUTO_FREE char *path = string_format("/proc/%d/task", pid);
+    DIR *folder = opendir(path);
+    threads->count = 0;
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (*entry->d_name != '.')
+            vector_push(threads, (pid_t)strtol(entry->d_name, NULL, 10));
+    if (folder)
+        closedir(folder);
+    vector_sort(threads, by_id);
+}
+
+char *process_thread_name(pid_t pid, pid_t tid)
+{
+    return file_text("/proc/%d/task/%d/comm", pid, tid);
+}
+
+uint64_t process_birth(pid_t pid)
+{
+    AUTO_FREE char *text = file_text("/proc/%d/stat", pid);
+    const char *at = text ? strrchr(text, ')') : NULL;
+    for (int field = 2; at && field < START_TIME_FIELD; field++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoull(at, NULL, 10) + 1 : 0;
+}
+
+char *process_command(pid_t pid)
+{
+    AUTO_FREE char *path = string_format("/proc/%d/cmdline", pid);
+    AUTO_CLOSE int fd = file_open_regular(path);
+    AUTO(buffer_free) struct buffer words = {0};
+    file_read_some(fd, COMMAND_LIMIT, &words);
+    struct buffer line = {0};
+    const char *first = buffer_text(&words);
+    for (const char *word = first; word < first + words.size; word += strlen(word) + 1) {
+        buffer_print(&line, line.size ? " " : "");
+        text_add_shell_word(&line, word);
+    }
+    return buffer_text(&line);
+}
+
+struct error *process_check_access(pid_t pid)
+{
+    AUTO_FREE char *path = string_format("/proc/%d/maps", pid);
+    AUTO_CLOSE int fd = file_open_regular(path);
+    if (fd >= 0)
+        return NULL;
+    return error_advice(error_system(errno, "cannot look into process %d", pid),
+                        "run hotasm as its user or as root; in a container, root also needs --cap-add SYS_PTRACE");
+}
+
+int64_t process_clock_offset(pid_t pid)
+{
+    AUTO_FREE char *text = pid ? file_text("/proc/%d/timens_offsets", pid) : file_text("/proc/self/timens_offsets");
+    char *at = text ? strstr(text, "monotonic") : NULL;
+    if (!at)
+        return 0;
+    int64_t seconds = strtoll(at + strlen("monotonic"), &at, 10);
+    return seconds * 1000000000 + strtoll(at, NULL, 10);
+}

@@ -1,0 +1,48 @@
+/* What counting gives, as a recording is what sampling gives. It is never stored. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/vector.h"
+#include "recording/record.h"
+
+enum count_status { COUNT_COUNTED, COUNT_NOT_COUNTED, COUNT_UNSUPPORTED };
+
+struct pmu_count {
+    const char *pmu;
+    uint64_t value;
+};
+
+/* One event in one run. */
+struct count {
+    const char *name;
+    enum count_status status;
+    const char *reason; /* Unless it is counted. */
+    bool is_time, kernel_refused;
+    uint64_t value;
+    uint64_t enabled, running; /* The time that it should have been counting, and the time that it was. */
+    struct pmu_count *pmus;    /* On a hybrid CPU. */
+    size_t pmu_count;
+};
+
+struct counted_run {
+    struct count *counts;
+    uint64_t duration, operations;
+    uint64_t windows;
+    uint64_t missed_windows; /* Over before their start was seen. They are left out, with their operations. */
+    uint64_t lateness;       /* From each window's two marks to our reading, summed. */
+    bool marks_are_unmatched;
+};
+
+/* All zeros is empty. */
+struct counts {
+    const char *command, *window;
+    size_t event_count;
+    VECTOR(struct counted_run) runs;
+    VECTOR(struct diagnostic_record) diagnostics;
+    struct arena arena;
+};
+
+/* Unless it is there already. */
+void counts_add_diagnostic(struct counts *counts, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+
+void counts_free(struct counts *counts);
