@@ -1,0 +1,27 @@
+package hotasmjmh;
+
+import java.nio.file.Path;
+import org.openjdk.jmh.results.BenchmarkResult;
+
+/** One measured fork, after it has ended. */
+final class Trial {
+    final BenchmarkResult result;
+    /** From 1, not counting warm-up forks. */
+    final int fork;
+    final Path output;
+
+    Trial(BenchmarkResult result, int fork, Path output) {
+        this.result = result;
+        this.fork = fork;
+        this.output = output;
+    }
+
+    boolean isOneOfSeveral() {
+        return result.getParams().getForks() > 1;
+    }
+
+    /** JMH prints all forks' texts one after another. */
+    String heading() {
+        return isOneOfSeveral() ? String.format("Fork %d of %d%n", fork, result.getParams().getForks()) : "";
+    }
+}

@@ -1,0 +1,147 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+import zipfile
+
+import pytest
+
+from harness import AS_PLAIN_USER, CACHE, ROOT, Report, check_call, jdk, once, slow
+
+pytestmark = once
+BRIEFLY = ["-wi", 1, "-w", "300ms", "-i", 2, "-r", "300ms"]
+
+
+@pytest.fixture(scope="session")
+def class_path(shared_folder, installation):
+    """Real JMH, the example's benchmarks and our probes, and the plug-in where it was installed."""
+    libraries = shutil.copytree(CACHE / "jars", shared_folder / "jars")
+    sources = [*ROOT.glob("examples/jmh/src/**/*.java"), *ROOT.glob("tests/jmh/*.java")]
+    check_call(jdk(17) / "bin/javac", "--release", 8, "-cp", f"{libraries}/*", "-d", shared_folder / "jmh", *sources)
+    return f"{shared_folder}/jmh:{libraries}/*:{installation}/share/hotasm/hotasm-jmh.jar"
+
+
+@pytest.fixture
+def jmh(lab, class_path):
+    def run(*arguments, prefix=(), class_path=class_path):
+        # A lock file of JMH's own keeps two runs from overlapping; each test has its own temporary folder.
+        command = [*prefix, "java", f"-Djava.io.tmpdir={lab.temporary}", "-cp", class_path, "org.openjdk.jmh.Main"]
+        command += arguments if "-f" in arguments else ["-f", 1, *arguments]
+        result = subprocess.run([str(word) for word in command], cwd=lab.folder, text=True, env=lab.environment(),
+                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=300)
+        assert not [name for name in lab.leftovers() if "hotasm" in name]
+        return result.stdout
+    return run
+
+
+def saved_reports(lab):
+    reports = {path.name: Report(json.loads(path.read_text())) for path in sorted(lab.folder.glob("*.json"))}
+    for report in reports.values():
+        report.assert_adds_up()
+    return reports
+
+
+def test_method_that_runs_only_in_warm_up_gets_no_samples_after_a_slow_set_up(lab, jmh):
+    text = jmh("phases", *BRIEFLY, "-jvmArgs", "-Dsetup.millis=1500", "-prof", "hotasm:savePerf=true;savePerfBin=true",
+               prefix=AS_PLAIN_USER)
+    [report] = saved_reports(lab).values()
+    assert report.weight(name="probes.Probes::onlyInWarmUp") == 0 < report.weight(name="probes.Probes::measured")
+    assert "Hottest Region 1" in text and "2 measurement windows" in text and "onlyInWarmUp" not in text
+    assert "still-compiling" in text
+    assert lab.report(*lab.folder.glob("*.hotasm")).weight(name="probes.Probes::onlyInWarmUp") > 0
+
+
+@pytest.mark.parametrize("version", [8, 17, 25])
+def test_examples_have_annotated_assembly_and_little_unknown(lab, jmh, version):
+    jmh("example", "-wi", 2, "-w", "500ms", "-i", 1, "-r", "500ms", "-jvm", jdk(version) / "bin/java",
+        "-prof", "hotasm:savePerf;hotThreshold=0.02")
+    reports = saved_reports(lab)
+    assert len(reports) == 3
+    for name, report in reports.items():
+        files = {frame["file"] for region in report["regions"] for each in region["instructions"] if each["bytes"]
+                 for frame in each["frames"]}
+        assert ("NonBlockingHashMap.java" if "SharedMap" in name else "MatrixWalk.java") in files
+        assert report.share("sources", name="unknown") < 1 and report["ops"] > 0
+
+
+def test_forks_threads_and_parameters_each_get_a_report_and_warm_up_forks_none(lab, jmh):
+    text = jmh("phases", "-wi", 0, "-i", 1, "-r", "200ms", "-f", 2, "-wf", 1, "-t", 2, "-p", "label=a/b,a_b",
+               "-prof", "hotasm:savePerfTo=.")
+    assert len(saved_reports(lab)) == 4
+    assert re.findall(r"^Fork (\d) of 2", text, re.M) == ["1", "2"] * 2
+
+
+def test_every_mode_has_operations(lab, jmh):
+    jmh("phases", "-wi", 0, "-i", 2, "-r", "100ms", "-bm", "all", "-prof", "hotasm:savePerf;frequency=5000")
+    reports = saved_reports(lab)
+    assert len(reports) == 4 and all(report["ops"] and report["windows"] == 2 for report in reports.values())
+
+
+def test_every_option_of_perfasm_and_dtraceasm_is_accepted(lab, jmh):
+    theirs = set(re.findall(r"^ +(\w+)=<", jmh("-prof", "perfasm:help") + jmh("-prof", "dtraceasm:help"), re.M))
+    assert len(theirs) > 20 and theirs <= set(re.findall(r"^ +(\w+)=<", jmh("-prof", "hotasm:help"), re.M))
+    text = jmh("phases", *BRIEFLY, "-prof", "hotasm:events=cpu-clock,page-faults;frequency=2000;hotThreshold=0.3;top=1;"
+               "tooBigThreshold=50;printMargin=1;mergeMargin=16;mergeMethods=true;skipInterpreter=true;skipVMStubs=true;"
+               "intelSyntax=true;drawIntraJumps=false;showCounts=norm;saveLogToFile=all.log;sudo=true;length=400")
+    assert text.count("hotasm: sudo has no effect") == 1
+    assert "Column 2: page-faults" in text and "1 measurement window," in text and "other regions>" in text
+    assert re.search(r"imul +r\w+,r", text) and "▸" not in text
+    assert "Probes::measured" in (lab.folder / "all.log").read_text()
+    delayed = jmh("phases", *BRIEFLY, "-prof", "hotasm:delay=0;length=60000;skipAsm=true;showCounts=raw;top=0")
+    assert "onlyInWarmUp" in delayed and "Hottest Region 1" not in delayed and "counts of samples" in delayed
+
+
+def test_counts_reach_jmhs_json_and_two_profilers_work_at_once(lab, jmh):
+    text = jmh("fault", "-wi", 2, "-w", "500ms", "-i", 1, "-r", "2s", "-rf", "json", "-rff", "result",
+               "-prof", "hotstat:events=task-clock,instructions,r99", "-prof", "hotnorm")
+    metrics = json.loads((lab.folder / "result").read_text())[0]["secondaryMetrics"]
+    assert metrics["page-faults"]["score"] == pytest.approx(1, rel=0.03)
+    assert (metrics["page-faults"]["scoreUnit"], metrics["task-clock"]["scoreUnit"]) == ("#/op", "ns/op")
+    assert all(metric["score"] != 0 for name, metric in metrics.items() if name in ("cycles", "instructions"))
+    assert re.search(r"task-clock +[\d.]+ ns/op", text) and " r99" in text
+
+
+@pytest.mark.parametrize("profiler, message", [
+    ("hotasm:hotTreshold=0.1", "did you mean hotThreshold?"),
+    ("hotasm:hotThreshold=10", "a fraction from 0 to 1"),
+    ("hotasm:events=cycels", 'did you mean "cycles"?'),
+    ("hotnorm:events=page-fault", 'did you mean "page-faults"?'),
+    ("hotstat:binary=/nonexistent", "not an executable file"),
+    ("hotasm:savePerfBinTo=/proc/none", "cannot write to"),
+])
+def test_bad_option_fails_before_the_first_benchmark(jmh, profiler, message):
+    text = jmh("phases", "-prof", profiler)
+    assert message in text and "# Benchmark" not in text
+
+
+def test_all_three_are_listed_and_have_help(jmh):
+    supported = jmh("-lprof").split("Unsupported")[0]
+    for name in ("hotasm", "hotstat", "hotnorm"):
+        assert f" {name}: " in supported
+        assert "events=<" in jmh("-prof", f"{name}:help")
+
+
+def test_without_a_fork_it_says_why_not(jmh):
+    assert "with -f 0 there is none" in jmh("phases", *BRIEFLY, "-f", 0, "-prof", "hotasm")
+
+
+def test_moved_jar_is_java_8_and_finds_hotasm_on_path(lab, jmh, class_path):
+    others, jar = class_path.rsplit(":", 1)
+    with zipfile.ZipFile(jar) as contents:
+        assert {contents.read(name)[7] for name in contents.namelist() if name.endswith(".class")} == {52}
+    moved = f"{others}:{shutil.copy(jar, lab.folder)}"
+    with_path = ["env", f"PATH={lab.binary.parent}:{os.environ['PATH']}"]
+    assert "hotasm: The hottest" in jmh("-lprof", class_path=moved, prefix=with_path)
+    if not shutil.which("hotasm"):
+        assert "add its folder to PATH" in jmh("phases", "-prof", "hotasm", class_path=moved)
+
+
+@slow
+def test_example_project_builds_with_maven_and_runs(lab):
+    share, project = lab.installation / "share/hotasm", shutil.copytree(ROOT / "examples/jmh", lab.folder / "example")
+    maven = ["mvn", "-q", f"-Dmaven.repo.local={CACHE}/maven"]
+    check_call(*maven, "install:install-file", f"-Dfile={share}/hotasm-jmh.jar", f"-DpomFile={share}/hotasm-jmh.pom")
+    check_call(*maven, "package", cwd=project)
+    assert "Hottest Region 1" in check_call("java", "-jar", project / "target/benchmarks.jar", "columnFirst", *BRIEFLY,
+                                            "-prof", f"hotasm:binary={lab.binary}")

@@ -1,0 +1,167 @@
+/* Hardware encodings, against a sysfs tree of our own and against what perf makes of the same tree. */
+#include "support.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "collect/perf_open.h"
+
+#include <stdio.h>
+
+static char plain[] = "/tmp/hotasm-test-XXXXXX", hybrid[] = "/tmp/hotasm-test-XXXXXX";
+
+static int make_trees(void **state)
+{
+    if (!mkdtemp(plain) || !mkdtemp(hybrid))
+        return 1;
+    AUTO_FREE char *script = string_format(
+        "pmu() { d=$1/bus/event_source/devices/$2; mkdir -p $d/format $d/events; cd $d; echo $3 > type;"
+        "  echo config:0-7,32-35 > format/event; echo config:8-15 > format/umask; echo config:23 > format/inv;"
+        "  echo config:24-31 > format/cmask; echo config1:0-15 > format/ldlat;"
+        "  echo event=0x$3,umask=0x1,ldlat=3 > events/mem-loads; [ -z \"$4\" ] || echo $4 > cpus; };"
+        "pmu %s cpu 4; pmu %s uprobe 9; rm -r events; pmu %s cpu_core 4 0-3; pmu %s cpu_atom 8 4-7,12",
+        plain, plain, hybrid, hybrid);
+    return system(script) || setenv("LIBPFM_FORCE_PMU", "skl", 1);
+}
+
+static int remove_trees(void **state)
+{
+    AUTO_FREE char *script = string_format("rm -r %s %s", plain, hybrid);
+    return system(script);
+}
+
+#define EVENTS(name, list, sysfs)                                                                                      \
+    AUTO(event_set_free) struct event_set name = {0};                                                                  \
+    assert_succeeds(event_set_add(&name, list, sysfs))
+
+/* A field of the first attributes that `perf stat -vv` prints. It leaves out those that are 0. */
+static uint64_t perf_field(const char *dump, const char *name)
+{
+    AUTO_FREE char *key = string_format("\n  %s ", name);
+    const char *at = strstr(dump, key), *end = strstr(dump, "\n---");
+    return at && at < end ? strtoull(at + strlen(key), NULL, 0) : 0;
+}
+
+TEST(encodings_are_those_of_perf)
+{
+    static const char *const spellings[] = {"cycles",
+                                            "cpu-cycles:u",
+                                            "instructions:k",
+                                            "cache-misses",
+                                            "branch-misses:pp",
+                                            "branches",
+                                            "ref-cycles",
+                                            "idle-cycles-backend",
+                                            "LLC-load-misses",
+                                            "LLC-stores",
+                                            "L1-dcache-loads",
+                                            "L1-dcache-prefetch-misses",
+                                            "L1-icache-load-misses",
+                                            "dTLB-store-misses",
+                                            "iTLB-loads",
+                                            "branch-load-misses",
+                                            "node-loads",
+                                            "l1d-read-miss",
+                                            "cs",
+                                            "faults:uk",
+                                            "major-faults",
+                                            "task-clock",
+                                            "r99",
+                                            "r1a8:uppp",
+                                            "cpu/event=0x3c,umask=0/",
+                                            "cpu/event=0x1c0,umask=0x81,inv,cmask=16/u",
+                                            "cpu/config=0x1234,config1=7,name=mine/",
+                                            "cpu/mem-loads/",
+                                            "cpu/mem-loads,cmask=2/p",
+                                            "mem-loads",
+                                            "cpu/r1a8/"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        AUTO_FREE char *command = string_format("SYSFS_PATH=%s perf stat -vv -e '%s' true 2>&1", plain, spellings[i]);
+        FILE *perf = popen(command, "r");
+        AUTO(buffer_free) struct buffer output = {0};
+        file_read_some(fileno(perf), SIZE_MAX, &output);
+        pclose(perf);
+        const char *dump = strstr(buffer_text(&output), "perf_event_attr:");
+        if (!dump) {
+            fail_msg("%s: %s", command, buffer_text(&output));
+            return;
+        }
+        EVENTS(set, spellings[i], plain);
+        struct perf_event_attr ours = perf_request_for(set.all.items, set.all.items->encodings, true).attributes;
+        AUTO_FREE char *found =
+            string_format("%s %u %llx %llx %d%d %d", spellings[i], ours.type, ours.config, ours.config1,
+                          ours.exclude_user, ours.exclude_kernel, set.all.items->modifiers.precision);
+        AUTO_FREE char *expected = string_format("%s %lu %lx %lx %lu%lu %lu", spellings[i], perf_field(dump, "type"),
+                                                 perf_field(dump, "config"), perf_field(dump, "{ bp_addr, config1 }"),
+                                                 perf_field(dump, "exclude_user"), perf_field(dump, "exclude_kernel"),
+                                                 perf_field(dump, "precise_ip"));
+        assert_string_equal(found, expected);
+    }
+}
+
+TEST(groups_share_a_leader_and_their_modifiers)
+{
+    EVENTS(set, "cs, {cycles,cpu/event=1,period=1000,name='a,b'/,r2:p}:u,instructions:P", plain);
+    const struct event *all = set.all.items;
+    assert_int_equal(set.all.count, 5);
+    assert_string_equal(all[1].name, "cycles:u");
+    assert_string_equal(all[2].name, "a,b");
+    assert_string_equal(all[3].name, "r2:pu");
+    assert_true(all[2].period == 1000 && all[2].modifiers.user && all[4].modifiers.most_precise);
+    assert_true(all[0].leader == 0 && all[2].leader == 1 && all[3].leader == 1 && all[4].leader == 4);
+}
+
+TEST(hybrid_cpu_gets_an_encoding_for_each_kind_of_core)
+{
+    EVENTS(set, "instructions,r99,mem-loads,cpu_atom/cycles/,cs", hybrid);
+    const struct event *all = set.all.items;
+    const size_t counts[] = {2, 2, 2, 1, 1};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        assert_int_equal(all[i].encoding_count, counts[i]);
+    assert_string_equal(all[0].encodings[0].cpus, "4-7,12");
+    assert_int_equal(all[0].encodings[0].config[0], UINT64_C(8) << 32 | PERF_COUNT_HW_INSTRUCTIONS);
+    assert_int_equal(all[0].encodings[1].config[0], UINT64_C(4) << 32 | PERF_COUNT_HW_INSTRUCTIONS);
+    assert_true(all[1].encodings[0].type == 8 && all[1].encodings[1].type == 4 &&
+                all[1].encodings[0].config[0] == 0x99);
+    assert_true(all[2].encodings[0].config[0] == 0x108 && all[2].encodings[1].config[0] == 0x104);
+    assert_int_equal(all[3].encodings[0].config[0], UINT64_C(8) << 32);
+}
+
+TEST(vendor_names_come_from_libpfm)
+{
+    /* Intel's manual: event 0xd1, unit mask 0x20. */
+    EVENTS(set, "mem_load_retired.l3_miss:u,MEM_LOAD_RETIRED:L3_MISS", plain);
+    vector_each (event, &set.all)
+        assert_true(event->encodings->type == PERF_TYPE_RAW && (event->encodings->config[0] & 0xffff) == 0x20d1);
+}
+
+TEST(bad_lists_name_the_cause_and_the_fix)
+{
+    static const char *const cases[][2] = {{"cylces", "did you mean \"cycles\""},
+                                           {"LLC-load-mises", "\"LLC-load-misses\""},
+                                           {"mem-lods", "\"mem-loads\""},
+                                           {"MEM_LOAD_RETIRED.L3_MIS", "L3_MISS"},
+                                           {"cpu/umsak=1/", "did you mean \"umask\""},
+                                           {"cpu/umask=256/", "has 8 bits"},
+                                           {"cpu/event=x/", "needs a number"},
+                                           {"cpu/event=1", "not closed"},
+                                           {"{cycles", "not closed"},
+                                           {"cycles,,cs", "missing"},
+                                           {"cycles:z", "modifiers are"},
+                                           {"cycles:pppp", "up to"},
+                                           {"cycles/umask=1/", "takes only"},
+                                           {"cpuu/event=1/", "did you mean \"cpu\""},
+                                           {"uprobe/config=0/", "break the program"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO(event_set_free) struct event_set set = {0};
+        assert_fails_with(event_set_add(&set, cases[i][0], plain), cases[i][1]);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {CASE(encodings_are_those_of_perf),
+                                       CASE(groups_share_a_leader_and_their_modifiers),
+                                       CASE(hybrid_cpu_gets_an_encoding_for_each_kind_of_core),
+                                       CASE(vendor_names_come_from_libpfm), CASE(bad_lists_name_the_cause_and_the_fix)};
+    return cmocka_run_group_tests(tests, make_trees, remove_trees);
+}
