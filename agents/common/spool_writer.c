@@ -7,12 +7,10 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
-#include <time.h>
 #include <unistd.h>
 
 /* The collector gives back the disk space of what it has read, so this limits its backlog. */
@@ -32,20 +30,7 @@ static struct {
 
 uint64_t spool_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
-
-/* The collector holds a lock on the folder for as long as it lives. */
-static bool collector_is_there(void)
-{
-    int fd = open(spool.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return errno == EMFILE || errno == ENFILE;
-    bool held = flock(fd, LOCK_SH | LOCK_NB) != 0;
-    close(fd);
-    return held;
+    return collector_clock();
 }
 
 static void shut(void)
@@ -64,7 +49,7 @@ static bool may_write(size_t size, uint64_t time)
     }
     if (time > spool.checked_at + COLLECTOR_CHECK_INTERVAL) {
         spool.checked_at = time;
-        if (!collector_is_there()) {
+        if (!collector_is_at(spool.folder)) {
             unlink(spool.path);
             shut();
             return false;
@@ -105,14 +90,14 @@ void spool_send(enum spool_type type, uint64_t time, struct scratch *body)
 
 static bool create(const char *folder)
 {
-    if (spool.is_open || snprintf(spool.folder, sizeof spool.folder, "%s", folder) >= PATH_MAX || !collector_is_there())
+    if (spool.is_open || snprintf(spool.folder, sizeof spool.folder, "%s", folder) >= PATH_MAX ||
+        !collector_is_at(spool.folder))
         return false;
     snprintf(spool.path, sizeof spool.path, "%s/XXXXXX" SPOOL_SUFFIX, spool.folder);
     spool.fd = mkostemps(spool.path, sizeof SPOOL_SUFFIX - 1, O_APPEND | O_CLOEXEC);
     if (spool.fd < 0)
         return false;
-    /* Asked who holds this lock, the kernel gives the collector our pid as it is in the collector's namespace. */
-    fcntl(spool.fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
+    collector_lock(spool.fd);
     struct rlimit limit;
     spool.size_limit = getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
     fstat(spool.fd, &spool.identity);
@@ -127,9 +112,8 @@ bool spool_open(const char *folder, const char *runtime)
     pthread_mutex_lock(&spool.lock);
     bool created = folder && create(folder);
     if (created) {
-        struct stat namespace;
-        struct spool_hello hello = {SPOOL_VERSION, (uint64_t)spool.pid,
-                                    stat("/proc/self/ns/pid", &namespace) ? 0 : namespace.st_ino};
+
+        struct spool_hello hello = {SPOOL_VERSION, (uint64_t)spool.pid, collector_pid_namespace()};
         struct scratch body = {0};
         scratch_add(&body, &hello, sizeof hello);
         scratch_add_string(&body, runtime);
@@ -138,6 +122,23 @@ bool spool_open(const char *folder, const char *runtime)
     }
     pthread_mutex_unlock(&spool.lock);
     return created && spool.is_open;
+}
+
+bool spool_has_collector(void)
+{
+    pthread_mutex_lock(&spool.lock);
+    spool.checked_at = 0;
+    bool has = spool.is_open && may_write(0, spool_now());
+    pthread_mutex_unlock(&spool.lock);
+    return has;
+}
+
+void spool_close(void)
+{
+    pthread_mutex_lock(&spool.lock);
+    if (spool.is_open && may_write(0, 0))
+        shut();
+    pthread_mutex_unlock(&spool.lock);
 }
 
 bool spool_is_open(void)

@@ -4,15 +4,19 @@
  */
 #pragma once
 
+#include "common/collector.h"
 #include "common/scratch.h"
 #include "formats/spool_layout.h"
-
-#define AGENT_ENTRY __attribute__((visibility("default")))
 
 /* False if no collector waits at `folder`, or if this process has a spool open already. */
 bool spool_open(const char *folder, const char *runtime);
 
 bool spool_is_open(void);
+
+/* Looks now, and closes the spool if the collector has gone. */
+bool spool_has_collector(void);
+
+void spool_close(void);
 
 uint64_t spool_now(void);
 

@@ -12,7 +12,9 @@
 #define METHOD_LATENESS 5000000000U
 
 static JavaVM *java_vm;
-static _Thread_local bool is_replaying;
+static jvmtiEnv *environment;
+static _Thread_local bool is_replaying, is_attaching;
+static bool has_fine_lines_anyway;
 
 static void set_events(jvmtiEnv *jvmti, jvmtiEventMode mode)
 {
@@ -35,7 +37,9 @@ static void JNICALL on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size,
     if (!is_replaying)
         activities_note_compilation();
     compiled_methods_send(jvmti, jni,
-                          &(struct compiled_method){method, code, (size_t)size, compile_info, METHOD_LATENESS});
+                          &(struct compiled_method){method, code, (size_t)size, compile_info,
+                                                    is_attaching ? UINT64_MAX : METHOD_LATENESS,
+                                                    is_attaching && !has_fine_lines_anyway});
 }
 
 static void JNICALL on_method_unload(jvmtiEnv *jvmti, jmethodID method, const void *code)
@@ -102,7 +106,6 @@ static bool listen(jvmtiEnv *jvmti)
         return false;
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
-    set_events(jvmti, JVMTI_ENABLE);
     return true;
 }
 
@@ -114,22 +117,63 @@ static void pass_on_to_children(void)
         unsetenv(CHILD_JVM_OPTIONS_VARIABLE);
 }
 
-AGENT_ENTRY jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
+/* A JVM keeps each JVMTI environment for good, so one serves all attaches. */
+static bool prepare(JavaVM *vm)
 {
-    pass_on_to_children();
-    /* Loaded twice, or by a JVM that outlived its collector, it finds nothing to open. */
-    if (!spool_open(options, "JVM"))
-        return JNI_OK;
-    java_vm = vm;
     jvmtiEnv *jvmti = NULL;
+    java_vm = vm;
     if (vm_structs_open(*vm))
         code_cache_prepare();
     else
         spool_send_notice("coarse-debug-info", "This JVM does not export HotSpot's tables, so its methods have no tier "
                                                "or compile id, and its interpreter is not split by bytecode.");
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK || !listen(jvmti))
+    if (!environment && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) == JNI_OK && listen(jvmti))
+        environment = jvmti;
+    if (!environment)
         spool_send_notice("unknown-code",
                           "This JVM refuses to report its compiled code through JVMTI, so that code has "
                           "no names. Use the server VM of an OpenJDK build.");
+    return environment;
+}
+
+AGENT_ENTRY jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
+{
+    pass_on_to_children();
+    /* Loaded twice, or by a JVM that outlived its collector, it finds nothing to open. */
+    if (spool_open(options, "JVM") && prepare(vm))
+        set_events(environment, JVMTI_ENABLE);
     return JNI_OK;
+}
+
+static void go_idle(void)
+{
+    if (environment) {
+        replay(environment);
+        set_events(environment, JVMTI_DISABLE);
+        compiled_methods_forget(environment);
+    }
+    spool_close();
+    stubs_forget();
+}
+
+AGENT_ENTRY jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserved)
+{
+    bool stops = !options || strcmp(options, AGENT_STOP) == 0;
+    if (!stops && spool_has_collector())
+        return AGENT_BUSY;
+    go_idle();
+    if (stops)
+        return AGENT_STARTED;
+    if (!spool_open(options, "JVM"))
+        return AGENT_FAILED;
+    if (prepare(vm)) {
+        const bool *flag = vm_flag("DebugNonSafepoints");
+        has_fine_lines_anyway = flag && *flag;
+        activities_prepare();
+        set_events(environment, JVMTI_ENABLE);
+        is_attaching = true;
+        replay(environment);
+        is_attaching = false;
+    }
+    return AGENT_STARTED;
 }

@@ -132,12 +132,24 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
     /* C2 also compiles some native methods, as intrinsics. */
     if (load.flags & SPOOL_HAS_TIER ? load.tier == 0 : method && method->is_native)
         load.flags |= SPOOL_NATIVE_WRAPPER;
+    if (compiled->is_from_before && !(load.flags & SPOOL_NATIVE_WRAPPER))
+        load.flags |= SPOOL_COARSE_LINES;
     spool_begin_load(&body, &load, method ? method->name : "[unloaded method]", method ? method->signature : "",
                      source_of(&load));
     add_lines(jvmti, jni, compiled, &body);
     methods_trim(jvmti, CACHED_METHOD_LIMIT);
     pthread_mutex_unlock(&names_lock);
     spool_send(SPOOL_LOAD, time, &body);
+}
+
+void compiled_methods_forget(jvmtiEnv *jvmti)
+{
+    pthread_mutex_lock(&names_lock);
+    methods_trim(jvmti, 0);
+    pthread_mutex_unlock(&names_lock);
+    pthread_mutex_lock(&sent_lock);
+    table_free(&sent);
+    pthread_mutex_unlock(&sent_lock);
 }
 
 void compiled_methods_send_unload(jmethodID method, const void *code)

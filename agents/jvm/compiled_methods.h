@@ -11,7 +11,11 @@ struct compiled_method {
     size_t size;
     const void *compile_info;
     uint64_t lateness;
+    bool is_from_before; /* Compiled before the agent was there, so with lines for its safepoints only. */
 };
 
 void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled);
+/* Frees all memory, so that the next collector gets everything anew. */
+void compiled_methods_forget(jvmtiEnv *jvmti);
+
 void compiled_methods_send_unload(jmethodID method, const void *code);

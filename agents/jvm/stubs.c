@@ -82,3 +82,10 @@ void stubs_send(const char *name, const void *code, size_t size, bool is_replay)
     else if (!code_cache_visit_interpreter(send_codelet))
         send_codelet(name, code, size);
 }
+
+void stubs_forget(void)
+{
+    pthread_mutex_lock(&lock);
+    scratch_free(&sent);
+    pthread_mutex_unlock(&lock);
+}

@@ -6,3 +6,6 @@
 
 /* A replayed stub has been there for an unknown time, and may repeat or enclose what was sent before. */
 void stubs_send(const char *name, const void *code, size_t size, bool is_replay);
+
+/* So that the next collector gets everything anew. */
+void stubs_forget(void);

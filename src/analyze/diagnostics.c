@@ -315,6 +315,44 @@ static void check_debug_info(struct report *report)
             quoted_list(&report->profile->arena, &files));
 }
 
+static void check_coarse_lines(struct report *report)
+{
+    AUTO_FREE struct tally *coarse = memory_zeroed(report->event_count, sizeof *coarse);
+    bool any = false;
+    vector_each (region, &report->regions) {
+        if (region->code->flags & CODE_COARSE_LINES && region->code->spots.count) {
+            tallies_add(coarse, region->tally, report->event_count);
+            any = true;
+        }
+    }
+    if (any)
+        add(report, "coarse-debug-info",
+            "%s is in code that was compiled before hotasm attached. Its instructions are right, but its lines and "
+            "inlined "
+            "methods are those of the next safepoint or call. Start the JVM with -XX:+UnlockDiagnosticVMOptions "
+            "-XX:+DebugNonSafepoints.",
+            amount(report, coarse));
+}
+
+static void check_sampler(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    if (!text_equal(profile->sampler, "timer") || !report->event_count)
+        return;
+    struct tally all = profile->events.items->unfiltered;
+    const char *rate = all.weight ? arena_format(&report->profile->arena,
+                                                 ", at %.0f Hz (%s were asked for, and the kernel's tick is the limit)",
+                                                 1e9 * (double)all.samples / (double)all.weight,
+                                                 text_count(profile->events.items->frequency).text)
+                                  : "";
+    add(report, "timer-sampler",
+        "Timers inside the program took the samples%s. Time in the kernel is counted at the instruction that entered "
+        "it, and "
+        "static programs, and threads that block all signals, have no samples.%s%s%s",
+        rate, profile->sampler_reason ? " Perf events were tried first: " : "",
+        profile->sampler_reason ? profile->sampler_reason : "", profile->sampler_reason ? "." : "");
+}
+
 static void check_warm_up(struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -335,9 +373,10 @@ static void add_recorded(struct report *report)
 void diagnostics_add(struct report *report)
 {
     /* What most changes the meaning of the report comes first. */
-    static void (*const checks[])(struct report *) = {
-        check_recording,   check_sample_count, check_unsampled_time, check_losses,     check_warm_up,
-        check_hot_regions, check_missing_code, check_guesses,        check_debug_info, add_recorded};
+    static void (*const checks[])(struct report *) = {check_recording,    check_sample_count, check_unsampled_time,
+                                                      check_losses,       check_warm_up,      check_hot_regions,
+                                                      check_missing_code, check_guesses,      check_debug_info,
+                                                      check_coarse_lines, check_sampler,      add_recorded};
     for (size_t i = 0; i < COUNT_OF(checks); i++)
         checks[i](report);
 }

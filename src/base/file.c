@@ -110,6 +110,22 @@ long long file_number(const char *path, long long fallback)
     return end == text ? fallback : number;
 }
 
+char *path_find_program(const char *name)
+{
+    const char *folders = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    if (strchr(name, '/'))
+        return string_copy(name);
+    for (size_t length;; folders += length + 1) {
+        length = strcspn(folders, ":");
+        AUTO_FREE char *path = string_format("%.*s%s%s", (int)length, folders, length ? "/" : "", name);
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
+            return TAKE(path);
+        if (!folders[length])
+            return NULL;
+    }
+}
+
 const char *path_base(const char *path)
 {
     const char *slash = strrchr(path, '/');

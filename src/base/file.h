@@ -31,5 +31,8 @@ char *file_text(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The number in a small file. */
 long long file_number(const char *path, long long fallback);
 
+/* As execvp would find it; NULL if it would not. */
+char *path_find_program(const char *name);
+
 const char *path_base(const char *path);
 NEVER_NULL char *path_folder(const char *path);

@@ -7,16 +7,19 @@
 #include "capture/module_set.h"
 #include "capture/system.h"
 
+#define SEARCH_INTERVAL (200 * MILLISECOND)
+
 struct mapped_module {
-    struct module *module;
-    uint64_t bias; /* An address less this is a file offset. */
+    struct module *module; /* NULL for memory that holds no native file. */
+    uint64_t bias;         /* An address less this is a file offset. */
 };
 
 struct process {
     uint32_t pid, parent_pid; /* The parent only until an exec: till then, its generated code is here too. */
     bool main_thread_ended, runs_generated_code;
     uint64_t gone_at;
-    struct range_map mappings; /* Of native code only. */
+    uint64_t searched_at; /* When its mappings were last searched in vain. */
+    struct range_map mappings;
     struct arena arena;
     struct jit_code jit;
 };
@@ -46,7 +49,7 @@ static void name_native_address(void *context, uint64_t address, struct buffer *
 {
     const struct process *process = context;
     const struct mapped_module *mapped = range_map_at(&process->mappings, address);
-    if (mapped)
+    if (mapped && mapped->module)
         module_name_offset(mapped->module, address - mapped->bias, out);
 }
 
@@ -81,13 +84,41 @@ static void forget_process(struct capture *capture, uint32_t pid)
 
 static void map_module(struct process *process, uint64_t start, uint64_t end, struct mapped_module mapped)
 {
-    range_map_set(&process->mappings, start, end, arena_copy(&process->arena, &mapped, sizeof mapped));
+    static const struct mapped_module
+        anonymous; /* One for all, since a JIT may change its pages' protection without end. */
+    range_map_set(&process->mappings, start, end,
+                  mapped.module ? arena_copy(&process->arena, &mapped, sizeof mapped) : (void *)&anonymous);
+}
+
+struct search {
+    struct capture *capture;
+    uint64_t address;
+};
+
+static void take_if_covering(void *context, const struct mapping_event *mapping)
+{
+    const struct search *search = context;
+    if (search->address - mapping->address < mapping->size)
+        capture_mapping(search->capture, mapping);
+}
+
+/* The record of a mapping can be lost like any other, and then the process itself may still know. */
+static const struct mapped_module *native_mapping_for(struct capture *capture, struct process *process,
+                                                      const struct sample *sample)
+{
+    if (!range_map_at(&process->mappings, sample->address) && sample->time > process->searched_at + SEARCH_INTERVAL) {
+        system_visit_mappings(sample->pid, sample->time - 1, take_if_covering,
+                              &(struct search){capture, sample->address});
+        process->searched_at = range_map_at(&process->mappings, sample->address) ? 0 : sample->time;
+    }
+    const struct mapped_module *mapped = range_map_at(&process->mappings, sample->address);
+    return mapped && mapped->module ? mapped : NULL;
 }
 
 static void capture_user_sample(struct capture *capture, const struct sample *sample)
 {
     struct process *process = process_for(capture, sample->pid);
-    const struct mapped_module *mapped = range_map_at(&process->mappings, sample->address);
+    const struct mapped_module *mapped = native_mapping_for(capture, process, sample);
     if (mapped && !module_has_stored(mapped->module, sample->address - mapped->bias)) {
         AUTO_FREE char *root = system_process_root(sample->pid);
         module_store_function(mapped->module, capture->writer, sample->address - mapped->bias, root);
@@ -150,15 +181,34 @@ void capture_mapping(struct capture *capture, const struct mapping_event *mappin
     uint64_t end = saturating_add(mapping->address, mapping->size);
     if (capture->observer.mapped)
         capture->observer.mapped(capture->observer.context, mapping);
-    if (module)
-        map_module(process, mapping->address, end,
-                   (struct mapped_module){module, mapping->address - mapping->file_offset});
-    else
-        range_map_clear(&process->mappings, mapping->address, end);
+    map_module(process, mapping->address, end, (struct mapped_module){module, mapping->address - mapping->file_offset});
     writer_add(capture->writer,
                &(struct record){RECORD_MAPPING, .mapping = {mapping->time, mapping->pid, mapping->address,
                                                             mapping->size, mapping->file_offset,
                                                             module ? module_id(module) : MODULE_NONE, mapping->path}});
+}
+
+bool capture_mapping_if_new(struct capture *capture, const struct mapping_event *mapping)
+{
+    uint64_t end = saturating_add(mapping->address, mapping->size);
+    const struct range *range = range_map_first(&process_for(capture, mapping->pid)->mappings, mapping->address, end);
+    const struct mapped_module *known =
+        range && range->start == mapping->address && range->end == end ? range->value : NULL;
+    if (known && known->module == module_set_find(&capture->modules, mapping) &&
+        (!known->module || known->bias == mapping->address - mapping->file_offset))
+        return false;
+    capture_mapping(capture, mapping);
+    return true;
+}
+
+static void take_if_new(void *capture, const struct mapping_event *mapping)
+{
+    capture_mapping_if_new(capture, mapping);
+}
+
+void capture_read_mappings(struct capture *capture, uint32_t pid, uint64_t time)
+{
+    system_visit_mappings(pid, time, take_if_new, capture);
 }
 
 void capture_load(struct capture *capture, uint32_t pid, const struct code_load *load, bool gets_patched)

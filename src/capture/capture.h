@@ -27,6 +27,13 @@ void capture_fork(struct capture *capture, const struct fork_record *fork);
 void capture_exec(struct capture *capture, uint32_t pid, uint64_t time);
 void capture_exit(struct capture *capture, uint32_t pid, uint32_t tid);
 void capture_mapping(struct capture *capture, const struct mapping_event *mapping);
+
+/* For a mapping that may have been given before. False if it was. */
+bool capture_mapping_if_new(struct capture *capture, const struct mapping_event *mapping);
+
+/* Takes the mappings that a running process has now, as if it had made them at `time`. */
+void capture_read_mappings(struct capture *capture, uint32_t pid, uint64_t time);
+
 void capture_load(struct capture *capture, uint32_t pid, const struct code_load *load, bool gets_patched);
 void capture_unload(struct capture *capture, uint32_t pid, uint64_t address, uint64_t time);
 

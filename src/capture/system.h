@@ -11,6 +11,11 @@
  */
 struct error *system_open_mapped_file(const struct mapping_event *mapping, const char *path, struct elf_file **file);
 
+typedef void mapping_visitor(void *context, const struct mapping_event *mapping);
+
+/* Visits the executable mappings that a process has now, as if it had made them at `time`. */
+void system_visit_mappings(uint32_t pid, uint64_t time, mapping_visitor *visit, void *context);
+
 /* What to put before a path to see it as the process does. */
 NEVER_NULL char *system_process_root(uint32_t pid);
 

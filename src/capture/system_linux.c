@@ -2,12 +2,17 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "capture/memory_image.h"
+#include "formats/proc_maps.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 #include <sys/uio.h>
+
+enum { SPARE_DESCRIPTORS = 24, IN_MEMORY_SIZE_LIMIT = 512 << 20 };
 
 /* Every 64-bit process has the same vdso, so ours will do. */
 static struct error *open_vdso(const struct mapping_event *mapping, struct elf_file **file)
@@ -40,6 +45,18 @@ static bool is_the_mapped_file(const struct elf_file *file, const struct mapping
     return unchanged_for > 1 && !strstr(mapping->path, " (deleted)");
 }
 
+/* Each mapped file stays open. Close to the limit on open files, we keep its contents in its place. */
+static struct elf_file *spare_descriptor(struct elf_file *file)
+{
+    struct rlimit limit;
+    AUTO(buffer_free) struct buffer contents = {0};
+    if (getrlimit(RLIMIT_NOFILE, &limit) || (rlim_t)file->fd + SPARE_DESCRIPTORS < limit.rlim_cur ||
+        file->status.st_size > IN_MEMORY_SIZE_LIMIT || file_read_some(file->fd, IN_MEMORY_SIZE_LIMIT, &contents))
+        return file;
+    elf_file_free(file);
+    return elf_file_from_bytes(buffer_bytes(&contents));
+}
+
 struct error *system_open_mapped_file(const struct mapping_event *mapping, const char *path, struct elf_file **file)
 {
     if (strcmp(path, "[vdso]") == 0)
@@ -61,14 +78,28 @@ struct error *system_open_mapped_file(const struct mapping_event *mapping, const
             return NULL;
         bool named_alike = candidates[i] == path || candidates[i] == in_root;
         if (opened && (named_alike || same_inode || mapping->build_id.size) && is_the_mapped_file(opened, mapping)) {
-            *file = TAKE(opened);
+            *file = spare_descriptor(TAKE(opened));
             return NULL;
         }
+    }
+    AUTO_POINTER(elf_file_free) struct elf_file *loaded = memory_image_read(mapping);
+    if (loaded && (!mapping->build_id.size || bytes_equal(loaded->build_id, mapping->build_id))) {
+        *file = TAKE(loaded);
+        return NULL;
     }
     if (failure && failure != ENOENT)
         return error_system(failure, "cannot open the file");
     return error_new("the file was %s before hotasm could open it; keep it in place for a second longer",
                      failure ? "deleted" : "replaced");
+}
+
+void system_visit_mappings(uint32_t pid, uint64_t time, mapping_visitor *visit, void *context)
+{
+    AUTO_FREE char *text = file_text("/proc/%u/maps", pid);
+    struct mapping_event mapping = {.time = time, .pid = pid};
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+        if (proc_maps_parse_line(line, &mapping))
+            visit(context, &mapping);
 }
 
 char *system_process_root(uint32_t pid)

@@ -32,11 +32,12 @@ static int record_main(const struct command *command, char **words)
 const struct command record_command = {
     .name = "record",
     .summary = "Run a program and record where its time goes",
-    .usage = "[OPTION...] -- COMMAND...",
+    .usage = "[OPTION...] (-- COMMAND... | -p PID)",
     .description =
         "Runs the command and samples all its threads and child processes. The recording holds the sampled code\n"
         "too, so it can be read anywhere, after the binaries are gone. The exit status is the program's.",
     .examples = "  hotasm record -- java -jar app.jar\n"
+                "  hotasm record -p 4242 --duration 1m\n"
                 "  hotasm record -o build.hotasm -- mvn package\n"
                 "  hotasm record --delay 10s --duration 30s -F 4999 -- ./server\n",
     .groups = (const struct option_group[]){{"Options", own_options}, {NULL, record_options}, {0}},

@@ -23,11 +23,14 @@ static struct error *parse_sampler(const char *text, void *field)
 #define FIELD(member) offsetof(struct record_settings, member)
 
 const struct option_spec record_options[] = {
+    {"pid", 'p', "PID", option_pid, FIELD(session.pid),
+     "Attach to a running process, until it ends, Ctrl-C or --duration. It runs on."},
     {"events", 'e', "EVENT,...", option_list, FIELD(events),
      "What to sample, as perf spells it; one column each. Default: cycles, or cpu-clock without hardware counters."},
     {"frequency", 'F', "HZ|max", parse_frequency, FIELD(session.sampling.frequency),
      "Samples a second, for each event and running thread. Default: 997."},
-    {"sampler", 0, "auto|perf", parse_sampler, FIELD(session.sampling.sampler), "How to take samples. Default: auto."},
+    {"sampler", 0, "auto|perf|timer", parse_sampler, FIELD(session.sampling.sampler),
+     "Default: auto, which is perf events, or else timers inside the program."},
     {"delay", 0, "TIME", option_time, FIELD(session.delay),
      "Keep no samples from before this time, such as 500ms, 2s or 1m."},
     {"duration", 0, "TIME", option_duration, FIELD(session.duration),
@@ -39,20 +42,25 @@ const struct option_spec record_options[] = {
     {0},
 };
 
+static void warn(const char *message)
+{
+    print_message("%s", message);
+}
+
 int recording_step(const struct command *command, struct record_settings *settings, const struct arguments *arguments,
                    struct session_result *result)
 {
-    if (!arguments->words.items[0])
-        return command_fail_usage(
-            command, error_new("no program is given; put its command after --, as in: hotasm %s -- java -jar app.jar",
-                               command->name));
+    struct error *error = command_check_target(command, arguments->words.items, settings->session.pid);
+    if (error)
+        return command_fail_usage(command, error);
     if (strcmp(settings->session.output, "-") == 0)
         return command_fail_usage(
-            command, error_new("a recording cannot go to standard output, which the program shares; name a file"));
+            command, error_new("a recording cannot go to standard output, which a program may share; name a file"));
     settings->session.command = arguments->words.items;
     settings->session.sampling.events = settings->events.size ? buffer_text(&settings->events) : NULL;
+    settings->session.warn = warn;
     settings->session.show_progress = terminal_show_progress;
-    struct error *error = session_record(&settings->session, result);
+    error = session_record(&settings->session, result);
     int failure = error ? command_fail(command, error) : 0;
     return failure && !result->could_not_start ? failure : result->exit_status;
 }

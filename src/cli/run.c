@@ -15,7 +15,8 @@ static const struct option_spec own_options[] = {
 static struct error *check(const struct run_settings *settings)
 {
     const struct report_settings *report = &settings->report;
-    if (report->view != view_find("text") && destination_is_standard_output(report->output))
+    if (!settings->record.session.pid && report->view != view_find("text") &&
+        destination_is_standard_output(report->output))
         return error_new("--format %s needs -o FILE, because the program shares standard output", report->view->name);
     TRY(destination_check_differs(report->output, settings->record.session.output));
     return report_settings_check(report);
@@ -59,11 +60,12 @@ static int run_main(const struct command *command, char **words)
 const struct command run_command = {
     .name = "run",
     .summary = "Run a program, then show its hottest machine code",
-    .usage = "[OPTION...] -- COMMAND...",
+    .usage = "[OPTION...] (-- COMMAND... | -p PID)",
     .description =
         "Records the command, then reports on it. JVMs are set up without any flags of yours, also under a script\n"
         "or a build tool. Ctrl-C ends the program and still gives a report. The exit status is the program's.",
     .examples = "  hotasm run -- java -jar app.jar\n"
+                "  hotasm run -p 4242 --duration 10s\n"
                 "  hotasm run --syntax intel -- ./a.out input.txt\n"
                 "  hotasm run --delay 5s --threshold 2 -- mvn test\n"
                 "  hotasm run -e cycles,cache-misses --format json -o report.json -- ./a.out\n",

@@ -71,9 +71,10 @@ static void draw(const struct session_progress *progress)
 {
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    AUTO_FREE char *line = string_format("hotasm: %s, %.1f s, %s samples; Ctrl-C ends the program",
-                                         progress->is_waiting ? "waiting" : "recording",
-                                         time_in_seconds(progress->elapsed), text_count(progress->samples).text);
+    AUTO_FREE char *line =
+        string_format("hotasm: %s, %.1f s, %s samples; Ctrl-C ends the %s",
+                      progress->is_waiting ? "waiting" : "recording", time_in_seconds(progress->elapsed),
+                      text_count(progress->samples).text, progress->is_attached ? "recording" : "program");
     AUTO_FREE char *drawing =
         string_format(MAKE_ROOM SAVE_CURSOR "\033[1;%dr" CLEAR_BOTTOM_ROW "%.*s" RESTORE_CURSOR,
                       (size.ws_row > 2 ? size.ws_row : 24) - 1, (size.ws_col ? size.ws_col : 80) - 1, line);

@@ -3,10 +3,10 @@
 
 #include "recording/writer.h"
 
-/* The folder that holds hotasm's bin, lib and share. */
-NEVER_NULL char *host_install_prefix(void);
+/* `folder` is one beside hotasm's bin, such as "lib/hotasm". */
+NEVER_NULL char *host_installed_path(const char *folder, const char *name);
 
-bool host_may_execute_in(const char *folder);
+bool host_may_execute_in(int folder_fd);
 
 /* The inode number of our pid namespace, or 0. */
 uint64_t host_pid_namespace(void);

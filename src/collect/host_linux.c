@@ -13,17 +13,18 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-char *host_install_prefix(void)
+char *host_installed_path(const char *folder, const char *name)
 {
     AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
     AUTO_FREE char *bin = path_folder(program ? program : "/usr/bin/hotasm");
-    return path_folder(bin);
+    AUTO_FREE char *prefix = path_folder(bin);
+    return string_format("%s/%s/%s", strcmp(prefix, "/") == 0 ? "" : prefix, folder, name);
 }
 
-bool host_may_execute_in(const char *folder)
+bool host_may_execute_in(int folder_fd)
 {
     struct statvfs status;
-    return statvfs(folder, &status) == 0 && !(status.f_flag & ST_NOEXEC);
+    return fstatvfs(folder_fd, &status) == 0 && !(status.f_flag & ST_NOEXEC);
 }
 
 uint64_t host_pid_namespace(void)

@@ -27,6 +27,7 @@ struct perf_state {
     struct map descriptors_by_id, throttled_since;
     VECTOR(struct queued) queue;
     int clock_fd;
+    uint64_t clock_shift; /* The kernel's times take no notice of our time namespace. */
 };
 
 static void perf_free(struct sampler *sampler)
@@ -44,14 +45,14 @@ static void perf_free(struct sampler *sampler)
     free(state);
 }
 
-static struct error *open_best_event(struct perf_state *state, uint64_t frequency, pid_t pid)
+static struct error *open_best_event(struct perf_state *state, uint64_t frequency, const struct target *target)
 {
-    struct error *error = perf_setup_open(&state->setup, "cycles", frequency, pid);
+    struct error *error = perf_setup_open(&state->setup, "cycles", frequency, target);
     if (!error || !perf_failure_is_unsupported(error->number))
         return error;
     error_free(error);
     perf_setup_close(&state->setup);
-    TRY(perf_setup_open(&state->setup, "cpu-clock", frequency, pid));
+    TRY(perf_setup_open(&state->setup, "cpu-clock", frequency, target));
     writer_add_diagnostic(
         state->sink->writer, "no-pmu",
         "This machine has no hardware counters to sample, so the samples come from cpu-clock, a timer. "
@@ -84,13 +85,31 @@ static int open_clock(pid_t pid)
     return perf_request_open(&request, pid, -1, -1);
 }
 
-static struct error *perf_open(const struct sampling *sampling, pid_t pid, struct sample_sink *sink,
-                               struct sampler **sampler)
+/* What a running process did before we came. Whatever it has done since overrides this, by being later. */
+static void replay_process(const struct sample_sink *sink, pid_t pid, uint64_t time)
 {
+    AUTO(vector_free) thread_list threads = {0};
+    capture_read_mappings(sink->capture, (uint32_t)pid, time);
+    process_list_threads(pid, &threads);
+    vector_each (thread, &threads) {
+        AUTO_FREE char *name = process_thread_name(pid, *thread);
+        writer_add(sink->writer,
+                   &(struct record){RECORD_THREAD_NAME, .thread_name = {time, (uint64_t)pid, (uint64_t)*thread, name}});
+    }
+}
+
+static struct error *perf_open(const struct sampler_request *request, struct sampler **sampler)
+{
+    const struct sampling *sampling = request->sampling;
+    const struct target *target = request->target;
+    struct sample_sink *sink = request->sink;
+    uint64_t before = clock_now();
     struct perf_state *state = memory_zeroed(1, sizeof *state);
-    *state = (struct perf_state){{&perf_sampler}, sink, .clock_fd = -1};
-    struct error *error = sampling->events ? perf_setup_open(&state->setup, sampling->events, sampling->frequency, pid)
-                                           : open_best_event(state, sampling->frequency, pid);
+    *state =
+        (struct perf_state){{&perf_sampler}, sink, .clock_fd = -1, .clock_shift = (uint64_t)process_clock_offset(0)};
+    struct error *error = sampling->events
+                              ? perf_setup_open(&state->setup, sampling->events, sampling->frequency, target)
+                              : open_best_event(state, sampling->frequency, target);
     if (error) {
         perf_free(&state->sampler);
         return error;
@@ -99,7 +118,12 @@ static struct error *perf_open(const struct sampling *sampling, pid_t pid, struc
     state->lost_so_far = memory_zeroed(state->setup.descriptors.count, sizeof *state->lost_so_far);
     vector_each (descriptor, &state->setup.descriptors)
         map_set_pointer(&state->descriptors_by_id, descriptor->id, 0, descriptor);
-    state->clock_fd = open_clock(pid);
+    if (target->is_attached)
+        replay_process(sink, target->pid, before);
+    else
+        state->clock_fd = open_clock(target->pid);
+    if (state->setup.may_have_missed_threads)
+        writer_add_diagnostic(sink->writer, "threads-missed", THREADS_MISSED_MESSAGE);
     write_events(state);
     *sampler = &state->sampler;
     return NULL;
@@ -113,12 +137,6 @@ static void perf_add_wakeups(struct sampler *sampler, poll_list *list)
             vector_push(list, {state->setup.cpus.items[i].ring_fd, POLLIN});
 }
 
-static void add_loss(const struct perf_state *state, struct loss_record loss)
-{
-    if (loss.time >= state->sink->from && (loss.count || loss.duration))
-        writer_add(state->sink->writer, &(struct record){RECORD_LOSS, .loss = loss});
-}
-
 /* A record of a loss names whichever event wrote next. Since Linux 6.0, each event can say what it lost itself. */
 static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, uint64_t time)
 {
@@ -128,8 +146,8 @@ static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, ui
         uint64_t values[2];
         if (descriptor->cpu_index != cpu_index || read(descriptor->fd, values, sizeof values) != sizeof values)
             continue;
-        add_loss(state,
-                 (struct loss_record){time, descriptor->source, LOSS_SAMPLES, values[1] - state->lost_so_far[i]});
+        sink_add_loss(state->sink,
+                      (struct loss_record){time, descriptor->source, LOSS_SAMPLES, values[1] - state->lost_so_far[i]});
         state->lost_so_far[i] = values[1];
         counted = true;
     }
@@ -141,8 +159,8 @@ static void deliver_throttle(struct perf_state *state, const struct perf_record 
     uint64_t since = map_get(&state->throttled_since, record->stream, 0);
     bool starts = record->kind == PERF_THROTTLE;
     map_set(&state->throttled_since, record->stream, 0, starts ? record->time : 0);
-    add_loss(state, (struct loss_record){record->time, source, LOSS_THROTTLED, starts,
-                                         since && !starts ? saturating_subtract(record->time, since) : 0});
+    sink_add_loss(state->sink, (struct loss_record){record->time, source, LOSS_THROTTLED, starts,
+                                                    since && !starts ? saturating_subtract(record->time, since) : 0});
 }
 
 static void deliver(struct perf_state *state, struct perf_record *record, size_t cpu_index)
@@ -155,8 +173,7 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
         record->sample.event = source;
         if (!record->sample.period)
             record->sample.period = state->setup.sources.items[source].request.event->period;
-        if (record->time >= sink->from && record->time < sink->until)
-            capture_sample(sink->capture, &record->sample);
+        sink_add_sample(sink, &record->sample);
         break;
     case PERF_MAPPING:
         capture_mapping(sink->capture, &record->mapping);
@@ -174,7 +191,7 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
         break;
     case PERF_LOST:
         if (!count_losses_by_event(state, cpu_index, record->time))
-            add_loss(state, (struct loss_record){record->time, source, LOSS_SAMPLES, record->lost});
+            sink_add_loss(state->sink, (struct loss_record){record->time, source, LOSS_SAMPLES, record->lost});
         break;
     case PERF_THROTTLE:
     case PERF_UNTHROTTLE:
@@ -197,6 +214,7 @@ static size_t parse_at(const struct perf_state *state, const struct buffer *byte
     if (!perf_record_parse(one, SAMPLE_FIELDS | PERF_SAMPLE_PERIOD, record) &&
         !perf_record_parse(one, SAMPLE_FIELDS, record))
         *record = (struct perf_record){PERF_OTHER};
+    perf_record_shift(record, state->clock_shift);
     return size;
 }
 
@@ -252,8 +270,8 @@ static void perf_stop(struct sampler *sampler)
         ioctl(descriptor->fd, PERF_EVENT_IOC_DISABLE, 0);
     /* A loss that no record follows is reported in no other way. */
     for (size_t i = 0; i < state->setup.cpus.count; i++)
-        count_losses_by_event(state, i, MIN(clock_now(), state->sink->until - 1));
+        count_losses_by_event(state, i, state->sink->until);
 }
 
-const struct sampler_type perf_sampler = {"perf",        perf_open, perf_add_wakeups, perf_drain,
-                                          perf_cpu_time, perf_stop, perf_free};
+const struct sampler_type perf_sampler = {"perf",     NULL,          perf_open, perf_add_wakeups,
+                                          perf_drain, perf_cpu_time, perf_stop, perf_free};

@@ -26,7 +26,7 @@ static struct error *settle_frequency(struct perf_setup *setup, uint64_t wanted)
 static struct perf_source source_for(const struct perf_setup *setup, const struct event *event,
                                      const struct event_encoding *encoding)
 {
-    struct perf_source source = {perf_request_for(event, encoding, true), encoding};
+    struct perf_source source = {perf_request_for(event, encoding, setup->at_exec), encoding};
     struct perf_event_attr *attributes = &source.request.attributes;
     attributes->freq = !event->period;
     attributes->sample_period = event->period ? event->period : event->frequency;
@@ -43,60 +43,58 @@ static struct perf_source source_for(const struct perf_setup *setup, const struc
     return source;
 }
 
-/* The descriptor of this source's group leader on the same CPU, or -1. */
-static int group_of(const struct perf_setup *setup, const struct perf_source *source, size_t cpu_index)
+/* The descriptor of this source's group leader, among those from `first` on; or -1. */
+static int group_of(const struct perf_setup *setup, const struct perf_source *source, size_t first)
 {
     const struct event *leader = &setup->events.all.items[source->request.event->leader];
-    for (size_t i = setup->descriptors.count; i && setup->descriptors.items[i - 1].cpu_index == cpu_index; i--)
-        if (setup->sources.items[setup->descriptors.items[i - 1].source].request.event == leader)
-            return setup->descriptors.items[i - 1].fd;
+    for (size_t i = first; i < setup->descriptors.count; i++)
+        if (setup->sources.items[setup->descriptors.items[i].source].request.event == leader)
+            return setup->descriptors.items[i].fd;
     return -1;
 }
 
-static struct error *open_on_cpu(struct perf_setup *setup, pid_t pid, size_t cpu_index)
+/* `first` is where the descriptors of this thread and CPU begin. */
+static struct error *open_source(struct perf_setup *setup, struct perf_source *source, uint16_t number, pid_t thread,
+                                 size_t cpu_index, size_t first)
 {
     struct perf_cpu *cpu = &setup->cpus.items[cpu_index];
-    vector_each (source, &setup->sources) {
-        if (source->encoding->cpus && !cpu_list_has(source->encoding->cpus, cpu->number))
-            continue;
-        struct perf_event_attr *attributes = &source->request.attributes;
-        /* The first event on each CPU also reports mappings, names, forks and exits. */
-        attributes->mmap = attributes->mmap2 = attributes->comm = attributes->comm_exec = attributes->task =
-            cpu->ring_fd < 0;
-        int fd = perf_request_open(&source->request, pid, cpu->number, group_of(setup, source, cpu_index));
-        if (fd < 0)
-            return error_context(perf_failure_explain(source->request.event, -fd), "cannot sample \"%s\"",
-                                 source->request.event->name);
-        struct perf_descriptor descriptor = {fd, (uint16_t)(source - setup->sources.items), cpu_index};
-        ioctl(fd, PERF_EVENT_IOC_ID, &descriptor.id);
-        vector_push(&setup->descriptors, descriptor);
-        if (cpu->ring_fd < 0)
-            cpu->ring_fd = fd;
-    }
+    struct perf_event_attr *attributes = &source->request.attributes;
+    /* The first event also reports mappings, names, forks and exits. */
+    attributes->mmap = attributes->mmap2 = attributes->comm = attributes->comm_exec = attributes->task =
+        setup->descriptors.count == first;
+    int fd = perf_request_open(&source->request, thread, cpu->number, group_of(setup, source, first));
+    if (fd == -ESRCH)
+        return NULL;
+    if (fd < 0)
+        return error_context(perf_failure_explain(source->request.event, -fd), "cannot sample \"%s\"",
+                             source->request.event->name);
+    struct perf_descriptor descriptor = {fd, number, cpu_index};
+    ioctl(fd, PERF_EVENT_IOC_ID, &descriptor.id);
+    vector_push(&setup->descriptors, descriptor);
+    cpu->ring_fd = cpu->ring_fd < 0 ? fd : cpu->ring_fd;
     return NULL;
 }
 
-/* A CPU that has none of the events may still be where the program maps its code. */
-static struct error *watch_cpu(struct perf_setup *setup, pid_t pid, size_t cpu_index)
+static struct error *open_on_cpu(struct perf_setup *setup, pid_t thread, size_t cpu_index)
 {
+    size_t first = setup->descriptors.count;
+    vector_each (source, &setup->sources)
+        if (!source->encoding->cpus || cpu_list_has(source->encoding->cpus, setup->cpus.items[cpu_index].number))
+            TRY(open_source(setup, source, (uint16_t)(source - setup->sources.items), thread, cpu_index, first));
+    if (setup->descriptors.count > first)
+        return NULL;
+    /* A CPU that has none of the events may still be where the program maps its code. */
     static const struct event watcher = {.name = "dummy", .modifiers.user = true};
     static const struct event_encoding dummy = {PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_DUMMY}};
     struct perf_source source = source_for(setup, &watcher, &dummy);
-    struct perf_event_attr *attributes = &source.request.attributes;
-    attributes->mmap = attributes->mmap2 = attributes->comm = attributes->comm_exec = attributes->task = 1;
-    int fd = perf_request_open(&source.request, pid, setup->cpus.items[cpu_index].number, -1);
-    if (fd < 0)
-        return perf_failure_explain(&watcher, -fd);
-    vector_push(&setup->descriptors, {.fd = fd, .cpu_index = cpu_index});
-    setup->cpus.items[cpu_index].ring_fd = fd;
-    return NULL;
+    return open_source(setup, &source, 0, thread, cpu_index, first);
 }
 
 static int map_rings_of_size(struct perf_setup *setup, size_t size)
 {
     int failure = 0;
     vector_each (cpu, &setup->cpus)
-        failure = failure ? failure : perf_ring_map(&cpu->ring, cpu->ring_fd, size);
+        failure = failure || cpu->ring_fd < 0 ? failure : perf_ring_map(&cpu->ring, cpu->ring_fd, size);
     if (failure)
         vector_each (cpu, &setup->cpus)
             perf_ring_unmap(&cpu->ring);
@@ -122,8 +120,31 @@ static struct error *map_rings(struct perf_setup *setup)
     return NULL;
 }
 
-struct error *perf_setup_open(struct perf_setup *setup, const char *events, uint64_t frequency, pid_t pid)
+static struct error *open_all(void *context, const thread_list *threads)
 {
+    struct perf_setup *setup = context;
+    vector_each (thread, threads)
+        for (size_t i = 0; i < setup->cpus.count; i++)
+            TRY(open_on_cpu(setup, *thread, i));
+    return NULL;
+}
+
+static void close_all(void *context)
+{
+    struct perf_setup *setup = context;
+    vector_each (cpu, &setup->cpus) {
+        perf_ring_unmap(&cpu->ring);
+        cpu->ring_fd = -1;
+    }
+    vector_each (descriptor, &setup->descriptors)
+        file_close(&descriptor->fd);
+    setup->descriptors.count = 0;
+}
+
+struct error *perf_setup_open(struct perf_setup *setup, const char *events, uint64_t frequency,
+                              const struct target *target)
+{
+    setup->at_exec = !target->is_attached;
     TRY(event_set_add(&setup->events, events, "/sys"));
     TRY(settle_frequency(setup, frequency));
     vector_each (event, &setup->events.all) {
@@ -134,23 +155,16 @@ struct error *perf_setup_open(struct perf_setup *setup, const char *events, uint
     }
     AUTO_FREE char *online = file_text("/sys/devices/system/cpu/online");
     long configured = sysconf(_SC_NPROCESSORS_CONF);
-    for (int number = 0; number < CPU_LIMIT; number++) {
-        if (online ? !cpu_list_has(online, number) : number >= configured)
-            continue;
-        vector_push(&setup->cpus, {number, -1});
-        TRY(open_on_cpu(setup, pid, setup->cpus.count - 1));
-        if (vector_last(&setup->cpus)->ring_fd < 0)
-            TRY(watch_cpu(setup, pid, setup->cpus.count - 1));
-    }
+    for (int number = 0; number < CPU_LIMIT; number++)
+        if (online ? cpu_list_has(online, number) : number < configured)
+            vector_push(&setup->cpus, {number, -1});
+    TRY(target_cover_threads(target, open_all, close_all, setup, &setup->may_have_missed_threads));
     return map_rings(setup);
 }
 
 void perf_setup_close(struct perf_setup *setup)
 {
-    vector_each (cpu, &setup->cpus)
-        perf_ring_unmap(&cpu->ring);
-    vector_each (descriptor, &setup->descriptors)
-        file_close(&descriptor->fd);
+    close_all(setup);
     vector_free(&setup->cpus);
     vector_free(&setup->descriptors);
     vector_free(&setup->sources);

@@ -31,6 +31,18 @@ char *process_thread_name(pid_t pid, pid_t tid);
 /* A number that differs between two processes that had the same pid; 0 if there is no such process. */
 uint64_t process_birth(pid_t pid);
 
+/* How long it has been running. */
+uint64_t process_age(pid_t pid);
+
+/* Of all its threads, living or not; 0 if that cannot be read. */
+uint64_t process_cpu_time(pid_t pid);
+
+/* Its /tmp, in its own mount namespace, following no link that it controls; or -1. */
+int process_open_temporary_folder(pid_t pid);
+
+/* Whether a path leads to the same file for it as for us. */
+bool process_sees_file(pid_t pid, const char *path);
+
 /* Its command line, as a shell would need it. */
 NEVER_NULL char *process_command(pid_t pid);
 

@@ -1,10 +1,14 @@
 #include "collect/process.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { START_TIME_FIELD = 22, COMMAND_LIMIT = 64 << 10 };
 
@@ -72,6 +76,41 @@ uint64_t process_birth(pid_t pid)
     for (int field = 2; at && field < START_TIME_FIELD; field++)
         at = strchr(at + 1, ' ');
     return at ? strtoull(at, NULL, 10) + 1 : 0;
+}
+
+static uint64_t read_clock(clockid_t clock)
+{
+    struct timespec time;
+    return clock_gettime(clock, &time) ? 0 : (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+uint64_t process_age(pid_t pid)
+{
+    uint64_t birth = process_birth(pid);
+    return birth ? saturating_subtract(read_clock(CLOCK_BOOTTIME), birth * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK)))
+                 : 0;
+}
+
+uint64_t process_cpu_time(pid_t pid)
+{
+    clockid_t clock;
+    return clock_getcpuclockid(pid, &clock) ? 0 : read_clock(clock);
+}
+
+bool process_sees_file(pid_t pid, const char *path)
+{
+    AUTO_FREE char *its_path = string_format("/proc/%d/root%s", pid, path);
+    struct stat ours, its;
+    return stat(path, &ours) == 0 && stat(its_path, &its) == 0 && ours.st_dev == its.st_dev &&
+           ours.st_ino == its.st_ino;
+}
+
+int process_open_temporary_folder(pid_t pid)
+{
+    AUTO_FREE char *path = string_format("/proc/%d/root/tmp", pid);
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    /* Where its /tmp is a link, we follow only our own. */
+    return fd < 0 && process_sees_file(pid, "/") ? open("/tmp", O_RDONLY | O_DIRECTORY | O_CLOEXEC) : fd;
 }
 
 char *process_command(pid_t pid)

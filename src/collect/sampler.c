@@ -2,22 +2,55 @@
 
 #include "base/text.h"
 
-static const struct sampler_type *const types[] = {&perf_sampler};
+#include <errno.h>
 
-struct error *sampler_open(const struct sampling *sampling, pid_t pid, struct sample_sink *sink,
-                           struct sampler **sampler)
+static const struct sampler_type *const types[] = {&perf_sampler, &timer_sampler};
+
+static struct error *try_type(const struct sampler_type *type, const struct sampler_request *request,
+                              struct sampler **sampler)
 {
-    struct error *error = NULL;
+    struct target *target = request->target;
+    if (target->is_attached)
+        return type->open(request, sampler);
+    if (type->prepare)
+        TRY(type->prepare(request));
+    TRY(target_hold(target, request->plan));
+    struct error *error = type->open(request, sampler);
+    if (error)
+        target_close(target);
+    return error;
+}
+
+struct error *sampler_open(const struct sampler_request *request, struct sampler **sampler)
+{
+    const char *wanted = request->sampling->sampler;
+    AUTO_POINTER(error_free) struct error *refusal = NULL;
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        if (!text_equal(sampling->sampler, "auto") && !text_equal(sampling->sampler, types[i]->name))
+        if (!text_equal(wanted, "auto") && !text_equal(wanted, types[i]->name))
             continue;
-        struct error *failure = types[i]->open(sampling, pid, sink, sampler);
+        AUTO_POINTER(error_free) struct error *failure = try_type(types[i], request, sampler);
         if (!failure) {
-            writer_add_property(sink->writer, "sampler", types[i]->name);
-            error_free(error);
+            writer_add_property(request->sink->writer, "sampler", types[i]->name);
+            if (refusal)
+                writer_add_property(request->sink->writer, "sampler-reason", refusal->message);
             return NULL;
         }
-        error = error_first(error, failure);
+        /* Only a refusal by the system is worth another try, and not a mistake of the user's. */
+        if (!refusal && (!failure->number || failure->number == ENOENT))
+            return TAKE(failure);
+        refusal = refusal ? error_advice(refusal, "and %s", failure->message) : TAKE(failure);
     }
-    return error ? error : error_new("this hotasm has no %s sampler; use --sampler perf", sampling->sampler);
+    return refusal ? TAKE(refusal) : error_new("this hotasm has no %s sampler; use perf or timer", wanted);
+}
+
+void sink_add_sample(const struct sample_sink *sink, const struct sample *sample)
+{
+    if (sample->time >= sink->from && sample->time < sink->until)
+        capture_sample(sink->capture, sample);
+}
+
+void sink_add_loss(const struct sample_sink *sink, struct loss_record loss)
+{
+    if (loss.time >= sink->from && (loss.count || loss.duration))
+        writer_add(sink->writer, &(struct record){RECORD_LOSS, .loss = loss});
 }

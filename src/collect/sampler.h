@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "capture/capture.h"
+#include "collect/target.h"
+#include "collect/workspace.h"
 
 #include <poll.h>
 #include <sys/types.h>
@@ -23,6 +25,17 @@ struct sample_sink {
     uint64_t from, until;
 };
 
+void sink_add_sample(const struct sample_sink *sink, const struct sample *sample);
+void sink_add_loss(const struct sample_sink *sink, struct loss_record loss);
+
+struct sampler_request {
+    const struct sampling *sampling;
+    const struct workspace *workspace;
+    struct launch_plan *plan;
+    struct target *target;
+    struct sample_sink *sink;
+};
+
 typedef VECTOR(struct pollfd) poll_list;
 
 struct sampler {
@@ -31,9 +44,10 @@ struct sampler {
 
 struct sampler_type {
     const char *name;
-    /* `pid` has been forked and has not yet called exec. Writes the events that it will sample. */
-    struct error *(*open)(const struct sampling *sampling, pid_t pid, struct sample_sink *sink,
-                          struct sampler **sampler);
+    /* Changes the plan of a program that is yet to be started. It may be NULL. */
+    struct error *(*prepare)(const struct sampler_request *request);
+    /* The target is attached, or held before its exec. Writes the events that it will sample. */
+    struct error *(*open)(const struct sampler_request *request, struct sampler **sampler);
     /* Adds what becomes readable when draining is urgent. */
     void (*add_wakeups)(struct sampler *sampler, poll_list *list);
     /* Delivers, in order, all that happened up to `horizon`, which is a time before the call. */
@@ -45,8 +59,7 @@ struct sampler_type {
     void (*free)(struct sampler *sampler);
 };
 
-extern const struct sampler_type perf_sampler;
+extern const struct sampler_type perf_sampler, timer_sampler;
 
-/* Opens the kind that was asked for; for "auto", the first that works. */
-struct error *sampler_open(const struct sampling *sampling, pid_t pid, struct sample_sink *sink,
-                           struct sampler **sampler);
+/* Opens the kind that was asked for; for "auto", the first that works. Holds the target, unless that is attached. */
+struct error *sampler_open(const struct sampler_request *request, struct sampler **sampler);

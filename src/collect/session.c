@@ -5,13 +5,14 @@
 #include "base/text.h"
 #include "collect/code_sources.h"
 #include "collect/host.h"
+#include "collect/jvm_attach.h"
 #include "collect/mark_file.h"
 #include "collect/runtimes.h"
 #include "collect/signals.h"
 
 #define TICK (50 * MILLISECOND)
 #define FLUSH_INTERVAL (500 * MILLISECOND)
-/* After the last sample of a program that runs on, how long its agents get to report the code. */
+/* After the last sample of a program that runs on, how long its runtimes get to report the code. */
 #define LATE_LOAD_WAIT (300 * MILLISECOND)
 
 struct session {
@@ -20,40 +21,64 @@ struct session {
     struct workspace workspace;
     struct mark_file marks;
     struct launch_plan plan;
-    struct launch program;
+    struct target target;
+    struct attached_agent jvm_agent;
     struct sample_sink sink;
     struct sampler *sampler;
     struct code_sources *code_sources;
     uint64_t started, flushed;
 };
 
-static void describe_run(struct writer *writer, char *const *command)
-{
-    AUTO_FREE char *line = launch_describe(command);
-    writer_add_property(writer, "hotasm", HOTASM_VERSION);
-    writer_add_property(writer, "command", line);
-    host_describe(writer);
-}
-
-/* All that can fail for our own reasons happens here, before the program runs. */
-static struct error *prepare(struct session *session)
+static struct error *prepare_launch(struct session *session)
 {
     const struct session_options *options = session->options;
-    TRY(output_file_create(&session->output, options->output, 0600));
     launch_plan_init(&session->plan, options->command);
     TRY(workspace_create(&session->workspace));
     TRY(mark_file_open(&session->marks, &session->workspace));
     mark_file_announce(&session->marks, &session->plan);
-    if (!options->without_agents)
-        TRY(error_advice(runtimes_prepare(&session->workspace, options->runtime, &session->plan),
-                         "or profile without agents, by --no-agent"));
-    TRY(launch_hold(&session->program, &session->plan));
+    if (options->without_agents)
+        return NULL;
+    return error_advice(runtimes_prepare(&session->workspace, options->runtime, &session->plan),
+                        "or profile without agents, by --no-agent");
+}
 
+/* The agent goes in before sampling starts, so that its replay of the JVM's code is not profiled. */
+static struct error *prepare_attach(struct session *session)
+{
+    pid_t pid = session->options->pid;
+    TRY(target_attach(&session->target, pid));
+    if (!jvm_is_running_in(pid))
+        return NULL;
+    AUTO_POINTER(error_free) struct error *refusal = workspace_create_for(&session->workspace, pid);
+    if (!refusal && !session->options->without_agents)
+        refusal = jvm_attach_agent(&session->jvm_agent, &session->target, &session->workspace, "libhotasm-jvm.so",
+                                   session->workspace.inbox);
+    if (refusal) {
+        AUTO_FREE char *message =
+            string_format("The Java code of process %d has no names, because %s.", pid, refusal->message);
+        writer_add_diagnostic(session->sink.writer, "unknown-code", "%s", message);
+        session->options->warn(message);
+    }
+    return NULL;
+}
+
+/* All that can fail for our own reasons happens here, before a program that we start runs. */
+static struct error *prepare(struct session *session)
+{
+    const struct session_options *options = session->options;
+    TRY(output_file_create(&session->output, options->output, 0600));
     struct writer *writer = writer_new(session->output.fd, options->output, MICROSECOND);
     session->sink = (struct sample_sink){writer, capture_new(writer), 0, TIME_NEVER};
+    TRY(options->pid ? prepare_attach(session) : prepare_launch(session));
+    AUTO_FREE char *command = options->pid ? process_command(options->pid) : launch_describe(options->command);
+    writer_add_property(writer, "hotasm", HOTASM_VERSION);
+    writer_add_property(writer, "command", command);
+    host_describe(writer);
+
     session->code_sources = code_sources_new(&session->workspace, &session->plan, writer, session->sink.capture);
-    describe_run(writer, options->command);
-    TRY(sampler_open(&options->sampling, session->program.pid, &session->sink, &session->sampler));
+    TRY(sampler_open(&(struct sampler_request){&options->sampling, &session->workspace, &session->plan,
+                                               &session->target, &session->sink},
+                     &session->sampler));
     session->started = session->flushed = clock_now();
     session->sink.from = saturating_add(session->started, options->delay);
     if (options->duration)
@@ -95,69 +120,86 @@ static void wait_for_work(struct session *session, uint64_t longest)
         signals_clear_wakeup();
 }
 
-/* Returns at the deadline, when the program ends, or when the recording cannot be written. */
+/* Returns at the deadline, when the run is over, or when the recording cannot be written. */
 static struct error *collect_until(struct session *session, uint64_t deadline)
 {
-    for (uint64_t now; (now = clock_now()) < deadline && !launch_has_ended(&session->program);) {
+    for (uint64_t now; (now = clock_now()) < deadline && !target_is_over(&session->target);) {
         drain(session);
         if (now - session->flushed >= FLUSH_INTERVAL) {
             session->flushed = now;
             TRY(writer_flush(session->sink.writer));
         }
-        session->options->show_progress(&(struct session_progress){
-            now - session->started, writer_sample_count(session->sink.writer), now < session->sink.from});
+        session->options->show_progress(
+            &(struct session_progress){now - session->started, writer_sample_count(session->sink.writer),
+                                       now < session->sink.from, session->target.is_attached});
         wait_for_work(session, MIN(TICK, saturating_subtract(deadline, clock_now())));
     }
     return NULL;
 }
 
-static uint64_t from_timeval(struct timeval time)
+static struct cpu_time_record cpu_time_so_far(struct session *session)
 {
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
+    struct cpu_time_record time = target_cpu_time(&session->target);
+    uint64_t counted = session->target.is_attached ? 0 : session->sampler->type->cpu_time(session->sampler);
+    time.total = counted ? counted : time.total;
+    return time;
 }
 
-static struct error *record(struct session *session)
+static struct error *sample(struct session *session)
 {
-    struct sampler *sampler = session->sampler;
     struct writer *writer = session->sink.writer;
+    uint64_t delay = session->options->delay;
     TRY(collect_until(session, session->sink.from));
-    uint64_t cpu_time_before = session->options->delay ? sampler->type->cpu_time(sampler) : 0;
-    if (session->options->delay && session->program.has_ended)
+    bool starts_midway = delay || session->target.is_attached;
+    uint64_t used_before = starts_midway ? cpu_time_so_far(session).total : 0;
+    if (delay && clock_now() < session->sink.from)
         writer_add_diagnostic(writer, "no-samples",
-                              "The program ended before the --delay of %s had passed. Use a shorter one.",
-                              text_duration((double)session->options->delay).text);
+                              "The run ended before the --delay of %s had passed. Use a shorter one.",
+                              text_duration((double)delay).text);
     TRY(collect_until(session, session->sink.until));
 
-    struct cpu_time_record cpu_time = {saturating_subtract(sampler->type->cpu_time(sampler), cpu_time_before)};
-    if (session->program.has_ended && !session->options->delay) {
-        cpu_time.user = from_timeval(session->program.usage.ru_utime);
-        cpu_time.kernel = from_timeval(session->program.usage.ru_stime);
-    }
-    writer_add(writer, &(struct record){RECORD_CPU_TIME, .cpu_time = cpu_time});
-    sampler->type->stop(sampler);
-    uint64_t ended = MIN(clock_now(), session->sink.until);
+    struct cpu_time_record used = cpu_time_so_far(session);
+    if (starts_midway)
+        used = (struct cpu_time_record){used_before ? saturating_subtract(used.total, used_before) : 0};
+    writer_add(writer, &(struct record){RECORD_CPU_TIME, .cpu_time = used});
+    session->sink.until = MIN(clock_now(), session->sink.until);
+    session->sampler->type->stop(session->sampler);
+    return NULL;
+}
+
+static struct error *finish(struct session *session)
+{
+    struct writer *writer = session->sink.writer;
+    const char *death = target_violent_end(&session->target);
+    if (death)
+        writer_add_diagnostic(writer, "truncated",
+                              "The run is truncated: the program was ended by a signal (%s). The samples go up to that "
+                              "moment, but code that was generated just before may have no name.",
+                              death);
+    jvm_detach_agent(&session->jvm_agent);
     drain(session);
     if (code_sources_are_live(session->code_sources))
-        TRY(collect_until(session, ended + LATE_LOAD_WAIT));
+        TRY(collect_until(session, session->sink.until + LATE_LOAD_WAIT));
     drain(session);
-    session->workspace.keep_agents = code_sources_are_live(session->code_sources);
+    session->workspace.keep_agents = !session->target.is_attached && code_sources_are_live(session->code_sources);
     code_sources_finish(session->code_sources);
     mark_file_drain(&session->marks, true, add_mark, writer);
     mark_file_visit_problems(&session->marks, add_problem, writer);
     TRY(writer_flush(writer));
     capture_finish(session->sink.capture);
-    return writer_finish(writer, ended);
+    return writer_finish(writer, session->sink.until);
 }
 
 static struct error *run(struct session *session, struct session_result *result)
 {
     TRY(prepare(session));
-    struct error *error = launch_release(&session->program);
+    struct error *error = target_release(&session->target);
     result->could_not_start = error;
     TRY(error);
     TRY(output_file_commit(&session->output, true));
     result->has_recording = true;
-    error = record(session);
+    error = sample(session);
+    error = error ? error : finish(session);
     result->samples = writer_sample_count(session->sink.writer);
     result->file_size = writer_file_size(session->sink.writer);
     return error_advice(error, "the recording is truncated, and holds what came before");
@@ -165,18 +207,18 @@ static struct error *run(struct session *session, struct session_result *result)
 
 struct error *session_record(const struct session_options *options, struct session_result *result)
 {
-    struct session session = {.options = options};
+    struct session session = {.options = options, .workspace.inbox_fd = -1};
     struct error *error = run(&session, result);
     options->show_progress(NULL);
     if (session.sampler)
         session.sampler->type->free(session.sampler);
+    jvm_detach_agent(&session.jvm_agent);
     /* A program that runs on may yet start a JVM, so the workspace stays until it has ended. */
     workspace_dismiss_agents(&session.workspace);
     capture_free(session.sink.capture);
     writer_free(session.sink.writer);
     output_file_close(&session.output);
-    launch_close(&session.program);
-    result->exit_status = session.program.exit_status;
+    result->exit_status = target_close(&session.target);
     code_sources_free(session.code_sources);
     mark_file_close(&session.marks);
     workspace_remove(&session.workspace);

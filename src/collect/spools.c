@@ -2,66 +2,31 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "collect/host.h"
+#include "collect/inbox.h"
 #include "formats/spool.h"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-enum { READ_SIZE = 256 << 10, DISCARD_STEP = 4 << 20, SPOOL_LIMIT = 4096 };
+enum { READ_SIZE = 256 << 10, DISCARD_STEP = 4 << 20, SPOOL_LIMIT = 4096, NOTICE_LIMIT = 8, READS_PER_DRAIN = 1024 };
 
 struct spool {
     int fd;
-    uint32_t pid, sequence;
-    bool shares_our_pids;
+    struct agent_identity identity;
+    uint32_t sequence, notices;
     uint64_t consumed, discarded;
     struct buffer unparsed;
 };
 
-static void adopt(struct spools *spools, const char *name)
+static void adopt(void *context, int fd)
 {
-    AUTO_CLOSE int fd = openat(spools->inbox_fd, name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    struct stat status;
-    /* A second link could be to anybody's file, and we punch holes in spools. */
-    if (fd < 0 || fstat(fd, &status) || !S_ISREG(status.st_mode) || status.st_nlink != 1 ||
-        unlinkat(spools->inbox_fd, name, 0))
-        return;
-    struct spool *spool = memory_zeroed(1, sizeof *spool);
-    spool->fd = file_take(&fd);
-    vector_push(&spools->open, spool);
-}
-
-static void adopt_new(struct spools *spools)
-{
-    int fd = openat(spools->inbox_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *inbox = fd < 0 ? NULL : fdopendir(fd);
-    if (!inbox)
-        return;
-    for (const struct dirent *entry; spools->open.count < SPOOL_LIMIT && (entry = readdir(inbox));)
-        if (text_ends_with(entry->d_name, SPOOL_SUFFIX))
-            adopt(spools, entry->d_name);
-    closedir(inbox);
-}
-
-/* The process that writes the spool, by its pid in our namespace; 0 once it has ended. */
-static uint32_t writer_of(const struct spool *spool)
-{
-    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    return fcntl(spool->fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK && lock.l_pid > 0 ? (uint32_t)lock.l_pid : 0;
+    vector_push(&((struct spools *)context)->open, memory_copy(&(struct spool){fd}, sizeof(struct spool)));
 }
 
 static bool greet(struct spool *spool, const struct spool_hello *hello)
 {
-    struct stat status;
-    spool->pid = writer_of(spool);
-    spool->shares_our_pids = hello->pid_namespace == host_pid_namespace();
-    /* A process that has ended already is taken at its word only if it was our own user's. */
-    if (!spool->pid && spool->shares_our_pids && fstat(spool->fd, &status) == 0 && status.st_uid == geteuid())
-        spool->pid = (uint32_t)hello->pid;
-    return spool->pid;
+    spool->identity = inbox_identify(spool->fd, hello->pid, hello->pid_namespace);
+    return spool->identity.pid;
 }
 
 static bool deliver(struct spools *spools, struct spool *spool, struct spool_entry *entry)
@@ -70,22 +35,23 @@ static bool deliver(struct spools *spools, struct spool *spool, struct spool_ent
     case SPOOL_HELLO:
         return greet(spool, &entry->hello.fields);
     case SPOOL_LOAD:
-        capture_load(spools->capture, spool->pid, &entry->load, true);
+        capture_load(spools->capture, spool->identity.pid, &entry->load, true);
         break;
     case SPOOL_UNLOAD:
-        capture_unload(spools->capture, spool->pid, entry->unload.address, entry->time);
+        capture_unload(spools->capture, spool->identity.pid, entry->unload.address, entry->time);
         break;
     case SPOOL_ACTIVITY:
-        entry->activity.pid = spool->pid;
+        entry->activity.pid = spool->identity.pid;
         writer_add(spools->writer, &(struct record){RECORD_ACTIVITY, .activity = entry->activity});
         break;
     case SPOOL_THREAD_NAME:
-        entry->thread_name.pid = spool->pid;
-        if (spool->shares_our_pids)
+        entry->thread_name.pid = spool->identity.pid;
+        if (spool->identity.shares_our_pids)
             writer_add(spools->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = entry->thread_name});
         break;
     case SPOOL_NOTICE:
-        writer_add_diagnostic(spools->writer, entry->notice.code, "%s", entry->notice.message);
+        if (spool->notices++ < NOTICE_LIMIT)
+            writer_add_diagnostic(spools->writer, entry->notice.code, "%s", entry->notice.message);
         break;
     }
     return true;
@@ -101,7 +67,7 @@ static enum progress deliver_parsed(struct spools *spools, struct spool *spool, 
     while (progress == NEEDS_MORE && used < spool->unparsed.size) {
         struct spool_entry entry;
         enum spool_status status = spool_parse((struct bytes){spool->unparsed.data + used, spool->unparsed.size - used},
-                                               spool->sequence, &entry);
+                                               spool->sequence, (uint64_t)spool->identity.clock_shift, &entry);
         if (status == SPOOL_INCOMPLETE)
             break;
         if (status == SPOOL_CORRUPT) {
@@ -109,15 +75,15 @@ static enum progress deliver_parsed(struct spools *spools, struct spool *spool, 
                 spools->writer, "unknown-code",
                 "What the agent in process %u wrote was damaged, so code that was generated after that "
                 "has no name or a stale one. Check whether the program writes to descriptors that it did not open.",
-                spool->pid);
+                spool->identity.pid);
             progress = IS_USELESS;
-        } else if (entry.time > now) {
+        } else if (spool->sequence && entry.time > now) {
             writer_add_diagnostic(
                 spools->writer, "clock-mismatch",
                 "A profiled process has a clock that is ahead of hotasm's, so its generated code has no "
                 "names. Run hotasm in the same time namespace as the program.");
             progress = IS_USELESS;
-        } else if (entry.time > horizon) {
+        } else if (spool->sequence && entry.time > horizon) {
             progress = IS_AHEAD;
         } else {
             progress = deliver(spools, spool, &entry) ? NEEDS_MORE : IS_USELESS;
@@ -133,9 +99,12 @@ static enum progress deliver_parsed(struct spools *spools, struct spool *spool, 
 /* False once there is no more to come. */
 static bool follow(struct spools *spools, struct spool *spool, uint64_t horizon)
 {
-    bool has_writer = writer_of(spool);
+    bool has_writer = inbox_lock_holder(spool->fd);
     enum progress progress;
-    while ((progress = deliver_parsed(spools, spool, horizon)) == NEEDS_MORE) {
+    /* Bounded, or a program that writes without end would keep us here. */
+    for (int reads = 0; (progress = deliver_parsed(spools, spool, horizon)) == NEEDS_MORE;) {
+        if (reads++ == READS_PER_DRAIN)
+            return true;
         size_t before = spool->unparsed.size;
         if (file_read_some(spool->fd, READ_SIZE, &spool->unparsed) || spool->unparsed.size == before)
             break;
@@ -149,7 +118,7 @@ static bool follow(struct spools *spools, struct spool *spool, uint64_t horizon)
             spools->writer, "unknown-code",
             "The agent in process %u could write no more, so code that was generated after that has no "
             "name or a stale one. Set TMPDIR to a disk with room, and check ulimit -f.",
-            spool->pid);
+            spool->identity.pid);
         return false;
     }
     /* An agent creates its spool a moment before it locks it. */
@@ -165,7 +134,7 @@ static void spool_free(struct spool *spool)
 
 void spools_drain(struct spools *spools, uint64_t horizon)
 {
-    adopt_new(spools);
+    inbox_adopt(spools->inbox_fd, SPOOL_SUFFIX, SPOOL_LIMIT - spools->open.count, adopt, spools);
     size_t kept = 0;
     for (size_t i = 0; i < spools->open.count; i++) {
         if (follow(spools, spools->open.items[i], horizon))

@@ -1,6 +1,9 @@
 #include "collect/target.h"
 
+#include "base/clock.h"
 #include "collect/signals.h"
+
+#include <signal.h>
 
 enum { COVER_ATTEMPTS = 5 };
 
@@ -42,6 +45,29 @@ bool target_has_ended(struct target *target)
     target->status.has_ended = target->status.has_ended || !process_read_status(target->pid, &now) || now.has_ended ||
                                process_birth(target->pid) != target->birth;
     return target->status.has_ended;
+}
+
+static uint64_t from_timeval(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
+}
+
+struct cpu_time_record target_cpu_time(const struct target *target)
+{
+    if (target->is_attached)
+        return (struct cpu_time_record){process_cpu_time(target->pid)};
+    uint64_t user = from_timeval(target->launch.usage.ru_utime), kernel = from_timeval(target->launch.usage.ru_stime);
+    return (struct cpu_time_record){user + kernel, user, kernel};
+}
+
+const char *target_violent_end(const struct target *target)
+{
+    /* By the status, so that a shell between us and the program makes no difference. */
+    static const int violent[] = {SIGKILL, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGSYS, SIGTRAP};
+    for (size_t i = 0; i < COUNT_OF(violent); i++)
+        if (target->launch.exit_status == 128 + violent[i])
+            return strsignal(violent[i]);
+    return NULL;
 }
 
 bool target_is_over(struct target *target)

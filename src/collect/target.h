@@ -3,6 +3,7 @@
 
 #include "collect/launch.h"
 #include "collect/process.h"
+#include "recording/record.h"
 
 /* All zeros is none. */
 struct target {
@@ -23,6 +24,12 @@ struct error *target_attach(struct target *target, pid_t pid);
 struct error *target_release(struct target *target);
 
 bool target_has_ended(struct target *target);
+
+/* An attached one's so far; a started one's, with its children, once it has ended. Otherwise zeros. */
+struct cpu_time_record target_cpu_time(const struct target *target);
+
+/* The name of the signal by which a started program crashed or was killed outright, or NULL. */
+const char *target_violent_end(const struct target *target);
 
 /* It has ended, or it is attached and the user has had enough. */
 bool target_is_over(struct target *target);

@@ -171,3 +171,16 @@ bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_rec
     }
     return !cursor.failed;
 }
+
+void perf_record_shift(struct perf_record *record, uint64_t shift)
+{
+    record->time += shift;
+    if (record->kind == PERF_SAMPLE)
+        record->sample.time += shift;
+    else if (record->kind == PERF_MAPPING)
+        record->mapping.time += shift;
+    else if (record->kind == PERF_NAME)
+        record->name.thread.time += shift;
+    else if (record->kind == PERF_FORK || record->kind == PERF_EXIT)
+        record->task.time += shift;
+}

@@ -41,3 +41,6 @@ size_t perf_record_size(const uint8_t header[PERF_HEADER_SIZE]);
 
 /* `bytes` is one record from an event with this sample_type and with sample_id_all. False if it is malformed. */
 bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_record *record);
+
+/* Adds to all its times. */
+void perf_record_shift(struct perf_record *record, uint64_t shift);

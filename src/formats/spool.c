@@ -69,7 +69,7 @@ static bool parse_body(struct cursor *body, struct spool_entry *entry)
     return false;
 }
 
-enum spool_status spool_parse(struct bytes input, uint32_t sequence, struct spool_entry *entry)
+enum spool_status spool_parse(struct bytes input, uint32_t sequence, uint64_t clock_shift, struct spool_entry *entry)
 {
     struct cursor cursor = cursor_over(input);
     struct spool_header header = {0};
@@ -81,7 +81,8 @@ enum spool_status spool_parse(struct bytes input, uint32_t sequence, struct spoo
     struct cursor body = cursor_over(cursor_take(&cursor, header.size));
     if (cursor.failed)
         return SPOOL_INCOMPLETE;
-    *entry = (struct spool_entry){.type = (enum spool_type)header.type, .time = header.time, .size = cursor.position};
+    *entry = (struct spool_entry){
+        .type = (enum spool_type)header.type, .time = header.time + clock_shift, .size = cursor.position};
     bool good = header.checksum == spool_checksum(&header, body.data) && parse_body(&body, entry) && !body.failed;
     return good ? SPOOL_PARSED : SPOOL_CORRUPT;
 }

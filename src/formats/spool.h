@@ -23,5 +23,5 @@ struct spool_entry {
 
 enum spool_status { SPOOL_PARSED, SPOOL_INCOMPLETE, SPOOL_CORRUPT };
 
-/* Parses the entry at the start of `input`, which must be number `sequence`. */
-enum spool_status spool_parse(struct bytes input, uint32_t sequence, struct spool_entry *entry);
+/* Parses the entry at the start of `input`, which must be number `sequence`, and adds to its times. */
+enum spool_status spool_parse(struct bytes input, uint32_t sequence, uint64_t clock_shift, struct spool_entry *entry);

@@ -17,6 +17,10 @@ enum { SPOOL_VERSION = 1, SPOOL_RECORD_LIMIT = 32 << 20 };
 /* An agent that can write no more says so by giving its spool this mode, which takes no disk space. */
 enum { SPOOL_MODE_GAVE_UP = 0400 };
 
+/* On an attach: the option that ends an agent's work, and what an agent returns. */
+#define AGENT_STOP "stop"
+enum agent_result { AGENT_STARTED, AGENT_BUSY, AGENT_FAILED };
+
 enum spool_type { SPOOL_HELLO = 1, SPOOL_LOAD, SPOOL_UNLOAD, SPOOL_NOTICE, SPOOL_ACTIVITY, SPOOL_THREAD_NAME };
 
 struct spool_header {

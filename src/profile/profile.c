@@ -61,6 +61,7 @@ static struct error *match_machine(struct profile *profile, const struct content
         profile->system = contents->system;
         profile->processor = contents->processor;
         profile->sampler = contents->sampler;
+        profile->sampler_reason = contents->sampler_reason;
         profile->isa = isa_find(contents->architecture);
     }
     return NULL;

@@ -82,7 +82,8 @@ struct profile {
     struct selection selection;
     size_t recording_count;
     const char *command, *architecture, *system, *processor, *sampler;
-    const struct isa *isa; /* NULL if this hotasm cannot decode the architecture. */
+    const char *sampler_reason; /* Why the usual sampler could not be used. */
+    const struct isa *isa;      /* NULL if this hotasm cannot decode the architecture. */
     VECTOR(struct profile_event) events;
     VECTOR(struct code *) codes;
     VECTOR(struct diagnostic_record) recorded_diagnostics;

@@ -1,0 +1,180 @@
+/* The sampler for where perf_event_open is refused: an agent gives each thread a CPU-time timer. */
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "capture/elf_file.h"
+#include "capture/system.h"
+#include "collect/host.h"
+#include "collect/jvm_attach.h"
+#include "collect/timer_ring.h"
+
+#include <inttypes.h>
+
+#define AGENT "libhotasm-timer.so"
+
+enum { RING_LIMIT = 4096, HIGHEST_RATE = 10000 };
+
+struct timer_state {
+    struct sampler sampler;
+    struct sample_sink *sink;
+    int inbox_fd;
+    struct attached_agent agent;
+    VECTOR(struct timer_ring) rings;
+    uint64_t troubles_told;
+};
+
+static struct error *check_events(const struct sampling *sampling)
+{
+    if (!sampling->events || text_equal(sampling->events, "cpu-clock") || text_equal(sampling->events, "task-clock"))
+        return NULL;
+    return error_new("the timer sampler has only cpu-clock; leave out -e to use it");
+}
+
+static char *agent_settings(const struct sampling *sampling, const struct workspace *workspace)
+{
+    return string_format("%" PRIu64 ",%" PRIu64 ",%s", SECOND / MIN(sampling->frequency, HIGHEST_RATE),
+                         host_pid_namespace(), workspace->inbox);
+}
+
+static struct error *check_is_dynamic(const char *command)
+{
+    AUTO_FREE char *path = path_find_program(command);
+    AUTO_POINTER(elf_file_free) struct elf_file *file = path ? elf_file_from_fd(file_open_regular(path)) : NULL;
+    GElf_Phdr segment;
+    for (int i = 0; file && gelf_getphdr(file->elf, i, &segment); i++)
+        if (segment.p_type == PT_INTERP)
+            return NULL;
+    if (!file)
+        return NULL;
+    return error_new("the timer sampler cannot be loaded into \"%s\", which is statically linked; link it dynamically, "
+                     "or allow perf events",
+                     command);
+}
+
+/* `before` goes before the user's own value. */
+static void extend_variable(struct launch_plan *plan, const char *name, const char *before)
+{
+    const char *own = getenv(name);
+    launch_plan_set(plan, name, own && *own ? arena_format(&plan->arena, "%s:%s", before, own) : before);
+}
+
+static struct error *timer_prepare(const struct sampler_request *request)
+{
+    TRY(check_events(request->sampling));
+    TRY(check_is_dynamic(request->plan->arguments.items[0]));
+    AUTO_FREE char *agent = NULL;
+    TRY(workspace_offer_agent(request->workspace, AGENT, &agent));
+    AUTO_FREE char *settings = agent_settings(request->sampling, request->workspace);
+    launch_plan_set(request->plan, TIMER_VARIABLE, settings);
+    extend_variable(request->plan, "LD_PRELOAD", agent);
+    /* A program built with AddressSanitizer would refuse to start with any library before its runtime. */
+    extend_variable(request->plan, "ASAN_OPTIONS", "verify_asan_link_order=0");
+    return NULL;
+}
+
+static struct error *attach(const struct sampler_request *request, struct attached_agent *agent)
+{
+    TRY(check_events(request->sampling));
+    if (!jvm_is_running_in(request->target->pid))
+        return error_new(
+            "the timer sampler can attach only to a JVM; start this program under hotasm, or allow perf events");
+    if (!request->workspace->inbox)
+        return error_new("the timer sampler needs a /tmp that the JVM may write to");
+    AUTO_FREE char *settings = agent_settings(request->sampling, request->workspace);
+    return error_context(jvm_attach_agent(agent, request->target, request->workspace, AGENT, settings),
+                         "cannot load the timer sampler");
+}
+
+static struct error *timer_open(const struct sampler_request *request, struct sampler **sampler)
+{
+    struct timer_state state = {{&timer_sampler}, request->sink, request->workspace->inbox_fd};
+    if (request->target->is_attached)
+        TRY(attach(request, &state.agent));
+    const char *name = request->sampling->events ? request->sampling->events : "cpu-clock";
+    writer_add(request->sink->writer,
+               &(struct record){RECORD_EVENT,
+                                .event = {0, name, EVENT_IS_TIME, MIN(request->sampling->frequency, HIGHEST_RATE)}});
+    *sampler = memory_copy(&state, sizeof state);
+    return NULL;
+}
+
+static void timer_add_wakeups(struct sampler *sampler, poll_list *list)
+{
+    /* A ring holds many ticks of samples, so draining is never urgent. */
+}
+
+static void adopt(void *context, int fd)
+{
+    vector_push(&((struct timer_state *)context)->rings, {.fd = fd});
+}
+
+static void tell_troubles(struct timer_state *state, const struct timer_ring *ring)
+{
+    uint64_t news = ring->troubles & ~state->troubles_told;
+    state->troubles_told |= news;
+    if (news & TIMER_SIGNAL_TAKEN)
+        writer_add_diagnostic(
+            state->sink->writer, "timer-sampler",
+            "Process %u installed its own handler for SIGURG, the signal that the timer sampler "
+            "uses, so it has no samples from then on. Go programs do this. Allow perf events to profile it.",
+            ring->identity.pid);
+    if (news & TIMER_THREADS_MISSED)
+        writer_add_diagnostic(state->sink->writer, "timer-sampler",
+                              "Some threads of process %u got no timer, and so have no samples. Raise ulimit -i.",
+                              ring->identity.pid);
+}
+
+/* After an exec, the same process has a new ring. */
+static bool is_superseded(const struct timer_state *state, const struct timer_ring *ring)
+{
+    vector_each (other, &state->rings)
+        if (other->identity.pid == ring->identity.pid && other->started > ring->started)
+            return true;
+    return false;
+}
+
+static void timer_drain(struct sampler *sampler, uint64_t horizon)
+{
+    struct timer_state *state = (struct timer_state *)sampler;
+    inbox_adopt(state->inbox_fd, TIMER_SUFFIX, RING_LIMIT - state->rings.count, adopt, state);
+    size_t kept = 0;
+    for (size_t i = 0; i < state->rings.count; i++) {
+        struct timer_ring *ring = &state->rings.items[i];
+        uint32_t pid = ring->identity.pid;
+        bool has_gone = pid && !system_process_exists(pid),
+             is_finished = has_gone || (pid && is_superseded(state, ring));
+        bool is_usable = timer_ring_drain(ring, state->sink, horizon);
+        tell_troubles(state, ring);
+        if (is_usable && (!is_finished || ring->stalls)) {
+            state->rings.items[kept++] = *ring;
+            continue;
+        }
+        if (has_gone)
+            capture_exit(state->sink->capture, pid, pid);
+        timer_ring_close(ring);
+    }
+    state->rings.count = kept;
+}
+
+static uint64_t timer_cpu_time(struct sampler *sampler)
+{
+    return 0;
+}
+
+static void timer_stop(struct sampler *sampler)
+{
+    jvm_detach_agent(&((struct timer_state *)sampler)->agent);
+}
+
+static void timer_free(struct sampler *sampler)
+{
+    struct timer_state *state = (struct timer_state *)sampler;
+    timer_stop(sampler);
+    vector_each (ring, &state->rings)
+        timer_ring_close(ring);
+    vector_free(&state->rings);
+    free(state);
+}
+
+const struct sampler_type timer_sampler = {"timer",     timer_prepare,  timer_open, timer_add_wakeups,
+                                           timer_drain, timer_cpu_time, timer_stop, timer_free};

@@ -1,0 +1,9 @@
+/* Parses a line of /proc/PID/maps. */
+#pragma once
+
+#include "formats/mapping_event.h"
+
+#include <stdbool.h>
+
+/* True for a well-formed executable mapping. Its path points into `line`; its pid and time are left alone. */
+bool proc_maps_parse_line(const char *line, struct mapping_event *mapping);

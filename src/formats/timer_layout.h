@@ -1,0 +1,48 @@
+/*
+ * The file in which the timer agent leaves its samples: a header, then a ring of slots that the agent has mapped.
+ * It never waits for the collector, which notices when it has been lapped. Like the spool, this is not a stable format.
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* Its value, and the agent's option on an attach, is "INTERVAL_NS,PID_NAMESPACE,FOLDER". */
+#define TIMER_VARIABLE "HOTASM_TIMER"
+#define TIMER_SUFFIX ".timer"
+
+enum { TIMER_VERSION = 1, TIMER_SLOT_COUNT = 4096 };
+
+enum timer_trouble {
+    TIMER_SIGNAL_TAKEN = 1 << 0,   /* The program installed a handler of its own, so sampling stopped. */
+    TIMER_THREADS_MISSED = 1 << 1, /* Some threads got no timer. */
+};
+
+struct timer_header {
+    uint64_t version; /* Written last. */
+    uint64_t pid, pid_namespace;
+    uint64_t parent_pid; /* Set after a fork without an exec. */
+    uint64_t started;    /* When the process forked or exec'd; 0 on an attach. */
+    uint64_t troubles;
+    uint64_t head; /* How many slots have ever been claimed. */
+    uint64_t unused;
+};
+
+enum timer_slot_type { TIMER_SAMPLE = 1, TIMER_MAPPING_START, TIMER_MAPPING_MORE };
+
+struct timer_slot {
+    uint64_t sequence; /* Its number plus one, written last. */
+    uint64_t time;
+    uint32_t type, tid;
+    union {
+        struct {
+            uint64_t address, period;
+            char thread_name[16];
+        } sample;
+        char text[40]; /* Part of a line of /proc/self/maps. The last part has the newline. */
+    };
+};
+
+struct timer_file {
+    struct timer_header header;
+    struct timer_slot slots[TIMER_SLOT_COUNT];
+};
