@@ -35,9 +35,9 @@ struct kernel *kernel_new(const char *root)
     return kernel;
 }
 
-static struct bytes running_build_id(const struct kernel *kernel, struct buffer *notes)
+static struct bytes running_build_id(const char *root, struct buffer *notes)
 {
-    AUTO_FREE char *path = string_format("%s/sys/kernel/notes", kernel->root);
+    AUTO_FREE char *path = string_format("%s/sys/kernel/notes", root);
     AUTO_CLOSE int fd = file_open_regular(path);
     file_read_some(fd, NOTES_SIZE_LIMIT, notes);
     for (struct cursor cursor = cursor_over(buffer_bytes(notes)); cursor_left(&cursor);) {
@@ -60,7 +60,7 @@ static uint64_t text_start_of(const struct elf_file *image)
     return 0;
 }
 
-static void find_image(struct kernel *kernel)
+char *kernel_image_path(const char *root)
 {
     static const struct {
         const char *before, *after;
@@ -68,17 +68,26 @@ static void find_image(struct kernel *kernel)
                   {"/usr/lib/debug/lib/modules/", "/vmlinux"},
                   {"/boot/vmlinux-", ""},
                   {"/lib/modules/", "/build/vmlinux"}};
-    AUTO_FREE char *release = file_text("%s/proc/sys/kernel/osrelease", kernel->root);
+    AUTO_FREE char *release = file_text("%s/proc/sys/kernel/osrelease", root);
     AUTO(buffer_free) struct buffer notes = {0};
-    struct bytes build_id = running_build_id(kernel, &notes);
-    for (size_t i = 0; release && build_id.size && !kernel->image && i < COUNT_OF(places); i++) {
-        AUTO_FREE char *path = string_format("%s%s%s%s", kernel->root, places[i].before, release, places[i].after);
+    struct bytes build_id = running_build_id(root, &notes);
+    for (size_t i = 0; release && build_id.size && i < COUNT_OF(places); i++) {
+        AUTO_FREE char *path = string_format("%s%s%s%s", root, places[i].before, release, places[i].after);
         AUTO_POINTER(elf_file_free) struct elf_file *image = elf_file_from_fd(file_open_regular(path));
-        uint64_t text_start = image && bytes_equal(image->build_id, build_id) ? text_start_of(image) : 0;
-        if (text_start && kernel->kallsyms.text_start) {
-            kernel->slide = kernel->kallsyms.text_start - text_start;
-            kernel->image = TAKE(image);
-        }
+        if (image && bytes_equal(image->build_id, build_id))
+            return TAKE(path);
+    }
+    return NULL;
+}
+
+static void find_image(struct kernel *kernel)
+{
+    AUTO_FREE char *path = kernel_image_path(kernel->root);
+    AUTO_POINTER(elf_file_free) struct elf_file *image = path ? elf_file_from_fd(file_open_regular(path)) : NULL;
+    uint64_t text_start = image ? text_start_of(image) : 0;
+    if (text_start && kernel->kallsyms.text_start) {
+        kernel->slide = kernel->kallsyms.text_start - text_start;
+        kernel->image = TAKE(image);
     }
 }
 

@@ -8,6 +8,9 @@ struct kernel;
 /* `root` goes before /proc, /sys, /boot and the like. Nothing is read until the first kernel sample. */
 NEVER_NULL struct kernel *kernel_new(const char *root);
 
+/* The path of a vmlinux of the running build, or NULL. */
+char *kernel_image_path(const char *root);
+
 /* Stores the function at `address`, unless that has been done. */
 void kernel_store_function(struct kernel *kernel, struct writer *writer, uint64_t address);
 

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -33,6 +34,23 @@ def installation(shared_folder):
 @pytest.fixture
 def lab(folder, installation):
     return Lab(folder, installation)
+
+
+@pytest.fixture
+def spawn(lab):
+    """Starts programs for hotasm to attach to, and ends them after the test."""
+    started = []
+
+    def start(*command, **options):
+        started.append(subprocess.Popen([str(word) for word in command], cwd=lab.folder, env=lab.environment(),
+                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                                        text=True, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
 
 
 @pytest.fixture(scope="session")

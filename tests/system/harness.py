@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -39,6 +40,14 @@ def source(name):
 
 def line_of(name, text):
     return next(number for number, line in enumerate(source(name).read_text().splitlines(), 1) if text in line)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return result
 
 
 def check_call(*command, **options):
@@ -153,6 +162,17 @@ class Lab:
         program = self.folder / (output or Path(name).stem)
         check_call(compiler, "-O2", "-g", "-pthread", f"-I{ROOT}/include", source(name), *flags, "-o", program)
         return program
+
+    def wait_for_samples(self, count=200):
+        """Reads the recording while it is being written, until it has this many."""
+        def enough():
+            output = self.start("report", "--format", "json").communicate()[0]
+            return output and Report(json.loads(output)).total >= count and Report(json.loads(output))
+        return wait_until(enough)
+
+    def refusing_perf(self):
+        """A prefix that refuses perf_event_open, as a container does."""
+        return [self.cc("refuse_perf.c")]
 
     def leftovers(self):
         return sorted(path.name for path in [*self.temporary.iterdir(), *self.folder.glob(".hotasm-*")])

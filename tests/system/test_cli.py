@@ -4,7 +4,6 @@ import pty
 import re
 import signal
 import struct
-import time
 import zlib
 
 import pytest
@@ -137,19 +136,9 @@ def test_delay_and_duration_cut_the_recording_and_not_the_program(lab):
     lab.hotasm("report", "--to", "299ms", status=1)
 
 
-def wait_for_samples(lab, count=200):
-    """Also shows that a recording can be read while it is being written."""
-    for _ in range(600):
-        output = lab.start("report", "--format", "json").communicate()[0]
-        if output and json.loads(output)["events"][0]["samples"] >= count:
-            return json.loads(output)
-        time.sleep(0.1)
-    pytest.fail("no samples were flushed")
-
-
 def test_signal_to_hotasm_alone_goes_to_the_program_and_still_gives_a_report(lab):
     process = lab.start("run", "--", lab.cc("split.c"), 100)
-    assert wait_for_samples(lab)["diagnostics"][0]["code"] == "truncated"
+    assert lab.wait_for_samples()["diagnostics"][0]["code"] == "truncated"
     process.send_signal(signal.SIGTERM)
     assert "Hottest Region 1" in process.communicate()[0] and process.returncode == 143
 

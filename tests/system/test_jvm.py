@@ -10,7 +10,7 @@ every_jdk = pytest.mark.parametrize("version", [17] if SANITIZED else JDK_VERSIO
 
 @every_jdk
 def test_split_has_its_true_shares_with_compiled_code(lab, classes, version):
-    report = lab.profile(jdk(version) / "bin/java", "-cp", classes, "Split", 3)
+    report = lab.profile(jdk(version) / "bin/java", "-cp", classes, "Split", 3, record=["-F", 2999])
     report.assert_matches_truth(2, "innermost")
     hottest = report["regions"][0]
     assert (hottest["method"], hottest["signature"], hottest["source"], hottest["tier"]) == (

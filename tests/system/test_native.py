@@ -11,7 +11,7 @@ from harness import AS_PLAIN_USER, check_call, line_of, needs_root, once
 
 @pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["as-is", "plain-user"])
 def test_split_has_its_true_shares_with_instructions_and_lines(lab, prefix):
-    report = lab.profile(lab.cc("split.c"), 2, prefix=prefix)
+    report = lab.profile(lab.cc("split.c"), 3, record=["-F", 2999], prefix=prefix)
     report.assert_matches_truth(2)
     assert "imul" in report.mnemonics("large")
     hottest = max(report.instructions("large"), key=lambda instruction: instruction["blamed"])

@@ -1,0 +1,102 @@
+#include "cli/command.h"
+#include "cli/destination.h"
+#include "cli/terminal.h"
+#include "collect/checkup.h"
+#include "view/json_writer.h"
+#include "view/page.h"
+
+#define FORMATS "text|json"
+
+enum { SCHEMA = 1, NAME_COLUMN = 5, DETAIL_COLUMN = 24 };
+
+struct doctor_settings {
+    int wants_json;
+    const char *output;
+};
+
+static struct error *parse_format(const char *text, void *field)
+{
+    return option_choose(text, FORMATS, field);
+}
+
+static const struct option_spec options[] = {
+    {"format", 0, FORMATS, parse_format, offsetof(struct doctor_settings, wants_json), "Default: text."},
+    {"output", 'o', "FILE", option_text, offsetof(struct doctor_settings, output), "Write the findings to this file."},
+    {0},
+};
+
+static void render_text(const finding_list *findings, struct page *page)
+{
+    vector_each (finding, findings) {
+        page_print(page, finding->works ? INK_NOTE : INK_WARM, "%s", finding->works ? "ok" : "no");
+        page_pad(page, NAME_COLUMN, 1);
+        page_print(page, INK_STRONG, "%s", finding->name);
+        page_print_wrapped(page, finding->detail, DETAIL_COLUMN);
+        if (finding->fix) {
+            page_pad(page, DETAIL_COLUMN, 0);
+            page_print(page, INK_FAINT, "fix: ");
+            page_print_foreign(page, INK_SOURCE, finding->fix, SIZE_MAX);
+            page_end_line(page);
+        }
+    }
+}
+
+static void render_json(const finding_list *findings, struct page *page)
+{
+    struct json json = {page->out};
+    json_open(&json, NULL, '{');
+    json_integer(&json, "schema", SCHEMA);
+    json_open(&json, "checks", '[');
+    vector_each (finding, findings) {
+        json_open(&json, NULL, '{');
+        json_string(&json, "name", finding->name);
+        json_boolean(&json, "ok", finding->works);
+        json_string(&json, "detail", finding->detail);
+        json_string(&json, "fix", finding->fix);
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    json_close(&json, '}');
+}
+
+static struct error *examine(const struct doctor_settings *settings)
+{
+    AUTO(destination_close) struct destination destination = {0};
+    TRY(destination_open(&destination, settings->output));
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO(vector_free) finding_list findings = {0};
+    AUTO(buffer_free) struct buffer result = {0};
+    checkup_run(&arena, &findings);
+    struct page page = {&result, terminal_has_unicode(), destination_wants_colour(&destination)};
+    (settings->wants_json ? render_json : render_text)(&findings, &page);
+    return destination_write(&destination, buffer_bytes(&result));
+}
+
+static int doctor_main(const struct command *command, char **words)
+{
+    struct doctor_settings settings = {0};
+    struct arguments arguments = {0};
+    int status;
+    if (command_parse(command, words, &settings, &arguments, &status)) {
+        const char *extra = arguments.words.items[0];
+        struct error *error =
+            extra ? error_new("doctor takes only options, and not \"%s\"", extra) : examine(&settings);
+        if (error)
+            status = (extra ? command_fail_usage : command_fail)(command, error);
+    }
+    vector_free(&arguments.words);
+    return status;
+}
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "Show what works on this machine, and how to fix the rest",
+    .usage = "[OPTION...]",
+    .description =
+        "Checks samplers, counters, the kernel's symbols and code, probes, runtimes and decoders, for the user who\n"
+        "runs it. It changes nothing, and its exit status is 0 whatever it finds.",
+    .examples = "  hotasm doctor\n"
+                "  hotasm doctor --format json\n",
+    .groups = (const struct option_group[]){{"Options", options}, {0}},
+    .main = doctor_main,
+};

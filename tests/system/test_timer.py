@@ -1,0 +1,63 @@
+import re
+
+import pytest
+
+from harness import AS_PLAIN_USER, JDK_VERSIONS, SANITIZED, jdk, needs_root, once
+
+TIMER = ["--sampler", "timer"]
+
+
+def test_refused_perf_falls_back_by_itself_and_gives_the_real_rate(lab):
+    report = lab.profile(lab.cc("split.c"), 5, prefix=[*AS_PLAIN_USER, *lab.refusing_perf()])
+    report.assert_matches_truth(5)
+    assert "imul" in report.mnemonics("large") and report["innermost"][0]["name"] == "mix"
+    assert report["events"][0]["weight"] == pytest.approx(sum(report.truth().values()), rel=0.1)
+    message = report.diagnostic("timer-sampler")
+    assert int(re.search(r"at (\d+) Hz", message)[1]) == pytest.approx(report.total / 5, rel=0.1)
+    assert "--cap-add PERFMON" in message and lab.leftovers() == []
+
+
+@pytest.mark.parametrize("version", [17] if SANITIZED else [JDK_VERSIONS[0], JDK_VERSIONS[-1]])
+def test_java_split_has_its_true_shares_without_perf(lab, classes, version):
+    report = lab.profile(jdk(version) / "bin/java", "-cp", classes, "Split", 5, prefix=lab.refusing_perf())
+    report.assert_matches_truth(5, "innermost")
+    assert "imul" in report.mnemonics("Split::large") and report.share("sources", name="unknown") < 1
+    assert report.errors == ""
+
+
+@pytest.mark.parametrize("inside", [[], pytest.param(["unshare", "--pid", "--fork", "--mount-proc"], marks=needs_root)])
+def test_threads_forks_and_execs_are_all_sampled(lab, inside):
+    report = lab.profile(*inside, lab.cc("family.c"), record=TIMER)
+    assert len(report.truth()) == 4
+    report.assert_matches_truth(5)
+    assert report.share("sources", name="unknown") == 0
+    assert lab.report("--thread", "worker-*").share(name="in_thread") > 80
+
+
+@pytest.mark.parametrize("mode, own", [("prof", 1), ("reset", 0), ("sleep", 0)])
+def test_programs_own_signals_are_untouched(lab, mode, own):
+    report = lab.profile(lab.cc("signals.c"), mode, record=TIMER)
+    assert report.output == f"own {own}, foreign 0, interrupted 0, had a handler 0\n"
+    assert report.weight(name="work") > 400e6
+
+
+def test_program_that_takes_our_signal_keeps_it_and_the_report_says_so(lab):
+    report = lab.profile(lab.cc("signals.c"), "urg", record=TIMER)
+    assert report.output == "own 0, foreign 0, interrupted 0, had a handler 0\n"
+    assert "its own handler for SIGURG" in report.diagnostic("timer-sampler") and report.diagnostic("unsampled-time")
+
+
+def test_what_cannot_work_says_why(lab):
+    static = lab.hotasm("run", "--", lab.cc("split.c", "-static"), status=125, prefix=lab.refusing_perf())
+    assert "statically linked" in static.stderr and "PERFMON" in static.stderr
+    assert "only cpu-clock" in lab.hotasm("run", *TIMER, "-e", "faults", "--", "true", status=125).stderr
+    forced = lab.hotasm("run", "--sampler", "perf", "--", "true", status=125, prefix=lab.refusing_perf())
+    assert "PERFMON" in forced.stderr
+    assert "PERFMON" in lab.hotasm("stat", "--", "true", status=125, prefix=lab.refusing_perf()).stderr
+
+
+@once
+def test_sanitized_program_and_the_users_own_preload_still_work(lab):
+    assert lab.profile(lab.cc("split.c", "-fsanitize=address"), 0.3, record=TIMER).share(name="large") > 20
+    result = lab.hotasm("record", *TIMER, "--", "grep", "libz", "/proc/self/maps", env={"LD_PRELOAD": "libz.so.1"})
+    assert "libz" in result.stdout
