@@ -1,0 +1,191 @@
+#include "formats/jitdump_lines.h"
+
+#include "base/text.h"
+#include "recording/line_table.h"
+
+#define SAME_FILE_AGAIN "\xff"
+
+enum { ELF_HEADER_SIZE = 0x40, WAITING_SIZE_LIMIT = 32 << 20, WAITING_COUNT_LIMIT = 1 << 16, FILE_LIMIT = 64 };
+
+struct waiting {
+    size_t size;
+    uint8_t body[];
+};
+
+struct position {
+    int64_t offset;
+    uint32_t line, order;
+    const char *file;
+};
+
+typedef VECTOR(struct position) position_vector;
+
+static struct waiting *take_waiting(struct jitdump_lines *lines, uint64_t address)
+{
+    struct waiting *waiting = map_get_pointer(&lines->waiting, address, 0);
+    if (waiting) {
+        map_set(&lines->waiting, address, 0, 0);
+        lines->waiting_size -= waiting->size;
+    }
+    return waiting;
+}
+
+static void forget_waiting(struct jitdump_lines *lines)
+{
+    struct waiting *waiting;
+    for (size_t at = 0; (waiting = map_next_pointer(&lines->waiting, &at));)
+        free(waiting);
+    map_free(&lines->waiting);
+    lines->waiting_size = 0;
+}
+
+void jitdump_lines_keep(struct jitdump_lines *lines, struct bytes body)
+{
+    struct cursor cursor = cursor_over(body);
+    uint64_t address = cursor_u64(&cursor);
+    struct bytes rest = cursor_rest(&cursor);
+    if (!rest.size)
+        return;
+    free(take_waiting(lines, address));
+    if (lines->waiting_size > WAITING_SIZE_LIMIT || lines->waiting.count > WAITING_COUNT_LIMIT)
+        forget_waiting(lines);
+    struct waiting *waiting = memory_resize(NULL, sizeof *waiting + rest.size, 1);
+    waiting->size = rest.size;
+    memcpy(waiting->body, rest.data, rest.size);
+    map_set_pointer(&lines->waiting, address, 0, waiting);
+    lines->waiting_size += rest.size;
+}
+
+static bool is_printable(const char *text)
+{
+    while (*text)
+        if (!code_point_is_printable(text_next(&text)))
+            return false;
+    return true;
+}
+
+static bool is_at_v8_entry(struct cursor cursor, const struct code_record *code)
+{
+    return cursor_u64(&cursor) - code->address <= code->size + ELF_HEADER_SIZE;
+}
+
+/* V8's names end in " FILE:LINE:COLUMN". */
+static char *file_in_v8_name(const char *name)
+{
+    const char *space = strchr(name, ' ');
+    char *file = string_copy(space ? space + 1 : "");
+    for (int i = 0; i < 2; i++) {
+        char *colon = strrchr(file, ':');
+        *(colon ? colon : file) = 0;
+    }
+    return file;
+}
+
+/*
+ * V8 writes some file names from memory that it has freed, so they begin with rubbish, NULs included. The length is
+ * still right: where the function's own file fits, that is the one.
+ */
+static const char *read_v8_file(struct cursor *cursor, const struct code_record *code, const char *own, bool is_last)
+{
+    struct cursor after_own = *cursor;
+    cursor_take(&after_own, strlen(own));
+    bool own_fits = *own && !cursor_u8(&after_own) && !after_own.failed &&
+                    (is_last ? cursor_left(&after_own) < sizeof(uint64_t) : is_at_v8_entry(after_own, code));
+    const char *file = cursor_string(cursor);
+    bool is_whole = is_last ? cursor_left(cursor) < sizeof(uint64_t) : is_at_v8_entry(*cursor, code);
+    if (is_whole && (is_printable(file) || text_equal(file, SAME_FILE_AGAIN)))
+        return file;
+    if (own_fits) {
+        *cursor = after_own;
+        return own;
+    }
+    while (!is_last && !cursor->failed && !is_at_v8_entry(*cursor, code))
+        cursor_string(cursor);
+    return "";
+}
+
+/* `v8_file` is NULL for other writers. */
+static bool read_positions(struct bytes body, const struct code_record *code, const char *v8_file,
+                           position_vector *positions)
+{
+    struct cursor cursor = cursor_over(body);
+    const char *previous = "";
+    for (uint64_t left = cursor_u64(&cursor); left && !cursor.failed; left--) {
+        int64_t offset = (int64_t)(cursor_u64(&cursor) - code->address);
+        uint32_t line = cursor_u32(&cursor);
+        cursor_u32(&cursor); /* A column or discriminator. */
+        const char *file = v8_file ? read_v8_file(&cursor, code, v8_file, left == 1) : cursor_string(&cursor);
+        previous = text_equal(file, SAME_FILE_AGAIN) ? previous : file;
+        vector_push(positions, {offset, line <= INT32_MAX ? line : 0, (uint32_t)positions->count, previous});
+    }
+    return !cursor.failed && positions->count;
+}
+
+static int by_offset(const void *left, const void *right)
+{
+    const struct position *a = left, *b = right;
+    ORDER_BY(a->offset, b->offset);
+    ORDER_BY(a->order, b->order);
+    return 0;
+}
+
+/*
+ * V8 and LLVM add the size of the ELF header that `perf inject` puts before the code; others do not. Only V8 signs
+ * its files, but LLVM gives a line for each function's first byte.
+ */
+static int64_t learn_bias(struct jitdump_lines *lines, const position_vector *sorted)
+{
+    int64_t first = sorted->items[0].offset;
+    if (first < ELF_HEADER_SIZE)
+        lines->bias = LINE_BIAS_NONE;
+    else if (lines->bias == LINE_BIAS_UNKNOWN && (lines->is_from_v8 || first == ELF_HEADER_SIZE))
+        lines->bias = LINE_BIAS_ELF_HEADER;
+    return lines->bias == LINE_BIAS_ELF_HEADER ? ELF_HEADER_SIZE : 0;
+}
+
+static uint32_t frame_for(struct line_table *table, struct map *frames, const char *name,
+                          const struct position *position)
+{
+    uint32_t method = 0;
+    while (method < table->methods.count && !text_equal(table->methods.items[method].file, position->file))
+        method++;
+    if (!position->line || method == FILE_LIMIT)
+        return NO_FRAME;
+    if (method == table->methods.count)
+        vector_push(&table->methods, {name, "", position->file});
+    if (!map_get(frames, method, position->line)) {
+        vector_push(&table->frames, {NO_FRAME, method, position->line, -1});
+        map_set(frames, method, position->line, table->frames.count);
+    }
+    return (uint32_t)map_get(frames, method, position->line) - 1;
+}
+
+struct bytes jitdump_lines_take(struct jitdump_lines *lines, const struct code_record *code)
+{
+    AUTO_FREE struct waiting *waiting = take_waiting(lines, code->address);
+    AUTO_FREE char *v8_file = waiting && lines->is_from_v8 ? file_in_v8_name(code->name) : NULL;
+    AUTO(vector_free) position_vector positions = {0};
+    if (!waiting || code->size > CODE_SIZE_LIMIT ||
+        !read_positions((struct bytes){waiting->body, waiting->size}, code, v8_file, &positions))
+        return (struct bytes){0};
+    vector_sort(&positions, by_offset);
+    int64_t bias = learn_bias(lines, &positions);
+    AUTO(line_table_free) struct line_table table = {0};
+    AUTO(map_free) struct map frames = {0};
+    vector_each (position, &positions) {
+        /* Erlang's first line may start before the function does. */
+        int64_t offset = MAX(position->offset, bias) - bias;
+        if (offset < (int64_t)code->size)
+            line_table_add_range(&table, (uint32_t)offset, frame_for(&table, &frames, code->name, position));
+    }
+    lines->table.size = 0;
+    if (table.ranges.count)
+        line_table_encode(&lines->table, &table);
+    return buffer_bytes(&lines->table);
+}
+
+void jitdump_lines_free(struct jitdump_lines *lines)
+{
+    forget_waiting(lines);
+    buffer_free(&lines->table);
+}

@@ -1,0 +1,22 @@
+/* Parses a perf map, one line at a time: "START SIZE NAME", with the numbers in hexadecimal. */
+#pragma once
+
+#include "formats/code_event.h"
+
+enum { PERF_MAP_LINE_LIMIT = 1 << 20 };
+
+/* All zeros is the start of a file. */
+struct perf_map {
+    uint64_t lines, bad_lines, first_bad_line;
+    bool is_in_long_line;
+    struct buffer name;
+};
+
+/*
+ * Takes lines from `input` up to the next that describes code, and counts the bad ones. False if there is none; what
+ * is then left of `input` is an unfinished line, unless the input `is_whole`. The load has no time and no bytes, and
+ * is valid until the next call.
+ */
+bool perf_map_next(struct perf_map *map, struct cursor *input, bool is_whole, struct code_load *load);
+
+void perf_map_free(struct perf_map *map);
