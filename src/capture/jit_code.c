@@ -1,6 +1,7 @@
 #include "capture/jit_code.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "capture/system.h"
 
 enum { CELL_SIZE = 64, REREAD_FACTOR = 8, REREAD_INTERVAL_LIMIT = 2048, ENTRY_PATCH_SIZE = 5 };
@@ -90,7 +91,10 @@ static void store(struct jit_code *jit, struct blob *blob)
     if (blob->bytes)
         store_bytes(jit, blob);
     else
-        code_bytes_store_missing(jit->writer, blob->code.id, "its runtime gave no bytes for it");
+        code_bytes_store_missing(
+            jit->writer, blob->code.id,
+            "its runtime gave only its name, and the process had ended, had put other code there "
+            "or could not be read when hotasm came for the bytes; have the runtime write a jitdump");
     if (blob->lines.size)
         writer_add(jit->writer, &(struct record){RECORD_CODE_LINES, .code_lines = {blob->code.id, blob->lines}});
     store_unload(jit, blob);
@@ -113,8 +117,31 @@ static bool may_have_been_sampled(const struct jit_code *jit, const struct code_
     return false;
 }
 
+static bool is_repeat(const struct blob *blob, const struct code_load *load)
+{
+    return blob->code.address == load->code.address && blob->code.size == load->code.size &&
+           blob->unload_time == TIME_NEVER && text_equal(blob->code.name, load->code.name) &&
+           (!load->bytes.size || (blob->bytes && memcmp(blob->bytes, load->bytes.data, load->bytes.size) == 0));
+}
+
+/* A jitdump or perf map may repeat itself, come after newer code, or say less of what an agent has described. */
+static bool adds_nothing(const struct jit_code *jit, const struct code_load *load)
+{
+    uint64_t end = load->code.address + load->code.size;
+    const struct range *range;
+    for (uint64_t at = load->code.address; (range = range_map_first(&jit->blobs, at, end)); at = range->end) {
+        const struct blob *blob = range->value;
+        if (blob->code.time > load->code.time || is_repeat(blob, load) ||
+            (blob->gets_patched && blob->unload_time > load->code.time))
+            return true;
+    }
+    return false;
+}
+
 void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets_patched)
 {
+    if (!gets_patched && text_equal(load->code.source, "jit") && adds_nothing(jit, load))
+        return;
     uint64_t start = load->code.address, end = start + load->code.size;
     for (const struct range *old; (old = range_map_first(&jit->blobs, start, end));) {
         struct blob *replaced = old->value;

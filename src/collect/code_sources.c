@@ -1,9 +1,11 @@
 #include "collect/code_sources.h"
 
+#include "collect/jit_files.h"
 #include "collect/spools.h"
 
 struct code_sources {
     struct spools spools;
+    struct jit_files *files;
 };
 
 struct code_sources *code_sources_new(const struct workspace *workspace, const struct launch_plan *plan,
@@ -11,14 +13,17 @@ struct code_sources *code_sources_new(const struct workspace *workspace, const s
 {
     struct code_sources *sources = memory_zeroed(1, sizeof *sources);
     sources->spools = (struct spools){workspace->inbox_fd, writer, capture};
+    sources->files = jit_files_new(plan, writer, capture);
     return sources;
 }
 
 void code_sources_drain(struct code_sources *sources, uint64_t horizon)
 {
     spools_drain(&sources->spools, horizon);
+    jit_files_drain(sources->files, horizon);
 }
 
+/* A runtime writes its files before it runs the code, or from a buffer that no wait would flush. */
 bool code_sources_are_live(const struct code_sources *sources)
 {
     return sources->spools.open.count;
@@ -27,11 +32,14 @@ bool code_sources_are_live(const struct code_sources *sources)
 void code_sources_finish(struct code_sources *sources)
 {
     spools_close(&sources->spools);
+    jit_files_finish(sources->files);
 }
 
 void code_sources_free(struct code_sources *sources)
 {
-    if (sources)
-        spools_close(&sources->spools);
+    if (!sources)
+        return;
+    spools_close(&sources->spools);
+    jit_files_free(sources->files);
     free(sources);
 }

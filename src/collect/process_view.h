@@ -1,0 +1,45 @@
+/*
+ * A profiled process's files, as it sees them. It may be another user's and hostile, so no symbolic link is followed,
+ * and only regular files that its user owns are read or deleted. Each platform has one file.
+ */
+#pragma once
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+struct process_view {
+    uint32_t pid, own_pid; /* In our pid namespace, and in its own. */
+    bool was_seen;         /* If not, it had ended before we looked, and the rest is the caller's guess. */
+    int root_fd;
+    uid_t user, first_user; /* A server may create its files, then drop root. */
+    uint64_t started;       /* No later than it really did. */
+};
+
+/* The last two arguments serve if the process has ended. */
+void process_view_open(struct process_view *view, uint32_t pid, uid_t likely_user, uint64_t earliest_start);
+
+/* Looks again, since a process may change its user and its root. */
+void process_view_refresh(struct process_view *view);
+
+/*
+ * These return a descriptor, or -1 and errno: EPERM for a file that the rules above refuse, and ESTALE for one that an
+ * earlier process with the same pid left.
+ */
+int process_view_open_file(struct process_view *view, const char *path);
+int process_view_open_folder(const struct process_view *view, const char *path);
+
+/* Also finds a file that was deleted and is still open. `inode` is 0 if not known. */
+int process_view_open_mapped(struct process_view *view, const char *path, uint64_t inode);
+
+/* Only what process_view_open_file would open. */
+void process_view_delete(struct process_view *view, const char *path);
+
+/* NULL if it has ended. */
+char *process_view_working_folder(const struct process_view *view);
+
+/* Appends its arguments and environment, with spaces between them. False if they cannot be read. */
+bool process_view_read_command(const struct process_view *view, struct buffer *text);
+
+void process_view_close(struct process_view *view);
