@@ -20,6 +20,9 @@ struct jit_files {
     VECTOR(struct active_switch) switches;
     VECTOR(struct jit_process *) processes; /* Oldest first. */
     struct map running;
+    struct map has_own_program;  /* The pids that have mapped a file other than a jitdump, as an exec does. */
+    struct litter of_any_parent; /* What is ours in every such process that has written a jitdump. */
+    bool has_parents;
     bool was_running_already;
     uint64_t started, drained;
     uid_t last_user;
@@ -40,25 +43,51 @@ static struct jit_process *process_for(struct jit_files *files, uint32_t pid)
     return process;
 }
 
+/* A forked child maps no program, and writes a jitdump for the same reason as its parent, who may be unknown by now. */
+static void trace_cause(struct jit_files *files, struct jit_process *process)
+{
+    struct litter *common = &files->of_any_parent, *own = &process->litter;
+    if (!map_get(&files->has_own_program, process->view.pid, 0)) {
+        const struct jit_process *parent = map_get_pointer(&files->running, process->view.parent_pid, 0);
+        litter_inherit(own, parent ? &parent->litter : common);
+    } else if (!files->has_parents) {
+        litter_inherit(common, own);
+        files->has_parents = true;
+    } else {
+        common->files &= own->cause == common->cause ? own->files : 0;
+    }
+}
+
 static void hear_of_mapping(void *context, const struct mapping_event *mapping)
 {
     struct jit_files *files = context;
     size_t length = strlen(mapping->path) - (text_ends_with(mapping->path, DELETED) ? strlen(DELETED) : 0);
     AUTO_FREE char *path = string_format("%.*s", (int)length, mapping->path);
-    if (jitdump_pid_in_path(path))
-        jit_process_add_dump(process_for(files, mapping->pid), mapping, path);
+    if (jitdump_pid_in_path(path)) {
+        struct jit_process *process = process_for(files, mapping->pid);
+        jit_process_add_dump(process, mapping, path);
+        trace_cause(files, process);
+    } else if (files->switches.count && mapping->path[0] == '/' && mapping->path[1] != '/') {
+        map_set(&files->has_own_program, mapping->pid, 0, 1);
+    }
     vector_each (active, &files->switches) {
         struct jit_process *process =
             active->jit_switch->is_image(path_base(path)) ? process_for(files, mapping->pid) : NULL;
         if (process)
             litter_claim(&process->litter, active, &process->view);
     }
+    struct jit_process *known = map_get_pointer(&files->running, mapping->pid, 0);
+    if (known && (!known->was_sampled || jitdump_pid_in_path(path)))
+        known->in_program_at = mapping->time;
 }
 
 /* Nothing announces a perf map, so it is looked for once a process needs one. */
 static void hear_of_generated_code(void *context, uint32_t pid)
 {
-    process_view_refresh(&process_for(context, pid)->view);
+    struct jit_process *process = process_for(context, pid);
+    process->was_sampled = true;
+    process->in_program_at = clock_now();
+    process_view_refresh(&process->view);
 }
 
 struct jit_files *jit_files_new(const struct launch_plan *plan, struct writer *writer, struct capture *capture)
@@ -132,5 +161,6 @@ void jit_files_free(struct jit_files *files)
     vector_free(&files->processes);
     vector_free(&files->switches);
     map_free(&files->running);
+    map_free(&files->has_own_program);
     free(files);
 }

@@ -63,7 +63,7 @@ void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t hor
         jitdump_follower_drain(dump, &process->view, &process->described, horizon);
     if (!had_ended)
         perf_map_follower_drain(&process->perf_map, &process->view, &process->described, process->has_ended);
-    described_code_settle(&process->described, since);
+    described_code_settle(&process->described, MAX(since, process->in_program_at));
     if (process->has_ended)
         described_code_release(&process->described);
     else
@@ -74,13 +74,16 @@ void jit_process_finish(struct jit_process *process)
 {
     struct writer *writer = process->described.writer;
     described_code_release(&process->described);
-    vector_each (dump, &process->dumps)
-        jitdump_follower_finish(dump, writer, process->perf_map.offset);
+    const struct jit_switch *ours = process->litter.files & JIT_FILE_DUMP ? process->litter.cause : NULL;
+    /* A pool's workers all end with a full buffer, which matters only where samples needed it. */
+    if (!ours || process->was_sampled)
+        vector_each (dump, &process->dumps)
+            jitdump_follower_finish(dump, writer, process->perf_map.offset);
     perf_map_follower_finish(&process->perf_map, &process->view, writer);
-    const struct litter *litter = &process->litter;
-    if (litter->files & JIT_FILE_DUMP && litter->cause->without_dump && !process->dumps.count &&
-        process->perf_map.offset)
-        writer_add_diagnostic(writer, "coarse-debug-info", "%s", litter->cause->without_dump);
+    if (ours && ours->without_dump && !process->dumps.count && process->perf_map.offset)
+        writer_add_diagnostic(writer, "coarse-debug-info", "%s", ours->without_dump);
+    if (ours && ours->side_effect && process->dumps.count)
+        writer_add_diagnostic(writer, "runtime-altered", "%s", ours->side_effect);
 }
 
 void jit_process_delete_litter(struct jit_process *process)

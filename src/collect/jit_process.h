@@ -12,6 +12,8 @@ struct jit_process {
     struct perf_map_follower perf_map;
     VECTOR(struct jitdump_follower) dumps;
     struct litter litter;
+    uint64_t in_program_at; /* A time after its fork or exec. Code dated earlier would go to another program. */
+    bool was_sampled;       /* In generated code. */
     bool has_ended;
 };
 

@@ -22,6 +22,8 @@ struct jit_switch {
     void (*sweep)(struct process_view *view, const char *folder);
     /* What it means if the perf map appears and the jitdump does not; or NULL. */
     const char *without_dump;
+    /* How the switch changes what is measured, if it does so by much; or NULL. */
+    const char *side_effect;
 };
 
 bool jit_switch_is_on(const struct jit_switch *jit_switch, const struct launch_plan *plan);

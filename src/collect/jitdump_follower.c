@@ -77,34 +77,51 @@ static void deliver_move(const struct reading *reading, const struct jitdump_ent
     deliver_load(reading, &entry, offset);
 }
 
-static void abandon(struct jitdump_follower *follower, struct writer *writer, const char *problem)
+static void note_damage(struct jitdump_follower *follower, struct writer *writer)
 {
-    writer_add_diagnostic(writer, "damaged",
-                          "%s is damaged at byte %s: %s. hotasm used the %s piece%s of code before that; later code "
-                          "has no name or a stale one. Check that its disk has room and that it has one writer.",
-                          follower->path, text_count(follower->offset).text, problem, text_count(follower->loads).text,
-                          plural(follower->loads));
-    follower->is_abandoned = true;
+    if (!follower->has_damage)
+        writer_add_diagnostic(writer, "damaged",
+                              "%s is damaged at byte %s: %s. hotasm used the %s piece%s of code before that, and any "
+                              "that are intact after it; the rest has no name or a stale one. Check that its disk has "
+                              "room, and that no forked child writes to it too.",
+                              follower->path, text_count(follower->offset).text, follower->dump.problem,
+                              text_count(follower->loads).text, plural(follower->loads));
+    follower->has_damage = follower->is_in_damage = true;
+    follower->is_abandoned = !follower->dump.has_header;
+}
+
+static struct bytes advance(struct jitdump_follower *follower, struct bytes input, size_t size)
+{
+    follower->offset += size;
+    return (struct bytes){input.data + size, input.size - size};
 }
 
 /* JITDUMP_END also stands for a record that must wait, since samples from before it are still to come. */
 static enum jitdump_status deliver_records(const struct reading *reading, struct bytes input)
 {
     struct jitdump_follower *follower = reading->follower;
-    while (input.size) {
+    while (input.size && !follower->is_abandoned) {
+        if (follower->is_in_damage) {
+            size_t skip;
+            follower->is_in_damage = !jitdump_find_load(&follower->dump, input, &skip);
+            input = advance(follower, input, skip);
+            if (follower->is_in_damage)
+                return JITDUMP_CORRUPT;
+        }
         uint64_t time = jitdump_next_time(&follower->dump, input);
         if (is_on_our_clock(reading, time) && time > reading->horizon)
             return JITDUMP_END;
         struct jitdump_entry entry;
         enum jitdump_status status = jitdump_parse(&follower->dump, input, &entry);
-        if (status != JITDUMP_PARSED)
+        if (status == JITDUMP_END || status == JITDUMP_INCOMPLETE)
             return status;
-        if (entry.kind == JITDUMP_LOAD)
+        if (status == JITDUMP_CORRUPT)
+            note_damage(follower, reading->described->writer);
+        else if (entry.kind == JITDUMP_LOAD)
             deliver_load(reading, &entry, follower->offset);
-        if (entry.kind == JITDUMP_MOVE)
+        else if (entry.kind == JITDUMP_MOVE)
             deliver_move(reading, &entry);
-        follower->offset += entry.size;
-        input = (struct bytes){input.data + entry.size, input.size - entry.size};
+        input = advance(follower, input, status == JITDUMP_CORRUPT ? 1 : entry.size);
     }
     return JITDUMP_PARSED;
 }
@@ -120,8 +137,6 @@ void jitdump_follower_drain(struct jitdump_follower *follower, const struct proc
         enum jitdump_status status =
             deliver_records(&(struct reading){follower, view, described, horizon, clock_now()}, input);
         follower->is_torn = status == JITDUMP_INCOMPLETE;
-        if (status == JITDUMP_CORRUPT)
-            abandon(follower, described->writer, follower->dump.problem);
         if (status == JITDUMP_END || input.size < size)
             return;
         size *= follower->offset == start ? 2 : 1;

@@ -11,7 +11,7 @@ struct jitdump_follower {
     char *path;
     struct jitdump dump;
     uint64_t offset, loads;
-    bool is_abandoned, is_torn, has_foreign_clock;
+    bool has_damage, is_in_damage, is_abandoned, is_torn, has_foreign_clock;
     struct map load_offsets; /* By address, for when code moves. */
 };
 

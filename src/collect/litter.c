@@ -22,6 +22,12 @@ void litter_claim(struct litter *litter, struct active_switch *active, const str
     litter_note_working_folder(litter, view);
 }
 
+void litter_inherit(struct litter *litter, const struct litter *parent)
+{
+    litter->cause = parent->cause;
+    litter->files = parent->files;
+}
+
 static void note_folder(struct litter *litter, const char *path)
 {
     vector_each (folder, &litter->folders)

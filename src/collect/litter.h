@@ -20,6 +20,8 @@ struct litter {
 /* Works out which files are ours, in a process that has turned out to be this switch's runtime. */
 void litter_claim(struct litter *litter, struct active_switch *active, const struct process_view *view);
 
+void litter_inherit(struct litter *litter, const struct litter *parent);
+
 /* Files are deleted while open and still growing, so that they are gone even if hotasm is killed. */
 void litter_delete_dump(struct litter *litter, struct process_view *view, const char *path, bool is_from_v8);
 void litter_delete_map(const struct litter *litter, struct process_view *view);

@@ -11,7 +11,8 @@
 
 struct process_view {
     uint32_t pid, own_pid; /* In our pid namespace, and in its own. */
-    bool was_seen;         /* If not, it had ended before we looked, and the rest is the caller's guess. */
+    uint32_t parent_pid;
+    bool was_seen; /* If not, it had ended before we looked, and the rest is the caller's guess. */
     int root_fd;
     uid_t user, first_user; /* A server may create its files, then drop root. */
     uint64_t started;       /* No later than it really did. */

@@ -56,6 +56,7 @@ void process_view_refresh(struct process_view *view)
     if (!last_number_of(status, "\nUid:", &user))
         return;
     last_number_of(status, "\nNSpid:", &view->own_pid);
+    last_number_of(status, "\nPPid:", &view->parent_pid);
     view->user = user;
     if (!view->was_seen) {
         view->first_user = user;
@@ -72,7 +73,7 @@ void process_view_refresh(struct process_view *view)
 
 void process_view_open(struct process_view *view, uint32_t pid, uid_t likely_user, uint64_t earliest_start)
 {
-    *view = (struct process_view){pid, pid, false, -1, likely_user, likely_user, earliest_start};
+    *view = (struct process_view){pid, pid, 0, false, -1, likely_user, likely_user, earliest_start};
     process_view_refresh(view);
 }
 

@@ -9,6 +9,7 @@
 
 #define MAP_OPTION "--perf_basic_prof"
 #define DUMP_OPTION "--perf_prof"
+#define FRAMES_OPTION "--interpreted_frames_native_stack"
 
 enum { LOG_SIZE_LIMIT = 256 << 20 };
 
@@ -71,7 +72,7 @@ static void delete_logs(struct process_view *view, const char *folder)
  * tends to hold the hottest code. The perf map is written at once, and fills in.
  */
 const struct jit_switch node_switch = {
-    .mark = MAP_OPTION " " DUMP_OPTION,
+    .mark = MAP_OPTION " " DUMP_OPTION " " FRAMES_OPTION,
     .files = JIT_FILE_DUMP | JIT_FILE_MAP,
     .dump_requests = (const char *const[]){"--perf-prof", "--perf_prof", NULL},
     .map_requests = (const char *const[]){"--perf-basic-prof", "--perf_basic_prof", NULL},
@@ -98,8 +99,9 @@ struct error *node_prepare(const struct workspace *workspace, struct launch_plan
     AUTO_FREE char *users_own = command_text(plan->arguments.items, false);
     if (!strstr(users_own, "--logfile")) {
         launch_plan_insert_argument(plan, 1, "--no-logfile-per-isolate");
-        launch_plan_insert_argument(plan, 1, "--logfile=/dev/null");
+        launch_plan_insert_argument(plan, 1, "--logfile=+"); /* A file without a name; V8 refuses /dev/null. */
     }
+    launch_plan_insert_argument(plan, 1, FRAMES_OPTION);
     launch_plan_insert_argument(plan, 1, DUMP_OPTION);
     launch_plan_insert_argument(plan, 1, MAP_OPTION);
     return NULL;

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "collect/command_kind.h"
 #include "collect/runtimes.h"
 
 #define VARIABLE "PYTHON_PERF_JIT_SUPPORT"
@@ -20,12 +21,16 @@ const struct jit_switch python_switch = {
     .map_requests = (const char *const[]){"PYTHONPERFSUPPORT=", "X perf ", "Xperf ", NULL},
     .is_image = is_recent_python,
     .wrote_dump = jit_switch_dump_is_in_tmp,
+    .side_effect = "Python ran each call through a trampoline that names it. That makes calls slower, and ends "
+                   "recursion at about 5,000 levels. To profile the interpreter as it normally runs, use --no-agent.",
 };
 
 struct error *python_prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
-    /* Python writes one kind of file or the other, and ours would win. */
-    if (!jit_switch_requests_of(&python_switch, plan, false))
+    /* With trampolines, Python recurses on the C stack, and fails long before a raised limit. */
+    AUTO_FREE char *program = command_text(plan->arguments.items, true);
+    /* It writes one kind of file or the other, and ours would win over the user's. */
+    if (!strstr(program, "setrecursionlimit") && !jit_switch_requests_of(&python_switch, plan, false))
         launch_plan_set(plan, VARIABLE, ON);
     return NULL;
 }

@@ -8,7 +8,7 @@
 #define MAGIC UINT32_C(0x4A695444)
 #define V8_PADDING UINT32_C(0xDEADBEEF)
 
-enum { HEADER_SIZE = 40, HEADER_SIZE_LIMIT = 4096, PREFIX_SIZE = 16, FLAG_ARCH_TIMESTAMP = 1 };
+enum { HEADER_SIZE = 40, HEADER_SIZE_LIMIT = 4096, PREFIX_SIZE = 16, LOAD_FIELDS_SIZE = 56, FLAG_ARCH_TIMESTAMP = 1 };
 enum { TYPE_LOAD, TYPE_MOVE, TYPE_DEBUG_INFO };
 
 /* With no checksums, these are what tells a record of a later version, or its padding, from damage. */
@@ -86,8 +86,7 @@ static bool parse_move(struct cursor *body, struct jitdump_entry *entry)
 
 static bool is_blank(struct bytes input)
 {
-    static const uint8_t zeros[PREFIX_SIZE];
-    return !input.size || memcmp(input.data, zeros, MIN(input.size, sizeof zeros)) == 0;
+    return !input.size || (!input.data[0] && memcmp(input.data, input.data + 1, input.size - 1) == 0);
 }
 
 enum jitdump_status jitdump_parse(struct jitdump *dump, struct bytes input, struct jitdump_entry *entry)
@@ -115,6 +114,26 @@ enum jitdump_status jitdump_parse(struct jitdump *dump, struct bytes input, stru
     if (type == TYPE_DEBUG_INFO)
         jitdump_lines_keep(&dump->lines, cursor_rest(&body));
     return JITDUMP_PARSED;
+}
+
+static bool looks_like_load(const struct jitdump *dump, struct cursor cursor)
+{
+    if (cursor_u32(&cursor) != TYPE_LOAD)
+        return false;
+    uint32_t size = cursor_u32(&cursor);
+    cursor_u64(&cursor);
+    uint32_t pid = (uint32_t)cursor_u64(&cursor);
+    uint64_t vma = cursor_u64(&cursor), address = cursor_u64(&cursor), code_size = cursor_u64(&cursor);
+    return pid == dump->pid && address && vma == address && size > LOAD_FIELDS_SIZE && size <= JITDUMP_RECORD_LIMIT &&
+           code_size < size - LOAD_FIELDS_SIZE;
+}
+
+bool jitdump_find_load(const struct jitdump *dump, struct bytes input, size_t *skip)
+{
+    for (*skip = 0; *skip + LOAD_FIELDS_SIZE <= input.size; ++*skip)
+        if (looks_like_load(dump, (struct cursor){input.data, input.size, *skip}))
+            return true;
+    return false;
 }
 
 uint64_t jitdump_next_time(const struct jitdump *dump, struct bytes input)

@@ -42,6 +42,12 @@ enum jitdump_status {
 /* Parses the header or record at the start of `input`. Only JITDUMP_PARSED uses any of it up. */
 enum jitdump_status jitdump_parse(struct jitdump *dump, struct bytes input, struct jitdump_entry *entry);
 
+/*
+ * After JITDUMP_CORRUPT, in a file that has its header: how much of `input` to skip. True if a load starts there;
+ * if not, search on from there when there is more input.
+ */
+bool jitdump_find_load(const struct jitdump *dump, struct bytes input, size_t *skip);
+
 /* The time of the record that jitdump_parse would take next, or 0. */
 uint64_t jitdump_next_time(const struct jitdump *dump, struct bytes input);
 

@@ -7,6 +7,8 @@
 
 enum { ELF_HEADER_SIZE = 0x40, WAITING_SIZE_LIMIT = 32 << 20, WAITING_COUNT_LIMIT = 1 << 16, FILE_LIMIT = 64 };
 
+enum { SPACE_LIMIT = 8, FREED_SIZE = 32 /* What free() may overwrite. */, V8_NAME_LIMIT = 4096 };
+
 struct waiting {
     size_t size;
     uint8_t body[];
@@ -64,48 +66,49 @@ static bool is_printable(const char *text)
     return true;
 }
 
-static bool is_at_v8_entry(struct cursor cursor, const struct code_record *code)
+static bool ends_v8_entry(struct cursor cursor, const struct code_record *code, bool is_last)
 {
-    return cursor_u64(&cursor) - code->address <= code->size + ELF_HEADER_SIZE;
+    if (is_last)
+        return !cursor.failed && cursor_left(&cursor) < sizeof(uint64_t);
+    return cursor_u64(&cursor) - code->address <= code->size + ELF_HEADER_SIZE && !cursor.failed;
 }
 
-/* V8's names end in " FILE:LINE:COLUMN". */
-static char *file_in_v8_name(const char *name)
+/* V8's names are "FUNCTION FILE:LINE", with ":COLUMN" since Node 20. */
+static char *without_position(const char *name)
 {
-    const char *space = strchr(name, ' ');
-    char *file = string_copy(space ? space + 1 : "");
-    for (int i = 0; i < 2; i++) {
-        char *colon = strrchr(file, ':');
-        *(colon ? colon : file) = 0;
-    }
-    return file;
+    char *text = string_format("%.*s", V8_NAME_LIMIT, name), *colon;
+    for (int i = 0; i < 2 && (colon = strrchr(text, ':')) && !colon[1 + strspn(colon + 1, "0123456789")]; i++)
+        *colon = 0;
+    return text;
 }
 
 /*
- * V8 writes some file names from memory that it has freed, so they begin with rubbish, NULs included. The length is
- * still right: where the function's own file fits, that is the one.
+ * Node 18 and 20 write file names from memory that they have freed, so these begin with rubbish, NULs included. The
+ * length is still right, and tells which end of the function's name is its file.
  */
-static const char *read_v8_file(struct cursor *cursor, const struct code_record *code, const char *own, bool is_last)
+static const char *read_v8_file(struct cursor *cursor, const struct code_record *code, const char *name, bool is_last)
 {
-    struct cursor after_own = *cursor;
-    cursor_take(&after_own, strlen(own));
-    bool own_fits = *own && !cursor_u8(&after_own) && !after_own.failed &&
-                    (is_last ? cursor_left(&after_own) < sizeof(uint64_t) : is_at_v8_entry(after_own, code));
-    const char *file = cursor_string(cursor);
-    bool is_whole = is_last ? cursor_left(cursor) < sizeof(uint64_t) : is_at_v8_entry(*cursor, code);
-    if (is_whole && (is_printable(file) || text_equal(file, SAME_FILE_AGAIN)))
+    struct cursor start = *cursor;
+    const char *file = cursor_string(cursor), *space = name;
+    if (ends_v8_entry(*cursor, code, is_last) && (is_printable(file) || text_equal(file, SAME_FILE_AGAIN)))
         return file;
-    if (own_fits) {
-        *cursor = after_own;
-        return own;
+    for (int tries = 0; tries < SPACE_LIMIT && (space = strchr(space, ' ')); tries++) {
+        struct cursor after = start;
+        size_t length = strlen(++space), spoilt = MIN(length, FREED_SIZE);
+        struct bytes written = cursor_take(&after, length + 1);
+        if (ends_v8_entry(after, code, is_last) &&
+            !memcmp(written.data + spoilt, space + spoilt, length + 1 - spoilt)) {
+            *cursor = after;
+            return space;
+        }
     }
-    while (!is_last && !cursor->failed && !is_at_v8_entry(*cursor, code))
+    while (!is_last && !cursor->failed && !ends_v8_entry(*cursor, code, false))
         cursor_string(cursor);
     return "";
 }
 
-/* `v8_file` is NULL for other writers. */
-static bool read_positions(struct bytes body, const struct code_record *code, const char *v8_file,
+/* `v8_name` is NULL for other writers. */
+static bool read_positions(struct bytes body, const struct code_record *code, const char *v8_name,
                            position_vector *positions)
 {
     struct cursor cursor = cursor_over(body);
@@ -114,7 +117,7 @@ static bool read_positions(struct bytes body, const struct code_record *code, co
         int64_t offset = (int64_t)(cursor_u64(&cursor) - code->address);
         uint32_t line = cursor_u32(&cursor);
         cursor_u32(&cursor); /* A column or discriminator. */
-        const char *file = v8_file ? read_v8_file(&cursor, code, v8_file, left == 1) : cursor_string(&cursor);
+        const char *file = v8_name ? read_v8_file(&cursor, code, v8_name, left == 1) : cursor_string(&cursor);
         previous = text_equal(file, SAME_FILE_AGAIN) ? previous : file;
         vector_push(positions, {offset, line <= INT32_MAX ? line : 0, (uint32_t)positions->count, previous});
     }
@@ -136,9 +139,11 @@ static int by_offset(const void *left, const void *right)
 static int64_t learn_bias(struct jitdump_lines *lines, const position_vector *sorted)
 {
     int64_t first = sorted->items[0].offset;
+    if (lines->is_from_v8)
+        return ELF_HEADER_SIZE;
     if (first < ELF_HEADER_SIZE)
         lines->bias = LINE_BIAS_NONE;
-    else if (lines->bias == LINE_BIAS_UNKNOWN && (lines->is_from_v8 || first == ELF_HEADER_SIZE))
+    else if (lines->bias == LINE_BIAS_UNKNOWN && first == ELF_HEADER_SIZE)
         lines->bias = LINE_BIAS_ELF_HEADER;
     return lines->bias == LINE_BIAS_ELF_HEADER ? ELF_HEADER_SIZE : 0;
 }
@@ -163,10 +168,10 @@ static uint32_t frame_for(struct line_table *table, struct map *frames, const ch
 struct bytes jitdump_lines_take(struct jitdump_lines *lines, const struct code_record *code)
 {
     AUTO_FREE struct waiting *waiting = take_waiting(lines, code->address);
-    AUTO_FREE char *v8_file = waiting && lines->is_from_v8 ? file_in_v8_name(code->name) : NULL;
+    AUTO_FREE char *v8_name = waiting && lines->is_from_v8 ? without_position(code->name) : NULL;
     AUTO(vector_free) position_vector positions = {0};
     if (!waiting || code->size > CODE_SIZE_LIMIT ||
-        !read_positions((struct bytes){waiting->body, waiting->size}, code, v8_file, &positions))
+        !read_positions((struct bytes){waiting->body, waiting->size}, code, v8_name, &positions))
         return (struct bytes){0};
     vector_sort(&positions, by_offset);
     int64_t bias = learn_bias(lines, &positions);

@@ -5,7 +5,6 @@
 
 static struct bytes keep(struct untimed_code *list, struct bytes bytes)
 {
-    list->size += bytes.size;
     return (struct bytes){bytes.size ? arena_copy(&list->arena, bytes.data, bytes.size) : NULL, bytes.size};
 }
 
@@ -15,7 +14,6 @@ void untimed_code_add(struct untimed_code *list, const struct code_load *load)
     copy->code.name = arena_copy(&list->arena, load->code.name, strlen(load->code.name) + 1);
     copy->bytes = keep(list, load->bytes);
     copy->lines = keep(list, load->lines);
-    list->size += 2 * sizeof *copy + strlen(copy->code.name);
     vector_push(&list->loads, copy);
 
     uint64_t start = load->code.address, end = start + load->code.size;

@@ -13,7 +13,6 @@
 struct untimed_code {
     VECTOR(struct code_load *) loads; /* In the order of the source. */
     size_t timed;                     /* How many of them untimed_code_seen has covered. */
-    size_t size;                      /* Roughly the memory that they take. */
     struct range_map owners;
     struct arena arena;
 };

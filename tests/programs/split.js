@@ -16,7 +16,7 @@ function small(n, x) {
 
 // One call site for all three keeps them from being inlined.
 const parts = [[large, 6], [medium, 3], [small, 1]];
-const budget = 1000 * Number(process.argv[2] || 1000);
+const budget = process.cpuUsage().user + 1000 * Number(process.argv[2] || 1000);
 let result = 1;
 while (process.cpuUsage().user < budget) {
     for (const [run, weight] of parts) result = run(weight * 170003, result | 1);

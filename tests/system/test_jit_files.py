@@ -69,11 +69,16 @@ def test_a_jitdump_on_another_clock_is_used_and_said_to_be(describe):
     assert "CLOCK_MONOTONIC" in report.diagnostic("clock-mismatch")
 
 
-@pytest.mark.parametrize("mode, code", [("dump-torn", "truncated"), ("dump-corrupt", "damaged")])
-def test_a_broken_jitdump_gives_what_came_before_and_a_diagnostic(describe, mode, code):
-    report = describe(mode)
+def test_a_corrupt_jitdump_gives_what_is_intact_and_a_diagnostic(describe):
+    report = describe("dump-corrupt")
+    assert_shows_own_code(report)
+    assert "at byte 188" in report.diagnostic("damaged") and "the 2 pieces of code" in report.diagnostic("damaged")
+
+
+def test_a_torn_jitdump_gives_what_came_before_and_a_diagnostic(describe):
+    report = describe("dump-torn")
     assert multipliers(report, "code_1") == {1} and multipliers(report, "code_2") == {2}
-    assert "at byte 188" in report.diagnostic(code) and "the 2 pieces of code" in report.diagnostic(code)
+    assert "at byte 188" in report.diagnostic("truncated") and "the 2 pieces of code" in report.diagnostic("truncated")
     assert report.share(name="[unknown]") > 20
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, CACHE, check_call, needs_root, once, slow, source
+from harness import AS_PLAIN_USER, CACHE, check_call, jdk, needs_root, once, slow, source
 
 QUIET_DOTNET = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1"}
 
@@ -198,3 +198,46 @@ def test_python_needs_no_flags_and_leaves_nothing(lab):
     assert (report.output, report.errors) == ("done\n", "")
     assert report.instructions(hottest(report, "py::tiny"))
     assert not files_of(lab, report)
+    assert "--no-agent" in report.diagnostic("runtime-altered")
+
+
+@slow
+def test_pythons_forked_children_leave_nothing(lab):
+    program = """if True:
+        import os, time
+        for seconds in 0, 0.3:
+            child = os.fork()
+            if not child:
+                time.sleep(seconds)
+                os._exit(0)
+            print(os.wait()[0])"""
+    children = lab.hotasm("record", "--", installed(CACHE / "python-3.13/bin/python3"), "-c", program).stdout.split()
+    assert [Path(f"/tmp/jit-{pid}.dump").exists() for pid in children] == [False, False]
+
+
+@slow
+def test_python_that_recurses_deeply_still_works(lab):
+    program = "import sys; sys.setrecursionlimit(10**6); f = lambda n: n and 1 + f(n - 1); print(f(50000))"
+    assert lab.hotasm("record", "--", installed(CACHE / "python-3.13/bin/python3"), "-c", program).stdout == "50000\n"
+
+
+GRAAL_PROJECT = """<project>
+  <modelVersion>4.0.0</modelVersion><groupId>test</groupId><artifactId>graal</artifactId><version>1</version>
+  <dependencies><dependency>
+    <groupId>org.graalvm.compiler</groupId><artifactId>compiler</artifactId><version>23.1.2</version>
+  </dependency></dependencies>
+</project>"""
+
+
+@slow
+def test_code_from_the_graal_compiler_has_the_source_jvmci(lab, classes):
+    java = jdk(21) / "bin/java"
+    (lab.folder / "pom.xml").write_text(GRAAL_PROJECT)
+    check_call(installed(shutil.which("mvn")), "-q", "-B", "dependency:copy-dependencies", "-DoutputDirectory=graal",
+               cwd=lab.folder)
+    report = lab.profile(java, "-XX:+UnlockExperimentalVMOptions", "-XX:+UseJVMCICompiler", "--module-path", "graal",
+                         "--upgrade-module-path", "graal/compiler-23.1.2.jar", "-cp", classes, "Split", 10,
+                         report=["--threshold", "1"])
+    report.assert_matches_truth(3, "innermost")
+    assert any(region["source"] == "jvmci" and region["instructions"] for region in report.regions("Split::large"))
+    assert not report.weight("sources", name="c2")
