@@ -19,10 +19,10 @@ bool jit_switch_is_on(const struct jit_switch *jit_switch, const struct launch_p
     return strstr(text, jit_switch->mark);
 }
 
-static char *blank_out(char *text, const char *part)
+static void blank_out(char *text, const char *part, size_t times)
 {
-    char *found = strstr(text, part);
-    return found ? memset(found, ' ', strlen(part)) : NULL;
+    for (; times && (text = strstr(text, part)); times--)
+        memset(text, ' ', strlen(part));
 }
 
 static bool mentions_any(const char *text, const char *const *requests)
@@ -36,10 +36,9 @@ static bool mentions_any(const char *text, const char *const *requests)
 unsigned jit_switch_requests_in(const struct jit_switch *jit_switch, const char *text)
 {
     AUTO_FREE char *users_own = string_copy(text);
-    for (char *rest = users_own; rest;)
-        rest = blank_out(rest, jit_switch->mark);
+    blank_out(users_own, jit_switch->mark, SIZE_MAX);
     if (jit_switch->echo && strstr(text, jit_switch->mark))
-        blank_out(users_own, jit_switch->echo);
+        blank_out(users_own, jit_switch->echo, 1);
     return (mentions_any(users_own, jit_switch->dump_requests) ? JIT_FILE_DUMP : 0) |
            (mentions_any(users_own, jit_switch->map_requests) ? JIT_FILE_MAP : 0);
 }

@@ -34,8 +34,8 @@ int process_view_open_folder(const struct process_view *view, const char *path);
 /* Also finds a file that was deleted and is still open. `inode` is 0 if not known. */
 int process_view_open_mapped(struct process_view *view, const char *path, uint64_t inode);
 
-/* Only what process_view_open_file would open. */
-void process_view_delete(struct process_view *view, const char *path);
+/* Only what process_view_open_file would open. False if nothing was deleted. */
+bool process_view_delete(struct process_view *view, const char *path);
 
 /* NULL if it has ended. */
 char *process_view_working_folder(const struct process_view *view);

@@ -10,9 +10,6 @@
 #include <limits.h>
 #include <unistd.h>
 
-/* File times come from a coarse clock, and some file systems keep whole seconds. */
-#define FILE_TIME_SLACK (2 * SECOND)
-
 enum { START_TIME_FIELD = 22, COMMAND_SIZE_LIMIT = 4 << 20 };
 
 static uint64_t from_timespec(struct timespec time)
@@ -99,31 +96,40 @@ static int locate(int root_fd, const char *path)
     return folder_fd < 0 ? -1 : openat(folder_fd, path_base(path), O_PATH | O_NOFOLLOW | O_CLOEXEC);
 }
 
-/* 0 or an errno. */
-static int check_file(struct process_view *view, const struct stat *status)
+static bool is_owned(struct process_view *view, const struct stat *status)
 {
     if (status->st_uid != view->user && status->st_uid != view->first_user)
         process_view_refresh(view);
-    bool is_owned = status->st_uid == view->user || status->st_uid == view->first_user;
-    uint64_t age = saturating_subtract(time_on(CLOCK_REALTIME), from_timespec(status->st_mtim));
-    if (age > saturating_subtract(clock_now(), view->started) + FILE_TIME_SLACK)
-        return ESTALE;
-    return S_ISREG(status->st_mode) && is_owned && status->st_nlink <= 1 ? 0 : EPERM;
+    return S_ISREG(status->st_mode) && status->st_nlink <= 1 &&
+           (status->st_uid == view->user || status->st_uid == view->first_user);
 }
 
-static int open_located(struct process_view *view, int located)
+static bool is_stale(const struct process_view *view, const struct stat *status)
 {
-    struct stat status;
-    if (located < 0 || fstat(located, &status) || (errno = check_file(view, &status)))
-        return -1;
+    /* File times come from a coarse clock, and some file systems keep whole seconds. */
+    uint64_t slack = status->st_mtim.tv_nsec ? 50 * MILLISECOND : 2 * SECOND;
+    uint64_t age = saturating_subtract(time_on(CLOCK_REALTIME), from_timespec(status->st_mtim));
+    return age > saturating_subtract(clock_now(), view->started) + slack;
+}
+
+static int open_if_owned(struct process_view *view, int located, const struct stat *status)
+{
     AUTO_FREE char *again = string_format("/proc/self/fd/%d", located);
-    return open(again, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (is_owned(view, status))
+        return open(again, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    errno = EPERM;
+    return -1;
 }
 
 int process_view_open_file(struct process_view *view, const char *path)
 {
     AUTO_CLOSE int located = locate(view->root_fd, path);
-    return open_located(view, located);
+    struct stat status;
+    if (located < 0 || fstat(located, &status))
+        return -1;
+    bool is_left_over = is_stale(view, &status);
+    errno = ESTALE;
+    return is_left_over ? -1 : open_if_owned(view, located, &status);
 }
 
 int process_view_open_folder(const struct process_view *view, const char *path)
@@ -157,21 +163,22 @@ int process_view_open_mapped(struct process_view *view, const char *path, uint64
         errno = failure;
         return -1;
     }
-    /* Of a process that we never saw, the kernel's word that it mapped this very file is the best that there is. */
     struct stat status;
-    if (!view->was_seen && fstat(located, &status) == 0 && status.st_ino == inode)
+    if (fstat(located, &status))
+        return -1;
+    /* Of a process that we never saw, the kernel's word that it mapped this very file is the best that there is. */
+    if (!view->was_seen && status.st_ino == inode)
         view->user = view->first_user = status.st_uid;
-    return open_located(view, located);
+    return open_if_owned(view, located, &status);
 }
 
-void process_view_delete(struct process_view *view, const char *path)
+bool process_view_delete(struct process_view *view, const char *path)
 {
     AUTO_FREE char *folder = path_folder(path);
     AUTO_CLOSE int folder_fd = open_folder_in(view->root_fd, folder);
     struct stat status;
-    if (folder_fd >= 0 && fstatat(folder_fd, path_base(path), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-        check_file(view, &status) == 0)
-        unlinkat(folder_fd, path_base(path), 0);
+    return folder_fd >= 0 && fstatat(folder_fd, path_base(path), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           !is_stale(view, &status) && is_owned(view, &status) && unlinkat(folder_fd, path_base(path), 0) == 0;
 }
 
 char *process_view_working_folder(const struct process_view *view)

@@ -17,23 +17,22 @@ static bool wrote_dump(const char *folder, bool is_from_v8)
     return text_equal(folder, real) || jit_switch_dump_is_in_tmp(folder, is_from_v8);
 }
 
-/* Before .NET 8, any value of the switch also writes a perf map and this list of assemblies. */
-static void delete_image_list(struct process_view *view, const char *folder)
+/* Before .NET 8, any value of the switch also writes a list of assemblies, and with it a perf map. */
+static void delete_older_files(struct process_view *view, const char *folder)
 {
-    AUTO_FREE char *path = string_format("%s/perfinfo-%u.map", folder, view->own_pid);
-    process_view_delete(view, path);
+    AUTO_FREE char *list = string_format("%s/perfinfo-%u.map", folder, view->own_pid);
+    AUTO_FREE char *map = string_format("%s/perf-%u.map", folder, view->own_pid);
+    if (process_view_delete(view, list))
+        process_view_delete(view, map);
 }
-
-static const char *const requests[] = {VARIABLE "=", "COMPlus_PerfMapEnabled=", NULL};
 
 const struct jit_switch dotnet_switch = {
     .mark = VARIABLE "=" JITDUMP_ONLY,
-    .files = JIT_FILE_DUMP | JIT_FILE_MAP,
-    .dump_requests = requests,
-    .map_requests = requests,
+    .files = JIT_FILE_DUMP,
+    .dump_requests = (const char *const[]){VARIABLE "=", "COMPlus_PerfMapEnabled=", NULL},
     .is_image = is_dotnet,
     .wrote_dump = wrote_dump,
-    .sweep = delete_image_list,
+    .sweep = delete_older_files,
 };
 
 struct error *dotnet_prepare(const struct workspace *workspace, struct launch_plan *plan)

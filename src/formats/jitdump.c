@@ -12,7 +12,7 @@ enum { HEADER_SIZE = 40, HEADER_SIZE_LIMIT = 4096, PREFIX_SIZE = 16, LOAD_FIELDS
 enum { TYPE_LOAD, TYPE_MOVE, TYPE_DEBUG_INFO };
 
 /* With no checksums, these are what tells a record of a later version, or its padding, from damage. */
-enum { TYPE_LIMIT = 64, PADDING_LIMIT = 64 };
+enum { TYPE_LIMIT = 64, PADDING_LIMIT = 64, NAME_LIMIT = 1 << 20 };
 
 static enum jitdump_status corrupt(struct jitdump *dump, const char *problem)
 {
@@ -84,6 +84,14 @@ static bool parse_move(struct cursor *body, struct jitdump_entry *entry)
     return !body->failed;
 }
 
+/* Known before the rest of the record is, which for a damaged size may be never. */
+static bool size_fits_load(struct cursor body, uint32_t size)
+{
+    cursor_take(&body, 3 * sizeof(uint64_t));
+    uint64_t code_size = cursor_u64(&body);
+    return body.failed || size - MIN(code_size, size) <= NAME_LIMIT;
+}
+
 static bool is_blank(struct bytes input)
 {
     return !input.size || (!input.data[0] && memcmp(input.data, input.data + 1, input.size - 1) == 0);
@@ -103,7 +111,8 @@ enum jitdump_status jitdump_parse(struct jitdump *dump, struct bytes input, stru
     entry->time = cursor_u64(&cursor);
     if (cursor.failed)
         return JITDUMP_INCOMPLETE;
-    if (type >= TYPE_LIMIT || size < PREFIX_SIZE || size > JITDUMP_RECORD_LIMIT)
+    if (type >= TYPE_LIMIT || size < PREFIX_SIZE || size > JITDUMP_RECORD_LIMIT ||
+        (type == TYPE_LOAD && !size_fits_load(cursor, size)))
         return corrupt(dump, "a record has an impossible type or size");
     struct cursor body = cursor_over(cursor_take(&cursor, size - PREFIX_SIZE));
     if (cursor.failed)

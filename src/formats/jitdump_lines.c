@@ -96,7 +96,7 @@ static const char *read_v8_file(struct cursor *cursor, const struct code_record 
         struct cursor after = start;
         size_t length = strlen(++space), spoilt = MIN(length, FREED_SIZE);
         struct bytes written = cursor_take(&after, length + 1);
-        if (ends_v8_entry(after, code, is_last) &&
+        if (written.size && ends_v8_entry(after, code, is_last) &&
             !memcmp(written.data + spoilt, space + spoilt, length + 1 - spoilt)) {
             *cursor = after;
             return space;

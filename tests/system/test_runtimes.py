@@ -29,7 +29,8 @@ def files_of(lab, report):
     """What the report's processes have left in the working folder and in /tmp."""
     pids = {region["pid"] for region in report["regions"] if region["source"] == "jit"}
     assert pids
-    in_tmp = [path for pid in pids for name in ("jit", "perf", "perfinfo") for path in Path("/tmp").glob(f"{name}-{pid}.*")]
+    in_tmp = [path for pid in pids for name in (f"jit-{pid}.dump", f"perf*-{pid}.map")
+              for path in Path("/tmp").glob(name)]
     return [*lab.folder.rglob("jit-*.dump"), *lab.folder.rglob("isolate-*.log"), *in_tmp]
 
 

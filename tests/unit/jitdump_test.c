@@ -51,7 +51,7 @@ static void add_load(struct buffer *file, const char *name, uint64_t size)
 }
 
 struct position {
-    int offset;
+    int64_t offset;
     uint32_t line;
     struct bytes file;
 };
@@ -233,6 +233,15 @@ TEST(random_damage_keeps_the_loads_before_it_and_the_last_can_be_found_again)
     }
 }
 
+TEST(a_load_whose_size_is_wild_is_corrupt_and_not_waited_for)
+{
+    AUTO(buffer_free) struct buffer file = dump_new(0);
+    size_t start = file.size;
+    add_load(&file, "f", 5);
+    file.data[start + 6] = 0x80;
+    assert_int_equal(parse(buffer_bytes(&file)).status, JITDUMP_CORRUPT);
+}
+
 TEST(other_files_are_refused)
 {
     assert_int_equal(parse(BYTES("7f00 10 a perf map\n")).status, JITDUMP_CORRUPT);
@@ -286,6 +295,7 @@ RUN_TESTS(CASE(a_load_gives_its_place_time_name_and_bytes),
           CASE(the_elf_header_is_taken_off_only_where_it_was_added),
           CASE(a_file_name_that_v8_spoilt_is_taken_from_the_functions_name),
           CASE(a_file_cut_anywhere_gives_the_loads_before_the_cut),
-          CASE(random_damage_keeps_the_loads_before_it_and_the_last_can_be_found_again), CASE(other_files_are_refused),
+          CASE(random_damage_keeps_the_loads_before_it_and_the_last_can_be_found_again),
+          CASE(a_load_whose_size_is_wild_is_corrupt_and_not_waited_for), CASE(other_files_are_refused),
           CASE(a_jitdump_is_told_by_its_name), CASE(julias_sample_parses),
           CASE(dotnets_torn_sample_parses_up_to_the_tear))
