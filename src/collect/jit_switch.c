@@ -19,10 +19,12 @@ bool jit_switch_is_on(const struct jit_switch *jit_switch, const struct launch_p
     return strstr(text, jit_switch->mark);
 }
 
-static void blank_out(char *text, const char *part, size_t times)
+static size_t blank_out(char *text, const char *part, size_t limit)
 {
-    for (; times && (text = strstr(text, part)); times--)
+    size_t times = 0;
+    for (; times < limit && (text = strstr(text, part)); times++)
         memset(text, ' ', strlen(part));
+    return times;
 }
 
 static bool mentions_any(const char *text, const char *const *requests)
@@ -36,9 +38,9 @@ static bool mentions_any(const char *text, const char *const *requests)
 unsigned jit_switch_requests_in(const struct jit_switch *jit_switch, const char *text)
 {
     AUTO_FREE char *users_own = string_copy(text);
-    blank_out(users_own, jit_switch->mark, SIZE_MAX);
-    if (jit_switch->echo && strstr(text, jit_switch->mark))
-        blank_out(users_own, jit_switch->echo, 1);
+    size_t marks = blank_out(users_own, jit_switch->mark, SIZE_MAX);
+    if (jit_switch->echo)
+        blank_out(users_own, jit_switch->echo, marks);
     return (mentions_any(users_own, jit_switch->dump_requests) ? JIT_FILE_DUMP : 0) |
            (mentions_any(users_own, jit_switch->map_requests) ? JIT_FILE_MAP : 0);
 }
@@ -49,12 +51,11 @@ unsigned jit_switch_requests_of(const struct jit_switch *jit_switch, const struc
     return jit_switch_requests_in(jit_switch, text);
 }
 
-void jit_switch_prepend(const struct jit_switch *jit_switch, struct launch_plan *plan, const char *variable)
+void jit_switch_prepend(struct launch_plan *plan, const char *variable, const char *options)
 {
     const char *users_own = getenv(variable);
     launch_plan_set(plan, variable,
-                    users_own && *users_own ? arena_format(&plan->arena, "%s %s", jit_switch->mark, users_own)
-                                            : jit_switch->mark);
+                    users_own && *users_own ? arena_format(&plan->arena, "%s %s", options, users_own) : options);
 }
 
 bool jit_switch_dump_is_in_tmp(const char *folder, bool is_from_v8)

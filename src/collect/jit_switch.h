@@ -10,7 +10,7 @@ enum jit_file { JIT_FILE_DUMP = 1 << 0, JIT_FILE_MAP = 1 << 1 };
 struct jit_switch {
     /* What we put in the environment, spelt as no user would, so that theirs can be told from it. */
     const char *mark;
-    const char *echo; /* How the mark shows once more, in the runtime's arguments; or NULL. */
+    const char *echo; /* What else is ours, once for each mark: another option, or the mark as an argument. */
     unsigned files;
     /* Text in a command or its environment by which a user asks for each file. The lists end in NULL. */
     const char *const *dump_requests, *const *map_requests;
@@ -34,8 +34,8 @@ unsigned jit_switch_requests_in(const struct jit_switch *jit_switch, const char 
 /* The same for a planned command and our own environment. `in_scripts` adds the small files that it names. */
 unsigned jit_switch_requests_of(const struct jit_switch *jit_switch, const struct launch_plan *plan, bool in_scripts);
 
-/* Puts the mark before the user's own value, so that theirs wins. */
-void jit_switch_prepend(const struct jit_switch *jit_switch, struct launch_plan *plan, const char *variable);
+/* Puts options before the user's own value, so that theirs wins. */
+void jit_switch_prepend(struct launch_plan *plan, const char *variable, const char *options);
 
 /* For the runtimes whose jitdump is always in /tmp. */
 bool jit_switch_dump_is_in_tmp(const char *folder, bool is_from_v8);

@@ -78,6 +78,6 @@ struct error *erlang_prepare(const struct workspace *workspace, struct launch_pl
     /* A release brings its own runtime and has no erl to ask; then --runtime was the user's word for it. */
     AUTO_FREE char *erl = find_erl(plan->arguments.items[0]);
     if (!erl || takes_the_flag(erl))
-        jit_switch_prepend(&erlang_switch, plan, "ERL_FLAGS");
+        jit_switch_prepend(plan, "ERL_FLAGS", erlang_switch.mark);
     return NULL;
 }

@@ -72,7 +72,8 @@ static void delete_logs(struct process_view *view, const char *folder)
  * tends to hold the hottest code. The perf map is written at once, and fills in.
  */
 const struct jit_switch node_switch = {
-    .mark = MAP_OPTION " " DUMP_OPTION " " FRAMES_OPTION,
+    .mark = MAP_OPTION " " FRAMES_OPTION,
+    .echo = DUMP_OPTION,
     .files = JIT_FILE_DUMP | JIT_FILE_MAP,
     .dump_requests = (const char *const[]){"--perf-prof", "--perf_prof", NULL},
     .map_requests = (const char *const[]){"--perf-basic-prof", "--perf_basic_prof", NULL},
@@ -87,10 +88,13 @@ const struct jit_switch node_switch = {
 struct error *node_prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
     if (access(".", W_OK) == 0) {
-        jit_switch_prepend(&node_switch, plan, "NODE_OPTIONS");
+        jit_switch_prepend(plan, "NODE_OPTIONS", MAP_OPTION " " FRAMES_OPTION " " DUMP_OPTION);
         return NULL;
     }
-    /* V8 prints a log that it cannot create to standard output. Only arguments can send it elsewhere. */
+    /*
+     * Recent Nodes abort if they cannot create the jitdump. All print a log that they cannot create to standard output,
+     * and only arguments can send that elsewhere.
+     */
     int failure = errno;
     if (!is_node(path_base(plan->arguments.items[0])))
         return error_new("cannot profile Node from a folder that it cannot write to (%s), since V8 would print its log "
@@ -102,7 +106,6 @@ struct error *node_prepare(const struct workspace *workspace, struct launch_plan
         launch_plan_insert_argument(plan, 1, "--logfile=+"); /* A file without a name; V8 refuses /dev/null. */
     }
     launch_plan_insert_argument(plan, 1, FRAMES_OPTION);
-    launch_plan_insert_argument(plan, 1, DUMP_OPTION);
     launch_plan_insert_argument(plan, 1, MAP_OPTION);
     return NULL;
 }

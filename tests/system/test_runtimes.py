@@ -121,6 +121,7 @@ def test_node_keeps_the_users_options(lab, script):
 
 
 @pytest.mark.parametrize("command, kept", [("node --perf-prof", ["isolate", "jit"]), ("node --prof", ["isolate"]),
+                                           ("node --perf_prof", ["isolate", "jit"]),
                                            ("NODE_OPTIONS=--perf-basic-prof node", ["isolate", "perf"])])
 def test_files_that_the_user_asked_node_for_stay(lab, script, command, kept):
     report = lab.profile(wrapper(lab, f"{command} {script} 500"), record=["--runtime", "node"])
