@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, needs_root
+from harness import AS_PLAIN_USER, needs_root, once
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the test programs generate x86-64 code")
 
@@ -37,6 +37,7 @@ def describe(lab):
     return profile
 
 
+@once
 @pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["own user", "plain user"])
 def test_functions_that_take_turns_at_one_address_keep_their_shares_and_code(lab, prefix):
     report = lab.profile(lab.cc("minijit.c"), 10, 150, prefix=prefix, report=EVERY_REGION)
@@ -88,6 +89,7 @@ def test_overlaps_in_a_perf_map_are_ambiguous(describe):
     assert report.diagnostic("ambiguous-code")
 
 
+@once
 def test_a_perf_map_written_at_exit_names_the_earlier_samples(describe):
     report = describe("map-buffered")
     report.assert_matches_truth(5)
@@ -107,6 +109,7 @@ def test_a_perf_map_that_is_not_the_programs_own_file_is_refused(describe, mode)
     assert "not a link" in report.diagnostic("unknown-code")
 
 
+@once
 @needs_root
 @pytest.mark.parametrize("mode", ["map", "dump"])
 def test_files_are_found_in_other_namespaces_and_of_other_users(lab, mode):

@@ -53,7 +53,8 @@ def assert_lists_large(report):
     assert share_of(report, "large") > share_of(report, "medium") > share_of(report, "small") > 0
 
 
-@pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["own user", "plain user"])
+@pytest.mark.parametrize("prefix", [[], pytest.param(AS_PLAIN_USER, marks=once)],
+                         ids=["own user", "plain user"])
 def test_node_needs_no_flags_and_leaves_nothing(lab, script, prefix):
     report = lab.profile("node", script, 1500, prefix=prefix)
     assert (report.output, report.errors) == ("done\n", "")
@@ -98,6 +99,7 @@ def test_node_that_outlasts_the_recording_is_named_and_leaves_nothing(lab, scrip
     assert not files_of(lab, report)
 
 
+@once
 @needs_root
 def test_root_clears_up_after_a_node_that_drops_root(lab, script):
     report = lab.profile(*AS_PLAIN_USER, "node", script, 800, record=["--runtime", "node"])
@@ -120,6 +122,7 @@ def test_node_keeps_the_users_options(lab, script):
     assert run.stdout == "mine\n"
 
 
+@once
 @pytest.mark.parametrize("command, kept", [("node --perf-prof", ["isolate", "jit"]), ("node --prof", ["isolate"]),
                                            ("node --perf_prof", ["isolate", "jit"]),
                                            ("NODE_OPTIONS=--perf-basic-prof node", ["isolate", "perf"])])
@@ -132,6 +135,7 @@ def test_files_that_the_user_asked_node_for_stay(lab, script, command, kept):
     assert_lists_large(report)
 
 
+@once
 def test_another_jits_dump_stays_in_a_run_with_node(lab, script):
     report = lab.profile(wrapper(lab, f"node -e 1; {lab.cc('minijit.c')} 1 200"), record=["--runtime", "node"])
     assert [path.name for path in files_of(lab, report)] == [f"jit-{report.regions('jitted_1')[0]['pid']}.dump"]
