@@ -130,9 +130,9 @@ static void check_recording(struct report *report)
             text_duration((double)profile->duration).text);
     if (profile->damaged_frames || profile->damaged_records)
         add(report, "damaged",
-            "%s frame%s and %s other record%s of the recording are damaged and were skipped. Their samples are "
-            "missing, and samples "
-            "in code that they described may be unnamed or misnamed. Copy the file again, or record again.",
+            "%s frame%s and %s other record%s of the recording are damaged, or past the format's limits, and were "
+            "skipped. Their samples are missing, and samples in code that they described may be unnamed or misnamed. "
+            "Copy the file again, or record again.",
             text_count(profile->damaged_frames).text, plural(profile->damaged_frames),
             text_count(profile->damaged_records).text, plural(profile->damaged_records));
     if (profile->open_windows || profile->stray_window_ends)
@@ -236,9 +236,9 @@ static void explain_missing_code(struct report *report, const struct code *code,
         add(report, "kernel-symbols-hidden", "%s is in the kernel and has no names: %s.", how_much, code->missing);
     else if (code->gap == GAP_UNDESCRIBED)
         add(report, "unknown-code",
-            "%s is in code that \"%s\" generated and did not describe. hotasm names the code of HotSpot JVMs that it "
-            "starts; "
-            "for one, do not use --no-agent, and let JAVA_TOOL_OPTIONS reach it.",
+            "%s is in code that \"%s\" generated and did not describe. Behind a wrapper script, give --runtime; for a "
+            "JVM, let JAVA_TOOL_OPTIONS reach it; have any other JIT write a jitdump or a perf map. Do not use "
+            "--no-agent.",
             how_much, process);
     else if (code->gap == GAP_UNMAPPED)
         add(report, "unknown-code",
@@ -290,9 +290,9 @@ static void check_guesses(struct report *report)
     }
     if (samples)
         add(report, "ambiguous-code",
-            "%s fell at an address just as one piece of generated code gave way to another, and went to the likelier "
-            "of the two. "
-            "A larger code cache makes this rarer.",
+            "%s fell at addresses that several pieces of generated code used, at times that leave the owner in doubt, "
+            "and went to the likeliest. A perf map has no times, so prefer a jitdump; on a JVM, a larger code cache "
+            "makes this rarer.",
             amount(report, guessed));
 }
 

@@ -4,10 +4,17 @@
 #include <string.h>
 #include <unistd.h>
 
+static int exit_status = 1;
+
+void memory_set_exit_status(int status)
+{
+    exit_status = status;
+}
+
 void memory_exhausted(void)
 {
     fputs("hotasm: out of memory; raise the memory limit, or work on a smaller recording\n", stderr);
-    _exit(125);
+    _exit(exit_status);
 }
 
 static void *checked(void *block)

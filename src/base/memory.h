@@ -31,6 +31,7 @@
 
 /* Running out of memory is the one failure that ends the process outside cli. */
 _Noreturn void memory_exhausted(void);
+void memory_set_exit_status(int status);
 
 NEVER_NULL void *memory_zeroed(size_t count, size_t size);
 NEVER_NULL void *memory_resize(void *block, size_t count, size_t size);

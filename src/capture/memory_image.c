@@ -8,8 +8,8 @@
 
 enum { IMAGE_SIZE_LIMIT = 256 << 20, HEADER_LIMIT = 64, PAGE = 4096, HEADER_SEARCH_PAGES = 4 };
 
-static const char section_names[] = "\0.text\0.dynstr\0.dynsym\0.eh_frame\0.shstrtab";
-enum { NAME_TEXT = 1, NAME_STRINGS = 7, NAME_SYMBOLS = 15, NAME_UNWIND = 23, NAME_NAMES = 33 };
+static const char section_names[] = "\0.text\0.dynstr\0.dynsym\0.eh_frame\0.shstrtab\0.note";
+enum { NAME_TEXT = 1, NAME_STRINGS = 7, NAME_SYMBOLS = 15, NAME_UNWIND = 23, NAME_NAMES = 33, NAME_NOTE = 43 };
 
 struct image {
     Elf64_Ehdr header;
@@ -134,6 +134,9 @@ static void add_sections(struct image *image)
     for (const Elf64_Phdr *segment = image->segments; segment < image->segments + image->header.e_phnum; segment++) {
         if (segment->p_type == PT_DYNAMIC)
             add_symbols(image, segment, 1);
+        if (segment->p_type == PT_NOTE)
+            add_section(image, NAME_NOTE, SHT_NOTE, segment->p_vaddr, segment->p_filesz)->sh_addralign =
+                segment->p_align;
         if (segment->p_type == PT_GNU_EH_FRAME)
             add_unwind_tables(image, segment);
     }

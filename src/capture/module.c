@@ -48,7 +48,7 @@ uint64_t module_id(const struct module *module)
     return module->id;
 }
 
-bool module_has_file(const struct module *module)
+const struct elf_file *module_file(const struct module *module)
 {
     return module->file;
 }

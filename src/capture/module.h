@@ -12,7 +12,8 @@ NEVER_NULL struct module *module_new(uint64_t id, const char *path, struct elf_f
 
 uint64_t module_id(const struct module *module);
 
-bool module_has_file(const struct module *module);
+/* NULL if it has none. */
+const struct elf_file *module_file(const struct module *module);
 
 /* False if it has no file, or if the file has been written to since. */
 bool module_is_readable(const struct module *module);

@@ -1,9 +1,12 @@
 #include "capture/module_set.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "capture/system.h"
 
 #define DELETED " (deleted)"
+
+enum { COMPARED_SIZE = 256 << 10 };
 
 static bool is_anonymous(const char *path)
 {
@@ -12,6 +15,19 @@ static bool is_anonymous(const char *path)
         if (text_starts_with(path, prefixes[i]))
             return true;
     return *path != '/' && strcmp(path, "[vdso]") != 0;
+}
+
+/* A file that we do not hold open can give up its inode to another, which only the code itself then tells apart. */
+static bool inode_was_reused(const struct elf_file *file, const struct mapping_event *mapping)
+{
+    if (file->fd >= 0 || !mapping->inode || mapping->file_offset >= file->image.size)
+        return false;
+    const GElf_Phdr *segment = elf_file_segment_at_offset(file, mapping->file_offset);
+    uint64_t end = MIN(segment ? segment->p_offset + segment->p_filesz : 0, file->image.size);
+    size_t size = MIN(MIN(saturating_subtract(end, mapping->file_offset), mapping->size), COMPARED_SIZE);
+    AUTO_FREE uint8_t *now = memory_zeroed(size, 1);
+    return system_read_memory(mapping->pid, mapping->address, now, size) &&
+           memcmp(now, file->image.data + mapping->file_offset, size) != 0;
 }
 
 struct module *module_set_find(struct module_set *set, const struct mapping_event *mapping)
@@ -24,7 +40,7 @@ struct module *module_set_find(struct module_set *set, const struct mapping_even
     if (*mapping->path == '[')
         version = mapping->address > UINT32_MAX; /* A 32-bit process has a vdso of its own. */
     struct module *known = map_get_pointer(&set->by_identity, place, version);
-    if (known && module_is_readable(known))
+    if (known && module_is_readable(known) && !inode_was_reused(module_file(known), mapping))
         return known;
 
     AUTO_FREE char *path = string_format("%.*s", (int)length, mapping->path);
@@ -32,7 +48,7 @@ struct module *module_set_find(struct module_set *set, const struct mapping_even
     AUTO_POINTER(error_free) struct error *problem = system_open_mapped_file(mapping, path, &file);
     if (!file && (!problem || (text_starts_with(path, "/memfd:") && !mapping->build_id.size)))
         return NULL;
-    if (!file && known && !module_has_file(known))
+    if (!file && known && !module_file(known))
         return known;
     struct module *module =
         module_new(MODULE_FIRST_FILE + set->all.count, path, file, problem ? problem->message : NULL);

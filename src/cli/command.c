@@ -43,6 +43,7 @@ struct error *command_check_target(const struct command *command, char *const *w
 
 bool command_parse(const struct command *command, char **words, void *settings, struct arguments *rest, int *status)
 {
+    memory_set_exit_status(command->runs_program ? EXIT_OWN_FAILURE : EXIT_FAILED);
     struct error *error = options_parse(words, command->groups, command->runs_program, settings, rest);
     *status = error ? command_fail_usage(command, error) : 0;
     if (!*status && rest->wants_help) {

@@ -14,7 +14,7 @@ bool destination_is_standard_output(const char *path)
 
 struct error *destination_open(struct destination *destination, const char *path)
 {
-    return destination_is_standard_output(path) ? NULL : output_file_create(&destination->file, path, 0666);
+    return destination_is_standard_output(path) ? NULL : output_file_create(&destination->file, path, 0666, false);
 }
 
 struct error *destination_probe(const char *path)
@@ -69,7 +69,7 @@ struct error *destination_write(struct destination *destination, struct bytes re
     if (failure)
         return file->path ? error_system(failure, "cannot write \"%s\"", file->path)
                           : error_system(failure, "cannot write to standard output");
-    return output_file_commit(file, false);
+    return output_file_commit(file);
 }
 
 void destination_close(struct destination *destination)

@@ -32,6 +32,7 @@ struct session {
 static struct error *prepare_launch(struct session *session)
 {
     const struct session_options *options = session->options;
+    TRY(runtimes_check_name(options->runtime));
     launch_plan_init(&session->plan, options->command);
     TRY(workspace_create(&session->workspace));
     TRY(mark_file_open(&session->marks, &session->workspace));
@@ -66,7 +67,7 @@ static struct error *prepare_attach(struct session *session)
 static struct error *prepare(struct session *session)
 {
     const struct session_options *options = session->options;
-    TRY(output_file_create(&session->output, options->output, 0600));
+    TRY(output_file_create(&session->output, options->output, 0600, true));
     struct writer *writer = writer_new(session->output.fd, options->output, MICROSECOND);
     session->sink = (struct sample_sink){writer, capture_new(writer), 0, TIME_NEVER};
     TRY(options->pid ? prepare_attach(session) : prepare_launch(session));
@@ -196,7 +197,7 @@ static struct error *run(struct session *session, struct session_result *result)
     struct error *error = target_release(&session->target);
     result->could_not_start = error;
     TRY(error);
-    TRY(output_file_commit(&session->output, true));
+    TRY(output_file_commit(&session->output));
     result->has_recording = true;
     error = sample(session);
     error = error ? error : finish(session);

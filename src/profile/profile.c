@@ -116,6 +116,10 @@ struct error *profile_add(struct profile *profile, struct reader *reader, const 
     AUTO(map_free) struct map columns = {0};
     AUTO(vector_free) window_list windows = {0};
     contents_read(&contents, reader, profile);
+    if (reader_health(reader).exceeds_limits)
+        return error_new("\"%s\" has a frame that would unpack past the format's limits (%d MiB, and %d times its "
+                         "size); hotasm did not write it, so record again",
+                         name, FRAME_SIZE_LIMIT >> 20, EXPANSION_LIMIT);
     struct error *mismatch = match_machine(profile, &contents);
     mismatch = mismatch ? mismatch : match_events(profile, &contents, &columns);
     TRY(error_advice(error_context(mismatch, "cannot merge \"%s\"", name), "report on it by itself"));

@@ -81,8 +81,10 @@ struct error *reader_open_bytes(struct bytes contents, const char *name, struct 
 
 static bool decompress(struct reader *reader, struct bytes stored, size_t plain_size)
 {
-    if (plain_size > FRAME_SIZE_LIMIT)
+    if (plain_size > FRAME_SIZE_LIMIT || plain_size > stored.size * EXPANSION_LIMIT) {
+        reader->health.exceeds_limits = true;
         return false;
+    }
     uint8_t *plain = buffer_reserve(&reader->frame, plain_size);
     if (ZSTD_decompressDCtx(reader->decompressor, plain, plain_size, stored.data, stored.size) != plain_size)
         return false;

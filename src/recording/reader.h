@@ -9,7 +9,8 @@ struct reader;
 /* What a complete pass could not read. */
 struct reader_health {
     uint64_t damaged_frames, damaged_records;
-    bool ended; /* False if the recording was cut short, or is still being written. */
+    bool exceeds_limits; /* An intact frame would unpack to more than any writer makes. It counts as damaged too. */
+    bool ended;          /* False if the recording was cut short, or is still being written. */
 };
 
 /* "-" is standard input. A file that is still growing is read as it was when opened. */

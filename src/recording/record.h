@@ -10,6 +10,7 @@
 /* Limits, each far above anything real, that keep a hostile file from using up memory. */
 enum {
     FRAME_SIZE_LIMIT = 64 << 20,
+    EXPANSION_LIMIT = 100, /* Of a frame, over its size in the file. The writer pads to keep within it. */
     CODE_SIZE_LIMIT = 16 << 20,
     NAME_LENGTH_LIMIT = 64 << 10,
     INLINE_DEPTH_LIMIT = 1024,

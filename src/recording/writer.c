@@ -6,7 +6,7 @@
 
 #include <zstd.h>
 
-enum { FRAME_TARGET_SIZE = 1 << 20, SAMPLES_PER_FRAME = 1 << 16, COMPRESSION_LEVEL = 1 };
+enum { FRAME_TARGET_SIZE = 1 << 20, SAMPLES_PER_FRAME = 1 << 16, COMPRESSION_LEVEL = 1, SKIPPABLE_HEADER_SIZE = 8 };
 
 struct writer {
     int fd;
@@ -48,16 +48,28 @@ static void encode_samples(struct writer *writer)
     map_free(&writer->stream_numbers);
 }
 
+/* With one of zstd's skippable frames. Returns the new size. */
+static size_t pad_to_expansion_limit(uint8_t *body, size_t stored, size_t plain)
+{
+    if (plain <= stored * EXPANSION_LIMIT)
+        return stored;
+    const uint32_t header[] = {ZSTD_MAGIC_SKIPPABLE_START, (uint32_t)(plain / EXPANSION_LIMIT - stored)};
+    memcpy(body + stored, header, sizeof header);
+    memset(body + stored + sizeof header, 0, header[1]);
+    return stored + sizeof header + header[1];
+}
+
 static void encode_frame(struct writer *writer)
 {
     struct buffer *records = &writer->records, *output = &writer->output;
     if (writer->sequence)
         buffer_add(records, writer->preamble.data, writer->preamble.size);
-    size_t bound = ZSTD_compressBound(records->size);
+    size_t bound = ZSTD_compressBound(records->size) + SKIPPABLE_HEADER_SIZE;
     uint8_t *header = buffer_reserve(output, FRAME_HEADER_SIZE + bound), *body = header + FRAME_HEADER_SIZE;
     size_t stored = ZSTD_compressCCtx(writer->compressor, body, bound, records->data, records->size, COMPRESSION_LEVEL);
     if (ZSTD_isError(stored))
         memory_exhausted();
+    stored = pad_to_expansion_limit(body, stored, records->size);
     buffer_add(output, FRAME_MAGIC, FRAME_MAGIC_SIZE);
     buffer_add_u32(output, writer->sequence++);
     buffer_add_u32(output, (uint32_t)stored);

@@ -114,6 +114,21 @@ class Report(dict):
                     assert sum(each[field][index] for each in region["instructions"]) == region["samples"][index]
 
 
+def stolen_ticks():
+    return int(Path("/proc/stat").read_text().split()[8])
+
+
+def matching_truth(points, profile, table="methods"):
+    """A thread's own clock runs on while a VM's host pauses it, but samples do not; such a run is taken again."""
+    for _ in range(4):
+        before = stolen_ticks()
+        report = profile()
+        if stolen_ticks() == before or max(map(abs, report.truth_errors(table).values())) <= points:
+            break
+    report.assert_matches_truth(points, table)
+    return report
+
+
 class Lab:
     """A folder that any user may write to, with an installed hotasm to run in it."""
 

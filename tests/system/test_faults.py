@@ -3,12 +3,14 @@ import os
 import random
 import re
 import signal
+import struct
 import time
+import zlib
 from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, Report, needs_root, once, slow, wait_until
+from harness import AS_PLAIN_USER, ROOT, Report, matching_truth, needs_root, once, slow, wait_until
 
 ALL = bool(os.environ.get("HOTASM_TEST_ALL"))
 samplers = pytest.mark.parametrize("sampler", ["perf", "timer"])
@@ -83,18 +85,35 @@ def test_cut_and_flipped_recordings_are_never_shown_as_good(lab, classes):
 @samplers
 @pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["as-is", "plain-user"])
 def test_deleted_libraries_at_one_address_each_keep_their_own_code(lab, sampler, prefix):
-    for name in ("first", "second"):
-        lab.cc("plugin.c", "-shared", "-fPIC", f"-DNAME={name}", output=name)
-    report = lab.profile(lab.cc("loader.c"), "first", "second", record=["--sampler", sampler], prefix=prefix)
+    def profile():
+        for name in ("first", "second"):
+            lab.cc("plugin.c", "-shared", "-fPIC", f"-DNAME={name}", output=name)
+        return lab.profile(lab.cc("loader.c"), "first", "second", record=["--sampler", sampler], prefix=prefix)
+
+    report = matching_truth(4, profile)
     assert len(set(re.findall(r"at (\w+)", report.output))) == 1
-    report.assert_matches_truth(4)
     assert "shr" in report.mnemonics("first") and report.share("sources", name="libplugin.so") > 80
+
+
+@once
+def test_files_past_the_limits_are_refused_quickly_under_a_memory_cap(lab):
+    def frame(plain_size, body):
+        header = b"\xf7hfr" + struct.pack("<4I", 0, len(body), plain_size, zlib.crc32(body))
+        return header + struct.pack("<I", zlib.crc32(header)) + body
+
+    # A zstd frame of 400 blocks, each of which is one byte repeated 128 Ki times.
+    bomb = b"\x28\xb5\x2f\xfd\x00\x58" + b"\x02\x00\x10\x04" * 399 + b"\x03\x00\x10\x04"
+    start = (ROOT / "tests/data/format-1.hotasm").read_bytes()[:16]
+    for contents in (frame(400 << 17, bomb) * 1000, frame(2 ** 32 - 1, bytes(1 << 20))):
+        (lab.folder / "huge").write_bytes(start + contents)
+        refusal = lab.hotasm("report", "huge", status=1, prefix=["prlimit", f"--as={48 << 20}", "--cpu=5"])
+        assert "past the format's limits" in refusal.stderr
 
 
 def test_program_rebuilt_between_two_runs_is_two_programs(lab):
     one, two = lab.cc("split.c"), lab.cc("family.c")
-    report = lab.profile("sh", "-c", f"cp {one} a; ./a 0.4; cp {two} a; ./a again", prefix=AS_PLAIN_USER)
-    report.assert_matches_truth(4)
+    report = matching_truth(4, lambda: lab.profile(
+        "sh", "-c", f"cp {one} a; ./a 0.4; cp {two} a; ./a again", prefix=AS_PLAIN_USER))
 
 
 @samplers

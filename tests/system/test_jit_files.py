@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, needs_root, once
+from harness import AS_PLAIN_USER, matching_truth, needs_root, once
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the test programs generate x86-64 code")
 
@@ -21,21 +21,6 @@ def multipliers(report, method):
 def assert_shows_own_code(report):
     for name in report.truth():
         assert multipliers(report, name) == {int(name.split("_")[1])}, name
-
-
-def stolen_ticks():
-    return int(Path("/proc/stat").read_text().split()[8])
-
-
-def matching_truth(points, profile):
-    """A thread's own clock runs on while a VM's host pauses it, but samples do not; such a run is taken again."""
-    for _ in range(4):
-        before = stolen_ticks()
-        report = profile()
-        if stolen_ticks() == before or max(map(abs, report.truth_errors().values())) <= points:
-            break
-    report.assert_matches_truth(points)
-    return report
 
 
 @pytest.fixture

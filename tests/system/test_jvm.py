@@ -3,15 +3,15 @@ import zipfile
 
 import pytest
 
-from harness import AS_PLAIN_USER, JDK_VERSIONS, ROOT, SANITIZED, check_call, jdk, line_of, needs_root, once
+from harness import AS_PLAIN_USER, JDK_VERSIONS, ROOT, SANITIZED, check_call, jdk, line_of, matching_truth, needs_root, once
 
 every_jdk = pytest.mark.parametrize("version", [17] if SANITIZED else JDK_VERSIONS)
 
 
 @every_jdk
 def test_split_has_its_true_shares_with_compiled_code(lab, classes, version):
-    report = lab.profile(jdk(version) / "bin/java", "-cp", classes, "Split", 3, record=["-F", 2999])
-    report.assert_matches_truth(2, "innermost")
+    report = matching_truth(2, lambda: lab.profile(
+        jdk(version) / "bin/java", "-cp", classes, "Split", 3, record=["-F", 2999]), "innermost")
     hottest = report["regions"][0]
     assert (hottest["method"], hottest["signature"], hottest["source"], hottest["tier"]) == (
         "Split::large", "(J)J", "c2", 4)

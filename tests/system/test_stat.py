@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import AS_PLAIN_USER, ROOT, check_call, needs_root, once
+from harness import AS_PLAIN_USER, ROOT, check_call, matching_truth, needs_root, once
 
 
 def stat(lab, *arguments, **options):
@@ -66,9 +66,8 @@ def test_hardware_counters_are_sampled_and_give_ipc(lab):
         pytest.skip("this machine has no PMU")
     program = lab.cc("split.c")
     assert "ipc" in [figure["name"] for figure in stat(lab, "--", program, 0.2)["derived"]]
-    report = lab.profile(program, 2, record=["-F", 3001])
+    report = matching_truth(3, lambda: lab.profile(program, 2, record=["-F", 3001]))
     assert report["events"][0]["name"] == "cycles"
-    report.assert_matches_truth(3)
 
 
 @needs_root

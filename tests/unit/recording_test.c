@@ -159,8 +159,19 @@ TEST(a_frame_that_is_cut_out_or_repeated_is_noticed)
     }
 }
 
-RUN_TESTS(CASE(samples_read_back_equal), CASE(every_record_type_reads_back_equal),
-          CASE(records_of_other_releases_are_read_as_far_as_they_are_known),
+TEST(code_that_compresses_beyond_the_expansion_limit_still_reads_back)
+{
+    static const uint8_t zeros[1 << 20];
+    for (size_t size = 1000; size <= sizeof zeros; size += size / 3) {
+        struct draft draft = draft_new(0);
+        draft_add_code(&draft, (struct code_record){.name = "m", .pid = 1}, (struct bytes){zeros, size});
+        AUTO_POINTER(report_discard) struct report *report = report_from_draft(&draft, NULL, NULL);
+        assert_int_equal(report->profile->codes.items[0]->bytes.size, size);
+    }
+}
+
+RUN_TESTS(CASE(code_that_compresses_beyond_the_expansion_limit_still_reads_back), CASE(samples_read_back_equal),
+          CASE(every_record_type_reads_back_equal), CASE(records_of_other_releases_are_read_as_far_as_they_are_known),
           CASE(line_tables_read_back_equal_up_to_the_depth_limit),
           CASE(every_prefix_is_refused_or_gives_its_whole_frames_and_says_truncated),
           CASE(a_flipped_bit_loses_only_its_frame_and_says_so), CASE(a_frame_that_is_cut_out_or_repeated_is_noticed))

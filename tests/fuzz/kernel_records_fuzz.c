@@ -1,0 +1,20 @@
+/* The input as a record of a perf ring, and as a line of /proc/PID/maps, which a timer agent may send. */
+#include "fuzz.h"
+
+#include "formats/perf_record.h"
+#include "formats/proc_maps.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct cursor input = cursor_over((struct bytes){data, size});
+    uint64_t sample_type = cursor_u32(&input);
+    struct perf_record record;
+    if (perf_record_parse(cursor_rest(&input), sample_type, &record) && record.kind == PERF_MAPPING) {
+        touch(record.mapping.path, strlen(record.mapping.path));
+        touch(record.mapping.build_id.data, record.mapping.build_id.size);
+    }
+    AUTO_FREE char *line = memcpy(memory_zeroed(size + 1, 1), data, size);
+    struct mapping_event mapping;
+    REQUIRE(!proc_maps_parse_line(line, &mapping) || (mapping.size && *mapping.path));
+    return 0;
+}
