@@ -10,6 +10,7 @@ enum { FEW_SAMPLES = 1000, REASON_LIMIT = 5 };
 
 /* Below this, the difference between CPU time and samples is the part of a period that each thread ends with. */
 #define NOTABLE_UNSAMPLED_SHARE 0.05
+#define NOTABLE_COMPILATION_SHARE 0.01
 
 PRINTF_LIKE(3, 4) static void add(struct report *report, const char *code, const char *format, ...)
 {
@@ -353,15 +354,22 @@ static void check_sampler(struct report *report)
         profile->sampler_reason ? profile->sampler_reason : "", profile->sampler_reason ? "." : "");
 }
 
+/* A harness nearly always gets a method or two of its own compiled. That is in the report's head, and no warning. */
 static void check_warm_up(struct report *report)
 {
     const struct profile *profile = report->profile;
     uint64_t compiled = profile->activities[ACTIVITY_COMPILATION].count;
-    if (profile->selection.window && compiled)
+    double busy = (double)profile->activities[ACTIVITY_COMPILATION].time / fmax((double)profile->selected_duration, 1),
+           late = 0;
+    vector_each (region, &report->regions)
+        late += region->code->is_late && region->code->kind == KIND_JIT ? report_share(report, region->tally, 0) : 0;
+    if (profile->selection.window && compiled &&
+        (late >= NOTABLE_COMPILATION_SHARE || busy >= NOTABLE_COMPILATION_SHARE))
         add(report, "still-compiling",
-            "The JIT compiled %s method%s during the measurement, so the code may not have been steady. Warm up for "
-            "longer.",
-            text_count(compiled).text, plural(compiled));
+            "The JIT compiled %s method%s during the measurement, and %s of the samples are in code that is newer than "
+            "its "
+            "start, so the code was not steady. Warm up for longer.",
+            text_count(compiled).text, plural(compiled), text_share(late, 1).text);
 }
 
 static void add_recorded(struct report *report)

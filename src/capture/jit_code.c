@@ -6,7 +6,11 @@
 
 enum { CELL_SIZE = 64, REREAD_FACTOR = 8, REREAD_INTERVAL_LIMIT = 2048, ENTRY_PATCH_SIZE = 5 };
 
+/* Several times the largest code cache, with its lines. Only a program that lies gets there. */
+#define HELD_LIMIT (UINT64_C(2) << 30)
+
 struct blob {
+    size_t storage_size;
     struct code_record code; /* Its id is 0 until it is stored. */
     uint64_t unload_time;
     uint64_t samples, reread_at;
@@ -29,7 +33,8 @@ static struct blob *blob_new(const struct code_load *load)
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         size += strlen(texts[i]) + 1;
     struct blob *blob = memory_resize(NULL, size, 1);
-    *blob = (struct blob){.code = load->code, .unload_time = TIME_NEVER, .reread_at = REREAD_FACTOR};
+    *blob =
+        (struct blob){.storage_size = size, .code = load->code, .unload_time = TIME_NEVER, .reread_at = REREAD_FACTOR};
     uint8_t *next = blob->storage;
     blob->bytes = place(&next, load->bytes.data, load->bytes.size);
     blob->lines = (struct bytes){place(&next, load->lines.data, load->lines.size), load->lines.size};
@@ -42,7 +47,9 @@ static struct blob *blob_new(const struct code_load *load)
 static void name_address(void *context, uint64_t address, struct buffer *out)
 {
     struct jit_code *jit = context;
-    const struct blob *blob = range_map_at(&jit->blobs, address);
+    /* Most addresses that a scan offers are no addresses at all. */
+    const struct blob *blob =
+        address >= jit->lowest && address < jit->highest ? range_map_at(&jit->blobs, address) : NULL;
     if (!blob) {
         jit->native_namer.name(jit->native_namer.context, address, out);
     } else if (blob->unload_time == TIME_NEVER) {
@@ -147,12 +154,25 @@ void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets
         struct blob *replaced = old->value;
         end_life(jit, replaced, load->code.time);
         range_map_clear(&jit->blobs, old->start, old->end);
+        jit->held -= replaced->storage_size;
         free(replaced);
     }
+    if (jit->held > HELD_LIMIT) {
+        if (!jit->is_full)
+            writer_add_diagnostic(jit->writer, "unknown-code",
+                                  "Process %u described more than 2 GiB of code at once, and the rest has no names. "
+                                  "Profile a smaller run.",
+                                  jit->pid);
+        jit->is_full = true;
+        return;
+    }
     struct blob *blob = blob_new(load);
+    jit->held += blob->storage_size;
     blob->code.pid = jit->pid;
     blob->gets_patched = gets_patched && blob->bytes;
     range_map_set(&jit->blobs, start, end, blob);
+    jit->lowest = jit->highest ? MIN(jit->lowest, start) : start;
+    jit->highest = MAX(jit->highest, end);
     if (may_have_been_sampled(jit, &blob->code))
         store(jit, blob);
 }

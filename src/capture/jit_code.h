@@ -16,7 +16,10 @@ struct jit_code {
     uint32_t pid;
     struct address_namer native_namer;
     struct range_map blobs;
-    struct map last_sampled; /* By small cell of addresses, for loads that are reported after their samples. */
+    size_t held;
+    bool is_full;
+    uint64_t lowest, highest; /* Around all blobs there ever were. */
+    struct map last_sampled;  /* By small cell of addresses, for loads that are reported after their samples. */
 };
 
 /* With `gets_patched`, sampled code is read again from the process, so that calls show their real targets. */

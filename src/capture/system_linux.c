@@ -2,15 +2,18 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "capture/memory_image.h"
 #include "formats/proc_maps.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 enum { SPARE_DESCRIPTORS = 24, IN_MEMORY_SIZE_LIMIT = 512 << 20 };
 
@@ -45,6 +48,18 @@ static bool is_the_mapped_file(const struct elf_file *file, const struct mapping
     return unchanged_for > 1 && !strstr(mapping->path, " (deleted)");
 }
 
+/* The kernel's paths have no links in them. One that has now is the program's doing, and may lead anywhere. */
+static int open_without_links(const char *candidate, const char *path)
+{
+    AUTO_CLOSE int fd = file_open_regular(candidate);
+    AUTO_FREE char *link = string_format("/proc/self/fd/%d", fd);
+    char real[PATH_MAX] = {0};
+    if (fd < 0 || readlink(link, real, sizeof real - 1) < 0 || text_ends_with(real, path))
+        return file_take(&fd);
+    errno = ELOOP;
+    return -1;
+}
+
 /* Each mapped file stays open. Close to the limit on open files, we keep its contents in its place. */
 static struct elf_file *spare_descriptor(struct elf_file *file)
 {
@@ -68,7 +83,8 @@ struct error *system_open_mapped_file(const struct mapping_event *mapping, const
     const char *const candidates[] = {path, in_root, by_address, program};
     int failure = 0;
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        int fd = file_open_regular(candidates[i]);
+        bool named_alike = candidates[i] == path || candidates[i] == in_root;
+        int fd = named_alike ? open_without_links(candidates[i], path) : file_open_regular(candidates[i]);
         if (fd < 0 && i == 0)
             failure = errno;
         struct stat status;
@@ -76,7 +92,6 @@ struct error *system_open_mapped_file(const struct mapping_event *mapping, const
         AUTO_POINTER(elf_file_free) struct elf_file *opened = elf_file_from_fd(fd);
         if (!opened && same_inode)
             return NULL;
-        bool named_alike = candidates[i] == path || candidates[i] == in_root;
         if (opened && (named_alike || same_inode || mapping->build_id.size) && is_the_mapped_file(opened, mapping)) {
             *file = spare_descriptor(TAKE(opened));
             return NULL;

@@ -110,6 +110,12 @@ static void add_times(struct profile *profile, const struct contents *contents, 
                                     has_split ? sum->user + more.user : 0, has_split ? sum->kernel + more.kernel : 0};
 }
 
+static bool is_late(const struct code_record *code, const window_list *windows)
+{
+    return !code->module && code->lateness != UINT64_MAX && !(code->flags & CODE_UNTIMED) && windows->count &&
+           code->time > windows->items->start;
+}
+
 struct error *profile_add(struct profile *profile, struct reader *reader, const char *name)
 {
     AUTO(contents_free) struct contents contents = {0};
@@ -130,7 +136,7 @@ struct error *profile_add(struct profile *profile, struct reader *reader, const 
     add_times(profile, &contents, &windows, last_sample);
     /* Code without samples can still be listed. */
     vector_each (stored, &contents.codes)
-        code_for_stored(profile, &contents, *stored);
+        code_for_stored(profile, &contents, *stored)->is_late = is_late(&(*stored)->record, &windows);
     profile->recording_count++;
     return NULL;
 }

@@ -24,7 +24,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         enum jitdump_status status = jitdump_parse(&dump, rest, &entry);
         if (status == JITDUMP_PARSED)
             step = entry.size;
-        else if (status != JITDUMP_CORRUPT || !dump.has_header || !jitdump_find_load(&dump, rest, &step))
+        else if (status == JITDUMP_CORRUPT && dump.has_header &&
+                 jitdump_find_load(&dump, (struct bytes){rest.data + 1, rest.size - 1}, &step))
+            step++;
+        else
             break;
         REQUIRE(step && step <= rest.size);
         if (status == JITDUMP_PARSED && entry.kind == JITDUMP_LOAD)

@@ -18,6 +18,13 @@ IS_ROOT = os.geteuid() == 0
 JDK_VERSIONS = [8, 11, 17, 21, 25]
 AS_PLAIN_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] if IS_ROOT else []
 
+
+def as_stranger(number):
+    """A user that no other test has, whose locked memory is only what perf events grant to everyone."""
+    user = ["setpriv", f"--reuid={54320 + number}", "--regid=65534", "--clear-groups"] if IS_ROOT else []
+    return ["prlimit", "--memlock=0", *user]
+
+
 needs_root = pytest.mark.skipif(not IS_ROOT, reason="needs root")
 once = pytest.mark.skipif(SANITIZED, reason="adds nothing under the sanitizers")
 slow = pytest.mark.skipif(SANITIZED or not os.environ.get("HOTASM_TEST_ALL"), reason="slow: ./dev test --all")

@@ -117,7 +117,8 @@ def test_jvm_with_its_own_pids_mounts_and_clock_is_attached_to_twice(lab, busy_j
     for _ in range(2):
         report = attach(lab, child_of(jvm), "--sampler", sampler)
         assert report.share("sources", name="c2") > 80 and not report.diagnostic("clock-mismatch")
-    assert not [name for name in os.listdir(f"/proc/{child_of(jvm)}/root/tmp") if re.match(r"hotasm-run|\.attach", name)]
+    left = os.listdir(f"/proc/{child_of(jvm)}/root/tmp")
+    assert not [name for name in left if name.startswith(("hotasm-run", ".attach"))]
     assert_unharmed(jvm)
 
 

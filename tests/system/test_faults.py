@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, ROOT, Report, matching_truth, needs_root, once, slow, wait_until
+from harness import AS_PLAIN_USER, ROOT, Report, as_stranger, matching_truth, needs_root, once, slow, wait_until
 
 ALL = bool(os.environ.get("HOTASM_TEST_ALL"))
 samplers = pytest.mark.parametrize("sampler", ["perf", "timer"])
@@ -112,8 +112,8 @@ def test_files_past_the_limits_are_refused_quickly_under_a_memory_cap(lab):
 
 def test_program_rebuilt_between_two_runs_is_two_programs(lab):
     one, two = lab.cc("split.c"), lab.cc("family.c")
-    report = matching_truth(4, lambda: lab.profile(
-        "sh", "-c", f"cp {one} a; ./a 0.4; cp {two} a; ./a again", prefix=AS_PLAIN_USER))
+    script = f"cp {one} a; ./a 0.4; cp {two} a; ./a again"
+    assert len(matching_truth(4, lambda: lab.profile("sh", "-c", script, prefix=AS_PLAIN_USER)).truth()) == 4
 
 
 @samplers
@@ -134,10 +134,9 @@ def test_low_file_limit_loses_no_names(lab, classes):
 @needs_root
 @once
 def test_exhausted_locked_memory_still_gives_a_profile(lab):
-    as_stranger = ["prlimit", "--memlock=0", "setpriv", "--reuid=54321", "--regid=54321", "--clear-groups"]
-    hog = lab.start("record", "-o", "hog", "--", "cat", prefix=as_stranger, stdin=-1)
+    hog = lab.start("record", "-o", "hog", "--", "cat", prefix=as_stranger(2), stdin=-1)
     wait_until((lab.folder / "hog").exists)
-    report = lab.profile(lab.cc("split.c"), 1, prefix=as_stranger)
+    report = lab.profile(lab.cc("split.c"), 1, prefix=as_stranger(2))
     hog.communicate()
     assert report["methods"][0]["name"] == "large" and "locked memory" in report.diagnostic("timer-sampler")
 

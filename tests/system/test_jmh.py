@@ -48,7 +48,7 @@ def test_method_that_runs_only_in_warm_up_gets_no_samples_after_a_slow_set_up(la
     [report] = saved_reports(lab).values()
     assert report.weight(name="probes.Probes::onlyInWarmUp") == 0 < report.weight(name="probes.Probes::measured")
     assert "Hottest Region 1" in text and "2 measurement windows" in text and "onlyInWarmUp" not in text
-    assert "still-compiling" in text
+    assert report.diagnostic("still-compiling") and "still-compiling" in text
     assert lab.report(*lab.folder.glob("*.hotasm")).weight(name="probes.Probes::onlyInWarmUp") > 0
 
 
@@ -82,8 +82,9 @@ def test_every_option_of_perfasm_and_dtraceasm_is_accepted(lab, jmh):
     theirs = set(re.findall(r"^ +(\w+)=<", jmh("-prof", "perfasm:help") + jmh("-prof", "dtraceasm:help"), re.M))
     assert len(theirs) > 20 and theirs <= set(re.findall(r"^ +(\w+)=<", jmh("-prof", "hotasm:help"), re.M))
     text = jmh("phases", *BRIEFLY, "-prof", "hotasm:events=cpu-clock,page-faults;frequency=2000;hotThreshold=0.3;top=1;"
-               "tooBigThreshold=50;printMargin=1;mergeMargin=16;mergeMethods=true;skipInterpreter=true;skipVMStubs=true;"
-               "intelSyntax=true;drawIntraJumps=false;showCounts=norm;saveLogToFile=all.log;sudo=true;length=400")
+               "tooBigThreshold=50;printMargin=1;mergeMargin=16;mergeMethods=true;skipInterpreter=true;"
+               "skipVMStubs=true;intelSyntax=true;drawIntraJumps=false;showCounts=norm;"
+               "saveLogToFile=all.log;sudo=true;length=400")
     assert text.count("hotasm: sudo has no effect") == 1
     assert "Column 2: page-faults" in text and "1 measurement window," in text and "other regions>" in text
     assert re.search(r"imul +r\w+,r", text) and "▸" not in text

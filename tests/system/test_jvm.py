@@ -3,7 +3,8 @@ import zipfile
 
 import pytest
 
-from harness import AS_PLAIN_USER, JDK_VERSIONS, ROOT, SANITIZED, check_call, jdk, line_of, matching_truth, needs_root, once
+from harness import (AS_PLAIN_USER, JDK_VERSIONS, ROOT, SANITIZED, check_call, jdk, line_of, matching_truth,
+                     needs_root, once)
 
 every_jdk = pytest.mark.parametrize("version", [17] if SANITIZED else JDK_VERSIONS)
 

@@ -2,11 +2,10 @@ import os
 import re
 import shutil
 import signal
-import time
 
 import pytest
 
-from harness import AS_PLAIN_USER, check_call, line_of, matching_truth, needs_root, once
+from harness import AS_PLAIN_USER, as_stranger, check_call, line_of, matching_truth, needs_root, once, wait_until
 
 
 @pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["as-is", "plain-user"])
@@ -136,11 +135,10 @@ def test_plain_user_gets_the_kernels_share_and_why_it_has_no_detail(lab):
 
 
 @once
+@needs_root
 def test_samples_lost_while_hotasm_is_stopped_are_counted(lab):
-    small_rings = ["prlimit", "--memlock=0", *AS_PLAIN_USER]
-    process = lab.start("record", "-F", 20000, "--", lab.cc("split.c"), 4, prefix=small_rings)
-    while not (lab.folder / "profile.hotasm").exists():
-        time.sleep(0.01)
+    process = lab.start("record", "-F", 20000, "--", lab.cc("split.c"), 4, prefix=as_stranger(1))
+    wait_until((lab.folder / "profile.hotasm").exists)
     process.send_signal(signal.SIGSTOP)
     truth = [process.stdout.readline() for _ in range(3)]
     process.send_signal(signal.SIGCONT)

@@ -135,7 +135,23 @@ TEST(losses_and_throttling_are_counted)
     assert_contains(diagnostic_of(report, "throttled"), "2 times, for at least 1.00 ms");
 }
 
-RUN_TESTS(CASE(reused_address_goes_to_the_code_live_at_that_time),
+TEST(compiling_is_a_warning_only_if_it_changes_the_measurement)
+{
+    for (uint64_t loaded = 5; loaded < 30; loaded += 20) {
+        struct draft draft = draft_new(0);
+        load(&draft, "m", 1, loaded, 0);
+        mark(&draft, 10, false, 0);
+        mark(&draft, 1000, true, 0);
+        add(&draft, (struct record){RECORD_ACTIVITY, .activity = {ACTIVITY_COMPILATION, 1, 25, 1}});
+        draft_add_sample(&draft, 1, AT, 500);
+        REPORT(report, &draft, &(struct selection){"w"});
+        assert_int_equal(report->profile->activities[ACTIVITY_COMPILATION].count, 1);
+        assert_int_equal(diagnostic_of(report, "still-compiling") != NULL, loaded > 10);
+    }
+}
+
+RUN_TESTS(CASE(compiling_is_a_warning_only_if_it_changes_the_measurement),
+          CASE(reused_address_goes_to_the_code_live_at_that_time),
           CASE(late_load_claims_samples_within_its_bound_and_guesses_are_counted),
           CASE(child_has_its_parents_code_as_of_the_fork_until_it_execs_or_its_pid_is_reused),
           CASE(sample_in_a_file_that_could_not_be_read_is_named_by_offset_with_the_reason),
