@@ -1,4 +1,6 @@
 """What profiling adds to the CPU time of javac, as it compiles the JDK's java.util."""
+import json
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -19,3 +21,6 @@ def run(folder: Path) -> None:
         "hotasm run": [HOTASM, "run", "--", *javac],
         "perf record": ["perf", "record", "-F", "997", "--no-buildid-cache", "--", *javac],
     }, lambda command: cost_of(command, folder).cpu)
+    report = json.loads(subprocess.check_output([HOTASM, "report", "--format=json"], cwd=folder))
+    unknown = sum(row["samples"][0] for row in report["sources"] if row["kind"] == "unknown")
+    print(f"  unknown code: {unknown} of {report['events'][0]['samples']} samples")

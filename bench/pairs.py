@@ -9,6 +9,7 @@ from typing import Callable, NamedTuple, Sequence
 
 ROOT = Path(__file__).resolve().parents[1]
 HOTASM = ROOT / "build/bin/hotasm"
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "hotasm"
 ROUNDS = int(os.environ.get("HOTASM_BENCH_ROUNDS", "7"))
 
 Command = Sequence[object]

@@ -115,8 +115,8 @@ static void check_hot_regions(struct report *report)
         add(report, "no-hot-region", "All regions over the threshold are of the kinds that were to be skipped.");
     else if (hottest > 0)
         add(report, "no-hot-region",
-            "No region reaches the threshold of %g%%: the profile is flat, and its hottest region has %s. "
-            "See it with --threshold %g, or one method with --method.",
+            "No region reaches the threshold of %g%%; the hottest has %s. See it with --threshold %g, or one method "
+            "with --method.",
             report->options.threshold, text_share(hottest, 100).text, floor(hottest * 10) / 10);
 }
 

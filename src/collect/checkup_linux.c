@@ -140,7 +140,7 @@ static void check_probes(struct checkup *checkup)
         lacking(checkup, "probes", "USDT probes need root, or CAP_SYS_ADMIN in a container",
                 geteuid() ? "sudo hotasm trace ..." : "docker run --cap-add SYS_ADMIN ...");
     else if (try_event(PERF_TYPE_SOFTWARE, (struct event_modifiers){.user = true}) ||
-             (syscall(SYS_bpf, -1, NULL, 0) < 0 && errno != EINVAL))
+             (syscall(SYS_bpf, -1, NULL, 0) < 0 && (errno == EPERM || errno == ENOSYS)))
         lacking(checkup, "probes", "bpf or perf_event_open is refused",
                 "docker run --security-opt seccomp=unconfined ...");
     else
@@ -172,8 +172,7 @@ static void check_runtimes(struct checkup *checkup)
                     {"dotnet", "micromamba install -c conda-forge dotnet-sdk"}};
     check_file(checkup, "jvm-agent", "lib/hotasm", "libhotasm-jvm.so", "./dev build");
     check_file(checkup, "jmh-plug-in", "share/hotasm", "hotasm-jmh.jar", "./dev build");
-    check_file(checkup, "mono-module", "lib/hotasm", "libmono-profiler-hotasm.so",
-               "sudo apt-get install libmono-2.0-dev && ./dev build");
+    check_file(checkup, "mono-module", "lib/hotasm", "libmono-profiler-hotasm.so", "./dev build");
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
         AUTO_FREE char *path = path_find_program(runtimes[i].program);
         if (path)

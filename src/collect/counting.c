@@ -150,8 +150,12 @@ static struct error *count(struct counting *counting, struct counting_result *re
         counting->options->pid ? process_command(counting->options->pid) : launch_describe(counting->options->command);
     counts->command = arena_intern(&counts->arena, command);
     TRY(counters_open(counting->options->events, &counting->target, counts, &counting->counters));
-    if (counts->window)
+    if (counts->window) {
         host_ask_for_quick_wakeups();
+        /* A dry run, so that the first mark does not wait for our own page faults. */
+        mark_file_drain(&counting->marks, false, on_mark, counting);
+        take_reading(counting);
+    }
     counting->begun_at = clock_now();
     struct error *error = target_release(&counting->target);
     result->could_not_start = error;

@@ -168,6 +168,9 @@ def test_doctor_gives_a_command_for_what_does_not_work_and_changes_nothing(lab):
         return {finding["name"]: finding for finding in findings}
     usual = checks()
     assert all(usual[name]["ok"] for name in ("perf-sampler", "timer-sampler", "jvm-agent", "java", "decoder"))
+    tracing = lab.start("trace", "--probe", "python:gc*", "--", "/usr/bin/python3", "-V")
+    tracing.communicate()
+    assert usual["probes"]["ok"] == (tracing.returncode == 0)
     assert os.listdir(lab.folder) == ["tmp"] and lab.leftovers() == []
     refused = checks(*lab.refusing_perf())
     assert "PERFMON" in refused["perf-sampler"]["fix"] and refused["timer-sampler"]["ok"]

@@ -48,7 +48,7 @@ def test_method_that_runs_only_in_warm_up_gets_no_samples_after_a_slow_set_up(la
     [report] = saved_reports(lab).values()
     assert report.weight(name="probes.Probes::onlyInWarmUp") == 0 < report.weight(name="probes.Probes::measured")
     assert "Hottest Region 1" in text and "2 measurement windows" in text and "onlyInWarmUp" not in text
-    assert report.diagnostic("still-compiling") and "still-compiling" in text
+    assert report.diagnostic("still-compiling") and "still-compiling" in text and "ForkedMain" not in text
     assert lab.report(*lab.folder.glob("*.hotasm")).weight(name="probes.Probes::onlyInWarmUp") > 0
 
 

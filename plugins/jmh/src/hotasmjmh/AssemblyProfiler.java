@@ -116,7 +116,7 @@ public class AssemblyProfiler extends ForkProfiler {
 
     @Override
     Collection<? extends Result> collect(Trial trial) throws IOException {
-        StringBuilder text = new StringBuilder(trial.heading()).append(tool.run(reportArguments(trial.output)).output);
+        StringBuilder text = new StringBuilder(trial.present(tool.run(reportArguments(trial.output)).output));
         for (SavedFile file : SAVED_FILES) {
             if (file.isWanted(options)) text.append(save(file, trial)).append(System.lineSeparator());
         }

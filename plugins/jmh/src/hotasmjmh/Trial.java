@@ -20,8 +20,9 @@ final class Trial {
         return result.getParams().getForks() > 1;
     }
 
-    /** JMH prints all forks' texts one after another. */
-    String heading() {
-        return isOneOfSeveral() ? String.format("Fork %d of %d%n", fork, result.getParams().getForks()) : "";
+    /** JMH prints all forks' texts one after another. A fork's command line, which hotasm starts with, says nothing. */
+    String present(String text) {
+        String heading = isOneOfSeveral() ? String.format("Fork %d of %d%n", fork, result.getParams().getForks()) : "";
+        return heading + text.replaceFirst("\\A(Profile|Counts) of .*\n", "");
     }
 }
