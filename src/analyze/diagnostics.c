@@ -151,8 +151,8 @@ static void check_losses(struct report *report)
     vector_each (event, &report->profile->events) {
         if (event->lost)
             add(report, "samples-lost",
-                "%s samples of %s were lost (%s), because hotasm could not empty the kernel's buffer in time. "
-                "Shares are of the rest. Lower -F, or leave hotasm a free core.",
+                "%s samples of %s were lost (%s): they came faster than the kernel could take them, or than hotasm "
+                "could read them. Shares are of the rest. Lower -F, or leave hotasm a free core.",
                 text_count(event->lost).text, event->name,
                 text_share((double)event->lost, (double)(event->lost + event->total.samples)).text);
         if (event->throttles)

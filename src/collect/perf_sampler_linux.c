@@ -7,6 +7,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#define LOSS_CHECK_INTERVAL (500 * MILLISECOND)
+
 /* What has been taken from one CPU's ring and not yet delivered. */
 struct backlog {
     struct buffer bytes;
@@ -26,6 +28,7 @@ struct perf_state {
     uint64_t *lost_so_far; /* By descriptor. */
     struct map descriptors_by_id, throttled_since;
     VECTOR(struct queued) queue;
+    uint64_t losses_checked_at;
     int clock_fd;
     uint64_t clock_shift; /* The kernel's times take no notice of our time namespace. */
 };
@@ -227,6 +230,14 @@ static int by_time(const void *left, const void *right)
     return 0;
 }
 
+/* No record tells of the samples that the kernel had no time to take, nor of an overflow at the very end. */
+static void check_losses(struct perf_state *state, uint64_t time)
+{
+    state->losses_checked_at = time;
+    for (size_t i = 0; i < state->setup.cpus.count; i++)
+        count_losses_by_event(state, i, time);
+}
+
 /* Whatever caused a record from before the horizon was written before that too, so it is in some ring by now. */
 static void perf_drain(struct sampler *sampler, uint64_t horizon)
 {
@@ -255,6 +266,8 @@ static void perf_drain(struct sampler *sampler, uint64_t horizon)
     }
     for (size_t i = 0; i < state->setup.cpus.count; i++)
         buffer_drop_front(&state->backlogs[i].bytes, queued_sizes[i]);
+    if (horizon > state->losses_checked_at + LOSS_CHECK_INTERVAL)
+        check_losses(state, horizon);
 }
 
 static uint64_t perf_cpu_time(struct sampler *sampler)
@@ -268,9 +281,7 @@ static void perf_stop(struct sampler *sampler)
     struct perf_state *state = (struct perf_state *)sampler;
     vector_each (descriptor, &state->setup.descriptors)
         ioctl(descriptor->fd, PERF_EVENT_IOC_DISABLE, 0);
-    /* A loss that no record follows is reported in no other way. */
-    for (size_t i = 0; i < state->setup.cpus.count; i++)
-        count_losses_by_event(state, i, state->sink->until);
+    check_losses(state, state->sink->until);
 }
 
 const struct sampler_type perf_sampler = {"perf",     NULL,          perf_open, perf_add_wakeups,
