@@ -15,3 +15,4 @@ string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
 
 add_agent(jvm)
 target_include_directories(hotasm-jvm SYSTEM PRIVATE ${JVMTI_INCLUDE} ${JVMTI_INCLUDE}/${system})
+add_subdirectory(mono)

@@ -23,3 +23,5 @@ add_executable(hotasm ${cli})
 target_link_libraries(hotasm PRIVATE hotasm_core)
 set_target_properties(hotasm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HOTASM_BIN})
 install(TARGETS hotasm DESTINATION bin)
+
+include(${PROJECT_SOURCE_DIR}/cmake/trace.cmake)

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const struct command *const commands[] = {&run_command, &record_command, &report_command};
+static const struct command *const commands[] = {&run_command, &record_command, &report_command, &trace_command};
 
 static void print_overview(FILE *stream)
 {

@@ -1,6 +1,6 @@
 #include "collect/runtimes.h"
 
-static struct error *(*const preparers[])(const struct workspace *, struct launch_plan *) = {jvm_prepare};
+static struct error *(*const preparers[])(const struct workspace *, struct launch_plan *) = {jvm_prepare, mono_prepare};
 
 struct error *runtimes_prepare(const struct workspace *workspace, const char *named, struct launch_plan *plan)
 {

@@ -8,3 +8,4 @@
 struct error *runtimes_prepare(const struct workspace *workspace, const char *named, struct launch_plan *plan);
 
 struct error *jvm_prepare(const struct workspace *workspace, struct launch_plan *plan);
+struct error *mono_prepare(const struct workspace *workspace, struct launch_plan *plan);
