@@ -1,0 +1,9 @@
+/* Sends Mono's methods and trampolines to the collector. */
+#pragma once
+
+#include <mono/metadata/profiler.h>
+
+void code_listen(MonoProfilerHandle handle);
+
+/* Compiled or loaded from an AOT image. A repeat is ignored. */
+void code_send_method(MonoJitInfo *code);

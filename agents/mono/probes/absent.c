@@ -1,0 +1,17 @@
+#include "mono/probes.h"
+
+void probes_start(MonoProfilerHandle handle)
+{
+}
+
+void probes_compile_begin(MonoMethod *method)
+{
+}
+
+void probes_compile_end(MonoMethod *method, bool succeeded)
+{
+}
+
+void probes_gc_event(MonoProfilerGCEvent event, int generation)
+{
+}

@@ -1,0 +1,46 @@
+#include "collect/runtime_mono.h"
+
+#include "base/file.h"
+#include "collect/host.h"
+#include "collect/runtimes.h"
+
+#include <unistd.h>
+
+/* What the loader takes as a separator or a variable in its search path. */
+#define AWKWARD_IN_SEARCH_PATH ":;$"
+
+char *mono_module_path(void)
+{
+    AUTO_FREE char *prefix = host_install_prefix();
+    AUTO_FREE char *path = string_format("%s/lib/hotasm/libmono-profiler-hotasm.so", prefix);
+    return access(path, R_OK) == 0 && !strpbrk(path, AWKWARD_IN_SEARCH_PATH) ? TAKE(path) : NULL;
+}
+
+static void set_joined(struct launch_plan *plan, const char *name, const char *first, char separator,
+                       const char *second)
+{
+    first = first ? first : "";
+    second = second ? second : "";
+    launch_plan_set(plan, name, arena_format(&plan->arena, "%s%.*s%s", first, *first && *second, &separator, second));
+}
+
+/*
+ * Mono takes a module's name and no path, so its folder goes on the loader's. That is never a copy in the workspace:
+ * a daemon keeps the variable after the workspace has gone, and anyone could then put a libc under that name.
+ */
+void mono_load_module(struct launch_plan *plan, const char *inbox)
+{
+    AUTO_FREE char *module = mono_module_path();
+    if (!module)
+        return;
+    AUTO_FREE char *folder = path_folder(module);
+    AUTO_FREE char *option = string_format("--profile=hotasm%s%s", inbox ? ":" : "", inbox ? inbox : "");
+    set_joined(plan, "LD_LIBRARY_PATH", getenv("LD_LIBRARY_PATH"), ':', folder);
+    set_joined(plan, "MONO_ENV_OPTIONS", option, ' ', getenv("MONO_ENV_OPTIONS"));
+}
+
+struct error *mono_prepare(const struct workspace *workspace, struct launch_plan *plan)
+{
+    mono_load_module(plan, workspace->inbox);
+    return NULL;
+}
