@@ -1,0 +1,38 @@
+/* What hotasm and its BPF program (bpf/trace.bpf.c) share. */
+#pragma once
+
+#include <linux/types.h>
+
+enum { TRACE_ARGUMENT_LIMIT = 12, TRACE_STRING_LIMIT = 2048, TRACE_SITE_LIMIT = 16384 };
+
+#define TRACE_NO_STRING (~0ULL)
+
+enum trace_read { READ_NOTHING, READ_NUMBER, READ_STRING, READ_COUNTED_STRING };
+
+/* See struct usdt_argument. */
+struct trace_argument {
+    __s64 offset;
+    __s16 base, index;
+    __u8 read, in_memory, size, scale;
+};
+
+/* A probe's cookie is the traced pid, shifted up by 32 bits, and its site's number. */
+struct trace_site {
+    __u64 count;
+    struct trace_argument arguments[TRACE_ARGUMENT_LIMIT];
+};
+
+/* Followed by a __u64 for each argument, and then the strings. A string's __u64 is its length, or TRACE_NO_STRING. */
+struct trace_record {
+    __u64 time;
+    __u32 pid, tid, site;
+    __u32 dropped;    /* So far. */
+    __u32 unreadable; /* A bit for each argument. */
+    __u32 size;       /* Of what follows. */
+};
+
+struct trace_state {
+    __u64 pid_namespace; /* Its inode number. Pids are given as hotasm sees them. */
+    __u64 wake_level;    /* The bytes in the ring that are worth a wakeup. */
+    __u64 dropped;
+};
