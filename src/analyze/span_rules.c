@@ -43,6 +43,9 @@ static bool is_known(const char *begin, const char *end)
 
 void span_rules_find(const char *probe, struct arena *arena, span_rules *rules)
 {
+    /* These give the sizes of each pool before a collection and after it, and time nothing. */
+    if (text_starts_with(probe, "hotspot:mem-pool-gc-"))
+        return;
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (text_equal(known[i].begin, probe) || text_equal(known[i].end, probe))
             vector_push(rules, known[i]);
@@ -70,8 +73,9 @@ static void add_value(const struct probe_value *value, struct buffer *out)
 void span_rule_label(const struct span_rule *rule, const struct probe_hit *hit, struct buffer *out)
 {
     for (size_t i = 0; !rule->label && i < hit->count; i++) {
-        buffer_print(out, i ? ", " : "");
+        buffer_print(out, i ? ", " : "(");
         add_value(&hit->values[i], out);
+        buffer_print(out, i + 1 == hit->count ? ")" : "");
     }
     for (const char *at = rule->label; at && *at; at++) {
         if (*at != '{') {

@@ -192,10 +192,11 @@ void trace_targets_close(struct trace_targets *targets)
     uint64_t count = targets->gaps.count;
     targets->gaps.count = 0;
     if (count)
-        trace_notices_add(targets->selection->notices,
-                          "hits may have been missed: %s time%s, a new process or library ran before its probes were "
-                          "in place, for at most %s (%s in process %u); trace that program directly, or name a "
-                          "library with --library",
-                          text_count(count).text, plural(count), text_duration((double)targets->gaps.longest).text,
-                          path_base(targets->gaps.path), targets->gaps.pid);
+        trace_notices_add(
+            targets->selection->notices,
+            "hits may have been missed: in %s case%s, a new process or library ran before its probes were "
+            "in place, for up to %s (%s in process %u); trace that process directly, or name the library with "
+            "--library",
+            text_count(count).text, plural(count), text_duration((double)targets->gaps.longest).text,
+            path_base(targets->gaps.path), targets->gaps.pid);
 }

@@ -41,6 +41,14 @@ namespace Shop {
             for (int i = 0; i < 12000000; i++) kept[i % kept.Length] = new int[8];
         }
 
+        static void ServeLines() {
+            Console.WriteLine("ready");
+            for (string line; (line = Console.ReadLine()) != null;) {
+                if (line == "fail") FailToCompile();
+                if (line == "collect") { GC.Collect(); Console.WriteLine("collected"); }
+            }
+        }
+
         static int Main(string[] args) {
             if (args[0] == "events") {
                 FailToCompile();
@@ -57,6 +65,7 @@ namespace Shop {
                 thread.Join();
             }
             if (args[0] == "constructor") Sink += new Func<int>(ReadSlowValue)();
+            if (args[0] == "wait") ServeLines();
             if (args[0] == "churn") Churn();
             return args[0] == "fail" ? 7 : 0;
         }

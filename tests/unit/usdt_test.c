@@ -1,0 +1,170 @@
+#include "support.h"
+
+#include "formats/probe_providers.h"
+#include "formats/usdt_argument.h"
+#include "formats/usdt_note.h"
+
+enum { RAX = 80, RCX = 88, RDI = 112, RIP = 128, RSP = 152, NONE = USDT_NO_REGISTER };
+
+TEST(operands_give_their_place)
+{
+    static const struct {
+        enum usdt_machine machine;
+        struct usdt_argument expected;
+    } cases[] = {
+        {USDT_X86_64, {"-4@%edi", USDT_REGISTER, 4, 1, true, RDI, NONE}},
+        {USDT_X86_64, {"1@%ah", USDT_REGISTER, 1, 1, false, RAX + 1, NONE}},
+        {USDT_X86_64, {"%rax", USDT_REGISTER, 8, 1, false, RAX, NONE}},
+        {USDT_X86_64, {"-4@$-1", USDT_CONSTANT, 4, 1, true, NONE, NONE, -1}},
+        {USDT_X86_64, {"8@-0x10(%rsp)", USDT_MEMORY, 8, 1, false, RSP, NONE, -16}},
+        {USDT_X86_64, {"2@6(%rax,%rcx,2)", USDT_MEMORY, 2, 2, false, RAX, RCX, 6}},
+        {USDT_X86_64, {"8@(,%rcx,8)", USDT_MEMORY, 8, 8, false, NONE, RCX}},
+        {USDT_X86_64, {"8@16+table(%rip)", USDT_MEMORY, 8, 1, false, RIP, NONE, 16, "table"}},
+        {USDT_X86_64, {"8@n.0+8(%rip)", USDT_MEMORY, 8, 1, false, RIP, NONE, 8, "n.0"}},
+        {USDT_AARCH64, {"-4@x19", USDT_REGISTER, 4, 1, true, 19 * 8, NONE}},
+        {USDT_AARCH64, {"8@[sp, 24]", USDT_MEMORY, 8, 1, false, 31 * 8, NONE, 24}},
+        {USDT_AARCH64, {"8@[x1, x2]", USDT_MEMORY, 8, 1, false, 8, 16}},
+        {USDT_AARCH64, {"-4@-3", USDT_CONSTANT, 4, 1, true, NONE, NONE, -3}},
+    };
+    AUTO(arena_free) struct arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct usdt_argument *expected = &cases[i].expected;
+        struct usdt_arguments parsed;
+        usdt_arguments_parse(expected->text, cases[i].machine, &arena, &parsed);
+        const struct usdt_argument *found = parsed.items;
+        assert_int_equal(parsed.count, 1);
+        assert_int_equal(found->place, expected->place);
+        assert_int_equal(found->size, expected->size);
+        assert_int_equal(found->is_signed, expected->is_signed);
+        assert_int_equal(found->base, expected->base);
+        assert_int_equal(found->index, expected->index);
+        assert_int_equal(found->scale, expected->scale);
+        assert_int_equal(found->offset, expected->offset);
+        assert_string_equal(found->symbol ?: "", expected->symbol ?: "");
+    }
+}
+
+TEST(unknown_forms_are_unreadable_and_spare_their_neighbours)
+{
+    AUTO(arena_free) struct arena arena = {0};
+    struct usdt_arguments parsed;
+    usdt_arguments_parse("8f@%xmm0 8@%xmm1 4@%fs:x@tpoff 8@$.LC0 16@%rax 8@table(%rax) 8@8(%rip) 8@(%eax) 8@%rdi",
+                         USDT_X86_64, &arena, &parsed);
+    assert_int_equal(parsed.count, 9);
+    for (size_t i = 0; i < parsed.count; i++)
+        assert_int_equal(parsed.items[i].place, i == 8 ? USDT_REGISTER : USDT_UNREADABLE);
+}
+
+static void random_text(uint64_t *seed, const char *const *pieces, size_t count, struct buffer *out)
+{
+    out->size = 0;
+    for (uint64_t left = random_below(seed, 14); left; left--)
+        buffer_print(out, pieces[random_below(seed, count)]);
+}
+
+TEST(no_operand_reads_outside_the_registers)
+{
+    static const char *const pieces[] = {"8@", "-4@", "@", "%rax", "%rip", "%",  "(", ")", ",",   "8",   "-",
+                                         "$",  "x",   "3", "[",    "]",    "sp", " ", "+", "999", "\xff"};
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO(buffer_free) struct buffer text = {0};
+    uint64_t seed = 1, readable = 0;
+    for (int round = 0; round < 50000; round++) {
+        random_text(&seed, pieces, COUNT_OF(pieces), &text);
+        struct usdt_arguments parsed;
+        usdt_arguments_parse(buffer_text(&text), round % 2 ? USDT_AARCH64 : USDT_X86_64, &arena, &parsed);
+        for (const struct usdt_argument *each = parsed.items; each < parsed.items + parsed.count; each++) {
+            readable += each->place != USDT_UNREADABLE;
+            assert_in_range(each->size, 1, 8);
+            assert_in_range(each->base + 1, 0, (round % 2 ? 31 * 8 : RSP) + 1);
+            assert_in_range(each->index + 1, 0, (round % 2 ? 31 * 8 : RSP) + 1);
+        }
+    }
+    assert_true(readable > 100);
+}
+
+static void add_note(struct buffer *section, uint32_t type, uint64_t address)
+{
+    static const char strings[] = "app\0tick\0-4@%edi ";
+    buffer_add_u32(section, 8);
+    buffer_add_u32(section, 24 + sizeof strings);
+    buffer_add_u32(section, type);
+    buffer_add_string(section, "stapsdt");
+    buffer_add(section, (uint64_t[]){address, 2, 3}, 24);
+    buffer_add(section, strings, sizeof strings);
+    while (section->size % 4)
+        buffer_add_byte(section, 0);
+}
+
+TEST(damaged_section_gives_the_notes_before_the_damage)
+{
+    AUTO(buffer_free) struct buffer section = {0};
+    add_note(&section, 1, 99);
+    size_t size = section.size;
+    for (uint64_t i = 0; i < 4; i++)
+        add_note(&section, 3, i);
+    uint64_t seed = 2;
+    for (int round = 0; round < 5000; round++) {
+        size_t damage = size + random_below(&seed, 4 * size), kept = round % 2 ? damage : section.size;
+        AUTO_FREE uint8_t *copy = memory_copy(section.data, kept);
+        if (damage < kept)
+            copy[damage] = (uint8_t)random_below(&seed, 256);
+        struct cursor cursor = cursor_over((struct bytes){copy, kept});
+        size_t count = 0, intact = damage / size - 1;
+        for (struct usdt_note note; usdt_note_next(&cursor, &note); count++) {
+            assert_true(strlen(note.provider) + strlen(note.name) + strlen(note.arguments) < kept);
+            if (count < intact) {
+                assert_int_equal(note.address, count);
+                assert_string_equal(note.name, "tick");
+            }
+        }
+        assert_in_range(count, intact, 4);
+    }
+}
+
+TEST(patterns_take_either_spelling_and_types)
+{
+    AUTO(arena_free) struct arena arena = {0};
+    struct probe_pattern pattern;
+    assert_succeeds(probe_pattern_parse("my__app:::job__*( int, strn name,ptr )", &arena, &pattern));
+    assert_string_equal(pattern.glob, "my-app:job-*");
+    assert_string_equal(pattern.provider, "my-app");
+    assert_int_equal(pattern.types.count, 3);
+    assert_int_equal(pattern.types.items[1], TYPE_COUNTED_STRING);
+    assert_fails_with(probe_pattern_parse(":b", &arena, &pattern), "PROVIDER:NAME");
+    assert_fails_with(probe_pattern_parse("a:b(int", &arena, &pattern), "must end");
+    assert_fails_with(probe_pattern_parse("a:b(int,)", &arena, &pattern), "not a type");
+    assert_fails_with(probe_pattern_parse("a:b(int,int,int,int,int,int,int,int,int,int,int,int,int)", &arena, &pattern),
+                      "at most 12");
+}
+
+TEST(pattern_that_parses_means_the_same_when_parsed_again)
+{
+    static const char *const pieces[] = {"a", "a:", ":", "_", "-", "*", "(", ")", "int", "str", ",", " "};
+    AUTO(arena_free) struct arena arena = {0};
+    AUTO(buffer_free) struct buffer text = {0};
+    uint64_t seed = 3, accepted = 0;
+    for (int round = 0; round < 20000; round++) {
+        random_text(&seed, pieces, COUNT_OF(pieces), &text);
+        struct probe_pattern first, second;
+        AUTO_POINTER(error_free) struct error *error = probe_pattern_parse(buffer_text(&text), &arena, &first);
+        if (error)
+            continue;
+        accepted++;
+        assert_succeeds(probe_pattern_parse(first.glob, &arena, &second));
+        assert_string_equal(first.glob, second.glob);
+    }
+    assert_true(accepted > 100);
+}
+
+TEST(known_probe_with_other_arguments_is_not_decoded)
+{
+    AUTO(arena_free) struct arena arena = {0};
+    assert_int_equal(probe_known_types("hotspot:method-compile-end", 9, &arena).count, 5);
+    assert_int_equal(probe_known_types("hotspot:method-compile-end", 8, &arena).count, 0);
+}
+
+RUN_TESTS(CASE(operands_give_their_place), CASE(unknown_forms_are_unreadable_and_spare_their_neighbours),
+          CASE(no_operand_reads_outside_the_registers), CASE(damaged_section_gives_the_notes_before_the_damage),
+          CASE(patterns_take_either_spelling_and_types), CASE(pattern_that_parses_means_the_same_when_parsed_again),
+          CASE(known_probe_with_other_arguments_is_not_decoded))
