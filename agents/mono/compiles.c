@@ -9,6 +9,8 @@
 #include "mono/code.h"
 #include "mono/probes.h"
 
+#include <stdatomic.h>
+
 enum { DEPTH_LIMIT = 128 };
 
 struct compile {
@@ -17,6 +19,9 @@ struct compile {
     unsigned interruptions; /* Compiles and managed calls that are under way inside it. */
     uint64_t resumed, spent;
 };
+
+static MonoProfilerHandle profiler_handle;
+static atomic_bool is_listening;
 
 /* Compiles nest, through wrappers and static constructors. */
 static _Thread_local struct {
@@ -83,13 +88,6 @@ static void on_begin(MonoProfiler *profiler, MonoMethod *method)
     thread.open[thread.depth++] = (struct compile){.method = method, .resumed = now()};
 }
 
-static MonoProfilerCallInstrumentationFlags on_instrumentation_question(MonoProfiler *profiler, MonoMethod *method)
-{
-    if (thread.depth)
-        confirm(innermost());
-    return MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
-}
-
 static void on_done(MonoProfiler *profiler, MonoMethod *method, MonoJitInfo *code)
 {
     finish(method, true);
@@ -105,12 +103,34 @@ static void on_failed(MonoProfiler *profiler, MonoMethod *method)
     finish(method, false);
 }
 
-void compiles_listen(MonoProfilerHandle handle)
+/* With these callbacks, Mono decodes each AOT method's tables as it loads it, which slows mcs by 6%. So they wait. */
+static void listen_to_jit(void)
 {
-    mono_profiler_set_jit_begin_callback(handle, on_begin);
+    mono_profiler_set_jit_done_callback(profiler_handle, on_done);
+    mono_profiler_set_jit_failed_callback(profiler_handle, on_failed);
+    mono_profiler_set_jit_begin_callback(profiler_handle, on_begin);
+    is_listening = true;
+}
+
+static MonoProfilerCallInstrumentationFlags on_instrumentation_question(MonoProfiler *profiler, MonoMethod *method)
+{
+    if (!is_listening && probes_want_compiles()) {
+        listen_to_jit();
+        /* A tracer has come since the last compile, and this one's jit_begin has passed. */
+        if (!thread.depth)
+            on_begin(profiler, method);
+    }
+    if (thread.depth)
+        confirm(innermost());
+    return MONO_PROFILER_CALL_INSTRUMENTATION_NONE;
+}
+
+void compiles_prepare(MonoProfilerHandle handle)
+{
+    profiler_handle = handle;
     mono_profiler_set_call_instrumentation_filter_callback(handle, on_instrumentation_question);
-    mono_profiler_set_jit_done_callback(handle, on_done);
-    mono_profiler_set_jit_failed_callback(handle, on_failed);
+    if (probes_want_compiles())
+        listen_to_jit();
 }
 
 static void on_invoke(MonoProfiler *profiler, MonoMethod *method)
@@ -123,8 +143,9 @@ static void on_return(MonoProfiler *profiler, MonoMethod *method)
     resume(innermost());
 }
 
-void compiles_time(MonoProfilerHandle handle)
+void compiles_record(void)
 {
-    mono_profiler_set_method_begin_invoke_callback(handle, on_invoke);
-    mono_profiler_set_method_end_invoke_callback(handle, on_return);
+    listen_to_jit();
+    mono_profiler_set_method_begin_invoke_callback(profiler_handle, on_invoke);
+    mono_profiler_set_method_end_invoke_callback(profiler_handle, on_return);
 }

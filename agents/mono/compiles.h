@@ -3,7 +3,8 @@
 
 #include <mono/metadata/profiler.h>
 
-void compiles_listen(MonoProfilerHandle handle);
+/* Costs next to nothing until a compile probe is switched on. */
+void compiles_prepare(MonoProfilerHandle handle);
 
-/* For a recording: keeps the static constructors that the JIT runs out of its time. */
-void compiles_time(MonoProfilerHandle handle);
+/* Also sends each method, and each compile's time less that of the static constructors that it ran. */
+void compiles_record(void);

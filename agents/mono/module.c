@@ -34,14 +34,14 @@ void mono_profiler_init_hotasm(const char *description)
     if (!handle) {
         handle = mono_profiler_create(NULL);
         mono_profiler_set_gc_event_callback(handle, on_gc_event);
-        compiles_listen(handle);
+        compiles_prepare(handle);
         probes_start(handle);
     }
     const char *colon = description ? strchr(description, ':') : NULL;
     if (colon && spool_open(colon + 1, "Mono")) {
         lines_prepare();
         code_listen(handle);
-        compiles_time(handle);
+        compiles_record();
         thread_names_listen(handle);
     }
 }

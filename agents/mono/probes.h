@@ -7,6 +7,7 @@
 /* Fires ves-init-begin, and sets the callbacks that only probes need. */
 void probes_start(MonoProfilerHandle handle);
 
+bool probes_want_compiles(void);
 void probes_compile_begin(MonoMethod *method);
 void probes_compile_end(MonoMethod *method, bool succeeded);
 

@@ -13,6 +13,7 @@
 #include <poll.h>
 
 #define TICK (50 * MILLISECOND)
+#define SHELL_SEPARATORS " \t\n;&|()<>\"'="
 
 /* Hits between two flushes, so that a flood neither fills memory nor hides a Ctrl-C. */
 enum { ROUND_SIZE = 4096, COMMAND_WORD_LIMIT = 64 };
@@ -62,20 +63,34 @@ static void add_mono_module(struct trace_session *session)
     bool is_wanted = false;
     vector_each (pattern, &session->options->patterns)
         is_wanted |= text_matches(pattern->provider, "mono");
-    if (!module || !is_wanted)
+    /* A Mono that was built with its own provider would fire each probe twice. Only that one has this probe. */
+    if (!module || !is_wanted || trace_selection_has(&session->selection, "mono:gc-requested", false))
         return;
     mono_load_module(&session->plan, NULL);
     AUTO_POINTER(elf_file_free) struct elf_file *file = elf_file_from_fd(file_open_regular(module));
     trace_files_add(&session->selection.files, file, module);
 }
 
-/* Any word may name the real program, as in "env java" or "taskset 1 ./server". A script may start a runtime. */
+/* Any word may name the real program, as in "taskset 1 ./server" or "sh -c './server >log'". */
+static void foresee_from_words(char *const *command, struct trace_files *files)
+{
+    for (size_t count = 0; *command; command++) {
+        if (count++ < COMMAND_WORD_LIMIT)
+            trace_files_add_likely(files, *command);
+        AUTO_FREE char *line = string_copy(strpbrk(*command, SHELL_SEPARATORS) ? *command : "");
+        char *rest;
+        for (const char *word = strtok_r(line, SHELL_SEPARATORS, &rest); word && count++ < COMMAND_WORD_LIMIT;
+             word = strtok_r(NULL, SHELL_SEPARATORS, &rest))
+            trace_files_add_likely(files, word);
+    }
+}
+
 static void foresee_files(struct trace_session *session)
 {
     struct trace_files *files = &session->selection.files;
-    for (size_t i = 0; i < COMMAND_WORD_LIMIT && session->options->command[i]; i++)
-        trace_files_add_likely(files, session->options->command[i]);
+    foresee_from_words(session->options->command, files);
     add_mono_module(session);
+    /* A script may start the provider's usual runtime. */
     vector_each (pattern, &session->options->patterns) {
         const struct probe_provider *provider = probe_provider_find(pattern->provider);
         if (provider && !trace_selection_has(&session->selection, pattern->glob, false))

@@ -45,6 +45,7 @@ namespace Shop {
             Console.WriteLine("ready");
             for (string line; (line = Console.ReadLine()) != null;) {
                 if (line == "fail") FailToCompile();
+                if (line == "compile") Console.WriteLine(new Func<int, string, int>(Twice)(1, null));
                 if (line == "collect") { GC.Collect(); Console.WriteLine("collected"); }
             }
         }

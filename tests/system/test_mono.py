@@ -151,6 +151,27 @@ def test_concurrent_collections_are_not_taken_for_pauses(lab, busy):
 
 
 @needs_root
+def test_attach_sees_the_very_first_compile_after_it(lab, busy):
+    script = """
+        mkfifo input output
+        mono --profile=hotasm "$1" wait <input >output & mono=$!
+        exec 3>input 4<output
+        read ready <&4
+        echo collect >&3; read done <&4
+        "$2" trace --probe 'mono:method-*' --format json -o hits.json -p $mono 3>&- & tracer=$!
+        until [ -e hits.json ] || ! kill -0 $tracer; do sleep 0.05; done
+        echo compile >&3
+        exec 3>&-
+        wait $tracer"""
+    check_call(*CONTAINED, "env", f"LD_LIBRARY_PATH={(lab.installation / MODULE).parent}", "sh", "-c", script, "sh",
+               busy, lab.binary, cwd=lab.folder, timeout=120)
+    hits = [json.loads(line) for line in (lab.folder / "hits.json").read_text().splitlines()]
+    begun, ended = arguments_of(hits, "mono:method-compile-begin"), arguments_of(hits, "mono:method-compile-end")
+    assert begun[0] == ["Shop.Busy", "Twice", "int,string"]
+    assert sorted(begun) == sorted(arguments[:3] for arguments in ended)
+
+
+@needs_root
 @once
 @pytest.mark.skipif(not shutil.which("bpftrace"), reason="needs bpftrace")
 def test_bpftrace_reads_the_probes_without_hotasm(installation, busy, folder):

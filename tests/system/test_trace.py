@@ -140,6 +140,12 @@ def test_library_that_is_loaded_later_is_traced(lab, probed):
 
 
 @needs_root
+def test_program_in_a_shell_line_is_traced_from_its_first_hit(lab, probed):
+    hits, errors = trace(lab, [TICK], "sh", "-c", f"exec {probed} threads 5")
+    assert (len(hits), errors) == (20, "")
+
+
+@needs_root
 def test_pids_are_those_of_hotasms_namespace(lab, probed):
     contained = ["unshare", "--pid", "--fork", "--mount-proc"]
     hits, _ = trace(lab, [TICK], *contained, probed, "slowly", 0, 60, prefix=contained)

@@ -4,6 +4,11 @@ void probes_start(MonoProfilerHandle handle)
 {
 }
 
+bool probes_want_compiles(void)
+{
+    return false;
+}
+
 void probes_compile_begin(MonoMethod *method)
 {
 }

@@ -25,6 +25,11 @@ void probes_start(MonoProfilerHandle handle)
     MONO_VES_INIT_BEGIN();
 }
 
+bool probes_want_compiles(void)
+{
+    return MONO_METHOD_COMPILE_BEGIN_ENABLED() || MONO_METHOD_COMPILE_END_ENABLED();
+}
+
 void probes_compile_begin(MonoMethod *method)
 {
     if (MONO_METHOD_COMPILE_BEGIN_ENABLED()) {
