@@ -22,7 +22,7 @@ struct trace_kernel;
 
 /* `ring_size` is a power of two. */
 struct error *trace_kernel_open(size_t ring_size, trace_record_handler *handle, void *context,
-                                struct trace_kernel **kernel);
+                                struct trace_kernel **opened);
 
 /* Returns 0 or an errno, as does the next. */
 int trace_kernel_define(struct trace_kernel *kernel, uint32_t number, const struct trace_site *site);

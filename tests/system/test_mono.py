@@ -135,7 +135,7 @@ def test_trace_pairs_each_compile_and_shows_the_failed_one(lab, busy):
 def test_summary_has_pauses_compiles_and_failures(lab, busy):
     text = lab.hotasm("trace", "--probe", "mono:*", "--summary", "--", "mono", busy, "events", prefix=CONTAINED).stdout
     assert re.search(r"\[GC pauses\].*\n.*\ncount 2, total .* p99 ", text)
-    assert re.search(r"Slowest\n(.*::.*\n){10}\nFailed: 1\n.*::Broken\(\)", text)
+    assert re.search(r"Slowest\n(.*s  .+\n){10}\nFailed: 1\n.*::Broken\(\)", text)
     assert "Left out" not in text
     assert max(map(len, text.splitlines())) <= 120
 

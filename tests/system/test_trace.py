@@ -2,6 +2,7 @@
 import json
 import os
 import re
+import select
 import signal
 import subprocess
 import time
@@ -93,7 +94,8 @@ def test_nothing_is_dropped_at_100000_a_second(lab, probed):
 def test_stalled_reader_costs_counted_drops_and_never_stalls_the_program(lab, probed):
     tracer = lab.start("trace", "--probe", TICK, "--buffer", 1, "--", probed, "threads", 25000)
     children = Path(f"/proc/{tracer.pid}/task/{tracer.pid}/children")
-    wait_until(lambda: any(") Z " in Path(f"/proc/{pid}/stat").read_text() for pid in children.read_text().split()))
+    select.select([tracer.stdout], [], [], 60)
+    wait_until(lambda: all(") Z " in Path(f"/proc/{pid}/stat").read_text() for pid in children.read_text().split()))
     output, errors = tracer.communicate()
     assert dropped(errors) > 0
     assert len(output.splitlines()) + dropped(errors) == 100000
@@ -192,7 +194,8 @@ def test_attach_ends_with_the_process_or_after_its_duration(lab, server):
 
 @needs_root
 def test_duration_ends_the_trace_and_not_the_program(lab, probed):
-    hits, _ = trace(lab, [TICK], "sh", "-c", f"{probed} slowly 0 100; exit 9", options=["--duration", "500ms"], status=9)
+    script = f"{probed} slowly 0 100; exit 9"
+    hits, _ = trace(lab, [TICK], "sh", "-c", script, options=["--duration", "500ms"], status=9)
     assert len(hits) <= 51
 
 
