@@ -11,7 +11,7 @@ static const struct runtime {
     const char *commands[8]; /* Globs for the programs that start it. */
 } runtimes[] = {
     {"java", jvm_prepare},
-    {"mono"},
+    {"mono", mono_prepare},
     {"node", node_prepare, &node_switch, {"node", "nodejs", "node??", "node-??", "npm", "npx"}},
     {"dotnet", dotnet_prepare, &dotnet_switch, {"dotnet"}},
     {"erlang", erlang_prepare, &erlang_switch, {"erl", "escript", "elixir", "iex", "mix"}},

@@ -15,6 +15,7 @@ struct error *runtimes_prepare(const struct workspace *workspace, const char *na
 const struct jit_switch *runtimes_next_switch(size_t *position);
 
 struct error *jvm_prepare(const struct workspace *workspace, struct launch_plan *plan);
+struct error *mono_prepare(const struct workspace *workspace, struct launch_plan *plan);
 struct error *node_prepare(const struct workspace *workspace, struct launch_plan *plan);
 struct error *dotnet_prepare(const struct workspace *workspace, struct launch_plan *plan);
 struct error *erlang_prepare(const struct workspace *workspace, struct launch_plan *plan);
