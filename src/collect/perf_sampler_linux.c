@@ -276,6 +276,12 @@ static uint64_t perf_cpu_time(struct sampler *sampler)
     return read(((struct perf_state *)sampler)->clock_fd, &time, sizeof time) == sizeof time ? time : 0;
 }
 
+static bool perf_has_survivors(struct sampler *sampler)
+{
+    struct pollfd ring = {((struct perf_state *)sampler)->setup.cpus.items->ring_fd, 0};
+    return poll(&ring, 1, 0) == 0;
+}
+
 static void perf_stop(struct sampler *sampler)
 {
     struct perf_state *state = (struct perf_state *)sampler;
@@ -284,5 +290,5 @@ static void perf_stop(struct sampler *sampler)
     check_losses(state, state->sink->until);
 }
 
-const struct sampler_type perf_sampler = {"perf",     NULL,          perf_open, perf_add_wakeups,
-                                          perf_drain, perf_cpu_time, perf_stop, perf_free};
+const struct sampler_type perf_sampler = {
+    "perf", NULL, perf_open, perf_add_wakeups, perf_drain, perf_cpu_time, perf_has_survivors, perf_stop, perf_free};

@@ -54,6 +54,8 @@ struct sampler_type {
     void (*drain)(struct sampler *sampler, uint64_t horizon);
     /* The CPU time that the program has used so far, or 0 if that is not known. */
     uint64_t (*cpu_time)(struct sampler *sampler);
+    /* Whether anything that the program started is known to be still running. */
+    bool (*has_survivors)(struct sampler *sampler);
     /* Stops sampling. One more drain follows. */
     void (*stop)(struct sampler *sampler);
     void (*free)(struct sampler *sampler);

@@ -182,7 +182,7 @@ static struct error *finish(struct session *session)
     if (code_sources_are_live(session->code_sources))
         TRY(collect_until(session, session->sink.until + LATE_LOAD_WAIT));
     drain(session);
-    session->workspace.keep_agents = !session->target.is_attached && code_sources_are_live(session->code_sources);
+
     code_sources_finish(session->code_sources);
     mark_file_drain(&session->marks, true, add_mark, writer);
     mark_file_visit_problems(&session->marks, add_problem, writer);
@@ -211,8 +211,11 @@ struct error *session_record(const struct session_options *options, struct sessi
     struct session session = {.options = options, .workspace.inbox_fd = -1};
     struct error *error = run(&session, result);
     options->show_progress(NULL);
-    if (session.sampler)
+    if (session.sampler) {
+        session.workspace.keep_agents =
+            !options->pid && result->has_recording && session.sampler->type->has_survivors(session.sampler);
         session.sampler->type->free(session.sampler);
+    }
     jvm_detach_agent(&session.jvm_agent);
     /* A program that runs on may yet start a JVM, so the workspace stays until it has ended. */
     workspace_dismiss_agents(&session.workspace);

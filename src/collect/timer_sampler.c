@@ -161,6 +161,14 @@ static uint64_t timer_cpu_time(struct sampler *sampler)
     return 0;
 }
 
+static bool timer_has_survivors(struct sampler *sampler)
+{
+    vector_each (ring, &((struct timer_state *)sampler)->rings)
+        if (system_process_exists(ring->identity.pid))
+            return true;
+    return false;
+}
+
 static void timer_stop(struct sampler *sampler)
 {
     jvm_detach_agent(&((struct timer_state *)sampler)->agent);
@@ -176,5 +184,6 @@ static void timer_free(struct sampler *sampler)
     free(state);
 }
 
-const struct sampler_type timer_sampler = {"timer",     timer_prepare,  timer_open, timer_add_wakeups,
-                                           timer_drain, timer_cpu_time, timer_stop, timer_free};
+const struct sampler_type timer_sampler = {"timer",     timer_prepare,  timer_open,          timer_add_wakeups,
+                                           timer_drain, timer_cpu_time, timer_has_survivors, timer_stop,
+                                           timer_free};

@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 import zipfile
 
 import pytest
@@ -99,6 +100,9 @@ def test_jvm_that_drops_root_loads_an_agent_that_it_could_not_reach(lab, classes
     (lab.folder / "closed").chmod(0o700)
     assert lab.profile(*AS_PLAIN_USER, "java", "-cp", classes, "Split", 0.5).share(name="Split::large") > 10
     assert lab.leftovers() == []
+    later = f"(read line; java -cp {classes} Split 0.1) <&3 &"
+    daemon = lab.start("record", "--", "sh", "-c", f"exec 3<&0; {later}", stdin=subprocess.PIPE)
+    assert daemon.wait() == 0 and "truth" in daemon.communicate("\n")[0]
 
 
 def test_without_the_agent_the_unknown_code_is_explained(lab, classes):
