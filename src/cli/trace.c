@@ -43,12 +43,6 @@ static struct error *parse_format(const char *text, void *field)
     return NULL;
 }
 
-static struct error *parse_pid(const char *text, void *field)
-{
-    TRY(option_u32(text, field));
-    return *(uint32_t *)field ? NULL : error_new("0 is not a process");
-}
-
 static struct error *parse_buffer(const char *text, void *field)
 {
     uint32_t megabytes = 0;
@@ -65,7 +59,7 @@ static const struct option_spec options[] = {
     {"probe", 0, "PROVIDER:NAME", parse_probe, 0,
      "A probe to trace; may be repeated. * and ? are globs. Types may follow, as in 'app:request(int,str)': int, uint, "
      "ptr, str, or strn for a pointer and a length. Those of mono, hotspot and python are known."},
-    {"pid", 'p', "PID", parse_pid, FIELD(trace.pid), "Trace a running process, until it ends or until Ctrl-C."},
+    {"pid", 'p', "PID", option_pid, FIELD(trace.pid), "Trace a running process, until it ends or until Ctrl-C."},
     {"duration", 0, "TIME", option_duration, FIELD(trace.duration),
      "End the trace after this time, such as 500ms, 2s or 1m. The program runs on."},
     {"summary", 0, NULL, option_flag, FIELD(wants_summary),

@@ -11,7 +11,9 @@
 struct process_status {
     pid_t pid;       /* Of the process, also when a thread's id was asked about. */
     pid_t inner_pid; /* As it is in its own pid namespace. */
+    pid_t parent_pid;
     uid_t user;
+    uid_t file_user; /* Who owns the files that it creates. */
     gid_t group;
     uint64_t caught_signals; /* Bit n - 1 for signal n. */
     bool is_stopped, has_ended;
@@ -46,8 +48,8 @@ bool process_sees_file(pid_t pid, const char *path);
 /* Its command line, as a shell would need it. */
 NEVER_NULL char *process_command(pid_t pid);
 
-/* Fails unless this user may look at its memory map. */
-struct error *process_check_access(pid_t pid);
+/* Fails unless it is a running process whose memory map this user may read. */
+struct error *process_check(pid_t pid, struct process_status *status);
 
 /* What a process's CLOCK_MONOTONIC is ahead of the machine's. 0 is ourselves. */
 int64_t process_clock_offset(pid_t pid);

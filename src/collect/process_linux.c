@@ -36,6 +36,8 @@ bool process_read_status(pid_t pid, struct process_status *status)
     *status = (struct process_status){
         .pid = (pid_t)field_of(text, "\nTgid:", 0, 10),
         .inner_pid = (pid_t)field_of(text, strstr(text, "\nNStgid:") ? "\nNStgid:" : "\nTgid:", -1, 10),
+        .parent_pid = (pid_t)field_of(text, "\nPPid:", 0, 10),
+        .file_user = (uid_t)field_of(text, "\nUid:", -1, 10),
         .user = (uid_t)field_of(text, "\nUid:", 1, 10),
         .group = (gid_t)field_of(text, "\nGid:", 1, 10),
         .caught_signals = field_of(text, "\nSigCgt:", 0, 16),
@@ -87,7 +89,8 @@ static uint64_t read_clock(clockid_t clock)
 uint64_t process_age(pid_t pid)
 {
     uint64_t birth = process_birth(pid);
-    return birth ? saturating_subtract(read_clock(CLOCK_BOOTTIME), birth * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK)))
+    return birth ? saturating_subtract(read_clock(CLOCK_BOOTTIME),
+                                       (birth - 1) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK)))
                  : 0;
 }
 
@@ -128,8 +131,12 @@ char *process_command(pid_t pid)
     return buffer_text(&line);
 }
 
-struct error *process_check_access(pid_t pid)
+struct error *process_check(pid_t pid, struct process_status *status)
 {
+    if (!process_read_status(pid, status) || status->has_ended)
+        return error_new("there is no process %d; give its id as ps shows it here, outside any container", pid);
+    if (status->pid != pid)
+        return error_new("%d is a thread of process %d; use -p %d", pid, status->pid, status->pid);
     AUTO_FREE char *path = string_format("/proc/%d/maps", pid);
     AUTO_CLOSE int fd = file_open_regular(path);
     if (fd >= 0)

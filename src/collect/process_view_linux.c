@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "collect/process.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,7 +11,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-enum { START_TIME_FIELD = 22, COMMAND_SIZE_LIMIT = 4 << 20 };
+enum { COMMAND_SIZE_LIMIT = 4 << 20 };
 
 static uint64_t from_timespec(struct timespec time)
 {
@@ -24,40 +25,18 @@ static uint64_t time_on(clockid_t clock)
     return from_timespec(now);
 }
 
-static bool last_number_of(const char *status, const char *label, uint32_t *number)
-{
-    const char *line = status ? strstr(status, label) : NULL;
-    if (!line)
-        return false;
-    const char *end = strchrnul(line + 1, '\n'), *tab = memrchr(line, '\t', (size_t)(end - line));
-    *number = tab ? (uint32_t)strtoul(tab, NULL, 10) : *number;
-    return tab;
-}
-
-static void read_start_time(struct process_view *view)
-{
-    AUTO_FREE char *fields = file_text("/proc/%u/stat", view->pid);
-    const char *at = fields ? strrchr(fields, ')') : NULL;
-    for (int field = 2; at && field < START_TIME_FIELD; field++)
-        at = strchr(at + 1, ' ');
-    if (!at)
-        return;
-    uint64_t since_boot = strtoull(at, NULL, 10) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK)), now = clock_now();
-    view->started = saturating_subtract(now, saturating_subtract(time_on(CLOCK_BOOTTIME), since_boot));
-}
-
 void process_view_refresh(struct process_view *view)
 {
-    AUTO_FREE char *status = file_text("/proc/%u/status", view->pid);
-    uint32_t user = 0;
-    if (!last_number_of(status, "\nUid:", &user))
+    struct process_status status;
+    if (!process_read_status((pid_t)view->pid, &status))
         return;
-    last_number_of(status, "\nNSpid:", &view->own_pid);
-    last_number_of(status, "\nPPid:", &view->parent_pid);
-    view->user = user;
+    view->own_pid = (uint32_t)status.inner_pid;
+    view->parent_pid = (uint32_t)status.parent_pid;
+    view->user = status.file_user;
     if (!view->was_seen) {
-        view->first_user = user;
-        read_start_time(view);
+        uint64_t now = clock_now(), age = process_age((pid_t)view->pid);
+        view->first_user = view->user;
+        view->started = age ? saturating_subtract(now, age) : view->started;
     }
     view->was_seen = true;
     AUTO_FREE char *root = string_format("/proc/%u/root", view->pid);

@@ -18,11 +18,7 @@ struct error *target_hold(struct target *target, const struct launch_plan *plan)
 struct error *target_attach(struct target *target, pid_t pid)
 {
     struct process_status status;
-    if (!process_read_status(pid, &status) || status.has_ended)
-        return error_new("there is no running process %d; give its id as ps shows it here, outside any container", pid);
-    if (status.pid != pid)
-        return error_new("%d is a thread of process %d; use -p %d", pid, status.pid, status.pid);
-    TRY(process_check_access(pid));
+    TRY(process_check(pid, &status));
     int failure = signals_take_over();
     if (failure)
         return error_system(failure, "cannot handle signals");

@@ -10,14 +10,14 @@
 struct error *trace_follower_open(struct trace_follower *follower, uint32_t pid, bool is_running)
 {
     TRY(trace_watch_open(&follower->watch));
-    AUTO(vector_free) pid_list processes = {0};
-    vector_push(&processes, pid);
+    AUTO(vector_free) thread_list processes = {0};
+    vector_push(&processes, (pid_t)pid);
     for (size_t i = 0; i < processes.count; i++) {
-        uint32_t process = processes.items[i];
-        AUTO(vector_free) pid_list threads = {0};
-        trace_process_threads(process, &threads);
+        uint32_t process = (uint32_t)processes.items[i];
+        AUTO(vector_free) thread_list threads = {0};
+        process_list_threads((pid_t)process, &threads);
         vector_each (thread, &threads) {
-            int failure = trace_watch_add(&follower->watch, *thread);
+            int failure = trace_watch_add(&follower->watch, (uint32_t)*thread);
             if (failure && failure != ESRCH)
                 return error_system(failure, "cannot watch process %u for children and libraries", process);
         }

@@ -37,7 +37,8 @@ struct error *trace_list_file(const char *name, struct trace_files *files)
 
 struct error *trace_list_process(uint32_t pid, struct trace_files *files)
 {
-    TRY(trace_process_check(pid));
+    struct process_status status;
+    TRY(process_check((pid_t)pid, &status));
     AUTO(vector_free) trace_file_list mapped = {0};
     trace_process_files(pid, files, &mapped);
     return NULL;

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "collect/runtime_mono.h"
 #include "collect/signals.h"
+#include "collect/target.h"
 #include "collect/trace_follower.h"
-#include "collect/trace_process.h"
 #include "formats/probe_providers.h"
 
 #include <errno.h>
@@ -22,8 +22,7 @@ struct trace_session {
     const struct trace_options *options;
     const struct trace_listener *listener;
     struct launch_plan plan;
-    struct launch program;
-    int end_fd; /* Of the process that we attached to. */
+    struct target target;
     struct trace_notices notices;
     struct trace_selection selection;
     struct trace_follower follower;
@@ -142,16 +141,7 @@ static struct error *check_after(struct trace_session *session)
 
 static struct error *prepare_attach(struct trace_session *session)
 {
-    TRY(trace_process_check(session->options->pid));
-    session->end_fd = trace_process_open(session->options->pid);
-    int failure = signals_take_over();
-    if (failure)
-        return error_system(failure, "cannot handle signals");
-    signals_forward_to(0);
-    /* Each thread takes a descriptor for each CPU. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    TRY(target_attach(&session->target, (pid_t)session->options->pid));
     return trace_follower_open(&session->follower, session->options->pid, true);
 }
 
@@ -159,8 +149,8 @@ static struct error *prepare_launch(struct trace_session *session)
 {
     launch_plan_init(&session->plan, session->options->command);
     foresee_files(session);
-    TRY(launch_hold(&session->program, &session->plan));
-    return trace_follower_open(&session->follower, (uint32_t)session->program.pid, false);
+    TRY(target_hold(&session->target, &session->plan));
+    return trace_follower_open(&session->follower, (uint32_t)session->target.pid, false);
 }
 
 static struct error *start(struct trace_session *session, struct trace_result *result)
@@ -173,25 +163,20 @@ static struct error *start(struct trace_session *session, struct trace_result *r
     session->totals.started = clock_now();
     TRY(trace_follower_start(&session->follower));
     session->deadline = options->duration ? saturating_add(clock_now(), options->duration) : TIME_NEVER;
-    struct error *error = options->command ? launch_release(&session->program) : NULL;
+    struct error *error = target_release(&session->target);
     result->could_not_start = error;
     return error;
 }
 
 static bool should_end(struct trace_session *session)
 {
-    if (clock_now() >= session->deadline)
-        return true;
-    if (session->options->command)
-        return launch_has_ended(&session->program);
-    return signals_interruption() || poll(&(struct pollfd){session->end_fd, POLLIN}, 1, 0) > 0;
+    return clock_now() >= session->deadline || target_is_over(&session->target);
 }
 
 static void wait_for_work(const struct trace_session *session)
 {
     struct pollfd wakeups[] = {{signals_wakeup_fd(), POLLIN},
-                               {trace_kernel_wakeup_fd(session->selection.kernel), POLLIN},
-                               {session->end_fd, POLLIN}};
+                               {trace_kernel_wakeup_fd(session->selection.kernel), POLLIN}};
     uint64_t longest = MIN(TICK, saturating_subtract(session->deadline, clock_now()));
     poll(wakeups, COUNT_OF(wakeups), (int)((longest + MILLISECOND - 1) / MILLISECOND));
     if (wakeups[0].revents)
@@ -247,7 +232,6 @@ struct error *trace_run(const struct trace_options *options, const struct trace_
     AUTO_FREE struct trace_session *session = memory_zeroed(1, sizeof *session);
     session->options = options;
     session->listener = listener;
-    session->end_fd = -1;
     session->notices = TRACE_NOTICES_EMPTY;
     session->selection.patterns = &options->patterns;
     session->selection.notices = &session->notices;
@@ -256,10 +240,7 @@ struct error *trace_run(const struct trace_options *options, const struct trace_
     error = error ? error : collect(session);
     trace_follower_close(&session->follower);
     trace_kernel_free(session->selection.kernel);
-    launch_close(&session->program);
-    signals_restore();
-    result->exit_status = session->program.exit_status;
-    file_close(&session->end_fd);
+    result->exit_status = target_close(&session->target);
     trace_selection_free(&session->selection);
     trace_notices_free(&session->notices);
     launch_plan_free(&session->plan);

@@ -67,12 +67,13 @@ static void print_activities(struct text_view *view)
         uint64_t count = profile->activities[kind].count;
         double time = (double)profile->activities[kind].time;
         if (count)
-            buffer_printf(&line, "%s%s %s%s", line.size ? "; " : "Runtime, over all threads: ", text_count(count).text,
-                          nouns[kind], plural(count));
+            buffer_printf(&line, "%s%s %s%s", line.size ? "; " : "Runtime: ", text_count(count).text, nouns[kind],
+                          plural(count));
         if (time > 0)
-            buffer_printf(&line, " took %s (%s of the %s)", text_duration(time).text,
+            buffer_printf(&line, " took %s (%s of the %s%s)", text_duration(time).text,
                           text_share(time, (double)profile->selected_duration).text,
-                          profile->selection.window ? "window" : "time");
+                          profile->selection.window ? "window" : "time",
+                          time > (double)profile->selected_duration ? ", over several threads" : "");
     }
     if (line.size)
         page_print_wrapped(&view->page, buffer_text(&line), 0);

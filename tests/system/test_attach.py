@@ -69,7 +69,7 @@ def test_ctrl_c_ends_the_recording_and_not_the_program(lab, spawn):
 def test_bad_targets_say_why(lab, spawn):
     ended = spawn("true")
     ended.wait()
-    assert "no running process" in lab.hotasm("record", "-p", ended.pid, status=125).stderr
+    assert "there is no process" in lab.hotasm("record", "-p", ended.pid, status=125).stderr
     assert "both -p and a command" in lab.hotasm("record", "-p", ended.pid, "--", "true", status=125).stderr
     native = spawn("sleep", 100)
     assert "only to a JVM" in lab.hotasm("record", "-p", native.pid, status=125, prefix=lab.refusing_perf()).stderr

@@ -39,6 +39,12 @@ def arguments_of(hits, probe):
     return [hit["args"] for hit in hits if hit["probe"] == probe]
 
 
+def test_timer_sampler_works_on_mono(lab, split):
+    report = lab.profile("mono", split, "3", prefix=[*CONTAINED, *lab.refusing_perf()])
+    assert report["methods"][0]["name"] == "Split::Large" and report.diagnostic("timer-sampler")
+    assert "imul" in report.mnemonics("Split::Large") and report.share("sources", name="unknown") < 2
+
+
 def test_shares_match_the_truth_with_assembly_il_offsets_and_lines(lab, split):
     # Its truth is wall time, so it is kept from waiting for a core where that is allowed.
     report = lab.profile("nice", "-n", "-20", "mono", split, "3", prefix=CONTAINED)
