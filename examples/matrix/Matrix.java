@@ -17,6 +17,7 @@ public class Matrix {
 
     public static void main(String[] args) {
         int[][] matrix = new int[SIZE][SIZE];
+        for (int[] row : matrix) java.util.Arrays.fill(row, 1);
         long total = 0;
         for (int round = 0; round < 20; round++) {
             total += sumByRows(matrix);

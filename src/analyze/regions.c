@@ -12,6 +12,7 @@ enum { OUTER_LOOP_LIMIT = 100 };
 struct extent {
     uint32_t first, end; /* Instruction indexes. */
     bool in_loop;
+    uint32_t loop_header;
 };
 
 typedef VECTOR(struct extent) extent_list;
@@ -32,6 +33,7 @@ static void add_region(struct report *report, const struct study *study, struct 
         .margin_end = offset_of(study, margin_end),
         .instruction_count = extent.end - extent.first,
         .is_loop = extent.in_loop,
+        .loop_start = offset_of(study, extent.loop_header),
         .tally = arena_zeroed(&report->profile->arena, report->event_count, sizeof(struct tally)),
         .event_count = report->event_count,
     };
@@ -52,7 +54,7 @@ static struct extent loop_around(const struct study *study, const struct flow_gr
                                  uint32_t margin)
 {
     const struct block *blocks = graph->blocks.items;
-    struct extent extent = {blocks[block].first, blocks[block].end, true};
+    struct extent extent = {blocks[block].first, blocks[block].end};
     for (uint32_t i = block; i-- && offset_of(study, extent.first) - offset_of(study, blocks[i].end) <= margin;)
         if (flow_graph_loop_has(graph, blocks[block].loop, i))
             extent.first = blocks[i].first;
@@ -73,19 +75,24 @@ static void merge_into(extent_list *extents, const struct study *study, struct e
     vector_push(extents, extent);
 }
 
-/* It is a loop if most of its samples are inside a backward jump that it holds whole. */
-static bool is_loop(const struct study *study, const struct flow_graph *graph, struct extent extent)
+/* It is a loop if most of its samples are in loops whose headers it holds. */
+static void find_hot_loop(const struct study *study, const struct flow_graph *graph, struct extent *extent)
 {
-    uint64_t inside = 0, all = 0;
-    size_t at = vector_partition(&study->hits, hit, hit->instruction < extent.first);
-    for (; at < study->hits.count && study->hits.items[at].instruction < extent.end; at++) {
+    uint64_t inside = 0, all = 0, most = 0;
+    size_t at = vector_partition(&study->hits, hit, hit->instruction < extent->first);
+    for (; at < study->hits.count && study->hits.items[at].instruction < extent->end; at++) {
         const struct hit *hit = &study->hits.items[at];
         uint32_t loop = graph->blocks.items[flow_graph_block_of(graph, hit->instruction)].loop;
         uint32_t header = loop == NO_INDEX ? NO_INDEX : graph->blocks.items[graph->loops.items[loop].header].first;
-        all += hit->samples->samples;
-        inside += header >= extent.first && header < extent.end ? hit->samples->samples : 0;
+        uint64_t samples = hit->blamed->samples;
+        all += samples;
+        if (header < extent->first || header >= extent->end)
+            continue;
+        inside += samples;
+        extent->loop_header = samples > most ? header : extent->loop_header;
+        most = MAX(most, samples);
     }
-    return inside > all / 2;
+    extent->in_loop = inside > all / 2;
 }
 
 static bool deserves_loops(const struct report *report, const struct study *study)
@@ -123,7 +130,8 @@ void regions_add(struct report *report, const struct study *study)
     }
     for (size_t i = 0; i < extents.count; i++) {
         struct extent extent = extents.items[i];
-        extent.in_loop = graph.blocks.count && is_loop(study, &graph, extent);
+        if (graph.blocks.count)
+            find_hot_loop(study, &graph, &extent);
         add_region(report, study, extent, i ? extents.items[i - 1].end : 0,
                    i + 1 < extents.count ? extents.items[i + 1].first : (uint32_t)study->instructions.count);
     }

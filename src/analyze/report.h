@@ -57,6 +57,7 @@ struct region {
     uint32_t margin_start, margin_end; /* How far its margins may reach. */
     uint32_t instruction_count;
     bool is_loop;
+    uint32_t loop_start; /* The header of its hottest loop. */
     struct tally *tally;
     size_t event_count;
     VECTOR(struct listed_instruction) listing; /* Only for the regions in `listed`. */

@@ -11,7 +11,7 @@
 
 enum { MNEMONIC_WIDTH_LIMIT = 12, OPERAND_WIDTH_LIMIT = 40 };
 
-/* An instruction is pointed out when it has this much of the region's blame, and most of that from the next. */
+/* An instruction is pointed out when it has this much of the region's blame, and the left column does not say so. */
 #define STALL_SHARE 0.08
 
 /* One instruction, or a folded run of them. */
@@ -150,7 +150,7 @@ static void add_stall(const struct layout *layout, const struct listed_instructi
 {
     uint64_t blamed = layout->view->report->event_count ? listed->blamed->weight : 0;
     if (blamed && (double)blamed >= STALL_SHARE * (double)layout->region->tally->weight &&
-        blamed / 2 > listed->samples->weight)
+        blamed != listed->samples->weight)
         buffer_printf(out, "%s %s spent here", page_glyph(&layout->view->page, "◂", "<"),
                       text_share(report_share(layout->view->report, listed->blamed, 0), 1).text);
 }

@@ -36,7 +36,8 @@ static void describe_region(const struct section *section, size_t index, struct 
     if (region->code->gap)
         buffer_printf(&line->suffix, ", page 0x%" PRIx64, region->code->address);
     else if (!region->code->missing)
-        buffer_printf(&line->suffix, ", %s+0x%x", region->is_loop ? "loop at " : "", region->start);
+        buffer_printf(&line->suffix, ", %s+0x%x", region->is_loop ? "loop at " : "",
+                      region->is_loop ? region->loop_start : region->start);
 }
 
 /* The signature is noise, unless it tells overloads apart. */

@@ -68,6 +68,15 @@ TEST(a_loop_is_one_region_even_if_one_instruction_has_all_its_samples)
     assert_int_equal(report->listed.items[0]->end, 15);
 }
 
+TEST(a_loop_is_named_by_its_header_and_not_by_a_stray_sample_before_it)
+{
+    REPORT(LOOP, 0, 0, 4, 4);
+    AUTO(buffer_free) struct buffer text = {0};
+    text_render(report, &VIEW_DEFAULTS, &text);
+    assert_contains(buffer_text(&text), "loop at +0x2");
+    assert_contains(buffer_text(&text), "(%rdi),%eax  < 66.7% spent here");
+}
+
 TEST(a_slow_path_that_jumps_back_is_no_loop)
 {
     /* 0: jne 5; 2: inc; 4: ret; 5: dec; 7: jmp 2 */
@@ -170,7 +179,8 @@ TEST(a_hostile_name_stays_text_in_each_view)
     assert_contains(buffer_text(&json), "\"\\u001b[2J\\\"\\u000a\\ufffd%s");
 }
 
-RUN_TESTS(CASE(skid_moves_blame_to_the_previous_instruction_within_a_block),
+RUN_TESTS(CASE(a_loop_is_named_by_its_header_and_not_by_a_stray_sample_before_it),
+          CASE(skid_moves_blame_to_the_previous_instruction_within_a_block),
           CASE(blame_stays_and_is_uncertain_at_an_entry_a_jump_target_and_after_a_call),
           CASE(an_event_without_skid_is_not_corrected),
           CASE(a_loop_is_one_region_even_if_one_instruction_has_all_its_samples),
