@@ -38,7 +38,7 @@ static inline uint64_t cursor_uint(struct cursor *cursor, size_t width)
 {
     struct bytes bytes = cursor_take(cursor, width);
     uint64_t value = 0;
-    if (bytes.size)
+    if (bytes.data)
         memcpy(&value, bytes.data, width);
     return value;
 }

@@ -112,7 +112,8 @@ long long file_number(const char *path, long long fallback)
 
 char *path_find_program(const char *name)
 {
-    const char *folders = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    const char *folders = getenv("PATH");
+    folders = folders ? folders : "/bin:/usr/bin";
     if (strchr(name, '/'))
         return string_copy(name);
     for (size_t length;; folders += length + 1) {

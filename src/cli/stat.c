@@ -86,13 +86,14 @@ static int count(const struct command *command, struct stat_settings *settings)
         return command_fail_usage(command, error);
     AUTO(event_set_free) struct event_set events = {0};
     AUTO(counts_free) struct counts counts = {.window = settings->window};
-    settings->counting.events = &events;
+    struct counting_options counting = settings->counting;
+    counting.events = &events;
     error = event_set_add(&events, settings->events.size ? buffer_text(&settings->events) : DEFAULT_EVENTS, "/sys");
     error = error ? error : destination_probe(settings->output);
     struct counting_result result = {0};
     int status = 0;
     for (uint32_t run = 0; !error && !result.was_interrupted && run < settings->runs; run++) {
-        error = counting_run(&settings->counting, &counts, &result);
+        error = counting_run(&counting, &counts, &result);
         status = status ? status : result.exit_status;
     }
     /* A run that was cut short would pull the mean down. */

@@ -149,8 +149,8 @@ static void check_probes(struct checkup *checkup)
 
 static void check_access(struct checkup *checkup)
 {
-    const char *folder = getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
-    if (access(folder, W_OK | X_OK) == 0 || access(folder = "/tmp", W_OK | X_OK) == 0)
+    const char *folder = getenv("TMPDIR");
+    if ((folder && access(folder, W_OK | X_OK) == 0) || access(folder = "/tmp", W_OK | X_OK) == 0)
         found(checkup, "temporary-folder", folder);
     else
         lacking(checkup, "temporary-folder", "agents need a folder to write to", "export TMPDIR=$HOME");

@@ -9,7 +9,7 @@ struct counters;
 
 /* An event that cannot be counted is no error, and the others still are. Nothing working at all, by refusal, is one. */
 struct error *counters_open(const struct event_set *events, const struct target *target, struct counts *counts,
-                            struct counters **counters);
+                            struct counters **opened);
 
 /* Takes a reading, for the next two functions. */
 void counters_read(struct counters *counters);

@@ -8,7 +8,7 @@ _Static_assert((int)SPOOL_GC_PAUSE == ACTIVITY_GC_PAUSE && (int)SPOOL_COMPILATIO
 static void take_fields(struct cursor *cursor, void *fields, size_t size)
 {
     struct bytes bytes = cursor_take(cursor, size);
-    if (bytes.size)
+    if (bytes.data)
         memcpy(fields, bytes.data, size);
 }
 

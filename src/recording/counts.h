@@ -15,8 +15,8 @@ struct pmu_count {
 /* One event in one run. */
 struct count {
     const char *name;
-    enum count_status status;
     const char *reason; /* Unless it is counted. */
+    enum count_status status;
     bool is_time, kernel_refused;
     uint64_t value;
     uint64_t enabled, running; /* The time that it should have been counting, and the time that it was. */

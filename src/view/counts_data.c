@@ -34,7 +34,7 @@ static void write_event(struct json *json, const struct count_summary *summary, 
     for (size_t i = 0; i < event->pmu_count; i++) {
         json_open(json, NULL, '{');
         json_string(json, "name", event->pmus[i].pmu);
-        json_integer(json, "count", event->pmus[i].value / summary->counts->runs.count);
+        json_integer(json, "count", whole((double)event->pmus[i].value / (double)summary->counts->runs.count));
         json_close(json, '}');
     }
     json_close(json, ']');

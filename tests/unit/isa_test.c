@@ -85,7 +85,7 @@ static void compare_with_objdump(const char *file, enum syntax syntax)
     for (char line[8192]; fgets(line, sizeof line, listing);) {
         char *at, *text = strrchr(line, '\t');
         uint64_t address = strtoull(line, &at, 16);
-        uint8_t code[32];
+        uint8_t code[32] = {0};
         size_t size = 0;
         if (!text_starts_with(at, ":\t") || text == at + 1)
             continue;
