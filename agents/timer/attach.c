@@ -2,6 +2,7 @@
 #include "common/collector.h"
 #include "common/table.h"
 #include "formats/spool_layout.h"
+#include "timer/preload.h"
 #include "timer/ring.h"
 #include "timer/sampling.h"
 
@@ -52,9 +53,11 @@ static void *keep_scanning(void *unused)
 
 static void finish(void)
 {
+    preload_retire();
     sampling_stop();
     if (has_scanner)
         pthread_join(scanner, NULL);
+    sampling_release();
     has_scanner = false;
 }
 

@@ -1,4 +1,6 @@
 /* The timer agent under LD_PRELOAD, where it hears of threads and signal handlers by standing before the C library. */
+#include "timer/preload.h"
+
 #include "common/collector.h"
 #include "timer/mappings.h"
 #include "timer/ring.h"
@@ -15,17 +17,23 @@
 static pthread_key_t timer_key;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static __typeof__(&signal) next_signal;
-static bool is_preloaded;
+static _Atomic bool is_preloaded;
+
+void preload_retire(void)
+{
+    is_preloaded = false;
+}
 
 static void time_this_thread(void)
 {
-    if (sampling_is_on())
+    if (is_preloaded && sampling_is_on())
         pthread_setspecific(timer_key, (void *)sampling_add_thread((pid_t)syscall(SYS_gettid)));
 }
 
 static void on_thread_end(void *handle)
 {
-    sampling_remove_thread((uintptr_t)handle);
+    if (is_preloaded)
+        sampling_remove_thread((uintptr_t)handle);
 }
 
 static void in_forked_child(void)

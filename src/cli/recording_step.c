@@ -38,7 +38,7 @@ const struct option_spec record_options[] = {
     {"runtime", 0, "NAME", option_text, FIELD(session.runtime),
      "The runtime that a wrapper script starts, if it is not a JVM: mono, node, dotnet, erlang or python."},
     {"no-agent", 0, NULL, option_flag, FIELD(session.without_agents),
-     "Load nothing into the program. Generated code then has no names."},
+     "Set up no runtime. Generated code then has no names, unless the program describes it by itself."},
     {0},
 };
 

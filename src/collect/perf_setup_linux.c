@@ -10,12 +10,19 @@
 #include <unistd.h>
 
 /* A plain user may lock 516 KiB a CPU, in all, before the memory lock limit counts. */
-enum { USUAL_RING_SIZE = 512 << 10, LARGEST_RING_SIZE = 8 << 20, SAMPLE_SIZE = 48, CPU_LIMIT = 8192 };
+enum {
+    USUAL_RING_SIZE = 512 << 10,
+    LARGEST_RING_SIZE = 8 << 20,
+    SAMPLE_SIZE = 48,
+    CPU_LIMIT = 8192,
+    ORDINARY_RATE = 1000
+};
 
 static struct error *settle_frequency(struct perf_setup *setup, uint64_t wanted)
 {
     uint64_t limit = (uint64_t)file_number("/proc/sys/kernel/perf_event_max_sample_rate", 100000);
-    setup->frequency = wanted == FREQUENCY_MAX ? limit : wanted;
+    /* The kernel lowers its limit when interrupts are slow, and that must not break an ordinary rate. */
+    setup->frequency = wanted == FREQUENCY_MAX || wanted <= ORDINARY_RATE ? MIN(wanted, limit) : wanted;
     if (setup->frequency > limit)
         return error_new("cannot sample at %" PRIu64 " Hz: kernel.perf_event_max_sample_rate allows %" PRIu64
                          "; use a lower rate, or -F max",
