@@ -23,3 +23,5 @@ foreach(source ${system_tests})
   set_tests_properties(system/${name} PROPERTIES TIMEOUT 1500
                        ENVIRONMENT "HOTASM_BUILD=${PROJECT_BINARY_DIR};HOTASM_SANITIZED=$<BOOL:${HOTASM_SANITIZE}>")
 endforeach()
+# Split.cs times itself by the wall clock, so it needs a core of its own.
+set_tests_properties(system/test_mono PROPERTIES RUN_SERIAL ON)

@@ -117,31 +117,42 @@ static void pass_on_to_children(void)
         unsetenv(CHILD_JVM_OPTIONS_VARIABLE);
 }
 
-/* A JVM keeps each JVMTI environment for good, so one serves all attaches. */
-static bool prepare(JavaVM *vm)
+/* A JVM never quite frees a JVMTI environment, so one serves all attaches. */
+static bool get_environment(JavaVM *vm)
 {
     jvmtiEnv *jvmti = NULL;
     java_vm = vm;
+    if (environment || (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
+        return environment;
+    if (listen(jvmti))
+        environment = jvmti;
+    else
+        (*jvmti)->DisposeEnvironment(jvmti);
+    return environment;
+}
+
+static void find_vm_structs(JavaVM *vm)
+{
     if (vm_structs_open(*vm))
         code_cache_prepare();
     else
         spool_send_notice("coarse-debug-info", "This JVM does not export HotSpot's tables, so its methods have no tier "
                                                "or compile id, and its interpreter is not split by bytecode.");
-    if (!environment && (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) == JNI_OK && listen(jvmti))
-        environment = jvmti;
-    if (!environment)
-        spool_send_notice("unknown-code",
-                          "This JVM refuses to report its compiled code through JVMTI, so that code has "
-                          "no names. Use the server VM of an OpenJDK build.");
-    return environment;
 }
 
 AGENT_ENTRY jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     pass_on_to_children();
     /* Loaded twice, or by a JVM that outlived its collector, it finds nothing to open. */
-    if (spool_open(options, "JVM") && prepare(vm))
+    if (!spool_open(options, "JVM"))
+        return JNI_OK;
+    find_vm_structs(vm);
+    if (get_environment(vm))
         set_events(environment, JVMTI_ENABLE);
+    else
+        spool_send_notice("unknown-code",
+                          "This JVM refuses to report its compiled code through JVMTI, so that code has "
+                          "no names. Use the server VM of an OpenJDK build.");
     return JNI_OK;
 }
 
@@ -164,16 +175,19 @@ AGENT_ENTRY jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserve
     go_idle();
     if (stops)
         return AGENT_STARTED;
+    /* The attach listener answers a little before JVMTI does. */
+    jvmtiPhase phase;
+    if (!get_environment(vm) || (*environment)->GetPhase(environment, &phase) || phase != JVMTI_PHASE_LIVE)
+        return AGENT_TOO_EARLY;
     if (!spool_open(options, "JVM"))
         return AGENT_FAILED;
-    if (prepare(vm)) {
-        const bool *flag = vm_flag("DebugNonSafepoints");
-        has_fine_lines_anyway = flag && *flag;
-        activities_prepare();
-        set_events(environment, JVMTI_ENABLE);
-        is_attaching = true;
-        replay(environment);
-        is_attaching = false;
-    }
+    find_vm_structs(vm);
+    const bool *flag = vm_flag("DebugNonSafepoints");
+    has_fine_lines_anyway = flag && *flag;
+    activities_prepare();
+    set_events(environment, JVMTI_ENABLE);
+    is_attaching = true;
+    replay(environment);
+    is_attaching = false;
     return AGENT_STARTED;
 }

@@ -8,8 +8,9 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <unistd.h>
 
-enum { REPLY_LIMIT = 4096 };
+enum { REPLY_LIMIT = 4096, EARLY_ATTEMPTS = 100, EARLY_PAUSE_MICROSECONDS = 30000 };
 
 struct library_search {
     const char *name;
@@ -40,16 +41,20 @@ bool jvm_is_running_in(pid_t pid)
 }
 
 /* The reply is a status, and then the agent's result: bare on JDK 8, and later after "return code: ". */
-static struct error *interpret(char *reply)
+static struct error *interpret(char *reply, bool *is_too_early)
 {
     char *detail;
     long status = strtol(reply, &detail, 10);
+    *is_too_early = strstr(reply, "live phase") || strstr(reply, "not initialized");
     if (detail == reply)
         return error_new("the JVM closed the connection without an answer; run hotasm as its user, or as root");
     detail += strspn(detail, "\n");
     const char *result = detail + (text_starts_with(detail, "return code: ") ? strlen("return code: ") : 0);
     if (!status && isdigit((unsigned char)*result)) {
         long code = strtol(result, NULL, 10);
+        *is_too_early = code == AGENT_TOO_EARLY;
+        if (*is_too_early)
+            return error_new("the JVM is still starting, or has no JVMTI; attach again later");
         if (code == AGENT_BUSY)
             return error_new("another hotasm is recording this JVM; wait until it has finished");
         return code == AGENT_STARTED
@@ -65,7 +70,7 @@ static struct error *interpret(char *reply)
                             : "it must be a 64-bit HotSpot on a glibc as new as hotasm's");
 }
 
-static struct error *load(const struct target *target, const char *path, const char *options)
+static struct error *try_load(const struct target *target, const char *path, const char *options, bool *is_too_early)
 {
     AUTO_CLOSE int fd = -1;
     TRY(jvm_listener_connect(target, &fd));
@@ -78,7 +83,19 @@ static struct error *load(const struct target *target, const char *path, const c
     failure = failure ? failure : file_read_some(fd, REPLY_LIMIT, &message);
     if (failure == EAGAIN)
         return error_new("the JVM did not answer in time; if it is busy, try again");
-    return interpret(buffer_text(&message));
+    return interpret(buffer_text(&message), is_too_early);
+}
+
+static struct error *load(const struct target *target, const char *path, const char *options)
+{
+    for (int attempt = 1;; attempt++) {
+        bool is_too_early = false;
+        struct error *error = try_load(target, path, options, &is_too_early);
+        if (!is_too_early || attempt == EARLY_ATTEMPTS)
+            return error;
+        error_free(error);
+        usleep(EARLY_PAUSE_MICROSECONDS);
+    }
 }
 
 struct error *jvm_attach_agent(struct attached_agent *agent, const struct target *target,

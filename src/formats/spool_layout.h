@@ -19,7 +19,7 @@ enum { SPOOL_MODE_GAVE_UP = 0400 };
 
 /* On an attach: the option that ends an agent's work, and what an agent returns. */
 #define AGENT_STOP "stop"
-enum agent_result { AGENT_STARTED, AGENT_BUSY, AGENT_FAILED };
+enum agent_result { AGENT_STARTED, AGENT_BUSY, AGENT_FAILED, AGENT_TOO_EARLY };
 
 enum spool_type { SPOOL_HELLO = 1, SPOOL_LOAD, SPOOL_UNLOAD, SPOOL_NOTICE, SPOOL_ACTIVITY, SPOOL_THREAD_NAME };
 

@@ -95,7 +95,8 @@ static void add_times(struct profile *profile, const struct contents *contents, 
     uint64_t end = MAX(contents->end ? contents->end : last_sample, contents->start);
     profile->duration += end - contents->start;
     vector_each (window, windows)
-        profile->selected_duration += saturating_subtract(MIN(window->end, end), MAX(window->start, contents->start));
+        profile->selected_duration += saturating_subtract(
+            MIN(window->end, end), MAX(window->start, saturating_add(contents->start, contents->delay)));
     vector_each (activity, &contents->activities) {
         struct window span = {saturating_subtract(activity->end, activity->duration), activity->end};
         uint64_t inside = windows_overlap(windows, span);

@@ -38,11 +38,12 @@ static void add_window(window_list *windows, struct window window, struct window
 void windows_select(window_list *windows, struct contents *contents, struct profile *profile)
 {
     const struct selection *selection = &profile->selection;
+    struct window asked = {selection->from ? saturating_add(contents->start, selection->from) : 0,
+                           selection->to ? saturating_add(contents->start, selection->to) : TIME_NEVER};
     /* Operations outside what was recorded must not count either. */
-    struct window limits = {saturating_add(contents->start, MAX(selection->from, contents->delay)),
-                            contents->end ? saturating_add(contents->end, MICROSECOND + 1) : TIME_NEVER};
-    if (selection->to)
-        limits.end = MIN(limits.end, saturating_add(contents->start, selection->to));
+    struct window limits = {
+        MAX(asked.start, saturating_add(contents->start, contents->delay)),
+        MIN(asked.end, contents->end ? saturating_add(contents->end, MICROSECOND + 1) : TIME_NEVER)};
     vector_sort(&contents->marks, by_time);
     uint64_t depth = 0, start = 0, operations = 0;
     vector_each (mark, &contents->marks) {
@@ -66,7 +67,7 @@ void windows_select(window_list *windows, struct contents *contents, struct prof
         add_window(windows, (struct window){start, TIME_NEVER}, limits, operations, profile);
     }
     if (!selection->window)
-        vector_push(windows, limits);
+        vector_push(windows, asked);
 }
 
 uint64_t windows_overlap(const window_list *windows, struct window span)

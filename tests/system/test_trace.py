@@ -239,7 +239,7 @@ def test_list_needs_no_privilege(lab, probed, server):
     (["--probe", "tick", "--", "true"], 125, "is not PROVIDER:NAME"),
     (["--probe", "a:b(float)", "--", "true"], 125, '"float" is not a type'),
     (["--probe", "a:b"], 125, "either a command"),
-    (["--probe", "a:b", "-p", "0"], 125, "0 is not a process"),
+    (["--probe", "a:b", "-p", "0"], 125, "is not a process id"),
     (["--probe", "a:b", "--format", "json", "--", "true"], 125, "needs -o FILE"),
     (["--probe", "a:b", "--buffer", "3", "--", "true"], 125, "power of two"),
     (["--list"], 2, "--list needs"),
