@@ -35,6 +35,12 @@ void activities_prepare(void)
     compile_ticks = total;
 }
 
+int64_t activities_count_compilations(void)
+{
+    const volatile int64_t *count = find_counter("sun.ci.totalCompiles");
+    return count ? *count : -1;
+}
+
 void JNICALL activities_on_pause_start(jvmtiEnv *jvmti)
 {
     pause_start = spool_now();

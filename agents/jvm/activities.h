@@ -2,12 +2,16 @@
 #pragma once
 
 #include <jvmti.h>
+#include <stdint.h>
 
 /* Call once the VM is initialised. */
 void activities_prepare(void);
 
 void JNICALL activities_on_pause_start(jvmtiEnv *jvmti);
 void JNICALL activities_on_pause_end(jvmtiEnv *jvmti);
+
+/* How many methods the compilers have finished, or -1 if the VM does not say. */
+int64_t activities_count_compilations(void);
 
 /*
  * JVMTI does not say when a compilation began. Each gets the time that the VM's own total has grown by since the

@@ -11,6 +11,8 @@
 /* Load events wait in a queue while the code already runs. A quarter of a second has been seen. */
 #define METHOD_LATENESS 5000000000U
 
+enum { QUEUE_WAIT_MILLISECONDS = 10, REPLAY_IS_CHEAP_BELOW = 500 };
+
 static JavaVM *java_vm;
 static jvmtiEnv *environment;
 static _Thread_local bool is_replaying, is_attaching;
@@ -65,25 +67,30 @@ static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread
 }
 
 /* Some stubs are reported in no other way, and at exit, neither are the loads that are still queued. */
-static void replay(jvmtiEnv *jvmti)
+static void replay(jvmtiEnv *jvmti, bool with_methods)
 {
     if (!spool_is_open())
         return;
     is_replaying = true;
     (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
-    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
+    if (with_methods)
+        (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
     is_replaying = false;
 }
 
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     activities_prepare();
-    replay(jvmti);
+    replay(jvmti, true);
 }
 
+/* Replaying all methods costs as much as their first events did, so give the queue a moment to empty instead. */
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
-    replay(jvmti);
+    int64_t compiled = spool_is_open() ? activities_count_compilations() : -1;
+    for (int waits = 0; compiled_methods_count() < compiled && waits < QUEUE_WAIT_MILLISECONDS; waits++)
+        usleep(1000);
+    replay(jvmti, compiled < REPLAY_IS_CHEAP_BELOW || compiled_methods_count() < compiled);
 }
 
 static bool listen(jvmtiEnv *jvmti)
@@ -159,7 +166,7 @@ AGENT_ENTRY jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 static void go_idle(void)
 {
     if (environment) {
-        replay(environment);
+        replay(environment, true);
         set_events(environment, JVMTI_DISABLE);
         compiled_methods_forget(environment);
     }
@@ -187,7 +194,7 @@ AGENT_ENTRY jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserve
     activities_prepare();
     set_events(environment, JVMTI_ENABLE);
     is_attaching = true;
-    replay(environment);
+    replay(environment, true);
     is_attaching = false;
     return AGENT_STARTED;
 }

@@ -18,6 +18,7 @@ enum { CACHED_METHOD_LIMIT = 20000, DEPTH_LIMIT = 256, TIER_C2 = 4 };
  */
 static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER, sent_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t compilations;
+static _Atomic int64_t sent_from_compilers;
 static struct table sent; /* From a code address to what was last sent for it. */
 
 struct chain {
@@ -140,6 +141,12 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
     methods_trim(jvmti, CACHED_METHOD_LIMIT);
     pthread_mutex_unlock(&names_lock);
     spool_send(SPOOL_LOAD, time, &body);
+    sent_from_compilers += load.tier > 0;
+}
+
+int64_t compiled_methods_count(void)
+{
+    return sent_from_compilers;
 }
 
 void compiled_methods_forget(jvmtiEnv *jvmti)
@@ -149,6 +156,7 @@ void compiled_methods_forget(jvmtiEnv *jvmti)
     pthread_mutex_unlock(&names_lock);
     pthread_mutex_lock(&sent_lock);
     table_free(&sent);
+    sent_from_compilers = 0;
     pthread_mutex_unlock(&sent_lock);
 }
 

@@ -15,6 +15,9 @@ struct compiled_method {
 };
 
 void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled);
+/* How many have been sent, not counting native wrappers. */
+int64_t compiled_methods_count(void);
+
 /* Frees all memory, so that the next collector gets everything anew. */
 void compiled_methods_forget(jvmtiEnv *jvmti);
 

@@ -50,14 +50,15 @@ static bool sweep_once(const struct sweep *sweep)
     return missed;
 }
 
+void disassembly_sketch(const struct code *code, disassembly *out)
+{
+    vector_each (spot, &code->spots)
+        if (!out->count || vector_last(out)->offset != spot->offset)
+            vector_push(out, {{.address = code->address + spot->offset, .flow = FLOW_DATA}, spot->offset});
+}
+
 void disassemble(const struct isa *isa, const struct code *code, const struct line_table *lines, disassembly *out)
 {
-    if (code->missing) {
-        vector_each (spot, &code->spots)
-            if (!out->count || vector_last(out)->offset != spot->offset)
-                vector_push(out, {{.address = code->address + spot->offset, .flow = FLOW_DATA}, spot->offset});
-        return;
-    }
     AUTO_FREE uint8_t *anchors = memory_zeroed(code->size, 1);
     vector_each (range, &lines->ranges)
         if (range->offset < code->size)

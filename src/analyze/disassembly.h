@@ -12,7 +12,9 @@ struct decoded {
 
 typedef VECTOR(struct decoded) disassembly;
 
-/* Code that is missing gets one entry of no length for each sampled address. */
+/* One entry of no length for each sampled address, for code that is missing or need not be decoded. */
+void disassembly_sketch(const struct code *code, disassembly *out);
+
 void disassemble(const struct isa *isa, const struct code *code, const struct line_table *lines, disassembly *out);
 
 /* The index of the first instruction at or after an offset. */

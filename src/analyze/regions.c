@@ -3,9 +3,6 @@
 #include "analyze/flow_graph.h"
 #include "analyze/tables.h"
 
-/* Finding loops takes time, and matters only in code that someone will look at. */
-#define SMALLEST_SHARE_WITH_LOOPS 0.001
-
 /* An outer loop that is longer than this would tie separate hot loops into one region. */
 enum { OUTER_LOOP_LIMIT = 100 };
 
@@ -95,22 +92,14 @@ static void find_hot_loop(const struct study *study, const struct flow_graph *gr
     extent->in_loop = inside > all / 2;
 }
 
-static bool deserves_loops(const struct report *report, const struct study *study)
-{
-    double share = 0;
-    vector_each (hit, &study->hits)
-        share += report_share(report, hit->samples, 0);
-    return share >= MIN(SMALLEST_SHARE_WITH_LOOPS, report->options.threshold / 100);
-}
-
-void regions_add(struct report *report, const struct study *study)
+void regions_add(struct report *report, const struct study *study, bool is_cold)
 {
     if (study->code->missing) {
         regions_add_whole(report, study);
         return;
     }
     AUTO(flow_graph_free) struct flow_graph graph = {0};
-    if (deserves_loops(report, study))
+    if (!is_cold)
         flow_graph_build(&graph, &study->instructions);
     uint32_t margin = report->options.merge_methods ? CODE_SIZE_LIMIT : report->options.merge_margin,
              last_loop = NO_INDEX, last_loop_end = 0;

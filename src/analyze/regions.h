@@ -4,7 +4,8 @@
 #include "analyze/report.h"
 #include "analyze/study.h"
 
-void regions_add(struct report *report, const struct study *study);
+/* In code that `is_cold`, loops are not looked for. */
+void regions_add(struct report *report, const struct study *study, bool is_cold);
 
 /* One region of the whole code. */
 void regions_add_whole(struct report *report, const struct study *study);

@@ -6,6 +6,9 @@
 #include "analyze/tables.h"
 #include "base/text.h"
 
+/* Decoding and finding loops take time, and matter only in code that someone will look at. */
+#define SMALLEST_WARM_SHARE 0.001
+
 static bool name_matches(const char *glob, const char *name, const char *signature)
 {
     AUTO_FREE char *whole =
@@ -61,10 +64,19 @@ static void fill_listings(struct report *report)
     vector_each (region, &grouped) {
         if (study.code != (*region)->code) {
             study_close(&study);
-            study_open(&study, report->profile, (*region)->code);
+            study_open(&study, report->profile, (*region)->code, false);
         }
         listing_fill(report, *region, &study);
     }
+}
+
+static double share_of(const struct report *report, const struct code *code)
+{
+    struct tally sum = {0};
+    vector_each (spot, &code->spots)
+        if (spot->event == 0)
+            tally_add(&sum, spot->tally);
+    return report_share(report, &sum, 0);
 }
 
 struct report *report_new(struct profile *profile, const struct report_options *options)
@@ -79,11 +91,15 @@ struct report *report_new(struct profile *profile, const struct report_options *
         if (!(*code)->spots.count && !is_named)
             continue;
         AUTO(study_close) struct study study;
-        study_open(&study, profile, *code);
+        bool is_cold = !is_named && share_of(report, *code) < MIN(SMALLEST_WARM_SHARE, options->threshold / 200);
+        study_open(&study, profile, *code, is_cold);
         profile->damaged_records += study.lines_are_damaged;
         if ((*code)->spots.count)
             tables_add(report, &rows, &study);
-        (is_named ? regions_add_whole : regions_add)(report, &study);
+        if (is_named)
+            regions_add_whole(report, &study);
+        else
+            regions_add(report, &study, is_cold);
     }
     tables_sort(report);
     regions_sort(report);

@@ -24,11 +24,37 @@ static struct hit *hit_for(struct study *study, size_t event_count, uint32_t ins
     return &study->hits.items[at];
 }
 
-void study_open(struct study *study, const struct profile *profile, const struct code *code)
+static bool same_line(const struct line_table *lines, uint32_t a, uint32_t b)
+{
+    const struct line_frame *frames = lines->frames.items;
+    return a == b ||
+           (a != NO_FRAME && b != NO_FRAME && frames[a].method == frames[b].method && frames[a].line == frames[b].line);
+}
+
+/* An instruction is at most this long, so the one before a sample starts in these bytes. */
+enum { LONGEST_INSTRUCTION = 15 };
+
+static bool skid_may_cross_lines(const struct study *study)
+{
+    const struct line_table *lines = &study->lines;
+    vector_each (spot, &study->code->spots) {
+        uint32_t own = line_table_frame_at(lines, spot->offset);
+        for (uint32_t back = 1; !spot->exact && lines->ranges.count && back <= MIN(spot->offset, LONGEST_INSTRUCTION);
+             back++)
+            if (!same_line(lines, own, line_table_frame_at(lines, spot->offset - back)))
+                return true;
+    }
+    return false;
+}
+
+void study_open(struct study *study, const struct profile *profile, const struct code *code, bool is_cold)
 {
     *study = (struct study){.code = code};
     study->lines_are_damaged = code->lines.size && !line_table_decode(code->lines, &study->lines);
-    disassemble(profile->isa, code, &study->lines, &study->instructions);
+    if (code->missing || (is_cold && !skid_may_cross_lines(study)))
+        disassembly_sketch(code, &study->instructions);
+    else
+        disassemble(profile->isa, code, &study->lines, &study->instructions);
     vector_each (spot, &code->spots) {
         uint32_t index = (uint32_t)disassembly_find(&study->instructions, spot->offset);
         bool moves = !spot->exact && previous_ran_before(&study->instructions, index);

@@ -19,7 +19,8 @@ struct study {
     struct arena arena;
 };
 
-void study_open(struct study *study, const struct profile *profile, const struct code *code);
+/* Code that `is_cold` will not be listed, so it is decoded only if skid could move blame to another line. */
+void study_open(struct study *study, const struct profile *profile, const struct code *code, bool is_cold);
 
 /* NULL if the instruction has neither samples nor blame. */
 const struct hit *study_hit(const struct study *study, size_t instruction);

@@ -49,6 +49,7 @@ static struct instruction decode(struct bytes code, uint64_t address)
 {
     ZydisDecoder decoder = decoder_for_64_bits();
     ZydisDecodedInstruction info;
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code.data, code.size, &info)) ||
         is_knights_corner(&info))
         return (struct instruction){.address = address, .length = 1, .flow = FLOW_DATA};

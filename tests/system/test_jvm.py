@@ -129,6 +129,7 @@ def test_javac_has_almost_no_unknown_code(lab):
                          report=["--threshold", 0.05])
     assert report.share("sources", name="unknown") < 0.5
     assert all(report.share("sources", name=name) > 1 for name in ("c1", "interpreter", "libjvm.so"))
+    assert lab.report()["lines"] == lab.report("--threshold", 0)["lines"], "leaving cold code undecoded moved blame"
 
 
 @once
