@@ -46,7 +46,7 @@ void jitdump_lines_keep(struct jitdump_lines *lines, struct bytes body)
     struct cursor cursor = cursor_over(body);
     uint64_t address = cursor_u64(&cursor);
     struct bytes rest = cursor_rest(&cursor);
-    if (!rest.size)
+    if (!rest.data)
         return;
     free(take_waiting(lines, address));
     if (lines->waiting_size > WAITING_SIZE_LIMIT || lines->waiting.count > WAITING_COUNT_LIMIT)
