@@ -81,8 +81,7 @@ def test_bad_targets_say_why(lab, spawn):
 @some_jdks
 @pytest.mark.parametrize("sampler", ["perf", "timer"])
 def test_attaching_again_and_again_names_the_code_and_leaves_nothing(lab, busy_jvm, version, sampler):
-    jvm = busy_jvm("-XX:+UseSerialGC",
-                   version=version)
+    jvm = busy_jvm("-XX:+UseSerialGC", version=version)
     before = None
     for round_number in range(ROUNDS):
         lab.hotasm("record", "-p", jvm.pid, "--duration", "50ms", "--sampler", sampler)
@@ -91,7 +90,10 @@ def test_attaching_again_and_again_names_the_code_and_leaves_nothing(lab, busy_j
     report = attach(lab, jvm.pid, "--sampler", sampler)
     assert report.weight("innermost", name="Busy::alpha") + report.weight(name="Busy::lambda$main$0") > 0
     assert report.share("sources", name="c2") > 80 and report.share("sources", name="unknown") < 1
-    assert "DebugNonSafepoints" in report.diagnostic("coarse-debug-info")
+    # The hot method may have been compiled anew during that very attach.
+    coarse = report.diagnostic("coarse-debug-info") or attach(lab, jvm.pid, "--sampler", sampler).diagnostic(
+        "coarse-debug-info")
+    assert "DebugNonSafepoints" in coarse
     after = holdings(jvm.pid)
     print(version, sampler, before, after)
     assert after[0] == before[0] and after[0][1:3] == (0, 0) and after[1] - before[1] < 1024

@@ -95,8 +95,10 @@ def test_unwritable_output_is_refused_before_the_program_runs(lab, output, messa
 @needs_root
 def test_disk_that_fills_up_leaves_a_truncated_recording_and_a_running_program(lab):
     (lab.folder / "small").mkdir()
-    script = 'mount -t tmpfs -o size=20k none small && "$@"; status=$?; cp small/p profile.hotasm; exit $status'
-    result = lab.hotasm("record", "-F", 10000, "-o", "small/p", "--", lab.cc("split.c"), 3, status=125,
+    script = 'mount -t tmpfs -o size=8m none small && "$@"; status=$?; cp small/p profile.hotasm; exit $status'
+    program = lab.cc("split.c")
+    filling = f"{program} 1.5 >/dev/null; cat /dev/zero > small/filler 2>/dev/null; {program} 2"
+    result = lab.hotasm("record", "-F", 10000, "-o", "small/p", "--", "sh", "-c", filling, status=125,
                         prefix=["unshare", "--mount", "sh", "-c", script, "sh"])
     assert "No space left on device; free some space" in result.stderr and "truth small" in result.stdout
     report = lab.report()
