@@ -131,7 +131,7 @@ static void offer_name(void *context, const char *name, const char *alias, const
     struct suggestion *suggestion = context;
     nearest_offer(&suggestion->nearest, arena_intern(suggestion->arena, name));
     if (alias)
-        nearest_offer(&suggestion->nearest, alias);
+        nearest_offer(&suggestion->nearest, arena_intern(suggestion->arena, alias));
 }
 
 static struct error *no_such_event(const struct resolver *resolver, const struct event_spelling *spelling,
