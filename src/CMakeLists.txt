@@ -1,4 +1,4 @@
-set(HOTASM_LAYERS base isa recording formats capture collect profile analyze view)
+set(HOTASM_LAYERS base isa recording formats capture collect import profile analyze view)
 list(TRANSFORM HOTASM_LAYERS APPEND "/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 add_library(hotasm_core STATIC ${sources})
@@ -7,7 +7,7 @@ target_compile_definitions(hotasm_core PUBLIC HOTASM_VERSION="${PROJECT_VERSION}
                                               HOTASM_ARCHITECTURE="${CMAKE_SYSTEM_PROCESSOR}")
 
 # Found by name, because Debian has no pkg-config file for Zydis or libiberty.
-foreach(name Zydis dw elf zstd z lzma iberty)
+foreach(name Zydis dw elf zstd z lzma iberty expat)
   find_library(LIBRARY_${name} ${name} REQUIRED)
   target_link_libraries(hotasm_core PUBLIC ${LIBRARY_${name}})
 endforeach()

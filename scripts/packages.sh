@@ -1,0 +1,15 @@
+# What ./dev installs, by Debian's and Maven Central's names.
+# shellcheck shell=bash disable=SC2034
+
+# The oldest and newest JDKs differ most; Debian has only one, so the others come from conda-forge.
+JDK_VERSIONS=(8 11 17 21 25)
+
+BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build default-jdk-headless maven libzydis-dev libdw-dev libelf-dev libzstd-dev
+    zlib1g-dev liblzma-dev libiberty-dev libexpat1-dev libpfm4-dev libbpf-dev clang libmono-2.0-dev systemtap-sdt-dev)
+TEST_PACKAGES=(libcmocka-dev python3 python3-pytest g++ binutils xz-utils util-linux libc6-dbg linux-perf
+    unzip openjdk-17-source nodejs mono-runtime mono-mcs bpftrace)
+LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 git)
+
+JMH_CORE=org.openjdk.jmh:jmh-core:1.37
+BENCHMARK_JARS=("$JMH_CORE" org.openjdk.jmh:jmh-generator-annprocess:1.37 net.sf.jopt-simple:jopt-simple:5.0.4
+    org.apache.commons:commons-math3:3.6.1 org.jctools:jctools-core:4.0.5)
