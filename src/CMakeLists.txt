@@ -24,4 +24,5 @@ target_link_libraries(hotasm PRIVATE hotasm_core)
 set_target_properties(hotasm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HOTASM_BIN})
 install(TARGETS hotasm DESTINATION bin)
 
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/trace.cmake)

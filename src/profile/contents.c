@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-enum { DIAGNOSTIC_LIMIT = 100 };
+enum { DIAGNOSTIC_LIMIT = 100, FACT_LIMIT = 512 };
 
 static struct bytes keep_bytes(struct arena *arena, struct bytes bytes)
 {
@@ -79,6 +79,17 @@ static bool add_code_bytes(struct contents *contents, struct arena *arena, struc
     return true;
 }
 
+static void add_fact(struct contents *contents, struct arena *arena, struct runtime_fact_record record)
+{
+    struct runtime_fact fact = {arena_intern(arena, record.name), record.value,
+                                map_get_pointer(&contents->facts_by_pid, record.pid, 0)};
+    size_t count = 0;
+    for (const struct runtime_fact *known = fact.next; known; known = known->next)
+        count++;
+    if (fact.name && count < FACT_LIMIT)
+        map_set_pointer(&contents->facts_by_pid, record.pid, 0, arena_copy(arena, &fact, sizeof fact));
+}
+
 static void add_diagnostic(struct profile *profile, struct diagnostic_record diagnostic)
 {
     keep_string(&profile->arena, &diagnostic.code);
@@ -125,6 +136,13 @@ static bool add_record(struct contents *contents, struct profile *profile, struc
     case RECORD_CODE_LINES:
         if ((code = map_get_pointer(&contents->codes_by_id, record->code_lines.code, 0)))
             code->lines = keep_bytes(arena, record->code_lines.table);
+        break;
+    case RECORD_CODE_REMARKS:
+        if ((code = map_get_pointer(&contents->codes_by_id, record->code_remarks.code, 0)))
+            code->remarks = keep_bytes(arena, record->code_remarks.remarks);
+        break;
+    case RECORD_RUNTIME_FACT:
+        add_fact(contents, arena, record->runtime_fact);
         break;
     case RECORD_UNLOAD:
         if ((code = map_get_pointer(&contents->codes_by_id, record->unload.code, 0)))
@@ -190,6 +208,7 @@ void contents_free(struct contents *contents)
         span_index_free(&module->functions);
     map_free(&contents->modules_by_id);
     map_free(&contents->codes_by_id);
+    map_free(&contents->facts_by_pid);
     vector_free(&contents->events);
     vector_free(&contents->forks);
     vector_free(&contents->execs);

@@ -7,7 +7,7 @@
 struct stored_code {
     struct code_record record;
     struct code_bytes_record bytes;
-    struct bytes lines;
+    struct bytes lines, remarks;
     uint64_t unload_time;
     struct code *code; /* Made when first needed. */
 };
@@ -29,7 +29,7 @@ struct contents {
     VECTOR(struct loss_record) losses;
     VECTOR(struct mark_record) marks;
     VECTOR(struct activity_record) activities;
-    struct map codes_by_id, modules_by_id;
+    struct map codes_by_id, modules_by_id, facts_by_pid;
     struct cpu_time_record cpu_time;
     uint64_t start, delay, end; /* `end` is 0 in a truncated recording. */
 };

@@ -39,6 +39,13 @@ enum gap {
     GAP_COUNT
 };
 
+/* Something that a runtime said about itself: one of a list. */
+struct runtime_fact {
+    const char *name;
+    uint64_t value;
+    const struct runtime_fact *next;
+};
+
 /* A function, or one compilation of a method. Its strings are interned in the profile's arena, or NULL. */
 struct code {
     const char *name, *signature, *source;
@@ -48,11 +55,12 @@ struct code {
     uint32_t pid; /* 0 if it was sampled in several processes, or in none. */
     const char *process_name;
     uint64_t flags, tier, compile_id, osr_bci, entry_offset, stub_offset;
-    struct bytes bytes, references, lines;
-    const char *missing;       /* Why it has no bytes. */
-    bool is_late;              /* Compiled after the first selected window began. */
-    size_t number;             /* Its place in the profile, which settles ties. */
-    VECTOR(struct spot) spots; /* In order of offset. */
+    struct bytes bytes, references, lines, remarks;
+    const struct runtime_fact *facts; /* Of the runtime that generated it. */
+    const char *missing;              /* Why it has no bytes. */
+    bool is_late;                     /* Compiled after the first selected window began. */
+    size_t number;                    /* Its place in the profile, which settles ties. */
+    VECTOR(struct spot) spots;        /* In order of offset. */
 };
 
 struct pmu_share {

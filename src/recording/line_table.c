@@ -16,6 +16,18 @@ uint32_t line_table_frame_at(const struct line_table *table, uint32_t offset)
     return started ? table->ranges.items[started - 1].frame : NO_FRAME;
 }
 
+static void encode_bytecodes(struct buffer *out, const struct line_table *table)
+{
+    for (uint32_t i = 0, last = 0; i < table->frames.count; i++) {
+        if (!table->frames.items[i].bytecode)
+            continue;
+        buffer_add_varint(out, i - last);
+        name_encode(out, table->frames.items[i].bytecode);
+        name_encode(out, table->frames.items[i].detail);
+        last = i;
+    }
+}
+
 void line_table_encode(struct buffer *out, const struct line_table *table)
 {
     buffer_add_varint(out, table->methods.count);
@@ -41,6 +53,7 @@ void line_table_encode(struct buffer *out, const struct line_table *table)
         offset = range->offset;
         frame = next_frame;
     }
+    encode_bytecodes(out, table);
 }
 
 static bool decode_frames(struct cursor *cursor, struct line_table *table)
@@ -75,6 +88,20 @@ static bool decode_ranges(struct cursor *cursor, struct line_table *table)
     return true;
 }
 
+static bool decode_bytecodes(struct cursor *cursor, struct line_table *table)
+{
+    for (uint64_t frame = 0; cursor_left(cursor);) {
+        uint64_t step = cursor_varint(cursor);
+        if (step >= table->frames.count - frame)
+            return false;
+        frame += step;
+        const char *bytecode = name_decode(cursor), *detail = name_decode(cursor);
+        table->frames.items[frame].bytecode = *bytecode ? bytecode : NULL;
+        table->frames.items[frame].detail = *detail ? detail : NULL;
+    }
+    return true;
+}
+
 bool line_table_decode(struct bytes encoded, struct line_table *table)
 {
     struct cursor cursor = cursor_over(encoded);
@@ -85,7 +112,8 @@ bool line_table_decode(struct bytes encoded, struct line_table *table)
         method.file = name_decode(&cursor);
         vector_push(&table->methods, method);
     }
-    if (decode_frames(&cursor, table) && decode_ranges(&cursor, table) && !cursor.failed)
+    if (decode_frames(&cursor, table) && decode_ranges(&cursor, table) && decode_bytecodes(&cursor, table) &&
+        !cursor.failed)
         return true;
     line_table_free(table);
     return false;

@@ -17,6 +17,8 @@ struct line_frame {
     uint32_t method;
     uint32_t line; /* 0 if not known. */
     int32_t bci;   /* Negative if there is none. */
+    /* The bytecode there, such as "getfield", and the field, class or method that it names. NULL if not known. */
+    const char *bytecode, *detail;
 };
 
 /* Holds from `offset` to the next range. */

@@ -38,6 +38,8 @@ enum record_type {
     RECORD_END,
     RECORD_MARK,
     RECORD_ACTIVITY,
+    RECORD_CODE_REMARKS,
+    RECORD_RUNTIME_FACT,
     RECORD_TYPE_COUNT,
 };
 
@@ -166,6 +168,18 @@ struct activity_record {
     uint64_t kind, pid, end, duration;
 };
 
+struct code_remarks_record {
+    uint64_t code;
+    struct bytes remarks; /* See recording/remarks.h. */
+};
+
+/* A flag, offset or constant of the runtime in a process, which helps to read the code that it generates. */
+struct runtime_fact_record {
+    uint64_t pid;
+    const char *name;
+    uint64_t value;
+};
+
 struct record {
     enum record_type type;
     union {
@@ -188,6 +202,8 @@ struct record {
         struct end_record end;
         struct activity_record activity;
         struct mark_record mark;
+        struct code_remarks_record code_remarks;
+        struct runtime_fact_record runtime_fact;
     };
 };
 

@@ -1,0 +1,24 @@
+#include "recording/remarks.h"
+
+#include "recording/record.h"
+
+void remarks_add(struct buffer *encoded, struct remark remark)
+{
+    buffer_add_varint(encoded, remark.offset);
+    buffer_add_varint(encoded, remark.kind);
+    name_encode(encoded, remark.text);
+}
+
+void remarks_decode(struct bytes encoded, remark_vector *remarks)
+{
+    struct cursor cursor = cursor_over(encoded);
+    for (uint64_t last = 0; cursor_left(&cursor);) {
+        uint64_t offset = cursor_varint(&cursor), kind = cursor_varint(&cursor);
+        const char *text = name_decode(&cursor);
+        if (cursor.failed || offset < last || offset > CODE_SIZE_LIMIT)
+            return;
+        if (kind < REMARK_KIND_COUNT)
+            vector_push(remarks, {(uint32_t)offset, (enum remark_kind)kind, text});
+        last = offset;
+    }
+}

@@ -1,0 +1,25 @@
+/* What a runtime's own listing says about a piece of code, by offset. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/vector.h"
+
+enum remark_kind {
+    REMARK_COMMENT,
+    REMARK_INSTRUCTION, /* The text of the instruction that starts there, for code that has no bytes. */
+    REMARK_KIND_COUNT
+};
+
+struct remark {
+    uint32_t offset;
+    enum remark_kind kind;
+    const char *text;
+};
+
+typedef VECTOR(struct remark) remark_vector;
+
+/* Offsets must not decrease. */
+void remarks_add(struct buffer *encoded, struct remark remark);
+
+/* Appends all up to the first that is malformed or out of order. The texts point into `encoded`. */
+void remarks_decode(struct bytes encoded, remark_vector *remarks);
