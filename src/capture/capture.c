@@ -115,29 +115,41 @@ static const struct mapped_module *native_mapping_for(struct capture *capture, s
     return mapped && mapped->module ? mapped : NULL;
 }
 
-static void capture_user_sample(struct capture *capture, const struct sample *sample)
+/* A broken stack's callers are arbitrary numbers, so only one in a known mapping is a sign of anything. */
+static void store_user_code(struct capture *capture, const struct sample *sample, bool is_caller)
 {
     struct process *process = process_for(capture, sample->pid);
-    const struct mapped_module *mapped = native_mapping_for(capture, process, sample);
+    bool is_sound = !is_caller || range_map_at(&process->mappings, sample->address);
+    const struct mapped_module *mapped = is_sound ? native_mapping_for(capture, process, sample) : NULL;
+    bool is_generated = is_sound && !mapped;
     if (mapped && !module_has_stored(mapped->module, sample->address - mapped->bias)) {
         AUTO_FREE char *root = system_process_root(sample->pid);
         module_store_function(mapped->module, capture->writer, sample->address - mapped->bias, root);
     }
-    if (!mapped && !process->runs_generated_code && capture->observer.runs_generated_code)
+    if (is_generated && !process->runs_generated_code && capture->observer.runs_generated_code)
         capture->observer.runs_generated_code(capture->observer.context, sample->pid);
-    process->runs_generated_code |= !mapped;
+    process->runs_generated_code |= is_generated;
     jit_code_sample(&process->jit, sample->address, sample->time);
     struct process *parent = process->parent_pid ? map_get_pointer(&capture->processes, process->parent_pid, 0) : NULL;
     if (parent && !mapped)
         jit_code_sample(&parent->jit, sample->address, sample->time);
 }
 
-void capture_sample(struct capture *capture, const struct sample *sample)
+static void store_code(struct capture *capture, const struct sample *sample, bool is_caller)
 {
     if (sample->mode == MODE_USER)
-        capture_user_sample(capture, sample);
+        store_user_code(capture, sample, is_caller);
     else if (sample->mode == MODE_KERNEL)
         kernel_store_function(capture->kernel, capture->writer, sample->address);
+}
+
+void capture_sample(struct capture *capture, const struct sample *sample)
+{
+    store_code(capture, sample, false);
+    for (uint32_t i = 0; i < sample->caller_count; i++) {
+        struct sample call = sample_at_caller(sample, sample_caller(sample, i));
+        store_code(capture, &call, true);
+    }
     writer_add_sample(capture->writer, sample);
 }
 

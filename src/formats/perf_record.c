@@ -16,6 +16,8 @@ enum {
     HAS_TID = 1 << 1,
     HAS_TIME = 1 << 2,
     HAS_ADDR = 1 << 3,
+    HAS_READ = 1 << 4,
+    HAS_CALLCHAIN = 1 << 5,
     HAS_ID = 1 << 6,
     HAS_CPU = 1 << 7,
     HAS_PERIOD = 1 << 8,
@@ -32,6 +34,11 @@ enum {
     MISC_BUILD_ID = 1 << 14
 };
 
+/* Entries of a chain that are no addresses, but say whose the following ones are. */
+#define CONTEXT_KERNEL ((uint64_t)-128)
+#define CONTEXT_USER ((uint64_t)-512)
+#define CONTEXT_LOWEST ((uint64_t)-4095)
+
 enum { BUILD_ID_FIELD_SIZE = 20 };
 
 size_t perf_record_size(const uint8_t header[PERF_HEADER_SIZE])
@@ -42,6 +49,13 @@ size_t perf_record_size(const uint8_t header[PERF_HEADER_SIZE])
 static uint64_t optional(struct cursor *cursor, uint64_t sample_type, uint64_t field, uint64_t otherwise)
 {
     return sample_type & field ? cursor_u64(cursor) : otherwise;
+}
+
+static struct bytes parse_chain(struct cursor *cursor)
+{
+    uint64_t count = cursor_u64(cursor);
+    const uint8_t *entries = cursor->data + cursor->position;
+    return (struct bytes){entries, cursor_take(cursor, MIN(count, UINT32_MAX) * sizeof(uint64_t)).size};
 }
 
 static void parse_sample(struct cursor *cursor, uint64_t type, uint16_t misc, struct perf_record *record)
@@ -58,6 +72,9 @@ static void parse_sample(struct cursor *cursor, uint64_t type, uint16_t misc, st
     optional(cursor, type, HAS_STREAM_ID, 0);
     optional(cursor, type, HAS_CPU, 0);
     sample->period = optional(cursor, type, HAS_PERIOD, 0);
+    /* Counter values would come first, and only the event's read_format tells their size. */
+    if ((type & (HAS_READ | HAS_CALLCHAIN)) == HAS_CALLCHAIN)
+        record->chain = parse_chain(cursor);
     sample->exact = misc & MISC_EXACT_IP;
     sample->mode = MODE_OTHER;
     if ((misc & MISC_MODE) == MISC_USER)
@@ -170,6 +187,33 @@ bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_rec
         break;
     }
     return !cursor.failed;
+}
+
+void perf_record_read_callers(struct perf_record *record, address_vector *storage)
+{
+    struct sample *sample = &record->sample;
+    if (!record->chain.data)
+        return;
+    storage->items = vector_grown(storage->items, &storage->capacity, record->chain.size / 8, sizeof(uint64_t));
+    storage->count = sample->kernel_caller_count = 0;
+    uint64_t own_context = sample->mode == MODE_KERNEL ? CONTEXT_KERNEL : CONTEXT_USER, context = own_context;
+    bool awaits_own_address = sample->mode != MODE_OTHER;
+    for (struct cursor cursor = cursor_over(record->chain); cursor_left(&cursor);) {
+        uint64_t entry = cursor_u64(&cursor);
+        /* A precise sample of user code may be taken once the kernel has been entered. Those frames are not its. */
+        bool is_kernel =
+            context == CONTEXT_KERNEL && sample->mode != MODE_USER && storage->count == sample->kernel_caller_count;
+        if (entry >= CONTEXT_LOWEST) {
+            context = entry;
+        } else if (awaits_own_address && context == own_context) {
+            awaits_own_address = false;
+        } else if (is_kernel || context == CONTEXT_USER) {
+            storage->items[storage->count++] = entry;
+            sample->kernel_caller_count += is_kernel;
+        }
+    }
+    sample->callers = storage->items;
+    sample->caller_count = (uint32_t)storage->count;
 }
 
 void perf_record_shift(struct perf_record *record, uint64_t shift)

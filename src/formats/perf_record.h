@@ -22,9 +22,10 @@ enum perf_record_kind {
 struct perf_record {
     enum perf_record_kind kind;
     uint64_t time;
-    uint64_t id; /* Of the kernel's event. */
+    uint64_t id;        /* Of the kernel's event. */
+    struct bytes chain; /* A sample's call chain as the kernel wrote it, after its count. No data if it has none. */
     union {
-        struct sample sample; /* Without its event. */
+        struct sample sample; /* Without its event and its callers. */
         struct mapping_event mapping;
         struct {
             struct thread_name_record thread;
@@ -41,6 +42,11 @@ size_t perf_record_size(const uint8_t header[PERF_HEADER_SIZE]);
 
 /* `bytes` is one record from an event with this sample_type and with sample_id_all. False if it is malformed. */
 bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_record *record);
+
+typedef VECTOR(uint64_t) address_vector;
+
+/* Sets a sample's callers from its chain. They are in `storage`, whose contents are replaced. */
+void perf_record_read_callers(struct perf_record *record, address_vector *storage);
 
 /* Adds to all its times. */
 void perf_record_shift(struct perf_record *record, uint64_t shift);

@@ -100,7 +100,7 @@ uint64_t attribute_samples(struct profile *profile, struct reader *reader, const
         if (record.type != RECORD_SAMPLES)
             continue;
         uint64_t column =
-            samples_decode(record.samples, &block) && block.count ? map_get(columns, block.items->event, 0) : 0;
+            samples_decode(record.samples, &block, NULL) && block.count ? map_get(columns, block.items->event, 0) : 0;
         profile->damaged_records += !column;
         if (!column--)
             continue;

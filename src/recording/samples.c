@@ -4,6 +4,22 @@
 
 enum { FLAG_MODE = 3, FLAG_EXACT = 4, COLUMNS = 4, BLOCK_LIMIT = 1 << 20 };
 
+struct caller sample_caller(const struct sample *sample, uint32_t index)
+{
+    bool enters_kernel = index == sample->kernel_caller_count && sample->mode != MODE_USER;
+    enum caller_kind user_kind = enters_kernel ? CALLER_INTERRUPTED : CALLER_USER;
+    return (struct caller){sample->callers[index], 0, index < sample->kernel_caller_count ? CALLER_KERNEL : user_kind};
+}
+
+struct sample sample_at_caller(const struct sample *sample, struct caller caller)
+{
+    return (struct sample){.time = sample->time,
+                           .address = caller_site(caller),
+                           .pid = sample->pid,
+                           .tid = sample->tid,
+                           .mode = caller.kind == CALLER_KERNEL ? MODE_KERNEL : MODE_USER};
+}
+
 void samples_encode(struct buffer *out, const struct sample *samples, size_t count, uint64_t time_unit)
 {
     const uint64_t head[] = {samples->pid, samples->tid, samples->event, time_unit, count};
@@ -27,7 +43,7 @@ void samples_encode(struct buffer *out, const struct sample *samples, size_t cou
         buffer_add_signed(out, (int64_t)(samples[i].period - (i ? samples[i - 1].period : 0)));
 }
 
-bool samples_decode(struct bytes block, sample_vector *samples)
+bool samples_decode(struct bytes block, sample_vector *samples, struct stack_tree *stacks)
 {
     struct cursor cursor = cursor_over(block);
     uint64_t pid = cursor_varint(&cursor), tid = cursor_varint(&cursor), event = cursor_varint(&cursor);
@@ -52,6 +68,8 @@ bool samples_decode(struct bytes block, sample_vector *samples)
         out[i].address = last_address[out[i].mode] += (uint64_t)cursor_signed(&cursor);
     for (size_t i = 0; i < count; i++)
         out[i].period = period += (uint64_t)cursor_signed(&cursor);
+    if (stacks)
+        stack_tree_decode(&cursor, count, stacks);
     samples->count = cursor.failed ? 0 : count;
     return !cursor.failed;
 }

@@ -8,6 +8,15 @@
 
 enum { FRAME_TARGET_SIZE = 1 << 20, SAMPLES_PER_FRAME = 1 << 16, COMPRESSION_LEVEL = 1, SKIPPABLE_HEADER_SIZE = 8 };
 
+/* With FRAME_TARGET_SIZE and SAMPLES_PER_FRAME, it keeps a frame far below the format's limit. */
+enum { CALLERS_PER_FRAME = 1 << 19 };
+
+/* The samples of one thread and event that wait for the next frame. */
+struct stream {
+    sample_vector samples;
+    struct stack_tree stacks;
+};
+
 struct writer {
     int fd;
     char *path;
@@ -17,9 +26,9 @@ struct writer {
     ZSTD_CCtx *compressor;
     struct buffer preamble; /* What every frame repeats, so that each makes sense without the first. */
     struct buffer records, output;
-    VECTOR(sample_vector) streams;
+    VECTOR(struct stream) streams;
     struct map stream_numbers;
-    size_t waiting_samples;
+    size_t waiting_samples, waiting_callers;
 };
 
 struct writer *writer_new(int fd, const char *path, uint64_t time_unit)
@@ -35,16 +44,24 @@ struct writer *writer_new(int fd, const char *path, uint64_t time_unit)
     return writer;
 }
 
+static void stream_free(struct stream *stream)
+{
+    vector_free(&stream->samples);
+    stack_tree_free(&stream->stacks);
+}
+
 static void encode_samples(struct writer *writer)
 {
     AUTO(buffer_free) struct buffer block = {0};
     vector_each (stream, &writer->streams) {
         block.size = 0;
-        samples_encode(&block, stream->items, stream->count, writer->time_unit);
+        samples_encode(&block, stream->samples.items, stream->samples.count, writer->time_unit);
+        if (stream->stacks.innermost.count)
+            stack_tree_encode(&block, &stream->stacks);
         record_encode(&writer->records, &(struct record){RECORD_SAMPLES, .samples = buffer_bytes(&block)});
-        vector_free(stream);
+        stream_free(stream);
     }
-    writer->streams.count = writer->waiting_samples = 0;
+    writer->streams.count = writer->waiting_samples = writer->waiting_callers = 0;
     map_free(&writer->stream_numbers);
 }
 
@@ -102,6 +119,20 @@ void writer_add(struct writer *writer, const struct record *record)
         write_frame(writer);
 }
 
+/* For the stream's last sample. Once one sample has a stack, all of the block have one, if only an empty one. */
+static void add_stack(struct stream *stream, const struct sample *sample)
+{
+    uint32_t number = 0;
+    for (uint32_t i = MIN(sample->caller_count, STACK_DEPTH_LIMIT); i-- > 0;) {
+        struct caller caller = sample_caller(sample, i);
+        caller.outer = number;
+        number = stack_tree_add(&stream->stacks, caller);
+    }
+    while (stream->stacks.innermost.count < stream->samples.count)
+        vector_push(&stream->stacks.innermost, 0);
+    *vector_last(&stream->stacks.innermost) = number;
+}
+
 void writer_add_sample(struct writer *writer, const struct sample *sample)
 {
     uint64_t thread = (uint64_t)sample->pid << 32 | sample->tid;
@@ -111,9 +142,14 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
         number = writer->streams.count;
         map_set(&writer->stream_numbers, thread, sample->event, number);
     }
-    vector_push(&writer->streams.items[number - 1], *sample);
+    struct stream *stream = &writer->streams.items[number - 1];
+    size_t callers_before = stream->stacks.callers.count;
+    vector_push(&stream->samples, *sample);
+    if (sample->callers || stream->stacks.innermost.count)
+        add_stack(stream, sample);
+    writer->waiting_callers += stream->stacks.callers.count - callers_before;
     writer->sample_count++;
-    if (++writer->waiting_samples >= SAMPLES_PER_FRAME)
+    if (++writer->waiting_samples >= SAMPLES_PER_FRAME || writer->waiting_callers >= CALLERS_PER_FRAME)
         write_frame(writer);
 }
 
@@ -164,7 +200,7 @@ void writer_free(struct writer *writer)
     if (!writer)
         return;
     vector_each (stream, &writer->streams)
-        vector_free(stream);
+        stream_free(stream);
     vector_free(&writer->streams);
     map_free(&writer->stream_numbers);
     buffer_free(&writer->preamble);

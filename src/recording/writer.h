@@ -14,6 +14,7 @@ struct writer;
 NEVER_NULL struct writer *writer_new(int fd, const char *path, uint64_t time_unit);
 
 void writer_add(struct writer *writer, const struct record *record);
+/* Copies its callers, up to STACK_DEPTH_LIMIT of them. */
 void writer_add_sample(struct writer *writer, const struct sample *sample);
 void writer_add_property(struct writer *writer, const char *key, const char *value);
 void writer_add_diagnostic(struct writer *writer, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -9,7 +9,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct cursor input = cursor_over((struct bytes){data, size});
     uint64_t sample_type = cursor_u32(&input);
     struct perf_record record;
-    if (perf_record_parse(cursor_rest(&input), sample_type, &record) && record.kind == PERF_MAPPING) {
+    bool is_parsed = perf_record_parse(cursor_rest(&input), sample_type, &record);
+    AUTO(vector_free) address_vector callers = {0};
+    if (is_parsed && record.kind == PERF_SAMPLE) {
+        perf_record_read_callers(&record, &callers);
+        REQUIRE(record.sample.kernel_caller_count <= record.sample.caller_count);
+    }
+    if (is_parsed && record.kind == PERF_MAPPING) {
         touch(record.mapping.path, strlen(record.mapping.path));
         touch(record.mapping.build_id.data, record.mapping.build_id.size);
     }

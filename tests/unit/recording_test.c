@@ -42,7 +42,7 @@ TEST(samples_read_back_equal)
         AUTO(buffer_free) struct buffer block = {0};
         AUTO(vector_free) sample_vector read = {0};
         samples_encode(&block, written, count, 1);
-        assert_true(samples_decode(buffer_bytes(&block), &read));
+        assert_true(samples_decode(buffer_bytes(&block), &read, NULL));
         assert_int_equal(read.count, count);
         for (size_t i = 0; i < count; i++)
             assert_memory_equal(&read.items[i], &written[i], offsetof(struct sample, exact) + 1);
