@@ -46,6 +46,14 @@ struct elf_file *elf_file_from_bytes(struct bytes image)
     return finish_opening(file);
 }
 
+const struct isa *elf_file_isa(const struct elf_file *file)
+{
+    GElf_Ehdr header;
+    if (!gelf_getehdr(file->elf, &header))
+        return NULL;
+    return isa_find(header.e_machine == EM_X86_64 ? "x86_64" : header.e_machine == EM_AARCH64 ? "aarch64" : NULL);
+}
+
 const GElf_Phdr *elf_file_segment_at_offset(const struct elf_file *file, uint64_t file_offset)
 {
     vector_each (segment, &file->segments)

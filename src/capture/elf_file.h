@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/vector.h"
+#include "isa/isa.h"
 
 #include <gelf.h>
 #include <stdbool.h>
@@ -20,6 +21,9 @@ struct elf_file {
 /* Takes over `fd`. NULL if it is negative or the file is not ELF. */
 struct elf_file *elf_file_from_fd(int fd);
 struct elf_file *elf_file_from_bytes(struct bytes image);
+
+/* NULL if hotasm does not decode its code. */
+const struct isa *elf_file_isa(const struct elf_file *file);
 
 const GElf_Phdr *elf_file_segment_at_offset(const struct elf_file *file, uint64_t file_offset);
 const GElf_Phdr *elf_file_segment_at_address(const struct elf_file *file, uint64_t address);

@@ -1,7 +1,5 @@
 #include "capture/elf_symbols.h"
 
-#include "isa/isa.h"
-
 static void add_section_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *header, symbol_table *functions)
 {
     Elf_Data *data = elf_getdata(section, NULL);
@@ -81,8 +79,8 @@ static const char *slot_jumped_through(const struct isa *isa, struct bytes entry
         struct bytes rest = {entry.data + at, entry.size - at};
         struct instruction instruction = isa->decode(rest, address + at);
         if (instruction.flow == FLOW_JUMP) {
-            const struct symbol *slot =
-                symbol_table_find(slots, isa->indirect_target((struct bytes){0}, rest, address + at));
+            struct bytes previous = {entry.data, isa->lookback > 1 ? at : 0};
+            const struct symbol *slot = symbol_table_find(slots, isa->indirect_target(previous, rest, address + at));
             return slot ? slot->name : NULL;
         }
         at += instruction.length;
@@ -90,28 +88,62 @@ static const char *slot_jumped_through(const struct isa *isa, struct bytes entry
     return NULL;
 }
 
+struct plt {
+    const struct isa *isa;
+    struct bytes code;
+    uint64_t address;
+    const symbol_table *slots;
+    struct arena *arena;
+    symbol_table *functions;
+};
+
+static void add_plt_entry(const struct plt *plt, size_t start, size_t end)
+{
+    struct bytes entry = {plt->code.data + start, end - start};
+    const char *name = slot_jumped_through(plt->isa, entry, plt->address + start, plt->slots);
+    vector_push(plt->functions, {plt->address + start, plt->address + end,
+                                 name ? arena_format(plt->arena, "%s@plt", name) : NULL, .is_sized = true});
+}
+
+static void add_x86_plt_entries(const struct plt *plt, uint64_t entry_size)
+{
+    /* Linkers leave the entry size at 0 in static programs, whose entries are a jump and a two-byte nop. */
+    size_t step = entry_size == 8 || memcmp(plt->code.data + 6, "\x66\x90", 2) == 0 ? 8 : 16;
+    for (size_t at = 0; at + step <= plt->code.size; at += step)
+        add_plt_entry(plt, at, at + step);
+}
+
+/* Branch protection changes the entries' size, but each ends with its jump and then padding. */
+static void add_aarch64_plt_entries(const struct plt *plt)
+{
+    size_t start = 0, at = 0;
+    for (bool has_jumped = false; at < plt->code.size;) {
+        struct instruction next =
+            plt->isa->decode((struct bytes){plt->code.data + at, plt->code.size - at}, plt->address + at);
+        if (has_jumped && !next.is_padding) {
+            add_plt_entry(plt, start, at);
+            start = at;
+        }
+        has_jumped = next.flow == FLOW_JUMP || (has_jumped && next.is_padding);
+        at += next.length;
+    }
+    add_plt_entry(plt, start, at);
+}
+
 void elf_add_plt_entries(const struct elf_file *file, const symbol_table *slots, struct arena *arena,
                          symbol_table *functions)
 {
     static const char *const names[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
-    GElf_Ehdr file_header;
-    if (!gelf_getehdr(file->elf, &file_header) || file_header.e_machine != EM_X86_64)
-        return;
-    const struct isa *isa = isa_find("x86_64");
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
+    const struct isa *isa = elf_file_isa(file);
+    for (size_t i = 0; isa && i < COUNT_OF(names); i++) {
         GElf_Shdr header;
         Elf_Data *data = elf_getdata(elf_file_section(file, names[i], &header), NULL);
         if (!data || !data->d_buf || data->d_size < 8)
             continue;
-        /* Linkers leave the entry size at 0 in static programs, whose entries are a jump and a two-byte nop. */
-        bool short_entries = header.sh_entsize == 8 || memcmp((const char *)data->d_buf + 6, "\x66\x90", 2) == 0;
-        size_t step = short_entries ? 8 : 16;
-        for (size_t at = 0; at + step <= data->d_size; at += step) {
-            uint64_t address = header.sh_addr + at;
-            const char *name =
-                slot_jumped_through(isa, (struct bytes){(const uint8_t *)data->d_buf + at, step}, address, slots);
-            vector_push(functions,
-                        {address, address + step, name ? arena_format(arena, "%s@plt", name) : NULL, .is_sized = true});
-        }
+        struct plt plt = {isa, {data->d_buf, data->d_size}, header.sh_addr, slots, arena, functions};
+        if (isa == isa_find("x86_64"))
+            add_x86_plt_entries(&plt, header.sh_entsize);
+        else
+            add_aarch64_plt_entries(&plt);
     }
 }

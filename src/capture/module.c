@@ -29,16 +29,11 @@ struct module {
     VECTOR(struct stored_function) stored;
 };
 
-static const struct isa *isa_of(const struct elf_file *file)
-{
-    GElf_Ehdr header;
-    return gelf_getehdr(file->elf, &header) && header.e_machine == EM_X86_64 ? isa_find("x86_64") : NULL;
-}
-
 struct module *module_new(uint64_t id, const char *path, struct elf_file *file, const char *problem)
 {
     struct module *module = memory_zeroed(1, sizeof *module);
-    *module = (struct module){.id = id, .path = string_copy(path), .file = file, .isa = file ? isa_of(file) : NULL};
+    *module =
+        (struct module){.id = id, .path = string_copy(path), .file = file, .isa = file ? elf_file_isa(file) : NULL};
     module->problem = file ? NULL : string_copy(problem);
     return module;
 }

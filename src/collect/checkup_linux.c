@@ -8,6 +8,7 @@
 #include "collect/perf_open.h"
 #include "collect/vendor_events.h"
 #include "isa/isa.h"
+#include "isa/llvm.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -185,10 +186,15 @@ static void check_runtimes(struct checkup *checkup)
 
 static void check_libraries(struct checkup *checkup)
 {
-    if (isa_find(isa_host_name()))
-        found(checkup, "decoder", arena_format(checkup->arena, "%s, by Zydis", isa_host_name()));
-    else
+    const struct isa *host = isa_find(isa_host_name());
+    if (!host)
         lacking(checkup, "decoder", arena_format(checkup->arena, "hotasm cannot decode %s", isa_host_name()), NULL);
+    else if (host == isa_find("x86_64"))
+        found(checkup, "decoder", "x86_64, by Zydis");
+    if (llvm_library())
+        found(checkup, "llvm", arena_format(checkup->arena, "AArch64 and APX are decoded by %s", llvm_library()));
+    else
+        lacking(checkup, "llvm", "AArch64 and APX instructions are shown as bare numbers", llvm_advice());
     struct event_encoding unused;
     if (vendor_event_find("-", &unused) == VENDOR_NO_LIBRARY)
         lacking(checkup, "vendor-events", "the event names in processor manuals need libpfm4",

@@ -1,4 +1,4 @@
-/* Bytes to instructions. Each architecture fills in one struct isa. Nothing here allocates. */
+/* Bytes to instructions. Each architecture fills in one struct isa. Only LLVM allocates. */
 #pragma once
 
 #include "base/bytes.h"
@@ -27,8 +27,8 @@ struct instruction {
 };
 
 struct instruction_text {
-    char mnemonic[40]; /* With its prefixes. */
-    char operands[120];
+    char mnemonic[40];  /* With its prefixes. */
+    char operands[120]; /* A direct branch's target is the last, as "0x...", unless the mnemonic is a directive. */
 };
 
 typedef void reference_visitor(void *context, uint64_t address);
@@ -43,16 +43,21 @@ struct isa {
     bool (*format)(struct bytes code, uint64_t address, enum syntax syntax, struct instruction_text *text);
 
     /*
-     * For an indirect call or jump: the address that its destination is read from, or that `previous`, the
-     * instruction before it, has just put in its register. 0 if neither.
+     * For an indirect call or jump: the address that its destination is read from, or that `previous` has just put
+     * in its register. 0 if neither. `previous` is the instructions that always run before it: `lookback` at most.
      */
     uint64_t (*indirect_target)(struct bytes previous, struct bytes code, uint64_t address);
 
     /* Visits every address that the code may call, and some more. It is much faster than decoding. */
     void (*scan_references)(struct bytes code, uint64_t address, reference_visitor *visit, void *context);
+
+    /* For code that has no text: true if LLVM, where it is installed, may give it some. */
+    bool (*needs_llvm)(struct bytes code);
+
+    size_t lookback;
 };
 
-/* By the name that uname gives; NULL if there is no decoder for it. */
+/* By any name that uname gives it; NULL if there is no decoder for it. */
 const struct isa *isa_find(const char *architecture);
 
 /* The architecture that hotasm was built for. */

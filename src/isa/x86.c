@@ -52,7 +52,7 @@ static struct instruction decode(struct bytes code, uint64_t address)
     ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code.data, code.size, &info)) ||
         is_knights_corner(&info))
-        return (struct instruction){.address = address, .length = 1, .flow = FLOW_DATA};
+        return x86_decode_new(code, address);
     bool relative = info.raw.imm[0].is_relative;
     return (struct instruction){
         .address = address,
@@ -88,14 +88,15 @@ static void scan_references(struct bytes code, uint64_t address, reference_visit
         bool long_branch = opcode == 0x0f && (next & 0xf0) == 0x80;
         bool through_slot = opcode == 0xff && (next == 0x15 || next == 0x25);
         bool wide_constant = (opcode & 0xfe) == 0x48 && (next & 0xf8) == 0xb8;
-        operand.position += long_branch || through_slot || wide_constant;
+        bool jmpabs = opcode == 0 && next == 0xa1 && at && code.data[at - 1] == 0xd5;
+        operand.position += long_branch || through_slot || wide_constant || jmpabs;
         uint64_t target;
         if (opcode == 0xe8 || opcode == 0xe9 || long_branch || through_slot) {
             int64_t distance = (int32_t)cursor_u32(&operand);
             target = address + operand.position + (uint64_t)distance;
         } else if (opcode == 0xeb || (opcode & 0xf0) == 0x70) {
             target = address + at + 2 + (uint64_t)(int8_t)next;
-        } else if (wide_constant) {
+        } else if (wide_constant || jmpabs) {
             target = cursor_u64(&operand);
         } else {
             continue;
@@ -105,4 +106,4 @@ static void scan_references(struct bytes code, uint64_t address, reference_visit
     }
 }
 
-const struct isa isa_x86_64 = {"x86_64", decode, x86_format, indirect_target, scan_references};
+const struct isa isa_x86_64 = {"x86_64", decode, x86_format, indirect_target, scan_references, x86_may_be_new, 1};

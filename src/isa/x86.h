@@ -1,4 +1,4 @@
-/* x86-64 through Zydis. The rest of this header is shared by the x86 files only. */
+/* x86-64 through Zydis, and LLVM for what that lacks. The rest of this header is shared by the x86 files only. */
 #pragma once
 
 #include "isa/isa.h"
@@ -18,3 +18,8 @@ bool x86_format(struct bytes code, uint64_t address, enum syntax syntax, struct 
 
 /* Writes the mnemonic as GNU tools spell it. True if it now stands for the last operand, as cmpltsd does. */
 bool x86_mnemonic(const struct x86_instruction *instruction, enum syntax syntax, char *name, size_t size);
+
+/* For what Zydis refuses: whether it starts as newer instructions do, and what LLVM makes of it. */
+bool x86_may_be_new(struct bytes code);
+struct instruction x86_decode_new(struct bytes code, uint64_t address);
+bool x86_format_new(struct bytes code, uint64_t address, enum syntax syntax, struct instruction_text *text);

@@ -185,7 +185,7 @@ bool x86_format(struct bytes code, uint64_t address, enum syntax syntax, struct 
 {
     struct x86_instruction instruction;
     if (!x86_decode_fully(code, &instruction))
-        return false;
+        return x86_format_new(code, address, syntax, text);
     struct printer printer = {&instruction, address, syntax == SYNTAX_ATT, text->mnemonic,
                               text->mnemonic + sizeof text->mnemonic};
     print_prefixes(&printer);

@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/text.h"
+#include "isa/llvm.h"
 
 #include <regex.h>
 #include <stdio.h>
@@ -32,6 +33,40 @@ TEST(spellings_that_zydis_gets_wrong_are_right)
     assert_text(BYTES("\x62\xf1\x74\x38\x58\x00"), SYNTAX_ATT, "vaddps (%rax){1to8},%ymm1,%ymm0");
     assert_text(BYTES("\x62\xf1\x74\x78\x58\xc2"), SYNTAX_ATT, "vaddps {rz-sae},%zmm2,%zmm1,%zmm0");
     assert_text(BYTES("\x06"), SYNTAX_ATT, ".byte 0x06");
+}
+
+TEST(apx_comes_from_llvm_and_is_spelt_like_the_rest)
+{
+    if (!llvm_library())
+        skip();
+    assert_text(BYTES("\xd5\x58\x01\xc8"), SYNTAX_ATT, "add %r17,%r16");
+    assert_text(BYTES("\xd5\x58\x8b\x48\x10"), SYNTAX_INTEL, "mov r17,QWORD PTR [r16+0x10]");
+    assert_text(BYTES("\xf0\xd5\x18\xff\x00"), SYNTAX_ATT, "lock incq (%r16)");
+    assert_text(BYTES("\x62\xf4\xe4\x18\x01\xc8"), SYNTAX_ATT, "add %rcx,%rax,%rbx");
+    assert_text(BYTES("\x62\xf4\xfc\x0c\x01\xc8"), SYNTAX_ATT, "{nf} add %rcx,%rax");
+    assert_text(BYTES("\x62\xf4\x64\x18\xff\xf0"), SYNTAX_ATT, "push2 %rax,%rbx");
+    assert_text(BYTES("\xd5\x10\xff\xd0"), SYNTAX_ATT, "call *%r16");
+    assert_int_equal(x86()->decode(BYTES("\xd5\x10\xff\xd0"), 0).flow, FLOW_CALL);
+    assert_int_equal(x86()->decode(BYTES("\xf0\xd5\x18\xff\x00\x90"), 0).length, 5);
+    struct instruction far = x86()->decode(BYTES("\xd5\x00\xa1\x00\x40\x00\x00\x00\x7f\x00\x00"), 0);
+    assert_true(far.flow == FLOW_JUMP && far.has_target && far.target == 0x7f0000004000);
+}
+
+TEST(random_bytes_always_have_a_length_and_one_line_of_text)
+{
+    uint64_t seed = 1;
+    for (int i = 0; i < 100000; i++) {
+        uint8_t code[16];
+        for (size_t at = 0; at < sizeof code; at++)
+            code[at] = (uint8_t)random_below(&seed, 256);
+        code[random_below(&seed, 2)] = (uint8_t) "\xd5\x62\xc4\x0f"[i % 4];
+        size_t size = 1 + random_below(&seed, sizeof code);
+        struct instruction instruction = x86()->decode((struct bytes){code, size}, 0x1000);
+        assert_in_range(instruction.length, 1, MIN(size, 15));
+        struct instruction_text text = isa_text(x86(), &instruction, code, (enum syntax)random_below(&seed, 2));
+        assert_int_equal(*text.mnemonic == '.', instruction.flow == FLOW_DATA);
+        assert_true(*text.mnemonic && !strpbrk(text.mnemonic, "\t\n") && !strpbrk(text.operands, "\t\n"));
+    }
 }
 
 static void note_reference(void *context, uint64_t address)
@@ -78,8 +113,7 @@ static void compare_with_objdump(const char *file, enum syntax syntax)
             "^f|^xchg|^(sh[lr]|sar|ro[lr]|rc[lr])[bwlq]? ([^,]*|.*\\)|.*,1)$|[er]iz|pclmul[lh]|blendv|sha256rnds2|"
             "rip\\+0xffff|BCST|sae}|OWORD|\\(bad\\)",
             REG_EXTENDED | REG_NOSUB);
-    AUTO_FREE char *command =
-        string_format("objdump -d -w -j .text %s %s", syntax == SYNTAX_INTEL ? "-M intel" : "", file);
+    AUTO_FREE char *command = string_format("objdump -d -w %s %s", syntax == SYNTAX_INTEL ? "-M intel" : "", file);
     FILE *listing = popen(command, "r");
     size_t compared = 0, wrong = 0;
     for (char line[8192]; fgets(line, sizeof line, listing);) {
@@ -100,12 +134,16 @@ static void compare_with_objdump(const char *file, enum syntax syntax)
         normalise(text + 1, &theirs);
         bool same =
             strcmp(joined, buffer_text(&theirs)) == 0 || regexec(&differs, buffer_text(&theirs), 0, NULL, 0) == 0;
+        const char *last_word = strrchr(buffer_text(&theirs), ' ');
+        if (instruction.has_target)
+            same &= last_word && strtoull(last_word, NULL, 16) == instruction.target;
         if ((!same || instruction.length != size || instruction.flow == FLOW_DATA) && wrong++ < 20)
             print_message("objdump: %-50s ours: %s\n", buffer_text(&theirs), joined);
         compared++;
     }
     regfree(&differs);
     assert_int_equal(pclose(listing), 0);
+    print_message("%s: %zu instructions\n", file, compared);
     assert_true(compared > 10000);
     assert_int_equal(wrong, 0);
 }
@@ -122,5 +160,6 @@ TEST(libc_and_libmvec_read_as_in_objdump)
     }
 }
 
-RUN_TESTS(CASE(spellings_that_zydis_gets_wrong_are_right), CASE(scan_finds_calls_jumps_slots_and_constants),
-          CASE(libc_and_libmvec_read_as_in_objdump))
+RUN_TESTS(CASE(spellings_that_zydis_gets_wrong_are_right), CASE(apx_comes_from_llvm_and_is_spelt_like_the_rest),
+          CASE(random_bytes_always_have_a_length_and_one_line_of_text),
+          CASE(scan_finds_calls_jumps_slots_and_constants), CASE(libc_and_libmvec_read_as_in_objdump))
