@@ -2,7 +2,6 @@
 find_program(BPF_COMPILER NAMES clang clang-19 clang-18 clang-17 clang-16 clang-15 clang-14 REQUIRED)
 # The archive comes first, so that the other commands do not wait for one more library to load.
 find_library(LIBRARY_bpf NAMES libbpf.a bpf REQUIRED)
-find_package(Threads REQUIRED)
 
 set(program ${CMAKE_CURRENT_BINARY_DIR}/trace.bpf.o)
 add_custom_command(OUTPUT ${program}
@@ -12,4 +11,4 @@ add_custom_command(OUTPUT ${program}
                    DEPENDS ${PROJECT_SOURCE_DIR}/bpf/trace.bpf.c ${PROJECT_SOURCE_DIR}/src/collect/trace_layout.h)
 set_source_files_properties(collect/trace_kernel_linux.c PROPERTIES
                             OBJECT_DEPENDS ${program} COMPILE_DEFINITIONS TRACE_PROGRAM="${program}")
-target_link_libraries(hotasm_core PUBLIC ${LIBRARY_bpf} ${LIBRARY_elf} ${LIBRARY_z} Threads::Threads)
+target_link_libraries(hotasm_core PUBLIC ${LIBRARY_bpf} ${LIBRARY_elf} ${LIBRARY_z})

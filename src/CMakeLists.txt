@@ -3,15 +3,13 @@ list(TRANSFORM HOTASM_LAYERS APPEND "/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 add_library(hotasm_core STATIC ${sources})
 target_include_directories(hotasm_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(hotasm_core PUBLIC HOTASM_VERSION="${PROJECT_VERSION}"
-                                              HOTASM_ARCHITECTURE="${CMAKE_SYSTEM_PROCESSOR}")
 
 # Found by name, because Debian has no pkg-config file for Zydis or libiberty.
 foreach(name Zydis dw elf zstd z lzma iberty expat)
   find_library(LIBRARY_${name} ${name} REQUIRED)
   target_link_libraries(hotasm_core PUBLIC ${LIBRARY_${name}})
 endforeach()
-target_link_libraries(hotasm_core PUBLIC m ${CMAKE_DL_LIBS})
+target_link_libraries(hotasm_core PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
 
 if(HOTASM_SANITIZE)
   target_compile_options(hotasm_core PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all -O1)

@@ -14,6 +14,12 @@ if(APPLE)
   target_link_options(hotasm-mono PRIVATE LINKER:-undefined,dynamic_lookup)
 endif()
 
+# This folder goes on a profiled program's search path, so it holds nothing else: a JVM would load hsdis from there.
+set(module libmono-profiler-hotasm${CMAKE_SHARED_LIBRARY_SUFFIX})
+file(MAKE_DIRECTORY ${HOTASM_LIB}/mono)
+file(CREATE_LINK ../${module} ${HOTASM_LIB}/mono/${module} SYMBOLIC)
+install(DIRECTORY ${HOTASM_LIB}/mono DESTINATION lib/hotasm)
+
 find_program(DTRACE dtrace)
 if(HOTASM_MONO_PROBES AND NOT DTRACE)
   message(NOTICE "dtrace was not found (systemtap-sdt-dev), so the Mono module will have no probes.")

@@ -11,7 +11,7 @@
 
 char *mono_module_path(void)
 {
-    AUTO_FREE char *path = host_installed_path("lib/hotasm", "libmono-profiler-hotasm.so");
+    AUTO_FREE char *path = host_installed_path("lib/hotasm/mono", "libmono-profiler-hotasm" HOTASM_LIBRARY_SUFFIX);
     return access(path, R_OK) == 0 && !strpbrk(path, AWKWARD_IN_SEARCH_PATH) ? TAKE(path) : NULL;
 }
 
@@ -34,7 +34,7 @@ void mono_load_module(struct launch_plan *plan, const char *inbox)
         return;
     AUTO_FREE char *folder = path_folder(module);
     AUTO_FREE char *option = string_format("--profile=hotasm%s%s", inbox ? ":" : "", inbox ? inbox : "");
-    set_joined(plan, "LD_LIBRARY_PATH", getenv("LD_LIBRARY_PATH"), ':', folder);
+    set_joined(plan, HOTASM_LIBRARY_PATH, getenv(HOTASM_LIBRARY_PATH), ':', folder);
     set_joined(plan, "MONO_ENV_OPTIONS", option, ' ', getenv("MONO_ENV_OPTIONS"));
 }
 

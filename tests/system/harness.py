@@ -202,5 +202,5 @@ def install(folder):
     """Copies the build to where any user can run it, which also shows that it works when moved."""
     for part in ("bin", "lib", "share"):
         if (BUILD / part).exists():
-            shutil.copytree(BUILD / part, folder / part)
+            shutil.copytree(BUILD / part, folder / part, symlinks=True)
     return folder

@@ -87,12 +87,12 @@ def test_static_constructor_that_the_jit_runs_is_not_compile_time(lab, busy):
 def test_output_status_and_search_path_are_kept(lab, busy):
     script = f"echo $LD_LIBRARY_PATH; mono {busy} events; mono {busy} fail"
     run = lab.hotasm("record", "--", "sh", "-c", script, prefix=CONTAINED, env={"LD_LIBRARY_PATH": "/mine"}, status=7)
-    assert run.stdout == f"/mine:{lab.installation}/lib/hotasm\nTargetInvocationException\n"
+    assert run.stdout == f"/mine:{lab.installation}/lib/hotasm/mono\nTargetInvocationException\n"
     assert run.stderr == ""
 
 
 def test_environment_is_left_alone_where_the_module_was_not_built(lab, split):
-    shutil.copytree(lab.installation, lab.folder / "bare")
+    shutil.copytree(lab.installation, lab.folder / "bare", symlinks=True)
     (lab.folder / "bare" / MODULE).unlink()
     lab.binary = lab.folder / "bare/bin/hotasm"
     assert "MONO_ENV_OPTIONS" not in lab.hotasm("record", "--", "env").stdout
@@ -110,7 +110,7 @@ def test_build_without_probes_has_none_and_still_names_code(lab, split):
     check_call("cmake", "-S", ROOT, "-B", build, "-G", "Ninja", "-DHOTASM_MONO_PROBES=OFF", "-DHOTASM_WERROR=ON")
     check_call("cmake", "--build", build, "--target", "hotasm-mono")
     assert "stapsdt" not in check_call("readelf", "-n", build / MODULE)
-    shutil.copytree(lab.installation, lab.folder / "other")
+    shutil.copytree(lab.installation, lab.folder / "other", symlinks=True)
     shutil.copy(build / MODULE, lab.folder / "other" / MODULE)
     lab.binary = lab.folder / "other/bin/hotasm"
     assert lab.profile("mono", split, "1", prefix=CONTAINED)["methods"][0]["name"] == "Split::Large"
