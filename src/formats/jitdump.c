@@ -36,8 +36,7 @@ static enum jitdump_status parse_header(struct jitdump *dump, struct bytes input
     cursor_u32(&cursor); /* The version: writers say 1 or 2 for the same layout. */
     uint32_t size = cursor_u32(&cursor), machine = cursor_u32(&cursor);
     uint32_t padding = cursor_u32(&cursor), pid = cursor_u32(&cursor);
-    cursor_u64(&cursor); /* A time, on whichever clock the writer liked. */
-    uint64_t flags = cursor_u64(&cursor);
+    uint64_t created = cursor_u64(&cursor), flags = cursor_u64(&cursor);
     if (cursor.failed)
         return JITDUMP_INCOMPLETE;
     if (size < HEADER_SIZE || size > HEADER_SIZE_LIMIT)
@@ -48,6 +47,7 @@ static enum jitdump_status parse_header(struct jitdump *dump, struct bytes input
         dump->has_header = true;
         dump->machine = machine;
         dump->pid = pid;
+        dump->created = created;
         dump->is_from_v8 = dump->lines.is_from_v8 = padding == V8_PADDING;
         dump->counts_cycles = flags & FLAG_ARCH_TIMESTAMP;
     }
@@ -150,6 +150,13 @@ uint64_t jitdump_next_time(const struct jitdump *dump, struct bytes input)
     struct cursor cursor = cursor_over(input);
     cursor_u64(&cursor);
     return dump->has_header && !starts_with_magic(input) ? cursor_u64(&cursor) : 0;
+}
+
+const char *jitdump_architecture(const struct jitdump *dump)
+{
+    static const char *const names[] = {[3] = "i386",    [21] = "ppc64",    [22] = "s390x",    [40] = "arm",
+                                        [62] = "x86_64", [183] = "aarch64", [243] = "riscv64", [258] = "loongarch64"};
+    return dump->machine < COUNT_OF(names) && names[dump->machine] ? names[dump->machine] : "";
 }
 
 uint32_t jitdump_pid_in_path(const char *path)

@@ -13,6 +13,7 @@ enum { JITDUMP_RECORD_LIMIT = 2 * CODE_SIZE_LIMIT };
 struct jitdump {
     bool has_header;
     uint32_t machine, pid; /* An ELF machine number; the pid in the writer's own namespace. */
+    uint64_t created;      /* On whichever clock the writer liked. */
     bool is_from_v8;
     bool counts_cycles;  /* Then its times are not nanoseconds. */
     const char *problem; /* After JITDUMP_CORRUPT: what is wrong. */
@@ -50,6 +51,9 @@ bool jitdump_find_load(const struct jitdump *dump, struct bytes input, size_t *s
 
 /* The time of the record that jitdump_parse would take next, or 0. */
 uint64_t jitdump_next_time(const struct jitdump *dump, struct bytes input);
+
+/* By the name that uname gives, or "". */
+const char *jitdump_architecture(const struct jitdump *dump);
 
 /* Whether a path is a jitdump's, by the rule that perf has: it ends in jit-PID.dump. Gives that pid, or 0. */
 uint32_t jitdump_pid_in_path(const char *path);

@@ -5,10 +5,18 @@
 
 enum { PERF_MAP_LINE_LIMIT = 1 << 20 };
 
+enum perf_map_line { PERF_MAP_CODE, PERF_MAP_NOTHING, PERF_MAP_BAD };
+
+/* `line` has no white space at its end. The load points into it, and has no time and no bytes. */
+enum perf_map_line perf_map_parse_line(const char *line, struct code_load *load);
+
+/* The pid in a path that ends in perf-PID.map, or 0. */
+uint32_t perf_map_pid_in_path(const char *path);
+
 /* All zeros is the start of a file. */
 struct perf_map {
     uint64_t lines, bad_lines, first_bad_line;
-    bool is_in_long_line;
+    bool is_in_long_line, is_after_return;
     struct buffer name;
 };
 

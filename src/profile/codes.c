@@ -66,8 +66,11 @@ struct code *code_for_stored(struct profile *profile, const struct contents *con
         return stored->code = add_code(profile, &model);
     }
     const struct stored_module *module = contents_module(contents, record->module);
-    model.source = source_of_file(profile, module ? module->record.path : NULL);
-    model.kind = record->module == MODULE_KERNEL ? KIND_KERNEL : KIND_NATIVE;
+    /* An import places generated code in a module too, where it has a name and no address to trust. */
+    if (!record->source) {
+        model.source = source_of_file(profile, module ? module->record.path : NULL);
+        model.kind = record->module == MODULE_KERNEL ? KIND_KERNEL : KIND_NATIVE;
+    }
     const uint64_t identity[] = {(uintptr_t)model.name, (uintptr_t)model.source, model.size,
                                  hash_bytes(model.bytes.data, model.bytes.size),
                                  module ? hash_bytes(module->record.build_id.data, module->record.build_id.size) : 0};

@@ -1,0 +1,89 @@
+#include "import/import.h"
+#include "base/text.h"
+#include "cli/destination.h"
+#include "cli/recording_step.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct option_spec own_options[] = {
+    {"output", 'o', "FILE", option_text, offsetof(struct import_options, output),
+     "Write the recording here. Default: " DEFAULT_RECORDING ". The one before is kept as FILE.old."},
+    {"symfs", 0, "FOLDER", option_text, offsetof(struct import_options, symfs),
+     "Look for the binaries, jitdumps and perf maps of a perf.data under this root: a container's, or a copy."},
+    {0},
+};
+
+static void warn(const char *message)
+{
+    print_message("%s", message);
+}
+
+static struct error *check_usage(const struct import_options *options)
+{
+    struct stat status;
+    if (!*options->paths)
+        return error_new("no file is given; name one, as in \"hotasm import perf.data\", or - for standard input");
+    if (text_equal(options->output, "-"))
+        return error_new("a recording cannot go to standard output; name a file");
+    if (options->symfs && (stat(options->symfs, &status) || !S_ISDIR(status.st_mode)))
+        return error_new("--symfs needs a folder, and \"%s\" is none", options->symfs);
+    for (const char *const *path = options->paths; *path; path++)
+        TRY(destination_check_differs(options->output, *path));
+    return NULL;
+}
+
+static void print_summary(const struct import_options *options, struct import_result result)
+{
+    AUTO(buffer_free) struct buffer command = {0};
+    buffer_print(&command, "hotasm report");
+    if (!text_equal(options->output, DEFAULT_RECORDING)) {
+        buffer_print(&command, " ");
+        text_add_shell_word(&command, options->output);
+    }
+    print_message("%s sample%s and %s piece%s of generated code in \"%s\"; read them with: %s%s",
+                  text_count(result.samples).text, plural(result.samples), text_count(result.codes).text,
+                  plural(result.codes), options->output, buffer_text(&command), result.samples ? "" : " --method '*'");
+}
+
+static int import(const struct command *command, const struct import_options *options)
+{
+    struct error *error = check_usage(options);
+    if (error)
+        return command_fail_usage(command, error);
+    struct import_result result;
+    if ((error = import_files(options, &result)))
+        return command_fail(command, error);
+    if ((result.samples || result.codes) && isatty(STDERR_FILENO))
+        print_summary(options, result);
+    return 0;
+}
+
+static int import_main(const struct command *command, char **words)
+{
+    struct import_options options = {.output = DEFAULT_RECORDING, .warn = warn};
+    struct arguments arguments = {0};
+    int status;
+    if (command_parse(command, words, &options, &arguments, &status)) {
+        options.paths = (const char *const *)arguments.words.items;
+        status = import(command, &options);
+    }
+    vector_free(&arguments.words);
+    return status;
+}
+
+const struct command import_command = {
+    .name = "import",
+    .summary = "Make a recording from other tools' files",
+    .usage = "FILE... [OPTION...]",
+    .description =
+        "Reads perf.data, perf script text, DTrace output, xctrace XML, jitdumps, perf maps, PrintAssembly logs and\n"
+        "hs_err files, told apart by content and gzipped or not. Several files are joined: samples from one, code\n"
+        "from another. - is standard input.",
+    .examples = "  hotasm import perf.data && hotasm report\n"
+                "  hotasm import perf.data --symfs /mnt/image -o server.hotasm\n"
+                "  hotasm import MyBench.perf MyBench.log\n"
+                "  hotasm import hs_err_pid4242.log && hotasm report --method '*'\n",
+    .groups = (const struct option_group[]){{"Options", own_options}, {0}},
+    .main = import_main,
+};

@@ -1,0 +1,118 @@
+#include "import/importer.h"
+
+#include "recording/container.h"
+
+#include <ctype.h>
+
+enum { HEAD_SIZE = 256 << 10 };
+
+/* The first that recognises a file reads it, so the formats that are easiest to mistake come last. */
+static const struct importer *const importers[] = {
+    &jitdump_importer,
+    &perf_map_importer,
+};
+
+size_t file_head_count(const struct file_head *head, bool (*matches)(const char *line))
+{
+    size_t count = 0;
+    vector_each (line, &head->lines)
+        count += matches(*line);
+    return count;
+}
+
+bool file_head_starts_with(const struct file_head *head, const char *magic)
+{
+    return head->bytes.size >= strlen(magic) && memcmp(head->bytes.data, magic, strlen(magic)) == 0;
+}
+
+static const struct importer *first_to_recognise(const struct file_head *head, bool is_binary)
+{
+    for (size_t i = 0; i < COUNT_OF(importers); i++)
+        if (importers[i]->is_binary == is_binary && importers[i]->recognises(head))
+            return importers[i];
+    return NULL;
+}
+
+static const struct importer *recognise_text(struct bytes text)
+{
+    AUTO(buffer_free) struct buffer copy = {0};
+    buffer_add(&copy, text.data, text.size);
+    struct file_head head = {text};
+    for (char *line = buffer_text(&copy), *end = line + text.size, *next; line < end; line = next) {
+        size_t length = strcspn(line, "\r\n");
+        next = line + length + 1;
+        while (length && isspace((uint8_t)line[length - 1]))
+            length--;
+        line[length] = 0;
+        if (length)
+            vector_push(&head.lines, line);
+    }
+    const struct importer *found = first_to_recognise(&head, false);
+    vector_free(&head.lines);
+    return found;
+}
+
+static struct error *refuse_known_strangers(const struct file_head *head, const char *name)
+{
+    static const struct {
+        const char *magic, *what;
+    } strangers[] = {
+        {FILE_MAGIC, "a recording already; read it with hotasm report"},
+        {"\x28\xb5\x2f\xfd", "packed with zstd; pipe it through zstd -dc, and import \"-\""},
+        {"\xfd\x37zXZ", "packed with xz; pipe it through xz -dc, and import \"-\""},
+        {"BZh9", "packed with bzip2; pipe it through bzip2 -dc, and import \"-\""},
+        {"PK\3\4", "a zip archive; unpack it, and import the files in it"},
+        {"\x1f\x8b", "packed with gzip twice; unpack it once"},
+    };
+    for (size_t i = 0; i < COUNT_OF(strangers); i++)
+        if (file_head_starts_with(head, strangers[i].magic))
+            return error_new("%s is %s", name, strangers[i].what);
+    return NULL;
+}
+
+static struct error *unknown_format(const struct input *input, const char *what)
+{
+    AUTO(buffer_free) struct buffer names = {0};
+    for (size_t i = 0; i < COUNT_OF(importers); i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", importers[i]->name);
+    return error_new("%s %s; the known formats are: %s", input->name, what, buffer_text(&names));
+}
+
+static struct bytes peek_head(struct input *input)
+{
+    struct bytes head = input_peek(input, HEAD_SIZE);
+    return (struct bytes){head.data, MIN(head.size, HEAD_SIZE)};
+}
+
+/* A program may print any amount before its log begins. */
+static const struct importer *search_text(struct input *input)
+{
+    for (;;) {
+        struct bytes text = peek_head(input);
+        const struct importer *found = recognise_text(text);
+        if (found || text.size < HEAD_SIZE || memchr(text.data, 0, text.size))
+            return found;
+        for (size_t passed = 0; passed < HEAD_SIZE / 2;) {
+            const char *line = input_line(input);
+            if (!line)
+                return NULL;
+            passed += strlen(line) + 1;
+        }
+    }
+}
+
+struct error *importer_find(struct input *input, const struct importer **importer)
+{
+    struct file_head head = {peek_head(input)};
+    TRY(refuse_known_strangers(&head, input->name));
+    if ((*importer = first_to_recognise(&head, true)))
+        return NULL;
+    input_decode_text(input);
+    if ((*importer = search_text(input)))
+        return NULL;
+    if (input->failure)
+        return error_context(TAKE(input->failure), "cannot import %s", input->name);
+    if (input->is_cut)
+        return unknown_format(input, "is a gzip file that was cut off before anything known");
+    return unknown_format(input, head.bytes.size ? "is in no format that hotasm imports" : "is empty");
+}

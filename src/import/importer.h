@@ -1,0 +1,33 @@
+/* The formats that can be imported. Each is one file, and one row in importer.c. */
+#pragma once
+
+#include "base/vector.h"
+#include "import/input.h"
+#include "import/session.h"
+
+/* The start of a file, to tell its format by. */
+struct file_head {
+    struct bytes bytes;
+    VECTOR(const char *) lines; /* As input_line would give them, less the empty ones. Text formats only. */
+};
+
+/* Files are read in this order, since code needs the samples' processes, and bare names only fill the gaps. */
+enum import_stage { STAGE_SAMPLES, STAGE_TIMED_CODE, STAGE_CODE, STAGE_NAMES, STAGE_COUNT };
+
+struct importer {
+    const char *name; /* As it stands in a list of formats. */
+    enum import_stage stage;
+    bool is_binary;
+    bool (*recognises)(const struct file_head *head);
+    /* Skipped lines, a cut-off end and a failed read are reported by the caller, which also adds the file's name. */
+    struct error *(*read)(struct import *import, struct input *input);
+};
+
+extern const struct importer perf_data_importer, jitdump_importer, xctrace_importer, hotspot_log_importer,
+    perf_script_importer, perf_map_importer;
+
+/* Uses up nothing that the format needs. If there is none, the error lists those that there are. */
+struct error *importer_find(struct input *input, const struct importer **importer);
+
+size_t file_head_count(const struct file_head *head, bool (*matches)(const char *line));
+bool file_head_starts_with(const struct file_head *head, const char *magic);
