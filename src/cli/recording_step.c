@@ -29,6 +29,8 @@ const struct option_spec record_options[] = {
      "What to sample, as perf spells it; one column each. Default: cycles, or cpu-clock without hardware counters."},
     {"frequency", 'F', "HZ|max", parse_frequency, FIELD(session.sampling.frequency),
      "Samples a second, for each event and running thread. Default: 997."},
+    {"stacks", 'g', NULL, option_flag, FIELD(session.sampling.with_stacks),
+     "Take call stacks too, by frame pointers. A JVM gets -XX:+PreserveFramePointer."},
     {"sampler", 0, "auto|perf|timer", parse_sampler, FIELD(session.sampling.sampler),
      "Default: auto, which is perf events, or else timers inside the program."},
     {"delay", 0, "TIME", option_time, FIELD(session.delay),

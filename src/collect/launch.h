@@ -13,6 +13,7 @@
 struct launch_plan {
     VECTOR(const char *) arguments;
     VECTOR(const char *) settings; /* "NAME=value" */
+    bool wants_frame_pointers;
     struct arena arena;
 };
 

@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "collect/perf_setup.h"
-#include "formats/perf_record.h"
+#include "collect/perf_stacks.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -24,6 +24,7 @@ struct perf_state {
     struct sampler sampler;
     struct sample_sink *sink;
     struct perf_setup setup;
+    struct perf_stacks stacks;
     struct backlog *backlogs;
     uint64_t *lost_so_far; /* By descriptor. */
     struct map descriptors_by_id, throttled_since;
@@ -43,19 +44,22 @@ static void perf_free(struct sampler *sampler)
     map_free(&state->descriptors_by_id);
     map_free(&state->throttled_since);
     vector_free(&state->queue);
+    perf_stacks_free(&state->stacks);
     perf_setup_close(&state->setup);
     file_close(&state->clock_fd);
     free(state);
 }
 
-static struct error *open_best_event(struct perf_state *state, uint64_t frequency, const struct target *target)
+static struct error *open_best_event(struct perf_state *state, struct sampling sampling, const struct target *target)
 {
-    struct error *error = perf_setup_open(&state->setup, "cycles", frequency, target);
+    sampling.events = "cycles";
+    struct error *error = perf_setup_open(&state->setup, &sampling, target);
     if (!error || !perf_failure_is_unsupported(error->number))
         return error;
     error_free(error);
     perf_setup_close(&state->setup);
-    TRY(perf_setup_open(&state->setup, "cpu-clock", frequency, target));
+    sampling.events = "cpu-clock";
+    TRY(perf_setup_open(&state->setup, &sampling, target));
     writer_add_diagnostic(
         state->sink->writer, "no-pmu",
         "This machine has no hardware counters to sample, so the samples come from cpu-clock, a timer. "
@@ -110,9 +114,8 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
     struct perf_state *state = memory_zeroed(1, sizeof *state);
     *state =
         (struct perf_state){{&perf_sampler}, sink, .clock_fd = -1, .clock_shift = (uint64_t)process_clock_offset(0)};
-    struct error *error = sampling->events
-                              ? perf_setup_open(&state->setup, sampling->events, sampling->frequency, target)
-                              : open_best_event(state, sampling->frequency, target);
+    struct error *error =
+        sampling->events ? perf_setup_open(&state->setup, sampling, target) : open_best_event(state, *sampling, target);
     if (error) {
         perf_free(&state->sampler);
         return error;
@@ -127,6 +130,8 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
         state->clock_fd = open_clock(target->pid);
     if (state->setup.may_have_missed_threads)
         writer_add_diagnostic(sink->writer, "threads-missed", THREADS_MISSED_MESSAGE);
+    if (sampling->with_stacks)
+        state->stacks = perf_stacks_open(sink->writer);
     write_events(state);
     *sampler = &state->sampler;
     return NULL;
@@ -205,20 +210,27 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
     }
 }
 
-/* Returns the record's size. */
-static size_t parse_at(const struct perf_state *state, const struct buffer *bytes, size_t position,
-                       struct perf_record *record)
+/* Events differ in whether their samples have a period. Every sample starts with its event's id. */
+static uint64_t sample_type_of(const struct perf_state *state, struct bytes record)
+{
+    struct cursor cursor = cursor_over(record);
+    cursor_take(&cursor, PERF_HEADER_SIZE);
+    const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, cursor_u64(&cursor), 0);
+    return state->setup.sources.items[descriptor ? descriptor->source : 0].request.attributes.sample_type;
+}
+
+/* Returns the record's bytes. */
+static struct bytes parse_at(const struct perf_state *state, const struct buffer *bytes, size_t position,
+                             struct perf_record *record)
 {
     size_t left = bytes->size - position, size = left < PERF_HEADER_SIZE ? 0 : perf_record_size(bytes->data + position);
     if (size < PERF_HEADER_SIZE || size > left)
         size = left;
-    /* The period is a sample's last field, and only some events have it. */
     struct bytes one = {bytes->data + position, size};
-    if (!perf_record_parse(one, SAMPLE_FIELDS | PERF_SAMPLE_PERIOD, record) &&
-        !perf_record_parse(one, SAMPLE_FIELDS, record))
+    if (!perf_record_parse(one, sample_type_of(state, one), record))
         *record = (struct perf_record){PERF_OTHER};
     perf_record_shift(record, state->clock_shift);
-    return size;
+    return one;
 }
 
 static int by_time(const void *left, const void *right)
@@ -252,7 +264,7 @@ static void perf_drain(struct sampler *sampler, uint64_t horizon)
         struct pollfd ring = {state->setup.cpus.items[i].ring_fd, 0};
         backlog->hung_up = !backlog->bytes.size && poll(&ring, 1, 0) > 0;
         while (queued_sizes[i] < backlog->bytes.size) {
-            size_t size = parse_at(state, &backlog->bytes, queued_sizes[i], &record);
+            size_t size = parse_at(state, &backlog->bytes, queued_sizes[i], &record).size;
             if (record.time > horizon)
                 break;
             vector_push(&state->queue, {record.time, i, queued_sizes[i]});
@@ -261,7 +273,8 @@ static void perf_drain(struct sampler *sampler, uint64_t horizon)
     }
     vector_sort(&state->queue, by_time);
     vector_each (queued, &state->queue) {
-        parse_at(state, &state->backlogs[queued->cpu_index].bytes, queued->position, &record);
+        struct bytes bytes = parse_at(state, &state->backlogs[queued->cpu_index].bytes, queued->position, &record);
+        perf_stacks_read(&state->stacks, bytes, &record);
         deliver(state, &record, queued->cpu_index);
     }
     for (size_t i = 0; i < state->setup.cpus.count; i++)
@@ -288,6 +301,8 @@ static void perf_stop(struct sampler *sampler)
     vector_each (descriptor, &state->setup.descriptors)
         ioctl(descriptor->fd, PERF_EVENT_IOC_DISABLE, 0);
     check_losses(state, state->sink->until);
+    perf_drain(sampler, state->sink->until);
+    perf_stacks_finish(&state->stacks, state->sink->writer);
 }
 
 const struct sampler_type perf_sampler = {

@@ -32,10 +32,9 @@ struct perf_setup {
     VECTOR(struct perf_descriptor) descriptors;
     VECTOR(struct perf_cpu) cpus;
     uint64_t frequency;
-    bool at_exec, may_have_missed_threads;
+    bool at_exec, with_stacks, may_have_missed_threads;
 };
 
-struct error *perf_setup_open(struct perf_setup *setup, const char *events, uint64_t frequency,
-                              const struct target *target);
+struct error *perf_setup_open(struct perf_setup *setup, const struct sampling *sampling, const struct target *target);
 
 void perf_setup_close(struct perf_setup *setup);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "collect/perf_stacks.h"
 #include "collect/pmu.h"
 
 #include <errno.h>
@@ -41,6 +42,8 @@ static struct perf_source source_for(const struct perf_setup *setup, const struc
         attributes->sample_freq = setup->frequency;
     /* Asked for the period, a software event would sample every occurrence, whatever period was set. */
     attributes->sample_type = SAMPLE_FIELDS | (attributes->freq ? PERF_SAMPLE_PERIOD : 0);
+    if (setup->with_stacks)
+        perf_stacks_request(attributes);
     attributes->read_format = PERF_FORMAT_LOST;
     attributes->sample_id_all = attributes->use_clockid = attributes->build_id = 1;
     attributes->clockid = CLOCK_MONOTONIC;
@@ -110,7 +113,8 @@ static int map_rings_of_size(struct perf_setup *setup, size_t size)
 
 static struct error *map_rings(struct perf_setup *setup)
 {
-    size_t size = USUAL_RING_SIZE, second_of_samples = setup->frequency * SAMPLE_SIZE * setup->events.all.count;
+    size_t sample_size = SAMPLE_SIZE + (setup->with_stacks ? PERF_STACK_SIZE : 0);
+    size_t size = USUAL_RING_SIZE, second_of_samples = setup->frequency * sample_size * setup->events.all.count;
     while (size < second_of_samples && size < LARGEST_RING_SIZE)
         size *= 2;
     int failure;
@@ -148,12 +152,12 @@ static void close_all(void *context)
     setup->descriptors.count = 0;
 }
 
-struct error *perf_setup_open(struct perf_setup *setup, const char *events, uint64_t frequency,
-                              const struct target *target)
+struct error *perf_setup_open(struct perf_setup *setup, const struct sampling *sampling, const struct target *target)
 {
     setup->at_exec = !target->is_attached;
-    TRY(event_set_add(&setup->events, events, "/sys"));
-    TRY(settle_frequency(setup, frequency));
+    setup->with_stacks = sampling->with_stacks;
+    TRY(event_set_add(&setup->events, sampling->events, "/sys"));
+    TRY(settle_frequency(setup, sampling->frequency));
     vector_each (event, &setup->events.all) {
         if (!event->encoding_count)
             return error_context(perf_failure_explain(event, ENOENT), "cannot sample \"%s\"", event->name);

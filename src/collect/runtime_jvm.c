@@ -2,6 +2,9 @@
 #include "collect/runtimes.h"
 #include "formats/spool_layout.h"
 
+/* It goes before the user's options, which may still turn it off. */
+#define FRAME_POINTER_OPTION "-XX:+PreserveFramePointer"
+
 struct error *jvm_prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
     AUTO_FREE char *agent = NULL;
@@ -9,10 +12,14 @@ struct error *jvm_prepare(const struct workspace *workspace, struct launch_plan 
     const char *option = arena_format(&plan->arena, "-agentpath:%s=%s", agent, workspace->inbox);
     const char *users_own = getenv("JAVA_TOOL_OPTIONS");
     const char *options = users_own && *users_own ? arena_format(&plan->arena, "%s %s", users_own, option) : option;
+    if (plan->wants_frame_pointers)
+        options = arena_format(&plan->arena, FRAME_POINTER_OPTION " %s", options);
     /* A JVM prints a line when it finds JAVA_TOOL_OPTIONS, so avoid that where we can. */
     bool is_java = strcmp(path_base(plan->arguments.items[0]), "java") == 0;
     if (is_java)
         launch_plan_insert_argument(plan, 1, option);
+    if (is_java && plan->wants_frame_pointers)
+        launch_plan_insert_argument(plan, 1, FRAME_POINTER_OPTION);
     launch_plan_set(plan, is_java ? CHILD_JVM_OPTIONS_VARIABLE : "JAVA_TOOL_OPTIONS", options);
     return NULL;
 }

@@ -10,6 +10,8 @@ static struct error *try_type(const struct sampler_type *type, const struct samp
                               struct sampler **sampler)
 {
     struct target *target = request->target;
+    if (request->sampling->with_stacks && type != &perf_sampler)
+        return error_new("the %s sampler takes no call stacks; leave out -g, or use perf events", type->name);
     if (target->is_attached)
         return type->open(request, sampler);
     if (type->prepare)

@@ -16,6 +16,7 @@ struct sampling {
     const char *sampler; /* A kind's name, or "auto". */
     const char *events;  /* NULL for the best that the machine has. */
     uint64_t frequency;
+    bool with_stacks;
 };
 
 /* Where a sampler delivers. Samples outside [from, until) are dropped. */

@@ -34,6 +34,7 @@ static struct error *prepare_launch(struct session *session)
     const struct session_options *options = session->options;
     TRY(runtimes_check_name(options->runtime));
     launch_plan_init(&session->plan, options->command);
+    session->plan.wants_frame_pointers = options->sampling.with_stacks;
     TRY(workspace_create(&session->workspace));
     TRY(mark_file_open(&session->marks, &session->workspace));
     mark_file_announce(&session->marks, &session->plan);

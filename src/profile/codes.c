@@ -115,9 +115,6 @@ static struct code *code_for_gap(struct profile *profile, const struct place *pl
 struct code_offset code_for_place(struct profile *profile, const struct contents *contents, const struct place *place,
                                   uint32_t pid)
 {
-    struct code_offset found =
-        place->code ? (struct code_offset){code_for_stored(profile, contents, place->code), (uint32_t)place->offset}
-                    : (struct code_offset){code_for_gap(profile, place, pid), place->offset % PAGE};
-    found.code->pid = !found.code->spots.count || found.code->pid == pid ? pid : 0;
-    return found;
+    return place->code ? (struct code_offset){code_for_stored(profile, contents, place->code), (uint32_t)place->offset}
+                       : (struct code_offset){code_for_gap(profile, place, pid), place->offset % PAGE};
 }

@@ -19,9 +19,10 @@ static void add_property(struct contents *contents, struct arena *arena, struct 
 {
     const struct {
         const char *key, **value;
-    } known[] = {{"command", &contents->command}, {"architecture", &contents->architecture},
-                 {"system", &contents->system},   {"processor", &contents->processor},
-                 {"sampler", &contents->sampler}, {"sampler-reason", &contents->sampler_reason}};
+    } known[] = {{"command", &contents->command},        {"architecture", &contents->architecture},
+                 {"system", &contents->system},          {"processor", &contents->processor},
+                 {"sampler", &contents->sampler},        {"sampler-reason", &contents->sampler_reason},
+                 {"stack-depth", &contents->stack_depth}};
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (text_equal(property.key, known[i].key))
             *known[i].value = arena_intern(arena, property.value);

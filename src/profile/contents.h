@@ -19,7 +19,7 @@ struct stored_module {
 
 /* Strings and bytes are in the profile's arena. Strings are interned, so NULL where they were empty. */
 struct contents {
-    const char *command, *architecture, *system, *processor, *sampler, *sampler_reason;
+    const char *command, *architecture, *system, *processor, *sampler, *sampler_reason, *stack_depth;
     VECTOR(struct event_record) events;
     VECTOR(struct fork_record) forks;
     VECTOR(struct exec_record) execs;

@@ -131,6 +131,9 @@ struct error *profile_add(struct profile *profile, struct reader *reader, const 
     mismatch = mismatch ? mismatch : match_events(profile, &contents, &columns);
     TRY(error_advice(error_context(mismatch, "cannot merge \"%s\"", name), "report on it by itself"));
     windows_select(&windows, &contents, profile);
+    if (profile->detail >= DETAIL_TIMELINE)
+        timeline_add_recording(&profile->timeline, &contents, &profile->selection);
+    profile->calls.depth_limit = contents.stack_depth ? strtoull(contents.stack_depth, NULL, 10) : 0;
     reader_rewind(reader);
     uint64_t last_sample = attribute_samples(profile, reader, &contents, &windows, &columns);
     add_losses(profile, &contents, &windows, &columns);
@@ -177,6 +180,8 @@ void profile_free(struct profile *profile)
     vector_free(&profile->window_names);
     vector_free(&profile->thread_names);
     map_free(&profile->shared_code);
+    calls_free(&profile->calls);
+    timeline_free(&profile->timeline);
     arena_free(&profile->arena);
     free(profile);
 }

@@ -5,17 +5,9 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "isa/isa.h"
+#include "profile/calls.h"
+#include "profile/timeline.h"
 #include "recording/reader.h"
-
-struct tally {
-    uint64_t samples, weight;
-};
-
-static inline void tally_add(struct tally *sum, struct tally more)
-{
-    sum->samples += more.samples;
-    sum->weight += more.weight;
-}
 
 /* The samples of one event at one address. */
 struct spot {
@@ -86,9 +78,13 @@ struct selection {
 
 typedef VECTOR(const char *) name_vector;
 
+/* What to keep beyond spots. Samples that have stacks always get call paths. */
+enum detail { DETAIL_SPOTS, DETAIL_PATHS, DETAIL_TIMELINE };
+
 struct profile {
     struct arena arena;
     struct selection selection;
+    enum detail detail; /* Set it before the first recording. */
     size_t recording_count;
     const char *command, *architecture, *system, *processor, *sampler;
     const char *sampler_reason; /* Why the usual sampler could not be used. */
@@ -106,6 +102,8 @@ struct profile {
     name_vector window_names, thread_names;
     uint64_t truncated_recordings, damaged_frames, damaged_records;
     struct map shared_code;
+    struct calls calls;
+    struct timeline timeline;
 };
 
 NEVER_NULL struct profile *profile_new(const struct selection *selection);
