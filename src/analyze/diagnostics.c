@@ -1,5 +1,6 @@
 #include "analyze/diagnostics.h"
 
+#include "analyze/broken_stacks.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -151,10 +152,10 @@ static void add_recorded(struct report *report)
 void diagnostics_add(struct report *report)
 {
     /* What most changes the meaning of the report comes first. */
-    static void (*const checks[])(struct report *) = {check_recording,    check_sample_count, check_unsampled_time,
-                                                      check_losses,       check_warm_up,      check_hot_regions,
-                                                      check_missing_code, check_guesses,      check_debug_info,
-                                                      check_coarse_lines, check_sampler,      add_recorded};
+    static void (*const checks[])(struct report *) = {
+        check_recording,   check_sample_count, check_unsampled_time, check_losses,     check_warm_up,
+        check_hot_regions, check_missing_code, check_guesses,        check_debug_info, check_coarse_lines,
+        check_stacks,      check_sampler,      add_recorded};
     for (size_t i = 0; i < COUNT_OF(checks); i++)
         checks[i](report);
 }

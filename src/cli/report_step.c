@@ -4,7 +4,6 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 
-#define FORMATS "text|json"
 #define SYNTAXES "att|intel"
 #define FIGURES "percent|samples|per-op"
 
@@ -12,7 +11,7 @@ static struct error *parse_format(const char *text, void *field)
 {
     int index;
     *(const struct view **)field = view_find(text);
-    return option_choose(text, FORMATS, &index);
+    return option_choose(text, VIEW_NAMES, &index);
 }
 
 static struct error *parse_syntax(const char *text, void *field)
@@ -35,7 +34,7 @@ static struct error *parse_figures(const char *text, void *field)
 
 const struct option_spec report_options[] = {
     {"output", 'o', "FILE", option_text, FIELD(output), "Write the report to this file."},
-    {"format", 0, FORMATS, parse_format, FIELD(view), "Default: text."},
+    {"format", 0, VIEW_NAMES, parse_format, FIELD(view), "Default: text."},
     {"threshold", 0, "PERCENT", option_percent, FIELD(analysis.threshold),
      "List the regions with at least this share. Default: 10."},
     {"top", 0, "N", option_size, FIELD(display.top), "Rows in each table of a text report; 0 is all. Default: 20."},
@@ -88,10 +87,22 @@ static void explain_emptiness(const struct report *report)
             print_message("%s", diagnostic->message);
 }
 
+static void explain_missing_samples(const struct report *report)
+{
+    static const char *const codes[] = {"broken-stacks", "samples-lost", "truncated", "damaged", "kernel-not-sampled"};
+    vector_each (diagnostic, &report->diagnostics)
+        for (size_t i = 0; i < COUNT_OF(codes); i++)
+            if (text_equal(diagnostic->code, codes[i]))
+                print_message("%s", diagnostic->message);
+}
+
 struct error *report_step(struct report_settings *settings, const char *const *paths, struct destination *destination,
                           bool *is_empty)
 {
+    if (settings->view->is_binary && destination_is_terminal(destination))
+        return error_new("--format %s is not for a terminal; give -o FILE", settings->view->name);
     AUTO_POINTER(profile_free) struct profile *profile = profile_new(&settings->selection);
+    profile->detail = settings->view->detail;
     for (; *paths; paths++) {
         AUTO_POINTER(reader_free) struct reader *reader = NULL;
         TRY(reader_open(*paths, &reader));
@@ -107,5 +118,7 @@ struct error *report_step(struct report_settings *settings, const char *const *p
     *is_empty = !report_has_samples(report) && !report->listed.count;
     if (*is_empty && !(destination_is_terminal(destination) && settings->view == view_find("text")))
         explain_emptiness(report);
+    if (settings->view->is_export)
+        explain_missing_samples(report);
     return NULL;
 }

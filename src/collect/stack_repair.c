@@ -6,7 +6,7 @@
 /* Generated code comes and goes, so a copy of a page is taken again after this long. */
 #define PAGE_LIFE (200 * MILLISECOND)
 
-enum { PAGE = 4096, OVERLAP = 16, PAGE_LIMIT = 8192, WORD = 8, LONGEST_STUB = 128, RECOVERED_LIMIT = 64 };
+enum { PAGE = 4096, OVERLAP = 16, PAGE_LIMIT = 8192, WORD = 8, LONGEST_STUB = 128, STEP_LIMIT = 64 };
 
 struct code_page {
     uint64_t read_at;
@@ -20,6 +20,8 @@ struct walk {
     const struct sample *sample;
     const struct user_state *state;
     uint64_t address, stack_pointer, frame_pointer;
+    uint64_t chain_pointer; /* The frame from which the kernel took the caller `chain_next`. */
+    uint32_t chain_next;
 };
 
 static void forget_pages(struct stack_repair *repair)
@@ -90,7 +92,7 @@ static bool read_word(const struct walk *walk, uint64_t address, uint64_t *word)
     return !cursor.failed;
 }
 
-/* Goes to the caller. False where the kernel's chain takes over, or the caller cannot be established. */
+/* Goes to the caller. False if that cannot be established, as at the end of the copy. */
 static bool step(struct walk *walk)
 {
     struct frame_rule rule = rule_here(walk);
@@ -101,16 +103,19 @@ static bool step(struct walk *walk)
         return_place = pointer_place + WORD;
         rule.restores_pointer = true;
     }
-    bool is_in_chain = rule.restores_pointer && walk->frame_pointer == walk->state->frame_pointer &&
-                       pointer_place == walk->frame_pointer && return_place == pointer_place + WORD;
     uint64_t caller, pointer = walk->frame_pointer;
-    if (rule.kind == FRAME_UNKNOWN || is_in_chain || return_place < walk->stack_pointer ||
-        !read_word(walk, return_place, &caller) || (rule.restores_pointer && !read_word(walk, pointer_place, &pointer)))
+    if (rule.kind == FRAME_UNKNOWN || return_place < walk->stack_pointer || !read_word(walk, return_place, &caller) ||
+        (rule.restores_pointer && !read_word(walk, pointer_place, &pointer)))
         return false;
-    struct instruction call = x86_call_before((struct code_reader){code_at, walk}, caller);
-    bool calls_this_stub = call.has_target && walk->address - call.target < LONGEST_STUB;
-    if (call.flow != FLOW_CALL || (rule.kind == FRAME_STUB && !calls_this_stub))
-        return false;
+    if (rule.restores_pointer && pointer_place == walk->chain_pointer && return_place == pointer_place + WORD) {
+        walk->chain_pointer = pointer;
+        walk->chain_next++;
+    } else {
+        struct instruction call = x86_call_before((struct code_reader){code_at, walk}, caller);
+        bool calls_this_stub = call.has_target && walk->address - call.target < LONGEST_STUB;
+        if (call.flow != FLOW_CALL || (rule.kind == FRAME_STUB && !calls_this_stub))
+            return false;
+    }
     walk->address = caller;
     walk->stack_pointer = return_place + WORD;
     walk->frame_pointer = pointer;
@@ -130,19 +135,17 @@ void stack_repair_sample(struct stack_repair *repair, struct sample *sample, con
         return;
     if (repair->pages.count > PAGE_LIMIT)
         forget_pages(repair);
-    struct walk walk = {repair, sample, state, state->address, state->stack_pointer, state->frame_pointer};
+    struct walk walk = {repair, sample, state, state->address, state->stack_pointer, state->frame_pointer, state->frame_pointer, chain_start};
     repair->samples++;
     repair->unreadable += !page_at(&walk, state->address)->size;
     repair->callers.count = 0;
     add_callers(&repair->callers, sample, 0, chain_start);
-    while (repair->callers.count < chain_start + RECOVERED_LIMIT && step(&walk))
+    while (repair->callers.count < chain_start + STEP_LIMIT && step(&walk))
         vector_push(&repair->callers, walk.address);
-    if (repair->callers.count == chain_start)
-        return;
     /* Where a function had another use for the frame pointer, the kernel followed something else. */
-    if (walk.frame_pointer == state->frame_pointer && walk.frame_pointer >= walk.stack_pointer)
-        add_callers(&repair->callers, sample, chain_start, sample->caller_count);
-    sample->callers = repair->callers.items;
+    if (walk.frame_pointer == walk.chain_pointer && walk.frame_pointer >= walk.stack_pointer)
+        add_callers(&repair->callers, sample, walk.chain_next, sample->caller_count);
+    sample->callers = repair->callers.count ? repair->callers.items : sample->callers;
     sample->caller_count = (uint32_t)repair->callers.count;
 }
 

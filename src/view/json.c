@@ -1,4 +1,5 @@
 /* The report as JSON, as docs/json.md specifies it. Fields may be added; none may go or change. */
+#include "view/callers_view.h"
 #include "view/json_writer.h"
 #include "view/view.h"
 
@@ -174,7 +175,7 @@ static void write_instruction(struct json *json, const struct listed_instruction
     json_close(json, '}');
 }
 
-static void write_region(struct json *json, const struct region *region)
+static void write_region(struct json *json, const struct report *report, const struct region *region)
 {
     const struct code *code = region->code;
     json_open(json, NULL, '{');
@@ -185,6 +186,7 @@ static void write_region(struct json *json, const struct region *region)
     write_address(json, "code_address", code->address);
     json_boolean(json, "loop", region->is_loop);
     write_tally(json, region->tally, region->event_count);
+    json_write_callers(json, report, region);
     json_string(json, "missing", code->missing);
     json_open(json, "instructions", '[');
     vector_each (listed, &region->listing)
@@ -211,7 +213,7 @@ void json_render(const struct report *report, const struct view_options *options
     write_table(&json, "lines", &report->lines, line_fields);
     json_open(&json, "regions", '[');
     vector_each (region, &report->listed)
-        write_region(&json, *region);
+        write_region(&json, report, *region);
     json_close(&json, ']');
     json_open(&json, "diagnostics", '[');
     vector_each (diagnostic, &report->diagnostics)

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "view/arrows.h"
+#include "view/callers_view.h"
 #include "view/fold.h"
 #include "view/text_parts.h"
 
@@ -242,6 +243,7 @@ void text_print_region(struct text_view *view, const struct region *region, size
     text_print_figures(view, region->tally, false);
     page_print(&view->page, INK_FAINT, "  <total for region %zu>", number);
     page_end_line(&view->page);
+    text_print_callers(view, region);
     vector_free(&layout.rows);
     arrows_free(&layout.arrows);
 }

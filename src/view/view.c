@@ -1,6 +1,11 @@
 #include "view/view.h"
 
-static const struct view views[] = {{"text", text_render}, {"json", json_render}};
+static const struct view views[] = {
+    {"text", text_render},
+    {"json", json_render},
+    {"pprof", pprof_render, DETAIL_PATHS, .is_binary = true, .is_export = true},
+    {"folded", folded_render, DETAIL_PATHS, .is_export = true},
+};
 
 const struct view *view_find(const char *name)
 {

@@ -16,9 +16,14 @@ struct view_options {
 
 #define VIEW_DEFAULTS ((struct view_options){.top = 20, .max_lines = 400})
 
+#define VIEW_NAMES "text|json|pprof|folded"
+
 struct view {
     const char *name;
     void (*render)(const struct report *report, const struct view_options *options, struct buffer *out);
+    enum detail detail; /* What the profile must keep for it. */
+    bool is_binary;
+    bool is_export; /* Its readers will not see diagnostics. */
 };
 
 /* NULL if there is none of that name. */
@@ -26,3 +31,5 @@ const struct view *view_find(const char *name);
 
 void text_render(const struct report *report, const struct view_options *options, struct buffer *out);
 void json_render(const struct report *report, const struct view_options *options, struct buffer *out);
+void pprof_render(const struct report *report, const struct view_options *options, struct buffer *out);
+void folded_render(const struct report *report, const struct view_options *options, struct buffer *out);

@@ -1,0 +1,18 @@
+/* The source of any address in a profile, for stacks, which wander through far more code than is ever listed. */
+#pragma once
+
+#include "analyze/report.h"
+
+/* Start with all zeros but for the profile. */
+struct origins {
+    struct profile *profile;
+    struct map by_code;
+};
+
+/* The innermost frame. Where there are no lines, that is one with the code's own name. */
+NEVER_NULL const struct frame *origins_at(struct origins *origins, const struct code *code, uint32_t offset);
+
+void origins_free(struct origins *origins);
+
+/* For each of the profile's call paths, the offset that its samples are blamed on. The caller frees it. */
+NEVER_NULL uint32_t *blame_paths(const struct profile *profile);
