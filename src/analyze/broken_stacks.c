@@ -90,7 +90,8 @@ static void add_breakage(struct breakage *breakage, const struct call_path *path
 static void explain(struct report *report, enum cause cause, const struct breakage *breakage)
 {
     static const char *const advice[CAUSE_COUNT] = {
-        [CAUSE_NATIVE] = "Build that code, and what calls it, with -fno-omit-frame-pointer.",
+        [CAUSE_NATIVE] = "That code, or code just above or below it, keeps no frame pointer, as is usual for a C "
+                         "library. Build what you can with -fno-omit-frame-pointer.",
         [CAUSE_GENERATED] = "A JVM keeps frame pointers only if it was started with -XX:+PreserveFramePointer, and "
                             "some of its stubs never do.",
         [CAUSE_KERNEL] = "The thread had no user stack just then, as in exec and exit, or the kernel gave none."};

@@ -11,14 +11,17 @@ static bool matches_any(const char *const *globs, const char *text)
     return *globs;
 }
 
-/* As opposed to the kernel, the runtime and the standard libraries. */
+/* As opposed to the kernel, the runtime and the standard libraries. An interpreted method may be. */
 static bool is_programs_own(const struct code *code, const struct frame *frame)
 {
-    static const char *const libraries[] = {
-        "libc.*",   "libc-*",    "libm.*",   "libpthread*", "libstdc++*", "libc++*",  "libgcc*",     "ld-*", "*vdso*",
-        "libjvm.*", "libjava.*", "libnio.*", "libsystem_*", "libnode*",   "libmono*", "libcoreclr*", NULL};
+    static const char *const libraries[] = {"libc.*",    "libc-*",   "libm.*",      "libpthread*", "libstdc++*",
+                                            "libc++*",   "libgcc*",  "ld-*",        "*vdso*",      "libjvm.*",
+                                            "libjava.*", "libjli.*", "libhotasm*",  "libnio.*",    "libsystem_*",
+                                            "libnode*",  "libmono*", "libcoreclr*", NULL};
     static const char *const packages[] = {"java.*",  "javax.*",  "jdk.*",        "sun.*",     "System.*", "std::*",
                                            "core::*", "alloc::*", "__gnu_cxx::*", "runtime.*", NULL};
+    if (text_equal(code->source, "interpreter"))
+        return true;
     if (code->kind != KIND_JIT && (code->kind != KIND_NATIVE || matches_any(libraries, code->source)))
         return false;
     return !matches_any(packages, frame->method) && !(frame->file && text_starts_with(frame->file, "/usr/include/"));
@@ -36,7 +39,7 @@ static struct caller_chain chain_of(struct origins *origins, const struct call_p
     size_t depth = 0;
     bool has_own = false;
     for (const struct call_site *site = calls_site(calls, path->site); site; site = calls_site(calls, site->outer))
-        for (const struct frame *frame = origins_at(origins, site->code, site->offset); frame; frame = frame->caller) {
+        for (const struct frame *frame = origins_of_call(origins, site); frame; frame = frame->caller) {
             struct chain_link link = {frame->method, frame->file, frame->line, site->code};
             bool is_own = is_programs_own(site->code, frame);
             if (depth < CHAIN_LIMIT)

@@ -1,6 +1,7 @@
 #include "analyze/origins.h"
 
 #include "analyze/study.h"
+#include "base/text.h"
 
 struct code_origins {
     struct line_table lines;
@@ -45,6 +46,17 @@ const struct frame *origins_at(struct origins *origins, const struct code *code,
     if (!frame && !known->whole)
         known->whole = arena_copy(arena, &(struct frame){code->name, code->signature, .bci = -1}, sizeof *frame);
     return frame ? frame : known->whole;
+}
+
+const struct frame *origins_of_call(struct origins *origins, const struct call_site *site)
+{
+    struct arena *arena = &origins->profile->arena;
+    if (!text_equal(site->code->source, "interpreter"))
+        return origins_at(origins, site->code, site->offset);
+    if (!origins->interpreted)
+        origins->interpreted =
+            arena_copy(arena, &(struct frame){arena_intern(arena, "[interpreted]"), .bci = -1}, sizeof(struct frame));
+    return origins->interpreted;
 }
 
 void origins_free(struct origins *origins)

@@ -7,10 +7,14 @@
 struct origins {
     struct profile *profile;
     struct map by_code;
+    const struct frame *interpreted;
 };
 
 /* The innermost frame. Where there are no lines, that is one with the code's own name. */
 NEVER_NULL const struct frame *origins_at(struct origins *origins, const struct code *code, uint32_t offset);
+
+/* The same for a caller. In an interpreter, that is "[interpreted]": an address there tells no method. */
+NEVER_NULL const struct frame *origins_of_call(struct origins *origins, const struct call_site *site);
 
 void origins_free(struct origins *origins);
 

@@ -74,6 +74,7 @@ int perf_request_open(struct perf_request *request, pid_t task, int cpu, int gro
         event->happens_in_kernel)
         return fd;
     request->attributes.exclude_kernel = request->attributes.exclude_hv = request->kernel_refused = true;
+    request->attributes.exclude_callchain_kernel = true;
     return try_each_precision(request, task, cpu, group);
 }
 

@@ -13,6 +13,7 @@ enum { STACK_COPY_SIZE = 2048, NOTABLE_PERCENT = 2 };
 void perf_stacks_request(struct perf_event_attr *attributes)
 {
     attributes->sample_type |= PERF_SAMPLE_CALLCHAIN;
+    attributes->exclude_callchain_kernel = attributes->exclude_kernel; /* Else a plain user is refused. */
     if (!text_equal(isa_host_name(), "x86_64"))
         return;
     attributes->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;

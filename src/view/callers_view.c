@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
-enum { SHOWN_LIMIT = 5 };
+enum { SHOWN_LIMIT = 5, SHORTEST_NAME = 20 };
 
 #define SMALLEST_SHOWN_SHARE 0.02
 
@@ -27,18 +27,28 @@ static void add_link(struct buffer *out, const struct chain_link *link, bool wit
         buffer_printf(out, ":%u", link->line);
 }
 
-/* The last link is the one that leads back to the program, so the others give way to it. */
+/* Names are cut as little as will do, and the longest first. */
 static void print_chain(struct page *page, const struct caller_chain *chain)
 {
-    AUTO(buffer_free) struct buffer text = {0};
+    struct buffer texts[CHAIN_LIMIT] = {0};
+    const char *joints[CHAIN_LIMIT] = {""};
+    size_t widths[CHAIN_LIMIT] = {0}, longest = PAGE_WIDTH, needed;
     for (size_t i = 0; i < chain->link_count; i++) {
-        if (chain->links[i].follows_gap)
-            page_print(page, INK_FAINT, "%s", page_glyph(page, " ← …", " < ..."));
-        page_print(page, INK_FAINT, "%s", i ? page_glyph(page, " ← ", " < ") : "");
-        size_t left = chain->link_count - i, room = PAGE_WIDTH - MIN(page->column, PAGE_WIDTH);
-        text.size = 0;
-        add_link(&text, &chain->links[i], left == 1);
-        page_print_foreign(page, INK_SOURCE, buffer_text(&text), page->column + room / left);
+        add_link(&texts[i], &chain->links[i], i + 1 == chain->link_count);
+        widths[i] = page_measure(page, buffer_text(&texts[i]));
+        if (i)
+            joints[i] =
+                chain->links[i].follows_gap ? page_glyph(page, " ← … ← ", " < ... < ") : page_glyph(page, " ← ", " < ");
+    }
+    do {
+        needed = page->column;
+        for (size_t i = 0; i < chain->link_count; i++)
+            needed += page_measure(page, joints[i]) + MIN(widths[i], longest);
+    } while (needed > PAGE_WIDTH && --longest > SHORTEST_NAME);
+    for (size_t i = 0; i < chain->link_count; i++) {
+        page_print(page, INK_FAINT, "%s", joints[i]);
+        page_print_foreign(page, INK_SOURCE, buffer_text(&texts[i]), page->column + longest);
+        buffer_free(&texts[i]);
     }
 }
 

@@ -37,8 +37,7 @@ static void build(struct tree *tree, struct profile *profile)
     vector_push(&tree->nodes, {0});
     vector_push(&site_nodes, 0);
     vector_each (site, &calls->sites)
-        vector_push(&site_nodes,
-                    add_frames(tree, site_nodes.items[site->outer], origins_at(&origins, site->code, site->offset)));
+        vector_push(&site_nodes, add_frames(tree, site_nodes.items[site->outer], origins_of_call(&origins, site)));
     vector_each (path, &calls->paths) {
         const struct frame *frame = origins_at(&origins, path->code, blamed[path - calls->paths.items]);
         uint32_t leaf = add_frames(tree, site_nodes.items[path->site], frame);

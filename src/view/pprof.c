@@ -103,17 +103,20 @@ static uint64_t mapping_id(struct exporter *exporter, const struct code *code)
     return id;
 }
 
-static uint64_t location_id(struct exporter *exporter, const struct code *code, uint32_t offset)
+static uint64_t location_id(struct exporter *exporter, struct call_site site, bool is_call)
 {
-    uint64_t id = map_get(&exporter->locations, code->number, offset);
+    const struct code *code = site.code;
+    uint64_t place = (uint64_t)site.offset << 1 | is_call, id = map_get(&exporter->locations, code->number, place);
     if (id)
         return id;
-    map_set(&exporter->locations, code->number, offset, id = exporter->locations.count + 1);
+    map_set(&exporter->locations, code->number, place, id = exporter->locations.count + 1);
     AUTO(buffer_free) struct buffer location = {0};
-    const uint64_t fields[] = {id, mapping_id(exporter, code), code->address + offset};
+    const uint64_t fields[] = {id, mapping_id(exporter, code), code->address + site.offset};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         add_number(&location, i + 1, fields[i]);
-    for (const struct frame *frame = origins_at(&exporter->origins, code, offset); frame; frame = frame->caller)
+    const struct frame *frame =
+        is_call ? origins_of_call(&exporter->origins, &site) : origins_at(&exporter->origins, code, site.offset);
+    for (; frame; frame = frame->caller)
         ADD_NUMBERS(&location, LOCATION_LINE, function_id(exporter, frame), frame->line);
     add_bytes(&exporter->out, PROFILE_LOCATION, &location);
     return id;
@@ -124,9 +127,9 @@ static void add_sample(struct exporter *exporter, const struct call_path *path, 
     const struct calls *calls = &exporter->profile->calls;
     AUTO(buffer_free) struct buffer sample = {0};
     AUTO(buffer_free) struct buffer packed = {0};
-    buffer_add_varint(&packed, location_id(exporter, path->code, blamed));
+    buffer_add_varint(&packed, location_id(exporter, (struct call_site){path->code, blamed}, false));
     for (const struct call_site *site = calls_site(calls, path->site); site; site = calls_site(calls, site->outer))
-        buffer_add_varint(&packed, location_id(exporter, site->code, site->offset));
+        buffer_add_varint(&packed, location_id(exporter, *site, true));
     add_bytes(&sample, SAMPLE_LOCATIONS, &packed);
     packed.size = 0;
     for (size_t event = 0; event < exporter->profile->events.count; event++) {
