@@ -88,13 +88,6 @@ bool elf_file_read(const struct elf_file *file, uint64_t address, size_t size, s
     return true;
 }
 
-bool elf_file_has_changed(const struct elf_file *file)
-{
-    struct stat now;
-    return file->fd >= 0 && (fstat(file->fd, &now) || now.st_size != file->status.st_size ||
-                             memcmp(&now.st_mtim, &file->status.st_mtim, sizeof now.st_mtim) != 0);
-}
-
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
 {
     size_t names;

@@ -31,9 +31,6 @@ const GElf_Phdr *elf_file_segment_at_address(const struct elf_file *file, uint64
 /* Appends what the file holds for these addresses. */
 bool elf_file_read(const struct elf_file *file, uint64_t address, size_t size, struct buffer *out);
 
-/* True if the file has been written to since it was opened. */
-bool elf_file_has_changed(const struct elf_file *file);
-
 /* NULL unless the section is there and has contents. `header` may be NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 

@@ -4,28 +4,22 @@
 #include "base/file.h"
 #include "base/range_map.h"
 #include "capture/code_bytes.h"
-#include "capture/dwarf_lines.h"
-#include "capture/elf_symbols.h"
 #include "capture/kallsyms.h"
+#include "capture/native_file.h"
 
 #include <errno.h>
 
-enum { NOTES_SIZE_LIMIT = 64 * 1024 };
-
-struct stored_function {
-    uint64_t id;
-    struct symbol symbol;
-};
+enum { NOTES_SIZE_LIMIT = 64 * 1024, NOTE_BUILD_ID = 3 };
 
 struct kernel {
     char *root;
     bool is_open;
     struct kallsyms kallsyms;
-    struct elf_file *core, *image;
+    struct native_file *core, *image;
     uint64_t slide; /* From the image's addresses to the running kernel's. */
     const char *missing;
     struct range_map stored_addresses;
-    VECTOR(struct stored_function) stored;
+    stored_functions stored; /* At the image's addresses. */
 };
 
 struct kernel *kernel_new(const char *root)
@@ -44,16 +38,16 @@ static struct bytes running_build_id(const char *root, struct buffer *notes)
         uint64_t name_size = cursor_u32(&cursor), size = cursor_u32(&cursor), type = cursor_u32(&cursor);
         struct bytes name = cursor_take(&cursor, (name_size + 3) / 4 * 4), contents = cursor_take(&cursor, size);
         cursor_take(&cursor, -size % 4);
-        if (type == NT_GNU_BUILD_ID && bytes_equal(name, (struct bytes){(const uint8_t *)"GNU", 4}))
+        if (type == NOTE_BUILD_ID && bytes_equal(name, (struct bytes){(const uint8_t *)"GNU", 4}))
             return contents;
     }
     return (struct bytes){0};
 }
 
-static uint64_t text_start_of(const struct elf_file *image)
+static uint64_t text_start_of(struct native_file *image)
 {
     AUTO(vector_free) symbol_table symbols = {0};
-    elf_add_symbols(image, &symbols);
+    image->format->add_symbols(image, NULL, NULL, &symbols);
     vector_each (symbol, &symbols)
         if (strcmp(symbol->name, "_stext") == 0)
             return symbol->start;
@@ -73,7 +67,7 @@ char *kernel_image_path(const char *root)
     struct bytes build_id = running_build_id(root, &notes);
     for (size_t i = 0; release && build_id.size && i < COUNT_OF(places); i++) {
         AUTO_FREE char *path = string_format("%s%s%s%s", root, places[i].before, release, places[i].after);
-        AUTO_POINTER(elf_file_free) struct elf_file *image = elf_file_from_fd(file_open_regular(path));
+        AUTO_POINTER(native_file_free) struct native_file *image = native_file_from_fd(file_open_regular(path), NULL);
         if (image && bytes_equal(image->build_id, build_id))
             return TAKE(path);
     }
@@ -83,7 +77,8 @@ char *kernel_image_path(const char *root)
 static void find_image(struct kernel *kernel)
 {
     AUTO_FREE char *path = kernel_image_path(kernel->root);
-    AUTO_POINTER(elf_file_free) struct elf_file *image = path ? elf_file_from_fd(file_open_regular(path)) : NULL;
+    AUTO_POINTER(native_file_free)
+    struct native_file *image = path ? native_file_from_fd(file_open_regular(path), NULL) : NULL;
     uint64_t text_start = image ? text_start_of(image) : 0;
     if (text_start && kernel->kallsyms.text_start) {
         kernel->slide = kernel->kallsyms.text_start - text_start;
@@ -108,7 +103,7 @@ static void open_kernel(struct kernel *kernel, struct writer *writer, uint64_t a
     kernel->missing = fd < 0 && errno == EACCES
                           ? "only root may read /proc/kcore; run as root, or install the kernel's debug package"
                           : "this kernel offers no /proc/kcore; install its debug package, for the vmlinux";
-    kernel->core = elf_file_from_fd(fd);
+    kernel->core = native_file_from_fd(fd, NULL);
     find_image(kernel);
 }
 
@@ -141,12 +136,14 @@ void kernel_store_function(struct kernel *kernel, struct writer *writer, uint64_
                                          }};
     writer_add(writer, &record);
     range_map_set(&kernel->stored_addresses, symbol.start, symbol.end, kernel);
-    vector_push(&kernel->stored, {record.code.id, symbol});
+    vector_push(&kernel->stored,
+                {record.code.id, symbol.start - kernel->slide, symbol.end - kernel->slide, {symbol.name}});
 
     /* kcore first: the kernel patches its code as it boots. */
     AUTO(buffer_free) struct buffer bytes = {0};
-    if ((kernel->core && elf_file_read(kernel->core, symbol.start, record.code.size, &bytes)) ||
-        (kernel->image && elf_file_read(kernel->image, symbol.start - kernel->slide, record.code.size, &bytes)))
+    if ((kernel->core && kernel->core->format->read(kernel->core, symbol.start, record.code.size, &bytes)) ||
+        (kernel->image &&
+         kernel->image->format->read(kernel->image, symbol.start - kernel->slide, record.code.size, &bytes)))
         code_bytes_store(writer, isa_find(isa_host_name()), &record.code, buffer_bytes(&bytes),
                          (struct address_namer){name_address, kernel});
     else
@@ -157,12 +154,8 @@ void kernel_store_function(struct kernel *kernel, struct writer *writer, uint64_
 
 void kernel_store_lines(struct kernel *kernel, struct writer *writer)
 {
-    AUTO_POINTER(dwarf_index_free) struct dwarf_index *index = kernel->image ? dwarf_index_new(kernel->image) : NULL;
-    if (!index)
-        return;
-    vector_each (function, &kernel->stored)
-        dwarf_lines_store(index, writer, function->id, function->symbol.start - kernel->slide,
-                          function->symbol.end - kernel->slide, (struct method_name){function->symbol.name, NULL});
+    if (kernel->image && kernel->image->format->store_lines)
+        kernel->image->format->store_lines(kernel->image, writer, &kernel->stored);
 }
 
 void kernel_free(struct kernel *kernel)
@@ -171,8 +164,8 @@ void kernel_free(struct kernel *kernel)
         return;
     if (kernel->is_open)
         kallsyms_close(&kernel->kallsyms);
-    elf_file_free(kernel->core);
-    elf_file_free(kernel->image);
+    native_file_free(kernel->core);
+    native_file_free(kernel->image);
     range_map_free(&kernel->stored_addresses);
     vector_free(&kernel->stored);
     free(kernel->root);

@@ -3,37 +3,28 @@
 #include "base/file.h"
 #include "base/range_map.h"
 #include "capture/code_bytes.h"
-#include "capture/debug_file.h"
-#include "capture/dwarf_lines.h"
-#include "capture/elf_symbols.h"
 
 #include <inttypes.h>
 
 enum { PAGE = 4096, THUNK_SIZE_LIMIT = 16 };
 
-struct stored_function {
-    uint64_t id, start, end;
-    struct method_name name;
-};
-
 struct module {
     uint64_t id;
     char *path, *problem;
-    struct elf_file *file, *debug_file;
+    struct native_file *file;
     const struct isa *isa;
     bool is_announced, has_symbols, has_unwind_ranges;
     symbol_table functions, slots, unwind_ranges;
     struct arena arena;
     struct map demangled;
     struct range_map stored_offsets;
-    VECTOR(struct stored_function) stored;
+    stored_functions stored;
 };
 
-struct module *module_new(uint64_t id, const char *path, struct elf_file *file, const char *problem)
+struct module *module_new(uint64_t id, const char *path, struct native_file *file, const char *problem)
 {
     struct module *module = memory_zeroed(1, sizeof *module);
-    *module =
-        (struct module){.id = id, .path = string_copy(path), .file = file, .isa = file ? elf_file_isa(file) : NULL};
+    *module = (struct module){.id = id, .path = string_copy(path), .file = file, .isa = file ? file->isa : NULL};
     module->problem = file ? NULL : string_copy(problem);
     return module;
 }
@@ -43,21 +34,21 @@ uint64_t module_id(const struct module *module)
     return module->id;
 }
 
-const struct elf_file *module_file(const struct module *module)
+const struct native_file *module_file(const struct module *module)
 {
     return module->file;
 }
 
 bool module_is_readable(const struct module *module)
 {
-    return module->file && !elf_file_has_changed(module->file);
+    return module->file && !native_file_has_changed(module->file);
 }
 
 static const symbol_table *unwind_ranges(struct module *module)
 {
     if (!module->has_unwind_ranges) {
         module->has_unwind_ranges = true;
-        elf_add_unwind_ranges(module->file, &module->unwind_ranges);
+        module->file->format->add_unwind_ranges(module->file, &module->unwind_ranges);
         symbol_table_seal(&module->unwind_ranges);
     }
     return &module->unwind_ranges;
@@ -70,7 +61,7 @@ static void name_thunk_targets(struct module *module)
     vector_each (symbol, &module->functions) {
         AUTO(buffer_free) struct buffer bytes = {0};
         uint64_t size = symbol->end - symbol->start;
-        if (size > THUNK_SIZE_LIMIT || !elf_file_read(module->file, symbol->start, size, &bytes))
+        if (size > THUNK_SIZE_LIMIT || !module->file->format->read(module->file, symbol->start, size, &bytes))
             continue;
         struct instruction first = module->isa->decode(buffer_bytes(&bytes), symbol->start);
         const struct symbol *target = symbol_table_find(unwind_ranges(module), first.target);
@@ -86,20 +77,12 @@ static void load_symbols(struct module *module, const char *root)
     if (module->has_symbols)
         return;
     module->has_symbols = true;
-    module->debug_file = debug_file_find(module->file, "", module->path);
-    if (!module->debug_file && root)
-        module->debug_file = debug_file_find(module->file, root, module->path);
-    if (!module->debug_file)
-        module->debug_file = debug_file_embedded(module->file);
-    elf_add_symbols(module->file, &module->functions);
-    if (module->debug_file)
-        elf_add_symbols(module->debug_file, &module->functions);
+    module->file->format->add_symbols(module->file, module->path, root, &module->functions);
     symbol_table_seal(&module->functions);
-    elf_add_slots(module->file, &module->functions, &module->slots);
-    symbol_table_seal(&module->slots);
+    module->file->format->add_imports(module->file, &module->arena, &module->functions, &module->slots);
+    symbol_table_seal(&module->functions);
     if (module->isa && strcmp(module->path, "[vdso]") == 0)
         name_thunk_targets(module);
-    elf_add_plt_entries(module->file, &module->slots, &module->arena, &module->functions);
     symbol_table_seal(&module->functions);
 }
 
@@ -116,28 +99,28 @@ static struct method_name name_of(struct module *module, const char *symbol)
 static void name_address(void *context, uint64_t address, struct buffer *out)
 {
     struct module *module = context;
-    const GElf_Phdr *segment = elf_file_segment_at_address(module->file, address);
+    const struct segment *segment = native_file_segment_at_address(module->file, address);
     if (!segment)
         return;
     const struct symbol *symbol = symbol_table_find(&module->functions, address);
     symbol = symbol ? symbol : symbol_table_find(&module->slots, address);
     if (symbol && symbol->name)
         name_with_offset(out, name_of(module, symbol->name).name, address - symbol->start);
-    else if (segment->p_flags & PF_X)
+    else if (segment->is_code)
         buffer_printf(out, "%s+0x%" PRIx64, path_base(module->path), address);
 }
 
 void module_name_offset(struct module *module, uint64_t file_offset, struct buffer *out)
 {
-    const GElf_Phdr *segment = module->file ? elf_file_segment_at_offset(module->file, file_offset) : NULL;
+    const struct segment *segment = module->file ? native_file_segment_at_offset(module->file, file_offset) : NULL;
     if (!segment)
         return;
     load_symbols(module, NULL);
-    name_address(module, file_offset - segment->p_offset + segment->p_vaddr, out);
+    name_address(module, file_offset - segment->file_offset + segment->address, out);
 }
 
 /* By its symbol, else by the unwind tables, else by the page. */
-static struct symbol function_at(struct module *module, const GElf_Phdr *segment, uint64_t address)
+static struct symbol function_at(struct module *module, const struct segment *segment, uint64_t address)
 {
     const struct symbol *symbol = symbol_table_find(&module->functions, address);
     struct symbol function = {address / PAGE * PAGE, address / PAGE * PAGE + PAGE};
@@ -158,8 +141,8 @@ static struct symbol function_at(struct module *module, const GElf_Phdr *segment
         function.start = symbol ? MAX(function.start, symbol->start) : function.start;
         function.end = symbol ? MIN(function.end, symbol->end) : function.end;
     }
-    function.start = MAX(function.start, segment->p_vaddr);
-    function.end = MIN(function.end, segment->p_vaddr + segment->p_filesz);
+    function.start = MAX(function.start, segment->address);
+    function.end = MIN(function.end, segment->address + segment->size);
     if (function.end - function.start > CODE_SIZE_LIMIT) {
         function.start += (address - function.start) / CODE_SIZE_LIMIT * CODE_SIZE_LIMIT;
         function.end = MIN(function.end, function.start + CODE_SIZE_LIMIT);
@@ -180,7 +163,7 @@ static void store_bytes(struct module *module, struct writer *writer, const stru
     AUTO(buffer_free) struct buffer bytes = {0};
     if (!module->isa)
         code_bytes_store_missing(writer, code->id, "it is not 64-bit code of an architecture that hotasm decodes");
-    else if (!elf_file_read(module->file, code->address, code->size, &bytes))
+    else if (!module->file->format->read(module->file, code->address, code->size, &bytes))
         code_bytes_store_missing(writer, code->id, "its file is shorter than its headers say");
     else
         code_bytes_store(writer, module->isa, code, buffer_bytes(&bytes), (struct address_namer){name_address, module});
@@ -193,18 +176,18 @@ bool module_has_stored(const struct module *module, uint64_t file_offset)
 
 void module_store_function(struct module *module, struct writer *writer, uint64_t file_offset, const char *root)
 {
-    if (!module->problem && elf_file_has_changed(module->file)) {
+    if (!module->problem && native_file_has_changed(module->file)) {
         module->problem = string_copy("the file was overwritten while hotasm was reading it; install a new version "
                                       "under another name, or with mv");
         module->is_announced = false;
     }
     if (!module->is_announced)
         announce(module, writer);
-    const GElf_Phdr *segment = module->problem ? NULL : elf_file_segment_at_offset(module->file, file_offset);
+    const struct segment *segment = module->problem ? NULL : native_file_segment_at_offset(module->file, file_offset);
     if (!segment)
         return;
     load_symbols(module, root);
-    struct symbol function = function_at(module, segment, file_offset - segment->p_offset + segment->p_vaddr);
+    struct symbol function = function_at(module, segment, file_offset - segment->file_offset + segment->address);
     struct method_name name = {0};
     if (function.name)
         name = name_of(module, function.name);
@@ -217,7 +200,7 @@ void module_store_function(struct module *module, struct writer *writer, uint64_
                                              .address = function.start,
                                              .size = function.end - function.start,
                                              .module = module->id,
-                                             .file_offset = function.start - segment->p_vaddr + segment->p_offset,
+                                             .file_offset = function.start - segment->address + segment->file_offset,
                                          }};
     writer_add(writer, &record);
     store_bytes(module, writer, &record.code);
@@ -227,15 +210,8 @@ void module_store_function(struct module *module, struct writer *writer, uint64_
 
 void module_store_lines(struct module *module, struct writer *writer)
 {
-    if (!module->stored.count || !module_is_readable(module))
-        return;
-    AUTO_POINTER(dwarf_index_free)
-    struct dwarf_index *index = module->debug_file ? dwarf_index_new(module->debug_file) : NULL;
-    index = index ? index : dwarf_index_new(module->file);
-    if (!index)
-        return;
-    vector_each (function, &module->stored)
-        dwarf_lines_store(index, writer, function->id, function->start, function->end, function->name);
+    if (module->stored.count && module_is_readable(module) && module->file->format->store_lines)
+        module->file->format->store_lines(module->file, writer, &module->stored);
 }
 
 void module_free(struct module *module)
@@ -249,8 +225,7 @@ void module_free(struct module *module)
     range_map_free(&module->stored_offsets);
     map_free(&module->demangled);
     arena_free(&module->arena);
-    elf_file_free(module->debug_file);
-    elf_file_free(module->file);
+    native_file_free(module->file);
     free(module->path);
     free(module->problem);
     free(module);

@@ -1,19 +1,19 @@
 /* A file of native code. Each function goes into the recording when it is first sampled. */
 #pragma once
 
-#include "capture/elf_file.h"
+#include "capture/native_file.h"
 #include "isa/isa.h"
 #include "recording/writer.h"
 
 struct module;
 
 /* Takes over `file`. Where that is NULL, `problem` says why. */
-NEVER_NULL struct module *module_new(uint64_t id, const char *path, struct elf_file *file, const char *problem);
+NEVER_NULL struct module *module_new(uint64_t id, const char *path, struct native_file *file, const char *problem);
 
 uint64_t module_id(const struct module *module);
 
 /* NULL if it has none. */
-const struct elf_file *module_file(const struct module *module);
+const struct native_file *module_file(const struct module *module);
 
 /* False if it has no file, or if the file has been written to since. */
 bool module_is_readable(const struct module *module);

@@ -18,16 +18,17 @@ static bool is_anonymous(const char *path)
 }
 
 /* A file that we do not hold open can give up its inode to another, which only the code itself then tells apart. */
-static bool inode_was_reused(const struct elf_file *file, const struct mapping_event *mapping)
+static bool inode_was_reused(const struct native_file *file, const struct mapping_event *mapping)
 {
-    if (file->fd >= 0 || !mapping->inode || mapping->file_offset >= file->image.size)
+    const struct segment *segment = native_file_segment_at_offset(file, mapping->file_offset);
+    if (file->fd >= 0 || !mapping->inode || !segment)
         return false;
-    const GElf_Phdr *segment = elf_file_segment_at_offset(file, mapping->file_offset);
-    uint64_t end = MIN(segment ? segment->p_offset + segment->p_filesz : 0, file->image.size);
-    size_t size = MIN(MIN(saturating_subtract(end, mapping->file_offset), mapping->size), COMPARED_SIZE);
+    uint64_t skipped = mapping->file_offset - segment->file_offset;
+    size_t size = MIN(MIN(segment->size - skipped, mapping->size), COMPARED_SIZE);
+    AUTO(buffer_free) struct buffer kept = {0};
     AUTO_FREE uint8_t *now = memory_zeroed(size, 1);
-    return system_read_memory(mapping->pid, mapping->address, now, size) &&
-           memcmp(now, file->image.data + mapping->file_offset, size) != 0;
+    return size && file->format->read(file, segment->address + skipped, size, &kept) &&
+           system_read_memory(mapping->pid, mapping->address, now, size) && memcmp(now, kept.data, size) != 0;
 }
 
 struct module *module_set_find(struct module_set *set, const struct mapping_event *mapping)
@@ -44,7 +45,7 @@ struct module *module_set_find(struct module_set *set, const struct mapping_even
         return known;
 
     AUTO_FREE char *path = string_format("%.*s", (int)length, mapping->path);
-    struct elf_file *file = NULL;
+    struct native_file *file = NULL;
     AUTO_POINTER(error_free) struct error *problem = system_open_mapped_file(mapping, path, &file);
     if (!file && (!problem || (text_starts_with(path, "/memfd:") && !mapping->build_id.size)))
         return NULL;

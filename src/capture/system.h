@@ -2,14 +2,14 @@
 #pragma once
 
 #include "base/error.h"
-#include "capture/elf_file.h"
+#include "capture/native_file.h"
 #include "formats/mapping_event.h"
 
 /*
  * Opens the very file that was mapped, and no other that has its path by now. No file and no error means that it
  * is not native code.
  */
-struct error *system_open_mapped_file(const struct mapping_event *mapping, const char *path, struct elf_file **file);
+struct error *system_open_mapped_file(const struct mapping_event *mapping, const char *path, struct native_file **file);
 
 typedef void mapping_visitor(void *context, const struct mapping_event *mapping);
 

@@ -3,7 +3,9 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "capture/mapped_elf.h"
 #include "capture/memory_image.h"
+#include "capture/native_elf.h"
 #include "formats/proc_maps.h"
 
 #include <errno.h>
@@ -72,7 +74,7 @@ static struct elf_file *spare_descriptor(struct elf_file *file)
     return elf_file_from_bytes(buffer_bytes(&contents));
 }
 
-struct error *system_open_mapped_file(const struct mapping_event *mapping, const char *path, struct elf_file **file)
+struct error *mapped_elf_open(const struct mapping_event *mapping, const char *path, struct elf_file **file)
 {
     if (strcmp(path, "[vdso]") == 0)
         return open_vdso(mapping, file);
@@ -106,6 +108,14 @@ struct error *system_open_mapped_file(const struct mapping_event *mapping, const
         return error_system(failure, "cannot open the file");
     return error_new("the file was %s before hotasm could open it; keep it in place for a second longer",
                      failure ? "deleted" : "replaced");
+}
+
+struct error *system_open_mapped_file(const struct mapping_event *mapping, const char *path, struct native_file **file)
+{
+    struct elf_file *elf = NULL;
+    TRY(mapped_elf_open(mapping, path, &elf));
+    *file = native_elf_wrap(elf);
+    return NULL;
 }
 
 void system_visit_mappings(uint32_t pid, uint64_t time, mapping_visitor *visit, void *context)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "capture/mapped_elf.h"
 #include "capture/system.h"
 
 #include <sys/syscall.h>
@@ -35,7 +36,7 @@ static void gather(void *context, const struct mapping_event *mapping)
     if (*mapping->path != '/' || !mapping->inode)
         return;
     AUTO_POINTER(elf_file_free) struct elf_file *file = NULL;
-    error_free(system_open_mapped_file(mapping, mapping->path, &file));
+    error_free(mapped_elf_open(mapping, mapping->path, &file));
     struct trace_file *found = trace_files_add(gathering->files, file, mapping->path);
     if (found)
         vector_push(gathering->mapped, found);

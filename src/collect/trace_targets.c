@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "capture/mapped_elf.h"
 #include "capture/system.h"
 #include "collect/trace_process.h"
 
@@ -103,7 +104,7 @@ static void on_mapping(struct trace_targets *targets, const struct mapping_event
     struct trace_target *target = find_or_add(targets, mapping->pid);
     struct trace_files *files = &targets->selection->files;
     AUTO_POINTER(elf_file_free) struct elf_file *opened = NULL;
-    error_free(system_open_mapped_file(mapping, mapping->path, &opened));
+    error_free(mapped_elf_open(mapping, mapping->path, &opened));
     struct trace_file *file = trace_files_add(files, opened, mapping->path);
     if (file)
         note_mapping(target, file, mapping->time);
