@@ -1,0 +1,39 @@
+/* Parses DTrace's standard output, a line at a time: that of our script (collect/dtrace_sample.d) and of dtraceasm. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* "mod`name+0xOFFSET", "mod`0xADDRESS" or "0xADDRESS". What it does not give is NULL or 0. */
+struct dtrace_symbol {
+    const char *module, *name;
+    uint64_t offset, address;
+};
+
+/* Cuts up `text`, which the symbol then points into. False if it is none of those forms. */
+bool dtrace_symbol_parse(char *text, struct dtrace_symbol *symbol);
+
+enum dtrace_line_kind {
+    DTRACE_MALFORMED,
+    DTRACE_BLANK,
+    DTRACE_HEADING,      /* "CPU ID FUNCTION:NAME", or the name of a probe that printed nothing else. */
+    DTRACE_READY,        /* time, wall_time */
+    DTRACE_CLOCK,        /* time, wall_time */
+    DTRACE_END,          /* time, wall_time */
+    DTRACE_NAMESPACE,    /* The probes' pids are not dtrace's. */
+    DTRACE_SAMPLE,       /* time, pid, tid, address, is_kernel */
+    DTRACE_VOID_SAMPLE,  /* time, pid, tid. The system had no registers to give. */
+    DTRACE_KERNEL_NAME,  /* address, count, symbol */
+    DTRACE_NAMED_SAMPLE, /* dtraceasm's: time, pid, address, rate, symbol */
+};
+
+struct dtrace_line {
+    enum dtrace_line_kind kind;
+    uint64_t time, wall_time, address, count, rate;
+    uint32_t pid, tid;
+    bool is_kernel;
+    struct dtrace_symbol symbol;
+};
+
+/* Cuts up `text`, which the result may point into. */
+struct dtrace_line dtrace_line_parse(char *text);
