@@ -23,4 +23,5 @@ set_target_properties(hotasm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HOTASM_BIN})
 install(TARGETS hotasm DESTINATION bin)
 
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+hotasm_embed(src/collect/dtrace_sample.d dtrace_sample_script)
 include(${PROJECT_SOURCE_DIR}/cmake/trace.cmake)

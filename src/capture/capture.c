@@ -195,8 +195,8 @@ void capture_mapping(struct capture *capture, const struct mapping_event *mappin
         capture->observer.mapped(capture->observer.context, mapping);
     map_module(process, mapping->address, end, (struct mapped_module){module, mapping->address - mapping->file_offset});
     writer_add(capture->writer,
-               &(struct record){RECORD_MAPPING, .mapping = {mapping->time, mapping->pid, mapping->address,
-                                                            mapping->size, mapping->file_offset,
+               &(struct record){RECORD_MAPPING, .mapping = {mapping->time - mapping->lateness, mapping->pid,
+                                                            mapping->address, mapping->size, mapping->file_offset,
                                                             module ? module_id(module) : MODULE_NONE, mapping->path}});
 }
 

@@ -2,6 +2,7 @@
 #include "cli/destination.h"
 #include "cli/terminal.h"
 #include "collect/checkup.h"
+#include "collect/dtrace_program.h"
 #include "view/json_writer.h"
 #include "view/page.h"
 
@@ -67,6 +68,7 @@ static struct error *examine(const struct doctor_settings *settings)
     AUTO(vector_free) finding_list findings = {0};
     AUTO(buffer_free) struct buffer result = {0};
     checkup_run(&arena, &findings);
+    vector_push(&findings, dtrace_program_check(&arena));
     struct page page = {&result, terminal_has_unicode(), destination_wants_colour(&destination)};
     (settings->wants_json ? render_json : render_text)(&findings, &page);
     return destination_write(&destination, buffer_bytes(&result));

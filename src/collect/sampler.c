@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-static const struct sampler_type *const types[] = {&perf_sampler, &timer_sampler};
+static const struct sampler_type *const types[] = {&perf_sampler, &timer_sampler, &dtrace_sampler};
 
 static struct error *try_type(const struct sampler_type *type, const struct sampler_request *request,
                               struct sampler **sampler)
@@ -28,7 +28,8 @@ struct error *sampler_open(const struct sampler_request *request, struct sampler
     const char *wanted = request->sampling->sampler;
     AUTO_POINTER(error_free) struct error *refusal = NULL;
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        if (!text_equal(wanted, "auto") && !text_equal(wanted, types[i]->name))
+        /* DTrace needs root, so it runs only when it is asked for. */
+        if (text_equal(wanted, "auto") ? types[i] == &dtrace_sampler : !text_equal(wanted, types[i]->name))
             continue;
         AUTO_POINTER(error_free) struct error *failure = try_type(types[i], request, sampler);
         if (!failure) {
@@ -42,7 +43,7 @@ struct error *sampler_open(const struct sampler_request *request, struct sampler
             return TAKE(failure);
         refusal = refusal ? error_advice(refusal, "and %s", failure->message) : TAKE(failure);
     }
-    return refusal ? TAKE(refusal) : error_new("this hotasm has no %s sampler; use perf or timer", wanted);
+    return refusal ? TAKE(refusal) : error_new("this hotasm has no %s sampler; leave out --sampler", wanted);
 }
 
 void sink_add_sample(const struct sample_sink *sink, const struct sample *sample)

@@ -17,6 +17,7 @@ struct sampling {
     const char *events;  /* NULL for the best that the machine has. */
     uint64_t frequency;
     bool with_stacks;
+    bool without_sudo; /* For dtrace. */
 };
 
 /* Where a sampler delivers. Samples outside [from, until) are dropped. */
@@ -60,9 +61,11 @@ struct sampler_type {
     /* Stops sampling. One more drain follows. */
     void (*stop)(struct sampler *sampler);
     void (*free)(struct sampler *sampler);
+    /* For a sampler that hears of samples late: up to when, at most `horizon`, drain has delivered. It may be NULL. */
+    uint64_t (*delivered_until)(struct sampler *sampler, uint64_t horizon);
 };
 
-extern const struct sampler_type perf_sampler, timer_sampler;
+extern const struct sampler_type perf_sampler, timer_sampler, dtrace_sampler;
 
 /* Opens the kind that was asked for; for "auto", the first that works. Holds the target, unless that is attached. */
 struct error *sampler_open(const struct sampler_request *request, struct sampler **sampler);

@@ -107,6 +107,8 @@ static void drain(struct session *session)
 {
     uint64_t horizon = clock_now();
     session->sampler->type->drain(session->sampler, horizon);
+    if (session->sampler->type->delivered_until)
+        horizon = session->sampler->type->delivered_until(session->sampler, horizon);
     code_sources_drain(session->code_sources, horizon);
     mark_file_drain(&session->marks, false, add_mark, session->sink.writer);
     capture_forget_ended(session->sink.capture, horizon);

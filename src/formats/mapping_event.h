@@ -10,4 +10,5 @@ struct mapping_event {
     /* What tells the mapped file from another that has since taken its path. Either may be absent. */
     struct bytes build_id;
     uint64_t inode;
+    uint64_t lateness; /* For one that was found by looking: how long before `time` it counts from. */
 };

@@ -37,7 +37,7 @@ public class AssemblyProfiler extends ForkProfiler {
         options.accept("events", Type.EVENTS,
                        "What to sample. Default: cycles, or cpu-clock without hardware counters.");
         options.accept("frequency", Type.FREQUENCY, "Samples a second. Default: 997.");
-        options.accept("sampler", Type.TEXT, "auto, perf or timer. Default: auto.");
+        options.accept("sampler", Type.TEXT, "auto, perf, timer or dtrace. Default: auto.");
         options.accept("hotThreshold", Type.FRACTION, "List the regions with at least this share. Default: 0.1.");
         options.accept("top", Type.COUNT, "Rows in each table. Default: 20.");
         options.accept("tooBigThreshold", Type.COUNT,
@@ -54,12 +54,14 @@ public class AssemblyProfiler extends ForkProfiler {
         options.accept("showCounts", Type.COUNTS,
                        "percent_total, raw for samples, or norm for events per operation. Default: percent_total.");
         SAVED_FILES.forEach(file -> file.declare(options));
-        options.tolerate("sudo", Type.BOOLEAN, "hotasm samples without root.");
+        options.accept("sudo", Type.BOOLEAN, "With sampler=dtrace: run dtrace under sudo if need be. Default: true.");
     }
 
     @Override
     void checkOptions() throws ProfilerException {
         for (SavedFile file : SAVED_FILES) file.check(options);
+        if (!options.text("sampler", "").equals("dtrace"))
+            options.tolerate("sudo", Type.BOOLEAN, "only sampler=dtrace needs root.");
     }
 
     @Override
@@ -69,6 +71,7 @@ public class AssemblyProfiler extends ForkProfiler {
         if (!options.text("events", "").equals("sampled_pc")) options.passOn("events", "--events", command);
         options.passOn("frequency", "--frequency", command);
         options.passOn("sampler", "--sampler", command);
+        if (!options.flag("sudo", true)) command.add("--no-sudo");
         return command;
     }
 

@@ -1,0 +1,45 @@
+/* Usage: dtrace -s dtrace_sample.d PID. hotasm fills in the clock, the keeper and the rate. */
+#pragma D option quiet
+#pragma D option bufsize=8m
+#pragma D option aggsize=8m
+#pragma D option switchrate=50hz
+#pragma D option statusrate=10hz
+
+inline uint64_t now = timestamp;
+inline int keeper = -1;
+
+/* On Linux, progenyof() follows threads, and so misses what any but the first thread starts. */
+inline int wanted = (pid == $1 || ppid == $1 || progenyof($1)) && pid != $pid;
+
+/* Probes see the pids of the outermost namespace, in which $1 would be another process. */
+dtrace:::BEGIN
+/pid != $pid/
+{ printf("NAMESPACE\n"); exit(1); }
+
+dtrace:::BEGIN
+{ printf("READY %d %d\n", now, walltimestamp); }
+
+/* Integers only: an action that faults discards its whole clause's record. */
+profile:::profile-997
+/wanted/
+{ printf("S %d %d %d %x %x\n", now, pid, tid, arg0, arg1); }
+
+/* Kernel names: %a is resolved by the consumer; func() would fault under SIP. */
+profile:::profile-997
+/arg0 != 0 && wanted/
+{ @k[arg0, arg0] = count(); }
+
+/* The keeper sleeps until it is time to stop. Where it may not signal sudo, it spins until it is seen here. */
+profile:::profile-997
+/pid == keeper/
+{ exit(0); }
+
+/* Clock pairs. Writing them also ends a dtrace that has lost its reader. */
+profile:::tick-1s
+{ printf("T %d %d\n", now, walltimestamp); }
+
+dtrace:::END
+{
+	printa("K %x %@d %a\n", @k);
+	printf("END %d %d\n", now, walltimestamp);
+}
