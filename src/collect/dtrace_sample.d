@@ -11,11 +11,6 @@ inline int keeper = -1;
 /* On Linux, progenyof() follows threads, and so misses what any but the first thread starts. */
 inline int wanted = (pid == $1 || ppid == $1 || progenyof($1)) && pid != $pid;
 
-/* Probes see the pids of the outermost namespace, in which $1 would be another process. */
-dtrace:::BEGIN
-/pid != $pid/
-{ printf("NAMESPACE\n"); exit(1); }
-
 dtrace:::BEGIN
 { printf("READY %d %d\n", now, walltimestamp); }
 

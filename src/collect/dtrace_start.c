@@ -1,6 +1,7 @@
 /* Starts dtrace with the least privilege that will do, and explains each way in which it refuses. */
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "collect/dtrace_program.h"
 #include "collect/dtrace_run.h"
 #include "collect/dtrace_system.h"
@@ -12,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define START_LIMIT (120 * SECOND)
+#define START_LIMIT (60 * SECOND)
 #define TICK (50 * MILLISECOND)
 #define PROMPT "hotasm runs dtrace, and nothing else, as root. Password for %p: "
 
@@ -73,6 +74,14 @@ static struct error *explain_refusal(struct dtrace_run *run, const struct attemp
                      attempt->sudo ? "sudo dtrace" : "dtrace", ending, attempt->dtrace);
 }
 
+static struct error *explain_silence(const struct attempt *attempt)
+{
+    const char *obstacle = dtrace_system_describe().obstacle;
+    struct error *error = error_new("dtrace did not begin to sample in %s", text_duration(START_LIMIT).text);
+    return obstacle ? error_advice(error, "%s", obstacle)
+                    : error_advice(error, "check that \"sudo %s -l\" lists probes", attempt->dtrace);
+}
+
 static struct error *try_once(struct dtrace_run *run, struct attempt *attempt)
 {
     dtrace_run_free(run);
@@ -83,18 +92,13 @@ static struct error *try_once(struct dtrace_run *run, struct attempt *attempt)
         if (signals_interruption())
             return error_new("interrupted while dtrace was starting");
         if (clock_now() - run->started > START_LIMIT)
-            return error_new("dtrace did not begin to sample in two minutes; check that \"sudo %s -l\" lists probes",
-                             attempt->dtrace);
+            return explain_silence(attempt);
         dtrace_run_read(run, TICK);
         /* SystemTap's script writes its usage to standard output. */
         printed_usage |= dtrace_message_parse(buffer_text(&run->output.bytes)).kind == DTRACE_SAYS_SYSTEMTAP_USAGE;
-        while (dtrace_run_next_line(run, &run->ready)) {
+        while (dtrace_run_next_line(run, &run->ready))
             if (run->ready.kind == DTRACE_READY)
                 return NULL;
-            if (run->ready.kind == DTRACE_NAMESPACE)
-                return error_new("hotasm is in a PID namespace, whose process ids DTrace does not know; run it outside "
-                                 "the container, with -p, or use another sampler");
-        }
     }
     return explain_refusal(run, attempt, printed_usage);
 }

@@ -13,6 +13,7 @@ struct dtrace_system {
     /* Adding `offset` to those gives our time. Otherwise the wall clock has to link the two. */
     bool is_our_clock;
     int64_t offset;
+    const char *obstacle; /* Why a dtrace that hotasm starts may never get going, or NULL. */
 };
 
 struct dtrace_system dtrace_system_describe(void);

@@ -1,16 +1,24 @@
 #include "collect/dtrace_system.h"
 
+#include "collect/host.h"
 #include "collect/process.h"
+
+#define OUTERMOST_PID_NAMESPACE 0xeffffffc
 
 struct dtrace_system dtrace_system_describe(void)
 {
-    /* The kernel's times take no notice of our time namespace. */
-    return (struct dtrace_system){"install DTrace for Linux (oracle/dtrace-utils), or use --sampler perf",
-                                  "timestamp",
-                                  1,
-                                  1,
-                                  true,
-                                  process_clock_offset(0)};
+    uint64_t namespace = host_pid_namespace();
+    return (struct dtrace_system){
+        .how_to_get = "install DTrace for Linux (oracle/dtrace-utils), or use --sampler perf",
+        .clock = "timestamp",
+        .numerator = 1,
+        .denominator = 1,
+        .is_our_clock = true,
+        .offset = process_clock_offset(0), /* The kernel's times take no notice of our time namespace. */
+        .obstacle = namespace && namespace != OUTERMOST_PID_NAMESPACE
+                        ? "it does not work inside a PID namespace, so run hotasm outside the container, with -p"
+                        : NULL,
+    };
 }
 
 bool dtrace_system_restricts(pid_t pid)

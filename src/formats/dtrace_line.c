@@ -139,8 +139,6 @@ static enum dtrace_line_kind parse(char *text, struct dtrace_line *line)
         return parse_clocks(text, DTRACE_READY, line);
     if (take_word(&text, "END"))
         return parse_clocks(text, DTRACE_END, line);
-    if (text_equal(text, "NAMESPACE"))
-        return DTRACE_NAMESPACE;
     if (take_word(&text, "CPU"))
         return take_word(&text, "ID") && take_word(&text, "FUNCTION:NAME") ? DTRACE_HEADING : DTRACE_MALFORMED;
     return parse_probe_output(text, line);

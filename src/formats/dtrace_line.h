@@ -20,7 +20,6 @@ enum dtrace_line_kind {
     DTRACE_READY,        /* time, wall_time */
     DTRACE_CLOCK,        /* time, wall_time */
     DTRACE_END,          /* time, wall_time */
-    DTRACE_NAMESPACE,    /* The probes' pids are not dtrace's. */
     DTRACE_SAMPLE,       /* time, pid, tid, address, is_kernel */
     DTRACE_VOID_SAMPLE,  /* time, pid, tid. The system had no registers to give. */
     DTRACE_KERNEL_NAME,  /* address, count, symbol */

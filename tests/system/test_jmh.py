@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from dtrace_stand_in import stand_in
 from harness import AS_PLAIN_USER, CACHE, ROOT, Report, check_call, jdk, once, slow
 
 pytestmark = once
@@ -146,3 +147,13 @@ def test_example_project_builds_with_maven_and_runs(lab):
     check_call(*maven, "package", cwd=project)
     assert "Hottest Region 1" in check_call("java", "-jar", project / "target/benchmarks.jar", "columnFirst", *BRIEFLY,
                                             "-prof", f"hotasm:binary={lab.binary}")
+
+
+def test_dtrace_sampler_runs_under_sudo_unless_told_not_to(lab, jmh, shared_folder):
+    settings = [f"{name}={value}" for name, value in stand_in(shared_folder, lab, "needs-sudo").items()]
+    prefix = ["env", "-u", "SUDO_USER", *settings, *AS_PLAIN_USER]
+    assert "lacks the privilege" in jmh("phases", "-prof", "hotasm:sampler=dtrace;sudo=false", prefix=prefix)
+    text = jmh("phases", *BRIEFLY, "-prof", "hotasm:sampler=dtrace;sudo=true;savePerf=true", prefix=prefix)
+    [report] = saved_reports(lab).values()
+    assert report.weight(name="probes.Probes::onlyInWarmUp") == 0 < report.weight(name="probes.Probes::measured")
+    assert "Hottest Region 1" in text and "no effect" not in text and (lab.folder / "sudo.log").exists()
