@@ -3,6 +3,7 @@
 #include "jvm/activities.h"
 #include "jvm/code_cache.h"
 #include "jvm/compiled_methods.h"
+#include "jvm/facts.h"
 #include "jvm/stubs.h"
 #include "jvm/vm_structs.h"
 
@@ -27,18 +28,23 @@ static void set_events(jvmtiEnv *jvmti, jvmtiEventMode mode)
         (*jvmti)->SetEventNotificationMode(jvmti, mode, events[i], NULL);
 }
 
-static void JNICALL on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size, const void *code, jint map_length,
-                                   const jvmtiAddrLocationMap *map, const void *compile_info)
+static JNIEnv *thread_jni(void)
 {
     JNIEnv *jni = NULL;
     (*java_vm)->GetEnv(java_vm, (void **)&jni, JNI_VERSION_1_6);
+    return jni;
+}
+
+static void JNICALL on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size, const void *code, jint map_length,
+                                   const jvmtiAddrLocationMap *map, const void *compile_info)
+{
     if (!spool_is_open()) {
         set_events(jvmti, JVMTI_DISABLE);
         return;
     }
     if (!is_replaying)
         activities_note_compilation();
-    compiled_methods_send(jvmti, jni,
+    compiled_methods_send(jvmti, thread_jni(),
                           &(struct compiled_method){method, code, (size_t)size, compile_info,
                                                     is_attaching ? UINT64_MAX : METHOD_LATENESS,
                                                     is_attaching && !has_fine_lines_anyway});
@@ -81,6 +87,7 @@ static void replay(jvmtiEnv *jvmti, bool with_methods)
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     activities_prepare();
+    facts_send();
     replay(jvmti, true);
 }
 
@@ -98,6 +105,8 @@ static bool listen(jvmtiEnv *jvmti)
     const jvmtiCapabilities capabilities = {.can_generate_compiled_method_load_events = 1,
                                             .can_get_source_file_name = 1,
                                             .can_get_line_numbers = 1,
+                                            .can_get_bytecodes = 1,
+                                            .can_get_constant_pool = 1,
                                             .can_generate_garbage_collection_events = 1};
     const jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init,
                                            .VMDeath = on_vm_death,
@@ -168,7 +177,7 @@ static void go_idle(void)
     if (environment) {
         replay(environment, true);
         set_events(environment, JVMTI_DISABLE);
-        compiled_methods_forget(environment);
+        compiled_methods_forget(environment, thread_jni());
     }
     spool_close();
     stubs_forget();
@@ -192,6 +201,7 @@ AGENT_ENTRY jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserve
     const bool *flag = vm_flag("DebugNonSafepoints");
     has_fine_lines_anyway = flag && *flag;
     activities_prepare();
+    facts_send();
     set_events(environment, JVMTI_ENABLE);
     is_attaching = true;
     replay(environment, true);

@@ -3,6 +3,7 @@
 #include "common/line_builder.h"
 #include "common/spool_writer.h"
 #include "common/table.h"
+#include "jvm/bytecodes.h"
 #include "jvm/code_cache.h"
 #include "jvm/methods.h"
 #include "jvm/vm_structs.h"
@@ -10,7 +11,7 @@
 #include <jvmticmlr.h>
 #include <pthread.h>
 
-enum { CACHED_METHOD_LIMIT = 20000, DEPTH_LIMIT = 256, TIER_C2 = 4 };
+enum { CACHED_METHOD_LIMIT = 20000, DEPTH_LIMIT = 256, TIER_PLAIN_C1 = 1, TIER_C2 = 4 };
 
 /*
  * Loads come from the service thread, and from whichever thread asks for a replay. A JVMTI call may wait for a
@@ -30,11 +31,15 @@ struct chain {
         jmethodID method;
         jint bci;
         uint32_t frame;
+        bool was_innermost;
     } frames[DEPTH_LIMIT];
     int depth;
+    bool wants_bytecodes;
+    struct scratch bytecodes;
+    uint32_t last_described;
 };
 
-static uint32_t add_frame(struct chain *chain, uint32_t caller, jmethodID id, jint bci)
+static uint32_t add_frame(struct chain *chain, uint32_t caller, jmethodID id, jint bci, bool is_innermost)
 {
     struct method *method = methods_find(chain->jvmti, chain->jni, id);
     if (!method)
@@ -44,7 +49,16 @@ static uint32_t add_frame(struct chain *chain, uint32_t caller, jmethodID id, ji
         method->table_owner = compilations;
         method->table_index = line_builder_add_method(&chain->lines, method->name, method->signature, method->file);
     }
-    return line_builder_add_frame(&chain->lines, caller, method->table_index, method_line(method, bci), bci);
+    uint32_t frame = line_builder_add_frame(&chain->lines, caller, method->table_index, method_line(method, bci), bci);
+    if (chain->wants_bytecodes && is_innermost) {
+        size_t size = chain->bytecodes.size;
+        scratch_add_varint(&chain->bytecodes, frame - chain->last_described);
+        if (bytecodes_describe(chain->jvmti, chain->jni, method, bci, &chain->bytecodes))
+            chain->last_described = frame;
+        else
+            chain->bytecodes.size = size;
+    }
+    return frame;
 }
 
 static uint32_t frame_for(struct chain *chain, const PCStackInfo *stack)
@@ -54,10 +68,13 @@ static uint32_t frame_for(struct chain *chain, const PCStackInfo *stack)
     for (; depth < stack->numstackframes && depth < DEPTH_LIMIT; depth++) {
         jmethodID method = stack->methods[stack->numstackframes - 1 - depth];
         jint bci = stack->bcis[stack->numstackframes - 1 - depth];
-        if (depth >= chain->depth || chain->frames[depth].method != method || chain->frames[depth].bci != bci) {
+        bool is_innermost = depth == stack->numstackframes - 1;
+        if (depth >= chain->depth || chain->frames[depth].method != method || chain->frames[depth].bci != bci ||
+            (is_innermost && !chain->frames[depth].was_innermost)) {
+            chain->frames[depth].was_innermost = is_innermost;
             chain->frames[depth].method = method;
             chain->frames[depth].bci = bci;
-            chain->frames[depth].frame = add_frame(chain, frame, method, bci);
+            chain->frames[depth].frame = add_frame(chain, frame, method, bci, is_innermost);
             chain->depth = depth + 1;
         }
         frame = chain->frames[depth].frame;
@@ -65,7 +82,8 @@ static uint32_t frame_for(struct chain *chain, const PCStackInfo *stack)
     return frame;
 }
 
-static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled, struct scratch *body)
+static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled, uint64_t tier,
+                      struct scratch *body)
 {
     const jvmtiCompiledMethodLoadRecordHeader *header = compiled->compile_info;
     while (header && header->kind != JVMTI_CMLR_INLINE_INFO)
@@ -76,6 +94,10 @@ static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method
     chain.jni = jni;
     chain.lines = (struct line_builder){0};
     chain.depth = 0;
+    /* The tiers between are most of the code, and are gone once a program is warm. */
+    chain.wants_bytecodes = tier == TIER_PLAIN_C1 || tier == TIER_C2;
+    chain.bytecodes = (struct scratch){0};
+    chain.last_described = 1;
     /* A record's pc is where its instructions end. */
     size_t start = 0;
     for (jint i = 0; record && i < record->numpcs; i++) {
@@ -86,7 +108,11 @@ static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method
         start = end;
     }
     line_builder_add_range(&chain.lines, (uint32_t)start, 0);
+    bool has_table = chain.lines.range_count;
     line_builder_finish(&chain.lines, body);
+    if (has_table)
+        scratch_add_scratch(body, &chain.bytecodes);
+    scratch_free(&chain.bytecodes);
 }
 
 static const char *source_of(const struct spool_load *load)
@@ -137,8 +163,8 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
         load.flags |= SPOOL_COARSE_LINES;
     spool_begin_load(&body, &load, method ? method->name : "[unloaded method]", method ? method->signature : "",
                      source_of(&load));
-    add_lines(jvmti, jni, compiled, &body);
-    methods_trim(jvmti, CACHED_METHOD_LIMIT);
+    add_lines(jvmti, jni, compiled, load.tier, &body);
+    methods_trim(jvmti, jni, CACHED_METHOD_LIMIT);
     pthread_mutex_unlock(&names_lock);
     spool_send(SPOOL_LOAD, time, &body);
     sent_from_compilers += load.tier > 0;
@@ -149,10 +175,10 @@ int64_t compiled_methods_count(void)
     return sent_from_compilers;
 }
 
-void compiled_methods_forget(jvmtiEnv *jvmti)
+void compiled_methods_forget(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     pthread_mutex_lock(&names_lock);
-    methods_trim(jvmti, 0);
+    methods_trim(jvmti, jni, 0);
     pthread_mutex_unlock(&names_lock);
     pthread_mutex_lock(&sent_lock);
     table_free(&sent);

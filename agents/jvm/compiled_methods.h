@@ -19,6 +19,6 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
 int64_t compiled_methods_count(void);
 
 /* Frees all memory, so that the next collector gets everything anew. */
-void compiled_methods_forget(jvmtiEnv *jvmti);
+void compiled_methods_forget(jvmtiEnv *jvmti, JNIEnv *jni);
 
 void compiled_methods_send_unload(jmethodID method, const void *code);

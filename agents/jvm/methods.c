@@ -1,36 +1,17 @@
 #include "jvm/methods.h"
 
-#include "common/scratch.h"
 #include "common/table.h"
+#include "jvm/constant_pool.h"
+#include "jvm/java_text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static struct table cache;
 
-/* JVMTI writes a character beyond U+FFFF as two three-byte surrogates. */
-static void add_utf8(struct scratch *out, const char *text, size_t length, bool is_class)
-{
-    for (const uint8_t *at = (const uint8_t *)text, *end = at + length; at < end; at++) {
-        if (end - at >= 6 && at[0] == 0xed && (at[1] & 0xf0) == 0xa0 && at[3] == 0xed && (at[4] & 0xf0) == 0xb0) {
-            uint32_t point =
-                0x10000 + ((at[1] & 0xfU) << 16 | (at[2] & 0x3fU) << 10 | (at[4] & 0xfU) << 6 | (at[5] & 0x3fU));
-            const uint8_t bytes[] = {(uint8_t)(0xf0 | point >> 18), 0x80 | (point >> 12 & 0x3f),
-                                     0x80 | (point >> 6 & 0x3f), 0x80 | (point & 0x3f)};
-            scratch_add(out, bytes, sizeof bytes);
-            at += 5;
-        } else if (is_class && (*at == '/' || *at == '.')) {
-            /* As Class.getName has it: a hidden class's suffix follows a slash. */
-            scratch_add(out, *at == '/' ? "." : "/", 1);
-        } else {
-            scratch_add(out, at, 1);
-        }
-    }
-}
-
 static void add_text(struct scratch *out, const char *text)
 {
-    add_utf8(out, text, text ? strlen(text) : 0, false);
+    java_text_add(out, text, text ? strlen(text) : 0, false);
     scratch_add(out, "", 1);
 }
 
@@ -40,7 +21,7 @@ static struct method *method_new(const char *class_signature, const char *name, 
     struct scratch all = {0};
     scratch_add(&all, &(struct method){0}, sizeof(struct method));
     size_t length = strlen(class_signature), wrapped = length > 2 && *class_signature == 'L';
-    add_utf8(&all, class_signature + wrapped, length - 2 * wrapped, true);
+    java_text_add(&all, class_signature + wrapped, length - 2 * wrapped, true);
     scratch_add(&all, "::", 2);
     add_text(&all, name);
     add_text(&all, signature);
@@ -70,6 +51,7 @@ static struct method *resolve(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
     }
     if (method) {
         jvmtiError error = (*jvmti)->GetLineNumberTable(jvmti, id, &method->line_count, &method->lines);
+        method->id = id;
         method->is_native = error == JVMTI_ERROR_NATIVE_METHOD;
     }
     for (size_t i = 0; i < 4; i++)
@@ -81,8 +63,10 @@ static struct method *resolve(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
 
 static void method_free(jvmtiEnv *jvmti, struct method *method)
 {
-    if (method)
-        (*jvmti)->Deallocate(jvmti, (unsigned char *)method->lines);
+    if (!method)
+        return;
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)method->lines);
+    (*jvmti)->Deallocate(jvmti, method->bytecodes);
     free(method);
 }
 
@@ -109,11 +93,12 @@ uint32_t method_line(const struct method *method, jint bci)
     return best ? (uint32_t)best->line_number : 0;
 }
 
-void methods_trim(jvmtiEnv *jvmti, size_t limit)
+void methods_trim(jvmtiEnv *jvmti, JNIEnv *jni, size_t limit)
 {
     if (cache.count <= limit)
         return;
     for (size_t i = 0; i < cache.capacity; i++)
         method_free(jvmti, (struct method *)cache.slots[i].value);
     table_free(&cache);
+    constant_pools_forget(jvmti, jni);
 }

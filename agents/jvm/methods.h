@@ -6,11 +6,17 @@
 #include <stdint.h>
 
 struct method {
+    jmethodID id;
     const char *name; /* "java.lang.String::hashCode" */
     const char *signature, *file;
     bool is_native;
     jint line_count;
     jvmtiLineNumberEntry *lines;
+    /* Fetched by bytecodes.c when first needed. */
+    bool has_bytecodes, has_pool;
+    jint size;
+    unsigned char *bytecodes;
+    const struct constant_pool *pool;
     /* For the caller: the method's number in the line table of compilation `table_owner`. */
     uint64_t table_owner;
     uint32_t table_index;
@@ -23,4 +29,4 @@ struct method *methods_find(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id);
 uint32_t method_line(const struct method *method, jint bci);
 
 /* Empties the cache if it holds more than `limit` methods. */
-void methods_trim(jvmtiEnv *jvmti, size_t limit);
+void methods_trim(jvmtiEnv *jvmti, JNIEnv *jni, size_t limit);

@@ -4,9 +4,10 @@
 #include <string.h>
 
 static struct {
-    const char *fields, *types;
+    const char *fields, *types, *constants;
     size_t field_stride, field_type, field_name, field_declared, field_is_static, field_offset, field_address;
     size_t type_stride, type_name, type_size;
+    size_t constant_stride, constant_name, constant_value;
 } tables;
 
 static const char *pointer_at(const void *object, size_t offset)
@@ -34,6 +35,10 @@ bool vm_structs_open(const void *inside_jvm)
         {"gHotSpotVMTypeEntrySizeOffset", &tables.type_size},
         {"gHotSpotVMTypes", (void *)&tables.types},
         {"gHotSpotVMStructs", (void *)&tables.fields},
+        {"gHotSpotVMIntConstantEntryArrayStride", &tables.constant_stride},
+        {"gHotSpotVMIntConstantEntryNameOffset", &tables.constant_name},
+        {"gHotSpotVMIntConstantEntryValueOffset", &tables.constant_value},
+        {"gHotSpotVMIntConstants", (void *)&tables.constants},
     };
     /* A program that embeds the JVM need not have loaded it globally. */
     Dl_info jvm;
@@ -94,6 +99,15 @@ const char *vm_read_pointer(const void *object, struct vm_field field)
 {
     const void *base = field.address ? field.address : object;
     return field.exists && base ? pointer_at(base, field.offset) : NULL;
+}
+
+void vm_visit_constants(const char *prefix, void (*visit)(const char *name, int64_t value))
+{
+    const char *name;
+    for (const char *entry = tables.constants; entry && (name = pointer_at(entry, tables.constant_name));
+         entry += tables.constant_stride)
+        if (strncmp(name, prefix, strlen(prefix)) == 0)
+            visit(name, vm_read(entry, (struct vm_field){true, tables.constant_value, sizeof(int32_t)}));
 }
 
 const void *vm_flag(const char *name)

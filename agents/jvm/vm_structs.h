@@ -25,5 +25,8 @@ int64_t vm_read(const void *object, struct vm_field field);
 /* A pointer field of `object`, or a static one. */
 const char *vm_read_pointer(const void *object, struct vm_field field);
 
+/* Visits the integer constants whose names start with `prefix`. */
+void vm_visit_constants(const char *prefix, void (*visit)(const char *name, int64_t value));
+
 /* Where the value of an -XX flag is, or NULL. */
 const void *vm_flag(const char *name);

@@ -16,6 +16,7 @@ static const struct frame *frame_for(struct arena *arena, const struct line_tabl
                               arena_intern(arena, method->file),
                               stored->line,
                               stored->bci,
+                              arena_intern(arena, stored->bytecode),
                               frame_for(arena, lines, made, stored->caller)};
         made[index] = arena_copy(arena, &frame, sizeof frame);
     }

@@ -31,6 +31,7 @@ struct frame {
     const char *method, *signature, *file;
     uint32_t line;
     int32_t bci; /* Negative if there is none. */
+    const char *bytecode;
     const struct frame *caller;
 };
 

@@ -49,6 +49,10 @@ static bool deliver(struct spools *spools, struct spool *spool, struct spool_ent
         if (spool->identity.shares_our_pids)
             writer_add(spools->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = entry->thread_name});
         break;
+    case SPOOL_FACT:
+        entry->fact.pid = spool->identity.pid;
+        writer_add(spools->writer, &(struct record){RECORD_RUNTIME_FACT, .runtime_fact = entry->fact});
+        break;
     case SPOOL_NOTICE:
         if (spool->notices++ < NOTICE_LIMIT)
             writer_add_diagnostic(spools->writer, entry->notice.code, "%s", entry->notice.message);

@@ -61,6 +61,10 @@ static bool parse_body(struct cursor *body, struct spool_entry *entry)
             (struct thread_name_record){.time = entry->time, .tid = cursor_u64(body), .from_runtime = true};
         entry->thread_name.name = name_decode(body);
         return true;
+    case SPOOL_FACT:
+        entry->fact = (struct runtime_fact_record){.value = cursor_u64(body)};
+        entry->fact.name = name_decode(body);
+        return true;
     case SPOOL_NOTICE:
         entry->notice.code = name_decode(body);
         entry->notice.message = name_decode(body);

@@ -18,6 +18,7 @@ struct spool_entry {
         struct diagnostic_record notice;
         struct activity_record activity;       /* Without its pid. */
         struct thread_name_record thread_name; /* The same. */
+        struct runtime_fact_record fact;       /* The same. */
     };
 };
 

@@ -21,7 +21,15 @@ enum { SPOOL_MODE_GAVE_UP = 0400 };
 #define AGENT_STOP "stop"
 enum agent_result { AGENT_STARTED, AGENT_BUSY, AGENT_FAILED, AGENT_TOO_EARLY };
 
-enum spool_type { SPOOL_HELLO = 1, SPOOL_LOAD, SPOOL_UNLOAD, SPOOL_NOTICE, SPOOL_ACTIVITY, SPOOL_THREAD_NAME };
+enum spool_type {
+    SPOOL_HELLO = 1,
+    SPOOL_LOAD,
+    SPOOL_UNLOAD,
+    SPOOL_NOTICE,
+    SPOOL_ACTIVITY,
+    SPOOL_THREAD_NAME,
+    SPOOL_FACT
+};
 
 struct spool_header {
     uint32_t size; /* Of the body. */
@@ -63,6 +71,11 @@ struct spool_activity {
 /* Followed by the name. */
 struct spool_thread_name {
     uint64_t tid;
+};
+
+/* Followed by the name. */
+struct spool_fact {
+    uint64_t value;
 };
 
 /* SPOOL_NOTICE is two strings: a diagnostic's code and its message. */

@@ -148,6 +148,7 @@ static void write_notes_and_frames(struct json *json, const struct listed_instru
         json_string(json, "file", frame->file);
         json_integer_or_null(json, "line", frame->line, frame->line);
         json_integer_or_null(json, "bci", (uint64_t)frame->bci, frame->bci >= 0);
+        json_string(json, "bytecode", frame->bytecode);
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -1,0 +1,5 @@
+/* Sends the flags, offsets and constants of this JVM that a report needs to explain its code. */
+#pragma once
+
+/* The JVM must have chosen its flags, and vm_structs_open must have been called. */
+void facts_send(void);

@@ -1,0 +1,21 @@
+#include "jvm/java_text.h"
+
+/* JVMTI writes a character beyond U+FFFF as two three-byte surrogates. */
+void java_text_add(struct scratch *out, const char *text, size_t length, bool is_class)
+{
+    for (const uint8_t *at = (const uint8_t *)text, *end = at + length; at < end; at++) {
+        if (end - at >= 6 && at[0] == 0xed && (at[1] & 0xf0) == 0xa0 && at[3] == 0xed && (at[4] & 0xf0) == 0xb0) {
+            uint32_t point =
+                0x10000 + ((at[1] & 0xfU) << 16 | (at[2] & 0x3fU) << 10 | (at[4] & 0xfU) << 6 | (at[5] & 0x3fU));
+            const uint8_t bytes[] = {(uint8_t)(0xf0 | point >> 18), 0x80 | (point >> 12 & 0x3f),
+                                     0x80 | (point >> 6 & 0x3f), 0x80 | (point & 0x3f)};
+            scratch_add(out, bytes, sizeof bytes);
+            at += 5;
+        } else if (is_class && (*at == '/' || *at == '.')) {
+            /* As Class.getName has it: a hidden class's suffix follows a slash. */
+            scratch_add(out, *at == '/' ? "." : "/", 1);
+        } else {
+            scratch_add(out, at, 1);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+/* The JVM's modified UTF-8, as ordinary UTF-8. */
+#pragma once
+
+#include "common/scratch.h"
+
+/* Without a NUL. A class's name comes out as Class.getName has it. */
+void java_text_add(struct scratch *out, const char *text, size_t length, bool is_class);
