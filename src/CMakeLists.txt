@@ -5,7 +5,7 @@ add_library(hotasm_core STATIC ${sources})
 target_include_directories(hotasm_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 # Found by name, because Debian has no pkg-config file for Zydis or libiberty.
-foreach(name Zydis dw elf zstd z lzma iberty expat)
+foreach(name Zydis dw elf zstd z lzma iberty expat minizip)
   find_library(LIBRARY_${name} ${name} REQUIRED)
   target_link_libraries(hotasm_core PUBLIC ${LIBRARY_${name}})
 endforeach()

@@ -32,11 +32,29 @@ void line_builder_add_range(struct line_builder *builder, uint32_t offset, uint3
     builder->last_frame = frame;
 }
 
+void line_builder_add_bytecode(struct line_builder *builder, struct scratch *strings)
+{
+    scratch_add_varint(&builder->bytecodes, builder->frame_count - 1 - builder->last_described);
+    scratch_add_scratch(&builder->bytecodes, strings);
+    scratch_free(strings);
+    builder->last_described = builder->frame_count - 1;
+    builder->bytecode_count++;
+}
+
+void line_builder_add_fault(struct line_builder *builder, uint32_t offset, uint32_t handler)
+{
+    scratch_add_varint(&builder->faults, offset);
+    scratch_add_varint(&builder->faults, handler);
+    builder->fault_count++;
+}
+
 void line_builder_finish(struct line_builder *builder, struct scratch *out)
 {
-    struct scratch *parts[] = {&builder->methods, &builder->frames, &builder->ranges};
-    const uint32_t counts[] = {builder->method_count, builder->frame_count, builder->range_count};
-    for (size_t i = 0; i < 3; i++) {
+    struct scratch *parts[] = {&builder->methods, &builder->frames, &builder->ranges, &builder->bytecodes,
+                               &builder->faults};
+    const uint32_t counts[] = {builder->method_count, builder->frame_count, builder->range_count,
+                               builder->bytecode_count, builder->fault_count};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
         if (builder->range_count) {
             scratch_add_varint(out, counts[i]);
             scratch_add_scratch(out, parts[i]);

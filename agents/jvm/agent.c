@@ -1,6 +1,7 @@
 /* The JVMTI agent: tells the collector what code the JVM generates. It never fails the JVM's start. */
 #include "common/spool_writer.h"
 #include "jvm/activities.h"
+#include "jvm/classes.h"
 #include "jvm/code_cache.h"
 #include "jvm/compiled_methods.h"
 #include "jvm/facts.h"
@@ -21,9 +22,10 @@ static bool has_fine_lines_anyway;
 
 static void set_events(jvmtiEnv *jvmti, jvmtiEventMode mode)
 {
-    static const jvmtiEvent events[] = {JVMTI_EVENT_COMPILED_METHOD_LOAD,     JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
-                                        JVMTI_EVENT_DYNAMIC_CODE_GENERATED,   JVMTI_EVENT_THREAD_START,
-                                        JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH};
+    static const jvmtiEvent events[] = {
+        JVMTI_EVENT_COMPILED_METHOD_LOAD, JVMTI_EVENT_COMPILED_METHOD_UNLOAD,   JVMTI_EVENT_DYNAMIC_CODE_GENERATED,
+        JVMTI_EVENT_THREAD_START,         JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
+        JVMTI_EVENT_CLASS_PREPARE};
     for (size_t i = 0; i < sizeof events / sizeof *events; i++)
         (*jvmti)->SetEventNotificationMode(jvmti, mode, events[i], NULL);
 }
@@ -87,7 +89,8 @@ static void replay(jvmtiEnv *jvmti, bool with_methods)
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     activities_prepare();
-    facts_send();
+    facts_send(jvmti);
+    classes_note_loaded(jvmti, jni);
     replay(jvmti, true);
 }
 
@@ -114,6 +117,7 @@ static bool listen(jvmtiEnv *jvmti)
                                            .CompiledMethodUnload = on_method_unload,
                                            .DynamicCodeGenerated = on_stub,
                                            .ThreadStart = on_thread_start,
+                                           .ClassPrepare = classes_on_prepare,
                                            .GarbageCollectionStart = activities_on_pause_start,
                                            .GarbageCollectionFinish = activities_on_pause_end};
     /* The table has grown over the releases, and we need only its oldest part. */
@@ -201,8 +205,9 @@ AGENT_ENTRY jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserve
     const bool *flag = vm_flag("DebugNonSafepoints");
     has_fine_lines_anyway = flag && *flag;
     activities_prepare();
-    facts_send();
+    facts_send(environment);
     set_events(environment, JVMTI_ENABLE);
+    classes_note_loaded(environment, thread_jni());
     is_attaching = true;
     replay(environment, true);
     is_attaching = false;

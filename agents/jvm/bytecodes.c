@@ -1,6 +1,8 @@
 #include "jvm/bytecodes.h"
 
-#include "jvm/constant_pool.h"
+#include "jvm/classes.h"
+
+#include <string.h>
 
 struct opcode {
     const char *name;
@@ -23,6 +25,18 @@ static const struct opcode opcodes[UINT8_MAX + 1] = {
 };
 // clang-format on
 
+/* `field` is "a.Class.name;DESCRIPTOR". */
+static void send_layouts_for(jvmtiEnv *jvmti, JNIEnv *jni, const char *field)
+{
+    const char *descriptor = strchr(field, ';'), *dot = descriptor;
+    while (dot && dot > field && *dot != '.')
+        dot--;
+    if (!dot)
+        return;
+    classes_send_layout(jvmti, jni, field, (size_t)(dot - field));
+    classes_send_layouts_in(jvmti, jni, descriptor);
+}
+
 bool bytecodes_describe(jvmtiEnv *jvmti, JNIEnv *jni, struct method *method, jint bci, struct scratch *out)
 {
     if (!method->has_bytecodes && (*jvmti)->GetBytecodes(jvmti, method->id, &method->size, &method->bytecodes))
@@ -33,11 +47,14 @@ bool bytecodes_describe(jvmtiEnv *jvmti, JNIEnv *jni, struct method *method, jin
         return false;
     scratch_add_string(out, opcode->name);
     if (opcode->refers_to_pool && !method->has_pool) {
-        method->pool = constant_pool_find(jvmti, jni, method->id);
+        method->pool = classes_find_pool(jvmti, jni, method->id);
         method->has_pool = true;
     }
+    size_t detail = out->size;
     if (opcode->refers_to_pool && method->pool && bci + 2 < method->size)
         constant_pool_describe(method->pool, (size_t)method->bytecodes[bci + 1] << 8 | method->bytecodes[bci + 2], out);
     scratch_add(out, "", 1);
+    if (!out->failed)
+        send_layouts_for(jvmti, jni, (const char *)out->data + detail);
     return true;
 }

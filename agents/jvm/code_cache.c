@@ -8,6 +8,7 @@ static struct {
     struct vm_field heap, heaps, array_length, array_data;
     struct vm_field memory, segment_map, segment_shift, low, high;
     struct vm_field size, tier, compile_id, entry_bci, stub_offset, entry_point, entry_offset;
+    struct vm_field faults_start, faults_end, immutable_data;
     size_t block_header_size;
     bool is_complete;
 } layout;
@@ -35,6 +36,10 @@ void code_cache_prepare(void)
     layout.stub_offset = vm_field("nmethod", "_stub_offset");
     layout.entry_point = vm_field("nmethod", "_verified_entry_point");
     layout.entry_offset = vm_field("nmethod", "_verified_entry_offset");
+    layout.faults_start = vm_field("nmethod", "_nul_chk_table_offset");
+    layout.immutable_data = vm_field("nmethod", "_immutable_data");
+    layout.faults_end =
+        vm_field("nmethod", layout.immutable_data.exists ? "_handler_table_offset" : "_nmethod_end_offset");
     layout.block_header_size = vm_type_size("HeapBlock");
     layout.is_complete = layout.memory.exists && layout.segment_map.exists && layout.segment_shift.width &&
                          layout.low.exists && layout.high.exists && layout.size.width && layout.tier.width &&
@@ -93,6 +98,22 @@ bool code_cache_describe(struct spool_load *load)
         offset_within(load, layout.entry_point.exists ? (uintptr_t)vm_read_pointer(blob, layout.entry_point)
                                                       : load->address + (uint16_t)vm_read(blob, layout.entry_offset));
     return true;
+}
+
+/* The table is a count and then pairs of offsets, or has no bytes at all. JDK 23 moved it out of the code cache. */
+void code_cache_add_faults(const struct spool_load *load, struct line_builder *lines)
+{
+    const char *blob = load->flags & SPOOL_HAS_TIER ? blob_at((const char *)(uintptr_t)load->address) : NULL;
+    const char *base = layout.immutable_data.exists ? vm_read_pointer(blob, layout.immutable_data) : blob;
+    if (!base || !layout.faults_start.width || !layout.faults_end.width)
+        return;
+    int64_t start = vm_read(blob, layout.faults_start), end = vm_read(blob, layout.faults_end);
+    const uint32_t *table = (const uint32_t *)(base + start);
+    if (start < 0 || end - start < 12 || 4 + 8 * (int64_t)table[0] > end - start)
+        return;
+    for (const uint32_t *pair = table + 1; pair < table + 1 + 2 * (size_t)table[0]; pair += 2)
+        if (pair[0] < load->size && pair[1] < load->size)
+            line_builder_add_fault(lines, pair[0], pair[1]);
 }
 
 bool code_cache_visit_interpreter(codelet_visitor *visit)

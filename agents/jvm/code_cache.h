@@ -1,6 +1,7 @@
 /* What JVMTI does not tell about HotSpot's code, read from the VM's own structures. */
 #pragma once
 
+#include "common/line_builder.h"
 #include "formats/spool_layout.h"
 
 #include <stdbool.h>
@@ -15,3 +16,6 @@ typedef void codelet_visitor(const char *name, const void *start, size_t size);
 
 /* Visits the interpreter's code for each bytecode and entry. False if it cannot be found. */
 bool code_cache_visit_interpreter(codelet_visitor *visit);
+
+/* Adds the instructions that check for null by faulting, for a load that has been described. */
+void code_cache_add_faults(const struct spool_load *load, struct line_builder *lines);

@@ -4,6 +4,7 @@
 #include "common/spool_writer.h"
 #include "common/table.h"
 #include "jvm/bytecodes.h"
+#include "jvm/classes.h"
 #include "jvm/code_cache.h"
 #include "jvm/methods.h"
 #include "jvm/vm_structs.h"
@@ -35,8 +36,6 @@ struct chain {
     } frames[DEPTH_LIMIT];
     int depth;
     bool wants_bytecodes;
-    struct scratch bytecodes;
-    uint32_t last_described;
 };
 
 static uint32_t add_frame(struct chain *chain, uint32_t caller, jmethodID id, jint bci, bool is_innermost)
@@ -50,14 +49,9 @@ static uint32_t add_frame(struct chain *chain, uint32_t caller, jmethodID id, ji
         method->table_index = line_builder_add_method(&chain->lines, method->name, method->signature, method->file);
     }
     uint32_t frame = line_builder_add_frame(&chain->lines, caller, method->table_index, method_line(method, bci), bci);
-    if (chain->wants_bytecodes && is_innermost) {
-        size_t size = chain->bytecodes.size;
-        scratch_add_varint(&chain->bytecodes, frame - chain->last_described);
-        if (bytecodes_describe(chain->jvmti, chain->jni, method, bci, &chain->bytecodes))
-            chain->last_described = frame;
-        else
-            chain->bytecodes.size = size;
-    }
+    struct scratch strings = {0};
+    if (chain->wants_bytecodes && is_innermost && bytecodes_describe(chain->jvmti, chain->jni, method, bci, &strings))
+        line_builder_add_bytecode(&chain->lines, &strings);
     return frame;
 }
 
@@ -82,8 +76,14 @@ static uint32_t frame_for(struct chain *chain, const PCStackInfo *stack)
     return frame;
 }
 
-static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled, uint64_t tier,
-                      struct scratch *body)
+/* The tiers between these are most of the code, and are gone once a program is warm. */
+static bool deserves_evidence(const struct spool_load *load)
+{
+    return load->tier == TIER_PLAIN_C1 || load->tier == TIER_C2;
+}
+
+static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled,
+                      const struct spool_load *load, struct scratch *body)
 {
     const jvmtiCompiledMethodLoadRecordHeader *header = compiled->compile_info;
     while (header && header->kind != JVMTI_CMLR_INLINE_INFO)
@@ -94,10 +94,7 @@ static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method
     chain.jni = jni;
     chain.lines = (struct line_builder){0};
     chain.depth = 0;
-    /* The tiers between are most of the code, and are gone once a program is warm. */
-    chain.wants_bytecodes = tier == TIER_PLAIN_C1 || tier == TIER_C2;
-    chain.bytecodes = (struct scratch){0};
-    chain.last_described = 1;
+    chain.wants_bytecodes = deserves_evidence(load);
     /* A record's pc is where its instructions end. */
     size_t start = 0;
     for (jint i = 0; record && i < record->numpcs; i++) {
@@ -108,11 +105,9 @@ static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method
         start = end;
     }
     line_builder_add_range(&chain.lines, (uint32_t)start, 0);
-    bool has_table = chain.lines.range_count;
+    if (chain.wants_bytecodes)
+        code_cache_add_faults(load, &chain.lines);
     line_builder_finish(&chain.lines, body);
-    if (has_table)
-        scratch_add_scratch(body, &chain.bytecodes);
-    scratch_free(&chain.bytecodes);
 }
 
 static const char *source_of(const struct spool_load *load)
@@ -163,7 +158,11 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
         load.flags |= SPOOL_COARSE_LINES;
     spool_begin_load(&body, &load, method ? method->name : "[unloaded method]", method ? method->signature : "",
                      source_of(&load));
-    add_lines(jvmti, jni, compiled, load.tier, &body);
+    add_lines(jvmti, jni, compiled, &load, &body);
+    if (method && deserves_evidence(&load)) {
+        classes_send_layout(jvmti, jni, method->name, (size_t)(strstr(method->name, "::") - method->name));
+        classes_send_layouts_in(jvmti, jni, method->signature);
+    }
     methods_trim(jvmti, jni, CACHED_METHOD_LIMIT);
     pthread_mutex_unlock(&names_lock);
     spool_send(SPOOL_LOAD, time, &body);

@@ -1,4 +1,4 @@
-/* The constant pools of classes, cached, for naming what a bytecode refers to. Not thread-safe. */
+/* A class's constant pool, for naming what a bytecode refers to. */
 #pragma once
 
 #include "common/scratch.h"
@@ -7,10 +7,10 @@
 
 struct constant_pool;
 
-/* That of the method's class, or NULL. Valid until constant_pools_forget. */
-const struct constant_pool *constant_pool_find(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID method);
+/* NULL if the JVM will not give it. */
+struct constant_pool *constant_pool_new(jvmtiEnv *jvmti, jclass owner);
 
 /* Appends "a.Class", "a.Class::method" or "a.Class.field;DESCRIPTOR". For any other entry, nothing. */
 void constant_pool_describe(const struct constant_pool *pool, size_t index, struct scratch *out);
 
-void constant_pools_forget(jvmtiEnv *jvmti, JNIEnv *jni);
+void constant_pool_free(jvmtiEnv *jvmti, struct constant_pool *pool);

@@ -1,5 +1,7 @@
 /* Sends the flags, offsets and constants of this JVM that a report needs to explain its code. */
 #pragma once
 
+#include <jvmti.h>
+
 /* The JVM must have chosen its flags, and vm_structs_open must have been called. */
-void facts_send(void);
+void facts_send(jvmtiEnv *jvmti);

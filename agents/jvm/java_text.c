@@ -1,5 +1,7 @@
 #include "jvm/java_text.h"
 
+#include <string.h>
+
 /* JVMTI writes a character beyond U+FFFF as two three-byte surrogates. */
 void java_text_add(struct scratch *out, const char *text, size_t length, bool is_class)
 {
@@ -18,4 +20,17 @@ void java_text_add(struct scratch *out, const char *text, size_t length, bool is
             scratch_add(out, at, 1);
         }
     }
+}
+
+void java_text_add_string(struct scratch *out, const char *text)
+{
+    java_text_add(out, text, text ? strlen(text) : 0, false);
+    scratch_add(out, "", 1);
+}
+
+void java_text_add_class(struct scratch *out, const char *signature)
+{
+    size_t length = signature ? strlen(signature) : 0, wrapped = length > 2 && *signature == 'L';
+    if (length)
+        java_text_add(out, signature + wrapped, length - 2 * wrapped, true);
 }

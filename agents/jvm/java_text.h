@@ -5,3 +5,9 @@
 
 /* Without a NUL. A class's name comes out as Class.getName has it. */
 void java_text_add(struct scratch *out, const char *text, size_t length, bool is_class);
+
+/* With its NUL. NULL is "". */
+void java_text_add_string(struct scratch *out, const char *text);
+
+/* "a.Class" for "La/Class;", without a NUL. NULL is "". */
+void java_text_add_class(struct scratch *out, const char *signature);

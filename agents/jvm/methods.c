@@ -1,7 +1,7 @@
 #include "jvm/methods.h"
 
 #include "common/table.h"
-#include "jvm/constant_pool.h"
+#include "jvm/classes.h"
 #include "jvm/java_text.h"
 
 #include <stdlib.h>
@@ -9,23 +9,16 @@
 
 static struct table cache;
 
-static void add_text(struct scratch *out, const char *text)
-{
-    java_text_add(out, text, text ? strlen(text) : 0, false);
-    scratch_add(out, "", 1);
-}
-
 /* One allocation: the method, then its strings. */
 static struct method *method_new(const char *class_signature, const char *name, const char *signature, const char *file)
 {
     struct scratch all = {0};
     scratch_add(&all, &(struct method){0}, sizeof(struct method));
-    size_t length = strlen(class_signature), wrapped = length > 2 && *class_signature == 'L';
-    java_text_add(&all, class_signature + wrapped, length - 2 * wrapped, true);
+    java_text_add_class(&all, class_signature);
     scratch_add(&all, "::", 2);
-    add_text(&all, name);
-    add_text(&all, signature);
-    add_text(&all, file);
+    java_text_add_string(&all, name);
+    java_text_add_string(&all, signature);
+    java_text_add_string(&all, file);
     struct method *method = all.failed ? NULL : malloc(all.size);
     if (method) {
         memcpy(method, all.data, all.size);
@@ -95,10 +88,10 @@ uint32_t method_line(const struct method *method, jint bci)
 
 void methods_trim(jvmtiEnv *jvmti, JNIEnv *jni, size_t limit)
 {
-    if (cache.count <= limit)
+    if (limit && cache.count <= limit)
         return;
     for (size_t i = 0; i < cache.capacity; i++)
         method_free(jvmti, (struct method *)cache.slots[i].value);
     table_free(&cache);
-    constant_pools_forget(jvmti, jni);
+    classes_trim(jvmti, jni, !limit);
 }

@@ -10,6 +10,8 @@
 #include "collect/runtimes.h"
 #include "collect/signals.h"
 
+#include <unistd.h>
+
 #define TICK (50 * MILLISECOND)
 #define FLUSH_INTERVAL (500 * MILLISECOND)
 /* After the last sample of a program that runs on, how long its runtimes get to report the code. */
@@ -75,6 +77,9 @@ static struct error *prepare(struct session *session)
     AUTO_FREE char *command = options->pid ? process_command(options->pid) : launch_describe(options->command);
     writer_add_property(writer, "hotasm", HOTASM_VERSION);
     writer_add_property(writer, "command", command);
+    AUTO_FREE char *folder = getcwd(NULL, 0), *date = string_format("%lld", (long long)time(NULL));
+    writer_add_property(writer, "folder", folder);
+    writer_add_property(writer, "date", date);
     host_describe(writer);
 
     session->code_sources = code_sources_new(&session->workspace, &session->plan, writer, session->sink.capture);

@@ -53,6 +53,10 @@ static bool deliver(struct spools *spools, struct spool *spool, struct spool_ent
         entry->fact.pid = spool->identity.pid;
         writer_add(spools->writer, &(struct record){RECORD_RUNTIME_FACT, .runtime_fact = entry->fact});
         break;
+    case SPOOL_CLASS_LAYOUT:
+        entry->layout.pid = spool->identity.pid;
+        writer_add(spools->writer, &(struct record){RECORD_CLASS_LAYOUT, .class_layout = entry->layout});
+        break;
     case SPOOL_NOTICE:
         if (spool->notices++ < NOTICE_LIMIT)
             writer_add_diagnostic(spools->writer, entry->notice.code, "%s", entry->notice.message);

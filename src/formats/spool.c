@@ -64,6 +64,12 @@ static bool parse_body(struct cursor *body, struct spool_entry *entry)
     case SPOOL_FACT:
         entry->fact = (struct runtime_fact_record){.value = cursor_u64(body)};
         entry->fact.name = name_decode(body);
+        entry->fact.text = name_decode(body);
+        return true;
+    case SPOOL_CLASS_LAYOUT:
+        entry->layout.name = name_decode(body);
+        entry->layout.super = name_decode(body);
+        entry->layout.fields = cursor_rest(body);
         return true;
     case SPOOL_NOTICE:
         entry->notice.code = name_decode(body);

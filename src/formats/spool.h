@@ -19,6 +19,7 @@ struct spool_entry {
         struct activity_record activity;       /* Without its pid. */
         struct thread_name_record thread_name; /* The same. */
         struct runtime_fact_record fact;       /* The same. */
+        struct class_layout_record layout;     /* The same. */
     };
 };
 

@@ -28,7 +28,8 @@ enum spool_type {
     SPOOL_NOTICE,
     SPOOL_ACTIVITY,
     SPOOL_THREAD_NAME,
-    SPOOL_FACT
+    SPOOL_FACT,
+    SPOOL_CLASS_LAYOUT
 };
 
 struct spool_header {
@@ -73,10 +74,12 @@ struct spool_thread_name {
     uint64_t tid;
 };
 
-/* Followed by the name. */
+/* Followed by two strings: the name, and a text. */
 struct spool_fact {
     uint64_t value;
 };
+
+/* SPOOL_CLASS_LAYOUT is two strings, a class and its superclass, and then its fields as a recording has them. */
 
 /* SPOOL_NOTICE is two strings: a diagnostic's code and its message. */
 

@@ -62,7 +62,7 @@ struct code *code_for_stored(struct profile *profile, const struct contents *con
         model.missing = "this hotasm has no decoder for the recording's architecture";
     if (!record->module) {
         model.pid = (uint32_t)record->pid;
-        model.facts = map_get_pointer(&contents->facts_by_pid, record->pid, 0);
+        model.runtime = map_get_pointer(&contents->runtimes_by_pid, record->pid, 0);
         return stored->code = add_code(profile, &model);
     }
     const struct stored_module *module = contents_module(contents, record->module);

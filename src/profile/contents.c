@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-enum { DIAGNOSTIC_LIMIT = 100, FACT_LIMIT = 512 };
+enum { DIAGNOSTIC_LIMIT = 100 };
 
 static struct bytes keep_bytes(struct arena *arena, struct bytes bytes)
 {
@@ -19,10 +19,15 @@ static void add_property(struct contents *contents, struct arena *arena, struct 
 {
     const struct {
         const char *key, **value;
-    } known[] = {{"command", &contents->command},        {"architecture", &contents->architecture},
-                 {"system", &contents->system},          {"processor", &contents->processor},
-                 {"sampler", &contents->sampler},        {"sampler-reason", &contents->sampler_reason},
-                 {"stack-depth", &contents->stack_depth}};
+    } known[] = {{"command", &contents->command},
+                 {"architecture", &contents->architecture},
+                 {"system", &contents->system},
+                 {"processor", &contents->processor},
+                 {"sampler", &contents->sampler},
+                 {"sampler-reason", &contents->sampler_reason},
+                 {"stack-depth", &contents->stack_depth},
+                 {"folder", &contents->folder},
+                 {"date", &contents->date}};
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (text_equal(property.key, known[i].key))
             *known[i].value = arena_intern(arena, property.value);
@@ -80,15 +85,13 @@ static bool add_code_bytes(struct contents *contents, struct arena *arena, struc
     return true;
 }
 
-static void add_fact(struct contents *contents, struct arena *arena, struct runtime_fact_record record)
+static struct runtime *runtime_of(struct contents *contents, struct profile *profile, uint64_t pid)
 {
-    struct runtime_fact fact = {arena_intern(arena, record.name), record.value,
-                                map_get_pointer(&contents->facts_by_pid, record.pid, 0)};
-    size_t count = 0;
-    for (const struct runtime_fact *known = fact.next; known; known = known->next)
-        count++;
-    if (fact.name && count < FACT_LIMIT)
-        map_set_pointer(&contents->facts_by_pid, record.pid, 0, arena_copy(arena, &fact, sizeof fact));
+    if (!map_get(&contents->runtimes_by_pid, pid, 0)) {
+        vector_push(&profile->runtimes, arena_zeroed(&profile->arena, 1, sizeof(struct runtime)));
+        map_set_pointer(&contents->runtimes_by_pid, pid, 0, *vector_last(&profile->runtimes));
+    }
+    return map_get_pointer(&contents->runtimes_by_pid, pid, 0);
 }
 
 static void add_diagnostic(struct profile *profile, struct diagnostic_record diagnostic)
@@ -143,8 +146,10 @@ static bool add_record(struct contents *contents, struct profile *profile, struc
             code->remarks = keep_bytes(arena, record->code_remarks.remarks);
         break;
     case RECORD_RUNTIME_FACT:
-        add_fact(contents, arena, record->runtime_fact);
+        runtime_add_fact(runtime_of(contents, profile, record->runtime_fact.pid), arena, record->runtime_fact);
         break;
+    case RECORD_CLASS_LAYOUT:
+        return runtime_add_class(runtime_of(contents, profile, record->class_layout.pid), arena, record->class_layout);
     case RECORD_UNLOAD:
         if ((code = map_get_pointer(&contents->codes_by_id, record->unload.code, 0)))
             code->unload_time = record->unload.time;
@@ -209,7 +214,7 @@ void contents_free(struct contents *contents)
         span_index_free(&module->functions);
     map_free(&contents->modules_by_id);
     map_free(&contents->codes_by_id);
-    map_free(&contents->facts_by_pid);
+    map_free(&contents->runtimes_by_pid);
     vector_free(&contents->events);
     vector_free(&contents->forks);
     vector_free(&contents->execs);

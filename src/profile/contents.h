@@ -19,7 +19,7 @@ struct stored_module {
 
 /* Strings and bytes are in the profile's arena. Strings are interned, so NULL where they were empty. */
 struct contents {
-    const char *command, *architecture, *system, *processor, *sampler, *sampler_reason, *stack_depth;
+    const char *command, *architecture, *system, *processor, *sampler, *sampler_reason, *stack_depth, *folder, *date;
     VECTOR(struct event_record) events;
     VECTOR(struct fork_record) forks;
     VECTOR(struct exec_record) execs;
@@ -29,7 +29,7 @@ struct contents {
     VECTOR(struct loss_record) losses;
     VECTOR(struct mark_record) marks;
     VECTOR(struct activity_record) activities;
-    struct map codes_by_id, modules_by_id, facts_by_pid;
+    struct map codes_by_id, modules_by_id, runtimes_by_pid;
     struct cpu_time_record cpu_time;
     uint64_t start, delay, end; /* `end` is 0 in a truncated recording. */
 };

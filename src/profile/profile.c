@@ -62,6 +62,8 @@ static struct error *match_machine(struct profile *profile, const struct content
         profile->processor = contents->processor;
         profile->sampler = contents->sampler;
         profile->sampler_reason = contents->sampler_reason;
+        profile->folder = contents->folder;
+        profile->date = contents->date ? strtoull(contents->date, NULL, 10) : 0;
         profile->isa = isa_find(contents->architecture);
     }
     return NULL;
@@ -179,6 +181,9 @@ void profile_free(struct profile *profile)
     vector_free(&profile->recorded_diagnostics);
     vector_free(&profile->window_names);
     vector_free(&profile->thread_names);
+    vector_each (runtime, &profile->runtimes)
+        runtime_free(*runtime);
+    vector_free(&profile->runtimes);
     map_free(&profile->shared_code);
     calls_free(&profile->calls);
     timeline_free(&profile->timeline);

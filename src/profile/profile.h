@@ -6,6 +6,7 @@
 #include "base/vector.h"
 #include "isa/isa.h"
 #include "profile/calls.h"
+#include "profile/runtime.h"
 #include "profile/timeline.h"
 #include "recording/reader.h"
 
@@ -31,13 +32,6 @@ enum gap {
     GAP_COUNT
 };
 
-/* Something that a runtime said about itself: one of a list. */
-struct runtime_fact {
-    const char *name;
-    uint64_t value;
-    const struct runtime_fact *next;
-};
-
 /* A function, or one compilation of a method. Its strings are interned in the profile's arena, or NULL. */
 struct code {
     const char *name, *signature, *source;
@@ -48,11 +42,11 @@ struct code {
     const char *process_name;
     uint64_t flags, tier, compile_id, osr_bci, entry_offset, stub_offset;
     struct bytes bytes, references, lines, remarks;
-    const struct runtime_fact *facts; /* Of the runtime that generated it. */
-    const char *missing;              /* Why it has no bytes. */
-    bool is_late;                     /* Compiled after the first selected window began. */
-    size_t number;                    /* Its place in the profile, which settles ties. */
-    VECTOR(struct spot) spots;        /* In order of offset. */
+    const struct runtime *runtime; /* That generated it, or NULL. */
+    const char *missing;           /* Why it has no bytes. */
+    bool is_late;                  /* Compiled after the first selected window began. */
+    size_t number;                 /* Its place in the profile, which settles ties. */
+    VECTOR(struct spot) spots;     /* In order of offset. */
 };
 
 struct pmu_share {
@@ -88,6 +82,8 @@ struct profile {
     size_t recording_count;
     const char *command, *architecture, *system, *processor, *sampler;
     const char *sampler_reason; /* Why the usual sampler could not be used. */
+    const char *folder;         /* Where it was recorded. */
+    uint64_t date;              /* When, in seconds since 1970; 0 if not known. */
     const struct isa *isa;      /* NULL if this hotasm cannot decode the architecture. */
     VECTOR(struct profile_event) events;
     VECTOR(struct code *) codes;
@@ -104,6 +100,7 @@ struct profile {
     struct map shared_code;
     struct calls calls;
     struct timeline timeline;
+    VECTOR(struct runtime *) runtimes;
 };
 
 NEVER_NULL struct profile *profile_new(const struct selection *selection);

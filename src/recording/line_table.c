@@ -18,6 +18,10 @@ uint32_t line_table_frame_at(const struct line_table *table, uint32_t offset)
 
 static void encode_bytecodes(struct buffer *out, const struct line_table *table)
 {
+    size_t count = 0;
+    vector_each (frame, &table->frames)
+        count += frame->bytecode != NULL;
+    buffer_add_varint(out, count);
     for (uint32_t i = 0, last = 0; i < table->frames.count; i++) {
         if (!table->frames.items[i].bytecode)
             continue;
@@ -54,6 +58,11 @@ void line_table_encode(struct buffer *out, const struct line_table *table)
         frame = next_frame;
     }
     encode_bytecodes(out, table);
+    buffer_add_varint(out, table->faults.count);
+    vector_each (fault, &table->faults) {
+        buffer_add_varint(out, fault->offset);
+        buffer_add_varint(out, fault->handler);
+    }
 }
 
 static bool decode_frames(struct cursor *cursor, struct line_table *table)
@@ -90,7 +99,7 @@ static bool decode_ranges(struct cursor *cursor, struct line_table *table)
 
 static bool decode_bytecodes(struct cursor *cursor, struct line_table *table)
 {
-    for (uint64_t frame = 0; cursor_left(cursor);) {
+    for (uint64_t frame = 0, left = cursor_left(cursor) ? cursor_count(cursor, 3) : 0; left; left--) {
         uint64_t step = cursor_varint(cursor);
         if (step >= table->frames.count - frame)
             return false;
@@ -98,6 +107,17 @@ static bool decode_bytecodes(struct cursor *cursor, struct line_table *table)
         const char *bytecode = name_decode(cursor), *detail = name_decode(cursor);
         table->frames.items[frame].bytecode = *bytecode ? bytecode : NULL;
         table->frames.items[frame].detail = *detail ? detail : NULL;
+    }
+    return true;
+}
+
+static bool decode_faults(struct cursor *cursor, struct line_table *table)
+{
+    for (size_t left = cursor_left(cursor) ? cursor_count(cursor, 2) : 0; left; left--) {
+        uint64_t offset = cursor_varint(cursor), handler = cursor_varint(cursor);
+        if (offset > CODE_SIZE_LIMIT || handler > CODE_SIZE_LIMIT)
+            return false;
+        vector_push(&table->faults, {(uint32_t)offset, (uint32_t)handler});
     }
     return true;
 }
@@ -113,7 +133,7 @@ bool line_table_decode(struct bytes encoded, struct line_table *table)
         vector_push(&table->methods, method);
     }
     if (decode_frames(&cursor, table) && decode_ranges(&cursor, table) && decode_bytecodes(&cursor, table) &&
-        !cursor.failed)
+        decode_faults(&cursor, table) && !cursor.failed)
         return true;
     line_table_free(table);
     return false;
@@ -124,4 +144,5 @@ void line_table_free(struct line_table *table)
     vector_free(&table->methods);
     vector_free(&table->frames);
     vector_free(&table->ranges);
+    vector_free(&table->faults);
 }

@@ -17,7 +17,8 @@ struct line_frame {
     uint32_t method;
     uint32_t line; /* 0 if not known. */
     int32_t bci;   /* Negative if there is none. */
-    /* The bytecode there, such as "getfield", and the field, class or method that it names. NULL if not known. */
+    /* The bytecode there, such as "getfield", and what it names: "a.Class", "a.Class::method", or "a.Class.field" and
+     * perhaps ";DESCRIPTOR". NULL if not known. */
     const char *bytecode, *detail;
 };
 
@@ -26,11 +27,17 @@ struct line_range {
     uint32_t offset, frame;
 };
 
+/* An instruction that checks for null by faulting, and where the code goes on if it does. */
+struct line_fault {
+    uint32_t offset, handler;
+};
+
 /* All zeros is an empty table. It does not own its strings. */
 struct line_table {
     VECTOR(struct line_method) methods;
     VECTOR(struct line_frame) frames;
     VECTOR(struct line_range) ranges;
+    VECTOR(struct line_fault) faults;
 };
 
 /* Offsets must not decrease. */

@@ -43,7 +43,10 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
     [RECORD_MARK] = FIELDS(F(mark.time), F(mark.name), F(mark.is_end), F(mark.operations)),
     [RECORD_ACTIVITY] = FIELDS(F(activity.kind), F(activity.pid), F(activity.end), F(activity.duration)),
     [RECORD_CODE_REMARKS] = FIELDS(F(code_remarks.code), F(code_remarks.remarks)),
-    [RECORD_RUNTIME_FACT] = FIELDS(F(runtime_fact.pid), F(runtime_fact.name), F(runtime_fact.value)),
+    [RECORD_RUNTIME_FACT] =
+        FIELDS(F(runtime_fact.pid), F(runtime_fact.name), F(runtime_fact.value), F(runtime_fact.text)),
+    [RECORD_CLASS_LAYOUT] =
+        FIELDS(F(class_layout.pid), F(class_layout.name), F(class_layout.super), F(class_layout.fields)),
 };
 
 void name_encode(struct buffer *out, const char *name)

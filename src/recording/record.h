@@ -40,6 +40,7 @@ enum record_type {
     RECORD_ACTIVITY,
     RECORD_CODE_REMARKS,
     RECORD_RUNTIME_FACT,
+    RECORD_CLASS_LAYOUT,
     RECORD_TYPE_COUNT,
 };
 
@@ -178,6 +179,13 @@ struct runtime_fact_record {
     uint64_t pid;
     const char *name;
     uint64_t value;
+    const char *text;
+};
+
+struct class_layout_record {
+    uint64_t pid;
+    const char *name, *super;
+    struct bytes fields; /* Each is an offset, a name and a descriptor. */
 };
 
 struct record {
@@ -204,6 +212,7 @@ struct record {
         struct mark_record mark;
         struct code_remarks_record code_remarks;
         struct runtime_fact_record runtime_fact;
+        struct class_layout_record class_layout;
     };
 };
 

@@ -1,0 +1,8 @@
+/* Tells the collector where a class's own instance fields lie. */
+#pragma once
+
+#include <jvmti.h>
+#include <stdbool.h>
+
+/* `super` may be NULL. False if the class is not yet prepared. */
+bool class_layout_send(jvmtiEnv *jvmti, jclass owner, jclass super);

@@ -1,0 +1,22 @@
+/* The loaded classes, by name: their constant pools, and where their fields lie. */
+#pragma once
+
+#include "jvm/constant_pool.h"
+
+/* These two may be called on any thread. They only remember classes, which is cheap. */
+void JNICALL classes_on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass prepared);
+void classes_note_loaded(jvmtiEnv *jvmti, JNIEnv *jni);
+
+/* The rest is not thread-safe. */
+
+/* That of the method's class, or NULL. Valid until classes_trim. */
+const struct constant_pool *classes_find_pool(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID method);
+
+/* Sends the layouts, and those of their superclasses, that have not been sent. The name is as Class.getName has it. */
+void classes_send_layout(jvmtiEnv *jvmti, JNIEnv *jni, const char *name, size_t length);
+
+/* The same for each class in a field's or a method's descriptor. */
+void classes_send_layouts_in(jvmtiEnv *jvmti, JNIEnv *jni, const char *descriptor);
+
+/* Frees the pools and what is known of unloaded classes; with `everything`, all. */
+void classes_trim(jvmtiEnv *jvmti, JNIEnv *jni, bool everything);
