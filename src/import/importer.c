@@ -9,6 +9,8 @@ enum { HEAD_SIZE = 256 << 10 };
 /* The first that recognises a file reads it, so the formats that are easiest to mistake come last. */
 static const struct importer *const importers[] = {
     &jitdump_importer,
+    &dtrace_samples_importer,
+    &dtrace_stacks_importer,
     &perf_map_importer,
 };
 

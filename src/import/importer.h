@@ -23,6 +23,7 @@ struct importer {
     struct error *(*read)(struct import *import, struct input *input);
 };
 
+extern const struct importer dtrace_samples_importer, dtrace_stacks_importer;
 extern const struct importer perf_data_importer, jitdump_importer, xctrace_importer, hotspot_log_importer,
     perf_script_importer, perf_map_importer;
 
