@@ -44,7 +44,11 @@ static inline void hotasm_mark_(const char *verb, const char *name, const unsign
         for (size_t i = 0; name[i] && i < HOTASM_NAME_LIMIT; i++)
             line[size++] = name[i] >= 1 && name[i] <= ' ' ? '_' : name[i];
         struct timespec now;
+#ifdef __APPLE__
+        clock_gettime((clockid_t)8, &now); /* CLOCK_UPTIME_RAW, whose name a strict POSIX build hides. */
+#else
         clock_gettime(CLOCK_MONOTONIC, &now);
+#endif
         long long time = now.tv_sec;
         size += (size_t)snprintf(line + size, sizeof line - size, " %lld", time * 1000000000 + now.tv_nsec);
         if (operations)

@@ -1,23 +1,78 @@
 # Installs what a ./dev command needs.
 # shellcheck shell=bash
 
+# install_as_root COMMAND...
+install_as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    else
+        command -v sudo >/dev/null || fail "as root, run: $*"
+        sudo "$@"
+    fi
+}
+
+has_with_apt() {
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+install_with_apt() {
+    install_as_root apt-get update -qq >&2
+    install_as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
+}
+
+has_with_brew() {
+    [[ -e $(brew --prefix)/opt/$1 ]]
+}
+
+install_with_brew() {
+    brew install -q "$@" >&2
+}
+
+has_with_pkg() {
+    pkg info -e "$1"
+}
+
+install_with_pkg() {
+    install_as_root pkg install -y "$@" >&2
+}
+
+# package_name MANAGER DEBIAN_NAME: nothing for a package that this system has built in, or has no use for.
+package_name() {
+    local row debian brew pkg
+    [[ $1 != apt ]] || echo "$2"
+    for row in "${OTHER_NAMES[@]}"; do
+        read -r debian brew pkg <<<"$row"
+        [[ $debian == "$2" ]] || continue
+        [[ $1 != brew ]] || echo "${brew#-}"
+        [[ $1 != pkg ]] || echo "${pkg#-}"
+    done
+}
+
+# need_packages DEBIAN_NAME...
 need_packages() {
-    if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
-        echo "dev: this is not Debian, so install its equivalents of these yourself: $*" >&2
+    local manager package name missing=()
+    case $(uname) in
+    Darwin) manager=brew ;;
+    FreeBSD) manager=pkg ;;
+    *) manager=apt ;;
+    esac
+    if ! command -v "$manager" >/dev/null; then
+        echo "dev: there is no $manager here, so install the equivalents of these Debian packages yourself: $*" >&2
         return
     fi
-    local package missing=() as_root=()
     for package in "$@"; do
-        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+        name=$(package_name "$manager" "$package")
+        [[ -z $name ]] || "has_with_$manager" "$name" || missing+=("$name")
     done
-    ((${#missing[@]})) || return 0
-    if ((EUID != 0)); then
-        command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
-        as_root=(sudo)
+    if ((${#missing[@]})); then
+        echo "dev: installing ${missing[*]}" >&2
+        "install_with_$manager" "${missing[@]}"
     fi
-    echo "dev: installing ${missing[*]}" >&2
-    "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+    # Homebrew links its JDK nowhere that the system looks.
+    if [[ $manager == brew && -z ${JAVA_HOME:-} ]] && has_with_brew openjdk; then
+        JAVA_HOME=$(brew --prefix)/opt/openjdk/libexec/openjdk.jdk/Contents/Home
+        export JAVA_HOME PATH=$JAVA_HOME/bin:$PATH
+    fi
 }
 
 # need_conda FOLDER PACKAGE...: the tests skip what could not be had, and say so.

@@ -14,3 +14,12 @@ LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 git)
 JMH_CORE=org.openjdk.jmh:jmh-core:1.37
 BENCHMARK_JARS=("$JMH_CORE" org.openjdk.jmh:jmh-generator-annprocess:1.37 net.sf.jopt-simple:jopt-simple:5.0.4
     org.apache.commons:commons-math3:3.6.1 org.jctools:jctools-core:4.0.5)
+
+# Debian's name, Homebrew's and FreeBSD's. Any other package is built in there, or is of use only on Linux.
+OTHER_NAMES=("cmake cmake cmake-core" "ninja-build ninja ninja" "default-jdk-headless openjdk openjdk21"
+    "maven maven maven" "libzydis-dev zydis zydis" "libdw-dev - elfutils" "libzstd-dev zstd zstd"
+    "libexpat1-dev - expat" "libminizip-dev minizip minizip" "libllvm19 llvm llvm19" "libcmocka-dev cmocka cmocka")
+
+ZIG=ziglang==0.15.2
+ARM_PACKAGES=(libc6-dev libzydis-dev libzycore-dev libdw-dev libelf-dev libzstd-dev zlib1g-dev liblzma-dev libiberty-dev
+    libexpat1-dev libminizip-dev libbpf-dev libcmocka-dev libllvm19 openjdk-17-jre-headless)

@@ -1,15 +1,22 @@
 find_library(LIBRARY_cmocka cmocka REQUIRED)
+find_path(INCLUDE_cmocka cmocka.h REQUIRED)
 set(HOTASM_PYTHON python3 CACHE STRING "A Python that has pytest")
 
-file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+hotasm_sources(unit_tests unit/*_test.c)
 add_library(unit_support STATIC unit/support.c)
 target_link_libraries(unit_support PUBLIC hotasm_core ${LIBRARY_cmocka})
+target_include_directories(unit_support SYSTEM PUBLIC ${INCLUDE_cmocka})
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE unit_support)
   add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+# The rest needs Linux's tools, and a hotasm that runs here.
+if(NOT HOTASM_SYSTEM STREQUAL linux OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
 
 # Compiled here as well, so that the warnings and clang-tidy see them.
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*_fuzz.c)

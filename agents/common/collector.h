@@ -1,6 +1,8 @@
 /* What every agent needs to deal with the collector. All of it may be called in a signal handler. */
 #pragma once
 
+#include "common/platform.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
@@ -15,7 +17,7 @@
 static inline uint64_t collector_clock(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(HOTASM_CLOCK, &now);
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
@@ -34,11 +36,4 @@ static inline bool collector_is_at(const char *folder)
 static inline void collector_lock(int fd)
 {
     fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
-}
-
-/* The inode number of our own pid namespace, or 0. */
-static inline uint64_t collector_pid_namespace(void)
-{
-    struct stat status;
-    return stat("/proc/self/ns/pid", &status) ? 0 : status.st_ino;
 }

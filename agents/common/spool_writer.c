@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -109,11 +108,11 @@ static bool create(const char *folder)
 
 bool spool_open(const char *folder, const char *runtime)
 {
+    platform_load_sampler();
     pthread_mutex_lock(&spool.lock);
     bool created = folder && create(folder);
     if (created) {
-
-        struct spool_hello hello = {SPOOL_VERSION, (uint64_t)spool.pid, collector_pid_namespace()};
+        struct spool_hello hello = {SPOOL_VERSION, (uint64_t)spool.pid, platform_pid_namespace()};
         struct scratch body = {0};
         scratch_add(&body, &hello, sizeof hello);
         scratch_add_string(&body, runtime);
@@ -173,7 +172,7 @@ void spool_send_activity(enum spool_activity_kind kind, uint64_t duration)
 void spool_send_thread_name(const char *name)
 {
     struct scratch body = {0};
-    scratch_add(&body, &(struct spool_thread_name){(uint64_t)syscall(SYS_gettid)}, sizeof(struct spool_thread_name));
+    scratch_add(&body, &(struct spool_thread_name){platform_thread_id()}, sizeof(struct spool_thread_name));
     scratch_add_string(&body, name);
     spool_send(SPOOL_THREAD_NAME, spool_now(), &body);
 }

@@ -4,8 +4,6 @@
 #include "common/table.h"
 
 #include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table system_ids; /* By pthread_t, which is how Mono names a thread. */
@@ -14,7 +12,7 @@ static void on_started(MonoProfiler *profiler, uintptr_t thread)
 {
     pthread_mutex_lock(&lock);
     if (thread == (uintptr_t)pthread_self())
-        table_set(&system_ids, thread, (uintptr_t)syscall(SYS_gettid));
+        table_set(&system_ids, thread, platform_thread_id());
     pthread_mutex_unlock(&lock);
 }
 

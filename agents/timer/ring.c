@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -25,15 +26,18 @@ static struct {
     char folder[FOLDER_LIMIT], path[FOLDER_LIMIT + NAME_DIGITS + sizeof TIMER_SUFFIX + 1];
 } ring = {UNWANTED, .lock_fd = -1};
 
-bool ring_configure(const char *folder, uint64_t collector_namespace, uint64_t started)
+uint64_t ring_configure(const char *settings, bool is_attach)
 {
-    if (strlen(folder) >= sizeof ring.folder)
-        return false;
+    char *at;
+    uint64_t interval = strtoull(settings, &at, 10), collector_namespace = *at == ',' ? strtoull(at + 1, &at, 10) : 0;
+    const char *folder = at + 1;
+    if (!interval || *at != ',' || strlen(folder) >= sizeof ring.folder)
+        return 0;
     memcpy(ring.folder, folder, strlen(folder) + 1);
     ring.collector_namespace = collector_namespace;
-    ring.started = started;
+    ring.started = is_attach ? 0 : collector_clock();
     ring.state = NOT_MADE;
-    return true;
+    return interval;
 }
 
 void ring_close(void)
@@ -67,6 +71,13 @@ static int create_file(void)
     return open(ring.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
+/* By writing, since macOS has no posix_fallocate. */
+static bool reserve_space(int fd)
+{
+    static char zeros[sizeof(struct timer_file)];
+    return write(fd, zeros, sizeof zeros) == sizeof zeros;
+}
+
 static bool make_file(void)
 {
     /* Past the size limit the program would get SIGXFSZ, and on a full disk, a page without space is SIGBUS. */
@@ -76,10 +87,9 @@ static bool make_file(void)
     int fd = create_file();
     if (fd < 0)
         return false;
-    void *memory = posix_fallocate(fd, 0, sizeof *ring.file)
-                       ? MAP_FAILED
-                       : mmap(NULL, sizeof *ring.file, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    uint64_t namespace = collector_pid_namespace();
+    void *memory =
+        !reserve_space(fd) ? MAP_FAILED : mmap(NULL, sizeof *ring.file, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    uint64_t namespace = platform_pid_namespace();
     struct stat status;
     /* The program should not find a descriptor of ours, unless the collector needs the lock to learn our pid. */
     if (memory != MAP_FAILED && namespace != ring.collector_namespace && fstat(fd, &status) == 0) {

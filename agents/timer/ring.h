@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* `started` is 0 on an attach. No file is made until there is something to write. */
-bool ring_configure(const char *folder, uint64_t collector_namespace, uint64_t started);
+/* Takes TIMER_VARIABLE's value, and gives its interval, or 0 if it is not well-formed. No file is made yet. */
+uint64_t ring_configure(const char *settings, bool is_attach);
 
 /* In the child of a fork, which must not write to its parent's file. */
 void ring_restart_in_child(void);

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -34,7 +33,11 @@ int real_sigaction(int number, const struct sigaction *action, struct sigaction 
 
 static uint64_t program_counter(const ucontext_t *context)
 {
+#ifdef __aarch64__
+    return context->uc_mcontext.pc;
+#else
     return (uint64_t)context->uc_mcontext.gregs[REG_RIP];
+#endif
 }
 
 static void take_sample(const siginfo_t *info, const ucontext_t *context)
@@ -42,7 +45,7 @@ static void take_sample(const siginfo_t *info, const ucontext_t *context)
     /* The kernel looks at CPU timers once a tick, so one signal stands for all the periods that have passed. */
     struct timer_slot slot = {.time = collector_clock(),
                               .type = TIMER_SAMPLE,
-                              .tid = (uint32_t)syscall(SYS_gettid),
+                              .tid = platform_thread_id(),
                               .sample = {program_counter(context), interval * (1 + (uint64_t)info->si_overrun)}};
     if (ring_is_ready()) {
         prctl(PR_GET_NAME, slot.sample.thread_name);
@@ -70,11 +73,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 
 bool sampling_start(const char *settings, bool is_attach)
 {
-    char *at;
-    interval = strtoull(settings, &at, 10);
-    uint64_t collector_namespace = *at == ',' ? strtoull(at + 1, &at, 10) : 0;
-    if (!interval || *at != ',' || real_sigaction(SAMPLING_SIGNAL, NULL, &hidden_action) ||
-        !ring_configure(at + 1, collector_namespace, is_attach ? 0 : collector_clock()))
+    interval = ring_configure(settings, is_attach);
+    if (!interval || real_sigaction(SAMPLING_SIGNAL, NULL, &hidden_action))
         return false;
     if (hidden_action.sa_handler != SIG_DFL && hidden_action.sa_handler != SIG_IGN) {
         ring_note_trouble(TIMER_SIGNAL_TAKEN);

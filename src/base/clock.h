@@ -1,7 +1,8 @@
-/* All times are nanoseconds on CLOCK_MONOTONIC. */
+/* All times are nanoseconds on HOTASM_CLOCK, which is the JVM's: CLOCK_MONOTONIC, or on macOS CLOCK_UPTIME_RAW. */
 #pragma once
 
 #include <stdint.h>
+#include <sys/time.h>
 #include <time.h>
 
 #define MICROSECOND UINT64_C(1000)
@@ -12,8 +13,13 @@
 static inline uint64_t clock_now(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(HOTASM_CLOCK, &now);
     return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t time_from_timeval(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
 }
 
 static inline double time_in_seconds(uint64_t time)

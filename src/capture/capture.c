@@ -106,6 +106,9 @@ static void take_if_covering(void *context, const struct mapping_event *mapping)
 static const struct mapped_module *native_mapping_for(struct capture *capture, struct process *process,
                                                       const struct sample *sample)
 {
+    if (!range_map_at(&process->mappings, sample->address))
+        system_visit_shared_code(sample->pid, sample->time - 1, sample->address, take_if_covering,
+                                 &(struct search){capture, sample->address});
     if (!range_map_at(&process->mappings, sample->address) && sample->time > process->searched_at + SEARCH_INTERVAL) {
         system_visit_mappings(sample->pid, sample->time - 1, take_if_covering,
                               &(struct search){capture, sample->address});

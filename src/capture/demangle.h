@@ -3,6 +3,8 @@
 
 #include "base/arena.h"
 
+#include <stdbool.h>
+
 struct method_name {
     const char *name;      /* "std::vector<int>::push_back" */
     const char *signature; /* "(int const&)", or NULL. */
@@ -10,3 +12,6 @@ struct method_name {
 
 /* A symbol that is not mangled is its own name. The results are interned. */
 struct method_name demangle(struct arena *arena, const char *symbol);
+
+/* By the platform's demangler, and never with a return type. NULL if it is no mangled name. */
+char *demangle_symbol(const char *symbol, bool with_parameters);

@@ -1,4 +1,4 @@
-/* What capture needs from the operating system. Each platform has one file. */
+/* What capture needs from the operating system. What is not in system.c is in each platform's files. */
 #pragma once
 
 #include "base/error.h"
@@ -21,3 +21,6 @@ NEVER_NULL char *system_process_root(uint32_t pid);
 
 bool system_read_memory(uint32_t pid, uint64_t address, void *bytes, size_t size);
 bool system_process_exists(uint32_t pid);
+
+/* Visits the library that holds `address`, if that is one which system_visit_mappings leaves out: macOS's own. */
+void system_visit_shared_code(uint32_t pid, uint64_t time, uint64_t address, mapping_visitor *visit, void *context);

@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
 #include <sys/uio.h>
@@ -127,6 +126,10 @@ void system_visit_mappings(uint32_t pid, uint64_t time, mapping_visitor *visit, 
             visit(context, &mapping);
 }
 
+void system_visit_shared_code(uint32_t pid, uint64_t time, uint64_t address, mapping_visitor *visit, void *context)
+{
+}
+
 char *system_process_root(uint32_t pid)
 {
     return string_format("/proc/%u/root", pid);
@@ -136,9 +139,4 @@ bool system_read_memory(uint32_t pid, uint64_t address, void *bytes, size_t size
 {
     struct iovec here = {bytes, size}, there = {(void *)(uintptr_t)address, size};
     return process_vm_readv((pid_t)pid, &here, 1, &there, 1, 0) == (ssize_t)size;
-}
-
-bool system_process_exists(uint32_t pid)
-{
-    return pid > 0 && pid <= INT32_MAX && (kill((pid_t)pid, 0) == 0 || errno != ESRCH);
 }

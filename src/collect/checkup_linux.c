@@ -4,11 +4,8 @@
 #include "base/text.h"
 #include "capture/kallsyms.h"
 #include "capture/kernel.h"
-#include "collect/host.h"
 #include "collect/perf_open.h"
 #include "collect/vendor_events.h"
-#include "isa/isa.h"
-#include "isa/llvm.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,21 +17,6 @@
 #include <unistd.h>
 
 #define PARANOID "/proc/sys/kernel/perf_event_paranoid"
-
-struct checkup {
-    struct arena *arena;
-    finding_list *findings;
-};
-
-static void found(struct checkup *checkup, const char *name, const char *detail)
-{
-    vector_push(checkup->findings, {name, arena_intern(checkup->arena, detail), true});
-}
-
-static void lacking(struct checkup *checkup, const char *name, const char *detail, const char *fix)
-{
-    vector_push(checkup->findings, {name, arena_intern(checkup->arena, detail), false, fix});
-}
 
 static bool has_capability(int number)
 {
@@ -59,52 +41,45 @@ static void check_perf(struct checkup *checkup)
     bool is_paranoid = user == EACCES && file_number(PARANOID, 2) > 2;
     const char *allow = is_paranoid ? "sudo sysctl kernel.perf_event_paranoid=2" : "docker run --cap-add PERFMON ...";
     if (user)
-        lacking(checkup, "perf-sampler",
-                arena_format(checkup->arena, "perf_event_open is refused (%s), %s", strerror(user),
-                             is_paranoid ? "by kernel.perf_event_paranoid" : "as by a container's seccomp filter"),
-                allow);
+        checkup_lacking(
+            checkup, "perf-sampler",
+            arena_format(checkup->arena, "perf_event_open is refused (%s), %s", strerror(user),
+                         is_paranoid ? "by kernel.perf_event_paranoid" : "as by a container's seccomp filter"),
+            allow);
     else
-        found(checkup, "perf-sampler",
-              arena_format(
-                  checkup->arena, "up to %s Hz",
-                  text_count((uint64_t)file_number("/proc/sys/kernel/perf_event_max_sample_rate", 100000)).text));
+        checkup_found(
+            checkup, "perf-sampler",
+            arena_format(
+                checkup->arena, "up to %s Hz",
+                text_count((uint64_t)file_number("/proc/sys/kernel/perf_event_max_sample_rate", 100000)).text));
 
     if (user)
-        lacking(checkup, "hardware-counters", "they need perf events", allow);
+        checkup_lacking(checkup, "hardware-counters", "they need perf events", allow);
     else if (try_event(PERF_TYPE_HARDWARE, (struct event_modifiers){.user = true}))
-        lacking(checkup, "hardware-counters",
-                "this machine has none, so cpu-clock is sampled; a VM needs its host to pass the PMU through",
-                "qemu-system-x86_64 -enable-kvm -cpu host,pmu=on ...");
+        checkup_lacking(checkup, "hardware-counters",
+                        "this machine has none, so cpu-clock is sampled; a VM needs its host to pass the PMU through",
+                        "qemu-system-x86_64 -enable-kvm -cpu host,pmu=on ...");
     else
-        found(checkup, "hardware-counters", "cycles can be sampled; \"hotasm stat --list\" shows the rest");
+        checkup_found(checkup, "hardware-counters", "cycles can be sampled; \"hotasm stat --list\" shows the rest");
 
     if (user)
-        lacking(checkup, "kernel-samples", "they need perf events", allow);
+        checkup_lacking(checkup, "kernel-samples", "they need perf events", allow);
     else if (try_event(PERF_TYPE_SOFTWARE, (struct event_modifiers){.kernel = true}))
-        lacking(checkup, "kernel-samples", "this user may not sample the kernel; root may",
-                "sudo sysctl kernel.perf_event_paranoid=1");
+        checkup_lacking(checkup, "kernel-samples", "this user may not sample the kernel; root may",
+                        "sudo sysctl kernel.perf_event_paranoid=1");
     else
-        found(checkup, "kernel-samples", "time in the kernel is sampled");
-}
-
-static void check_file(struct checkup *checkup, const char *name, const char *folder, const char *file, const char *fix)
-{
-    AUTO_FREE char *path = host_installed_path(folder, file);
-    if (access(path, R_OK) == 0)
-        found(checkup, name, path);
-    else
-        lacking(checkup, name, arena_format(checkup->arena, "%s is missing", path), fix);
+        checkup_found(checkup, "kernel-samples", "time in the kernel is sampled");
 }
 
 static void check_timer(struct checkup *checkup)
 {
     timer_t timer;
     if (timer_create(CLOCK_THREAD_CPUTIME_ID, &(struct sigevent){.sigev_notify = SIGEV_NONE}, &timer)) {
-        lacking(checkup, "timer-sampler", "CPU-time timers cannot be created", "ulimit -i 10000");
+        checkup_lacking(checkup, "timer-sampler", "CPU-time timers cannot be created", "ulimit -i 10000");
         return;
     }
     timer_delete(timer);
-    check_file(checkup, "timer-sampler", "lib/hotasm", "libhotasm-timer.so", "./dev build");
+    checkup_file(checkup, "timer-sampler", "lib/hotasm", "libhotasm-timer.so", "./dev build");
 }
 
 static void check_kernel(struct checkup *checkup)
@@ -113,100 +88,73 @@ static void check_kernel(struct checkup *checkup)
     kallsyms_open(&kallsyms, "/proc/kallsyms");
     kallsyms_find(&kallsyms, UINT64_MAX);
     if (kallsyms.symbols.count)
-        found(checkup, "kernel-symbols", "from /proc/kallsyms");
+        checkup_found(checkup, "kernel-symbols", "from /proc/kallsyms");
     else
-        lacking(checkup, "kernel-symbols", "/proc/kallsyms hides its addresses from this user",
-                "sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1");
+        checkup_lacking(checkup, "kernel-symbols", "/proc/kallsyms hides its addresses from this user",
+                        "sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1");
 
     struct utsname system = {0};
     uname(&system);
     AUTO_FREE char *image = kernel_image_path("");
     AUTO_CLOSE int core = file_open_regular("/proc/kcore");
     if (core >= 0 || image)
-        found(checkup, "kernel-bytes", arena_format(checkup->arena, "from %s", core >= 0 ? "/proc/kcore" : image));
+        checkup_found(checkup, "kernel-bytes",
+                      arena_format(checkup->arena, "from %s", core >= 0 ? "/proc/kcore" : image));
     else
-        lacking(checkup, "kernel-bytes",
-                access("/proc/kcore", F_OK) == 0
-                    ? "only root may read /proc/kcore, and there is no vmlinux of this build"
-                    : "there is neither /proc/kcore nor a vmlinux of this build",
-                arena_format(checkup->arena, "sudo apt-get install linux-image-%s-dbg", system.release));
+        checkup_lacking(checkup, "kernel-bytes",
+                        access("/proc/kcore", F_OK) == 0
+                            ? "only root may read /proc/kcore, and there is no vmlinux of this build"
+                            : "there is neither /proc/kcore nor a vmlinux of this build",
+                        arena_format(checkup->arena, "sudo apt-get install linux-image-%s-dbg", system.release));
 }
 
 static void check_probes(struct checkup *checkup)
 {
     if (access("/sys/bus/event_source/devices/uprobe", F_OK))
-        lacking(checkup, "probes", "this kernel was built without CONFIG_UPROBE_EVENTS",
-                "sudo apt-get install linux-image-amd64");
+        checkup_lacking(checkup, "probes", "this kernel was built without CONFIG_UPROBE_EVENTS",
+                        "sudo apt-get install linux-image-amd64");
     else if (!has_capability(CAP_SYS_ADMIN))
-        lacking(checkup, "probes", "USDT probes need root, or CAP_SYS_ADMIN in a container",
-                geteuid() ? "sudo hotasm trace ..." : "docker run --cap-add SYS_ADMIN ...");
+        checkup_lacking(checkup, "probes", "USDT probes need root, or CAP_SYS_ADMIN in a container",
+                        geteuid() ? "sudo hotasm trace ..." : "docker run --cap-add SYS_ADMIN ...");
     else if (try_event(PERF_TYPE_SOFTWARE, (struct event_modifiers){.user = true}) ||
              (syscall(SYS_bpf, -1, NULL, 0) < 0 && (errno == EPERM || errno == ENOSYS)))
-        lacking(checkup, "probes", "bpf or perf_event_open is refused",
-                "docker run --security-opt seccomp=unconfined ...");
+        checkup_lacking(checkup, "probes", "bpf or perf_event_open is refused",
+                        "docker run --security-opt seccomp=unconfined ...");
     else
-        found(checkup, "probes", "uprobes and BPF are available");
+        checkup_found(checkup, "probes", "uprobes and BPF are available");
 }
 
 static void check_access(struct checkup *checkup)
 {
-    const char *folder = getenv("TMPDIR");
-    if ((folder && access(folder, W_OK | X_OK) == 0) || access(folder = "/tmp", W_OK | X_OK) == 0)
-        found(checkup, "temporary-folder", folder);
-    else
-        lacking(checkup, "temporary-folder", "agents need a folder to write to", "export TMPDIR=$HOME");
     if (file_number("/proc/sys/kernel/yama/ptrace_scope", 0) > 0 && !has_capability(CAP_SYS_PTRACE))
-        lacking(checkup, "attach",
-                "-p works, but may not read the process's memory, so calls in JIT code may show stale targets",
-                "sudo sysctl kernel.yama.ptrace_scope=0");
+        checkup_lacking(checkup, "attach",
+                        "-p works, but may not read the process's memory, so calls in JIT code may show stale targets",
+                        "sudo sysctl kernel.yama.ptrace_scope=0");
     else
-        found(checkup, "attach", has_capability(CAP_SYS_PTRACE) ? "to any process" : "to this user's processes");
+        checkup_found(checkup, "attach",
+                      has_capability(CAP_SYS_PTRACE) ? "to any process" : "to this user's processes");
 }
 
-static void check_runtimes(struct checkup *checkup)
+static void check_vendor_events(struct checkup *checkup)
 {
-    static const struct {
-        const char *program, *fix;
-    } runtimes[] = {{"java", "sudo apt-get install default-jre-headless"},
-                    {"mono", "sudo apt-get install mono-runtime"},
-                    {"node", "sudo apt-get install nodejs"},
-                    {"dotnet", "micromamba install -c conda-forge dotnet-sdk"}};
-    check_file(checkup, "jvm-agent", "lib/hotasm", "libhotasm-jvm.so", "./dev build");
-    check_file(checkup, "jmh-plug-in", "share/hotasm", "hotasm-jmh.jar", "./dev build");
-    check_file(checkup, "mono-module", "lib/hotasm", "libmono-profiler-hotasm.so", "./dev build");
-    for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
-        AUTO_FREE char *path = path_find_program(runtimes[i].program);
-        if (path)
-            found(checkup, runtimes[i].program, path);
-        else
-            lacking(checkup, runtimes[i].program, "not on PATH; it is needed only to run its own programs",
-                    runtimes[i].fix);
-    }
-}
-
-static void check_libraries(struct checkup *checkup)
-{
-    const struct isa *host = isa_find(isa_host_name());
-    if (!host)
-        lacking(checkup, "decoder", arena_format(checkup->arena, "hotasm cannot decode %s", isa_host_name()), NULL);
-    else if (host == isa_find("x86_64"))
-        found(checkup, "decoder", "x86_64, by Zydis");
-    if (llvm_library())
-        found(checkup, "llvm", arena_format(checkup->arena, "AArch64 and APX are decoded by %s", llvm_library()));
-    else
-        lacking(checkup, "llvm", "AArch64 and APX instructions are shown as bare numbers", llvm_advice());
     struct event_encoding unused;
     if (vendor_event_find("-", &unused) == VENDOR_NO_LIBRARY)
-        lacking(checkup, "vendor-events", "the event names in processor manuals need libpfm4",
-                "sudo apt-get install libpfm4");
+        checkup_lacking(checkup, "vendor-events", "the event names in processor manuals need libpfm4",
+                        "sudo apt-get install libpfm4");
     else
-        found(checkup, "vendor-events", "by libpfm4");
+        checkup_found(checkup, "vendor-events", "by libpfm4");
 }
 
-void checkup_run(struct arena *arena, finding_list *findings)
+void checkup_system(struct checkup *checkup)
 {
-    static void (*const checks[])(struct checkup *) = {check_perf,   check_timer,    check_kernel,   check_probes,
-                                                       check_access, check_runtimes, check_libraries};
+    static void (*const checks[])(struct checkup *) = {check_perf,   check_timer,  check_kernel,
+                                                       check_probes, check_access, check_vendor_events};
     for (size_t i = 0; i < COUNT_OF(checks); i++)
-        checks[i](&(struct checkup){arena, findings});
+        checks[i](checkup);
+}
+
+const char *checkup_how_to_install(struct checkup *checkup, struct package package)
+{
+    return package.debian ? arena_format(checkup->arena, "sudo apt-get install %s", package.debian)
+                          : arena_format(checkup->arena, "micromamba install -c conda-forge %s", package.conda);
 }

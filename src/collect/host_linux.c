@@ -1,7 +1,6 @@
 #include "collect/host.h"
 
 #include "base/file.h"
-#include "isa/isa.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -10,15 +9,11 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-char *host_installed_path(const char *folder, const char *name)
+char *host_program_path(void)
 {
-    AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
-    AUTO_FREE char *bin = path_folder(program ? program : "/usr/bin/hotasm");
-    AUTO_FREE char *prefix = path_folder(bin);
-    return string_format("%s/%s/%s", strcmp(prefix, "/") == 0 ? "" : prefix, folder, name);
+    return realpath("/proc/self/exe", NULL);
 }
 
 bool host_may_execute_in(int folder_fd)
@@ -59,26 +54,17 @@ void host_ask_for_quick_wakeups(void)
         syscall(SYS_sched_setattr, 0, &wish, 0);
 }
 
-static void describe_processor(struct writer *writer)
+char *host_processor(void)
 {
     /* Only the first processor's part: the kernel is slow to print them all. */
     AUTO_CLOSE int fd = file_open_regular("/proc/cpuinfo");
     AUTO(buffer_free) struct buffer text = {0};
     file_read_some(fd, 512, &text);
-    char *field = strstr(buffer_text(&text), "model name"), *value = field ? strstr(field, ": ") : NULL;
-    if (value) {
-        value[strcspn(value, "\n")] = 0;
-        writer_add_property(writer, "processor", value + 2);
-    }
+    const char *field = strstr(buffer_text(&text), "model name"), *value = field ? strstr(field, ": ") : NULL;
+    return value ? string_format("%.*s", (int)strcspn(value + 2, "\n"), value + 2) : NULL;
 }
 
-void host_describe(struct writer *writer)
+bool host_signal_is_from_process(const siginfo_t *info)
 {
-    writer_add_property(writer, "architecture", isa_host_name());
-    struct utsname names;
-    if (uname(&names) == 0) {
-        AUTO_FREE char *system = string_format("%s %s", names.sysname, names.release);
-        writer_add_property(writer, "system", system);
-    }
-    describe_processor(writer);
+    return info->si_code == SI_USER || info->si_code == SI_QUEUE;
 }

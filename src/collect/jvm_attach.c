@@ -36,7 +36,7 @@ static char *loaded_library(pid_t pid, const char *name)
 
 bool jvm_is_running_in(pid_t pid)
 {
-    AUTO_FREE char *hotspot = loaded_library(pid, "libjvm.so");
+    AUTO_FREE char *hotspot = loaded_library(pid, "libjvm" HOTASM_LIBRARY_SUFFIX);
     return hotspot;
 }
 

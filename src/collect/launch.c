@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, SIGNAL_BASE = 128 };
+enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, SIGNAL_BASE = 128, MACOS_FILE_LIMIT = 10240 };
 
 void launch_plan_init(struct launch_plan *plan, char *const *command)
 {
@@ -30,6 +30,12 @@ void launch_plan_insert_argument(struct launch_plan *plan, size_t position, cons
 void launch_plan_set(struct launch_plan *plan, const char *name, const char *value)
 {
     vector_push(&plan->settings, arena_format(&plan->arena, "%s=%s", name, value));
+}
+
+void launch_plan_prepend(struct launch_plan *plan, const char *name, const char *before)
+{
+    const char *own = getenv(name);
+    launch_plan_set(plan, name, own && *own ? arena_format(&plan->arena, "%s:%s", before, own) : before);
 }
 
 void launch_plan_free(struct launch_plan *plan)
@@ -67,8 +73,9 @@ void launch_raise_file_limit(void)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
+        /* macOS calls its hard limit infinite, and may refuse that. */
+        if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}))
+            setrlimit(RLIMIT_NOFILE, &(struct rlimit){MAX(limit.rlim_cur, MACOS_FILE_LIMIT), limit.rlim_max});
     }
 }
 

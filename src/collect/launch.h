@@ -20,6 +20,8 @@ struct launch_plan {
 void launch_plan_init(struct launch_plan *plan, char *const *command);
 void launch_plan_insert_argument(struct launch_plan *plan, size_t position, const char *argument);
 void launch_plan_set(struct launch_plan *plan, const char *name, const char *value);
+/* `before` and a colon go before the user's own value. */
+void launch_plan_prepend(struct launch_plan *plan, const char *name, const char *before);
 void launch_plan_free(struct launch_plan *plan);
 
 /* The command as a shell would need it. */

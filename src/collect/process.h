@@ -1,6 +1,7 @@
-/* What the system tells about another process. Each platform has one file. */
+/* What the system tells about another process. What is not in process.c is in each platform's files. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/vector.h"
 
@@ -27,6 +28,9 @@ bool process_read_status(pid_t pid, struct process_status *status);
 /* Replaces the list's contents. In order of id. */
 void process_list_threads(pid_t pid, thread_list *threads);
 
+/* In any order. */
+void process_add_threads(pid_t pid, thread_list *threads);
+
 /* NULL if the thread has gone. */
 char *process_thread_name(pid_t pid, pid_t tid);
 
@@ -45,11 +49,22 @@ int process_open_temporary_folder(pid_t pid);
 /* Whether a path leads to the same file for it as for us. */
 bool process_sees_file(pid_t pid, const char *path);
 
+enum process_words { PROCESS_ARGUMENTS, PROCESS_ENVIRONMENT };
+
+/* Appends them, each with its NUL. */
+bool process_read_words(pid_t pid, enum process_words which, struct buffer *words);
+
+/* NULL if it has ended. */
+char *process_working_folder(pid_t pid);
+
 /* Its command line, as a shell would need it. */
 NEVER_NULL char *process_command(pid_t pid);
 
 /* Fails unless it is a running process whose memory map this user may read. */
 struct error *process_check(pid_t pid, struct process_status *status);
+
+/* The second half of that. */
+struct error *process_check_access(pid_t pid, const struct process_status *status);
 
 /* What a process's CLOCK_MONOTONIC is ahead of the machine's. 0 is ourselves. */
 int64_t process_clock_offset(pid_t pid);

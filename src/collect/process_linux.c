@@ -2,15 +2,15 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { START_TIME_FIELD = 22, COMMAND_LIMIT = 64 << 10 };
+enum { START_TIME_FIELD = 22, WORDS_SIZE_LIMIT = 4 << 20 };
 
 /* The number at `index` on a line of /proc/PID/status; a negative index is the last. */
 static uint64_t field_of(const char *status, const char *key, int index, int base)
@@ -47,23 +47,15 @@ bool process_read_status(pid_t pid, struct process_status *status)
     return true;
 }
 
-static int by_id(const void *left, const void *right)
-{
-    ORDER_BY(*(const pid_t *)left, *(const pid_t *)right);
-    return 0;
-}
-
-void process_list_threads(pid_t pid, thread_list *threads)
+void process_add_threads(pid_t pid, thread_list *threads)
 {
     AUTO_FREE char *path = string_format("/proc/%d/task", pid);
     DIR *folder = opendir(path);
-    threads->count = 0;
     for (const struct dirent *entry; folder && (entry = readdir(folder));)
         if (*entry->d_name != '.')
             vector_push(threads, (pid_t)strtol(entry->d_name, NULL, 10));
     if (folder)
         closedir(folder);
-    vector_sort(threads, by_id);
 }
 
 char *process_thread_name(pid_t pid, pid_t tid)
@@ -116,27 +108,22 @@ int process_open_temporary_folder(pid_t pid)
     return fd < 0 && process_sees_file(pid, "/") ? open("/tmp", O_RDONLY | O_DIRECTORY | O_CLOEXEC) : fd;
 }
 
-char *process_command(pid_t pid)
+bool process_read_words(pid_t pid, enum process_words which, struct buffer *words)
 {
-    AUTO_FREE char *path = string_format("/proc/%d/cmdline", pid);
+    AUTO_FREE char *path = string_format("/proc/%d/%s", pid, which == PROCESS_ARGUMENTS ? "cmdline" : "environ");
     AUTO_CLOSE int fd = file_open_regular(path);
-    AUTO(buffer_free) struct buffer words = {0};
-    file_read_some(fd, COMMAND_LIMIT, &words);
-    struct buffer line = {0};
-    const char *first = buffer_text(&words);
-    for (const char *word = first; word < first + words.size; word += strlen(word) + 1) {
-        buffer_print(&line, line.size ? " " : "");
-        text_add_shell_word(&line, word);
-    }
-    return buffer_text(&line);
+    return fd >= 0 && file_read_some(fd, WORDS_SIZE_LIMIT, words) == 0;
 }
 
-struct error *process_check(pid_t pid, struct process_status *status)
+char *process_working_folder(pid_t pid)
 {
-    if (!process_read_status(pid, status) || status->has_ended)
-        return error_new("there is no process %d; give its id as ps shows it here, outside any container", pid);
-    if (status->pid != pid)
-        return error_new("%d is a thread of process %d; use -p %d", pid, status->pid, status->pid);
+    AUTO_FREE char *link = string_format("/proc/%d/cwd", pid);
+    char target[PATH_MAX] = "";
+    return readlink(link, target, sizeof target - 1) > 0 ? string_copy(target) : NULL;
+}
+
+struct error *process_check_access(pid_t pid, const struct process_status *status)
+{
     AUTO_FREE char *path = string_format("/proc/%d/maps", pid);
     AUTO_CLOSE int fd = file_open_regular(path);
     if (fd >= 0)

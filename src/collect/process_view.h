@@ -1,6 +1,6 @@
 /*
  * A profiled process's files, as it sees them. It may be another user's and hostile, so no symbolic link is followed,
- * and only regular files that its user owns are read or deleted. Each platform has one file.
+ * and only regular files that its user owns are read or deleted.
  */
 #pragma once
 

@@ -7,7 +7,7 @@
 /* A single-file app has no libcoreclr, but keeps its code in the same place. */
 static bool is_dotnet(const char *name)
 {
-    return text_equal(name, "libcoreclr.so") || text_starts_with(name, "memfd:doublemapper");
+    return text_equal(name, "libcoreclr" HOTASM_LIBRARY_SUFFIX) || text_starts_with(name, "memfd:doublemapper");
 }
 
 static bool wrote_dump(const char *folder, bool is_from_v8)

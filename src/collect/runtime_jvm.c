@@ -8,7 +8,7 @@
 struct error *jvm_prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
     AUTO_FREE char *agent = NULL;
-    TRY(workspace_offer_agent(workspace, "libhotasm-jvm.so", &agent));
+    TRY(workspace_offer_agent(workspace, "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX, &agent));
     const char *option = arena_format(&plan->arena, "-agentpath:%s=%s", agent, workspace->inbox);
     const char *users_own = getenv("JAVA_TOOL_OPTIONS");
     const char *options = users_own && *users_own ? arena_format(&plan->arena, "%s %s", users_own, option) : option;

@@ -4,13 +4,11 @@
 
 #include <errno.h>
 
-static const struct sampler_type *const types[] = {&perf_sampler, &timer_sampler, &dtrace_sampler};
-
 static struct error *try_type(const struct sampler_type *type, const struct sampler_request *request,
                               struct sampler **sampler)
 {
     struct target *target = request->target;
-    if (request->sampling->with_stacks && type != &perf_sampler)
+    if (request->sampling->with_stacks && !text_equal(type->name, "perf"))
         return error_new("the %s sampler takes no call stacks; leave out -g, or use perf events", type->name);
     if (target->is_attached)
         return type->open(request, sampler);
@@ -27,13 +25,12 @@ struct error *sampler_open(const struct sampler_request *request, struct sampler
 {
     const char *wanted = request->sampling->sampler;
     AUTO_POINTER(error_free) struct error *refusal = NULL;
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        /* DTrace needs root, so it runs only when it is asked for. */
-        if (text_equal(wanted, "auto") ? types[i] == &dtrace_sampler : !text_equal(wanted, types[i]->name))
+    for (const struct sampler_choice *choice = sampler_choices; choice->type; choice++) {
+        if (text_equal(wanted, "auto") ? !choice->is_automatic : !text_equal(wanted, choice->type->name))
             continue;
-        AUTO_POINTER(error_free) struct error *failure = try_type(types[i], request, sampler);
+        AUTO_POINTER(error_free) struct error *failure = try_type(choice->type, request, sampler);
         if (!failure) {
-            writer_add_property(request->sink->writer, "sampler", types[i]->name);
+            writer_add_property(request->sink->writer, "sampler", choice->type->name);
             if (refusal)
                 writer_add_property(request->sink->writer, "sampler-reason", refusal->message);
             return NULL;
@@ -43,7 +40,9 @@ struct error *sampler_open(const struct sampler_request *request, struct sampler
             return TAKE(failure);
         refusal = refusal ? error_advice(refusal, "and %s", failure->message) : TAKE(failure);
     }
-    return refusal ? TAKE(refusal) : error_new("this hotasm has no %s sampler; leave out --sampler", wanted);
+    return refusal ? TAKE(refusal)
+                   : error_new("this system has no %s sampler; leave out --sampler, to use %s", wanted,
+                               sampler_choices->type->name);
 }
 
 void sink_add_sample(const struct sample_sink *sink, const struct sample *sample)

@@ -1,4 +1,4 @@
-/* A source of samples. Each kind is one file, and one row in sampler.c. */
+/* A source of samples. Each kind is one file, and one row in each platform's samplers file. */
 #pragma once
 
 #include "base/error.h"
@@ -66,6 +66,14 @@ struct sampler_type {
 };
 
 extern const struct sampler_type perf_sampler, timer_sampler, dtrace_sampler;
+
+struct sampler_choice {
+    const struct sampler_type *type;
+    bool is_automatic; /* If not, it runs only when it is asked for. */
+};
+
+/* The platform's, best first, and then zeros. */
+extern const struct sampler_choice sampler_choices[];
 
 /* Opens the kind that was asked for; for "auto", the first that works. Holds the target, unless that is attached. */
 struct error *sampler_open(const struct sampler_request *request, struct sampler **sampler);

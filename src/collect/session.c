@@ -55,8 +55,8 @@ static struct error *prepare_attach(struct session *session)
         return NULL;
     AUTO_POINTER(error_free) struct error *refusal = workspace_create_for(&session->workspace, pid);
     if (!refusal && !session->options->without_agents)
-        refusal = jvm_attach_agent(&session->jvm_agent, &session->target, &session->workspace, "libhotasm-jvm.so",
-                                   session->workspace.inbox);
+        refusal = jvm_attach_agent(&session->jvm_agent, &session->target, &session->workspace,
+                                   "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX, session->workspace.inbox);
     if (refusal) {
         AUTO_FREE char *message =
             string_format("The Java code of process %d has no names, because %s.", pid, refusal->message);
@@ -124,7 +124,7 @@ static void wait_for_work(struct session *session, uint64_t longest)
     AUTO(vector_free) poll_list wakeups = {0};
     vector_push(&wakeups, {signals_wakeup_fd(), POLLIN});
     session->sampler->type->add_wakeups(session->sampler, &wakeups);
-    poll(wakeups.items, wakeups.count, (int)((longest + MILLISECOND - 1) / MILLISECOND));
+    poll(wakeups.items, (nfds_t)wakeups.count, (int)((longest + MILLISECOND - 1) / MILLISECOND));
     if (wakeups.items[0].revents)
         signals_clear_wakeup();
 }

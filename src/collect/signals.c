@@ -1,6 +1,7 @@
 #include "collect/signals.h"
 
 #include "base/file.h"
+#include "collect/host.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,7 +21,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     int saved = errno;
     bool is_ours = number == SIGCHLD || number == SIGPIPE || number == SIGXFSZ;
     /* A terminal's signals reach the whole group, and a second Ctrl-C means more than the first to many programs. */
-    bool from_process = info->si_code == SI_USER || info->si_code == SI_QUEUE;
+    bool from_process = host_signal_is_from_process(info);
     bool only_for_us = from_process ? info->si_pid != program : number == SIGHUP && getsid(0) == getpid();
     if (!is_ours && only_for_us && program)
         kill(program, number);

@@ -43,16 +43,12 @@ bool target_has_ended(struct target *target)
     return target->status.has_ended;
 }
 
-static uint64_t from_timeval(struct timeval time)
-{
-    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
-}
-
 struct cpu_time_record target_cpu_time(const struct target *target)
 {
     if (target->is_attached)
         return (struct cpu_time_record){process_cpu_time(target->pid)};
-    uint64_t user = from_timeval(target->launch.usage.ru_utime), kernel = from_timeval(target->launch.usage.ru_stime);
+    uint64_t user = time_from_timeval(target->launch.usage.ru_utime),
+             kernel = time_from_timeval(target->launch.usage.ru_stime);
     return (struct cpu_time_record){user + kernel, user, kernel};
 }
 

@@ -1,16 +1,16 @@
-/* The sampler for where perf_event_open is refused: an agent gives each thread a CPU-time timer. */
+/* The sampler that needs no privilege: an agent inside the program takes the samples. */
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "capture/elf_file.h"
 #include "capture/system.h"
 #include "collect/host.h"
 #include "collect/jvm_attach.h"
+#include "collect/timer_loading.h"
 #include "collect/timer_ring.h"
 
 #include <inttypes.h>
 
-#define AGENT "libhotasm-timer.so"
+#define AGENT "libhotasm-timer" HOTASM_LIBRARY_SUFFIX
 
 enum { RING_LIMIT = 4096, HIGHEST_RATE = 10000 };
 
@@ -21,6 +21,7 @@ struct timer_state {
     struct attached_agent agent;
     VECTOR(struct timer_ring) rings;
     uint64_t troubles_told;
+    bool has_had_ring;
 };
 
 static struct error *check_events(const struct sampling *sampling)
@@ -36,39 +37,14 @@ static char *agent_settings(const struct sampling *sampling, const struct worksp
                          host_pid_namespace(), workspace->inbox);
 }
 
-static struct error *check_is_dynamic(const char *command)
-{
-    AUTO_FREE char *path = path_find_program(command);
-    AUTO_POINTER(elf_file_free) struct elf_file *file = path ? elf_file_from_fd(file_open_regular(path)) : NULL;
-    GElf_Phdr segment;
-    for (int i = 0; file && gelf_getphdr(file->elf, i, &segment); i++)
-        if (segment.p_type == PT_INTERP)
-            return NULL;
-    if (!file)
-        return NULL;
-    return error_new("the timer sampler cannot be loaded into \"%s\", which is statically linked; link it dynamically, "
-                     "or allow perf events",
-                     command);
-}
-
-/* `before` goes before the user's own value. */
-static void extend_variable(struct launch_plan *plan, const char *name, const char *before)
-{
-    const char *own = getenv(name);
-    launch_plan_set(plan, name, own && *own ? arena_format(&plan->arena, "%s:%s", before, own) : before);
-}
-
 static struct error *timer_prepare(const struct sampler_request *request)
 {
     TRY(check_events(request->sampling));
-    TRY(check_is_dynamic(request->plan->arguments.items[0]));
     AUTO_FREE char *agent = NULL;
     TRY(workspace_offer_agent(request->workspace, AGENT, &agent));
+    TRY(timer_plan_loading(request->plan, agent));
     AUTO_FREE char *settings = agent_settings(request->sampling, request->workspace);
     launch_plan_set(request->plan, TIMER_VARIABLE, settings);
-    extend_variable(request->plan, "LD_PRELOAD", agent);
-    /* A program built with AddressSanitizer would refuse to start with any library before its runtime. */
-    extend_variable(request->plan, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return NULL;
 }
 
@@ -105,7 +81,9 @@ static void timer_add_wakeups(struct sampler *sampler, poll_list *list)
 
 static void adopt(void *context, int fd)
 {
-    vector_push(&((struct timer_state *)context)->rings, {.fd = fd});
+    struct timer_state *state = context;
+    vector_push(&state->rings, {.fd = fd});
+    state->has_had_ring = true;
 }
 
 static void tell_troubles(struct timer_state *state, const struct timer_ring *ring)
@@ -121,6 +99,11 @@ static void tell_troubles(struct timer_state *state, const struct timer_ring *ri
     if (news & TIMER_THREADS_MISSED)
         writer_add_diagnostic(state->sink->writer, "timer-sampler",
                               "Some threads of process %u got no timer, and so have no samples. Raise ulimit -i.",
+                              ring->identity.pid);
+    if (news & TIMER_OTHER_ARCHITECTURE)
+        writer_add_diagnostic(state->sink->writer, "timer-sampler",
+                              "Process %u runs code for another processor than hotasm's, as under Rosetta, and so has "
+                              "no samples. Use a hotasm that was built for that one.",
                               ring->identity.pid);
 }
 
@@ -171,13 +154,17 @@ static bool timer_has_survivors(struct sampler *sampler)
 
 static void timer_stop(struct sampler *sampler)
 {
-    jvm_detach_agent(&((struct timer_state *)sampler)->agent);
+    struct timer_state *state = (struct timer_state *)sampler;
+    jvm_detach_agent(&state->agent);
+    inbox_adopt(state->inbox_fd, TIMER_SUFFIX, RING_LIMIT - state->rings.count, adopt, state);
+    if (!state->has_had_ring && timer_why_silent())
+        writer_add_diagnostic(state->sink->writer, "timer-sampler", "%s", timer_why_silent());
 }
 
 static void timer_free(struct sampler *sampler)
 {
     struct timer_state *state = (struct timer_state *)sampler;
-    timer_stop(sampler);
+    jvm_detach_agent(&state->agent);
     vector_each (ring, &state->rings)
         timer_ring_close(ring);
     vector_free(&state->rings);

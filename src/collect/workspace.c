@@ -40,7 +40,7 @@ static void each_entry(int fd, void (*visit)(int fd, const char *name, bool flag
 
 static void remove_entry(int fd, const char *name, bool keep_agents)
 {
-    if (!(keep_agents && text_ends_with(name, ".so")) && unlinkat(fd, name, 0))
+    if (!(keep_agents && text_ends_with(name, HOTASM_LIBRARY_SUFFIX)) && unlinkat(fd, name, 0))
         unlinkat(fd, name, AT_REMOVEDIR);
 }
 

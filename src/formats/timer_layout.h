@@ -8,6 +8,8 @@
 
 /* Its value, and the agent's option on an attach, is "INTERVAL_NS,PID_NAMESPACE,FOLDER". */
 #define TIMER_VARIABLE "HOTASM_TIMER"
+/* On macOS: the timer agent's path, for the other agents to load it where an inserted library is refused. */
+#define TIMER_LIBRARY_VARIABLE "HOTASM_TIMER_LIBRARY"
 #define TIMER_SUFFIX ".timer"
 
 enum { TIMER_VERSION = 1, TIMER_SLOT_COUNT = 4096 };
@@ -15,6 +17,7 @@ enum { TIMER_VERSION = 1, TIMER_SLOT_COUNT = 4096 };
 enum timer_trouble {
     TIMER_SIGNAL_TAKEN = 1 << 0,   /* The program installed a handler of its own, so sampling stopped. */
     TIMER_THREADS_MISSED = 1 << 1, /* Some threads got no timer. */
+    TIMER_OTHER_ARCHITECTURE = 1 << 2,
 };
 
 struct timer_header {
@@ -38,7 +41,7 @@ struct timer_slot {
             uint64_t address, period;
             char thread_name[16];
         } sample;
-        char text[40]; /* Part of a line of /proc/self/maps. The last part has the newline. */
+        char text[40]; /* Part of a line as in /proc/self/maps. The last part has the newline. */
     };
 };
 

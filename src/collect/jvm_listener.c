@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "collect/jvm_socket.h"
 #include "collect/signals.h"
 
 #include <dirent.h>
@@ -11,6 +12,7 @@
 #include <signal.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -35,45 +37,30 @@ static int connect_as(int fd, const struct sockaddr_un *address, const struct pr
 static int try_connect(const struct target *target, int folder_fd)
 {
     AUTO_FREE char *name = string_format(".java_pid%d", target->status.inner_pid);
-    AUTO_CLOSE int file = openat(folder_fd, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
     struct stat status;
-    if (file < 0 || fstat(file, &status) || !S_ISSOCK(status.st_mode) || status.st_uid != target->status.user)
+    AUTO_CLOSE int pin = jvm_socket_find(folder_fd, name, &target->status, &status, &address);
+    if (pin < 0 || !S_ISSOCK(status.st_mode) || status.st_uid != target->status.user)
         return -1;
-    AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    struct sockaddr_un address = {AF_UNIX};
-    AUTO_FREE char *path = string_format("/proc/self/fd/%d", file);
-    memcpy(address.sun_path, path, strlen(path));
+    AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_STREAM, 0);
     const struct timeval timeout = {REPLY_TIMEOUT_SECONDS};
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    bool is_the_jvm = connect_as(fd, &address, &target->status) == 0 &&
-                      getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.pid == target->pid;
-    return is_the_jvm ? file_take(&fd) : -1;
+    return connect_as(fd, &address, &target->status) == 0 && jvm_socket_peer(fd) == target->pid ? file_take(&fd) : -1;
 }
 
+/* On macOS, HotSpot puts "Java: " before its threads' names. */
 static bool has_thread(pid_t pid, const char *name)
 {
     AUTO(vector_free) thread_list threads = {0};
     process_list_threads(pid, &threads);
     vector_each (thread, &threads) {
         AUTO_FREE char *found = process_thread_name(pid, *thread);
-        if (found && text_starts_with(found, name))
+        if (found && text_starts_with(found + (text_starts_with(found, "Java: ") ? strlen("Java: ") : 0), name))
             return true;
     }
     return false;
-}
-
-/* Takes over `fd`. */
-static bool mentions_disabling_flag(int fd)
-{
-    AUTO(buffer_free) struct buffer contents = {0};
-    struct stat status;
-    if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-        file_read_some(fd, SEARCH_LIMIT, &contents);
-    file_close(&fd);
-    return contents.size && memmem(contents.data, contents.size, DISABLING_FLAG, strlen(DISABLING_FLAG));
 }
 
 /* The counters for jps hold all options, also those from files. Returns -1 if there are none. */
@@ -84,7 +71,7 @@ static int open_counters(const struct target *target, int folder_fd)
     AUTO_FREE char *name = string_format("%d", target->status.inner_pid);
     for (const struct dirent *entry; folder && found < 0 && (entry = readdir(folder));) {
         AUTO_CLOSE int users = text_starts_with(entry->d_name, "hsperfdata_")
-                                   ? openat(own, entry->d_name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+                                   ? openat(own, entry->d_name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
                                    : -1;
         struct stat status;
         if (fstatat(users, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(status.st_mode) &&
@@ -98,11 +85,14 @@ static int open_counters(const struct target *target, int folder_fd)
 
 static bool attach_is_disabled(const struct target *target, int folder_fd)
 {
-    AUTO_FREE char *arguments = string_format("/proc/%d/cmdline", target->pid);
-    AUTO_FREE char *environment = string_format("/proc/%d/environ", target->pid);
-    return mentions_disabling_flag(file_open_regular(arguments)) ||
-           mentions_disabling_flag(file_open_regular(environment)) ||
-           mentions_disabling_flag(open_counters(target, folder_fd));
+    AUTO(buffer_free) struct buffer text = {0};
+    process_read_words(target->pid, PROCESS_ARGUMENTS, &text);
+    process_read_words(target->pid, PROCESS_ENVIRONMENT, &text);
+    AUTO_CLOSE int counters = open_counters(target, folder_fd);
+    struct stat status;
+    if (counters >= 0 && fstat(counters, &status) == 0 && S_ISREG(status.st_mode))
+        file_read_some(counters, SEARCH_LIMIT, &text);
+    return text.size && memmem(text.data, text.size, DISABLING_FLAG, strlen(DISABLING_FLAG));
 }
 
 /* Until it has a handler, SIGQUIT kills the JVM. Older builds of JDK 8 give their threads no names. */
@@ -144,7 +134,7 @@ static struct error *start_listener(const struct target *target, int folder_fd, 
 
 struct error *jvm_listener_connect(const struct target *target, int *socket_fd)
 {
-    AUTO_CLOSE int folder_fd = process_open_temporary_folder(target->pid);
+    AUTO_CLOSE int folder_fd = jvm_socket_open_folder(&target->status);
     struct process_status now;
     if (folder_fd < 0 || !process_read_status(target->pid, &now))
         return error_system(errno, "cannot open the JVM's /tmp");
