@@ -22,12 +22,22 @@ static int heaviest_first(const void *left, const void *right)
     return 0;
 }
 
+static bool is_imported(const struct report *report)
+{
+    return text_equal(report->profile->sampler, "import");
+}
+
 static void explain_missing_code(struct report *report, const struct code *code, const char *how_much)
 {
     const char *process = code->process_name ? code->process_name : "a process";
     if (code->gap == GAP_KERNEL_HIDDEN)
         report_diagnose(report, "kernel-symbols-hidden", "%s is in the kernel and has no names: %s.", how_much,
                         code->missing);
+    else if ((code->gap == GAP_UNDESCRIBED || code->gap == GAP_UNMAPPED) && is_imported(report))
+        report_diagnose(report, "unknown-code",
+                        "%s has no name in the imported files%s%s. If a JIT generated that code, import its jitdump, "
+                        "perf map or PrintAssembly log together with the samples, or use hotasm record.",
+                        how_much, code->process_name ? ", in " : "", code->process_name ? code->process_name : "");
     else if (code->gap == GAP_UNDESCRIBED)
         report_diagnose(report, "unknown-code",
                         "%s is in code that \"%s\" generated and did not describe. Behind a wrapper script, give "

@@ -1,6 +1,7 @@
 /*
  * The bounds-checked reader that every binary parser goes through. A read past the end gives zero or "" and
- * sets `failed`, which stays set, so a parser reads all its fields and checks once. Integers are little-endian.
+ * sets `failed`, which stays set, so a parser reads all its fields and checks once. Integers are little-endian,
+ * unless `is_big_endian` is set.
  */
 #pragma once
 
@@ -12,6 +13,7 @@ struct cursor {
     const uint8_t *data;
     size_t size, position;
     bool failed;
+    bool is_big_endian;
 };
 
 static inline struct cursor cursor_over(struct bytes bytes)
@@ -40,7 +42,7 @@ static inline uint64_t cursor_uint(struct cursor *cursor, size_t width)
     uint64_t value = 0;
     if (bytes.data)
         memcpy(&value, bytes.data, width);
-    return value;
+    return cursor->is_big_endian && width ? __builtin_bswap64(value) >> (64 - 8 * width) : value;
 }
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cursor_uint assumes a little-endian host");
 

@@ -28,6 +28,7 @@ struct capture {
     struct writer *writer;
     struct kernel *kernel;
     struct capture_observer observer;
+    struct past_run past;
     struct module_set modules;
     struct map processes;
     VECTOR(uint32_t) ending;
@@ -37,6 +38,14 @@ struct capture *capture_new(struct writer *writer)
 {
     struct capture *capture = memory_zeroed(1, sizeof *capture);
     *capture = (struct capture){.writer = writer, .kernel = kernel_new("")};
+    return capture;
+}
+
+struct capture *capture_new_for_past(struct writer *writer, struct past_run past)
+{
+    struct capture *capture = capture_new(writer);
+    capture->past = past;
+    capture->modules.finder = past.finder;
     return capture;
 }
 
@@ -64,6 +73,11 @@ static struct process *process_for(struct capture *capture, uint32_t pid)
         map_set_pointer(&capture->processes, pid, 0, process);
     }
     return process;
+}
+
+void capture_name_address(struct capture *capture, uint32_t pid, uint64_t address, struct buffer *out)
+{
+    name_native_address(process_for(capture, pid), address, out);
 }
 
 static void process_free(struct process *process)
@@ -138,9 +152,21 @@ static void store_user_code(struct capture *capture, const struct sample *sample
         jit_code_sample(&parent->jit, sample->address, sample->time);
 }
 
+static void store_past_code(struct capture *capture, const struct sample *sample, bool is_caller)
+{
+    const struct mapped_module *mapped =
+        sample->mode == MODE_USER ? range_map_at(&process_for(capture, sample->pid)->mappings, sample->address) : NULL;
+    if (!mapped || !mapped->module)
+        capture->past.elsewhere(capture->past.finder.context, sample, is_caller);
+    else if (!module_has_stored(mapped->module, sample->address - mapped->bias))
+        module_store_function(mapped->module, capture->writer, sample->address - mapped->bias, capture->past.root);
+}
+
 static void store_code(struct capture *capture, const struct sample *sample, bool is_caller)
 {
-    if (sample->mode == MODE_USER)
+    if (capture->past.elsewhere)
+        store_past_code(capture, sample, is_caller);
+    else if (sample->mode == MODE_USER)
         store_user_code(capture, sample, is_caller);
     else if (sample->mode == MODE_KERNEL)
         kernel_store_function(capture->kernel, capture->writer, sample->address);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "capture/module_set.h"
 #include "formats/code_event.h"
 #include "formats/mapping_event.h"
 #include "recording/writer.h"
@@ -11,6 +12,20 @@
 struct capture;
 
 NEVER_NULL struct capture *capture_new(struct writer *writer);
+
+/* A run that is over, perhaps another machine's. Capture then stores only the code of mapped files. */
+struct past_run {
+    struct file_finder finder;
+    const char *root; /* A second place to look for debug files. It may be NULL. */
+    /* Gets each sample, or call on a stack, that lies in no file: in the kernel, or in generated code. */
+    void (*elsewhere)(void *finder_context, const struct sample *sample, bool is_caller);
+};
+
+/* It never looks at this machine's processes or kernel. */
+NEVER_NULL struct capture *capture_new_for_past(struct writer *writer, struct past_run past);
+
+/* Appends the name of the native code at an address, or nothing. */
+void capture_name_address(struct capture *capture, uint32_t pid, uint64_t address, struct buffer *out);
 
 /* Hears of what may lead to descriptions of generated code. It must not call back into capture. */
 struct capture_observer {

@@ -1,9 +1,27 @@
 #include "capture/kallsyms.h"
 
+#include "base/cursor.h"
 #include "base/file.h"
 
 /* The list has no sizes, so a symbol ends at the next one, or after more than any kernel function takes. */
 enum { READ_SIZE = 64 * 1024, FUNCTION_SIZE_LIMIT = 128 * 1024 };
+
+enum { NOTES_SIZE_LIMIT = 64 * 1024, NOTE_BUILD_ID = 3 };
+
+struct bytes kernel_build_id(const char *root, struct buffer *notes)
+{
+    AUTO_FREE char *path = string_format("%s/sys/kernel/notes", root);
+    AUTO_CLOSE int fd = file_open_regular(path);
+    file_read_some(fd, NOTES_SIZE_LIMIT, notes);
+    for (struct cursor cursor = cursor_over(buffer_bytes(notes)); cursor_left(&cursor);) {
+        uint64_t name_size = cursor_u32(&cursor), size = cursor_u32(&cursor), type = cursor_u32(&cursor);
+        struct bytes name = cursor_take(&cursor, (name_size + 3) / 4 * 4), contents = cursor_take(&cursor, size);
+        cursor_take(&cursor, -size % 4);
+        if (type == NOTE_BUILD_ID && bytes_equal(name, (struct bytes){(const uint8_t *)"GNU", 4}))
+            return contents;
+    }
+    return (struct bytes){0};
+}
 
 void kallsyms_open(struct kallsyms *kallsyms, const char *path)
 {
@@ -19,6 +37,8 @@ static void parse_line(struct kallsyms *kallsyms, const char *line)
         return;
     size_t length = strcspn(rest + 3, " \t");
     char *name = memcpy(arena_zeroed(&kallsyms->names, length + 1, 1), rest + 3, length);
+    if (strcmp(name, "_text") == 0)
+        kallsyms->image_start = address;
     if (strcmp(name, "_stext") == 0)
         kallsyms->text_start = address;
     if (strcmp(name, "_etext") == 0)

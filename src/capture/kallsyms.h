@@ -10,8 +10,11 @@ struct kallsyms {
     struct buffer unparsed;
     struct arena names;
     symbol_table symbols;
-    uint64_t text_start, text_end; /* _stext and _etext, once seen. */
+    uint64_t image_start, text_start, text_end; /* _text, _stext and _etext, once seen. */
 };
+
+/* Of the running kernel. It points into `notes`, and is empty if it cannot be read. */
+struct bytes kernel_build_id(const char *root, struct buffer *notes);
 
 void kallsyms_open(struct kallsyms *kallsyms, const char *path);
 

@@ -1,6 +1,5 @@
 #include "capture/kernel.h"
 
-#include "base/cursor.h"
 #include "base/file.h"
 #include "base/range_map.h"
 #include "capture/code_bytes.h"
@@ -29,21 +28,6 @@ struct kernel *kernel_new(const char *root)
     return kernel;
 }
 
-static struct bytes running_build_id(const char *root, struct buffer *notes)
-{
-    AUTO_FREE char *path = string_format("%s/sys/kernel/notes", root);
-    AUTO_CLOSE int fd = file_open_regular(path);
-    file_read_some(fd, NOTES_SIZE_LIMIT, notes);
-    for (struct cursor cursor = cursor_over(buffer_bytes(notes)); cursor_left(&cursor);) {
-        uint64_t name_size = cursor_u32(&cursor), size = cursor_u32(&cursor), type = cursor_u32(&cursor);
-        struct bytes name = cursor_take(&cursor, (name_size + 3) / 4 * 4), contents = cursor_take(&cursor, size);
-        cursor_take(&cursor, -size % 4);
-        if (type == NOTE_BUILD_ID && bytes_equal(name, (struct bytes){(const uint8_t *)"GNU", 4}))
-            return contents;
-    }
-    return (struct bytes){0};
-}
-
 static uint64_t text_start_of(struct native_file *image)
 {
     AUTO(vector_free) symbol_table symbols = {0};
@@ -64,7 +48,7 @@ char *kernel_image_path(const char *root)
                   {"/lib/modules/", "/build/vmlinux"}};
     AUTO_FREE char *release = file_text("%s/proc/sys/kernel/osrelease", root);
     AUTO(buffer_free) struct buffer notes = {0};
-    struct bytes build_id = running_build_id(root, &notes);
+    struct bytes build_id = kernel_build_id(root, &notes);
     for (size_t i = 0; release && build_id.size && i < COUNT_OF(places); i++) {
         AUTO_FREE char *path = string_format("%s%s%s%s", root, places[i].before, release, places[i].after);
         AUTO_POINTER(native_file_free) struct native_file *image = native_file_from_fd(file_open_regular(path), NULL);

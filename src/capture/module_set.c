@@ -39,14 +39,19 @@ struct module *module_set_find(struct module_set *set, const struct mapping_even
     uint64_t place = hash_bytes(mapping->path, length);
     uint64_t version = hash_bytes(mapping->build_id.data, mapping->build_id.size) + mapping->inode;
     if (*mapping->path == '[')
-        version = mapping->address > UINT32_MAX; /* A 32-bit process has a vdso of its own. */
+        version = (set->finder.open ? version : 0) +
+                  (mapping->address > UINT32_MAX); /* A 32-bit process has a vdso of its own. */
     struct module *known = map_get_pointer(&set->by_identity, place, version);
+    if (known && set->finder.open)
+        return known;
     if (known && module_is_readable(known) && !inode_was_reused(module_file(known), mapping))
         return known;
 
     AUTO_FREE char *path = string_format("%.*s", (int)length, mapping->path);
     struct native_file *file = NULL;
-    AUTO_POINTER(error_free) struct error *problem = system_open_mapped_file(mapping, path, &file);
+    AUTO_POINTER(error_free)
+    struct error *problem = set->finder.open ? set->finder.open(set->finder.context, mapping, path, &file)
+                                             : system_open_mapped_file(mapping, path, &file);
     if (!file && (!problem || (text_starts_with(path, "/memfd:") && !mapping->build_id.size)))
         return NULL;
     if (!file && known && !module_file(known))

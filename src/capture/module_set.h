@@ -5,10 +5,18 @@
 #include "capture/module.h"
 #include "formats/mapping_event.h"
 
-/* All zeros is an empty set. */
+/* Does what system_open_mapped_file does, for a run that is over. */
+struct file_finder {
+    void *context;
+    struct error *(*open)(void *context, const struct mapping_event *mapping, const char *path,
+                          struct native_file **file);
+};
+
+/* All zeros is an empty set, for a live run. */
 struct module_set {
     VECTOR(struct module *) all;
     struct map by_identity;
+    struct file_finder finder;
 };
 
 /* NULL for memory that holds no native file: a JIT's, for one. */

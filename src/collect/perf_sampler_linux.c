@@ -205,6 +205,8 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
     case PERF_UNTHROTTLE:
         deliver_throttle(state, record, source);
         break;
+    case PERF_LOST_SAMPLES:
+    case PERF_KERNEL_SYMBOL:
     case PERF_OTHER:
         break;
     }

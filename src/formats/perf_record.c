@@ -1,6 +1,7 @@
 #include "formats/perf_record.h"
 
 enum {
+    TYPE_MMAP = 1,
     TYPE_LOST = 2,
     TYPE_COMM = 3,
     TYPE_EXIT = 4,
@@ -8,7 +9,9 @@ enum {
     TYPE_UNTHROTTLE = 6,
     TYPE_FORK = 7,
     TYPE_SAMPLE = 9,
-    TYPE_MMAP2 = 10
+    TYPE_MMAP2 = 10,
+    TYPE_LOST_SAMPLES = 13,
+    TYPE_KSYMBOL = 17,
 };
 
 enum {
@@ -31,8 +34,12 @@ enum {
     MISC_USER = 2,
     MISC_EXEC = 1 << 13,
     MISC_EXACT_IP = 1 << 14,
-    MISC_BUILD_ID = 1 << 14
+    MISC_BUILD_ID = 1 << 14,
+    MISC_DATA = 1 << 13,
+    MISC_FILTERED = 1 << 15,
 };
+
+enum { READ_ENABLED = 1 << 0, READ_RUNNING = 1 << 1, READ_ID = 1 << 2, READ_GROUP = 1 << 3, READ_LOST = 1 << 4 };
 
 /* Entries of a chain that are no addresses, but say whose the following ones are. */
 #define CONTEXT_KERNEL ((uint64_t)-128)
@@ -58,22 +65,34 @@ static struct bytes parse_chain(struct cursor *cursor)
     return (struct bytes){entries, cursor_take(cursor, MIN(count, UINT32_MAX) * sizeof(uint64_t)).size};
 }
 
-static void parse_sample(struct cursor *cursor, uint64_t type, uint16_t misc, struct perf_record *record)
+/* A lone counter's times stand between its value and its id, and it tells nothing that the period does not. */
+static struct bytes parse_counters(struct cursor *cursor, uint64_t format)
 {
+    uint64_t count = format & READ_GROUP ? cursor_u64(cursor) : 1;
+    cursor_take(cursor, 8 * (uint64_t)__builtin_popcountll(format & (READ_ENABLED | READ_RUNNING)));
+    uint64_t each = 8 + 8 * (uint64_t)__builtin_popcountll(format & (READ_ID | READ_LOST));
+    struct bytes counters = cursor_take(cursor, MIN(count, UINT32_MAX) * each);
+    return format & READ_GROUP && format & READ_ID ? counters : (struct bytes){0};
+}
+
+static void parse_sample(struct cursor *cursor, const struct perf_layout *layout, uint16_t misc,
+                         struct perf_record *record)
+{
+    uint64_t type = layout->sample_type;
     struct sample *sample = &record->sample;
     record->id = optional(cursor, type, HAS_IDENTIFIER, 0);
     sample->address = optional(cursor, type, HAS_IP, 0);
-    uint64_t thread = optional(cursor, type, HAS_TID, 0);
-    sample->pid = (uint32_t)thread;
-    sample->tid = (uint32_t)(thread >> 32);
+    sample->pid = type & HAS_TID ? cursor_u32(cursor) : 0;
+    sample->tid = type & HAS_TID ? cursor_u32(cursor) : 0;
     sample->time = record->time = optional(cursor, type, HAS_TIME, 0);
     optional(cursor, type, HAS_ADDR, 0);
     record->id = optional(cursor, type, HAS_ID, record->id);
     optional(cursor, type, HAS_STREAM_ID, 0);
     optional(cursor, type, HAS_CPU, 0);
     sample->period = optional(cursor, type, HAS_PERIOD, 0);
-    /* Counter values would come first, and only the event's read_format tells their size. */
-    if ((type & (HAS_READ | HAS_CALLCHAIN)) == HAS_CALLCHAIN)
+    if (type & HAS_READ)
+        record->counters = parse_counters(cursor, layout->read_format);
+    if (type & HAS_CALLCHAIN)
         record->chain = parse_chain(cursor);
     sample->exact = misc & MISC_EXACT_IP;
     sample->mode = MODE_OTHER;
@@ -93,7 +112,7 @@ static void parse_trailer(struct cursor *cursor, uint64_t type, struct perf_reco
         return;
     }
     cursor->size -= size;
-    struct cursor trailer = cursor_over((struct bytes){cursor->data + cursor->size, size});
+    struct cursor trailer = {cursor->data + cursor->size, size, .is_big_endian = cursor->is_big_endian};
     optional(&trailer, type, HAS_TID, 0);
     record->time = optional(&trailer, type, HAS_TIME, 0);
     record->id = optional(&trailer, type, HAS_ID, 0);
@@ -102,16 +121,11 @@ static void parse_trailer(struct cursor *cursor, uint64_t type, struct perf_reco
     record->id = optional(&trailer, type, HAS_IDENTIFIER, record->id);
 }
 
-static void parse_mapping(struct cursor *cursor, uint16_t misc, struct perf_record *record)
+static void parse_file_identity(struct cursor *cursor, uint16_t misc, struct mapping_event *mapping)
 {
-    struct mapping_event *mapping = &record->mapping;
-    mapping->time = record->time;
-    mapping->pid = (uint32_t)cursor_u64(cursor);
-    mapping->address = cursor_u64(cursor);
-    mapping->size = cursor_u64(cursor);
-    mapping->file_offset = cursor_u64(cursor);
     if (misc & MISC_BUILD_ID) {
-        uint8_t size = (uint8_t)cursor_u32(cursor);
+        uint8_t size = cursor_u8(cursor);
+        cursor_take(cursor, 3);
         mapping->build_id = cursor_take(cursor, BUILD_ID_FIELD_SIZE);
         mapping->build_id.size = MIN(mapping->build_id.size, size);
     } else {
@@ -120,7 +134,34 @@ static void parse_mapping(struct cursor *cursor, uint16_t misc, struct perf_reco
         cursor_u64(cursor); /* generation */
     }
     cursor_u64(cursor); /* protection and flags */
+}
+
+static void parse_mapping(struct cursor *cursor, uint32_t type, uint16_t misc, struct perf_record *record)
+{
+    struct mapping_event *mapping = &record->mapping;
+    mapping->time = record->time;
+    mapping->pid = cursor_u32(cursor);
+    cursor_u32(cursor);
+    mapping->address = cursor_u64(cursor);
+    mapping->size = cursor_u64(cursor);
+    mapping->file_offset = cursor_u64(cursor);
+    if (type == TYPE_MMAP2)
+        parse_file_identity(cursor, misc, mapping);
     mapping->path = cursor_string(cursor);
+    record->is_in_kernel = (misc & MISC_MODE) == MISC_KERNEL;
+    /* Data, or a guest's. */
+    if (misc & MISC_DATA || (misc & MISC_MODE) > MISC_USER)
+        record->kind = PERF_OTHER;
+}
+
+static void parse_kernel_symbol(struct cursor *cursor, struct perf_record *record)
+{
+    record->mapping.address = cursor_u64(cursor);
+    record->mapping.size = cursor_u32(cursor);
+    cursor_u16(cursor);
+    bool is_removal = cursor_u16(cursor) & 1;
+    record->mapping.path = cursor_string(cursor);
+    record->kind = is_removal ? PERF_OTHER : PERF_KERNEL_SYMBOL;
 }
 
 static void parse_name(struct cursor *cursor, uint16_t misc, struct perf_record *record)
@@ -141,7 +182,7 @@ static void parse_task(struct cursor *cursor, struct fork_record *task)
     task->time = cursor_u64(cursor);
 }
 
-bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_record *record)
+bool perf_record_parse_as(struct bytes bytes, const struct perf_layout *layout, struct perf_record *record)
 {
     static const enum perf_record_kind kinds[] = {[TYPE_LOST] = PERF_LOST,
                                                   [TYPE_COMM] = PERF_NAME,
@@ -150,21 +191,31 @@ bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_rec
                                                   [TYPE_UNTHROTTLE] = PERF_UNTHROTTLE,
                                                   [TYPE_FORK] = PERF_FORK,
                                                   [TYPE_SAMPLE] = PERF_SAMPLE,
-                                                  [TYPE_MMAP2] = PERF_MAPPING};
-    struct cursor cursor = cursor_over(bytes);
+                                                  [TYPE_MMAP] = PERF_MAPPING,
+                                                  [TYPE_MMAP2] = PERF_MAPPING,
+                                                  [TYPE_LOST_SAMPLES] = PERF_LOST_SAMPLES,
+                                                  [TYPE_KSYMBOL] = PERF_KERNEL_SYMBOL};
+    struct cursor cursor = {bytes.data, bytes.size, .is_big_endian = layout->is_big_endian};
     uint32_t type = cursor_u32(&cursor);
     uint16_t misc = cursor_u16(&cursor);
     cursor_u16(&cursor);
     memset(record, 0, sizeof *record);
     record->kind = type < COUNT_OF(kinds) ? kinds[type] : PERF_OTHER;
-    if (record->kind != PERF_SAMPLE && record->kind != PERF_OTHER)
-        parse_trailer(&cursor, sample_type, record);
+    record->is_big_endian = layout->is_big_endian;
+    if (record->kind != PERF_SAMPLE && record->kind != PERF_OTHER && !layout->lacks_trailers)
+        parse_trailer(&cursor, layout->sample_type, record);
     switch (record->kind) {
     case PERF_SAMPLE:
-        parse_sample(&cursor, sample_type, misc, record);
+        parse_sample(&cursor, layout, misc, record);
         break;
     case PERF_MAPPING:
-        parse_mapping(&cursor, misc, record);
+        parse_mapping(&cursor, type, misc, record);
+        break;
+    case PERF_KERNEL_SYMBOL:
+        parse_kernel_symbol(&cursor, record);
+        break;
+    case PERF_LOST_SAMPLES:
+        record->lost = misc & MISC_FILTERED ? 0 : cursor_u64(&cursor);
         break;
     case PERF_NAME:
         parse_name(&cursor, misc, record);
@@ -189,6 +240,38 @@ bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_rec
     return !cursor.failed;
 }
 
+bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_record *record)
+{
+    return perf_record_parse_as(bytes, &(struct perf_layout){sample_type}, record);
+}
+
+uint64_t perf_record_event_id(struct bytes bytes, const struct perf_layout *layout)
+{
+    struct cursor cursor = {bytes.data, bytes.size, .is_big_endian = layout->is_big_endian};
+    bool is_sample = cursor_u32(&cursor) == TYPE_SAMPLE;
+    cursor_u32(&cursor);
+    struct perf_layout up_to_id = {layout->sample_type & HAS_IDENTIFIER
+                                       ? HAS_IDENTIFIER
+                                       : layout->sample_type & ~(uint64_t)(HAS_READ | HAS_CALLCHAIN)};
+    struct perf_record record = {0};
+    if (is_sample)
+        parse_sample(&cursor, &up_to_id, 0, &record);
+    else if (!layout->lacks_trailers)
+        parse_trailer(&cursor, up_to_id.sample_type, &record);
+    return record.id;
+}
+
+bool perf_record_next_counter(struct perf_record *record, const struct perf_layout *layout, uint64_t *id,
+                              uint64_t *total)
+{
+    struct cursor cursor = {record->counters.data, record->counters.size, .is_big_endian = layout->is_big_endian};
+    *total = cursor_u64(&cursor);
+    *id = cursor_u64(&cursor);
+    optional(&cursor, layout->read_format, READ_LOST, 0);
+    record->counters = cursor_rest(&cursor);
+    return !cursor.failed;
+}
+
 void perf_record_read_callers(struct perf_record *record, address_vector *storage)
 {
     struct sample *sample = &record->sample;
@@ -198,7 +281,8 @@ void perf_record_read_callers(struct perf_record *record, address_vector *storag
     storage->count = sample->kernel_caller_count = 0;
     uint64_t own_context = sample->mode == MODE_KERNEL ? CONTEXT_KERNEL : CONTEXT_USER, context = own_context;
     bool awaits_own_address = sample->mode != MODE_OTHER;
-    for (struct cursor cursor = cursor_over(record->chain); cursor_left(&cursor);) {
+    struct cursor cursor = {record->chain.data, record->chain.size, .is_big_endian = record->is_big_endian};
+    while (cursor_left(&cursor)) {
         uint64_t entry = cursor_u64(&cursor);
         /* A precise sample of user code may be taken once the kernel has been entered. Those frames are not its. */
         bool is_kernel =

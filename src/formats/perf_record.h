@@ -16,14 +16,26 @@ enum perf_record_kind {
     PERF_EXIT,
     PERF_LOST,
     PERF_THROTTLE,
-    PERF_UNTHROTTLE
+    PERF_UNTHROTTLE,
+    PERF_LOST_SAMPLES,
+    PERF_KERNEL_SYMBOL, /* A mapping whose path is the name of a BPF program or a trampoline. */
+};
+
+/* What of an event's attributes decides how its records are laid out. */
+struct perf_layout {
+    uint64_t sample_type, read_format;
+    bool lacks_trailers; /* It has no sample_id_all. */
+    bool is_big_endian;
 };
 
 struct perf_record {
     enum perf_record_kind kind;
     uint64_t time;
-    uint64_t id;        /* Of the kernel's event. */
-    struct bytes chain; /* A sample's call chain as the kernel wrote it, after its count. No data if it has none. */
+    uint64_t id;           /* Of the kernel's event. */
+    struct bytes chain;    /* A sample's call chain as the kernel wrote it, after its count. No data if it has none. */
+    struct bytes counters; /* See perf_record_next_counter. */
+    bool is_big_endian;
+    bool is_in_kernel; /* For a mapping. */
     union {
         struct sample sample; /* Without its event and its callers. */
         struct mapping_event mapping;
@@ -42,6 +54,16 @@ size_t perf_record_size(const uint8_t header[PERF_HEADER_SIZE]);
 
 /* `bytes` is one record from an event with this sample_type and with sample_id_all. False if it is malformed. */
 bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_record *record);
+
+/* The same, for the records of any event. */
+bool perf_record_parse_as(struct bytes bytes, const struct perf_layout *layout, struct perf_record *record);
+
+/* The id of a record's event, or 0. All events of a file keep it in the same place, so any layout of them will do. */
+uint64_t perf_record_event_id(struct bytes bytes, const struct perf_layout *layout);
+
+/* Takes the next of the running totals that a sample has read from its group's events. False if there is none. */
+bool perf_record_next_counter(struct perf_record *record, const struct perf_layout *layout, uint64_t *id,
+                              uint64_t *total);
 
 typedef VECTOR(uint64_t) address_vector;
 

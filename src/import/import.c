@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "import/importer.h"
 #include "import/named_frames.h"
+#include "import/native_code.h"
 
 #include <sys/stat.h>
 
@@ -115,6 +116,7 @@ static struct error *read_sources(struct import *import, source_list *sources)
 static struct error *finish(struct import *import, const source_list *sources)
 {
     named_frames_finish(import);
+    native_code_finish(import->native_code);
     AUTO(buffer_free) struct buffer names = {0};
     vector_each (source, sources)
         if (!source->was_found)
@@ -153,6 +155,7 @@ struct error *import_files(const struct import_options *options, struct import_r
     struct error *error = read_sources(&import, &sources);
     error = error ? error : finish(&import, &sources);
     named_frames_free(import.named_frames);
+    native_code_free(import.native_code);
     *result = (struct import_result){writer_sample_count(writer), import.code_count};
     return error ? error : output_file_commit(&output);
 }

@@ -8,11 +8,8 @@ enum { HEAD_SIZE = 256 << 10 };
 
 /* The first that recognises a file reads it, so the formats that are easiest to mistake come last. */
 static const struct importer *const importers[] = {
-    &jitdump_importer,
-    &dtrace_samples_importer,
-    &dtrace_stacks_importer,
-    &perf_map_importer,
-};
+    &perf_data_importer,   &jitdump_importer,        &xctrace_importer,       &hotspot_log_importer,
+    &perf_script_importer, &dtrace_samples_importer, &dtrace_stacks_importer, &perf_map_importer};
 
 size_t file_head_count(const struct file_head *head, bool (*matches)(const char *line))
 {

@@ -39,7 +39,7 @@ static void keep_loose_name(struct import *import, uint32_t pid, const struct na
 static uint64_t place_frame(struct import *import, uint32_t pid, const struct named_frame *frame, bool is_caller)
 {
     bool is_loose = !frame->is_kernel && (frame->is_generated || !is_given(frame->module));
-    if (is_loose && frame->address && (import->has_code_files || !is_given(frame->symbol))) {
+    if (is_loose && frame->address && !frame->is_unplaced && (import->has_code_files || !is_given(frame->symbol))) {
         import_note_loose_address(import, pid, frame->address, !is_caller);
         if (import->has_code_files)
             keep_loose_name(import, pid, frame);

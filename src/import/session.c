@@ -90,6 +90,7 @@ void import_note_loose_address(struct import *import, uint32_t pid, uint64_t add
 {
     struct imported_process *process = import_process(import, pid);
     process->loose_samples += is_sampled;
+    process->began = is_sampled || !process->loose_samples ? process->last_exec : process->began;
     map_set(&process->loose_addresses, address, 0, 1);
 }
 

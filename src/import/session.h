@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/range_map.h"
+#include "formats/perf_header.h"
 #include "import/import.h"
 #include "recording/writer.h"
 
@@ -11,7 +12,8 @@ enum { PID_UNKNOWN = 0 };
 
 struct imported_process {
     uint32_t pid;
-    uint64_t began;             /* Its last fork or exec, or 0. */
+    uint64_t last_exec;         /* Or its fork; 0 if neither was seen. */
+    uint64_t began;             /* The same, for the last of its programs that ran generated code. */
     uint64_t loose_samples;     /* Those outside any file of native code. */
     struct map loose_addresses; /* Theirs, and their callers'. */
     struct range_map described; /* To struct described. */
@@ -22,11 +24,6 @@ struct imported_process {
 struct found_file {
     const char *path;
     uint32_t pid;
-};
-
-/* How a processor's cycle counter gives the samples' times. */
-struct cycle_clock {
-    uint64_t shift, multiplier, zero;
 };
 
 struct import {

@@ -42,10 +42,10 @@ static struct error *match_events(struct profile *profile, const struct contents
         if (is_new_pmu)
             vector_push(&column->pmus, {event->pmu});
         map_set(columns, event->id, 0, (uint64_t)(column - profile->events.items) + 1);
-        map_set(&used, (uintptr_t)column, 0, 1);
+        map_set(&used, (uint64_t)(column - profile->events.items), 0, 1);
     }
     vector_each (column, &profile->events)
-        if (contents->events.count && !map_get(&used, (uintptr_t)column, 0))
+        if (contents->events.count && !map_get(&used, (uint64_t)(column - profile->events.items), 0))
             return error_new("it does not sample \"%s\", as the first recording does", column->name);
     return NULL;
 }

@@ -1,0 +1,62 @@
+/*
+ * Parses what a perf.data says about its run (Linux: tools/perf/Documentation/perf.data-file-format.txt): its events,
+ * its machine and its build ids. A file has these in sections, and a pipe in records. Nothing in them is trusted.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "formats/perf_record.h"
+
+struct perf_event {
+    struct perf_layout layout;
+    uint32_t type;
+    uint64_t config;
+    uint64_t period, frequency; /* One of the two. */
+    uint64_t flags;             /* enum event_flag */
+    const char *name;           /* NULL if the file has none. */
+    bool is_on_monotonic_clock, has_times, is_inherited;
+    bool has_raw_stacks; /* Copies of the stack, or branch records, that a reader would have to unwind. */
+};
+
+/* How a processor's cycle counter gives the samples' times. */
+struct cycle_clock {
+    uint64_t shift, multiplier, zero;
+};
+
+/* All zeros is an empty header of a little-endian file. What is absent stays NULL or empty. */
+struct perf_header {
+    bool is_big_endian;
+    VECTOR(struct perf_event) events;
+    const char *host, *release, *architecture, *processor, *command;
+    struct bytes kernel_build_id;
+    struct cycle_clock cycle_clock;
+    struct map event_numbers, build_ids;
+    struct arena arena;
+};
+
+struct cursor perf_header_cursor(const struct perf_header *header, struct bytes bytes);
+
+/* `attributes` is a perf_event_attr of any version, and `ids` are the kernel's for it. False if it is malformed. */
+bool perf_header_add_event(struct perf_header *header, struct bytes attributes, struct bytes ids);
+
+bool perf_header_wants_feature(uint64_t feature);
+void perf_header_add_feature(struct perf_header *header, uint64_t feature, struct bytes contents);
+
+/* Takes any record, and uses those that perf adds to describe the run. */
+void perf_header_add_record(struct perf_header *header, struct bytes record);
+
+/* The event that has this id of the kernel's, or NULL. */
+struct perf_event *perf_header_event(const struct perf_header *header, uint64_t id);
+
+struct bytes perf_header_build_id(const struct perf_header *header, const char *path);
+
+/* perf pads a short build id with zeros. */
+bool perf_build_id_matches(struct bytes recorded, struct bytes actual);
+
+/* The file's name for it, or else the one that perf would give it. */
+const char *perf_event_name(struct perf_header *header, const struct perf_event *event);
+
+/* It samples nothing, and is there for its records of mappings and threads. */
+bool perf_event_is_dummy(const struct perf_event *event);
+
+void perf_header_free(struct perf_header *header);

@@ -1,0 +1,251 @@
+#include "formats/perf_script.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <ctype.h>
+
+#define BLANKS " \t"
+#define DIGITS "0123456789"
+#define HEX_DIGITS "0123456789abcdef"
+
+/* A thread's name has at most 15 bytes, but some tools that imitate perf print more. */
+enum { WORD_LIMIT = 24, ADDRESS_DIGITS = 16 };
+
+struct word {
+    char *text;
+    size_t length;
+};
+
+static bool is_number(struct word word)
+{
+    size_t sign = *word.text == '-';
+    return word.length > sign && strspn(word.text + sign, DIGITS) == word.length - sign;
+}
+
+/* "12" or "12/34". */
+static bool is_thread(struct word word)
+{
+    char *slash = memchr(word.text, '/', word.length);
+    size_t first = slash ? (size_t)(slash - word.text) : word.length;
+    return is_number((struct word){word.text, first}) &&
+           (!slash || is_number((struct word){slash + 1, word.length - first - 1}));
+}
+
+static bool is_cpu(struct word word)
+{
+    return word.length > 2 && *word.text == '[' && word.text[word.length - 1] == ']' &&
+           is_number((struct word){word.text + 1, word.length - 2});
+}
+
+/* "123.456:", with a comma in some locales. */
+static bool is_time(struct word word)
+{
+    size_t whole = strspn(word.text, DIGITS);
+    return whole && whole + 2 < word.length && strchr(".,", word.text[whole]) && word.text[word.length - 1] == ':' &&
+           strspn(word.text + whole + 1, DIGITS) == word.length - whole - 2;
+}
+
+static bool is_event(struct word word)
+{
+    return word.length > 2 && word.text[word.length - 1] == ':' && word.text[word.length - 2] != ':' &&
+           (isalpha((uint8_t)*word.text) || *word.text == '_');
+}
+
+/* The misc field: letters for the processor's mode. */
+static bool is_mode(struct word word)
+{
+    return word.length <= 3 && strspn(word.text, "KUHGgMESp") == word.length;
+}
+
+static uint64_t parse_time(const char *text)
+{
+    char *fraction;
+    uint64_t time = strtoull(text, &fraction, 10) * SECOND;
+    for (uint64_t unit = SECOND / 10; isdigit((uint8_t) * ++fraction); unit /= 10)
+        time += unit * (uint64_t)(*fraction - '0');
+    return time;
+}
+
+static size_t split(char *line, struct word *words)
+{
+    size_t count = 0;
+    for (line += strspn(line, BLANKS); *line && count < WORD_LIMIT; line += strspn(line, BLANKS)) {
+        words[count] = (struct word){line, strcspn(line, BLANKS)};
+        line += words[count++].length;
+    }
+    return count;
+}
+
+/* A command may hold anything, so the fields are read outwards from the first that is unmistakable. */
+static size_t find_anchor(const struct word *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (is_time(words[i]))
+            return i;
+    for (size_t i = 0; i < count; i++) {
+        bool follows_number = i && (is_thread(words[i - 1]) || is_cpu(words[i - 1]));
+        bool precedes_address = i + 1 < count && strspn(words[i + 1].text, HEX_DIGITS) == words[i + 1].length;
+        if (is_event(words[i]) && (i + 1 == count ? follows_number || count <= 2 : precedes_address))
+            return i;
+    }
+    return count;
+}
+
+/* Reads the thread from the first `count` words, and takes what is left for the command. */
+static void parse_owner(const struct word *words, size_t count, struct perf_script_head *head)
+{
+    count -= count > 1 && is_mode(words[count - 1]) && (is_cpu(words[count - 2]) || is_thread(words[count - 2]));
+    count -= count && is_cpu(words[count - 1]);
+    if (count && is_thread(words[count - 1])) {
+        char *end;
+        head->tid = (uint32_t)strtoll(words[--count].text, &end, 10);
+        head->has_tid = true;
+        if (*end == '/') {
+            head->pid = head->tid;
+            head->tid = (uint32_t)strtoll(end + 1, NULL, 10);
+        }
+    }
+    if (count) {
+        head->command = words->text;
+        words[count - 1].text[words[count - 1].length] = 0;
+    }
+}
+
+/* Without a time, a number before the event is its period if there is a thread before that, or its field is wide. */
+static bool has_period_before(const struct word *words, size_t event)
+{
+    enum { PERIOD_WIDTH = 10 };
+    if (!event || !is_number(words[event - 1]))
+        return false;
+    if (event == 1)
+        return words->length > 7;
+    struct word before = words[event - 2], number = words[event - 1];
+    return is_cpu(before) || number.text + number.length - (before.text + before.length) > PERIOD_WIDTH;
+}
+
+/* "java 12/34", or "java 12 [003]", above a stack. */
+static bool is_bare_head(const char *line, const struct word *words, size_t count)
+{
+    return count && !isblank((uint8_t)*line) && count < WORD_LIMIT &&
+           (is_thread(words[count - 1]) || (count > 1 && is_cpu(words[count - 1])));
+}
+
+bool perf_script_parse_head(char *line, struct perf_script_head *head)
+{
+    struct word words[WORD_LIMIT];
+    size_t count = split(line, words), next = find_anchor(words, count), owner_count = next;
+    *head = (struct perf_script_head){0};
+    if (next == count && !is_bare_head(line, words, count))
+        return false;
+    if (next < count && is_time(words[next])) {
+        head->has_time = true;
+        head->time = parse_time(words[next++].text);
+        /* An address may be all digits too, but has a wider field, and no event or other address after it. */
+        bool is_narrow = next < count && words[next].text + words[next].length - words[next - 1].text <=
+                                             (ptrdiff_t)words[next - 1].length + 12;
+        if (next < count && is_number(words[next]) && (is_narrow || (next + 1 < count && is_event(words[next + 1]))))
+            head->period = strtoull(words[next++].text, NULL, 10);
+    } else if (next < count && has_period_before(words, next)) {
+        head->period = strtoull(words[--owner_count].text, NULL, 10);
+    }
+    if (next < count && is_event(words[next])) {
+        head->event = words[next].text;
+        words[next].text[words[next].length - 1] = 0;
+        next++;
+    }
+    head->rest = next < count ? words[next].text : words[count - 1].text + words[count - 1].length;
+    parse_owner(words, owner_count, head);
+    return true;
+}
+
+static char *trim_end(char *start, char *end)
+{
+    while (end > start && isblank((uint8_t)end[-1]))
+        end--;
+    *end = 0;
+    return end;
+}
+
+/* The last group in parentheses that follows a blank. Both a symbol and a path may have more of them. */
+static char *find_module(char *text, char *end)
+{
+    if (end == text || end[-1] != ')')
+        return NULL;
+    int depth = 0;
+    for (char *at = end; at-- > text;) {
+        depth += (*at == ')') - (*at == '(');
+        if (!depth)
+            return at == text || isblank((uint8_t)at[-1]) ? at : NULL;
+    }
+    return NULL;
+}
+
+/* "+0x1f" at the end of a symbol, or of a module with the dsoff field. */
+static bool take_offset(char *text, uint64_t *offset)
+{
+    char *plus = strrchr(text, '+');
+    if (!plus || !text_starts_with(plus, "+0x") || !plus[3] || plus[3 + strspn(plus + 3, HEX_DIGITS)])
+        return false;
+    *offset = strtoull(plus + 1, NULL, 16);
+    *plus = 0;
+    return true;
+}
+
+static const char *if_known(const char *name)
+{
+    return *name && !text_equal(name, "[unknown]") ? name : NULL;
+}
+
+/* The insn and insnlen fields, and registers, follow the module. */
+static char *end_of_frame(char *text)
+{
+    static const char *const later_fields[] = {" ilen:", " insn:", " ABI:"};
+    char *end = text + strlen(text);
+    for (size_t i = 0; i < COUNT_OF(later_fields); i++) {
+        char *found = strstr(text, later_fields[i]);
+        end = found && found < end ? found : end;
+    }
+    return trim_end(text, end);
+}
+
+bool perf_script_parse_frame(char *line, struct perf_script_frame *frame)
+{
+    line += strspn(line, BLANKS);
+    size_t digits = strspn(line, HEX_DIGITS);
+    if (!digits || digits > ADDRESS_DIGITS || (line[digits] && !isblank((uint8_t)line[digits])))
+        return false;
+    *frame = (struct perf_script_frame){.address = strtoull(line, NULL, 16)};
+    char *end = end_of_frame(line), *symbol = line + digits + strspn(line + digits, BLANKS);
+    char *module = find_module(symbol, end);
+    if (module) {
+        end[-1] = 0;
+        trim_end(symbol, module++);
+        take_offset(module, &(uint64_t){0});
+        if (text_ends_with(module, " (deleted)"))
+            module[strlen(module) - strlen(" (deleted)")] = 0;
+        frame->has_module_field = true;
+        frame->is_inlined = text_equal(module, "inlined");
+        frame->module = frame->is_inlined ? NULL : if_known(module);
+    }
+    frame->has_offset = take_offset(symbol, &frame->offset);
+    frame->symbol = if_known(symbol);
+    return true;
+}
+
+bool perf_script_parse_source(char *line, const char **file, uint32_t *number)
+{
+    if (!text_starts_with(line, "  ") || isblank((uint8_t)line[2]))
+        return false;
+    size_t length = strlen(line) - (text_ends_with(line, " (inlined)") ? strlen(" (inlined)") : 0), digits = 0;
+    while (digits < length && isdigit((uint8_t)line[length - 1 - digits]))
+        digits++;
+    /* Where there is no line, it is "module[address]". */
+    bool has_line = digits && line[length - 1 - digits] == ':';
+    if (!has_line && !(text_matches("*[*]", line) && !strchr(line + 2, ' ')))
+        return false;
+    *number = has_line ? (uint32_t)strtoul(line + length - digits, NULL, 10) : 0;
+    line[length - 1 - digits] = 0;
+    *file = line + 2;
+    return true;
+}

@@ -1,0 +1,32 @@
+/*
+ * Parses the lines of perf script. Its fields can be chosen, but keep their order:
+ *     COMMAND PID/TID [CPU] TIME: PERIOD EVENT: ADDRESS SYMBOL+OFFSET (MODULE)
+ * With call stacks, the last three come on lines of their own, one a frame.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What is absent is 0 or NULL. The strings point into the line, which is cut up for them. */
+struct perf_script_frame {
+    uint64_t address, offset;
+    const char *symbol, *module; /* NULL for "[unknown]" too. */
+    bool has_offset, has_module_field;
+    bool is_inlined; /* Into the next frame, which has the same address. */
+};
+
+struct perf_script_head {
+    const char *command, *event;
+    uint32_t pid, tid;
+    uint64_t time, period;
+    bool has_tid, has_time;
+    char *rest; /* A frame, a tracepoint's fields, or "". */
+};
+
+/* These change the line only if they return true. */
+bool perf_script_parse_head(char *line, struct perf_script_head *head);
+bool perf_script_parse_frame(char *line, struct perf_script_frame *frame);
+
+/* "  file.c:12", which follows a frame with the srcline field. */
+bool perf_script_parse_source(char *line, const char **file, uint32_t *number);
