@@ -1,8 +1,10 @@
 /*
- * Mono's GC pauses and compile times, from the provider of hotasm's module. Ctrl-C, or Mono's end, prints them.
+ * Mono's GC pauses and compile times, from the provider of hotasm's module. Ctrl-C prints them.
  *
  *     LD_LIBRARY_PATH=$HOTASM/lib/hotasm mono --profile=hotasm App.exe &
- *     sudo dtrace -s mono.d -p $!
+ *     sudo dtrace -s mono.d $!
+ *
+ * The pid is an argument, and not -p: that makes DTrace for Linux set a breakpoint, of which Mono dies as it exits.
  */
 #pragma D option quiet
 #pragma D option strsize=128
@@ -13,13 +15,13 @@ self int depth;
 self uint64_t began_at[int];
 
 dtrace:::BEGIN
-{ printf("Tracing Mono %d.\n", $target); }
+{ printf("Tracing Mono %d.\n", $1); }
 
 /* A concurrent collection begins and ends in different pauses, so gc-begin and gc-end do not bound one. */
-mono$target:::gc-world-stop-begin
+mono$1:::gc-world-stop-begin
 { self->stopped_at = timestamp; }
 
-mono$target:::gc-world-restart-end
+mono$1:::gc-world-restart-end
 /self->stopped_at/
 {
 	this->took = (timestamp - self->stopped_at) / 1000;
@@ -31,13 +33,13 @@ mono$target:::gc-world-restart-end
 	self->stopped_at = 0;
 }
 
-mono$target:::method-compile-begin
+mono$1:::method-compile-begin
 {
 	self->depth++;
 	self->began_at[self->depth] = timestamp;
 }
 
-mono$target:::method-compile-end
+mono$1:::method-compile-end
 /self->depth/
 {
 	this->took = (timestamp - self->began_at[self->depth]) / 1000;

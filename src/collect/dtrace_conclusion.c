@@ -100,6 +100,11 @@ void dtrace_conclude(struct dtrace_state *state)
     tell_ending(state);
     tell_skipped(state);
     tell_unseen(&state->processes, writer);
+    if (state->run.counts[DTRACE_SAYS_SIP_IS_ON] && !writer_sample_count(writer))
+        writer_add_diagnostic(
+            writer, "no-samples",
+            "dtrace gave no samples, and System Integrity Protection is on. If the program did use "
+            "the CPU, leave out --sampler, or run \"csrutil enable --without dtrace\" in macOS Recovery.");
     /* Under SIP the system has no symbols to give either. */
     if (state->run.counts[DTRACE_SAYS_SIP_IS_ON] || !dtrace_kernel_store_from_system(&state->kernel, writer))
         dtrace_kernel_store_names(&state->kernel, writer, why_kernel_is_nameless(state), NO_KERNEL_CODE);

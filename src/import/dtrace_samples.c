@@ -80,7 +80,10 @@ static struct error *take_line(struct reading *reading, char *text)
     struct dtrace_line line = dtrace_line_parse(text);
     bool is_sample = line.kind == DTRACE_SAMPLE || line.kind == DTRACE_VOID_SAMPLE || line.kind == DTRACE_NAMED_SAMPLE;
     /* What is left of a cut line may read well, as another address or name. */
-    bool may_be_cut = reading->input->line_is_unfinished && (is_sample || line.kind == DTRACE_KERNEL_NAME);
+    bool is_unfinished = reading->input->line_is_unfinished;
+    bool may_be_cut = is_unfinished && (line.kind == DTRACE_SAMPLE || line.kind == DTRACE_KERNEL_NAME);
+    if (is_unfinished)
+        line.symbol = (struct dtrace_symbol){0};
     if (may_be_cut || (line.kind == DTRACE_MALFORMED && reading->has_begun))
         input_skip_line(reading->input);
     else if (is_sample)

@@ -65,8 +65,8 @@ static bool recognises(const struct file_head *head)
         /* A backtick in prose has a blank before it, or nothing. */
         size_t module = strcspn(text, BLANKS "`");
         bool is_frame = (!text[module] || (module && text[module] == '`')) && dtrace_symbol_parse(text, &symbol);
-        if ((text_starts_with(text, "CPU") && is_heading(*line)) || (has_count && is_bare && follows_frame) ||
-            (has_count && is_frame && symbol.module))
+        if ((text_starts_with(text, "CPU") && is_heading(*line)) ||
+            (has_count && (is_bare || text > copy) && follows_frame) || (has_count && is_frame && symbol.module))
             return true;
         follows_frame = is_frame;
     }

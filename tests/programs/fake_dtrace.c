@@ -51,7 +51,7 @@ static void print_clocks(const char *word)
 
 static void refuse_if_told(const char *script, long rate)
 {
-    if (fault("sip") || fault("sip-refuses") || fault("restricted"))
+    if (fault("sip") || fault("sip-refuses") || fault("sip-silent") || fault("restricted"))
         fputs("dtrace: system integrity protection is on, some features will not be available\n\n", stderr);
     if (fault("privilege") || (fault("needs-sudo") && !getenv("SUDO_USER")))
         fail("run as root for tracing and listing probes");
@@ -197,7 +197,8 @@ int main(int argc, char **argv)
     signal(SIGTERM, fault("stuck") ? SIG_IGN : on_termination);
     while (fault("stuck") || (fault("never-ready") && !terminations))
         pause();
-    sample_process(argv[3], rate);
+    if (!fault("sip-silent"))
+        sample_process(argv[3], rate);
     print_clocks("READY");
     for (int turn = 1, is_last = 0; !is_last; turn++) {
         fflush(stdout);

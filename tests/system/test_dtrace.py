@@ -10,6 +10,7 @@ import pytest
 from dtrace_stand_in import DTRACE, dtrace_pid, is_running, stand_in
 from harness import AS_PLAIN_USER, jdk, matching_truth, needs_root, once, wait_until
 
+WITHOUT_ROOT = ["env", "-u", "SUDO_USER", *AS_PLAIN_USER]
 HAS_REAL_DTRACE = any(os.path.exists(f"{folder}/dtrace") for folder in ("/usr/sbin", "/usr/local/sbin"))
 
 
@@ -21,7 +22,8 @@ def env(shared_folder, lab):
 
 @pytest.mark.parametrize("fault", ["", pytest.param("clock", marks=once)])
 def test_native_split_has_its_true_shares_and_assembly(lab, env, fault):
-    report = matching_truth(3, lambda: lab.profile(lab.cc("split.c"), 1.5, record=[*DTRACE, "-F", "max"], env=env(fault)))
+    program = lab.cc("split.c")
+    report = matching_truth(3, lambda: lab.profile(program, 1.5, record=[*DTRACE, "-F", "max"], env=env(fault)))
     assert "imul" in report.mnemonics("large") and report["innermost"][0]["name"] == "mix"
     assert report["events"][0]["weight"] == pytest.approx(sum(report.truth().values()), rel=0.1)
     assert not report.diagnostic("truncated") and not report.diagnostic("damaged") and report.errors == ""
@@ -107,6 +109,19 @@ def test_trouble_in_mid_run_is_reported_and_costs_nothing_else(lab, env, fault, 
         assert "1 sample had no address" in report.diagnostic("samples-lost") and report.diagnostic("clock-mismatch")
 
 
+def test_no_samples_under_sip_says_so(lab, env):
+    assert "System Integrity Protection" in lab.hotasm("run", *DTRACE, "--", "true", env=env("sip-silent")).stdout
+
+
+def test_programs_at_one_address_get_their_own_samples(lab, env):
+    first = lab.cc("split.c", "-no-pie", "-Dlarge=before", output="first")
+    second = lab.cc("split.c", "-no-pie", output="second")
+    # The copy is newer than the last look at the shell, which must not make it seem replaced.
+    report = lab.profile("sh", "-c", f"{first} 0.3; cp {second} third; exec ./third 0.3", record=DTRACE, env=env())
+    assert report.share("sources", name="first") > 35 < report.share("sources", name="third")
+    assert "imul" in report.mnemonics("large") & report.mnemonics("before")
+
+
 def test_only_dtrace_runs_under_sudo_and_only_when_it_must(lab, env):
     log = lab.folder / "sudo.log"
     lab.hotasm("record", *DTRACE, "--", "true", prefix=AS_PLAIN_USER, env=env())
@@ -114,14 +129,14 @@ def test_only_dtrace_runs_under_sudo_and_only_when_it_must(lab, env):
                          status=125)
     assert "leave out --no-sudo" in refused.stderr and not log.exists()
     report = lab.profile("sh", "-c", f'echo "sudo=$SUDO_USER"; {lab.cc("split.c")} 0.2', record=DTRACE,
-                         prefix=["env", "-u", "SUDO_USER", *AS_PLAIN_USER], env=env("needs-sudo"))
+                         prefix=WITHOUT_ROOT, env=env("needs-sudo"))
     assert report.output.startswith("sudo=\n") and report.weight(name="large")
     assert [os.path.basename(word) for word in log.read_text().split()] == ["-n", "dtrace"]
 
 
 def test_password_is_asked_for_on_the_terminal_or_not_at_all(lab, env):
     (lab.folder / "wants-password").touch()
-    options = {"prefix": ["env", "-u", "SUDO_USER", *AS_PLAIN_USER], "env": env("needs-sudo"), "start_new_session": True}
+    options = {"prefix": WITHOUT_ROOT, "env": env("needs-sudo"), "start_new_session": True}
     assert '"sudo -v" first' in lab.hotasm("record", *DTRACE, "--", "true", status=125, **options).stderr
     assert "-v" not in (lab.folder / "sudo.log").read_text().split()
     keyboard, terminal = os.openpty()
@@ -135,7 +150,7 @@ def test_password_is_asked_for_on_the_terminal_or_not_at_all(lab, env):
 
 @pytest.mark.parametrize("fault", ["", "never-ready", pytest.param("stuck", marks=once)])
 def test_no_dtrace_outlives_a_killed_hotasm(lab, env, fault):
-    hotasm = lab.start("record", *DTRACE, "--", "sh", "-c", "touch ran; read line; echo $line", env=env(fault), stdin=-1)
+    hotasm = lab.start("record", *DTRACE, "--", "sh", "-c", "touch ran; read -r x; echo $x", env=env(fault), stdin=-1)
     wait_until(lambda: dtrace_pid(lab) and (fault or (lab.folder / "ran").exists()))
     hotasm.kill()
     wait_until(lambda: not is_running(dtrace_pid(lab)))

@@ -61,6 +61,10 @@ def test_pid_before_an_empty_stack_is_no_count(lab):
     assert counts(imported(lab, f"{4321:9}\n" + stack("a`one", count=2))) == {("a", "one"): 2}
 
 
+def test_count_may_follow_a_key_after_the_stack(lab):
+    assert counts(imported(lab, stack("a`one") + f"  {'app':50}{6:17}\n")) == {("a", "one"): 6}
+
+
 def test_sums_of_nanoseconds_become_weights(lab):
     report = imported(lab, stack("a`slow", count=3 * 10**12) + stack("a`quick", count=10**12))
     assert report.share(name="slow") == 75 and "too large" in report.diagnostic("skipped-input")
