@@ -6,7 +6,7 @@ find_library(LIBRARY_bpf NAMES libbpf.a bpf REQUIRED)
 set(program ${CMAKE_CURRENT_BINARY_DIR}/trace.bpf.o)
 add_custom_command(OUTPUT ${program}
                    COMMAND ${BPF_COMPILER} -target bpf -mcpu=v3 -O2 -g -Wall -I${PROJECT_SOURCE_DIR}/src
-                           -idirafter /usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
+                           -idirafter ${CMAKE_SYSROOT}/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
                            -c ${PROJECT_SOURCE_DIR}/bpf/trace.bpf.c -o ${program}
                    DEPENDS ${PROJECT_SOURCE_DIR}/bpf/trace.bpf.c ${PROJECT_SOURCE_DIR}/src/collect/trace_layout.h)
 set_source_files_properties(collect/trace_kernel_linux.c PROPERTIES

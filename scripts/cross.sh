@@ -30,7 +30,7 @@ write_tool() {
 # make_stand_ins FOLDER SUFFIX
 make_stand_ins() {
     local row name prefix headers header
-    mkdir -p "$1/include" "$1/lib"
+    mkdir -p "$1/include"
     for row in "${STAND_INS[@]}"; do
         IFS=: read -r name prefix headers <<<"$row"
         [[ -e $1/lib/lib$name$2 ]] && continue
@@ -41,6 +41,11 @@ make_stand_ins() {
             awk -v prefix="^$prefix" '$2 == "T" && $3 ~ prefix && !seen[$3]++ { print "void " $3 "(void) {}" }' >"$1/$name.c"
         "$1/cc" -shared -o "$1/lib/lib$name$2" "$1/$name.c"
     done
+    # macOS keeps these outside its C library.
+    if [[ $2 == .dylib && ! -e $1/lib/libiconv$2 ]]; then
+        printf 'void %s(void) {}\n' iconv iconv_open iconv_close >"$1/iconv.c"
+        "$1/cc" -shared -o "$1/lib/libiconv$2" "$1/iconv.c"
+    fi
 }
 
 # cross_build TARGET
@@ -48,8 +53,11 @@ cross_build() {
     local folder=$CROSS/${1%%.*} system=FreeBSD suffix=.so log
     [[ $1 != *macos* ]] || system=Darwin suffix=.dylib
     local tools=$folder/tools
-    mkdir -p "$tools"
-    write_tool "$tools/cc" "$CACHE/zig/zig" cc -target "$1" -g0 -fno-sanitize=undefined
+    mkdir -p "$tools/first" "$tools/lib"
+    # FreeBSD has another library's headers of these names, which zig would find first, and lacks two types for them.
+    ln -sf /usr/include/{gelf,libelf}.h "$tools/first"
+    write_tool "$tools/cc" "$CACHE/zig/zig" cc -target "$1" -g0 -fno-sanitize=undefined "-L$tools/lib" \
+        "-I$tools/first" -DElf64_Section=Elf64_Half -DElf64_auxv_t=Elf64_Auxinfo
     write_tool "$tools/ar" "$CACHE/zig/zig" ar
     write_tool "$tools/ranlib" "$CACHE/zig/zig" ranlib
     make_stand_ins "$tools" "$suffix"
@@ -123,5 +131,5 @@ run_arm() {
         -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER -DHOTASM_MONO_PROBES=OFF -DHOTASM_TESTS=ON -DHOTASM_WERROR=ON
     ctest --test-dir build-arm --output-on-failure -j "$CORES" --no-tests=error
     build_in build
-    HOTASM_ARM_BUILD=$PWD/build-arm "$PYTHON" -B -m pytest -q -rs -p no:cacheprovider tests/arm
+    PYTHONPATH=tests/system "$PYTHON" -B -m pytest -q -rs -p no:cacheprovider tests/arm
 }

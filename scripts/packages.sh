@@ -22,4 +22,4 @@ OTHER_NAMES=("cmake cmake cmake-core" "ninja-build ninja ninja" "default-jdk-hea
 
 ZIG=ziglang==0.15.2
 ARM_PACKAGES=(libc6-dev libzydis-dev libzycore-dev libdw-dev libelf-dev libzstd-dev zlib1g-dev liblzma-dev libiberty-dev
-    libexpat1-dev libminizip-dev libbpf-dev libcmocka-dev libllvm19 openjdk-17-jre-headless)
+    libexpat1-dev libminizip-dev libpfm4-dev libbpf-dev libcmocka-dev libllvm19 openjdk-17-jre-headless)

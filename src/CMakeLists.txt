@@ -13,7 +13,7 @@ foreach(pair ${HOTASM_LIBRARIES})
   target_include_directories(hotasm_core SYSTEM PUBLIC ${INCLUDE_${name}})
   target_link_libraries(hotasm_core PUBLIC ${LIBRARY_${name}})
 endforeach()
-target_link_libraries(hotasm_core PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(hotasm_core PUBLIC m Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Darwin>:iconv>)
 
 if(HOTASM_SANITIZE)
   target_compile_options(hotasm_core PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all -O1)

@@ -98,7 +98,7 @@ static bool create(const char *folder)
         return false;
     collector_lock(spool.fd);
     struct rlimit limit;
-    spool.size_limit = getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+    spool.size_limit = getrlimit(RLIMIT_FSIZE, &limit) == 0 ? (uint64_t)limit.rlim_cur : UINT64_MAX;
     fstat(spool.fd, &spool.identity);
     spool.pid = getpid();
     spool.sequence = 0;

@@ -18,11 +18,13 @@
 #define ARCHITECTURE "aarch64"
 #define STATE_FLAVOR ARM_THREAD_STATE64
 #define PROGRAM_COUNTER(state) (uint64_t) arm_thread_state64_get_pc(state)
+#define SYSTEM_CALL "\x01\x10\x00\xd4"
 typedef arm_thread_state64_t registers;
 #else
 #define ARCHITECTURE "x86_64"
 #define STATE_FLAVOR x86_THREAD_STATE64
 #define PROGRAM_COUNTER(state) (state).__rip
+#define SYSTEM_CALL "\x0f\x05"
 typedef x86_thread_state64_t registers;
 #endif
 
@@ -57,6 +59,22 @@ static bool look_at(thread_t thread, struct timer_slot *slot, thread_extended_in
     return has_state;
 }
 
+static bool follows_system_call(uint64_t address)
+{
+    char code[sizeof SYSTEM_CALL - 1];
+    return vm_read_overwrite(mach_task_self(), address - sizeof code, sizeof code, (vm_address_t)code,
+                             &(vm_size_t){0}) == KERN_SUCCESS &&
+           memcmp(code, SYSTEM_CALL, sizeof code) == 0;
+}
+
+/* A thread that has been woken counts as running while it waits for a core. Its CPU time then stands still. */
+static bool catch_at_work(thread_t thread, struct timer_slot *slot, thread_extended_info_data_t *details)
+{
+    uint64_t before = cpu_time_of(details);
+    return details->pth_run_state == TH_STATE_RUNNING && look_at(thread, slot, details) &&
+           (cpu_time_of(details) > before || !follows_system_call(slot->sample.address));
+}
+
 static void send(struct timer_slot *slot, const char *name)
 {
     name += strncmp(name, JAVA_PREFIX, strlen(JAVA_PREFIX)) == 0 ? strlen(JAVA_PREFIX) : 0;
@@ -80,8 +98,7 @@ static void visit(thread_t thread, const struct table *before, struct table *aft
     uint64_t known = table_get(before, identity.thread_id);
     uint64_t accounted = is_first_round ? cpu_time_of(&details) : known - (known != 0);
     struct timer_slot slot = {.type = TIMER_SAMPLE, .tid = (uint32_t)identity.thread_id};
-    if (!is_first_round && details.pth_run_state == TH_STATE_RUNNING && look_at(thread, &slot, &details) &&
-        cpu_time_of(&details) > accounted) {
+    if (!is_first_round && catch_at_work(thread, &slot, &details) && cpu_time_of(&details) > accounted) {
         slot.sample.period = cpu_time_of(&details) - accounted;
         accounted += slot.sample.period;
         send(&slot, details.pth_name);

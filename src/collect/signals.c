@@ -24,7 +24,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     bool from_process = host_signal_is_from_process(info);
     bool only_for_us = from_process ? info->si_pid != program : number == SIGHUP && getsid(0) == getpid();
     if (!is_ours && only_for_us && program)
-        kill(program, number);
+        kill((pid_t)program, number);
     if (number == SIGINT || number == SIGTERM || number == SIGHUP)
         interruption = number;
     (void)!write(wakeup[1], "", 1);
@@ -74,7 +74,7 @@ void signals_clear_wakeup(void)
 
 int signals_interruption(void)
 {
-    return interruption;
+    return (int)interruption;
 }
 
 void signals_restore(void)

@@ -1,0 +1,57 @@
+"""The Arm Linux build under qemu-user, on Debian's arm64 libc and JVM. `./dev arm` prepares and runs this."""
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from harness import BUILD, CACHE, ROOT, Report, check_call, matching_truth, source
+
+SYSROOT = CACHE / "arm64"
+ARM_BUILD = ROOT / "build-arm"
+QEMU = ["qemu-aarch64", "-L", SYSROOT]
+JAVA = [*QEMU, SYSROOT / "usr/lib/jvm/java-17-openjdk-arm64/bin/java"]
+
+
+def profile(folder, *command):
+    """Records with the Arm hotasm. This machine's own must then give the same report."""
+    # qemu's own loader complains of the Arm agent, and goes on without it.
+    run = subprocess.run([str(word) for word in (*QEMU, ARM_BUILD / "bin/hotasm", "record", "--sampler", "timer", "--",
+                                                 *command)], cwd=folder, capture_output=True, text=True, timeout=600)
+    assert run.returncode == 0, run.stderr
+    there, here = (check_call(*hotasm, "report", "--format", "json", cwd=folder)
+                   for hotasm in ([*QEMU, ARM_BUILD / "bin/hotasm"], [BUILD / "bin/hotasm"]))
+    report = Report(json.loads(here))
+    assert json.loads(there) == report and report["architecture"] == "aarch64"
+    report.assert_adds_up()
+    report.output = run.stdout
+    print(report.total, "samples")
+    return report
+
+
+@pytest.fixture(scope="module")
+def classes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("classes")
+    check_call("javac", "--release", "8", "-d", folder, source("Split.java"))
+    return folder
+
+
+def test_native_program_has_its_true_shares_with_assembly_and_lines(tmp_path):
+    check_call("aarch64-linux-gnu-gcc", f"--sysroot={SYSROOT}", "-O2", "-g", source("split.c"), "-o", tmp_path / "split")
+    report = matching_truth(3, lambda: profile(tmp_path, *QEMU, "./split", 10))
+    print(report.truth_errors())
+    assert {"eor", "b.ne"} <= report.mnemonics("large") and report["innermost"][0]["name"] == "mix"
+
+
+def test_jvm_has_its_true_shares_with_assembly(tmp_path, classes):
+    report = matching_truth(3, lambda: profile(tmp_path, *JAVA, "-cp", classes, "Split", 15), "innermost")
+    print(report.truth_errors("innermost"), report.share("sources", name="unknown"))
+    assert "eor" in report.mnemonics("Split::large") and ".inst" not in report.mnemonics("Split::large")
+    assert report.regions("Split::large")[0]["tier"] == 4 and report.share("sources", name="unknown") < 1
+
+
+def test_hsdis_prints_every_instruction(classes):
+    text = check_call(*JAVA, "-XX:+UnlockDiagnosticVMOptions", "-XX:CompileCommand=print,Split::large", "-cp", classes,
+                      "Split", 3, env={**os.environ, "LD_LIBRARY_PATH": str(ARM_BUILD / "lib/hotasm")})
+    assert re.search(r"0x[0-9a-f]+: +eor +x\d+, x\d+, x\d+", text) and re.search(r" b\.\w\w +0x0000[0-9a-f]{12}", text)

@@ -1,0 +1,51 @@
+"""The sampler thread of macOS, built on Linux over a stand-in for Mach's thread calls."""
+import platform
+import shutil
+
+import pytest
+
+from harness import ROOT, check_call, install, jdk, matching_truth, once, wait_until
+
+pytestmark = [once, pytest.mark.skipif(platform.machine() != "x86_64", reason="the stand-in is for x86")]
+TIMER = ["--sampler", "timer"]
+
+
+def with_macos_agent(folder, architecture):
+    sources = ["timer/watcher_macos.c", "timer/ring.c", "timer/mappings.c", "timer/mappings_linux.c", "common/table.c",
+               "common/platform_linux.c", "../tests/programs/fake_mach/mach.c"]
+    check_call("gcc", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-pthread", "-D_GNU_SOURCE",
+               "-DHOTASM_CLOCK=CLOCK_MONOTONIC", f'-DHOTASM_ARCHITECTURE="{architecture}"', "-I.", "-I../src",
+               "-I../tests/programs/fake_mach", *sources, "-o", install(folder) / "lib/hotasm/libhotasm-timer.so",
+               cwd=ROOT / "agents")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def installation(shared_folder):
+    yield with_macos_agent(shared_folder / "macos", "x86_64")
+    shutil.rmtree(shared_folder / "macos")
+
+
+def test_shares_and_total_are_the_true_cpu_time(lab):
+    report = matching_truth(5, lambda: lab.profile(lab.cc("split.c"), 2, record=TIMER))
+    assert "imul" in report.mnemonics("large")
+    assert report["events"][0]["weight"] == pytest.approx(sum(report.truth().values()), rel=0.1)
+
+
+def test_sleep_gets_no_samples_and_our_thread_keeps_no_program_alive(lab):
+    assert lab.profile(lab.cc("dozer.c"), record=TIMER, timeout=60).share(name="work") > 60
+
+
+def test_jvm_can_be_attached_to_twice(lab, classes, spawn):
+    java = spawn(jdk(17) / "bin/java", "-cp", classes, "Busy", "alpha")
+    wait_until(lambda: java.stdout.readline() == "ready\n")
+    for _ in range(2):
+        lab.hotasm("record", *TIMER, "-p", java.pid, "--duration", "500ms")
+        assert lab.report().share("innermost", name="Busy::alpha") > 50
+    assert java.communicate("")[0] == "done\n"
+
+
+def test_program_for_another_processor_is_left_alone_and_named(lab):
+    lab.binary = with_macos_agent(lab.folder / "other", "aarch64") / "bin/hotasm"
+    assert "truth" in lab.hotasm("record", *TIMER, "--", lab.cc("split.c"), 0.2).stdout
+    assert "Rosetta" in lab.report(status=1).diagnostic("timer-sampler")
