@@ -1,6 +1,7 @@
 #include "analyze/diagnostics.h"
 
 #include "analyze/broken_stacks.h"
+#include "analyze/source_text.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -153,9 +154,9 @@ void diagnostics_add(struct report *report)
 {
     /* What most changes the meaning of the report comes first. */
     static void (*const checks[])(struct report *) = {
-        check_recording,   check_sample_count, check_unsampled_time, check_losses,     check_warm_up,
-        check_hot_regions, check_missing_code, check_guesses,        check_debug_info, check_coarse_lines,
-        check_stacks,      check_sampler,      add_recorded};
+        check_recording,    check_sample_count, check_unsampled_time, check_losses,  check_warm_up,
+        check_source_text,  check_hot_regions,  check_missing_code,   check_guesses, check_debug_info,
+        check_coarse_lines, check_stacks,       check_sampler,        add_recorded};
     for (size_t i = 0; i < COUNT_OF(checks); i++)
         checks[i](report);
 }

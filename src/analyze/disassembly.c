@@ -69,10 +69,15 @@ void disassemble(const struct isa *isa, const struct code *code, const struct li
         anchors[spot->offset] = CERTAIN_START;
     for (int sweeps = 1; sweep_once(&(struct sweep){isa, code, anchors, out}) && sweeps < SWEEP_LIMIT;)
         sweeps++;
-    for (size_t i = 0; i < out->count; i++) {
-        size_t target = disassembly_target(out, i);
+    disassembly_mark_targets(out);
+}
+
+void disassembly_mark_targets(disassembly *instructions)
+{
+    for (size_t i = 0; i < instructions->count; i++) {
+        size_t target = disassembly_target(instructions, i);
         if (target != SIZE_MAX)
-            out->items[target].is_jump_target = true;
+            instructions->items[target].is_jump_target = true;
     }
 }
 

@@ -7,8 +7,13 @@
 struct decoded {
     struct instruction instruction;
     uint32_t offset;
-    bool is_jump_target;
+    bool is_jump_target, never_returns;
 };
+
+static inline bool decoded_falls_through(const struct decoded *decoded)
+{
+    return flow_falls_through(decoded->instruction.flow) && !decoded->never_returns;
+}
 
 typedef VECTOR(struct decoded) disassembly;
 
@@ -16,6 +21,8 @@ typedef VECTOR(struct decoded) disassembly;
 void disassembly_sketch(const struct code *code, disassembly *out);
 
 void disassemble(const struct isa *isa, const struct code *code, const struct line_table *lines, disassembly *out);
+
+void disassembly_mark_targets(disassembly *instructions);
 
 /* The index of the first instruction at or after an offset. */
 size_t disassembly_find(const disassembly *instructions, uint64_t offset);

@@ -29,7 +29,8 @@ static void find_blocks(struct flow_graph *graph, const disassembly *instruction
 {
     for (uint32_t i = 0; i < instructions->count; i++) {
         enum flow before = i ? instructions->items[i - 1].instruction.flow : FLOW_STOP;
-        if (instructions->items[i].is_jump_target || (before != FLOW_NEXT && before != FLOW_CALL))
+        if (instructions->items[i].is_jump_target || (before != FLOW_NEXT && before != FLOW_CALL) ||
+            instructions->items[i - 1].never_returns)
             vector_push(&graph->blocks, {i, i, {NO_INDEX, NO_INDEX}, NO_INDEX});
         vector_last(&graph->blocks)->end = i + 1;
     }
@@ -41,9 +42,8 @@ static void find_blocks(struct flow_graph *graph, const disassembly *instruction
             only_padding &= instructions->items[at].instruction.is_padding;
         /* Padding that nothing reaches would look like a second way into the loop that it aligns. */
         bool is_dead = only_padding && i && !instructions->items[block->first].is_jump_target &&
-                       !flow_falls_through(instructions->items[block->first - 1].instruction.flow);
-        if (!is_dead && i + 1 < graph->blocks.count &&
-            flow_falls_through(instructions->items[block->end - 1].instruction.flow))
+                       !decoded_falls_through(&instructions->items[block->first - 1]);
+        if (!is_dead && i + 1 < graph->blocks.count && decoded_falls_through(&instructions->items[block->end - 1]))
             block->successors[0] = i + 1;
         if (target != SIZE_MAX)
             block->successors[1] = flow_graph_block_of(graph, target);
@@ -131,12 +131,28 @@ static void find_dominators(struct analysis *analysis)
     }
 }
 
-static bool dominates(const struct analysis *analysis, uint32_t above, uint32_t below)
+/* Lays the dominator tree out in preorder, with each block's children in reverse postorder. */
+static void rank_blocks(const struct analysis *analysis)
 {
-    uint32_t number = analysis->postorder[below];
-    while (number < analysis->postorder[above])
-        number = analysis->dominators[number];
-    return number == analysis->postorder[above];
+    struct block *blocks = analysis->graph->blocks.items;
+    for (uint32_t number = 0; number < analysis->count; number++) {
+        uint32_t index = analysis->by_number[number], above = analysis->dominators[number];
+        struct block *block = &blocks[index];
+        block->first_predecessor = analysis->predecessor_starts[index];
+        block->predecessor_count = analysis->predecessor_starts[index + 1] - block->first_predecessor;
+        block->dominator = above < analysis->count ? analysis->by_number[above] : NO_INDEX;
+        block->dominated_count++;
+        if (block->dominator != NO_INDEX)
+            blocks[block->dominator].dominated_count += block->dominated_count;
+    }
+    AUTO_FREE uint32_t *next_ranks = memory_zeroed(analysis->count + 1, sizeof *next_ranks);
+    for (uint32_t number = analysis->count; number--;) {
+        uint32_t index = analysis->by_number[number];
+        blocks[index].rank = next_ranks[analysis->dominators[number]];
+        next_ranks[analysis->dominators[number]] += blocks[index].dominated_count;
+        next_ranks[number] = blocks[index].rank + 1;
+        analysis->graph->by_rank[blocks[index].rank] = index;
+    }
 }
 
 /* Walks back from the back edges to the header. Inner loops were found before, and are taken in whole. */
@@ -145,7 +161,7 @@ static void find_loop_at(struct analysis *analysis, uint32_t header)
     struct flow_graph *graph = analysis->graph;
     AUTO(vector_free) VECTOR(uint32_t) work = {0};
     for (uint32_t i = analysis->predecessor_starts[header]; i < analysis->predecessor_starts[header + 1]; i++)
-        if (dominates(analysis, header, analysis->predecessors[i]))
+        if (flow_graph_dominates(graph, header, analysis->predecessors[i]))
             vector_push(&work, analysis->predecessors[i]);
     if (!work.count)
         return;
@@ -177,11 +193,13 @@ void flow_graph_build(struct flow_graph *graph, const disassembly *instructions)
                                      &analysis.predecessor_starts, &tree_of};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         *arrays[i] = arena_zeroed(&analysis.arena, analysis.count + 1, sizeof(uint32_t));
-    analysis.predecessors = arena_zeroed(&analysis.arena, analysis.count, 2 * sizeof(uint32_t));
+    analysis.predecessors = graph->predecessors = memory_zeroed(analysis.count, 2 * sizeof(uint32_t));
+    graph->by_rank = memory_zeroed(analysis.count, sizeof(uint32_t));
     analysis.is_entry = arena_zeroed(&analysis.arena, analysis.count, sizeof(bool));
     number_blocks(&analysis, tree_of);
     find_predecessors(&analysis, tree_of);
     find_dominators(&analysis);
+    rank_blocks(&analysis);
     for (uint32_t number = 0; number < analysis.count; number++)
         find_loop_at(&analysis, analysis.by_number[number]);
     arena_free(&analysis.arena);
@@ -191,4 +209,7 @@ void flow_graph_free(struct flow_graph *graph)
 {
     vector_free(&graph->blocks);
     vector_free(&graph->loops);
+    free(graph->predecessors);
+    free(graph->by_rank);
+    *graph = (struct flow_graph){0};
 }

@@ -1,91 +1,98 @@
 #include "analyze/listing.h"
 
-#include "recording/references.h"
+#include "analyze/loops.h"
+#include "analyze/origins.h"
+#include "analyze/source_text.h"
+#include "analyze/tables.h"
+#include "analyze/text_code.h"
 
-/* The same frame of the table gives the same pointer, so a view can tell when the chain changes. */
-static const struct frame *frame_for(struct arena *arena, const struct line_table *lines, const struct frame **made,
-                                     uint32_t index)
+static const struct note *notes_from(struct arena *arena, const struct finding *finding)
 {
-    if (index == NO_FRAME)
-        return NULL;
-    if (!made[index]) {
-        const struct line_frame *stored = &lines->frames.items[index];
-        const struct line_method *method = &lines->methods.items[stored->method];
-        struct frame frame = {arena_intern(arena, *method->name ? method->name : "[unnamed]"),
-                              arena_intern(arena, method->signature),
-                              arena_intern(arena, method->file),
-                              stored->line,
-                              stored->bci,
-                              arena_intern(arena, stored->bytecode),
-                              frame_for(arena, lines, made, stored->caller)};
-        made[index] = arena_copy(arena, &frame, sizeof frame);
+    const struct note *first = NULL, **link = &first;
+    for (; finding; finding = finding->next) {
+        struct note *note = arena_copy(
+            arena, &(struct note){note_kinds[finding->kind].name, arena_intern(arena, finding->text)}, sizeof *note);
+        *link = note;
+        link = &note->next;
     }
-    return made[index];
+    return first;
 }
 
-static struct bytes bytes_of(const struct study *study, size_t index)
-{
-    const struct decoded *decoded = &study->instructions.items[index];
-    return (struct bytes){study->code->bytes.data + decoded->offset, decoded->instruction.length};
-}
-
-/* For a call, or a jump out of the code. */
-static const char *target_name(const struct isa *isa, const struct study *study, size_t index)
-{
-    const struct decoded *decoded = &study->instructions.items[index];
-    const struct instruction *instruction = &decoded->instruction;
-    if (instruction->flow != FLOW_CALL && instruction->flow != FLOW_JUMP && instruction->flow != FLOW_BRANCH)
-        return NULL;
-    uint64_t target = instruction->target;
-    if (!instruction->has_target) {
-        struct bytes previous = index && !decoded->is_jump_target ? bytes_of(study, index - 1) : (struct bytes){0};
-        target = isa->indirect_target(previous, bytes_of(study, index), instruction->address);
-    }
-    uint64_t offset = target - study->code->address;
-    if (offset >= study->code->size)
-        return references_find(study->code->references, target);
-    bool is_recursive =
-        instruction->flow == FLOW_CALL && instruction->has_target && offset <= study->code->entry_offset;
-    return is_recursive ? study->code->name : NULL;
-}
-
-static void describe(struct report *report, const struct study *study, size_t index, struct listed_instruction *listed)
+static void add_text(struct report *report, const struct study *study, uint32_t index, enum syntax syntax,
+                     struct listed_instruction *listed)
 {
     struct arena *arena = &report->profile->arena;
-    const struct isa *isa = report->profile->isa;
-    listed->bytes = bytes_of(study, index).data;
-    struct instruction_text text = isa_text(isa, &listed->instruction, listed->bytes, report->options.syntax);
+    listed->bytes = study->code->bytes.size ? study_bytes(study, index).data : NULL;
+    struct instruction_text text = listed->bytes
+                                       ? isa_text(report->profile->isa, &listed->instruction, listed->bytes, syntax)
+                                       : text_code_at(&study->remarks, listed->offset);
     listed->mnemonic = arena_intern(arena, text.mnemonic);
     listed->operands = arena_intern(arena, text.operands);
-    const char *target = target_name(isa, study, index);
-    if (target)
-        listed->notes = arena_copy(arena, &(struct note){"call", target}, sizeof(struct note));
 }
 
-void listing_fill(struct report *report, struct region *region, const struct study *study)
+static void add_source(struct report *report, const struct code *code, struct listed_instruction *listed)
+{
+    listed->frame = origins_at(report->origins, code, listed->offset);
+    listed->source = source_text_find(report->source_text, code, listed->frame);
+}
+
+static void add_to_block(struct report *report, struct region *region, const struct listed_instruction *listed,
+                         bool starts_block)
+{
+    if (starts_block || !region->blocks.count)
+        vector_push(&region->blocks,
+                    {region->code, listed->offset, .loop = listed->loop, .event_count = report->event_count,
+                     .tally = arena_zeroed(&report->profile->arena, report->event_count, sizeof(struct tally))});
+    vector_last(&region->blocks)->instruction_count++;
+    tallies_add(vector_last(&region->blocks)->tally, listed->blamed, report->event_count);
+}
+
+static void add_loop(struct region *region, const struct hot_loop *loop, struct map *seen)
+{
+    if (!loop || map_get(seen, (uintptr_t)loop, 0))
+        return;
+    map_set(seen, (uintptr_t)loop, 0, 1);
+    add_loop(region, loop->parent, seen);
+    vector_push(&region->loops, loop);
+}
+
+void listing_fill(struct report *report, struct region *region, const struct insight *insight, enum syntax syntax)
 {
     struct arena *arena = &report->profile->arena;
+    const struct study *study = insight->study;
     const disassembly *instructions = &study->instructions;
     size_t first = disassembly_find(instructions, region->start), end = disassembly_find(instructions, region->end);
     size_t margin = report->options.print_margin, tally_size = report->event_count * sizeof(struct tally);
     size_t from = MAX(first - MIN(first, margin), disassembly_find(instructions, region->margin_start));
     size_t to = MIN(end + margin, disassembly_find(instructions, region->margin_end));
     const struct tally *none = arena_zeroed(arena, 1, tally_size);
-    AUTO_FREE const struct frame **frames = memory_zeroed(study->lines.frames.count, sizeof(void *));
-    for (size_t i = from; i < to; i++) {
+    const struct hot_loop *loops = map_get_pointer(&report->loops_by_code, study->code->number, 0);
+    loops = loops ? loops : loops_describe(report, insight);
+    AUTO(map_free) struct map seen = {0};
+    for (uint32_t i = (uint32_t)from; i < to; i++) {
         const struct hit *hit = study_hit(study, i);
+        const struct block *block = insight_block(insight, i);
         struct listed_instruction listed = {
             .instruction = instructions->items[i].instruction,
             .offset = instructions->items[i].offset,
             .samples = hit ? arena_copy(arena, hit->samples, tally_size) : none,
             .blamed = hit ? arena_copy(arena, hit->blamed, tally_size) : none,
             .blame_is_uncertain = hit && hit->is_uncertain,
+            .is_jump_target = instructions->items[i].is_jump_target,
             .is_margin = i < first || i >= end,
-            .frame = frame_for(arena, &study->lines, frames,
-                               line_table_frame_at(&study->lines, instructions->items[i].offset)),
+            .is_slow_path = insight->each[i].is_slow_path,
+            .loop = block->loop == NO_INDEX ? NULL : &loops[block->loop],
+            .notes = notes_from(arena, insight->each[i].findings),
+            .note_kinds = insight->each[i].kinds,
         };
+        if (insight_frame(insight, i))
+            add_source(report, study->code, &listed);
         if (!study->code->missing)
-            describe(report, study, i, &listed);
+            add_text(report, study, i, syntax, &listed);
+        if (!study->code->missing && !listed.is_margin) {
+            add_to_block(report, region, &listed, i == block->first);
+            add_loop(region, listed.loop, &seen);
+        }
         vector_push(&region->listing, listed);
     }
 }

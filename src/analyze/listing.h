@@ -1,7 +1,7 @@
-/* Fills in a region's instructions: their text, their samples, their source lines and their notes. */
+/* Fills in a region's instructions, blocks and loops: their text, their samples, their source and their notes. */
 #pragma once
 
+#include "analyze/insight.h"
 #include "analyze/report.h"
-#include "analyze/study.h"
 
-void listing_fill(struct report *report, struct region *region, const struct study *study);
+void listing_fill(struct report *report, struct region *region, const struct insight *insight, enum syntax syntax);

@@ -32,6 +32,7 @@ static const struct frame *frame_for(struct arena *arena, struct code_origins *k
                               .file = arena_intern(arena, method->file),
                               .line = stored->line,
                               .bci = stored->bci,
+                              .bytecode = arena_intern(arena, stored->bytecode),
                               .caller = frame_for(arena, known, stored->caller)};
         known->made[index] = arena_copy(arena, &frame, sizeof frame);
     }
@@ -87,4 +88,13 @@ uint32_t *blame_paths(const struct profile *profile)
         }
     }
     return offsets;
+}
+
+bool frames_share_lines(const struct frame *a, const struct frame *b)
+{
+    while (a && b && a->method == b->method && a->line == b->line && a->file == b->file) {
+        a = a->caller;
+        b = b->caller;
+    }
+    return a == b;
 }

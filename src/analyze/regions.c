@@ -1,6 +1,5 @@
 #include "analyze/regions.h"
 
-#include "analyze/flow_graph.h"
 #include "analyze/tables.h"
 
 /* An outer loop that is longer than this would tie separate hot loops into one region. */
@@ -19,8 +18,8 @@ static uint32_t offset_of(const struct study *study, size_t index)
     return index < study->instructions.count ? study->instructions.items[index].offset : (uint32_t)study->code->size;
 }
 
-static void add_region(struct report *report, const struct study *study, struct extent extent, uint32_t margin_first,
-                       uint32_t margin_end)
+static struct region region_of(struct report *report, const struct study *study, struct extent extent,
+                               uint32_t margin_first, uint32_t margin_end)
 {
     struct region region = {
         .code = study->code,
@@ -37,13 +36,25 @@ static void add_region(struct report *report, const struct study *study, struct 
     size_t at = vector_partition(&study->hits, hit, hit->instruction < extent.first);
     for (; at < study->hits.count && study->hits.items[at].instruction < extent.end; at++)
         tallies_add(region.tally, study->hits.items[at].samples, report->event_count);
-    vector_push(&report->regions, region);
+    return region;
 }
 
-void regions_add_whole(struct report *report, const struct study *study)
+struct region region_whole(struct report *report, const struct study *study)
 {
     uint32_t count = (uint32_t)study->instructions.count;
-    add_region(report, study, (struct extent){0, count}, 0, count);
+    return region_of(report, study, (struct extent){0, count}, 0, count);
+}
+
+struct region region_of_loop(struct report *report, const struct study *study, const struct hot_loop *loop)
+{
+    struct extent extent = {(uint32_t)disassembly_find(&study->instructions, loop->start),
+                            (uint32_t)disassembly_find(&study->instructions, loop->end), true,
+                            (uint32_t)disassembly_find(&study->instructions, loop->header)};
+    /* A region holds both ends of each move of blame. */
+    for (const struct hit *hit; (hit = study_hit(study, extent.end)) && !hit->is_uncertain &&
+                                tallies_have_any(hit->samples, report->event_count);)
+        extent.end++;
+    return region_of(report, study, extent, extent.first, extent.end);
 }
 
 /* The blocks of its loop that lie around `block`, with no more than the merge margin of other code between. */
@@ -92,25 +103,22 @@ static void find_hot_loop(const struct study *study, const struct flow_graph *gr
     extent->in_loop = inside > all / 2;
 }
 
-void regions_add(struct report *report, const struct study *study, bool is_cold)
+void regions_add(struct report *report, const struct study *study, const struct flow_graph *graph)
 {
     if (study->code->missing) {
-        regions_add_whole(report, study);
+        vector_push(&report->regions, region_whole(report, study));
         return;
     }
-    AUTO(flow_graph_free) struct flow_graph graph = {0};
-    if (!is_cold)
-        flow_graph_build(&graph, &study->instructions);
     uint32_t margin = report->options.merge_methods ? CODE_SIZE_LIMIT : report->options.merge_margin,
              last_loop = NO_INDEX, last_loop_end = 0;
     AUTO(vector_free) extent_list extents = {0};
     vector_each (hit, &study->hits) {
         struct extent extent = {hit->instruction, hit->instruction + 1};
-        uint32_t block = flow_graph_block_of(&graph, hit->instruction);
-        uint32_t loop = graph.blocks.count ? graph.blocks.items[block].loop : NO_INDEX;
+        uint32_t block = flow_graph_block_of(graph, hit->instruction);
+        uint32_t loop = graph->blocks.count ? graph->blocks.items[block].loop : NO_INDEX;
         if (loop != NO_INDEX && (loop != last_loop || hit->instruction >= last_loop_end)) {
-            struct extent whole = loop_around(study, &graph, block, margin);
-            if (!graph.loops.items[loop].has_inner_loop || whole.end - whole.first <= OUTER_LOOP_LIMIT)
+            struct extent whole = loop_around(study, graph, block, margin);
+            if (!graph->loops.items[loop].has_inner_loop || whole.end - whole.first <= OUTER_LOOP_LIMIT)
                 extent = whole;
             last_loop = loop;
             last_loop_end = whole.end;
@@ -119,10 +127,10 @@ void regions_add(struct report *report, const struct study *study, bool is_cold)
     }
     for (size_t i = 0; i < extents.count; i++) {
         struct extent extent = extents.items[i];
-        if (graph.blocks.count)
-            find_hot_loop(study, &graph, &extent);
-        add_region(report, study, extent, i ? extents.items[i - 1].end : 0,
-                   i + 1 < extents.count ? extents.items[i + 1].first : (uint32_t)study->instructions.count);
+        if (graph->blocks.count)
+            find_hot_loop(study, graph, &extent);
+        uint32_t margin_end = i + 1 < extents.count ? extents.items[i + 1].first : (uint32_t)study->instructions.count;
+        vector_push(&report->regions, region_of(report, study, extent, i ? extents.items[i - 1].end : 0, margin_end));
     }
 }
 

@@ -1,13 +1,14 @@
 /* Groups one piece of code's samples into regions: those that lie close together, or in one loop. */
 #pragma once
 
+#include "analyze/flow_graph.h"
 #include "analyze/report.h"
 #include "analyze/study.h"
 
-/* In code that `is_cold`, loops are not looked for. */
-void regions_add(struct report *report, const struct study *study, bool is_cold);
+/* With an empty graph, loops are not looked for. */
+void regions_add(struct report *report, const struct study *study, const struct flow_graph *graph);
 
-/* One region of the whole code. */
-void regions_add_whole(struct report *report, const struct study *study);
+struct region region_whole(struct report *report, const struct study *study);
+struct region region_of_loop(struct report *report, const struct study *study, const struct hot_loop *loop);
 
 void regions_sort(struct report *report);

@@ -1,9 +1,15 @@
 #include "analyze/report.h"
 
+#include "analyze/blocks.h"
 #include "analyze/diagnostics.h"
+#include "analyze/inline_tree.h"
 #include "analyze/listing.h"
+#include "analyze/loops.h"
+#include "analyze/origins.h"
 #include "analyze/regions.h"
+#include "analyze/source_text.h"
 #include "analyze/tables.h"
+#include "analyze/time_kinds.h"
 #include "base/text.h"
 
 /* Decoding and finding loops take time, and matter only in code that someone will look at. */
@@ -48,26 +54,63 @@ static bool is_listed(const struct report *report, const struct map *named, cons
     return 100 * report_share(report, region->tally, 0) >= options->threshold;
 }
 
-static int by_code(const void *left, const void *right)
-{
-    ORDER_BY((*(struct region *const *)left)->code->number, (*(struct region *const *)right)->code->number);
-    return 0;
-}
-
+/* A listing is made together with the others of its code, which are decoded once. */
 static void fill_listings(struct report *report)
 {
-    AUTO(vector_free) VECTOR(struct region *) grouped = {0};
-    vector_each (region, &report->listed)
-        vector_push(&grouped, *region);
-    vector_sort(&grouped, by_code);
-    AUTO(study_close) struct study study = {0};
-    vector_each (region, &grouped) {
-        if (study.code != (*region)->code) {
-            study_close(&study);
-            study_open(&study, report->profile, (*region)->code, false);
-        }
-        listing_fill(report, *region, &study);
+    AUTO(map_free) struct map next_of_code = {0};
+    AUTO_FREE size_t *next = memory_zeroed(report->listed.count, sizeof *next);
+    for (size_t i = report->listed.count; i--;) {
+        next[i] = map_get(&next_of_code, report->listed.items[i]->code->number, 0);
+        map_set(&next_of_code, report->listed.items[i]->code->number, 0, i + 1);
     }
+    for (size_t i = 0; i < report->listed.count; i++) {
+        const struct code *code = report->listed.items[i]->code;
+        if (map_get(&next_of_code, code->number, 0) != i + 1)
+            continue;
+        AUTO(study_close) struct study study;
+        AUTO(insight_close) struct insight insight;
+        study_open(&study, report->profile, code, false);
+        insight_open(&insight, &study, report->profile->isa);
+        if (report->options.loop)
+            report->chosen_loop = region_of_loop(report, &study, report->loops.items[report->options.loop - 1]);
+        for (size_t number = i + 1; number; number = next[number - 1])
+            listing_fill(report, report->listed.items[number - 1], &insight, report->options.syntax);
+        if (code->spots.count)
+            vector_push(&report->inline_trees, inline_tree_of(report, &study));
+    }
+}
+
+static void choose_listings(struct report *report, const struct map *named)
+{
+    uint32_t loop = report->options.loop;
+    vector_each (region, &report->regions)
+        if (!loop && is_listed(report, named, region))
+            vector_push(&report->listed, region);
+    if (loop && loop <= report->loops.count) {
+        report->chosen_loop.code = report->loops.items[loop - 1]->code;
+        vector_push(&report->listed, &report->chosen_loop);
+    }
+}
+
+struct region report_list_code(struct report *report, const struct code *code, enum syntax syntax,
+                               struct inline_tree *tree)
+{
+    AUTO(study_close) struct study study;
+    AUTO(insight_close) struct insight insight;
+    study_open(&study, report->profile, code, false);
+    insight_open(&insight, &study, report->profile->isa);
+    struct region region = region_whole(report, &study);
+    listing_fill(report, &region, &insight, syntax);
+    if (tree)
+        *tree = inline_tree_of(report, &study);
+    return region;
+}
+
+void region_free(struct region *region)
+{
+    vector_free(&region->listing);
+    vector_free(&region->blocks);
+    vector_free(&region->loops);
 }
 
 static double share_of(const struct report *report, const struct code *code)
@@ -79,33 +122,50 @@ static double share_of(const struct report *report, const struct code *code)
     return report_share(report, &sum, 0);
 }
 
+static void add_code(struct report *report, struct map *rows, const struct code *code, bool is_named)
+{
+    bool is_cold = !is_named && share_of(report, code) < MIN(SMALLEST_WARM_SHARE, report->options.threshold / 200);
+    bool is_examined = !is_cold && !code->missing && code->spots.count;
+    AUTO(study_close) struct study study;
+    AUTO(insight_close) struct insight insight = {0};
+    study_open(&study, report->profile, code, is_cold);
+    report->profile->damaged_records += study.lines_are_damaged;
+    if (is_examined) {
+        insight_open(&insight, &study, report->profile->isa);
+        loops_add(report, &insight);
+    }
+    if (is_examined && report->options.blocks)
+        blocks_add(report, &insight);
+    if (code->spots.count)
+        tables_add(report, rows, &study);
+    time_kinds_add(report, &study, is_examined ? &insight : NULL);
+    if (is_named)
+        vector_push(&report->regions, region_whole(report, &study));
+    else
+        regions_add(report, &study, &insight.graph);
+}
+
 struct report *report_new(struct profile *profile, const struct report_options *options)
 {
     struct report *report = memory_zeroed(1, sizeof *report);
     *report = (struct report){profile, *options, profile->events.count, .unsampled_kernel_share = -1};
+    report->origins = arena_copy(&profile->arena, &(struct origins){profile}, sizeof *report->origins);
+    report->source_text = options->no_source ? NULL : source_text_new(profile, options->source_path);
+    for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
+        report->time_kinds[kind] = arena_zeroed(&profile->arena, report->event_count, sizeof(struct tally));
     AUTO(map_free) struct map named = {0};
     AUTO(map_free) struct map rows = {0};
     find_named_code(report, &named);
     vector_each (code, &profile->codes) {
         bool is_named = map_get(&named, (*code)->number, 0);
-        if (!(*code)->spots.count && !is_named)
-            continue;
-        AUTO(study_close) struct study study;
-        bool is_cold = !is_named && share_of(report, *code) < MIN(SMALLEST_WARM_SHARE, options->threshold / 200);
-        study_open(&study, profile, *code, is_cold);
-        profile->damaged_records += study.lines_are_damaged;
-        if ((*code)->spots.count)
-            tables_add(report, &rows, &study);
-        if (is_named)
-            regions_add_whole(report, &study);
-        else
-            regions_add(report, &study, is_cold);
+        if ((*code)->spots.count || is_named)
+            add_code(report, &rows, *code, is_named);
     }
     tables_sort(report);
     regions_sort(report);
-    vector_each (region, &report->regions)
-        if (is_listed(report, &named, region))
-            vector_push(&report->listed, region);
+    loops_sort(report);
+    blocks_sort(report);
+    choose_listings(report, &named);
     fill_listings(report);
     diagnostics_add(report);
     return report;
@@ -133,9 +193,14 @@ void report_free(struct report *report)
     if (!report)
         return;
     vector_each (region, &report->regions)
-        vector_free(&region->listing);
+        region_free(region);
+    region_free(&report->chosen_loop);
+    origins_free(report->origins);
+    source_text_free(report->source_text);
+    map_free(&report->loops_by_code);
     void *const vectors[] = {&report->sources, &report->methods, &report->compilations, &report->innermost,
-                             &report->lines,   &report->regions, &report->listed,       &report->diagnostics};
+                             &report->lines,   &report->regions, &report->listed,       &report->diagnostics,
+                             &report->loops,   &report->blocks,  &report->inline_trees};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         vector_free(vectors[i]);
     free(report);

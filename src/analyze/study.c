@@ -1,5 +1,8 @@
 #include "analyze/study.h"
 
+#include "analyze/call_targets.h"
+#include "analyze/text_code.h"
+
 /*
  * An interrupt is taken between instructions, so a sample has the address after the one that was slow. That one is
  * known only where there is a single way in: not at an entry or a jump's target, nor after a call.
@@ -51,10 +54,15 @@ void study_open(struct study *study, const struct profile *profile, const struct
 {
     *study = (struct study){.code = code};
     study->lines_are_damaged = code->lines.size && !line_table_decode(code->lines, &study->lines);
+    remarks_decode(code->remarks, &study->remarks);
     if (code->missing || (is_cold && !skid_may_cross_lines(study)))
         disassembly_sketch(code, &study->instructions);
+    else if (!code->bytes.size)
+        text_code_disassemble(code, &study->remarks, &study->instructions);
     else
         disassemble(profile->isa, code, &study->lines, &study->instructions);
+    if (!is_cold)
+        mark_calls_that_never_return(profile->isa, code, &study->instructions);
     vector_each (spot, &code->spots) {
         uint32_t index = (uint32_t)disassembly_find(&study->instructions, spot->offset);
         bool moves = !spot->exact && previous_ran_before(&study->instructions, index);
@@ -76,5 +84,6 @@ void study_close(struct study *study)
     line_table_free(&study->lines);
     vector_free(&study->instructions);
     vector_free(&study->hits);
+    vector_free(&study->remarks);
     arena_free(&study->arena);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/disassembly.h"
+#include "recording/remarks.h"
 
 /* An instruction that has samples or blame. */
 struct hit {
@@ -14,6 +15,7 @@ struct study {
     const struct code *code;
     struct line_table lines;
     bool lines_are_damaged;
+    remark_vector remarks;
     disassembly instructions;
     VECTOR(struct hit) hits; /* In order. */
     struct arena arena;
@@ -24,5 +26,12 @@ void study_open(struct study *study, const struct profile *profile, const struct
 
 /* NULL if the instruction has neither samples nor blame. */
 const struct hit *study_hit(const struct study *study, size_t instruction);
+
+/* The code must have bytes. */
+static inline struct bytes study_bytes(const struct study *study, size_t instruction)
+{
+    const struct decoded *decoded = &study->instructions.items[instruction];
+    return (struct bytes){study->code->bytes.data + decoded->offset, decoded->instruction.length};
+}
 
 void study_close(struct study *study);

@@ -41,7 +41,7 @@ static void add_to_row(struct report *report, struct map *rows, table *to, struc
     tallies_add(to->items[number - 1].tally, tally, report->event_count);
 }
 
-static bool has_any(const struct tally *tally, size_t event_count)
+bool tallies_have_any(const struct tally *tally, size_t event_count)
 {
     for (size_t i = 0; i < event_count; i++)
         if (tally[i].samples)
@@ -67,7 +67,7 @@ void tables_add(struct report *report, struct map *rows, const struct study *stu
     const struct code *code = study->code;
     AUTO_FREE struct tally *sum = memory_zeroed(report->event_count, sizeof *sum);
     vector_each (hit, &study->hits) {
-        if (!has_any(hit->blamed, report->event_count))
+        if (!tallies_have_any(hit->blamed, report->event_count))
             continue;
         tallies_add(sum, hit->blamed, report->event_count);
         struct row origin =

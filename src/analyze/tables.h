@@ -10,5 +10,7 @@ void tables_sort(struct report *report);
 
 void tallies_add(struct tally *sums, const struct tally *more, size_t event_count);
 
+bool tallies_have_any(const struct tally *tally, size_t event_count);
+
 /* Orders the hotter first: by the first event's weight, then by the next. */
 int tallies_compare(const struct tally *a, const struct tally *b, size_t event_count);

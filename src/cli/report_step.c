@@ -30,6 +30,12 @@ static struct error *parse_figures(const char *text, void *field)
     return NULL;
 }
 
+static struct error *parse_loop(const char *text, void *field)
+{
+    TRY(option_u32(text, field));
+    return *(uint32_t *)field ? NULL : error_new("loops are numbered from 1, the hottest first");
+}
+
 #define FIELD(member) offsetof(struct report_settings, member)
 
 const struct option_spec report_options[] = {
@@ -40,6 +46,11 @@ const struct option_spec report_options[] = {
     {"top", 0, "N", option_size, FIELD(display.top), "Rows in each table of a text report; 0 is all. Default: 20."},
     {"method", 0, "GLOB", option_text, FIELD(analysis.method),
      "List these methods whole, in place of the hot regions."},
+    {"loop", 0, "N", parse_loop, FIELD(analysis.loop),
+     "List only this loop of the Hottest Loops; --format asm suits llvm-mca."},
+    {"blocks", 0, NULL, option_flag, FIELD(analysis.blocks), "Give shares by basic block."},
+    {"source-path", 0, "PATH", option_text, FIELD(analysis.source_path),
+     "Folders and jars to look for source in first, parted by colons."},
     {"thread", 0, "GLOB", option_text, FIELD(selection.thread),
      "Count only the threads with such a name, or with this id."},
     {"window", 0, "NAME", option_text, FIELD(selection.window),
@@ -63,6 +74,7 @@ const struct option_spec listing_options[] = {
      "Fold a region's coolest instructions beyond this many; 0 is no limit. Default: 400."},
     {"by-compilation", 0, NULL, option_flag, FIELD(display.by_compilation),
      "Give each compilation of a method its own row."},
+    {"skip-source", 0, NULL, option_flag, FIELD(analysis.no_source), "Look for no source text."},
     {"skip-asm", 0, NULL, option_flag, FIELD(display.no_assembly), "Print only the tables."},
     {"skip-interpreter", 0, NULL, option_flag, FIELD(analysis.skip_interpreter), "List no regions of the interpreter."},
     {"skip-stubs", 0, NULL, option_flag, FIELD(analysis.skip_stubs), "List no regions of stubs."},
@@ -76,7 +88,20 @@ struct error *report_settings_check(const struct report_settings *settings)
 {
     if (settings->selection.to && settings->selection.to <= settings->selection.from)
         return error_new("--to must be later than --from; both count from the start of the recording");
+    if (settings->view == view_find("asm") && !settings->analysis.loop)
+        return error_new("--format asm writes one loop; give --loop 1 for the hottest");
+    if (settings->analysis.loop && settings->analysis.method)
+        return error_new("--loop and --method each choose what is listed; give one of them");
     return NULL;
+}
+
+static struct error *check_loop(const struct report *report)
+{
+    if (report->options.loop <= report->loops.count)
+        return NULL;
+    return error_new(
+        "there is no loop %u: this report has %zu with samples; see its Hottest Loops, and try --threshold 0",
+        report->options.loop, report->loops.count);
 }
 
 /* Someone who sent the report to a file or a program would not otherwise see why it is empty. */
@@ -110,6 +135,7 @@ struct error *report_step(struct report_settings *settings, const char *const *p
     }
     profile_seal(profile);
     AUTO_POINTER(report_free) struct report *report = report_new(profile, &settings->analysis);
+    TRY(check_loop(report));
     settings->display.unicode = terminal_has_unicode();
     settings->display.colour = destination_wants_colour(destination);
     AUTO(buffer_free) struct buffer result = {0};

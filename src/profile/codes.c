@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "recording/remarks.h"
 
 #include <inttypes.h>
 
@@ -56,9 +57,9 @@ struct code *code_for_stored(struct profile *profile, const struct contents *con
         .lines = stored->lines,
         .remarks = stored->remarks,
     };
-    if (!model.bytes.size)
+    if (!model.bytes.size && !remarks_have_instructions(model.remarks))
         model.missing = stored->bytes.missing ? stored->bytes.missing : NOT_IN_RECORDING;
-    else if (!profile->isa)
+    else if (model.bytes.size && !profile->isa)
         model.missing = "this hotasm has no decoder for the recording's architecture";
     if (!record->module) {
         model.pid = (uint32_t)record->pid;

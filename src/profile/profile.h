@@ -43,7 +43,7 @@ struct code {
     uint64_t flags, tier, compile_id, osr_bci, entry_offset, stub_offset;
     struct bytes bytes, references, lines, remarks;
     const struct runtime *runtime; /* That generated it, or NULL. */
-    const char *missing;           /* Why it has no bytes. */
+    const char *missing;           /* Why it has neither bytes nor, among its remarks, instructions. */
     bool is_late;                  /* Compiled after the first selected window began. */
     size_t number;                 /* Its place in the profile, which settles ties. */
     VECTOR(struct spot) spots;     /* In order of offset. */

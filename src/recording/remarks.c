@@ -22,3 +22,13 @@ void remarks_decode(struct bytes encoded, remark_vector *remarks)
         last = offset;
     }
 }
+
+bool remarks_have_instructions(struct bytes encoded)
+{
+    AUTO(vector_free) remark_vector remarks = {0};
+    remarks_decode(encoded, &remarks);
+    vector_each (remark, &remarks)
+        if (remark->kind == REMARK_INSTRUCTION)
+            return true;
+    return false;
+}

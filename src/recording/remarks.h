@@ -4,6 +4,8 @@
 #include "base/buffer.h"
 #include "base/vector.h"
 
+#include <stdbool.h>
+
 enum remark_kind {
     REMARK_COMMENT,
     REMARK_INSTRUCTION, /* The text of the instruction that starts there, for code that has no bytes. */
@@ -23,3 +25,5 @@ void remarks_add(struct buffer *encoded, struct remark remark);
 
 /* Appends all up to the first that is malformed or out of order. The texts point into `encoded`. */
 void remarks_decode(struct bytes encoded, remark_vector *remarks);
+
+bool remarks_have_instructions(struct bytes encoded);

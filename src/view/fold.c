@@ -3,6 +3,9 @@
 /* A region this small is always whole, and a fold that hides fewer than SHORTEST_FOLD saves nothing. */
 enum { ALWAYS_WHOLE = 100, CONTEXT = 3, SHORTEST_FOLD = 6 };
 
+/* Of its region. */
+#define HOT_LOOP_SHARE 0.1
+
 struct heat {
     double share;
     size_t index;
@@ -60,6 +63,14 @@ bool *fold_choose(const struct report *report, const struct region *region, size
     for (size_t context = 0; context <= CONTEXT; context++)
         for (size_t i = 0; i < heats.count && used + (context ? 2 : 1) <= max_lines; i++)
             used += show_around(shown, count, heats.items[i].index, context);
+    /* A hot loop is whole if there is room. */
+    vector_each (loop, &region->loops) {
+        bool is_hot = (double)(*loop)->tally->weight >= HOT_LOOP_SHARE * (double)region->tally->weight &&
+                      !(*loop)->has_inner_loop;
+        for (size_t i = 0; is_hot && i < count && used < max_lines; i++)
+            if (region->listing.items[i].loop == *loop && !region->listing.items[i].is_slow_path)
+                used += show_around(shown, count, i, 0);
+    }
     /* The two ends hold a loop's back edge. */
     size_t ends[] = {0, count - 1};
     for (size_t i = 0; i < COUNT_OF(ends) && used + 2 * CONTEXT + report->options.print_margin <= max_lines; i++)

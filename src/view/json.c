@@ -1,13 +1,14 @@
-/* The report as JSON, as docs/json.md specifies it. Fields may be added; none may go or change. */
+/* The report as JSON, as docs/report.md specifies it. Fields may be added; none may go or change. */
+#include "analyze/source_text.h"
 #include "view/callers_view.h"
-#include "view/json_writer.h"
+#include "view/json_parts.h"
 #include "view/view.h"
 
 #include <inttypes.h>
 
 enum { SCHEMA = 1 };
 
-static void write_counts(struct json *json, const char *key, const struct tally *tally, size_t count, bool weights)
+void json_write_counts(struct json *json, const char *key, const struct tally *tally, size_t count, bool weights)
 {
     json_open(json, key, '[');
     for (size_t i = 0; i < count; i++)
@@ -15,13 +16,13 @@ static void write_counts(struct json *json, const char *key, const struct tally 
     json_close(json, ']');
 }
 
-static void write_tally(struct json *json, const struct tally *tally, size_t count)
+void json_write_tally(struct json *json, const struct tally *tally, size_t count)
 {
-    write_counts(json, "samples", tally, count, false);
-    write_counts(json, "weight", tally, count, true);
+    json_write_counts(json, "samples", tally, count, false);
+    json_write_counts(json, "weight", tally, count, true);
 }
 
-static void write_address(struct json *json, const char *key, uint64_t address)
+void json_write_address(struct json *json, const char *key, uint64_t address)
 {
     AUTO_FREE char *text = string_format("0x%" PRIx64, address);
     json_string(json, key, text);
@@ -87,6 +88,14 @@ static void write_compilation(struct json *json, const struct code *code)
     json_integer_or_null(json, "osr_bci", code ? code->osr_bci : 0, code && code->flags & CODE_OSR);
 }
 
+void json_write_code(struct json *json, const struct code *code)
+{
+    json_string(json, "method", code->name);
+    json_string(json, "signature", code->signature);
+    json_string(json, "source", code->source);
+    write_compilation(json, code);
+}
+
 static void source_fields(struct json *json, const struct row *row)
 {
     json_string(json, "name", row->name);
@@ -125,7 +134,7 @@ static void write_table(struct json *json, const char *key, const table *rows,
     vector_each (row, rows) {
         json_open(json, NULL, '{');
         fields(json, row);
-        write_tally(json, row->tally, row->event_count);
+        json_write_tally(json, row->tally, row->event_count);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -158,8 +167,8 @@ static void write_instruction(struct json *json, const struct listed_instruction
 {
     AUTO(buffer_free) struct buffer text = {0};
     json_open(json, NULL, '{');
-    write_address(json, "address", listed->instruction.address);
-    for (size_t i = 0; i < listed->instruction.length; i++) {
+    json_write_address(json, "address", listed->instruction.address);
+    for (size_t i = 0; listed->bytes && i < listed->instruction.length; i++) {
         buffer_add(&text, &"0123456789abcdef"[listed->bytes[i] >> 4], 1);
         buffer_add(&text, &"0123456789abcdef"[listed->bytes[i] & 15], 1);
     }
@@ -169,9 +178,10 @@ static void write_instruction(struct json *json, const struct listed_instruction
     if (listed->operands)
         buffer_printf(&text, " %s", listed->operands);
     json_string(json, "text", buffer_text(&text));
-    write_tally(json, listed->samples, event_count);
-    write_counts(json, "blamed", listed->blamed, event_count, false);
+    json_write_tally(json, listed->samples, event_count);
+    json_write_counts(json, "blamed", listed->blamed, event_count, false);
     json_boolean(json, "uncertain", listed->blame_is_uncertain);
+    json_string(json, "source_text", listed->frame ? source_line(listed->source, listed->frame->line) : NULL);
     write_notes_and_frames(json, listed);
     json_close(json, '}');
 }
@@ -180,13 +190,18 @@ static void write_region(struct json *json, const struct report *report, const s
 {
     const struct code *code = region->code;
     json_open(json, NULL, '{');
-    json_string(json, "method", code->name);
-    json_string(json, "signature", code->signature);
-    json_string(json, "source", code->source);
-    write_compilation(json, code);
-    write_address(json, "code_address", code->address);
+    json_write_code(json, code);
+    json_write_address(json, "code_address", code->address);
     json_boolean(json, "loop", region->is_loop);
-    write_tally(json, region->tally, region->event_count);
+    json_write_tally(json, region->tally, region->event_count);
+    json_open(json, "loops", '[');
+    vector_each (loop, &region->loops)
+        json_write_loop(json, *loop);
+    json_close(json, ']');
+    json_open(json, "blocks", '[');
+    vector_each (block, &region->blocks)
+        json_write_block(json, block, false);
+    json_close(json, ']');
     json_write_callers(json, report, region);
     json_string(json, "missing", code->missing);
     json_open(json, "instructions", '[');
@@ -212,6 +227,7 @@ void json_render(const struct report *report, const struct view_options *options
     write_table(&json, "compilations", &report->compilations, compilation_fields);
     write_table(&json, "innermost", &report->innermost, innermost_fields);
     write_table(&json, "lines", &report->lines, line_fields);
+    json_write_explanations(&json, report);
     json_open(&json, "regions", '[');
     vector_each (region, &report->listed)
         write_region(&json, report, *region);

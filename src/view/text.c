@@ -132,7 +132,11 @@ void text_render(const struct report *report, const struct view_options *options
     print_head(&view);
     for (size_t i = 0; !options->no_assembly && i < report->listed.count; i++)
         text_print_region(&view, report->listed.items[i], i + 1);
-    if (report_has_samples(report))
+    if (!options->no_assembly)
+        text_print_inline_trees(&view);
+    if (report_has_samples(report)) {
         text_print_tables(&view);
+        text_print_time_kinds(&view);
+    }
     print_notes(&view);
 }

@@ -16,5 +16,25 @@ void text_print_figures(struct text_view *view, const struct tally *tally, bool 
 /* ", OSR at bci 2, compile id 644", or less. */
 void text_add_compilation(struct buffer *out, const struct code *code);
 
+/* "File.java:12", or what there is of that. */
+void text_add_place(struct buffer *out, const char *file, uint32_t line);
+
+/* "16 instructions, scalar, unrolled 4 times", or less. */
+void text_add_loop_shape(struct buffer *out, const struct hot_loop *loop);
+
+/* The rule and the row that end a table. */
+void text_print_totals(struct text_view *view);
+
+/* The lines that say where an instruction came from. `indent` prints what goes before each. */
+struct indent {
+    void (*print)(const void *context);
+    const void *context;
+};
+void text_print_origin(struct text_view *view, const struct code *code, const struct listed_instruction *listed,
+                       const struct frame *previous, struct indent indent);
+
+void text_print_loops(struct text_view *view, const struct region *region);
+void text_print_inline_trees(struct text_view *view);
+void text_print_time_kinds(struct text_view *view);
 void text_print_region(struct text_view *view, const struct region *region, size_t number);
 void text_print_tables(struct text_view *view);

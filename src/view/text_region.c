@@ -1,6 +1,6 @@
 /* One region of the text report, as annotated assembly. */
+#include "analyze/origins.h"
 #include "analyze/tables.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "view/arrows.h"
 #include "view/callers_view.h"
@@ -47,7 +47,8 @@ static void find_rows(struct layout *layout)
 {
     const struct region *region = layout->region;
     const struct report *report = layout->view->report;
-    AUTO_FREE bool *shown = fold_choose(report, region, layout->view->options->max_lines, report->options.method);
+    AUTO_FREE bool *shown =
+        fold_choose(report, region, layout->view->options->max_lines, report->options.method || report->options.loop);
     for (size_t i = 0; i < region->listing.count; i++) {
         if (shown[i] || !layout->rows.count || !vector_last(&layout->rows)->is_fold)
             vector_push(&layout->rows, {i, 0, !shown[i]});
@@ -83,54 +84,31 @@ static void find_arrows(struct layout *layout)
     arrows_lay_out(&layout->arrows, &jumps, layout->rows.count);
 }
 
-static bool same_lines(const struct frame *a, const struct frame *b)
+struct row_start {
+    struct layout *layout;
+    size_t row;
+};
+
+static void print_row_start(const void *context)
 {
-    while (a && b && a->method == b->method && a->line == b->line && a->file == b->file) {
-        a = a->caller;
-        b = b->caller;
-    }
-    return a == b;
+    const struct row_start *start = context;
+    text_print_figures(start->layout->view, NULL, true);
+    arrows_print(&start->layout->arrows, &start->layout->view->page, start->row, true);
+    page_pad(&start->layout->view->page, 0, start->layout->offset_width + 2);
 }
 
-/* "HashMap::get" for "java.util.HashMap::get": in a chain, the room is better spent on more callers. */
-static const char *without_package(const char *method, const struct code *code)
+static void print_block_start(struct layout *layout, uint32_t offset, size_t row)
 {
-    const char *start = method;
-    for (const char *at = method; code->kind == KIND_JIT && *at && !strchr(":(<[ /", *at); at++)
-        start = *at == '.' ? at + 1 : start;
-    return strstr(start, "::") ? start : method;
-}
-
-static void print_chain(struct layout *layout, const struct frame *frame, size_t row)
-{
+    const struct region *region = layout->region;
     struct page *page = &layout->view->page;
-    const struct code *code = layout->region->code;
-    text_print_figures(layout->view, NULL, true);
-    arrows_print(&layout->arrows, page, row, true);
-    page_pad(page, 0, layout->offset_width + 2);
-    AUTO(buffer_free) struct buffer text = {0};
-    buffer_print(&text, frame && frame->file ? path_base(frame->file) : "");
-    if (frame && frame->line)
-        buffer_printf(&text, "%s%u", frame->file ? ":" : "line ", frame->line);
-    else
-        buffer_print(&text, text.size ? " (no line)" : "(no line)");
-    page_print_foreign(page, INK_SOURCE, buffer_text(&text), PAGE_WIDTH);
-    for (const struct frame *at = frame; at && frame->caller; at = at->caller) {
-        text.size = 0;
-        buffer_print(&text, without_package(at->method, code));
-        if (at != frame && at->line)
-            buffer_printf(&text, ":%u", at->line);
-        size_t needed = page_measure(page, buffer_text(&text)), reserve = at->caller ? strlen(" < 999 more") : 0,
-               left = 0;
-        page_print(page, INK_FAINT, "%s", at == frame ? "  " : page_glyph(page, " ← ", " < "));
-        if (at != frame && page->column + needed + reserve > PAGE_WIDTH) {
-            for (; at; at = at->caller)
-                left++;
-            page_print(page, INK_FAINT, "%zu more", left);
-            break;
-        }
-        page_print_foreign(page, at == frame ? INK_SOURCE : INK_FAINT, buffer_text(&text), PAGE_WIDTH - reserve);
-    }
+    size_t at = vector_partition(&region->blocks, block, block->start < offset);
+    if (at == region->blocks.count || region->blocks.items[at].start != offset)
+        return;
+    const struct hot_block *block = &region->blocks.items[at];
+    print_row_start(&(struct row_start){layout, row});
+    page_print(page, INK_NOTE, "%s block of %u instruction%s: %s", page_glyph(page, "──", "--"),
+               block->instruction_count, plural(block->instruction_count),
+               text_share(report_share(layout->view->report, block->tally, 0), 1).text);
     page_end_line(page);
 }
 
@@ -150,10 +128,30 @@ static void print_fold(struct layout *layout, const struct listing_row *fold, si
 static void add_stall(const struct layout *layout, const struct listed_instruction *listed, struct buffer *out)
 {
     uint64_t blamed = layout->view->report->event_count ? listed->blamed->weight : 0;
-    if (blamed && (double)blamed >= STALL_SHARE * (double)layout->region->tally->weight &&
-        blamed != listed->samples->weight)
-        buffer_printf(out, "%s %s spent here", page_glyph(&layout->view->page, "◂", "<"),
+    double notable = STALL_SHARE * (double)layout->region->tally->weight;
+    const char *pointer = page_glyph(&layout->view->page, "◂", "<");
+    bool follows_call = listed > layout->region->listing.items && listed[-1].instruction.flow == FLOW_CALL;
+    if (blamed && listed->blame_is_uncertain && listed->mnemonic && (double)listed->samples->weight >= notable)
+        buffer_printf(out, "%s uncertain: %s", pointer,
+                      listed->is_jump_target ? "a jump's target"
+                      : follows_call         ? "after a call"
+                                             : "an entry");
+    else if (blamed && (double)blamed >= notable && blamed != listed->samples->weight)
+        buffer_printf(out, "%s %s spent here", pointer,
                       text_share(report_share(layout->view->report, listed->blamed, 0), 1).text);
+}
+
+/* A branch to a trap need not repeat which check the line above began. */
+static void add_notes(const struct region *region, const struct listed_instruction *listed, struct buffer *out)
+{
+    bool may_repeat = listed > region->listing.items && listed->note_kinds & NOTE_BIT(NOTE_UNCOMMON_TRAP);
+    for (const struct note *note = listed->notes; note; note = note->next) {
+        bool repeats = false;
+        for (const struct note *above = may_repeat && note->next ? listed[-1].notes : NULL; above; above = above->next)
+            repeats |= above->text == note->text;
+        if (!repeats)
+            buffer_printf(out, "%s%s", out->size ? ", " : "", note->text);
+    }
 }
 
 static void print_instruction(struct layout *layout, const struct listed_instruction *listed, size_t row)
@@ -173,8 +171,7 @@ static void print_instruction(struct layout *layout, const struct listed_instruc
 
     AUTO(buffer_free) struct buffer notes = {0};
     AUTO(buffer_free) struct buffer stall = {0};
-    for (const struct note *note = listed->notes; note; note = note->next)
-        buffer_printf(&notes, "%s%s", notes.size ? ", " : "", note->text);
+    add_notes(layout->region, listed, &notes);
     add_stall(layout, listed, &stall);
     size_t note_column = operand_column + layout->operand_width + 2;
     if (notes.size) {
@@ -216,6 +213,7 @@ static void print_title(struct text_view *view, const struct region *region, siz
                                             code->missing, code->address);
         page_print_wrapped(page, why, 0);
     }
+    text_print_loops(view, region);
     page_end_line(page);
 }
 
@@ -234,9 +232,14 @@ void text_print_region(struct text_view *view, const struct region *region, size
             shown_frame = NULL;
             continue;
         }
+        if (view->report->options.blocks)
+            print_block_start(&layout, listed->offset, i + 1);
         /* Padding belongs to whatever line comes next, which would only interrupt. */
-        if (!same_lines(listed->frame, shown_frame) && !listed->instruction.is_padding)
-            print_chain(&layout, shown_frame = listed->frame, i + 1);
+        if (!frames_share_lines(listed->frame, shown_frame) && !listed->instruction.is_padding) {
+            text_print_origin(view, region->code, listed, shown_frame,
+                              (struct indent){print_row_start, &(struct row_start){&layout, i + 1}});
+            shown_frame = listed->frame;
+        }
         print_instruction(&layout, listed, i + 1);
     }
     page_rule(&view->page, NULL);

@@ -1,11 +1,14 @@
 /* The text report's tables. Each has a label column, a name column, the rest in one row, and a total. */
-#include "base/file.h"
+#include "analyze/tables.h"
 #include "base/text.h"
 #include "view/text_parts.h"
 
 #include <inttypes.h>
 
 enum { LABEL_WIDTH_LIMIT = 40 };
+
+/* Second keys, beside a name. */
+enum { FIRST_SIGNATURE, IS_OVERLOADED };
 
 struct line {
     const struct tally *tally;
@@ -17,6 +20,8 @@ struct section {
     const void *items;
     size_t count;
     void (*describe)(const struct section *section, size_t index, struct line *line);
+    const char *rest; /* Names the samples that are in no row, if there can be any. */
+    struct map *overloaded;
 };
 
 static void add_source(struct buffer *label, const char *source, const struct code *code)
@@ -43,17 +48,13 @@ static void describe_region(const struct section *section, size_t index, struct 
 /* The signature is noise, unless it tells overloads apart. */
 static void describe_method(const struct section *section, size_t index, struct line *line)
 {
-    const struct row *rows = section->items, *row = &rows[index];
+    const struct row *row = (const struct row *)section->items + index;
     line->tally = row->tally;
     if (row->source)
         add_source(&line->label, row->source, row->code);
     buffer_print(&line->name, row->name);
-    for (size_t i = 0; row->signature && i < section->count; i++) {
-        if (rows[i].name == row->name && rows[i].signature != row->signature) {
-            buffer_print(&line->name, row->signature);
-            break;
-        }
-    }
+    if (row->signature && map_get(section->overloaded, (uintptr_t)row->name, IS_OVERLOADED))
+        buffer_print(&line->name, row->signature);
     if (row->code)
         text_add_compilation(&line->suffix, row->code);
 }
@@ -62,11 +63,7 @@ static void describe_line(const struct section *section, size_t index, struct li
 {
     const struct row *row = (const struct row *)section->items + index;
     line->tally = row->tally;
-    buffer_print(&line->label, row->file ? path_base(row->file) : "");
-    if (row->line)
-        buffer_printf(&line->label, "%s%u", row->file ? ":" : "line ", row->line);
-    else
-        buffer_print(&line->label, row->file ? " (no line)" : "(no line)");
+    text_add_place(&line->label, row->file, row->line);
     buffer_print(&line->name, row->name);
 }
 
@@ -75,6 +72,53 @@ static void describe_source(const struct section *section, size_t index, struct 
     const struct row *row = (const struct row *)section->items + index;
     line->tally = row->tally;
     buffer_print(&line->name, row->name);
+}
+
+static void describe_loop(const struct section *section, size_t index, struct line *line)
+{
+    const struct hot_loop *loop = ((struct hot_loop *const *)section->items)[index];
+    line->tally = loop->tally;
+    buffer_printf(&line->label, "loop %u", loop->number);
+    buffer_print(&line->name, loop->code->name);
+    if (loop->frame && loop->frame->line) {
+        buffer_print(&line->name, ", ");
+        text_add_place(&line->name, loop->frame->file, loop->frame->line);
+    }
+    buffer_print(&line->suffix, ": ");
+    text_add_loop_shape(&line->suffix, loop);
+}
+
+static void describe_block(const struct section *section, size_t index, struct line *line)
+{
+    const struct hot_block *block = (const struct hot_block *)section->items + index;
+    line->tally = block->tally;
+    add_source(&line->label, block->code->source, block->code);
+    buffer_print(&line->name, block->code->name);
+    text_add_compilation(&line->suffix, block->code);
+    buffer_printf(&line->suffix, ", +0x%02x, %u instruction%s", block->start, block->instruction_count,
+                  plural(block->instruction_count));
+    if (block->loop && block->loop->number)
+        buffer_printf(&line->suffix, ", in loop %u", block->loop->number);
+}
+
+static void find_overloads(const table *rows, struct map *overloaded)
+{
+    vector_each (row, rows) {
+        uint64_t first = map_get(overloaded, (uintptr_t)row->name, FIRST_SIGNATURE),
+                 own = (uintptr_t)row->signature + 1;
+        map_set(overloaded, (uintptr_t)row->name, first && first != own ? IS_OVERLOADED : FIRST_SIGNATURE, own);
+    }
+}
+
+void text_print_totals(struct text_view *view)
+{
+    AUTO_FREE struct tally *total = memory_zeroed(view->report->event_count, sizeof *total);
+    for (size_t i = 0; i < view->report->event_count; i++)
+        total[i] = view->report->profile->events.items[i].total;
+    page_rule(&view->page, NULL);
+    text_print_figures(view, total, false);
+    page_print(&view->page, INK_FAINT, "  <totals>");
+    page_end_line(&view->page);
 }
 
 static void print_line(struct text_view *view, struct line *line, size_t label_width)
@@ -99,11 +143,12 @@ static void print_section(struct text_view *view, const struct section *section)
 {
     const struct report *report = view->report;
     size_t top = view->options->top, shown = top ? MIN(top, section->count) : section->count, label_width = 0;
+    if (!section->count)
+        return;
     AUTO_FREE struct line *lines = memory_zeroed(shown, sizeof *lines);
-    AUTO_FREE struct tally *total = memory_zeroed(2 * report->event_count, sizeof *total);
-    struct tally *rest = total + report->event_count;
+    AUTO_FREE struct tally *rest = memory_zeroed(report->event_count, sizeof *rest);
     for (size_t i = 0; i < report->event_count; i++)
-        total[i] = rest[i] = report->profile->events.items[i].total;
+        rest[i] = report->profile->events.items[i].total;
     for (size_t i = 0; i < shown; i++) {
         section->describe(section, i, &lines[i]);
         label_width = MAX(label_width, MIN(page_measure(&view->page, buffer_text(&lines[i].label)), LABEL_WIDTH_LIMIT));
@@ -115,26 +160,36 @@ static void print_section(struct text_view *view, const struct section *section)
     page_rule(&view->page, section->title);
     for (size_t i = 0; i < shown; i++)
         print_line(view, &lines[i], label_width);
-    if (shown < section->count) {
+    if (shown < section->count || tallies_have_any(rest, report->event_count)) {
         text_print_figures(view, rest, false);
-        page_print(&view->page, INK_FAINT, "  <%s other %s%s>", text_count(section->count - shown).text, section->noun,
-                   plural(section->count - shown));
+        if (shown < section->count)
+            page_print(&view->page, INK_FAINT, "  <%s other %s%s%s%s>", text_count(section->count - shown).text,
+                       section->noun, plural(section->count - shown), section->rest ? ", and " : "",
+                       section->rest ? section->rest : "");
+        else
+            page_print(&view->page, INK_FAINT, "  <%s>", section->rest);
         page_end_line(&view->page);
     }
-    page_rule(&view->page, NULL);
-    text_print_figures(view, total, false);
-    page_print(&view->page, INK_FAINT, "  <totals>");
-    page_end_line(&view->page);
+    text_print_totals(view);
 }
 
 void text_print_tables(struct text_view *view)
 {
     const struct report *report = view->report;
     const table *methods = view->options->by_compilation ? &report->compilations : &report->methods;
+    AUTO(map_free) struct map overloaded = {0};
+    find_overloads(methods, &overloaded);
+    find_overloads(&report->innermost, &overloaded);
     const struct section sections[] = {
         {"Hottest Regions", "region", report->regions.items, report->regions.count, describe_region},
-        {"Hottest Methods (after inlining)", "method", methods->items, methods->count, describe_method},
-        {"Hottest Innermost Methods", "method", report->innermost.items, report->innermost.count, describe_method},
+        {"Hottest Loops", "loop", report->loops.items, report->loops.count, describe_loop,
+         "code outside loops or not examined"},
+        {"Hottest Blocks", "block", report->blocks.items, report->blocks.count, describe_block,
+         "code that was not examined"},
+        {"Hottest Methods (after inlining)", "method", methods->items, methods->count, describe_method, NULL,
+         &overloaded},
+        {"Hottest Innermost Methods", "method", report->innermost.items, report->innermost.count, describe_method, NULL,
+         &overloaded},
         {"Hottest Lines", "line", report->lines.items, report->lines.count, describe_line},
         {"Distribution by Source", "source", report->sources.items, report->sources.count, describe_source},
     };

@@ -3,6 +3,7 @@
 static const struct view views[] = {
     {"text", text_render},
     {"json", json_render},
+    {"asm", asm_render},
     {"pprof", pprof_render, DETAIL_PATHS, .is_binary = true, .is_export = true},
     {"folded", folded_render, DETAIL_PATHS, .is_export = true},
 };

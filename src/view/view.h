@@ -16,7 +16,7 @@ struct view_options {
 
 #define VIEW_DEFAULTS ((struct view_options){.top = 20, .max_lines = 400})
 
-#define VIEW_NAMES "text|json|pprof|folded"
+#define VIEW_NAMES "text|json|pprof|folded|asm"
 
 struct view {
     const char *name;
@@ -30,6 +30,8 @@ struct view {
 const struct view *view_find(const char *name);
 
 void text_render(const struct report *report, const struct view_options *options, struct buffer *out);
+/* The report must list the loop that its options name. */
+void asm_render(const struct report *report, const struct view_options *options, struct buffer *out);
 void json_render(const struct report *report, const struct view_options *options, struct buffer *out);
 void pprof_render(const struct report *report, const struct view_options *options, struct buffer *out);
 void folded_render(const struct report *report, const struct view_options *options, struct buffer *out);

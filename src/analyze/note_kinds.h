@@ -1,0 +1,58 @@
+/* The kinds of note, what each means, and which kind of time it counts as. */
+#pragma once
+
+#include <stdint.h>
+
+/* Where an instruction has several, the first that is not TIME_WORK decides what its time counts as. */
+enum note_kind {
+    NOTE_GC_BARRIER,
+    NOTE_ALLOCATION,
+    NOTE_MONITOR,
+    NOTE_SAFEPOINT_POLL,
+    NOTE_ENTRY_BARRIER,
+    NOTE_STACK_BANG,
+    NOTE_INLINE_CACHE,
+    NOTE_ARRAY_LENGTH,
+    NOTE_ARRAY_ELEMENT,
+    NOTE_FIELD,
+    NOTE_RANGE_CHECK,
+    NOTE_TYPE_CHECK,
+    NOTE_NULL_CHECK,
+    NOTE_UNCOMMON_TRAP,
+    NOTE_SPILL,
+    NOTE_ATOMIC,
+    NOTE_FENCE,
+    NOTE_DIVISION,
+    NOTE_CALL,
+    NOTE_SYMBOL,
+    NOTE_COMMENT,
+    NOTE_KIND_COUNT
+};
+
+enum time_kind {
+    TIME_WORK,
+    TIME_CHECKS,
+    TIME_GC_BARRIERS,
+    TIME_ALLOCATION,
+    TIME_LOCKS,
+    TIME_SAFEPOINTS,
+    TIME_SPILLS,
+    TIME_CALLS,
+    TIME_RUNTIME,
+    TIME_KERNEL,
+    TIME_UNEXAMINED,
+    TIME_KIND_COUNT
+};
+
+struct kind_info {
+    const char *name;  /* As JSON has it. */
+    const char *title; /* As people read it. */
+    const char *explanation;
+    enum time_kind time; /* Of a note. */
+};
+
+extern const struct kind_info note_kinds[NOTE_KIND_COUNT], time_kinds[TIME_KIND_COUNT];
+
+/* A bit for each kind. */
+typedef uint32_t note_set;
+#define NOTE_BIT(kind) ((note_set)1 << (kind))

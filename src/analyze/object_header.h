@@ -1,0 +1,21 @@
+/* Where a HotSpot object keeps its class, and an array its length. Without the JVM's flags, the defaults. */
+#pragma once
+
+#include "profile/runtime.h"
+
+struct object_header {
+    bool is_compact; /* The class is in the top of the first word. */
+    uint8_t class_size, length_offset;
+};
+
+enum { CLASS_OFFSET = 8 };
+
+static inline struct object_header object_header_of(const struct runtime *runtime)
+{
+    const struct runtime_fact_record *compact = runtime_fact(runtime, "UseCompactObjectHeaders"),
+                                     *narrow = runtime_fact(runtime, "UseCompressedClassPointers");
+    if (compact && compact->value)
+        return (struct object_header){true, 0, CLASS_OFFSET};
+    uint8_t size = narrow && !narrow->value ? 8 : 4;
+    return (struct object_header){false, size, CLASS_OFFSET + size};
+}

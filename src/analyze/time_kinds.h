@@ -1,0 +1,8 @@
+/* "Where the time goes": every sample, by what its instruction is for. */
+#pragma once
+
+#include "analyze/insight.h"
+#include "analyze/report.h"
+
+/* `insight` is NULL for code that was not examined. */
+void time_kinds_add(struct report *report, const struct study *study, const struct insight *insight);

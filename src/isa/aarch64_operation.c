@@ -1,0 +1,332 @@
+/* The encodings are from the "A64 Instruction Set Encoding" chapter of Arm's Architecture Reference Manual. */
+#include "base/memory.h"
+#include "isa/aarch64.h"
+#include "isa/operation.h"
+
+enum { SP = 31, ZERO = 31 };
+
+#define BITS(high, low) aarch64_bits(word, high, low)
+
+/* Number 31 is the zero register in most places. */
+static uint8_t general(uint32_t number)
+{
+    return number == ZERO ? NO_REGISTER : (uint8_t)number;
+}
+
+static int64_t signed_field(uint32_t word, int high, int low)
+{
+    int64_t sign = INT64_C(1) << (high - low);
+    return ((int64_t)BITS(high, low) ^ sign) - sign;
+}
+
+static void set_constant(struct operation *operation, int64_t constant)
+{
+    operation->has_constant = true;
+    operation->constant = constant;
+}
+
+static void set_address(struct operation *operation, uint8_t base, uint8_t index, uint32_t shift, int64_t displacement)
+{
+    operation->memory = (struct memory_operand){displacement, base, index, (uint8_t)(1 << shift)};
+}
+
+static void set_transfer(struct operation *operation, uint32_t word, bool loads, bool is_vector, uint32_t size)
+{
+    uint8_t data = is_vector ? (uint8_t)(REGISTER_VECTOR + BITS(4, 0)) : general(BITS(4, 0));
+    operation->verb = loads ? VERB_COPY : VERB_STORE;
+    operation->memory.size = (uint8_t)size;
+    operation->memory.reads = loads;
+    operation->memory.writes = !loads;
+    operation->vector_bits = is_vector && size >= 16 && !operation->memory.is_pc_relative ? 128 : 0;
+    *(loads ? &operation->result : &operation->inputs[0]) = data;
+    operation->has_constant = !loads && data == NO_REGISTER;
+}
+
+static void set_writeback(struct operation *operation, bool is_before)
+{
+    operation->memory.step = (int16_t)operation->memory.displacement;
+    operation->memory.displacement *= is_before;
+}
+
+static void add_immediate(struct operation *operation, uint32_t word, uint64_t address)
+{
+    int64_t amount = (int64_t)BITS(21, 10) << (12 * BITS(22, 22));
+    operation->sets_flags = BITS(29, 29);
+    operation->inputs[0] = (uint8_t)BITS(9, 5);
+    operation->result = operation->sets_flags ? general(BITS(4, 0)) : (uint8_t)BITS(4, 0);
+    operation->verb = operation->result == NO_REGISTER ? VERB_COMPARE : VERB_ADDRESS;
+    set_constant(operation, amount);
+    set_address(operation, operation->inputs[0], NO_REGISTER, 0, BITS(30, 30) ? -amount : amount);
+}
+
+static void add_register(struct operation *operation, uint32_t word, uint64_t address)
+{
+    bool is_extended = BITS(21, 21);
+    uint32_t shift = is_extended ? BITS(12, 10) : BITS(15, 10);
+    operation->sets_flags = BITS(29, 29);
+    operation->inputs[0] = is_extended ? (uint8_t)BITS(9, 5) : general(BITS(9, 5));
+    operation->inputs[1] = general(BITS(20, 16));
+    operation->result = is_extended && !operation->sets_flags ? (uint8_t)BITS(4, 0) : general(BITS(4, 0));
+    if (operation->result == NO_REGISTER) {
+        operation->verb = VERB_COMPARE;
+        operation->has_constant = operation->inputs[1] == NO_REGISTER;
+    } else if (!BITS(30, 30) && shift <= 4 && (is_extended || !BITS(23, 22))) {
+        operation->verb = VERB_ADDRESS;
+        set_address(operation, operation->inputs[0], operation->inputs[1], shift, 0);
+    }
+}
+
+static void move_wide(struct operation *operation, uint32_t word, uint64_t address)
+{
+    uint64_t value = (uint64_t)BITS(20, 5) << (16 * BITS(22, 21));
+    operation->result = general(BITS(4, 0));
+    operation->verb = BITS(30, 29) == 3 ? VERB_ADDRESS : VERB_COPY;
+    /* movk fills in zeros that a movz left, so it adds. */
+    if (operation->verb == VERB_ADDRESS)
+        set_address(operation, operation->inputs[0] = operation->result, NO_REGISTER, 0, (int64_t)value);
+    else
+        set_constant(operation, (int64_t)(BITS(30, 30) ? value : ~value));
+}
+
+static int64_t bit_pattern(uint32_t word)
+{
+    uint32_t size = 64;
+    while (size > 2 && !((BITS(22, 22) << 6 | (~BITS(15, 10) & 63)) & size))
+        size /= 2;
+    uint32_t ones = (BITS(15, 10) & (size - 1)) + 1, rotation = BITS(21, 16);
+    uint64_t pattern = 0;
+    for (uint32_t bit = 0; bit < 64; bit++)
+        pattern |= (uint64_t)((bit + rotation) % size < ones) << bit;
+    return (int64_t)(BITS(31, 31) ? pattern : (uint32_t)pattern);
+}
+
+static void logic(struct operation *operation, uint32_t word, uint64_t address)
+{
+    enum { ORR = 1, EOR, ANDS };
+    bool is_immediate = BITS(28, 28), is_plain = is_immediate || (!BITS(21, 21) && !BITS(15, 10));
+    operation->result = is_immediate && BITS(30, 29) != ANDS ? (uint8_t)BITS(4, 0) : general(BITS(4, 0));
+    operation->sets_flags = BITS(30, 29) == ANDS;
+    operation->inputs[0] = general(BITS(9, 5));
+    if (is_immediate)
+        set_constant(operation, bit_pattern(word));
+    else
+        operation_add_input(operation, general(BITS(20, 16)));
+    if (is_plain && BITS(30, 29) == ORR && BITS(9, 5) == ZERO) {
+        operation->verb = VERB_COPY;
+        operation->has_constant = operation->inputs[0] == NO_REGISTER;
+    } else if (is_plain && BITS(30, 29) == EOR) {
+        operation->verb = VERB_XOR;
+    } else if (operation->result == NO_REGISTER) {
+        operation->verb = VERB_TEST;
+    }
+}
+
+static void bit_field(struct operation *operation, uint32_t word, uint64_t address)
+{
+    uint32_t top = BITS(31, 31) ? 63 : 31, rotation = BITS(21, 16), last = BITS(15, 10);
+    bool is_unsigned = BITS(30, 29) == 2, is_merge = BITS(30, 29) == 1;
+    operation->result = general(BITS(4, 0));
+    operation->inputs[0] = general(BITS(9, 5));
+    if (is_merge)
+        return;
+    if (!rotation && last == 31) {
+        operation->verb = VERB_COPY;
+    } else if (is_unsigned && last == top) {
+        operation->verb = VERB_SHIFT_RIGHT;
+        set_constant(operation, rotation);
+    } else if (last < rotation && (last + 1 == rotation || last == 31)) {
+        operation->verb = VERB_SHIFT_LEFT;
+        set_constant(operation, top + 1 - rotation);
+    }
+}
+
+static void relative_address(struct operation *operation, uint32_t word, uint64_t address)
+{
+    uint64_t target = 0;
+    aarch64_relative_address(word, address, &target);
+    set_address(operation, NO_REGISTER, NO_REGISTER, 0, (int64_t)target);
+    operation->memory.is_pc_relative = true;
+    operation->verb = VERB_ADDRESS;
+    operation->result = general(BITS(4, 0));
+    if (BITS(27, 27))
+        set_transfer(operation, word, true, BITS(26, 26), 4U << (BITS(26, 26) ? BITS(31, 30) : BITS(30, 30)));
+}
+
+static void atomic_memory(struct operation *operation, uint32_t word, uint64_t address)
+{
+    bool is_swap = BITS(29, 29), is_acquiring_load = is_swap && BITS(15, 12) == 12;
+    set_address(operation, (uint8_t)BITS(9, 5), NO_REGISTER, 0, 0);
+    if (is_acquiring_load || (!is_swap && BITS(23, 23) && !BITS(21, 21))) {
+        set_transfer(operation, word, is_acquiring_load || BITS(22, 22), false, 1U << BITS(31, 30));
+        return;
+    }
+    bool is_exclusive = !is_swap && !BITS(23, 23), only_loads = is_exclusive && BITS(22, 22);
+    operation->is_atomic = true;
+    operation->memory.size = (uint8_t)(1 << BITS(31, 30));
+    operation->memory.reads = !is_exclusive || only_loads;
+    operation->memory.writes = !only_loads;
+    operation->result = general(is_swap || only_loads ? BITS(4, 0) : BITS(20, 16));
+}
+
+static void load_or_store(struct operation *operation, uint32_t word, uint64_t address)
+{
+    bool is_vector = BITS(26, 26);
+    uint32_t shift = is_vector && BITS(23, 23) ? 4 : BITS(31, 30);
+    uint8_t base = (uint8_t)BITS(9, 5);
+    if (BITS(24, 24)) {
+        set_address(operation, base, NO_REGISTER, 0, (int64_t)BITS(21, 10) << shift);
+    } else if (BITS(21, 21)) {
+        set_address(operation, base, general(BITS(20, 16)), BITS(12, 12) * shift, 0);
+    } else {
+        set_address(operation, base, NO_REGISTER, 0, signed_field(word, 20, 12));
+        if (BITS(10, 10))
+            set_writeback(operation, BITS(11, 11));
+    }
+    if (!is_vector && shift == 3 && BITS(23, 22) == 2)
+        operation->verb = VERB_PREFETCH;
+    else
+        set_transfer(operation, word, is_vector ? BITS(22, 22) : BITS(23, 22), is_vector, 1U << shift);
+}
+
+static void load_or_store_pair(struct operation *operation, uint32_t word, uint64_t address)
+{
+    bool is_vector = BITS(26, 26);
+    uint32_t size = 4U << (is_vector ? BITS(31, 30) : BITS(31, 31));
+    uint8_t second = is_vector ? (uint8_t)(REGISTER_VECTOR + BITS(14, 10)) : general(BITS(14, 10));
+    set_address(operation, (uint8_t)BITS(9, 5), NO_REGISTER, 0, signed_field(word, 21, 15) * size);
+    if (BITS(23, 23))
+        set_writeback(operation, BITS(24, 24));
+    set_transfer(operation, word, BITS(22, 22), is_vector, size);
+    operation->memory.size *= 2;
+    if (operation->memory.writes)
+        operation->inputs[1] = second;
+    else if (second != NO_REGISTER)
+        operation->clobbers = UINT64_C(1) << second;
+}
+
+static void load_or_store_structures(struct operation *operation, uint32_t word, uint64_t address)
+{
+    static const uint8_t registers_by_opcode[16] = {4, 0, 4, 0, 3, 0, 3, 1, 2, 0, 2};
+    uint32_t size = (8U << BITS(30, 30)) * registers_by_opcode[BITS(15, 12)];
+    set_address(operation, (uint8_t)BITS(9, 5), NO_REGISTER, 0, 0);
+    set_transfer(operation, word, BITS(22, 22), true, size);
+    operation->vector_bits = (uint16_t)(64 << BITS(30, 30));
+    if (BITS(23, 23) && BITS(20, 16) == ZERO)
+        operation->memory.step = (int16_t)size;
+    else if (BITS(23, 23))
+        operation->clobbers = UINT64_C(1) << BITS(9, 5);
+}
+
+static void branch(struct operation *operation, uint32_t word, uint64_t address)
+{
+    static const uint8_t conditions[16] = {IF_EQUAL, IF_DIFFERENT, IF_UNSIGNED_ABOVE, IF_UNSIGNED_BELOW,
+                                           [8] = IF_UNSIGNED_ABOVE, IF_UNSIGNED_BELOW};
+    operation->reads_flags = BITS(30, 30);
+    if (operation->reads_flags) {
+        operation->condition = conditions[BITS(3, 0)];
+        return;
+    }
+    operation->verb = BITS(25, 25) ? VERB_TEST : VERB_COMPARE;
+    operation->inputs[0] = general(BITS(4, 0));
+    operation->condition = BITS(24, 24) ? IF_DIFFERENT : IF_EQUAL;
+    set_constant(operation, BITS(25, 25) ? (int64_t)(UINT64_C(1) << (BITS(31, 31) << 5 | BITS(23, 19))) : 0);
+}
+
+static void branch_to_register(struct operation *operation, uint32_t word, uint64_t address)
+{
+    operation->inputs[0] = general(BITS(9, 5));
+}
+
+static void fence(struct operation *operation, uint32_t word, uint64_t address)
+{
+    operation->verb = VERB_FENCE;
+}
+
+static void other_integer(struct operation *operation, uint32_t word, uint64_t address)
+{
+    bool is_conditional_compare = (word & 0x3fe00000) == 0x3a400000;
+    operation->sets_flags = BITS(29, 29);
+    operation->reads_flags = BITS(28, 24) == 0x1a && BITS(23, 22) != 3;
+    operation->result = is_conditional_compare ? NO_REGISTER : general(BITS(4, 0));
+    operation->inputs[0] = general(BITS(9, 5));
+    operation->inputs[1] = general(BITS(20, 16));
+    operation->opcode = word & ((word & 0x1f000000) == 0x1b000000 ? 0xffe08000 : 0xffe0fc00);
+    operation->verb = (word & 0x7fe0f800) == 0x1ac00800 ? VERB_DIVIDE : VERB_OTHER;
+}
+
+static void floating_or_vector(struct operation *operation, uint32_t word, uint64_t address)
+{
+    bool is_conversion = (word & 0x5f20fc00) == 0x1e200000, is_compare = (word & 0x5f203c00) == 0x1e202000;
+    bool to_general = (is_conversion && (BITS(18, 16) & 6) != 2 && BITS(18, 16) != 7) || (word & 0xbfe0ec00) == 0x0e002c00;
+    bool is_copy = (word & 0x9fe08400) == 0x0e000400 || (word & 0x9ff80400) == 0x0f000400 ||
+                   ((word & 0xbfe0fc00) == 0x0ea01c00 && BITS(20, 16) == BITS(9, 5));
+    operation->sets_flags = is_compare;
+    if (!is_compare)
+        operation->result = to_general ? general(BITS(4, 0)) : (uint8_t)(REGISTER_VECTOR + BITS(4, 0));
+    operation->opcode = word & (BITS(28, 24) == 0x1f ? 0xffe08000 : 0xffe0fc00);
+    operation->vector_bits = BITS(28, 28) || is_copy ? 0 : (uint16_t)(64 << BITS(30, 30));
+    if ((word & 0xff20fc00) == 0x1e201800 || (word & 0xbfa0fc00) == 0x2e20fc00)
+        operation->verb = VERB_DIVIDE;
+}
+
+/* The code does not say how wide SVE's registers are. Those that count lanes write a general register. */
+static void scalable(struct operation *operation, uint32_t word, uint64_t address)
+{
+    bool counts = (word & 0xff20c000) == 0x0420c000 || (word & 0xff20f000) == 0x04205000 ||
+                  (word & 0xff30c000) == 0x25208000;
+    operation->result = counts ? general(BITS(4, 0)) : (uint8_t)(REGISTER_VECTOR + BITS(4, 0));
+    operation->sets_flags = BITS(31, 25) == 0x12;
+    operation->vector_bits = counts ? 0 : VECTOR_SCALABLE;
+}
+
+static struct operation describe(struct bytes code, uint64_t address)
+{
+    static const struct {
+        uint32_t mask, value;
+        void (*describe)(struct operation *operation, uint32_t word, uint64_t address);
+    } classes[] = {
+        {0x1f800000, 0x11000000, add_immediate},
+        {0x1f000000, 0x0b000000, add_register},
+        {0x1f800000, 0x12800000, move_wide},
+        {0x1f800000, 0x12000000, logic},
+        {0x1f000000, 0x0a000000, logic},
+        {0x1f800000, 0x13000000, bit_field},
+        {0x1f000000, 0x10000000, relative_address},
+        {0x3b000000, 0x18000000, relative_address},
+        {0x3f000000, 0x08000000, atomic_memory},
+        {0x3f200c00, 0x38200000, atomic_memory},
+        {0x3a000000, 0x38000000, load_or_store},
+        {0x3a000000, 0x28000000, load_or_store_pair},
+        {0xbf200000, 0x0c000000, load_or_store_structures},
+        {0xff000000, 0x54000000, branch},
+        {0x7c000000, 0x34000000, branch},
+        {0xfe000000, 0xd6000000, branch_to_register},
+        {0xfffff0df, 0xd503309f, fence},
+        {0xfffff0ff, 0xd50330df, fence},
+        {0x1e000000, 0x1a000000, other_integer},
+        {0x1f800000, 0x13800000, other_integer},
+        {0x0e000000, 0x0e000000, floating_or_vector},
+        {0x1e000000, 0x04000000, scalable},
+    };
+    struct operation operation = NO_OPERATION;
+    uint32_t word = code.size >= sizeof word ? aarch64_word(code, 0) : 0;
+    operation.opcode = word & 0xffc00000;
+    for (size_t i = 0; i < COUNT_OF(classes); i++) {
+        if ((word & classes[i].mask) == classes[i].value) {
+            classes[i].describe(&operation, word, address);
+            break;
+        }
+    }
+    return operation;
+}
+
+const struct semantics aarch64_semantics = {
+    .describe = describe,
+    .stack_pointer = SP,
+    .call_result = 0,
+    .callee_saved = UINT64_C(0xfff) << 19 | UINT64_C(0xff) << (REGISTER_VECTOR + 8),
+    .thread = 28,
+    .heap_base = 27,
+    .java_arguments = {1, 2, 3, 4, 5, 6, 7, 0},
+    .java_argument_count = 8,
+};

@@ -1,0 +1,78 @@
+/* What an instruction does, in terms that are the same on every architecture. It is exact only where it says so. */
+#pragma once
+
+#include "isa/isa.h"
+
+/* General registers have the numbers of their encodings. */
+enum { REGISTER_VECTOR = 32, REGISTER_FLAGS = 64, REGISTER_COUNT, NO_REGISTER = UINT8_MAX };
+
+/* As `vector_bits`: as wide as the processor makes it. */
+enum { VECTOR_SCALABLE = UINT16_MAX };
+
+/* The source is inputs[0], else the constant, else the memory. */
+enum verb {
+    VERB_OTHER,
+    VERB_COPY,    /* The source to the result, perhaps widened. */
+    VERB_STORE,   /* The source to memory. */
+    VERB_ADDRESS, /* The result is the memory operand's address. Additions are this too. */
+    VERB_SHIFT_LEFT,
+    VERB_SHIFT_RIGHT, /* Both by the constant. */
+    VERB_XOR,
+    VERB_COMPARE,
+    VERB_TEST,
+    VERB_DIVIDE,
+    VERB_FENCE,
+    VERB_PREFETCH,
+};
+
+enum condition { IF_OTHER, IF_EQUAL, IF_DIFFERENT, IF_UNSIGNED_ABOVE, IF_UNSIGNED_BELOW /* Both perhaps or equal. */ };
+
+struct memory_operand {
+    int64_t displacement; /* With neither base nor index, it is the address. */
+    uint8_t base, index, scale;
+    uint8_t size; /* In bytes. */
+    bool reads, writes;
+    bool is_pc_relative;
+    int16_t step; /* Added to the base afterwards. */
+};
+
+struct operation {
+    struct memory_operand memory;
+    int64_t constant;
+    uint64_t clobbers; /* A bit for each register that it writes besides the result. */
+    uint32_t opcode;   /* The same for instructions that differ in their operands only. */
+    uint16_t vector_bits; /* Not 0 if it moves or computes several lanes at once. */
+    uint8_t verb, result, inputs[2];
+    uint8_t condition; /* Of a branch. One that does not read the flags is a comparison itself. */
+    bool has_constant, sets_flags, reads_flags, is_atomic;
+};
+
+#define NO_OPERATION                                                                                                   \
+    ((struct operation){                                                                                               \
+        .memory = {.base = NO_REGISTER, .index = NO_REGISTER}, .result = NO_REGISTER, .inputs = {NO_REGISTER, NO_REGISTER}})
+
+/* An architecture's meanings, and how compilers use its registers. */
+struct semantics {
+    struct operation (*describe)(struct bytes instruction, uint64_t address);
+    uint8_t stack_pointer, call_result;
+    uint64_t callee_saved;
+    /* HotSpot's compiled code. */
+    uint8_t thread, heap_base;
+    uint8_t java_arguments[8], java_argument_count;
+};
+
+/* NULL if there are none for this architecture. */
+const struct semantics *semantics_find(const struct isa *isa);
+
+extern const struct semantics x86_semantics, aarch64_semantics;
+
+static inline bool operation_accesses_memory(const struct operation *operation)
+{
+    return operation->memory.reads || operation->memory.writes;
+}
+
+static inline void operation_add_input(struct operation *operation, uint8_t input)
+{
+    if (operation->inputs[1] == NO_REGISTER)
+        operation->inputs[operation->inputs[0] != NO_REGISTER] = input;
+}
