@@ -93,8 +93,7 @@ static bool is_work(const struct shape *shape, uint32_t index)
 {
     const struct insight *insight = shape->insight;
     const struct operation *operation = &insight->operations[index];
-    const note_set shared =
-        JVM_MACHINERY | NOTE_BIT(NOTE_SPILL) | NOTE_BIT(NOTE_RANGE_CHECK) | NOTE_BIT(NOTE_TYPE_CHECK);
+    const note_set shared = JVM_MACHINERY | NOTE_BIT(NOTE_RANGE_CHECK) | NOTE_BIT(NOTE_TYPE_CHECK);
     int64_t step;
     if (insight->each[index].kinds & shared || insight_instruction(insight, index)->flow != FLOW_NEXT ||
         insight_instruction(insight, index)->is_padding || operation->verb == VERB_PREFETCH)
