@@ -21,7 +21,7 @@ struct reading {
     struct writer_state *writer;
     struct map writers;
     VECTOR(struct writer_state *) all_writers;
-    VECTOR(struct code_record *) nmethods;
+    VECTOR(struct code_record *) names; /* Of code that came without a listing. */
     struct map nmethods_by_entry;
     struct crash_report crash;
     struct buffer bytes;
@@ -59,6 +59,16 @@ static void switch_writer(struct reading *reading, uint64_t thread)
     reading->writer = writer ? writer : reading->writer;
 }
 
+/* A listing of the same code may yet come. */
+static struct code_record *keep_name(struct reading *reading, struct code_record code)
+{
+    struct arena *arena = &reading->file.import->arena;
+    code.name = arena_intern(arena, code.name);
+    code.signature = arena_intern(arena, code.signature);
+    vector_push(&reading->names, arena_copy(arena, &code, sizeof code));
+    return *vector_last(&reading->names);
+}
+
 /* An old JDK 8 gives a listing no head, and only the XML says which compilation it is. */
 static void complete_from_nmethod(struct reading *reading, struct hotspot_listing *listing)
 {
@@ -77,12 +87,14 @@ static void end_listing(struct reading *reading, uint64_t limit)
     struct hotspot_listing *listing = &writer->listing;
     /* With PrintNMethods, JDK 8 prints a method again, without its head. */
     bool is_repeat = listing->is_method && !listing->has_head && listing->start == writer->previous_start;
-    if (listing->is_open && !is_repeat) {
+    if (!listing->start && listing->code.size)
+        keep_name(reading, listing->code);
+    if (listing->start && !is_repeat) {
         code_file_bind(&reading->file, (uint32_t)(reading->pid ? reading->pid : reading->crash.pid));
         complete_from_nmethod(reading, listing);
         crash_report_mark(&reading->crash, listing);
         hotspot_listing_store(listing, &reading->file, limit);
-        reading->listing_count += listing->start != 0;
+        reading->listing_count++;
         writer->previous_start = listing->has_head ? listing->start : 0;
     }
     hotspot_listing_free(listing);
@@ -189,15 +201,6 @@ static void take_method(struct reading *reading, struct code_record method)
     listing->code.signature = arena_intern(&listing->arena, method.signature);
 }
 
-static void take_nmethod(struct reading *reading, struct code_record code)
-{
-    struct arena *arena = &reading->file.import->arena;
-    code.name = arena_intern(arena, code.name);
-    code.signature = arena_intern(arena, code.signature);
-    vector_push(&reading->nmethods, arena_copy(arena, &code, sizeof code));
-    map_set_pointer(&reading->nmethods_by_entry, code.address, 0, *vector_last(&reading->nmethods));
-}
-
 /* "... for linux-amd64 JRE ...", or "# Java VM: ... (..., bsd-aarch64)". */
 static struct error *take_other(struct reading *reading, const char *line)
 {
@@ -260,7 +263,7 @@ static struct error *take_line(struct reading *reading, char *text)
             begin_listing(reading, (struct code_record){.source = "jit"}, true, false);
         break;
     case HOTSPOT_NMETHOD:
-        take_nmethod(reading, line.code);
+        map_set_pointer(&reading->nmethods_by_entry, line.code.address, 0, keep_name(reading, line.code));
         break;
     case HOTSPOT_OTHER:
         return take_other(reading, text);
@@ -268,16 +271,16 @@ static struct error *take_line(struct reading *reading, char *text)
     return NULL;
 }
 
-/* LogCompilation names every compilation, also those that were not printed. */
+/* The last to name an address has it. */
 static void store_unlisted(struct reading *reading)
 {
-    const struct imported_process *process = code_file_bind(&reading->file, (uint32_t)reading->pid);
-    size_t kept = 0;
-    vector_each (each, &reading->nmethods)
-        if ((*each)->name && !range_map_first(&process->described, (*each)->address, (*each)->address + (*each)->size))
-            reading->nmethods.items[kept++] = *each;
-    for (size_t i = 0; i < kept; i++)
-        code_file_add(&reading->file, &(struct code_load){*reading->nmethods.items[i]}, TIMING_NONE);
+    code_file_bind(&reading->file, (uint32_t)reading->pid);
+    for (size_t i = reading->names.count; i--;) {
+        const struct code_record *code = reading->names.items[i];
+        if (code->name &&
+            !range_map_first(&reading->file.process->described, code->address, code->address + code->size))
+            code_file_add(&reading->file, &(struct code_load){*code}, TIMING_NONE);
+    }
 }
 
 static struct error *read_log(struct import *import, struct input *input)
@@ -295,8 +298,8 @@ static struct error *read_log(struct import *import, struct input *input)
         end_listing(&reading, UINT64_MAX);
         free(*writer);
     }
-    store_unlisted(&reading);
     crash_report_finish(&reading.crash, &reading.file);
+    store_unlisted(&reading);
     if (!reading.listing_count && !reading.crash.is_marked && !error)
         import_diagnose(import, "no-code-bytes",
                         "%s has no instructions. Run the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+PrintAssembly; "
@@ -304,7 +307,7 @@ static struct error *read_log(struct import *import, struct input *input)
                         input->name);
     code_file_finish(&reading.file);
     vector_free(&reading.all_writers);
-    vector_free(&reading.nmethods);
+    vector_free(&reading.names);
     map_free(&reading.writers);
     map_free(&reading.nmethods_by_entry);
     buffer_free(&reading.bytes);

@@ -130,10 +130,6 @@ void hotspot_listing_store(struct hotspot_listing *listing, struct code_file *fi
     struct code_record code = listing->code;
     uint64_t first = code.address, end = MIN(code.address + code.size, limit);
     code.name = code.name ? code.name : "";
-    if (!listing->start) {
-        store_name(file, code, first, end);
-        return;
-    }
     hotspot_listing_close(listing);
     struct bytes bytes = buffer_bytes(&listing->bytes);
     if (!import->architecture)
