@@ -22,6 +22,19 @@ static inline uint64_t time_from_timeval(struct timeval time)
     return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
 }
 
+/* Dates, as files have them, are seconds since 1970. */
+static inline double date_of(struct timespec stamp)
+{
+    return (double)stamp.tv_sec + (double)stamp.tv_nsec / 1e9;
+}
+
+static inline double date_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return date_of(now);
+}
+
 static inline double time_in_seconds(uint64_t time)
 {
     return (double)time / 1e9;

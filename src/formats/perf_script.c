@@ -89,6 +89,12 @@ static size_t find_anchor(const struct word *words, size_t count)
         if (is_event(words[i]) && (i + 1 == count ? follows_number || count <= 2 : precedes_address))
             return i;
     }
+    for (size_t i = 1; i < count; i++) {
+        const char *end_before = words[i - 1].text + words[i - 1].length;
+        if ((is_thread(words[i - 1]) || is_cpu(words[i - 1])) && strspn(words[i].text, HEX_DIGITS) == words[i].length &&
+            words[i].text + words[i].length - end_before > ADDRESS_DIGITS)
+            return i;
+    }
     return count;
 }
 

@@ -26,6 +26,7 @@ struct reading {
     struct crash_report crash;
     struct buffer bytes;
     uint64_t pid, listing_count;
+    bool is_of_jmh;
 };
 
 static bool is_telling(const char *line)
@@ -95,6 +96,7 @@ static void end_listing(struct reading *reading, uint64_t limit)
         crash_report_mark(&reading->crash, listing);
         hotspot_listing_store(listing, &reading->file, limit);
         reading->listing_count++;
+        reading->is_of_jmh |= listing->code.name && strstr(listing->code.name, "_jmhTest::");
         writer->previous_start = listing->has_head ? listing->start : 0;
     }
     hotspot_listing_free(listing);
@@ -305,6 +307,10 @@ static struct error *read_log(struct import *import, struct input *input)
                         "%s has no instructions. Run the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+PrintAssembly; "
                         "before JDK 13, it also needs hotasm hsdis --install.",
                         input->name);
+    if (reading.is_of_jmh && writer_sample_count(import->writer))
+        import_diagnose(import, "includes-warm-up",
+                        "perfasm saves the samples of a whole fork, and its files do not say when the warm-up ended. "
+                        "For the shares that perfasm printed, leave the start out with --from TIME.");
     code_file_finish(&reading.file);
     vector_free(&reading.all_writers);
     vector_free(&reading.names);

@@ -147,7 +147,10 @@ void hotspot_listing_store(struct hotspot_listing *listing, struct code_file *fi
     AUTO(buffer_free) struct buffer lines = {0};
     AUTO(buffer_free) struct buffer remarks = {0};
     encode_notes(listing, isa_find(import->architecture), (uint32_t)code.size, &lines, &remarks);
+    const char *unlisted = file->missing;
+    file->missing = "its log was written with hsdis, and has its text without its bytes";
     uint64_t id = code_file_add(file, &(struct code_load){code, bytes, buffer_bytes(&lines)}, TIMING_NONE);
+    file->missing = unlisted;
     if (id && remarks.size)
         writer_add(import->writer, &(struct record){RECORD_CODE_REMARKS, .code_remarks = {id, buffer_bytes(&remarks)}});
     if (listing->code.size) {

@@ -1,5 +1,6 @@
 #include "import/input.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -43,7 +44,7 @@ struct error *input_open(const char *path, struct input **result)
     if (!(stream.file = gzdopen(file_take(&fd), "rb")))
         memory_exhausted();
     struct input input = {is_standard ? NULL : string_copy(path), TAKE(name),
-                          S_ISREG(status.st_mode) ? status.st_mtime : time(NULL),
+                          S_ISREG(status.st_mode) ? date_of(status.st_mtim) : date_now(),
                           .stream = memory_copy(&stream, sizeof stream)};
     *result = memory_copy(&input, sizeof input);
     return NULL;

@@ -5,14 +5,13 @@
 #include "base/error.h"
 
 #include <stdbool.h>
-#include <time.h>
 
 enum { INPUT_LINE_LIMIT = 1 << 20 };
 
 struct input {
     char *path;    /* NULL for standard input. */
     char *name;    /* For messages: the path in quotes, or "standard input". */
-    time_t date;   /* What it holds was written no later than this. */
+    double date;   /* What it holds was written no later than this. */
     uint32_t pid;  /* Of the process whose samples led to this file, or 0. */
     uint64_t line; /* The number of the last line that was read. */
     uint64_t skipped_lines, first_skipped_line;

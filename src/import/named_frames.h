@@ -15,6 +15,7 @@ struct named_frame {
     uint64_t offset;         /* From the symbol's start, if `has_offset`. */
     uint64_t module_address; /* Where the module was loaded. */
     const char *file;        /* Source file and line. */
+    const char *inlined;     /* The innermost function, if the code there was inlined. */
     uint32_t line;
     bool has_offset;
     bool is_kernel;

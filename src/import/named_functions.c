@@ -20,7 +20,7 @@ struct named_module {
 
 struct source_line {
     uint32_t offset, line;
-    const char *file;
+    const char *file, *inlined;
 };
 
 struct named_function {
@@ -105,10 +105,11 @@ uint64_t named_functions_place(struct named_functions *set, struct import *impor
     function->lowest = MIN(function->lowest, (int64_t)offset - is_caller);
     function->highest = MAX(function->highest, (int64_t)offset);
     uint64_t lined = function->place + offset - is_caller;
-    if (frame->line && !map_get(&set->lined, lined, 0)) {
+    if ((frame->line || frame->inlined) && !map_get(&set->lined, lined, 0)) {
         map_set(&set->lined, lined, 0, 1);
         vector_push(&function->lines,
-                    {(uint32_t)offset - is_caller, frame->line, arena_intern(&import->arena, frame->file)});
+                    {(uint32_t)offset - is_caller, frame->line, arena_intern(&import->arena, frame->file),
+                     arena_intern(&import->arena, frame->inlined)});
     }
     return function->place + offset;
 }
@@ -142,9 +143,14 @@ static void store_lines(struct import *import, struct named_function *function, 
     AUTO(line_table_free) struct line_table table = {0};
     vector_sort(&function->lines, by_offset);
     vector_each (line, &function->lines) {
-        if (!table.methods.count || vector_last(&table.methods)->file != line->file)
-            vector_push(&table.methods, {code->name, code->signature, line->file});
-        vector_push(&table.frames, {NO_FRAME, (uint32_t)table.methods.count - 1, line->line, -1});
+        vector_push(&table.methods, {code->name, code->signature, line->inlined ? NULL : line->file});
+        vector_push(&table.frames, {NO_FRAME, (uint32_t)table.methods.count - 1, line->inlined ? 0 : line->line, -1});
+        if (line->inlined) {
+            struct method_name name = split_parameters(&import->arena, line->inlined);
+            vector_push(&table.methods, {name.name, name.signature, line->file});
+            vector_push(&table.frames,
+                        {(uint32_t)table.frames.count - 1, (uint32_t)table.methods.count - 1, line->line, -1});
+        }
         uint32_t offset = line->offset - (uint32_t)function->lowest;
         line_table_add_range(&table, offset, (uint32_t)table.frames.count - 1);
         line_table_add_range(&table, offset + 1, NO_FRAME);

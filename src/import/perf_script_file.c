@@ -8,6 +8,8 @@
 
 #include <ctype.h>
 
+enum { ADDRESS_WIDTH = 16 };
+
 struct reading {
     struct import *import;
     struct input *input;
@@ -35,7 +37,9 @@ static bool ends_in_module(const char *line)
 static bool is_full_frame(const char *line)
 {
     AUTO_FREE char *copy = string_copy(line);
-    return isblank((uint8_t)*line) && ends_in_module(line) && is_frame(copy);
+    size_t blanks = strspn(line, " \t"), width = blanks + strcspn(line + blanks, " ");
+    return blanks && (ends_in_module(line) || (width == ADDRESS_WIDTH + 1 && (line[width] || *line == '\t'))) &&
+           is_frame(copy);
 }
 
 static bool is_telling(const char *line)
@@ -49,7 +53,7 @@ static bool is_telling(const char *line)
     if (head.has_time)
         return head.has_tid ? head.event || !*head.rest || is_frame(head.rest) : *head.rest && is_frame(head.rest);
     bool is_usual = head.event && (strstr(head.event, "cycles") || strstr(head.event, "-clock"));
-    return head.event && (is_usual ? head.has_tid || *head.rest : ends_in_module(line));
+    return is_usual ? head.has_tid || *head.rest : *head.rest && ends_in_module(line);
 }
 
 static bool recognises(const struct file_head *head)
@@ -145,6 +149,7 @@ static void add_frame(struct reading *reading, const struct perf_script_frame *p
         struct named_frame inner = reading->frames.items[--reading->frames.count];
         frame.file = inner.file;
         frame.line = inner.line;
+        frame.inlined = inner.inlined ? inner.inlined : inner.symbol;
     }
     reading->was_inlined = parsed->is_inlined && reading->frames.count < STACK_DEPTH_LIMIT;
     reading->has_modules |= parsed->has_module_field;
@@ -165,13 +170,12 @@ static bool take_frame(struct reading *reading, char *text)
 /* A tracepoint's fields, or the addr field, come before the frame. An address fills 16 columns. */
 static char *skip_to_frame(char *rest)
 {
-    enum { WIDTH = 16 };
     char *found = NULL;
     for (char *word = rest; *word && text_ends_with(rest, ")");) {
         size_t length = strcspn(word, " "), blanks = 0;
         while (word - blanks > rest && *(word - blanks - 1) == ' ')
             blanks++;
-        found = length + blanks > WIDTH && length == strspn(word, "0123456789abcdef") ? word : found;
+        found = length + blanks > ADDRESS_WIDTH && length == strspn(word, "0123456789abcdef") ? word : found;
         word += length + strspn(word + length, " ");
     }
     return found ? found : rest;
@@ -180,7 +184,8 @@ static char *skip_to_frame(char *rest)
 static void begin_sample(struct reading *reading, const struct perf_script_head *head)
 {
     end_sample(reading);
-    if (text_starts_with(head->rest, "PERF_RECORD_")) {
+    if (text_starts_with(head->rest, "PERF_RECORD_") ||
+        (head->event && text_starts_with(head->event, "PERF_RECORD_"))) {
         const char *lost = text_starts_with(head->rest, "PERF_RECORD_LOST") ? strstr(head->rest, "lost ") : NULL;
         if (lost)
             writer_add(reading->import->writer,
@@ -240,9 +245,14 @@ static bool take_source(struct reading *reading, char *line)
 /* A warning can have the shape of a sample's line, but not the fields that the samples before it had. */
 static bool is_like_the_others(const struct reading *reading, const struct perf_script_head *head)
 {
-    return head->has_time || (!reading->has_time &&
-                              (head->has_tid || *head->rest || reading->columns.count || !strchr(head->event, ' ')) &&
-                              (head->has_tid || islower((uint8_t)*head->event)));
+    return head->has_time || (!reading->has_time && (head->has_tid || islower((uint8_t)*head->event)));
+}
+
+/* With stacks, these come on a line of their own. */
+static bool is_later_field(const char *line)
+{
+    line += strspn(line, " \t");
+    return text_starts_with(line, "insn:") || text_starts_with(line, "ilen:") || text_starts_with(line, "ABI:");
 }
 
 static bool take_line(struct reading *reading, char *line)
@@ -260,7 +270,7 @@ static bool take_line(struct reading *reading, char *line)
         begin_sample(reading, &head);
         return true;
     }
-    if (take_source(reading, line))
+    if (take_source(reading, line) || is_later_field(line))
         return true;
     /* With only ip, sym and dso, a frame is all that there is of a sample. */
     if (reading->has_time || reading->sample.tid || !is_full_frame(line))

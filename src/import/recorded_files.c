@@ -9,7 +9,7 @@
 #include <sys/utsname.h>
 
 /* perf's own clock starts a little apart from CLOCK_MONOTONIC, and is not steered by NTP. */
-#define CLOCK_OFFSET_SECONDS 2.0
+#define CLOCK_OFFSET_SECONDS 0.25
 #define CLOCK_DRIFT 1e-4
 
 void path_list_free(path_list *paths)
@@ -124,13 +124,17 @@ static struct error *open_vdso(const struct recorded_run *run, const struct mapp
                      "it belongs to the recorded kernel; bring it along with perf archive, or import on that machine");
 }
 
-/* An inode's number is soon used again, as when a program is rebuilt, so the file must also be older than its use. */
+/*
+ * An inode's number is soon used again, as when a program is rebuilt, so the file must also be older than its use. perf
+ * links files into its cache, which changes their ctime.
+ */
 static bool is_unchanged(const struct recorded_run *run, const struct mapping_event *mapping, const struct stat *status)
 {
+    double changed = date_of(status->st_nlink > 1 ? status->st_mtim : status->st_ctim);
     double since_use = time_in_seconds(saturating_subtract(clock_now(), mapping->time));
-    double used = (double)time(NULL) - since_use + CLOCK_OFFSET_SECONDS + CLOCK_DRIFT * time_in_seconds(mapping->time);
-    return may_be_this_host(run) && mapping->inode && status->st_ino == mapping->inode &&
-           status->st_ctime <= run->input->date && (!mapping->time || (double)status->st_ctime <= used);
+    double slack = run->import->clock_is_monotonic ? 0 : CLOCK_OFFSET_SECONDS + CLOCK_DRIFT * time_in_seconds(mapping->time);
+    return may_be_this_host(run) && mapping->inode && status->st_ino == mapping->inode && changed <= run->input->date &&
+           (!mapping->time || changed <= date_now() - since_use + slack);
 }
 
 static struct error *open_without_build_id(const struct recorded_run *run, const struct mapping_event *mapping,

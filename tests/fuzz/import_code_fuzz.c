@@ -1,0 +1,8 @@
+#include "import.h"
+
+/* Jitdumps and perf maps, and the unpacking and decoding that all formats go through. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    import_bytes("", data, size);
+    return 0;
+}
