@@ -132,6 +132,8 @@ static void resume_listing(struct reading *reading, uint64_t address)
                                 .osr_bci = rest.osr_bci};
     end_listing(reading, address);
     begin_listing(reading, rest, is_method, true);
+    hotspot_listing_add_lead_in(&reading->writer->listing,
+                                "the log lacks the lines before, so this may not be an instruction's start");
     input_skip_line(reading->input);
 }
 

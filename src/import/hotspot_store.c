@@ -30,8 +30,10 @@ static const char *architecture_of_bytes(struct bytes code)
 static const char *architecture_of_text(const struct hotspot_listing *listing)
 {
     vector_each (note, &listing->notes) {
-        const char *text = note->remark.kind == REMARK_INSTRUCTION ? note->remark.text : "";
-        if (strstr(text, "rsp") || strstr(text, "rax"))
+        const char *text = note->remark.text ? note->remark.text : "";
+        bool is_instruction = note->remark.kind == REMARK_INSTRUCTION;
+        if (is_instruction ? strstr(text, "rsp") || strstr(text, "rax")
+                           : strstr(text, "rsi:rsi") || strstr(text, "rdx:rdx"))
             return "x86_64";
         if (strstr(text, "x29, x30"))
             return "aarch64";
@@ -133,8 +135,9 @@ void hotspot_listing_store(struct hotspot_listing *listing, struct code_file *fi
     hotspot_listing_close(listing);
     struct bytes bytes = buffer_bytes(&listing->bytes);
     if (!import->architecture)
-        error_free(
-            import_set_architecture(import, bytes.size ? architecture_of_bytes(bytes) : architecture_of_text(listing)));
+        error_free(import_set_architecture(import, architecture_of_text(listing)));
+    if (!import->architecture)
+        error_free(import_set_architecture(import, architecture_of_bytes(bytes)));
     /* Text does not say how long its last instruction is. */
     bool ends_as_announced = code.size && end > listing->last && end - listing->last <= FEWEST_TELLING_BYTES;
     uint64_t text_end = ends_as_announced ? end : listing->last + 1;
@@ -150,11 +153,12 @@ void hotspot_listing_store(struct hotspot_listing *listing, struct code_file *fi
     const char *unlisted = file->missing;
     file->missing = "its log was written with hsdis, and has its text without its bytes";
     uint64_t id = code_file_add(file, &(struct code_load){code, bytes, buffer_bytes(&lines)}, TIMING_NONE);
-    file->missing = unlisted;
+    file->missing = "the log leaves this part of it out";
     if (id && remarks.size)
         writer_add(import->writer, &(struct record){RECORD_CODE_REMARKS, .code_remarks = {id, buffer_bytes(&remarks)}});
     if (listing->code.size) {
         store_name(file, code, first, code.address);
         store_name(file, code, code.address + code.size, end);
     }
+    file->missing = unlisted;
 }

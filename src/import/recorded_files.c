@@ -132,7 +132,8 @@ static bool is_unchanged(const struct recorded_run *run, const struct mapping_ev
 {
     double changed = date_of(status->st_nlink > 1 ? status->st_mtim : status->st_ctim);
     double since_use = time_in_seconds(saturating_subtract(clock_now(), mapping->time));
-    double slack = run->import->clock_is_monotonic ? 0 : CLOCK_OFFSET_SECONDS + CLOCK_DRIFT * time_in_seconds(mapping->time);
+    double slack =
+        run->import->clock_is_monotonic ? 0 : CLOCK_OFFSET_SECONDS + CLOCK_DRIFT * time_in_seconds(mapping->time);
     return may_be_this_host(run) && mapping->inode && status->st_ino == mapping->inode && changed <= run->input->date &&
            (!mapping->time || changed <= date_now() - since_use + slack);
 }

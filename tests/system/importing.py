@@ -1,9 +1,12 @@
 """What the tests of hotasm import share."""
+import platform
 import struct
 
 import pytest
 
 from harness import SAMPLES
+
+on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="expects x86-64 code")
 
 
 def imported(lab, *files, report=(), status=0, **options):

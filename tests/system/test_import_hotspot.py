@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from harness import CACHE, JDK_VERSIONS, ROOT, check_call, jdk, line_of, on_x86, once, slow
-from importing import counts, imported, write
+from harness import CACHE, JDK_VERSIONS, ROOT, check_call, jdk, line_of, once, slow
+from importing import counts, imported, on_x86, write
 
 SEEDS = ROOT / "tests/fuzz/seeds"
 HEX, XML, CRASH = (SEEDS / "import_hotspot_log" / name for name in ("hex", "xml", "crash"))

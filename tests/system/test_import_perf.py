@@ -5,19 +5,19 @@ import subprocess
 
 import pytest
 
-from harness import AS_PLAIN_USER, SANITIZED, check_call, matching_truth, needs_root, on_x86, once
-from importing import counts, imported, jitdump, write
+from harness import AS_PLAIN_USER, SANITIZED, check_call, matching_truth, needs_root, once
+from importing import counts, imported, jitdump, on_x86, write
 from perf_data import KERNEL, PerfData
 
 LOOP = bytes.fromhex("ffcf75fcc3")
 
 
 def perf(lab, *arguments):
-    return check_call("perf", *arguments, cwd=lab.folder, env=lab.environment(HOME=str(lab.folder)))
+    return check_call("perf", *arguments, cwd=lab.folder, stdin=subprocess.DEVNULL, env=lab.environment(HOME=str(lab.folder)))
 
 
 def record(lab, *arguments):
-    return perf(lab, "record", "-q", "--no-bpf-event", "-e", "cpu-clock", "-F", 997, *arguments)
+    return perf(lab, "record", "-q", "--no-bpf-event", "-e", "cpu-clock", "-F", 997, "-o", "perf.data", *arguments)
 
 
 def build_id(path):
@@ -72,7 +72,7 @@ def test_counts_are_those_of_perf_report_and_of_every_layout_of_perf_script(lab)
 
 @once
 def test_group_read_by_its_leader_has_perf_reports_weights(lab):
-    perf(lab, "record", "-q", "--no-bpf-event", "-e", "{cpu-clock,page-faults}:S", lab.cc("split.c"), 0.1)
+    perf(lab, "record", "-q", "--no-bpf-event", "-e", "{cpu-clock,page-faults}:S", "-o", "perf.data", lab.cc("split.c"), 0.1)
     weights = [int(count) for count in re.findall(r"approx.\): (\d+)", perf(lab, "report", "--no-group"))]
     assert [event["weight"] for event in imported(lab, "perf.data")["events"]] == weights
 
