@@ -27,6 +27,7 @@ set_target_properties(hotasm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HOTASM_BIN})
 install(TARGETS hotasm DESTINATION bin)
 
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/web.cmake)
 hotasm_embed(src/collect/dtrace_sample.d dtrace_sample_script)
 if(HOTASM_SYSTEM STREQUAL linux)
   include(${PROJECT_SOURCE_DIR}/cmake/trace.cmake)

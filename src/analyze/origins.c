@@ -1,6 +1,5 @@
 #include "analyze/origins.h"
 
-#include "analyze/study.h"
 #include "base/text.h"
 
 struct code_origins {
@@ -71,6 +70,12 @@ void origins_free(struct origins *origins)
     map_free(&origins->by_code);
 }
 
+size_t blame_path(const struct study *study, const struct call_path *path)
+{
+    size_t index = disassembly_find(&study->instructions, path->offset);
+    return index - (!path->exact && !study_hit(study, index)->is_uncertain);
+}
+
 uint32_t *blame_paths(const struct profile *profile)
 {
     const struct calls *calls = &profile->calls;
@@ -81,11 +86,8 @@ uint32_t *blame_paths(const struct profile *profile)
             continue;
         AUTO(study_close) struct study study;
         study_open(&study, profile, *code, false);
-        for (; path; path = calls_next_path(calls, *code, path)) {
-            size_t index = disassembly_find(&study.instructions, path->offset);
-            bool moves = !path->exact && !study_hit(&study, index)->is_uncertain;
-            offsets[path - calls->paths.items] = study.instructions.items[index - moves].offset;
-        }
+        for (; path; path = calls_next_path(calls, *code, path))
+            offsets[path - calls->paths.items] = study.instructions.items[blame_path(&study, path)].offset;
     }
     return offsets;
 }

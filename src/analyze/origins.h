@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/report.h"
+#include "analyze/study.h"
 
 /* Start with all zeros but for the profile. */
 struct origins {
@@ -20,6 +21,9 @@ NEVER_NULL const struct frame *origins_of_call(struct origins *origins, const st
 bool frames_share_lines(const struct frame *a, const struct frame *b);
 
 void origins_free(struct origins *origins);
+
+/* The instruction that a path's samples are blamed on. */
+size_t blame_path(const struct study *study, const struct call_path *path);
 
 /* For each of the profile's call paths, the offset that its samples are blamed on. The caller frees it. */
 NEVER_NULL uint32_t *blame_paths(const struct profile *profile);

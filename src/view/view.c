@@ -4,6 +4,7 @@ static const struct view views[] = {
     {"text", text_render},
     {"json", json_render},
     {"asm", asm_render},
+    {"html", html_render, DETAIL_TIMELINE, .is_binary = true},
     {"pprof", pprof_render, DETAIL_PATHS, .is_binary = true, .is_export = true},
     {"folded", folded_render, DETAIL_PATHS, .is_export = true},
 };

@@ -16,7 +16,7 @@ struct view_options {
 
 #define VIEW_DEFAULTS ((struct view_options){.top = 20, .max_lines = 400})
 
-#define VIEW_NAMES "text|json|pprof|folded|asm"
+#define VIEW_NAMES "text|json|html|pprof|folded|asm"
 
 struct view {
     const char *name;
@@ -33,5 +33,6 @@ void text_render(const struct report *report, const struct view_options *options
 /* The report must list the loop that its options name. */
 void asm_render(const struct report *report, const struct view_options *options, struct buffer *out);
 void json_render(const struct report *report, const struct view_options *options, struct buffer *out);
+void html_render(const struct report *report, const struct view_options *options, struct buffer *out);
 void pprof_render(const struct report *report, const struct view_options *options, struct buffer *out);
 void folded_render(const struct report *report, const struct view_options *options, struct buffer *out);

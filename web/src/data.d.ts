@@ -1,0 +1,104 @@
+// What src/view/html_*.c write. A `Text` is an index into `strings`, where 0 is "". Tables are kept as columns.
+
+type Text = number;
+
+export interface EventInfo {
+    name: string;
+    isTime: boolean;
+    lost: number;
+}
+export interface Diagnostic {
+    code: string;
+    message: string;
+}
+export interface Explanation {
+    kind: string;
+    title: string;
+    text: string;
+}
+export interface Span {
+    kind: 'gc' | 'compile' | 'window';
+    name: string | null;
+    start: number;
+    end: number;
+}
+export interface ThreadInfo {
+    name: string | null;
+    pid: number;
+    tid: number;
+}
+
+/** Some lines of a source file. */
+export interface SourceText {
+    path: string;
+    isNewer: boolean;
+    numbers: number[];
+    lines: string[];
+}
+
+/** Loops are numbered from 1, and a parent comes before its children. */
+export interface LoopInfo {
+    parent: number;
+    summary: string;
+}
+
+/** The instructions that the page has of one piece of code. */
+export interface Rows {
+    gap: number[]; // Bytes since the end of the one before.
+    bytes: string[];
+    att: string[];
+    intel: string[]; // Empty where it is the same.
+    target: number[]; // The offset that it jumps to, plus 1; or 0.
+    frame: number[];
+    loop: number[];
+    noteRow: number[];
+    noteKind: Text[];
+    noteText: Text[];
+}
+
+export interface CodeInfo {
+    name: Text;
+    signature: Text;
+    source: Text;
+    kind: 'jit' | 'runtime' | 'native' | 'kernel' | 'unknown';
+    address: string;
+    size: number;
+    tier?: number;
+    compileId?: number;
+    osr?: number;
+    missing?: Text;
+    isWhole?: boolean;
+    loops?: LoopInfo[];
+    rows: Rows;
+}
+
+export interface ReportData {
+    page: 'report';
+    version: string;
+    command: string | null;
+    facts: string[];
+    selection: string;
+    syntax: 'att' | 'intel';
+    hasStacks: boolean;
+    duration: number;
+    operations: number;
+    events: EventInfo[];
+    diagnostics: Diagnostic[];
+    explanations: Explanation[];
+    strings: string[];
+    texts: SourceText[];
+    codes: CodeInfo[];
+    /** Entry 0 of these two is none. `text` is an index into `texts`, plus 1. */
+    methods: {name: Text[]; signature: Text[]; file: Text[]; text: number[]};
+    frames: {method: number[]; line: number[]; bci: number[]; bytecode: Text[]; caller: number[]};
+    regions: {code: number[]; start: number[]; end: number[]; isLoop: number[]};
+    /** Sampled addresses. `frame` and `work` are those of the instruction that is blamed. */
+    places: {code: number[]; offset: number[]; blamed: number[]; isUncertain: number[]; frame: number[]; work: Text[]};
+    calls: {code: number[]; offset: number[]; frame: number[]};
+    /** A call, and how many sites back its own caller is. Entry 0 is none. */
+    sites: {call: number[]; back: number[]};
+    paths: {place: number[]; site: number[]; event: number[]; isBroken: number[]};
+    /** Times are nanoseconds from the start of the recording. Steps count from `start`. */
+    timeline: {start: number; stepLength: number; stepCount: number; threads: ThreadInfo[]; spans: Span[]};
+    cells: {step: number[]; thread: number[]; path: number[]; samples: number[]; weight: number[]};
+}

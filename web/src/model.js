@@ -1,0 +1,205 @@
+// The report's data, with what is needed to look things up in it.
+
+import {baseName} from './format.js';
+
+/** @typedef {import('./data.js').ReportData} ReportData */
+/** @typedef {{index: number, method: string, signature: string, file: string, line: number, bci: number,
+ *             bytecode: string, text: import('./data.js').SourceText | undefined}} Frame */
+
+/** What the timeline and the flame graph colour by, from the bottom of a stacked bar up. */
+export const GROUPS = [
+    {id: 'c2', name: 'C2'},
+    {id: 'jit', name: 'JIT'},
+    {id: 'c1', name: 'C1'},
+    {id: 'interpreter', name: 'interpreter'},
+    {id: 'stub', name: 'stubs'},
+    {id: 'native', name: 'native'},
+    {id: 'kernel', name: 'kernel'},
+    {id: 'unknown', name: 'unknown'},
+];
+
+/**
+ * @template K, V
+ * @param {Map<K, V>} map
+ * @param {K} key
+ * @param {() => V} make
+ */
+export function obtain(map, key, make) {
+    let value = map.get(key);
+    if (value === undefined) map.set(key, (value = make()));
+    return value;
+}
+
+/**
+ * How many leading indices satisfy a condition that is true for a prefix.
+ * @param {number} count
+ * @param {(index: number) => boolean} condition
+ */
+export function partition(count, condition) {
+    let low = 0;
+    for (let high = count; low < high;) {
+        const middle = (low + high) >> 1;
+        if (condition(middle)) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+/** @param {Frame} frame "HashMap.java:570", or as much of it as is known. */
+export function fileAndLine(frame) {
+    const file = baseName(frame.file);
+    return frame.line ? `${file ? `${file}:` : 'line '}${frame.line}` : file;
+}
+
+/** A function, or one compilation of a method. */
+export class Code {
+    /**
+     * @param {ReportData} data
+     * @param {number} index
+     */
+    constructor(data, index) {
+        this.index = index;
+        this.info = data.codes[index];
+        this.name = data.strings[this.info.name];
+        this.signature = data.strings[this.info.signature];
+        this.source = data.strings[this.info.source];
+        const bySource = ['jit', 'runtime'].includes(this.info.kind) && GROUPS.some(({id}) => id === this.source);
+        this.group = bySource ? this.source : this.info.kind;
+        /** @type {number[]} */
+        this.places = [];
+        /** @type {number[]} */
+        this.regions = [];
+        let end = 0;
+        this.offsets = this.info.rows.gap.map((gap, row) => {
+            const offset = end + gap;
+            end = offset + this.info.rows.bytes[row].length / 2;
+            return offset;
+        });
+    }
+
+    /** @param {number} offset The row that holds it, or else the one before. */
+    rowAt(offset) {
+        return Math.max(partition(this.offsets.length, row => this.offsets[row] <= offset) - 1, 0);
+    }
+
+    /**
+     * @param {number} row
+     * @param {string} syntax
+     */
+    textAt(row, syntax) {
+        return (syntax === 'intel' && this.info.rows.intel[row]) || this.info.rows.att[row] || '';
+    }
+
+    /** "level 4, OSR at bci 2, compile id 644", or less. */
+    get compilation() {
+        const {tier, osr, compileId} = this.info;
+        return [
+            tier !== undefined && `level ${tier}`,
+            osr !== undefined && `OSR at bci ${osr}`,
+            compileId && `compile id ${compileId}`,
+        ]
+            .filter(Boolean)
+            .join(', ');
+    }
+}
+
+export class Model {
+    /** @param {ReportData} data */
+    constructor(data) {
+        this.data = data;
+        this.codes = data.codes.map((_, index) => new Code(data, index));
+        data.places.code.forEach((code, place) => this.codes[code].places.push(place));
+        data.regions.code.forEach((code, region) => this.codes[code].regions.push(region));
+        /** @type {Map<string, Code[]>} */
+        this.codesByName = new Map();
+        for (const code of this.codes) obtain(this.codesByName, code.name, () => []).push(code);
+        /** @type {Map<number, Frame>} */
+        this.frames = new Map();
+        this.threadChoices = listThreadChoices(data);
+    }
+
+    /** @param {number} index */
+    frame(index) {
+        const {frames, methods, strings, texts} = this.data,
+            method = frames.method[index];
+        return obtain(this.frames, index, () => ({
+            index,
+            method: strings[methods.name[method]],
+            signature: strings[methods.signature[method]],
+            file: strings[methods.file[method]],
+            text: texts[methods.text[method] - 1],
+            line: frames.line[index],
+            bci: frames.bci[index] - 1,
+            bytecode: strings[frames.bytecode[index]],
+        }));
+    }
+
+    /** @param {number} index A frame, and those that it was inlined into, innermost first. */
+    chain(index) {
+        const chain = [];
+        for (; index; index = this.data.frames.caller[index]) chain.push(this.frame(index));
+        return chain;
+    }
+
+    /** @param {Frame} frame */
+    lineText(frame) {
+        return frame.text?.lines[frame.text.numbers.indexOf(frame.line)] ?? '';
+    }
+
+    /** @param {number} place */
+    codeOf(place) {
+        return this.codes[this.data.places.code[place]];
+    }
+
+    /** @param {number} place */
+    regionOf(place) {
+        const {regions, places} = this.data,
+            offset = places.offset[place];
+        return (
+            this.codeOf(place).regions.find(
+                region => regions.start[region] <= offset && offset < regions.end[region],
+            ) ?? -1
+        );
+    }
+
+    /** @param {number} site */
+    outerSite(site) {
+        const back = this.data.sites.back[site];
+        return back && site - back;
+    }
+
+    /**
+     * @param {Code} code
+     * @param {number} row
+     */
+    notesAt(code, row) {
+        const {noteRow, noteKind, noteText} = code.info.rows,
+            notes = [];
+        for (let at = partition(noteRow.length, index => noteRow[index] < row); noteRow[at] === row; at++)
+            notes.push({kind: this.data.strings[noteKind[at]], text: this.data.strings[noteText[at]]});
+        return notes;
+    }
+}
+
+/** @param {ReportData} data Each name, hottest first; and after a name that several threads have, each of them. */
+function listThreadChoices(data) {
+    const {threads} = data.timeline,
+        samples = threads.map(() => 0);
+    data.cells.thread.forEach((thread, cell) => (samples[thread] += data.cells.samples[cell]));
+    const sum = (/** @type {number[]} */ members) => members.reduce((total, thread) => total + samples[thread], 0);
+    /** @type {Map<string, number[]>} */
+    const byName = new Map();
+    threads.forEach((thread, index) => obtain(byName, thread.name ?? '(no name)', () => []).push(index));
+    return [...byName]
+        .sort((a, b) => sum(b[1]) - sum(a[1]))
+        .flatMap(([name, members]) => [
+            {label: members.length > 1 ? `${name} ×${members.length}` : name, members, samples: sum(members)},
+            ...(members.length > 1
+                ? members.map(thread => ({
+                      label: `  ${name}, id ${threads[thread].tid}`,
+                      members: [thread],
+                      samples: samples[thread],
+                  }))
+                : []),
+        ]);
+}

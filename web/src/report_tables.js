@@ -1,0 +1,167 @@
+// The report's tables: what their rows add up, and their columns.
+
+import {el, fill, segments} from './dom.js';
+import {counted, formatCount, formatOffset, formatShare, heatCell, methodLabel} from './format.js';
+import {fileAndLine} from './model.js';
+import {Table} from './table.js';
+
+/** @typedef {import('./report_page.js').ReportPage} ReportPage */
+/** @typedef {import('./figures.js').Sum} Sum */
+/** @typedef {import('./table.js').Column<Sum>} SumColumn */
+
+/** @param {import('./model.js').Code} code */
+export function sourceChip(code) {
+    return el('span', {class: `source ${code.group}`, title: code.source}, code.source);
+}
+
+/**
+ * @param {ReportPage} page
+ * @param {Sum[]} rows
+ * @returns {SumColumn[]}
+ */
+export function shareColumns({model, figures}, rows, events = [...model.data.events.keys()]) {
+    return events.map(event => {
+        const largest = rows.reduce((most, row) => Math.max(most, figures.share(row, event)), 0);
+        return {
+            title: model.data.events[event].name,
+            width: '104px',
+            isNumber: true,
+            value: row => row.weight[event],
+            show: row => heatCell(figures.share(row, event), largest),
+        };
+    });
+}
+
+/**
+ * @param {ReportPage} page
+ * @returns {Record<string, {keyOf: (place: number) => string | number, columns: SumColumn[]}>}
+ */
+export function tableKinds({model}) {
+    const {places, regions, strings} = model.data;
+    const code = (/** @type {Sum} */ row) => model.codeOf(row.place);
+    const frame = (/** @type {Sum} */ row) => model.frame(places.frame[row.place]);
+    const methodKey = (/** @type {number} */ place) => {
+        const {name, signature, source} = model.codeOf(place).info;
+        return `${name} ${signature} ${source}`;
+    };
+    /** @type {(subject: (row: Sum) => string[]) => SumColumn} */
+    const method = subject => ({
+        title: 'Method',
+        width: 'minmax(180px, 3fr)',
+        value: row => subject(row).join(''),
+        show: row => methodLabel(subject(row)[0], subject(row)[1]),
+    });
+    const compiled = method(row => [code(row).name, code(row).signature]);
+    /** @type {SumColumn} */
+    const source = {
+        title: 'Source',
+        width: '124px',
+        value: row => code(row).source,
+        show: row => sourceChip(code(row)),
+    };
+    /** @type {SumColumn} */
+    const compilation = {title: 'Compilation', width: 'minmax(80px, 1fr)', value: row => code(row).compilation};
+    const extent = (/** @type {Sum} */ row) => {
+        const region = model.regionOf(row.place);
+        return (
+            `${regions.isLoop[region] ? 'loop, ' : ''}${formatOffset(regions.start[region])}, ` +
+            counted(regions.end[region] - regions.start[region], 'byte')
+        );
+    };
+    return {
+        methods: {keyOf: methodKey, columns: [source, compiled]},
+        compilations: {
+            keyOf: place => (model.codeOf(place).info.kind === 'jit' ? places.code[place] : methodKey(place)),
+            columns: [source, compiled, compilation],
+        },
+        innermost: {
+            keyOf: place => `${model.frame(places.frame[place]).method}\n${model.frame(places.frame[place]).signature}`,
+            columns: [method(row => [frame(row).method, frame(row).signature])],
+        },
+        lines: {
+            keyOf: place => {
+                const {method: name, file, line} = model.frame(places.frame[place]);
+                return `${name}\n${file}\n${line}`;
+            },
+            columns: [
+                {title: 'Line', width: 'minmax(120px, 1fr)', value: row => fileAndLine(frame(row))},
+                {...method(row => [frame(row).method]), width: 'minmax(160px, 2fr)'},
+                {
+                    title: 'Text',
+                    width: 'minmax(120px, 2fr)',
+                    value: row => model.lineText(frame(row)).trim(),
+                    show: row => el('code', {}, model.lineText(frame(row)).trim()),
+                },
+            ],
+        },
+        regions: {
+            keyOf: place => model.regionOf(place),
+            columns: [source, compiled, {title: 'Extent', width: '190px', value: extent}, compilation],
+        },
+        sources: {keyOf: place => model.codeOf(place).source, columns: [{...source, width: '1fr'}]},
+        work: {
+            keyOf: place => places.work[place],
+            columns: [{title: 'Kind', width: '1fr', value: row => strings[places.work[row.place]]}],
+        },
+    };
+}
+
+/** @type {[string, string][]} */
+const METHOD_TABLES = [
+    ['methods', 'As compiled'],
+    ['compilations', 'By compilation'],
+    ['innermost', 'Innermost'],
+];
+
+export class TableView {
+    /** @param {ReportPage} page */
+    constructor(page) {
+        this.page = page;
+        /** @type {Table<Sum>} */
+        this.table = new Table(page.state.view, row => page.linkToPlace(row.place));
+        this.choices = el('div');
+        this.tally = el('span', {class: 'muted', role: 'status'});
+        this.element = el(
+            'div',
+            'fills',
+            el(
+                'section',
+                'card fills',
+                el('header', {}, page.searchBox(), this.choices, this.tally),
+                this.table.element,
+            ),
+        );
+    }
+
+    update() {
+        const {page} = this,
+            {state, figures} = page,
+            hasChoices = state.view === 'methods';
+        const name = hasChoices && METHOD_TABLES.some(([value]) => value === state.by) ? state.by : state.view;
+        const kind = tableKinds(page)[name],
+            rows = [...figures.sumBy(place => [kind.keyOf(place)]).values()];
+        fill(this.choices, [hasChoices && segments('Rows', METHOD_TABLES, name, by => page.change({by}))]);
+        this.table.show(
+            [
+                ...shareColumns(page, rows),
+                {
+                    title: 'Samples',
+                    width: '84px',
+                    isNumber: true,
+                    value: row => row.samples[state.event],
+                    show: row => formatCount(row.samples[state.event]),
+                },
+                ...kind.columns,
+            ],
+            rows,
+            state.search,
+        );
+        const weight = this.table.rows.reduce((sum, row) => sum + row.weight[state.event], 0);
+        this.tally.textContent = `${counted(this.table.rows.length, 'row')}, ${formatShare(figures.shareOf(weight))}`;
+    }
+
+    /** @param {string} key */
+    onKey(key) {
+        return this.table.onKey(key);
+    }
+}

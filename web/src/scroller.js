@@ -1,0 +1,92 @@
+// A list of rows of one height, of which only those in sight exist.
+
+import {el, fill} from './dom.js';
+
+const SPARE_ROWS = 12;
+
+export class Scroller {
+    /**
+     * @param {string} label
+     * @param {number} rowHeight
+     * @param {(index: number) => HTMLElement} makeRow
+     * @param {(first: number, end: number) => Element | null} makeOverlay What lies over these rows.
+     */
+    constructor(label, rowHeight, makeRow, makeOverlay = () => null) {
+        this.rowHeight = rowHeight;
+        this.makeRow = makeRow;
+        this.makeOverlay = makeOverlay;
+        this.count = 0;
+        this.first = this.end = 0;
+        this.head = el('div', 'head');
+        this.window = el('div', 'window');
+        this.track = el('div', 'track', this.window);
+        this.element = el(
+            'div',
+            {
+                class: 'scroller',
+                'aria-label': label,
+                role: 'region',
+                tabindex: 0,
+                style: `--row:${rowHeight}px`,
+                scroll: () => this.follow(),
+            },
+            this.head,
+            this.track,
+        );
+        new ResizeObserver(() => this.follow()).observe(this.element);
+    }
+
+    get rowsInSight() {
+        return Math.max(Math.floor((this.element.clientHeight - this.head.offsetHeight) / this.rowHeight), 1);
+    }
+
+    get topRow() {
+        return Math.floor(this.element.scrollTop / this.rowHeight);
+    }
+
+    follow() {
+        if (this.topRow < this.first || Math.min(this.topRow + this.rowsInSight + 2, this.count) > this.end)
+            this.draw();
+    }
+
+    draw(count = this.count) {
+        this.count = count;
+        this.track.style.height = `${count * this.rowHeight}px`;
+        this.first = Math.min(Math.max(this.topRow - SPARE_ROWS, 0), count);
+        this.end = Math.min(this.topRow + this.rowsInSight + SPARE_ROWS, count);
+        this.window.style.top = `${this.first * this.rowHeight}px`;
+        fill(this.window, [
+            ...Array.from({length: this.end - this.first}, (_, at) => this.makeRow(this.first + at)),
+            this.makeOverlay(this.first, this.end),
+        ]);
+    }
+
+    /** @param {number} index A row just out of sight is scrolled to the edge, and any other to the middle. */
+    reveal(index) {
+        const top = this.element.scrollTop / this.rowHeight,
+            rows = this.rowsInSight,
+            margin = Math.min(2, rows >> 2);
+        const nearest = Math.min(Math.max(top, index + 1 + margin - rows), index - margin);
+        this.element.scrollTop = this.rowHeight * (Math.abs(nearest - top) <= 3 ? nearest : index - (rows >> 1));
+        this.draw();
+    }
+
+    /**
+     * Where a key moves a cursor to, or -1 if it is not such a key.
+     * @param {string} key
+     * @param {number} index
+     */
+    move(key, index) {
+        const distance = new Map([
+            ['j', 1],
+            ['ArrowDown', 1],
+            ['k', -1],
+            ['ArrowUp', -1],
+            ['PageDown', this.rowsInSight],
+            ['PageUp', -this.rowsInSight],
+            ['End', this.count],
+            ['Home', -this.count],
+        ]).get(key);
+        return distance ? Math.min(Math.max(index + distance, 0), this.count - 1) : -1;
+    }
+}
