@@ -40,13 +40,22 @@ static enum time_kind kind_of_code(const struct code *code)
     return is_runtime ? TIME_RUNTIME : TIME_WORK;
 }
 
+static enum time_kind kind_within(enum time_kind whole, const struct insight *insight, uint32_t instruction)
+{
+    if (whole != TIME_WORK)
+        return whole;
+    return insight && insight->semantics ? insight_time_kind(insight, instruction) : TIME_UNEXAMINED;
+}
+
+enum time_kind time_kind_of(const struct code *code, const struct insight *insight, uint32_t instruction)
+{
+    return kind_within(kind_of_code(code), insight, instruction);
+}
+
 void time_kinds_add(struct report *report, const struct study *study, const struct insight *insight)
 {
     enum time_kind whole = kind_of_code(study->code);
-    if (whole == TIME_WORK && !(insight && insight->semantics))
-        whole = TIME_UNEXAMINED;
-    vector_each (hit, &study->hits) {
-        enum time_kind kind = whole == TIME_WORK && insight ? insight_time_kind(insight, hit->instruction) : whole;
-        tallies_add(report->time_kinds[kind], hit->blamed, report->event_count);
-    }
+    vector_each (hit, &study->hits)
+        tallies_add(report->time_kinds[kind_within(whole, insight, hit->instruction)], hit->blamed,
+                    report->event_count);
 }

@@ -5,4 +5,5 @@
 #include "analyze/report.h"
 
 /* `insight` is NULL for code that was not examined. */
+enum time_kind time_kind_of(const struct code *code, const struct insight *insight, uint32_t instruction);
 void time_kinds_add(struct report *report, const struct study *study, const struct insight *insight);

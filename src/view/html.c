@@ -34,6 +34,19 @@ static void write_selection(struct json *json, const struct profile *profile)
     html_write_text(json, "selection", buffer_text(&text));
 }
 
+static void write_kinds(struct json *json, const char *key, const struct kind_info *kinds, size_t count)
+{
+    json_open(json, key, '[');
+    for (const struct kind_info *kind = kinds; kind < kinds + count; kind++) {
+        json_open(json, NULL, '{');
+        json_string(json, "name", kind->name);
+        json_string(json, "title", kind->title);
+        json_string(json, "explanation", kind->explanation);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 static void write_run(struct json *json, const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -63,19 +76,17 @@ static void write_run(struct json *json, const struct report *report)
         json_close(json, '}');
     }
     json_close(json, ']');
-    json_open(json, "explanations", '[');
-    json_close(json, ']');
-    json_open(json, "texts", '[');
-    json_close(json, ']');
+    write_kinds(json, "noteKinds", note_kinds, NOTE_KIND_COUNT);
+    write_kinds(json, "timeKinds", time_kinds, TIME_KIND_COUNT);
 }
 
 static void html_view_free(struct html_view *view)
 {
-    struct map *const maps[] = {&view->string_indexes, &view->method_indexes, &view->frame_indexes, &view->code_indexes,
-                                &view->call_indexes};
+    struct map *const maps[] = {&view->string_indexes, &view->method_indexes, &view->frame_indexes,
+                                &view->code_indexes,   &view->call_indexes,   &view->source_numbers};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
-    origins_free(&view->origins);
+    vector_free(&view->sources);
     vector_free(&view->strings);
     free(view->path_places);
 }
@@ -85,12 +96,11 @@ void html_render(const struct report *report, const struct view_options *options
     AUTO(buffer_free) struct buffer data = {0};
     AUTO(html_view_free)
     struct html_view view = {
-        report,
+        (struct report *)report, /* Only its caches grow. */
         {&data},
-        {report->profile},
         .methods = {{"name", "signature", "file", "text"}},
         .frames = {{"method", "line", "bci", "bytecode", "caller"}},
-        .places = {{"code", "offset", "blamed", "isUncertain", "frame", "work"}},
+        .places = {{"code", "offset", "blamed", "isUncertain", "frame", "timeKind"}},
         .calls = {{"code", "offset", "frame"}},
         .path_places = memory_zeroed(report->profile->calls.paths.count, sizeof(uint32_t)),
     };
@@ -100,6 +110,7 @@ void html_render(const struct report *report, const struct view_options *options
     write_run(&view.json, report);
     html_write_codes(&view);
     html_write_samples(&view);
+    html_write_sources(&view);
     html_write_names(&view);
     json_close(&view.json, '}');
     html_page_add(out, buffer_bytes(&data));

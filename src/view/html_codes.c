@@ -63,10 +63,10 @@ static void add_places(struct html_view *view, const struct html_listing *listin
         if (!number) {
             size_t blamed = blame_path(study, path);
             uint32_t offset = study->instructions.items[blamed].offset;
-            number =
-                1 + html_table_add(&view->places, index, path->offset, offset, !path->exact && offset == path->offset,
-                                   html_frame(view, origins_at(&view->origins, study->code, offset)),
-                                   html_string(view, html_listing_work(listing, blamed)));
+            number = 1 + html_table_add(
+                             &view->places, index, path->offset, offset, !path->exact && offset == path->offset,
+                             html_frame(view, study->code, origins_at(view->report->origins, study->code, offset)),
+                             html_listing_time_kind(listing, blamed));
             map_set(&known, path->offset, path->exact, number);
         }
         view->path_places[path - calls->paths.items] = (uint32_t)number - 1;

@@ -1,6 +1,8 @@
 /* The HTML report's strings, methods and frames, each stored once. */
 #include "view/html_parts.h"
 
+enum { METHOD_TEXT = 3 };
+
 uint64_t html_table_add_row(struct html_table *to, const uint64_t *values)
 {
     for (size_t i = 0; to->names[i]; i++)
@@ -46,15 +48,17 @@ static uint64_t method_index(struct html_view *view, const struct frame *frame)
     return index;
 }
 
-uint64_t html_frame(struct html_view *view, const struct frame *frame)
+uint64_t html_frame(struct html_view *view, const struct code *code, const struct frame *frame)
 {
     if (!frame)
         return 0;
-    uint64_t caller = html_frame(view, frame->caller), method = method_index(view, frame);
+    uint64_t caller = html_frame(view, code, frame->caller), method = method_index(view, frame);
     uint64_t bci = frame->bci < 0 ? 0 : (uint64_t)frame->bci + 1;
     uint64_t index = map_get(&view->frame_indexes, caller << 32 | method, bci << 32 | frame->line);
     if (!index) {
         index = html_table_add(&view->frames, method, frame->line, bci, html_string(view, frame->bytecode), caller);
+        uint64_t *text = &view->methods.columns[METHOD_TEXT].items[method], found = html_source(view, code, frame);
+        *text = *text ? *text : found;
         map_set(&view->frame_indexes, caller << 32 | method, bci << 32 | frame->line, index);
     }
     return index;

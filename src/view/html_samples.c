@@ -20,7 +20,7 @@ static uint64_t call_index(struct html_view *view, const struct call_site *site)
 {
     uint64_t number = map_get(&view->call_indexes, site->code->number, site->offset);
     if (!number) {
-        uint64_t frame = html_frame(view, origins_of_call(&view->origins, site));
+        uint64_t frame = html_frame(view, site->code, origins_of_call(view->report->origins, site));
         number = html_table_add(&view->calls, code_index(view, site->code), site->offset, frame) + 1;
         map_set(&view->call_indexes, site->code->number, site->offset, number);
     }

@@ -44,7 +44,12 @@ export class AssemblyPane {
         this.lines = [];
         this.lineOfRow = code.offsets.map((_, row) => {
             for (const loop of this.view.loopsAround(row)) {
-                if (!titles.has(loop)) titles.set(loop, this.lines.push({row, loop}) - 1);
+                // A slow path may lie before the rest of its loop.
+                if (
+                    !titles.has(loop) &&
+                    (this.folded.has(loop) || code.offsets[row] >= (code.info.loops?.[loop - 1].start ?? 0))
+                )
+                    titles.set(loop, this.lines.push({row, loop}) - 1);
                 if (this.folded.has(loop)) return titles.get(loop) ?? 0;
             }
             if (rows.gap[row] && !code.info.missing) this.lines.push({row, gap: rows.gap[row]});

@@ -94,7 +94,7 @@ export class CodeView {
     linkToCallee(row) {
         const {model} = this.page,
             seen = this.calledFrom(row)[0]?.[0];
-        const name = model.notesAt(this.code, row).find(note => note.kind === 'call')?.text ?? '';
+        const name = model.notesAt(this.code, row).find(note => note.kind.name === 'call')?.text ?? '';
         const named = model.codesByName.get(name.replace(/(@plt)?(\+0x[\da-f]+)?$/, '')) ?? [];
         const address = BigInt(this.code.textAt(row, 'att').match(/\t(0x[\da-f]+)$/)?.[1] ?? 0);
         const holding = named.find(

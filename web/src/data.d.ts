@@ -11,10 +11,10 @@ export interface Diagnostic {
     code: string;
     message: string;
 }
-export interface Explanation {
-    kind: string;
+export interface Kind {
+    name: string;
     title: string;
-    text: string;
+    explanation: string;
 }
 export interface Span {
     kind: 'gc' | 'compile' | 'window';
@@ -36,23 +36,25 @@ export interface SourceText {
     lines: string[];
 }
 
-/** Loops are numbered from 1, and a parent comes before its children. */
+/** Loops are numbered from 1. `start` is where the usual path through one begins. */
 export interface LoopInfo {
     parent: number;
+    start: number;
     summary: string;
 }
 
 /** The instructions that the page has of one piece of code. */
 export interface Rows {
     gap: number[]; // Bytes since the end of the one before.
-    bytes: string[];
+    length: number[];
+    bytes: string; // Of all rows, in hex. Empty in an imported listing.
     att: string[];
     intel: string[]; // Empty where it is the same.
     target: number[]; // The offset that it jumps to, plus 1; or 0.
     frame: number[];
     loop: number[];
     noteRow: number[];
-    noteKind: Text[];
+    noteKind: number[];
     noteText: Text[];
 }
 
@@ -84,7 +86,8 @@ export interface ReportData {
     operations: number;
     events: EventInfo[];
     diagnostics: Diagnostic[];
-    explanations: Explanation[];
+    noteKinds: Kind[];
+    timeKinds: Kind[];
     strings: string[];
     texts: SourceText[];
     codes: CodeInfo[];
@@ -92,8 +95,15 @@ export interface ReportData {
     methods: {name: Text[]; signature: Text[]; file: Text[]; text: number[]};
     frames: {method: number[]; line: number[]; bci: number[]; bytecode: Text[]; caller: number[]};
     regions: {code: number[]; start: number[]; end: number[]; isLoop: number[]};
-    /** Sampled addresses. `frame` and `work` are those of the instruction that is blamed. */
-    places: {code: number[]; offset: number[]; blamed: number[]; isUncertain: number[]; frame: number[]; work: Text[]};
+    /** Sampled addresses. `frame` and `timeKind` are those of the instruction that is blamed. */
+    places: {
+        code: number[];
+        offset: number[];
+        blamed: number[];
+        isUncertain: number[];
+        frame: number[];
+        timeKind: number[];
+    };
     calls: {code: number[]; offset: number[]; frame: number[]};
     /** A call, and how many sites back its own caller is. Entry 0 is none. */
     sites: {call: number[]; back: number[]};

@@ -66,18 +66,11 @@ export function instructionPanels(view) {
     return [
         panel('Instruction', [
             el('p', 'assembly', ...instructionText(code, row, page.syntax)),
-            el('p', 'encoding', address, el('br'), code.info.rows.bytes[row].replace(/../g, '$& ')),
+            el('p', 'encoding', address, el('br'), code.bytesAt(row).replace(/../g, '$& ')),
             ...figuresOf(view),
             ...model
                 .notesAt(code, row)
-                .map(({kind, text}) =>
-                    el(
-                        'p',
-                        'explanation',
-                        el('b', {}, text),
-                        model.data.explanations.find(explanation => explanation.kind === kind)?.text,
-                    ),
-                ),
+                .map(({kind, text}) => el('p', 'explanation', el('b', {}, text), kind.explanation)),
         ]),
         panel(
             'Comes from',

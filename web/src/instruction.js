@@ -32,12 +32,16 @@ export function instructionText(code, row, syntax) {
  * @param {import('./model.js').Model} model
  * @param {Code} code
  * @param {number} row
- * @param {(name: string) => string | undefined} linkToCallee
+ * @param {() => string | undefined} linkToCallee
  */
 export function noteChips(model, code, row, linkToCallee = () => undefined) {
     return model.notesAt(code, row).map(({kind, text}) => {
-        const href = kind === 'call' ? linkToCallee(text) : undefined;
-        const title = model.data.explanations.find(explanation => explanation.kind === kind)?.text;
-        return el(href ? 'a' : 'span', {class: kind === 'call' ? 'note callee' : 'note', href, title}, text);
+        const href = kind.name === 'call' ? linkToCallee() : undefined;
+
+        return el(
+            href ? 'a' : 'span',
+            {class: ['call', 'symbol'].includes(kind.name) ? 'note callee' : 'note', href, title: kind.explanation},
+            text,
+        );
     });
 }

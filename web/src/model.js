@@ -72,7 +72,7 @@ export class Code {
         let end = 0;
         this.offsets = this.info.rows.gap.map((gap, row) => {
             const offset = end + gap;
-            end = offset + this.info.rows.bytes[row].length / 2;
+            end = offset + this.info.rows.length[row];
             return offset;
         });
     }
@@ -88,6 +88,13 @@ export class Code {
      */
     textAt(row, syntax) {
         return (syntax === 'intel' && this.info.rows.intel[row]) || this.info.rows.att[row] || '';
+    }
+
+    /** @param {number} row In hex. */
+    bytesAt(row) {
+        const {bytes, length} = this.info.rows;
+        const start = length.slice(0, row).reduce((sum, each) => sum + each, 0);
+        return bytes.slice(2 * start, 2 * (start + length[row]));
     }
 
     /** "level 4, OSR at bci 2, compile id 644", or less. */
@@ -176,7 +183,7 @@ export class Model {
         const {noteRow, noteKind, noteText} = code.info.rows,
             notes = [];
         for (let at = partition(noteRow.length, index => noteRow[index] < row); noteRow[at] === row; at++)
-            notes.push({kind: this.data.strings[noteKind[at]], text: this.data.strings[noteText[at]]});
+            notes.push({kind: this.data.noteKinds[noteKind[at]], text: this.data.strings[noteText[at]]});
         return notes;
     }
 }

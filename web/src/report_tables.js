@@ -37,7 +37,7 @@ export function shareColumns({model, figures}, rows, events = [...model.data.eve
  * @returns {Record<string, {keyOf: (place: number) => string | number, columns: SumColumn[]}>}
  */
 export function tableKinds({model}) {
-    const {places, regions, strings} = model.data;
+    const {places, regions, timeKinds} = model.data;
     const code = (/** @type {Sum} */ row) => model.codeOf(row.place);
     const frame = (/** @type {Sum} */ row) => model.frame(places.frame[row.place]);
     const methodKey = (/** @type {number} */ place) => {
@@ -100,8 +100,18 @@ export function tableKinds({model}) {
         },
         sources: {keyOf: place => model.codeOf(place).source, columns: [{...source, width: '1fr'}]},
         work: {
-            keyOf: place => places.work[place],
-            columns: [{title: 'Kind', width: '1fr', value: row => strings[places.work[row.place]]}],
+            keyOf: place => places.timeKind[place],
+            columns: [
+                {
+                    title: 'Kind',
+                    width: '1fr',
+                    value: row => timeKinds[places.timeKind[row.place]].title,
+                    show: row => {
+                        const {title, explanation} = timeKinds[places.timeKind[row.place]];
+                        return el('span', {title: explanation}, el('b', {}, title), explanation);
+                    },
+                },
+            ],
         },
     };
 }
