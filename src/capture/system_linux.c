@@ -138,5 +138,11 @@ char *system_process_root(uint32_t pid)
 bool system_read_memory(uint32_t pid, uint64_t address, void *bytes, size_t size)
 {
     struct iovec here = {bytes, size}, there = {(void *)(uintptr_t)address, size};
-    return process_vm_readv((pid_t)pid, &here, 1, &there, 1, 0) == (ssize_t)size;
+    ssize_t copied = process_vm_readv((pid_t)pid, &here, 1, &there, 1, 0);
+    if (copied >= 0 || errno != ENOSYS)
+        return copied == (ssize_t)size;
+    /* Emulators lack that call. */
+    AUTO_FREE char *path = string_format("/proc/%u/mem", pid);
+    AUTO_CLOSE int fd = file_open_regular(path);
+    return fd >= 0 && file_read_at(fd, bytes, size, address);
 }

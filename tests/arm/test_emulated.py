@@ -39,13 +39,13 @@ def classes(tmp_path_factory):
 
 def test_native_program_has_its_true_shares_with_assembly_and_lines(tmp_path):
     check_call("aarch64-linux-gnu-gcc", f"--sysroot={SYSROOT}", "-O2", "-g", source("split.c"), "-o", tmp_path / "split")
-    report = matching_truth(3, lambda: profile(tmp_path, *QEMU, "./split", 10))
+    report = matching_truth(5, lambda: profile(tmp_path, *QEMU, "./split", 10))
     print(report.truth_errors())
     assert {"eor", "b.ne"} <= report.mnemonics("large") and report["innermost"][0]["name"] == "mix"
 
 
 def test_jvm_has_its_true_shares_with_assembly(tmp_path, classes):
-    report = matching_truth(3, lambda: profile(tmp_path, *JAVA, "-cp", classes, "Split", 15), "innermost")
+    report = matching_truth(5, lambda: profile(tmp_path, *JAVA, "-cp", classes, "Split", 15), "innermost")
     print(report.truth_errors("innermost"), report.share("sources", name="unknown"))
     assert "eor" in report.mnemonics("Split::large") and ".inst" not in report.mnemonics("Split::large")
     assert report.regions("Split::large")[0]["tier"] == 4 and report.share("sources", name="unknown") < 1

@@ -128,10 +128,13 @@ TEST(hybrid_cpu_gets_an_encoding_for_each_kind_of_core)
 
 TEST(vendor_names_come_from_libpfm)
 {
+    if (strcmp(isa_host_name(), "x86_64") != 0)
+        skip(); /* libpfm has only its own architecture's names. */
     /* Intel's manual: event 0xd1, unit mask 0x20. */
     EVENTS(set, "mem_load_retired.l3_miss:u,MEM_LOAD_RETIRED:L3_MISS", plain);
     vector_each (event, &set.all)
         assert_true(event->encodings->type == PERF_TYPE_RAW && (event->encodings->config[0] & 0xffff) == 0x20d1);
+    assert_fails_with(event_set_add(&set, "MEM_LOAD_RETIRED.L3_MIS", plain), "L3_MISS");
 }
 
 TEST(bad_lists_name_the_cause_and_the_fix)
@@ -139,7 +142,6 @@ TEST(bad_lists_name_the_cause_and_the_fix)
     static const char *const cases[][2] = {{"cylces", "did you mean \"cycles\""},
                                            {"LLC-load-mises", "\"LLC-load-misses\""},
                                            {"mem-lods", "\"mem-loads\""},
-                                           {"MEM_LOAD_RETIRED.L3_MIS", "L3_MISS"},
                                            {"cpu/umsak=1/", "did you mean \"umask\""},
                                            {"cpu/umask=256/", "has 8 bits"},
                                            {"cpu/event=x/", "needs a number"},

@@ -9,7 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const uint8_t generated[] = {0x90, 0x90, 0xc3};
+/* Not const: on Arm, constants are in the mapping of the program's own code. */
+static uint8_t generated[] = {0x90, 0x90, 0xc3};
 
 static struct report *record_one_sample(const char *mapped_path)
 {

@@ -39,13 +39,15 @@ static struct report *sample_pretend_kernel(enum offer offer)
         string_format("cd %s && mkdir -p proc/sys/kernel sys/kernel boot && echo 9.9 > proc/sys/kernel/osrelease && "
                       "printf '%016" PRIx64 " T _stext\\n%016" PRIx64 " t schedule\\n%016" PRIx64
                       " T next\\t[module]\\n' > proc/kallsyms && "
-                      "objcopy -O binary -j .note.gnu.build-id '%s' sys/kernel/notes && ln -s '%s' %s",
+                      "$(command -v %s-linux-gnu-objcopy || echo objcopy) -O binary -j .note.gnu.build-id '%s' "
+                      "sys/kernel/notes && ln -s '%s' %s",
                       root, (own_symbol(self, "_stext").start + slide) & shown, (function.start + slide) & shown,
-                      (function.end + slide) & shown, path, path,
+                      (function.end + slide) & shown, isa_host_name(), path, path,
                       (const char *[]){"unused", "unused", "proc/kcore", "boot/vmlinux-9.9"}[offer]);
     assert_int_equal(system(set_up), 0);
 
     struct draft draft = draft_new(0);
+    writer_add_property(draft.writer, "architecture", isa_host_name());
     struct kernel *kernel = kernel_new(root);
     kernel_store_function(kernel, draft.writer, function.start + slide);
     kernel_store_lines(kernel, draft.writer);
@@ -61,7 +63,7 @@ static struct report *sample_pretend_kernel(enum offer offer)
 static bool shows_the_multiplication(const struct report *report)
 {
     vector_each (listed, &report->listed.items[0]->listing)
-        if (listed->operands && strstr(listed->operands, "$0x3039"))
+        if (listed->operands && strstr(listed->operands, "0x3039"))
             return samples_in(report, "schedule") == 1;
     return false;
 }
