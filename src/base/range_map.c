@@ -104,8 +104,16 @@ void range_map_set(struct range_map *map, uint64_t start, uint64_t end, void *va
         insert(map, (struct range){start, end, value});
 }
 
+/* Rotates the lowest node to the root each time, which takes linear time in all. */
 void range_map_free(struct range_map *map)
 {
-    while (map->root)
-        erase(map, map->root->range.start);
+    for (struct range_node *root; (root = map->root);) {
+        map->root = root->lower ? root->lower : root->higher;
+        if (root->lower) {
+            root->lower = map->root->higher;
+            map->root->higher = root;
+        } else {
+            free(root);
+        }
+    }
 }

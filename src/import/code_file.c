@@ -4,13 +4,6 @@
 #include "capture/code_bytes.h"
 #include "import/native_code.h"
 
-struct described {
-    const struct input *input;
-    const char *name;
-    uint64_t address, size, entry_offset;
-    uint64_t contents; /* A hash. */
-};
-
 struct imported_process *code_file_bind(struct code_file *file, uint32_t claimed_pid)
 {
     struct import *import = file->import;
@@ -36,7 +29,7 @@ static void name_address(void *context, uint64_t address, struct buffer *out)
 
 static bool is_same(const struct described *a, const struct described *b)
 {
-    return a->address == b->address && a->size == b->size && a->name == b->name && a->contents == b->contents;
+    return a->address == b->address && a->size == b->size && a->contents == b->contents && text_equal(a->name, b->name);
 }
 
 uint64_t code_file_add(struct code_file *file, const struct code_load *load, enum code_timing timing)
@@ -44,10 +37,13 @@ uint64_t code_file_add(struct code_file *file, const struct code_load *load, enu
     struct import *import = file->import;
     struct imported_process *process = code_file_bind(file, 0);
     struct code_record code = load->code;
-    const char *name = arena_intern(&import->arena, *code.name ? code.name : "[unnamed]");
-    struct described described = {file->input,       name,
-                                  code.address,      code.size,
-                                  code.entry_offset, hash_bytes(load->bytes.data, load->bytes.size) + code.compile_id};
+    const char *name = *code.name ? code.name : "[unnamed]";
+    struct described described = {file->input,
+                                  name,
+                                  .address = code.address,
+                                  code.size,
+                                  code.entry_offset,
+                                  hash_bytes(load->bytes.data, load->bytes.size) + code.compile_id};
     uint64_t end = code.address + code.size;
     bool is_reuse = false;
     const struct range *range;
@@ -56,14 +52,15 @@ uint64_t code_file_add(struct code_file *file, const struct code_load *load, enu
         bool is_whole = range->start == code.address && range->end == end;
         if ((is_whole && is_same(earlier, &described)) || (timing == TIMING_FALLBACK && earlier->input != file->input))
             return 0;
-        is_reuse |= timing != TIMING_FALLBACK || earlier->name != name;
+        is_reuse |= timing != TIMING_FALLBACK || !text_equal(earlier->name, name);
     }
+    described.name = arena_copy(&import->arena, name, strlen(name) + 1);
+    described.id = code.id = writer_new_code_id(import->writer);
     range_map_set(&process->described, code.address, end, arena_copy(&import->arena, &described, sizeof described));
     file->has_reused_addresses |= is_reuse;
     file->count++;
     import->code_count++;
 
-    code.id = writer_new_code_id(import->writer);
     code.pid = process->pid;
     code.time = timing >= TIMING_NONE ? process->began : code.time;
     code.flags |= is_reuse && timing != TIMING_EXACT ? CODE_UNTIMED : 0;

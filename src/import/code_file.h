@@ -8,6 +8,14 @@
 #include "import/input.h"
 #include "import/session.h"
 
+/* What is kept in memory of a piece of code. */
+struct described {
+    const struct input *input;
+    const char *name;
+    uint64_t id, address, size, entry_offset;
+    uint64_t contents; /* A hash. */
+};
+
 /* Start with all zeros but for the first three fields. */
 struct code_file {
     struct import *import;

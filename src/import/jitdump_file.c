@@ -13,18 +13,11 @@ enum { READ_SIZE = 64 << 10 };
 
 enum clock_fit { FIT_UNDECIDED, FIT_SAME, FIT_CYCLES, FIT_BY_MAPPING, FIT_ASSUMED, FIT_NONE };
 
-/* What a move needs to know of the load before it. */
-struct movable {
-    uint64_t id, size;
-    const char *name;
-};
-
 struct reading {
     struct code_file file;
     struct jitdump dump;
     enum clock_fit fit;
     uint64_t shift, offset;
-    struct map movable;
     bool has_damage;
 };
 
@@ -75,23 +68,21 @@ static struct error *add_load(struct reading *reading, struct code_load *load)
     load->code.time = MAX(time_of(reading, load->code.time), reading->file.process->began);
     load->code.lateness = reading->fit == FIT_ASSUMED ? UINT64_MAX : LATENESS;
     enum code_timing timing = reading->fit == FIT_ASSUMED ? TIMING_DOUBTFUL : TIMING_EXACT;
-    struct movable loaded = {code_file_add(&reading->file, load, reading->fit == FIT_NONE ? TIMING_NONE : timing),
-                             load->code.size, arena_intern(&import->arena, load->code.name)};
-    if (loaded.id)
-        map_set_pointer(&reading->movable, load->code.address, 0, arena_copy(&import->arena, &loaded, sizeof loaded));
+    code_file_add(&reading->file, load, reading->fit == FIT_NONE ? TIMING_NONE : timing);
     return NULL;
 }
 
 static struct error *add_move(struct reading *reading, const struct jitdump_entry *entry)
 {
-    const struct movable *moved = map_get_pointer(&reading->movable, entry->move.from, 0);
-    if (!moved || entry->move.to + moved->size < entry->move.to)
+    struct imported_process *process = reading->file.process;
+    const struct described *moved = process ? range_map_at(&process->described, entry->move.from) : NULL;
+    if (!moved || moved->address != entry->move.from || entry->move.to + moved->size < entry->move.to)
         return NULL;
-    map_set(&reading->movable, entry->move.from, 0, 0);
+    range_map_clear(&process->described, moved->address, moved->address + moved->size);
     if (reading->fit != FIT_NONE)
         writer_add(reading->file.import->writer,
                    &(struct record){RECORD_UNLOAD, .unload = {moved->id, time_of(reading, entry->time)}});
-    return add_load(reading, &(struct code_load){{.name = moved->name ? moved->name : "",
+    return add_load(reading, &(struct code_load){{.name = moved->name,
                                                   .source = "jit",
                                                   .address = entry->move.to,
                                                   .size = moved->size,
@@ -181,7 +172,6 @@ static struct error *read_jitdump(struct import *import, struct input *input)
     explain_clock(&reading);
     code_file_finish(&reading.file);
     jitdump_free(&reading.dump);
-    map_free(&reading.movable);
     return error;
 }
 
