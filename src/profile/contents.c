@@ -59,23 +59,31 @@ static void add_module(struct contents *contents, struct arena *arena, struct mo
     module->record = record;
 }
 
+/* Ids count up from 1, so only the codes after a gap need the map, which is slow once it outgrows the cache. */
+static struct stored_code *code_by_id(const struct contents *contents, uint64_t id)
+{
+    bool is_in_place = id - 1 < contents->codes.count && contents->codes.items[id - 1]->record.id == id;
+    return is_in_place ? contents->codes.items[id - 1] : map_get_pointer(&contents->codes_by_id, id, 0);
+}
+
 static bool add_code(struct contents *contents, struct arena *arena, struct code_record record)
 {
-    if (!record.size || record.size > CODE_SIZE_LIMIT || map_get(&contents->codes_by_id, record.id, 0))
+    if (!record.size || record.size > CODE_SIZE_LIMIT || code_by_id(contents, record.id))
         return false;
     keep_string(arena, &record.name);
     keep_string(arena, &record.signature);
     keep_string(arena, &record.source);
     struct stored_code *code = arena_zeroed(arena, 1, sizeof *code);
     *code = (struct stored_code){.record = record, .unload_time = TIME_NEVER};
-    map_set_pointer(&contents->codes_by_id, record.id, 0, code);
+    if (record.id != contents->codes.count + 1)
+        map_set_pointer(&contents->codes_by_id, record.id, 0, code);
     vector_push(&contents->codes, code);
     return true;
 }
 
 static bool add_code_bytes(struct contents *contents, struct arena *arena, struct code_bytes_record record)
 {
-    struct stored_code *code = map_get_pointer(&contents->codes_by_id, record.code, 0);
+    struct stored_code *code = code_by_id(contents, record.code);
     if (!code)
         return true; /* It went with a damaged frame, which is counted. */
     if (record.bytes.size && record.bytes.size != code->record.size)
@@ -138,11 +146,11 @@ static bool add_record(struct contents *contents, struct profile *profile, struc
     case RECORD_CODE_BYTES:
         return add_code_bytes(contents, arena, record->code_bytes);
     case RECORD_CODE_LINES:
-        if ((code = map_get_pointer(&contents->codes_by_id, record->code_lines.code, 0)))
+        if ((code = code_by_id(contents, record->code_lines.code)))
             code->lines = keep_bytes(arena, record->code_lines.table);
         break;
     case RECORD_CODE_REMARKS:
-        if ((code = map_get_pointer(&contents->codes_by_id, record->code_remarks.code, 0)))
+        if ((code = code_by_id(contents, record->code_remarks.code)))
             code->remarks = keep_bytes(arena, record->code_remarks.remarks);
         break;
     case RECORD_RUNTIME_FACT:
@@ -151,7 +159,7 @@ static bool add_record(struct contents *contents, struct profile *profile, struc
     case RECORD_CLASS_LAYOUT:
         return runtime_add_class(runtime_of(contents, profile, record->class_layout.pid), arena, record->class_layout);
     case RECORD_UNLOAD:
-        if ((code = map_get_pointer(&contents->codes_by_id, record->unload.code, 0)))
+        if ((code = code_by_id(contents, record->unload.code)))
             code->unload_time = record->unload.time;
         break;
     case RECORD_LOSS:
