@@ -9,13 +9,18 @@ from pairs import HOTASM, compare, cost_of
 JDK = next(Path("/usr/lib/jvm").glob("java-17-openjdk-*"))
 
 
-def run(folder: Path) -> None:
+def unpack_job(folder: Path) -> tuple:
+    """The command, and its files."""
     with zipfile.ZipFile(JDK / "lib/src.zip") as sources:
         names = [name for name in sources.namelist() if name.startswith("java.base/java/util/")]
         sources.extractall(folder, names)
     files = [name for name in names if name.endswith(".java")]
     (folder / "files").write_text("\n".join(files))
-    javac = [JDK / "bin/javac", "-nowarn", "--patch-module", "java.base=java.base", "-d", "classes", "@files"]
+    return [JDK / "bin/javac", "-nowarn", "--patch-module", "java.base=java.base", "-d", "classes", "@files"], files
+
+
+def run(folder: Path) -> None:
+    javac, files = unpack_job(folder)
     compare(f"CPU seconds of javac on {len(files)} files, profiler included", javac, {
         "hotasm record": [HOTASM, "record", "--", *javac],
         "hotasm run": [HOTASM, "run", "--", *javac],

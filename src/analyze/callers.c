@@ -79,13 +79,12 @@ static int hottest_first(const void *left, const void *right)
 chain_list callers_find(const struct report *report, const struct region *region)
 {
     struct profile *profile = report->profile;
-    AUTO(origins_free) struct origins origins = {profile};
     AUTO(map_free) struct map numbers = {0};
     chain_list chains = {0};
     for (const struct call_path *path = NULL; (path = calls_next_path(&profile->calls, region->code, path));) {
         if (path->state == STACK_NOT_TAKEN || path->offset < region->start || path->offset >= region->end)
             continue;
-        struct caller_chain chain = chain_of(&origins, path);
+        struct caller_chain chain = chain_of(report->origins, path);
         uint64_t hash = hash_of(&chain), number = map_get(&numbers, hash, (uintptr_t)chain.links->method);
         if (!number) {
             chain.tally = arena_zeroed(&profile->arena, report->event_count, sizeof *chain.tally);

@@ -28,18 +28,18 @@ static uint32_t add_frames(struct tree *tree, uint32_t outer, const struct frame
     return (uint32_t)number;
 }
 
-static void build(struct tree *tree, struct profile *profile)
+static void build(struct tree *tree, const struct report *report)
 {
-    const struct calls *calls = &profile->calls;
-    AUTO(origins_free) struct origins origins = {profile};
-    AUTO_FREE uint32_t *blamed = blame_paths(profile);
+    const struct calls *calls = &report->profile->calls;
+    AUTO_FREE uint32_t *blamed = blame_paths(report->profile);
     AUTO(vector_free) VECTOR(uint32_t) site_nodes = {0};
     vector_push(&tree->nodes, {0});
     vector_push(&site_nodes, 0);
     vector_each (site, &calls->sites)
-        vector_push(&site_nodes, add_frames(tree, site_nodes.items[site->outer], origins_of_call(&origins, site)));
+        vector_push(&site_nodes,
+                    add_frames(tree, site_nodes.items[site->outer], origins_of_call(report->origins, site)));
     vector_each (path, &calls->paths) {
-        const struct frame *frame = origins_at(&origins, path->code, blamed[path - calls->paths.items]);
+        const struct frame *frame = origins_at(report->origins, path->code, blamed[path - calls->paths.items]);
         uint32_t leaf = add_frames(tree, site_nodes.items[path->site], frame);
         tree->nodes.items[leaf].samples += path->event ? 0 : path->tally.samples;
     }
@@ -79,7 +79,7 @@ void folded_render(const struct report *report, const struct view_options *optio
 {
     struct tree tree = {0};
     AUTO(vector_free) VECTOR(char *) lines = {0};
-    build(&tree, report->profile);
+    build(&tree, report);
     vector_each (node, &tree.nodes)
         if (node->samples)
             vector_push(&lines, line_for(&tree, node));

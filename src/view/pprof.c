@@ -12,7 +12,8 @@ enum {
     PROFILE_LOCATION,
     PROFILE_FUNCTION,
     PROFILE_STRING,
-    PROFILE_DURATION = 10,
+    PROFILE_TIME = 9,
+    PROFILE_DURATION,
     PROFILE_PERIOD_TYPE,
     PROFILE_PERIOD,
     PROFILE_COMMENT,
@@ -28,7 +29,7 @@ struct mapping {
 
 struct exporter {
     struct profile *profile;
-    struct origins origins;
+    struct origins *origins;
     struct buffer out;
     struct map strings, functions, locations, mapping_ids;
     VECTOR(struct mapping) mappings;
@@ -115,7 +116,7 @@ static uint64_t location_id(struct exporter *exporter, struct call_site site, bo
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         add_number(&location, i + 1, fields[i]);
     const struct frame *frame =
-        is_call ? origins_of_call(&exporter->origins, &site) : origins_at(&exporter->origins, code, site.offset);
+        is_call ? origins_of_call(exporter->origins, &site) : origins_at(exporter->origins, code, site.offset);
     for (; frame; frame = frame->caller)
         ADD_NUMBERS(&location, LOCATION_LINE, function_id(exporter, frame), frame->line);
     add_bytes(&exporter->out, PROFILE_LOCATION, &location);
@@ -172,10 +173,11 @@ static void add_comments(struct exporter *exporter, const struct report *report)
 void pprof_render(const struct report *report, const struct view_options *options, struct buffer *out)
 {
     struct profile *profile = report->profile;
-    struct exporter exporter = {profile, {profile}};
+    struct exporter exporter = {profile, report->origins};
     AUTO_FREE uint32_t *blamed = blame_paths(profile);
     add_bytes(&exporter.out, PROFILE_STRING, &(struct buffer){0});
     add_sample_types(&exporter);
+    add_number(&exporter.out, PROFILE_TIME, profile->date * SECOND);
     add_number(&exporter.out, PROFILE_DURATION, profile->selected_duration);
     add_comments(&exporter, report);
     /* pprof takes the first mapping for the program's. */
@@ -194,6 +196,5 @@ void pprof_render(const struct report *report, const struct view_options *option
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
     vector_free(&exporter.mappings);
-    origins_free(&exporter.origins);
     buffer_free(&exporter.out);
 }

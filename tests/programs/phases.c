@@ -22,7 +22,7 @@ __attribute__((noipa)) static void small(void)
     sink = value;
 }
 
-__attribute__((noipa)) static void huge(void)
+__attribute__((noipa, optimize("O0"))) static void huge(void)
 {
     for (int i = 0; i < 100; i++) {
         TIMES_10(TIMES_10(TIMES_10(if (sink & 1) sink += 3; sink ^= divisor; sink += 5;)))

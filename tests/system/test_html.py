@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from browser import Browser
-from harness import Lab, check_call, once
+from harness import Lab, check_call, line_of, once
 
 ENTER, BACKSPACE, ESCAPE, END, DOWN = "\ue007", "\ue003", "\ue00c", "\ue010", "\ue015"
 SELECTED = ".listing .row.selected"
@@ -145,6 +145,53 @@ def test_flame_graph_leads_to_the_assembly_and_calls_to_their_targets(browser, p
     browser.click('[aria-label^="Called from"] a', "second")
     browser.click(f"{SELECTED} a.note")
     assert browser.text(".title h2") == "huge"
+
+
+@once
+def test_source_and_assembly_lead_to_each_other_and_loops_fold(browser, phases):
+    division, call = line_of("phases.c", "the division"), line_of("phases.c", "the inlined call")
+    report = phases.report()
+    browser.open(page_of(phases), "#view=methods&search=phases+small")
+    browser.click("a.row")
+    browser.click(".listing .row", "division")
+    assert "constant divisor" in browser.text(".explanation")
+    assert browser.text(".text .selected .number") == str(division) and "/ divisor" in browser.text(".text .selected")
+    in_line = report.share("lines", method="scramble", line=division)
+    assert number(browser.text(".text .selected .heat")) == pytest.approx(in_line, abs=0.051)
+    browser.click('[aria-label="Comes from"] button', "small")
+    assert browser.text(".text .selected .number") == str(call)
+    browser.click(".text .compiled", "sink = value")
+    assert browser.texts('[aria-label="Comes from"] .muted') == [f"phases.c:{call + 1}"]
+    browser.click('[aria-label="Inline tree"] button', "scramble")
+    assert browser.text(".text .selected .number") == str(division)
+
+    loop = next(loop for loop in report["loops"] if loop["method"] == "small")
+    assert number(browser.text(".loop .number")) == pytest.approx(
+        100 * loop["weight"][0] / report["events"][0]["weight"], abs=0.051)
+    assert browser.evaluate("document.querySelector('.arrows .backward').getTotalLength()") > 40
+    shown = len(browser.texts(".listing a.offset"))
+    browser.press("f")
+    assert f"{shown - len(browser.texts('.listing a.offset'))} instructions" in browser.text(".loop.selected")
+    browser.click(".loop")
+    assert len(browser.texts(".listing a.offset")) == shown
+
+
+@once
+def test_jvm_page_has_each_compilation_and_the_kinds_of_time(browser, lab, classes):
+    report = lab.profile("java", "-XX:CompileCommand=dontinline,Callers::*", "-cp", classes, "Callers")
+    lab.hotasm("report", "--format", "html", "-o", "page.html")
+    browser.open(page_of(lab))
+    assert any(text.startswith("C2") for text in browser.texts(".legend .source"))
+    assert number(browser.text('[aria-label="Compilations"] strong')) == next(
+        each["count"] for each in report["activities"] if each["kind"] == "compilation")
+    shares = sorted((report.share("time", kind=row["kind"]) for row in report["time"] if row["samples"][0]), reverse=True)
+    assert list(map(number, browser.texts('[aria-label="Where the time goes"] .heat'))) == pytest.approx(
+        shares[:8], abs=0.101)
+    name, count = Counter(row["name"] for row in report["compilations"] if row["compile_id"]).most_common(1)[0]
+    browser.press("/", name, ENTER)
+    assert len(browser.texts(".compilations a")) == count > 1
+    browser.click(".compilations a:not([aria-current])")
+    assert browser.text(".compilations [aria-current] b") == browser.text(".title .share")
 
 
 @once

@@ -130,6 +130,7 @@ def test_javac_has_almost_no_unknown_code(lab):
     assert report.share("sources", name="unknown") < 0.5
     assert all(report.share("sources", name=name) > 1 for name in ("c1", "interpreter", "libjvm.so"))
     assert lab.report()["lines"] == lab.report("--threshold", 0)["lines"], "leaving cold code undecoded moved blame"
+    assert len(lab.hotasm("report", "--format", "html").stdout) < 5e6
 
 
 @once

@@ -4,13 +4,15 @@ import {GUTTER_WIDTH, drawArrows, layOutArrows} from './arrows.js';
 import {classes, el, fill} from './dom.js';
 import {counted, formatOffset, formatShare, heatCell} from './format.js';
 import {instructionText, noteChips} from './instruction.js';
-import {fileAndLine} from './model.js';
 import {Scroller} from './scroller.js';
 
 /** An instruction, the title of a loop, or bytes that the page does not have; `row` is the instruction there or next.
  * @typedef {{row: number, loop?: number, gap?: number}} Line */
 
 export const CODE_ROW_HEIGHT = 21;
+
+/** Any hot instruction is interrupted now and then. More than this is a system call or a fault. */
+const INTERRUPT_SHARE = 0.01;
 
 export class AssemblyPane {
     /** @param {import('./code_view.js').CodeView} view */
@@ -145,8 +147,11 @@ export class AssemblyPane {
             {frame, loop} = code.info.rows;
         const taken = figures.share(view.taken.get(row)),
             called = view.calledFrom(row);
-        const place = fileAndLine(model.frame(frame[row]));
-        const isNewPlace = !row || place !== fileAndLine(model.frame(frame[row - 1]));
+        const inside = figures.shareOf(called.reduce((sum, [, weight]) => sum + weight, 0));
+        const entersKernel =
+            called.length > 0 && model.codes[called[0][0]].group === 'kernel' && code.group !== 'kernel';
+        const place = model.nearestLine(frame[row]);
+        const isNewPlace = !row || place !== model.nearestLine(frame[row - 1]);
         return el(
             'div',
             {
@@ -173,11 +178,11 @@ export class AssemblyPane {
                 'assembly',
                 ...instructionText(code, row, page.syntax),
                 ...noteChips(model, code, row, () => view.linkToCallee(row)),
-                called.length > 0 &&
+                inside > (entersKernel ? INTERRUPT_SHARE : 0) &&
                     el(
                         'a',
                         {class: 'note inside', href: view.linkToCallee(row), tabindex: -1},
-                        `${formatShare(figures.shareOf(called.reduce((sum, [, weight]) => sum + weight, 0)))} inside`,
+                        `${formatShare(inside)} ${entersKernel ? 'in the kernel' : 'inside'}`,
                     ),
             ),
             el('span', {class: 'number place', title: place}, isNewPlace && place),

@@ -25,8 +25,8 @@ export class CodeView {
         this.page = page;
         this.code = code;
         this.row = 0;
-        /** Which frame of the instruction's inline chain the source shows. */
-        this.depth = 0;
+        /** Which frame of the instruction's inline chain the source is to show; -1 is the first that has a line. */
+        this.depth = -1;
         /** @type {((frame: Frame) => boolean) | null} What makes other instructions stand out with the selected one. */
         this.relation = null;
         /** @type {import('./figures.js').Figures | null} */
@@ -67,7 +67,8 @@ export class CodeView {
 
     get frame() {
         const {model} = this.page;
-        return model.chain(this.code.info.rows.frame[this.row])[this.depth] ?? model.frame(0);
+        const chain = model.chain(this.code.info.rows.frame[this.row]);
+        return chain[this.depth] ?? chain.find(frame => frame.line) ?? chain[0] ?? model.frame(0);
     }
 
     /** @param {number} row Outermost first. */
@@ -116,7 +117,7 @@ export class CodeView {
      * @param {number} row
      * @param {((frame: Frame) => boolean) | null} relation
      */
-    select(row, depth = 0, relation = null) {
+    select(row, depth = -1, relation = null) {
         Object.assign(this, {row, depth, relation});
         this.page.change({code: this.code.index, at: this.code.offsets[row]}, true);
     }
@@ -197,9 +198,13 @@ export class CodeView {
                     ...siblings.map(other =>
                         el(
                             'a',
-                            {href: page.linkToCode(other.index), 'aria-current': other === code},
+                            {
+                                href: page.linkToCode(other.index),
+                                'aria-current': other === code,
+                                title: other.compilation,
+                            },
                             sourceChip(other),
-                            other.compilation || other.info.address,
+                            other.badge,
                             el('b', {}, this.shareOfCode(other)),
                         ),
                     ),
@@ -215,7 +220,7 @@ export class CodeView {
             (a, b) => this.calledFrom(b)[0][1] - this.calledFrom(a)[0][1],
         )[0];
         const row = state.at >= 0 ? this.code.rowAt(state.at) : ([...this.blamed.keys()][0] ?? busiestCall ?? 0);
-        if (row !== this.row) Object.assign(this, {row, depth: 0, relation: null});
+        if (row !== this.row) Object.assign(this, {row, depth: -1, relation: null});
         this.drawHeader();
         fill(this.instruction, this.code.offsets.length ? instructionPanels(this) : []);
         this.assembly.reveal();

@@ -38,9 +38,27 @@ export function baseName(path) {
     return path.slice(path.lastIndexOf('/') + 1);
 }
 
-/** @param {string} name "HashMap::get" for "java.util.HashMap::get". */
+/** @param {string} name A JVM's package, or "". */
+function packageOf(name) {
+    return name.match(/^[\w$.]*\.(?=[^.\s]*::)/)?.[0] ?? '';
+}
+
+/** @param {string} name "HashMap::get" for "java.util.HashMap::get". A lambda loses its address. */
 export function withoutPackage(name) {
-    return name.replace(/^[\w$.]*\.(?=[^.\s]*::)/, '');
+    return name.slice(packageOf(name).length).replace(/\/0x[\da-f]+(?=::)/, '');
+}
+
+/** @type {Record<string, string>} */
+const PRIMITIVES = {B: 'byte', C: 'char', D: 'double', F: 'float', I: 'int', J: 'long', S: 'short', Z: 'boolean'};
+
+/** @param {string} signature "(int[], String)" for the JVM's "([ILjava/lang/String;)V". Any other stays as it is. */
+function readableSignature(signature) {
+    const parameters = signature.match(/^\(([^)\s]*)\)\[*(?:[BCDFIJSZV]|L[^;]+;)$/)?.[1];
+    if (parameters === undefined) return signature;
+    const types = [...parameters.matchAll(/(\[*)(?:L([^;]+);|(.))/g)].map(
+        ([, dimensions, name, letter]) => (name ? baseName(name) : PRIMITIVES[letter]) + '[]'.repeat(dimensions.length),
+    );
+    return `(${types.join(', ')})`;
 }
 
 /**
@@ -49,13 +67,12 @@ export function withoutPackage(name) {
  * @param {string} signature
  */
 export function methodLabel(name, signature = '') {
-    const short = withoutPackage(name);
     return el(
         'span',
         {class: 'method', title: name + signature},
-        short !== name && el('span', 'package', name.slice(0, -short.length)),
-        el('span', 'name', short),
-        signature && el('span', 'signature', signature),
+        packageOf(name) && el('span', 'package', packageOf(name)),
+        el('span', 'name', withoutPackage(name)),
+        signature && el('span', 'signature', readableSignature(signature)),
     );
 }
 

@@ -78,7 +78,7 @@ export function instructionPanels(view) {
                 el(
                     'button',
                     {
-                        class: classes({entry: true, selected: depth === view.depth}),
+                        class: classes({entry: true, selected: frame === view.frame}),
                         click: () => view.select(row, depth),
                         title: frame.bci < 0 ? undefined : `bci ${frame.bci} ${frame.bytecode}`,
                     },

@@ -97,6 +97,17 @@ export class Code {
         return bytes.slice(2 * start, 2 * (start + length[row]));
     }
 
+    /** "L3 OSR #644", or its address. */
+    get badge() {
+        const {tier, osr, compileId, address} = this.info;
+        const parts = [
+            tier !== undefined && `L${tier}`,
+            osr !== undefined && 'OSR',
+            compileId ? `#${compileId}` : address,
+        ];
+        return parts.filter(Boolean).join(' ');
+    }
+
     /** "level 4, OSR at bci 2, compile id 644", or less. */
     get compilation() {
         const {tier, osr, compileId} = this.info;
@@ -146,6 +157,11 @@ export class Model {
         const chain = [];
         for (; index; index = this.data.frames.caller[index]) chain.push(this.frame(index));
         return chain;
+    }
+
+    /** @param {number} index The file and line of the innermost frame that has a line, as a lambda's has not. */
+    nearestLine(index) {
+        return fileAndLine(this.chain(index).find(frame => frame.line) ?? this.frame(index));
     }
 
     /** @param {Frame} frame */

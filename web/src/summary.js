@@ -3,7 +3,6 @@
 import {card, el, fill} from './dom.js';
 import {counted, formatCount, formatDuration, methodLabel} from './format.js';
 import {instructionText, noteChips} from './instruction.js';
-import {fileAndLine} from './model.js';
 import {shareColumns, tableKinds} from './report_tables.js';
 import {diagnosticList, tile} from './shell.js';
 import {cellsOf, gridOf} from './table.js';
@@ -102,7 +101,7 @@ function instructionKind(page) {
             value: () => '',
             show: row => methodLabel(frame(row.place).method),
         },
-        {title: 'Line', width: 'minmax(60px, 1fr)', value: row => fileAndLine(frame(row.place))},
+        {title: 'Line', width: 'minmax(60px, 1.2fr)', value: row => model.nearestLine(places.frame[row.place])},
     ];
     return {keyOf: (/** @type {number} */ place) => `${places.code[place]} ${places.blamed[place]}`, columns};
 }
