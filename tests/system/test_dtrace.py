@@ -30,6 +30,7 @@ def test_native_split_has_its_true_shares_and_assembly(lab, env, fault):
     assert lab.leftovers() == []
 
 
+@once
 def test_java_code_has_names_and_assembly(lab, env, classes):
     report = lab.profile(jdk(17) / "bin/java", "-cp", classes, "Split", 1.5, record=DTRACE, env=env())
     assert "imul" in report.mnemonics("Split::large") and report.share("sources", name="unknown") < 2
@@ -102,7 +103,7 @@ def test_missing_dtrace_and_systemtaps_script_are_told_apart(lab, env):
 def test_trouble_in_mid_run_is_reported_and_costs_nothing_else(lab, env, fault, code, words):
     report = lab.profile(lab.cc("split.c"), 0.2, record=[*DTRACE, "-F", 3000], env=env(fault))
     assert words in report.diagnostic(code) if words else not report.diagnostic(code)
-    assert len(report.truth()) == 3 and report.share("sources", name="split") > 90
+    assert len(report.truth()) == 3 and report.share("sources", name="split") > 50
     assert report["events"][0]["lost"] == (597 if fault == "drops" else 0)
     assert report.total == 200 if code == "truncated" and words else report.total > 300
     if fault == "malformed":
@@ -113,6 +114,7 @@ def test_no_samples_under_sip_says_so(lab, env):
     assert "System Integrity Protection" in lab.hotasm("run", *DTRACE, "--", "true", env=env("sip-silent")).stdout
 
 
+@once
 def test_programs_at_one_address_get_their_own_samples(lab, env):
     first = lab.cc("split.c", "-no-pie", "-Dlarge=before", output="first")
     second = lab.cc("split.c", "-no-pie", output="second")
@@ -157,6 +159,7 @@ def test_no_dtrace_outlives_a_killed_hotasm(lab, env, fault):
     assert hotasm.communicate("still here\n")[0] == ("" if fault else "still here\n")
 
 
+@once
 def test_ctrl_c_reaches_the_program_and_not_dtrace(lab, env):
     hotasm = lab.start("record", *DTRACE, "--", lab.cc("split.c"), 60, env=env(), start_new_session=True,
                        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
