@@ -12,7 +12,7 @@ endif()
 
 set(elf_sources "capture/(debug_file|dwarf_[a-z]*|elf_[a-z]*|native_elf)")
 set(linux_sources "capture/(elf_probes|likely_files|memory_image)|cli/(event_listing|stat|trace)"
-                  "collect/(counting|pmu|stack_repair|trace_[a-z]*)|unit/(counts|events|frames|kernel|usdt)_test")
+                  "collect/(counting|pmu|stack_repair|trace_[a-z]*)|unit/(counts|events|frames|jit_files|kernel|usdt)_test")
 set(library_path LD_LIBRARY_PATH)
 set(clock CLOCK_MONOTONIC)
 
