@@ -25,16 +25,19 @@ static const struct opcode opcodes[UINT8_MAX + 1] = {
 };
 // clang-format on
 
-/* `field` is "a.Class.name;DESCRIPTOR". */
-static void send_layouts_for(jvmtiEnv *jvmti, JNIEnv *jni, const char *field)
+static void send_layouts_for(jvmtiEnv *jvmti, JNIEnv *jni, const struct method *method, const char *detail)
 {
-    const char *descriptor = strchr(field, ';'), *dot = descriptor;
-    while (dot && dot > field && *dot != '.')
-        dot--;
-    if (!dot)
-        return;
-    classes_send_layout(jvmti, jni, field, (size_t)(dot - field));
-    classes_send_layouts_in(jvmti, jni, descriptor);
+    const char *descriptor = *detail == '[' ? NULL : strchr(detail, ';'),
+               *end = descriptor ? descriptor : detail + strcspn(detail, ":");
+    while (descriptor && end > detail && *end != '.')
+        end--;
+    /* A hidden class calls itself by a name without its suffix. */
+    size_t length = (size_t)(end - detail);
+    bool is_own = strncmp(method->name, detail, length) == 0 && method->name[length] == '/';
+    if (length)
+        classes_send_layout(jvmti, jni, is_own ? method->name : detail, is_own ? strcspn(method->name, ":") : length);
+    if (descriptor)
+        classes_send_layouts_in(jvmti, jni, descriptor);
 }
 
 bool bytecodes_describe(jvmtiEnv *jvmti, JNIEnv *jni, struct method *method, jint bci, struct scratch *out)
@@ -55,6 +58,6 @@ bool bytecodes_describe(jvmtiEnv *jvmti, JNIEnv *jni, struct method *method, jin
         constant_pool_describe(method->pool, (size_t)method->bytecodes[bci + 1] << 8 | method->bytecodes[bci + 2], out);
     scratch_add(out, "", 1);
     if (!out->failed)
-        send_layouts_for(jvmti, jni, (const char *)out->data + detail);
+        send_layouts_for(jvmti, jni, method, (const char *)out->data + detail);
     return true;
 }

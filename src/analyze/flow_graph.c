@@ -59,10 +59,18 @@ static void number_blocks(struct analysis *analysis, uint32_t *tree_of)
     AUTO(vector_free) VECTOR(uint32_t) stack = {0};
     uint8_t *visits = arena_zeroed(&analysis->arena, analysis->count, 1);
     uint32_t next = 0;
-    for (uint32_t entry = 0; entry < analysis->count; entry++) {
-        analysis->is_entry[entry] = !visits[entry];
-        if (visits[entry])
+    bool *has_way_in = arena_zeroed(&analysis->arena, analysis->count, sizeof *has_way_in);
+    vector_each (block, &analysis->graph->blocks)
+        for (int i = 0; i < 2; i++)
+            if (block->successors[i] != NO_INDEX)
+                has_way_in[block->successors[i]] = true;
+    /* A block with a way in is an entry only if it is left over: a handler may jump back to code that lies before it.
+     */
+    for (uint32_t turn = 0; turn < 2 * analysis->count; turn++) {
+        uint32_t entry = turn % analysis->count;
+        if (visits[entry] || (turn && turn < analysis->count && has_way_in[entry]))
             continue;
+        analysis->is_entry[entry] = true;
         visits[entry] = 1;
         vector_push(&stack, entry);
         while (stack.count) {

@@ -33,6 +33,19 @@ static struct field_reference field_reference_of(const char *detail)
                                     end - dot};
 }
 
+/* The class that a bytecode names, or whose member it names. A hidden class calls itself by a name without its suffix.
+ */
+static const struct class_layout *class_named_by(const struct search *search, const struct line_frame *frame)
+{
+    const char *name = frame->detail, *method = search->insight->study->lines.methods.items[frame->method].name;
+    if (!name)
+        return NULL;
+    size_t length = strchr(name, ';') ? field_reference_of(name).owner_length : strcspn(name, ":");
+    if (strncmp(method, name, length) == 0 && method[length] == '/')
+        return runtime_class(search->runtime, method, strcspn(method, ":"));
+    return runtime_class(search->runtime, name, length);
+}
+
 static bool fits(const struct memory_operand *memory, const char *descriptor)
 {
     if (*descriptor == 'L' || *descriptor == '[')
@@ -82,10 +95,31 @@ static void learn_from_null_check(struct search *search, uint32_t index)
     if (text_equal(frame->bytecode, "arraylength") ||
         (is_on_elements(frame->bytecode) && !text_equal(frame->bytecode, "aastore")))
         object_types_add(&search->types, object, index, (struct object_type){.element = ""});
-    if (text_ends_with(frame->bytecode, "field") && frame->detail)
-        object_types_add(&search->types, object, index,
-                         (struct object_type){runtime_class(search->runtime, frame->detail,
-                                                            field_reference_of(frame->detail).owner_length)});
+    if (text_ends_with(frame->bytecode, "field") || text_equal(frame->bytecode, "invokevirtual") ||
+        text_equal(frame->bytecode, "invokespecial"))
+        object_types_add(&search->types, object, index, (struct object_type){class_named_by(search, frame)});
+}
+
+static void learn_from_cast(struct search *search, uint32_t branch)
+{
+    const struct insight *insight = search->insight;
+    uint32_t end = path_end(insight, side_start(insight, branch, TAKEN)),
+             passed = side_start(insight, branch, FALLS_THROUGH);
+    const struct line_frame *frame = trap_reason(insight, end) ? insight_frame(insight, end) : NULL;
+    if (frame && passed != NO_INDEX &&
+        (text_equal(frame->bytecode, "checkcast") || text_equal(frame->bytecode, "invokevirtual")) &&
+        insight->operations[branch].condition == IF_DIFFERENT && insight_block(insight, passed)->predecessor_count == 1)
+        object_types_add(&search->types, insight->each[branch].object, passed,
+                         (struct object_type){class_named_by(search, frame)});
+}
+
+static void learn_from_allocation(struct search *search, uint32_t call)
+{
+    const struct line_frame *frame = insight_frame(search->insight, call);
+    bool is_array = GOES_TO(search->insight, call, "array");
+    if (is_array || (frame && text_equal(frame->bytecode, "new")))
+        object_types_add(&search->types, search->insight->each[call].object, NO_INDEX,
+                         (struct object_type){is_array ? NULL : class_named_by(search, frame), is_array ? "" : NULL});
 }
 
 static void learn_from_range_check(struct search *search, uint32_t branch)
@@ -124,7 +158,7 @@ static void learn_from_bytecode(struct search *search, uint32_t index, const str
     if (text_ends_with(frame->bytecode + 1, "tstatic") && address.object.id == VALUE_CONSTANT &&
         address.offset >= FIRST_STATIC_OFFSET && fits(&operation->memory, reference.descriptor))
         map_set_pointer(&search->statics, (uint32_t)address.object.offset, (uint64_t)address.offset, frame->detail);
-    const struct class_layout *owner = runtime_class(search->runtime, reference.owner, reference.owner_length);
+    const struct class_layout *owner = class_named_by(search, frame);
     struct found_field found = class_find_field(search->runtime, owner, 0, reference.name, reference.name_length);
     if (text_ends_with(frame->bytecode, "field") && found.field && found.field->offset == address.offset &&
         fits(&operation->memory, found.field->descriptor))
@@ -224,6 +258,10 @@ void find_heap_accesses(struct insight *insight)
             learn_from_null_check(&search, i);
         if (insight->each[i].kinds & NOTE_BIT(NOTE_RANGE_CHECK) && is_branch(insight, i))
             learn_from_range_check(&search, i);
+        if (insight->each[i].object.id && is_branch(insight, i))
+            learn_from_cast(&search, i);
+        else if (insight->each[i].object.id)
+            learn_from_allocation(&search, i);
     }
     each_instruction_in(i, insight, all)
     {

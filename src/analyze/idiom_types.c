@@ -80,6 +80,22 @@ static void mark_slice(const struct search *search, uint32_t index, int depth)
         mark_slice(search, values_definer(&insight->values, sources[i]), depth + 1);
 }
 
+static struct value object_tested(const struct search *search, uint32_t index)
+{
+    const struct insight *insight = search->insight;
+    for (int depth = 0; index != NO_INDEX && depth < SLICE_DEPTH; depth++) {
+        const struct operands *operands = operands_of(insight, index);
+        const struct value sources[] = {operands->inputs[0], operands->inputs[1], operands->base, operands->index};
+        uint32_t next = NO_INDEX;
+        for (size_t i = 0; i < COUNT_OF(sources); i++)
+            next = distance_of(search, sources[i]) ? values_definer(&insight->values, sources[i]) : next;
+        if (next == NO_INDEX)
+            return address_of(insight, search->header.is_compact ? reader_for(insight, index, 0) : index).object;
+        index = next;
+    }
+    return (struct value){0};
+}
+
 static bool is_for_a_type(const struct line_frame *frame)
 {
     const char *bytecode = frame && frame->bytecode ? frame->bytecode : "";
@@ -135,7 +151,9 @@ void find_type_checks(struct insight *insight)
     each_instruction_in(i, insight, all)
     {
         uint32_t comparison = comparison_of(insight, i), above = insight_block(insight, i)->dominator;
-        if (GOES_TO(insight, i, "secondary_supers", "subtype_check"))
+        /* Only the search writes to a class: it remembers what it found. */
+        if (GOES_TO(insight, i, "secondary_supers", "subtype_check") ||
+            (insight->each[i].accesses_class && insight->operations[i].memory.writes))
             mark_plainly(insight, i, (struct mark){NOTE_TYPE_CHECK});
         if (comparison == NO_INDEX || !distances[comparison])
             continue;
@@ -147,6 +165,7 @@ void find_type_checks(struct insight *insight)
         if (goes_on || ((condition == IF_EQUAL || condition == IF_DIFFERENT) && compares_classes(&search, comparison) &&
                         has_witness(&search, i, comparison))) {
             mark_slice(&search, comparison, 0);
+            insight->each[i].object = object_tested(&search, comparison);
             mark_plainly(insight, i, (struct mark){NOTE_TYPE_CHECK});
         }
     }

@@ -16,6 +16,7 @@ struct instruction_insight {
     note_set kinds;
     uint32_t block;
     uint32_t fault_handler; /* Where it goes on if it faults on null, or NO_INDEX. */
+    struct value object;    /* What an allocation's call makes, or a type check's branch tests. */
     bool is_slow_path;
     bool accesses_class; /* Its memory operand is HotSpot's own record of a class. */
     bool is_frame;       /* It builds or leaves the frame, calls or returns. */

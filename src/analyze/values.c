@@ -25,7 +25,8 @@ struct value value_on_entry(uint8_t reg)
 
 uint8_t value_entry_register(struct value value)
 {
-    return value.id - FIRST_ENTRY_ID < REGISTER_COUNT && !value.offset ? (uint8_t)(value.id - FIRST_ENTRY_ID) : NO_REGISTER;
+    return value.id - FIRST_ENTRY_ID < REGISTER_COUNT && !value.offset ? (uint8_t)(value.id - FIRST_ENTRY_ID)
+                                                                       : NO_REGISTER;
 }
 
 static uint32_t first_merge_id(const struct values *values)
@@ -42,6 +43,19 @@ uint32_t values_definer(const struct values *values, struct value value)
 uint32_t values_merge_block(const struct values *values, struct value value)
 {
     return value.id >= first_merge_id(values) ? (value.id - first_merge_id(values)) / PLACE_COUNT : NO_INDEX;
+}
+
+struct value values_merged(const struct values *values, uint32_t block, struct value a, struct value b)
+{
+    const struct block *joined = &values->graph->blocks.items[block];
+    const uint32_t *ways = &values->graph->predecessors[joined->first_predecessor];
+    for (uint32_t place = 0; joined->predecessor_count == 2 && place < PLACE_COUNT; place++) {
+        struct value first = values->exits[(size_t)ways[0] * PLACE_COUNT + place],
+                     second = values->exits[(size_t)ways[1] * PLACE_COUNT + place];
+        if ((values_equal(first, a) && values_equal(second, b)) || (values_equal(first, b) && values_equal(second, a)))
+            return (struct value){first_merge_id(values) + block * PLACE_COUNT + place};
+    }
+    return (struct value){0};
 }
 
 static struct value plus(struct value value, int64_t amount)
@@ -67,12 +81,13 @@ static struct value *slot_at(struct tracer *tracer, int64_t offset)
     return &tracer->now[place];
 }
 
-static struct value result_of(const struct operation *operation, const struct operands *operands, const struct value *slot,
-                              struct value made)
+static struct value result_of(const struct operation *operation, const struct operands *operands,
+                              const struct value *slot, struct value made)
 {
     const struct memory_operand *memory = &operation->memory;
     if (operation->verb == VERB_ADDRESS && memory->index == NO_REGISTER)
-        return plus(memory->base == NO_REGISTER ? (struct value){VALUE_CONSTANT} : operands->base, memory->displacement);
+        return plus(memory->base == NO_REGISTER ? (struct value){VALUE_CONSTANT} : operands->base,
+                    memory->displacement);
     if (operation->verb != VERB_COPY && operation->verb != VERB_STORE)
         return made;
     if (operation->inputs[0] != NO_REGISTER)
@@ -118,11 +133,14 @@ static void merge_predecessors(struct tracer *tracer, uint32_t index)
     const struct block *block = &values->graph->blocks.items[index];
     uint32_t merged = first_merge_id(values) + index * PLACE_COUNT;
     for (uint32_t place = 0; place < PLACE_COUNT; place++)
-        tracer->now[place].id = !index ? FIRST_ENTRY_ID + place : block->dominator == NO_INDEX ? merged + place : VALUE_NONE;
+        tracer->now[place].id = !index                         ? FIRST_ENTRY_ID + place
+                                : block->dominator == NO_INDEX ? merged + place
+                                                               : VALUE_NONE;
     for (uint32_t place = 0; place < PLACE_COUNT; place++)
         tracer->now[place].offset = 0;
     for (uint32_t i = 0; i < block->predecessor_count; i++) {
-        const struct value *from = &values->exits[(size_t)values->graph->predecessors[block->first_predecessor + i] * PLACE_COUNT];
+        const struct value *from =
+            &values->exits[(size_t)values->graph->predecessors[block->first_predecessor + i] * PLACE_COUNT];
         for (uint32_t place = 0; from->id && place < PLACE_COUNT; place++) {
             struct value own = {merged + place}, *now = &tracer->now[place];
             if (!now->id)
@@ -183,7 +201,8 @@ static bool step_of_merge(const struct values *values, struct value value, uint3
 
 static bool step_within(const struct values *values, struct value value, uint32_t loop, int depth, int64_t *step)
 {
-    uint32_t definer = values_definer(values, (struct value){value.id & ~1U}), block = values_merge_block(values, value);
+    uint32_t definer = values_definer(values, (struct value){value.id & ~1U}),
+             block = values_merge_block(values, value);
     block = definer == NO_INDEX ? block : flow_graph_block_of(values->graph, definer);
     *step = 0;
     if (block == NO_INDEX || !flow_graph_loop_has(values->graph, loop, block))

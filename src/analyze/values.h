@@ -36,6 +36,9 @@ uint32_t values_definer(const struct values *values, struct value value);
 /* The block at whose start it is one of several, or NO_INDEX. */
 uint32_t values_merge_block(const struct values *values, struct value value);
 
+/* The value that is `a` on one of a block's two ways in, and `b` on the other. VALUE_NONE if there is none. */
+struct value values_merged(const struct values *values, uint32_t block, struct value a, struct value b);
+
 /* What a register held when the code was entered. */
 struct value value_on_entry(uint8_t reg);
 

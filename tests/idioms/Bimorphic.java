@@ -11,7 +11,12 @@ class Bimorphic implements IntConsumer {
         return shape.sides();
     }
 
+    static int without(Shape shape) {
+        return shape == null ? 3 : 4;
+    }
+
     public void accept(int i) {
         with(shapes[i & 1]);
+        without(i % 2 == 0 ? null : shapes[0]);
     }
 }

@@ -1,3 +1,5 @@
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.function.IntConsumer;
 
 /**
@@ -16,6 +18,31 @@ public class Corpus {
                     }
                 } while (System.nanoTime() < end);
             }
+            printOffsets(program.getClass());
         }
+        for (String name :
+             new String[] {"ArrayList", "AbstractList", "HashMap", "HashMap$Node", "concurrent.atomic.AtomicInteger"}) {
+            printOffsets(Class.forName("java.util." + name));
+        }
+        printOffsets(Integer.class);
+        System.out.println("offset int[] base " + unsafe().arrayBaseOffset(int[].class));
+    }
+
+    /** Where the JVM put each field, for checking the names in the notes. */
+    static void printOffsets(Class<?> owner) throws Exception {
+        for (Field field : owner.getDeclaredFields()) {
+            long offset = Modifier.isStatic(field.getModifiers()) ? -1 : unsafe().objectFieldOffset(field);
+            System.out.println("offset " + owner.getName().replaceAll(".*\\.", "") + " " + field.getName() + " " +
+                               offset);
+        }
+        for (Class<?> nested : owner.getName().contains(".") ? new Class<?>[ 0 ] : owner.getDeclaredClasses()) {
+            printOffsets(nested);
+        }
+    }
+
+    static sun.misc.Unsafe unsafe() throws Exception {
+        Field field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        return (sun.misc.Unsafe) field.get(null);
     }
 }
