@@ -42,8 +42,14 @@ static void check_report(struct profile *profile, size_t variety)
         &(struct view_options){5, 40, (enum figure_style)(variety % 3), .outer_jumps = true, .unicode = variety % 2},
         &out);
     json_render(report, &VIEW_DEFAULTS, &out);
+    if (profile->detail >= DETAIL_PATHS)
+        folded_render(report, &VIEW_DEFAULTS, &out);
+    if (profile->detail >= DETAIL_TIMELINE)
+        html_render(report, &VIEW_DEFAULTS, &out);
     for (size_t i = 0; i < out.size; i++)
         REQUIRE(out.data[i] >= ' ' || out.data[i] == '\n');
+    if (profile->detail == DETAIL_PATHS)
+        pprof_render(report, &VIEW_DEFAULTS, &out);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -56,6 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct selection selection = {size % 4 ? NULL : "spin", size % 7 ? NULL : "*"};
     AUTO_POINTER(reader_free) struct reader *reader = NULL;
     AUTO_POINTER(profile_free) struct profile *profile = profile_new(&selection);
+    profile->detail = size % 11 <= DETAIL_TIMELINE ? (enum detail)(size % 11) : DETAIL_SPOTS;
     AUTO_POINTER(error_free) struct error *error = reader_open_bytes(buffer_bytes(&file), "input", &reader);
     if (error || (error = profile_add(profile, reader, "input")))
         return 0;

@@ -1,0 +1,99 @@
+#include "support.h"
+
+#include "base/clock.h"
+#include "view/view.h"
+
+enum { PID = 5, LEAF = 0x1000, CALLER = 0x2000, SIZE = 16 };
+
+static void add_named(struct draft *draft, const char *name, uint64_t address, uint64_t time)
+{
+    static const uint8_t nops[SIZE] = "\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90";
+    draft_add_code(draft,
+                   (struct code_record){.name = name, .address = address, .size = SIZE, .pid = PID, .time = time},
+                   (struct bytes){nops, SIZE});
+}
+
+static void add_stack(struct draft *draft, uint64_t time, const uint64_t *callers, uint32_t count)
+{
+    writer_add_sample(draft->writer,
+                      &(struct sample){time, LEAF, 1, PID, PID, .callers = callers, .caller_count = count});
+}
+
+static struct profile *profile_of(struct draft *draft, enum detail detail)
+{
+    AUTO(buffer_free) struct buffer file = draft_finish(draft);
+    AUTO_POINTER(reader_free) struct reader *reader = NULL;
+    struct profile *profile = profile_new(&(struct selection){0});
+    profile->detail = detail;
+    assert_succeeds(reader_open_bytes(buffer_bytes(&file), "draft", &reader));
+    assert_succeeds(profile_add(profile, reader, "draft"));
+    profile_seal(profile);
+    return profile;
+}
+
+static void assert_folds_to(struct draft *draft, const char *expected)
+{
+    AUTO_POINTER(profile_free) struct profile *profile = profile_of(draft, DETAIL_PATHS);
+    AUTO_POINTER(report_free) struct report *report = report_new(profile, &REPORT_DEFAULTS);
+    AUTO(buffer_free) struct buffer out = {0};
+    folded_render(report, &VIEW_DEFAULTS, &out);
+    assert_string_equal(buffer_text(&out), expected);
+}
+
+TEST(caller_is_the_code_that_was_there_at_the_time)
+{
+    struct draft draft = draft_new(0);
+    add_named(&draft, "leaf", LEAF, 1);
+    add_named(&draft, "old", CALLER, 1);
+    add_named(&draft, "new", CALLER, 100);
+    for (uint64_t time = 70; time < 150; time += 10)
+        add_stack(&draft, time, (const uint64_t[]){LEAF + 5, CALLER + 5}, 2);
+    assert_folds_to(&draft, "new;leaf;leaf 5\nold;leaf;leaf 3\n");
+}
+
+TEST(return_address_belongs_to_the_call_before_it)
+{
+    struct draft draft = draft_new(0);
+    add_named(&draft, "leaf", LEAF, 1);
+    add_named(&draft, "caller", CALLER, 1);
+    add_named(&draft, "next", CALLER + SIZE, 1);
+    add_stack(&draft, 10, (const uint64_t[]){CALLER + SIZE}, 1);
+    assert_folds_to(&draft, "caller;leaf 1\n");
+}
+
+TEST(stack_ends_before_an_address_that_is_no_code)
+{
+    struct draft draft = draft_new(0);
+    add_named(&draft, "leaf", LEAF, 1);
+    add_named(&draft, "caller", CALLER, 1);
+    add_stack(&draft, 10, (const uint64_t[]){CALLER + 5, 0xdead0000, LEAF + 5}, 3);
+    assert_folds_to(&draft, "caller;leaf 1\n");
+}
+
+TEST(samples_without_stacks_cost_a_plain_report_nothing)
+{
+    struct draft draft = draft_new(0);
+    draft_add_sample(&draft, PID, LEAF, 10);
+    AUTO_POINTER(profile_free) struct profile *profile = profile_of(&draft, DETAIL_SPOTS);
+    assert_int_equal(profile->events.items->total.samples, 1);
+    assert_int_equal(profile->calls.paths.count + profile->timeline.cells.count, 0);
+}
+
+TEST(timeline_keeps_every_sample_in_its_step_as_it_coarsens)
+{
+    struct timeline timeline = {.step_length = MILLISECOND};
+    uint64_t seed = 1, count = 0;
+    for (uint64_t time = 0; time < 3600 * SECOND; time += random_below(&seed, SECOND), count++)
+        timeline_add_sample(&timeline, time, (struct timeline_thread){0}, 1, (struct tally){1, time});
+    assert_in_range(timeline.cells.count, 1000, 2001);
+    vector_each (cell, &timeline.cells) {
+        assert_int_equal(cell->tally.weight / cell->tally.samples / timeline.step_length, cell->step);
+        count -= cell->tally.samples;
+    }
+    assert_int_equal(count, 0);
+    timeline_free(&timeline);
+}
+
+RUN_TESTS(CASE(caller_is_the_code_that_was_there_at_the_time), CASE(return_address_belongs_to_the_call_before_it),
+          CASE(stack_ends_before_an_address_that_is_no_code), CASE(samples_without_stacks_cost_a_plain_report_nothing),
+          CASE(timeline_keeps_every_sample_in_its_step_as_it_coarsens))
