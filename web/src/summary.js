@@ -23,13 +23,18 @@ function tilesOf({model, figures, state}) {
         return spans.length > 0 && tile(label, formatCount(spans.length), time ? `${formatDuration(time)} in all` : '');
     };
     const amount = (/** @type {number} */ event, /** @type {number} */ weight) =>
-        events[event].isTime ? formatDuration(weight) : weight < 100 ? weight.toPrecision(3) : formatCount(weight);
+        events[event].isTime
+            ? formatDuration(weight)
+            : weight < 100 && weight % 1
+              ? weight.toPrecision(3)
+              : formatCount(weight);
     return [
-        tile(
-            'Duration',
-            formatDuration(state.from || state.to ? to - from : duration),
-            counted(figures.threadIds.size, 'thread') + model.data.selection,
-        ),
+        duration > 0 &&
+            tile(
+                'Duration',
+                formatDuration(state.from || state.to ? to - from : duration),
+                counted(figures.threadIds.size, 'thread') + model.data.selection,
+            ),
         ...events.map((event, index) =>
             tile(
                 event.name,

@@ -3,22 +3,15 @@
 import {el, fill} from './dom.js';
 import {counted, formatDuration, formatShare} from './format.js';
 import {GROUPS} from './model.js';
-import {Pen} from './pen.js';
+import {PLOT, drawTimeline} from './timeline_plot.js';
 
 /** @typedef {import('./report_page.js').ReportPage} ReportPage */
 
-const PLOT = {left: 66, right: 14, top: 6, height: 58, lane: 13, axis: 18, narrowestBar: 4, tickSpacing: 90};
 const LANES = [
     ['window', 'windows'],
     ['gc', 'GC'],
     ['compile', 'compiles'],
 ];
-
-/** @param {number} least The first of 1, 2, 5, 10, 20 ... that is no less. */
-function roundNumber(least) {
-    const power = 10 ** Math.floor(Math.log10(least));
-    return power * ([1, 2, 5].find(factor => factor * power >= least) ?? 10);
-}
 
 export class Timeline {
     /** @param {ReportPage} page */
@@ -60,6 +53,8 @@ export class Timeline {
             events.map(event => event.name),
         );
         this.clear = el('button', {class: 'clear', title: 'Esc', click: () => page.clearFilters()}, 'Clear filter');
+        // Some imports have no times.
+        this.canvas.hidden = timeline.stepCount < 2;
         this.element = el(
             'section',
             {class: 'timeline', 'aria-label': 'Timeline'},
@@ -68,14 +63,14 @@ export class Timeline {
                 {},
                 this.legend,
                 this.clear,
-                el('span', 'range', this.times[0], '–', this.times[1], 's'),
+                el('span', {class: 'range', hidden: this.canvas.hidden}, this.times[0], '–', this.times[1], 's'),
                 this.threads,
                 events.length > 1 && this.events,
             ),
             this.canvas,
         );
-        new ResizeObserver(() => this.draw()).observe(this.element);
-        addEventListener('theme', () => this.draw());
+        new ResizeObserver(() => drawTimeline(this)).observe(this.element);
+        addEventListener('theme', () => drawTimeline(this));
     }
 
     /**
@@ -160,7 +155,7 @@ export class Timeline {
             : formatDuration(this.timeOf(this.stepAt(event.offsetX)));
         if (this.drag) {
             this.drag.to = event.offsetX;
-            this.draw();
+            drawTimeline(this);
         }
     }
 
@@ -208,117 +203,6 @@ export class Timeline {
         this.threads.selectedIndex = state.thread;
         this.events.selectedIndex = state.event;
         this.clear.hidden = !figures.isFiltered;
-        this.draw();
-    }
-
-    draw() {
-        const context = this.canvas.getContext('2d'),
-            style = getComputedStyle(this.element);
-        if (!context || !this.series.length) return;
-        const lanesEnd = PLOT.top + PLOT.height + 3 + PLOT.lane * (this.lanes.length + (this.page.codeOnView ? 1 : 0));
-        const width = this.element.clientWidth,
-            height = lanesEnd + PLOT.axis;
-        Object.assign(this.canvas, {width: width * devicePixelRatio, height: height * devicePixelRatio});
-        this.canvas.style.height = `${height}px`;
-        context.scale(devicePixelRatio, devicePixelRatio);
-        context.font = `10.5px ${style.fontFamily}`;
-        context.textBaseline = 'middle';
-        const pen = new Pen(context, style);
-        this.drawBars(pen);
-        this.drawLanes(pen);
-        const spacing = roundNumber((this.info.stepLength * this.info.stepCount * PLOT.tickSpacing) / this.plotWidth);
-        for (
-            let tick = Math.ceil(this.info.start / spacing);
-            this.stepOf(tick * spacing) < this.info.stepCount;
-            tick++
-        ) {
-            const x = this.xOf(this.stepOf(tick * spacing));
-            pen.box('line-strong', x, lanesEnd, 1, 12);
-            pen.label(`${(tick * spacing) / 1e9} s`, x + 4, lanesEnd + 8, 'left');
-        }
-        this.drawSelection(pen, lanesEnd);
-    }
-
-    /** @param {Float64Array} series The mean of the steps in each bar. */
-    barsOf(series) {
-        const {stepCount} = this.info,
-            span = Math.ceil((PLOT.narrowestBar * stepCount) / this.plotWidth),
-            bars = [];
-        for (let step = 0; step < stepCount; step += span) {
-            const steps = series.subarray(step, step + span),
-                x = this.xOf(step);
-            bars.push({
-                x,
-                width: this.xOf(step + steps.length) - x,
-                value: steps.reduce((a, b) => a + b, 0) / steps.length,
-            });
-        }
-        return bars;
-    }
-
-    /** @param {Pen} pen */
-    drawBars(pen) {
-        const groups = GROUPS.map((_, group) => this.barsOf(this.series[group]));
-        const totals = groups[0].map((_, bar) => groups.reduce((sum, bars) => sum + bars[bar].value, 0));
-        const tallest = Math.max(...totals, 1),
-            floor = PLOT.top + PLOT.height;
-        totals.forEach((_, bar) => {
-            let y = floor;
-            groups.forEach((bars, group) => {
-                const {x, width, value} = bars[bar],
-                    height = (value / tallest) * PLOT.height;
-                pen.box(
-                    GROUPS[group].id,
-                    Math.round(x),
-                    (y -= height),
-                    Math.round(x + width) - Math.round(x) - 1,
-                    height,
-                );
-            });
-        });
-        pen.box('line-strong', PLOT.left, floor, this.plotWidth, 1);
-        const rate = tallest / this.info.stepLength,
-            {isTime} = this.page.model.data.events[this.page.state.event] ?? {};
-        const perSecond = (rate * 1e9).toLocaleString('en-US', {notation: 'compact'});
-        pen.label(isTime ? `${rate.toFixed(1)} CPUs` : `${perSecond}/s`, PLOT.left - 8, PLOT.top + 5, 'right');
-    }
-
-    /** @param {Pen} pen */
-    drawLanes(pen) {
-        let y = PLOT.top + PLOT.height + 5;
-        const startLane = (/** @type {string} */ name) => {
-            pen.label(name, PLOT.left - 8, y + 5, 'right');
-            pen.box('sunken', PLOT.left, y, this.plotWidth, 9);
-        };
-        for (const [kind, name] of this.lanes) {
-            startLane(name);
-            for (const span of this.info.spans.filter(each => each.kind === kind)) {
-                const x = this.xOf(this.stepOf(span.start)),
-                    width = this.xOf(this.stepOf(span.end)) - x;
-                pen.box(`span-${kind}`, x, y, Math.max(width - 1, 1), 9, kind === 'compile' ? 0.45 : 1);
-            }
-            y += PLOT.lane;
-        }
-        if (!this.page.codeOnView) return;
-        startLane('this code');
-        const bars = this.barsOf(this.series[GROUPS.length]),
-            most = Math.max(...bars.map(bar => bar.value));
-        for (const {x, width, value} of bars.filter(bar => bar.value))
-            pen.box('hot', Math.round(x), y, Math.round(x + width) - Math.round(x), 9, 0.25 + (0.75 * value) / most);
-    }
-
-    /**
-     * @param {Pen} pen
-     * @param {number} height
-     */
-    drawSelection(pen, height) {
-        const {first, end} = this.page.figures;
-        const steps = this.drag ? [this.drag.from, this.drag.to].map(x => this.stepAt(x)) : [first, end];
-        const left = this.xOf(Math.min(...steps)),
-            right = this.xOf(Math.max(...steps));
-        if (right - left >= this.plotWidth) return;
-        pen.box('surface', PLOT.left, 0, left - PLOT.left, height, 0.72);
-        pen.box('surface', right, 0, PLOT.left + this.plotWidth - right, height, 0.72);
-        for (const x of [left, right]) pen.box('text', x - 0.75, 0, 1.5, height);
+        drawTimeline(this);
     }
 }
