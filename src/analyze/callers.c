@@ -37,10 +37,14 @@ static struct caller_chain chain_of(struct origins *origins, const struct call_p
     struct caller_chain nearest = {0};
     struct chain_link previous = {0};
     size_t depth = 0;
-    bool has_own = false;
+    bool has_own = false, recursed = false;
     for (const struct call_site *site = calls_site(calls, path->site); site; site = calls_site(calls, site->outer))
         for (const struct frame *frame = origins_of_call(origins, site); frame; frame = frame->caller) {
-            struct chain_link link = {frame->method, frame->file, frame->line, site->code};
+            /* A recursion is one link, or it would fill the chain. */
+            struct chain_link link = {frame->method, frame->file, frame->line, site->code, recursed};
+            recursed = link.method == previous.method && link.file == previous.file;
+            if (recursed)
+                continue;
             bool is_own = is_programs_own(site->code, frame);
             if (depth < CHAIN_LIMIT)
                 nearest.links[nearest.link_count++] = link;
