@@ -1,5 +1,6 @@
 #include "analyze/count_summary.h"
 
+#include "analyze/statistics.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -25,15 +26,6 @@ static const struct {
     {"frontend-stall-rate", "of cycles", "stalled-cycles-frontend", "cycles", true},
     {"backend-stall-rate", "of cycles", "stalled-cycles-backend", "cycles", true},
 };
-
-/* The 97.5th percentile of Student's t: a table, then an expansion that is good to three digits. */
-static double student_t(size_t freedom)
-{
-    static const double table[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
-    double n = (double)freedom;
-    return freedom <= COUNT_OF(table) ? table[freedom - 1]
-                                      : 1.95996 + 2.37227 / n + 2.8225 / (n * n) + 2.556 / (n * n * n);
-}
 
 /* Why a run has no count for an event that did open, or NULL. */
 static const char *why_not_counted(const struct counts *counts, const struct counted_run *run,
@@ -78,7 +70,8 @@ static struct event_summary summarise_event(struct count_summary *summary, size_
     }
     for (size_t i = 0; i < runs; i++)
         squares += (values[i] - event.count) * (values[i] - event.count);
-    event.interval = runs > 1 ? student_t(runs - 1) * sqrt(squares / (double)(runs - 1) / (double)runs) : -1;
+    event.interval =
+        runs > 1 ? student_t(0.05, (double)(runs - 1)) * sqrt(squares / (double)(runs - 1) / (double)runs) : -1;
     event.running = event.is_scaled ? running / enabled : 1;
     event.per_operation = summary->operations > 0 ? event.count / summary->operations : 0;
     return event;

@@ -14,7 +14,9 @@ uint32_t comparison_of(const struct insight *insight, uint32_t branch)
 {
     if (!is_branch(insight, branch))
         return NO_INDEX;
-    return insight->operations[branch].reads_flags ? values_definer(&insight->values, operands_of(insight, branch)->flags) : branch;
+    return insight->operations[branch].reads_flags
+               ? values_definer(&insight->values, operands_of(insight, branch)->flags)
+               : branch;
 }
 
 bool compares_with_zero(const struct insight *insight, uint32_t comparison)
@@ -24,8 +26,10 @@ bool compares_with_zero(const struct insight *insight, uint32_t comparison)
         return operation->inputs[0] == operation->inputs[1] && operation->inputs[0] != NO_REGISTER;
     /* With a heap that starts at 0, the register for its base doubles as a zero. */
     return operation->verb == VERB_COMPARE &&
-           (operation->has_constant ? !operation->constant
-                                    : values_equal(operands_of(insight, comparison)->inputs[0], value_on_entry(insight->semantics->heap_base)));
+           (operation->has_constant
+                ? !operation->constant
+                : insight->heap_base != NO_REGISTER &&
+                      (operation->inputs[0] == insight->heap_base || operation->inputs[1] == insight->heap_base));
 }
 
 uint32_t reader_for(const struct insight *insight, uint32_t index, size_t input)
@@ -42,12 +46,11 @@ bool accesses_thread(const struct insight *insight, uint32_t index)
            insight->operations[index].memory.base == insight->semantics->thread;
 }
 
-static bool is_heap_base(const struct insight *insight, uint32_t index)
+/* True if the memory operand's index is a compressed reference. */
+static bool decodes_index(const struct insight *insight, uint32_t index)
 {
-    const struct operands *operands = operands_of(insight, index);
-    uint8_t reserved = insight->semantics->heap_base;
-    return values_equal(operands->base, value_on_entry(reserved)) ||
-           (insight->operations[index].memory.base == NO_REGISTER && operands->index.id);
+    const struct memory_operand *memory = &insight->operations[index].memory;
+    return memory->index != NO_REGISTER && (memory->base == insight->heap_base || memory->base == NO_REGISTER);
 }
 
 struct value object_of(const struct insight *insight, struct value value)
@@ -57,9 +60,9 @@ struct value object_of(const struct insight *insight, struct value value)
         uint32_t shift = made_by(insight, value, VERB_SHIFT_LEFT), sum = made_by(insight, value, VERB_ADDRESS);
         if (shift != NO_INDEX && insight->operations[shift].constant <= 4)
             value = operands_of(insight, shift)->inputs[0];
-        else if (sum != NO_INDEX && is_heap_base(insight, sum))
+        else if (sum != NO_INDEX && decodes_index(insight, sum))
             value = operands_of(insight, sum)->index;
-        else if (sum != NO_INDEX && values_equal(operands_of(insight, sum)->index, value_on_entry(insight->semantics->heap_base)))
+        else if (sum != NO_INDEX && insight->operations[sum].memory.index == insight->heap_base)
             value = operands_of(insight, sum)->base;
         else
             break;
@@ -73,11 +76,13 @@ struct address address_of(const struct insight *insight, uint32_t index)
     for (int depth = 0; index != NO_INDEX && depth < ADDRESS_DEPTH_LIMIT; depth++) {
         const struct operands *operands = operands_of(insight, index);
         const struct memory_operand *memory = &insight->operations[index].memory;
-        bool decodes = is_heap_base(insight, index) && operands->index.id;
+        bool decodes = decodes_index(insight, index);
         struct value base = decodes ? operands->index : operands->base;
-        if (!decodes && operands->index.id == VALUE_CONSTANT && memory->scale == 1 && base.id != VALUE_CONSTANT)
+        bool adds_heap_base = memory->index == insight->heap_base;
+        if (!decodes && !adds_heap_base && operands->index.id == VALUE_CONSTANT && memory->scale == 1 &&
+            base.id != VALUE_CONSTANT)
             return (struct address){operands->index, address.offset + memory->displacement, base};
-        address.index = decodes || !operands->index.id ? address.index : operands->index;
+        address.index = decodes || adds_heap_base || !operands->index.id ? address.index : operands->index;
         address.offset += memory->displacement + (base.id == VALUE_CONSTANT ? 0 : base.offset);
         address.object = object_of(insight, base);
         index = made_by(insight, (struct value){base.id}, VERB_ADDRESS);
@@ -102,7 +107,8 @@ static uint32_t next_on_path(const struct insight *insight, uint32_t index)
 
 uint32_t path_end(const struct insight *insight, uint32_t start)
 {
-    for (uint32_t at = start, steps = 0; at != NO_INDEX && steps < PATH_LIMIT; at = next_on_path(insight, at), steps++) {
+    for (uint32_t at = start, steps = 0; at != NO_INDEX && steps < PATH_LIMIT;
+         at = next_on_path(insight, at), steps++) {
         enum flow flow = insight_instruction(insight, at)->flow;
         if (flow == FLOW_CALL || (flow == FLOW_JUMP && next_on_path(insight, at) == NO_INDEX))
             return at;
@@ -125,8 +131,8 @@ const char *trap_reason(const struct insight *insight, uint32_t end)
 {
     enum { ACTION_BITS = 3, REASON_MASK = 31 };
     static const char prefix[] = "Deoptimization::Reason_";
-    static const char *const same_in_every_jdk[] = {"",           "null_check",  "null_assert", "range_check",
-                                                    "class_check", "array_check", "intrinsic",   "bimorphic"};
+    static const char *const same_in_every_jdk[] = {
+        "", "null_check", "null_assert", "range_check", "class_check", "array_check", "intrinsic", "bimorphic"};
     if (!GOES_TO(insight, end, "UncommonTrap"))
         return NULL;
     struct value request = operands_of(insight, end)->argument;
@@ -153,7 +159,8 @@ void mark_plainly(struct insight *insight, uint32_t index, struct mark mark)
 
 static bool uses(const struct operation *operation, uint8_t reg)
 {
-    return operation->inputs[0] == reg || operation->inputs[1] == reg || operation->memory.base == reg || operation->memory.index == reg;
+    return operation->inputs[0] == reg || operation->inputs[1] == reg || operation->memory.base == reg ||
+           operation->memory.index == reg;
 }
 
 /* A copy is for its sake if it then overwrites that register; a constant, if nothing between uses it. */
@@ -179,7 +186,8 @@ void mark_instruction(struct insight *insight, uint32_t index, struct mark mark)
     if (index == NO_INDEX)
         return;
     const struct operation *operation = &insight->operations[index];
-    const uint8_t used[] = {operation->inputs[0], operation->inputs[1], operation->memory.base, operation->memory.index};
+    const uint8_t used[] = {operation->inputs[0], operation->inputs[1], operation->memory.base,
+                            operation->memory.index};
     mark_plainly(insight, index, mark);
     for (size_t i = 0; i < COUNT_OF(used); i++)
         mark_feeder(insight, index, used[i], mark);
@@ -203,7 +211,8 @@ void mark_slow_path(struct insight *insight, uint32_t start, bool rejoins, struc
         if (at == end)
             break;
     }
-    for (uint32_t at = end + 1; rejoins && end != NO_INDEX && at < insight->count && insight->each[at].block == last_block; at++) {
+    for (uint32_t at = end + 1;
+         rejoins && end != NO_INDEX && at < insight->count && insight->each[at].block == last_block; at++) {
         /* Code that follows the call in line is the method's own. */
         if (insight_instruction(insight, insight_block(insight, end)->end - 1)->flow != FLOW_JUMP)
             break;

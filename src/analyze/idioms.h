@@ -22,8 +22,3 @@ void find_allocations(struct insight *insight);
 void find_monitors(struct insight *insight);
 void find_type_checks(struct insight *insight);
 void find_heap_accesses(struct insight *insight);
-
-/* An instruction that has one of these is the JVM's own, whatever else it looks like. */
-#define JVM_MACHINERY                                                                                                  \
-    (NOTE_BIT(NOTE_GC_BARRIER) | NOTE_BIT(NOTE_ALLOCATION) | NOTE_BIT(NOTE_MONITOR) | NOTE_BIT(NOTE_SAFEPOINT_POLL) |  \
-     NOTE_BIT(NOTE_ENTRY_BARRIER) | NOTE_BIT(NOTE_STACK_BANG) | NOTE_BIT(NOTE_INLINE_CACHE))

@@ -17,6 +17,17 @@ static void describe_operations(struct insight *insight)
     }
 }
 
+/* Without the JVM's flags: if the code only ever resets it. */
+static uint8_t find_heap_base(const struct insight *insight)
+{
+    const struct runtime_fact_record *compresses = runtime_fact(insight->study->code->runtime, "UseCompressedOops");
+    uint8_t reserved = insight->semantics->heap_base;
+    for (uint32_t i = 0; !compresses && i < insight->count; i++)
+        if (insight->operations[i].result == reserved && insight->values.operands[i].result.id != VALUE_CONSTANT)
+            return NO_REGISTER;
+    return !compresses || compresses->value ? reserved : NO_REGISTER;
+}
+
 static void find_faults(struct insight *insight)
 {
     const disassembly *instructions = &insight->study->instructions;
@@ -42,6 +53,7 @@ void insight_open(struct insight *insight, const struct study *study, const stru
     if (insight->semantics) {
         describe_operations(insight);
         insight->has_values = values_find(&insight->values, &insight->graph, insight->operations, insight->semantics);
+        insight->heap_base = find_heap_base(insight);
     }
     idioms_find(insight);
 }

@@ -32,6 +32,7 @@ struct insight {
     struct operation *operations;
     struct values values;
     bool has_values;
+    uint8_t heap_base; /* The register that HotSpot keeps for it, or NO_REGISTER. */
     struct instruction_insight *each;
     struct arena arena;
 };

@@ -56,3 +56,8 @@ extern const struct kind_info note_kinds[NOTE_KIND_COUNT], time_kinds[TIME_KIND_
 /* A bit for each kind. */
 typedef uint32_t note_set;
 #define NOTE_BIT(kind) ((note_set)1 << (kind))
+
+/* An instruction that has one of these is the JVM's own, whatever else it looks like. */
+#define JVM_MACHINERY                                                                                                  \
+    (NOTE_BIT(NOTE_GC_BARRIER) | NOTE_BIT(NOTE_ALLOCATION) | NOTE_BIT(NOTE_MONITOR) | NOTE_BIT(NOTE_SAFEPOINT_POLL) |  \
+     NOTE_BIT(NOTE_ENTRY_BARRIER) | NOTE_BIT(NOTE_STACK_BANG) | NOTE_BIT(NOTE_INLINE_CACHE))

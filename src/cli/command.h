@@ -13,8 +13,8 @@ struct command {
     int (*main)(const struct command *command, char **words);
 };
 
-extern const struct command run_command, record_command, report_command, stat_command, trace_command, import_command,
-    hsdis_command, doctor_command;
+extern const struct command run_command, record_command, report_command, diff_command, stat_command, trace_command,
+    import_command, hsdis_command, doctor_command;
 
 /* Parses the options. False if the command should return *status at once, after --help or bad usage. */
 bool command_parse(const struct command *command, char **words, void *settings, struct arguments *rest, int *status);

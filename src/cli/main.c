@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const struct command *const commands[] = {&run_command,   &record_command, &report_command, &stat_command,
-                                                 &trace_command, &import_command, &hsdis_command,  &doctor_command};
+static const struct command *const commands[] = {&run_command,    &record_command, &report_command,
+                                                 &diff_command,   &stat_command,   &trace_command,
+                                                 &import_command, &hsdis_command,  &doctor_command};
 
 static void print_overview(FILE *stream)
 {

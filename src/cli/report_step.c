@@ -4,7 +4,6 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 
-#define SYNTAXES "att|intel"
 #define FIGURES "percent|samples|per-op"
 
 static struct error *parse_format(const char *text, void *field)
@@ -14,7 +13,7 @@ static struct error *parse_format(const char *text, void *field)
     return option_choose(text, VIEW_NAMES, &index);
 }
 
-static struct error *parse_syntax(const char *text, void *field)
+struct error *option_syntax(const char *text, void *field)
 {
     int index;
     TRY(option_choose(text, SYNTAXES, &index));
@@ -57,7 +56,7 @@ const struct option_spec report_options[] = {
      "Count only the spans that the program marked with this name."},
     {"from", 0, "TIME", option_time, FIELD(selection.from), "Count only samples from this long after the start."},
     {"to", 0, "TIME", option_duration, FIELD(selection.to), "Count only samples until this long after the start."},
-    {"syntax", 0, SYNTAXES, parse_syntax, FIELD(analysis.syntax), "Default: att."},
+    {"syntax", 0, SYNTAXES, option_syntax, FIELD(analysis.syntax), "Default: att."},
     {0},
 };
 
@@ -84,10 +83,16 @@ const struct option_spec listing_options[] = {
     {0},
 };
 
+struct error *selection_check(const struct selection *selection)
+{
+    if (selection->to && selection->to <= selection->from)
+        return error_new("--to must be later than --from; both count from the start of the recording");
+    return NULL;
+}
+
 struct error *report_settings_check(const struct report_settings *settings)
 {
-    if (settings->selection.to && settings->selection.to <= settings->selection.from)
-        return error_new("--to must be later than --from; both count from the start of the recording");
+    TRY(selection_check(&settings->selection));
     if (settings->view == view_find("asm") && !settings->analysis.loop)
         return error_new("--format asm writes one loop; give --loop 1 for the hottest");
     if (settings->analysis.loop && settings->analysis.method)

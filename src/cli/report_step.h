@@ -18,7 +18,11 @@ struct report_settings {
 
 extern const struct option_spec report_options[], listing_options[];
 
+#define SYNTAXES "att|intel"
+option_parser option_syntax; /* enum syntax */
+
 /* What single options cannot check. */
+struct error *selection_check(const struct selection *selection);
 struct error *report_settings_check(const struct report_settings *settings);
 
 /* `paths` ends with NULL. *is_empty says that there were neither samples nor code to show. */

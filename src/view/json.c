@@ -163,10 +163,11 @@ static void write_notes_and_frames(struct json *json, const struct listed_instru
     json_close(json, ']');
 }
 
-static void write_instruction(struct json *json, const struct listed_instruction *listed, size_t event_count)
+void json_write_instruction(struct json *json, const char *key, const struct listed_instruction *listed,
+                            size_t event_count)
 {
     AUTO(buffer_free) struct buffer text = {0};
-    json_open(json, NULL, '{');
+    json_open(json, key, '{');
     json_write_address(json, "address", listed->instruction.address);
     for (size_t i = 0; listed->bytes && i < listed->instruction.length; i++) {
         buffer_add(&text, &"0123456789abcdef"[listed->bytes[i] >> 4], 1);
@@ -196,7 +197,7 @@ static void write_region(struct json *json, const struct report *report, const s
     json_write_tally(json, region->tally, region->event_count);
     json_open(json, "loops", '[');
     vector_each (loop, &region->loops)
-        json_write_loop(json, *loop);
+        json_write_loop(json, NULL, *loop);
     json_close(json, ']');
     json_open(json, "blocks", '[');
     vector_each (block, &region->blocks)
@@ -206,7 +207,7 @@ static void write_region(struct json *json, const struct report *report, const s
     json_string(json, "missing", code->missing);
     json_open(json, "instructions", '[');
     vector_each (listed, &region->listing)
-        write_instruction(json, listed, region->event_count);
+        json_write_instruction(json, NULL, listed, region->event_count);
     json_close(json, ']');
     json_close(json, '}');
 }

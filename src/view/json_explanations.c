@@ -3,9 +3,9 @@
 #include "isa/operation.h"
 #include "view/json_parts.h"
 
-void json_write_loop(struct json *json, const struct hot_loop *loop)
+void json_write_loop(struct json *json, const char *key, const struct hot_loop *loop)
 {
-    json_open(json, NULL, '{');
+    json_open(json, key, '{');
     json_integer_or_null(json, "number", loop->number, loop->number);
     json_write_code(json, loop->code);
     json_write_address(json, "header", loop->code->address + loop->header);
@@ -72,7 +72,7 @@ void json_write_explanations(struct json *json, const struct report *report)
     json_close(json, ']');
     json_open(json, "loops", '[');
     vector_each (loop, &report->loops)
-        json_write_loop(json, *loop);
+        json_write_loop(json, NULL, *loop);
     json_close(json, ']');
     json_open(json, "inline_trees", '[');
     vector_each (tree, &report->inline_trees)

@@ -137,7 +137,13 @@ class Judge:
         self.sites(method, "null-check", lambda each: says("implicit exception")(each) or explicit(each))
         self.notes(method, "null-check", lambda each: says("implicit exception")(each) or any(map(explicit, method.near(each, 0, 3))))
         self.sequence(method, "safepoint-poll", says("{poll", "SafepointBlob"), before=6, after=1)
-        self.sequence(method, "entry-barrier", lambda each: says("entry_barrier")(each) or method.slow_end(each, "entry_barrier"), before=1, after=1)
+        # JDK 21 names only the blob that the barrier's stub is in.
+        for stub in ("entry_barrier", "StubRoutines (final stubs)"):
+            if any(map(says(stub), method.code)):
+                self.sequence(method, "entry-barrier", lambda each: says(stub)(each) or method.slow_end(each, stub), before=1, after=1)
+                break
+        else:
+            self.notes(method, "entry-barrier", lambda each: False)
         self.sequence(method, "stack-bang", lambda each: f"-{SHADOW_PAGES * 4096:#x}(%rsp)" in each["text"])
         self.sequence(method, "inline-cache", lambda each: each["at"] < method.compilation.verified_entry
                       or (each["text"].startswith("movabs") and says("{virtual_call}")(method.near(each, 0, 1)[-1])))

@@ -1,0 +1,21 @@
+/* Student's t, and confidence intervals for the ratio of two means. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The t that is exceeded, to one side or the other, with this chance. `freedom` may be INFINITY. */
+double student_t(double chance, double freedom);
+
+struct estimate {
+    double mean, variance; /* The variance is that of the mean. */
+    double freedom;        /* With which that variance is known. */
+};
+
+struct ratio_interval {
+    double low, high; /* `high` is INFINITY where the divisor may be 0. */
+    bool excludes_one;
+};
+
+/* Of after over before, by Fieller's theorem, with Welch's degrees of freedom. It misses with this chance. */
+struct ratio_interval ratio_interval(struct estimate before, struct estimate after, double chance);
