@@ -38,7 +38,8 @@ def classes(tmp_path_factory):
 
 
 def test_native_program_has_its_true_shares_with_assembly_and_lines(tmp_path):
-    check_call("aarch64-linux-gnu-gcc", f"--sysroot={SYSROOT}", "-O2", "-g", source("split.c"), "-o", tmp_path / "split")
+    check_call("aarch64-linux-gnu-gcc", f"--sysroot={SYSROOT}", "-O2", "-g", source("split.c"), "-o", "split",
+               cwd=tmp_path)
     report = matching_truth(5, lambda: profile(tmp_path, *QEMU, "./split", 10))
     print(report.truth_errors())
     assert {"eor", "b.ne"} <= report.mnemonics("large") and report["innermost"][0]["name"] == "mix"

@@ -10,8 +10,8 @@ from harness import AS_PLAIN_USER, CACHE, JDK_VERSIONS, ROOT, check_call, jdk, n
 
 IS_X86 = platform.machine() == "x86_64"
 PLUGIN = "hsdis-amd64.so" if IS_X86 else "hsdis-aarch64.so"
-PRINTING = ["-XX:+UnlockDiagnosticVMOptions", "-XX:CompileCommand=print,Busy::alpha", "-Xcomp", "-XX:-TieredCompilation",
-            "-XX:CompileCommand=compileonly,Busy::alpha"]
+PRINTING = ["-XX:+UnlockDiagnosticVMOptions", "-XX:CompileCommand=print,Busy::alpha", "-Xcomp",
+            "-XX:-TieredCompilation", "-XX:CompileCommand=compileonly,Busy::alpha"]
 on_x86 = pytest.mark.skipif(not IS_X86, reason="has x86 code")
 
 
@@ -71,8 +71,9 @@ def test_profiled_jvm_does_not_get_the_plugin(lab):
 @on_x86
 def test_perfasm_shows_annotated_assembly(lab):
     libraries = f"{CACHE}/jars/*"
-    check_call(jdk(17) / "bin/javac", "-cp", libraries, "-d", lab.folder, ROOT / "examples/jmh/src/main/java/example/MatrixWalk.java")
-    method = re.search(r"@Benchmark\s+public \w+ (\w+)", (ROOT / "examples/jmh/src/main/java/example/MatrixWalk.java").read_text())[1]
+    example = ROOT / "examples/jmh/src/main/java/example/MatrixWalk.java"
+    check_call(jdk(17) / "bin/javac", "-cp", libraries, "-d", lab.folder, example)
+    method = re.search(r"@Benchmark\s+public \w+ (\w+)", example.read_text())[1]
     text = check_call(jdk(17) / "bin/java", f"-Djava.io.tmpdir={lab.temporary}", "-cp", f".:{libraries}",
                       "org.openjdk.jmh.Main", method, "-f", 1, "-wi", 1, "-w", "500ms", "-i", 1, "-r", "1s",
                       "-prof", "perfasm:events=cpu-clock", cwd=lab.folder, env=lab.environment(**search_path(lab)))
