@@ -40,4 +40,5 @@ def run(folder: Path) -> None:
     compare("CPU seconds to import and report 20,000 functions", command(20_000),
             {"200,000 functions": command(200_000)}, lambda words: cost_of(words, folder).cpu)
     for title, library_path in {"without hsdis": "", "with hsdis": f"{HOTASM.parents[1]}/lib/hotasm"}.items():
-        print(f"Peak memory to import 1 GiB of PrintAssembly {title}: {peak_megabytes_of_log(folder, library_path):.0f} MB")
+        peak = peak_megabytes_of_log(folder, library_path)
+        print(f"Peak memory to import 1 GiB of PrintAssembly {title}: {peak:.0f} MB")

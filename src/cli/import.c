@@ -1,8 +1,10 @@
 #include "import/import.h"
+#include "base/output_file.h"
 #include "base/text.h"
 #include "cli/destination.h"
 #include "cli/recording_step.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,13 +48,39 @@ static void print_summary(const struct import_options *options, struct import_re
                   plural(result.codes), options->output, buffer_text(&command), result.samples ? "" : " --method '*'");
 }
 
+static char *volatile unfinished_path;
+
+static void remove_unfinished(int number)
+{
+    if (unfinished_path)
+        unlink(unfinished_path);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* An import that fails or is interrupted leaves the output as it was. */
+static struct error *import_to_file(const struct import_options *options, struct import_result *result)
+{
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    signal(SIGXFSZ, SIG_IGN);
+    AUTO(output_file_close) struct output_file output = {0};
+    TRY(output_file_create(&output, options->output, S_IRUSR | S_IWUSR, true));
+    unfinished_path = output.temporary;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (signal(endings[i], remove_unfinished) == SIG_IGN)
+            signal(endings[i], SIG_IGN);
+    struct error *error = import_files(options, output.fd, result);
+    unfinished_path = NULL;
+    return error ? error : output_file_commit(&output);
+}
+
 static int import(const struct command *command, const struct import_options *options)
 {
     struct error *error = check_usage(options);
     if (error)
         return command_fail_usage(command, error);
     struct import_result result;
-    if ((error = import_files(options, &result)))
+    if ((error = import_to_file(options, &result)))
         return command_fail(command, error);
     if ((result.samples || result.codes) && isatty(STDERR_FILENO))
         print_summary(options, result);

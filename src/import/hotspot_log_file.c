@@ -96,7 +96,6 @@ static void end_listing(struct reading *reading, uint64_t limit)
         crash_report_mark(&reading->crash, listing);
         hotspot_listing_store(listing, &reading->file, limit);
         reading->listing_count++;
-        reading->is_of_jmh |= listing->code.name && strstr(listing->code.name, "_jmhTest::");
         writer->previous_start = listing->has_head ? listing->start : 0;
     }
     hotspot_listing_free(listing);
@@ -217,6 +216,7 @@ static struct error *take_other(struct reading *reading, const char *line)
         switch_writer(reading, strtoull(line + strlen("<writer thread='"), NULL, 10));
     else if (text_starts_with(line, "<hotspot_log ") && strstr(line, "process='"))
         reading->pid = strtoull(strstr(line, "process='") + strlen("process='"), NULL, 10);
+    reading->is_of_jmh |= text_starts_with(line, "sun.java.command=org.openjdk.jmh.");
     bool is_banner = text_starts_with(line, "# Java VM: ") || text_matches("* VM (*) for * JRE (*", line);
     for (size_t i = 0; is_banner && i < COUNT_OF(architectures); i++) {
         AUTO_FREE char *name = string_format("-%s", architectures[i]);

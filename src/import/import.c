@@ -1,7 +1,6 @@
 #include "import/import.h"
 
 #include "base/file.h"
-#include "base/output_file.h"
 #include "base/text.h"
 #include "import/importer.h"
 #include "import/named_frames.h"
@@ -139,7 +138,7 @@ static struct error *finish(struct import *import, const source_list *sources)
     return writer_finish(import->writer, import->last_time);
 }
 
-struct error *import_files(const struct import_options *options, struct import_result *result)
+struct error *import_files(const struct import_options *options, int fd, struct import_result *result)
 {
     AUTO(source_list_free) source_list sources = {0};
     AUTO(import_free) struct import import = {options};
@@ -149,13 +148,11 @@ struct error *import_files(const struct import_options *options, struct import_r
         TRY(add_source(&sources, *path));
         import.has_code_files |= vector_last(&sources)->importer->stage != STAGE_SAMPLES;
     }
-    AUTO(output_file_close) struct output_file output = {0};
-    TRY(output_file_create(&output, options->output, S_IRUSR | S_IWUSR, true));
-    AUTO_POINTER(writer_free) struct writer *writer = import.writer = writer_new(output.fd, options->output, 1);
+    AUTO_POINTER(writer_free) struct writer *writer = import.writer = writer_new(fd, options->output, 1);
     struct error *error = read_sources(&import, &sources);
     error = error ? error : finish(&import, &sources);
     named_frames_free(import.named_frames);
     native_code_free(import.native_code);
     *result = (struct import_result){writer_sample_count(writer), import.code_count};
-    return error ? error : output_file_commit(&output);
+    return error;
 }

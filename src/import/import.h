@@ -7,8 +7,8 @@
 
 struct import_options {
     const char *const *paths; /* Ends with NULL. "-" is standard input. */
-    const char *output;
-    const char *symfs; /* The root folder to look for recorded paths in, or NULL. */
+    const char *output;       /* For messages. */
+    const char *symfs;        /* The root folder to look for recorded paths in, or NULL. */
     void (*warn)(const char *message);
 };
 
@@ -17,5 +17,5 @@ struct import_result {
     uint64_t codes; /* The pieces of generated code that were described. */
 };
 
-/* A failure leaves the output as it was. */
-struct error *import_files(const struct import_options *options, struct import_result *result);
+/* Writes the recording to `fd`. After a failure, that holds nothing of use. */
+struct error *import_files(const struct import_options *options, int fd, struct import_result *result);

@@ -24,7 +24,7 @@ struct input_stream {
     size_t used; /* Of `ready`. */
 };
 
-struct error *input_open(const char *path, struct input **result)
+struct error *input_open(const char *path, struct input **opened)
 {
     bool is_standard = text_equal(path, "-");
     AUTO_FREE char *name = is_standard ? string_copy("standard input") : string_format("\"%s\"", path);
@@ -46,7 +46,7 @@ struct error *input_open(const char *path, struct input **result)
     struct input input = {is_standard ? NULL : string_copy(path), TAKE(name),
                           S_ISREG(status.st_mode) ? date_of(status.st_mtim) : date_now(),
                           .stream = memory_copy(&stream, sizeof stream)};
-    *result = memory_copy(&input, sizeof input);
+    *opened = memory_copy(&input, sizeof input);
     return NULL;
 }
 

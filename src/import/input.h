@@ -22,7 +22,7 @@ struct input {
 };
 
 /* "-" is standard input. */
-struct error *input_open(const char *path, struct input **input);
+struct error *input_open(const char *path, struct input **opened);
 
 /* What comes next, without using it up: at least `size` bytes, unless the file ends. Valid until the next call. */
 struct bytes input_peek(struct input *input, size_t size);

@@ -152,8 +152,7 @@ static struct error *read_records(struct reading *reading, struct input *input)
 static void explain_clock(const struct reading *reading)
 {
     static const char *const remedies[] = {
-        [FIT_BY_MAPPING] = "hotasm lined the two up by the moment when the file was mapped, which may be off by a "
-                           "millisecond or more",
+        [FIT_BY_MAPPING] = "hotasm lined the two up by when the file was mapped, which may be milliseconds off",
         [FIT_ASSUMED] = "hotasm took the two for the same",
         [FIT_NONE] = "the last code at each address got its samples",
     };

@@ -36,7 +36,7 @@ struct named_sample {
     size_t frame_count;
 };
 
-void named_sample_add(struct import *import, const struct named_sample *sample);
+void named_sample_add(struct import *import, const struct named_sample *named);
 
 /* Stores the functions. Call it after all files have been read. */
 void named_frames_finish(struct import *import);

@@ -24,8 +24,7 @@ static struct error *open_binary(void *context, const struct mapping_event *mapp
         return error_new("the file of that name is for %s, and the samples are from %s", isa->name,
                          import->architecture);
     }
-    native->unverified_count += *file && import->options->symfs && !mapping->build_id.size && *path == '/' &&
-                                !native->run.header->build_ids.count;
+    native->unverified_count += *file && *path == '/' && !mapping->build_id.size && import->options->symfs;
     return NULL;
 }
 
@@ -139,7 +138,7 @@ void native_code_end(struct native_code *native)
     }
     if (native->unverified_count)
         import_diagnose(import, "unverified-binary",
-                        "%s has no build ids, so %s file%s under --symfs went unchecked. Code from another build "
+                        "%s has no build id for %s file%s, which --symfs gave unchecked. Code from another build "
                         "would be wrong; record with --buildid-mmap to have it checked.",
                         native->run.input->name, text_count(native->unverified_count).text,
                         plural(native->unverified_count));

@@ -232,6 +232,10 @@ static struct error *read_records(struct reading *reading, struct input *input)
     }
     perf_queue_finish(&queue);
     native_code_end(reading->native);
+    if (reading->stream.damage && !writer_sample_count(reading->import->writer))
+        return error_first(reading->failure,
+                           error_new("it is damaged at byte %s, before its first sample: %s; copy or record it again",
+                                     text_count(reading->stream.position).text, reading->stream.damage));
     explain_gaps(reading, input->name);
     return reading->failure;
 }

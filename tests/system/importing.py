@@ -35,8 +35,8 @@ def counts(report, table="methods", key="name"):
     return found
 
 
-def jitdump(pid, loads, created=0, machine=62):
+def jitdump(pid, loads, created=0, machine=62, counts_cycles=False):
     """Each load is a time, an address, a name and bytes."""
     records = [struct.pack("<IIQIIQQQQ", 0, 57 + len(name) + len(code), time, pid, pid, address, address, len(code), 0)
                + name.encode() + b"\0" + code for time, address, name, code in loads]
-    return struct.pack("<6IQQ", 0x4A695444, 1, 40, machine, 0, pid, created, 0) + b"".join(records)
+    return struct.pack("<6IQQ", 0x4A695444, 1, 40, machine, 0, pid, created, counts_cycles) + b"".join(records)

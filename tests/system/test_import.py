@@ -2,10 +2,13 @@
 import collections
 import gzip
 import re
+import signal
+import struct
+import subprocess
 
 import pytest
 
-from harness import AS_PLAIN_USER, ROOT, once
+from harness import AS_PLAIN_USER, ROOT, once, wait_until
 from importing import counts, imported, jitdump, public, write
 
 SEEDS = ROOT / "tests/fuzz/seeds"
@@ -16,7 +19,8 @@ LOOP = bytes.fromhex("ffcf75fcc3")
 
 def test_perf_script_keeps_events_weights_threads_sources_lines_and_stacks(lab):
     report = imported(lab, STACKS, prefix=AS_PLAIN_USER)
-    assert [(event["name"], event["weight"]) for event in report["events"]] == [("cycles", 9000), ("instructions", 7000)]
+    assert [(event["name"], event["weight"]) for event in report["events"]] == [
+        ("cycles", 9000), ("instructions", 7000)]
     assert [(row["name"], row["source"], row["weight"]) for row in report["methods"]] == [
         ("Foo::bar", "jit", [5000, 7000]), ("main", "app", [3000, 0]), ("vfs_read", "kernel", [1000, 0])]
     assert report.weight("lines", method="step", file="app.c", line=7) == 3000
@@ -27,7 +31,8 @@ def test_perf_script_keeps_events_weights_threads_sources_lines_and_stacks(lab):
 
 
 def test_functions_at_one_offset_in_different_files_stay_apart(lab):
-    text = "".join(f"app 1 1.00000{n}: cycles: \n\t{0x1000:16x} {name} (/{name}.so)\n\n" for n, name in enumerate("abb"))
+    text = "".join(f"app 1 1.00000{n}: cycles: \n\t{0x1000:16x} {name} (/{name}.so)\n\n"
+                   for n, name in enumerate("abb"))
     assert counts(imported(lab, write(lab, "text", text))) == {"a": 1, "b": 2}
 
 
@@ -63,7 +68,7 @@ SPOILERS = {
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "gzip": lambda text: gzip.compress(text[:99].encode()) + gzip.compress(text[99:].encode()),
     "decimal-comma": lambda text: re.sub(r"(\d)\.(\d+:)", r"\1,\2", text).encode(),
-    "banner": lambda text: ("Warning:\nProcessed 12 events and lost 1 chunks!\n\nCheck IO/CPU overload!\n" + text).encode(),
+    "banner": lambda text: ("Warning:\nProcessed 12 events and lost 1 chunks!\n\nCheck IO!\n" + text).encode(),
     "long-banner": lambda text: ("the program says hello\n" * 20000 + text).encode(),
 }
 
@@ -84,7 +89,8 @@ def test_file_as_people_hand_it_over_gives_the_clean_result(lab, seed):
 def test_cut_off_file_gives_what_is_whole_and_says_so(lab):
     perfasm = (SEEDS / "import_perf_script/perfasm").read_bytes()
     rows = ROWS.read_bytes()
-    for contents, total in [(perfasm[:-20], 3), (rows[:rows.rindex(b"<row>") + 30], 3), (gzip.compress(perfasm)[:-6], 4)]:
+    for contents, total in [(perfasm[:-20], 3), (rows[:rows.rindex(b"<row>") + 30], 3),
+                            (gzip.compress(perfasm)[:-6], 4)]:
         report = imported(lab, write(lab, "file", contents))
         assert report.total == total and "cut off" in report.diagnostic("truncated") and "cut off" in report.errors
 
@@ -104,6 +110,20 @@ def test_failed_import_names_the_cause_and_replaces_nothing(lab, contents, messa
     assert message in errors and '"file"' in errors
     assert sorted(path.name for path in lab.folder.iterdir()) == ["file", "profile.hotasm", "tmp"]
     assert (lab.folder / "profile.hotasm").read_text() == "precious"
+
+
+def test_interrupted_import_leaves_nothing_behind(lab):
+    with lab.start("import", "-", stdin=subprocess.PIPE) as process:
+        process.stdin.write(STACKS.read_text() * 2000)
+        wait_until(lab.leftovers)
+        process.terminate()
+        assert process.wait() == -signal.SIGTERM and [path.name for path in lab.folder.iterdir()] == ["tmp"]
+
+
+def test_code_that_a_jitdump_moves_keeps_its_name(lab):
+    move = struct.pack("<IIQII5Q", 1, 64, 2 * 10 ** 9, 12, 12, 0, 0x9000, 0x7f0000001010, 5, 0)
+    write(lab, "dump", jitdump(12, [(10 ** 9, 0x9000, "moved", LOOP)]) + move)
+    assert counts(imported(lab, STACKS, "dump"))["moved"] == 1
 
 
 def test_bad_usage_is_named(lab):
@@ -142,7 +162,8 @@ def test_public_jitdump_has_its_count(lab, name, loads):
     assert f"hold {loads} pieces" in imported(lab, public(f"jitdump/{name}"), status=1).diagnostic("no-samples")
 
 
-@pytest.mark.parametrize("name", ["time-profile", "time-profile.xcode12.5", "cpu-profile.xcode26.4.1", "counters-profile"])
+@pytest.mark.parametrize("name", ["time-profile", "time-profile.xcode12.5",
+                                  "cpu-profile.xcode26.4.1", "counters-profile"])
 def test_public_xctrace_rows_match_their_csv(lab, name):
     rows = [line.split(";") for line in public(f"xctrace/{name}.csv").read_text().splitlines()]
     report = imported(lab, public(f"xctrace/{name}.xml"), report=["--threshold", 0])
@@ -151,7 +172,8 @@ def test_public_xctrace_rows_match_their_csv(lab, name):
         pc = max(int(address, 16) - ("12.5" not in name), 0)
         expected[pc, None if symbol[:2] in ("", "0x") else symbol, binary.strip("[]") or "unknown"] += 1
     for region in report["regions"]:
-        symbol = None if re.search(r"^\[unknown|\+0x", region["method"]) else region["method"] + (region["signature"] or "")
+        is_nameless = re.search(r"^\[unknown|\+0x", region["method"])
+        symbol = None if is_nameless else region["method"] + (region["signature"] or "")
         for each in region["instructions"]:
             found[int(each["address"], 16), symbol, region["source"]] += each["samples"][0]
     assert +found == expected

@@ -57,7 +57,7 @@ def test_lost_line_leaves_a_named_gap_and_no_wrong_bytes(lab):
 
 def test_architecture_of_a_plain_log_is_told_by_its_bytes(lab):
     words = "fd7b bfa9 | fd03 0091 | 2000 40f9 | 0004 0091 | 2000 00f9 | 1f20 03d5 | fd7b c1a8 | c003 5fd6"
-    log = f"StubRoutines::add [0x0000ffff80001000, 0x0000ffff80001020] (32 bytes)\n[MachCode]\n  0x0000ffff80001000: {words}\n"
+    log = f"StubRoutines::add [0x80001000, 0x80001020] (32 bytes)\n[MachCode]\n  0x80001000: {words}\n"
     instructions = imported(lab, write(lab, "log", log), report=ALL).instructions("StubRoutines::add")
     assert [each["bytes"] for each in instructions] == words.replace(" ", "").split("|")
 
@@ -78,8 +78,9 @@ def java(lab, version, *arguments, hsdis=False):
 @once
 @pytest.mark.parametrize("version, hsdis", [(8, True), (11, True), (25, True), *((v, False) for v in JDK_VERSIONS[2:])])
 def test_real_log_gives_instructions_and_lines_plain_and_in_xml(lab, classes, version, hsdis):
-    output = java(lab, version, "-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintAssembly", "-XX:+LogCompilation", "-Xbatch",
-                  "-XX:LogFile=log.xml", "-XX:CompileCommand=compileonly,Crash::store", "-cp", classes, "Crash", hsdis=hsdis)
+    output = java(lab, version, "-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintAssembly", "-XX:+LogCompilation",
+                  "-Xbatch", "-XX:LogFile=log.xml", "-XX:CompileCommand=compileonly,Crash::store",
+                  "-cp", classes, "Crash", hsdis=hsdis)
     for log in (write(lab, "log.txt", output), "log.xml"):
         report = imported(lab, log, report=["--method", "Crash::store"])
         lines = {frame["line"] for each in report.instructions("Crash::store") for frame in each["frames"]}
@@ -103,9 +104,11 @@ def test_real_crash_is_marked_at_the_store_that_caused_it(lab, classes, version)
 @slow
 @pytest.mark.parametrize("hsdis", [False, True])
 def test_what_perfasm_saved_becomes_a_report(lab, hsdis):
-    check_call("javac", "-cp", f"{CACHE}/jars/*", "-d", lab.folder, ROOT / "examples/jmh/src/main/java/example/MatrixWalk.java")
-    java(lab, 17, f"-Djava.io.tmpdir={lab.temporary}", "-cp", f".:{CACHE}/jars/*", "org.openjdk.jmh.Main", "columnFirst",
-         "-f", 1, "-wi", 1, "-w", 1, "-i", 1, "-r", 2, "-prof", "perfasm:events=cpu-clock;savePerf=true;saveLog=true", hsdis=hsdis)
+    check_call("javac", "-cp", f"{CACHE}/jars/*", "-d", lab.folder,
+               ROOT / "examples/jmh/src/main/java/example/MatrixWalk.java")
+    java(lab, 17, f"-Djava.io.tmpdir={lab.temporary}", "-cp", f".:{CACHE}/jars/*", "org.openjdk.jmh.Main",
+         "columnFirst", "-f", 1, "-wi", 1, "-w", 1, "-i", 1, "-r", 2,
+         "-prof", "perfasm:events=cpu-clock;savePerf=true;saveLog=true", hsdis=hsdis)
     report = imported(lab, *lab.folder.glob("example.*.perf"), *lab.folder.glob("example.*.log"))
     hottest = report["regions"][0]
     assert (hottest["method"], hottest["source"]) == ("example.MatrixWalk::columnFirst", "c2")

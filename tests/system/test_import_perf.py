@@ -13,7 +13,8 @@ LOOP = bytes.fromhex("ffcf75fcc3")
 
 
 def perf(lab, *arguments):
-    return check_call("perf", *arguments, cwd=lab.folder, stdin=subprocess.DEVNULL, env=lab.environment(HOME=str(lab.folder)))
+    return check_call("perf", *arguments, cwd=lab.folder, stdin=subprocess.DEVNULL,
+                      env=lab.environment(HOME=str(lab.folder)))
 
 
 def record(lab, *arguments):
@@ -72,7 +73,8 @@ def test_counts_are_those_of_perf_report_and_of_every_layout_of_perf_script(lab)
 
 @once
 def test_group_read_by_its_leader_has_perf_reports_weights(lab):
-    perf(lab, "record", "-q", "--no-bpf-event", "-e", "{cpu-clock,page-faults}:S", "-o", "perf.data", lab.cc("split.c"), 0.1)
+    perf(lab, "record", "-q", "--no-bpf-event", "-e", "{cpu-clock,page-faults}:S", "-o", "perf.data",
+         lab.cc("split.c"), 0.1)
     weights = [int(count) for count in re.findall(r"approx.\): (\d+)", perf(lab, "report", "--no-group"))]
     assert [event["weight"] for event in imported(lab, "perf.data")["events"]] == weights
 
@@ -153,7 +155,7 @@ def test_binary_without_a_build_id_is_taken_from_symfs_with_a_warning(lab):
     data = foreign_run(lab.cc("split.c", "-pie", "-fPIE"), "/split")
     data.build_ids.clear()
     report = imported(lab, write(lab, "data", data.as_file()), "--symfs", ".")
-    assert counts(report) == {"large": 1, "small": 1} and "1 file under" in report.diagnostic("unverified-binary")
+    assert counts(report) == {"large": 1, "small": 1} and "for 1 file" in report.diagnostic("unverified-binary")
 
 
 def test_other_machines_kernel_and_vdso_are_never_this_ones(lab):
@@ -206,6 +208,15 @@ def test_jitdump_and_perf_map_beside_the_file_are_found_and_its_clock_is_fitted(
                                      created=apart + 100))
     write(lab, "perf-7.map", "9000 5 stale\na000 10 mapped\n")
     assert counts(imported(lab, write(lab, "data", data.as_file()))) == {"early": 1, "late": 2, "mapped": 1}
+
+
+def test_jitdump_that_counts_cycles_is_converted_by_the_files_factors(lab):
+    data = PerfData()
+    data.records.append(data.record(79, 0, data.pack("QQQ", 4, 8, 1000)))  # 1000 + cycles * 8 / 2^4
+    for time in (1150, 1250, 1260):
+        data.sample(time, 0x9000)
+    write(lab, "dump", jitdump(7, [(200, 0x9000, "early", LOOP), (400, 0x9000, "late", LOOP)], counts_cycles=True))
+    assert counts(imported(lab, write(lab, "data", data.as_file()), "dump")) == {"early": 1, "late": 2}
 
 
 def test_file_cut_anywhere_gives_its_whole_samples_or_an_error(lab):

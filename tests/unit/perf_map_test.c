@@ -34,6 +34,16 @@ TEST(lines_parse_as_each_runtime_spells_them)
     assert_int_equal(map.bad_lines, 0);
 }
 
+TEST(any_line_end_counts_as_one_however_the_file_grows)
+{
+    for (size_t step = 1; step < 9; step++) {
+        AUTO(perf_map_free) struct perf_map map = {0};
+        AUTO_FREE char *text = parse(BYTES("10 1 a\r20 1 b\r\nwords\r30 1 c\r"), step, &map);
+        assert_string_equal(text, "10+1=a;20+1=b;30+1=c;");
+        assert_int_equal(map.first_bad_line, 3);
+    }
+}
+
 TEST(bad_lines_are_counted_and_the_rest_is_kept)
 {
     AUTO(perf_map_free) struct perf_map map = {0};
@@ -99,6 +109,7 @@ TEST(only_code_that_shares_an_address_with_another_name_is_untimed)
     }
 }
 
-RUN_TESTS(CASE(lines_parse_as_each_runtime_spells_them), CASE(bad_lines_are_counted_and_the_rest_is_kept),
-          CASE(an_endless_line_is_one_bad_line), CASE(random_text_parses_the_same_however_it_arrives),
+RUN_TESTS(CASE(lines_parse_as_each_runtime_spells_them), CASE(any_line_end_counts_as_one_however_the_file_grows),
+          CASE(bad_lines_are_counted_and_the_rest_is_kept), CASE(an_endless_line_is_one_bad_line),
+          CASE(random_text_parses_the_same_however_it_arrives),
           CASE(only_code_that_shares_an_address_with_another_name_is_untimed))
