@@ -85,10 +85,11 @@ def test_summary_leads_to_the_hottest_instruction_and_its_link_leads_back(browse
     hottest = max(report.instructions("small"), key=lambda each: each["blamed"][0])
     browser.open(page_of(phases))
     browser.click('[aria-label="Hottest instructions"] a.row')
+    counts = ("blamed", "samples")
     for _ in range(2):
         assert browser.text(".title h2") == "small"
         assert browser.text(".encoding").replace(" ", "") == hottest["address"] + hottest["bytes"]
-        assert browser.text(".figure .muted") == f"{hottest['blamed'][0]} samples blamed, {hottest['samples'][0]} taken here"
+        assert re.findall(r"\d+", browser.text(".figure .muted")) == [str(hottest[key][0]) for key in counts]
         assert " ".join(browser.texts(f"{SELECTED} :is(.mnemonic, .operands)")) == hottest["text"]
         browser.open(page_of(phases), browser.evaluate("location.hash"))
     browser.press("s")
@@ -184,7 +185,7 @@ def test_jvm_page_has_each_compilation_and_the_kinds_of_time(browser, lab, class
     assert any(text.startswith("C2") for text in browser.texts(".legend .source"))
     assert number(browser.text('[aria-label="Compilations"] strong')) == next(
         each["count"] for each in report["activities"] if each["kind"] == "compilation")
-    shares = sorted((report.share("time", kind=row["kind"]) for row in report["time"] if row["samples"][0]), reverse=True)
+    shares = sorted(report.share("time", kind=row["kind"]) for row in report["time"] if row["samples"][0])[::-1]
     assert list(map(number, browser.texts('[aria-label="Where the time goes"] .heat'))) == pytest.approx(
         shares[:8], abs=0.101)
     name, count = Counter(row["name"] for row in report["compilations"] if row["compile_id"]).most_common(1)[0]

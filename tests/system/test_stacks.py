@@ -118,7 +118,7 @@ def test_folded_without_stacks_has_inline_chains(lab):
 def pprof_top(lab, *options):
     """By name: flat and cumulative."""
     top = check_call("go", "tool", "pprof", "-top", "-nodefraction=0", *options, lab.folder / "out.pb.gz")
-    rows = re.findall(r"^ *(\d+)(?:ns)? +\S+% +\S+% +(\d+)(?:ns)? +\S+%  (.*?)(?: \((?:partial-)?inline\))?$", top, re.M)
+    rows = re.findall(r"^ *(\d+)n?s? +\S+% +\S+% +(\d+)n?s? +\S+%  (.*?)(?: \((?:partial-)?inline\))?$", top, re.M)
     return {name: (int(flat), int(cumulative)) for flat, cumulative, name in rows}
 
 
