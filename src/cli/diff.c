@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <math.h>
 
-#define FORMATS "text|json"
+#define FORMATS "text|json|html"
 
 enum { EXIT_REGRESSION = 3 };
 
@@ -24,7 +24,7 @@ struct diff_settings {
 
 static struct error *parse_format(const char *text, void *field)
 {
-    static diff_renderer *const renderers[] = {diff_text_render, diff_json_render};
+    static diff_renderer *const renderers[] = {diff_text_render, diff_json_render, diff_html_render};
     int index;
     TRY(option_choose(text, FORMATS, &index));
     *(diff_renderer **)field = renderers[index];
@@ -109,6 +109,8 @@ static struct error *compare(struct diff_settings *settings, char *const *words,
     AUTO_POINTER(diff_free) struct diff *diff = NULL;
     AUTO(buffer_free) struct buffer result = {0};
     TRY(destination_open(&destination, settings->output));
+    if (settings->render == diff_html_render && destination_is_terminal(&destination))
+        return error_new("--format html is not for a terminal; give -o FILE");
     TRY(diff_new(inputs, &settings->analysis, &diff));
     settings->display.unicode = terminal_has_unicode();
     settings->display.colour = destination_wants_colour(&destination);

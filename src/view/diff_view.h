@@ -6,3 +6,4 @@
 
 void diff_text_render(const struct diff *diff, const struct view_options *options, struct buffer *out);
 void diff_json_render(const struct diff *diff, const struct view_options *options, struct buffer *out);
+void diff_html_render(const struct diff *diff, const struct view_options *options, struct buffer *out);

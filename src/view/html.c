@@ -34,24 +34,9 @@ static void write_selection(struct json *json, const struct profile *profile)
     html_write_text(json, "selection", buffer_text(&text));
 }
 
-static void write_kinds(struct json *json, const char *key, const struct kind_info *kinds, size_t count)
-{
-    json_open(json, key, '[');
-    for (const struct kind_info *kind = kinds; kind < kinds + count; kind++) {
-        json_open(json, NULL, '{');
-        json_string(json, "name", kind->name);
-        json_string(json, "title", kind->title);
-        json_string(json, "explanation", kind->explanation);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
-}
-
 static void write_run(struct json *json, const struct report *report)
 {
     const struct profile *profile = report->profile;
-    json_string(json, "page", "report");
-    json_string(json, "version", HOTASM_VERSION);
     html_write_text(json, "command", profile->command);
     write_facts(json, profile);
     write_selection(json, profile);
@@ -68,16 +53,6 @@ static void write_run(struct json *json, const struct report *report)
         json_close(json, '}');
     }
     json_close(json, ']');
-    json_open(json, "diagnostics", '[');
-    vector_each (diagnostic, &report->diagnostics) {
-        json_open(json, NULL, '{');
-        html_write_text(json, "code", diagnostic->code);
-        html_write_text(json, "message", diagnostic->message);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
-    write_kinds(json, "noteKinds", note_kinds, NOTE_KIND_COUNT);
-    write_kinds(json, "timeKinds", time_kinds, TIME_KIND_COUNT);
 }
 
 static void html_view_free(struct html_view *view)
@@ -106,7 +81,7 @@ void html_render(const struct report *report, const struct view_options *options
     };
     html_table_add(&view.methods, 0);
     html_table_add(&view.frames, 0);
-    json_open(&view.json, NULL, '{');
+    html_data_open(&view.json, "report", report->diagnostics.items, report->diagnostics.count);
     write_run(&view.json, report);
     html_write_codes(&view);
     html_write_samples(&view);

@@ -30,6 +30,36 @@ void html_write_text(struct json *json, const char *key, const char *text)
     json_string(json, key, text ? buffer_text(&printable) : NULL);
 }
 
+static void write_kinds(struct json *json, const char *key, const struct kind_info *kinds, size_t count)
+{
+    json_open(json, key, '[');
+    for (const struct kind_info *kind = kinds; kind < kinds + count; kind++) {
+        json_open(json, NULL, '{');
+        json_string(json, "name", kind->name);
+        json_string(json, "title", kind->title);
+        json_string(json, "explanation", kind->explanation);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+void html_data_open(struct json *json, const char *page, const struct diagnostic *diagnostics, size_t count)
+{
+    json_open(json, NULL, '{');
+    json_string(json, "page", page);
+    json_string(json, "version", HOTASM_VERSION);
+    write_kinds(json, "noteKinds", note_kinds, NOTE_KIND_COUNT);
+    write_kinds(json, "timeKinds", time_kinds, TIME_KIND_COUNT);
+    json_open(json, "diagnostics", '[');
+    for (size_t i = 0; i < count; i++) {
+        json_open(json, NULL, '{');
+        html_write_text(json, "code", diagnostics[i].code);
+        html_write_text(json, "message", diagnostics[i].message);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 static void add_base64(struct buffer *out, struct bytes bytes)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

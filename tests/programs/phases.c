@@ -7,11 +7,15 @@
 
 #define TIMES_10(text) text text text text text text text text text text
 
+#ifndef DIVISOR
+#define DIVISOR divisor
+#endif
+
 static volatile unsigned long sink, divisor = 7;
 
 static inline unsigned long scramble(unsigned long value)
 {
-    return value / divisor + 0x9e3779b97f4a7c15; /* the division */
+    return value / DIVISOR + 0x9e3779b97f4a7c15; /* the division */
 }
 
 __attribute__((noipa)) static void small(void)
@@ -22,6 +26,7 @@ __attribute__((noipa)) static void small(void)
     sink = value;
 }
 
+#ifndef SMALL_ONLY
 __attribute__((noipa, optimize("O0"))) static void huge(void)
 {
     for (int i = 0; i < 100; i++) {
@@ -38,12 +43,15 @@ static void *second(void *unused)
     hotasm_end("late");
     return NULL;
 }
+#endif
 
 int main(void)
 {
     while (clock() < CLOCKS_PER_SEC * 4 / 10)
         small();
+#ifndef SMALL_ONLY
     pthread_t thread;
     pthread_create(&thread, NULL, second, NULL);
     pthread_join(thread, NULL);
+#endif
 }

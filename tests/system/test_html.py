@@ -80,6 +80,7 @@ def test_tables_have_the_figures_of_the_json_report(browser, phases):
     assert [number(row[2]) for row in browser.rows(".table")[:len(regions)]] == [row["samples"][0] for row in regions]
 
 
+@once
 def test_summary_leads_to_the_hottest_instruction_and_its_link_leads_back(browser, phases):
     report = phases.report()
     hottest = max(report.instructions("small"), key=lambda each: each["blamed"][0])
@@ -98,6 +99,7 @@ def test_summary_leads_to_the_hottest_instruction_and_its_link_leads_back(browse
     assert " ".join(browser.texts(f"{SELECTED} :is(.mnemonic, .operands)")) == intel["text"] != hottest["text"]
 
 
+@once
 def test_dragging_over_the_timeline_and_picking_a_thread_filter_the_tables(browser, phases):
     browser.open(page_of(phases), "#view=methods")
     canvas = browser.find(".timeline canvas")
@@ -156,7 +158,7 @@ def test_source_and_assembly_lead_to_each_other_and_loops_fold(browser, phases):
     browser.click("a.row")
     browser.click(".listing .row", "division")
     assert "constant divisor" in browser.text(".explanation")
-    assert browser.text(".text .selected .number") == str(division) and "/ divisor" in browser.text(".text .selected")
+    assert browser.text(".text .selected .number") == str(division) and "/ DIVISOR" in browser.text(".text .selected")
     in_line = report.share("lines", method="scramble", line=division)
     assert number(browser.text(".text .selected .heat")) == pytest.approx(in_line, abs=0.051)
     browser.click('[aria-label="Comes from"] button', "small")
@@ -224,6 +226,25 @@ def test_page_without_samples_says_why(browser, phases):
     browser.press("23456njf", ENTER)
 
 
+@once
+def test_diff_page_has_the_figures_and_the_instructions_of_the_json_diff(browser, lab):
+    for name, flag in (("before", "-DDIVISOR=7"), ("after", "-DDIVISOR=divisor")):
+        lab.hotasm("record", "-o", name, "--", lab.cc("phases.c", flag, "-DSMALL_ONLY"))
+    diff = json.loads(lab.hotasm("diff", "before", "after", "--format", "json").stdout)
+    lab.hotasm("diff", "before", "after", "--format", "html", "-o", "page.html")
+    browser.open(page_of(lab))
+    assert number(browser.texts(".tile strong")[2]) == pytest.approx(abs(100 * diff["total"]["change"]), abs=0.51)
+    assert [(row[-1], row[3][0] in "▲▼") for row in browser.rows(".scroller.table")] == [
+        (row["name"] + (row["signature"] or ""), row["significant"]) for row in diff["methods"]]
+    [region] = diff["regions"]
+    assert browser.texts(".changes li") == [change["text"] for change in region["changes"]]
+    for side, other, mark in (("after", "before", "added"), ("before", "after", "removed")):
+        alone = [row[side]["text"].split(" ")[0] for row in region["instructions"] if not row[other]]
+        assert browser.texts(f".half.{mark} .mnemonic") == alone != []
+    browser.press("/", "small", ENTER)
+    assert browser.evaluate("location.hash") == "#code-1"
+
+
 HOSTILE = b"</script><img src=//x onerror=f()>\"';&\x1b[31m\n\xff\xe2\x80\xae<!--"
 SHOWN = re.compile(r"""</script><img src=//x onerror=f\(\)>"'(;|\\x3b)&\\x1b\[31m\\x0a\\xff\\u\{?202e\}?<!--""")
 
@@ -250,3 +271,6 @@ def test_hostile_names_stay_text_in_every_format(browser, lab):
         browser.press(tab)
         assert SHOWN.search(browser.text("main")) and not browser.texts("img"), tab
     assert len(browser.texts("script")) == 2
+    lab.hotasm("diff", "profile.hotasm", "profile.hotasm", "--format", "html", "-o", "diff.html")
+    browser.open(lab.folder / "diff.html")
+    assert SHOWN.search(browser.text(".subjects")) and not browser.texts("img")

@@ -1,4 +1,4 @@
-// What src/view/html_*.c write. A `Text` is an index into `strings`, where 0 is "". Tables are kept as columns.
+// What src/view/*html*.c write. A `Text` is an index into `strings`, where 0 is "". Tables are kept as columns.
 
 type Text = number;
 
@@ -74,9 +74,15 @@ export interface CodeInfo {
     rows: Rows;
 }
 
-export interface ReportData {
-    page: 'report';
+interface PageData {
     version: string;
+    diagnostics: Diagnostic[];
+    noteKinds: Kind[];
+    timeKinds: Kind[];
+}
+
+export interface ReportData extends PageData {
+    page: 'report';
     command: string | null;
     facts: string[];
     selection: string;
@@ -85,9 +91,6 @@ export interface ReportData {
     duration: number;
     operations: number;
     events: EventInfo[];
-    diagnostics: Diagnostic[];
-    noteKinds: Kind[];
-    timeKinds: Kind[];
     strings: string[];
     texts: SourceText[];
     codes: CodeInfo[];
@@ -111,4 +114,46 @@ export interface ReportData {
     /** Times are nanoseconds from the start of the recording. Steps count from `start`. */
     timeline: {start: number; stepLength: number; stepCount: number; threads: ThreadInfo[]; spans: Span[]};
     cells: {step: number[]; thread: number[]; path: number[]; samples: number[]; weight: number[]};
+}
+
+/** `change` is `after / before - 1`, or null for what is new. `high` is null where there is no bound. */
+export interface Comparison {
+    name: string | null;
+    signature: string | null;
+    before: number;
+    after: number;
+    change: number | null;
+    low: number | null;
+    high: number | null;
+    isSignificant: boolean;
+}
+
+export interface DiffInstruction {
+    mnemonic: string | null;
+    operands: string | null;
+    place: string;
+    share: number;
+    notes: {kind: string; text: string}[];
+}
+
+/** `sides`, and each row, are before and after. */
+export interface DiffRegion {
+    isSame: boolean;
+    sides: ({name: string; source: string; share: number; shape: string} | null)[];
+    changes: string[];
+    rows: (DiffInstruction | null)[][];
+}
+
+export interface DiffData extends PageData {
+    page: 'diff';
+    event: string;
+    window: string | null;
+    isTime: boolean;
+    unit: 'operation' | 'run';
+    confidence: number;
+    sides: {name: string; runs: number; samples: number}[];
+    total: Comparison;
+    methods: Comparison[];
+    time: Comparison[];
+    regions: DiffRegion[];
 }

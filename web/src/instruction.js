@@ -29,19 +29,23 @@ export function instructionText(code, row, syntax) {
 }
 
 /**
+ * @param {import('./data.js').Kind | undefined} kind
+ * @param {string} text
+ * @param {string} [href]
+ */
+export function noteChip(kind, text, href) {
+    const isName = kind?.name === 'call' || kind?.name === 'symbol';
+    return el(href ? 'a' : 'span', {class: isName ? 'note callee' : 'note', href, title: kind?.explanation}, text);
+}
+
+/**
  * @param {import('./model.js').Model} model
  * @param {Code} code
  * @param {number} row
  * @param {() => string | undefined} linkToCallee
  */
 export function noteChips(model, code, row, linkToCallee = () => undefined) {
-    return model.notesAt(code, row).map(({kind, text}) => {
-        const href = kind.name === 'call' ? linkToCallee() : undefined;
-
-        return el(
-            href ? 'a' : 'span',
-            {class: ['call', 'symbol'].includes(kind.name) ? 'note callee' : 'note', href, title: kind.explanation},
-            text,
-        );
-    });
+    return model
+        .notesAt(code, row)
+        .map(({kind, text}) => noteChip(kind, text, kind.name === 'call' ? linkToCallee() : undefined));
 }

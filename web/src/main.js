@@ -1,5 +1,6 @@
 // Unpacks the data that is in the page, and shows it.
 
+import {showDiff} from './diff_page.js';
 import {el} from './dom.js';
 import {ReportPage} from './report_page.js';
 import {followSystemTheme} from './shell.js';
@@ -14,13 +15,15 @@ async function unpackData() {
 export async function main() {
     followSystemTheme();
     try {
-        new ReportPage(await unpackData());
+        const data = await unpackData();
+        if (data.page === 'diff') showDiff(data);
+        else new ReportPage(data);
     } catch (error) {
         document.body.replaceChildren(
             el(
                 'p',
                 'empty',
-                `This report cannot be shown (${error}). It needs a browser of 2023 or later, and a whole copy of the file.`,
+                `This page cannot be shown (${error}). It needs a whole file, and a browser of 2023 or later.`,
             ),
         );
         throw error;
