@@ -1,3 +1,5 @@
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.function.IntConsumer;
@@ -7,16 +9,18 @@ import java.util.function.IntConsumer;
  * method "with" its idiom, and may have one "without" that differs in nothing else.
  */
 public class Corpus {
+    static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
     public static void main(String[] names) throws Exception {
         for (String name : names) {
             IntConsumer program = (IntConsumer) Class.forName(name).getDeclaredConstructor().newInstance();
             for (int round = 0; round < 2; round++) {
-                long end = System.nanoTime() + 25_000_000;
+                long end = THREADS.getCurrentThreadCpuTime() + 20_000_000;
                 do {
                     for (int i = 0; i < 20_000; i++) {
                         program.accept(i);
                     }
-                } while (System.nanoTime() < end);
+                } while (THREADS.getCurrentThreadCpuTime() < end);
             }
             printOffsets(program.getClass());
         }
@@ -25,14 +29,14 @@ public class Corpus {
             printOffsets(Class.forName("java.util." + name));
         }
         printOffsets(Integer.class);
-        System.out.println("offset int[] base " + unsafe().arrayBaseOffset(int[].class));
+        System.err.println("offset int[] base " + unsafe().arrayBaseOffset(int[].class));
     }
 
     /** Where the JVM put each field, for checking the names in the notes. */
     static void printOffsets(Class<?> owner) throws Exception {
         for (Field field : owner.getDeclaredFields()) {
             long offset = Modifier.isStatic(field.getModifiers()) ? -1 : unsafe().objectFieldOffset(field);
-            System.out.println("offset " + owner.getName().replaceAll(".*\\.", "") + " " + field.getName() + " " +
+            System.err.println("offset " + owner.getName().replaceAll(".*\\.", "") + " " + field.getName() + " " +
                                offset);
         }
         for (Class<?> nested : owner.getName().contains(".") ? new Class<?>[ 0 ] : owner.getDeclaredClasses()) {

@@ -162,7 +162,7 @@ class Judge:
 
         self.notes(method, "field", is_that_field)
         is_library = method.name.startswith(LIBRARY)
-        self.notes(method, "array-element", lambda each: is_library or re.search(r"a(load|store)\n", bytecode) and "0xc(" not in each["text"])
+        self.notes(method, "array-element", lambda each: is_library or re.search(r"a(load|store)\n", bytecode) and not re.search(rf"{offsets['length']:#x}\((%\w+|%r12,%\w+,8)\)", each["text"]))
         self.notes(method, "array-length", lambda each: (is_library or re.search(r"a(load|store)\n|arraylength", bytecode))
                    and f"{offsets['length']:#x}(" in each["text"])
         named = {each["kinds"]["field"].rsplit(".", 1)[1] for each in method.noted("field")}
@@ -209,16 +209,17 @@ class Judge:
 def compile_corpus(lab, home, classes, *flags):
     """The corpus's methods by name, and the offsets that the JVM gave its fields."""
     log = lab.folder / "compilation.log"
-    output = lab.hotasm("record", "-F", "5000", "--", home / "bin/java", "-cp", classes, "-Xbatch", "-XX:-TieredCompilation", "-Xmx1g", "-Xmn16m",
+    output = lab.hotasm("record", "-F", "10000", "--", home / "bin/java", "-cp", classes, "-Xbatch", "-XX:-TieredCompilation", "-Xmx1g", "-Xmn16m",
                         "-XX:+UnlockDiagnosticVMOptions", "-XX:+UnlockExperimentalVMOptions", "-XX:+LogCompilation", f"-XX:LogFile={log}",
                         f"-XX:StackShadowPages={SHADOW_PAGES}", "-XX:CompileCommand=quiet", "-XX:CompileCommand=print,*::with*",
                         *(f"-XX:CompileCommand=dontinline,*::{name}" for name in ("with*", "callee", "accept")), *flags, "Corpus", *PROGRAMS,
-                        env={"LD_LIBRARY_PATH": str(lab.installation / "lib/hotasm")}).stdout
+                        env={"LD_LIBRARY_PATH": str(lab.installation / "lib/hotasm")}).stderr
     compilations = read_compilations(log)
     regions = sorted((region for region in lab.report("--method", "*::with*")["regions"] if region["source"] == "c2"
                       and region["osr_bci"] is None), key=lambda region: region["compile_id"])
     offsets = {(owner, name): int(offset) for owner, name, offset in re.findall(r"^offset (\S+) (\S+) (-?\d+)$", output, re.M)}
-    offsets["length"] = offsets["int[]", "base"] - 4
+    # Up to JDK 22, a length at 16 is followed by padding.
+    offsets["length"] = min(offsets["int[]", "base"] - 4, 16)
     return {region["method"]: Method(region, compilations[region["compile_id"]]) for region in regions}, offsets
 
 

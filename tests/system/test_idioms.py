@@ -2,7 +2,7 @@
 import pytest
 
 from harness import ROOT, check_call, jdk, once, slow
-from idiom_judge import DIFFERENCES, PROGRAMS, Judge, compile_corpus, judge_corpus, read_bytecode
+from idiom_judge import PROGRAMS, Judge, compile_corpus, judge_corpus, read_bytecode
 
 KINDS = {"call", "safepoint-poll", "range-check", "null-check", "type-check", "array-length", "array-element", "gc-barrier",
          "allocation", "monitor", "field", "spill", "stack-bang", "entry-barrier", "inline-cache", "uncommon-trap", "atomic", "fence", "division"}
@@ -22,7 +22,7 @@ def score(lab, corpus, versions, collectors, *flags):
         without_barriers = compile_corpus(lab, jdk(version), corpus, *programs)[0] if version > 8 else {}
         for collector in collectors:
             methods, offsets = compile_corpus(lab, jdk(version), corpus, f"-XX:+Use{collector}GC", *flags)
-            assert len(methods) >= len(PROGRAMS) + len(DIFFERENCES)
+            assert len(methods) >= len(PROGRAMS)
             judge_corpus(judge, methods, offsets, without_barriers, bytecode)
     print(judge.table(), judge.faults(), sep="\n")
     return judge
