@@ -24,8 +24,10 @@ const char *call_target_name(const struct isa *isa, const struct code *code, con
     if (!instruction->has_target && !code->bytes.size)
         return NULL;
     uint64_t target = instruction->has_target ? instruction->target : indirect_target(isa, code, instructions, index);
-    if (target - code->address >= code->size)
-        return references_find(code->references, target);
+    if (target - code->address >= code->size) {
+        const char *name = references_find(code->references, target);
+        return name && *name != VARIABLE_MARK ? name : NULL;
+    }
     bool is_recursive =
         instruction->flow == FLOW_CALL && instruction->has_target && target - code->address <= code->entry_offset;
     return is_recursive ? code->name : NULL;

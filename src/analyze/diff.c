@@ -11,6 +11,8 @@
 /* The standard deviation between runs that is assumed where there is only one. See "single-runs". */
 #define ASSUMED_SPREAD 0.02
 
+#define FREEDOM_OF_NOISE 4
+
 /* Of the chance of an error, what goes to the total. The methods share the rest. */
 #define TOTALS_PART 0.25
 #define SMALLEST_FAILING_SHARE 0.01
@@ -33,8 +35,10 @@ static struct estimate estimate_of(const struct diff *diff, const run_vector *ru
         return (struct estimate){mean, noise + pow(ASSUMED_SPREAD * mean, 2), INFINITY};
     for (size_t i = 0; i < runs->count; i++)
         squares += pow((double)tallies[i].weight / run_divisor(diff, &runs->items[i]) - mean, 2);
-    /* A few runs may agree better than their sampling noise, by luck. */
-    return (struct estimate){mean, MAX(squares / (count - 1), noise) / count, count - 1};
+    /* Runs may agree better than their sampling noise, by luck. That noise is known better than a few runs tell it. */
+    if (squares / (count - 1) < noise)
+        return (struct estimate){mean, noise / count, count - 1 + FREEDOM_OF_NOISE};
+    return (struct estimate){mean, squares / (count - 1) / count, count - 1};
 }
 
 /* A lone run is taken to vary as the repeated runs of the other side do. */

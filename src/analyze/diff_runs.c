@@ -1,5 +1,6 @@
 #include "analyze/diff_runs.h"
 
+#include "analyze/diagnostics.h"
 #include "analyze/generated_names.h"
 #include "base/text.h"
 
@@ -127,9 +128,11 @@ static struct error *find_window(struct diff *diff, const char *path, struct sel
         *found = is_first || text_equal(*name, MEASUREMENT_WINDOW) ? arena_intern(&diff->arena, *name) : NULL;
     }
     if (counting && !*found)
-        return error_new(
-            "\"%s\" has several windows that count operations; choose one with --window, such as --window %s", path,
-            whole->window_names.items[0]);
+        diagnose(
+            diff, "several-windows",
+            arena_format(&diff->arena,
+                         "Several windows count operations (%s), so whole runs are compared. Choose one with --window.",
+                         quoted_list(&diff->arena, &whole->window_names)));
     return NULL;
 }
 

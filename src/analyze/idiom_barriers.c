@@ -45,7 +45,10 @@ static uint32_t card_shift(const struct insight *insight, uint32_t index)
 static void mark_blocks(struct insight *insight, uint32_t branch, struct block_range range, struct mark mark)
 {
     uint32_t in_line = insight->each[branch].block + 1;
-    each_instruction_in(i, insight, range) mark_plainly(insight, i, mark);
+    /* C2 may fold a later check for null into the barrier's own, and the trap for that is none of the barrier. */
+    each_instruction_in(
+        i, insight, range) if (!insight->study->instructions.items[insight_block(insight, i)->end - 1].never_returns)
+        mark_plainly(insight, i, mark);
     while (in_line < insight->graph.blocks.count && flow_graph_dominates(&insight->graph, *range.first, in_line))
         in_line++;
     each_instruction_in(i, insight, range) insight->each[i].is_slow_path =

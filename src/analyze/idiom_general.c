@@ -41,7 +41,7 @@ void find_symbols(struct insight *insight)
                                ? references_find(insight->study->code->references, (uint64_t)memory->displacement)
                                : NULL;
         if (name)
-            insight_note(insight, i, NOTE_SYMBOL, name);
+            insight_note(insight, i, NOTE_SYMBOL, name + (*name == VARIABLE_MARK));
     }
 }
 

@@ -47,7 +47,8 @@ static void find_stack_spills(struct insight *insight)
         for (uint32_t i = 0; i < insight->count; i++) {
             const struct operation *operation = &insight->operations[i];
             if (!operands_of(insight, i)->is_on_stack || !operation_accesses_memory(operation) ||
-                operation->memory.index != NO_REGISTER || slot_of(insight, i) >= limit || !is_candidate(insight, i))
+                operation->memory.index != NO_REGISTER || slot_of(insight, i) >= limit ||
+                (noting ? !is_candidate(insight, i) : insight->each[i].is_frame))
                 continue;
             uint64_t slot = (uint64_t)slot_of(insight, i), use = map_get(&uses, slot, 0);
             if (!noting)

@@ -33,6 +33,25 @@ void elf_add_symbols(const struct elf_file *file, symbol_table *functions)
             add_section_symbols(file->elf, section, &header, functions);
 }
 
+void elf_add_variables(const struct elf_file *file, symbol_table *variables)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        bool has_symbols =
+            gelf_getshdr(section, &header) && (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM);
+        Elf_Data *data = has_symbols ? elf_getdata(section, NULL) : NULL;
+        GElf_Sym symbol;
+        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+            bool is_variable = GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size &&
+                               symbol.st_shndx != SHN_UNDEF && symbol.st_shndx < SHN_LORESERVE;
+            const char *name = is_variable ? elf_strptr(file->elf, header.sh_link, symbol.st_name) : NULL;
+            if (name && *name)
+                vector_push(variables, {symbol.st_value, symbol.st_value + symbol.st_size, name, true,
+                                        GELF_ST_BIND(symbol.st_info) == STB_LOCAL});
+        }
+    }
+}
+
 static const char *slot_name(Elf *elf, const GElf_Shdr *relocations, const GElf_Rela *relocation,
                              const symbol_table *functions)
 {

@@ -1,4 +1,4 @@
-/* The functions in an ELF file, from each source that knows some. Names point into the file or the arena. */
+/* The symbols in an ELF file, from each source that knows some. Names point into the file or the arena. */
 #pragma once
 
 #include "base/arena.h"
@@ -7,6 +7,7 @@
 
 /* From .symtab and .dynsym. */
 void elf_add_symbols(const struct elf_file *file, symbol_table *functions);
+void elf_add_variables(const struct elf_file *file, symbol_table *variables);
 
 /* The global offset table's slots, each named for what the loader puts there. `functions` is sealed. */
 void elf_add_slots(const struct elf_file *file, const symbol_table *functions, symbol_table *slots);

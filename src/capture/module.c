@@ -3,18 +3,19 @@
 #include "base/file.h"
 #include "base/range_map.h"
 #include "capture/code_bytes.h"
+#include "recording/references.h"
 
 #include <inttypes.h>
 
-enum { PAGE = 4096, THUNK_SIZE_LIMIT = 16 };
+enum { PAGE = 4096, THUNK_SIZE_LIMIT = 16, ZEROED_DATA_LIMIT = 1 << 30 };
 
 struct module {
     uint64_t id;
     char *path, *problem;
     struct native_file *file;
     const struct isa *isa;
-    bool is_announced, has_symbols, has_unwind_ranges;
-    symbol_table functions, slots, unwind_ranges;
+    bool is_announced, has_symbols, has_unwind_ranges, has_variables;
+    symbol_table functions, slots, unwind_ranges, variables;
     struct arena arena;
     struct map demangled;
     struct range_map stored_offsets;
@@ -96,18 +97,36 @@ static struct method_name name_of(struct module *module, const char *symbol)
     return name;
 }
 
+static void name_variable(struct module *module, uint64_t address, struct buffer *out)
+{
+    /* Most addresses that a scan offers are no addresses at all. Zeroed data follows what the file holds. */
+    const struct segment *last = module->file->segments.count ? vector_last(&module->file->segments) : NULL;
+    if (!last || address > last->address + last->size + ZEROED_DATA_LIMIT || !module->file->format->add_variables)
+        return;
+    if (!module->has_variables) {
+        module->has_variables = true;
+        module->file->format->add_variables(module->file, &module->variables);
+        symbol_table_seal(&module->variables);
+    }
+    const struct symbol *variable = symbol_table_find(&module->variables, address);
+    if (variable) {
+        buffer_add_byte(out, VARIABLE_MARK);
+        name_with_offset(out, name_of(module, variable->name).name, address - variable->start);
+    }
+}
+
 static void name_address(void *context, uint64_t address, struct buffer *out)
 {
     struct module *module = context;
     const struct segment *segment = native_file_segment_at_address(module->file, address);
-    if (!segment)
-        return;
-    const struct symbol *symbol = symbol_table_find(&module->functions, address);
-    symbol = symbol ? symbol : symbol_table_find(&module->slots, address);
+    const struct symbol *symbol = segment ? symbol_table_find(&module->functions, address) : NULL;
+    symbol = symbol || !segment ? symbol : symbol_table_find(&module->slots, address);
     if (symbol && symbol->name)
         name_with_offset(out, name_of(module, symbol->name).name, address - symbol->start);
-    else if (segment->is_code)
+    else if (segment && segment->is_code)
         buffer_printf(out, "%s+0x%" PRIx64, path_base(module->path), address);
+    else
+        name_variable(module, address, out);
 }
 
 void module_name_offset(struct module *module, uint64_t file_offset, struct buffer *out)
@@ -220,6 +239,7 @@ void module_free(struct module *module)
         return;
     vector_free(&module->functions);
     vector_free(&module->slots);
+    vector_free(&module->variables);
     vector_free(&module->unwind_ranges);
     vector_free(&module->stored);
     range_map_free(&module->stored_offsets);

@@ -33,6 +33,14 @@ static void add_symbols(struct native_file *file, const char *path, const char *
         elf_add_symbols(own->debug, functions);
 }
 
+static void add_variables(struct native_file *file, symbol_table *variables)
+{
+    struct native_elf *own = (struct native_elf *)file;
+    elf_add_variables(own->elf, variables);
+    if (own->debug)
+        elf_add_variables(own->debug, variables);
+}
+
 static void add_imports(struct native_file *file, struct arena *arena, symbol_table *functions, symbol_table *slots)
 {
     elf_add_slots(elf_of(file), functions, slots);
@@ -64,8 +72,8 @@ static void free_file(struct native_file *file)
     free(own);
 }
 
-static const struct native_format format = {read_bytes,        add_symbols, add_imports,
-                                            add_unwind_ranges, store_lines, free_file};
+static const struct native_format format = {read_bytes,  add_symbols, add_imports,  add_unwind_ranges,
+                                            store_lines, free_file,   add_variables};
 
 struct native_file *native_elf_from_fd(int fd)
 {

@@ -50,6 +50,9 @@ struct native_format {
     void (*store_lines)(struct native_file *file, struct writer *writer, const stored_functions *functions);
 
     void (*free)(struct native_file *file);
+
+    /* After add_symbols. NULL for a format whose symbols have no sizes. */
+    void (*add_variables)(struct native_file *file, symbol_table *variables);
 };
 
 /* Takes over `fd`. NULL if it is negative or the file is not native code. `isa` chooses among a fat file's slices. */

@@ -145,7 +145,8 @@ static void relative_address(struct operation *operation, uint32_t word, uint64_
     uint64_t target = 0;
     aarch64_relative_address(word, address, &target);
     set_address(operation, NO_REGISTER, NO_REGISTER, 0, (int64_t)target);
-    operation->memory.is_pc_relative = true;
+    /* adrp gives only a page. */
+    operation->memory.is_pc_relative = BITS(27, 27) || !BITS(31, 31);
     operation->verb = VERB_ADDRESS;
     operation->result = general(BITS(4, 0));
     if (BITS(27, 27))
@@ -219,8 +220,8 @@ static void load_or_store_structures(struct operation *operation, uint32_t word,
 
 static void branch(struct operation *operation, uint32_t word, uint64_t address)
 {
-    static const uint8_t conditions[16] = {IF_EQUAL, IF_DIFFERENT, IF_UNSIGNED_ABOVE, IF_UNSIGNED_BELOW,
-                                           [8] = IF_UNSIGNED_ABOVE, IF_UNSIGNED_BELOW};
+    static const uint8_t conditions[16] = {
+        IF_EQUAL, IF_DIFFERENT, IF_UNSIGNED_ABOVE, IF_UNSIGNED_BELOW, [8] = IF_UNSIGNED_ABOVE, IF_UNSIGNED_BELOW};
     operation->reads_flags = BITS(30, 30);
     if (operation->reads_flags) {
         operation->condition = conditions[BITS(3, 0)];
@@ -257,7 +258,8 @@ static void other_integer(struct operation *operation, uint32_t word, uint64_t a
 static void floating_or_vector(struct operation *operation, uint32_t word, uint64_t address)
 {
     bool is_conversion = (word & 0x5f20fc00) == 0x1e200000, is_compare = (word & 0x5f203c00) == 0x1e202000;
-    bool to_general = (is_conversion && (BITS(18, 16) & 6) != 2 && BITS(18, 16) != 7) || (word & 0xbfe0ec00) == 0x0e002c00;
+    bool to_general =
+        (is_conversion && (BITS(18, 16) & 6) != 2 && BITS(18, 16) != 7) || (word & 0xbfe0ec00) == 0x0e002c00;
     bool is_copy = (word & 0x9fe08400) == 0x0e000400 || (word & 0x9ff80400) == 0x0f000400 ||
                    ((word & 0xbfe0fc00) == 0x0ea01c00 && BITS(20, 16) == BITS(9, 5));
     operation->sets_flags = is_compare;
@@ -272,8 +274,8 @@ static void floating_or_vector(struct operation *operation, uint32_t word, uint6
 /* The code does not say how wide SVE's registers are. Those that count lanes write a general register. */
 static void scalable(struct operation *operation, uint32_t word, uint64_t address)
 {
-    bool counts = (word & 0xff20c000) == 0x0420c000 || (word & 0xff20f000) == 0x04205000 ||
-                  (word & 0xff30c000) == 0x25208000;
+    bool counts =
+        (word & 0xff20c000) == 0x0420c000 || (word & 0xff20f000) == 0x04205000 || (word & 0xff30c000) == 0x25208000;
     operation->result = counts ? general(BITS(4, 0)) : (uint8_t)(REGISTER_VECTOR + BITS(4, 0));
     operation->sets_flags = BITS(31, 25) == 0x12;
     operation->vector_bits = counts ? 0 : VECTOR_SCALABLE;

@@ -48,7 +48,7 @@ struct isa {
      */
     uint64_t (*indirect_target)(struct bytes previous, struct bytes code, uint64_t address);
 
-    /* Visits every address that the code may call, and some more. It is much faster than decoding. */
+    /* Visits every address that the code may call or use, and some more. It is much faster than decoding. */
     void (*scan_references)(struct bytes code, uint64_t address, reference_visitor *visit, void *context);
 
     /* For code that has no text: true if LLVM, where it is installed, may give it some. */

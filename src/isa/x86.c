@@ -79,12 +79,28 @@ static uint64_t indirect_target(struct bytes previous, struct bytes code, uint64
     return loaded ? load.operands[1].imm.value.u : 0;
 }
 
+/* `at` is a ModRM byte that says "rip-relative". An immediate after the distance moves the address, so each likely size
+ * is tried. */
+static void visit_operand(struct bytes code, size_t at, uint64_t address, reference_visitor *visit, void *context)
+{
+    uint8_t opcode = code.data[at - 1];
+    struct cursor operand = {.data = code.data, .size = code.size, .position = at + 1};
+    uint64_t target = address + at + 5 + (uint64_t)(int64_t)(int32_t)cursor_u32(&operand);
+    bool is_plain = opcode == 0x8b || opcode == 0x8d || opcode == 0x89;
+    bool has_wide = opcode == 0x81 || opcode == 0xc7 || opcode == 0xf7 || opcode == 0x69;
+    for (uint64_t size = 0; !operand.failed && size <= (has_wide ? 4U : !is_plain); size += size == 2 ? 2 : 1)
+        if (target + size - address >= code.size)
+            visit(context, target + size);
+}
+
 /* Treats every byte as a possible opcode. A false match names an address that nothing asks about. */
 static void scan_references(struct bytes code, uint64_t address, reference_visitor *visit, void *context)
 {
     for (size_t at = 0; at + 1 < code.size; at++) {
         uint8_t opcode = code.data[at], next = code.data[at + 1];
         struct cursor operand = {.data = code.data, .size = code.size, .position = at + 1};
+        if ((next & 0xc7) == 0x05)
+            visit_operand(code, at + 1, address, visit, context);
         bool long_branch = opcode == 0x0f && (next & 0xf0) == 0x80;
         bool through_slot = opcode == 0xff && (next == 0x15 || next == 0x25);
         bool wide_constant = (opcode & 0xfe) == 0x48 && (next & 0xf8) == 0xb8;

@@ -3,6 +3,9 @@
 
 #include "base/buffer.h"
 
+/* Starts the name of a variable. A call through one goes to whatever it holds, and not to it. */
+enum { VARIABLE_MARK = '&' };
+
 void references_add(struct buffer *references, uint64_t address, const char *name);
 
 /* The name, in place, or NULL. */

@@ -25,6 +25,8 @@ static void check_report(struct profile *profile, size_t variety)
 {
     struct report_options options = REPORT_DEFAULTS;
     options.threshold = 0;
+    options.no_source = true;
+    options.blocks = variety % 3;
     options.syntax = variety % 2 ? SYNTAX_INTEL : SYNTAX_ATT;
     options.method = variety % 5 ? NULL : "*a*";
     AUTO_POINTER(report_free) struct report *report = report_new(profile, &options);

@@ -113,7 +113,7 @@ class Report(dict):
 
     def assert_adds_up(self):
         for index, event in enumerate(self["events"]):
-            for table in ("sources", "methods", "compilations", "innermost", "lines"):
+            for table in ("sources", "methods", "compilations", "innermost", "lines", "time"):
                 for field in ("samples", "weight"):
                     assert sum(row[field][index] for row in self[table]) == event[field], table
             for region in self["regions"]:
