@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# ./dev test installs all that it needs. It runs as root, so that no test is skipped for want of it.
+# shellcheck source=tests/fresh/common.sh
+source /supplies/common.sh
+
+chmod a+rx /home/plain
+clone_to hotasm
+hotasm/dev test
