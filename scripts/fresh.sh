@@ -6,6 +6,7 @@ set -euo pipefail
 packages=$(realpath -m "$1")
 shift
 cd "$(dirname "$0")/.."
+source scripts/mirrors.sh
 
 # shellcheck disable=SC1091
 SUITE=$(source /etc/os-release && echo "$VERSION_CODENAME")
@@ -17,15 +18,9 @@ fail() {
     exit 1
 }
 
-# "URI SUITE" for each of this system's own sources of Debian's packages.
-mirrors() {
-    # shellcheck disable=SC2016
-    apt-get indextargets --format '$(REPO_URI) $(CODENAME)' 'Origin: Debian' 'Component: main' | sort -u
-}
-
 make_base() {
     local mirror
-    mirror=$(mirrors | awk -v suite="$SUITE" '$2 == suite { print $1; exit }')
+    mirror=$(debian_mirrors | awk -v suite="$SUITE" '$2 == suite { print $1; exit }')
     [[ $mirror ]] || fail "apt knows no mirror of Debian $SUITE; run this on Debian, after apt-get update"
     echo "fresh: installing a minimal Debian $SUITE" >&2
     "${CONTAINED[@]}" debootstrap --variant=minbase "$SUITE" "$1" "$mirror" >"$1.log" || fail "$(tail "$1.log")"
@@ -33,7 +28,7 @@ make_base() {
 
 # The root reaches the network as this system does, and starts no services.
 configure() {
-    mirrors | sed 's/.*/deb & main/' >"$1/etc/apt/sources.list"
+    debian_mirrors | sed 's/.*/deb & main/' >"$1/etc/apt/sources.list"
     apt-config dump Acquire | { grep -i '::proxy' || true; } >"$1/etc/apt/apt.conf.d/proxy"
     cp -L /etc/resolv.conf /etc/hosts "$1/etc"
     [[ ! -d /usr/local/share/ca-certificates ]] || cp -rL /usr/local/share/ca-certificates "$1/usr/local/share"

@@ -10,6 +10,8 @@ BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build default-jdk-headless maven libzy
 TEST_PACKAGES=(libcmocka-dev python3 python3-pytest g++ binutils xz-utils util-linux libc6-dbg linux-perf time
     llvm unzip openjdk-17-source nodejs mono-runtime mono-mcs bpftrace golang-go chromium chromium-driver python3-selenium binutils-aarch64-linux-gnu libc6-arm64-cross)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 git)
+PACKAGING_PACKAGES=(dpkg-dev patchelf git)
+TEST_PACKAGES+=("${PACKAGING_PACKAGES[@]}" man-db bash-completion zsh fish procps)
 
 JMH_CORE=org.openjdk.jmh:jmh-core:1.37
 BENCHMARK_JARS=("$JMH_CORE" org.openjdk.jmh:jmh-generator-annprocess:1.37 net.sf.jopt-simple:jopt-simple:5.0.4

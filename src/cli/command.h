@@ -1,4 +1,4 @@
-/* The commands. Each is one file, and one row in main.c. */
+/* The commands. Each is one file, and one row in command.c. */
 #pragma once
 
 #include "cli/options.h"
@@ -15,6 +15,9 @@ struct command {
 
 extern const struct command run_command, record_command, report_command, diff_command, stat_command, trace_command,
     import_command, hsdis_command, doctor_command;
+
+/* Ends with NULL. */
+extern const struct command *const commands[];
 
 /* Parses the options. False if the command should return *status at once, after --help or bad usage. */
 bool command_parse(const struct command *command, char **words, void *settings, struct arguments *rest, int *status);

@@ -5,16 +5,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const struct command *const commands[] = {&run_command,    &record_command, &report_command,
-                                                 &diff_command,   &stat_command,   &trace_command,
-                                                 &import_command, &hsdis_command,  &doctor_command};
-
 static void print_overview(FILE *stream)
 {
     fputs("hotasm shows which machine instructions a program spends its time on.\n\n"
           "Usage: hotasm COMMAND [OPTION...]\n\nCommands:\n",
           stream);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n  hotasm run -- java -jar app.jar\n  hotasm run -- ./a.out\n\n"
           "\"hotasm COMMAND --help\" describes a command, and \"hotasm --version\" prints the version.\n",
@@ -47,7 +43,7 @@ int main(int count, char **words)
         return 0;
     }
     struct nearest nearest = {words[1 + wants_help]};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; commands[i]; i++) {
         if (text_equal(nearest.word, commands[i]->name))
             return commands[i]->main(commands[i], wants_help ? (char *[]){"--help", NULL} : words + 2);
         nearest_offer(&nearest, commands[i]->name);

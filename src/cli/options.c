@@ -6,6 +6,8 @@
 #include <ctype.h>
 #include <sys/types.h>
 
+#define NOT_ONE_OF " is not one of "
+
 enum { HELP_COLUMN = 32 };
 
 struct error *option_flag(const char *text, void *field)
@@ -102,7 +104,18 @@ struct error *option_choose(const char *text, const char *words, int *index)
             return NULL;
         word += length + (word[length] == '|');
     }
-    return error_new("\"%s\" is not one of %s", text, words);
+    return error_new("\"%s\"" NOT_ONE_OF "%s", text, words);
+}
+
+/* The parser is asked, so that there is no second list to keep in step with it. */
+char *option_choices(const struct option_spec *option)
+{
+    if (!option->value_name || option->parse == option_list)
+        return NULL;
+    max_align_t field[8] = {0};
+    AUTO_POINTER(error_free) struct error *error = option->parse("", field);
+    const char *words = error ? strstr(error->message, NOT_ONE_OF) : NULL;
+    return words ? string_copy(words + strlen(NOT_ONE_OF)) : NULL;
 }
 
 struct match {

@@ -1,4 +1,4 @@
-/* Command lines. One table for each group of options drives both parsing and --help. */
+/* Command lines. One table for each group of options drives parsing, --help, man pages and completions. */
 #pragma once
 
 #include "base/buffer.h"
@@ -37,6 +37,9 @@ option_parser option_duration; /* The same, but not 0. */
 
 /* Finds `text` among words that are separated by "|". */
 struct error *option_choose(const char *text, const char *words, int *index);
+
+/* The words of an option whose parser uses option_choose, or else NULL. */
+char *option_choices(const struct option_spec *option);
 
 struct arguments {
     VECTOR(char *) words; /* Those that are not options, and then NULL. */

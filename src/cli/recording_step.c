@@ -1,6 +1,7 @@
 #include "cli/recording_step.h"
 
 #include "cli/terminal.h"
+#include "collect/runtimes.h"
 
 #define SAMPLERS "auto|perf|timer|dtrace"
 
@@ -17,6 +18,15 @@ static struct error *parse_sampler(const char *text, void *field)
 {
     int index;
     TRY(option_choose(text, SAMPLERS, &index));
+    return option_text(text, field);
+}
+
+static struct error *parse_runtime(const char *text, void *field)
+{
+    AUTO(buffer_free) struct buffer names = {0};
+    runtimes_add_names(&names);
+    int index;
+    TRY(option_choose(text, buffer_text(&names), &index));
     return option_text(text, field);
 }
 
@@ -38,7 +48,7 @@ const struct option_spec record_options[] = {
      "Keep no samples from before this time, such as 500ms, 2s or 1m."},
     {"duration", 0, "TIME", option_duration, FIELD(session.duration),
      "End the recording this long after the delay. The program runs on."},
-    {"runtime", 0, "NAME", option_text, FIELD(session.runtime),
+    {"runtime", 0, "NAME", parse_runtime, FIELD(session.runtime),
      "The runtime that a wrapper script starts, if it is not a JVM: mono, node, dotnet, erlang or python."},
     {"no-agent", 0, NULL, option_flag, FIELD(session.without_agents),
      "Set up no runtime. Generated code then has no names, unless the program describes it by itself."},

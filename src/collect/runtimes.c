@@ -18,15 +18,10 @@ static const struct runtime {
     {"python", python_prepare, &python_switch, {"python", "python3", "python3.*"}},
 };
 
-struct error *runtimes_check_name(const char *named)
+void runtimes_add_names(struct buffer *names)
 {
-    AUTO(buffer_free) struct buffer names = {0};
-    for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
-        if (!named || text_equal(named, runtimes[i].name))
-            return NULL;
-        buffer_printf(&names, "%s%s", !i ? "" : i + 1 < COUNT_OF(runtimes) ? ", " : " or ", runtimes[i].name);
-    }
-    return error_new("--runtime \"%s\" is not a runtime that hotasm knows; give %s", named, buffer_text(&names));
+    for (size_t i = 0; i < COUNT_OF(runtimes); i++)
+        buffer_printf(names, "%s%s", i ? "|" : "", runtimes[i].name);
 }
 
 static bool is_started_by(const struct runtime *runtime, const struct command_kind *kind)
@@ -40,7 +35,6 @@ static bool is_started_by(const struct runtime *runtime, const struct command_ki
 
 struct error *runtimes_prepare(const struct workspace *workspace, const char *named, struct launch_plan *plan)
 {
-    TRY(runtimes_check_name(named));
     AUTO(command_kind_free) struct command_kind kind = command_kind_of(plan->arguments.items);
     for (const struct runtime *runtime = runtimes; runtime < runtimes + COUNT_OF(runtimes); runtime++) {
         bool is_wanted = !runtime->jit_switch || text_equal(named, runtime->name) || is_started_by(runtime, &kind);

@@ -5,8 +5,8 @@
 #include "collect/launch.h"
 #include "collect/workspace.h"
 
-/* An error unless `named` is NULL or the name of a runtime. */
-struct error *runtimes_check_name(const char *named);
+/* Separated by "|". */
+void runtimes_add_names(struct buffer *names);
 
 /* `named` is what the user says that a wrapper script starts, or NULL. */
 struct error *runtimes_prepare(const struct workspace *workspace, const char *named, struct launch_plan *plan);

@@ -34,7 +34,6 @@ struct session {
 static struct error *prepare_launch(struct session *session)
 {
     const struct session_options *options = session->options;
-    TRY(runtimes_check_name(options->runtime));
     launch_plan_init(&session->plan, options->command);
     session->plan.wants_frame_pointers = options->sampling.with_stacks;
     TRY(workspace_create(&session->workspace));

@@ -149,7 +149,7 @@ def test_other_commands_get_no_switches(lab):
 
 def test_an_unknown_runtime_is_refused_with_the_known_ones(lab):
     run = lab.hotasm("record", "--runtime", "nod", "--", "touch", "ran", status=125)
-    assert '"nod"' in run.stderr and "java, mono, node, dotnet, erlang or python" in run.stderr
+    assert '"nod"' in run.stderr and "java|mono|node|dotnet|erlang|python" in run.stderr
     assert not (lab.folder / "ran").exists()
 
 
