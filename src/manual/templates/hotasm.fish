@@ -35,9 +35,10 @@ function __hotasm_takes_options -a name
 end
 
 function __hotasm_complete_program
-    set -l program (__hotasm_program)
     set -l word (commandline -ct)
-    complete -C (string join ' ' -- $program "$word")
+    set -l program (__hotasm_program)
+    or not string match -q -- '-*' "$word"
+    and complete --do-complete=(string join ' ' -- $program "$word")
 end
 
 complete -c hotasm -f
