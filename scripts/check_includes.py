@@ -20,6 +20,7 @@ GUESTS = {"agents/*": ["agents/common/*", SHARED_LAYOUT],
           "include/*": [],
           "plugins/hsdis/*": ["src/base/*", "src/isa/*", "src/collect/hsdis_mark.h"]}
 
+SEARCH_PATH = ["src", "agents", "include"]
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
 
 
@@ -56,7 +57,7 @@ def project_includes(root, source):
     """Line numbers and headers, searched for as the compiler does. The system's are left out."""
     for number, line in enumerate((root / source).read_text(errors="replace").splitlines(), 1):
         if match := INCLUDE.match(line):
-            places = (os.path.normpath(Path(folder, match[1])) for folder in (source.parent, "src", "agents", "include"))
+            places = (os.path.normpath(Path(folder, match[1])) for folder in (source.parent, *SEARCH_PATH))
             if header := next((place for place in places if (root / place).is_file()), None):
                 yield number, Path(header)
 

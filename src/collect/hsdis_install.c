@@ -10,12 +10,14 @@
 #include "collect/host.h"
 #include "collect/hsdis_mark.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define PLUGIN HOTASM_HSDIS HOTASM_LIBRARY_SUFFIX
+#define LIBRARIES "hsdis-libraries"
 #define JVM_LIBRARY "libjvm" HOTASM_LIBRARY_SUFFIX
 
 enum { HEADER_SIZE = 20, PLUGIN_SIZE_LIMIT = 16 << 20 };
@@ -126,20 +128,55 @@ static struct error *set_aside(struct hsdis_installation *installation, const ch
     return NULL;
 }
 
-static struct error *install_in(struct hsdis_installation *installation, const char *vm, struct bytes plugin)
+static struct error *install_file(struct hsdis_installation *installation, const char *path, struct bytes contents)
 {
-    const char *path = arena_format(&installation->arena, "%s/" PLUGIN, vm);
-    TRY(set_aside(installation, arena_format(&installation->arena, "%s/lib" PLUGIN, vm)));
-    TRY(set_aside(installation, path));
     AUTO(output_file_close) struct output_file file = {0};
     TRY(output_file_create(&file, path, 0755, false));
     /* Whoever may run the JDK must be able to load it, whatever our umask. */
-    int failure = fchmod(file.fd, 0755) ? errno : file_write_all(file.fd, plugin.data, plugin.size);
+    int failure = fchmod(file.fd, 0755) ? errno : file_write_all(file.fd, contents.data, contents.size);
     if (failure)
         return error_system(failure, "cannot write %s", path);
     TRY(output_file_commit(&file));
     vector_push(&installation->steps, arena_format(&installation->arena, "Installed %s", path));
     return NULL;
+}
+
+static void folder_close(DIR **folder)
+{
+    if (*folder)
+        closedir(*folder);
+}
+
+/* The tarball's plug-in finds its libraries in a folder beside itself, so that has to come along. */
+static struct error *install_libraries(struct hsdis_installation *installation, const char *vm)
+{
+    AUTO_FREE char *from = host_installed_path("lib/hotasm", LIBRARIES);
+    AUTO(folder_close) DIR *folder = opendir(from);
+    if (!folder)
+        return errno == ENOENT ? NULL : error_system(errno, "cannot read %s", from);
+    struct arena *arena = &installation->arena;
+    const char *to = arena_format(arena, "%s/" LIBRARIES, vm);
+    if ((mkdir(to, 0755) && errno != EEXIST) || chmod(to, 0755))
+        return error_system(errno, "cannot make %s", to);
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (entry->d_name[0] == '.')
+            continue;
+        AUTO(buffer_free) struct buffer library = {0};
+        int failure = read_front(arena_format(arena, "%s/%s", from, entry->d_name), SIZE_MAX, &library);
+        if (failure)
+            return error_system(failure, "cannot read %s/%s", from, entry->d_name);
+        TRY(install_file(installation, arena_format(arena, "%s/%s", to, entry->d_name), buffer_bytes(&library)));
+    }
+    return NULL;
+}
+
+static struct error *install_in(struct hsdis_installation *installation, const char *vm, struct bytes plugin)
+{
+    const char *path = arena_format(&installation->arena, "%s/" PLUGIN, vm);
+    TRY(install_libraries(installation, vm));
+    TRY(set_aside(installation, arena_format(&installation->arena, "%s/lib" PLUGIN, vm)));
+    TRY(set_aside(installation, path));
+    return install_file(installation, path, plugin);
 }
 
 struct error *hsdis_install(const char *jdk, bool force, struct hsdis_installation *installation)

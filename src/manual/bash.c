@@ -2,7 +2,7 @@
 
 static const char *const offer_names[] = {
     [OFFER_NOTHING] = "nothing", [OFFER_WORDS] = "words", [OFFER_FILES] = "files",
-    [OFFER_FOLDERS] = "folders", [OFFER_PIDS] = "pids",   [OFFER_COMMAND] = "command",
+    [OFFER_FOLDERS] = "folders", [OFFER_PIDS] = "pids",   [OFFER_COMMAND] = "program",
 };
 
 static void add_command(struct buffer *out, const struct command *command)

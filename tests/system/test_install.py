@@ -50,11 +50,13 @@ def unpacked(packages, folder):
 
 
 def loaded_by(file):
-    return dict(re.findall(r"(\S+) => (.*) \(", check_call("ldd", file)))
+    """Where each library but glibc comes from."""
+    return dict(re.findall(r"\t(?!lib[cm]\.)(\S+) => (.*)", check_call("ldd", file)))
 
 
 def test_an_installation_has_all_that_a_build_has_and_the_docs(installation):
-    built = [path.relative_to(BUILD) for part in ("bin", "lib", "share", "include") for path in (BUILD / part).rglob("*")]
+    parts = ("bin", "lib", "share", "include")
+    built = [path.relative_to(BUILD) for part in parts for path in (BUILD / part).rglob("*")]
     pages = [f"share/doc/hotasm/docs/{page.name}" for page in (ROOT / "docs").iterdir()]
     assert [path for path in built + pages if not (installation / path).exists()] == []
     assert len(built) >= 10
@@ -88,6 +90,7 @@ def test_values_complete_by_their_kind(shell):
     expected = {"report --figures ": {"percent", "samples", "per-op"},
                 "report first.hotasm --syntax=i": {"intel"},
                 "run -e cycles:u --top 3 --runtime n": {"node"},
+                "report --syntax=": {"att", "intel"},
                 "record -F ": {"max"},
                 "report --top ": set(),
                 "report f": {"first.hotasm", "folder"},
@@ -122,7 +125,7 @@ def test_the_deb_depends_on_what_it_loads(packages):
 def test_the_tarball_carries_every_library_but_glibc_with_its_licence(unpacked):
     documents = unpacked.installation / "share/doc/hotasm"
     notice = (documents / "copyright").read_text()
-    carried = {name: path for name, path in loaded_by(unpacked.binary).items() if not re.match(r"lib[cm]\.", name)}
+    carried = loaded_by(unpacked.binary)
     assert all(path.startswith(str(unpacked.installation)) for path in carried.values()) and len(carried) > 5
     assert all(name in notice for name in [*carried, "libiberty.a", "libbpf.a"])
     texts = [path.read_text() for path in documents.glob("licences/*.txt")]
@@ -134,9 +137,23 @@ def test_the_tarball_carries_every_library_but_glibc_with_its_licence(unpacked):
 @on_debian
 def test_a_profiled_program_finds_none_of_the_tarballs_libraries(unpacked):
     script = f'echo "$LD_LIBRARY_PATH"; LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$0 ldd {BUILD}/bin/hotasm'
-    output = unpacked.hotasm("record", "-o", "sh.hotasm", "--", "sh", "-c", script, unpacked.installation / "lib/hotasm").stdout
+    agents = unpacked.installation / "lib/hotasm"
+    output = unpacked.hotasm("record", "--", "sh", "-c", script, agents).stdout
     path, libraries = output.split("\n", 1)
     assert "lib/hotasm/mono" in path
     assert "libzstd" in libraries and str(unpacked.installation) not in libraries
-    split = unpacked.profile(unpacked.cc("split.c"), 1, prefix=AS_PLAIN_USER)
-    assert split.instructions(split["methods"][0]["name"])
+
+
+@on_debian
+def test_the_tarball_profiles_for_a_plain_user(unpacked):
+    assert unpacked.profile(unpacked.cc("split.c"), 1, prefix=AS_PLAIN_USER).instructions("large")
+
+
+@on_debian
+def test_the_tarballs_hsdis_takes_its_libraries_into_a_jdk(unpacked):
+    vm = unpacked.folder / "jdk/lib/server"
+    vm.mkdir(parents=True)
+    (vm / "libjvm.so").touch()
+    unpacked.hotasm("hsdis", "--install", "jdk")
+    shutil.rmtree(unpacked.installation)
+    assert all(path.startswith(f"{vm}/hsdis-libraries/") for path in loaded_by(*vm.glob("hsdis-*.so")).values())

@@ -30,7 +30,7 @@ _hotasm_read_line() {
             ended=yes
             ((start += 1))
             break
-        elif [[ ${COMP_WORDS[start]} != -* && $operands == command ]]; then
+        elif [[ ${COMP_WORDS[start]} != -* && $operands == program ]]; then
             ended=yes
             break
         fi
@@ -45,11 +45,11 @@ _hotasm_read_line() {
 _hotasm() {
     local word=$2 command start operands='' options='' offer choices='' reply
     _hotasm_read_line
-    if [[ $offer == command ]] && declare -F _command_offset >/dev/null; then
+    if [[ $offer == program ]] && declare -F _command_offset >/dev/null; then
         _command_offset "$start"
         return
     fi
-    [[ $offer != command ]] || ((start == COMP_CWORD)) || offer=files
+    [[ $offer != program ]] || ((start == COMP_CWORD)) || offer=files
     COMPREPLY=()
     while IFS= read -r reply; do COMPREPLY+=("$reply"); done < <(
         case $offer in
@@ -57,7 +57,7 @@ _hotasm() {
         files) compgen -f -- "$word" ;;
         folders) compgen -d -- "$word" ;;
         pids) compgen -W "$(ps -A -o pid=)" -- "$word" ;;
-        command) compgen -c -- "$word" ;;
+        program) compgen -c -- "$word" ;;
         esac
     )
     [[ $offer == words || $offer == pids ]] || compopt -o filenames 2>/dev/null
