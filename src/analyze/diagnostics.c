@@ -1,6 +1,7 @@
 #include "analyze/diagnostics.h"
 
 #include "analyze/broken_stacks.h"
+#include "analyze/diagnostics_decoder.h"
 #include "analyze/source_text.h"
 #include "base/text.h"
 
@@ -156,7 +157,7 @@ void diagnostics_add(struct report *report)
     static void (*const checks[])(struct report *) = {
         check_recording,    check_sample_count, check_unsampled_time, check_losses,  check_warm_up,
         check_source_text,  check_hot_regions,  check_missing_code,   check_guesses, check_debug_info,
-        check_coarse_lines, check_stacks,       check_sampler,        add_recorded};
+        check_coarse_lines, check_stacks,       check_sampler,        check_decoder, add_recorded};
     for (size_t i = 0; i < COUNT_OF(checks); i++)
         checks[i](report);
 }

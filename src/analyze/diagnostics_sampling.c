@@ -84,6 +84,12 @@ void check_sampler(struct report *report)
     const struct profile *profile = report->profile;
     if (!text_equal(profile->sampler, "timer") || !report->event_count)
         return;
+    if (profile->system && text_starts_with(profile->system, "Darwin")) {
+        report_diagnose(report, "timer-sampler",
+                        "A thread inside the program took the samples. Time in the kernel is counted at the "
+                        "instruction that entered it; to see inside, use --sampler dtrace.");
+        return;
+    }
     struct tally all = profile->events.items->unfiltered;
     const char *rate = all.weight ? arena_format(&report->profile->arena,
                                                  ", at %.0f Hz (%s were asked for, and the kernel's tick is the limit)",

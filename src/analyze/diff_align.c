@@ -97,6 +97,15 @@ void diff_align(struct arena *arena, struct diff_region *region)
     region->is_same = rows && columns;
     for (size_t i = 0, j = 0; i < rows || j < columns;) {
         bool matches = i < rows && j < columns && keys[i] == keys[rows + j];
+        /* Any two copies look alike, so they match only beside others that do. */
+        bool follows_match = !region->rows.count || (vector_last(&region->rows)->instructions[BEFORE] &&
+                                                     vector_last(&region->rows)->instructions[AFTER]);
+        if (matches && is_copy(keys[i]) && !follows_match &&
+            !(i + 1 < rows && j + 1 < columns && keys[i + 1] == keys[rows + j + 1])) {
+            vector_push(&region->rows, {{before->instructions.items[i++], NULL}});
+            vector_push(&region->rows, {{NULL, after->instructions.items[j++]}});
+            continue;
+        }
         bool takes_before = matches || j == columns ||
                             (i < rows && (!fits || common[(i + 1) * width + j] >= common[i * width + j + 1]));
         region->is_same &= matches || is_copy(keys[takes_before ? i : rows + j]);

@@ -37,6 +37,8 @@ static void note_side(struct insight *insight, uint32_t branch, enum side side)
     if (reason && (side == TAKEN || !trap_reason(insight, path_end(insight, side_start(insight, branch, TAKEN))))) {
         struct mark mark = trap_mark(insight, reason);
         note_check(insight, branch, reason);
+        if (side == FALLS_THROUGH)
+            mark.text = arena_format(&insight->arena, "else %s", mark.text ? mark.text : note_kinds[mark.kind].title);
         mark_plainly(insight, branch, mark);
     } else if (side == TAKEN && GOES_TO(insight, end, "throw_range_check_failed", "throw_index_exception")) {
         mark_decision(insight, branch, (struct mark){NOTE_RANGE_CHECK});

@@ -91,12 +91,3 @@ uint32_t *blame_paths(const struct profile *profile)
     }
     return offsets;
 }
-
-bool frames_share_lines(const struct frame *a, const struct frame *b)
-{
-    while (a && b && a->method == b->method && a->line == b->line && a->file == b->file) {
-        a = a->caller;
-        b = b->caller;
-    }
-    return a == b;
-}

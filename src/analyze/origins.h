@@ -17,9 +17,6 @@ NEVER_NULL const struct frame *origins_at(struct origins *origins, const struct 
 /* The same for a caller. In an interpreter, that is "[interpreted]": an address there tells no method. */
 NEVER_NULL const struct frame *origins_of_call(struct origins *origins, const struct call_site *site);
 
-/* True if two chains of frames, which may be NULL, differ in their bytecodes at most. */
-bool frames_share_lines(const struct frame *a, const struct frame *b);
-
 void origins_free(struct origins *origins);
 
 /* The instruction that a path's samples are blamed on. */

@@ -13,6 +13,12 @@ static uint8_t general(uint32_t number)
     return number == ZERO ? NO_REGISTER : (uint8_t)number;
 }
 
+/* By the lowest five bits. */
+static uint8_t data_register(uint32_t word, bool is_vector)
+{
+    return (uint8_t)(is_vector ? REGISTER_VECTOR + BITS(4, 0) : general(BITS(4, 0)));
+}
+
 static int64_t signed_field(uint32_t word, int high, int low)
 {
     int64_t sign = INT64_C(1) << (high - low);
@@ -32,7 +38,7 @@ static void set_address(struct operation *operation, uint8_t base, uint8_t index
 
 static void set_transfer(struct operation *operation, uint32_t word, bool loads, bool is_vector, uint32_t size)
 {
-    uint8_t data = is_vector ? (uint8_t)(REGISTER_VECTOR + BITS(4, 0)) : general(BITS(4, 0));
+    uint8_t data = data_register(word, is_vector);
     operation->verb = loads ? VERB_COPY : VERB_STORE;
     operation->memory.size = (uint8_t)size;
     operation->memory.reads = loads;
@@ -193,7 +199,7 @@ static void load_or_store_pair(struct operation *operation, uint32_t word, uint6
 {
     bool is_vector = BITS(26, 26);
     uint32_t size = 4U << (is_vector ? BITS(31, 30) : BITS(31, 31));
-    uint8_t second = is_vector ? (uint8_t)(REGISTER_VECTOR + BITS(14, 10)) : general(BITS(14, 10));
+    uint8_t second = data_register(word >> 10, is_vector);
     set_address(operation, (uint8_t)BITS(9, 5), NO_REGISTER, 0, signed_field(word, 21, 15) * size);
     if (BITS(23, 23))
         set_writeback(operation, BITS(24, 24));
@@ -264,7 +270,7 @@ static void floating_or_vector(struct operation *operation, uint32_t word, uint6
                    ((word & 0xbfe0fc00) == 0x0ea01c00 && BITS(20, 16) == BITS(9, 5));
     operation->sets_flags = is_compare;
     if (!is_compare)
-        operation->result = to_general ? general(BITS(4, 0)) : (uint8_t)(REGISTER_VECTOR + BITS(4, 0));
+        operation->result = data_register(word, !to_general);
     operation->opcode = word & (BITS(28, 24) == 0x1f ? 0xffe08000 : 0xffe0fc00);
     operation->vector_bits = BITS(28, 28) || is_copy ? 0 : (uint16_t)(64 << BITS(30, 30));
     if ((word & 0xff20fc00) == 0x1e201800 || (word & 0xbfa0fc00) == 0x2e20fc00)
@@ -276,7 +282,7 @@ static void scalable(struct operation *operation, uint32_t word, uint64_t addres
 {
     bool counts =
         (word & 0xff20c000) == 0x0420c000 || (word & 0xff20f000) == 0x04205000 || (word & 0xff30c000) == 0x25208000;
-    operation->result = counts ? general(BITS(4, 0)) : (uint8_t)(REGISTER_VECTOR + BITS(4, 0));
+    operation->result = data_register(word, !counts);
     operation->sets_flags = BITS(31, 25) == 0x12;
     operation->vector_bits = counts ? 0 : VECTOR_SCALABLE;
 }

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#define SMALLEST_KIND_SHARE 0.005
+
 static struct short_text cost_text(const struct diff *diff, double cost)
 {
     struct short_text text = {"-"};
@@ -140,7 +142,9 @@ void diff_text_render(const struct diff *diff, const struct view_options *option
     print_methods(&page, diff, options->top);
     print_heading(&page, "Where the Time Goes");
     vector_each (kind, &diff->time_kinds)
-        print_comparison(&page, diff, kind, false);
+        if (kind->is_significant || MAX(kind->cost[BEFORE] / diff->total.cost[BEFORE],
+                                        kind->cost[AFTER] / diff->total.cost[AFTER]) >= SMALLEST_KIND_SHARE)
+            print_comparison(&page, diff, kind, false);
     for (size_t i = 0; i < diff->regions.count; i++)
         diff_text_print_region(&page, diff, i, options);
     if (diff->diagnostics.count) {

@@ -1,5 +1,4 @@
 /* Where an instruction came from: its line, that line's text, and the calls that it was inlined through. */
-#include "analyze/origins.h"
 #include "analyze/source_text.h"
 #include "view/text_parts.h"
 
@@ -54,13 +53,17 @@ static void print_source(struct page *page, const char *line, bool is_newer)
 }
 
 void text_print_origin(struct text_view *view, const struct code *code, const struct listed_instruction *listed,
-                       const struct frame *previous, struct indent indent)
+                       struct map *shown_calls, struct indent indent)
 {
     struct page *page = &view->page;
     const struct frame *frame = listed->frame;
     const char *line = frame ? source_line(listed->source, frame->line) : NULL;
-    bool is_same_call =
-        line && previous && previous->method == frame->method && frames_share_lines(previous->caller, frame->caller);
+    uint64_t callers = 0;
+    for (const struct frame *at = frame ? frame->caller : NULL; at; at = at->caller)
+        callers = hash_bytes((uint64_t[]){callers, (uintptr_t)at->method, at->line}, 3 * sizeof(uint64_t));
+    bool is_same_call = line && map_get(shown_calls, (uintptr_t)frame->method, callers);
+    if (line)
+        map_set(shown_calls, (uintptr_t)frame->method, callers, 1);
     AUTO(buffer_free) struct buffer place = {0};
     text_add_place(&place, frame ? frame->file : NULL, frame ? frame->line : 0);
     indent.print(indent.context);

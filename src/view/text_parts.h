@@ -25,13 +25,16 @@ void text_add_loop_shape(struct buffer *out, const struct hot_loop *loop);
 /* The rule and the row that end a table. */
 void text_print_totals(struct text_view *view);
 
-/* The lines that say where an instruction came from. `indent` prints what goes before each. */
+/*
+ * The lines that say where an instruction came from. `indent` prints what goes before each. Beside source text, a chain
+ * of inlined calls is printed only if it is not yet in `shown_calls`.
+ */
 struct indent {
     void (*print)(const void *context);
     const void *context;
 };
 void text_print_origin(struct text_view *view, const struct code *code, const struct listed_instruction *listed,
-                       const struct frame *previous, struct indent indent);
+                       struct map *shown_calls, struct indent indent);
 
 void text_print_loops(struct text_view *view, const struct region *region);
 void text_print_inline_trees(struct text_view *view);

@@ -1,5 +1,4 @@
 /* One region of the text report, as annotated assembly. */
-#include "analyze/origins.h"
 #include "analyze/tables.h"
 #include "base/text.h"
 #include "view/arrows.h"
@@ -34,13 +33,17 @@ static bool goes_inside(const struct region *region, const struct instruction *i
     return instruction->has_target && instruction->target - region->code->address < region->code->size;
 }
 
+/* A target within the code, which is the last operand, becomes an offset. */
 static const char *operands_of(const struct region *region, const struct listed_instruction *listed,
-                               struct short_text *storage)
+                               struct instruction_text *storage)
 {
-    if (!goes_inside(region, &listed->instruction))
-        return listed->operands ? listed->operands : "";
-    snprintf(storage->text, sizeof storage->text, "+0x%02" PRIx64, listed->instruction.target - region->code->address);
-    return storage->text;
+    const char *operands = listed->operands ? listed->operands : "", *last = strrchr(operands, ' ');
+    if (!goes_inside(region, &listed->instruction) || !listed->mnemonic || *listed->mnemonic == '.')
+        return operands;
+    snprintf(storage->operands, sizeof storage->operands, "%.*s+0x%02" PRIx64,
+             last > operands && last[-1] == ',' ? (int)(last + 1 - operands) : 0, operands,
+             listed->instruction.target - region->code->address);
+    return storage->operands;
 }
 
 static void find_rows(struct layout *layout)
@@ -54,7 +57,7 @@ static void find_rows(struct layout *layout)
             vector_push(&layout->rows, {i, 0, !shown[i]});
         vector_last(&layout->rows)->count++;
         const struct listed_instruction *listed = &region->listing.items[i];
-        struct short_text storage;
+        struct instruction_text storage;
         size_t mnemonic = listed->mnemonic ? strlen(listed->mnemonic) : 0,
                operands = strlen(operands_of(region, listed, &storage));
         if (shown[i]) {
@@ -82,6 +85,15 @@ static void find_arrows(struct layout *layout)
             vector_push(&jumps, {row + 1, to + is_below});
     }
     arrows_lay_out(&layout->arrows, &jumps, layout->rows.count);
+}
+
+static bool same_lines(const struct frame *a, const struct frame *b)
+{
+    while (a && b && a->method == b->method && a->line == b->line && a->file == b->file) {
+        a = a->caller;
+        b = b->caller;
+    }
+    return a == b;
 }
 
 struct row_start {
@@ -162,7 +174,7 @@ static void print_instruction(struct layout *layout, const struct listed_instruc
     size_t mnemonic_column = page->column + layout->offset_width + 2,
            operand_column = mnemonic_column + layout->mnemonic_width + 1;
     enum ink ink = listed->is_margin ? INK_FAINT : INK_PLAIN;
-    struct short_text storage;
+    struct instruction_text storage;
     page_print(page, INK_FAINT, "+0x%02x", listed->offset);
     page_pad(page, mnemonic_column, 0);
     page_print(page, ink, "%s", listed->mnemonic ? listed->mnemonic : "");
@@ -224,6 +236,7 @@ void text_print_region(struct text_view *view, const struct region *region, size
     find_arrows(&layout);
     print_title(view, region, number);
     const struct frame *shown_frame = NULL;
+    AUTO(map_free) struct map shown_calls = {0};
     for (size_t i = 0; i < layout.rows.count; i++) {
         const struct listing_row *row = &layout.rows.items[i];
         const struct listed_instruction *listed = &region->listing.items[row->first];
@@ -235,8 +248,8 @@ void text_print_region(struct text_view *view, const struct region *region, size
         if (view->report->options.blocks)
             print_block_start(&layout, listed->offset, i + 1);
         /* Padding belongs to whatever line comes next, which would only interrupt. */
-        if (!frames_share_lines(listed->frame, shown_frame) && !listed->instruction.is_padding) {
-            text_print_origin(view, region->code, listed, shown_frame,
+        if (!same_lines(listed->frame, shown_frame) && !listed->instruction.is_padding) {
+            text_print_origin(view, region->code, listed, &shown_calls,
                               (struct indent){print_row_start, &(struct row_start){&layout, i + 1}});
             shown_frame = listed->frame;
         }
