@@ -123,7 +123,7 @@ need_arm_sysroot() {
 }
 
 run_arm() {
-    need_packages "${BUILD_PACKAGES[@]}" gcc-aarch64-linux-gnu libc6-arm64-cross qemu-user python3-pytest
+    need_packages "${BUILD_PACKAGES[@]}" gcc-aarch64-linux-gnu libc6-arm64-cross qemu-user python3-pytest llvm
     need_arm_sysroot
     local root=$CACHE/arm64
     build_in build-arm -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc \

@@ -31,9 +31,11 @@ static int64_t lowest_address_taken(const struct insight *insight)
         const struct operands *operands = operands_of(insight, i);
         if (operands->is_on_stack && operation->memory.index != NO_REGISTER)
             lowest = MIN(lowest, slot_of(insight, i));
-        /* The frame pointer is set before the frame is made, so it points above all of that. */
+        /* On x86, a frame pointer is set before the frame is made, so it points above all of that. */
         bool is_pointer = operands->result.id == stack || (operands->is_on_stack && operation->verb == VERB_ADDRESS);
-        if (is_pointer && operation->result != insight->semantics->stack_pointer && !insight->each[i].is_frame)
+        if (is_pointer && operation->result != insight->semantics->stack_pointer &&
+            (operation->result == NO_REGISTER || operation->result != insight->semantics->frame_pointer) &&
+            !insight->each[i].is_frame)
             lowest = MIN(lowest, operands->result.offset);
     }
     return lowest;
@@ -48,13 +50,17 @@ static void find_stack_spills(struct insight *insight)
             const struct operation *operation = &insight->operations[i];
             if (!operands_of(insight, i)->is_on_stack || !operation_accesses_memory(operation) ||
                 operation->memory.index != NO_REGISTER || slot_of(insight, i) >= limit ||
-                (noting ? !is_candidate(insight, i) : insight->each[i].is_frame))
+                (noting ? !is_candidate(insight, i)
+                        : insight->each[i].is_frame || insight->each[i].kinds & NOTE_BIT(NOTE_MONITOR)))
                 continue;
-            uint64_t slot = (uint64_t)slot_of(insight, i), use = map_get(&uses, slot, 0);
-            if (!noting)
-                map_set(&uses, slot, 0, use | (operation->memory.reads ? IS_READ : IS_STORED));
-            else if (use == (IS_STORED | IS_READ))
-                insight_note(insight, i, NOTE_SPILL, operation->memory.writes ? "spill" : "reload");
+            for (uint64_t part = 0, parts = operation_transfer_count(operation); part < parts; part++) {
+                uint64_t slot = (uint64_t)slot_of(insight, i) + part * operation->memory.size / parts,
+                         use = map_get(&uses, slot, 0);
+                if (!noting)
+                    map_set(&uses, slot, 0, use | (operation->memory.reads ? IS_READ : IS_STORED));
+                else if (use == (IS_STORED | IS_READ))
+                    insight_note(insight, i, NOTE_SPILL, operation->memory.writes ? "spill" : "reload");
+            }
         }
     }
 }

@@ -24,13 +24,6 @@ static uint64_t common_divisor(uint64_t a, uint64_t b)
     return b ? common_divisor(b, a % b) : a;
 }
 
-/* AArch64 loads and stores pairs. */
-static uint64_t elements_in(const struct operation *operation)
-{
-    return 1U + (operation->verb == VERB_COPY ? operation->clobbers != 0
-                                              : operation->verb == VERB_STORE && operation->inputs[1] != NO_REGISTER);
-}
-
 /* The bytes by which an instruction's address moves with each turn; 0 if it stays or that is not known. */
 static uint64_t stride_of(const struct shape *shape, uint32_t index)
 {
@@ -81,7 +74,7 @@ static uint64_t elements_per_turn(const struct shape *shape, uint16_t vector_bit
     uint64_t found = 0;
     for (const uint32_t *at = shape->body; at < shape->body + shape->count; at++) {
         const struct operation *operation = &shape->insight->operations[*at];
-        uint64_t stride = stride_of(shape, *at), size = operation->memory.size / elements_in(operation);
+        uint64_t stride = stride_of(shape, *at), size = operation->memory.size / operation_transfer_count(operation);
         if (stride && size && stride % size == 0 && operation->vector_bits == vector_bits)
             found = common_divisor(stride / size, found);
     }
@@ -115,7 +108,7 @@ static uint64_t repetitions(const struct shape *shape)
 
         if (stride_of(shape, *at))
             map_set(&counts, operation->memory.writes, 1,
-                    map_get(&counts, operation->memory.writes, 1) + elements_in(operation));
+                    map_get(&counts, operation->memory.writes, 1) + operation_transfer_count(operation));
         if (operation->verb != VERB_COPY && operation->verb != VERB_STORE)
             map_set(&counts, operation->opcode, 0, map_get(&counts, operation->opcode, 0) + 1);
     }

@@ -332,6 +332,7 @@ const struct semantics aarch64_semantics = {
     .describe = describe,
     .stack_pointer = SP,
     .call_result = 0,
+    .frame_pointer = 29,
     .callee_saved = UINT64_C(0xfff) << 19 | UINT64_C(0xff) << (REGISTER_VECTOR + 8),
     .thread = 28,
     .heap_base = 27,

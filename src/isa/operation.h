@@ -39,8 +39,8 @@ struct memory_operand {
 struct operation {
     struct memory_operand memory;
     int64_t constant;
-    uint64_t clobbers; /* A bit for each register that it writes besides the result. */
-    uint32_t opcode;   /* The same for instructions that differ in their operands only. */
+    uint64_t clobbers;    /* A bit for each register that it writes besides the result. */
+    uint32_t opcode;      /* The same for instructions that differ in their operands only. */
     uint16_t vector_bits; /* Not 0 if it moves or computes several lanes at once. */
     uint8_t verb, result, inputs[2];
     uint8_t condition; /* Of a branch. One that does not read the flags is a comparison itself. */
@@ -48,13 +48,15 @@ struct operation {
 };
 
 #define NO_OPERATION                                                                                                   \
-    ((struct operation){                                                                                               \
-        .memory = {.base = NO_REGISTER, .index = NO_REGISTER}, .result = NO_REGISTER, .inputs = {NO_REGISTER, NO_REGISTER}})
+    ((struct operation){.memory = {.base = NO_REGISTER, .index = NO_REGISTER},                                         \
+                        .result = NO_REGISTER,                                                                         \
+                        .inputs = {NO_REGISTER, NO_REGISTER}})
 
 /* An architecture's meanings, and how compilers use its registers. */
 struct semantics {
     struct operation (*describe)(struct bytes instruction, uint64_t address);
     uint8_t stack_pointer, call_result;
+    uint8_t frame_pointer; /* NO_REGISTER where compilers also use it for other things. */
     uint64_t callee_saved;
     /* HotSpot's compiled code. */
     uint8_t thread, heap_base;
@@ -69,6 +71,14 @@ extern const struct semantics x86_semantics, aarch64_semantics;
 static inline bool operation_accesses_memory(const struct operation *operation)
 {
     return operation->memory.reads || operation->memory.writes;
+}
+
+/* 2 for AArch64's loads and stores of pairs. */
+static inline uint8_t operation_transfer_count(const struct operation *operation)
+{
+    bool is_pair = operation->verb == VERB_COPY ? operation->memory.reads && operation->clobbers
+                                                : operation->verb == VERB_STORE && operation->inputs[1] != NO_REGISTER;
+    return is_pair ? 2 : 1;
 }
 
 static inline void operation_add_input(struct operation *operation, uint8_t input)

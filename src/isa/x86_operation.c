@@ -234,6 +234,7 @@ const struct semantics x86_semantics = {
     .describe = describe,
     .stack_pointer = RSP,
     .call_result = RAX,
+    .frame_pointer = NO_REGISTER,
     .callee_saved = 1 << RBX | 1 << RBP | 0xf << R12,
     .thread = R15,
     .heap_base = R12,
