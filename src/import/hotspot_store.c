@@ -69,9 +69,13 @@ static size_t instruction_of(const struct listing_note *note, const boundary_lis
     size_t next = vector_partition(list, boundary, boundary->offset <= note->offset), last = list->count - 1;
     size_t own = MIN(MAX(next, 1), MAX(last, 1)) - 1;
     if (note->anchor == ANCHOR_START) {
-        bool starts_later =
-            list->items[own].offset < note->offset && next < last && list->items[next].offset < note->offset + unit;
-        return own + starts_later;
+        /* Of several, a relocation is that of the last, which alone is long enough to hold an address. */
+        bool wants_last =
+            note->remark.text && *note->remark.text == '{' && !text_starts_with(note->remark.text, "{poll");
+        while (own + 1 < last && list->items[own + 1].offset < note->offset + unit &&
+               (wants_last || list->items[own].offset < note->offset))
+            own++;
+        return own;
     }
     bool wants_call = note->is_at_call || note->remark.text;
     for (; wants_call && next <= last && list->items[next].offset <= note->offset + unit; next++)

@@ -33,6 +33,13 @@ def test_hex_becomes_instructions_with_each_comment_at_its_own(lab):
     assert report.regions("iload")[0]["source"] == "interpreter"
 
 
+def test_relocation_goes_to_the_instruction_that_holds_an_address(lab):
+    log = "[MachCode]\n# parm0: rsi:rsi\n  0x80001000: ; {runtime_call far}\n  0x80001000: 7405 e800 | 1000 00c3\n"
+    log = "StubRoutines::f [0x80001000, 0x80001008] (8 bytes)\n" + log
+    instructions = imported(lab, write(lab, "log", log), report=ALL).instructions("StubRoutines::f")
+    assert ["far" in notes(each) for each in instructions] == [False, True, False]
+
+
 def test_text_of_threads_that_take_turns_is_kept_and_joined_with_samples(lab):
     report = imported(lab, XML, PERFASM, report=ALL)
     assert counts(report) == {"a.Foo::<init>": 2, "StubRoutines::fence": 1, "strlen": 1}
