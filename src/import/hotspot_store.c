@@ -60,6 +60,11 @@ static void find_boundaries(const struct hotspot_listing *listing, const struct 
     vector_push(list, {size, follows_call});
 }
 
+static uint32_t length_at(const boundary_list *list, size_t index)
+{
+    return list->items[index + 1].offset - list->items[index].offset;
+}
+
 /*
  * A scope or an oop map is printed at the unit in which its instruction ends, and anything else at the one in which it
  * starts. Gives the index of the boundary at that instruction's start.
@@ -69,12 +74,12 @@ static size_t instruction_of(const struct listing_note *note, const boundary_lis
     size_t next = vector_partition(list, boundary, boundary->offset <= note->offset), last = list->count - 1;
     size_t own = MIN(MAX(next, 1), MAX(last, 1)) - 1;
     if (note->anchor == ANCHOR_START) {
-        /* Of several, a relocation is that of the last, which alone is long enough to hold an address. */
-        bool wants_last =
-            note->remark.text && *note->remark.text == '{' && !text_starts_with(note->remark.text, "{poll");
-        while (own + 1 < last && list->items[own + 1].offset < note->offset + unit &&
-               (wants_last || list->items[own].offset < note->offset))
-            own++;
+        /* Of several, a relocation is taken for that of the longest, since most hold an address. */
+        bool is_relocation = note->remark.text && *note->remark.text == '{';
+        for (; next < last && list->items[next].offset < note->offset + unit; next++)
+            if (list->items[own].offset < note->offset ||
+                (is_relocation && length_at(list, next) > length_at(list, own)))
+                own = next;
         return own;
     }
     bool wants_call = note->is_at_call || note->remark.text;
