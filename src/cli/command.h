@@ -6,6 +6,7 @@
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_OWN_FAILURE = 125 };
 
 struct command {
+    /* One that is not for this system only says so. It has no usage, and no man page. */
     const char *name, *summary, *usage, *description, *examples;
     const struct option_group *groups;
     /* Then its exit status is the program's, and its own failures are 125. */

@@ -40,7 +40,6 @@ static struct error *fill_in(const struct document *document, const char *templa
 static struct error *write_all(const char *templates, const char *output)
 {
     for (size_t i = 0; commands[i]; i++) {
-        /* It is not for this system, and only says so. */
         if (!commands[i]->usage)
             continue;
         AUTO(buffer_free) struct buffer page = {0};

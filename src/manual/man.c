@@ -82,6 +82,8 @@ void man_add_command(struct buffer *out, const struct command *command)
 void man_add_overview(struct buffer *out)
 {
     for (size_t i = 0; commands[i]; i++) {
+        if (!commands[i]->usage)
+            continue;
         buffer_printf(out, ".TP\n.BR hotasm\\-%s (1)\n", commands[i]->name);
         add_lines(out, commands[i]->summary, "");
     }
