@@ -1,5 +1,4 @@
 """The HTML page of a whole javac run: its size, and the cost of scrolling a huge function."""
-import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -9,18 +8,23 @@ from pairs import HOTASM
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/system"))
 
-# Each step is a whole new screen of rows, laid out.
+STEPS = 200
+
+# Each step is laid out. 100 pixels are a notch of a wheel.
 SCROLL = """(() => {
-    const list = document.querySelector('.listing'), times = [];
-    for (let step = 0; step < 200; step++) {
-        const start = performance.now();
-        list.scrollTop = (step * 0.381966 % 1) * (list.scrollHeight - list.clientHeight);
+    const list = document.querySelector('.listing'), [steps, pixels] = arguments;
+    for (let step = 0; step < steps; step++) {
+        list.scrollTop = step * pixels % (list.scrollHeight - list.clientHeight);
         list.dispatchEvent(new Event('scroll'));
         list.querySelector('.window').getBoundingClientRect();
-        times.push(performance.now() - start);
     }
-    return times;
 })()"""
+
+
+def thread_time(browser):
+    """The page's CPU time, in ms."""
+    metrics = browser.driver.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return 1000 * next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
 
 
 def make_page(folder, *arguments):
@@ -41,8 +45,11 @@ def run(folder: Path) -> None:
     try:
         browser.open(make_page(folder, "--", "./a.out"), "#view=methods&search=huge")
         browser.click("a.row")
-        times = browser.evaluate(SCROLL)
-        print(f"  a new screen of {browser.text('.title .muted')}: median {statistics.median(times):.1f} ms, "
-              f"{statistics.median(times) / (1000 / 60):.2f} of a frame at 60 Hz")
+        browser.driver.execute_cdp_cmd("Performance.enable", {})
+        for name, pixels in (("a notch of the wheel", 100), ("a jump to anywhere", 112_345)):
+            before = thread_time(browser)
+            browser.evaluate(SCROLL, STEPS, pixels)
+            cost = (thread_time(browser) - before) / STEPS
+            print(f"  {name}, in {browser.text('.title .muted')}: {cost:.1f} ms, {cost * 0.06:.2f} of a frame at 60 Hz")
     finally:
         browser.driver.quit()

@@ -30,8 +30,9 @@ export class AssemblyPane {
             'Assembly',
             CODE_ROW_HEIGHT,
             index => this.lineElement(this.lines[index]),
-            (first, end) =>
+            (first, end) => [
                 drawArrows(this.arrows, {first, end, selected: this.lineOfRow[view.row], rowHeight: CODE_ROW_HEIGHT}),
+            ],
         );
         this.element = this.scroller.element;
         this.element.classList.add('listing');

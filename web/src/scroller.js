@@ -1,6 +1,6 @@
 // A list of rows of one height, of which only those in sight exist.
 
-import {el, fill} from './dom.js';
+import {el} from './dom.js';
 
 const SPARE_ROWS = 12;
 
@@ -9,9 +9,9 @@ export class Scroller {
      * @param {string} label
      * @param {number} rowHeight
      * @param {(index: number) => HTMLElement} makeRow
-     * @param {(first: number, end: number) => Element | null} makeOverlay What lies over these rows.
+     * @param {(first: number, end: number) => Element[]} makeOverlay What lies over these rows.
      */
-    constructor(label, rowHeight, makeRow, makeOverlay = () => null) {
+    constructor(label, rowHeight, makeRow, makeOverlay = () => []) {
         this.rowHeight = rowHeight;
         this.makeRow = makeRow;
         this.makeOverlay = makeOverlay;
@@ -46,19 +46,33 @@ export class Scroller {
 
     follow() {
         if (this.topRow < this.first || Math.min(this.topRow + this.rowsInSight + 2, this.count) > this.end)
-            this.draw();
+            this.slide();
     }
 
+    /** Makes the rows that have come into sight, and keeps those that were there. */
+    slide() {
+        const first = Math.min(Math.max(this.topRow - SPARE_ROWS, 0), this.count);
+        const end = Math.min(this.topRow + this.rowsInSight + SPARE_ROWS, this.count);
+        const keptFirst = Math.min(Math.max(first, this.first), end);
+        const keptEnd = Math.max(Math.min(end, this.end), keptFirst);
+        [...this.window.children].forEach((row, at) => {
+            if (this.first + at < keptFirst || this.first + at >= keptEnd) row.remove();
+        });
+        /** @type {(from: number, to: number) => HTMLElement[]} */
+        const rows = (from, to) => Array.from({length: to - from}, (_, at) => this.makeRow(from + at));
+        this.window.prepend(...rows(first, keptFirst));
+        this.window.append(...rows(keptEnd, end), ...this.makeOverlay(first, end));
+        this.window.style.top = `${first * this.rowHeight}px`;
+        Object.assign(this, {first, end});
+    }
+
+    /** Makes all rows anew. */
     draw(count = this.count) {
         this.count = count;
+        this.first = this.end = 0;
         this.track.style.height = `${count * this.rowHeight}px`;
-        this.first = Math.min(Math.max(this.topRow - SPARE_ROWS, 0), count);
-        this.end = Math.min(this.topRow + this.rowsInSight + SPARE_ROWS, count);
-        this.window.style.top = `${this.first * this.rowHeight}px`;
-        fill(this.window, [
-            ...Array.from({length: this.end - this.first}, (_, at) => this.makeRow(this.first + at)),
-            this.makeOverlay(this.first, this.end),
-        ]);
+        this.window.replaceChildren();
+        this.slide();
     }
 
     /** @param {number} index A row just out of sight is scrolled to the edge, and any other to the middle. */
