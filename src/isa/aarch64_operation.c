@@ -272,7 +272,7 @@ static void floating_or_vector(struct operation *operation, uint32_t word, uint6
     if (!is_compare)
         operation->result = data_register(word, !to_general);
     operation->opcode = word & (BITS(28, 24) == 0x1f ? 0xffe08000 : 0xffe0fc00);
-    operation->vector_bits = BITS(28, 28) || is_copy ? 0 : (uint16_t)(64 << BITS(30, 30));
+    operation->vector_bits = (uint16_t)(BITS(28, 28) || is_copy ? 0 : 64 << BITS(30, 30));
     if ((word & 0xff20fc00) == 0x1e201800 || (word & 0xbfa0fc00) == 0x2e20fc00)
         operation->verb = VERB_DIVIDE;
 }
