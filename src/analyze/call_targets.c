@@ -15,14 +15,16 @@ static uint64_t indirect_target(const struct isa *isa, const struct code *code, 
                                 own->instruction.address);
 }
 
-const char *call_target_name(const struct isa *isa, const struct code *code, const disassembly *instructions,
-                             size_t index)
+const char *call_target_name(const struct isa *isa, const struct study *study, size_t index)
 {
+    const struct code *code = study->code;
+    const disassembly *instructions = &study->instructions;
     const struct instruction *instruction = &instructions->items[index].instruction;
     if (instruction->flow != FLOW_CALL && instruction->flow != FLOW_JUMP && instruction->flow != FLOW_BRANCH)
         return NULL;
-    if (!instruction->has_target && !code->bytes.size)
-        return NULL;
+    const char *listed = remarks_find(&study->remarks, instructions->items[index].offset, REMARK_TARGET);
+    if (listed || (!instruction->has_target && !code->bytes.size))
+        return listed;
     uint64_t target = instruction->has_target ? instruction->target : indirect_target(isa, code, instructions, index);
     if (target - code->address >= code->size) {
         const char *name = references_find(code->references, target);
@@ -53,7 +55,7 @@ static bool never_returns(const struct code *code, const char *name)
                                           "runtime.panic*",
                                           "runtime.gopanic",
                                           NULL};
-    bool is_hotspots = code->flags & CODE_HAS_TIER;
+    bool is_hotspots = code_is_hotspots(code);
     if (is_hotspots && strstr(name, "::") && strstr(name, "throw_"))
         return false;
     AUTO_FREE char *plain = string_format("%.*s", (int)strcspn(name, "@"), name);
@@ -63,11 +65,12 @@ static bool never_returns(const struct code *code, const char *name)
     return false;
 }
 
-void mark_calls_that_never_return(const struct isa *isa, const struct code *code, disassembly *instructions)
+void mark_calls_that_never_return(const struct isa *isa, struct study *study)
 {
+    disassembly *instructions = &study->instructions;
     for (size_t i = 0; i < instructions->count; i++) {
         const char *name =
-            instructions->items[i].instruction.flow == FLOW_CALL ? call_target_name(isa, code, instructions, i) : NULL;
-        instructions->items[i].never_returns = name && never_returns(code, name);
+            instructions->items[i].instruction.flow == FLOW_CALL ? call_target_name(isa, study, i) : NULL;
+        instructions->items[i].never_returns = name && never_returns(study->code, name);
     }
 }

@@ -72,9 +72,11 @@ static void find_allocation(struct insight *insight, uint32_t branch, enum side 
     struct block_range fast =
         side_blocks(insight, branch, slow == TAKEN ? FALLS_THROUGH : TAKEN, takes_memory ? FAST_PATH_LIMIT : 0);
     /* The slow path rejoins where the object is whole, so all before that is the fast path. */
-    each_instruction_in(i, insight, fast) if (insight_instruction(insight, i)->flow == FLOW_CALL ||
-                                              insight_instruction(insight, i)->flow == FLOW_RETURN) return;
-    each_instruction_in(i, insight, fast) mark_plainly(insight, i, mark);
+    each_instruction_in (i, insight, fast)
+        if (insight_instruction(insight, i)->flow == FLOW_CALL || insight_instruction(insight, i)->flow == FLOW_RETURN)
+            return;
+    each_instruction_in (i, insight, fast)
+        mark_plainly(insight, i, mark);
 }
 
 void find_allocations(struct insight *insight)

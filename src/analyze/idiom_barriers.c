@@ -46,13 +46,13 @@ static void mark_blocks(struct insight *insight, uint32_t branch, struct block_r
 {
     uint32_t in_line = insight->each[branch].block + 1;
     /* C2 may fold a later check for null into the barrier's own, and the trap for that is none of the barrier. */
-    each_instruction_in(
-        i, insight, range) if (!insight->study->instructions.items[insight_block(insight, i)->end - 1].never_returns)
-        mark_plainly(insight, i, mark);
+    each_instruction_in (i, insight, range)
+        if (!insight->study->instructions.items[insight_block(insight, i)->end - 1].never_returns)
+            mark_plainly(insight, i, mark);
     while (in_line < insight->graph.blocks.count && flow_graph_dominates(&insight->graph, *range.first, in_line))
         in_line++;
-    each_instruction_in(i, insight, range) insight->each[i].is_slow_path =
-        i < branch || insight->each[i].block >= in_line;
+    each_instruction_in (i, insight, range)
+        insight->each[i].is_slow_path = i < branch || insight->each[i].block >= in_line;
 }
 
 static enum side nonzero_side(const struct insight *insight, uint32_t branch)
@@ -68,11 +68,15 @@ static void find_flagged_barrier(struct insight *insight, uint32_t branch, uint3
         return;
     struct block_range range = side_blocks(insight, branch, nonzero_side(insight, branch), BARRIER_SIZE_LIMIT);
     const char *text = NULL;
-    each_instruction_in(i, insight, range) if (calls_barrier(insight, i)) text =
-        GOES_TO(insight, i, "load_reference") ? "load barrier" : "pre-write barrier";
-    /* The call has no name if libjvm is stripped, but only a barrier adds to a queue in the thread. */
-    else if (!text && accesses_thread(insight, i) && insight->operations[i].memory.writes &&
-             operands_of(insight, i)->result.offset == -(int32_t)sizeof(uint64_t)) text = "pre-write barrier";
+    each_instruction_in (i, insight, range) {
+        /* The call has no name if libjvm is stripped, but only a barrier adds to a queue in the thread. */
+        bool fills_queue = accesses_thread(insight, i) && insight->operations[i].memory.writes &&
+                           operands_of(insight, i)->result.offset == -(int32_t)sizeof(uint64_t);
+        if (GOES_TO(insight, i, "load_reference"))
+            text = "load barrier";
+        else if (!text && (fills_queue || calls_barrier(insight, i)))
+            text = "pre-write barrier";
+    }
     if (!text)
         return;
     mark_decision(insight, branch, (struct mark){NOTE_GC_BARRIER, text});
@@ -95,8 +99,7 @@ static void find_region_barrier(struct insight *insight, uint32_t branch, uint32
     struct block_range range = side_blocks(insight, branch, nonzero_side(insight, branch), BARRIER_SIZE_LIMIT);
     const struct value *references = operands_of(insight, difference)->inputs;
     bool finds_card = false, calls_runtime = false;
-    each_instruction_in(i, insight, range)
-    {
+    each_instruction_in (i, insight, range) {
         struct value holder = operands_of(insight, i)->inputs[0];
         finds_card |=
             shift_within(insight, operands_of(insight, i)->result, SMALLEST_CARD_SHIFT, LARGEST_CARD_SHIFT) == i &&
@@ -122,8 +125,7 @@ static void find_coloured_barrier(struct insight *insight, uint32_t branch, uint
     /* A store tries its buffer before it calls. Only that stub is in the range, since stubs hold no others. */
     if (!is_load && range.first && insight->operations[comparison].verb == VERB_TEST &&
         insight->operations[comparison].memory.reads) {
-        each_instruction_in(i, insight, range)
-        {
+        each_instruction_in (i, insight, range) {
             is_store |= GOES_TO(insight, i, "store_barrier_on_oop");
             if (insight_instruction(insight, i)->flow == FLOW_RETURN || start < branch)
                 return;

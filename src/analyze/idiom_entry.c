@@ -6,9 +6,10 @@ enum { SMALLEST_BANG = 4096, CHECK_REACH = 12 };
 
 static void find_receiver_check(struct insight *insight)
 {
-    uint32_t entry = (uint32_t)disassembly_find(&insight->study->instructions, insight->study->code->entry_offset), last = 0;
+    uint32_t entry = (uint32_t)disassembly_find(&insight->study->instructions, insight->study->code->entry_offset),
+             last = 0;
     for (uint32_t i = 0; i < MIN(entry ? entry : CHECK_REACH, insight->count); i++)
-        last = GOES_TO(insight, i, "ic_miss") ? i : last;
+        last = GOES_TO(insight, i, "ic_miss") || (entry && insight_instruction(insight, i)->has_target) ? i : last;
     for (uint32_t i = 0; last && i <= last; i++)
         mark_plainly(insight, i, (struct mark){NOTE_INLINE_CACHE, "inline cache check"});
 }
@@ -17,9 +18,12 @@ static void find_receiver_check(struct insight *insight)
 static void find_cached_call(struct insight *insight, uint32_t call)
 {
     const struct line_frame *frame = insight_frame(insight, call);
-    bool is_virtual = frame && (text_equal(frame->bytecode, "invokevirtual") || text_equal(frame->bytecode, "invokeinterface"));
-    if (is_virtual && call && insight_instruction(insight, call)->has_target && insight_instruction(insight, call - 1)->length == 10 &&
-        insight->operations[call - 1].result == insight->semantics->call_result && insight->operations[call - 1].has_constant) {
+    bool is_virtual =
+        frame && (text_equal(frame->bytecode, "invokevirtual") || text_equal(frame->bytecode, "invokeinterface"));
+    if (is_virtual && call && insight_instruction(insight, call)->has_target &&
+        insight_instruction(insight, call - 1)->length == 10 &&
+        insight->operations[call - 1].result == insight->semantics->call_result &&
+        insight->operations[call - 1].has_constant) {
         const char *text = frame->detail ? arena_format(&insight->arena, "inline cache for %s", frame->detail) : NULL;
         mark_plainly(insight, call - 1, (struct mark){NOTE_INLINE_CACHE, text});
     }
@@ -47,9 +51,9 @@ void find_method_entry(struct insight *insight)
         const struct operation *operation = &insight->operations[i];
         const struct operands *operands = operands_of(insight, i);
         bool is_first_in_frame = operation->verb == VERB_STORE && operands->base.id == stack.id;
-        if (is_first_in_frame && (operation->memory.base == insight->semantics->stack_pointer
-                                      ? operation->memory.displacement
-                                      : operands->base.offset) <= -SMALLEST_BANG) {
+        if (is_first_in_frame &&
+            (operation->memory.base == insight->semantics->stack_pointer ? operation->memory.displacement
+                                                                         : operands->base.offset) <= -SMALLEST_BANG) {
             mark_plainly(insight, i, (struct mark){NOTE_STACK_BANG});
             if (i && insight->operations[i - 1].result == operation->memory.base)
                 mark_plainly(insight, i - 1, (struct mark){NOTE_STACK_BANG});
@@ -82,11 +86,13 @@ static void find_page_poll(struct insight *insight, uint32_t index)
     const struct operands *operands = operands_of(insight, index);
     bool is_discarded = operation->verb == VERB_TEST ? operation->inputs[0] == insight->semantics->call_result
                                                      : operation->verb == VERB_COPY && operation->result == NO_REGISTER;
-    if (!is_discarded || !operation->memory.reads || operation->memory.size != 4 || operation->memory.index != NO_REGISTER)
+    if (!is_discarded || !operation->memory.reads || operation->memory.size != 4 ||
+        operation->memory.index != NO_REGISTER)
         return;
     uint32_t load = made_by(insight, operands->base, VERB_COPY);
     bool is_from_thread = accesses_thread(insight, load) && !operation->memory.displacement;
-    bool is_fixed = operation->memory.is_pc_relative || (operands->base.id == VALUE_CONSTANT && !operation->memory.displacement);
+    bool is_fixed =
+        operation->memory.is_pc_relative || (operands->base.id == VALUE_CONSTANT && !operation->memory.displacement);
     if (is_fixed && !(index + 1 < insight->count && insight->operations[index + 1].reads_flags))
         mark_instruction(insight, index, (struct mark){NOTE_SAFEPOINT_POLL});
     if (is_from_thread) {

@@ -6,7 +6,7 @@
 void find_targets(struct insight *insight)
 {
     for (uint32_t i = 0; i < insight->count; i++) {
-        const char *name = call_target_name(insight->isa, insight->study->code, &insight->study->instructions, i);
+        const char *name = call_target_name(insight->isa, insight->study, i);
         if (name)
             insight_note(insight, i, NOTE_CALL, name);
     }

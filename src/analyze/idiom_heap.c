@@ -252,8 +252,7 @@ void find_heap_accesses(struct insight *insight)
     struct search search = {insight, runtime, object_header_of(runtime), {insight}};
     struct block_range all = {insight->graph.by_rank, insight->graph.by_rank + insight->graph.blocks.count};
     object_types_declare_arguments(&search.types);
-    each_instruction_in(i, insight, all)
-    {
+    each_instruction_in (i, insight, all) {
         if (insight->each[i].kinds & NOTE_BIT(NOTE_NULL_CHECK))
             learn_from_null_check(&search, i);
         if (insight->each[i].kinds & NOTE_BIT(NOTE_RANGE_CHECK) && is_branch(insight, i))
@@ -263,14 +262,12 @@ void find_heap_accesses(struct insight *insight)
         else if (insight->each[i].object.id)
             learn_from_allocation(&search, i);
     }
-    each_instruction_in(i, insight, all)
-    {
+    each_instruction_in (i, insight, all) {
         const struct line_frame *frame = is_heap_access(insight, i) ? insight_frame(insight, i) : NULL;
         if (frame && frame->bytecode)
             learn_from_bytecode(&search, i, frame);
     }
-    each_instruction_in(i, insight, all)
-    {
+    each_instruction_in (i, insight, all) {
         if (is_heap_access(insight, i))
             name_access(&search, i);
         find_checks_that_throw(insight, i);

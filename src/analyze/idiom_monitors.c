@@ -37,8 +37,10 @@ static uint32_t start_of_test(const struct insight *insight, uint32_t index, int
         if (definer >= index || insight->each[definer].block != insight->each[index].block)
             continue;
         const struct operation *made = &insight->operations[definer];
-        bool reads_lock = accesses_thread(insight, definer) || (made->memory.size == 8 && !address_of(insight, definer).offset);
-        if (made->memory.reads ? reads_lock : !operation->memory.reads && made->verb == VERB_OTHER && made->has_constant)
+        bool reads_lock =
+            accesses_thread(insight, definer) || (made->memory.size == 8 && !address_of(insight, definer).offset);
+        if (made->memory.reads ? reads_lock
+                               : !operation->memory.reads && made->verb == VERB_OTHER && made->has_constant)
             start = MIN(start, made->memory.reads ? definer : start_of_test(insight, definer, depth + 1));
     }
     return start;
@@ -48,8 +50,10 @@ static void mark_tail(struct insight *insight, uint32_t block, struct mark mark)
 {
     const struct block *own = &insight->graph.blocks.items[block];
     uint32_t comparison = comparison_of(insight, own->end - 1);
-    uint32_t start = comparison == NO_INDEX || comparison < own->first ? own->end - 1 : start_of_test(insight, comparison, 0);
-    if (start > own->first && insight->operations[start - 1].verb == VERB_ADDRESS && operands_of(insight, start - 1)->is_on_stack)
+    uint32_t start =
+        comparison == NO_INDEX || comparison < own->first ? own->end - 1 : start_of_test(insight, comparison, 0);
+    if (start > own->first && insight->operations[start - 1].verb == VERB_ADDRESS &&
+        operands_of(insight, start - 1)->is_on_stack)
         start--;
     for (uint32_t i = start; i < own->end; i++)
         mark_plainly(insight, i, mark);

@@ -26,7 +26,7 @@ static int64_t lowest_address_taken(const struct insight *insight)
     const struct code *code = insight->study->code;
     int64_t lowest = INT64_MAX;
     uint32_t stack = value_on_entry(insight->semantics->stack_pointer).id;
-    for (uint32_t i = 0; !(code->flags & CODE_HAS_TIER) && i < insight->count; i++) {
+    for (uint32_t i = 0; !code_is_hotspots(code) && i < insight->count; i++) {
         const struct operation *operation = &insight->operations[i];
         const struct operands *operands = operands_of(insight, i);
         if (operands->is_on_stack && operation->memory.index != NO_REGISTER)

@@ -143,13 +143,11 @@ void find_type_checks(struct insight *insight)
     AUTO_FREE uint8_t *distances = memory_zeroed(insight->count, 1);
     struct search search = {insight, object_header_of(insight->study->code->runtime), distances};
     struct block_range all = {insight->graph.by_rank, insight->graph.by_rank + insight->graph.blocks.count};
-    each_instruction_in(i, insight, all)
-    {
+    each_instruction_in (i, insight, all) {
         distances[i] = insight->each[i].kinds & JVM_MACHINERY ? NOT_A_CLASS : distance_for(&search, i);
         insight->each[i].accesses_class = distance_of(&search, operands_of(insight, i)->base) == IS_CLASS;
     }
-    each_instruction_in(i, insight, all)
-    {
+    each_instruction_in (i, insight, all) {
         uint32_t comparison = comparison_of(insight, i), above = insight_block(insight, i)->dominator;
         /* Only the search writes to a class: it remembers what it found. */
         if (GOES_TO(insight, i, "secondary_supers", "subtype_check") ||

@@ -9,20 +9,11 @@ static const struct {
     void (*find)(struct insight *insight);
     enum need need;
 } finders[] = {
-    {find_targets, NEEDS_NOTHING},
-    {find_comments, NEEDS_NOTHING},
-    {find_costly_instructions, NEEDS_OPERATIONS},
-    {find_symbols, NEEDS_OPERATIONS},
-    {find_method_entry, NEEDS_HOTSPOT},
-    {find_polls, NEEDS_HOTSPOT},
-    {find_gc_barriers, NEEDS_HOTSPOT},
-    {find_allocations, NEEDS_HOTSPOT},
-    {find_monitors, NEEDS_HOTSPOT},
-    {find_slow_paths, NEEDS_HOTSPOT},
-    {find_type_checks, NEEDS_HOTSPOT},
-    {find_heap_accesses, NEEDS_HOTSPOT},
-    {find_frames, NEEDS_VALUES},
-    {find_spills, NEEDS_VALUES},
+    {find_targets, NEEDS_NOTHING},     {find_comments, NEEDS_NOTHING},     {find_costly_instructions, NEEDS_OPERATIONS},
+    {find_symbols, NEEDS_OPERATIONS},  {find_method_entry, NEEDS_HOTSPOT}, {find_polls, NEEDS_HOTSPOT},
+    {find_gc_barriers, NEEDS_HOTSPOT}, {find_allocations, NEEDS_HOTSPOT},  {find_monitors, NEEDS_HOTSPOT},
+    {find_slow_paths, NEEDS_HOTSPOT},  {find_type_checks, NEEDS_HOTSPOT},  {find_heap_accesses, NEEDS_HOTSPOT},
+    {find_frames, NEEDS_VALUES},       {find_spills, NEEDS_VALUES},
 };
 
 void idioms_find(struct insight *insight)

@@ -147,7 +147,7 @@ const struct source_file *source_text_find(struct source_text *finder, const str
 {
     if (!finder || !frame || !frame->file || !frame->line)
         return NULL;
-    bool is_java = (code->runtime || code->flags & CODE_HAS_TIER) && !strchr(frame->file, '/');
+    bool is_java = (code->runtime || code_is_hotspots(code)) && !strchr(frame->file, '/');
     const char *package = is_java ? package_of(&finder->arena, frame->method) : NULL;
     const struct source_file *file = map_get_pointer(&finder->files, (uintptr_t)frame->file, (uintptr_t)package);
     if (!file) {

@@ -62,7 +62,7 @@ void study_open(struct study *study, const struct profile *profile, const struct
     else
         disassemble(profile->isa, code, &study->lines, &study->instructions);
     if (!is_cold)
-        mark_calls_that_never_return(profile->isa, code, &study->instructions);
+        mark_calls_that_never_return(profile->isa, study);
     vector_each (spot, &code->spots) {
         uint32_t index = (uint32_t)disassembly_find(&study->instructions, spot->offset);
         bool moves = !spot->exact && previous_ran_before(&study->instructions, index);

@@ -78,9 +78,6 @@ void text_code_disassemble(const struct code *code, const remark_vector *remarks
 
 struct instruction_text text_code_at(const remark_vector *remarks, uint32_t offset)
 {
-    for (size_t at = vector_partition(remarks, remark, remark->offset < offset);
-         at < remarks->count && remarks->items[at].offset == offset; at++)
-        if (remarks->items[at].kind == REMARK_INSTRUCTION)
-            return split_text(remarks->items[at].text);
-    return (struct instruction_text){0};
+    const char *line = remarks_find(remarks, offset, REMARK_INSTRUCTION);
+    return split_text(line ? line : "");
 }

@@ -47,6 +47,15 @@ static void add_remark(struct hotspot_listing *listing, enum remark_kind kind, e
                  (struct listing_note){.anchor = anchor, .remark = {.kind = kind, .text = keep_text(listing, text)}});
 }
 
+static void add_target(struct hotspot_listing *listing, const char *comment)
+{
+    static const char start[] = "{runtime_call ";
+    if (!text_starts_with(comment, start))
+        return;
+    AUTO_FREE char *name = string_format("%.*s", (int)strcspn(comment + strlen(start), "}"), comment + strlen(start));
+    add_remark(listing, REMARK_TARGET, ANCHOR_START, name);
+}
+
 static uint32_t frame_for(struct hotspot_listing *listing, uint32_t caller, struct hotspot_frame frame)
 {
     struct line_table *lines = &listing->lines;
@@ -102,6 +111,7 @@ void hotspot_listing_add_comment(struct hotspot_listing *listing, char *comment)
     }
     if (!hotspot_frame_parse(comment, &frame)) {
         add_remark(listing, REMARK_COMMENT, strstr(comment, "OopMap") ? ANCHOR_END : ANCHOR_START, comment);
+        add_target(listing, comment);
     } else if (listing->scope.count < INLINE_DEPTH_LIMIT) {
         frame.method = arena_intern(&listing->arena, *frame.method ? frame.method : "?");
         vector_push(&listing->scope, frame);

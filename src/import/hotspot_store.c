@@ -7,7 +7,7 @@ enum { UNIT = 4, FEWEST_TELLING_BYTES = 32 };
 
 struct boundary {
     uint32_t offset;
-    bool follows_call;
+    bool follows_call, leaves_code;
 };
 
 typedef VECTOR(struct boundary) boundary_list;
@@ -53,7 +53,9 @@ static void find_boundaries(const struct hotspot_listing *listing, const struct 
         struct instruction instruction = {.length = UNIT};
         if (isa)
             instruction = isa->decode((struct bytes){listing->bytes.data + at, size - at}, listing->start + at);
-        vector_push(list, {at, follows_call});
+        vector_push(list, {at, follows_call,
+                           instruction.flow == FLOW_CALL ||
+                               (instruction.has_target && instruction.target - listing->start >= size)});
         follows_call = instruction.flow == FLOW_CALL;
         at += MAX(instruction.length, 1);
     }
@@ -74,7 +76,12 @@ static size_t instruction_of(const struct listing_note *note, const boundary_lis
     size_t next = vector_partition(list, boundary, boundary->offset <= note->offset), last = list->count - 1;
     size_t own = MIN(MAX(next, 1), MAX(last, 1)) - 1;
     if (note->anchor == ANCHOR_START) {
-        /* Of several, a relocation is taken for that of the longest, since most hold an address. */
+        bool is_call = note->remark.kind == REMARK_TARGET ||
+                       (note->remark.text && *note->remark.text == '{' && strstr(note->remark.text, "_call"));
+        for (size_t at = own; is_call && at < last && list->items[at].offset < note->offset + unit; at++)
+            if (list->items[at].leaves_code && list->items[at].offset >= note->offset)
+                return at;
+        /* Of several, any other relocation is taken for that of the longest, since most hold an address. */
         bool is_relocation = note->remark.text && *note->remark.text == '{';
         for (; next < last && list->items[next].offset < note->offset + unit; next++)
             if (list->items[own].offset < note->offset ||
@@ -97,6 +104,15 @@ static int by_place(const void *left, const void *right)
     return 0;
 }
 
+static void add_fault(struct hotspot_listing *listing, struct remark remark, uint32_t size)
+{
+    static const char start[] = "implicit exception: dispatches to ";
+    uint64_t handler =
+        text_starts_with(remark.text, start) ? strtoull(remark.text + strlen(start), NULL, 16) - listing->start : size;
+    if (handler < size)
+        vector_push(&listing->lines.faults, {remark.offset, (uint32_t)handler});
+}
+
 /* A scope holds for all instructions since the scope before it. */
 static void encode_notes(struct hotspot_listing *listing, const struct isa *isa, uint32_t size, struct buffer *lines,
                          struct buffer *remarks)
@@ -113,12 +129,13 @@ static void encode_notes(struct hotspot_listing *listing, const struct isa *isa,
     vector_each (note, &listing->notes) {
         if (note->remark.text) {
             remarks_add(remarks, note->remark);
+            add_fault(listing, note->remark, size);
         } else if (note->offset > covered) {
             line_table_add_range(&listing->lines, covered, note->frame);
             line_table_add_range(&listing->lines, covered = note->offset, NO_FRAME);
         }
     }
-    if (listing->lines.ranges.count)
+    if (listing->lines.ranges.count || listing->lines.faults.count)
         line_table_encode(lines, &listing->lines);
 }
 

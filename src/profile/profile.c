@@ -162,6 +162,11 @@ void profile_seal(struct profile *profile)
         vector_sort(&(*code)->spots, by_offset);
 }
 
+bool code_is_hotspots(const struct code *code)
+{
+    return code->flags & CODE_HAS_TIER || text_equal(code->source, "c1") || text_equal(code->source, "c2");
+}
+
 const char *code_kind_name(enum code_kind kind)
 {
     static const char *const names[] = {"jit", "runtime", "native", "kernel", "unknown"};

@@ -111,6 +111,9 @@ struct error *profile_add(struct profile *profile, struct reader *reader, const 
 /* Call after the last recording. */
 void profile_seal(struct profile *profile);
 
+/* True if one of HotSpot's compilers made it. */
+bool code_is_hotspots(const struct code *code);
+
 const char *code_kind_name(enum code_kind kind);
 
 void profile_free(struct profile *profile);

@@ -32,3 +32,12 @@ bool remarks_have_instructions(struct bytes encoded)
             return true;
     return false;
 }
+
+const char *remarks_find(const remark_vector *remarks, uint32_t offset, enum remark_kind kind)
+{
+    for (size_t at = vector_partition(remarks, remark, remark->offset < offset);
+         at < remarks->count && remarks->items[at].offset == offset; at++)
+        if (remarks->items[at].kind == kind)
+            return remarks->items[at].text;
+    return NULL;
+}

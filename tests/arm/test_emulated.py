@@ -60,16 +60,36 @@ def test_hsdis_prints_every_instruction(classes):
 
 def test_notes_and_loops_of_compiled_java(tmp_path):
     check_call("javac", "-d", tmp_path, *ROOT.glob("tests/idioms/*.java"))
-    profile(tmp_path, *JAVA, "-XX:+UseG1GC", "-Xbatch", "-XX:-TieredCompilation", "-XX:CompileCommand=dontinline,*::with", "Corpus",
-            *["Fields", "Gather", "ArrayStore", "NewArray", "Lock", "Vectors"] * 4)
+    profile(
+        tmp_path,
+        *JAVA,
+        "-XX:+UseG1GC",
+        "-Xbatch",
+        "-XX:-TieredCompilation",
+        "-XX:CompileCommand=dontinline,*::with",
+        "Corpus",
+        *["Fields", "Gather", "ArrayStore", "NewArray", "Lock", "Vectors"] * 4,
+    )
     hotasm = BUILD / "bin/hotasm"
     report = Report(json.loads(check_call(hotasm, "report", "--format", "json", "--method", "*::with", cwd=tmp_path)))
-    for program, kinds in (("Fields", "field null-check inline-cache stack-bang safepoint-poll"), ("Lock", "monitor atomic"), ("NewArray", "allocation"),
-                           ("Gather", "array-length array-element range-check uncommon-trap"), ("ArrayStore", "type-check gc-barrier")):
-        assert set(kinds.split()) <= {note["kind"] for each in report.instructions(f"{program}::with") for note in each["notes"]}
+    for program, kinds in (
+        ("Fields", "field null-check inline-cache stack-bang safepoint-poll"),
+        ("Lock", "monitor atomic"),
+        ("NewArray", "allocation"),
+        ("Gather", "array-length array-element range-check uncommon-trap"),
+        ("ArrayStore", "type-check gc-barrier"),
+    ):
+        assert set(kinds.split()) <= {
+            note["kind"] for each in report.instructions(f"{program}::with") for note in each["notes"]
+        }
     loops = [loop for loop in report["loops"] if loop["method"].endswith("::with")]
     assert ("Vectors::with", "vectorised") in {(loop["method"], loop["shape"]) for loop in loops}
     for loop in json.loads(check_call(hotasm, "report", "--format", "json", cwd=tmp_path))["loops"][:10]:
         listing = check_call(hotasm, "report", "--loop", loop["number"], "--format", "asm", cwd=tmp_path)
-        mca = subprocess.run(["llvm-mca", "-mtriple=aarch64", "-mcpu=a64fx", "-iterations=1"], input=listing, capture_output=True, text=True)
+        mca = subprocess.run(
+            ["llvm-mca", "-mtriple=aarch64", "-mcpu=a64fx", "-iterations=1"],
+            input=listing,
+            capture_output=True,
+            text=True,
+        )
         assert "error" not in mca.stderr, listing + mca.stderr

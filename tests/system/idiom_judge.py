@@ -2,6 +2,7 @@
 Scores the notes on the programs of tests/idioms against evidence that hotasm did not produce: the JVM's comments and
 log, javap, and what vanishes from a method under the flag or the change of source that removes an idiom.
 """
+
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -13,9 +14,20 @@ PROGRAMS = sorted(path.stem for path in ROOT.glob("tests/idioms/*.java") if path
 SHADOW_PAGES = 27
 
 # What "with" has and "without" lacks.
-DIFFERENCES = {"Atomic": "atomic", "Bimorphic": "type-check", "Cast": "type-check", "Subtype": "type-check",
-               "ArrayStore": "type-check", "Division": "division", "Lock": "monitor", "LockedMethod": "monitor",
-               "NewArray": "allocation", "NewObject": "allocation", "Spill": "spill", "Volatile": "fence"}
+DIFFERENCES = {
+    "Atomic": "atomic",
+    "Bimorphic": "type-check",
+    "Cast": "type-check",
+    "Subtype": "type-check",
+    "ArrayStore": "type-check",
+    "Division": "division",
+    "Lock": "monitor",
+    "LockedMethod": "monitor",
+    "NewArray": "allocation",
+    "NewObject": "allocation",
+    "Spill": "spill",
+    "Volatile": "fence",
+}
 # In these the mnemonic is the whole idiom. What else vanishes is the program's own work on the result.
 LONE_INSTRUCTIONS = {"atomic": "lock|xchg", "fence": "lock|mfence", "division": "i?div", "spill": r"\S+ .*\(%rsp\)"}
 # Inlined library code has every idiom, and no twin. Only the JVM's comments and Epsilon can judge it.
@@ -45,13 +57,22 @@ class Method:
 
     def near(self, instruction, before, after):
         index = self.code.index(instruction)
-        return self.code[max(index - before, 0):index + after + 1]
+        first, end = max(index - before, 0), index + after + 1
+        return self.code[first:end]
 
     def path_end(self, address):
         """The first call, or jump out of the method, that control comes to without a choice."""
         for _ in range(50):
-            each = next((each for each in self.code if each["at"] >= address and each["text"][0] in "jcr"
-                         and each["text"].startswith(("j", "call", "ret"))), None)
+            each = next(
+                (
+                    each
+                    for each in self.code
+                    if each["at"] >= address
+                    and each["text"][0] in "jcr"
+                    and each["text"].startswith(("j", "call", "ret"))
+                ),
+                None,
+            )
             if not each or "runtime_call" in each["comment"] or not each["text"].startswith("jmp 0x"):
                 return each
             address = int(each["text"].split()[1], 16)
@@ -71,7 +92,7 @@ class Method:
         """Without the paths that end in traps, and the JVM's handlers after the last return."""
         traps = {id(each) for each in self.code if "UncommonTrapBlob" in (self.path_end(each["at"]) or each)["comment"]}
         last_return = max(index for index, each in enumerate(self.code) if each["text"] == "ret")
-        return [each for each in self.code[:last_return + 1] if id(each) not in traps]
+        return [each for each in self.code[: last_return + 1] if id(each) not in traps]
 
 
 def shape(instruction):
@@ -114,12 +135,17 @@ class Judge:
             return lambda each: any(part in each["comment"] for part in parts)
 
         def guards(reasons, mnemonics):
-            return lambda each: each["text"].split()[0] in mnemonics and reasons & method.logged_reasons(
-                method.slow_end(each, "UncommonTrapBlob")) and stands_alone(each, reasons)
+            return lambda each: (
+                each["text"].split()[0] in mnemonics
+                and reasons & method.logged_reasons(method.slow_end(each, "UncommonTrapBlob"))
+                and stands_alone(each, reasons)
+            )
 
         def stands_alone(branch, reasons):
             # One bytecode may have several traps, so a check is also told by its comparison.
-            comparison = next(each for each in reversed(method.near(branch, 6, 0)) if each["text"].startswith(("cmp", "test")))
+            comparison = next(
+                each for each in reversed(method.near(branch, 6, 0)) if each["text"].startswith(("cmp", "test"))
+            )
             return comparison["text"].startswith("test") == ("null_check" in reasons)
 
         def is_trap(each):
@@ -128,31 +154,55 @@ class Judge:
         def has_logged_reason(each):
             trap = each if "UncommonTrapBlob" in each["comment"] else method.slow_end(each, "UncommonTrapBlob")
             reason = each["kinds"]["uncommon-trap"].partition("(")[2][:-1]
-            return any(reason.replace("_or_type_checked_inlining", "") in logged for logged in method.logged_reasons(trap))
+            return any(
+                reason.replace("_or_type_checked_inlining", "") in logged for logged in method.logged_reasons(trap)
+            )
 
         self.sites(method, "uncommon-trap", is_trap)
         self.notes(method, "uncommon-trap", has_logged_reason)
-        self.sequence(method, "range-check", guards({"range_check", "predicate", "profile_predicate"}, ("jae", "jb", "ja", "jbe")), before=3)
+        self.sequence(
+            method,
+            "range-check",
+            guards({"range_check", "predicate", "profile_predicate"}, ("jae", "jb", "ja", "jbe")),
+            before=3,
+        )
         explicit = guards({"null_check"}, ("je", "jne"))
         self.sites(method, "null-check", lambda each: says("implicit exception")(each) or explicit(each))
-        self.notes(method, "null-check", lambda each: says("implicit exception")(each) or any(map(explicit, method.near(each, 0, 3))))
+        self.notes(
+            method,
+            "null-check",
+            lambda each: says("implicit exception")(each) or any(map(explicit, method.near(each, 0, 3))),
+        )
         self.sequence(method, "safepoint-poll", says("{poll", "SafepointBlob"), before=6, after=1)
         # JDK 21 names only the blob that the barrier's stub is in.
         for stub in ("entry_barrier", "StubRoutines (final stubs)"):
             if any(map(says(stub), method.code)):
-                self.sequence(method, "entry-barrier", lambda each: says(stub)(each) or method.slow_end(each, stub), before=1, after=1)
+                self.sequence(
+                    method,
+                    "entry-barrier",
+                    lambda each: says(stub)(each) or method.slow_end(each, stub),
+                    before=1,
+                    after=1,
+                )
                 break
         else:
             self.notes(method, "entry-barrier", lambda each: False)
         self.sequence(method, "stack-bang", lambda each: f"-{SHADOW_PAGES * 4096:#x}(%rsp)" in each["text"])
-        self.sequence(method, "inline-cache", lambda each: each["at"] < method.compilation.verified_entry
-                      or (each["text"].startswith("movabs") and says("{virtual_call}")(method.near(each, 0, 1)[-1])))
+        self.sequence(
+            method,
+            "inline-cache",
+            lambda each: (
+                each["at"] < method.compilation.verified_entry
+                or (each["text"].startswith("movabs") and says("{virtual_call}")(method.near(each, 0, 1)[-1]))
+            ),
+        )
         # The JVM gives a jump to itself, in a stub that it has not patched, no comment.
         self.sites(method, "call", lambda each: each["text"].startswith("call") and says("_call")(each))
         self.notes(method, "call", lambda each: says("_call")(each) or each["text"].startswith(("call *", "jmp")))
 
     def by_bytecode(self, method, bytecode, offsets):
         """Each access that javap lists must have its note; a note must have its access, and a field its offset."""
+
         def is_that_field(each):
             owner, name = each["kinds"]["field"].split()[1].rsplit(".", 1)
             displacement = re.search(r"(0x[0-9a-f]+)?\(", each["text"])[1]
@@ -162,9 +212,23 @@ class Judge:
 
         self.notes(method, "field", is_that_field)
         is_library = method.name.startswith(LIBRARY)
-        self.notes(method, "array-element", lambda each: is_library or re.search(r"a(load|store)\n", bytecode) and not re.search(rf"{offsets['length']:#x}\((%\w+|%r12,%\w+,8)\)", each["text"]))
-        self.notes(method, "array-length", lambda each: (is_library or re.search(r"a(load|store)\n|arraylength", bytecode))
-                   and f"{offsets['length']:#x}(" in each["text"])
+        self.notes(
+            method,
+            "array-element",
+            lambda each: (
+                is_library
+                or re.search(r"a(load|store)\n", bytecode)
+                and not re.search(rf"{offsets['length']:#x}\((%\w+|%r12,%\w+,8)\)", each["text"])
+            ),
+        )
+        self.notes(
+            method,
+            "array-length",
+            lambda each: (
+                (is_library or re.search(r"a(load|store)\n|arraylength", bytecode))
+                and f"{offsets['length']:#x}(" in each["text"]
+            ),
+        )
         named = {each["kinds"]["field"].rsplit(".", 1)[1] for each in method.noted("field")}
         # C2 folds a static final field into a constant.
         fields = set(re.findall(r"// Field (?:\S+\.)?([a-z]\w*):", bytecode))
@@ -194,30 +258,67 @@ class Judge:
                 self.scores[kind].found += 1
             elif not each["kinds"] and not is_glue(each) and re.match(LONE_INSTRUCTIONS.get(kind, ""), each["text"]):
                 plain[shape(each)] -= 1
-                self.scores[kind].missed += [f"{method.name} {each['address'][-3:]} {each['text']}"] * (plain[shape(each)] < 0)
+                self.scores[kind].missed += [f"{method.name} {each['address'][-3:]} {each['text']}"] * (
+                    plain[shape(each)] < 0
+                )
 
     def table(self):
-        rows = [f"{kind:15} precision {score.right:4}/{score.right + len(score.wrong):<4} "
-                f"recall {score.found:4}/{score.found + len(score.missed):<4}" for kind, score in sorted(self.scores.items())]
+        rows = [
+            f"{kind:15} precision {score.right:4}/{score.right + len(score.wrong):<4} "
+            f"recall {score.found:4}/{score.found + len(score.missed):<4}"
+            for kind, score in sorted(self.scores.items())
+        ]
         return "\n".join(rows)
 
     def faults(self):
-        return "\n".join(f"{kind} {verdict}: {what}" for kind, score in sorted(self.scores.items())
-                         for verdict, cases in (("wrong", score.wrong), ("missed", score.missed)) for what in cases)
+        return "\n".join(
+            f"{kind} {verdict}: {what}"
+            for kind, score in sorted(self.scores.items())
+            for verdict, cases in (("wrong", score.wrong), ("missed", score.missed))
+            for what in cases
+        )
 
 
 def compile_corpus(lab, home, classes, *flags):
     """The corpus's methods by name, and the offsets that the JVM gave its fields."""
     log = lab.folder / "compilation.log"
-    output = lab.hotasm("record", "-F", "10000", "--", home / "bin/java", "-cp", classes, "-Xbatch", "-XX:-TieredCompilation", "-Xmx1g", "-Xmn16m",
-                        "-XX:+UnlockDiagnosticVMOptions", "-XX:+UnlockExperimentalVMOptions", "-XX:+LogCompilation", f"-XX:LogFile={log}",
-                        f"-XX:StackShadowPages={SHADOW_PAGES}", "-XX:CompileCommand=quiet", "-XX:CompileCommand=print,*::with*",
-                        *(f"-XX:CompileCommand=dontinline,*::{name}" for name in ("with*", "callee", "accept")), *flags, "Corpus", *PROGRAMS,
-                        env={"LD_LIBRARY_PATH": str(lab.installation / "lib/hotasm")}).stderr
+    output = lab.hotasm(
+        "record",
+        "-F",
+        "10000",
+        "--",
+        home / "bin/java",
+        "-cp",
+        classes,
+        "-Xbatch",
+        "-XX:-TieredCompilation",
+        "-Xmx1g",
+        "-Xmn16m",
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:+UnlockExperimentalVMOptions",
+        "-XX:+LogCompilation",
+        f"-XX:LogFile={log}",
+        f"-XX:StackShadowPages={SHADOW_PAGES}",
+        "-XX:CompileCommand=quiet",
+        "-XX:CompileCommand=print,*::with*",
+        *(f"-XX:CompileCommand=dontinline,*::{name}" for name in ("with*", "callee", "accept")),
+        *flags,
+        "Corpus",
+        *PROGRAMS,
+        env={"LD_LIBRARY_PATH": str(lab.installation / "lib/hotasm")},
+    ).stderr
     compilations = read_compilations(log)
-    regions = sorted((region for region in lab.report("--method", "*::with*")["regions"] if region["source"] == "c2"
-                      and region["osr_bci"] is None), key=lambda region: region["compile_id"])
-    offsets = {(owner, name): int(offset) for owner, name, offset in re.findall(r"^offset (\S+) (\S+) (-?\d+)$", output, re.M)}
+    regions = sorted(
+        (
+            region
+            for region in lab.report("--method", "*::with*")["regions"]
+            if region["source"] == "c2" and region["osr_bci"] is None
+        ),
+        key=lambda region: region["compile_id"],
+    )
+    offsets = {
+        (owner, name): int(offset) for owner, name, offset in re.findall(r"^offset (\S+) (\S+) (-?\d+)$", output, re.M)
+    }
     # Up to JDK 22, a length at 16 is followed by padding.
     offsets["length"] = min(offsets["int[]", "base"] - 4, 16)
     return {region["method"]: Method(region, compilations[region["compile_id"]]) for region in regions}, offsets
@@ -226,8 +327,11 @@ def compile_corpus(lab, home, classes, *flags):
 def read_bytecode(classes):
     """By method name, as javap prints it."""
     listing = check_call("javap", "-p", "-c", "-cp", classes, *PROGRAMS)
-    return {f"{program}::{name}": code for program, body in re.findall(r"class (\w+) .*?\{(.*?)\n\}", listing, re.S)
-            for name, code in re.findall(r" (with\w*)\(.*?\n(.*?\n)\n", body + "\n\n", re.S)}
+    return {
+        f"{program}::{name}": code
+        for program, body in re.findall(r"class (\w+) .*?\{(.*?)\n\}", listing, re.S)
+        for name, code in re.findall(r" (with\w*)\(.*?\n(.*?\n)\n", body + "\n\n", re.S)
+    }
 
 
 def judge_corpus(judge, methods, offsets, without_barriers, bytecode):

@@ -1,4 +1,5 @@
 """What HotSpot itself says about the methods that it compiled: PrintAssembly's comments, and LogCompilation's traps."""
+
 import html
 import re
 from collections import defaultdict

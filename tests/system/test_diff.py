@@ -1,4 +1,5 @@
 """hotasm diff, on real runs."""
+
 import json
 import shutil
 
@@ -38,13 +39,22 @@ def test_a_slower_method_is_flagged_and_fails_the_build(lab):
     result = diff(lab, before, after)
     minor = result["methods"][0]
     assert (result["schema"], result["unit"], minor["name"], minor["significant"]) == (1, "run", "minor", True)
-    assert minor["change"] == pytest.approx(minor["after"] / minor["before"] - 1) and minor["low"] < minor["change"] < minor["high"]
+    assert (
+        minor["change"] == pytest.approx(minor["after"] / minor["before"] - 1)
+        and minor["low"] < minor["change"] < minor["high"]
+    )
     # The other method tells how the machine's speed changed.
     assert (1 + minor["change"]) / (1 + row(result, "major")["change"]) == pytest.approx(5, rel=0.3)
     assert sum(method["after"] for method in result["methods"]) == pytest.approx(result["total"]["after"])
-    assert "single-runs" in codes(result) and all(region["same"] and not region["changes"] for region in result["regions"])
+    assert "single-runs" in codes(result) and all(
+        region["same"] and not region["changes"] for region in result["regions"]
+    )
     failed = lab.hotasm("diff", before, after, "--fail-above", "20", status=3)
-    assert "--fail-above 20" in failed.stderr and "minor" in failed.stdout and max(map(len, failed.stdout.splitlines())) <= 120
+    assert (
+        "--fail-above 20" in failed.stderr
+        and "minor" in failed.stdout
+        and max(map(len, failed.stdout.splitlines())) <= 120
+    )
     lab.hotasm("diff", before, after, "--fail-above", "5000")
     lab.hotasm("diff", after, before, "--fail-above", "100")
     same = diff(lab, before, before, "--fail-above", "0")
@@ -59,7 +69,9 @@ def test_marks_make_it_cost_per_operation_and_a_uniform_slowdown_shows(lab):
     assert abs(result["total"]["change"]) < 0.75
     unmarked = diff(lab, record(lab, "plain.hotasm", work, OPERATIONS // 2, 1), long)
     assert unmarked["unit"] == "run" and "unlike-runs" in codes(unmarked)
-    assert all(row(unmarked, name)["significant"] and row(unmarked, name)["change"] > 1.5 for name in ("minor", "major"))
+    assert all(
+        row(unmarked, name)["significant"] and row(unmarked, name)["change"] > 1.5 for name in ("minor", "major")
+    )
 
 
 def test_repeated_runs_bring_their_own_variance(lab):
@@ -87,7 +99,13 @@ def test_what_cannot_be_compared_says_why(lab):
     arm.sample(20, 0x1000)
     (lab.folder / "arm.data").write_bytes(arm.as_file())
     lab.hotasm("import", "arm.data", "-o", "arm.hotasm")
-    for other, part in (("arm.hotasm", "from aarch64"), (faults, "record both with -e"), ("empty", "no .hotasm files"), ("absent", "cannot open"), ("text.hotasm", "text.hotasm")):
+    for other, part in (
+        ("arm.hotasm", "from aarch64"),
+        (faults, "record both with -e"),
+        ("empty", "no .hotasm files"),
+        ("absent", "cannot open"),
+        ("text.hotasm", "text.hotasm"),
+    ):
         assert part in lab.hotasm("diff", timed, other, status=1).stderr
     assert "no samples" in lab.hotasm("diff", timed, timed, "--thread", "nobody", status=1).stderr
     assert "BEFORE and AFTER" in lab.hotasm("diff", timed, status=2).stderr
@@ -96,28 +114,68 @@ def test_what_cannot_be_compared_says_why(lab):
     assert lab.report(timed).total
 
 
-@pytest.mark.parametrize("program, before, after, kind, text", [
-    ("vectors", "-XX:+UseSuperWord", "-XX:-UseSuperWord", "vectorisation-lost", "no longer vectorised"),
-    ("calls", "-XX:+Inline", "-XX:CompileCommand=dontinline,Variants::mix", "inlining-lost", "no longer inlined: Variants::mix"),
-    ("stores", "-XX:+UseParallelGC", "-XX:+UseG1GC", "gc-barrier-changed", "(was card mark)"),
-    pytest.param("calls", "-XX:+TieredCompilation", "-XX:TieredStopAtLevel=1", "tier", "c1, level 1 (was c2, level 4)", marks=once),
-    pytest.param("vectors", "-XX:+UseLoopPredicate", "-XX:LoopOptsCount=5 -XX:-UseLoopPredicate -XX:-RangeCheckElimination", "range-check-appeared",
-                 "a range check appeared", marks=once),
-])
+@pytest.mark.parametrize(
+    "program, before, after, kind, text",
+    [
+        ("vectors", "-XX:+UseSuperWord", "-XX:-UseSuperWord", "vectorisation-lost", "no longer vectorised"),
+        (
+            "calls",
+            "-XX:+Inline",
+            "-XX:CompileCommand=dontinline,Variants::mix",
+            "inlining-lost",
+            "no longer inlined: Variants::mix",
+        ),
+        ("stores", "-XX:+UseParallelGC", "-XX:+UseG1GC", "gc-barrier-changed", "(was card mark)"),
+        pytest.param(
+            "calls",
+            "-XX:+TieredCompilation",
+            "-XX:TieredStopAtLevel=1",
+            "tier",
+            "c1, level 1 (was c2, level 4)",
+            marks=once,
+        ),
+        pytest.param(
+            "vectors",
+            "-XX:+UseLoopPredicate",
+            "-XX:LoopOptsCount=5 -XX:-UseLoopPredicate -XX:-RangeCheckElimination",
+            "range-check-appeared",
+            "a range check appeared",
+            marks=once,
+        ),
+    ],
+)
 def test_a_jvm_flag_is_explained(lab, classes, program, before, after, kind, text):
-    runs = [record(lab, name, "java", "-Xbatch", *flags.split(), "-cp", classes, "Variants", program)
-            for name, flags in (("a.hotasm", before), ("b.hotasm", after))]
+    runs = [
+        record(lab, name, "java", "-Xbatch", *flags.split(), "-cp", classes, "Variants", program)
+        for name, flags in (("a.hotasm", before), ("b.hotasm", after))
+    ]
     assert text in changes(diff(lab, *runs))[kind]
     assert text in lab.hotasm("diff", *runs).stdout
 
 
 @once
 def test_addresses_registers_and_lambda_names_are_no_change(lab, classes):
-    runs = [record(lab, name, "java", "-Xbatch", "-XX:CompileCommand=dontinline,*Lambda*::run", "-cp", classes, "Variants", "lambdas")
-            for name in ("a.hotasm", "b.hotasm")]
+    runs = [
+        record(
+            lab,
+            name,
+            "java",
+            "-Xbatch",
+            "-XX:CompileCommand=dontinline,*Lambda*::run",
+            "-cp",
+            classes,
+            "Variants",
+            "lambdas",
+        )
+        for name in ("a.hotasm", "b.hotasm")
+    ]
     result = diff(lab, *runs, "--threshold", "50")
     assert result["regions"] and all(region["same"] for region in result["regions"]) and not changes(result)
-    assert all(each["before"] and each["after"] for each in result["methods"] if "Lambda" in each["name"] and each["after"] > result["total"]["after"] / 10)
+    assert all(
+        each["before"] and each["after"]
+        for each in result["methods"]
+        if "Lambda" in each["name"] and each["after"] > result["total"]["after"] / 10
+    )
 
 
 @slow
@@ -128,7 +186,10 @@ def test_forty_pairs_of_ten_thousand_samples(lab):
     record(lab, "a.hotasm", work, 50000, 1, rate=10000)
     operations = 50000 * 10000 // lab.report("a.hotasm").total
     for _ in range(40):
-        same, again, slower = (record(lab, f"{name}.hotasm", work, operations, slowdown, rate=10000) for name, slowdown in (("a", 1), ("b", 1), ("c", 1.2)))
+        same, again, slower = (
+            record(lab, f"{name}.hotasm", work, operations, slowdown, rate=10000)
+            for name, slowdown in (("a", 1), ("b", 1), ("c", 1.2))
+        )
         result = diff(lab, same, again)
         alarms += any(each["significant"] for each in (result["total"], *result["methods"]))
         minor = row(diff(lab, again, slower), "minor")

@@ -1,4 +1,5 @@
 """Loops, blocks, notes on native code, inline trees, source text, and loops for llvm-mca."""
+
 import os
 import re
 import shutil
@@ -21,32 +22,56 @@ def hottest_loop(report, method):
 
 
 def notes_of(report, method, kind):
-    return [(each["text"], note["text"]) for each in report.instructions(method) for note in each["notes"] if note["kind"] == kind]
+    return [
+        (each["text"], note["text"])
+        for each in report.instructions(method)
+        for note in each["notes"]
+        if note["kind"] == kind
+    ]
 
 
 def test_loops_tell_their_shape_and_nesting(lab, kernels):
-    shapes = {name: [hottest_loop(kernels, name)[key] for key in ("shape", "vector_bits", "unroll", "depth")]
-              for name in ("vectors", "unrolled", "strides", "nested")}
-    assert shapes == {"vectors": ["vectorised", 128, 1, 1], "unrolled": ["scalar", None, 4, 1], "strides": ["scalar", None, None, 1],
-                      "nested": ["scalar", None, 1, 2]}
+    shapes = {
+        name: [hottest_loop(kernels, name)[key] for key in ("shape", "vector_bits", "unroll", "depth")]
+        for name in ("vectors", "unrolled", "strides", "nested")
+    }
+    assert shapes == {
+        "vectors": ["vectorised", 128, 1, 1],
+        "unrolled": ["scalar", None, 4, 1],
+        "strides": ["scalar", None, None, 1],
+        "nested": ["scalar", None, 1, 2],
+    }
     assert [loop["number"] for loop in kernels["loops"]] == list(range(1, len(kernels["loops"]) + 1))
     assert hottest_loop(kernels, "unrolled")["weight"][0] > 0.9 * kernels.weight(name="unrolled")
     text = lab.hotasm("report", "--threshold", "2", "--blocks").stdout
-    assert "vectorised (128 bits)" in text and "unrolled 4 times" in text and "Hottest Blocks" in text and "── block of" in text
+    assert (
+        "vectorised (128 bits)" in text
+        and "unrolled 4 times" in text
+        and "Hottest Blocks" in text
+        and "── block of" in text
+    )
     assert max(map(len, text.splitlines())) <= 120
     for region in kernels["regions"]:
-        assert sum(block["samples"][0] for block in region["blocks"]) == (0 if region["missing"] else region["samples"][0])
-    assert sum(block["weight"][0] for block in kernels["blocks"] if block["method"] == "nested") == kernels.weight(name="nested")
+        assert sum(block["samples"][0] for block in region["blocks"]) == (
+            0 if region["missing"] else region["samples"][0]
+        )
+    assert sum(block["weight"][0] for block in kernels["blocks"] if block["method"] == "nested") == kernels.weight(
+        name="nested"
+    )
 
 
 def test_native_code_has_notes(kernels):
     assert [len(notes_of(kernels, "costly", kind)) for kind in ("atomic", "fence", "division")] == [1, 1, 1]
     assert {"counter", "divisor"} <= {name for _, name in notes_of(kernels, "costly", "symbol")}
     spills = notes_of(kernels, "spills", "spill")
-    assert {note for _, note in spills} == {"spill", "reload"} and not any(text.startswith("addl") for text, _ in spills)
+    assert {note for _, note in spills} == {"spill", "reload"} and not any(
+        text.startswith("addl") for text, _ in spills
+    )
     assert not notes_of(kernels, "unrolled", "spill") and not notes_of(kernels, "spills", "field")
     time_in = {row["kind"]: row["samples"][0] for row in kernels["time"]}
-    assert time_in["work"] > kernels.total / 2 and time_in["spills"] + time_in["calls"] > 0 and not time_in["gc-barriers"]
+    assert (
+        time_in["work"] > kernels.total / 2 and time_in["spills"] + time_in["calls"] > 0 and not time_in["gc-barriers"]
+    )
 
 
 def test_blame_after_a_call_or_at_a_jump_target_is_called_uncertain(lab, kernels):
@@ -60,18 +85,29 @@ def test_blame_after_a_call_or_at_a_jump_target_is_called_uncertain(lab, kernels
 
 def test_inline_tree_has_the_inlined_calls_share(lab, kernels):
     root, inlined = next(tree for tree in kernels["inline_trees"] if tree["method"] == "nested")["calls"]
-    assert (inlined["method"], inlined["depth"], inlined["line"]) == ("scramble", 1, line_of("kernels.c", "the calling line"))
-    assert root["total_samples"][0] == root["samples"][0] + inlined["samples"][0] and inlined["samples"][0] > root["samples"][0]
+    assert (inlined["method"], inlined["depth"], inlined["line"]) == (
+        "scramble",
+        1,
+        line_of("kernels.c", "the calling line"),
+    )
+    assert (
+        root["total_samples"][0] == root["samples"][0] + inlined["samples"][0]
+        and inlined["samples"][0] > root["samples"][0]
+    )
     assert re.search(r"scramble +at kernels.c:", lab.hotasm("report", "--method", "nested").stdout)
 
 
 @pytest.mark.parametrize("syntax", ["att", "intel"])
 def test_llvm_mca_accepts_each_loop(lab, classes, syntax):
-    runs = [[lab.cc("kernels.c")]] + [["java", "-Xbatch", "-XX:+UseG1GC", "-cp", classes, "Variants", name] for name in ("vectors", "stores")]
-    for command in runs[:3 if syntax == "att" else 1]:
+    runs = [[lab.cc("kernels.c")]] + [
+        ["java", "-Xbatch", "-XX:+UseG1GC", "-cp", classes, "Variants", name] for name in ("vectors", "stores")
+    ]
+    for command in runs[: 3 if syntax == "att" else 1]:
         for loop in lab.profile(*command)["loops"][:6]:
             listing = lab.hotasm("report", "--loop", loop["number"], "--format", "asm", "--syntax", syntax).stdout
-            mca = subprocess.run(["llvm-mca", "-mcpu=icelake-server", "-iterations=1"], input=listing, capture_output=True, text=True)
+            mca = subprocess.run(
+                ["llvm-mca", "-mcpu=icelake-server", "-iterations=1"], input=listing, capture_output=True, text=True
+            )
             assert mca.returncode == 0 and "error" not in mca.stderr, listing + mca.stderr
             assert int(re.search(r"Instructions: +(\d+)", mca.stdout)[1]) >= loop["instructions"]
             assert len(lab.report("--loop", loop["number"])["regions"]) == 1
@@ -84,7 +120,12 @@ def test_asking_for_a_loop_that_is_not_there_says_what_is(lab, kernels):
 
 
 def source_texts(report):
-    return {each["source_text"].strip() for region in report["regions"] for each in region["instructions"] if each["source_text"]}
+    return {
+        each["source_text"].strip()
+        for region in report["regions"]
+        for each in region["instructions"]
+        if each["source_text"]
+    }
 
 
 def test_source_text_is_found_by_its_path_and_said_to_be_newer(lab):
@@ -95,9 +136,16 @@ def test_source_text_is_found_by_its_path_and_said_to_be_newer(lab):
     copy.write_bytes(b"\xef\xbb\xbf" + hostile.replace("\n", "\r\n").encode())
     os.utime(copy, (1, 1))
     report = lab.profile(lab.cc(copy), "nested", prefix=AS_PLAIN_USER)
-    assert any(text.startswith("return value * value") for text in source_texts(report)) and not report.diagnostic("source-newer")
+    assert any(text.startswith("return value * value") for text in source_texts(report)) and not report.diagnostic(
+        "source-newer"
+    )
     text = lab.hotasm("report").stdout
-    assert "return value * value" in text and "\x1b" not in text and "\u202e" not in text and max(map(len, text.splitlines())) <= 120
+    assert (
+        "return value * value" in text
+        and "\x1b" not in text
+        and "\u202e" not in text
+        and max(map(len, text.splitlines())) <= 120
+    )
     assert not source_texts(lab.report("--skip-source"))
 
     os.utime(copy, (time.time() + 5,) * 2)
@@ -129,12 +177,15 @@ public class Hot {
 
 
 @once
-@pytest.mark.parametrize("text_at, classes_at", [
-    ("app/src/main/java", "app/target/classes"),
-    ("app/src/jmh/java", "app/build/classes/java/jmh"),
-    (".m2/repository/a/hot/1/hot-1-sources.jar", ".m2/repository/a/hot/1/hot-1.jar"),
-    ("files-2.1/a/hot/1/3f/hot-1-sources.jar", "files-2.1/a/hot/1/9c/hot-1.jar"),
-])
+@pytest.mark.parametrize(
+    "text_at, classes_at",
+    [
+        ("app/src/main/java", "app/target/classes"),
+        ("app/src/jmh/java", "app/build/classes/java/jmh"),
+        (".m2/repository/a/hot/1/hot-1-sources.jar", ".m2/repository/a/hot/1/hot-1.jar"),
+        ("files-2.1/a/hot/1/3f/hot-1-sources.jar", "files-2.1/a/hot/1/9c/hot-1.jar"),
+    ],
+)
 def test_java_source_is_found_from_the_class_path(lab, shared_folder, text_at, classes_at):
     built = shared_folder / "hot"
     if not built.exists():
@@ -148,6 +199,8 @@ def test_java_source_is_found_from_the_class_path(lab, shared_folder, text_at, c
                 jar.write(built / name, name)
         else:
             shutil.copy(built / name, place / name)
-    texts = source_texts(lab.profile(jdk(17) / "bin/java", "-Xbatch", "-cp", classes_at, "a.b.Hot", report=["--method", "*::*"]))
+    texts = source_texts(
+        lab.profile(jdk(17) / "bin/java", "-Xbatch", "-cp", classes_at, "a.b.Hot", report=["--method", "*::*"])
+    )
     assert any(text.endswith("// ours") for text in texts)
     assert "if (o.equals(es[i])) {" in texts, "from the JDK's src.zip"

@@ -1,16 +1,38 @@
 """HotSpot's idioms. With -s, pytest prints the precision and the recall of each kind."""
+
 import pytest
 
 from harness import ROOT, check_call, jdk, once, slow
 from idiom_judge import PROGRAMS, Judge, compile_corpus, judge_corpus, read_bytecode
 
-KINDS = {"call", "safepoint-poll", "range-check", "null-check", "type-check", "array-length", "array-element", "gc-barrier",
-         "allocation", "monitor", "field", "spill", "stack-bang", "entry-barrier", "inline-cache", "uncommon-trap", "atomic", "fence", "division"}
+KINDS = {
+    "call",
+    "safepoint-poll",
+    "range-check",
+    "null-check",
+    "type-check",
+    "array-length",
+    "array-element",
+    "gc-barrier",
+    "allocation",
+    "monitor",
+    "field",
+    "spill",
+    "stack-bang",
+    "entry-barrier",
+    "inline-cache",
+    "uncommon-trap",
+    "atomic",
+    "fence",
+    "division",
+}
 
 
 @pytest.fixture(scope="module")
 def corpus(shared_folder):
-    check_call("javac", "-source", "8", "-target", "8", "-d", shared_folder / "corpus", *ROOT.glob("tests/idioms/*.java"))
+    check_call(
+        "javac", "-source", "8", "-target", "8", "-d", shared_folder / "corpus", *ROOT.glob("tests/idioms/*.java")
+    )
     return shared_folder / "corpus"
 
 
@@ -49,7 +71,29 @@ def test_notes_agree_with_other_jdks(lab, corpus, version):
 
 
 @slow
-@pytest.mark.parametrize("version, flag", [(17, "-XX:-UseCompressedOops"), (25, "-XX:-UseCompressedOops"), (17, "-XX:-UseCompressedClassPointers"),
-                                           (25, "-XX:+UseCompactObjectHeaders"), (17, "-XX:HeapBaseMinAddress=64g"), (17, "-Xmx8g")])
+@pytest.mark.parametrize(
+    "version, flag",
+    [
+        (17, "-XX:-UseCompressedOops"),
+        (25, "-XX:-UseCompressedOops"),
+        (17, "-XX:-UseCompressedClassPointers"),
+        (25, "-XX:+UseCompactObjectHeaders"),
+        (17, "-XX:HeapBaseMinAddress=64g"),
+        (17, "-Xmx8g"),
+    ],
+)
 def test_notes_agree_with_other_layouts(lab, corpus, version, flag):
     assert_meets_targets(score(lab, corpus, [version], ("G1", "Serial"), flag))
+
+
+@once
+def test_an_imported_log_has_the_notes_that_its_comments_prove(lab, corpus):
+    flags = ["-Xbatch", "-XX:-TieredCompilation", "-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints"]
+    commands = [f"-XX:CompileCommand={verb},*::with" for verb in ("print", "dontinline")]
+    log = check_call(jdk(17) / "bin/java", *flags, *commands, "-cp", corpus, "Corpus", "Fields", "Gather")
+    (lab.folder / "log").write_text(log)
+    lab.hotasm("import", "log")
+    report = lab.report("--method", "*::with")
+    notes = {note["text"] for region in report["regions"] for each in region["instructions"] for note in each["notes"]}
+    assert {"inline cache check", "field letter", "range check", "uncommon trap (null_check)", "array element"} <= notes
+    assert "type check" not in notes
