@@ -51,6 +51,14 @@ class Method:
             each["at"] = int(each["address"], 16)
             each["comment"] = compilation.comments[each["at"]]
             each["kinds"] = {note["kind"]: note["text"] for note in each["notes"]}
+        # JDK 8 names no stub. Only after a trap, which never returns, does it put a call with no oop map.
+        for each, following in zip(self.code, self.code[1:]):
+            if (
+                "{runtime_call}" in each["comment"]
+                and "OopMap" in each["comment"]
+                and following["text"].startswith("call")
+            ):
+                each["comment"] += "" if "OopMap" in following["comment"] else " UncommonTrapBlob"
 
     def noted(self, kind):
         return [each for each in self.code if kind in each["kinds"]]
