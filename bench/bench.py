@@ -2,7 +2,11 @@
 import importlib
 import sys
 import tempfile
+import time
 from pathlib import Path
+
+# Those that have targets. The others run only by name.
+DEFAULT = ("start", "million", "scale", "jmh", "javac")
 
 
 def main() -> int:
@@ -11,9 +15,11 @@ def main() -> int:
     if unknown:
         print(f"bench: there is no comparison {unknown[0]}; there are: {', '.join(known)}", file=sys.stderr)
         return 2
-    for name in sys.argv[1:] or known:
+    for name in sys.argv[1:] or DEFAULT:
+        start = time.monotonic()
         with tempfile.TemporaryDirectory(prefix="hotasm-bench-") as folder:
             importlib.import_module(f"bench_{name}").run(Path(folder))
+        print(f"({name} took {time.monotonic() - start:.0f} s)\n", flush=True)
     return 0
 
 

@@ -5,7 +5,7 @@ import struct
 import subprocess
 from pathlib import Path
 
-from pairs import HOTASM, ROOT, compare, cost_of
+from pairs import HOTASM, ROOT, compare, cost_of, peak_megabytes
 
 LOG_SIZE = 1 << 30
 
@@ -28,9 +28,7 @@ def peak_megabytes_of_log(folder: Path, library_path: str) -> float:
     with (folder / "log").open("wb") as file:
         for number in range(LOG_SIZE // len(log) + 1):
             file.write(log.replace(b"@@@@", b"%04x" % number))
-    # A child's peak starts at its parent's size, so the parent is a small program.
-    result = subprocess.run(["time", "-f", "%M", HOTASM, "import", "log"], cwd=folder, capture_output=True, check=True)
-    return int(result.stderr.split()[-1]) / 1024
+    return peak_megabytes([HOTASM, "import", "log"], folder)
 
 
 def run(folder: Path) -> None:

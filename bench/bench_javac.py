@@ -1,12 +1,15 @@
 """What profiling adds to the CPU time of javac, as it compiles the JDK's java.util."""
-import json
-import subprocess
+import platform
+import statistics
 import zipfile
 from pathlib import Path
 
-from pairs import HOTASM, compare, cost_of
+from pairs import CACHE, HOTASM, JDK, ROUNDS, alternate, build, call, cost_of, heading, ratios, report_of, show
 
-JDK = next(Path("/usr/lib/jvm").glob("java-17-openjdk-*"))
+# What JMH 1.37's perfasm adds to a fork's command line.
+PERFASM_FLAGS = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=hotspot.log",
+                 "-XX:+PrintAssembly", "-XX:+PrintInterpreter", "-XX:+PrintNMethods", "-XX:+PrintNativeNMethods",
+                 "-XX:+PrintSignatureHandlers", "-XX:+PrintAdapterHandlers", "-XX:+PrintStubCode"]
 
 
 def unpack_job(folder: Path) -> tuple:
@@ -19,13 +22,43 @@ def unpack_job(folder: Path) -> tuple:
     return [JDK / "bin/javac", "-nowarn", "--patch-module", "java.base=java.base", "-d", "classes", "@files"], files
 
 
+def with_flags(javac: list, *flags: str) -> list:
+    return [javac[0], *(f"-J{flag}" for flag in flags), *javac[1:]]
+
+
+def idle_agent(folder: Path) -> str:
+    library = build(folder, "idle_agent", "-shared", "-fPIC", f"-I{JDK}/include", f"-I{JDK}/include/linux")
+    return f"-agentpath:{library}"
+
+
+def async_profiler(folder: Path) -> str:
+    name = f"linux-{'arm64' if platform.machine() == 'aarch64' else 'x64'}/libasyncProfiler.so"
+    with zipfile.ZipFile(max(CACHE.glob("jars/async-profiler-*.jar"))) as jar:
+        return f"-agentpath:{jar.extract(name, folder)}=start,event=cpu,interval=1ms,collapsed,file=async.txt"
+
+
 def run(folder: Path) -> None:
     javac, files = unpack_job(folder)
-    compare(f"CPU seconds of javac on {len(files)} files, profiler included", javac, {
-        "hotasm record": [HOTASM, "record", "--", *javac],
-        "hotasm run": [HOTASM, "run", "--", *javac],
-        "perf record": ["perf", "record", "-F", "997", "--no-buildid-cache", "--", *javac],
-    }, lambda command: cost_of(command, folder).cpu)
-    report = json.loads(subprocess.check_output([HOTASM, "report", "--format=json"], cwd=folder))
+    perf = ["perf", "--buildid-dir", folder / "cache", "record", "-F", 997, "--"]
+    peers = {"perf record, which names no Java code": [*perf, *javac],
+             "async-profiler": with_flags(javac, async_profiler(folder))}
+    floor = "floor: idle sampler and idle agent"
+    commands = {"hotasm": [HOTASM, "record", "--", *javac], "plain": javac,
+                floor: [build(folder, "idle_sampler"), *with_flags(javac, idle_agent(folder))], **peers}
+    seconds = alternate(commands, lambda command: cost_of(command, folder).cpu)
+    plain = statistics.median(seconds["plain"])
+    heading(f"CPU time of javac on {len(files)} files, profiler included, over a plain run's {plain:.1f} s", ROUNDS)
+    show("hotasm record", ratios(seconds["hotasm"], seconds["plain"]), at_most=1.05)
+    for name in (floor, *peers):
+        show(name, ratios(seconds[name], seconds["plain"]))
+    for name in peers:
+        show(f"hotasm over {name.split(',')[0]}", ratios(seconds["hotasm"], seconds[name]), at_most=1)
+    show("hotasm report, by itself", [cost_of([HOTASM, "report"], folder).cpu / plain for _ in range(ROUNDS)])
+    hsdis = call([HOTASM, "hsdis", "--dir"], folder).strip()
+    logged = cost_of(["env", f"LD_LIBRARY_PATH={hsdis}", *with_flags(javac, *PERFASM_FLAGS)], folder)
+    show("perfasm's flags alone (one run)", [logged.cpu / plain])
+    report = report_of(folder)
+    samples = report["events"][0]["samples"]
     unknown = sum(row["samples"][0] for row in report["sources"] if row["kind"] == "unknown")
-    print(f"  unknown code: {unknown} of {report['events'][0]['samples']} samples")
+    print(f"  unknown code: {unknown} of {samples} samples; with all the code that they fell in, "
+          f"{(folder / 'profile.hotasm').stat().st_size / samples:.0f} bytes a sample")

@@ -14,6 +14,7 @@ PACKAGING_PACKAGES=(dpkg-dev patchelf git)
 TEST_PACKAGES+=("${PACKAGING_PACKAGES[@]}" man-db bash-completion zsh fish procps)
 
 JMH_CORE=org.openjdk.jmh:jmh-core:1.37
+ASYNC_PROFILER=tools.profiler:async-profiler:4.1
 BENCHMARK_JARS=("$JMH_CORE" org.openjdk.jmh:jmh-generator-annprocess:1.37 net.sf.jopt-simple:jopt-simple:5.0.4
     org.apache.commons:commons-math3:3.6.1 org.jctools:jctools-core:4.0.5)
 

@@ -1,0 +1,50 @@
+"""A million samples, taken at 50 kHz with every core busy: how many are lost, their size, and their report."""
+import os
+import statistics
+from pathlib import Path
+
+from pairs import HOTASM, ROOT, ROUNDS, alternate, call, cost_of, heading, peak_megabytes, ratios, report_of, show
+
+SAMPLES = 1_000_000
+RATE = 50_000
+
+
+def busy_cores(seconds: float) -> list[object]:
+    """`seconds` is the CPU time of all together."""
+    cores = len(os.sched_getaffinity(0))
+    return ["sh", "-c", f"./split {seconds / cores} & " * cores + "wait"]
+
+
+def show_recording(folder: Path, name: str, at_rate: str) -> None:
+    event = report_of(folder, name)["events"][0]
+    print(f"{event['samples']:,} samples at {at_rate}, with every core busy (one run)")
+    show("hotasm: percent lost", [100 * event["lost"] / (event["samples"] + event["lost"])], at_most=0.1)
+    show("hotasm: bytes a sample, of the whole file", [(folder / name).stat().st_size / event["samples"]], at_most=5)
+
+
+def show_perf_recording(folder: Path) -> None:
+    lines = call(["perf", "script", "-F", "tid", "--show-lost-events"], folder).splitlines()
+    losses = [int(line.split()[-1]) for line in lines if "PERF_RECORD_LOST" in line]
+    samples = len(lines) - len(losses)
+    show("perf: percent lost", [100 * sum(losses) / (samples + sum(losses))])
+    show("perf: bytes a sample", [(folder / "perf.data").stat().st_size / samples])
+
+
+def run(folder: Path) -> None:
+    call(["gcc", "-O2", "-g", ROOT / "tests/workloads/split.c", "-o", "split"], folder)
+    workload = busy_cores(SAMPLES / RATE)
+    perf = ["perf", "--buildid-dir", folder / "cache"]
+    call([HOTASM, "record", "-o", "usual.hotasm", "--", *workload], folder)
+    show_recording(folder, "usual.hotasm", "the default rate")
+    call([HOTASM, "record", "-F", RATE, "--", *workload], folder)
+    call([*perf, "record", "-F", RATE, "--", *workload], folder)
+    show_recording(folder, "profile.hotasm", f"{RATE:,} Hz")
+    show_perf_recording(folder)
+
+    commands = {"hotasm": [HOTASM, "report"], "perf": [*perf, "annotate", "--stdio"]}
+    peaks = {name: peak_megabytes(command, folder) for name, command in commands.items()}
+    walls = alternate(commands, lambda command: cost_of(command, folder).wall)
+    heading(f"Their report, beside perf annotate's {statistics.median(walls['perf']):.2f} s and {peaks['perf']:.0f} MB",
+            ROUNDS)
+    show("times faster", ratios(walls["perf"], walls["hotasm"]), at_least=20)
+    show("share of its memory", [peaks["hotasm"] / peaks["perf"]], at_most=0.333)
