@@ -37,7 +37,7 @@ def run(folder: Path) -> None:
     call([HOTASM, "record", "-o", "usual.hotasm", "--", *workload], folder)
     show_recording(folder, "usual.hotasm", "the default rate")
     call([HOTASM, "record", "-F", RATE, "--", *workload], folder)
-    call([*perf, "record", "-F", RATE, "--", *workload], folder)
+    call([*perf, "record", "-o", "perf.data", "-F", RATE, "--", *workload], folder)
     show_recording(folder, "profile.hotasm", f"{RATE:,} Hz")
     show_perf_recording(folder)
 

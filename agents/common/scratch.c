@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 1024, STRING_LIMIT = 64 << 10 };
+/* Most stay small, and malloc is fastest below a kilobyte. */
+enum { FIRST_CAPACITY = 512, STRING_LIMIT = 64 << 10 };
 
 static bool make_room(struct scratch *scratch, size_t size)
 {

@@ -9,12 +9,13 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 /* The collector gives back the disk space of what it has read, so this limits its backlog. */
 #define BACKLOG_LIMIT (512LL << 20)
 #define COLLECTOR_CHECK_INTERVAL 250000000U
+
+enum { KEPT_CAPACITY_LIMIT = 256 << 10 };
 
 static struct {
     pthread_mutex_t lock;
@@ -24,8 +25,11 @@ static struct {
     pid_t pid;
     uint32_t sequence;
     uint64_t size_limit, checked_at;
+    struct scratch unwritten; /* Whole records. Any thread's write takes them all, which keeps them in order. */
     char folder[PATH_MAX], path[PATH_MAX + 32];
 } spool = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static _Thread_local bool is_batching;
 
 uint64_t spool_now(void)
 {
@@ -36,6 +40,7 @@ static void shut(void)
 {
     spool.is_open = false;
     close(spool.fd);
+    scratch_free(&spool.unwritten);
 }
 
 static bool may_write(size_t size, uint64_t time)
@@ -65,16 +70,29 @@ static bool may_write(size_t size, uint64_t time)
 static void append(enum spool_type type, uint64_t time, const struct scratch *body)
 {
     struct spool_header header = {(uint32_t)body->size, type, spool.sequence, 0, time};
-    size_t size = sizeof header + body->size;
-    if (!spool.is_open || body->failed || body->size > SPOOL_RECORD_LIMIT || !may_write(size, time))
+    size_t before = spool.unwritten.size;
+    if (!spool.is_open || body->failed || body->size > SPOOL_RECORD_LIMIT)
         return;
     header.checksum = spool_checksum(&header, body->data);
-    struct iovec parts[] = {{&header, sizeof header}, {body->data, body->size}};
-    spool.sequence++;
-    if (writev(spool.fd, parts, 2) != (ssize_t)size) {
+    scratch_add(&spool.unwritten, &header, sizeof header);
+    scratch_add_scratch(&spool.unwritten, body);
+    if (spool.unwritten.failed)
+        spool.unwritten = (struct scratch){spool.unwritten.data, before, spool.unwritten.capacity};
+    else
+        spool.sequence++;
+}
+
+static void flush(void)
+{
+    size_t size = spool.unwritten.size;
+    if (spool.is_open && size && may_write(size, spool_now()) &&
+        write(spool.fd, spool.unwritten.data, size) != (ssize_t)size) {
         fchmod(spool.fd, SPOOL_MODE_GAVE_UP);
         shut();
     }
+    spool.unwritten.size = 0;
+    if (spool.unwritten.capacity > KEPT_CAPACITY_LIMIT)
+        scratch_free(&spool.unwritten);
 }
 
 void spool_send(enum spool_type type, uint64_t time, struct scratch *body)
@@ -82,8 +100,25 @@ void spool_send(enum spool_type type, uint64_t time, struct scratch *body)
     int program_errno = errno;
     pthread_mutex_lock(&spool.lock);
     append(type, time, body);
+    if (!is_batching)
+        flush();
     pthread_mutex_unlock(&spool.lock);
     scratch_free(body);
+    errno = program_errno;
+}
+
+void spool_begin_batch(void)
+{
+    is_batching = true;
+}
+
+void spool_end_batch(void)
+{
+    int program_errno = errno;
+    is_batching = false;
+    pthread_mutex_lock(&spool.lock);
+    flush();
+    pthread_mutex_unlock(&spool.lock);
     errno = program_errno;
 }
 
@@ -102,6 +137,7 @@ static bool create(const char *folder)
     fstat(spool.fd, &spool.identity);
     spool.pid = getpid();
     spool.sequence = 0;
+    spool.unwritten.size = 0;
     spool.is_open = true;
     return true;
 }
@@ -117,6 +153,7 @@ bool spool_open(const char *folder, const char *runtime)
         scratch_add(&body, &hello, sizeof hello);
         scratch_add_string(&body, runtime);
         append(SPOOL_HELLO, spool_now(), &body);
+        flush();
         scratch_free(&body);
     }
     pthread_mutex_unlock(&spool.lock);
@@ -135,6 +172,7 @@ bool spool_has_collector(void)
 void spool_close(void)
 {
     pthread_mutex_lock(&spool.lock);
+    flush();
     if (spool.is_open && may_write(0, 0))
         shut();
     pthread_mutex_unlock(&spool.lock);

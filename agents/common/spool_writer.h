@@ -27,6 +27,10 @@ void spool_begin_load(struct scratch *body, const struct spool_load *load, const
 /* Frees `body`. */
 void spool_send(enum spool_type type, uint64_t time, struct scratch *body);
 
+/* In between, what this thread sends is kept back, and then goes in one write. */
+void spool_begin_batch(void);
+void spool_end_batch(void);
+
 void spool_send_unload(const void *address);
 
 /* For a span of the runtime's own work that ends now. */

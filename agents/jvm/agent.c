@@ -44,12 +44,14 @@ static void JNICALL on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size,
         set_events(jvmti, JVMTI_DISABLE);
         return;
     }
+    spool_begin_batch();
     if (!is_replaying)
         activities_note_compilation();
     compiled_methods_send(jvmti, thread_jni(),
                           &(struct compiled_method){method, code, (size_t)size, compile_info,
                                                     is_attaching ? UINT64_MAX : METHOD_LATENESS,
                                                     is_attaching && !has_fine_lines_anyway});
+    spool_end_batch();
 }
 
 static void JNICALL on_method_unload(jvmtiEnv *jvmti, jmethodID method, const void *code)
@@ -80,7 +82,9 @@ static void replay(jvmtiEnv *jvmti, bool with_methods)
     if (!spool_is_open())
         return;
     is_replaying = true;
+    spool_begin_batch();
     (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+    spool_end_batch();
     if (with_methods)
         (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
     is_replaying = false;

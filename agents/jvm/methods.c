@@ -46,6 +46,9 @@ static struct method *resolve(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
         jvmtiError error = (*jvmti)->GetLineNumberTable(jvmti, id, &method->line_count, &method->lines);
         method->id = id;
         method->is_native = error == JVMTI_ERROR_NATIVE_METHOD;
+        method->has_ordered_lines = method->lines;
+        for (jint i = 1; method->has_ordered_lines && i < method->line_count; i++)
+            method->has_ordered_lines = method->lines[i - 1].start_location < method->lines[i].start_location;
     }
     for (size_t i = 0; i < 4; i++)
         (*jvmti)->Deallocate(jvmti, (unsigned char *)texts[i]);
@@ -75,13 +78,28 @@ struct method *methods_find(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
     return NULL;
 }
 
+static uint32_t ordered_line(const struct method *method, jint bci)
+{
+    jint begun = 0;
+    for (jint high = method->line_count; begun < high;) {
+        jint middle = begun + (high - begun) / 2;
+        if (method->lines[middle].start_location <= bci)
+            begun = middle + 1;
+        else
+            high = middle;
+    }
+    return begun ? (uint32_t)method->lines[begun - 1].line_number : 0;
+}
+
 uint32_t method_line(const struct method *method, jint bci)
 {
-    /* The entries need not be in order. A negative index is the method's entry. */
+    bci = bci < 0 ? 0 : bci; /* A negative index is the method's entry. */
+    if (method->has_ordered_lines)
+        return ordered_line(method, bci);
     const jvmtiLineNumberEntry *best = NULL;
     for (const jvmtiLineNumberEntry *entry = method->lines; entry && entry < method->lines + method->line_count;
          entry++)
-        if (entry->start_location <= (bci < 0 ? 0 : bci) && (!best || entry->start_location > best->start_location))
+        if (entry->start_location <= bci && (!best || entry->start_location > best->start_location))
             best = entry;
     return best ? (uint32_t)best->line_number : 0;
 }

@@ -9,7 +9,7 @@ struct method {
     jmethodID id;
     const char *name; /* "java.lang.String::hashCode" */
     const char *signature, *file;
-    bool is_native;
+    bool is_native, has_ordered_lines;
     jint line_count;
     jvmtiLineNumberEntry *lines;
     /* Fetched by bytecodes.c when first needed. */

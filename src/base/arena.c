@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = 8 };
+/* Blocks start small, because most arenas hold little and each block is cleared. */
+enum { FIRST_BLOCK_SIZE = 512, BLOCK_SIZE_LIMIT = 64 * 1024, ALIGNMENT = 8 };
 
 struct arena_block {
     struct arena_block *next;
@@ -23,11 +24,12 @@ void *arena_zeroed(struct arena *arena, size_t count, size_t size)
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2)
         memory_exhausted();
     total = (MAX(total, 1) + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (total > BLOCK_SIZE / 4)
+    if (total > BLOCK_SIZE_LIMIT / 4)
         return add_block(arena, total);
     if (total > arena->left) {
-        arena->next = add_block(arena, BLOCK_SIZE);
-        arena->left = BLOCK_SIZE;
+        arena->block_size = MIN(MAX(2 * MAX(arena->block_size, total), FIRST_BLOCK_SIZE), BLOCK_SIZE_LIMIT);
+        arena->next = add_block(arena, arena->block_size);
+        arena->left = arena->block_size;
     }
     arena->left -= total;
     arena->next += total;

@@ -117,27 +117,28 @@ static void take_if_covering(void *context, const struct mapping_event *mapping)
 }
 
 /* The record of a mapping can be lost like any other, and then the process itself may still know. */
-static const struct mapped_module *native_mapping_for(struct capture *capture, struct process *process,
+static const struct mapped_module *search_for_mapping(struct capture *capture, struct process *process,
                                                       const struct sample *sample)
 {
-    if (!range_map_at(&process->mappings, sample->address))
-        system_visit_shared_code(sample->pid, sample->time - 1, sample->address, take_if_covering,
-                                 &(struct search){capture, sample->address});
+    system_visit_shared_code(sample->pid, sample->time - 1, sample->address, take_if_covering,
+                             &(struct search){capture, sample->address});
     if (!range_map_at(&process->mappings, sample->address) && sample->time > process->searched_at + SEARCH_INTERVAL) {
         system_visit_mappings(sample->pid, sample->time - 1, take_if_covering,
                               &(struct search){capture, sample->address});
         process->searched_at = range_map_at(&process->mappings, sample->address) ? 0 : sample->time;
     }
-    const struct mapped_module *mapped = range_map_at(&process->mappings, sample->address);
-    return mapped && mapped->module ? mapped : NULL;
+    return range_map_at(&process->mappings, sample->address);
 }
 
 /* A broken stack's callers are arbitrary numbers, so only one in a known mapping is a sign of anything. */
 static void store_user_code(struct capture *capture, const struct sample *sample, bool is_caller)
 {
     struct process *process = process_for(capture, sample->pid);
-    bool is_sound = !is_caller || range_map_at(&process->mappings, sample->address);
-    const struct mapped_module *mapped = is_sound ? native_mapping_for(capture, process, sample) : NULL;
+    const struct mapped_module *known = range_map_at(&process->mappings, sample->address);
+    if (!known && !is_caller)
+        known = search_for_mapping(capture, process, sample);
+    const struct mapped_module *mapped = known && known->module ? known : NULL;
+    bool is_sound = !is_caller || known;
     bool is_generated = is_sound && !mapped;
     if (mapped && !module_has_stored(mapped->module, sample->address - mapped->bias)) {
         AUTO_FREE char *root = system_process_root(sample->pid);

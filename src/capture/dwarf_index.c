@@ -26,8 +26,23 @@ static void add_ranges(struct range_map *map, Dwarf_Die *entry, void *value)
             range_map_set(map, start, end, value);
 }
 
+/* libdw reads and unpacks every section that it knows, and these are a large part that says nothing of lines. */
+static void hide_unused_sections(const struct elf_file *file)
+{
+    static const char *const names[] = {".debug_loc",   ".debug_loclists", ".debug_frame",
+                                        ".debug_macro", ".debug_macinfo",  ".debug_pubnames"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        GElf_Shdr header;
+        Elf_Scn *section = elf_file_section(file, names[i], &header);
+        header.sh_type = SHT_NOBITS;
+        if (section)
+            gelf_update_shdr(section, &header);
+    }
+}
+
 struct dwarf_index *dwarf_index_new(const struct elf_file *file)
 {
+    hide_unused_sections(file);
     Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!dwarf)
         return NULL;

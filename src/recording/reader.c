@@ -5,12 +5,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
+enum { SEARCH_STEP = 4096 };
+
 struct reader {
-    struct buffer file, frame;
-    size_t position;
+    int fd;             /* Of a regular file, which is read a frame at a time. Otherwise -1. */
+    struct buffer file; /* All of it; or, with `fd`, the part that was asked for last. */
+    struct buffer frame;
+    size_t position, size; /* The size when it was opened, so that each pass sees the same of a file that grows. */
     uint64_t next_sequence;
     bool skipped_bytes; /* Since the last good frame. */
     struct cursor records;
@@ -39,10 +44,10 @@ static struct error *check_header(struct bytes file, const char *name)
     return NULL;
 }
 
-static struct reader *reader_owning(struct buffer *file)
+static struct reader *reader_owning(struct buffer *file, int fd, size_t size)
 {
     struct reader *reader = memory_zeroed(1, sizeof *reader);
-    reader->file = *file;
+    *reader = (struct reader){fd, *file, .size = size};
     *file = (struct buffer){0};
     reader->decompressor = ZSTD_createDCtx();
     if (!reader->decompressor)
@@ -57,16 +62,20 @@ struct error *reader_open(const char *path, struct reader **reader)
     AUTO(buffer_free) struct buffer file = {0};
     /* The header comes first, so that a huge file of another kind is refused at once. */
     int failure = fd < 0 ? errno : file_read_some(fd, FILE_HEADER_SIZE, &file);
+    struct stat status;
+    bool is_seekable = !failure && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+                       status.st_size >= FILE_HEADER_SIZE && lseek(fd, 0, SEEK_CUR) == FILE_HEADER_SIZE;
     if (!failure) {
         TRY(check_header(buffer_bytes(&file), path));
-        failure = file_read_some(fd, SIZE_MAX, &file);
+        failure = is_seekable ? 0 : file_read_some(fd, SIZE_MAX, &file);
     }
     if (failure) {
         const char *advice = failure == EACCES ? "a recording is private to the user who made it, so chown it"
                                                : "name a recording, or make one with \"hotasm record\"";
         return error_advice(error_system(failure, "cannot read \"%s\"", path), "%s", advice);
     }
-    *reader = reader_owning(&file);
+    *reader = is_seekable ? reader_owning(&file, file_take(&fd), (size_t)status.st_size)
+                          : reader_owning(&file, -1, file.size);
     return NULL;
 }
 
@@ -75,7 +84,7 @@ struct error *reader_open_bytes(struct bytes contents, const char *name, struct 
     TRY(check_header(contents, name));
     struct buffer file = {0};
     buffer_add(&file, contents.data, contents.size);
-    *reader = reader_owning(&file);
+    *reader = reader_owning(&file, -1, file.size);
     return NULL;
 }
 
@@ -92,39 +101,57 @@ static bool decompress(struct reader *reader, struct bytes stored, size_t plain_
     return true;
 }
 
+/* Fewer at the end of the file, and none if it cannot be read. Valid until the next call. */
+static struct bytes bytes_at(struct reader *reader, size_t position, size_t size)
+{
+    size = MIN(size, reader->size - position);
+    if (reader->fd < 0)
+        return (struct bytes){reader->file.data + position, size};
+    reader->file.size = 0;
+    uint8_t *data = buffer_reserve(&reader->file, size);
+    return (struct bytes){data, file_read_at(reader->fd, data, size, position) ? size : 0};
+}
+
 static void seek_frame_magic(struct reader *reader)
 {
-    const uint8_t *from = reader->file.data + reader->position + 1;
-    const uint8_t *found = memmem(from, reader->file.size - reader->position - 1, FRAME_MAGIC, FRAME_MAGIC_SIZE);
-    reader->position = found ? (size_t)(found - reader->file.data) : reader->file.size;
     reader->skipped_bytes = true;
+    for (size_t from = reader->position + 1; from < reader->size; from += SEARCH_STEP) {
+        struct bytes part = bytes_at(reader, from, SEARCH_STEP + FRAME_MAGIC_SIZE - 1);
+        const uint8_t *found = memmem(part.data, part.size, FRAME_MAGIC, FRAME_MAGIC_SIZE);
+        if (found) {
+            reader->position = from + (size_t)(found - part.data);
+            return;
+        }
+    }
+    reader->position = reader->size;
 }
 
 static bool load_frame(struct reader *reader)
 {
-    while (reader->file.size - reader->position >= FRAME_HEADER_SIZE) {
-        const uint8_t *header = reader->file.data + reader->position;
-        struct cursor cursor = cursor_over((struct bytes){header, reader->file.size - reader->position});
+    while (reader->size - reader->position >= FRAME_HEADER_SIZE) {
+        struct cursor cursor = cursor_over(bytes_at(reader, reader->position, FRAME_HEADER_SIZE));
         cursor_take(&cursor, FRAME_MAGIC_SIZE);
         uint32_t sequence = cursor_u32(&cursor), stored_size = cursor_u32(&cursor), plain_size = cursor_u32(&cursor);
-        uint32_t body_checksum = cursor_u32(&cursor);
-        if (cursor_u32(&cursor) != container_checksum(header, FRAME_HEADER_SIZE - 4)) {
+        uint32_t body_checksum = cursor_u32(&cursor), header_checksum = cursor_u32(&cursor);
+        if (cursor.failed || header_checksum != container_checksum(cursor.data, FRAME_HEADER_SIZE - 4)) {
             seek_frame_magic(reader);
             continue;
         }
-        struct bytes stored = cursor_take(&cursor, stored_size);
-        bool intact = !cursor.failed && body_checksum == container_checksum(stored.data, stored.size);
+        size_t body = reader->position + FRAME_HEADER_SIZE;
+        bool is_torn = stored_size > reader->size - body;
+        struct bytes stored = bytes_at(reader, body, is_torn ? 0 : stored_size);
+        bool intact = stored.size == stored_size && body_checksum == container_checksum(stored.data, stored.size);
         if (!intact || sequence < reader->next_sequence || !decompress(reader, stored, plain_size)) {
             bool skipped_before = reader->skipped_bytes;
             seek_frame_magic(reader);
-            if (cursor.failed && reader->position == reader->file.size)
+            if (is_torn && reader->position == reader->size)
                 reader->skipped_bytes = skipped_before; /* A torn last frame is truncation, not damage. */
             continue;
         }
         reader->health.damaged_frames += MAX(sequence - reader->next_sequence, (uint64_t)reader->skipped_bytes);
         reader->skipped_bytes = false;
         reader->next_sequence = (uint64_t)sequence + 1;
-        reader->position += cursor.position;
+        reader->position = body + stored_size;
         return true;
     }
     reader->health.damaged_frames += reader->skipped_bytes;
@@ -165,6 +192,7 @@ void reader_free(struct reader *reader)
 {
     if (!reader)
         return;
+    file_close(&reader->fd);
     buffer_free(&reader->file);
     buffer_free(&reader->frame);
     ZSTD_freeDCtx(reader->decompressor);
