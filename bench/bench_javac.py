@@ -44,7 +44,7 @@ def run(folder: Path) -> None:
              "async-profiler": with_flags(javac, async_profiler(folder))}
     floor = "floor: idle sampler and idle agent"
     commands = {"hotasm": [HOTASM, "record", "--", *javac], "plain": javac,
-                floor: [build(folder, "idle_sampler"), *with_flags(javac, idle_agent(folder))], **peers}
+                floor: [build(folder, "idle_sampler"), 997, *with_flags(javac, idle_agent(folder))], **peers}
     seconds = alternate(commands, lambda command: cost_of(command, folder).cpu)
     plain = statistics.median(seconds["plain"])
     heading(f"CPU time of javac on {len(files)} files, profiler included, over a plain run's {plain:.1f} s", ROUNDS)

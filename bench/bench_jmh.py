@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from pairs import CACHE, HOTASM, JDK, PROGRAMS, ROOT, ROUNDS, Command, alternate, call, heading, ratios, show
+from pairs import CACHE, HOTASM, JDK, PROGRAMS, ROOT, ROUNDS, Command, alternate, build, call, heading, ratios, show
 
 
 class Outcome(NamedTuple):
@@ -35,13 +35,15 @@ def run(folder: Path) -> None:
     jmh = [JDK / "bin/java", f"-Djava.io.tmpdir={folder}", "-cp", class_path, "org.openjdk.jmh.Main", "-f", 1,
            "-wi", 1, "-w", "1s", "-i", 3, "-r", "1s", "-rf", "json", "-rff", "result.json"]
     results = alternate({"plain": jmh, "hotasm": [*jmh, "-prof", "hotasm"],
-                         "perfasm": [*jmh, "-prof", "perfasm:events=cpu-clock"]},
+                         "perfasm": [*jmh, "-prof", "perfasm:events=cpu-clock"],
+                         "floor": [build(folder, "idle_sampler"), 997, *jmh]},
                         lambda command: outcome_of(command, folder))
     scores = {name: [outcome.score for outcome in outcomes] for name, outcomes in results.items()}
     delays = {name: [outcome.delay for outcome in outcomes] for name, outcomes in results.items()}
     heading("Score of a steady JMH benchmark, over a plain run's", ROUNDS)
     show("-prof hotasm", ratios(scores["hotasm"], scores["plain"]), at_least=0.99, at_most=1.01)
     show("-prof perfasm", ratios(scores["perfasm"], scores["plain"]))
+    show("floor: idle sampler", ratios(scores["floor"], scores["plain"]))
     heading(f"From the fork's end to the printed report: times faster than perfasm's "
             f"{statistics.median(delays['perfasm']):.2f} s", ROUNDS)
     show("-prof hotasm", ratios(delays["perfasm"], delays["hotasm"]), at_least=10)

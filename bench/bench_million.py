@@ -1,9 +1,11 @@
 """A million samples, taken at 50 kHz with every core busy: how many are lost, their size, and their report."""
 import os
+import re
 import statistics
 from pathlib import Path
 
-from pairs import HOTASM, ROOT, ROUNDS, alternate, call, cost_of, heading, peak_megabytes, ratios, report_of, show
+from pairs import (HOTASM, ROOT, ROUNDS, alternate, build, call, cost_of, heading, peak_megabytes, ratios, report_of,
+                   show)
 
 SAMPLES = 1_000_000
 RATE = 50_000
@@ -18,15 +20,17 @@ def busy_cores(seconds: float) -> list[object]:
 def show_recording(folder: Path, name: str, at_rate: str) -> None:
     event = report_of(folder, name)["events"][0]
     print(f"{event['samples']:,} samples at {at_rate}, with every core busy (one run)")
-    show("hotasm: percent lost", [100 * event["lost"] / (event["samples"] + event["lost"])], at_most=0.1)
+    due = event["samples"] + event["lost"]
+    show("hotasm: percent lost", [100 * event["lost"] / due], at_most=0.1)
+    show("hotasm: of these, while its buffer was full", [100 * (event["lost"] - event["not_taken"]) / due], at_most=0.1)
     show("hotasm: bytes a sample, of the whole file", [(folder / name).stat().st_size / event["samples"]], at_most=5)
 
 
 def show_perf_recording(folder: Path) -> None:
-    lines = call(["perf", "script", "-F", "tid", "--show-lost-events"], folder).splitlines()
-    losses = [int(line.split()[-1]) for line in lines if "PERF_RECORD_LOST" in line]
-    samples = len(lines) - len(losses)
-    show("perf: percent lost", [100 * sum(losses) / (samples + sum(losses))])
+    of_event = call(["perf", "report", "--stats"], folder).rsplit("stats:", 1)[1]
+    counts = {name: int(count) for name, count in re.findall(r"(\w+) events: +(\d+)", of_event)}
+    samples, lost = counts["SAMPLE"], counts.get("LOST_SAMPLES", 0)
+    show("perf: percent lost", [100 * lost / (samples + lost)])
     show("perf: bytes a sample", [(folder / "perf.data").stat().st_size / samples])
 
 
@@ -40,6 +44,8 @@ def run(folder: Path) -> None:
     call([*perf, "record", "-o", "perf.data", "-F", RATE, "--", *workload], folder)
     show_recording(folder, "profile.hotasm", f"{RATE:,} Hz")
     show_perf_recording(folder)
+    call([build(folder, "idle_sampler"), RATE, *workload], folder)
+    show("floor: percent lost by an idle sampler", [float((folder / "lost").read_text())])
 
     commands = {"hotasm": [HOTASM, "report"], "perf": [*perf, "annotate", "--stdio"]}
     peaks = {name: peak_megabytes(command, folder) for name, command in commands.items()}

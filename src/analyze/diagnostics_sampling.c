@@ -11,13 +11,15 @@
 void check_losses(struct report *report)
 {
     vector_each (event, &report->profile->events) {
+        bool kept_up = event->not_taken == event->lost;
         if (event->lost)
-            report_diagnose(
-                report, "samples-lost",
-                "%s samples of %s were lost (%s): they came faster than the kernel could take them, or than hotasm "
-                "could read them. Shares are of the rest. Lower -F, or leave hotasm a free core.",
-                text_count(event->lost).text, event->name,
-                text_share((double)event->lost, (double)(event->lost + event->total.samples)).text);
+            report_diagnose(report, "samples-lost",
+                            "%s samples of %s were lost (%s): they came faster than the kernel could take them%s. "
+                            "Shares are of the rest. Lower -F%s.",
+                            text_count(event->lost).text, event->name,
+                            text_share((double)event->lost, (double)(event->lost + event->total.samples)).text,
+                            kept_up ? "" : ", or than hotasm could read them",
+                            kept_up ? "" : ", or leave hotasm a free core");
         if (event->throttles)
             report_diagnose(report, "throttled",
                             "The kernel paused %s %s time%s, for at least %s in all, because samples came too fast. "

@@ -3,6 +3,8 @@
 
 #include "base/buffer.h"
 
+#include <stdbool.h>
+
 struct perf_ring {
     struct perf_event_mmap_page *control; /* NULL while unmapped. */
     size_t size;                          /* Of the data. */
@@ -13,5 +15,7 @@ int perf_ring_map(struct perf_ring *ring, int fd, size_t size);
 
 /* Moves all that is there, whole records, to the end of `out`. */
 void perf_ring_take(struct perf_ring *ring, struct buffer *out);
+
+bool perf_ring_is_nearly_full(const struct perf_ring *ring);
 
 void perf_ring_unmap(struct perf_ring *ring);

@@ -14,6 +14,12 @@ int perf_ring_map(struct perf_ring *ring, int fd, size_t size)
     return 0;
 }
 
+bool perf_ring_is_nearly_full(const struct perf_ring *ring)
+{
+    return ring->control &&
+           __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) - ring->control->data_tail > ring->size / 4 * 3;
+}
+
 void perf_ring_take(struct perf_ring *ring, struct buffer *out)
 {
     if (!ring->control)

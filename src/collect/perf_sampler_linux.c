@@ -13,6 +13,7 @@
 struct backlog {
     struct buffer bytes;
     bool hung_up;
+    bool may_have_overflowed; /* Since its losses were last counted. */
 };
 
 struct queued {
@@ -148,14 +149,16 @@ static void perf_add_wakeups(struct sampler *sampler, poll_list *list)
 /* A record of a loss names whichever event wrote next. Since Linux 6.0, each event can say what it lost itself. */
 static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, uint64_t time)
 {
-    bool counted = false;
+    bool counted = false, had_room = !state->backlogs[cpu_index].may_have_overflowed &&
+                                     !perf_ring_is_nearly_full(&state->setup.cpus.items[cpu_index].ring);
+    state->backlogs[cpu_index].may_have_overflowed = false;
     for (size_t i = 0; i < state->setup.descriptors.count; i++) {
         const struct perf_descriptor *descriptor = &state->setup.descriptors.items[i];
         uint64_t values[2];
         if (descriptor->cpu_index != cpu_index || read(descriptor->fd, values, sizeof values) != sizeof values)
             continue;
-        sink_add_loss(state->sink,
-                      (struct loss_record){time, descriptor->source, LOSS_SAMPLES, values[1] - state->lost_so_far[i]});
+        sink_add_loss(state->sink, (struct loss_record){time, descriptor->source, LOSS_SAMPLES,
+                                                        values[1] - state->lost_so_far[i], .not_taken = had_room});
         state->lost_so_far[i] = values[1];
         counted = true;
     }
@@ -198,6 +201,7 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
         capture_exit(sink->capture, (uint32_t)record->task.pid, (uint32_t)record->task.tid);
         break;
     case PERF_LOST:
+        state->backlogs[cpu_index].may_have_overflowed = true;
         if (!count_losses_by_event(state, cpu_index, record->time))
             sink_add_loss(state->sink, (struct loss_record){record->time, source, LOSS_SAMPLES, record->lost});
         break;
@@ -261,6 +265,7 @@ static void perf_drain(struct sampler *sampler, uint64_t horizon)
     state->queue.count = 0;
     for (size_t i = 0; i < state->setup.cpus.count; i++) {
         struct backlog *backlog = &state->backlogs[i];
+        backlog->may_have_overflowed |= perf_ring_is_nearly_full(&state->setup.cpus.items[i].ring);
         perf_ring_take(&state->setup.cpus.items[i].ring, &backlog->bytes);
         /* Once no task is left, the descriptor would end every wait at once. */
         struct pollfd ring = {state->setup.cpus.items[i].ring_fd, 0};

@@ -82,8 +82,10 @@ static void add_losses(struct profile *profile, const struct contents *contents,
         /* A loss is reported when it is over, so it may have begun in a window that ended a little before. */
         size_t begun = vector_partition(windows, window, window->start <= loss->time);
         if (loss->kind == LOSS_SAMPLES && begun &&
-            windows->items[begun - 1].end > saturating_subtract(loss->time, SECOND))
+            windows->items[begun - 1].end > saturating_subtract(loss->time, SECOND)) {
             event->lost += loss->count;
+            event->not_taken += loss->not_taken ? loss->count : 0;
+        }
         if (loss->kind == LOSS_THROTTLED && windows_hold(windows, loss->time)) {
             event->throttles += loss->count;
             event->throttled_time += loss->duration;

@@ -61,6 +61,7 @@ struct profile_event {
     struct tally unfiltered; /* The whole run's, for comparing with its CPU time. */
     struct tally guessed;    /* Samples at an address that had more than one owner. */
     uint64_t lost, unfiltered_lost, throttles, throttled_time;
+    uint64_t not_taken; /* Of `lost`: those that the kernel is known to have had no time for. */
     VECTOR(struct pmu_share) pmus;
 };
 

@@ -25,7 +25,8 @@ struct reader {
 
 static struct error *check_header(struct bytes file, const char *name)
 {
-    static const char make_one[] = "make one with \"hotasm record\", or from another tool's file with \"hotasm import\"";
+    static const char make_one[] =
+        "make one with \"hotasm record\", or from another tool's file with \"hotasm import\"";
     if (!file.size)
         return error_new("\"%s\" is empty, so it is not a hotasm recording; %s", name, make_one);
     if (memcmp(file.data, FILE_MAGIC, MIN(file.size, FILE_MAGIC_SIZE)) != 0)

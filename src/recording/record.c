@@ -35,7 +35,8 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
         FIELDS(F(code_bytes.code), F(code_bytes.bytes), F(code_bytes.references), F(code_bytes.missing)),
     [RECORD_CODE_LINES] = FIELDS(F(code_lines.code), F(code_lines.table)),
     [RECORD_UNLOAD] = FIELDS(F(unload.code), F(unload.time)),
-    [RECORD_LOSS] = FIELDS(F(loss.time), F(loss.event), F(loss.kind), F(loss.count), F(loss.duration)),
+    [RECORD_LOSS] =
+        FIELDS(F(loss.time), F(loss.event), F(loss.kind), F(loss.count), F(loss.duration), F(loss.not_taken)),
     [RECORD_CPU_TIME] = FIELDS(F(cpu_time.total), F(cpu_time.user), F(cpu_time.kernel)),
     [RECORD_DIAGNOSTIC] = FIELDS(F(diagnostic.code), F(diagnostic.message)),
     [RECORD_START] = FIELDS(F(start.time), F(start.delay)),

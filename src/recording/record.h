@@ -134,7 +134,8 @@ enum loss_kind { LOSS_SAMPLES, LOSS_THROTTLED };
 
 struct loss_record {
     uint64_t time, event, kind, count;
-    uint64_t duration; /* For LOSS_THROTTLED: how long sampling was off. */
+    uint64_t duration;  /* For LOSS_THROTTLED: how long sampling was off. */
+    uint64_t not_taken; /* 1 if the buffer is known to have had room, so the kernel had no time for these samples. */
 };
 
 /* What the program used while it was recorded, measured apart from the samples. */

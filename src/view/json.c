@@ -64,6 +64,7 @@ static void write_event(struct json *json, const struct report *report, const st
     json_string(json, "name", event->name);
     json_integer(json, "samples", event->total.samples);
     json_integer(json, "lost", event->lost);
+    json_integer(json, "not_taken", event->not_taken);
     json_integer(json, "weight", event->total.weight);
     json_integer(json, "throttled", event->throttles);
     uint64_t operations = report_operations(report);

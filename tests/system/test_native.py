@@ -146,3 +146,4 @@ def test_samples_lost_while_hotasm_is_stopped_are_counted(lab):
     report = lab.report()
     assert report["events"][0]["lost"] > 10000
     assert f"{report['events'][0]['lost']:,}" in report.diagnostic("samples-lost")
+    assert report["events"][0]["lost"] - report["events"][0]["not_taken"] > 10000
