@@ -1,4 +1,5 @@
 """hotasm's own time and memory, to record and report, with ten times the samples, the methods or the threads."""
+import statistics
 from pathlib import Path
 
 from pairs import HOTASM, ROUNDS, Command, alternate, build, call, cost_of, heading, peak_megabytes, ratios, show
@@ -8,7 +9,7 @@ FUNCTIONS = 10_000
 SIZES = {
     "samples": ((400, 10, 2), (4000, 10, 2)),
     "methods": ((200, FUNCTIONS // 10, 1), (2000, FUNCTIONS, 1)),
-    "threads": ((200, 10, 200), (2000, 10, 2000)),
+    "threads": ((300, 10, 500), (3000, 10, 5000)),
 }
 
 
@@ -26,11 +27,13 @@ def run(folder: Path) -> None:
 
     build_workload(folder)
     heading("hotasm's CPU time to record at 50 kHz and report, after over before", ROUNDS)
-    commands = {name: {size: [HOTASM, "run", "-F", 50_000, "--", "./spread", *arguments]
+    # Without the kernel, whose symbols are a fixed cost that would hide the growth.
+    commands = {name: {size: [HOTASM, "run", "-e", "cpu-clock:u", "-F", 50_000, "--", "./spread", *arguments]
                        for size, arguments in zip(("small", "large"), pair)} for name, pair in SIZES.items()}
     for name, pair in commands.items():
         seconds = alternate(pair, own_seconds)
-        show(f"ten times the {name}", ratios(seconds["large"], seconds["small"]), at_most=12)
+        show(f"ten times the {name}, from {statistics.median(seconds['small']):.2f} s",
+             ratios(seconds["large"], seconds["small"]), at_most=12)
     peaks = {size: (peak_megabytes(command, folder), peak_megabytes([HOTASM, "report"], folder))
              for size, command in commands["samples"].items()}
     print("Peak memory with ten times the samples, after over before (one pair)")
