@@ -11,7 +11,8 @@ public class Matrix {
 
     static long sumColumn(int[][] matrix, int column) {
         long sum = 0;
-        for (int[] row : matrix) sum += row[column]; // Each row is a new cache line and a new page.
+        // Each row is a new cache line and a new page.
+        for (int[] row : matrix) sum += row[column];
         return sum;
     }
 

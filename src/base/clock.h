@@ -10,11 +10,21 @@
 #define SECOND UINT64_C(1000000000)
 #define TIME_NEVER UINT64_MAX
 
-static inline uint64_t clock_now(void)
+static inline uint64_t time_from_timespec(struct timespec time)
+{
+    return time.tv_sec < 0 ? 0 : (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+/* 0 if there is no such clock. */
+static inline uint64_t clock_read(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(HOTASM_CLOCK, &now);
-    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+    return clock_gettime(clock, &now) ? 0 : time_from_timespec(now);
+}
+
+static inline uint64_t clock_now(void)
+{
+    return clock_read(HOTASM_CLOCK);
 }
 
 static inline uint64_t time_from_timeval(struct timeval time)

@@ -53,9 +53,7 @@ unsigned jit_switch_requests_of(const struct jit_switch *jit_switch, const struc
 
 void jit_switch_prepend(struct launch_plan *plan, const char *variable, const char *options)
 {
-    const char *users_own = getenv(variable);
-    launch_plan_set(plan, variable,
-                    users_own && *users_own ? arena_format(&plan->arena, "%s %s", options, users_own) : options);
+    launch_plan_set(plan, variable, launch_plan_join(plan, options, ' ', getenv(variable)));
 }
 
 bool jit_switch_dump_is_in_tmp(const char *folder, bool is_from_v8)

@@ -32,10 +32,16 @@ void launch_plan_set(struct launch_plan *plan, const char *name, const char *val
     vector_push(&plan->settings, arena_format(&plan->arena, "%s=%s", name, value));
 }
 
+const char *launch_plan_join(struct launch_plan *plan, const char *first, char separator, const char *second)
+{
+    first = first ? first : "";
+    second = second ? second : "";
+    return arena_format(&plan->arena, "%s%.*s%s", first, *first && *second, &separator, second);
+}
+
 void launch_plan_prepend(struct launch_plan *plan, const char *name, const char *before)
 {
-    const char *own = getenv(name);
-    launch_plan_set(plan, name, own && *own ? arena_format(&plan->arena, "%s:%s", before, own) : before);
+    launch_plan_set(plan, name, launch_plan_join(plan, before, ':', getenv(name)));
 }
 
 void launch_plan_free(struct launch_plan *plan)

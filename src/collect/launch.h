@@ -22,6 +22,8 @@ void launch_plan_insert_argument(struct launch_plan *plan, size_t position, cons
 void launch_plan_set(struct launch_plan *plan, const char *name, const char *value);
 /* `before` and a colon go before the user's own value. */
 void launch_plan_prepend(struct launch_plan *plan, const char *name, const char *before);
+/* Either may be NULL or empty, and then there is no separator. */
+const char *launch_plan_join(struct launch_plan *plan, const char *first, char separator, const char *second);
 void launch_plan_free(struct launch_plan *plan);
 
 /* The command as a shell would need it. */

@@ -72,16 +72,10 @@ uint64_t process_birth(pid_t pid)
     return at ? strtoull(at, NULL, 10) + 1 : 0;
 }
 
-static uint64_t read_clock(clockid_t clock)
-{
-    struct timespec time;
-    return clock_gettime(clock, &time) ? 0 : (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
-
 uint64_t process_age(pid_t pid)
 {
     uint64_t birth = process_birth(pid);
-    return birth ? saturating_subtract(read_clock(CLOCK_BOOTTIME),
+    return birth ? saturating_subtract(clock_read(CLOCK_BOOTTIME),
                                        (birth - 1) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK)))
                  : 0;
 }
@@ -89,7 +83,7 @@ uint64_t process_age(pid_t pid)
 uint64_t process_cpu_time(pid_t pid)
 {
     clockid_t clock;
-    return clock_getcpuclockid(pid, &clock) ? 0 : read_clock(clock);
+    return clock_getcpuclockid(pid, &clock) ? 0 : clock_read(clock);
 }
 
 bool process_sees_file(pid_t pid, const char *path)

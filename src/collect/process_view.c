@@ -9,18 +9,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static uint64_t from_timespec(struct timespec time)
-{
-    return time.tv_sec < 0 ? 0 : (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
-}
-
-static uint64_t time_on(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return from_timespec(now);
-}
-
 void process_view_refresh(struct process_view *view)
 {
     struct process_status status;
@@ -60,7 +48,7 @@ static bool is_stale(const struct process_view *view, const struct stat *status)
 {
     /* File times come from a coarse clock, and some file systems keep whole seconds. */
     uint64_t slack = status->st_mtim.tv_nsec ? 50 * MILLISECOND : 2 * SECOND;
-    uint64_t age = saturating_subtract(time_on(CLOCK_REALTIME), from_timespec(status->st_mtim));
+    uint64_t age = saturating_subtract(clock_read(CLOCK_REALTIME), time_from_timespec(status->st_mtim));
     return age > saturating_subtract(clock_now(), view->started) + slack;
 }
 

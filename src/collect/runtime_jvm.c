@@ -10,8 +10,7 @@ struct error *jvm_prepare(const struct workspace *workspace, struct launch_plan 
     AUTO_FREE char *agent = NULL;
     TRY(workspace_offer_agent(workspace, "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX, &agent));
     const char *option = arena_format(&plan->arena, "-agentpath:%s=%s", agent, workspace->inbox);
-    const char *users_own = getenv("JAVA_TOOL_OPTIONS");
-    const char *options = users_own && *users_own ? arena_format(&plan->arena, "%s %s", users_own, option) : option;
+    const char *options = launch_plan_join(plan, getenv("JAVA_TOOL_OPTIONS"), ' ', option);
     if (plan->wants_frame_pointers)
         options = arena_format(&plan->arena, FRAME_POINTER_OPTION " %s", options);
     /* A JVM prints a line when it finds JAVA_TOOL_OPTIONS, so avoid that where we can. */

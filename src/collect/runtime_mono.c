@@ -15,14 +15,6 @@ char *mono_module_path(void)
     return access(path, R_OK) == 0 && !strpbrk(path, AWKWARD_IN_SEARCH_PATH) ? TAKE(path) : NULL;
 }
 
-static void set_joined(struct launch_plan *plan, const char *name, const char *first, char separator,
-                       const char *second)
-{
-    first = first ? first : "";
-    second = second ? second : "";
-    launch_plan_set(plan, name, arena_format(&plan->arena, "%s%.*s%s", first, *first && *second, &separator, second));
-}
-
 /*
  * Mono takes a module's name and no path, so its folder goes on the loader's. That is never a copy in the workspace:
  * a daemon keeps the variable after the workspace has gone, and anyone could then put a libc under that name.
@@ -34,8 +26,8 @@ void mono_load_module(struct launch_plan *plan, const char *inbox)
         return;
     AUTO_FREE char *folder = path_folder(module);
     AUTO_FREE char *option = string_format("--profile=hotasm%s%s", inbox ? ":" : "", inbox ? inbox : "");
-    set_joined(plan, HOTASM_LIBRARY_PATH, getenv(HOTASM_LIBRARY_PATH), ':', folder);
-    set_joined(plan, "MONO_ENV_OPTIONS", option, ' ', getenv("MONO_ENV_OPTIONS"));
+    launch_plan_set(plan, HOTASM_LIBRARY_PATH, launch_plan_join(plan, getenv(HOTASM_LIBRARY_PATH), ':', folder));
+    launch_plan_set(plan, "MONO_ENV_OPTIONS", launch_plan_join(plan, option, ' ', getenv("MONO_ENV_OPTIONS")));
 }
 
 struct error *mono_prepare(const struct workspace *workspace, struct launch_plan *plan)

@@ -209,7 +209,6 @@ static struct error *run(struct session *session, struct session_result *result)
     error = sample(session);
     error = error ? error : finish(session);
     result->samples = writer_sample_count(session->sink.writer);
-    result->file_size = writer_file_size(session->sink.writer);
     return error_advice(error, "the recording is truncated, and holds what came before");
 }
 

@@ -28,7 +28,7 @@ struct session_result {
     bool could_not_start; /* The program's fault, as opposed to ours. */
     bool has_recording;   /* Perhaps a truncated one. */
     int exit_status;
-    uint64_t samples, file_size;
+    uint64_t samples;
 };
 
 /* Returns when a program that it started has ended, even if the recording ended or failed long before. */
