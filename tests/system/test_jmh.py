@@ -1,3 +1,5 @@
+import base64
+import gzip
 import json
 import os
 import re
@@ -85,11 +87,14 @@ def test_every_option_of_perfasm_and_dtraceasm_is_accepted(lab, jmh):
     text = jmh("phases", *BRIEFLY, "-prof", "hotasm:events=cpu-clock,page-faults;frequency=2000;hotThreshold=0.3;top=1;"
                "tooBigThreshold=50;printMargin=1;mergeMargin=16;mergeMethods=true;skipInterpreter=true;"
                "skipVMStubs=true;intelSyntax=true;drawIntraJumps=false;showCounts=norm;"
-               "saveLogToFile=all.log;sudo=true;length=400")
+               "saveLogToFile=all.log;saveHtmlToFile=page.html;stacks=true;sudo=true;length=400")
     assert text.count("hotasm: sudo has no effect") == 1
     assert "Column 2: page-faults" in text and "1 measurement window," in text and "other regions>" in text
     assert re.search(r"imul +r\w+,r", text) and "▸" not in text
     assert "Probes::measured" in (lab.folder / "all.log").read_text()
+    packed = re.search(r'id="data"[^>]*>(.*?)<', (lab.folder / "page.html").read_text())[1]
+    page = json.loads(gzip.decompress(base64.b64decode(packed)))
+    assert "Probes::measured" in " ".join(page["strings"]) and page["hasStacks"] and "called from" in text
     delayed = jmh("phases", *BRIEFLY, "-prof", "hotasm:delay=0;length=60000;skipAsm=true;showCounts=raw;top=0")
     assert "onlyInWarmUp" in delayed and "Hottest Region 1" not in delayed and "counts of samples" in delayed
 

@@ -21,7 +21,8 @@ public class AssemblyProfiler extends ForkProfiler {
     private static final SavedFile JSON = new SavedFile("savePerf", "the report as JSON", ".json");
     private static final SavedFile LISTING =
             new SavedFile("saveLog", "the annotated assembly of all sampled code", ".log");
-    private static final List<SavedFile> SAVED_FILES = Arrays.asList(RECORDING, JSON, LISTING);
+    private static final SavedFile PAGE = new SavedFile("saveHtml", "the report as an HTML page", ".html");
+    private static final List<SavedFile> SAVED_FILES = Arrays.asList(RECORDING, JSON, LISTING, PAGE);
 
     protected AssemblyProfiler() {
         super("hotasm", "measurement");
@@ -38,6 +39,7 @@ public class AssemblyProfiler extends ForkProfiler {
                        "What to sample. Default: cycles, or cpu-clock without hardware counters.");
         options.accept("frequency", Type.FREQUENCY, "Samples a second. Default: 997.");
         options.accept("sampler", Type.TEXT, "auto, perf, timer or dtrace. Default: auto.");
+        options.accept("stacks", Type.BOOLEAN, "Take call stacks, with -XX:+PreserveFramePointer. Default: false.");
         options.accept("hotThreshold", Type.FRACTION, "List the regions with at least this share. Default: 0.1.");
         options.accept("top", Type.COUNT, "Rows in each table. Default: 20.");
         options.accept("tooBigThreshold", Type.COUNT,
@@ -71,6 +73,7 @@ public class AssemblyProfiler extends ForkProfiler {
         if (!options.text("events", "").equals("sampled_pc")) options.passOn("events", "--events", command);
         options.passOn("frequency", "--frequency", command);
         options.passOn("sampler", "--sampler", command);
+        if (options.flag("stacks", false)) command.add("--stacks");
         if (!options.flag("sudo", true)) command.add("--no-sudo");
         return command;
     }
@@ -110,10 +113,12 @@ public class AssemblyProfiler extends ForkProfiler {
         Path path = file.pathFor(options, trial);
         if (file == RECORDING)
             return file.copy(trial.output, path) + (usesWindow() ? "; read it with --window " + window : "");
-        Tool.Outcome outcome =
-                tool.run(file == JSON ? reportArguments(trial.output, "--output=" + path, "--format=json")
-                                      : reportArguments(trial.output, "--output=" + path, "--method=*", "--max-lines=0",
-                                                        "--top=0"));
+        List<String> command = reportArguments(trial.output, "--output=" + path);
+        if (file == LISTING)
+            command.addAll(Arrays.asList("--method=*", "--max-lines=0", "--top=0"));
+        else
+            command.add(file == JSON ? "--format=json" : "--format=html");
+        Tool.Outcome outcome = tool.run(command);
         return outcome.status == 0 ? file.savedIn(path) : outcome.output.trim();
     }
 
