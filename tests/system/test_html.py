@@ -181,7 +181,10 @@ def test_source_and_assembly_lead_to_each_other_and_loops_fold(browser, phases):
 
 @once
 def test_jvm_page_has_each_compilation_and_the_kinds_of_time(browser, lab, classes):
-    report = lab.profile("java", "-XX:CompileCommand=dontinline,Callers::*", "-cp", classes, "Callers")
+    # C1's code must run for long enough to be sampled.
+    late = [f"-XX:Tier4{name}Threshold=30000000" for name in ("Invocation", "Compile", "BackEdge")]
+    report = lab.profile("java", "-Xbatch", *late, "-XX:CompileCommand=dontinline,Callers::*", "-cp", classes,
+                         "Callers")
     lab.hotasm("report", "--format", "html", "-o", "page.html")
     browser.open(page_of(lab))
     assert any(text.startswith("C2") for text in browser.texts(".legend .source"))
@@ -190,8 +193,8 @@ def test_jvm_page_has_each_compilation_and_the_kinds_of_time(browser, lab, class
     shares = sorted(report.share("time", kind=row["kind"]) for row in report["time"] if row["samples"][0])[::-1]
     assert list(map(number, browser.texts('[aria-label="Where the time goes"] .heat'))) == pytest.approx(
         shares[:8], abs=0.101)
-    name, count = Counter(row["name"] for row in report["compilations"] if row["compile_id"]).most_common(1)[0]
-    browser.press("/", name, ENTER)
+    count = sum(row["name"] == "Callers::counter" for row in report["compilations"])
+    browser.press("/", "Callers::counter", ENTER)
     assert len(browser.texts(".compilations a")) == count > 1
     browser.click(".compilations a:not([aria-current])")
     assert browser.text(".compilations [aria-current] b") == browser.text(".title .share")
