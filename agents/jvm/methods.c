@@ -9,24 +9,36 @@
 
 static struct table cache;
 
-/* One allocation: the method, then its strings. */
-static struct method *method_new(const char *class_signature, const char *name, const char *signature, const char *file)
+/* The JVM's entries need not be in order, though they nearly always are. */
+static void add_line(struct method *method, jvmtiLineNumberEntry entry)
 {
-    struct scratch all = {0};
-    scratch_add(&all, &(struct method){0}, sizeof(struct method));
-    java_text_add_class(&all, class_signature);
-    scratch_add(&all, "::", 2);
-    java_text_add_string(&all, name);
-    java_text_add_string(&all, signature);
-    java_text_add_string(&all, file);
-    struct method *method = all.failed ? NULL : malloc(all.size);
+    uint32_t at = method->line_count;
+    while (at && method->lines[at - 1].bci > entry.start_location)
+        at--;
+    if (at && method->lines[at - 1].bci == entry.start_location)
+        return;
+    memmove(&method->lines[at + 1], &method->lines[at], (method->line_count++ - at) * sizeof *method->lines);
+    method->lines[at] = (struct line_start){(jint)entry.start_location, (uint32_t)entry.line_number};
+}
+
+/* One allocation, since all is read together: the method, room for its lines, then its strings. */
+static struct method *method_new(const char *class_signature, const char *name, const char *signature, const char *file,
+                                 size_t line_count)
+{
+    struct scratch texts = {0};
+    java_text_add_class(&texts, class_signature);
+    scratch_add(&texts, "::", 2);
+    java_text_add_string(&texts, name);
+    java_text_add_string(&texts, signature);
+    java_text_add_string(&texts, file);
+    struct method *method =
+        texts.failed ? NULL : calloc(1, sizeof *method + line_count * sizeof *method->lines + texts.size);
     if (method) {
-        memcpy(method, all.data, all.size);
-        method->name = (const char *)(method + 1);
+        method->name = memcpy(method->lines + line_count, texts.data, texts.size);
         method->signature = method->name + strlen(method->name) + 1;
         method->file = method->signature + strlen(method->signature) + 1;
     }
-    scratch_free(&all);
+    scratch_free(&texts);
     return method;
 }
 
@@ -36,20 +48,23 @@ static struct method *resolve(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
     char *texts[4] = {0}, **class_signature = &texts[0], **name = &texts[1], **signature = &texts[2],
          **file = &texts[3];
     struct method *method = NULL;
+    jvmtiLineNumberEntry *lines = NULL;
+    jint line_count = 0;
+    jvmtiError error = JVMTI_ERROR_NONE;
     if (!(*jvmti)->GetMethodDeclaringClass(jvmti, id, &owner) &&
         !(*jvmti)->GetClassSignature(jvmti, owner, class_signature, NULL) &&
         !(*jvmti)->GetMethodName(jvmti, id, name, signature, NULL)) {
         (*jvmti)->GetSourceFileName(jvmti, owner, file);
-        method = method_new(*class_signature, *name, *signature, *file);
+        error = (*jvmti)->GetLineNumberTable(jvmti, id, &line_count, &lines);
+        method = method_new(*class_signature, *name, *signature, *file, lines ? (size_t)line_count : 0);
     }
     if (method) {
-        jvmtiError error = (*jvmti)->GetLineNumberTable(jvmti, id, &method->line_count, &method->lines);
         method->id = id;
         method->is_native = error == JVMTI_ERROR_NATIVE_METHOD;
-        method->has_ordered_lines = method->lines;
-        for (jint i = 1; method->has_ordered_lines && i < method->line_count; i++)
-            method->has_ordered_lines = method->lines[i - 1].start_location < method->lines[i].start_location;
+        for (jint i = 0; lines && i < line_count; i++)
+            add_line(method, lines[i]);
     }
+    (*jvmti)->Deallocate(jvmti, (unsigned char *)lines);
     for (size_t i = 0; i < 4; i++)
         (*jvmti)->Deallocate(jvmti, (unsigned char *)texts[i]);
     if (owner && jni)
@@ -61,7 +76,6 @@ static void method_free(jvmtiEnv *jvmti, struct method *method)
 {
     if (!method)
         return;
-    (*jvmti)->Deallocate(jvmti, (unsigned char *)method->lines);
     (*jvmti)->Deallocate(jvmti, method->bytecodes);
     free(method);
 }
@@ -78,30 +92,18 @@ struct method *methods_find(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
     return NULL;
 }
 
-static uint32_t ordered_line(const struct method *method, jint bci)
+uint32_t method_line(const struct method *method, jint bci)
 {
-    jint begun = 0;
-    for (jint high = method->line_count; begun < high;) {
-        jint middle = begun + (high - begun) / 2;
-        if (method->lines[middle].start_location <= bci)
+    bci = bci < 0 ? 0 : bci; /* A negative index is the method's entry. */
+    uint32_t begun = 0;
+    for (uint32_t high = method->line_count; begun < high;) {
+        uint32_t middle = begun + (high - begun) / 2;
+        if (method->lines[middle].bci <= bci)
             begun = middle + 1;
         else
             high = middle;
     }
-    return begun ? (uint32_t)method->lines[begun - 1].line_number : 0;
-}
-
-uint32_t method_line(const struct method *method, jint bci)
-{
-    bci = bci < 0 ? 0 : bci; /* A negative index is the method's entry. */
-    if (method->has_ordered_lines)
-        return ordered_line(method, bci);
-    const jvmtiLineNumberEntry *best = NULL;
-    for (const jvmtiLineNumberEntry *entry = method->lines; entry && entry < method->lines + method->line_count;
-         entry++)
-        if (entry->start_location <= bci && (!best || entry->start_location > best->start_location))
-            best = entry;
-    return best ? (uint32_t)best->line_number : 0;
+    return begun ? method->lines[begun - 1].line : 0;
 }
 
 void methods_trim(jvmtiEnv *jvmti, JNIEnv *jni, size_t limit)

@@ -9,9 +9,7 @@ struct method {
     jmethodID id;
     const char *name; /* "java.lang.String::hashCode" */
     const char *signature, *file;
-    bool is_native, has_ordered_lines;
-    jint line_count;
-    jvmtiLineNumberEntry *lines;
+    bool is_native;
     /* Fetched by bytecodes.c when first needed. */
     bool has_bytecodes, has_pool;
     jint size;
@@ -20,6 +18,11 @@ struct method {
     /* For the caller: the method's number in the line table of compilation `table_owner`. */
     uint64_t table_owner;
     uint32_t table_index;
+    uint32_t line_count;
+    struct line_start {
+        jint bci;
+        uint32_t line;
+    } lines[]; /* In order of bci. */
 };
 
 /* NULL if its class is gone. Valid until methods_trim. */

@@ -44,7 +44,8 @@ static void join(struct range_node **link, struct range_node *low, struct range_
 
 static void insert(struct range_map *map, struct range range)
 {
-    struct range_node *node = memory_zeroed(1, sizeof *node);
+    struct range_node *node = map->spare ? map->spare : arena_zeroed(&map->nodes, 1, sizeof *node);
+    map->spare = node->lower;
     node->range = range;
     node->priority = hash_bytes(&range, 2 * sizeof(uint64_t));
     struct range_node **link = &map->root;
@@ -60,9 +61,11 @@ static void erase(struct range_map *map, uint64_t start)
     while (*link && (*link)->range.start != start)
         link = start < (*link)->range.start ? &(*link)->lower : &(*link)->higher;
     struct range_node *node = *link;
-    if (node)
-        join(link, node->lower, node->higher);
-    free(node);
+    if (!node)
+        return;
+    join(link, node->lower, node->higher);
+    node->lower = map->spare;
+    map->spare = node;
 }
 
 const struct range *range_map_first(const struct range_map *map, uint64_t start, uint64_t end)
@@ -81,8 +84,10 @@ const struct range *range_map_first(const struct range_map *map, uint64_t start,
 
 void *range_map_at(const struct range_map *map, uint64_t address)
 {
-    const struct range *range = range_map_first(map, address, address + 1);
-    return range ? range->value : NULL;
+    const struct range_node *node = map->root;
+    while (node && address - node->range.start >= node->range.end - node->range.start)
+        node = address < node->range.start ? node->lower : node->higher;
+    return node ? node->range.value : NULL;
 }
 
 void range_map_clear(struct range_map *map, uint64_t start, uint64_t end)
@@ -104,16 +109,8 @@ void range_map_set(struct range_map *map, uint64_t start, uint64_t end, void *va
         insert(map, (struct range){start, end, value});
 }
 
-/* Rotates the lowest node to the root each time, which takes linear time in all. */
 void range_map_free(struct range_map *map)
 {
-    for (struct range_node *root; (root = map->root);) {
-        map->root = root->lower ? root->lower : root->higher;
-        if (root->lower) {
-            root->lower = map->root->higher;
-            map->root->higher = root;
-        } else {
-            free(root);
-        }
-    }
+    arena_free(&map->nodes);
+    *map = (struct range_map){0};
 }

@@ -1,6 +1,8 @@
 /* An ordered map of address ranges that do not overlap. All zeros is an empty map. */
 #pragma once
 
+#include "base/arena.h"
+
 #include <stdint.h>
 
 struct range {
@@ -9,7 +11,8 @@ struct range {
 };
 
 struct range_map {
-    struct range_node *root;
+    struct range_node *root, *spare;
+    struct arena nodes; /* Together, because a search through nodes all over the heap misses the cache at each. */
 };
 
 /* The lowest range that overlaps [start, end), or NULL. Valid until that range is removed. */

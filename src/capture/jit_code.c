@@ -4,7 +4,10 @@
 #include "base/text.h"
 #include "capture/system.h"
 
-enum { CELL_SIZE = 64, REREAD_FACTOR = 8, REREAD_INTERVAL_LIMIT = 2048, ENTRY_PATCH_SIZE = 5 };
+/* The last sample's time is kept for each cell; and for each block, which rules out most new code in a few steps. */
+enum { CELL_SIZE = 64, BLOCK_SIZE = 2048 };
+
+enum { REREAD_FACTOR = 8, REREAD_INTERVAL_LIMIT = 2048, ENTRY_PATCH_SIZE = 5 };
 
 /* Several times the largest code cache, with its lines. Only a program that lies gets there. */
 #define HELD_LIMIT (UINT64_C(2) << 30)
@@ -70,9 +73,11 @@ static bool reread(const struct jit_code *jit, struct blob *blob)
     /* A runtime retires code by overwriting its entry. That is not the code that was sampled. */
     if (entry < size && memcmp(now + entry, blob->bytes + entry, MIN(size - entry, ENTRY_PATCH_SIZE)) != 0)
         return false;
+    if (memcmp(now, blob->bytes, size) == 0)
+        return false;
     for (size_t i = 0; i < size; i++)
         changed += now[i] != blob->bytes[i];
-    if (!changed || changed > size / 4)
+    if (changed > size / 4)
         return false;
     memcpy(blob->bytes, now, size);
     return true;
@@ -118,9 +123,15 @@ static void end_life(struct jit_code *jit, struct blob *blob, uint64_t time)
 static bool may_have_been_sampled(const struct jit_code *jit, const struct code_record *code)
 {
     uint64_t earliest = MAX(saturating_subtract(code->time, code->lateness), 1);
-    for (uint64_t cell = code->address / CELL_SIZE; cell <= (code->address + code->size - 1) / CELL_SIZE; cell++)
-        if (map_get(&jit->last_sampled, cell, 0) >= earliest)
-            return true;
+    uint64_t last = code->address + code->size - 1;
+    for (uint64_t block = code->address / BLOCK_SIZE; block <= last / BLOCK_SIZE; block++) {
+        if (map_get(&jit->last_sampled, block, BLOCK_SIZE) < earliest)
+            continue;
+        uint64_t from = MAX(code->address, block * BLOCK_SIZE), to = MIN(last, block * BLOCK_SIZE + BLOCK_SIZE - 1);
+        for (uint64_t cell = from / CELL_SIZE; cell <= to / CELL_SIZE; cell++)
+            if (map_get(&jit->last_sampled, cell, CELL_SIZE) >= earliest)
+                return true;
+    }
     return false;
 }
 
@@ -186,7 +197,10 @@ void jit_code_unload(struct jit_code *jit, uint64_t address, uint64_t time)
 
 void jit_code_sample(struct jit_code *jit, uint64_t address, uint64_t time)
 {
-    map_set(&jit->last_sampled, address / CELL_SIZE, 0, saturating_add(time, MICROSECOND));
+    uint64_t latest = saturating_add(time, MICROSECOND);
+    map_set(&jit->last_sampled, address / CELL_SIZE, CELL_SIZE, latest);
+    if (latest > map_get(&jit->last_sampled, address / BLOCK_SIZE, BLOCK_SIZE))
+        map_set(&jit->last_sampled, address / BLOCK_SIZE, BLOCK_SIZE, latest);
     struct blob *blob = range_map_at(&jit->blobs, address);
     if (!blob)
         return;
@@ -201,9 +215,9 @@ void jit_code_sample(struct jit_code *jit, uint64_t address, uint64_t time)
 
 void jit_code_free(struct jit_code *jit)
 {
-    for (const struct range *range; (range = range_map_first(&jit->blobs, 0, UINT64_MAX));) {
+    const struct range *range;
+    for (uint64_t at = 0; (range = range_map_first(&jit->blobs, at, UINT64_MAX)); at = range->end)
         free(range->value);
-        range_map_clear(&jit->blobs, range->start, range->end);
-    }
+    range_map_free(&jit->blobs);
     map_free(&jit->last_sampled);
 }

@@ -19,7 +19,7 @@ struct jit_code {
     size_t held;
     bool is_full;
     uint64_t lowest, highest; /* Around all blobs there ever were. */
-    struct map last_sampled;  /* By small cell of addresses, for loads that are reported after their samples. */
+    struct map last_sampled;  /* By cell of addresses and its size, for loads that are reported after their samples. */
 };
 
 /* With `gets_patched`, sampled code is read again from the process, so that calls show their real targets. */

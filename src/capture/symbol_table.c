@@ -18,18 +18,25 @@ static int by_merit(const struct symbol *a, const struct symbol *b)
     return strcmp(a->name, b->name);
 }
 
-static bool is_sorted(const symbol_table *table)
+/* A table is often sealed again with a few more symbols, so only what follows its sorted part is sorted, and merged. */
+static void sort_by_start(symbol_table *table)
 {
-    for (size_t i = 1; i < table->count; i++)
-        if (table->items[i - 1].start > table->items[i].start)
-            return false;
-    return true;
+    size_t sorted = MIN(table->count, 1);
+    while (sorted < table->count && table->items[sorted - 1].start <= table->items[sorted].start)
+        sorted++;
+    size_t rest = table->count - sorted;
+    if (!rest)
+        return;
+    AUTO_FREE struct symbol *added = memory_copy(table->items + sorted, rest * sizeof *added);
+    qsort(added, rest, sizeof *added, by_start);
+    for (size_t to = table->count; rest;)
+        table->items[--to] =
+            sorted && table->items[sorted - 1].start > added[rest - 1].start ? table->items[--sorted] : added[--rest];
 }
 
 void symbol_table_seal(symbol_table *table)
 {
-    if (!is_sorted(table))
-        vector_sort(table, by_start);
+    sort_by_start(table);
     size_t kept = 0;
     for (size_t i = 0; i < table->count; i++) {
         struct symbol symbol = table->items[i], *last = kept ? &table->items[kept - 1] : NULL;

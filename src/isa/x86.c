@@ -93,10 +93,31 @@ static void visit_operand(struct bytes code, size_t at, uint64_t address, refere
             visit(context, target + size);
 }
 
+enum lead { ANYTHING = 1, CALL = 2, LONG_BRANCH = 4, WIDE_CONSTANT = 8, JMPABS = 16 };
+
+/* Two bytes can begin a reference, other than a short branch, only if their entries share a bit. */
+// clang-format off
+static const uint8_t first_leads[UINT8_MAX + 1] = {
+    [0x00] = JMPABS, [0x0f] = LONG_BRANCH, [0x48 ... 0x49] = WIDE_CONSTANT, [0xe8 ... 0xe9] = CALL};
+static const uint8_t second_leads[UINT8_MAX + 1] = {
+    [0x05] = ANYTHING, [0x0d] = ANYTHING, [0x15] = ANYTHING, [0x1d] = ANYTHING,
+    [0x25] = ANYTHING, [0x2d] = ANYTHING, [0x35] = ANYTHING, [0x3d] = ANYTHING,
+    [0x80 ... 0x8f] = LONG_BRANCH, [0xa1] = JMPABS, [0xb8 ... 0xbf] = WIDE_CONSTANT};
+// clang-format on
+
+static bool may_refer_outside(struct bytes code, size_t at)
+{
+    /* A short branch leaves the code only from near its ends. */
+    return (first_leads[code.data[at]] | ANYTHING) & (second_leads[code.data[at + 1]] | CALL) || at < -INT8_MIN ||
+           code.size - at <= INT8_MAX + 2;
+}
+
 /* Treats every byte as a possible opcode. A false match names an address that nothing asks about. */
 static void scan_references(struct bytes code, uint64_t address, reference_visitor *visit, void *context)
 {
     for (size_t at = 0; at + 1 < code.size; at++) {
+        if (!may_refer_outside(code, at))
+            continue;
         uint8_t opcode = code.data[at], next = code.data[at + 1];
         struct cursor operand = {.data = code.data, .size = code.size, .position = at + 1};
         if ((next & 0xc7) == 0x05)

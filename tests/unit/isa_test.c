@@ -88,6 +88,30 @@ TEST(scan_finds_calls_jumps_slots_and_constants)
         assert_true(map_get(&found, expected[i], 0));
 }
 
+TEST(scan_finds_each_reference_that_leaves_long_code_wherever_it_stands)
+{
+    const struct {
+        struct bytes bytes;
+        int64_t distance;
+    } forms[] = {{BYTES("\xeb\x7f"), 0x7f},
+                 {BYTES("\x74\x80"), -0x80},
+                 {BYTES("\xe9\x00\x10\x00\x00"), 0x1000},
+                 {BYTES("\x0f\x8f\x00\x10\x00\x00"), 0x1000},
+                 {BYTES("\xff\x25\x00\x10\x00\x00"), 0x1000},
+                 {BYTES("\x48\x8d\x3d\x00\x10\x00\x00"), 0x1000}};
+    uint8_t code[400];
+    for (size_t form = 0; form < COUNT_OF(forms); form++) {
+        for (size_t end = forms[form].bytes.size; end <= sizeof code; end++) {
+            memset(code, 0x90, sizeof code);
+            memcpy(code + end - forms[form].bytes.size, forms[form].bytes.data, forms[form].bytes.size);
+            AUTO(map_free) struct map found = {0};
+            x86()->scan_references((struct bytes){code, sizeof code}, 0x1000, note_reference, &found);
+            uint64_t offset = end + (uint64_t)forms[form].distance;
+            assert_int_equal(map_get(&found, 0x1000 + offset, 0), offset >= sizeof code);
+        }
+    }
+}
+
 /* Drops comments and symbols, and writes operands as we do. */
 static void normalise(const char *text, struct buffer *out)
 {
@@ -162,4 +186,6 @@ TEST(libc_and_libmvec_read_as_in_objdump)
 
 RUN_TESTS(CASE(spellings_that_zydis_gets_wrong_are_right), CASE(apx_comes_from_llvm_and_is_spelt_like_the_rest),
           CASE(random_bytes_always_have_a_length_and_one_line_of_text),
-          CASE(scan_finds_calls_jumps_slots_and_constants), CASE(libc_and_libmvec_read_as_in_objdump))
+          CASE(scan_finds_calls_jumps_slots_and_constants),
+          CASE(scan_finds_each_reference_that_leaves_long_code_wherever_it_stands),
+          CASE(libc_and_libmvec_read_as_in_objdump))

@@ -1,7 +1,10 @@
 #include "support.h"
 
+#include "base/file.h"
 #include "recording/container.h"
 #include "recording/line_table.h"
+
+#include <unistd.h>
 
 enum { FRAMES = 8, SAMPLES_PER_FRAME = 50, TOTAL = FRAMES * SAMPLES_PER_FRAME };
 
@@ -24,6 +27,37 @@ static struct buffer recording_of_several_frames(size_t *frame_ends)
 static uint64_t total_of(const struct report *report)
 {
     return report->event_count ? report->profile->events.items->total.samples : 0;
+}
+
+static uint64_t count_records(struct reader *reader)
+{
+    uint64_t count = 0;
+    for (struct record record; reader_next(reader, &record);)
+        count++;
+    return count;
+}
+
+TEST(a_file_is_read_past_junk_of_any_length_and_only_as_far_as_it_went_when_opened)
+{
+    size_t frame_ends[FRAMES];
+    AUTO(buffer_free) struct buffer whole = recording_of_several_frames(frame_ends);
+    AUTO_POINTER(reader_free) struct reader *intact = NULL;
+    assert_succeeds(reader_open_bytes(buffer_bytes(&whole), "intact", &intact));
+    uint64_t records = count_records(intact);
+    static const uint8_t junk[4200];
+    for (size_t size = 4000; size <= sizeof junk; size++) {
+        char path[] = "/tmp/hotasm-test-XXXXXX";
+        AUTO_CLOSE int fd = mkstemp(path);
+        assert_int_equal(file_write_all(fd, whole.data, frame_ends[2]), 0);
+        assert_int_equal(file_write_all(fd, junk, size), 0);
+        assert_int_equal(file_write_all(fd, whole.data + frame_ends[2], whole.size - frame_ends[2]), 0);
+        AUTO_POINTER(reader_free) struct reader *reader = NULL;
+        assert_succeeds(reader_open(path, &reader));
+        unlink(path);
+        assert_int_equal(file_write_all(fd, junk, size), 0);
+        assert_int_equal(count_records(reader), records);
+        assert_int_equal(reader_health(reader).damaged_frames, 1);
+    }
 }
 
 TEST(samples_read_back_equal)
@@ -171,6 +205,7 @@ TEST(code_that_compresses_beyond_the_expansion_limit_still_reads_back)
 }
 
 RUN_TESTS(CASE(code_that_compresses_beyond_the_expansion_limit_still_reads_back), CASE(samples_read_back_equal),
+          CASE(a_file_is_read_past_junk_of_any_length_and_only_as_far_as_it_went_when_opened),
           CASE(every_record_type_reads_back_equal), CASE(records_of_other_releases_are_read_as_far_as_they_are_known),
           CASE(line_tables_read_back_equal_up_to_the_depth_limit),
           CASE(every_prefix_is_refused_or_gives_its_whole_frames_and_says_truncated),
