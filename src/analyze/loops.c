@@ -70,7 +70,7 @@ struct hot_loop *loops_describe(struct report *report, const struct insight *ins
     }
     for (uint32_t i = 0; i < graph->loops.count; i++) {
         loops[i].frame = frame_of_loop(report, insight, i);
-        if (insight->has_values && !loops[i].has_inner_loop)
+        if (insight->has_values && !loops[i].has_inner_loop && bodies[i].count)
             loop_find_shape(&loops[i], insight, i, bodies[i].items, bodies[i].count);
         vector_free(&bodies[i]);
     }
