@@ -45,9 +45,11 @@ static void explain_missing_code(struct report *report, const struct code *code,
                         "Mono; have any other JIT write a jitdump or a perf map. Do not use --no-agent.",
                         how_much, process);
     else if (code->gap == GAP_UNMAPPED)
-        report_diagnose(report, "unknown-code",
-                        "%s is at addresses where the recording has no mapping in \"%s\". %s.",
-                        how_much, process, text_equal(report->profile->sampler, "dtrace") ? "Under DTrace, a process that ends within some 20 ms is gone before its mappings are read" : "That happens when records are lost, so lower -F");
+        report_diagnose(report, "unknown-code", "%s is at addresses where the recording has no mapping in \"%s\". %s.",
+                        how_much, process,
+                        text_equal(report->profile->sampler, "dtrace")
+                            ? "Under DTrace, a process that ends within some 20 ms is gone before its mappings are read"
+                            : "That happens when records are lost, so lower -F");
     else if (code->gap == GAP_GUEST || code->gap == GAP_KERNEL_UNNAMED)
         report_diagnose(report, "unknown-code", "%s has no name: %s.", how_much, code->missing);
     else

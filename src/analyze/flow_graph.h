@@ -8,7 +8,7 @@
 struct block {
     uint32_t first, end; /* Instruction indexes. */
     uint32_t successors[2];
-    uint32_t loop; /* The innermost one that it is in, or NO_INDEX. */
+    uint32_t loop;      /* The innermost one that it is in, or NO_INDEX. */
     uint32_t dominator; /* The nearest, or NO_INDEX for an entry. */
     uint32_t first_predecessor, predecessor_count;
     uint32_t rank, dominated_count; /* It and the blocks that it dominates are these of `by_rank`. */

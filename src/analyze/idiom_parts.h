@@ -69,7 +69,8 @@ void mark_decision(struct insight *insight, uint32_t branch, struct mark mark);
 /* Notes the path from `start` to its end as a slow path, and with `rejoins` the way back too. */
 void mark_slow_path(struct insight *insight, uint32_t start, bool rejoins, struct mark mark);
 
-/* The blocks that only one side of a branch leads to, as a range of `by_rank`. Empty if they exceed `limit` instructions. */
+/* The blocks that only one side of a branch leads to, as a range of `by_rank`. Empty if they exceed `limit`
+ * instructions. */
 struct block_range {
     const uint32_t *first, *end;
 };

@@ -90,7 +90,11 @@ enum time_kind insight_time_kind(const struct insight *insight, uint32_t index)
 {
     const struct instruction_insight *own = &insight->each[index];
     for (const struct finding *finding = own->findings; finding; finding = finding->next) {
-        bool is_free = finding->kind == NOTE_NULL_CHECK && own->fault_handler != NO_INDEX;
+        /* These ride on an instruction that has work of its own. */
+        bool is_free = finding->kind == NOTE_NULL_CHECK
+                           ? own->fault_handler != NO_INDEX
+                           : finding->kind == NOTE_SPILL && insight->operations[index].verb != VERB_COPY &&
+                                 insight->operations[index].verb != VERB_STORE;
         if (note_kinds[finding->kind].time != TIME_WORK && !is_free)
             return note_kinds[finding->kind].time;
         /* A check that is folded into a load waits for that load. */

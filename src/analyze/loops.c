@@ -3,6 +3,8 @@
 #include "analyze/origins.h"
 #include "analyze/tables.h"
 
+enum { OUTWARD_LIMIT = 32 };
+
 typedef VECTOR(uint32_t) index_vector;
 
 static void add_instruction(struct hot_loop *loop, const struct insight *insight, uint32_t index)
@@ -16,8 +18,27 @@ static void add_instruction(struct hot_loop *loop, const struct insight *insight
     loop->end = decoded->offset + decoded->instruction.length;
 }
 
-/* Where it turns. */
-static const struct frame *frame_of_loop(struct report *report, const struct insight *insight, uint32_t number)
+static bool comes_from(const struct line_table *lines, const struct line_frame *frame, uint32_t method)
+{
+    while (frame->method != method && frame->caller != NO_FRAME)
+        frame = &lines->frames.items[frame->caller];
+    return frame->method == method;
+}
+
+static bool holds_most(const struct insight *insight, const index_vector *body, uint32_t method)
+{
+    size_t inside = 0, all = 0;
+    vector_each (index, body) {
+        const struct line_frame *frame = insight_frame(insight, *index);
+        all += frame != NULL;
+        inside += frame && comes_from(&insight->study->lines, frame, method);
+    }
+    return 4 * inside >= 3 * all;
+}
+
+/* Where it turns. That may be in a call at the end of its body, so go outwards to the method that holds most of it. */
+static const struct frame *frame_of_loop(struct report *report, const struct insight *insight, uint32_t number,
+                                         const index_vector *body)
 {
     const struct flow_graph *graph = &insight->graph;
     const struct block *header = &graph->blocks.items[graph->loops.items[number].header];
@@ -27,9 +48,16 @@ static const struct frame *frame_of_loop(struct report *report, const struct ins
         if (from->loop == number && !insight->each[from->end - 1].is_slow_path)
             turn = from->end - 1;
     }
-    return insight_frame(insight, turn)
-               ? origins_at(report->origins, insight->study->code, insight->study->instructions.items[turn].offset)
-               : NULL;
+    const struct line_frame *stored = insight_frame(insight, turn);
+    if (!stored)
+        return NULL;
+    const struct frame *frame =
+        origins_at(report->origins, insight->study->code, insight->study->instructions.items[turn].offset);
+    for (int depth = 0; frame->caller && depth < OUTWARD_LIMIT && !holds_most(insight, body, stored->method); depth++) {
+        stored = &insight->study->lines.frames.items[stored->caller];
+        frame = frame->caller;
+    }
+    return frame;
 }
 
 struct hot_loop *loops_describe(struct report *report, const struct insight *insight)
@@ -69,7 +97,7 @@ struct hot_loop *loops_describe(struct report *report, const struct insight *ins
         }
     }
     for (uint32_t i = 0; i < graph->loops.count; i++) {
-        loops[i].frame = frame_of_loop(report, insight, i);
+        loops[i].frame = frame_of_loop(report, insight, i, &bodies[i]);
         if (insight->has_values && !loops[i].has_inner_loop && bodies[i].count)
             loop_find_shape(&loops[i], insight, i, bodies[i].items, bodies[i].count);
         vector_free(&bodies[i]);

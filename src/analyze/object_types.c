@@ -24,11 +24,13 @@ void object_types_add(struct object_types *types, struct value object, uint32_t 
 {
     const struct evidence *first = evidence_for(types, object);
     for (const struct evidence *known = first; known; known = known->next)
-        if (known->type.layout == type.layout && known->type.element == type.element && from != NO_INDEX && holds_at(types->insight, known, from))
+        if (known->type.layout == type.layout && known->type.element == type.element && from != NO_INDEX &&
+            holds_at(types->insight, known, from))
             return;
     struct evidence added = {type, from, first ? first->count + 1 : 1, first};
     if (object.id && (type.layout || type.element) && added.count <= EVIDENCE_LIMIT)
-        map_set_pointer(&types->by_value, object.id, (uint32_t)object.offset, arena_copy(&types->arena, &added, sizeof added));
+        map_set_pointer(&types->by_value, object.id, (uint32_t)object.offset,
+                        arena_copy(&types->arena, &added, sizeof added));
 }
 
 void object_types_declare(struct object_types *types, struct value object, const char *descriptor)
@@ -73,12 +75,14 @@ const char *object_types_array(const struct object_types *types, struct value ob
     return element;
 }
 
-struct found_field class_find_field(const struct runtime *runtime, const struct class_layout *layout, int64_t offset, const char *name, size_t length)
+struct found_field class_find_field(const struct runtime *runtime, const struct class_layout *layout, int64_t offset,
+                                    const char *name, size_t length)
 {
     for (int depth = 0; layout && depth < SUPERCLASS_LIMIT; depth++) {
         for (size_t i = 0; i < layout->field_count; i++) {
             const struct class_field *field = &layout->fields[i];
-            if (name ? strlen(field->name) == length && memcmp(field->name, name, length) == 0 : field->offset == offset)
+            if (name ? strlen(field->name) == length && memcmp(field->name, name, length) == 0
+                     : field->offset == offset)
                 return (struct found_field){layout, field};
         }
         layout = layout->super ? runtime_class(runtime, layout->super, strlen(layout->super)) : NULL;
@@ -86,12 +90,14 @@ struct found_field class_find_field(const struct runtime *runtime, const struct 
     return (struct found_field){0};
 }
 
-struct found_field object_types_field(const struct object_types *types, struct value object, int64_t offset, uint32_t at)
+struct found_field object_types_field(const struct object_types *types, struct value object, int64_t offset,
+                                      uint32_t at)
 {
     /* The evidence was added strongest first, so the last that has a field there wins. */
     struct found_field found = {0};
     for (const struct evidence *known = evidence_for(types, object); known; known = known->next) {
-        struct found_field candidate = class_find_field(types->insight->study->code->runtime, known->type.layout, offset, NULL, 0);
+        struct found_field candidate =
+            class_find_field(types->insight->study->code->runtime, known->type.layout, offset, NULL, 0);
         if (candidate.field && holds_at(types->insight, known, at))
             found = candidate;
     }

@@ -34,8 +34,10 @@ struct found_field {
 };
 
 /* By offset, or by name if that is not NULL, in the class and its superclasses. */
-struct found_field class_find_field(const struct runtime *runtime, const struct class_layout *layout, int64_t offset, const char *name, size_t length);
+struct found_field class_find_field(const struct runtime *runtime, const struct class_layout *layout, int64_t offset,
+                                    const char *name, size_t length);
 
-struct found_field object_types_field(const struct object_types *types, struct value object, int64_t offset, uint32_t at);
+struct found_field object_types_field(const struct object_types *types, struct value object, int64_t offset,
+                                      uint32_t at);
 
 void object_types_free(struct object_types *types);

@@ -57,7 +57,7 @@ struct hot_loop {
     bool has_shape;              /* Only innermost loops have. */
     uint16_t vector_bits;        /* 0 if it is scalar. See isa/operation.h. */
     uint32_t unroll;             /* 0 if that cannot be told. */
-    const struct frame *frame;   /* Of its back edge, or NULL. */
+    const struct frame *frame;   /* Where it turns, or NULL. */
     struct tally *tally, *total; /* The blame on it, without and with its inner loops. */
     size_t event_count;
 };

@@ -135,7 +135,9 @@ void stack_repair_sample(struct stack_repair *repair, struct sample *sample, con
         return;
     if (repair->pages.count > PAGE_LIMIT)
         forget_pages(repair);
-    struct walk walk = {repair, sample, state, state->address, state->stack_pointer, state->frame_pointer, state->frame_pointer, chain_start};
+    struct walk walk = {
+        repair,     sample, state, state->address, state->stack_pointer, state->frame_pointer, state->frame_pointer,
+        chain_start};
     repair->samples++;
     repair->unreadable += !page_at(&walk, state->address)->size;
     repair->callers.count = 0;

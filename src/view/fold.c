@@ -34,9 +34,10 @@ static void unfold_short_gaps(bool *shown, size_t count, size_t budget)
     for (size_t start = 0, end; start < count; start = end + 1) {
         for (end = start; end < count && !shown[end];)
             end++;
-        if (end - start < SHORTEST_FOLD && end - start <= budget) {
+        /* A fold takes a line too. */
+        if (end > start && end - start < SHORTEST_FOLD && end - start - 1 <= budget) {
             memset(shown + start, true, end - start);
-            budget -= end - start;
+            budget -= end - start - 1;
         }
     }
 }

@@ -1,7 +1,7 @@
-import java.lang.reflect.Field;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
 
 /** Gets a store to raw memory compiled. With an argument, it then crashes the JVM there. */
 public class Crash {
