@@ -1,19 +1,29 @@
 #include "base/archive.h"
 
 #include "base/arena.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "base/vector.h"
 
 #include <minizip/unzip.h>
+#include <unistd.h>
 
-enum { NAME_SIZE = 1024, READ_SIZE = 64 << 10 };
+enum { NAME_SIZE = 1024, READ_SIZE = 64 << 10, WINDOW_SIZE = 16 << 10 };
 
 struct entry {
     const char *name;
     unz64_file_pos position;
 };
 
+/* minizip reads a directory byte by byte, and seeks for each entry. Through stdio, that takes most of a report. */
+struct window {
+    int fd;
+    uint64_t position, start, size;
+    uint8_t bytes[WINDOW_SIZE];
+};
+
 struct archive {
+    struct window window;
     unzFile file;
     VECTOR(struct entry) entries;
     struct map numbers; /* By the hash of a name, and whether that is without its first folder. */
@@ -25,10 +35,53 @@ static uint64_t hash_of(const char *name)
     return hash_bytes(name, strlen(name));
 }
 
+static void *window_open(void *window, const void *path, int mode)
+{
+    return window;
+}
+
+static uLong window_read(void *unused, void *stream, void *out, uLong size)
+{
+    struct window *window = stream;
+    for (uLong done = 0; done < size; done++, window->position++) {
+        if (window->position - window->start >= window->size) {
+            ssize_t got = pread(window->fd, window->bytes, WINDOW_SIZE, (off_t)window->position);
+            if (got <= 0)
+                return done;
+            window->start = window->position;
+            window->size = (uint64_t)got;
+        }
+        ((uint8_t *)out)[done] = window->bytes[window->position - window->start];
+    }
+    return size;
+}
+
+static ZPOS64_T window_tell(void *unused, void *stream)
+{
+    return ((struct window *)stream)->position;
+}
+
+static long window_seek(void *unused, void *stream, ZPOS64_T offset, int origin)
+{
+    struct window *window = stream;
+    if (origin == ZLIB_FILEFUNC_SEEK_END)
+        offset += (uint64_t)lseek(window->fd, 0, SEEK_END);
+    window->position = offset + (origin == ZLIB_FILEFUNC_SEEK_CUR ? window->position : 0);
+    return 0;
+}
+
+static int window_no_error(void *unused, void *stream)
+{
+    return 0;
+}
+
 struct archive *archive_open(const char *path)
 {
     struct archive *archive = memory_zeroed(1, sizeof *archive);
-    archive->file = unzOpen64(path);
+    archive->window.fd = file_open_regular(path);
+    zlib_filefunc64_def functions = {window_open,     window_read,     NULL, window_tell, window_seek, window_no_error,
+                                     window_no_error, &archive->window};
+    archive->file = archive->window.fd < 0 ? NULL : unzOpen2_64(path, &functions);
     for (int status = archive->file ? unzGoToFirstFile(archive->file) : UNZ_ERRNO; status == UNZ_OK;
          status = unzGoToNextFile(archive->file)) {
         char name[NAME_SIZE + 1] = "";
@@ -73,6 +126,7 @@ void archive_close(struct archive *archive)
 {
     if (archive->file)
         unzClose(archive->file);
+    file_close(&archive->window.fd);
     vector_free(&archive->entries);
     map_free(&archive->numbers);
     arena_free(&archive->arena);
