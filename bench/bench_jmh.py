@@ -33,7 +33,7 @@ def run(folder: Path) -> None:
     class_path = f"{folder}:{CACHE}/jars/*:{ROOT}/build/share/hotasm/hotasm-jmh.jar"
     call([JDK / "bin/javac", "-cp", class_path, "-d", folder, PROGRAMS / "Steady.java"], folder)
     jmh = [JDK / "bin/java", f"-Djava.io.tmpdir={folder}", "-cp", class_path, "org.openjdk.jmh.Main", "-f", 1,
-           "-wi", 1, "-w", "1s", "-i", 3, "-r", "1s", "-rf", "json", "-rff", "result.json"]
+           "-wi", 1, "-w", "1s", "-i", 2, "-r", "1s", "-rf", "json", "-rff", "result.json"]
     results = alternate({"plain": jmh, "hotasm": [*jmh, "-prof", "hotasm"],
                          "perfasm": [*jmh, "-prof", "perfasm:events=cpu-clock"],
                          "floor": [build(folder, "idle_sampler"), 997, *jmh]},

@@ -44,7 +44,7 @@ def run(folder: Path) -> None:
     call([*perf, "record", "-o", "perf.data", "-F", RATE, "--", *workload], folder)
     show_recording(folder, "profile.hotasm", f"{RATE:,} Hz")
     show_perf_recording(folder)
-    call([build(folder, "idle_sampler"), RATE, *workload], folder)
+    call([build(folder, "idle_sampler"), RATE, *busy_cores(SAMPLES / RATE / 4)], folder)
     show("floor: percent lost by an idle sampler", [float((folder / "lost").read_text())])
 
     commands = {"hotasm": [HOTASM, "report"], "perf": [*perf, "annotate", "--stdio"]}

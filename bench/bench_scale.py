@@ -26,12 +26,13 @@ def run(folder: Path) -> None:
         return cost_of(command, folder).cpu - float((folder / "own").read_text())
 
     build_workload(folder)
-    heading("hotasm's CPU time to record at 50 kHz and report, after over before", ROUNDS)
+    rounds = (ROUNDS + 1) // 2
+    heading("hotasm's CPU time to record at 50 kHz and report, after over before", rounds)
     # Without the kernel, whose symbols are a fixed cost that would hide the growth.
     commands = {name: {size: [HOTASM, "run", "-e", "cpu-clock:u", "-F", 50_000, "--", "./spread", *arguments]
                        for size, arguments in zip(("small", "large"), pair)} for name, pair in SIZES.items()}
     for name, pair in commands.items():
-        seconds = alternate(pair, own_seconds)
+        seconds = alternate(pair, own_seconds, rounds)
         show(f"ten times the {name}, from {statistics.median(seconds['small']):.2f} s",
              ratios(seconds["large"], seconds["small"]), at_most=12)
     peaks = {size: (peak_megabytes(command, folder), peak_megabytes([HOTASM, "report"], folder))

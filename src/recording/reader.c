@@ -118,7 +118,7 @@ static void seek_frame_magic(struct reader *reader)
     reader->skipped_bytes = true;
     for (size_t from = reader->position + 1; from < reader->size; from += SEARCH_STEP) {
         struct bytes part = bytes_at(reader, from, SEARCH_STEP + FRAME_MAGIC_SIZE - 1);
-        const uint8_t *found = memmem(part.data, part.size, FRAME_MAGIC, FRAME_MAGIC_SIZE);
+        const uint8_t *found = part.data ? memmem(part.data, part.size, FRAME_MAGIC, FRAME_MAGIC_SIZE) : NULL;
         if (found) {
             reader->position = from + (size_t)(found - part.data);
             return;
