@@ -5,7 +5,7 @@
 #include "formats/proc_maps.h"
 
 /* A slot that stays unfinished for this many drains belongs to a thread that died in its handler. */
-enum { STALL_LIMIT = 20, MAPPING_LINE_LIMIT = 8192, THREAD_NAME_LIMIT = 1 << 16 };
+enum { STALL_LIMIT = 20, MAPPING_LINE_LIMIT = 8192, THREAD_NAME_LIMIT = 1 << 16, MAPPING_LIMIT = 1 << 16 };
 
 static bool greet(struct timer_ring *ring, const struct sample_sink *sink, const struct timer_header *header)
 {
@@ -38,6 +38,19 @@ static void deliver_sample(struct timer_ring *ring, const struct sample_sink *si
         sink, &(struct sample){slot->time, slot->sample.address, slot->sample.period, ring->identity.pid, slot->tid});
 }
 
+/*
+ * A forked child starts with all that we know of its parent, even what the parent told of only after the fork, which
+ * the recording does not hand down. So the first word of each mapping is always recorded.
+ */
+static bool record_if_new(struct timer_ring *ring, struct capture *capture, const struct mapping_event *mapping)
+{
+    if (ring->mapping_starts.count > MAPPING_LIMIT || map_get(&ring->mapping_starts, mapping->address, 0))
+        return capture_mapping_if_new(capture, mapping);
+    map_set(&ring->mapping_starts, mapping->address, 0, 1);
+    capture_mapping(capture, mapping);
+    return true;
+}
+
 static void deliver_mapping(struct timer_ring *ring, const struct sample_sink *sink, const struct timer_slot *slot)
 {
     struct buffer *line = &ring->mapping_line;
@@ -49,7 +62,7 @@ static void deliver_mapping(struct timer_ring *ring, const struct sample_sink *s
     if (!end)
         return;
     *end = 0;
-    if (proc_maps_parse_line(buffer_text(line), &mapping) && capture_mapping_if_new(sink->capture, &mapping) &&
+    if (proc_maps_parse_line(buffer_text(line), &mapping) && record_if_new(ring, sink->capture, &mapping) &&
         !mapping.inode)
         capture_read_mappings(sink->capture, mapping.pid,
                               slot->time); /* For what generated code calls, and for its jitdump. */
@@ -99,4 +112,5 @@ void timer_ring_close(struct timer_ring *ring)
     file_close(&ring->fd);
     buffer_free(&ring->mapping_line);
     map_free(&ring->thread_names);
+    map_free(&ring->mapping_starts);
 }

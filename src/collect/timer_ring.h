@@ -13,6 +13,7 @@ struct timer_ring {
     unsigned stalls;
     struct buffer mapping_line;
     struct map thread_names; /* A hash of each thread's last name. */
+    struct map mapping_starts;
 };
 
 /* Delivers what was written up to `horizon`. False if the file is of no use. */

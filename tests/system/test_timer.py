@@ -32,6 +32,12 @@ def test_threads_forks_and_execs_are_all_sampled(lab, inside):
     assert lab.report("--thread", "worker-*").share(name="in_thread") > 80
 
 
+def test_a_fork_has_its_parents_code_when_the_collector_meets_both_at_once(lab):
+    script = 'kill -STOP $PPID; "$0"; "$0"; kill -CONT $PPID'
+    report = lab.profile("sh", "-c", script, lab.cc("family.c"), record=TIMER)
+    assert report.share("sources", name="unknown") == 0 and report.share(name="in_fork") > 15
+
+
 @pytest.mark.parametrize("mode, own", [("prof", 1), ("reset", 0), ("sleep", 0)])
 def test_programs_own_signals_are_untouched(lab, mode, own):
     report = lab.profile(lab.cc("signals.c"), mode, record=TIMER)
