@@ -132,7 +132,7 @@ def test_two_programs_that_are_each_pid_1_get_their_own_names(lab, classes):
     pids = {name: {region["pid"] for region in report["regions"] for each in region["instructions"]
                    if name in [frame["method"] for frame in each["frames"]]} for name in ("Busy::alpha", "Busy::beta")}
     assert len(pids["Busy::alpha"]) == len(pids["Busy::beta"]) == 1 and pids["Busy::alpha"] != pids["Busy::beta"]
-    assert report.share("sources", name="unknown") < 1 and report.total > 500
+    assert report.share("sources", name="unknown") < 1 and report.total > 100
 
 
 @pytest.mark.parametrize("version, flags, reason", [

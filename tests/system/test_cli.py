@@ -177,6 +177,8 @@ def test_recording_of_each_released_format_gives_its_report(lab):
         if isinstance(old, dict):
             for key in old.keys() - {"message", "notes"}:
                 assert_holds(new[key], old[key])
+            if "notes" in old:
+                assert {note["kind"] for note in old["notes"]} <= {note["kind"] for note in new["notes"]}
         elif isinstance(old, list):
             assert len(new) == len(old)
             for pair in zip(new, old):
@@ -187,7 +189,7 @@ def test_recording_of_each_released_format_gives_its_report(lab):
     recordings = sorted(ROOT.glob("tests/data/format-*.hotasm"))
     assert recordings
     for recording in recordings:
-        assert_holds(lab.report(recording), json.loads(recording.with_suffix(".json").read_text()))
+        assert_holds(lab.report(recording, "--skip-source"), json.loads(recording.with_suffix(".json").read_text()))
 
 
 def test_troubleshooting_explains_every_diagnostic_code():

@@ -139,7 +139,7 @@ def test_tables_sort_search_and_follow_the_keys(browser, phases):
 @once
 def test_flame_graph_leads_to_the_assembly_and_calls_to_their_targets(browser, phases):
     browser.open(page_of(phases), "#view=flame")
-    assert browser.text(".box.inlined") and "scramble" in browser.texts(".box.inlined")
+    assert "scramble" in browser.texts(".box.inlined")
     for _ in range(2):
         browser.click(".box", "second")
     assert browser.text(".title h2") == "second" and browser.text(f"{SELECTED} .mnemonic") in ("call", "bl")
