@@ -51,7 +51,7 @@ static const struct option_spec options[] = {
     {"threshold", 0, "PERCENT", option_percent, FIELD(analysis.threshold),
      "Compare the code of loops and methods with at least this share. Default: 10."},
     {"top", 0, "N", option_size, FIELD(display.top),
-     "Methods to show besides those that changed significantly; 0 is all. Default: 10."},
+     "The most methods to show, unless more changed significantly; 0 is all. Default: 10."},
     {"window", 0, "NAME", option_text, FIELD(analysis.selection.window),
      "Compare only these marked spans. Default: those that count operations."},
     {"thread", 0, "GLOB", option_text, FIELD(analysis.selection.thread), "Compare only the threads with such a name."},

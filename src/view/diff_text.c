@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#define SMALLEST_KIND_SHARE 0.005
+#define SMALLEST_NOTABLE_SHARE 0.005
 
 static struct short_text cost_text(const struct diff *diff, double cost)
 {
@@ -68,6 +68,13 @@ static void print_heading(struct page *page, const char *title)
     page_end_line(page);
 }
 
+static bool is_notable(const struct diff *diff, const struct comparison *comparison)
+{
+    return comparison->is_significant ||
+           comparison->cost[BEFORE] >= SMALLEST_NOTABLE_SHARE * diff->total.cost[BEFORE] ||
+           comparison->cost[AFTER] >= SMALLEST_NOTABLE_SHARE * diff->total.cost[AFTER];
+}
+
 static bool is_overloaded(const struct diff *diff, const struct comparison *method)
 {
     vector_each (other, &diff->methods)
@@ -82,7 +89,7 @@ static void print_methods(struct page *page, const struct diff *diff, size_t top
     double rest[SIDE_COUNT] = {0};
     print_heading(page, "Methods, by how much they changed");
     vector_each (method, &diff->methods) {
-        if (!top || shown < top || method->is_significant) {
+        if (!top || (shown < top && is_notable(diff, method)) || method->is_significant) {
             print_comparison(page, diff, method, method->signature && is_overloaded(diff, method));
             shown++;
             continue;
@@ -142,8 +149,7 @@ void diff_text_render(const struct diff *diff, const struct view_options *option
     print_methods(&page, diff, options->top);
     print_heading(&page, "Where the Time Goes");
     vector_each (kind, &diff->time_kinds)
-        if (kind->is_significant || MAX(kind->cost[BEFORE] / diff->total.cost[BEFORE],
-                                        kind->cost[AFTER] / diff->total.cost[AFTER]) >= SMALLEST_KIND_SHARE)
+        if (is_notable(diff, kind))
             print_comparison(&page, diff, kind, false);
     for (size_t i = 0; i < diff->regions.count; i++)
         diff_text_print_region(&page, diff, i, options);
