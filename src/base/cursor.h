@@ -108,7 +108,7 @@ static inline size_t cursor_count(struct cursor *cursor, size_t item_size)
 static inline const char *cursor_string(struct cursor *cursor)
 {
     size_t left = cursor_left(cursor);
-    const char *text = left ? (const char *)cursor->data + cursor->position : "";
+    const char *text = left && cursor->data ? (const char *)cursor->data + cursor->position : "";
     cursor_take(cursor, strnlen(text, left) + 1);
     return cursor->failed ? "" : text;
 }
