@@ -66,10 +66,7 @@ static void find_candidates(struct diff *diff, int side, enum syntax syntax, can
                 map_get(&in_loops, (*loop)->code->number, 0) + (*loop)->tally->weight);
     }
     vector_each (code, &report->profile->codes) {
-        struct tally sum = {0};
-        vector_each (spot, &(*code)->spots)
-            if (spot->event == 0)
-                tally_add(&sum, spot->tally);
+        struct tally sum = code_first_tally(*code);
         if (!(*code)->missing && map_get(&in_loops, (*code)->number, 0) < sum.weight / 2)
             vector_push(candidates, {{*code, NULL, report_share(report, &sum, 0)}});
     }

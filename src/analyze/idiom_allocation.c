@@ -83,7 +83,7 @@ void find_allocations(struct insight *insight)
 {
     for (uint32_t i = 0; i < insight->count; i++) {
         enum condition condition = insight->operations[i].condition;
-        if (comparison_of(insight, i) != NO_INDEX && (condition == IF_UNSIGNED_ABOVE || condition == IF_UNSIGNED_BELOW))
+        if (comparison_of(insight, i) != NO_INDEX && is_unsigned(insight, i))
             find_allocation(insight, i, condition == IF_UNSIGNED_ABOVE ? TAKEN : FALLS_THROUGH);
         if (calls_allocator(insight, i))
             mark_plainly(insight, i, mark_for(insight, i));

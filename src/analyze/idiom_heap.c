@@ -236,10 +236,8 @@ static void find_checks_that_throw(struct insight *insight, uint32_t branch)
 {
     uint32_t comparison = comparison_of(insight, branch);
     const struct line_frame *frame = insight_frame(insight, branch);
-    enum condition condition = insight->operations[branch].condition;
     if (comparison == NO_INDEX || insight->operations[comparison].verb != VERB_COMPARE || insight->each[branch].kinds ||
-        (condition != IF_UNSIGNED_ABOVE && condition != IF_UNSIGNED_BELOW) || !frame || !frame->bytecode ||
-        !is_on_elements(frame->bytecode))
+        !is_unsigned(insight, branch) || !frame || !frame->bytecode || !is_on_elements(frame->bytecode))
         return;
     uint32_t load = reader_for(insight, comparison, 1);
     if (load != NO_INDEX && insight->each[load].kinds & NOTE_BIT(NOTE_ARRAY_LENGTH))

@@ -27,6 +27,12 @@ static inline bool is_branch(const struct insight *insight, uint32_t index)
     return insight_instruction(insight, index)->flow == FLOW_BRANCH;
 }
 
+static inline bool is_unsigned(const struct insight *insight, uint32_t branch)
+{
+    enum condition condition = insight->operations[branch].condition;
+    return condition == IF_UNSIGNED_ABOVE || condition == IF_UNSIGNED_BELOW;
+}
+
 /* The instruction that made a value, if it has this verb and nothing was added since; else NO_INDEX. */
 uint32_t made_by(const struct insight *insight, struct value value, enum verb verb);
 

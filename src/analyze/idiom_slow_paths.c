@@ -2,12 +2,6 @@
 #include "analyze/idiom_parts.h"
 #include "base/text.h"
 
-static bool is_unsigned(const struct insight *insight, uint32_t branch)
-{
-    enum condition condition = insight->operations[branch].condition;
-    return condition == IF_UNSIGNED_ABOVE || condition == IF_UNSIGNED_BELOW;
-}
-
 /* The program's own tests end in traps too, but those have other reasons. */
 static void note_check(struct insight *insight, uint32_t branch, const char *reason)
 {

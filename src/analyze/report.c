@@ -113,18 +113,11 @@ void region_free(struct region *region)
     vector_free(&region->loops);
 }
 
-static double share_of(const struct report *report, const struct code *code)
-{
-    struct tally sum = {0};
-    vector_each (spot, &code->spots)
-        if (spot->event == 0)
-            tally_add(&sum, spot->tally);
-    return report_share(report, &sum, 0);
-}
-
 static void add_code(struct report *report, struct map *rows, const struct code *code, bool is_named)
 {
-    bool is_cold = !is_named && share_of(report, code) < MIN(SMALLEST_WARM_SHARE, report->options.threshold / 200);
+    struct tally sum = code_first_tally(code);
+    bool is_cold =
+        !is_named && report_share(report, &sum, 0) < MIN(SMALLEST_WARM_SHARE, report->options.threshold / 200);
     bool is_examined = !is_cold && !code->missing && code->spots.count;
     AUTO(study_close) struct study study;
     AUTO(insight_close) struct insight insight = {0};

@@ -164,6 +164,15 @@ void profile_seal(struct profile *profile)
         vector_sort(&(*code)->spots, by_offset);
 }
 
+struct tally code_first_tally(const struct code *code)
+{
+    struct tally sum = {0};
+    vector_each (spot, &code->spots)
+        if (spot->event == 0)
+            tally_add(&sum, spot->tally);
+    return sum;
+}
+
 bool code_is_hotspots(const struct code *code)
 {
     return code->flags & CODE_HAS_TIER || text_equal(code->source, "c1") || text_equal(code->source, "c2");

@@ -112,6 +112,9 @@ struct error *profile_add(struct profile *profile, struct reader *reader, const 
 /* Call after the last recording. */
 void profile_seal(struct profile *profile);
 
+/* All its samples of the first event. */
+struct tally code_first_tally(const struct code *code);
+
 /* True if one of HotSpot's compilers made it. */
 bool code_is_hotspots(const struct code *code);
 

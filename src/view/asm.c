@@ -71,8 +71,7 @@ void asm_render(const struct report *report, const struct view_options *options,
             add_operands(out, region, loop, listed, is_arm);
         }
         text.size = 0;
-        for (const struct note *note = listed->notes; note; note = note->next)
-            buffer_printf(&text, "%s%s", text.size ? ", " : "", note->text);
+        text_add_notes(&text, listed);
         if (text.size) {
             buffer_print(out, "  ");
             add_comment(out, comment, buffer_text(&text));

@@ -54,8 +54,7 @@ static void print_row(struct page *page, const struct diff *diff, const struct a
         page_print_foreign(page, ink, shown->operands, PAGE_WIDTH);
     }
     AUTO(buffer_free) struct buffer notes = {0};
-    for (const struct note *note = shown->notes; note; note = note->next)
-        buffer_printf(&notes, "%s%s", notes.size ? ", " : "", note->text);
+    text_add_notes(&notes, shown);
     if (notes.size) {
         page_pad(page, NOTE_COLUMN, 2);
         page_print_foreign(page, INK_FAINT, buffer_text(&notes), PAGE_WIDTH);

@@ -36,6 +36,12 @@ void text_add_place(struct buffer *out, const char *file, uint32_t line)
         buffer_print(out, file ? " (no line)" : "(no line)");
 }
 
+void text_add_notes(struct buffer *out, const struct listed_instruction *listed)
+{
+    for (const struct note *note = listed->notes; note; note = note->next)
+        buffer_printf(out, "%s%s", note == listed->notes ? "" : ", ", note->text);
+}
+
 void text_print_loops(struct text_view *view, const struct region *region)
 {
     struct page *page = &view->page;

@@ -22,6 +22,9 @@ void text_add_place(struct buffer *out, const char *file, uint32_t line);
 /* "16 instructions, scalar, unrolled 4 times", or less. */
 void text_add_loop_shape(struct buffer *out, const struct hot_loop *loop);
 
+/* "array length, null check". */
+void text_add_notes(struct buffer *out, const struct listed_instruction *listed);
+
 /* The rule and the row that end a table. */
 void text_print_totals(struct text_view *view);
 
