@@ -1,6 +1,8 @@
 # Agents run inside other people's programs: they link libc only, and export only their entry points.
 function(add_agent name)
   hotasm_sources(sources ${PROJECT_SOURCE_DIR}/agents/common/*.c ${PROJECT_SOURCE_DIR}/agents/${name}/*.c)
+  # The Mono module adds one of these itself.
+  list(FILTER sources EXCLUDE REGEX "/mono/probes/[a-z]*\\.c$")
   add_library(hotasm-${name} SHARED ${sources})
   target_include_directories(hotasm-${name} PRIVATE ${PROJECT_SOURCE_DIR}/agents ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(hotasm-${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,5 +1,5 @@
 /* Runs in the kernel each time a traced probe fires: reads its arguments, and puts one record in the ring. */
-#include "collect/trace_layout.h"
+#include "collect/trace/trace_layout.h"
 
 #include <linux/bpf.h>
 #include <stdbool.h>

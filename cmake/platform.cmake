@@ -10,9 +10,10 @@ else()
   set(HOTASM_HSDIS hsdis-${HOTASM_ARCHITECTURE})
 endif()
 
-set(elf_sources "capture/(debug_file|dwarf_[a-z]*|elf_[a-z]*|native_elf)")
-set(linux_sources "capture/(elf_probes|likely_files|memory_image)|cli/(event_listing|stat|trace)"
-                  "collect/(counting|pmu|stack_repair|trace_[a-z]*)|unit/(counts|events|frames|jit_files|kernel|usdt)_test")
+set(elf_sources "capture/elf/(debug_file|dwarf_[a-z]*|elf_[a-z]*|native_elf)")
+set(linux_sources "capture/(elf/elf_probes|elf/likely_files|os/memory_image)|cli/(event_listing|stat|trace)"
+                  "collect/(count|events|sample/perf|trace)/[a-z_]*"
+                  "unit/(counts|events|frames|jit_files|kernel|usdt)_test")
 set(library_path LD_LIBRARY_PATH)
 set(clock CLOCK_MONOTONIC)
 
@@ -31,7 +32,7 @@ elseif(APPLE)
   add_compile_definitions(HOTASM_CXX_RUNTIME="/usr/lib/libc++abi.dylib")
 elseif(CMAKE_SYSTEM_NAME STREQUAL FreeBSD)
   set(HOTASM_SYSTEM freebsd)
-  set(HOTASM_FOREIGN "_(linux|macos)" ${linux_sources} "collect/timer_[a-z]*")
+  set(HOTASM_FOREIGN "_(linux|macos)" ${linux_sources} "collect/sample/timer/[a-z_]*")
   list(APPEND HOTASM_LIBRARIES ${elf_libraries})
   add_compile_definitions(HOTASM_CXX_RUNTIME="libcxxrt.so.1")
 else()
@@ -42,9 +43,9 @@ if(NOT HOTASM_SYSTEM STREQUAL linux)
   add_compile_options("SHELL:-include \"${PROJECT_SOURCE_DIR}/src/base/compat_${HOTASM_SYSTEM}.h\"")
 endif()
 
-# hotasm_sources(VARIABLE GLOB...) finds those of the files that are for this system.
+# hotasm_sources(VARIABLE GLOB...) finds those of the files that are for this system, in sub-folders too.
 function(hotasm_sources variable)
-  file(GLOB found CONFIGURE_DEPENDS ${ARGN})
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
   list(FILTER found EXCLUDE REGEX "(${HOTASM_FOREIGN})\\.c$")
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()

@@ -8,7 +8,7 @@ add_custom_command(OUTPUT ${program}
                    COMMAND ${BPF_COMPILER} -target bpf -mcpu=v3 -O2 -g -Wall -I${PROJECT_SOURCE_DIR}/src
                            -idirafter ${CMAKE_SYSROOT}/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
                            -c ${PROJECT_SOURCE_DIR}/bpf/trace.bpf.c -o ${program}
-                   DEPENDS ${PROJECT_SOURCE_DIR}/bpf/trace.bpf.c ${PROJECT_SOURCE_DIR}/src/collect/trace_layout.h)
-set_source_files_properties(collect/trace_kernel_linux.c PROPERTIES
+                   DEPENDS ${PROJECT_SOURCE_DIR}/bpf/trace.bpf.c ${PROJECT_SOURCE_DIR}/src/collect/trace/trace_layout.h)
+set_source_files_properties(collect/trace/trace_kernel_linux.c PROPERTIES
                             OBJECT_DEPENDS ${program} COMPILE_DEFINITIONS TRACE_PROGRAM="${program}")
 target_link_libraries(hotasm_core PUBLIC ${LIBRARY_bpf} ${LIBRARY_elf} ${LIBRARY_z})

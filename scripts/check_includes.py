@@ -18,7 +18,7 @@ SHARED_LAYOUT = "src/*_layout.h"
 GUESTS = {"agents/*": ["agents/common/*", SHARED_LAYOUT],
           "bpf/*": [SHARED_LAYOUT],
           "include/*": [],
-          "plugins/hsdis/*": ["src/base/*", "src/isa/*", "src/collect/hsdis_mark.h"]}
+          "plugins/hsdis/*": ["src/base/*", "src/isa/*", "src/collect/setup/hsdis_mark.h"]}
 
 SEARCH_PATH = ["src", "agents", "include"]
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')

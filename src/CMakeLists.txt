@@ -28,7 +28,7 @@ install(TARGETS hotasm DESTINATION bin)
 
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/web.cmake)
-hotasm_embed(src/collect/dtrace_sample.d dtrace_sample_script)
+hotasm_embed(src/collect/sample/dtrace/dtrace_sample.d dtrace_sample_script)
 if(HOTASM_SYSTEM STREQUAL linux)
   include(${PROJECT_SOURCE_DIR}/cmake/trace.cmake)
 endif()

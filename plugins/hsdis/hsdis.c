@@ -4,7 +4,7 @@
 #pragma GCC visibility pop
 
 #include "base/memory.h"
-#include "collect/hsdis_mark.h"
+#include "collect/setup/hsdis_mark.h"
 #include "isa/llvm.h"
 #include "machine.h"
 

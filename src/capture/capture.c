@@ -2,10 +2,10 @@
 
 #include "base/arena.h"
 #include "base/clock.h"
-#include "capture/jit_code.h"
-#include "capture/kernel.h"
-#include "capture/module_set.h"
-#include "capture/system.h"
+#include "capture/generated/jit_code.h"
+#include "capture/kernel/kernel.h"
+#include "capture/native/module_set.h"
+#include "capture/os/system.h"
 
 #define SEARCH_INTERVAL (200 * MILLISECOND)
 

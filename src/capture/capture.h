@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "capture/module_set.h"
+#include "capture/native/module_set.h"
 #include "formats/code_event.h"
 #include "formats/mapping_event.h"
 #include "recording/writer.h"

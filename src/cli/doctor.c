@@ -1,10 +1,10 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/terminal.h"
-#include "collect/checkup.h"
-#include "collect/dtrace_program.h"
-#include "view/json_writer.h"
-#include "view/page.h"
+#include "collect/sample/dtrace/dtrace_program.h"
+#include "collect/setup/checkup.h"
+#include "view/json/json_writer.h"
+#include "view/text/page.h"
 
 #define FORMATS "text|json"
 

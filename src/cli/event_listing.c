@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "cli/destination.h"
-#include "collect/counters.h"
-#include "view/page.h"
+#include "collect/count/counters.h"
+#include "view/text/page.h"
 
 enum { KIND_COLUMN = 60 };
 

@@ -3,7 +3,7 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/terminal.h"
-#include "collect/hsdis_install.h"
+#include "collect/setup/hsdis_install.h"
 
 struct hsdis_settings {
     bool wants_folder, force;

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
 #include "base/text.h"
-#include "view/page.h"
+#include "view/text/page.h"
 
 #include <ctype.h>
 #include <sys/types.h>

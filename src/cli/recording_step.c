@@ -1,7 +1,7 @@
 #include "cli/recording_step.h"
 
 #include "cli/terminal.h"
-#include "collect/runtimes.h"
+#include "collect/runtimes/runtimes.h"
 
 #define SAMPLERS "auto|perf|timer|dtrace"
 

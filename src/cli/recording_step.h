@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "collect/session.h"
+#include "collect/record/session.h"
 
 #define DEFAULT_RECORDING "profile.hotasm"
 

@@ -3,7 +3,7 @@
 #include "cli/destination.h"
 #include "cli/event_listing.h"
 #include "cli/terminal.h"
-#include "collect/counting.h"
+#include "collect/count/counting.h"
 #include "view/counts_view.h"
 
 #define FORMATS "text|json|csv"

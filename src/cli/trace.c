@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/terminal.h"
-#include "collect/trace_list.h"
-#include "collect/trace_session.h"
+#include "collect/trace/trace_list.h"
+#include "collect/trace/trace_session.h"
 #include "view/trace_view.h"
 
 #include <errno.h>

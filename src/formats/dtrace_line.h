@@ -1,4 +1,5 @@
-/* Parses DTrace's standard output, a line at a time: that of our script (collect/dtrace_sample.d) and of dtraceasm. */
+/* Parses DTrace's standard output, a line at a time: that of our script (collect/sample/dtrace/dtrace_sample.d) and of
+ * dtraceasm. */
 #pragma once
 
 #include <stdbool.h>

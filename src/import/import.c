@@ -2,9 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "import/common/named_frames.h"
 #include "import/importer.h"
-#include "import/named_frames.h"
-#include "import/native_code.h"
+#include "import/perf/native_code.h"
 
 #include <sys/stat.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/vector.h"
-#include "import/input.h"
-#include "import/session.h"
+#include "import/common/input.h"
+#include "import/common/session.h"
 
 /* The start of a file, to tell its format by. */
 struct file_head {

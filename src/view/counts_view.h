@@ -1,8 +1,8 @@
 /* The result of `stat`, in each of its formats. */
 #pragma once
 
-#include "analyze/count_summary.h"
-#include "view/page.h"
+#include "analyze/summaries/count_summary.h"
+#include "view/text/page.h"
 
 void counts_render_text(const struct count_summary *summary, struct page *page);
 void counts_render_json(const struct count_summary *summary, struct page *page);

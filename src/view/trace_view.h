@@ -1,8 +1,8 @@
 /* Ways to show a trace: its hits, its summary, and a list of probes. */
 #pragma once
 
-#include "analyze/trace_summary.h"
-#include "view/page.h"
+#include "analyze/summaries/trace_summary.h"
+#include "view/text/page.h"
 
 struct trace_view {
     void (*hit)(struct page *page, const struct probe_hit *hit, uint64_t started);

@@ -1,7 +1,7 @@
 /* Ways to show a report. A view does no analysis. Each is one file, and one row in view.c. */
 #pragma once
 
-#include "analyze/report.h"
+#include "analyze/report/report.h"
 #include "base/buffer.h"
 
 enum figure_style { FIGURES_PERCENT, FIGURES_SAMPLES, FIGURES_PER_OPERATION };

@@ -2,8 +2,8 @@
 #include "fuzz.h"
 
 #include "base/buffer.h"
-#include "collect/generic_events.h"
-#include "collect/pmu.h"
+#include "collect/events/generic_events.h"
+#include "collect/events/pmu.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* Any bytes, as a method that C2 compiled: each call has one of the JVM's names, and each stretch some bytecode. */
 #include "fuzz.h"
 
-#include "analyze/diff_regions.h"
+#include "analyze/diff/diff_regions.h"
 #include "recording/line_table.h"
 #include "recording/references.h"
 #include "view/view.h"

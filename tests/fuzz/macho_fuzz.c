@@ -1,8 +1,8 @@
 #include "fuzz.h"
 
-#include "capture/cxx_declaration.h"
-#include "capture/macho_file.h"
-#include "capture/shared_cache.h"
+#include "capture/macho/macho_file.h"
+#include "capture/macho/shared_cache.h"
+#include "capture/symbols/cxx_declaration.h"
 
 enum { READ_LIMIT = 4096 };
 

@@ -1,9 +1,9 @@
 #include "support.h"
 
-#include "analyze/diagnostics_decoder.h"
+#include "analyze/diagnostics/diagnostics_decoder.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "capture/elf_symbols.h"
+#include "capture/elf/elf_symbols.h"
 #include "isa/llvm.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "analyze/tables.h"
+#include "analyze/report/tables.h"
 #include "view/view.h"
 
 enum { AT = 0x10000 };

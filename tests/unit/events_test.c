@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "collect/perf_open.h"
+#include "collect/events/perf_open.h"
 
 #include <stdio.h>
 

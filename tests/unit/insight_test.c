@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "analyze/insight.h"
+#include "analyze/idioms/insight.h"
 
 static struct report *report_of_loop(const char *architecture, struct bytes bytes, uint64_t hot_offset)
 {

@@ -1,7 +1,7 @@
 /* This process plays a program that was running, and had described its code, before the recording began. */
 #include "base/clock.h"
 #include "base/file.h"
-#include "collect/jit_files.h"
+#include "collect/jit/jit_files.h"
 #include "support.h"
 
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 #include "support.h"
 
 #include "base/file.h"
-#include "capture/elf_symbols.h"
-#include "capture/kernel.h"
+#include "capture/elf/elf_symbols.h"
+#include "capture/kernel/kernel.h"
 
 #include <inttypes.h>
 

@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "capture/cxx_declaration.h"
-#include "capture/macho_file.h"
-#include "capture/module.h"
-#include "capture/shared_cache.h"
+#include "capture/macho/macho_file.h"
+#include "capture/macho/shared_cache.h"
+#include "capture/native/module.h"
+#include "capture/symbols/cxx_declaration.h"
 
 #include <stdio.h>
 #include <unistd.h>

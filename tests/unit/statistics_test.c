@@ -1,7 +1,7 @@
 #include "support.h"
 
-#include "analyze/generated_names.h"
-#include "analyze/statistics.h"
+#include "analyze/diff/generated_names.h"
+#include "analyze/summaries/statistics.h"
 
 #include <math.h>
 

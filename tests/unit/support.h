@@ -1,7 +1,7 @@
 /* What the unit tests share: cmocka, seeded random numbers, and recordings made in memory. */
 #pragma once
 
-#include "analyze/report.h"
+#include "analyze/report/report.h"
 #include "recording/writer.h"
 
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "analyze/trace_summary.h"
+#include "analyze/summaries/trace_summary.h"
 
 static const char compile_begin[] = "mono:method-compile-begin", compile_end[] = "mono:method-compile-end";
 static const char job_begin[] = "app:job-begin", job_end[] = "app:job-end";

@@ -1,9 +1,0 @@
-/* The report's table of basic blocks. */
-#pragma once
-
-#include "analyze/insight.h"
-#include "analyze/report.h"
-
-/* After loops_add. */
-void blocks_add(struct report *report, const struct insight *insight);
-void blocks_sort(struct report *report);

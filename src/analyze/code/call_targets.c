@@ -1,0 +1,76 @@
+#include "analyze/code/call_targets.h"
+
+#include "base/text.h"
+#include "recording/references.h"
+
+static uint64_t indirect_target(const struct isa *isa, const struct code *code, const disassembly *instructions,
+                                size_t index)
+{
+    const struct decoded *own = &instructions->items[index], *first = own;
+    while (first > instructions->items && (size_t)(own - first) < isa->lookback && !first->is_jump_target &&
+           first[-1].instruction.flow == FLOW_NEXT)
+        first--;
+    return isa->indirect_target((struct bytes){code->bytes.data + first->offset, own->offset - first->offset},
+                                (struct bytes){code->bytes.data + own->offset, own->instruction.length},
+                                own->instruction.address);
+}
+
+const char *call_target_name(const struct isa *isa, const struct study *study, size_t index)
+{
+    const struct code *code = study->code;
+    const disassembly *instructions = &study->instructions;
+    const struct instruction *instruction = &instructions->items[index].instruction;
+    if (instruction->flow != FLOW_CALL && instruction->flow != FLOW_JUMP && instruction->flow != FLOW_BRANCH)
+        return NULL;
+    const char *listed = remarks_find(&study->remarks, instructions->items[index].offset, REMARK_TARGET);
+    if (listed || (!instruction->has_target && !code->bytes.size))
+        return listed;
+    uint64_t target = instruction->has_target ? instruction->target : indirect_target(isa, code, instructions, index);
+    if (target - code->address >= code->size) {
+        const char *name = references_find(code->references, target);
+        return name && *name != VARIABLE_MARK ? name : NULL;
+    }
+    bool is_recursive =
+        instruction->flow == FLOW_CALL && instruction->has_target && target - code->address <= code->entry_offset;
+    return is_recursive ? code->name : NULL;
+}
+
+static bool never_returns(const struct code *code, const char *name)
+{
+    static const char *const hotspots[] = {
+        "*UncommonTrap*", "*throw_*", "*predicate_failed_trap*", "os::breakpoint", "MacroAssembler::debug64", NULL};
+    static const char *const natives[] = {"abort",
+                                          "exit",
+                                          "_exit",
+                                          "__stack_chk_fail",
+                                          "__assert_fail",
+                                          "__chk_fail",
+                                          "__fortify_fail",
+                                          "__cxa_throw",
+                                          "__cxa_rethrow",
+                                          "_Unwind_Resume",
+                                          "std::terminate",
+                                          "std::__throw_*",
+                                          "core::panicking::*",
+                                          "runtime.panic*",
+                                          "runtime.gopanic",
+                                          NULL};
+    bool is_hotspots = code_is_hotspots(code);
+    if (is_hotspots && strstr(name, "::") && strstr(name, "throw_"))
+        return false;
+    AUTO_FREE char *plain = string_format("%.*s", (int)strcspn(name, "@"), name);
+    for (const char *const *glob = is_hotspots ? hotspots : natives; *glob; glob++)
+        if (text_matches(*glob, plain))
+            return true;
+    return false;
+}
+
+void mark_calls_that_never_return(const struct isa *isa, struct study *study)
+{
+    disassembly *instructions = &study->instructions;
+    for (size_t i = 0; i < instructions->count; i++) {
+        const char *name =
+            instructions->items[i].instruction.flow == FLOW_CALL ? call_target_name(isa, study, i) : NULL;
+        instructions->items[i].never_returns = name && never_returns(study->code, name);
+    }
+}

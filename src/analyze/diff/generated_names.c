@@ -1,0 +1,71 @@
+#include "analyze/diff/generated_names.h"
+
+#include "base/text.h"
+
+/* In a pattern, '#' is a decimal number and '@' a hexadecimal one. What it matches becomes `kept`. */
+struct rule {
+    const char *pattern, *kept;
+};
+
+static const struct rule run_rules[] = {
+    {"$$Lambda$#/0x@", "$$Lambda"},
+    {"$$Lambda$#/#", "$$Lambda"},
+    {"$$Lambda$#.0x@", "$$Lambda"},
+    {"$$Lambda$#", "$$Lambda"},
+    {"/0x@", ""},
+    {".0x@;", ";"},
+    {"H/#::", "H::"},
+    {"$Proxy#", "$Proxy"},
+    {"jdk.proxy#.", "jdk.proxy."},
+    {"Accessor#::", "Accessor::"},
+    {NULL},
+};
+
+static const struct rule build_rules[] = {
+    {"$#", "$*"},         {".constprop.#", ""},
+    {".isra.#", ""},      {".part.#", ""},
+    {".lto_priv.#", ""},  {".llvm.#", ""},
+    {"b__#_#", "b__*"},   {"DisplayClass#_#", "DisplayClass*"},
+    {".func#", ".func*"}, {NULL},
+};
+
+static size_t match(const char *pattern, const char *text)
+{
+    const char *at = text;
+    for (; *pattern; pattern++) {
+        size_t length = *pattern == '#'   ? strspn(at, "0123456789")
+                        : *pattern == '@' ? strspn(at, "0123456789abcdef")
+                                          : *at == *pattern;
+        if (!length)
+            return 0;
+        at += length;
+    }
+    return (size_t)(at - text);
+}
+
+static const char *rewrite(struct arena *arena, const char *name, const struct rule *rules)
+{
+    AUTO(buffer_free) struct buffer out = {0};
+    while (name && *name) {
+        const struct rule *rule = rules;
+        size_t length = 0;
+        while (rule->pattern && !(length = match(rule->pattern, name)))
+            rule++;
+        if (length)
+            buffer_print(&out, rule->kept);
+        else
+            buffer_add(&out, name, 1);
+        name += length ? length : 1;
+    }
+    return arena_intern(arena, buffer_text(&out));
+}
+
+const char *name_across_runs(struct arena *arena, const char *name)
+{
+    return rewrite(arena, name, run_rules);
+}
+
+const char *name_across_builds(struct arena *arena, const char *name)
+{
+    return rewrite(arena, name_across_runs(arena, name), build_rules);
+}

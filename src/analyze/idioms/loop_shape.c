@@ -1,0 +1,130 @@
+/*
+ * A loop is unrolled N times if each turn goes N elements on, and does each kind of work a multiple of N times. A loop
+ * that merely strides does its work once.
+ */
+#include "analyze/idioms/idiom_parts.h"
+#include "analyze/report/loops.h"
+
+enum { UNROLL_LIMIT = 1024 };
+
+struct shape {
+    const struct insight *insight;
+    uint32_t loop;
+    const uint32_t *body;
+    size_t count;
+};
+
+static uint64_t magnitude(int64_t number)
+{
+    return number < 0 ? -(uint64_t)number : (uint64_t)number;
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+    return b ? common_divisor(b, a % b) : a;
+}
+
+/* The bytes by which an instruction's address moves with each turn; 0 if it stays or that is not known. */
+static uint64_t stride_of(const struct shape *shape, uint32_t index)
+{
+    const struct operands *operands = operands_of(shape->insight, index);
+    const struct operation *operation = &shape->insight->operations[index];
+    int64_t base, step;
+    if (!operation_accesses_memory(operation) || !operation->memory.size ||
+        !values_step(&shape->insight->values, operands->base, shape->loop, &base) ||
+        !values_step(&shape->insight->values, operands->index, shape->loop, &step))
+        return 0;
+    return magnitude(base + step * operation->memory.scale);
+}
+
+/* Copying a fixed 16 bytes through a vector register does not make a loop vectorised. */
+static uint16_t vector_bits_of(const struct shape *shape)
+{
+    uint16_t widest = 0;
+    for (const uint32_t *at = shape->body; at < shape->body + shape->count; at++) {
+        const struct operation *operation = &shape->insight->operations[*at];
+        bool only_moves = operation->verb == VERB_COPY || operation->verb == VERB_STORE;
+        if (!(shape->insight->each[*at].kinds & JVM_MACHINERY) && (!only_moves || stride_of(shape, *at)))
+            widest = MAX(widest, operation->vector_bits);
+    }
+    return widest;
+}
+
+static uint64_t counter_step(const struct shape *shape)
+{
+    const struct insight *insight = shape->insight;
+    uint64_t found = 0;
+    for (const uint32_t *at = shape->body; at < shape->body + shape->count; at++) {
+        uint32_t comparison = comparison_of(insight, *at);
+        if (comparison == NO_INDEX || insight->each[*at].kinds)
+            continue;
+        const struct operands *operands = operands_of(insight, comparison);
+        for (size_t i = 0; i < 2; i++) {
+            int64_t step;
+            if (values_step(&insight->values, operands->inputs[i], shape->loop, &step) && step)
+                found = common_divisor(magnitude(step), found);
+        }
+    }
+    return found;
+}
+
+/* Elements, or whole vectors. */
+static uint64_t elements_per_turn(const struct shape *shape, uint16_t vector_bits)
+{
+    uint64_t found = 0;
+    for (const uint32_t *at = shape->body; at < shape->body + shape->count; at++) {
+        const struct operation *operation = &shape->insight->operations[*at];
+        uint64_t stride = stride_of(shape, *at), size = operation->memory.size / operation_transfer_count(operation);
+        if (stride && size && stride % size == 0 && operation->vector_bits == vector_bits)
+            found = common_divisor(stride / size, found);
+    }
+    return found || vector_bits ? found : counter_step(shape);
+}
+
+/* Not the moves, the counting and the checks, which the copies of a body share. */
+static bool is_work(const struct shape *shape, uint32_t index)
+{
+    const struct insight *insight = shape->insight;
+    const struct operation *operation = &insight->operations[index];
+    const note_set shared = JVM_MACHINERY | NOTE_BIT(NOTE_RANGE_CHECK) | NOTE_BIT(NOTE_TYPE_CHECK);
+    int64_t step;
+    if (insight->each[index].kinds & shared || insight_instruction(insight, index)->flow != FLOW_NEXT ||
+        insight_instruction(insight, index)->is_padding || operation->verb == VERB_PREFETCH)
+        return false;
+    if (operation->verb == VERB_COPY || operation->verb == VERB_STORE || operation->verb == VERB_COMPARE ||
+        operation->verb == VERB_TEST)
+        return stride_of(shape, index);
+    return !values_step(&insight->values, operands_of(insight, index)->result, shape->loop, &step);
+}
+
+/* The greatest number that divides the count of each kind of work. A load may be folded into its user, or not. */
+static uint64_t repetitions(const struct shape *shape)
+{
+    AUTO(map_free) struct map counts = {0};
+    for (const uint32_t *at = shape->body; at < shape->body + shape->count; at++) {
+        const struct operation *operation = &shape->insight->operations[*at];
+        if (!is_work(shape, *at))
+            continue;
+
+        if (stride_of(shape, *at))
+            map_set(&counts, operation->memory.writes, 1,
+                    map_get(&counts, operation->memory.writes, 1) + operation_transfer_count(operation));
+        if (operation->verb != VERB_COPY && operation->verb != VERB_STORE)
+            map_set(&counts, operation->opcode, 0, map_get(&counts, operation->opcode, 0) + 1);
+    }
+    uint64_t found = 0;
+    for (size_t i = 0; i < counts.capacity; i++)
+        found = common_divisor(counts.entries[i].value, found);
+    return found;
+}
+
+void loop_find_shape(struct hot_loop *loop, const struct insight *insight, uint32_t number, const uint32_t *body,
+                     size_t count)
+{
+    struct shape shape = {insight, number, body, count};
+    loop->has_shape = true;
+    loop->vector_bits = vector_bits_of(&shape);
+    uint64_t elements = elements_per_turn(&shape, loop->vector_bits), copies = repetitions(&shape);
+    if (elements && elements <= UNROLL_LIMIT && (elements == 1 || (copies && copies % elements == 0)))
+        loop->unroll = (uint32_t)elements;
+}

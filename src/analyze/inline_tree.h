@@ -1,8 +1,0 @@
-/* What one compilation inlined, with the samples that are blamed on each call. */
-#pragma once
-
-#include "analyze/report.h"
-#include "analyze/study.h"
-
-/* In the profile's arena. Calls without samples are left out. */
-struct inline_tree inline_tree_of(struct report *report, const struct study *study);

@@ -1,7 +1,0 @@
-/* Fills in a region's instructions, blocks and loops: their text, their samples, their source and their notes. */
-#pragma once
-
-#include "analyze/insight.h"
-#include "analyze/report.h"
-
-void listing_fill(struct report *report, struct region *region, const struct insight *insight, enum syntax syntax);

@@ -1,0 +1,84 @@
+#include "analyze/report/inline_tree.h"
+
+#include "analyze/report/tables.h"
+#include "analyze/source/origins.h"
+
+struct branch {
+    struct inline_node node;
+    VECTOR(struct branch *) children;
+    size_t event_count, order;
+};
+
+struct builder {
+    struct report *report;
+    struct branch root;
+    struct arena arena;
+    size_t count;
+};
+
+static struct branch branch_for(struct builder *builder, const char *method, const char *signature,
+                                const struct frame *call)
+{
+    size_t event_count = builder->report->event_count;
+    struct tally *tallies = arena_zeroed(&builder->report->profile->arena, 2 * event_count, sizeof *tallies);
+    return (struct branch){{method, signature, call ? call->file : NULL, call ? call->line : 0, .self = tallies,
+                            .total = tallies + event_count},
+                           .event_count = event_count,
+                           .order = builder->count++};
+}
+
+/* Adds to the totals on the way down. */
+static struct branch *descend(struct builder *builder, const struct frame *frame, const struct tally *tally)
+{
+    struct branch *branch = &builder->root;
+    if (frame->caller) {
+        struct branch *parent = descend(builder, frame->caller, tally);
+        branch = NULL;
+        vector_each (child, &parent->children)
+            if ((*child)->node.method == frame->method && (*child)->node.signature == frame->signature &&
+                (*child)->node.line == frame->caller->line)
+                branch = *child;
+        if (!branch) {
+            struct branch added = branch_for(builder, frame->method, frame->signature, frame->caller);
+            added.node.depth = parent->node.depth + 1;
+            vector_push(&parent->children, branch = arena_copy(&builder->arena, &added, sizeof added));
+        }
+    }
+    tallies_add(branch->node.total, tally, branch->event_count);
+    return branch;
+}
+
+static int hottest_first(const void *left, const void *right)
+{
+    const struct branch *a = *(struct branch *const *)left, *b = *(struct branch *const *)right;
+    ORDER_BY(tallies_compare(a->node.total, b->node.total, a->event_count), 0);
+    ORDER_BY(a->order, b->order);
+    return 0;
+}
+
+static void flatten(struct branch *branch, struct inline_tree *tree)
+{
+    tree->nodes[tree->count++] = branch->node;
+    vector_sort(&branch->children, hottest_first);
+    vector_each (child, &branch->children)
+        flatten(*child, tree);
+    vector_free(&branch->children);
+}
+
+struct inline_tree inline_tree_of(struct report *report, const struct study *study)
+{
+    const struct code *code = study->code;
+    struct builder builder = {report};
+    builder.root = branch_for(&builder, code->name, code->signature, NULL);
+    vector_each (hit, &study->hits) {
+        if (!tallies_have_any(hit->blamed, report->event_count))
+            continue;
+        const struct frame *frame =
+            origins_at(report->origins, code, study->instructions.items[hit->instruction].offset);
+        tallies_add(descend(&builder, frame, hit->blamed)->node.self, hit->blamed, report->event_count);
+    }
+    struct inline_tree tree = {code, arena_zeroed(&report->profile->arena, builder.count, sizeof *tree.nodes)};
+    flatten(&builder.root, &tree);
+    arena_free(&builder.arena);
+    return tree;
+}

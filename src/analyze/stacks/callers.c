@@ -1,0 +1,104 @@
+#include "analyze/stacks/callers.h"
+
+#include "analyze/report/tables.h"
+#include "analyze/source/origins.h"
+#include "base/text.h"
+
+static bool matches_any(const char *const *globs, const char *text)
+{
+    while (*globs && !text_matches(*globs, text))
+        globs++;
+    return *globs;
+}
+
+/* As opposed to the kernel, the runtime and the standard libraries. An interpreted method may be. */
+static bool is_programs_own(const struct code *code, const struct frame *frame)
+{
+    static const char *const libraries[] = {"libc.*",    "libc-*",   "libm.*",      "libpthread*", "libstdc++*",
+                                            "libc++*",   "libgcc*",  "ld-*",        "*vdso*",      "libjvm.*",
+                                            "libjava.*", "libjli.*", "libhotasm*",  "libnio.*",    "libsystem_*",
+                                            "libnode*",  "libmono*", "libcoreclr*", NULL};
+    static const char *const packages[] = {"java.*",  "javax.*",  "jdk.*",        "sun.*",     "System.*", "std::*",
+                                           "core::*", "alloc::*", "__gnu_cxx::*", "runtime.*", NULL};
+    if (text_equal(code->source, "interpreter"))
+        return true;
+    if (code->kind != KIND_JIT && (code->kind != KIND_NATIVE || matches_any(libraries, code->source)))
+        return false;
+    return !matches_any(packages, frame->method) && !(frame->file && text_starts_with(frame->file, "/usr/include/"));
+}
+
+/*
+ * The caller; then the last library function and the program's call of it, or else the next caller. So a kernel
+ * function gives "vfs_read, ..., read, load_table", whatever way it went in between.
+ */
+static struct caller_chain chain_of(struct origins *origins, const struct call_path *path)
+{
+    const struct calls *calls = &origins->profile->calls;
+    struct caller_chain nearest = {0};
+    struct chain_link previous = {0};
+    size_t depth = 0;
+    bool has_own = false, recursed = false;
+    for (const struct call_site *site = calls_site(calls, path->site); site; site = calls_site(calls, site->outer))
+        for (const struct frame *frame = origins_of_call(origins, site); frame; frame = frame->caller) {
+            /* A recursion is one link, or it would fill the chain. */
+            struct chain_link link = {frame->method, frame->file, frame->line, site->code, recursed};
+            recursed = link.method == previous.method && link.file == previous.file;
+            if (recursed)
+                continue;
+            bool is_own = is_programs_own(site->code, frame);
+            if (depth < CHAIN_LIMIT)
+                nearest.links[nearest.link_count++] = link;
+            if (is_own && depth >= CHAIN_LIMIT) {
+                previous.follows_gap = true;
+                nearest.links[1] = previous;
+                nearest.links[2] = link;
+            }
+            has_own |= is_own;
+            if (depth++ && has_own)
+                return nearest;
+            previous = link;
+        }
+    return nearest;
+}
+
+static uint64_t hash_of(const struct caller_chain *chain)
+{
+    uint64_t parts[CHAIN_LIMIT][3] = {0};
+    for (size_t i = 0; i < chain->link_count; i++) {
+        parts[i][0] = (uintptr_t)chain->links[i].method;
+        parts[i][1] = (uintptr_t)chain->links[i].file;
+        parts[i][2] = (uint64_t)chain->links[i].line << 1 | chain->links[i].follows_gap;
+    }
+    return hash_bytes(parts, sizeof parts);
+}
+
+static int hottest_first(const void *left, const void *right)
+{
+    const struct caller_chain *a = left, *b = right;
+    ORDER_BY(tallies_compare(a->tally, b->tally, a->event_count), 0);
+    ORDER_BY(a->order, b->order);
+    return 0;
+}
+
+chain_list callers_find(const struct report *report, const struct region *region)
+{
+    struct profile *profile = report->profile;
+    AUTO(map_free) struct map numbers = {0};
+    chain_list chains = {0};
+    for (const struct call_path *path = NULL; (path = calls_next_path(&profile->calls, region->code, path));) {
+        if (path->state == STACK_NOT_TAKEN || path->offset < region->start || path->offset >= region->end)
+            continue;
+        struct caller_chain chain = chain_of(report->origins, path);
+        uint64_t hash = hash_of(&chain), number = map_get(&numbers, hash, (uintptr_t)chain.links->method);
+        if (!number) {
+            chain.tally = arena_zeroed(&profile->arena, report->event_count, sizeof *chain.tally);
+            chain.event_count = report->event_count;
+            chain.order = chains.count;
+            vector_push(&chains, chain);
+            map_set(&numbers, hash, (uintptr_t)chain.links->method, number = chains.count);
+        }
+        tally_add(&chains.items[number - 1].tally[path->event], path->tally);
+    }
+    vector_sort(&chains, hottest_first);
+    return chains;
+}

@@ -1,0 +1,187 @@
+#include "analyze/summaries/count_summary.h"
+
+#include "analyze/summaries/statistics.h"
+#include "base/text.h"
+
+#include <math.h>
+
+#define NOTABLE_LATENESS 0.01
+
+/* Moving between kinds of core loses a counter an instant, which is no multiplexing. */
+#define FULLY_RUNNING 0.9995
+
+static const struct {
+    const char *name, *description, *part, *whole;
+    bool is_share;
+} ratios[] = {
+    {"ipc", "instructions per cycle", "instructions", "cycles"},
+    {"ghz", "GHz", "cycles", "task-clock"},
+    {"branch-miss-rate", "of branches", "branch-misses", "branches", true},
+    {"cache-miss-rate", "of cache references", "cache-misses", "cache-references", true},
+    {"L1-dcache-miss-rate", "of L1-dcache loads", "L1-dcache-load-misses", "L1-dcache-loads", true},
+    {"L1-icache-miss-rate", "of L1-icache loads", "L1-icache-load-misses", "L1-icache-loads", true},
+    {"LLC-miss-rate", "of LLC loads", "LLC-load-misses", "LLC-loads", true},
+    {"dTLB-miss-rate", "of dTLB loads", "dTLB-load-misses", "dTLB-loads", true},
+    {"iTLB-miss-rate", "of iTLB loads", "iTLB-load-misses", "iTLB-loads", true},
+    {"frontend-stall-rate", "of cycles", "stalled-cycles-frontend", "cycles", true},
+    {"backend-stall-rate", "of cycles", "stalled-cycles-backend", "cycles", true},
+};
+
+/* Why a run has no count for an event that did open, or NULL. */
+static const char *why_not_counted(const struct counts *counts, const struct counted_run *run,
+                                   const struct count *count)
+{
+    if (counts->window && !run->windows)
+        return run->missed_windows ? "each window was over before it could be seen"
+                                   : "no window of that name was marked";
+    if (!counts->window && !run->duration)
+        return "the program ended before the delay had passed";
+    if (!count->enabled)
+        return "the program did not run during the measurement";
+    return count->running ? NULL : "it never got a counter; count fewer events, or smaller groups";
+}
+
+static struct event_summary summarise_event(struct count_summary *summary, size_t index)
+{
+    struct counts *counts = summary->counts;
+    const struct count *first = &counts->runs.items->counts[index];
+    size_t runs = counts->runs.count;
+    double *values = arena_zeroed(&counts->arena, runs, sizeof *values), enabled = 0, running = 0, squares = 0;
+    struct event_summary event = {first->name,
+                                  .is_time = first->is_time,
+                                  .kernel_refused = first->kernel_refused,
+                                  .run_counts = values,
+                                  .pmus = arena_zeroed(&counts->arena, first->pmu_count, sizeof *event.pmus),
+                                  .pmu_count = first->pmu_count};
+    for (size_t i = 0; i < runs; i++) {
+        const struct count *count = &counts->runs.items[i].counts[index];
+        const char *reason = count->status ? count->reason : why_not_counted(counts, &counts->runs.items[i], count);
+        if (reason)
+            return (struct event_summary){first->name, count->status ? count->status : COUNT_NOT_COUNTED, reason,
+                                          .interval = -1};
+        bool is_scaled = (double)count->running < FULLY_RUNNING * (double)count->enabled;
+        values[i] = (double)count->value * (is_scaled ? (double)count->enabled / (double)count->running : 1);
+        event.is_scaled |= is_scaled;
+        event.count += values[i] / (double)runs;
+        enabled += (double)count->enabled;
+        running += (double)count->running;
+        for (size_t j = 0; j < event.pmu_count; j++)
+            event.pmus[j] = (struct pmu_count){count->pmus[j].pmu, event.pmus[j].value + count->pmus[j].value};
+    }
+    for (size_t i = 0; i < runs; i++)
+        squares += (values[i] - event.count) * (values[i] - event.count);
+    event.interval =
+        runs > 1 ? student_t(0.05, (double)(runs - 1)) * sqrt(squares / (double)(runs - 1) / (double)runs) : -1;
+    event.running = event.is_scaled ? running / enabled : 1;
+    event.per_operation = summary->operations > 0 ? event.count / summary->operations : 0;
+    return event;
+}
+
+/* The event's modifiers, if it is the one with this name; else NULL. */
+static const char *modifiers_if_named(const struct event_summary *event, const char *name)
+{
+    const char *alias = text_equal(name, "cycles") ? "cpu-cycles" : name;
+    alias = text_equal(name, "branches") ? "branch-instructions" : alias;
+    size_t length = strcspn(event->name, ":");
+    bool matches = (strlen(name) == length && text_starts_with(event->name, name)) ||
+                   (strlen(alias) == length && text_starts_with(event->name, alias));
+    return matches && !event->status ? event->name + length : NULL;
+}
+
+static void derive_ratio(struct count_summary *summary, size_t ratio, size_t index)
+{
+    const struct event_summary *part = &summary->events.items[index];
+    const char *modifiers = modifiers_if_named(part, ratios[ratio].part);
+    vector_each (whole, &summary->events) {
+        const char *its_modifiers = modifiers_if_named(whole, ratios[ratio].whole);
+        /* Both must have counted the same code. A clock always counts the kernel too. */
+        if (modifiers && its_modifiers && text_equal(modifiers, its_modifiers) &&
+            part->kernel_refused == whole->kernel_refused && !(whole->is_time && *modifiers) && whole->count > 0) {
+            vector_push(&summary->derived, {ratios[ratio].name, ratios[ratio].description, index,
+                                            part->count / whole->count, ratios[ratio].is_share});
+            return;
+        }
+    }
+}
+
+static void derive(struct count_summary *summary)
+{
+    for (size_t i = 0; i < summary->events.count; i++) {
+        const struct event_summary *event = &summary->events.items[i];
+        if (!event->status && event->is_time && summary->duration > 0)
+            vector_push(&summary->derived, {"cpus", "CPUs busy", i, event->count / summary->duration});
+        for (size_t ratio = 0; ratio < COUNT_OF(ratios); ratio++)
+            derive_ratio(summary, ratio, i);
+    }
+}
+
+static void diagnose(const struct count_summary *summary, uint64_t missed, bool unmatched)
+{
+    struct counts *counts = summary->counts;
+    vector_each (event, &summary->events) {
+        if (event->is_scaled)
+            counts_add_diagnostic(
+                counts, "multiplexed",
+                "There were more events than counters, so the counts marked as scaled are estimates from "
+                "part of the time. Count fewer events at once, or put related ones in a {group}.");
+        if (event->kernel_refused)
+            counts_add_diagnostic(counts, "kernel-not-sampled",
+                                  "This user may not measure the kernel, so the counts marked as user only leave it "
+                                  "out. Run as root, or: sudo sysctl kernel.perf_event_paranoid=1");
+    }
+    if (missed)
+        counts_add_diagnostic(
+            counts, "late-marks",
+            "%s window%s ended before hotasm had seen the start, and so %s left out, operations and all. "
+            "Make each window last 100 ms or more.",
+            text_count(missed).text, plural(missed), missed == 1 ? "is" : "are");
+    if (summary->lateness > NOTABLE_LATENESS * summary->duration)
+        counts_add_diagnostic(
+            counts, "late-marks",
+            "Counters were read %s after the marks in all, so counts may be off by about %s. Make each window "
+            "longer, or leave hotasm a free core.",
+            text_duration(summary->lateness).text, text_share(summary->lateness, summary->duration).text);
+    if (unmatched)
+        counts_add_diagnostic(
+            counts, "unmatched-marks",
+            "The marks of \"%s\" do not pair up, so there are no figures per operation. A window that "
+            "never ended lasts to the end. Give each begin one end.",
+            counts->window);
+}
+
+void count_summary_make(struct count_summary *summary, struct counts *counts)
+{
+    *summary = (struct count_summary){counts};
+    uint64_t missed = 0;
+    bool unmatched = false, all_have_operations = true;
+    vector_each (run, &counts->runs) {
+        summary->duration += (double)run->duration;
+        summary->operations += (double)run->operations;
+        summary->windows += (double)run->windows;
+        summary->lateness += (double)run->lateness;
+        missed += run->missed_windows;
+        unmatched |= run->marks_are_unmatched;
+        all_have_operations &= run->operations > 0;
+    }
+    double *const means[] = {&summary->duration, &summary->operations, &summary->windows, &summary->lateness};
+    for (size_t i = 0; i < COUNT_OF(means); i++)
+        *means[i] /= (double)counts->runs.count;
+    if (unmatched || !all_have_operations)
+        summary->operations = 0;
+    for (size_t i = 0; i < counts->event_count; i++)
+        vector_push(&summary->events, summarise_event(summary, i));
+    derive(summary);
+    diagnose(summary, missed, unmatched);
+}
+
+const char *count_status_name(enum count_status status)
+{
+    static const char *const names[] = {"counted", "not-counted", "unsupported"};
+    return names[status];
+}
+
+void count_summary_free(struct count_summary *summary)
+{
+    vector_free(&summary->events);
+    vector_free(&summary->derived);
+}

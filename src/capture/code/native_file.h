@@ -1,0 +1,68 @@
+/* An open file of native code, whatever its format. It is read, never mapped. Each format fills in a native_format. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/vector.h"
+#include "capture/symbols/demangle.h"
+#include "capture/symbols/symbol_table.h"
+#include "isa/isa.h"
+#include "recording/writer.h"
+
+#include <sys/stat.h>
+
+struct segment {
+    uint64_t address, size; /* Of the part that the file holds. */
+    uint64_t file_offset;   /* In a fat file, from the start of its slice. */
+    bool is_code;
+};
+
+struct native_file {
+    const struct native_format *format;
+    const struct isa *isa; /* NULL if hotasm does not decode its code. */
+    struct bytes build_id;
+    VECTOR(struct segment) segments;
+    int fd;             /* The format's own; -1 for an image in memory. */
+    struct stat status; /* As it was when opened. */
+};
+
+struct stored_function {
+    uint64_t id, start, end;
+    struct method_name name;
+};
+
+typedef VECTOR(struct stored_function) stored_functions;
+
+/* Names point into the file or the arena. */
+struct native_format {
+    /* Appends what the file holds for these addresses. */
+    bool (*read)(const struct native_file *file, uint64_t address, size_t size, struct buffer *out);
+
+    /* With `path`, also from a separate debug file; `root` is a second place to look for that, or NULL. */
+    void (*add_symbols)(struct native_file *file, const char *path, const char *root, symbol_table *functions);
+
+    /* The slots that the loader fills in, and the stubs that jump through them. Takes `functions` sealed. */
+    void (*add_imports)(struct native_file *file, struct arena *arena, symbol_table *functions, symbol_table *slots);
+
+    /* Nameless ranges of functions, from what stripping leaves in. */
+    void (*add_unwind_ranges)(struct native_file *file, symbol_table *ranges);
+
+    /* NULL for a format that gives no lines. */
+    void (*store_lines)(struct native_file *file, struct writer *writer, const stored_functions *functions);
+
+    void (*free)(struct native_file *file);
+
+    /* After add_symbols. NULL for a format whose symbols have no sizes. */
+    void (*add_variables)(struct native_file *file, symbol_table *variables);
+};
+
+/* Takes over `fd`. NULL if it is negative or the file is not native code. `isa` chooses among a fat file's slices. */
+struct native_file *native_file_from_fd(int fd, const struct isa *isa);
+
+const struct segment *native_file_segment_at_offset(const struct native_file *file, uint64_t file_offset);
+const struct segment *native_file_segment_at_address(const struct native_file *file, uint64_t address);
+
+/* True if the file has been written to since it was opened. */
+bool native_file_has_changed(const struct native_file *file);
+
+void native_file_free(struct native_file *file);
+DEFINE_AUTO_POINTER(struct native_file, native_file_free)

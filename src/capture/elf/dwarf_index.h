@@ -1,0 +1,32 @@
+/* Finds the DWARF entry of the function at an address, and its name. Units are indexed when first needed. */
+#pragma once
+
+#include "capture/elf/elf_file.h"
+#include "capture/symbols/demangle.h"
+
+#include <elfutils/libdw.h>
+
+/* Entries nest far less deeply than this in any real program. */
+enum { DWARF_NESTING_LIMIT = 500 };
+
+struct dwarf_index;
+
+/* NULL if the file has no DWARF. The file must outlive the index. */
+struct dwarf_index *dwarf_index_new(const struct elf_file *file);
+
+struct dwarf_place {
+    Dwarf_Die unit;     /* Has the line table. */
+    Dwarf_Die function; /* Valid if has_function; assembly has lines and no functions. */
+    bool has_function;
+};
+
+bool dwarf_index_find(struct dwarf_index *index, uint64_t address, struct dwarf_place *place);
+
+/* Of a function or an inlined call. The strings live as long as the index. */
+struct method_name dwarf_index_name(struct dwarf_index *index, Dwarf_Die *entry);
+
+/* The path of a source file of this unit, made absolute. */
+const char *dwarf_index_path(struct dwarf_index *index, Dwarf_Die *unit, const char *file);
+
+void dwarf_index_free(struct dwarf_index *index);
+DEFINE_AUTO_POINTER(struct dwarf_index, dwarf_index_free)

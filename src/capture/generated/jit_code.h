@@ -1,0 +1,29 @@
+/*
+ * One process's generated code. All that is loaded waits in memory, and only what a sample may belong to goes into
+ * the recording. Which code a sample does belong to is decided by `profile`, from the recorded times.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "base/range_map.h"
+#include "capture/code/code_bytes.h"
+#include "formats/code_event.h"
+
+/* Start with all zeros but for the first four fields. */
+struct jit_code {
+    struct writer *writer;
+    const struct isa *isa;
+    uint32_t pid;
+    struct address_namer native_namer;
+    struct range_map blobs;
+    size_t held;
+    bool is_full;
+    uint64_t lowest, highest; /* Around all blobs there ever were. */
+    struct map last_sampled;  /* By cell of addresses and its size, for loads that are reported after their samples. */
+};
+
+/* With `gets_patched`, sampled code is read again from the process, so that calls show their real targets. */
+void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets_patched);
+void jit_code_unload(struct jit_code *jit, uint64_t address, uint64_t time);
+void jit_code_sample(struct jit_code *jit, uint64_t address, uint64_t time);
+void jit_code_free(struct jit_code *jit);

@@ -1,0 +1,25 @@
+/* The files that a run has mapped. Each is opened when first mapped, so it may be deleted or replaced afterwards. */
+#pragma once
+
+#include "base/map.h"
+#include "capture/native/module.h"
+#include "formats/mapping_event.h"
+
+/* Does what system_open_mapped_file does, for a run that is over. */
+struct file_finder {
+    void *context;
+    struct error *(*open)(void *context, const struct mapping_event *mapping, const char *path,
+                          struct native_file **file);
+};
+
+/* All zeros is an empty set, for a live run. */
+struct module_set {
+    VECTOR(struct module *) all;
+    struct map by_identity;
+    struct file_finder finder;
+};
+
+/* NULL for memory that holds no native file: a JIT's, for one. */
+struct module *module_set_find(struct module_set *set, const struct mapping_event *mapping);
+
+void module_set_free(struct module_set *set);

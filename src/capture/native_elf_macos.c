@@ -1,9 +1,0 @@
-#include "capture/native_elf.h"
-
-#include "base/file.h"
-
-struct native_file *native_elf_from_fd(int fd)
-{
-    file_close(&fd);
-    return NULL;
-}

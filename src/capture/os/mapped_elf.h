@@ -1,0 +1,8 @@
+/* Linux only: system_open_mapped_file, for those who need more of ELF than a native file gives. */
+#pragma once
+
+#include "base/error.h"
+#include "capture/elf/elf_file.h"
+#include "formats/mapping_event.h"
+
+struct error *mapped_elf_open(const struct mapping_event *mapping, const char *path, struct elf_file **file);

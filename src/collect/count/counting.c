@@ -1,0 +1,183 @@
+#include "collect/count/counting.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "collect/count/counters.h"
+#include "collect/os/host.h"
+#include "collect/os/signals.h"
+#include "collect/program/mark_file.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#define ATTACHED_TICK (50 * MILLISECOND)
+
+struct counting {
+    const struct counting_options *options;
+    struct counts *counts;
+    struct workspace workspace;
+    struct mark_file marks;
+    int marks_wakeup;
+    struct launch_plan plan;
+    struct target target;
+    struct counters *counters;
+    struct counted_run run;
+    /* The open window. */
+    uint64_t depth, begun_at, begin_read_at, operations;
+    uint64_t read_at;
+};
+
+static void take_reading(struct counting *counting)
+{
+    counters_read(counting->counters);
+    counting->read_at = clock_now();
+}
+
+static void end_span(struct counting *counting, uint64_t time)
+{
+    counters_stop(counting->counters);
+    counting->run.duration += saturating_subtract(time, counting->begun_at);
+}
+
+static void end_window(struct counting *counting, uint64_t time)
+{
+    /* Our two readings would both lie after it, and count something else. */
+    if (counting->begin_read_at >= time) {
+        counting->run.missed_windows++;
+    } else {
+        end_span(counting, time);
+        counting->run.windows++;
+        counting->run.operations = saturating_add(counting->run.operations, counting->operations);
+        counting->run.lateness += saturating_subtract(counting->begin_read_at, counting->begun_at) +
+                                  saturating_subtract(counting->read_at, time);
+    }
+    counting->operations = 0;
+}
+
+static void on_mark(void *context, const struct mark_record *mark)
+{
+    struct counting *counting = context;
+    if (!text_equal(mark->name, counting->counts->window))
+        return;
+    if (mark->is_end && !counting->depth) {
+        counting->run.marks_are_unmatched = true;
+        return;
+    }
+    counting->operations = saturating_add(counting->operations, mark->operations);
+    if (mark->is_end ? --counting->depth : counting->depth++)
+        return;
+    if (counting->read_at < mark->time)
+        take_reading(counting);
+    if (mark->is_end) {
+        end_window(counting, mark->time);
+    } else {
+        counters_start(counting->counters);
+        counting->begun_at = mark->time;
+        counting->begin_read_at = counting->read_at;
+    }
+}
+
+static void wait_until(struct counting *counting, uint64_t deadline)
+{
+    for (uint64_t now; (now = clock_now()) < deadline && !target_is_over(&counting->target);) {
+        struct pollfd wakeups[] = {{signals_wakeup_fd(), POLLIN}, {counting->marks_wakeup, POLLIN}};
+        uint64_t longest = counting->target.is_attached ? ATTACHED_TICK : SECOND;
+        if (counting->marks.path && counting->marks_wakeup < 0)
+            longest = MILLISECOND;
+        poll(wakeups, COUNT_OF(wakeups), (int)((MIN(deadline - now, longest) + MILLISECOND - 1) / MILLISECOND));
+        char ignored[4096];
+        if (wakeups[1].revents)
+            (void)!read(counting->marks_wakeup, ignored, sizeof ignored);
+        mark_file_drain(&counting->marks, false, on_mark, counting);
+        if (wakeups[0].revents)
+            signals_clear_wakeup();
+    }
+}
+
+static void add_problem(void *context, const char *code, const char *message)
+{
+    counts_add_diagnostic(context, code, "%s", message);
+}
+
+static void count_windows(struct counting *counting)
+{
+    wait_until(counting, TIME_NEVER);
+    mark_file_drain(&counting->marks, true, on_mark, counting);
+    mark_file_visit_problems(&counting->marks, add_problem, counting->counts);
+    if (counting->depth) {
+        counting->run.marks_are_unmatched = true;
+        take_reading(counting);
+        end_window(counting, counting->read_at);
+    }
+}
+
+static void count_span(struct counting *counting)
+{
+    const struct counting_options *options = counting->options;
+    if (options->delay || counting->target.is_attached) {
+        wait_until(counting, counting->begun_at + options->delay);
+        if (options->delay && target_is_over(&counting->target))
+            return;
+        take_reading(counting);
+        counters_start(counting->counters);
+        counting->begun_at = counting->read_at;
+    }
+    wait_until(counting, options->duration ? counting->begun_at + options->duration : TIME_NEVER);
+    take_reading(counting);
+    end_span(counting, counting->read_at);
+}
+
+static struct error *start_target(struct counting *counting)
+{
+    if (counting->options->pid)
+        return target_attach(&counting->target, counting->options->pid);
+    launch_plan_init(&counting->plan, counting->options->command);
+    if (counting->counts->window) {
+        TRY(workspace_create(&counting->workspace));
+        TRY(mark_file_open(&counting->marks, &counting->workspace));
+        mark_file_announce(&counting->marks, &counting->plan);
+        counting->marks_wakeup = host_watch_file(counting->marks.path);
+    }
+    return target_hold(&counting->target, &counting->plan);
+}
+
+static struct error *count(struct counting *counting, struct counting_result *result)
+{
+    struct counts *counts = counting->counts;
+    TRY(start_target(counting));
+    AUTO_FREE char *command =
+        counting->options->pid ? process_command(counting->options->pid) : launch_describe(counting->options->command);
+    counts->command = arena_intern(&counts->arena, command);
+    TRY(counters_open(counting->options->events, &counting->target, counts, &counting->counters));
+    if (counts->window) {
+        host_ask_for_quick_wakeups();
+        /* A dry run, so that the first mark does not wait for our own page faults. */
+        mark_file_drain(&counting->marks, false, on_mark, counting);
+        take_reading(counting);
+    }
+    counting->begun_at = clock_now();
+    struct error *error = target_release(&counting->target);
+    result->could_not_start = error;
+    TRY(error);
+    (counts->window ? count_windows : count_span)(counting);
+    counts->event_count = counting->options->events->all.count;
+    counting->run.counts = counters_result(counting->counters, counts);
+    vector_push(&counts->runs, counting->run);
+    return NULL;
+}
+
+struct error *counting_run(const struct counting_options *options, struct counts *counts,
+                           struct counting_result *result)
+{
+    struct counting counting = {options, counts, .marks_wakeup = -1};
+    struct error *error = count(&counting, result);
+    counters_free(counting.counters);
+    result->exit_status = target_close(&counting.target);
+    result->was_interrupted = signals_interruption();
+    file_close(&counting.marks_wakeup);
+    mark_file_close(&counting.marks);
+    workspace_remove(&counting.workspace);
+    launch_plan_free(&counting.plan);
+    return error;
+}

@@ -1,0 +1,23 @@
+/* One counted run of a program. */
+#pragma once
+
+#include "collect/events/events.h"
+#include "recording/counts.h"
+
+#include <sys/types.h>
+
+struct counting_options {
+    char *const *command; /* Unless there is a pid. */
+    pid_t pid;
+    const struct event_set *events;
+    uint64_t delay, duration;
+};
+
+struct counting_result {
+    bool could_not_start, was_interrupted;
+    int exit_status;
+};
+
+/* Adds a run to `counts`, within counts->window if that is set. Returns when a started program has ended. */
+struct error *counting_run(const struct counting_options *options, struct counts *counts,
+                           struct counting_result *result);

@@ -1,0 +1,122 @@
+#include "collect/events/perf_open.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct perf_request perf_request_for(const struct event *event, const struct event_encoding *encoding, bool at_exec)
+{
+    const struct event_modifiers *only = &event->modifiers;
+    bool restricted = only->user || only->kernel || only->hypervisor;
+    return (struct perf_request){
+        .event = event,
+        .attributes =
+            {
+                .size = sizeof(struct perf_event_attr),
+                .type = encoding->type,
+                .config = encoding->config[0],
+                .config1 = encoding->config[1],
+                .config2 = encoding->config[2],
+                .inherit = 1,
+                .disabled = at_exec,
+                .enable_on_exec = at_exec,
+                .exclude_user = restricted && !only->user,
+                .exclude_kernel = restricted && !only->kernel,
+                .exclude_hv = restricted && !only->hypervisor,
+                .exclude_guest = event->is_hardware,
+            },
+    };
+}
+
+static int try_open(const struct perf_event_attr *attributes, pid_t task, int cpu, int group)
+{
+    long fd = syscall(SYS_perf_event_open, attributes, task, cpu, group, PERF_FLAG_FD_CLOEXEC);
+    return fd < 0 ? -errno : (int)fd;
+}
+
+/* Older kernels and some PMUs reject one or another of these, and EINVAL does not say which. */
+static int try_without_extras(struct perf_event_attr *attributes, pid_t task, int cpu, int group)
+{
+    int fd = try_open(attributes, task, cpu, group);
+    for (int dropped = 1; dropped < 8 && (fd == -EINVAL || fd == -EOPNOTSUPP); dropped++) {
+        struct perf_event_attr plainer = *attributes;
+        plainer.read_format &= dropped & 1 ? ~(uint64_t)PERF_FORMAT_LOST : UINT64_MAX;
+        plainer.build_id &= !(dropped & 2);
+        plainer.exclude_guest &= !(dropped & 4);
+        int retried = try_open(&plainer, task, cpu, group);
+        if (retried >= 0)
+            *attributes = plainer;
+        if (retried >= 0 || retried == -EACCES)
+            fd = retried;
+    }
+    return fd;
+}
+
+static int try_each_precision(struct perf_request *request, pid_t task, int cpu, int group)
+{
+    struct perf_event_attr attributes = request->attributes;
+    int fd;
+    while ((fd = try_without_extras(&attributes, task, cpu, group)) < 0 && attributes.precise_ip &&
+           (int)attributes.precise_ip > request->event->modifiers.precision)
+        attributes.precise_ip--;
+    if (fd >= 0)
+        request->attributes = attributes;
+    return fd;
+}
+
+int perf_request_open(struct perf_request *request, pid_t task, int cpu, int group)
+{
+    int fd = try_each_precision(request, task, cpu, group);
+    const struct event *event = request->event;
+    if ((fd != -EACCES && fd != -EPERM) || request->attributes.exclude_kernel || event->modifiers.kernel ||
+        event->happens_in_kernel)
+        return fd;
+    request->attributes.exclude_kernel = request->attributes.exclude_hv = request->kernel_refused = true;
+    request->attributes.exclude_callchain_kernel = true;
+    return try_each_precision(request, task, cpu, group);
+}
+
+bool perf_failure_is_unsupported(int number)
+{
+    return number == ENOENT || number == EOPNOTSUPP || number == ENODEV || number == EINVAL || number == ENXIO;
+}
+
+static bool has_hardware_counters(void)
+{
+    struct perf_event_attr cycles = {.size = sizeof cycles, .disabled = 1, .exclude_kernel = 1};
+    AUTO_CLOSE int fd = try_open(&cycles, 0, -1, -1);
+    return fd != -ENOENT;
+}
+
+struct perf_reason perf_failure_reason(const struct event *event, int number)
+{
+    static const char see_list[] = "\"hotasm stat --list\" shows what it has";
+    long long paranoid = file_number("/proc/sys/kernel/perf_event_paranoid", 2);
+    if (perf_failure_is_unsupported(number) && event->is_hardware && !has_hardware_counters())
+        return (struct perf_reason){"this machine has no hardware counters", "use -e cpu-clock"};
+    if (perf_failure_is_unsupported(number))
+        return (struct perf_reason){event->modifiers.precision ? "this machine does not support it at this precision"
+                                                               : "this machine does not support it",
+                                    see_list};
+    if (number == EACCES && paranoid == 2 && (event->modifiers.kernel || event->happens_in_kernel))
+        return (struct perf_reason){
+            "this user may not measure the kernel; run as root, or: sudo sysctl kernel.perf_event_paranoid=1"};
+    if (number == EACCES && paranoid > 2)
+        return (struct perf_reason){"this system forbids perf events to plain users; run as root, or: sudo sysctl "
+                                    "kernel.perf_event_paranoid=2"};
+    if (number == EACCES || number == EPERM || number == ENOSYS)
+        return (struct perf_reason){"perf_event_open is refused, as it is by default in containers; start the "
+                                    "container with --cap-add PERFMON"};
+    return (struct perf_reason){strerror(number), number == EMFILE ? "raise the open file limit (ulimit -n)" : NULL};
+}
+
+struct error *perf_failure_explain(const struct event *event, int number)
+{
+    struct perf_reason reason = perf_failure_reason(event, number);
+    struct error *error =
+        reason.alternative ? error_new("%s; %s", reason.cause, reason.alternative) : error_new("%s", reason.cause);
+    error->number = number;
+    return error;
+}

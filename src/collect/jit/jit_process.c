@@ -1,0 +1,108 @@
+#include "collect/jit/jit_process.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "capture/os/system.h"
+
+#include <errno.h>
+
+enum { DUMP_LIMIT = 16 };
+
+static void explain_unread_dump(const struct jit_process *process, const char *path, int number)
+{
+    const char *why = number == ENOENT ? "it was deleted before hotasm could open it; keep it for a second longer"
+                      : number == EPERM || number == ENOTDIR
+                          ? "it must be a regular file, not a link, that the process's user owns"
+                          : strerror(number);
+    writer_add_diagnostic(process->described.writer, "unknown-code",
+                          "The jitdump of process %u, %s, was not read, so its code has no names: %s.",
+                          process->view.pid, path, why);
+}
+
+void jit_process_add_dump(struct jit_process *process, const struct mapping_event *mapping, const char *path)
+{
+    process_view_refresh(&process->view);
+    if (!process->view.was_seen)
+        process->view.own_pid = jitdump_pid_in_path(path);
+    int fd = process_view_open_mapped(&process->view, path, mapping->inode);
+    struct jitdump_follower *same = NULL;
+    vector_each (dump, &process->dumps)
+        same = text_equal(dump->path, path) ? dump : same;
+    if (fd < 0 && !same)
+        explain_unread_dump(process, path, errno);
+    if (fd < 0)
+        return;
+    /* After an exec, the file of that name starts anew. */
+    struct jitdump_follower follower = {fd, string_copy(path)};
+    if (same) {
+        jitdump_follower_free(same);
+        *same = follower;
+    } else if (process->dumps.count < DUMP_LIMIT) {
+        vector_push(&process->dumps, follower);
+    } else {
+        explain_unread_dump(process, path, EMFILE);
+        jitdump_follower_free(&follower);
+    }
+}
+
+bool jit_process_has_v8(const struct jit_process *process)
+{
+    vector_each (dump, &process->dumps)
+        if (dump->dump.is_from_v8)
+            return true;
+    return false;
+}
+
+void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t horizon)
+{
+    /* Asked first, so that what it wrote as it exited is read below. */
+    bool had_ended = process->has_ended;
+    process->has_ended = had_ended || !system_process_exists(process->view.pid);
+    vector_each (dump, &process->dumps)
+        jitdump_follower_drain(dump, &process->view, &process->described, horizon);
+    if (!had_ended)
+        perf_map_follower_drain(&process->perf_map, &process->view, &process->described, process->has_ended);
+    described_code_settle(&process->described, MAX(since, process->in_program_at));
+    if (process->has_ended)
+        described_code_release(&process->described);
+    else
+        litter_note_working_folder(&process->litter, &process->view);
+}
+
+void jit_process_finish(struct jit_process *process)
+{
+    struct writer *writer = process->described.writer;
+    described_code_release(&process->described);
+    const struct jit_switch *ours = process->litter.files & JIT_FILE_DUMP ? process->litter.cause : NULL;
+    /* A pool's workers all end with a full buffer, which matters only where samples needed it. */
+    if (!ours || process->was_sampled)
+        vector_each (dump, &process->dumps)
+            jitdump_follower_finish(dump, writer, process->perf_map.offset);
+    perf_map_follower_finish(&process->perf_map, &process->view, writer);
+    if (ours && ours->without_dump && !process->dumps.count && process->perf_map.offset)
+        writer_add_diagnostic(writer, "coarse-debug-info", "%s", ours->without_dump);
+    if (ours && ours->side_effect && process->dumps.count)
+        writer_add_diagnostic(writer, "runtime-altered", "%s", ours->side_effect);
+}
+
+void jit_process_delete_litter(struct jit_process *process)
+{
+    vector_each (dump, &process->dumps)
+        litter_delete_dump(&process->litter, &process->view, dump->path, dump->dump.is_from_v8);
+    if (process->perf_map.fd >= 0)
+        litter_delete_map(&process->litter, &process->view);
+}
+
+void jit_process_free(struct jit_process *process)
+{
+    litter_sweep(&process->litter, &process->view);
+    vector_each (dump, &process->dumps)
+        jitdump_follower_free(dump);
+    vector_free(&process->dumps);
+    perf_map_follower_free(&process->perf_map);
+    described_code_free(&process->described);
+    litter_free(&process->litter);
+    process_view_close(&process->view);
+    free(process);
+}

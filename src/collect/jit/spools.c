@@ -1,0 +1,161 @@
+#include "collect/jit/spools.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "collect/os/host.h"
+#include "collect/program/inbox.h"
+#include "formats/spool.h"
+
+#include <sys/stat.h>
+
+enum { READ_SIZE = 256 << 10, DISCARD_STEP = 4 << 20, SPOOL_LIMIT = 4096, NOTICE_LIMIT = 8, READS_PER_DRAIN = 1024 };
+
+struct spool {
+    int fd;
+    struct agent_identity identity;
+    uint32_t sequence, notices;
+    uint64_t consumed, discarded;
+    struct buffer unparsed;
+};
+
+static void adopt(void *context, int fd)
+{
+    vector_push(&((struct spools *)context)->open, memory_copy(&(struct spool){fd}, sizeof(struct spool)));
+}
+
+static bool greet(struct spool *spool, const struct spool_hello *hello)
+{
+    spool->identity = inbox_identify(spool->fd, hello->pid, hello->pid_namespace);
+    return spool->identity.pid;
+}
+
+static bool deliver(struct spools *spools, struct spool *spool, struct spool_entry *entry)
+{
+    switch (entry->type) {
+    case SPOOL_HELLO:
+        return greet(spool, &entry->hello.fields);
+    case SPOOL_LOAD:
+        capture_load(spools->capture, spool->identity.pid, &entry->load, true);
+        break;
+    case SPOOL_UNLOAD:
+        capture_unload(spools->capture, spool->identity.pid, entry->unload.address, entry->time);
+        break;
+    case SPOOL_ACTIVITY:
+        entry->activity.pid = spool->identity.pid;
+        writer_add(spools->writer, &(struct record){RECORD_ACTIVITY, .activity = entry->activity});
+        break;
+    case SPOOL_THREAD_NAME:
+        entry->thread_name.pid = spool->identity.pid;
+        if (spool->identity.shares_our_pids)
+            writer_add(spools->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = entry->thread_name});
+        break;
+    case SPOOL_FACT:
+        entry->fact.pid = spool->identity.pid;
+        writer_add(spools->writer, &(struct record){RECORD_RUNTIME_FACT, .runtime_fact = entry->fact});
+        break;
+    case SPOOL_CLASS_LAYOUT:
+        entry->layout.pid = spool->identity.pid;
+        writer_add(spools->writer, &(struct record){RECORD_CLASS_LAYOUT, .class_layout = entry->layout});
+        break;
+    case SPOOL_NOTICE:
+        if (spool->notices++ < NOTICE_LIMIT)
+            writer_add_diagnostic(spools->writer, entry->notice.code, "%s", entry->notice.message);
+        break;
+    }
+    return true;
+}
+
+enum progress { NEEDS_MORE, IS_AHEAD, IS_USELESS };
+
+static enum progress deliver_parsed(struct spools *spools, struct spool *spool, uint64_t horizon)
+{
+    enum progress progress = NEEDS_MORE;
+    size_t used = 0;
+    uint64_t now = clock_now();
+    while (progress == NEEDS_MORE && used < spool->unparsed.size) {
+        struct spool_entry entry;
+        enum spool_status status = spool_parse((struct bytes){spool->unparsed.data + used, spool->unparsed.size - used},
+                                               spool->sequence, (uint64_t)spool->identity.clock_shift, &entry);
+        if (status == SPOOL_INCOMPLETE)
+            break;
+        if (status == SPOOL_CORRUPT) {
+            writer_add_diagnostic(
+                spools->writer, "unknown-code",
+                "What the agent in process %u wrote was damaged, so code that was generated after that "
+                "has no name or a stale one. Check whether the program writes to descriptors that it did not open.",
+                spool->identity.pid);
+            progress = IS_USELESS;
+        } else if (spool->sequence && entry.time > now) {
+            writer_add_diagnostic(
+                spools->writer, "clock-mismatch",
+                "A profiled process has a clock that is ahead of hotasm's, so its generated code has no "
+                "names. Run hotasm in the same time namespace as the program.");
+            progress = IS_USELESS;
+        } else if (spool->sequence && entry.time > horizon) {
+            progress = IS_AHEAD;
+        } else {
+            progress = deliver(spools, spool, &entry) ? NEEDS_MORE : IS_USELESS;
+            used += entry.size;
+            spool->sequence++;
+        }
+    }
+    buffer_drop_front(&spool->unparsed, used);
+    spool->consumed += used;
+    return progress;
+}
+
+/* False once there is no more to come. */
+static bool follow(struct spools *spools, struct spool *spool, uint64_t horizon)
+{
+    bool has_writer = inbox_lock_holder(spool->fd);
+    enum progress progress;
+    /* Bounded, or a program that writes without end would keep us here. */
+    for (int reads = 0; (progress = deliver_parsed(spools, spool, horizon)) == NEEDS_MORE;) {
+        if (reads++ == READS_PER_DRAIN)
+            return true;
+        size_t before = spool->unparsed.size;
+        if (file_read_some(spool->fd, READ_SIZE, &spool->unparsed) || spool->unparsed.size == before)
+            break;
+    }
+    if (spool->consumed - spool->discarded >= DISCARD_STEP)
+        host_discard_front(spool->fd, spool->discarded = spool->consumed);
+    struct stat status;
+    if (progress == NEEDS_MORE && !has_writer && fstat(spool->fd, &status) == 0 &&
+        (status.st_mode & 0777) == SPOOL_MODE_GAVE_UP) {
+        writer_add_diagnostic(
+            spools->writer, "unknown-code",
+            "The agent in process %u could write no more, so code that was generated after that has no "
+            "name or a stale one. Set TMPDIR to a disk with room, and check ulimit -f.",
+            spool->identity.pid);
+        return false;
+    }
+    /* An agent creates its spool a moment before it locks it. */
+    return progress == IS_AHEAD || (progress == NEEDS_MORE && (has_writer || !spool->sequence));
+}
+
+static void spool_free(struct spool *spool)
+{
+    file_close(&spool->fd);
+    buffer_free(&spool->unparsed);
+    free(spool);
+}
+
+void spools_drain(struct spools *spools, uint64_t horizon)
+{
+    inbox_adopt(spools->inbox_fd, SPOOL_SUFFIX, SPOOL_LIMIT - spools->open.count, adopt, spools);
+    size_t kept = 0;
+    for (size_t i = 0; i < spools->open.count; i++) {
+        if (follow(spools, spools->open.items[i], horizon))
+            spools->open.items[kept++] = spools->open.items[i];
+        else
+            spool_free(spools->open.items[i]);
+    }
+    spools->open.count = kept;
+}
+
+void spools_close(struct spools *spools)
+{
+    vector_each (spool, &spools->open)
+        spool_free(*spool);
+    vector_free(&spools->open);
+}

@@ -1,6 +1,0 @@
-/* Reaches HotSpot's attach listener, starting it only where the signal for that is certain to be harmless. */
-#pragma once
-
-#include "collect/target.h"
-
-struct error *jvm_listener_connect(const struct target *target, int *socket_fd);

@@ -1,0 +1,70 @@
+#include "collect/os/host.h"
+
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/inotify.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+char *host_program_path(void)
+{
+    return realpath("/proc/self/exe", NULL);
+}
+
+bool host_may_execute_in(int folder_fd)
+{
+    struct statvfs status;
+    return fstatvfs(folder_fd, &status) == 0 && !(status.f_flag & ST_NOEXEC);
+}
+
+uint64_t host_pid_namespace(void)
+{
+    struct stat status;
+    return stat("/proc/self/ns/pid", &status) ? 0 : status.st_ino;
+}
+
+void host_discard_front(int fd, uint64_t size)
+{
+    fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, (off_t)size);
+}
+
+int host_watch_file(const char *path)
+{
+    AUTO_CLOSE int fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    return fd >= 0 && inotify_add_watch(fd, path, IN_MODIFY) >= 0 ? file_take(&fd) : -1;
+}
+
+void host_ask_for_quick_wakeups(void)
+{
+    /* See sched_setattr(2). Since Linux 6.12 a short slice needs no privilege, and lets a waking task go first. */
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice, deadline, period;
+    } wish = {sizeof wish, SCHED_OTHER, .flags = 1 /* reset on fork */, .nice = getpriority(PRIO_PROCESS, 0),
+              .slice = 100000};
+    if (sched_getscheduler(0) == SCHED_OTHER && wish.nice >= 0)
+        syscall(SYS_sched_setattr, 0, &wish, 0);
+}
+
+char *host_processor(void)
+{
+    /* Only the first processor's part: the kernel is slow to print them all. */
+    AUTO_CLOSE int fd = file_open_regular("/proc/cpuinfo");
+    AUTO(buffer_free) struct buffer text = {0};
+    file_read_some(fd, 512, &text);
+    const char *field = strstr(buffer_text(&text), "model name"), *value = field ? strstr(field, ": ") : NULL;
+    return value ? string_format("%.*s", (int)strcspn(value + 2, "\n"), value + 2) : NULL;
+}
+
+bool host_signal_is_from_process(const siginfo_t *info)
+{
+    return info->si_code == SI_USER || info->si_code == SI_QUEUE;
+}

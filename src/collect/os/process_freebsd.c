@@ -1,0 +1,108 @@
+#include "collect/os/process_bsd.h"
+
+#include "base/clock.h"
+#include "base/sysctl_bsd.h"
+#include "collect/os/jvm_socket.h"
+
+#include <sys/socket.h>
+#include <sys/ucred.h>
+#include <sys/user.h>
+
+static bool read_process(pid_t pid, struct kinfo_proc *process)
+{
+    return sysctl_read_exactly(SYSCTL_NAME(CTL_KERN, KERN_PROC, KERN_PROC_PID, pid), process, sizeof *process);
+}
+
+bool process_read_status(pid_t pid, struct process_status *status)
+{
+    struct kinfo_proc process;
+    if (!read_process(pid, &process))
+        return false;
+    *status = (struct process_status){
+        .pid = process.ki_pid,
+        .inner_pid = process.ki_pid,
+        .parent_pid = process.ki_ppid,
+        .user = process.ki_uid,
+        .file_user = process.ki_uid,
+        .group = process.ki_groups[0],
+        .caught_signals = process.ki_sigcatch.__bits[0],
+        .is_stopped = process.ki_stat == SSTOP,
+        .has_ended = process.ki_stat == SZOMB,
+    };
+    return true;
+}
+
+/* Returns the count. */
+static size_t read_threads(pid_t pid, struct buffer *threads)
+{
+    sysctl_read(SYSCTL_NAME(CTL_KERN, KERN_PROC, KERN_PROC_PID | KERN_PROC_INC_THREAD, pid), threads);
+    return threads->size / sizeof(struct kinfo_proc);
+}
+
+void process_add_threads(pid_t pid, thread_list *threads)
+{
+    AUTO(buffer_free) struct buffer all = {0};
+    for (size_t i = 0, count = read_threads(pid, &all); i < count; i++)
+        vector_push(threads, ((const struct kinfo_proc *)all.data)[i].ki_tid);
+}
+
+char *process_thread_name(pid_t pid, pid_t tid)
+{
+    AUTO(buffer_free) struct buffer all = {0};
+    for (size_t i = 0, count = read_threads(pid, &all); i < count; i++) {
+        const struct kinfo_proc *thread = (const struct kinfo_proc *)all.data + i;
+        if (thread->ki_tid == tid)
+            return string_format("%s%s", *thread->ki_tdname ? thread->ki_tdname : thread->ki_comm,
+                                 thread->ki_moretdname);
+    }
+    return NULL;
+}
+
+/* Since the boot. The kernel adds the boot's time, which moves when the wall clock is set. */
+uint64_t process_birth(pid_t pid)
+{
+    struct kinfo_proc process;
+    struct timeval boot;
+    if (!read_process(pid, &process) || !sysctl_read_exactly(SYSCTL_NAME(CTL_KERN, KERN_BOOTTIME), &boot, sizeof boot))
+        return 0;
+    return time_from_timeval(process.ki_start) - time_from_timeval(boot) + 1;
+}
+
+uint64_t process_age(pid_t pid)
+{
+    uint64_t birth = process_birth(pid);
+    return birth ? saturating_subtract(clock_now(), birth) : 0;
+}
+
+uint64_t process_cpu_time(pid_t pid)
+{
+    struct kinfo_proc process;
+    return read_process(pid, &process) ? process.ki_runtime * MICROSECOND : 0;
+}
+
+bool process_read_words(pid_t pid, enum process_words which, struct buffer *words)
+{
+    return sysctl_read(
+        SYSCTL_NAME(CTL_KERN, KERN_PROC, which == PROCESS_ARGUMENTS ? KERN_PROC_ARGS : KERN_PROC_ENV, pid), words);
+}
+
+char *process_working_folder(pid_t pid)
+{
+    /* The kernel leaves out the unused end of the path. */
+    AUTO(buffer_free) struct buffer reply = {0};
+    size_t path = offsetof(struct kinfo_file, kf_path);
+    bool has_path = sysctl_read(SYSCTL_NAME(CTL_KERN, KERN_PROC, KERN_PROC_CWD, pid), &reply) && reply.size > path &&
+                    reply.data[path];
+    return has_path ? string_copy(buffer_text(&reply) + path) : NULL;
+}
+
+char *process_jvm_folder(uid_t user)
+{
+    return string_copy("/tmp");
+}
+
+pid_t jvm_socket_peer(int socket_fd)
+{
+    struct xucred peer;
+    return getsockopt(socket_fd, SOL_LOCAL, LOCAL_PEERCRED, &peer, &(socklen_t){sizeof peer}) ? 0 : peer.cr_pid;
+}

@@ -1,0 +1,137 @@
+#include "collect/os/process.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { START_TIME_FIELD = 22, WORDS_SIZE_LIMIT = 4 << 20 };
+
+/* The number at `index` on a line of /proc/PID/status; a negative index is the last. */
+static uint64_t field_of(const char *status, const char *key, int index, int base)
+{
+    const char *at = strstr(status, key);
+    uint64_t value = 0;
+    char *end;
+    for (at = at ? at + strlen(key) : "\n"; *at == '\t'; at = end) {
+        value = strtoull(at, &end, base);
+        if (index-- == 0 || end == at)
+            break;
+    }
+    return value;
+}
+
+bool process_read_status(pid_t pid, struct process_status *status)
+{
+    AUTO_FREE char *text = file_text("/proc/%d/status", pid);
+    const char *state = text ? strstr(text, "\nState:\t") : NULL;
+    if (!state)
+        return false;
+    char letter = state[strlen("\nState:\t")];
+    *status = (struct process_status){
+        .pid = (pid_t)field_of(text, "\nTgid:", 0, 10),
+        .inner_pid = (pid_t)field_of(text, strstr(text, "\nNStgid:") ? "\nNStgid:" : "\nTgid:", -1, 10),
+        .parent_pid = (pid_t)field_of(text, "\nPPid:", 0, 10),
+        .file_user = (uid_t)field_of(text, "\nUid:", -1, 10),
+        .user = (uid_t)field_of(text, "\nUid:", 1, 10),
+        .group = (gid_t)field_of(text, "\nGid:", 1, 10),
+        .caught_signals = field_of(text, "\nSigCgt:", 0, 16),
+        .is_stopped = letter == 'T' || letter == 't',
+        .has_ended = (letter == 'Z' || letter == 'X') && field_of(text, "\nThreads:", 0, 10) <= 1,
+    };
+    return true;
+}
+
+void process_add_threads(pid_t pid, thread_list *threads)
+{
+    AUTO_FREE char *path = string_format("/proc/%d/task", pid);
+    DIR *folder = opendir(path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (*entry->d_name != '.')
+            vector_push(threads, (pid_t)strtol(entry->d_name, NULL, 10));
+    if (folder)
+        closedir(folder);
+}
+
+char *process_thread_name(pid_t pid, pid_t tid)
+{
+    return file_text("/proc/%d/task/%d/comm", pid, tid);
+}
+
+uint64_t process_birth(pid_t pid)
+{
+    AUTO_FREE char *text = file_text("/proc/%d/stat", pid);
+    const char *at = text ? strrchr(text, ')') : NULL;
+    for (int field = 2; at && field < START_TIME_FIELD; field++)
+        at = strchr(at + 1, ' ');
+    return at ? strtoull(at, NULL, 10) + 1 : 0;
+}
+
+uint64_t process_age(pid_t pid)
+{
+    uint64_t birth = process_birth(pid);
+    return birth ? saturating_subtract(clock_read(CLOCK_BOOTTIME),
+                                       (birth - 1) * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK)))
+                 : 0;
+}
+
+uint64_t process_cpu_time(pid_t pid)
+{
+    clockid_t clock;
+    return clock_getcpuclockid(pid, &clock) ? 0 : clock_read(clock);
+}
+
+bool process_sees_file(pid_t pid, const char *path)
+{
+    AUTO_FREE char *its_path = string_format("/proc/%d/root%s", pid, path);
+    struct stat ours, its;
+    return stat(path, &ours) == 0 && stat(its_path, &its) == 0 && ours.st_dev == its.st_dev &&
+           ours.st_ino == its.st_ino;
+}
+
+int process_open_temporary_folder(pid_t pid)
+{
+    AUTO_FREE char *path = string_format("/proc/%d/root/tmp", pid);
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    /* Where its /tmp is a link, we follow only our own. */
+    return fd < 0 && process_sees_file(pid, "/") ? open("/tmp", O_RDONLY | O_DIRECTORY | O_CLOEXEC) : fd;
+}
+
+bool process_read_words(pid_t pid, enum process_words which, struct buffer *words)
+{
+    AUTO_FREE char *path = string_format("/proc/%d/%s", pid, which == PROCESS_ARGUMENTS ? "cmdline" : "environ");
+    AUTO_CLOSE int fd = file_open_regular(path);
+    return fd >= 0 && file_read_some(fd, WORDS_SIZE_LIMIT, words) == 0;
+}
+
+char *process_working_folder(pid_t pid)
+{
+    AUTO_FREE char *link = string_format("/proc/%d/cwd", pid);
+    char target[PATH_MAX] = "";
+    return readlink(link, target, sizeof target - 1) > 0 ? string_copy(target) : NULL;
+}
+
+struct error *process_check_access(pid_t pid, const struct process_status *status)
+{
+    AUTO_FREE char *path = string_format("/proc/%d/maps", pid);
+    AUTO_CLOSE int fd = file_open_regular(path);
+    if (fd >= 0)
+        return NULL;
+    return error_advice(error_system(errno, "cannot look into process %d", pid),
+                        "run hotasm as its user or as root; in a container, root also needs --cap-add SYS_PTRACE");
+}
+
+int64_t process_clock_offset(pid_t pid)
+{
+    AUTO_FREE char *text = pid ? file_text("/proc/%d/timens_offsets", pid) : file_text("/proc/self/timens_offsets");
+    char *at = text ? strstr(text, "monotonic") : NULL;
+    if (!at)
+        return 0;
+    int64_t seconds = strtoll(at + strlen("monotonic"), &at, 10);
+    return seconds * 1000000000 + strtoll(at, NULL, 10);
+}

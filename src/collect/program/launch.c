@@ -1,0 +1,174 @@
+#include "collect/program/launch.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "collect/os/signals.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, SIGNAL_BASE = 128, MACOS_FILE_LIMIT = 10240 };
+
+void launch_plan_init(struct launch_plan *plan, char *const *command)
+{
+    *plan = (struct launch_plan){0};
+    for (; *command; command++)
+        vector_push(&plan->arguments, *command);
+    vector_push(&plan->arguments, NULL);
+}
+
+void launch_plan_insert_argument(struct launch_plan *plan, size_t position, const char *argument)
+{
+    vector_push(&plan->arguments, NULL);
+    const char **at = &plan->arguments.items[position];
+    memmove(at + 1, at, (plan->arguments.count - 1 - position) * sizeof *at);
+    *at = arena_format(&plan->arena, "%s", argument);
+}
+
+void launch_plan_set(struct launch_plan *plan, const char *name, const char *value)
+{
+    vector_push(&plan->settings, arena_format(&plan->arena, "%s=%s", name, value));
+}
+
+const char *launch_plan_join(struct launch_plan *plan, const char *first, char separator, const char *second)
+{
+    first = first ? first : "";
+    second = second ? second : "";
+    return arena_format(&plan->arena, "%s%.*s%s", first, *first && *second, &separator, second);
+}
+
+void launch_plan_prepend(struct launch_plan *plan, const char *name, const char *before)
+{
+    launch_plan_set(plan, name, launch_plan_join(plan, before, ':', getenv(name)));
+}
+
+void launch_plan_free(struct launch_plan *plan)
+{
+    vector_free(&plan->arguments);
+    vector_free(&plan->settings);
+    arena_free(&plan->arena);
+}
+
+char *launch_describe(char *const *command)
+{
+    struct buffer line = {0};
+    for (char *const *word = command; *word; word++) {
+        buffer_print(&line, word == command ? "" : " ");
+        text_add_shell_word(&line, *word);
+    }
+    return buffer_text(&line);
+}
+
+static _Noreturn void become_program(const struct launch_plan *plan, int go_fd, int failure_fd)
+{
+    signals_restore();
+    char go;
+    if (read(go_fd, &go, 1) != 1)
+        _exit(NOT_FOUND);
+    vector_each (setting, &plan->settings)
+        putenv((char *)*setting);
+    execvp(plan->arguments.items[0], (char *const *)plan->arguments.items);
+    int failure = errno;
+    file_write_all(failure_fd, &failure, sizeof failure);
+    _exit(failure == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
+}
+
+void launch_raise_file_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        /* macOS calls its hard limit infinite, and may refuse that. */
+        if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}))
+            setrlimit(RLIMIT_NOFILE, &(struct rlimit){MAX(limit.rlim_cur, MACOS_FILE_LIMIT), limit.rlim_max});
+    }
+}
+
+struct error *launch_hold(struct launch *launch, const struct launch_plan *plan)
+{
+    int go[2] = {-1, -1}, failure[2] = {-1, -1};
+    int number = file_pipe(go, 0);
+    number = number ? number : file_pipe(failure, 0);
+    number = number ? number : signals_take_over();
+    pid_t pid = number ? -1 : fork();
+    if (pid == 0) {
+        close(go[1]);
+        become_program(plan, go[0], failure[1]);
+    }
+    number = number ? number : errno;
+    file_close(&go[0]);
+    file_close(&failure[1]);
+    if (pid < 0) {
+        file_close(&go[1]);
+        file_close(&failure[0]);
+        signals_restore();
+        return error_system(number, "cannot start a process");
+    }
+    *launch = (struct launch){.pid = pid, .name = plan->arguments.items[0], .go_fd = go[1], .failure_fd = failure[0]};
+    signals_forward_to(pid);
+    getrlimit(RLIMIT_NOFILE, &launch->file_limit);
+    launch_raise_file_limit();
+    return NULL;
+}
+
+static struct error *explain_exec(const char *name, int number)
+{
+    struct stat status;
+    bool is_path = strchr(name, '/'), exists = is_path && stat(name, &status) == 0;
+    if (number == ENOENT && exists)
+        return error_new("cannot run \"%s\": its interpreter or dynamic loader was not found; check its #! line", name);
+    if (number == ENOENT)
+        return error_new("cannot run \"%s\": %s", name,
+                         is_path ? "no such file; check the path"
+                                 : "not found on PATH; check the spelling, or give its path");
+    if (exists && S_ISDIR(status.st_mode))
+        return error_new("cannot run \"%s\": it is a directory; name a program", name);
+    struct error *error = error_system(number, "cannot run \"%s\"", name);
+    return number == EACCES ? error_advice(error, "make it executable with chmod +x") : error;
+}
+
+static bool reap(struct launch *launch, int options)
+{
+    int status = 0;
+    pid_t reaped;
+    while (!launch->has_ended && (reaped = wait4(launch->pid, &status, options, &launch->usage)) != 0) {
+        if (reaped < 0 && errno == EINTR)
+            continue;
+        signals_forward_to(0);
+        launch->has_ended = true;
+        launch->exit_status = WIFSIGNALED(status) ? SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+    }
+    return launch->has_ended;
+}
+
+struct error *launch_release(struct launch *launch)
+{
+    launch->is_released = true;
+    file_write_all(launch->go_fd, "", 1);
+    AUTO(buffer_free) struct buffer reply = {0};
+    int number;
+    file_read_some(launch->failure_fd, sizeof number, &reply);
+    if (reply.size < sizeof number)
+        return NULL;
+    memcpy(&number, reply.data, sizeof number);
+    reap(launch, 0);
+    return explain_exec(launch->name, number);
+}
+
+bool launch_has_ended(struct launch *launch)
+{
+    return reap(launch, WNOHANG);
+}
+
+void launch_close(struct launch *launch)
+{
+    if (!launch->pid)
+        return;
+    file_close(&launch->go_fd);
+    file_close(&launch->failure_fd);
+    reap(launch, 0);
+    signals_restore();
+    setrlimit(RLIMIT_NOFILE, &launch->file_limit);
+    launch->pid = 0;
+}

@@ -1,0 +1,32 @@
+/* The file that $HOTASM_MARKS names, followed as the program appends to it. */
+#pragma once
+
+#include "collect/program/launch.h"
+#include "collect/program/workspace.h"
+#include "formats/marks.h"
+
+/* All zeros is none, which has no marks. */
+struct mark_file {
+    char *path;
+    int fd;
+    bool is_ours;
+    uint64_t opened_at, consumed, discarded;
+    uint64_t mistimed; /* Marks with a time that cannot be on our clock. They are dropped. */
+    struct mark_parser parser;
+};
+
+/* Under another hotasm, it follows that one's file, so that both see the marks. */
+struct error *mark_file_open(struct mark_file *file, const struct workspace *workspace);
+
+/* Tells the program where it is. */
+void mark_file_announce(const struct mark_file *file, struct launch_plan *plan);
+
+/* Visits the marks that have been added. `is_last` also takes an unfinished line. */
+void mark_file_drain(struct mark_file *file, bool is_last, mark_visitor *visit, void *context);
+
+typedef void problem_visitor(void *context, const char *code, const char *message);
+
+/* Describes the lines that had to be skipped. */
+void mark_file_visit_problems(const struct mark_file *file, problem_visitor *visit, void *context);
+
+void mark_file_close(struct mark_file *file);

@@ -1,0 +1,108 @@
+#include "collect/program/target.h"
+
+#include "base/clock.h"
+#include "collect/os/signals.h"
+
+#include <signal.h>
+
+enum { COVER_ATTEMPTS = 5 };
+
+struct error *target_hold(struct target *target, const struct launch_plan *plan)
+{
+    *target = (struct target){0};
+    TRY(launch_hold(&target->launch, plan));
+    target->pid = target->launch.pid;
+    return NULL;
+}
+
+struct error *target_attach(struct target *target, pid_t pid)
+{
+    struct process_status status;
+    TRY(process_check(pid, &status));
+    int failure = signals_take_over();
+    if (failure)
+        return error_system(failure, "cannot handle signals");
+    signals_forward_to(0);
+    launch_raise_file_limit();
+    *target = (struct target){pid, true, status, process_birth(pid)};
+    return NULL;
+}
+
+struct error *target_release(struct target *target)
+{
+    return target->is_attached ? NULL : launch_release(&target->launch);
+}
+
+bool target_has_ended(struct target *target)
+{
+    if (!target->is_attached)
+        return launch_has_ended(&target->launch);
+    struct process_status now;
+    target->status.has_ended = target->status.has_ended || !process_read_status(target->pid, &now) || now.has_ended ||
+                               process_birth(target->pid) != target->birth;
+    return target->status.has_ended;
+}
+
+struct cpu_time_record target_cpu_time(const struct target *target)
+{
+    if (target->is_attached)
+        return (struct cpu_time_record){process_cpu_time(target->pid)};
+    uint64_t user = time_from_timeval(target->launch.usage.ru_utime),
+             kernel = time_from_timeval(target->launch.usage.ru_stime);
+    return (struct cpu_time_record){user + kernel, user, kernel};
+}
+
+const char *target_violent_end(const struct target *target)
+{
+    /* By the status, so that a shell between us and the program makes no difference. */
+    static const int violent[] = {SIGKILL, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGSYS, SIGTRAP};
+    for (size_t i = 0; i < COUNT_OF(violent); i++)
+        if (target->launch.exit_status == 128 + violent[i])
+            return strsignal(violent[i]);
+    return NULL;
+}
+
+bool target_is_over(struct target *target)
+{
+    return target_has_ended(target) || (target->is_attached && signals_interruption());
+}
+
+static bool has_new_thread(const thread_list *before, const thread_list *after)
+{
+    vector_each (thread, after) {
+        size_t at = vector_partition(before, known, *known < *thread);
+        if (at == before->count || before->items[at] != *thread)
+            return true;
+    }
+    return false;
+}
+
+struct error *target_cover_threads(const struct target *target,
+                                   struct error *(*open)(void *context, const thread_list *threads),
+                                   void (*close)(void *context), void *context, bool *may_have_missed)
+{
+    AUTO(vector_free) thread_list before = {0};
+    AUTO(vector_free) thread_list after = {0};
+    *may_have_missed = false;
+    if (!target->is_attached) {
+        vector_push(&before, target->pid);
+        return open(context, &before);
+    }
+    for (int attempt = 1;; attempt++) {
+        process_list_threads(target->pid, &before);
+        TRY(open(context, &before));
+        process_list_threads(target->pid, &after);
+        *may_have_missed = has_new_thread(&before, &after);
+        if (!*may_have_missed || attempt == COVER_ATTEMPTS)
+            return NULL;
+        close(context);
+    }
+}
+
+int target_close(struct target *target)
+{
+    if (target->is_attached)
+        signals_restore();
+    launch_close(&target->launch);
+    return target->launch.exit_status;
+}

@@ -1,0 +1,51 @@
+/* The program being measured: one that we start, or one that is running already. */
+#pragma once
+
+#include "collect/os/process.h"
+#include "collect/program/launch.h"
+#include "recording/record.h"
+
+/* All zeros is none. */
+struct target {
+    pid_t pid;
+    bool is_attached;
+    struct process_status status; /* Of an attached one. */
+    uint64_t birth;
+    struct launch launch; /* Of a started one. */
+};
+
+/* See launch_hold. */
+struct error *target_hold(struct target *target, const struct launch_plan *plan);
+
+/* Only looks. From here until target_close, Ctrl-C ends the measurement, and never the program. */
+struct error *target_attach(struct target *target, pid_t pid);
+
+/* Lets a held program start. */
+struct error *target_release(struct target *target);
+
+bool target_has_ended(struct target *target);
+
+/* An attached one's so far; a started one's, with its children, once it has ended. Otherwise zeros. */
+struct cpu_time_record target_cpu_time(const struct target *target);
+
+/* The name of the signal by which a started program crashed or was killed outright, or NULL. */
+const char *target_violent_end(const struct target *target);
+
+/* It has ended, or it is attached and the user has had enough. */
+bool target_is_over(struct target *target);
+
+/*
+ * Calls `open` with the threads to put events on, from which new ones inherit them. A thread that is born meanwhile
+ * may or may not have inherited, so then `close` is called, and all is done again. *may_have_missed says that this
+ * never came to rest.
+ */
+struct error *target_cover_threads(const struct target *target,
+                                   struct error *(*open)(void *context, const thread_list *threads),
+                                   void (*close)(void *context), void *context, bool *may_have_missed);
+
+#define THREADS_MISSED_MESSAGE                                                                                         \
+    "The program kept starting threads while hotasm attached, so a few of them may have been missed. Attach again, "   \
+    "or start it under hotasm."
+
+/* Waits for a started program. Returns the exit status for hotasm to give. */
+int target_close(struct target *target);

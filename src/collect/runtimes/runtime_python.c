@@ -1,0 +1,36 @@
+#include "base/text.h"
+#include "collect/program/command_kind.h"
+#include "collect/runtimes/runtimes.h"
+
+#define VARIABLE "PYTHON_PERF_JIT_SUPPORT"
+#define ON "01"
+
+enum { FIRST_MINOR_VERSION = 13 };
+
+/* Older ones ignore the variable, so a jitdump in one of them is somebody else's. */
+static bool is_recent_python(const char *name)
+{
+    name += text_starts_with(name, "lib") ? strlen("lib") : 0;
+    return text_starts_with(name, "python3.") && strtol(name + strlen("python3."), NULL, 10) >= FIRST_MINOR_VERSION;
+}
+
+const struct jit_switch python_switch = {
+    .mark = VARIABLE "=" ON,
+    .files = JIT_FILE_DUMP,
+    .dump_requests = (const char *const[]){VARIABLE "=", "X perf_jit", "Xperf_jit", NULL},
+    .map_requests = (const char *const[]){"PYTHONPERFSUPPORT=", "X perf ", "Xperf ", NULL},
+    .is_image = is_recent_python,
+    .wrote_dump = jit_switch_dump_is_in_tmp,
+    .side_effect = "Python ran each call through a trampoline that names it. That makes calls slower, and ends "
+                   "recursion at about 5,000 levels. To profile the interpreter as it normally runs, use --no-agent.",
+};
+
+struct error *python_prepare(const struct workspace *workspace, struct launch_plan *plan)
+{
+    /* With trampolines, Python recurses on the C stack, and fails long before a raised limit. */
+    AUTO_FREE char *program = command_text(plan->arguments.items, true);
+    /* It writes one kind of file or the other, and ours would win over the user's. */
+    if (!strstr(program, "setrecursionlimit") && !jit_switch_requests_of(&python_switch, plan, false))
+        launch_plan_set(plan, VARIABLE, ON);
+    return NULL;
+}

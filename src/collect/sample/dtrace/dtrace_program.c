@@ -1,0 +1,87 @@
+#include "collect/sample/dtrace/dtrace_program.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "collect/sample/dtrace/dtrace_system.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#define USUAL_PLACES "/usr/sbin:/usr/local/sbin"
+
+enum { INSPECTED_SIZE = 4096 };
+
+extern const char dtrace_sample_script[];
+
+/* Told by its text, so that it is never run, and least of all as root. */
+static bool is_systemtaps(int fd)
+{
+    AUTO(buffer_free) struct buffer start = {0};
+    file_read_some(fd, INSPECTED_SIZE, &start);
+    return text_starts_with(buffer_text(&start), "#!") && strstr(buffer_text(&start), "is part of systemtap");
+}
+
+struct error *dtrace_program_is_wrong(const char *path)
+{
+    return error_new("\"%s\" is SystemTap's script of that name, which only builds probes and cannot sample; %s", path,
+                     dtrace_system_describe().how_to_get);
+}
+
+struct error *dtrace_program_find(char **path)
+{
+    const char *own = getenv("PATH");
+    AUTO_FREE char *folders = string_format("%s:" USUAL_PLACES, own ? own : "");
+    AUTO_FREE char *impostor = NULL;
+    for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
+        /* What may run as root does not come from the working folder by accident. */
+        AUTO_FREE char *candidate = string_format("%s/dtrace", folder);
+        if (!*folder || text_equal(folder, ".") || access(candidate, X_OK))
+            continue;
+        AUTO_CLOSE int fd = file_open_regular(candidate);
+        if (fd >= 0 && !is_systemtaps(fd)) {
+            *path = TAKE(candidate);
+            return NULL;
+        }
+        if (fd >= 0 && !impostor)
+            impostor = TAKE(candidate);
+    }
+    return impostor ? dtrace_program_is_wrong(impostor)
+                    : error_new("there is no dtrace on PATH or in /usr/sbin; %s", dtrace_system_describe().how_to_get);
+}
+
+char *dtrace_program_script(uint64_t rate, pid_t keeper)
+{
+    AUTO_FREE char *probe = string_format("profile-%" PRIu64, rate);
+    AUTO_FREE char *clock = string_format("now = %s", dtrace_system_describe().clock);
+    AUTO_FREE char *its_keeper = string_format("keeper = %d", keeper);
+    const struct {
+        const char *usual, *wanted;
+    } blanks[] = {{"profile-997", probe}, {"now = timestamp", clock}, {"keeper = -1", its_keeper}};
+    struct buffer script = {0};
+    for (const char *at = dtrace_sample_script; *at;) {
+        size_t i = 0;
+        while (i < COUNT_OF(blanks) && !text_starts_with(at, blanks[i].usual))
+            i++;
+        if (i < COUNT_OF(blanks)) {
+            buffer_print(&script, blanks[i].wanted);
+            at += strlen(blanks[i].usual);
+        } else {
+            buffer_add(&script, at++, 1);
+        }
+    }
+    return buffer_text(&script);
+}
+
+struct finding dtrace_program_check(struct arena *arena)
+{
+    static const char name[] = "dtrace-sampler";
+    AUTO_FREE char *path = NULL;
+    AUTO_POINTER(error_free) struct error *absence = dtrace_program_find(&path);
+    AUTO_FREE char *sudo = path_find_program("sudo");
+    if (absence)
+        return (struct finding){name, arena_intern(arena, absence->message), false, "hotasm run --sampler auto ..."};
+    if (geteuid() && !sudo)
+        return (struct finding){name, arena_format(arena, "%s needs root, and there is no sudo", path), false,
+                                "su root -c 'hotasm run --sampler dtrace ...'"};
+    return (struct finding){name, arena_format(arena, "%s%s", path, geteuid() ? ", under sudo" : ""), true};
+}

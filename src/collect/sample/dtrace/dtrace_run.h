@@ -1,0 +1,52 @@
+/* A running dtrace, as a source of lines. */
+#pragma once
+
+#include "base/buffer.h"
+#include "collect/sample/dtrace/dtrace_keeper.h"
+#include "formats/dtrace_line.h"
+#include "formats/dtrace_message.h"
+
+struct dtrace_settings {
+    pid_t pid;
+    uint64_t rate;
+    bool without_sudo;
+};
+
+struct dtrace_pipe {
+    struct buffer bytes;
+    size_t used;
+    bool is_in_long_line;
+};
+
+/* All zeros is none. */
+struct dtrace_run {
+    struct dtrace_keeper keeper;
+    struct dtrace_pipe output, errors;
+    uint64_t started;
+    struct dtrace_line ready;
+    /* What standard error has said so far, by kind: how much, and its last line. */
+    uint64_t counts[DTRACE_SAYS_KIND_COUNT];
+    char *words[DTRACE_SAYS_KIND_COUNT];
+};
+
+/*
+ * Returns once dtrace is sampling. It runs under sudo if it says that it needs to, and a password is asked for only on
+ * a terminal that hotasm is in the foreground of.
+ */
+struct error *dtrace_run_start(struct dtrace_run *run, struct dtrace_settings settings);
+
+/* Reads what has come on both pipes, after waiting this long for something. False if nothing came. */
+bool dtrace_run_read(struct dtrace_run *run, uint64_t wait);
+
+/* The next whole line that has been read, valid until the next read. */
+bool dtrace_run_next_line(struct dtrace_run *run, struct dtrace_line *line);
+
+static inline bool dtrace_run_has_ended(const struct dtrace_run *run)
+{
+    return run->keeper.output_fd < 0 && run->keeper.errors_fd < 0;
+}
+
+/* Ends dtrace, and says how it ended, with its last words. */
+NEVER_NULL char *dtrace_run_end(struct dtrace_run *run);
+
+void dtrace_run_free(struct dtrace_run *run);

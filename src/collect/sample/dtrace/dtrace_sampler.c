@@ -1,0 +1,200 @@
+/* The DTrace sampler: the dtrace command runs dtrace_sample.d, and its lines become samples. */
+#include "base/clock.h"
+#include "base/text.h"
+#include "collect/sample/dtrace/dtrace_state.h"
+
+/* dtrace prints one CPU's buffer after another's, so lines are out of order by a few of its turns. */
+#define DISORDER (100 * MILLISECOND)
+/* It prints the time every second. If that stops coming, the runtimes' files must still be read. */
+#define LAG_LIMIT (5 * SECOND)
+#define SILENCE_LIMIT (10 * SECOND)
+#define STOP_LIMIT (120 * SECOND)
+#define TICK (50 * MILLISECOND)
+
+enum { RATE_LIMIT = 5000, HIGHEST_RATE = 4999 };
+
+static struct error *check_request(const struct sampling *sampling)
+{
+    if (sampling->events && !text_equal(sampling->events, "cpu-clock") && !text_equal(sampling->events, "task-clock"))
+        return error_new("the dtrace sampler has only cpu-clock; leave out -e to use it");
+    if (sampling->frequency != FREQUENCY_MAX && sampling->frequency > RATE_LIMIT)
+        return error_new("a rate of %s Hz is too high for DTrace, whose limit is 5,000; lower -F, or give -F max",
+                         text_count(sampling->frequency).text);
+    return NULL;
+}
+
+static void dtrace_free(struct sampler *sampler)
+{
+    struct dtrace_state *state = (struct dtrace_state *)sampler;
+    dtrace_run_free(&state->run);
+    dtrace_processes_free(&state->processes);
+    dtrace_kernel_free(&state->kernel);
+    vector_free(&state->batch);
+    free(state);
+}
+
+static struct error *dtrace_open(const struct sampler_request *request, struct sampler **sampler)
+{
+    const struct sampling *sampling = request->sampling;
+    const struct target *target = request->target;
+    TRY(check_request(sampling));
+    uint64_t rate = sampling->frequency == FREQUENCY_MAX ? HIGHEST_RATE : sampling->frequency;
+    struct dtrace_state *state = memory_zeroed(1, sizeof *state);
+    *state = (struct dtrace_state){
+        {&dtrace_sampler}, request->sink, .processes.sink = request->sink, .period = SECOND / rate};
+    struct error *error =
+        dtrace_run_start(&state->run, (struct dtrace_settings){target->pid, rate, sampling->without_sudo});
+    if (error) {
+        dtrace_free(&state->sampler);
+        return error;
+    }
+    state->clock = dtrace_clock_start(&state->run.ready, state->run.started);
+    state->ready_at = state->newest = dtrace_clock_convert(&state->clock, state->run.ready.time);
+    state->unseen_pid = (uint32_t)target->pid;
+    writer_add(request->sink->writer,
+               &(struct record){RECORD_EVENT,
+                                .event = {0, sampling->events ? sampling->events : "cpu-clock", EVENT_IS_TIME, rate}});
+    *sampler = &state->sampler;
+    return NULL;
+}
+
+static void dtrace_add_wakeups(struct sampler *sampler, poll_list *list)
+{
+    const struct dtrace_keeper *keeper = &((struct dtrace_state *)sampler)->run.keeper;
+    vector_push(list, {keeper->output_fd, POLLIN});
+    vector_push(list, {keeper->errors_fd, POLLIN});
+}
+
+static void take_sample(struct dtrace_state *state, const struct dtrace_line *line, uint64_t time)
+{
+    if (time < state->sink->from || time >= state->sink->until)
+        return;
+    if (line->kind == DTRACE_VOID_SAMPLE)
+        state->void_samples++;
+    else
+        vector_push(&state->batch, {time, line->address, state->period, line->pid, line->tid,
+                                    .mode = line->is_kernel ? MODE_KERNEL : MODE_USER});
+}
+
+static void take_line(struct dtrace_state *state, const struct dtrace_line *line, uint64_t now)
+{
+    uint64_t time = dtrace_clock_convert(&state->clock, line->time);
+    bool is_timely = time >= state->run.started && time <= now + DISORDER;
+    switch (line->kind) {
+    case DTRACE_SAMPLE:
+    case DTRACE_VOID_SAMPLE:
+        if (is_timely)
+            take_sample(state, line, time);
+        state->mistimed_samples += !is_timely;
+        break;
+    case DTRACE_CLOCK:
+        dtrace_clock_adjust(&state->clock, line);
+        break;
+    case DTRACE_END:
+        state->saw_end = true;
+        break;
+    case DTRACE_KERNEL_NAME:
+        dtrace_kernel_add_name(&state->kernel, line);
+        return;
+    default:
+        state->malformed_lines += line->kind != DTRACE_BLANK;
+        return;
+    }
+    if (is_timely)
+        state->newest = MAX(state->newest, time);
+}
+
+static int by_time(const void *left, const void *right)
+{
+    ORDER_BY(((const struct sample *)left)->time, ((const struct sample *)right)->time);
+    return 0;
+}
+
+static void deliver(struct dtrace_state *state)
+{
+    uint64_t now = clock_now();
+    state->batch.count = 0;
+    for (struct dtrace_line line; dtrace_run_next_line(&state->run, &line);)
+        take_line(state, &line, now);
+    vector_sort(&state->batch, by_time);
+    vector_each (sample, &state->batch) {
+        dtrace_processes_prepare_for(&state->processes, sample);
+        if (sample->mode == MODE_USER) {
+            sink_add_sample(state->sink, sample);
+        } else {
+            /* Who names the kernel is decided at the end, when dtrace has given its names. */
+            dtrace_kernel_add_sample(&state->kernel, sample->address);
+            writer_add_sample(state->sink->writer, sample);
+        }
+    }
+    uint64_t drops = state->run.counts[DTRACE_SAYS_DROPS];
+    sink_add_loss(state->sink,
+                  (struct loss_record){MIN(now, state->sink->until - 1), 0, LOSS_SAMPLES, drops - state->drops_told});
+    state->drops_told = drops;
+}
+
+static uint64_t dtrace_delivered_until(struct sampler *sampler, uint64_t horizon)
+{
+    const struct dtrace_state *state = (struct dtrace_state *)sampler;
+    uint64_t until = MAX(saturating_subtract(state->newest, DISORDER), saturating_subtract(horizon, LAG_LIMIT));
+    return state->is_over ? horizon : MIN(until, horizon);
+}
+
+static void dtrace_drain(struct sampler *sampler, uint64_t horizon)
+{
+    struct dtrace_state *state = (struct dtrace_state *)sampler;
+    if (state->is_over)
+        return;
+    if (state->unseen_pid)
+        dtrace_processes_watch(&state->processes, state->unseen_pid);
+    state->unseen_pid = 0;
+    dtrace_run_read(&state->run, 0);
+    deliver(state);
+    dtrace_processes_tend(&state->processes, dtrace_delivered_until(sampler, horizon));
+    if (dtrace_run_has_ended(&state->run))
+        dtrace_conclude(state);
+}
+
+static uint64_t dtrace_cpu_time(struct sampler *sampler)
+{
+    return 0;
+}
+
+static bool dtrace_has_survivors(struct sampler *sampler)
+{
+    return dtrace_processes_any_alive(&((struct dtrace_state *)sampler)->processes);
+}
+
+/* The last samples and the kernel's names come only now. */
+static void dtrace_stop(struct sampler *sampler)
+{
+    struct dtrace_state *state = (struct dtrace_state *)sampler;
+    if (state->is_over)
+        return;
+    state->is_stopping = true;
+    dtrace_keeper_ask_to_stop(&state->run.keeper);
+    uint64_t asked = clock_now(), heard = asked;
+    for (uint64_t now = asked;
+         !dtrace_run_has_ended(&state->run) && now - heard < SILENCE_LIMIT && now - asked < STOP_LIMIT;
+         now = clock_now()) {
+        uint64_t newest = state->newest;
+        bool has_news = dtrace_run_read(&state->run, TICK);
+        deliver(state);
+        /* Lines from long after the request are no progress towards an end. */
+        if (has_news && (state->newest == newest || state->newest < asked + SECOND))
+            heard = clock_now();
+    }
+    dtrace_conclude(state);
+}
+
+const struct sampler_type dtrace_sampler = {
+    .name = "dtrace",
+    .open = dtrace_open,
+    .add_wakeups = dtrace_add_wakeups,
+    .drain = dtrace_drain,
+    .cpu_time = dtrace_cpu_time,
+    .has_survivors = dtrace_has_survivors,
+    .stop = dtrace_stop,
+    .free = dtrace_free,
+    .delivered_until = dtrace_delivered_until,
+};

@@ -1,0 +1,25 @@
+/* What the DTrace sampler's files share. */
+#pragma once
+
+#include "capture/kernel/dtrace_kernel.h"
+#include "collect/sample/dtrace/dtrace_clock.h"
+#include "collect/sample/dtrace/dtrace_processes.h"
+#include "collect/sample/dtrace/dtrace_run.h"
+
+struct dtrace_state {
+    struct sampler sampler;
+    struct sample_sink *sink;
+    struct dtrace_run run;
+    struct dtrace_clock clock;
+    struct dtrace_processes processes;
+    struct dtrace_kernel kernel;
+    sample_vector batch;
+    uint64_t period;
+    uint32_t unseen_pid; /* A program that is held, and so has nothing to look at yet. */
+    uint64_t ready_at, newest;
+    uint64_t drops_told, malformed_lines, void_samples, mistimed_samples;
+    bool saw_end, is_stopping, is_over;
+};
+
+/* Ends dtrace, and writes the kernel's functions and all that went wrong. */
+void dtrace_conclude(struct dtrace_state *state);

@@ -1,0 +1,12 @@
+#include "collect/sample/dtrace/dtrace_system.h"
+
+/* Its timestamp counts from the processor's own counter, which is not what CLOCK_MONOTONIC starts from. */
+struct dtrace_system dtrace_system_describe(void)
+{
+    return (struct dtrace_system){"load its modules with \"sudo kldload dtraceall\"", "timestamp", 1, 1, false};
+}
+
+bool dtrace_system_restricts(pid_t pid)
+{
+    return false;
+}

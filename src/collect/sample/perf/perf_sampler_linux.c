@@ -1,0 +1,316 @@
+/* The perf_event sampler: merges the CPUs' rings by time and delivers what they say. */
+#include "base/clock.h"
+#include "base/file.h"
+#include "collect/sample/perf/perf_setup.h"
+#include "collect/sample/perf/perf_stacks.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define LOSS_CHECK_INTERVAL (500 * MILLISECOND)
+
+/* What has been taken from one CPU's ring and not yet delivered. */
+struct backlog {
+    struct buffer bytes;
+    bool hung_up;
+    bool may_have_overflowed; /* Since its losses were last counted. */
+};
+
+struct queued {
+    uint64_t time;
+    size_t cpu_index, position;
+};
+
+struct perf_state {
+    struct sampler sampler;
+    struct sample_sink *sink;
+    struct perf_setup setup;
+    struct perf_stacks stacks;
+    struct backlog *backlogs;
+    uint64_t *lost_so_far; /* By descriptor. */
+    struct map descriptors_by_id, throttled_since;
+    VECTOR(struct queued) queue;
+    uint64_t losses_checked_at;
+    int clock_fd;
+    uint64_t clock_shift; /* The kernel's times take no notice of our time namespace. */
+};
+
+static void perf_free(struct sampler *sampler)
+{
+    struct perf_state *state = (struct perf_state *)sampler;
+    for (size_t i = 0; state->backlogs && i < state->setup.cpus.count; i++)
+        buffer_free(&state->backlogs[i].bytes);
+    free(state->backlogs);
+    free(state->lost_so_far);
+    map_free(&state->descriptors_by_id);
+    map_free(&state->throttled_since);
+    vector_free(&state->queue);
+    perf_stacks_free(&state->stacks);
+    perf_setup_close(&state->setup);
+    file_close(&state->clock_fd);
+    free(state);
+}
+
+static struct error *open_best_event(struct perf_state *state, struct sampling sampling, const struct target *target)
+{
+    sampling.events = "cycles";
+    struct error *error = perf_setup_open(&state->setup, &sampling, target);
+    if (!error || !perf_failure_is_unsupported(error->number))
+        return error;
+    error_free(error);
+    perf_setup_close(&state->setup);
+    sampling.events = "cpu-clock";
+    TRY(perf_setup_open(&state->setup, &sampling, target));
+    writer_add_diagnostic(
+        state->sink->writer, "no-pmu",
+        "This machine has no hardware counters to sample, so the samples come from cpu-clock, a timer. "
+        "Shares of time are as good; for cache and branch events, use a machine or VM with a PMU.");
+    return NULL;
+}
+
+static void write_events(const struct perf_state *state)
+{
+    vector_each (source, &state->setup.sources) {
+        const struct event *event = source->request.event;
+        const struct perf_event_attr *attributes = &source->request.attributes;
+        uint64_t flags = (event->is_time ? EVENT_IS_TIME : 0) | (event->has_no_skid ? EVENT_NO_SKID : 0) |
+                         (attributes->exclude_kernel ? EVENT_NO_KERNEL : 0) |
+                         (attributes->exclude_user ? EVENT_NO_USER : 0) |
+                         (source->request.kernel_refused ? EVENT_KERNEL_REFUSED : 0);
+        writer_add(state->sink->writer,
+                   &(struct record){RECORD_EVENT,
+                                    .event = {(uint64_t)(source - state->setup.sources.items), event->name, flags,
+                                              attributes->freq ? attributes->sample_freq : 0, source->encoding->pmu}});
+    }
+}
+
+/* It counts time in the kernel too, even for a user who may not sample there. */
+static int open_clock(pid_t pid)
+{
+    static const struct event clock = {.modifiers.user = true};
+    struct perf_request request =
+        perf_request_for(&clock, &(struct event_encoding){PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_TASK_CLOCK}}, true);
+    return perf_request_open(&request, pid, -1, -1);
+}
+
+/* What a running process did before we came. Whatever it has done since overrides this, by being later. */
+static void replay_process(const struct sample_sink *sink, pid_t pid, uint64_t time)
+{
+    AUTO(vector_free) thread_list threads = {0};
+    capture_read_mappings(sink->capture, (uint32_t)pid, time);
+    process_list_threads(pid, &threads);
+    vector_each (thread, &threads) {
+        AUTO_FREE char *name = process_thread_name(pid, *thread);
+        writer_add(sink->writer,
+                   &(struct record){RECORD_THREAD_NAME, .thread_name = {time, (uint64_t)pid, (uint64_t)*thread, name}});
+    }
+}
+
+static struct error *perf_open(const struct sampler_request *request, struct sampler **sampler)
+{
+    const struct sampling *sampling = request->sampling;
+    const struct target *target = request->target;
+    struct sample_sink *sink = request->sink;
+    uint64_t before = clock_now();
+    struct perf_state *state = memory_zeroed(1, sizeof *state);
+    *state =
+        (struct perf_state){{&perf_sampler}, sink, .clock_fd = -1, .clock_shift = (uint64_t)process_clock_offset(0)};
+    struct error *error =
+        sampling->events ? perf_setup_open(&state->setup, sampling, target) : open_best_event(state, *sampling, target);
+    if (error) {
+        perf_free(&state->sampler);
+        return error;
+    }
+    state->backlogs = memory_zeroed(state->setup.cpus.count, sizeof *state->backlogs);
+    state->lost_so_far = memory_zeroed(state->setup.descriptors.count, sizeof *state->lost_so_far);
+    vector_each (descriptor, &state->setup.descriptors)
+        map_set_pointer(&state->descriptors_by_id, descriptor->id, 0, descriptor);
+    if (target->is_attached)
+        replay_process(sink, target->pid, before);
+    else
+        state->clock_fd = open_clock(target->pid);
+    if (state->setup.may_have_missed_threads)
+        writer_add_diagnostic(sink->writer, "threads-missed", THREADS_MISSED_MESSAGE);
+    if (sampling->with_stacks)
+        state->stacks = perf_stacks_open(sink->writer);
+    write_events(state);
+    *sampler = &state->sampler;
+    return NULL;
+}
+
+static void perf_add_wakeups(struct sampler *sampler, poll_list *list)
+{
+    struct perf_state *state = (struct perf_state *)sampler;
+    for (size_t i = 0; i < state->setup.cpus.count; i++)
+        if (!state->backlogs[i].hung_up)
+            vector_push(list, {state->setup.cpus.items[i].ring_fd, POLLIN});
+}
+
+/* A record of a loss names whichever event wrote next. Since Linux 6.0, each event can say what it lost itself. */
+static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, uint64_t time)
+{
+    bool counted = false, had_room = !state->backlogs[cpu_index].may_have_overflowed &&
+                                     !perf_ring_is_nearly_full(&state->setup.cpus.items[cpu_index].ring);
+    state->backlogs[cpu_index].may_have_overflowed = false;
+    for (size_t i = 0; i < state->setup.descriptors.count; i++) {
+        const struct perf_descriptor *descriptor = &state->setup.descriptors.items[i];
+        uint64_t values[2];
+        if (descriptor->cpu_index != cpu_index || read(descriptor->fd, values, sizeof values) != sizeof values)
+            continue;
+        sink_add_loss(state->sink, (struct loss_record){time, descriptor->source, LOSS_SAMPLES,
+                                                        values[1] - state->lost_so_far[i], .not_taken = had_room});
+        state->lost_so_far[i] = values[1];
+        counted = true;
+    }
+    return counted;
+}
+
+static void deliver_throttle(struct perf_state *state, const struct perf_record *record, uint16_t source)
+{
+    uint64_t since = map_get(&state->throttled_since, record->stream, 0);
+    bool starts = record->kind == PERF_THROTTLE;
+    map_set(&state->throttled_since, record->stream, 0, starts ? record->time : 0);
+    sink_add_loss(state->sink, (struct loss_record){record->time, source, LOSS_THROTTLED, starts,
+                                                    since && !starts ? saturating_subtract(record->time, since) : 0});
+}
+
+static void deliver(struct perf_state *state, struct perf_record *record, size_t cpu_index)
+{
+    struct sample_sink *sink = state->sink;
+    const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, record->id, 0);
+    uint16_t source = descriptor ? descriptor->source : 0;
+    switch (record->kind) {
+    case PERF_SAMPLE:
+        record->sample.event = source;
+        if (!record->sample.period)
+            record->sample.period = state->setup.sources.items[source].request.event->period;
+        sink_add_sample(sink, &record->sample);
+        break;
+    case PERF_MAPPING:
+        capture_mapping(sink->capture, &record->mapping);
+        break;
+    case PERF_NAME:
+        if (record->name.is_exec)
+            capture_exec(sink->capture, (uint32_t)record->name.thread.pid, record->time);
+        writer_add(sink->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = record->name.thread});
+        break;
+    case PERF_FORK:
+        capture_fork(sink->capture, &record->task);
+        break;
+    case PERF_EXIT:
+        capture_exit(sink->capture, (uint32_t)record->task.pid, (uint32_t)record->task.tid);
+        break;
+    case PERF_LOST:
+        state->backlogs[cpu_index].may_have_overflowed = true;
+        if (!count_losses_by_event(state, cpu_index, record->time))
+            sink_add_loss(state->sink, (struct loss_record){record->time, source, LOSS_SAMPLES, record->lost});
+        break;
+    case PERF_THROTTLE:
+    case PERF_UNTHROTTLE:
+        deliver_throttle(state, record, source);
+        break;
+    case PERF_LOST_SAMPLES:
+    case PERF_KERNEL_SYMBOL:
+    case PERF_OTHER:
+        break;
+    }
+}
+
+/* Events differ in whether their samples have a period. Every sample starts with its event's id. */
+static uint64_t sample_type_of(const struct perf_state *state, struct bytes record)
+{
+    struct cursor cursor = cursor_over(record);
+    cursor_take(&cursor, PERF_HEADER_SIZE);
+    const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, cursor_u64(&cursor), 0);
+    return state->setup.sources.items[descriptor ? descriptor->source : 0].request.attributes.sample_type;
+}
+
+/* Returns the record's bytes. */
+static struct bytes parse_at(const struct perf_state *state, const struct buffer *bytes, size_t position,
+                             struct perf_record *record)
+{
+    size_t left = bytes->size - position, size = left < PERF_HEADER_SIZE ? 0 : perf_record_size(bytes->data + position);
+    if (size < PERF_HEADER_SIZE || size > left)
+        size = left;
+    struct bytes one = {bytes->data + position, size};
+    if (!perf_record_parse(one, sample_type_of(state, one), record))
+        *record = (struct perf_record){PERF_OTHER};
+    perf_record_shift(record, state->clock_shift);
+    return one;
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct queued *a = left, *b = right;
+    ORDER_BY(a->time, b->time);
+    ORDER_BY(a->cpu_index, b->cpu_index);
+    ORDER_BY(a->position, b->position);
+    return 0;
+}
+
+/* No record tells of the samples that the kernel had no time to take, nor of an overflow at the very end. */
+static void check_losses(struct perf_state *state, uint64_t time)
+{
+    state->losses_checked_at = time;
+    for (size_t i = 0; i < state->setup.cpus.count; i++)
+        count_losses_by_event(state, i, time);
+}
+
+/* Whatever caused a record from before the horizon was written before that too, so it is in some ring by now. */
+static void perf_drain(struct sampler *sampler, uint64_t horizon)
+{
+    struct perf_state *state = (struct perf_state *)sampler;
+    AUTO_FREE size_t *queued_sizes = memory_zeroed(state->setup.cpus.count, sizeof *queued_sizes);
+    struct perf_record record;
+    state->queue.count = 0;
+    for (size_t i = 0; i < state->setup.cpus.count; i++) {
+        struct backlog *backlog = &state->backlogs[i];
+        backlog->may_have_overflowed |= perf_ring_is_nearly_full(&state->setup.cpus.items[i].ring);
+        perf_ring_take(&state->setup.cpus.items[i].ring, &backlog->bytes);
+        /* Once no task is left, the descriptor would end every wait at once. */
+        struct pollfd ring = {state->setup.cpus.items[i].ring_fd, 0};
+        backlog->hung_up = !backlog->bytes.size && poll(&ring, 1, 0) > 0;
+        while (queued_sizes[i] < backlog->bytes.size) {
+            size_t size = parse_at(state, &backlog->bytes, queued_sizes[i], &record).size;
+            if (record.time > horizon)
+                break;
+            vector_push(&state->queue, {record.time, i, queued_sizes[i]});
+            queued_sizes[i] += size;
+        }
+    }
+    vector_sort(&state->queue, by_time);
+    vector_each (queued, &state->queue) {
+        struct bytes bytes = parse_at(state, &state->backlogs[queued->cpu_index].bytes, queued->position, &record);
+        perf_stacks_read(&state->stacks, bytes, &record);
+        deliver(state, &record, queued->cpu_index);
+    }
+    for (size_t i = 0; i < state->setup.cpus.count; i++)
+        buffer_drop_front(&state->backlogs[i].bytes, queued_sizes[i]);
+    if (horizon > state->losses_checked_at + LOSS_CHECK_INTERVAL)
+        check_losses(state, horizon);
+}
+
+static uint64_t perf_cpu_time(struct sampler *sampler)
+{
+    uint64_t time = 0;
+    return read(((struct perf_state *)sampler)->clock_fd, &time, sizeof time) == sizeof time ? time : 0;
+}
+
+static bool perf_has_survivors(struct sampler *sampler)
+{
+    struct pollfd ring = {((struct perf_state *)sampler)->setup.cpus.items->ring_fd, 0};
+    return poll(&ring, 1, 0) == 0;
+}
+
+static void perf_stop(struct sampler *sampler)
+{
+    struct perf_state *state = (struct perf_state *)sampler;
+    vector_each (descriptor, &state->setup.descriptors)
+        ioctl(descriptor->fd, PERF_EVENT_IOC_DISABLE, 0);
+    check_losses(state, state->sink->until);
+    perf_drain(sampler, state->sink->until);
+    perf_stacks_finish(&state->stacks, state->sink->writer);
+}
+
+const struct sampler_type perf_sampler = {
+    "perf", NULL, perf_open, perf_add_wakeups, perf_drain, perf_cpu_time, perf_has_survivors, perf_stop, perf_free};

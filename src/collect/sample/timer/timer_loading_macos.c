@@ -1,0 +1,18 @@
+#include "collect/sample/timer/timer_loading.h"
+
+#include "formats/timer_layout.h"
+
+/* macOS removes the first variable for its own programs, /bin/sh among them, and for hardened ones. */
+struct error *timer_plan_loading(struct launch_plan *plan, const char *agent)
+{
+    launch_plan_prepend(plan, "DYLD_INSERT_LIBRARIES", agent);
+    launch_plan_set(plan, TIMER_LIBRARY_VARIABLE, agent);
+    return NULL;
+}
+
+const char *timer_why_silent(void)
+{
+    return "No process loaded the sampler. macOS inserts no library into its own programs, into hardened ones, or into "
+           "what those start, as /bin/sh does; only a JVM gets it there. Name the program itself, in a build without "
+           "the hardened runtime, or use --sampler dtrace.";
+}

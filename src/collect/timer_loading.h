@@ -1,9 +1,0 @@
-/* How the timer agent gets into a program that hotasm starts. Each platform that has the agent has one file. */
-#pragma once
-
-#include "collect/launch.h"
-
-struct error *timer_plan_loading(struct launch_plan *plan, const char *agent);
-
-/* What it means that no agent was heard from. NULL where agents make no file until their first sample. */
-const char *timer_why_silent(void);

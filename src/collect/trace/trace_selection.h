@@ -1,0 +1,35 @@
+/* Matches the user's patterns against files as they are found, and tells the kernel how to read each site. */
+#pragma once
+
+#include "collect/trace/trace_files.h"
+#include "collect/trace/trace_notices.h"
+#include "collect/trace/trace_reading.h"
+
+#include <stdatomic.h>
+
+typedef VECTOR(struct probe_pattern) probe_patterns;
+
+/* Start with all zeros but for the first three fields. */
+struct trace_selection {
+    const probe_patterns *patterns;
+    struct trace_kernel *kernel;
+    struct trace_notices *notices;
+    struct trace_files files;
+    size_t examined;        /* Of the files. */
+    trace_file_list wanted; /* Those with points. */
+    uint32_t site_count;
+    /* By site number. One thread adds to these while another decodes hits. */
+    const struct trace_reading *_Atomic readings[TRACE_SITE_LIMIT];
+};
+
+/* Takes in the files that were added since the last call. */
+void trace_selection_update(struct trace_selection *selection);
+
+/* With `mapped_only`, a file that was only likely to be loaded does not count. */
+bool trace_selection_has(const struct trace_selection *selection, const char *glob, bool mapped_only);
+
+/* For a pattern without a match: says what does exist. */
+NEVER_NULL struct error *trace_selection_explain(struct trace_selection *selection,
+                                                 const struct probe_pattern *pattern);
+
+void trace_selection_free(struct trace_selection *selection);

@@ -1,0 +1,108 @@
+#include "import/common/session.h"
+
+#include "base/text.h"
+
+void import_diagnose(struct import *import, const char *code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_FREE char *message = string_vformat(format, arguments);
+    va_end(arguments);
+    writer_add_diagnostic(import->writer, code, "%s", message);
+    if (import->options->warn)
+        import->options->warn(message);
+}
+
+static const char *uname_of(const char *architecture)
+{
+    static const struct {
+        const char *glob, *name;
+    } aliases[] = {{"amd64", "x86_64"}, {"x86_64*", "x86_64"}, {"arm64*", "aarch64"}, {"aarch64*", "aarch64"},
+                   {"i?86", "i386"},    {"armv*", "arm"},      {"ppc64*", "ppc64"}};
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (text_matches(aliases[i].glob, architecture))
+            return aliases[i].name;
+    return architecture;
+}
+
+struct error *import_set_architecture(struct import *import, const char *name)
+{
+    name = uname_of(name);
+    if (!*name || text_equal(name, import->architecture))
+        return NULL;
+    if (import->architecture)
+        return error_new("it is from %s, and another of the files is from %s; import only the files of one run", name,
+                         import->architecture);
+    import->architecture = arena_intern(&import->arena, name);
+    writer_add_property(import->writer, "architecture", name);
+    return NULL;
+}
+
+void import_set_command(struct import *import, const char *command)
+{
+    if (!import->has_command && *command)
+        writer_add_property(import->writer, "command", command);
+    import->has_command |= *command != 0;
+}
+
+bool import_event(struct import *import, struct event_record event, uint16_t *id)
+{
+    vector_each (known, &import->events)
+        if (text_equal(known->name, event.name) && text_equal(known->pmu, event.pmu)) {
+            *id = (uint16_t)known->id;
+            return true;
+        }
+    if (import->events.count == EVENT_LIMIT) {
+        if (!import->has_too_many_events)
+            import_diagnose(import, "skipped-input",
+                            "A recording holds %d events, so the samples of \"%s\" and of any later event are left "
+                            "out. Record fewer events at once.",
+                            EVENT_LIMIT, event.name);
+        import->has_too_many_events = true;
+        return false;
+    }
+    event.id = *id = (uint16_t)import->events.count;
+    event.name = arena_intern(&import->arena, event.name);
+    event.pmu = arena_intern(&import->arena, event.pmu);
+    vector_push(&import->events, event);
+    writer_add(import->writer, &(struct record){RECORD_EVENT, .event = event});
+    return true;
+}
+
+struct imported_process *import_process(struct import *import, uint32_t pid)
+{
+    struct imported_process *process = map_get_pointer(&import->processes_by_pid, pid, 0);
+    if (!process) {
+        process = arena_copy(&import->arena, &(struct imported_process){pid}, sizeof *process);
+        map_set_pointer(&import->processes_by_pid, pid, 0, process);
+        vector_push(&import->processes, process);
+    }
+    return process;
+}
+
+void import_note_time(struct import *import, uint64_t time)
+{
+    import->first_time = import->last_time ? MIN(import->first_time, time) : time;
+    import->last_time = MAX(import->last_time, time);
+}
+
+void import_note_loose_address(struct import *import, uint32_t pid, uint64_t address, bool is_sampled)
+{
+    struct imported_process *process = import_process(import, pid);
+    process->loose_samples += is_sampled;
+    process->began = is_sampled || !process->loose_samples ? process->last_exec : process->began;
+    map_set(&process->loose_addresses, address, 0, 1);
+}
+
+void import_free(struct import *import)
+{
+    vector_each (process, &import->processes) {
+        map_free(&(*process)->loose_addresses);
+        range_map_free(&(*process)->described);
+    }
+    vector_free(&import->processes);
+    map_free(&import->processes_by_pid);
+    vector_free(&import->events);
+    vector_free(&import->found_files);
+    arena_free(&import->arena);
+}

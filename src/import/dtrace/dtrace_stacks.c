@@ -1,0 +1,227 @@
+/*
+ * Imports DTrace's aggregations of stack() and ustack(). Each entry is its keys, then its count. A stack is a key of
+ * one frame a line, innermost first; other keys, such as execname, stand on the lines around it, indented less.
+ */
+#include "base/text.h"
+#include "import/dtrace/dtrace_common.h"
+#include "import/importer.h"
+
+#include <ctype.h>
+#include <errno.h>
+
+#define BLANKS " \t"
+
+enum { FRAME_INDENT = 14, FRAMES_PER_COST = 32, SAMPLE_BUDGET = 16 << 20 };
+
+/* Where a 32-bit key such as a pid ends, alone or after a string. A count is printed eight columns wider. */
+enum { INTEGER_KEY_END = 9, INTEGER_KEY_AFTER_STRING_END = 61 };
+
+typedef VECTOR(struct named_frame) frame_list;
+
+struct reading {
+    struct import *import;
+    struct input *input;
+    uint16_t event;
+    frame_list open;         /* The stack that is being read. */
+    frame_list kernel, user; /* The entry's finished stacks. */
+    const char *name;        /* Its last key that is a word. */
+    uint64_t number;         /* One with no stack before it: a key if a frame follows at once, else a count. */
+    bool has_number, has_begun, was_odd;
+    uint64_t budget, weighted_entries;
+};
+
+/* The number that ends a line, after two blanks or alone. Cuts it off. */
+static bool take_count(char *text, uint64_t *count)
+{
+    char *digits = text + strlen(text);
+    while (digits > text && isdigit((uint8_t)digits[-1]))
+        digits--;
+    size_t length = (size_t)(digits - text);
+    while (length && strchr(BLANKS, text[length - 1]))
+        length--;
+    errno = 0;
+    *count = strtoull(digits, NULL, 10);
+    if (!*digits || errno || (length && text + length + 2 > digits))
+        return false;
+    text[length] = 0;
+    return true;
+}
+
+static bool is_heading(const char *line)
+{
+    AUTO_FREE char *copy = string_copy(line);
+    return dtrace_line_parse(copy).kind == DTRACE_HEADING;
+}
+
+static bool recognises(const struct file_head *head)
+{
+    bool follows_frame = false;
+    vector_each (line, &head->lines) {
+        AUTO_FREE char *copy = string_copy(*line);
+        char *text = copy + strspn(copy, BLANKS);
+        uint64_t count;
+        struct dtrace_symbol symbol;
+        bool has_count = take_count(text, &count), is_bare = !*text;
+        /* A backtick in prose has a blank before it, or nothing. */
+        size_t module = strcspn(text, BLANKS "`");
+        bool is_frame = (!text[module] || (module && text[module] == '`')) && dtrace_symbol_parse(text, &symbol);
+        if ((text_starts_with(text, "CPU") && is_heading(*line)) ||
+            (has_count && (is_bare || text > copy) && follows_frame) || (has_count && is_frame && symbol.module))
+            return true;
+        follows_frame = is_frame;
+    }
+    return false;
+}
+
+static void abandon_entry(struct reading *reading)
+{
+    if (reading->kernel.count || reading->user.count)
+        input_skip_line(reading->input);
+    reading->kernel.count = reading->user.count = 0;
+}
+
+/* An entry has one stack of each kind at most. A second means that the first has lost its count. */
+static void close_stack(struct reading *reading)
+{
+    bool is_kernel = false;
+    vector_each (frame, &reading->open)
+        is_kernel |= frame->is_kernel;
+    frame_list *stack = is_kernel ? &reading->kernel : &reading->user;
+    if (reading->open.count && stack->count)
+        abandon_entry(reading);
+    vector_each (frame, &reading->open) {
+        frame->is_kernel = is_kernel;
+        vector_push(stack, *frame);
+    }
+    reading->open.count = 0;
+}
+
+static void add_entry(struct reading *reading, uint64_t count)
+{
+    close_stack(reading);
+    frame_list *frames = &reading->kernel;
+    vector_each (frame, &reading->user)
+        vector_push(frames, *frame);
+    /* Each sample is written. An aggregation may also sum nanoseconds or bytes, which then become a weight. */
+    uint64_t cost = 1 + frames->count / FRAMES_PER_COST;
+    bool fits = count <= reading->budget / cost;
+    reading->budget -= fits ? count * cost : 0;
+    reading->weighted_entries += !fits;
+    uint32_t thread = reading->name ? (uint32_t)hash_bytes(reading->name, strlen(reading->name)) | 1 : 0;
+    if (count)
+        named_sample_add(reading->import, &(struct named_sample){.period = fits ? 1 : count,
+                                                                 .count = fits ? count : 1,
+                                                                 .tid = thread,
+                                                                 .event = reading->event,
+                                                                 .thread_name = reading->name,
+                                                                 .frames = frames->items,
+                                                                 .frame_count = frames->count});
+    reading->kernel.count = reading->user.count = 0;
+    reading->name = NULL;
+    reading->has_begun = true;
+}
+
+static void add_frame(struct reading *reading, struct named_frame frame)
+{
+    /* An unknown caller would end the stack, as a wild frame pointer does. Here it is usually a JIT's. */
+    if (reading->open.count && !frame.module && !frame.symbol)
+        frame.symbol = "[unknown]";
+    if (reading->open.count < STACK_DEPTH_LIMIT)
+        vector_push(&reading->open, frame);
+    reading->has_number = false;
+    reading->has_begun = true;
+}
+
+static void settle_number(struct reading *reading)
+{
+    if (reading->has_number)
+        add_entry(reading, reading->number);
+    reading->has_number = false;
+}
+
+static bool has_frames(const struct reading *reading)
+{
+    return reading->open.count || reading->kernel.count || reading->user.count;
+}
+
+/* With or without a word before it. */
+static void take_number(struct reading *reading, const char *key, uint64_t number, size_t end)
+{
+    settle_number(reading);
+    if (*key)
+        reading->name = arena_intern(&reading->import->arena, key);
+    if (has_frames(reading)) {
+        add_entry(reading, number);
+    } else if (end != INTEGER_KEY_END && end != INTEGER_KEY_AFTER_STRING_END) {
+        reading->number = number;
+        reading->has_number = true;
+    }
+}
+
+/* False if it is an odd line. */
+static bool take_line(struct reading *reading, char *line)
+{
+    char *text = line + strspn(line, BLANKS);
+    size_t indent = (size_t)(text - line), end = strlen(line);
+    uint64_t count;
+    struct dtrace_symbol symbol;
+    bool has_count = take_count(text, &count);
+    AUTO_FREE char *copy = string_copy(text);
+    if (dtrace_symbol_parse(copy, &symbol) && (indent || !strpbrk(symbol.module ? symbol.module : "", BLANKS))) {
+        /* With a count, it is a key from func() or ufunc(). */
+        if (has_count)
+            settle_number(reading);
+        add_frame(reading, dtrace_import_frame(reading->import, &symbol));
+        if (has_count)
+            add_entry(reading, count);
+    } else if (has_count && (indent || (!*text && has_frames(reading)))) {
+        take_number(reading, text, count, end);
+    } else if (indent > FRAME_INDENT) {
+        return *text == '[' && reading->open.count; /* A ustack helper's remark on the frame above. */
+    } else if (indent == FRAME_INDENT) {
+        /* From jstack(). */
+        add_frame(reading,
+                  (struct named_frame){.symbol = arena_intern(&reading->import->arena, text), .is_generated = true});
+    } else if (indent && !has_frames(reading)) {
+        settle_number(reading);
+        reading->name = arena_intern(&reading->import->arena, text);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static struct error *read_stacks(struct import *import, struct input *input)
+{
+    struct reading reading = {import, input, .budget = SAMPLE_BUDGET};
+    TRY(dtrace_import_event(import, 0, &reading.event));
+    for (char *line; (line = input_line(input));) {
+        if (dtrace_import_message(import, input, line, reading.event))
+            continue;
+        if (!*line || is_heading(line)) {
+            settle_number(&reading);
+            close_stack(&reading);
+            /* The odd line stood where the count should have, and has been counted. */
+            if (reading.was_odd)
+                reading.kernel.count = reading.user.count = 0;
+            reading.was_odd = false;
+        } else if ((reading.was_odd = !take_line(&reading, line)) && reading.has_begun) {
+            input_skip_line(input);
+        }
+    }
+    settle_number(&reading);
+    close_stack(&reading);
+    abandon_entry(&reading);
+    if (reading.weighted_entries)
+        import_diagnose(import, "skipped-input",
+                        "The values of %s stack%s in %s are too large to be counts of samples, so each became one "
+                        "sample of that weight. Shares hold; sample counts do not.",
+                        text_count(reading.weighted_entries).text, plural(reading.weighted_entries), input->name);
+    vector_free(&reading.open);
+    vector_free(&reading.kernel);
+    vector_free(&reading.user);
+    return NULL;
+}
+
+const struct importer dtrace_stacks_importer = {"DTrace's stack aggregations", STAGE_SAMPLES, .recognises = recognises,
+                                                .read = read_stacks};

@@ -1,0 +1,256 @@
+/* Imports a perf.data: its samples, threads and losses. */
+#include "base/clock.h"
+#include "base/text.h"
+#include "import/importer.h"
+#include "import/perf/native_code.h"
+#include "import/perf/perf_names.h"
+#include "import/perf/perf_queue.h"
+#include "import/perf/perf_stream.h"
+
+enum { NO_COLUMN = EVENT_LIMIT + 1 };
+
+struct reading {
+    struct import *import;
+    struct perf_stream stream;
+    struct native_code *native;
+    struct map columns, name_uses, counter_totals, throttled_since;
+    address_vector callers;
+    uint64_t now, bad_records;
+    bool has_ring_losses;
+    struct error *failure;
+};
+
+static bool recognises(const struct file_head *head)
+{
+    return file_head_starts_with(head, "PERFILE2") || file_head_starts_with(head, "2ELIFREP") ||
+           file_head_starts_with(head, "PERFFILE");
+}
+
+static bool column_of(struct reading *reading, const struct perf_event *event, uint16_t *column)
+{
+    uint64_t known = map_get(&reading->columns, (uintptr_t)event, 0);
+    if (known) {
+        *column = (uint16_t)(known - 1);
+        return known != NO_COLUMN;
+    }
+    struct arena *arena = &reading->import->arena;
+    struct event_record record = perf_event_named(arena, perf_event_name(&reading->stream.header, event));
+    /* An event that was asked for twice would otherwise count double. */
+    uint64_t uses = map_get(&reading->name_uses, (uintptr_t)record.name, (uintptr_t)record.pmu) + 1;
+    map_set(&reading->name_uses, (uintptr_t)record.name, (uintptr_t)record.pmu, uses);
+    record.name = uses > 1 ? arena_format(arena, "%s #%u", record.name, (unsigned)uses) : record.name;
+    record.flags = event->flags;
+    record.frequency = event->frequency;
+    bool has_room = import_event(reading->import, record, column);
+    map_set(&reading->columns, (uintptr_t)event, 0, has_room ? *column + 1U : NO_COLUMN);
+    return has_room;
+}
+
+static void add_one_sample(struct reading *reading, const struct perf_event *event, struct sample sample)
+{
+    if (!column_of(reading, event, &sample.event))
+        return;
+    import_note_time(reading->import, sample.time);
+    capture_sample(reading->native->capture, &sample);
+}
+
+/* Where a group's leader reads its members, each of them that has counted since gets a sample, as in perf report. */
+static void add_sample(struct reading *reading, const struct perf_event *event, struct perf_record *record)
+{
+    perf_record_read_callers(record, &reading->callers);
+    struct sample sample = record->sample;
+    sample.time = reading->now;
+    sample.period = sample.period ? sample.period : event->period;
+    if (!record->counters.size)
+        add_one_sample(reading, event, sample);
+    for (uint64_t id, total; perf_record_next_counter(record, &event->layout, &id, &total);) {
+        const struct perf_event *member = perf_header_event(&reading->stream.header, id);
+        uint64_t thread = event->is_inherited ? sample.tid : 0;
+        sample.period = saturating_subtract(total, map_get(&reading->counter_totals, id, thread));
+        map_set(&reading->counter_totals, id, thread, total);
+        if (member && sample.period)
+            add_one_sample(reading, member, sample);
+    }
+}
+
+/* A ring's loss is put down to whichever event wrote next, which may be one that has no samples. */
+static void add_loss(struct reading *reading, const struct perf_event *event, struct loss_record loss)
+{
+    uint16_t column = 0;
+    if (perf_event_is_dummy(event) ? !reading->import->events.count : !column_of(reading, event, &column))
+        return;
+    loss.time = MAX(reading->now, 1);
+    loss.event = column;
+    writer_add(reading->import->writer, &(struct record){RECORD_LOSS, .loss = loss});
+}
+
+static void add_throttle(struct reading *reading, const struct perf_event *event, const struct perf_record *record)
+{
+    uint64_t since = map_get(&reading->throttled_since, record->stream, 0);
+    bool begins = record->kind == PERF_THROTTLE;
+    map_set(&reading->throttled_since, record->stream, 0, begins ? reading->now : 0);
+    /* The kernel lifts it at the next tick on which the thread runs, so a longer time says nothing. */
+    uint64_t duration = begins || !since ? 0 : MIN(saturating_subtract(reading->now, since), 10 * MILLISECOND);
+    add_loss(reading, event, (struct loss_record){.kind = LOSS_THROTTLED, .count = begins, .duration = duration});
+}
+
+static void add_name(struct reading *reading, struct perf_record *record)
+{
+    struct thread_name_record *thread = &record->name.thread;
+    thread->time = reading->now;
+    if (record->name.is_exec) {
+        capture_exec(reading->native->capture, (uint32_t)thread->pid, reading->now);
+        import_process(reading->import, (uint32_t)thread->pid)->last_exec = reading->now;
+    }
+    writer_add(reading->import->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = *thread});
+}
+
+/* perf makes up forks, without a time, for threads that were there before it. They have mappings of their own. */
+static void add_fork(struct reading *reading, struct fork_record fork)
+{
+    if (!fork.time)
+        return;
+    fork.time = reading->now;
+    capture_fork(reading->native->capture, &fork);
+    if (fork.pid != fork.parent_pid)
+        import_process(reading->import, (uint32_t)fork.pid)->last_exec = reading->now;
+}
+
+static void deliver(void *context, struct bytes bytes, uint32_t event_index, uint64_t time)
+{
+    struct reading *reading = context;
+    const struct perf_event *event = &reading->stream.header.events.items[event_index];
+    struct perf_record record;
+    perf_record_parse_as(bytes, &event->layout, &record);
+    reading->now = time;
+    if (record.kind == PERF_SAMPLE) {
+        add_sample(reading, event, &record);
+    } else if (record.kind == PERF_MAPPING && record.is_in_kernel) {
+        reading->failure = error_first(
+            reading->failure, recorded_kernel_map(reading->native->kernel, &reading->native->run, &record.mapping));
+    } else if (record.kind == PERF_MAPPING) {
+        record.mapping.time = time;
+        native_code_map(reading->native, record.mapping);
+    } else if (record.kind == PERF_KERNEL_SYMBOL) {
+        recorded_kernel_add_symbol(reading->native->kernel, &record.mapping);
+    } else if (record.kind == PERF_NAME) {
+        add_name(reading, &record);
+    } else if (record.kind == PERF_FORK) {
+        add_fork(reading, record.task);
+    } else if (record.kind == PERF_LOST || record.kind == PERF_LOST_SAMPLES) {
+        add_loss(reading, event, (struct loss_record){.kind = LOSS_SAMPLES, .count = record.lost});
+    } else if (record.kind == PERF_THROTTLE || record.kind == PERF_UNTHROTTLE) {
+        add_throttle(reading, event, &record);
+    }
+}
+
+static void enqueue(struct reading *reading, struct perf_queue *queue, struct bytes bytes)
+{
+    const struct perf_header *header = &reading->stream.header;
+    const struct perf_event *first = header->events.items, *own = first;
+    if (header->events.count > 1)
+        own = perf_header_event(header, perf_record_event_id(bytes, &first->layout));
+    const struct perf_event *event = own ? own : first;
+    struct perf_record record;
+    if (!perf_record_parse_as(bytes, &event->layout, &record) || (record.kind == PERF_SAMPLE && !own)) {
+        reading->bad_records++;
+        return;
+    }
+    /* Since Linux 6.0, perf ends with totals of what was lost, without a time. They repeat the rings' own notices. */
+    reading->has_ring_losses |= record.kind == PERF_LOST;
+    if (record.kind == PERF_OTHER || (record.kind == PERF_LOST_SAMPLES && !record.time && reading->has_ring_losses))
+        return;
+    /* Without times, the file's order is all there is. */
+    uint64_t time = event->has_times ? record.time : queue->newest + 1;
+    perf_queue_add(queue, bytes, (uint32_t)(event - first), time ? time : queue->newest);
+}
+
+static struct error *describe_run(struct reading *reading)
+{
+    struct import *import = reading->import;
+    const struct perf_header *header = &reading->stream.header;
+    TRY(import_set_architecture(import, header->architecture ? header->architecture : ""));
+    import_set_command(import, header->command ? header->command : "");
+    if (header->release)
+        writer_add_property(import->writer, "system", arena_format(&import->arena, "Linux %s", header->release));
+    if (header->processor)
+        writer_add_property(import->writer, "processor", header->processor);
+    import->clock_is_monotonic = header->events.items->is_on_monotonic_clock;
+    import->cycle_clock = import->clock_is_monotonic ? (struct cycle_clock){0} : header->cycle_clock;
+    uint16_t column;
+    vector_each (event, &header->events)
+        if (header->events.count <= FEW_EVENTS && !reading->stream.has_trace && !perf_event_is_dummy(event))
+            column_of(reading, event, &column);
+    return NULL;
+}
+
+static void explain_gaps(const struct reading *reading, const char *name)
+{
+    struct import *import = reading->import;
+    const struct perf_stream *stream = &reading->stream;
+    if (stream->damage)
+        import_diagnose(import, "damaged",
+                        "%s is damaged at byte %s: %s. hotasm used what comes before that; copy the file again.", name,
+                        text_count(stream->position).text, stream->damage);
+    else if (stream->is_cut)
+        import_diagnose(import, "truncated",
+                        "%s has no end: perf was killed or is still running, or the file was cut. hotasm used the "
+                        "records that are there; the build ids, which come last, may be missing.",
+                        name);
+    if (reading->bad_records)
+        import_diagnose(import, "damaged",
+                        "%s record%s of %s made no sense and had to be skipped. Copy the file again.",
+                        text_count(reading->bad_records).text, plural(reading->bad_records), name);
+    if (stream->has_trace)
+        import_diagnose(import, "skipped-input",
+                        "%s holds a processor trace, which hotasm does not decode. Have perf make samples of it: perf "
+                        "inject --itrace=i100us --strip.",
+                        name);
+    bool has_raw_stacks = false;
+    vector_each (event, &stream->header.events)
+        has_raw_stacks |= event->has_raw_stacks && !perf_event_is_dummy(event);
+    if (has_raw_stacks)
+        import_diagnose(import, "skipped-input",
+                        "%s has DWARF or LBR call graphs, which hotasm does not unwind. All samples count, but they "
+                        "lack their callers in user code. For those, import perf script's text, or record with "
+                        "--call-graph fp.",
+                        name);
+}
+
+static struct error *read_records(struct reading *reading, struct input *input)
+{
+    TRY(perf_stream_open(&reading->stream, input));
+    TRY(describe_run(reading));
+    reading->native = native_code_begin((struct recorded_run){reading->import, input, &reading->stream.header});
+    struct perf_queue queue = {deliver, reading};
+    uint32_t type;
+    for (struct bytes record; perf_stream_next(&reading->stream, &type, &record);) {
+        if (type == PERF_TYPE_ROUND_END)
+            perf_queue_end_round(&queue);
+        else
+            enqueue(reading, &queue, record);
+    }
+    perf_queue_finish(&queue);
+    native_code_end(reading->native);
+    if (reading->stream.damage && !writer_sample_count(reading->import->writer))
+        return error_first(reading->failure,
+                           error_new("it is damaged at byte %s, before its first sample: %s; copy or record it again",
+                                     text_count(reading->stream.position).text, reading->stream.damage));
+    explain_gaps(reading, input->name);
+    return reading->failure;
+}
+
+static struct error *read_perf_data(struct import *import, struct input *input)
+{
+    struct reading reading = {import};
+    struct error *error = read_records(&reading, input);
+    perf_stream_close(&reading.stream);
+    map_free(&reading.columns);
+    map_free(&reading.name_uses);
+    map_free(&reading.counter_totals);
+    map_free(&reading.throttled_since);
+    vector_free(&reading.callers);
+    return error;
+}
+
+const struct importer perf_data_importer = {"perf.data", STAGE_SAMPLES, true, recognises, read_perf_data};

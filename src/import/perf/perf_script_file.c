@@ -1,0 +1,304 @@
+/* Imports the text of perf script, which is also what perfasm's savePerf keeps. */
+#include "base/file.h"
+#include "base/text.h"
+#include "formats/perf_script.h"
+#include "import/common/named_frames.h"
+#include "import/importer.h"
+#include "import/perf/perf_names.h"
+
+#include <ctype.h>
+
+enum { ADDRESS_WIDTH = 16 };
+
+struct reading {
+    struct import *import;
+    struct input *input;
+    struct named_sample sample;
+    VECTOR(struct named_frame) frames;
+    bool is_open;      /* A sample has begun. */
+    bool is_wanted;    /* It has a column. */
+    bool awaits_stack; /* Its own line had no frame. */
+    bool has_time, has_modules, was_inlined;
+    VECTOR(const char *) listed_events; /* By the header. */
+    struct map columns;
+};
+
+static bool is_frame(char *text)
+{
+    return perf_script_parse_frame(text, &(struct perf_script_frame){0});
+}
+
+static bool ends_in_module(const char *line)
+{
+    return text_ends_with(line, ")") && (strstr(line, " (/") || strstr(line, " (["));
+}
+
+/* At the start of a line, "ADDRESS SYMBOL (MODULE)" could as well be from a perf map. */
+static bool is_full_frame(const char *line)
+{
+    AUTO_FREE char *copy = string_copy(line);
+    size_t blanks = strspn(line, " \t"), width = blanks + strcspn(line + blanks, " ");
+    return blanks && (ends_in_module(line) || (width == ADDRESS_WIDTH + 1 && (line[width] || *line == '\t'))) &&
+           is_frame(copy);
+}
+
+static bool is_telling(const char *line)
+{
+    AUTO_FREE char *copy = string_copy(line);
+    struct perf_script_head head;
+    if (text_starts_with(line, "# perf version :") || text_starts_with(line, "# captured on") || is_full_frame(line))
+        return true;
+    if (!perf_script_parse_head(copy, &head))
+        return false;
+    if (head.has_time)
+        return head.has_tid ? head.event || !*head.rest || is_frame(head.rest) : *head.rest && is_frame(head.rest);
+    bool is_usual = head.event && (strstr(head.event, "cycles") || strstr(head.event, "-clock"));
+    return is_usual ? head.has_tid || *head.rest : *head.rest && ends_in_module(line);
+}
+
+static bool recognises(const struct file_head *head)
+{
+    return file_head_count(head, is_telling);
+}
+
+static uint64_t flags_of(const char *event)
+{
+    static const char *const exact[] = {"page-faults*",  "faults*",           "minor-faults*",
+                                        "major-faults*", "context-switches*", "cs",
+                                        "cs:*",          "cpu-migrations*",   "migrations*"};
+    if (text_starts_with(event, "cpu-clock") || text_starts_with(event, "task-clock"))
+        return EVENT_IS_TIME;
+    for (size_t i = 0; i < COUNT_OF(exact); i++)
+        if (text_matches(exact[i], event))
+            return EVENT_NO_SKID;
+    /* What follows a colon is modifiers, of which two p's ask for no skid; or else it names a tracepoint. */
+    const char *modifiers = strrchr(event, ':');
+    return modifiers && (strstr(modifiers, "pp") || modifiers[1 + strspn(modifiers + 1, "ukhIGHpPSDWeb")])
+               ? EVENT_NO_SKID
+               : 0;
+}
+
+static bool find_column(struct reading *reading, const char *name, bool has_periods)
+{
+    name = arena_intern(&reading->import->arena, name);
+    uint64_t known = map_get(&reading->columns, (uintptr_t)name, 0);
+    if (known) {
+        reading->sample.event = (uint16_t)(known - 1);
+        return true;
+    }
+    struct event_record event = perf_event_named(&reading->import->arena, name);
+    event.flags = flags_of(event.name) & (has_periods ? UINT64_MAX : ~(uint64_t)EVENT_IS_TIME);
+    if (!import_event(reading->import, event, &reading->sample.event))
+        return false;
+    map_set(&reading->columns, (uintptr_t)name, 0, reading->sample.event + 1U);
+    return true;
+}
+
+/* The first column chooses the hot regions, so the columns keep the order that the user gave to perf. */
+static void add_listed_columns(struct reading *reading, const char *first_sampled, bool has_periods)
+{
+    bool is_listed = false;
+    vector_each (name, &reading->listed_events)
+        is_listed |= text_equal(*name, first_sampled);
+    vector_each (name, &reading->listed_events)
+        if (is_listed && reading->listed_events.count <= FEW_EVENTS)
+            find_column(reading, *name, has_periods);
+}
+
+static void end_sample(struct reading *reading)
+{
+    reading->sample.frames = reading->frames.items;
+    reading->sample.frame_count = reading->frames.count;
+    /* A stack that perf could not walk ends in a frame at 0. */
+    while (reading->sample.frame_count > 1 && !reading->frames.items[reading->sample.frame_count - 1].address)
+        reading->sample.frame_count--;
+    if (reading->is_open && reading->is_wanted)
+        named_sample_add(reading->import, &reading->sample);
+    reading->is_open = reading->awaits_stack = reading->was_inlined = false;
+    reading->frames.count = 0;
+}
+
+static bool is_kernel(const struct perf_script_frame *frame)
+{
+    const char *name = frame->module ? path_base(frame->module) : "";
+    return frame->address >> 56 == UINT8_MAX || text_starts_with(name, "[kernel.") ||
+           text_starts_with(name, "vmlinux") || text_ends_with(name, ".ko") || strstr(name, ".ko.");
+}
+
+static bool is_generated(const char *module)
+{
+    return module && (text_matches("perf-*.map", path_base(module)) || text_matches("jitted-*.so", path_base(module)) ||
+                      text_starts_with(module, "//anon") || text_starts_with(module, "/memfd:") ||
+                      text_starts_with(module, "[JIT]"));
+}
+
+/* Of the frames that share an address, the last is the function as compiled. */
+static void add_frame(struct reading *reading, const struct perf_script_frame *parsed)
+{
+    struct arena *arena = &reading->import->arena;
+    struct named_frame frame = {parsed->address,
+                                arena_intern(arena, parsed->module),
+                                arena_intern(arena, parsed->symbol),
+                                parsed->offset,
+                                .has_offset = parsed->has_offset,
+                                .is_kernel = is_kernel(parsed),
+                                .is_generated = is_generated(parsed->module)};
+    /* In a stack, perf gives these as offsets in their files. */
+    frame.is_unplaced = reading->awaits_stack && parsed->module && strstr(parsed->module, "jitted-");
+    if (reading->was_inlined && vector_last(&reading->frames)->address == frame.address) {
+        struct named_frame inner = reading->frames.items[--reading->frames.count];
+        frame.file = inner.file;
+        frame.line = inner.line;
+        frame.inlined = inner.inlined ? inner.inlined : inner.symbol;
+    }
+    reading->was_inlined = parsed->is_inlined && reading->frames.count < STACK_DEPTH_LIMIT;
+    reading->has_modules |= parsed->has_module_field;
+    if (reading->frames.count < STACK_DEPTH_LIMIT)
+        vector_push(&reading->frames, frame);
+}
+
+static bool take_frame(struct reading *reading, char *text)
+{
+    struct perf_script_frame frame;
+    if (!perf_script_parse_frame(text, &frame) ||
+        (reading->input->line_is_unfinished && reading->has_modules && !frame.has_module_field))
+        return false;
+    add_frame(reading, &frame);
+    return true;
+}
+
+/* A tracepoint's fields, or the addr field, come before the frame. An address fills 16 columns. */
+static char *skip_to_frame(char *rest)
+{
+    char *found = NULL;
+    for (char *word = rest; *word && text_ends_with(rest, ")");) {
+        size_t length = strcspn(word, " "), blanks = 0;
+        while (word - blanks > rest && *(word - blanks - 1) == ' ')
+            blanks++;
+        found = length + blanks > ADDRESS_WIDTH && length == strspn(word, "0123456789abcdef") ? word : found;
+        word += length + strspn(word + length, " ");
+    }
+    return found ? found : rest;
+}
+
+static void begin_sample(struct reading *reading, const struct perf_script_head *head)
+{
+    end_sample(reading);
+    if (text_starts_with(head->rest, "PERF_RECORD_") ||
+        (head->event && text_starts_with(head->event, "PERF_RECORD_"))) {
+        const char *lost = text_starts_with(head->rest, "PERF_RECORD_LOST") ? strstr(head->rest, "lost ") : NULL;
+        if (lost)
+            writer_add(reading->import->writer,
+                       &(struct record){RECORD_LOSS,
+                                        .loss = {head->time, .count = strtoull(lost + strlen("lost "), NULL, 10)}});
+        return;
+    }
+    reading->sample = (struct named_sample){head->time, head->period, .pid = head->pid, .tid = head->tid,
+                                            .thread_name = arena_intern(&reading->import->arena, head->command)};
+    reading->has_time |= head->has_time;
+    bool has_frame = take_frame(reading, skip_to_frame(head->rest));
+    if (!has_frame && reading->input->line_is_unfinished) {
+        input_skip_line(reading->input);
+        return;
+    }
+    const char *event = reading->listed_events.count == 1 ? *reading->listed_events.items : "samples";
+    event = head->event ? head->event : event;
+    if (!reading->columns.count)
+        add_listed_columns(reading, event, head->period);
+    reading->is_wanted = find_column(reading, event, head->period);
+    reading->is_open = true;
+    reading->awaits_stack = !has_frame;
+}
+
+static struct error *take_header(struct reading *reading, char *line)
+{
+    if (text_starts_with(line, "# arch : "))
+        return import_set_architecture(reading->import, line + strlen("# arch : "));
+    if (text_starts_with(line, "# cmdline : "))
+        import_set_command(reading->import, strstr(line, " -- ") ? strstr(line, " -- ") + strlen(" -- ")
+                                                                 : line + strlen("# cmdline : "));
+    reading->import->clock_is_monotonic |= text_starts_with(line, "# clockid: monotonic (");
+    if (text_starts_with(line, "# event : name = ")) {
+        line += strlen("# event : name = ");
+        if (strstr(line, ", "))
+            *strstr(line, ", ") = 0;
+        if (*line && !text_starts_with(line, "dummy"))
+            vector_push(&reading->listed_events, arena_intern(&reading->import->arena, line));
+    }
+    return NULL;
+}
+
+static bool take_source(struct reading *reading, char *line)
+{
+    const char *file;
+    uint32_t number;
+    if (!reading->frames.count || !perf_script_parse_source(line, &file, &number))
+        return false;
+    struct named_frame *frame = vector_last(&reading->frames);
+    if (!frame->line) {
+        frame->file = arena_intern(&reading->import->arena, file);
+        frame->line = number;
+    }
+    return true;
+}
+
+/* A warning can have the shape of a sample's line, but not the fields that the samples before it had. */
+static bool is_like_the_others(const struct reading *reading, const struct perf_script_head *head)
+{
+    return head->has_time || (!reading->has_time && (head->has_tid || islower((uint8_t)*head->event)));
+}
+
+/* With stacks, these come on a line of their own. */
+static bool is_later_field(const char *line)
+{
+    line += strspn(line, " \t");
+    return text_starts_with(line, "insn:") || text_starts_with(line, "ilen:") || text_starts_with(line, "ABI:");
+}
+
+static bool take_line(struct reading *reading, char *line)
+{
+    AUTO_FREE char *copy = *line == '\t' ? NULL : string_copy(line);
+    struct perf_script_head head;
+    bool is_head = copy && perf_script_parse_head(copy, &head) && (head.has_time || head.has_tid || head.event) &&
+                   is_like_the_others(reading, &head);
+    /* A command such as "dd" is a hexadecimal number too, and a frame's symbol may hold anything. */
+    if (reading->awaits_stack &&
+        (!is_head || (!head.has_time && isblank((uint8_t)*line) && text_ends_with(line, ")"))) &&
+        take_frame(reading, line))
+        return true;
+    if (is_head) {
+        begin_sample(reading, &head);
+        return true;
+    }
+    if (take_source(reading, line) || is_later_field(line))
+        return true;
+    /* With only ip, sym and dso, a frame is all that there is of a sample. */
+    if (reading->has_time || reading->sample.tid || !is_full_frame(line))
+        return false;
+    bool is_stack = *line == '\t';
+    begin_sample(reading, &(struct perf_script_head){.rest = line});
+    reading->awaits_stack = is_stack;
+    return true;
+}
+
+static struct error *read_script(struct import *import, struct input *input)
+{
+    struct reading reading = {import, input};
+    struct error *error = NULL;
+    for (char *line; !error && (line = input_line(input));) {
+        if (*line == '#' && (!line[1] || line[1] == ' '))
+            error = take_header(&reading, line);
+        else if (!*line && reading.frames.count)
+            end_sample(&reading);
+        else if (*line && !take_line(&reading, line))
+            input_skip_line(input);
+    }
+    end_sample(&reading);
+    vector_free(&reading.frames);
+    vector_free(&reading.listed_events);
+    map_free(&reading.columns);
+    return error;
+}
+
+const struct importer perf_script_importer = {"perf script's text", STAGE_SAMPLES, .recognises = recognises,
+                                              .read = read_script};

@@ -1,0 +1,26 @@
+/* Draws jumps in a gutter beside a listing. */
+#pragma once
+
+#include "base/vector.h"
+#include "view/text/page.h"
+
+/* Rows of the listing, counted from 1. Row 0 and the row after the last stand for the code outside it. */
+struct jump {
+    size_t from, to;
+};
+
+typedef VECTOR(struct jump) jump_list;
+
+struct arrows {
+    size_t row_count, lane_count;
+    uint8_t *cells;
+    bool *is_target;
+};
+
+/* Short jumps get the inner lanes. Those for which no lane is left are not drawn. */
+void arrows_lay_out(struct arrows *arrows, jump_list *jumps, size_t row_count);
+
+/* With `above`, only the lines that come down to the row, for a line of text that is put before it. */
+void arrows_print(const struct arrows *arrows, struct page *page, size_t row, bool above);
+
+void arrows_free(struct arrows *arrows);

@@ -1,0 +1,198 @@
+/* The text report's tables. Each has a label column, a name column, the rest in one row, and a total. */
+#include "analyze/report/tables.h"
+#include "base/text.h"
+#include "view/text/text_parts.h"
+
+#include <inttypes.h>
+
+enum { LABEL_WIDTH_LIMIT = 40 };
+
+/* Second keys, beside a name. */
+enum { FIRST_SIGNATURE, IS_OVERLOADED };
+
+struct line {
+    const struct tally *tally;
+    struct buffer label, name, suffix;
+};
+
+struct section {
+    const char *title, *noun;
+    const void *items;
+    size_t count;
+    void (*describe)(const struct section *section, size_t index, struct line *line);
+    const char *rest; /* Names the samples that are in no row, if there can be any. */
+    struct map *overloaded;
+};
+
+static void add_source(struct buffer *label, const char *source, const struct code *code)
+{
+    buffer_print(label, source);
+    if (code && code->flags & CODE_HAS_TIER)
+        buffer_printf(label, ", level %" PRIu64, code->tier);
+}
+
+static void describe_region(const struct section *section, size_t index, struct line *line)
+{
+    const struct region *region = (const struct region *)section->items + index;
+    line->tally = region->tally;
+    add_source(&line->label, region->code->source, region->code);
+    buffer_print(&line->name, region->code->name);
+    text_add_compilation(&line->suffix, region->code);
+    if (region->code->gap)
+        buffer_printf(&line->suffix, ", page 0x%" PRIx64, region->code->address);
+    else if (!region->code->missing)
+        buffer_printf(&line->suffix, ", %s+0x%x", region->is_loop ? "loop at " : "",
+                      region->is_loop ? region->loop_start : region->start);
+}
+
+/* The signature is noise, unless it tells overloads apart. */
+static void describe_method(const struct section *section, size_t index, struct line *line)
+{
+    const struct row *row = (const struct row *)section->items + index;
+    line->tally = row->tally;
+    if (row->source)
+        add_source(&line->label, row->source, row->code);
+    buffer_print(&line->name, row->name);
+    if (row->signature && map_get(section->overloaded, (uintptr_t)row->name, IS_OVERLOADED))
+        buffer_print(&line->name, row->signature);
+    if (row->code)
+        text_add_compilation(&line->suffix, row->code);
+}
+
+static void describe_line(const struct section *section, size_t index, struct line *line)
+{
+    const struct row *row = (const struct row *)section->items + index;
+    line->tally = row->tally;
+    text_add_place(&line->label, row->file, row->line);
+    buffer_print(&line->name, row->name);
+}
+
+static void describe_source(const struct section *section, size_t index, struct line *line)
+{
+    const struct row *row = (const struct row *)section->items + index;
+    line->tally = row->tally;
+    buffer_print(&line->name, row->name);
+}
+
+static void describe_loop(const struct section *section, size_t index, struct line *line)
+{
+    const struct hot_loop *loop = ((struct hot_loop *const *)section->items)[index];
+    line->tally = loop->tally;
+    buffer_printf(&line->label, "loop %u", loop->number);
+    buffer_print(&line->name, loop->code->name);
+    if (loop->frame && loop->frame->line) {
+        buffer_print(&line->name, ", ");
+        text_add_place(&line->name, loop->frame->file, loop->frame->line);
+    }
+    buffer_print(&line->suffix, ": ");
+    text_add_loop_shape(&line->suffix, loop);
+}
+
+static void describe_block(const struct section *section, size_t index, struct line *line)
+{
+    const struct hot_block *block = (const struct hot_block *)section->items + index;
+    line->tally = block->tally;
+    add_source(&line->label, block->code->source, block->code);
+    buffer_print(&line->name, block->code->name);
+    text_add_compilation(&line->suffix, block->code);
+    buffer_printf(&line->suffix, ", +0x%02x, %u instruction%s", block->start, block->instruction_count,
+                  plural(block->instruction_count));
+    if (block->loop && block->loop->number)
+        buffer_printf(&line->suffix, ", in loop %u", block->loop->number);
+}
+
+static void find_overloads(const table *rows, struct map *overloaded)
+{
+    vector_each (row, rows) {
+        uint64_t first = map_get(overloaded, (uintptr_t)row->name, FIRST_SIGNATURE),
+                 own = (uintptr_t)row->signature + 1;
+        map_set(overloaded, (uintptr_t)row->name, first && first != own ? IS_OVERLOADED : FIRST_SIGNATURE, own);
+    }
+}
+
+void text_print_totals(struct text_view *view)
+{
+    AUTO_FREE struct tally *total = memory_zeroed(view->report->event_count, sizeof *total);
+    for (size_t i = 0; i < view->report->event_count; i++)
+        total[i] = view->report->profile->events.items[i].total;
+    page_rule(&view->page, NULL);
+    text_print_figures(view, total, false);
+    page_print(&view->page, INK_FAINT, "  <totals>");
+    page_end_line(&view->page);
+}
+
+static void print_line(struct text_view *view, struct line *line, size_t label_width)
+{
+    struct page *page = &view->page;
+    text_print_figures(view, line->tally, false);
+    size_t label_start = page->column + 2;
+    if (label_width) {
+        page_pad(page, label_start, 0);
+        page_print_foreign(page, INK_SOURCE, buffer_text(&line->label), label_start + label_width);
+    }
+    page_pad(page, label_start + label_width + (label_width ? 2 : 0), 2);
+    page_print_foreign(page, INK_PLAIN, buffer_text(&line->name), PAGE_WIDTH - MIN(line->suffix.size, PAGE_WIDTH));
+    page_print(page, INK_FAINT, "%s", buffer_text(&line->suffix));
+    page_end_line(page);
+    buffer_free(&line->label);
+    buffer_free(&line->name);
+    buffer_free(&line->suffix);
+}
+
+static void print_section(struct text_view *view, const struct section *section)
+{
+    const struct report *report = view->report;
+    size_t top = view->options->top, shown = top ? MIN(top, section->count) : section->count, label_width = 0;
+    if (!section->count)
+        return;
+    AUTO_FREE struct line *lines = memory_zeroed(shown, sizeof *lines);
+    AUTO_FREE struct tally *rest = memory_zeroed(report->event_count, sizeof *rest);
+    for (size_t i = 0; i < report->event_count; i++)
+        rest[i] = report->profile->events.items[i].total;
+    for (size_t i = 0; i < shown; i++) {
+        section->describe(section, i, &lines[i]);
+        label_width = MAX(label_width, MIN(page_measure(&view->page, buffer_text(&lines[i].label)), LABEL_WIDTH_LIMIT));
+        for (size_t j = 0; j < report->event_count; j++)
+            rest[j] =
+                (struct tally){rest[j].samples - lines[i].tally[j].samples, rest[j].weight - lines[i].tally[j].weight};
+    }
+    page_end_line(&view->page);
+    page_rule(&view->page, section->title);
+    for (size_t i = 0; i < shown; i++)
+        print_line(view, &lines[i], label_width);
+    if (shown < section->count || tallies_have_any(rest, report->event_count)) {
+        text_print_figures(view, rest, false);
+        if (shown < section->count)
+            page_print(&view->page, INK_FAINT, "  <%s other %s%s%s%s>", text_count(section->count - shown).text,
+                       section->noun, plural(section->count - shown), section->rest ? ", and " : "",
+                       section->rest ? section->rest : "");
+        else
+            page_print(&view->page, INK_FAINT, "  <%s>", section->rest);
+        page_end_line(&view->page);
+    }
+    text_print_totals(view);
+}
+
+void text_print_tables(struct text_view *view)
+{
+    const struct report *report = view->report;
+    const table *methods = view->options->by_compilation ? &report->compilations : &report->methods;
+    AUTO(map_free) struct map overloaded = {0};
+    find_overloads(methods, &overloaded);
+    find_overloads(&report->innermost, &overloaded);
+    const struct section sections[] = {
+        {"Hottest Regions", "region", report->regions.items, report->regions.count, describe_region},
+        {"Hottest Loops", "loop", report->loops.items, report->loops.count, describe_loop,
+         "code outside loops or not examined"},
+        {"Hottest Blocks", "block", report->blocks.items, report->blocks.count, describe_block,
+         "code that was not examined"},
+        {"Hottest Methods (after inlining)", "method", methods->items, methods->count, describe_method, NULL,
+         &overloaded},
+        {"Hottest Innermost Methods", "method", report->innermost.items, report->innermost.count, describe_method, NULL,
+         &overloaded},
+        {"Hottest Lines", "line", report->lines.items, report->lines.count, describe_line},
+        {"Distribution by Source", "source", report->sources.items, report->sources.count, describe_source},
+    };
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        print_section(view, &sections[i]);
+}
