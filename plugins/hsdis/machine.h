@@ -1,7 +1,7 @@
 /* What differs between the plug-ins of two architectures. Each is built with one of the files that define this. */
 #pragma once
 
-#include "isa/isa.h"
+#include "isa/instruction.h"
 
 struct machine {
     const struct isa *isa;

@@ -3,56 +3,57 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "import/common/named_frames.h"
-#include "import/importer.h"
+#include "import/importers.h"
 #include "import/perf/native_code.h"
 
 #include <sys/stat.h>
 
-struct source {
+/* A file to import, with the importer that recognised it. */
+struct input_file {
     struct input *input;
     const struct importer *importer;
     bool was_found;
 };
 
-typedef VECTOR(struct source) source_list;
+typedef VECTOR(struct input_file) input_file_list;
 
-static void source_list_free(source_list *sources)
+static void input_file_list_free(input_file_list *files)
 {
-    vector_each (source, sources)
-        input_free(source->input);
-    vector_free(sources);
+    vector_each (file, files)
+        input_free(file->input);
+    vector_free(files);
 }
 
-static bool has_file(const source_list *sources, const char *path)
+static bool has_file(const input_file_list *files, const char *path)
 {
     struct stat wanted, known;
-    vector_each (source, sources)
-        if (source->input->path ? !stat(path, &wanted) && !stat(source->input->path, &known) &&
-                                      wanted.st_dev == known.st_dev && wanted.st_ino == known.st_ino
-                                : text_equal(path, "-"))
+    vector_each (file, files)
+        if (file->input->path ? !stat(path, &wanted) && !stat(file->input->path, &known) &&
+                                    wanted.st_dev == known.st_dev && wanted.st_ino == known.st_ino
+                              : text_equal(path, "-"))
             return true;
     return false;
 }
 
-static struct error *add_source(source_list *sources, const char *path)
+static struct error *add_file(input_file_list *files, const char *path)
 {
     AUTO_POINTER(input_free) struct input *input = NULL;
     const struct importer *importer;
     TRY(input_open(path, &input));
-    TRY(importer_find(input, &importer));
-    vector_push(sources, {TAKE(input), importer});
+    TRY(importers_find(input, &importer));
+    vector_push(files, {TAKE(input), importer});
     return NULL;
 }
 
-static void explain_gaps(struct import *import, const struct source *source)
+static void explain_gaps(struct import *import, const struct input_file *file)
 {
-    const struct input *input = source->input;
+    const struct input *input = file->input;
     if (input->skipped_lines)
         import_diagnose(import, "skipped-input",
                         "%s line%s of %s could not be read as %s and %s skipped; the first is line %s. Warnings and a "
                         "program's own output do no harm there; if it is data, write the file again.",
                         text_count(input->skipped_lines).text, plural(input->skipped_lines), input->name,
-                        source->importer->name, input->skipped_lines == 1 ? "was" : "were",
+                        file->importer->name, input->skipped_lines == 1 ? "was" : "were",
                         text_count(input->first_skipped_line).text);
     if (input->is_cut)
         import_diagnose(import, "truncated",
@@ -65,17 +66,17 @@ static void explain_gaps(struct import *import, const struct source *source)
                         input->name, text_count(input->line).text);
 }
 
-static struct error *read_source(struct import *import, const struct source *source)
+static struct error *read_file(struct import *import, const struct input_file *file)
 {
-    struct error *error = source->importer->read(import, source->input);
-    error = error_first(TAKE(source->input->failure), error);
+    struct error *error = file->importer->read(import, file->input);
+    error = error_first(TAKE(file->input->failure), error);
     if (!error)
-        explain_gaps(import, source);
-    return error_context(error, "cannot import %s", source->input->name);
+        explain_gaps(import, file);
+    return error_context(error, "cannot import %s", file->input->name);
 }
 
 /* The user did not ask for a file that was found, so what is wrong with it spoils nothing else. */
-static void pass_over(struct import *import, struct error *error)
+static void warn_of_unused_file(struct import *import, struct error *error)
 {
     if (error)
         import_diagnose(import, "unknown-code", "A description of generated code was found and not used: %s.",
@@ -83,44 +84,44 @@ static void pass_over(struct import *import, struct error *error)
     error_free(error);
 }
 
-static void add_found_files(struct import *import, source_list *sources)
+static void add_found_files(struct import *import, input_file_list *files)
 {
     vector_each (found, &import->found_files) {
-        if (has_file(sources, found->path))
+        if (has_file(files, found->path))
             continue;
-        struct error *error = add_source(sources, found->path);
+        struct error *error = add_file(files, found->path);
         if (!error) {
-            vector_last(sources)->was_found = true;
-            vector_last(sources)->input->pid = found->pid;
+            vector_last(files)->was_found = true;
+            vector_last(files)->input->pid = found->pid;
         }
-        pass_over(import, error);
+        warn_of_unused_file(import, error);
     }
 }
 
-static struct error *read_sources(struct import *import, source_list *sources)
+static struct error *read_files(struct import *import, input_file_list *files)
 {
     for (enum import_stage stage = 0; stage < STAGE_COUNT; stage++) {
-        vector_each (source, sources) {
-            struct error *error = source->importer->stage == stage ? read_source(import, source) : NULL;
-            if (error && !source->was_found)
+        vector_each (file, files) {
+            struct error *error = file->importer->stage == stage ? read_file(import, file) : NULL;
+            if (error && !file->was_found)
                 return error;
-            pass_over(import, error);
+            warn_of_unused_file(import, error);
         }
         if (stage == STAGE_SAMPLES)
-            add_found_files(import, sources);
+            add_found_files(import, files);
     }
     return NULL;
 }
 
-static struct error *finish(struct import *import, const source_list *sources)
+static struct error *finish(struct import *import, const input_file_list *files)
 {
     named_frames_finish(import);
     native_code_finish(import->native_code);
     AUTO(buffer_free) struct buffer names = {0};
-    vector_each (source, sources)
-        if (!source->was_found)
+    vector_each (file, files)
+        if (!file->was_found)
             buffer_printf(&names, "%s%s", names.size ? " and " : "",
-                          source->input->path ? path_base(source->input->path) : source->input->name);
+                          file->input->path ? path_base(file->input->path) : file->input->name);
     import_set_command(import, buffer_text(&names));
     writer_add_property(import->writer, "hotasm", HOTASM_VERSION);
     writer_add_property(import->writer, "sampler", "import");
@@ -138,19 +139,25 @@ static struct error *finish(struct import *import, const source_list *sources)
     return writer_finish(import->writer, import->last_time);
 }
 
+static void name_native_address(const struct import *import, uint32_t pid, uint64_t address, struct buffer *out)
+{
+    if (import->native_code)
+        capture_name_address(import->native_code->capture, pid, address, out);
+}
+
 struct error *import_files(const struct import_options *options, int fd, struct import_result *result)
 {
-    AUTO(source_list_free) source_list sources = {0};
-    AUTO(import_free) struct import import = {options};
+    AUTO(input_file_list_free) input_file_list files = {0};
+    AUTO(import_free) struct import import = {.options = options, .name_native_address = name_native_address};
     for (const char *const *path = options->paths; *path; path++) {
-        if (has_file(&sources, *path))
+        if (has_file(&files, *path))
             return error_new("\"%s\" is given twice; name each file once", *path);
-        TRY(add_source(&sources, *path));
-        import.has_code_files |= vector_last(&sources)->importer->stage != STAGE_SAMPLES;
+        TRY(add_file(&files, *path));
+        import.has_code_files |= vector_last(&files)->importer->stage != STAGE_SAMPLES;
     }
     AUTO_POINTER(writer_free) struct writer *writer = import.writer = writer_new(fd, options->output, 1);
-    struct error *error = read_sources(&import, &sources);
-    error = error ? error : finish(&import, &sources);
+    struct error *error = read_files(&import, &files);
+    error = error ? error : finish(&import, &files);
     named_frames_free(import.named_frames);
     native_code_free(import.native_code);
     *result = (struct import_result){writer_sample_count(writer), import.code_count};

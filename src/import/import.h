@@ -2,15 +2,9 @@
 #pragma once
 
 #include "base/error.h"
+#include "import/common/import_options.h"
 
 #include <stdint.h>
-
-struct import_options {
-    const char *const *paths; /* Ends with NULL. "-" is standard input. */
-    const char *output;       /* For messages. */
-    const char *symfs;        /* The root folder to look for recorded paths in, or NULL. */
-    void (*warn)(const char *message);
-};
 
 struct import_result {
     uint64_t samples;

@@ -1,7 +1,7 @@
-/* The encodings are from the "A64 Instruction Set Encoding" chapter of Arm's Architecture Reference Manual. */
+#include "isa/aarch64_operation.h"
+
 #include "base/memory.h"
-#include "isa/aarch64.h"
-#include "isa/operation.h"
+#include "isa/aarch64_encoding.h"
 
 enum { SP = 31, ZERO = 31 };
 
@@ -17,12 +17,6 @@ static uint8_t general(uint32_t number)
 static uint8_t data_register(uint32_t word, bool is_vector)
 {
     return (uint8_t)(is_vector ? REGISTER_VECTOR + BITS(4, 0) : general(BITS(4, 0)));
-}
-
-static int64_t signed_field(uint32_t word, int high, int low)
-{
-    int64_t sign = INT64_C(1) << (high - low);
-    return ((int64_t)BITS(high, low) ^ sign) - sign;
 }
 
 static void set_constant(struct operation *operation, int64_t constant)
@@ -185,7 +179,7 @@ static void load_or_store(struct operation *operation, uint32_t word, uint64_t a
     } else if (BITS(21, 21)) {
         set_address(operation, base, general(BITS(20, 16)), BITS(12, 12) * shift, 0);
     } else {
-        set_address(operation, base, NO_REGISTER, 0, signed_field(word, 20, 12));
+        set_address(operation, base, NO_REGISTER, 0, aarch64_signed_bits(word, 20, 12));
         if (BITS(10, 10))
             set_writeback(operation, BITS(11, 11));
     }
@@ -200,7 +194,7 @@ static void load_or_store_pair(struct operation *operation, uint32_t word, uint6
     bool is_vector = BITS(26, 26);
     uint32_t size = 4U << (is_vector ? BITS(31, 30) : BITS(31, 31));
     uint8_t second = data_register(word >> 10, is_vector);
-    set_address(operation, (uint8_t)BITS(9, 5), NO_REGISTER, 0, signed_field(word, 21, 15) * size);
+    set_address(operation, (uint8_t)BITS(9, 5), NO_REGISTER, 0, aarch64_signed_bits(word, 21, 15) * size);
     if (BITS(23, 23))
         set_writeback(operation, BITS(24, 24));
     set_transfer(operation, word, BITS(22, 22), is_vector, size);

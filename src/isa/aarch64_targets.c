@@ -1,7 +1,8 @@
-/* AArch64 builds a far address in several instructions. This runs those, to see where a br or a blr goes. */
-#include "isa/aarch64.h"
+#include "isa/aarch64_targets.h"
 
-enum { WORD = 4, ZERO_REGISTER = 31, REGISTER_COUNT = 32 };
+#include "isa/aarch64_encoding.h"
+
+enum { WORD = AARCH64_INSTRUCTION_SIZE, ZERO_REGISTER = 31, REGISTER_COUNT = 32 };
 
 struct value {
     enum { UNKNOWN, CONSTANT, LOADED } kind;
@@ -11,7 +12,7 @@ struct value {
 /* What the instruction puts in the register that its lowest five bits name, if it is one of those that we run. */
 static bool result_of(uint32_t word, uint64_t address, const struct value *registers, struct value *result)
 {
-    struct value old = registers[aarch64_bits(word, 4, 0)], source = registers[aarch64_bits(word, 9, 5)];
+    struct value old = registers[aarch64_bits(word, 4, 0)], input = registers[aarch64_bits(word, 9, 5)];
     uint32_t shift = 16 * aarch64_bits(word, 22, 21);
     uint64_t part = (uint64_t)aarch64_bits(word, 20, 5) << shift, offset = aarch64_bits(word, 21, 10);
     bool is_known = true;
@@ -26,11 +27,11 @@ static bool result_of(uint32_t word, uint64_t address, const struct value *regis
     } else if ((word & 0x1f000000) == 0x10000000) { /* adr, adrp */
         aarch64_relative_address(word, address, &result->number);
     } else if ((word & 0xff800000) == 0x91000000) { /* add, of a constant */
-        result->number = source.number + (offset << 12 * aarch64_bits(word, 22, 22));
-        is_known = source.kind == CONSTANT;
+        result->number = input.number + (offset << 12 * aarch64_bits(word, 22, 22));
+        is_known = input.kind == CONSTANT;
     } else if ((word & 0xffc00000) == 0xf9400000) { /* ldr, at an offset */
-        *result = (struct value){LOADED, source.number + 8 * offset};
-        is_known = source.kind == CONSTANT;
+        *result = (struct value){LOADED, input.number + 8 * offset};
+        is_known = input.kind == CONSTANT;
     } else if ((word & 0xff000000) == 0x58000000) { /* ldr, of a literal */
         result->kind = LOADED;
         aarch64_relative_address(word, address, &result->number);

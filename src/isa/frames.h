@@ -1,7 +1,7 @@
 /* Where a running function's return address is, told from the instructions between it and its return. */
 #pragma once
 
-#include "isa/isa.h"
+#include "isa/instruction.h"
 
 enum frame_kind {
     FRAME_UNKNOWN,

@@ -2,12 +2,18 @@
 
 #include "base/memory.h"
 #include "isa/aarch64.h"
+#include "isa/aarch64_operation.h"
 #include "isa/x86.h"
+#include "isa/x86_operation.h"
 
 static const struct {
     const struct isa *isa;
+    const struct semantics *semantics;
     const char *bsd_name;
-} architectures[] = {{&isa_x86_64, "amd64"}, {&isa_aarch64, "arm64"}};
+} architectures[] = {
+    {.isa = &isa_x86_64, .semantics = &x86_semantics, .bsd_name = "amd64"},
+    {.isa = &isa_aarch64, .semantics = &aarch64_semantics, .bsd_name = "arm64"},
+};
 
 const struct isa *isa_find(const char *architecture)
 {
@@ -15,6 +21,14 @@ const struct isa *isa_find(const char *architecture)
         if (strcmp(architectures[i].isa->name, architecture) == 0 ||
             strcmp(architectures[i].bsd_name, architecture) == 0)
             return architectures[i].isa;
+    return NULL;
+}
+
+const struct semantics *semantics_find(const struct isa *isa)
+{
+    for (size_t i = 0; i < COUNT_OF(architectures); i++)
+        if (architectures[i].isa == isa)
+            return architectures[i].semantics;
     return NULL;
 }
 

@@ -1,73 +1,15 @@
-/* Bytes to instructions. Each architecture fills in one struct isa. Only LLVM allocates. */
+/* The table of the architectures that hotasm decodes. */
 #pragma once
 
-#include "base/bytes.h"
+#include "isa/instruction.h"
 
-#include <stdbool.h>
+struct semantics;
 
-enum flow {
-    FLOW_NEXT,
-    FLOW_CALL,
-    FLOW_BRANCH, /* To its target, or on to the next. */
-    FLOW_JUMP,
-    FLOW_RETURN,
-    FLOW_STOP, /* A trap or a halt. */
-    FLOW_DATA, /* Bytes that are no instruction. */
-};
-
-enum syntax { SYNTAX_ATT, SYNTAX_INTEL };
-
-struct instruction {
-    uint64_t address;
-    uint64_t target; /* Of a direct call, branch or jump. */
-    uint8_t length;
-    uint8_t flow;
-    bool has_target;
-    bool is_padding;
-};
-
-struct instruction_text {
-    char mnemonic[40];  /* With its prefixes. */
-    char operands[120]; /* A direct branch's target is the last, as "0x...", unless the mnemonic is a directive. */
-};
-
-typedef void reference_visitor(void *context, uint64_t address);
-
-struct isa {
-    const char *name;
-
-    /* `code` starts at the instruction and is not empty. What cannot be decoded is FLOW_DATA. */
-    struct instruction (*decode)(struct bytes code, uint64_t address);
-
-    /* `code` is exactly one instruction. */
-    bool (*format)(struct bytes code, uint64_t address, enum syntax syntax, struct instruction_text *text);
-
-    /*
-     * For an indirect call or jump: the address that its destination is read from, or that `previous` has just put
-     * in its register. 0 if neither. `previous` is the instructions that always run before it: `lookback` at most.
-     */
-    uint64_t (*indirect_target)(struct bytes previous, struct bytes code, uint64_t address);
-
-    /* Visits every address that the code may call or use, and some more. It is much faster than decoding. */
-    void (*scan_references)(struct bytes code, uint64_t address, reference_visitor *visit, void *context);
-
-    /* For code that has no text: true if LLVM, where it is installed, may give it some. */
-    bool (*needs_llvm)(struct bytes code);
-
-    size_t lookback;
-};
-
-/* By any name that uname gives it; NULL if there is no decoder for it. */
+/* Returns the decoder for an architecture, by any name that uname gives it, or NULL if there is none. */
 const struct isa *isa_find(const char *architecture);
 
-/* The architecture that hotasm was built for. */
+/* Returns what the instructions of an architecture do (see isa/operation.h), or NULL if that is not known. */
+const struct semantics *semantics_find(const struct isa *isa);
+
+/* Returns the name of the architecture that hotasm was built for. */
 const char *isa_host_name(void);
-
-/* The text of `instruction`, whose bytes start at `code`. Data is shown as a .byte directive. */
-struct instruction_text isa_text(const struct isa *isa, const struct instruction *instruction, const uint8_t *code,
-                                 enum syntax syntax);
-
-static inline bool flow_falls_through(enum flow flow)
-{
-    return flow == FLOW_NEXT || flow == FLOW_CALL || flow == FLOW_BRANCH;
-}

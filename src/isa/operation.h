@@ -1,7 +1,7 @@
 /* What an instruction does, in terms that are the same on every architecture. It is exact only where it says so. */
 #pragma once
 
-#include "isa/isa.h"
+#include "isa/instruction.h"
 
 /* General registers have the numbers of their encodings. */
 enum { REGISTER_VECTOR = 32, REGISTER_FLAGS = 64, REGISTER_COUNT, NO_REGISTER = UINT8_MAX };
@@ -62,11 +62,6 @@ struct semantics {
     uint8_t thread, heap_base;
     uint8_t java_arguments[8], java_argument_count;
 };
-
-/* NULL if there are none for this architecture. */
-const struct semantics *semantics_find(const struct isa *isa);
-
-extern const struct semantics x86_semantics, aarch64_semantics;
 
 static inline bool operation_accesses_memory(const struct operation *operation)
 {

@@ -1,29 +1,9 @@
 #include "isa/x86.h"
 
 #include "base/cursor.h"
-
-static ZydisDecoder decoder_for_64_bits(void)
-{
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    return decoder;
-}
-
-/* Zydis also decodes Knights Corner, whose encodings are invalid on every other processor. */
-static bool is_knights_corner(const ZydisDecodedInstruction *info)
-{
-    return info->encoding == ZYDIS_INSTRUCTION_ENCODING_MVEX || info->meta.isa_ext == ZYDIS_ISA_EXT_KNC ||
-           info->meta.isa_ext == ZYDIS_ISA_EXT_KNCE || info->meta.isa_ext == ZYDIS_ISA_EXT_KNCV;
-}
-
-bool x86_decode_fully(struct bytes code, struct x86_instruction *instruction)
-{
-    ZydisDecoder decoder = decoder_for_64_bits();
-    return code.size &&
-           ZYAN_SUCCESS(
-               ZydisDecoderDecodeFull(&decoder, code.data, code.size, &instruction->info, instruction->operands)) &&
-           !is_knights_corner(&instruction->info);
-}
+#include "isa/x86_format.h"
+#include "isa/x86_llvm.h"
+#include "isa/x86_zydis.h"
 
 static enum flow flow_of(const ZydisDecodedInstruction *info)
 {
@@ -47,11 +27,8 @@ static enum flow flow_of(const ZydisDecodedInstruction *info)
 
 static struct instruction decode(struct bytes code, uint64_t address)
 {
-    ZydisDecoder decoder = decoder_for_64_bits();
     ZydisDecodedInstruction info;
-    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
-    if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code.data, code.size, &info)) ||
-        is_knights_corner(&info))
+    if (!x86_decode_minimally(code, &info))
         return x86_decode_new(code, address);
     bool relative = info.raw.imm[0].is_relative;
     return (struct instruction){

@@ -1,6 +1,8 @@
-/* x86 operands in AT&T and Intel syntax, laid out as objdump does it, which is what readers of hsdis output know. */
+#include "isa/x86_format.h"
+
 #include "base/memory.h"
-#include "isa/x86.h"
+#include "isa/x86_llvm.h"
+#include "isa/x86_mnemonic.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "isa/x86.h"
+#include "isa/x86_zydis.h"
 
 enum {
     STEP_LIMIT = 4000,

@@ -1,7 +1,7 @@
-/* The x86 instructions that are newer than Zydis, such as APX's: decoded by LLVM, and respelt to match the others. */
+#include "isa/x86_llvm.h"
+
 #include "base/memory.h"
 #include "isa/llvm.h"
-#include "isa/x86.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
-/* Zydis's AT&T mnemonics include some that no assembler accepts, so we spell them ourselves, as objdump does. */
+#include "isa/x86_mnemonic.h"
+
 #include "base/memory.h"
-#include "isa/x86.h"
 
 #include <stdio.h>
 

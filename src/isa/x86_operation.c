@@ -1,6 +1,7 @@
+#include "isa/x86_operation.h"
+
 #include "base/memory.h"
-#include "isa/operation.h"
-#include "isa/x86.h"
+#include "isa/x86_zydis.h"
 
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R12 = 12, R15 = 15 };
 

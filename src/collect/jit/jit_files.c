@@ -108,7 +108,7 @@ struct jit_files *jit_files_new(const struct launch_plan *plan, struct writer *w
 static void claim_renamed_node(struct jit_files *files, struct jit_process *process)
 {
     vector_each (active, &files->switches)
-        if (active->jit_switch == &node_switch && !process->litter.cause && jit_process_has_v8(process))
+        if (active->jit_switch->embeds_v8 && !process->litter.cause && jit_process_has_v8(process))
             litter_claim(&process->litter, active, &process->view);
 }
 

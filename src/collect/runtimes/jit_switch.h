@@ -16,6 +16,8 @@ struct jit_switch {
     const char *const *dump_requests, *const *map_requests;
     /* Whether a process that maps a file of this name is that runtime. */
     bool (*is_image)(const char *name);
+    /* If this is set, a process that writes a V8 jitdump is that runtime too, whatever files it maps. */
+    bool embeds_v8;
     /* Whether a jitdump in such a process is the runtime's, and not that of some library in it. */
     bool (*wrote_dump)(const char *folder, bool is_from_v8);
     /* Deletes what else the switch leaves in a folder; or NULL. */

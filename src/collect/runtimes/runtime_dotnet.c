@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "collect/runtimes/runtimes.h"
+#include "collect/runtimes/runtime.h"
 
 #define VARIABLE "DOTNET_PerfMapEnabled"
 #define JITDUMP_ONLY "02"
@@ -26,7 +26,7 @@ static void delete_older_files(struct process_view *view, const char *folder)
         process_view_delete(view, map);
 }
 
-const struct jit_switch dotnet_switch = {
+static const struct jit_switch dotnet_switch = {
     .mark = VARIABLE "=" JITDUMP_ONLY,
     .files = JIT_FILE_DUMP,
     .dump_requests = (const char *const[]){VARIABLE "=", "COMPlus_PerfMapEnabled=", NULL},
@@ -35,7 +35,7 @@ const struct jit_switch dotnet_switch = {
     .sweep = delete_older_files,
 };
 
-struct error *dotnet_prepare(const struct workspace *workspace, struct launch_plan *plan)
+static struct error *prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
     if (jit_switch_requests_of(&dotnet_switch, plan, false))
         return NULL;
@@ -45,3 +45,10 @@ struct error *dotnet_prepare(const struct workspace *workspace, struct launch_pl
         launch_plan_set(plan, "DOTNET_PerfMapStubGranularity", "2");
     return NULL;
 }
+
+const struct runtime dotnet_runtime = {
+    .name = "dotnet",
+    .prepare = prepare,
+    .jit_switch = &dotnet_switch,
+    .commands = {"dotnet"},
+};

@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "collect/program/command_kind.h"
-#include "collect/runtimes/runtimes.h"
+#include "collect/runtimes/runtime.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -17,7 +17,7 @@ static bool is_beam(const char *name)
     return text_starts_with(name, "beam.");
 }
 
-const struct jit_switch erlang_switch = {
+static const struct jit_switch erlang_switch = {
     .mark = "+JPperf dump",
     .echo = "-JPperf dump",
     .files = JIT_FILE_DUMP,
@@ -69,7 +69,7 @@ static bool takes_the_flag(const char *erl)
     return strstr(reply, "emulator version");
 }
 
-struct error *erlang_prepare(const struct workspace *workspace, struct launch_plan *plan)
+static struct error *prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
     /* The user's own flag may be spelt just as ours; and the flavor without a JIT refuses it. */
     AUTO_FREE char *users_own = command_text(plan->arguments.items, true);
@@ -81,3 +81,10 @@ struct error *erlang_prepare(const struct workspace *workspace, struct launch_pl
         jit_switch_prepend(plan, "ERL_FLAGS", erlang_switch.mark);
     return NULL;
 }
+
+const struct runtime erlang_runtime = {
+    .name = "erlang",
+    .prepare = prepare,
+    .jit_switch = &erlang_switch,
+    .commands = {"erl", "escript", "elixir", "iex", "mix"},
+};

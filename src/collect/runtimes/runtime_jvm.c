@@ -1,11 +1,11 @@
 #include "base/file.h"
-#include "collect/runtimes/runtimes.h"
+#include "collect/runtimes/runtime.h"
 #include "formats/spool_layout.h"
 
 /* It goes before the user's options, which may still turn it off. */
 #define FRAME_POINTER_OPTION "-XX:+PreserveFramePointer"
 
-struct error *jvm_prepare(const struct workspace *workspace, struct launch_plan *plan)
+static struct error *prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
     AUTO_FREE char *agent = NULL;
     TRY(workspace_offer_agent(workspace, "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX, &agent));
@@ -22,3 +22,5 @@ struct error *jvm_prepare(const struct workspace *workspace, struct launch_plan 
     launch_plan_set(plan, is_java ? CHILD_JVM_OPTIONS_VARIABLE : "JAVA_TOOL_OPTIONS", options);
     return NULL;
 }
+
+const struct runtime jvm_runtime = {.name = "java", .prepare = prepare};

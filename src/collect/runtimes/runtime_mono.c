@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "collect/os/host.h"
-#include "collect/runtimes/runtimes.h"
+#include "collect/runtimes/runtime.h"
 
 #include <unistd.h>
 
@@ -30,8 +30,10 @@ void mono_load_module(struct launch_plan *plan, const char *inbox)
     launch_plan_set(plan, "MONO_ENV_OPTIONS", launch_plan_join(plan, option, ' ', getenv("MONO_ENV_OPTIONS")));
 }
 
-struct error *mono_prepare(const struct workspace *workspace, struct launch_plan *plan)
+static struct error *prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
     mono_load_module(plan, workspace->inbox);
     return NULL;
 }
+
+const struct runtime mono_runtime = {.name = "mono", .prepare = prepare};

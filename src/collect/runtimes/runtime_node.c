@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "collect/program/command_kind.h"
-#include "collect/runtimes/runtimes.h"
+#include "collect/runtimes/runtime.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -71,13 +71,14 @@ static void delete_logs(struct process_view *view, const char *folder)
  * The jitdump has times and lines, but it needs a writable working folder, and a signal loses its buffered end, which
  * tends to hold the hottest code. The perf map is written at once, and fills in.
  */
-const struct jit_switch node_switch = {
+static const struct jit_switch node_switch = {
     .mark = MAP_OPTION " " FRAMES_OPTION,
     .echo = DUMP_OPTION,
     .files = JIT_FILE_DUMP | JIT_FILE_MAP,
     .dump_requests = (const char *const[]){"--perf-prof", "--perf_prof", NULL},
     .map_requests = (const char *const[]){"--perf-basic-prof", "--perf_basic_prof", NULL},
     .is_image = is_node,
+    .embeds_v8 = true,
     .wrote_dump = wrote_dump,
     .sweep = delete_logs,
     .without_dump =
@@ -85,7 +86,7 @@ const struct jit_switch node_switch = {
         "the command itself, V8 printed its log to standard output. Run it in a folder that it may write to.",
 };
 
-struct error *node_prepare(const struct workspace *workspace, struct launch_plan *plan)
+static struct error *prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
     if (access(".", W_OK) == 0) {
         jit_switch_prepend(plan, "NODE_OPTIONS", MAP_OPTION " " FRAMES_OPTION " " DUMP_OPTION);
@@ -109,3 +110,10 @@ struct error *node_prepare(const struct workspace *workspace, struct launch_plan
     launch_plan_insert_argument(plan, 1, MAP_OPTION);
     return NULL;
 }
+
+const struct runtime node_runtime = {
+    .name = "node",
+    .prepare = prepare,
+    .jit_switch = &node_switch,
+    .commands = {"node", "nodejs", "node??", "node-??", "npm", "npx"},
+};

@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "collect/program/command_kind.h"
-#include "collect/runtimes/runtimes.h"
+#include "collect/runtimes/runtime.h"
 
 #define VARIABLE "PYTHON_PERF_JIT_SUPPORT"
 #define ON "01"
@@ -14,7 +14,7 @@ static bool is_recent_python(const char *name)
     return text_starts_with(name, "python3.") && strtol(name + strlen("python3."), NULL, 10) >= FIRST_MINOR_VERSION;
 }
 
-const struct jit_switch python_switch = {
+static const struct jit_switch python_switch = {
     .mark = VARIABLE "=" ON,
     .files = JIT_FILE_DUMP,
     .dump_requests = (const char *const[]){VARIABLE "=", "X perf_jit", "Xperf_jit", NULL},
@@ -25,7 +25,7 @@ const struct jit_switch python_switch = {
                    "recursion at about 5,000 levels. To profile the interpreter as it normally runs, use --no-agent.",
 };
 
-struct error *python_prepare(const struct workspace *workspace, struct launch_plan *plan)
+static struct error *prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
     /* With trampolines, Python recurses on the C stack, and fails long before a raised limit. */
     AUTO_FREE char *program = command_text(plan->arguments.items, true);
@@ -34,3 +34,10 @@ struct error *python_prepare(const struct workspace *workspace, struct launch_pl
         launch_plan_set(plan, VARIABLE, ON);
     return NULL;
 }
+
+const struct runtime python_runtime = {
+    .name = "python",
+    .prepare = prepare,
+    .jit_switch = &python_switch,
+    .commands = {"python", "python3", "python3.*"},
+};

@@ -13,12 +13,3 @@ struct error *runtimes_prepare(const struct workspace *workspace, const char *na
 
 /* Steps through the switches of all runtimes. Start with *position at 0; NULL is the end. */
 const struct jit_switch *runtimes_next_switch(size_t *position);
-
-struct error *jvm_prepare(const struct workspace *workspace, struct launch_plan *plan);
-struct error *mono_prepare(const struct workspace *workspace, struct launch_plan *plan);
-struct error *node_prepare(const struct workspace *workspace, struct launch_plan *plan);
-struct error *dotnet_prepare(const struct workspace *workspace, struct launch_plan *plan);
-struct error *erlang_prepare(const struct workspace *workspace, struct launch_plan *plan);
-struct error *python_prepare(const struct workspace *workspace, struct launch_plan *plan);
-
-extern const struct jit_switch node_switch, dotnet_switch, erlang_switch, python_switch;

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "capture/code/code_bytes.h"
-#include "import/perf/native_code.h"
 
 struct imported_process *code_file_bind(struct code_file *file, uint32_t claimed_pid)
 {
@@ -23,8 +22,8 @@ static void name_address(void *context, uint64_t address, struct buffer *out)
     const struct described *code = range_map_at(&file->process->described, address);
     if (code)
         name_with_offset(out, code->name, address - code->address <= code->entry_offset ? 0 : address - code->address);
-    else if (file->import->native_code)
-        capture_name_address(file->import->native_code->capture, file->process->pid, address, out);
+    else
+        file->import->name_native_address(file->import, file->process->pid, address, out);
 }
 
 static bool is_same(const struct described *a, const struct described *b)

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "formats/code_event.h"
+#include "import/common/import_state.h"
 #include "import/common/input.h"
-#include "import/common/session.h"
 
 /* What is kept in memory of a piece of code. */
 struct described {

@@ -1,7 +1,6 @@
 #include "import/common/named_frames.h"
 
 #include "base/text.h"
-#include "import/common/named_functions.h"
 
 /* A frame in generated code, with the name that it gets if no other file describes that code. */
 struct loose_name {

@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "capture/kernel/dtrace_kernel.h"
 #include "formats/dtrace_message.h"
+#include "import/common/importer.h"
 #include "import/dtrace/dtrace_common.h"
-#include "import/importer.h"
 
 struct reading {
     struct import *import;

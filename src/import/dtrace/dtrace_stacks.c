@@ -3,8 +3,8 @@
  * one frame a line, innermost first; other keys, such as execname, stand on the lines around it, indented less.
  */
 #include "base/text.h"
+#include "import/common/importer.h"
 #include "import/dtrace/dtrace_common.h"
-#include "import/importer.h"
 
 #include <ctype.h>
 #include <errno.h>

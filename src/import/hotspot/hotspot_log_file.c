@@ -1,8 +1,8 @@
 /* Imports the code in a PrintAssembly log, plain or in LogCompilation's XML or as perfasm saves it, or in an hs_err
  * file. */
 #include "base/text.h"
+#include "import/common/importer.h"
 #include "import/hotspot/crash_report.h"
-#include "import/importer.h"
 
 #include <ctype.h>
 

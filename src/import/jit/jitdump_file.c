@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "formats/jitdump.h"
 #include "import/common/code_file.h"
-#include "import/importer.h"
+#include "import/common/importer.h"
 
 /* A JVM's agent reports code late. */
 #define LATENESS (5 * SECOND)

@@ -1,7 +1,7 @@
 /* Imports a perf map: names for generated code, without bytes or times. */
 #include "formats/perf_map.h"
 #include "import/common/code_file.h"
-#include "import/importer.h"
+#include "import/common/importer.h"
 
 enum { LOWEST_CODE_ADDRESS = 0x1000 };
 

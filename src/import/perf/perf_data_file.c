@@ -1,7 +1,7 @@
 /* Imports a perf.data: its samples, threads and losses. */
 #include "base/clock.h"
 #include "base/text.h"
-#include "import/importer.h"
+#include "import/common/importer.h"
 #include "import/perf/native_code.h"
 #include "import/perf/perf_names.h"
 #include "import/perf/perf_queue.h"

@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "formats/perf_script.h"
+#include "import/common/importer.h"
 #include "import/common/named_frames.h"
-#include "import/importer.h"
 #include "import/perf/perf_names.h"
 
 #include <ctype.h>

@@ -3,8 +3,8 @@
 
 #include "capture/elf/native_elf.h"
 #include "formats/perf_header.h"
+#include "import/common/import_state.h"
 #include "import/common/input.h"
-#include "import/common/session.h"
 
 struct recorded_run {
     struct import *import;

@@ -1,8 +1,8 @@
 /* Imports the samples that xctrace exports from an Instruments trace. */
 #include "base/text.h"
 #include "formats/xctrace.h"
+#include "import/common/importer.h"
 #include "import/common/named_frames.h"
-#include "import/importer.h"
 
 struct reading {
     struct import *import;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/vector.h"
+#include "import/common/import_state.h"
 #include "import/common/input.h"
-#include "import/common/session.h"
 
 /* The start of a file, to tell its format by. */
 struct file_head {
@@ -22,13 +22,6 @@ struct importer {
     /* Skipped lines, a cut-off end and a failed read are reported by the caller, which also adds the file's name. */
     struct error *(*read)(struct import *import, struct input *input);
 };
-
-extern const struct importer dtrace_samples_importer, dtrace_stacks_importer;
-extern const struct importer perf_data_importer, jitdump_importer, xctrace_importer, hotspot_log_importer,
-    perf_script_importer, perf_map_importer;
-
-/* Uses up nothing that the format needs. If there is none, the error lists those that there are. */
-struct error *importer_find(struct input *input, const struct importer **importer);
 
 size_t file_head_count(const struct file_head *head, bool (*matches)(const char *line));
 bool file_head_starts_with(const struct file_head *head, const char *magic);

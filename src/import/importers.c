@@ -1,4 +1,4 @@
-#include "import/importer.h"
+#include "import/importers.h"
 
 #include "recording/container.h"
 
@@ -6,23 +6,14 @@
 
 enum { HEAD_SIZE = 256 << 10 };
 
+/* Each of these is defined by one file in the folder of its format. */
+extern const struct importer dtrace_samples_importer, dtrace_stacks_importer, hotspot_log_importer, jitdump_importer,
+    perf_data_importer, perf_map_importer, perf_script_importer, xctrace_importer;
+
 /* The first that recognises a file reads it, so the formats that are easiest to mistake come last. */
 static const struct importer *const importers[] = {
     &perf_data_importer,   &jitdump_importer,        &xctrace_importer,       &hotspot_log_importer,
     &perf_script_importer, &dtrace_samples_importer, &dtrace_stacks_importer, &perf_map_importer};
-
-size_t file_head_count(const struct file_head *head, bool (*matches)(const char *line))
-{
-    size_t count = 0;
-    vector_each (line, &head->lines)
-        count += matches(*line);
-    return count;
-}
-
-bool file_head_starts_with(const struct file_head *head, const char *magic)
-{
-    return head->bytes.size >= strlen(magic) && memcmp(head->bytes.data, magic, strlen(magic)) == 0;
-}
 
 static const struct importer *first_to_recognise(const struct file_head *head, bool is_binary)
 {
@@ -51,11 +42,11 @@ static const struct importer *recognise_text(struct bytes text)
     return found;
 }
 
-static struct error *refuse_known_strangers(const struct file_head *head, const char *name)
+static struct error *refuse_known_foreign_format(const struct file_head *head, const char *name)
 {
     static const struct {
         const char *magic, *what;
-    } strangers[] = {
+    } foreign_formats[] = {
         {FILE_MAGIC, "a recording already; read it with hotasm report"},
         {"\x28\xb5\x2f\xfd", "packed with zstd; pipe it through zstd -dc, and import \"-\""},
         {"\xfd\x37zXZ", "packed with xz; pipe it through xz -dc, and import \"-\""},
@@ -63,9 +54,9 @@ static struct error *refuse_known_strangers(const struct file_head *head, const 
         {"PK\3\4", "a zip archive; unpack it, and import the files in it"},
         {"\x1f\x8b", "packed with gzip twice; unpack it once"},
     };
-    for (size_t i = 0; i < COUNT_OF(strangers); i++)
-        if (file_head_starts_with(head, strangers[i].magic))
-            return error_new("%s is %s", name, strangers[i].what);
+    for (size_t i = 0; i < COUNT_OF(foreign_formats); i++)
+        if (file_head_starts_with(head, foreign_formats[i].magic))
+            return error_new("%s is %s", name, foreign_formats[i].what);
     return NULL;
 }
 
@@ -100,10 +91,10 @@ static const struct importer *search_text(struct input *input)
     }
 }
 
-struct error *importer_find(struct input *input, const struct importer **importer)
+struct error *importers_find(struct input *input, const struct importer **importer)
 {
     struct file_head head = {peek_head(input)};
-    TRY(refuse_known_strangers(&head, input->name));
+    TRY(refuse_known_foreign_format(&head, input->name));
     if ((*importer = first_to_recognise(&head, true)))
         return NULL;
     input_decode_text(input);

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "base/range_map.h"
 #include "formats/perf_header.h"
-#include "import/import.h"
+#include "import/common/import_options.h"
 #include "recording/writer.h"
 
 /* Where a file has no pids, all its samples are in this process. */
@@ -43,7 +43,9 @@ struct import {
     struct map processes_by_pid;
     VECTOR(struct found_file) found_files;
     struct named_frames *named_frames;
-    struct native_code *native_code; /* NULL unless a file has mappings. */
+    struct native_code *native_code; /* This is NULL unless a file has mappings. */
+    /* Appends the name of an address in native code, if the mappings of an imported file lead to one. */
+    void (*name_native_address)(const struct import *import, uint32_t pid, uint64_t address, struct buffer *out);
 };
 
 /* Keeps a diagnostic in the recording, and tells the user now. */

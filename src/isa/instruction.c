@@ -1,4 +1,4 @@
-#include "isa/isa.h"
+#include "isa/instruction.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "import/common/session.h"
+#include "import/common/import_state.h"
 
 #include "base/text.h"
 

@@ -1,0 +1,6 @@
+/* What x86-64 instructions do. */
+#pragma once
+
+#include "isa/operation.h"
+
+extern const struct semantics x86_semantics;
