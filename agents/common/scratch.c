@@ -1,10 +1,12 @@
 #include "common/scratch.h"
 
+#include "recording/line_table_layout.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 /* Most stay small, and malloc is fastest below a kilobyte. */
-enum { FIRST_CAPACITY = 512, STRING_LIMIT = 64 << 10 };
+enum { FIRST_CAPACITY = 512 };
 
 static bool make_room(struct scratch *scratch, size_t size)
 {
@@ -39,7 +41,7 @@ void scratch_add_varint(struct scratch *scratch, uint64_t value)
 
 void scratch_add_string(struct scratch *scratch, const char *text)
 {
-    scratch_add(scratch, text, text ? strnlen(text, STRING_LIMIT) : 0);
+    scratch_add(scratch, text, text ? strnlen(text, NAME_LENGTH_LIMIT) : 0);
     scratch_add(scratch, "", 1);
 }
 

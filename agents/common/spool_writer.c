@@ -184,12 +184,12 @@ bool spool_is_open(void)
 }
 
 void spool_begin_load(struct scratch *body, const struct spool_load *load, const char *name, const char *signature,
-                      const char *source)
+                      enum code_producer producer)
 {
     scratch_add(body, load, sizeof *load);
     scratch_add_string(body, name);
     scratch_add_string(body, signature);
-    scratch_add_string(body, source);
+    scratch_add_string(body, code_producer_name(producer));
     scratch_add(body, (const void *)(uintptr_t)load->address, load->size);
 }
 

@@ -7,6 +7,7 @@
 #include "common/collector.h"
 #include "common/scratch.h"
 #include "formats/spool_layout.h"
+#include "recording/code_producer_layout.h"
 
 /* False if no collector waits at `folder`, or if this process has a spool open already. */
 bool spool_open(const char *folder, const char *runtime);
@@ -22,7 +23,7 @@ uint64_t spool_now(void);
 
 /* Starts the body of a load. The caller may add a line table, and then sends it as SPOOL_LOAD. */
 void spool_begin_load(struct scratch *body, const struct spool_load *load, const char *name, const char *signature,
-                      const char *source);
+                      enum code_producer producer);
 
 /* Frees `body`. */
 void spool_send(enum spool_type type, uint64_t time, struct scratch *body);

@@ -53,7 +53,7 @@ void JNICALL activities_on_pause_end(jvmtiEnv *jvmti)
         spool_send_activity(SPOOL_GC_PAUSE, spool_now() - start);
 }
 
-void activities_note_compilation(void)
+void activities_send_compilation(void)
 {
     const volatile int64_t *total = compile_ticks;
     int64_t now = total ? *total : 0, grown = total ? now - atomic_exchange(&ticks_sent, now) : 0;

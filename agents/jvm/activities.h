@@ -17,4 +17,4 @@ int64_t activities_count_compilations(void);
  * JVMTI does not say when a compilation began. Each gets the time that the VM's own total has grown by since the
  * last, so the sum is exact, while a single span may hold some of its neighbour's.
  */
-void activities_note_compilation(void);
+void activities_send_compilation(void);

@@ -46,7 +46,7 @@ static void JNICALL on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size,
     }
     spool_begin_batch();
     if (!is_replaying)
-        activities_note_compilation();
+        activities_send_compilation();
     compiled_methods_send(jvmti, thread_jni(),
                           &(struct compiled_method){method, code, (size_t)size, compile_info,
                                                     is_attaching ? UINT64_MAX : METHOD_LATENESS,
@@ -94,7 +94,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     activities_prepare();
     facts_send(jvmti);
-    classes_note_loaded(jvmti, jni);
+    classes_remember_loaded(jvmti, jni);
     replay(jvmti, true);
 }
 
@@ -211,7 +211,7 @@ AGENT_ENTRY jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserve
     activities_prepare();
     facts_send(environment);
     set_events(environment, JVMTI_ENABLE);
-    classes_note_loaded(environment, thread_jni());
+    classes_remember_loaded(environment, thread_jni());
     is_attaching = true;
     replay(environment, true);
     is_attaching = false;

@@ -40,24 +40,26 @@ static void send_layouts_for(jvmtiEnv *jvmti, JNIEnv *jni, const struct method *
         classes_send_layouts_in(jvmti, jni, descriptor);
 }
 
-bool bytecodes_describe(jvmtiEnv *jvmti, JNIEnv *jni, struct method *method, jint bci, struct scratch *out)
+void bytecodes_add(jvmtiEnv *jvmti, JNIEnv *jni, struct method *method, jint bci, struct line_encoder *lines)
 {
     if (!method->has_bytecodes && (*jvmti)->GetBytecodes(jvmti, method->id, &method->size, &method->bytecodes))
         method->size = 0;
     method->has_bytecodes = true;
     const struct opcode *opcode = bci >= 0 && bci < method->size ? &opcodes[method->bytecodes[bci]] : NULL;
     if (!opcode || !opcode->name)
-        return false;
-    scratch_add_string(out, opcode->name);
+        return;
     if (opcode->refers_to_pool && !method->has_pool) {
         method->pool = classes_find_pool(jvmti, jni, method->id);
         method->has_pool = true;
     }
-    size_t detail = out->size;
+    struct scratch detail = {0};
     if (opcode->refers_to_pool && method->pool && bci + 2 < method->size)
-        constant_pool_describe(method->pool, (size_t)method->bytecodes[bci + 1] << 8 | method->bytecodes[bci + 2], out);
-    scratch_add(out, "", 1);
-    if (!out->failed)
-        send_layouts_for(jvmti, jni, method, (const char *)out->data + detail);
-    return true;
+        constant_pool_describe(method->pool, (size_t)method->bytecodes[bci + 1] << 8 | method->bytecodes[bci + 2],
+                               &detail);
+    if (detail.size)
+        scratch_add(&detail, "", 1);
+    const char *text = detail.size && !detail.failed ? (const char *)detail.data : "";
+    line_encoder_add_bytecode(lines, opcode->name, text);
+    send_layouts_for(jvmti, jni, method, text);
+    scratch_free(&detail);
 }

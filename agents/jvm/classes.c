@@ -33,7 +33,7 @@ void JNICALL classes_on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jc
         (*jni)->DeleteWeakGlobalRef(jni, handle);
 }
 
-void classes_note_loaded(jvmtiEnv *jvmti, JNIEnv *jni)
+void classes_remember_loaded(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     jint count;
     jclass *loaded;

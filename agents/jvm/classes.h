@@ -5,7 +5,7 @@
 
 /* These two may be called on any thread. They only remember classes, which is cheap. */
 void JNICALL classes_on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass prepared);
-void classes_note_loaded(jvmtiEnv *jvmti, JNIEnv *jni);
+void classes_remember_loaded(jvmtiEnv *jvmti, JNIEnv *jni);
 
 /* The rest is not thread-safe. */
 

@@ -101,7 +101,7 @@ bool code_cache_describe(struct spool_load *load)
 }
 
 /* The table is a count and then pairs of offsets, or has no bytes at all. JDK 23 moved it out of the code cache. */
-void code_cache_add_faults(const struct spool_load *load, struct line_builder *lines)
+void code_cache_add_faults(const struct spool_load *load, struct line_encoder *lines)
 {
     const char *blob = load->flags & SPOOL_HAS_TIER ? blob_at((const char *)(uintptr_t)load->address) : NULL;
     const char *base = layout.immutable_data.exists ? vm_read_pointer(blob, layout.immutable_data) : blob;
@@ -113,7 +113,7 @@ void code_cache_add_faults(const struct spool_load *load, struct line_builder *l
         return;
     for (const uint32_t *pair = table + 1; pair < table + 1 + 2 * (size_t)table[0]; pair += 2)
         if (pair[0] < load->size && pair[1] < load->size)
-            line_builder_add_fault(lines, pair[0], pair[1]);
+            line_encoder_add_fault(lines, pair[0], pair[1]);
 }
 
 bool code_cache_visit_interpreter(codelet_visitor *visit)

@@ -1,8 +1,8 @@
 /* What JVMTI does not tell about HotSpot's code, read from the VM's own structures. */
 #pragma once
 
-#include "common/line_builder.h"
 #include "formats/spool_layout.h"
+#include "recording/line_table_layout.h"
 
 #include <stdbool.h>
 
@@ -18,4 +18,4 @@ typedef void codelet_visitor(const char *name, const void *start, size_t size);
 bool code_cache_visit_interpreter(codelet_visitor *visit);
 
 /* Adds the instructions that check for null by faulting, for a load that has been described. */
-void code_cache_add_faults(const struct spool_load *load, struct line_builder *lines);
+void code_cache_add_faults(const struct spool_load *load, struct line_encoder *lines);

@@ -23,7 +23,7 @@ static uint64_t compilations;
 static _Atomic int64_t sent_from_compilers;
 static struct table sent; /* From a code address to what was last sent for it. */
 
-struct chain {
+struct inline_chain_builder {
     jvmtiEnv *jvmti;
     JNIEnv *jni;
     struct line_builder lines;
@@ -38,24 +38,27 @@ struct chain {
     bool wants_bytecodes;
 };
 
-static uint32_t add_frame(struct chain *chain, uint32_t caller, jmethodID id, jint bci, bool is_innermost)
+static uint32_t add_frame(struct inline_chain_builder *builder, uint32_t caller, jmethodID id, jint bci,
+                          bool is_innermost)
 {
-    struct method *method = methods_find(chain->jvmti, chain->jni, id);
+    struct method *method = methods_find(builder->jvmti, builder->jni, id);
     if (!method)
-        return line_builder_add_frame(&chain->lines, caller,
-                                      line_builder_add_method(&chain->lines, "[unloaded method]", "", ""), 0, bci);
+        return line_encoder_add_frame(&builder->lines.encoder, caller,
+                                      line_encoder_add_method(&builder->lines.encoder, "[unloaded method]", "", ""), 0,
+                                      bci);
     if (method->table_owner != compilations) {
         method->table_owner = compilations;
-        method->table_index = line_builder_add_method(&chain->lines, method->name, method->signature, method->file);
+        method->table_index =
+            line_encoder_add_method(&builder->lines.encoder, method->name, method->signature, method->file);
     }
-    uint32_t frame = line_builder_add_frame(&chain->lines, caller, method->table_index, method_line(method, bci), bci);
-    struct scratch strings = {0};
-    if (chain->wants_bytecodes && is_innermost && bytecodes_describe(chain->jvmti, chain->jni, method, bci, &strings))
-        line_builder_add_bytecode(&chain->lines, &strings);
+    uint32_t frame =
+        line_encoder_add_frame(&builder->lines.encoder, caller, method->table_index, method_line(method, bci), bci);
+    if (builder->wants_bytecodes && is_innermost)
+        bytecodes_add(builder->jvmti, builder->jni, method, bci, &builder->lines.encoder);
     return frame;
 }
 
-static uint32_t frame_for(struct chain *chain, const PCStackInfo *stack)
+static uint32_t frame_for(struct inline_chain_builder *builder, const PCStackInfo *stack)
 {
     uint32_t frame = 0;
     int depth = 0;
@@ -63,15 +66,15 @@ static uint32_t frame_for(struct chain *chain, const PCStackInfo *stack)
         jmethodID method = stack->methods[stack->numstackframes - 1 - depth];
         jint bci = stack->bcis[stack->numstackframes - 1 - depth];
         bool is_innermost = depth == stack->numstackframes - 1;
-        if (depth >= chain->depth || chain->frames[depth].method != method || chain->frames[depth].bci != bci ||
-            (is_innermost && !chain->frames[depth].was_innermost)) {
-            chain->frames[depth].was_innermost = is_innermost;
-            chain->frames[depth].method = method;
-            chain->frames[depth].bci = bci;
-            chain->frames[depth].frame = add_frame(chain, frame, method, bci, is_innermost);
-            chain->depth = depth + 1;
+        if (depth >= builder->depth || builder->frames[depth].method != method || builder->frames[depth].bci != bci ||
+            (is_innermost && !builder->frames[depth].was_innermost)) {
+            builder->frames[depth].was_innermost = is_innermost;
+            builder->frames[depth].method = method;
+            builder->frames[depth].bci = bci;
+            builder->frames[depth].frame = add_frame(builder, frame, method, bci, is_innermost);
+            builder->depth = depth + 1;
         }
-        frame = chain->frames[depth].frame;
+        frame = builder->frames[depth].frame;
     }
     return frame;
 }
@@ -89,28 +92,28 @@ static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method
     while (header && header->kind != JVMTI_CMLR_INLINE_INFO)
         header = header->next;
     const jvmtiCompiledMethodLoadInlineRecord *record = (const jvmtiCompiledMethodLoadInlineRecord *)header;
-    struct chain chain;
-    chain.jvmti = jvmti;
-    chain.jni = jni;
-    chain.lines = (struct line_builder){0};
-    chain.depth = 0;
-    chain.wants_bytecodes = deserves_evidence(load);
+    struct inline_chain_builder builder;
+    builder.jvmti = jvmti;
+    builder.jni = jni;
+    line_builder_start(&builder.lines);
+    builder.depth = 0;
+    builder.wants_bytecodes = deserves_evidence(load);
     /* A record's pc is where its instructions end. */
     size_t start = 0;
     for (jint i = 0; record && i < record->numpcs; i++) {
         size_t end = (uintptr_t)record->pcinfo[i].pc - (uintptr_t)compiled->code;
         if (end <= start || end > compiled->size)
             continue;
-        line_builder_add_range(&chain.lines, (uint32_t)start, frame_for(&chain, &record->pcinfo[i]));
+        line_encoder_add_range(&builder.lines.encoder, (uint32_t)start, frame_for(&builder, &record->pcinfo[i]));
         start = end;
     }
-    line_builder_add_range(&chain.lines, (uint32_t)start, 0);
-    if (chain.wants_bytecodes)
-        code_cache_add_faults(load, &chain.lines);
-    line_builder_finish(&chain.lines, body);
+    line_encoder_add_range(&builder.lines.encoder, (uint32_t)start, 0);
+    if (builder.wants_bytecodes)
+        code_cache_add_faults(load, &builder.lines.encoder);
+    line_builder_finish(&builder.lines, body);
 }
 
-static const char *source_of(const struct spool_load *load)
+static enum code_producer producer_of(const struct spool_load *load)
 {
     static const bool no = false;
     static const bool *uses_jvmci;
@@ -119,24 +122,24 @@ static const char *source_of(const struct spool_load *load)
         uses_jvmci = uses_jvmci ? uses_jvmci : &no;
     }
     if (load->flags & SPOOL_NATIVE_WRAPPER)
-        return "stub";
+        return PRODUCER_STUB;
     if (!(load->flags & SPOOL_HAS_TIER))
-        return "jit";
+        return PRODUCER_JIT;
     if (load->tier < TIER_C2)
-        return "c1";
-    return *uses_jvmci ? "jvmci" : "c2";
+        return PRODUCER_C1;
+    return *uses_jvmci ? PRODUCER_JVMCI : PRODUCER_C2;
 }
 
 /* A replay repeats what was sent, and a queued event may follow its replay. */
-static bool is_news(const struct compiled_method *compiled, const struct spool_load *load)
+static bool is_unsent(const struct compiled_method *compiled, const struct spool_load *load)
 {
     uintptr_t identity = load->compile_id ? load->compile_id : (uintptr_t)compiled->method;
     pthread_mutex_lock(&sent_lock);
-    bool news = table_get(&sent, load->address) != identity;
-    if (news)
+    bool is_new = table_get(&sent, load->address) != identity;
+    if (is_new)
         table_set(&sent, load->address, identity);
     pthread_mutex_unlock(&sent_lock);
-    return news;
+    return is_new;
 }
 
 void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled)
@@ -145,7 +148,7 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
     struct spool_load load = {
         .address = (uintptr_t)compiled->code, .size = compiled->size, .lateness = compiled->lateness};
     code_cache_describe(&load);
-    if (!compiled->size || !is_news(compiled, &load))
+    if (!compiled->size || !is_unsent(compiled, &load))
         return;
     struct scratch body = {0};
     pthread_mutex_lock(&names_lock);
@@ -154,10 +157,10 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
     /* C2 also compiles some native methods, as intrinsics. */
     if (load.flags & SPOOL_HAS_TIER ? load.tier == 0 : method && method->is_native)
         load.flags |= SPOOL_NATIVE_WRAPPER;
-    if (compiled->is_from_before && !(load.flags & SPOOL_NATIVE_WRAPPER))
+    if (compiled->predates_agent && !(load.flags & SPOOL_NATIVE_WRAPPER))
         load.flags |= SPOOL_COARSE_LINES;
     spool_begin_load(&body, &load, method ? method->name : "[unloaded method]", method ? method->signature : "",
-                     source_of(&load));
+                     producer_of(&load));
     add_lines(jvmti, jni, compiled, &load, &body);
     if (method && deserves_evidence(&load)) {
         classes_send_layout(jvmti, jni, method->name, (size_t)(strstr(method->name, "::") - method->name));

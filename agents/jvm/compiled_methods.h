@@ -11,7 +11,7 @@ struct compiled_method {
     size_t size;
     const void *compile_info;
     uint64_t lateness;
-    bool is_from_before; /* Compiled before the agent was there, so with lines for its safepoints only. */
+    bool predates_agent; /* Compiled before the agent was there, so with lines for its safepoints only. */
 };
 
 void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled);

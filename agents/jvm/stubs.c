@@ -49,17 +49,17 @@ static bool claim(struct extent extent, bool is_replay)
     return claimed;
 }
 
-static void send(const char *name, const char *source, const void *code, size_t size, uint64_t lateness)
+static void send(const char *name, enum code_producer producer, const void *code, size_t size, uint64_t lateness)
 {
     struct scratch body = {0};
     spool_begin_load(&body, &(struct spool_load){.address = (uintptr_t)code, .size = size, .lateness = lateness}, name,
-                     "", source);
+                     "", producer);
     spool_send(SPOOL_LOAD, spool_now(), &body);
 }
 
 static void send_codelet(const char *name, const void *code, size_t size)
 {
-    send(name, "interpreter", code, size, UINT64_MAX);
+    send(name, PRODUCER_INTERPRETER, code, size, UINT64_MAX);
 }
 
 /* Compilers assemble in these and then free them. Nothing runs there, and compiled methods take their place. */
@@ -78,7 +78,7 @@ void stubs_send(const char *name, const void *code, size_t size, bool is_replay)
         !claim((struct extent){(uintptr_t)code, (uintptr_t)code + size}, is_replay))
         return;
     if (strcmp(name, "Interpreter") != 0)
-        send(name, "stub", code, size, is_replay ? UINT64_MAX : STUB_LATENESS);
+        send(name, PRODUCER_STUB, code, size, is_replay ? UINT64_MAX : STUB_LATENESS);
     else if (!code_cache_visit_interpreter(send_codelet))
         send_codelet(name, code, size);
 }

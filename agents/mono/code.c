@@ -45,7 +45,7 @@ void code_send_method(MonoJitInfo *code)
     struct method_name parts = method_name_of(method);
     char *name = joined(parts.class, "::", parts.method), *signature = joined("(", parts.parameters, ")");
     struct scratch body = {0};
-    spool_begin_load(&body, &load, name, signature, "mono");
+    spool_begin_load(&body, &load, name, signature, PRODUCER_MONO);
     lines_add(&(struct lines_subject){method, name, signature, load.address, load.size}, &body);
     spool_send(SPOOL_LOAD, time, &body);
     free(name);
@@ -79,7 +79,7 @@ static void on_code_buffer(MonoProfiler *profiler, const mono_byte *code, uint64
     char *name = has_purpose ? joined(detail, " ", "trampoline") : NULL;
     struct scratch body = {0};
     spool_begin_load(&body, &(struct spool_load){.address = (uintptr_t)code, .size = size},
-                     name ? name : trampoline_name(type), "", "stub");
+                     name ? name : trampoline_name(type), "", PRODUCER_STUB);
     spool_send(SPOOL_LOAD, spool_now(), &body);
     free(name);
 }

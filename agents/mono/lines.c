@@ -43,11 +43,11 @@ static uint32_t add_frame(struct line_walk *walk, uint32_t il_offset)
         walk->source ? mono_debug_method_lookup_location(walk->source, (int)il_offset) : NULL;
     const char *file = location && location->source_file ? location->source_file : "";
     if (!walk->file || strcmp(walk->file, file) != 0) {
-        line_builder_add_method(&walk->builder, walk->subject->name, walk->subject->signature, file);
+        line_encoder_add_method(&walk->builder.encoder, walk->subject->name, walk->subject->signature, file);
         free(walk->file);
         walk->file = strdup(file);
     }
-    uint32_t frame = line_builder_add_frame(&walk->builder, 0, walk->builder.method_count - 1,
+    uint32_t frame = line_encoder_add_frame(&walk->builder.encoder, 0, walk->builder.encoder.counts[LINE_METHODS] - 1,
                                             location ? location->row : 0, (int32_t)il_offset);
     if (location)
         mono_debug_free_source_location(location);
@@ -73,14 +73,16 @@ void lines_add(const struct lines_subject *subject, struct scratch *body)
     uint32_t count = positions ? info->num_line_numbers : 0;
     if (count)
         qsort(positions, count, sizeof *positions, by_native_offset);
-    struct line_walk walk = {subject};
+    struct line_walk walk = {.subject = subject};
+    line_builder_start(&walk.builder);
     /* Wrappers and dynamic methods have no token, and no source. */
     if (count && count <= SOURCE_LOOKUP_LIMIT && mono_method_get_token(subject->method))
         walk.source = mono_debug_lookup_method(subject->method);
     for (uint32_t i = 0; i < count && positions[i].native_offset < subject->size; i++) {
         bool made_no_code = i + 1 < count && positions[i + 1].native_offset == positions[i].native_offset;
         if (!made_no_code)
-            line_builder_add_range(&walk.builder, positions[i].native_offset, add_frame(&walk, positions[i].il_offset));
+            line_encoder_add_range(&walk.builder.encoder, positions[i].native_offset,
+                                   add_frame(&walk, positions[i].il_offset));
     }
     line_builder_finish(&walk.builder, body);
     free(walk.file);

@@ -36,10 +36,10 @@ void *arena_zeroed(struct arena *arena, size_t count, size_t size)
     return arena->next - total;
 }
 
-void *arena_copy(struct arena *arena, const void *source, size_t size)
+void *arena_copy(struct arena *arena, const void *original, size_t size)
 {
     void *copy = arena_zeroed(arena, size, 1);
-    return size ? memcpy(copy, source, size) : copy;
+    return size ? memcpy(copy, original, size) : copy;
 }
 
 const char *arena_vformat(struct arena *arena, const char *format, va_list arguments)

@@ -12,7 +12,7 @@ struct arena {
 };
 
 NEVER_NULL void *arena_zeroed(struct arena *arena, size_t count, size_t size);
-NEVER_NULL void *arena_copy(struct arena *arena, const void *source, size_t size);
+NEVER_NULL void *arena_copy(struct arena *arena, const void *original, size_t size);
 NEVER_NULL const char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 NEVER_NULL const char *arena_vformat(struct arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 

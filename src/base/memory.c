@@ -37,10 +37,10 @@ void *memory_resize(void *block, size_t count, size_t size)
     return checked(realloc(block, MAX(total, 1)));
 }
 
-void *memory_copy(const void *source, size_t size)
+void *memory_copy(const void *original, size_t size)
 {
     void *copy = memory_resize(NULL, size, 1);
-    return size ? memcpy(copy, source, size) : copy;
+    return size ? memcpy(copy, original, size) : copy;
 }
 
 char *string_copy(const char *text)

@@ -35,7 +35,7 @@ void memory_set_exit_status(int status);
 
 NEVER_NULL void *memory_zeroed(size_t count, size_t size);
 NEVER_NULL void *memory_resize(void *block, size_t count, size_t size);
-NEVER_NULL void *memory_copy(const void *source, size_t size);
+NEVER_NULL void *memory_copy(const void *original, size_t size);
 NEVER_NULL char *string_copy(const char *text);
 NEVER_NULL char *string_format(const char *format, ...) PRINTF_LIKE(1, 2);
 NEVER_NULL char *string_vformat(const char *format, va_list arguments) PRINTF_LIKE(1, 0);

@@ -102,10 +102,12 @@ static char *parse_range(char *text, struct code_record *code)
 
 static void set_compiler(struct code_record *code, const char *compiler)
 {
-    static const char *const known[] = {"c1", "c2", "jvmci"};
-    code->source = code->flags & CODE_NATIVE_WRAPPER ? "stub" : "jit";
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        code->source = compiler && strcasecmp(compiler, known[i]) == 0 ? known[i] : code->source;
+    static const enum code_producer compilers[] = {PRODUCER_C1, PRODUCER_C2, PRODUCER_JVMCI};
+    enum code_producer producer = code->flags & CODE_NATIVE_WRAPPER ? PRODUCER_STUB : PRODUCER_JIT;
+    for (size_t i = 0; compiler && i < COUNT_OF(compilers); i++)
+        if (strcasecmp(compiler, code_producer_name(compilers[i])) == 0)
+            producer = compilers[i];
+    code->source = code_producer_name(producer);
 }
 
 /* "c2)  95  9 %!  4  Hot::sum @ 4 (29 bytes)": the time, the id, some marks, and the tier if there are tiers. */
@@ -191,7 +193,7 @@ static bool parse_stub(char *line, struct code_record *code)
     char *range = strstr(line, "[0x"), *rest = range ? parse_range(range, code) : NULL;
     if (rest ? !strstr(rest, " bytes") : !is_handler && !(is_blob && strstr(line, " 0x")))
         return false;
-    code->source = is_blob || !rest || strchr(rest, '(') ? "stub" : "interpreter";
+    code->source = code_producer_name(is_blob || !rest || strchr(rest, '(') ? PRODUCER_STUB : PRODUCER_INTERPRETER);
     static const char *const prefixes[] = {"Decoding ", "RuntimeStub - ", "CodeBlob, name: "};
     static const char *const suffixes[] = {"[0x", " 0x", ", at ", "  ", " for: "};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)

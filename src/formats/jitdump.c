@@ -60,7 +60,7 @@ static bool parse_load(struct jitdump *dump, struct cursor *body, struct jitdump
     struct code_record *code = &entry->load.code;
     entry->pid = (uint32_t)cursor_u64(body);
     cursor_u64(body); /* The "vma", which some writers leave at 0. */
-    *code = (struct code_record){.signature = "", .source = "jit", .time = entry->time};
+    *code = (struct code_record){.signature = "", .source = code_producer_name(PRODUCER_JIT), .time = entry->time};
     code->address = cursor_u64(body);
     code->size = cursor_u64(body);
     cursor_u64(body); /* A serial number. */

@@ -21,7 +21,7 @@ enum pointer { POINTER_AS_SAMPLED, POINTER_IN_STACK, POINTER_LOADED, POINTER_OTH
 /* Places are relative to rsp at the start. */
 struct path {
     uint64_t address;
-    int64_t top, pointer_place, saved_place;
+    int64_t top, pointer_offset, saved_offset;
     enum pointer pointer;
     bool top_is_lost, has_saved, follows_call;
 };
@@ -46,19 +46,19 @@ static bool is_based_on(const ZydisDecodedOperand *operand, ZydisRegister base)
            operand->mem.index == ZYDIS_REGISTER_NONE;
 }
 
-static void save_pointer(struct path *path, int64_t place)
+static void save_pointer(struct path *path, int64_t offset)
 {
     if (path->pointer == POINTER_AS_SAMPLED && !path->top_is_lost && !path->has_saved) {
         path->has_saved = true;
-        path->saved_place = place;
+        path->saved_offset = offset;
     }
 }
 
-static void load_pointer(struct path *path, int64_t place)
+static void load_pointer(struct path *path, int64_t offset)
 {
-    path->pointer = path->has_saved && place == path->saved_place ? POINTER_AS_SAMPLED : POINTER_LOADED;
+    path->pointer = path->has_saved && offset == path->saved_offset ? POINTER_AS_SAMPLED : POINTER_LOADED;
     path->pointer = path->top_is_lost ? POINTER_OTHER : path->pointer;
-    path->pointer_place = place;
+    path->pointer_offset = offset;
 }
 
 /* rsp = rbp + distance. False if that settles the search. */
@@ -69,7 +69,7 @@ static bool top_from_pointer(struct search *search, struct path *path, int64_t d
         return false;
     }
     path->top_is_lost = path->pointer != POINTER_IN_STACK;
-    path->top = path->pointer_place + distance;
+    path->top = path->pointer_offset + distance;
     return true;
 }
 
@@ -92,15 +92,15 @@ static bool write_top(struct search *search, struct path *path, ZydisMnemonic mn
 static void write_pointer(struct path *path, ZydisMnemonic mnemonic, const ZydisDecodedOperand *from)
 {
     bool is_move = mnemonic == ZYDIS_MNEMONIC_MOV, is_on_stack = is_based_on(from, ZYDIS_REGISTER_RSP);
-    int64_t place = path->top + (is_on_stack ? from->mem.disp.value : 0);
+    int64_t offset = path->top + (is_on_stack ? from->mem.disp.value : 0);
     if (is_move && is_on_stack) {
-        load_pointer(path, place);
+        load_pointer(path, offset);
         return;
     }
     bool points_to_stack =
         is_move ? is_register(from, ZYDIS_REGISTER_RSP) : mnemonic == ZYDIS_MNEMONIC_LEA && is_on_stack;
     path->pointer = points_to_stack && !path->top_is_lost ? POINTER_IN_STACK : POINTER_OTHER;
-    path->pointer_place = place;
+    path->pointer_offset = offset;
 }
 
 /* False if that settles the search. */
@@ -135,10 +135,11 @@ static void take_return(struct search *search, const struct path *path)
     bool restores = path->pointer == POINTER_LOADED;
     /* At the very end of a prologue, rbp is saved, but is still the caller's; the saved one is the same. */
     if (path->top_is_lost || path->top < 0 || path->top > FRAME_SIZE_LIMIT ||
-        (restores ? path->pointer_place < 0 || path->pointer_place >= path->top : path->pointer != POINTER_AS_SAMPLED))
+        (restores ? path->pointer_offset < 0 || path->pointer_offset >= path->top
+                  : path->pointer != POINTER_AS_SAMPLED))
         return;
     search->rule = (struct frame_rule){FRAME_BY_OFFSET, (uint32_t)path->top, restores,
-                                       restores ? (uint32_t)path->pointer_place : 0};
+                                       restores ? (uint32_t)path->pointer_offset : 0};
 }
 
 static bool is_first_visit(struct search *search, uint64_t address)

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#define PLACE "@TABLES@"
+#define PLACEHOLDER "@TABLES@"
 
 static const struct document {
     const char *name;
@@ -25,13 +25,13 @@ static struct error *save(const char *folder, const char *name, const struct buf
 static struct error *fill_in(const struct document *document, const char *templates, const char *output)
 {
     AUTO_FREE char *template = file_text("%s/%s", templates, document->name);
-    const char *place = template ? strstr(template, PLACE) : NULL;
-    if (!place)
+    const char *placeholder = template ? strstr(template, PLACEHOLDER) : NULL;
+    if (!placeholder)
         return error_new("%s/%s is missing, or has no place for the tables", templates, document->name);
     AUTO(buffer_free) struct buffer text = {0};
-    buffer_add(&text, template, (size_t)(place - template));
+    buffer_add(&text, template, (size_t)(placeholder - template));
     document->add(&text);
-    const char *rest = place + strlen(PLACE);
+    const char *rest = placeholder + strlen(PLACEHOLDER);
     if (*rest)
         buffer_printf(&text, "%s\n", rest + 1);
     return save(output, document->name, &text);

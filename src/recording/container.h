@@ -9,7 +9,7 @@
 #define FRAME_MAGIC "\xf7hfr"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     FILE_MAGIC_SIZE = 8,
     FILE_HEADER_SIZE = 16, /* magic, version, checksum */
     FRAME_MAGIC_SIZE = 4,

@@ -1,5 +1,6 @@
 #include "recording/line_table.h"
 
+#include "recording/line_table_layout.h"
 #include "recording/record.h"
 
 void line_table_add_range(struct line_table *table, uint32_t offset, uint32_t frame)
@@ -16,52 +17,37 @@ uint32_t line_table_frame_at(const struct line_table *table, uint32_t offset)
     return started ? table->ranges.items[started - 1].frame : NO_FRAME;
 }
 
-static void encode_bytecodes(struct buffer *out, const struct line_table *table)
+static void append_to_buffer(void *buffer, const void *bytes, size_t size)
 {
-    size_t count = 0;
-    vector_each (frame, &table->frames)
-        count += frame->bytecode != NULL;
-    buffer_add_varint(out, count);
-    for (uint32_t i = 0, last = 0; i < table->frames.count; i++) {
-        if (!table->frames.items[i].bytecode)
-            continue;
-        buffer_add_varint(out, i - last);
-        name_encode(out, table->frames.items[i].bytecode);
-        name_encode(out, table->frames.items[i].detail);
-        last = i;
-    }
+    buffer_add(buffer, bytes, size);
+}
+
+/* The encoder numbers frames from 1. */
+static uint32_t frame_number(uint32_t index)
+{
+    return index == NO_FRAME ? 0 : index + 1;
 }
 
 void line_table_encode(struct buffer *out, const struct line_table *table)
 {
-    buffer_add_varint(out, table->methods.count);
-    vector_each (method, &table->methods) {
-        name_encode(out, method->name);
-        name_encode(out, method->signature);
-        name_encode(out, method->file);
+    struct buffer lists[LINE_LIST_COUNT] = {0};
+    struct line_encoder encoder = {.append = append_to_buffer};
+    for (size_t i = 0; i < LINE_LIST_COUNT; i++)
+        encoder.buffers[i] = &lists[i];
+    vector_each (method, &table->methods)
+        line_encoder_add_method(&encoder, method->name, method->signature, method->file);
+    vector_each (frame, &table->frames) {
+        line_encoder_add_frame(&encoder, frame_number(frame->caller), frame->method, frame->line, frame->bci);
+        if (frame->bytecode)
+            line_encoder_add_bytecode(&encoder, frame->bytecode, frame->detail);
     }
-    buffer_add_varint(out, table->frames.count);
-    for (uint32_t i = 0; i < table->frames.count; i++) {
-        const struct line_frame *frame = &table->frames.items[i];
-        buffer_add_varint(out, frame->caller == NO_FRAME ? 0 : i - frame->caller);
-        buffer_add_varint(out, frame->method);
-        buffer_add_varint(out, frame->line);
-        buffer_add_varint(out, frame->bci < 0 ? 0 : (uint64_t)frame->bci + 1);
-    }
-    buffer_add_varint(out, table->ranges.count);
-    int64_t offset = 0, frame = -1;
-    vector_each (range, &table->ranges) {
-        int64_t next_frame = range->frame == NO_FRAME ? -1 : (int64_t)range->frame;
-        buffer_add_varint(out, (uint64_t)(range->offset - offset));
-        buffer_add_signed(out, next_frame - frame);
-        offset = range->offset;
-        frame = next_frame;
-    }
-    encode_bytecodes(out, table);
-    buffer_add_varint(out, table->faults.count);
-    vector_each (fault, &table->faults) {
-        buffer_add_varint(out, fault->offset);
-        buffer_add_varint(out, fault->handler);
+    vector_each (range, &table->ranges)
+        line_encoder_add_range(&encoder, range->offset, frame_number(range->frame));
+    vector_each (fault, &table->faults)
+        line_encoder_add_fault(&encoder, fault->offset, fault->handler);
+    for (size_t i = 0; i < LINE_LIST_COUNT; i++) {
+        line_encoder_join(&encoder, out, i, lists[i].data, lists[i].size);
+        buffer_free(&lists[i]);
     }
 }
 

@@ -6,13 +6,16 @@
 
 #include "base/buffer.h"
 #include "base/cursor.h"
+#include "recording/code_producer.h"
+#include "recording/line_table_layout.h"
 
-/* Limits, each far above anything real, that keep a hostile file from using up memory. */
+/* Limits, each far above anything real, that keep a hostile file from using up memory.
+ * NAME_LENGTH_LIMIT is another, which the agents share through line_table_layout.h. */
 enum {
     FRAME_SIZE_LIMIT = 64 << 20,
     EXPANSION_LIMIT = 100, /* Of a frame, over its size in the file. The writer pads to keep within it. */
     CODE_SIZE_LIMIT = 16 << 20,
-    NAME_LENGTH_LIMIT = 64 << 10,
+
     INLINE_DEPTH_LIMIT = 1024,
     STACK_DEPTH_LIMIT = 8192,
     EVENT_LIMIT = 64,

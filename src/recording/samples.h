@@ -1,10 +1,11 @@
-/* Samples, and their stored form: one block for each thread and event, in delta-coded columns. */
+/* Samples, and their stored form: one block for each thread and event, in tagged columns. */
 #pragma once
 
 #include "recording/stacks.h"
 
 enum sample_mode { MODE_USER, MODE_KERNEL, MODE_OTHER /* A hypervisor or a guest. */ };
 
+/* To store another field, add it here and give it a row in the table of columns in samples.c. */
 struct sample {
     uint64_t time, address, period;
     uint32_t pid, tid;
@@ -28,10 +29,14 @@ struct caller sample_caller(const struct sample *sample, uint32_t index);
 struct sample sample_at_caller(const struct sample *sample, struct caller caller);
 
 /*
- * Encodes samples of one thread and event. Times are rounded up to `time_unit`, which saves their noisiest bits.
- * Their stack tree, if they have one, goes behind.
+ * Appends a block of one or more samples, all of one thread and event. Times are rounded up to `time_unit`, which saves
+ * their noisiest bits. `stacks` holds their call stacks, and is NULL or empty if they have none.
  */
-void samples_encode(struct buffer *out, const struct sample *samples, size_t count, uint64_t time_unit);
+void samples_encode(struct buffer *out, const struct sample *samples, size_t count, uint64_t time_unit,
+                    const struct stack_tree *stacks);
 
-/* Replaces the contents of `samples`, whose `callers` stay NULL, and of `stacks` if given. False if malformed. */
+/*
+ * Decodes a block of any format version. It replaces the contents of `samples`, whose `callers` stay NULL, and those of
+ * `stacks` unless that is NULL. A field whose column is absent is 0. A malformed block gives false and no samples.
+ */
 bool samples_decode(struct bytes block, sample_vector *samples, struct stack_tree *stacks);

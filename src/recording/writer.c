@@ -55,9 +55,7 @@ static void encode_samples(struct writer *writer)
     AUTO(buffer_free) struct buffer block = {0};
     vector_each (stream, &writer->streams) {
         block.size = 0;
-        samples_encode(&block, stream->samples.items, stream->samples.count, writer->time_unit);
-        if (stream->stacks.innermost.count)
-            stack_tree_encode(&block, &stream->stacks);
+        samples_encode(&block, stream->samples.items, stream->samples.count, writer->time_unit, &stream->stacks);
         record_encode(&writer->records, &(struct record){RECORD_SAMPLES, .samples = buffer_bytes(&block)});
         stream_free(stream);
     }

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "formats/jitdump.h"
+#include "formats/jitdump_reader.h"
 #include "recording/line_table.h"
 
 static void check_load(const struct code_load *load)
@@ -14,24 +14,30 @@ static void check_load(const struct code_load *load)
     REQUIRE(!load->lines.size || line_table_decode(load->lines, &lines));
 }
 
+static struct bytes bytes_at(void *context, uint64_t offset, size_t size)
+{
+    const struct bytes *file = context;
+    REQUIRE(offset <= file->size);
+    return (struct bytes){.data = file->data + offset, .size = MIN(size, file->size - offset)};
+}
+
+/* With this, the reader also looks at each record's time before it parses the record. */
+static bool must_wait(void *context, uint64_t time)
+{
+    return false;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    AUTO(jitdump_free) struct jitdump dump = {0};
-    for (size_t at = 0, step = 0; at < size; at += step) {
-        struct bytes rest = {data + at, size - at};
+    struct bytes file = {.data = data, .size = size};
+    const struct jitdump_input input = {.bytes_at = bytes_at, .must_wait = must_wait, .context = &file};
+    AUTO(jitdump_reader_free) struct jitdump_reader reader = {0};
+    for (;;) {
         struct jitdump_entry entry;
-        jitdump_next_time(&dump, rest);
-        enum jitdump_status status = jitdump_parse(&dump, rest, &entry);
-        if (status == JITDUMP_PARSED)
-            step = entry.size;
-        else if (status == JITDUMP_CORRUPT && dump.has_header &&
-                 jitdump_find_load(&dump, (struct bytes){rest.data + 1, rest.size - 1}, &step))
-            step++;
-        else
-            break;
-        REQUIRE(step && step <= rest.size);
+        enum jitdump_status status = jitdump_reader_next(&reader, &input, &entry);
+        if (status == JITDUMP_END || status == JITDUMP_INCOMPLETE)
+            return 0;
         if (status == JITDUMP_PARSED && entry.kind == JITDUMP_LOAD)
             check_load(&entry.load);
     }
-    return 0;
 }

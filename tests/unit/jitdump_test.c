@@ -1,4 +1,4 @@
-#include "formats/jitdump.h"
+#include "formats/jitdump_reader.h"
 #include "recording/line_table.h"
 #include "support.h"
 
@@ -289,7 +289,121 @@ TEST(dotnets_torn_sample_parses_up_to_the_tear)
     assert_int_equal(outcome.loads, 8424);
 }
 
-RUN_TESTS(CASE(a_load_gives_its_place_time_name_and_bytes),
+/* A file of which only the first `size` bytes are written yet. It gives no more bytes than it is asked for. */
+struct growing_file {
+    const uint8_t *data;
+    size_t size;
+    uint64_t horizon;
+    struct jitdump_reader reader;
+    size_t loads, damages;
+    uint64_t damage_offset;
+};
+
+static struct bytes written_bytes_at(void *context, uint64_t offset, size_t size)
+{
+    const struct growing_file *file = context;
+    assert_true(offset <= file->size);
+    return (struct bytes){.data = file->data + offset, .size = MIN(size, file->size - offset)};
+}
+
+static bool is_past_horizon(void *context, uint64_t time)
+{
+    const struct growing_file *file = context;
+    return file->horizon && time > file->horizon;
+}
+
+static enum jitdump_status read_on(struct growing_file *file)
+{
+    const struct jitdump_input input = {.bytes_at = written_bytes_at, .must_wait = is_past_horizon, .context = file};
+    for (;;) {
+        struct jitdump_entry entry;
+        enum jitdump_status status = jitdump_reader_next(&file->reader, &input, &entry);
+        if (status == JITDUMP_END || status == JITDUMP_INCOMPLETE)
+            return status;
+        file->loads += status == JITDUMP_PARSED && entry.kind == JITDUMP_LOAD;
+        file->damages += status == JITDUMP_CORRUPT;
+        file->damage_offset = status == JITDUMP_CORRUPT ? file->reader.entry_offset : file->damage_offset;
+    }
+}
+
+TEST(the_reader_finds_every_load_between_junk_however_the_file_grows)
+{
+    enum { LOADS = 12 };
+    for (uint64_t round = 0, seed = 5; round < 60; round++) {
+        AUTO(buffer_free) struct buffer whole = dump_new(0);
+        size_t first_junk = 0;
+        for (int i = 0; i < LOADS; i++) {
+            if (random_below(&seed, 4) == 0) {
+                first_junk = first_junk ? first_junk : whole.size;
+                for (uint64_t left = 16 + random_below(&seed, 10000); left; left--)
+                    buffer_add_byte(&whole, 0xee);
+            }
+            add_load(&whole, "f", 1 + random_below(&seed, 20000));
+        }
+        struct growing_file file = {.data = whole.data};
+        enum jitdump_status status = JITDUMP_INCOMPLETE;
+        while (file.size < whole.size) {
+            size_t step = 1 + random_below(&seed, round % 2 ? 100 : whole.size);
+            file.size = MIN(file.size + step, whole.size);
+            status = read_on(&file);
+        }
+        assert_int_equal(status, JITDUMP_END);
+        assert_int_equal(file.loads, LOADS);
+        assert_int_equal(file.damages, first_junk != 0);
+        assert_int_equal(file.damage_offset, first_junk);
+        jitdump_reader_free(&file.reader);
+    }
+}
+
+TEST(the_reader_leaves_a_record_that_must_wait_or_is_unfinished_for_later)
+{
+    AUTO(buffer_free) struct buffer whole = dump_new(0);
+    add_load(&whole, "early", 8);
+    size_t second = whole.size;
+    add_load(&whole, "late", 8);
+    struct growing_file file = {.data = whole.data, .size = whole.size - 1, .horizon = 1000 + second};
+    assert_int_equal(read_on(&file), JITDUMP_END);
+    file.horizon = 0;
+    assert_int_equal(read_on(&file), JITDUMP_INCOMPLETE);
+    assert_true(file.loads == 1 && file.reader.entry_offset == second);
+    file.size++;
+    assert_int_equal(read_on(&file), JITDUMP_END);
+    assert_int_equal(file.loads, 2);
+    jitdump_reader_free(&file.reader);
+}
+
+TEST(the_reader_takes_zeros_for_the_end_only_if_nothing_follows_them)
+{
+    static const uint8_t zeros[20000];
+    AUTO(buffer_free) struct buffer whole = dump_new(0);
+    buffer_add(&whole, zeros, sizeof zeros);
+    size_t end_of_zeros = whole.size;
+    add_load(&whole, "f", 8);
+    struct growing_file file = {.data = whole.data, .size = end_of_zeros};
+    assert_int_equal(read_on(&file), JITDUMP_END);
+    assert_int_equal(file.damages, 0);
+    file.size = whole.size;
+    read_on(&file);
+    assert_true(file.damages == 1 && file.loads == 1);
+    jitdump_reader_free(&file.reader);
+}
+
+TEST(the_reader_gives_nothing_from_a_file_with_a_damaged_header)
+{
+    AUTO(buffer_free) struct buffer whole = dump_new(0);
+    add_load(&whole, "f", 8);
+    whole.data[0] ^= 1;
+    struct growing_file file = {.data = whole.data, .size = whole.size};
+    assert_int_equal(read_on(&file), JITDUMP_END);
+    assert_true(file.damages == 1 && file.loads == 0);
+    jitdump_reader_free(&file.reader);
+}
+
+RUN_TESTS(CASE(the_reader_finds_every_load_between_junk_however_the_file_grows),
+          CASE(the_reader_leaves_a_record_that_must_wait_or_is_unfinished_for_later),
+          CASE(the_reader_takes_zeros_for_the_end_only_if_nothing_follows_them),
+          CASE(the_reader_gives_nothing_from_a_file_with_a_damaged_header),
+          CASE(a_load_gives_its_place_time_name_and_bytes),
           CASE(other_records_empty_code_a_second_header_and_trailing_zeros_are_passed_over),
           CASE(lines_are_sorted_and_may_start_before_the_function),
           CASE(the_elf_header_is_taken_off_only_where_it_was_added),

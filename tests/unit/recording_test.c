@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "recording/container.h"
 #include "recording/line_table.h"
 
@@ -57,29 +58,6 @@ TEST(a_file_is_read_past_junk_of_any_length_and_only_as_far_as_it_went_when_open
         assert_int_equal(file_write_all(fd, junk, size), 0);
         assert_int_equal(count_records(reader), records);
         assert_int_equal(reader_health(reader).damaged_frames, 1);
-    }
-}
-
-TEST(samples_read_back_equal)
-{
-    uint64_t seed = 1;
-    for (int round = 0; round < 200; round++) {
-        struct sample written[64];
-        size_t count = 1 + random_below(&seed, COUNT_OF(written));
-        for (size_t i = 0; i < count; i++) {
-            written[i] = (struct sample){
-                .pid = 7, .tid = UINT32_MAX, .event = 3, .mode = (uint8_t)random_below(&seed, 3), .exact = i % 2};
-            uint64_t *const fields[] = {&written[i].time, &written[i].address, &written[i].period};
-            for (size_t j = 0; j < COUNT_OF(fields); j++)
-                *fields[j] = random_below(&seed, round % 2 ? 0 : 1000);
-        }
-        AUTO(buffer_free) struct buffer block = {0};
-        AUTO(vector_free) sample_vector read = {0};
-        samples_encode(&block, written, count, 1);
-        assert_true(samples_decode(buffer_bytes(&block), &read, NULL));
-        assert_int_equal(read.count, count);
-        for (size_t i = 0; i < count; i++)
-            assert_memory_equal(&read.items[i], &written[i], offsetof(struct sample, exact) + 1);
     }
 }
 
@@ -143,6 +121,50 @@ TEST(line_tables_read_back_equal_up_to_the_depth_limit)
     assert_false(chain_decodes(INLINE_DEPTH_LIMIT + 1));
 }
 
+TEST(random_line_tables_read_back_equal)
+{
+    enum { CODE_SIZE = 5000 };
+    for (uint64_t round = 0, seed = 4; round < 200; round++) {
+        AUTO(line_table_free) struct line_table written = {0}, read = {0};
+        vector_push(&written.methods, {.name = "a"});
+        vector_push(&written.methods, {.name = "b", .signature = "()V", .file = "B.java"});
+        uint32_t count = 1 + (uint32_t)random_below(&seed, 300);
+        for (uint32_t i = 0; i < count; i++) {
+            struct line_frame frame = {.caller = (uint32_t)random_below(&seed, i + 1) - 1, .method = i % 2};
+            frame.line = (uint32_t)random_below(&seed, 100000);
+            frame.bci = (int32_t)random_below(&seed, 300) - 1;
+            frame.bytecode = random_below(&seed, 3) ? NULL : "getfield";
+            frame.detail = frame.bytecode && i % 2 ? "B.field" : NULL;
+            vector_push(&written.frames, frame);
+        }
+        for (uint32_t offset = 0; offset < CODE_SIZE; offset += (uint32_t)random_below(&seed, 200))
+            line_table_add_range(&written, offset, (uint32_t)random_below(&seed, count + 1) - 1);
+        vector_push(&written.faults, {.offset = count, .handler = CODE_SIZE - count});
+        AUTO(buffer_free) struct buffer encoded = {0};
+        line_table_encode(&encoded, &written);
+        assert_true(line_table_decode(buffer_bytes(&encoded), &read));
+        assert_true(read.frames.count == count && read.ranges.count == written.ranges.count && read.faults.count == 1);
+        assert_string_equal(read.methods.items[1].file, "B.java");
+        assert_memory_equal(read.ranges.items, written.ranges.items, read.ranges.count * sizeof *read.ranges.items);
+        assert_memory_equal(read.faults.items, written.faults.items, sizeof *read.faults.items);
+        for (uint32_t i = 0; i < count; i++) {
+            const struct line_frame *a = &read.frames.items[i], *b = &written.frames.items[i];
+            assert_true(a->caller == b->caller && a->method == b->method && a->line == b->line && a->bci == b->bci);
+            assert_true(text_equal(a->bytecode, b->bytecode) && text_equal(a->detail, b->detail));
+        }
+    }
+}
+
+TEST(producers_are_told_by_the_names_that_recordings_hold)
+{
+    for (int producer = PRODUCER_JIT; producer < PRODUCER_COUNT; producer++)
+        assert_int_equal(code_producer_named(code_producer_name((enum code_producer)producer)), producer);
+    assert_int_equal(code_producer_named("c2"), PRODUCER_C2);
+    assert_int_equal(code_producer_named("libc.so.6"), PRODUCER_OTHER);
+    assert_int_equal(code_producer_named(NULL), PRODUCER_NONE);
+    assert_null(code_producer_name(PRODUCER_OTHER));
+}
+
 TEST(every_prefix_is_refused_or_gives_its_whole_frames_and_says_truncated)
 {
     size_t ends[FRAMES];
@@ -204,7 +226,8 @@ TEST(code_that_compresses_beyond_the_expansion_limit_still_reads_back)
     }
 }
 
-RUN_TESTS(CASE(code_that_compresses_beyond_the_expansion_limit_still_reads_back), CASE(samples_read_back_equal),
+RUN_TESTS(CASE(random_line_tables_read_back_equal), CASE(producers_are_told_by_the_names_that_recordings_hold),
+          CASE(code_that_compresses_beyond_the_expansion_limit_still_reads_back),
           CASE(a_file_is_read_past_junk_of_any_length_and_only_as_far_as_it_went_when_opened),
           CASE(every_record_type_reads_back_equal), CASE(records_of_other_releases_are_read_as_far_as_they_are_known),
           CASE(line_tables_read_back_equal_up_to_the_depth_limit),

@@ -20,13 +20,13 @@ struct jit_files {
     VECTOR(struct active_switch) switches;
     VECTOR(struct jit_process *) processes; /* Oldest first. */
     struct map running;
-    struct map has_own_program;  /* The pids that have mapped a file other than a jitdump, as an exec does. */
-    struct litter of_any_parent; /* What is ours in every such process that has written a jitdump. */
+    struct map has_own_program;            /* The pids that have mapped a file other than a jitdump, as an exec does. */
+    struct caused_files common_to_parents; /* What is ours in every such process that has written a jitdump. */
     bool has_parents;
     bool was_running_already;
     uint64_t started, drained;
     uid_t last_user;
-    size_t room;
+    size_t memory_left;
 };
 
 static struct jit_process *process_for(struct jit_files *files, uint32_t pid)
@@ -35,7 +35,8 @@ static struct jit_process *process_for(struct jit_files *files, uint32_t pid)
     if (process)
         return process;
     process = memory_zeroed(1, sizeof *process);
-    *process = (struct jit_process){.described = {files->writer, files->capture, &files->room, pid}, .perf_map = {-1}};
+    *process =
+        (struct jit_process){.merger = {files->writer, files->capture, &files->memory_left, pid}, .perf_map = {-1}};
     process_view_open(&process->view, pid, files->last_user, files->was_running_already ? 0 : files->started);
     files->last_user = process->view.user;
     map_set_pointer(&files->running, pid, 0, process);
@@ -44,21 +45,21 @@ static struct jit_process *process_for(struct jit_files *files, uint32_t pid)
 }
 
 /* A forked child maps no program, and writes a jitdump for the same reason as its parent, who may be unknown by now. */
-static void trace_cause(struct jit_files *files, struct jit_process *process)
+static void inherit_cause(struct jit_files *files, struct jit_process *process)
 {
-    struct litter *common = &files->of_any_parent, *own = &process->litter;
+    struct caused_files *common = &files->common_to_parents, *own = &process->caused;
     if (!map_get(&files->has_own_program, process->view.pid, 0)) {
         const struct jit_process *parent = map_get_pointer(&files->running, process->view.parent_pid, 0);
-        litter_inherit(own, parent ? &parent->litter : common);
+        caused_files_inherit(own, parent ? &parent->caused : common);
     } else if (!files->has_parents) {
-        litter_inherit(common, own);
+        caused_files_inherit(common, own);
         files->has_parents = true;
     } else {
         common->files &= own->cause == common->cause ? own->files : 0;
     }
 }
 
-static void hear_of_mapping(void *context, const struct mapping_event *mapping)
+static void on_mapping(void *context, const struct mapping_event *mapping)
 {
     struct jit_files *files = context;
     size_t length = strlen(mapping->path) - (text_ends_with(mapping->path, DELETED) ? strlen(DELETED) : 0);
@@ -66,15 +67,15 @@ static void hear_of_mapping(void *context, const struct mapping_event *mapping)
     if (jitdump_pid_in_path(path)) {
         struct jit_process *process = process_for(files, mapping->pid);
         jit_process_add_dump(process, mapping, path);
-        trace_cause(files, process);
+        inherit_cause(files, process);
     } else if (files->switches.count && mapping->path[0] == '/' && mapping->path[1] != '/') {
         map_set(&files->has_own_program, mapping->pid, 0, 1);
     }
     vector_each (active, &files->switches) {
         struct jit_process *process =
-            active->jit_switch->is_image(path_base(path)) ? process_for(files, mapping->pid) : NULL;
+            active->jit_switch->is_runtime_file(path_base(path)) ? process_for(files, mapping->pid) : NULL;
         if (process)
-            litter_claim(&process->litter, active, &process->view);
+            caused_files_claim(&process->caused, active, &process->view);
     }
     struct jit_process *known = map_get_pointer(&files->running, mapping->pid, 0);
     if (known && (!known->was_sampled || jitdump_pid_in_path(path)))
@@ -82,7 +83,7 @@ static void hear_of_mapping(void *context, const struct mapping_event *mapping)
 }
 
 /* Nothing announces a perf map, so it is looked for once a process needs one. */
-static void hear_of_generated_code(void *context, uint32_t pid)
+static void on_generated_code(void *context, uint32_t pid)
 {
     struct jit_process *process = process_for(context, pid);
     process->was_sampled = true;
@@ -94,13 +95,13 @@ struct jit_files *jit_files_new(const struct launch_plan *plan, struct writer *w
 {
     struct jit_files *files = memory_zeroed(1, sizeof *files);
     *files = (struct jit_files){writer, capture, .was_running_already = !plan->arguments.count, .last_user = geteuid(),
-                                .room = MEMORY_LIMIT};
+                                .memory_left = MEMORY_LIMIT};
     files->started = files->drained = clock_now();
     const struct jit_switch *each;
     for (size_t at = 0; (each = runtimes_next_switch(&at));)
         if (jit_switch_is_on(each, plan))
             vector_push(&files->switches, {each, jit_switch_requests_of(each, plan, true)});
-    capture_set_observer(capture, (struct capture_observer){files, hear_of_mapping, hear_of_generated_code});
+    capture_set_observer(capture, (struct capture_observer){files, on_mapping, on_generated_code});
     return files;
 }
 
@@ -108,8 +109,8 @@ struct jit_files *jit_files_new(const struct launch_plan *plan, struct writer *w
 static void claim_renamed_node(struct jit_files *files, struct jit_process *process)
 {
     vector_each (active, &files->switches)
-        if (active->jit_switch->embeds_v8 && !process->litter.cause && jit_process_has_v8(process))
-            litter_claim(&process->litter, active, &process->view);
+        if (active->jit_switch->embeds_v8 && !process->caused.cause && jit_process_has_v8(process))
+            caused_files_claim(&process->caused, active, &process->view);
 }
 
 static void retire_ended(struct jit_files *files)
@@ -138,9 +139,9 @@ void jit_files_drain(struct jit_files *files, uint64_t horizon)
         if (had_ended)
             continue;
         claim_renamed_node(files, process);
-        jit_process_delete_litter(process);
+        jit_process_delete_open_files(process);
         if (process->has_ended) {
-            litter_sweep(&process->litter, &process->view);
+            caused_files_delete_rest(&process->caused, &process->view);
             map_set(&files->running, process->view.pid, 0, 0);
         }
     }

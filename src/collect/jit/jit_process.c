@@ -15,7 +15,7 @@ static void explain_unread_dump(const struct jit_process *process, const char *p
                       : number == EPERM || number == ENOTDIR
                           ? "it must be a regular file, not a link, that the process's user owns"
                           : strerror(number);
-    writer_add_diagnostic(process->described.writer, "unknown-code",
+    writer_add_diagnostic(process->merger.writer, "unknown-code",
                           "The jitdump of process %u, %s, was not read, so its code has no names: %s.",
                           process->view.pid, path, why);
 }
@@ -49,7 +49,7 @@ void jit_process_add_dump(struct jit_process *process, const struct mapping_even
 bool jit_process_has_v8(const struct jit_process *process)
 {
     vector_each (dump, &process->dumps)
-        if (dump->dump.is_from_v8)
+        if (dump->reader.dump.is_from_v8)
             return true;
     return false;
 }
@@ -60,49 +60,49 @@ void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t hor
     bool had_ended = process->has_ended;
     process->has_ended = had_ended || !system_process_exists(process->view.pid);
     vector_each (dump, &process->dumps)
-        jitdump_follower_drain(dump, &process->view, &process->described, horizon);
+        jitdump_follower_drain(dump, &process->view, &process->merger, horizon);
     if (!had_ended)
-        perf_map_follower_drain(&process->perf_map, &process->view, &process->described, process->has_ended);
-    described_code_settle(&process->described, MAX(since, process->in_program_at));
+        perf_map_follower_drain(&process->perf_map, &process->view, &process->merger, process->has_ended);
+    load_merger_date_untimed(&process->merger, MAX(since, process->in_program_at));
     if (process->has_ended)
-        described_code_release(&process->described);
+        load_merger_deliver_untimed(&process->merger);
     else
-        litter_note_working_folder(&process->litter, &process->view);
+        caused_files_add_working_folder(&process->caused, &process->view);
 }
 
 void jit_process_finish(struct jit_process *process)
 {
-    struct writer *writer = process->described.writer;
-    described_code_release(&process->described);
-    const struct jit_switch *ours = process->litter.files & JIT_FILE_DUMP ? process->litter.cause : NULL;
+    struct writer *writer = process->merger.writer;
+    load_merger_deliver_untimed(&process->merger);
+    const struct jit_switch *ours = process->caused.files & JIT_FILE_DUMP ? process->caused.cause : NULL;
     /* A pool's workers all end with a full buffer, which matters only where samples needed it. */
     if (!ours || process->was_sampled)
         vector_each (dump, &process->dumps)
             jitdump_follower_finish(dump, writer, process->perf_map.offset);
     perf_map_follower_finish(&process->perf_map, &process->view, writer);
-    if (ours && ours->without_dump && !process->dumps.count && process->perf_map.offset)
-        writer_add_diagnostic(writer, "coarse-debug-info", "%s", ours->without_dump);
-    if (ours && ours->side_effect && process->dumps.count)
-        writer_add_diagnostic(writer, "runtime-altered", "%s", ours->side_effect);
+    if (ours && ours->missing_dump_message && !process->dumps.count && process->perf_map.offset)
+        writer_add_diagnostic(writer, "coarse-debug-info", "%s", ours->missing_dump_message);
+    if (ours && ours->side_effect_message && process->dumps.count)
+        writer_add_diagnostic(writer, "runtime-altered", "%s", ours->side_effect_message);
 }
 
-void jit_process_delete_litter(struct jit_process *process)
+void jit_process_delete_open_files(struct jit_process *process)
 {
     vector_each (dump, &process->dumps)
-        litter_delete_dump(&process->litter, &process->view, dump->path, dump->dump.is_from_v8);
+        caused_files_delete_dump(&process->caused, &process->view, dump->path, dump->reader.dump.is_from_v8);
     if (process->perf_map.fd >= 0)
-        litter_delete_map(&process->litter, &process->view);
+        caused_files_delete_map(&process->caused, &process->view);
 }
 
 void jit_process_free(struct jit_process *process)
 {
-    litter_sweep(&process->litter, &process->view);
+    caused_files_delete_rest(&process->caused, &process->view);
     vector_each (dump, &process->dumps)
         jitdump_follower_free(dump);
     vector_free(&process->dumps);
     perf_map_follower_free(&process->perf_map);
-    described_code_free(&process->described);
-    litter_free(&process->litter);
+    load_merger_free(&process->merger);
+    caused_files_free(&process->caused);
     process_view_close(&process->view);
     free(process);
 }

@@ -1,17 +1,17 @@
 /* One process that may describe its generated code in jitdumps or a perf map. */
 #pragma once
 
+#include "collect/jit/caused_files.h"
 #include "collect/jit/jitdump_follower.h"
-#include "collect/jit/litter.h"
 #include "collect/jit/perf_map_follower.h"
 
 /* Start with all zeros but for `view`, `described` and `perf_map`, as their headers say. */
 struct jit_process {
     struct process_view view;
-    struct described_code described;
+    struct load_merger merger;
     struct perf_map_follower perf_map;
     VECTOR(struct jitdump_follower) dumps;
-    struct litter litter;
+    struct caused_files caused;
     uint64_t in_program_at; /* A time after its fork or exec. Code dated earlier would go to another program. */
     bool was_sampled;       /* In generated code. */
     bool has_ended;
@@ -29,7 +29,7 @@ void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t hor
 void jit_process_finish(struct jit_process *process);
 
 /* Deletes those of its files that are ours and that we hold open. */
-void jit_process_delete_litter(struct jit_process *process);
+void jit_process_delete_open_files(struct jit_process *process);
 
 /* Deletes the rest. It uses neither the writer nor capture. */
 void jit_process_free(struct jit_process *process);

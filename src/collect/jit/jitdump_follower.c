@@ -9,138 +9,142 @@
 /* The limit for one drain keeps a program that writes without end from holding up the samples. */
 enum { READ_SIZE = 256 << 10, DRAIN_LIMIT = 256 << 20, MOVABLE_LIMIT = 1 << 20 };
 
-struct reading {
-    struct jitdump_follower *follower;
-    const struct process_view *view;
-    struct described_code *described;
-    uint64_t horizon, now;
+/* The part of a file that was read last. */
+struct file_window {
+    int fd;
+    size_t read_ahead;
+    struct buffer bytes;
+    uint64_t start, read_time;
+    bool reaches_end;
 };
 
-static struct bytes read_at(int fd, uint64_t offset, size_t size, struct buffer *space)
+/* The state of one call of jitdump_follower_drain. */
+struct jitdump_drain {
+    struct jitdump_follower *follower;
+    const struct process_view *view;
+    struct load_merger *merger;
+    uint64_t horizon;
+    struct file_window window;
+};
+
+/* Once the file's end has been seen, it is not read again: what is appended after that is for the next drain. */
+static struct bytes window_bytes_at(void *context, uint64_t offset, size_t size)
 {
-    uint8_t *data = buffer_reserve(space, size);
-    ssize_t got = pread(fd, data, size, (off_t)offset);
-    return (struct bytes){data, (size_t)MAX(got, 0)};
+    struct file_window *window = context;
+    if (!window->reaches_end && offset + size > window->start + window->bytes.size) {
+        size = MAX(size, window->read_ahead);
+        window->bytes.size = 0;
+        ssize_t got = pread(window->fd, buffer_reserve(&window->bytes, size), size, (off_t)offset);
+        window->bytes.size = (size_t)MAX(got, 0);
+        window->start = offset;
+        window->read_time = clock_now();
+        window->reaches_end = window->bytes.size < size;
+    }
+    size_t passed = offset - window->start;
+    return (struct bytes){window->bytes.data + passed, window->bytes.size - passed};
 }
 
-static bool is_on_our_clock(const struct reading *reading, uint64_t time)
+static bool is_on_our_clock(const struct jitdump_drain *drain, uint64_t time)
 {
-    return !reading->follower->dump.counts_cycles && time && time >= reading->view->started && time <= reading->now;
+    return !drain->follower->reader.dump.counts_cycles && time && time >= drain->view->started &&
+           time <= drain->window.read_time;
 }
 
 /* A child's pid means something to us only if its parent's does. */
-static uint32_t pid_of(const struct reading *reading, const struct jitdump_entry *entry)
+static uint32_t pid_of(const struct jitdump_drain *drain, const struct jitdump_entry *entry)
 {
-    const struct process_view *view = reading->view;
-    bool is_ours = view->own_pid == view->pid && reading->follower->dump.pid == view->pid;
+    const struct process_view *view = drain->view;
+    bool is_ours = view->own_pid == view->pid && drain->follower->reader.dump.pid == view->pid;
     return is_ours && entry->pid && entry->pid <= INT32_MAX ? entry->pid : view->pid;
 }
 
-static void deliver_load(const struct reading *reading, const struct jitdump_entry *entry, uint64_t offset)
+static void deliver_load(const struct jitdump_drain *drain, const struct jitdump_entry *entry, uint64_t offset)
 {
-    struct jitdump_follower *follower = reading->follower;
+    struct jitdump_follower *follower = drain->follower;
     follower->loads++;
     if (follower->load_offsets.count < MOVABLE_LIMIT)
         map_set(&follower->load_offsets, entry->load.code.address, 0, offset);
-    if (is_on_our_clock(reading, entry->time)) {
-        described_code_add_timed(reading->described, pid_of(reading, entry), &entry->load);
+    if (is_on_our_clock(drain, entry->time)) {
+        load_merger_add_timed(drain->merger, pid_of(drain, entry), &entry->load);
         return;
     }
     if (!follower->has_foreign_clock)
-        writer_add_diagnostic(reading->described->writer, "clock-mismatch",
+        writer_add_diagnostic(drain->merger->writer, "clock-mismatch",
                               "The times in %s are not on hotasm's clock, so its code is placed by when hotasm read of "
                               "it. Have the runtime use CLOCK_MONOTONIC, in the same time namespace as hotasm.",
                               follower->path);
     follower->has_foreign_clock = true;
-    described_code_add_untimed(reading->described, &entry->load);
+    load_merger_add_untimed(drain->merger, &entry->load);
 }
 
 /* A move names only addresses, so the load is read again. The bytes come from the process: moving relocates them. */
-static void deliver_move(const struct reading *reading, const struct jitdump_entry *move)
+static void deliver_move(const struct jitdump_drain *drain, const struct jitdump_entry *move)
 {
-    struct jitdump_follower *follower = reading->follower;
+    struct jitdump_follower *follower = drain->follower;
     uint64_t offset = map_get(&follower->load_offsets, move->move.from, 0);
-    AUTO(jitdump_free) struct jitdump again = {.has_header = true};
-    AUTO(buffer_free) struct buffer space = {0};
-    struct jitdump_entry entry = {0};
-    enum jitdump_status status = offset ? JITDUMP_INCOMPLETE : JITDUMP_END;
-    for (size_t size = 4096; status == JITDUMP_INCOMPLETE && size <= JITDUMP_RECORD_LIMIT; size *= 2)
-        status = jitdump_parse(&again, read_at(follower->fd, offset, size, &space), &entry);
-    if (status != JITDUMP_PARSED || entry.kind != JITDUMP_LOAD || move->move.to + entry.load.code.size < move->move.to)
-        return;
-    map_set(&follower->load_offsets, move->move.from, 0, 0);
-    if (is_on_our_clock(reading, move->time))
-        capture_unload(reading->described->capture, pid_of(reading, move), move->move.from, move->time);
-    entry.time = entry.load.code.time = move->time;
-    entry.load.code.address = move->move.to;
-    entry.load.bytes = (struct bytes){0};
-    deliver_load(reading, &entry, offset);
-}
-
-static void note_damage(struct jitdump_follower *follower, struct writer *writer)
-{
-    if (!follower->has_damage)
-        writer_add_diagnostic(writer, "damaged",
-                              "%s is damaged at byte %s: %s. hotasm used the %s piece%s of code before that, and any "
-                              "that are intact after it; the rest has no name or a stale one. Check that its disk has "
-                              "room, and that no forked child writes to it too.",
-                              follower->path, text_count(follower->offset).text, follower->dump.problem,
-                              text_count(follower->loads).text, plural(follower->loads));
-    follower->has_damage = follower->is_in_damage = true;
-    follower->is_abandoned = !follower->dump.has_header;
-}
-
-static struct bytes advance(struct jitdump_follower *follower, struct bytes input, size_t size)
-{
-    follower->offset += size;
-    return (struct bytes){input.data + size, input.size - size};
-}
-
-/* JITDUMP_END also stands for a record that must wait, since samples from before it are still to come. */
-static enum jitdump_status deliver_records(const struct reading *reading, struct bytes input)
-{
-    struct jitdump_follower *follower = reading->follower;
-    while (input.size && !follower->is_abandoned) {
-        if (follower->is_in_damage) {
-            size_t skip;
-            follower->is_in_damage = !jitdump_find_load(&follower->dump, input, &skip);
-            input = advance(follower, input, skip);
-            if (follower->is_in_damage)
-                return JITDUMP_CORRUPT;
-        }
-        uint64_t time = jitdump_next_time(&follower->dump, input);
-        if (is_on_our_clock(reading, time) && time > reading->horizon)
-            return JITDUMP_END;
-        struct jitdump_entry entry;
-        enum jitdump_status status = jitdump_parse(&follower->dump, input, &entry);
-        if (status == JITDUMP_END || status == JITDUMP_INCOMPLETE)
-            return status;
-        if (status == JITDUMP_CORRUPT)
-            note_damage(follower, reading->described->writer);
-        else if (entry.kind == JITDUMP_LOAD)
-            deliver_load(reading, &entry, follower->offset);
-        else if (entry.kind == JITDUMP_MOVE)
-            deliver_move(reading, &entry);
-        input = advance(follower, input, status == JITDUMP_CORRUPT ? 1 : entry.size);
+    AUTO(jitdump_reader_free) struct jitdump_reader again = {.dump = {.has_header = true}, .offset = offset};
+    struct file_window window = {.fd = follower->fd};
+    const struct jitdump_input input = {.bytes_at = window_bytes_at, .context = &window};
+    struct jitdump_entry entry;
+    if (offset && jitdump_reader_next(&again, &input, &entry) == JITDUMP_PARSED && entry.kind == JITDUMP_LOAD &&
+        move->move.to + entry.load.code.size >= move->move.to) {
+        map_set(&follower->load_offsets, move->move.from, 0, 0);
+        if (is_on_our_clock(drain, move->time))
+            capture_unload(drain->merger->capture, pid_of(drain, move), move->move.from, move->time);
+        entry.time = entry.load.code.time = move->time;
+        entry.load.code.address = move->move.to;
+        entry.load.bytes = (struct bytes){0};
+        deliver_load(drain, &entry, offset);
     }
-    return JITDUMP_PARSED;
+    buffer_free(&window.bytes);
+}
+
+static void explain_damage(const struct jitdump_follower *follower, struct writer *writer)
+{
+    writer_add_diagnostic(writer, "damaged",
+                          "%s is damaged at byte %s: %s. hotasm used the %s piece%s of code before that, and any "
+                          "that are intact after it; the rest has no name or a stale one. Check that its disk has "
+                          "room, and that no forked child writes to it too.",
+                          follower->path, text_count(follower->reader.entry_offset).text, follower->reader.dump.problem,
+                          text_count(follower->loads).text, plural(follower->loads));
+}
+
+static struct bytes bytes_at(void *context, uint64_t offset, size_t size)
+{
+    struct jitdump_drain *drain = context;
+    return window_bytes_at(&drain->window, offset, size);
+}
+
+/* A record must wait while samples from before it are still to come. */
+static bool must_wait(void *context, uint64_t time)
+{
+    const struct jitdump_drain *drain = context;
+    return is_on_our_clock(drain, time) && time > drain->horizon;
 }
 
 void jitdump_follower_drain(struct jitdump_follower *follower, const struct process_view *view,
-                            struct described_code *described, uint64_t horizon)
+                            struct load_merger *merger, uint64_t horizon)
 {
-    AUTO(buffer_free) struct buffer space = {0};
-    uint64_t limit = follower->offset + DRAIN_LIMIT;
-    for (size_t size = READ_SIZE; !follower->is_abandoned && follower->offset < limit;) {
-        uint64_t start = follower->offset;
-        struct bytes input = read_at(follower->fd, start, size, &space);
-        enum jitdump_status status =
-            deliver_records(&(struct reading){follower, view, described, horizon, clock_now()}, input);
+    struct jitdump_drain drain = {.follower = follower,
+                                  .view = view,
+                                  .merger = merger,
+                                  .horizon = horizon,
+                                  .window = {.fd = follower->fd, .read_ahead = READ_SIZE}};
+    const struct jitdump_input input = {.bytes_at = bytes_at, .must_wait = must_wait, .context = &drain};
+    for (uint64_t limit = follower->reader.offset + DRAIN_LIMIT; follower->reader.offset < limit;) {
+        struct jitdump_entry entry;
+        enum jitdump_status status = jitdump_reader_next(&follower->reader, &input, &entry);
         follower->is_torn = status == JITDUMP_INCOMPLETE;
-        if (status == JITDUMP_END || input.size < size)
-            return;
-        size *= follower->offset == start ? 2 : 1;
+        if (status == JITDUMP_INCOMPLETE || status == JITDUMP_END)
+            break;
+        if (status == JITDUMP_CORRUPT)
+            explain_damage(follower, merger->writer);
+        else if (entry.kind == JITDUMP_LOAD)
+            deliver_load(&drain, &entry, follower->reader.entry_offset);
+        else if (entry.kind == JITDUMP_MOVE)
+            deliver_move(&drain, &entry);
     }
+    buffer_free(&drain.window.bytes);
 }
 
 void jitdump_follower_finish(const struct jitdump_follower *follower, struct writer *writer, bool has_perf_map)
@@ -156,7 +160,7 @@ void jitdump_follower_finish(const struct jitdump_follower *follower, struct wri
             "%s ends in the middle of a record, at byte %s. hotasm used the %s piece%s of code "
             "before that; later code has no name or a stale one. Runtimes buffer this file, so record "
             "until the program exits by itself, and check that its disk has room.",
-            follower->path, text_count(follower->offset).text, text_count(follower->loads).text,
+            follower->path, text_count(follower->reader.offset).text, text_count(follower->loads).text,
             plural(follower->loads));
 }
 
@@ -164,6 +168,6 @@ void jitdump_follower_free(struct jitdump_follower *follower)
 {
     file_close(&follower->fd);
     free(follower->path);
-    jitdump_free(&follower->dump);
+    jitdump_reader_free(&follower->reader);
     map_free(&follower->load_offsets);
 }

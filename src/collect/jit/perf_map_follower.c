@@ -32,8 +32,8 @@ static void look_for_new_file(struct perf_map_follower *follower, struct process
     follower->fd = file_take(&fd);
 }
 
-void perf_map_follower_drain(struct perf_map_follower *follower, struct process_view *view,
-                             struct described_code *described, bool has_ended)
+void perf_map_follower_drain(struct perf_map_follower *follower, struct process_view *view, struct load_merger *merger,
+                             bool has_ended)
 {
     look_for_new_file(follower, view);
     struct stat status;
@@ -49,7 +49,7 @@ void perf_map_follower_drain(struct perf_map_follower *follower, struct process_
         struct cursor input = cursor_over((struct bytes){data, size});
         bool is_whole = has_ended && follower->offset + size == (uint64_t)status.st_size;
         for (struct code_load load; perf_map_next(&follower->map, &input, is_whole, &load);)
-            described_code_add_untimed(described, &load);
+            load_merger_add_untimed(merger, &load);
         if (!input.position)
             return;
         follower->offset += input.position;

@@ -23,7 +23,7 @@ static void adopt(void *context, int fd)
     vector_push(&((struct spools *)context)->open, memory_copy(&(struct spool){fd}, sizeof(struct spool)));
 }
 
-static bool greet(struct spool *spool, const struct spool_hello *hello)
+static bool identify_agent(struct spool *spool, const struct spool_hello *hello)
 {
     spool->identity = inbox_identify(spool->fd, hello->pid, hello->pid_namespace);
     return spool->identity.pid;
@@ -33,7 +33,7 @@ static bool deliver(struct spools *spools, struct spool *spool, struct spool_ent
 {
     switch (entry->type) {
     case SPOOL_HELLO:
-        return greet(spool, &entry->hello.fields);
+        return identify_agent(spool, &entry->hello.fields);
     case SPOOL_LOAD:
         capture_load(spools->capture, spool->identity.pid, &entry->load, true);
         break;

@@ -39,8 +39,8 @@ unsigned jit_switch_requests_in(const struct jit_switch *jit_switch, const char 
 {
     AUTO_FREE char *users_own = string_copy(text);
     size_t marks = blank_out(users_own, jit_switch->mark, SIZE_MAX);
-    if (jit_switch->echo)
-        blank_out(users_own, jit_switch->echo, marks);
+    if (jit_switch->companion)
+        blank_out(users_own, jit_switch->companion, marks);
     return (mentions_any(users_own, jit_switch->dump_requests) ? JIT_FILE_DUMP : 0) |
            (mentions_any(users_own, jit_switch->map_requests) ? JIT_FILE_MAP : 0);
 }

@@ -30,9 +30,9 @@ static const struct jit_switch dotnet_switch = {
     .mark = VARIABLE "=" JITDUMP_ONLY,
     .files = JIT_FILE_DUMP,
     .dump_requests = (const char *const[]){VARIABLE "=", "COMPlus_PerfMapEnabled=", NULL},
-    .is_image = is_dotnet,
+    .is_runtime_file = is_dotnet,
     .wrote_dump = wrote_dump,
-    .sweep = delete_older_files,
+    .delete_by_products = delete_older_files,
 };
 
 static struct error *prepare(const struct workspace *workspace, struct launch_plan *plan)

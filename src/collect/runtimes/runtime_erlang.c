@@ -19,10 +19,10 @@ static bool is_beam(const char *name)
 
 static const struct jit_switch erlang_switch = {
     .mark = "+JPperf dump",
-    .echo = "-JPperf dump",
+    .companion = "-JPperf dump",
     .files = JIT_FILE_DUMP,
     .dump_requests = (const char *const[]){"JPperf", NULL},
-    .is_image = is_beam,
+    .is_runtime_file = is_beam,
     .wrote_dump = jit_switch_dump_is_in_tmp,
 };
 

@@ -73,15 +73,15 @@ static void delete_logs(struct process_view *view, const char *folder)
  */
 static const struct jit_switch node_switch = {
     .mark = MAP_OPTION " " FRAMES_OPTION,
-    .echo = DUMP_OPTION,
+    .companion = DUMP_OPTION,
     .files = JIT_FILE_DUMP | JIT_FILE_MAP,
     .dump_requests = (const char *const[]){"--perf-prof", "--perf_prof", NULL},
     .map_requests = (const char *const[]){"--perf-basic-prof", "--perf_basic_prof", NULL},
-    .is_image = is_node,
+    .is_runtime_file = is_node,
     .embeds_v8 = true,
     .wrote_dump = wrote_dump,
-    .sweep = delete_logs,
-    .without_dump =
+    .delete_by_products = delete_logs,
+    .missing_dump_message =
         "Node could not write to its working folder, so its code has no source lines; and unless node was "
         "the command itself, V8 printed its log to standard output. Run it in a folder that it may write to.",
 };

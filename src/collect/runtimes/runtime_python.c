@@ -19,10 +19,11 @@ static const struct jit_switch python_switch = {
     .files = JIT_FILE_DUMP,
     .dump_requests = (const char *const[]){VARIABLE "=", "X perf_jit", "Xperf_jit", NULL},
     .map_requests = (const char *const[]){"PYTHONPERFSUPPORT=", "X perf ", "Xperf ", NULL},
-    .is_image = is_recent_python,
+    .is_runtime_file = is_recent_python,
     .wrote_dump = jit_switch_dump_is_in_tmp,
-    .side_effect = "Python ran each call through a trampoline that names it. That makes calls slower, and ends "
-                   "recursion at about 5,000 levels. To profile the interpreter as it normally runs, use --no-agent.",
+    .side_effect_message =
+        "Python ran each call through a trampoline that names it. That makes calls slower, and ends "
+        "recursion at about 5,000 levels. To profile the interpreter as it normally runs, use --no-agent.",
 };
 
 static struct error *prepare(const struct workspace *workspace, struct launch_plan *plan)

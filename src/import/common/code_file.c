@@ -19,14 +19,14 @@ struct imported_process *code_file_bind(struct code_file *file, uint32_t claimed
 static void name_address(void *context, uint64_t address, struct buffer *out)
 {
     const struct code_file *file = context;
-    const struct described *code = range_map_at(&file->process->described, address);
+    const struct imported_code *code = range_map_at(&file->process->code_by_address, address);
     if (code)
         name_with_offset(out, code->name, address - code->address <= code->entry_offset ? 0 : address - code->address);
     else
         file->import->name_native_address(file->import, file->process->pid, address, out);
 }
 
-static bool is_same(const struct described *a, const struct described *b)
+static bool is_same(const struct imported_code *a, const struct imported_code *b)
 {
     return a->address == b->address && a->size == b->size && a->contents == b->contents && text_equal(a->name, b->name);
 }
@@ -37,25 +37,25 @@ uint64_t code_file_add(struct code_file *file, const struct code_load *load, enu
     struct imported_process *process = code_file_bind(file, 0);
     struct code_record code = load->code;
     const char *name = *code.name ? code.name : "[unnamed]";
-    struct described described = {file->input,
-                                  name,
-                                  .address = code.address,
-                                  code.size,
-                                  code.entry_offset,
-                                  hash_bytes(load->bytes.data, load->bytes.size) + code.compile_id};
+    struct imported_code imported = {file->input,
+                                     name,
+                                     .address = code.address,
+                                     code.size,
+                                     code.entry_offset,
+                                     hash_bytes(load->bytes.data, load->bytes.size) + code.compile_id};
     uint64_t end = code.address + code.size;
     bool is_reuse = false;
     const struct range *range;
-    for (uint64_t at = code.address; (range = range_map_first(&process->described, at, end)); at = range->end) {
-        const struct described *earlier = range->value;
+    for (uint64_t at = code.address; (range = range_map_first(&process->code_by_address, at, end)); at = range->end) {
+        const struct imported_code *earlier = range->value;
         bool is_whole = range->start == code.address && range->end == end;
-        if ((is_whole && is_same(earlier, &described)) || (timing == TIMING_FALLBACK && earlier->input != file->input))
+        if ((is_whole && is_same(earlier, &imported)) || (timing == TIMING_FALLBACK && earlier->input != file->input))
             return 0;
         is_reuse |= timing != TIMING_FALLBACK || !text_equal(earlier->name, name);
     }
-    described.name = arena_copy(&import->arena, name, strlen(name) + 1);
-    described.id = code.id = writer_new_code_id(import->writer);
-    range_map_set(&process->described, code.address, end, arena_copy(&import->arena, &described, sizeof described));
+    imported.name = arena_copy(&import->arena, name, strlen(name) + 1);
+    imported.id = code.id = writer_new_code_id(import->writer);
+    range_map_set(&process->code_by_address, code.address, end, arena_copy(&import->arena, &imported, sizeof imported));
     file->has_reused_addresses |= is_reuse;
     file->count++;
     import->code_count++;
@@ -78,7 +78,7 @@ static bool is_sampled(const struct code_file *file)
 {
     const struct map *addresses = &file->process->loose_addresses;
     for (size_t i = 0; i < addresses->capacity; i++)
-        if (addresses->entries[i].value && range_map_at(&file->process->described, addresses->entries[i].first))
+        if (addresses->entries[i].value && range_map_at(&file->process->code_by_address, addresses->entries[i].first))
             return true;
     return false;
 }

@@ -9,7 +9,7 @@
 #include "import/common/input.h"
 
 /* What is kept in memory of a piece of code. */
-struct described {
+struct imported_code {
     const struct input *input;
     const char *name;
     uint64_t id, address, size, entry_offset;

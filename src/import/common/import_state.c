@@ -98,7 +98,7 @@ void import_free(struct import *import)
 {
     vector_each (process, &import->processes) {
         map_free(&(*process)->loose_addresses);
-        range_map_free(&(*process)->described);
+        range_map_free(&(*process)->code_by_address);
     }
     vector_free(&import->processes);
     map_free(&import->processes_by_pid);

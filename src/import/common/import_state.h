@@ -12,12 +12,12 @@ enum { PID_UNKNOWN = 0 };
 
 struct imported_process {
     uint32_t pid;
-    uint64_t last_exec;         /* Or its fork; 0 if neither was seen. */
-    uint64_t began;             /* The same, for the last of its programs that ran generated code. */
-    uint64_t loose_samples;     /* Those outside any file of native code. */
-    struct map loose_addresses; /* Theirs, and their callers'. */
-    struct range_map described; /* To struct described. */
-    uint64_t jitdump_mapped_at; /* 0 if that was not seen. */
+    uint64_t last_exec;               /* Or its fork; 0 if neither was seen. */
+    uint64_t began;                   /* The same, for the last of its programs that ran generated code. */
+    uint64_t loose_samples;           /* Those outside any file of native code. */
+    struct map loose_addresses;       /* Theirs, and their callers'. */
+    struct range_map code_by_address; /* To struct imported_code. */
+    uint64_t jitdump_mapped_at;       /* 0 if that was not seen. */
 };
 
 /* A file that another has led to. */

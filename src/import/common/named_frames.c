@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 /* A frame in generated code, with the name that it gets if no other file describes that code. */
-struct loose_name {
+struct fileless_name {
     uint32_t pid;
     uint64_t address;
     const char *symbol;
@@ -12,8 +12,8 @@ struct loose_name {
 
 struct named_frames {
     struct named_functions functions;
-    VECTOR(struct loose_name) loose;
-    struct map loose_numbers, thread_names;
+    VECTOR(struct fileless_name) fileless;
+    struct map fileless_numbers, thread_names;
     VECTOR(uint64_t) addresses;
 };
 
@@ -22,31 +22,31 @@ static bool is_given(const char *text)
     return text && *text;
 }
 
-static void keep_loose_name(struct import *import, uint32_t pid, const struct named_frame *frame)
+static void keep_fileless_name(struct import *import, uint32_t pid, const struct named_frame *frame)
 {
     struct named_frames *frames = import->named_frames;
     const char *symbol = arena_intern(&import->arena, frame->symbol);
-    uint64_t number = map_get(&frames->loose_numbers, pid, frame->address);
+    uint64_t number = map_get(&frames->fileless_numbers, pid, frame->address);
     if (number) {
-        frames->loose.items[number - 1].is_shared |= frames->loose.items[number - 1].symbol != symbol;
+        frames->fileless.items[number - 1].is_shared |= frames->fileless.items[number - 1].symbol != symbol;
         return;
     }
-    vector_push(&frames->loose, {pid, frame->address, symbol});
-    map_set(&frames->loose_numbers, pid, frame->address, frames->loose.count);
+    vector_push(&frames->fileless, {pid, frame->address, symbol});
+    map_set(&frames->fileless_numbers, pid, frame->address, frames->fileless.count);
 }
 
-static uint64_t place_frame(struct import *import, uint32_t pid, const struct named_frame *frame, bool is_caller)
+static uint64_t locate_frame(struct import *import, uint32_t pid, const struct named_frame *frame, bool is_caller)
 {
-    bool is_loose = !frame->is_kernel && (frame->is_generated || !is_given(frame->module));
-    if (is_loose && frame->address && !frame->is_unplaced && (import->has_code_files || !is_given(frame->symbol))) {
+    bool is_fileless = !frame->is_kernel && (frame->is_generated || !is_given(frame->module));
+    if (is_fileless && frame->address && !frame->is_unplaced && (import->has_code_files || !is_given(frame->symbol))) {
         import_note_loose_address(import, pid, frame->address, !is_caller);
         if (import->has_code_files)
-            keep_loose_name(import, pid, frame);
+            keep_fileless_name(import, pid, frame);
         return frame->address;
     }
-    if (!is_given(frame->symbol) && (is_loose || !is_given(frame->module)))
+    if (!is_given(frame->symbol) && (is_fileless || !is_given(frame->module)))
         return frame->address;
-    return named_functions_place(&import->named_frames->functions, import, pid, frame, is_caller);
+    return named_functions_locate(&import->named_frames->functions, import, pid, frame, is_caller);
 }
 
 static void name_thread(struct import *import, const struct named_sample *sample)
@@ -73,7 +73,7 @@ void named_sample_add(struct import *import, const struct named_sample *named)
     for (size_t i = 0; i < depth; i++) {
         struct named_frame frame = named->frames[i];
         frame.is_kernel = i < kernel_depth;
-        vector_push(&frames->addresses, place_frame(import, named->pid, &frame, i > 0));
+        vector_push(&frames->addresses, locate_frame(import, named->pid, &frame, i > 0));
     }
     struct sample sample = {.time = named->time,
                             .address = depth ? frames->addresses.items[0] : 0,
@@ -96,7 +96,7 @@ void named_sample_add(struct import *import, const struct named_sample *named)
 
 static int by_address(const void *left, const void *right)
 {
-    const struct loose_name *a = left, *b = right;
+    const struct fileless_name *a = left, *b = right;
     ORDER_BY(a->pid, b->pid);
     ORDER_BY(a->address, b->address);
     return 0;
@@ -104,20 +104,20 @@ static int by_address(const void *left, const void *right)
 
 static bool is_undescribed(struct import *import, uint32_t pid, uint64_t first, uint64_t last)
 {
-    return last < UINT64_MAX && !range_map_first(&import_process(import, pid)->described, first, last + 1);
+    return last < UINT64_MAX && !range_map_first(&import_process(import, pid)->code_by_address, first, last + 1);
 }
 
 /* Neighbours with one name, and nothing else between them, are one piece of code. */
-static void store_loose_names(struct import *import)
+static void store_fileless_names(struct import *import)
 {
     struct named_frames *frames = import->named_frames;
-    vector_sort(&frames->loose, by_address);
-    const struct loose_name *names = frames->loose.items;
-    for (size_t first = 0, last; first < frames->loose.count; first = last + 1) {
-        const struct loose_name *name = &names[last = first];
+    vector_sort(&frames->fileless, by_address);
+    const struct fileless_name *names = frames->fileless.items;
+    for (size_t first = 0, last; first < frames->fileless.count; first = last + 1) {
+        const struct fileless_name *name = &names[last = first];
         if (!name->symbol || !is_undescribed(import, name->pid, name->address, name->address))
             continue;
-        while (last + 1 < frames->loose.count && names[last + 1].pid == name->pid &&
+        while (last + 1 < frames->fileless.count && names[last + 1].pid == name->pid &&
                names[last + 1].symbol == name->symbol && names[last + 1].is_shared == name->is_shared &&
                names[last + 1].address - name->address < CODE_SIZE_LIMIT - 1 &&
                is_undescribed(import, name->pid, name->address, names[last + 1].address))
@@ -127,7 +127,7 @@ static void store_loose_names(struct import *import)
                                is_undescribed(import, name->pid, name->address - 1, name->address);
         struct code_record code = {.id = writer_new_code_id(import->writer),
                                    .name = name->symbol,
-                                   .source = "jit",
+                                   .source = code_producer_name(PRODUCER_JIT),
                                    .address = name->address - has_room_before,
                                    .size = names[last].address - name->address + 1 + has_room_before,
                                    .pid = name->pid,
@@ -145,7 +145,7 @@ void named_frames_finish(struct import *import)
     if (!import->named_frames)
         return;
     named_functions_store(&import->named_frames->functions, import);
-    store_loose_names(import);
+    store_fileless_names(import);
 }
 
 void named_frames_free(struct named_frames *frames)
@@ -153,9 +153,9 @@ void named_frames_free(struct named_frames *frames)
     if (!frames)
         return;
     named_functions_free(&frames->functions);
-    vector_free(&frames->loose);
+    vector_free(&frames->fileless);
     vector_free(&frames->addresses);
-    map_free(&frames->loose_numbers);
+    map_free(&frames->fileless_numbers);
     map_free(&frames->thread_names);
     free(frames);
 }

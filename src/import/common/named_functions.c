@@ -8,14 +8,14 @@
 #include <inttypes.h>
 
 /* No processor has addresses here. A module's part of them is split into slots, one a function. */
-#define FIRST_PLACE (UINT64_C(1) << 62)
+#define FIRST_MADE_UP_ADDRESS (UINT64_C(1) << 62)
 #define MODULE_SPAN (UINT64_C(1) << 45)
 #define FIRST_MODULE_ID (UINT64_C(1) << 32)
 
 enum { PAGE = 4096, FUNCTION_SPAN = 1 << 22, SLOT_SIZE = 2 * FUNCTION_SPAN, MODULE_LIMIT = 1 << 17 };
 
 struct named_module {
-    uint64_t id, place, slots;
+    uint64_t id, made_up_address, slots;
 };
 
 struct source_line {
@@ -27,8 +27,8 @@ struct named_function {
     const struct named_module *module;
     const char *symbol;
     bool is_generated;
-    uint64_t place, address; /* Of offset 0. */
-    int64_t lowest, highest; /* The offsets that were used. */
+    uint64_t made_up_address, address; /* Of offset 0. */
+    int64_t lowest, highest;           /* The offsets that were used. */
     VECTOR(struct source_line) lines;
 };
 
@@ -41,7 +41,7 @@ static struct named_module *module_for(struct named_functions *set, struct impor
         return module;
     module = arena_zeroed(&import->arena, 1, sizeof *module);
     module->id = is_kernel ? MODULE_KERNEL : FIRST_MODULE_ID + set->modules.count;
-    module->place = FIRST_PLACE + set->modules.count * MODULE_SPAN;
+    module->made_up_address = FIRST_MADE_UP_ADDRESS + set->modules.count * MODULE_SPAN;
     map_set_pointer(&set->modules, (uintptr_t)path, is_kernel, module);
     const char *problem = is_kernel ? "the tool that wrote the file had none for it; run that tool as root" : NULL;
     writer_add(import->writer, &(struct record){RECORD_MODULE, .module = {module->id, path, .problem = problem}});
@@ -54,8 +54,9 @@ static void map_module(struct named_functions *set, struct import *import, uint3
     if (module->id == MODULE_KERNEL || map_get(&set->mappings, pid, module->id))
         return;
     map_set(&set->mappings, pid, module->id, 1);
-    writer_add(import->writer, &(struct record){RECORD_MAPPING, .mapping = {0, pid, module->place, MODULE_SPAN,
-                                                                            module->place, module->id}});
+    writer_add(import->writer,
+               &(struct record){RECORD_MAPPING, .mapping = {0, pid, module->made_up_address, MODULE_SPAN,
+                                                            module->made_up_address, module->id}});
 }
 
 /* By its page, as in a live run. An address that is not small is no offset in the module, and would mislead as one. */
@@ -68,8 +69,8 @@ static const char *name_for_nameless(struct import *import, const struct named_f
     return arena_intern(&import->arena, name);
 }
 
-uint64_t named_functions_place(struct named_functions *set, struct import *import, uint32_t pid,
-                               const struct named_frame *frame, bool is_caller)
+uint64_t named_functions_locate(struct named_functions *set, struct import *import, uint32_t pid,
+                                const struct named_frame *frame, bool is_caller)
 {
     bool has_module = frame->module && *frame->module && !frame->is_generated;
     const char *path = frame->is_generated ? "jit" : "unknown";
@@ -93,7 +94,7 @@ uint64_t named_functions_place(struct named_functions *set, struct import *impor
         struct named_function model = {module,
                                        symbol,
                                        frame->is_generated && !frame->is_kernel,
-                                       module->place + ++module->slots * SLOT_SIZE,
+                                       module->made_up_address + ++module->slots * SLOT_SIZE,
                                        start,
                                        has_start ? 0 : (int64_t)offset};
         function = arena_copy(&import->arena, &model, sizeof model);
@@ -104,14 +105,14 @@ uint64_t named_functions_place(struct named_functions *set, struct import *impor
     offset += is_caller && !offset;
     function->lowest = MIN(function->lowest, (int64_t)offset - is_caller);
     function->highest = MAX(function->highest, (int64_t)offset);
-    uint64_t lined = function->place + offset - is_caller;
-    if ((frame->line || frame->inlined) && !map_get(&set->lined, lined, 0)) {
-        map_set(&set->lined, lined, 0, 1);
+    uint64_t line_address = function->made_up_address + offset - is_caller;
+    if ((frame->line || frame->inlined) && !map_get(&set->addresses_with_lines, line_address, 0)) {
+        map_set(&set->addresses_with_lines, line_address, 0, 1);
         vector_push(&function->lines,
                     {(uint32_t)offset - is_caller, frame->line, arena_intern(&import->arena, frame->file),
                      arena_intern(&import->arena, frame->inlined)});
     }
-    return function->place + offset;
+    return function->made_up_address + offset;
 }
 
 /* "ns::f(int) const" is "ns::f" and "(int) const". Go's "main.(*T).run" and "operator()" have no parameters. */
@@ -169,11 +170,11 @@ void named_functions_store(struct named_functions *set, struct import *import)
         struct code_record code = {.id = writer_new_code_id(import->writer),
                                    .name = name.name,
                                    .signature = name.signature,
-                                   .source = function->is_generated ? "jit" : NULL,
+                                   .source = code_producer_name(function->is_generated ? PRODUCER_JIT : PRODUCER_NONE),
                                    .address = function->address + (uint64_t)function->lowest,
                                    .size = (uint64_t)(function->highest - function->lowest) + 1,
                                    .module = function->module->id,
-                                   .file_offset = function->place + (uint64_t)function->lowest};
+                                   .file_offset = function->made_up_address + (uint64_t)function->lowest};
         const char *missing =
             function->is_generated
                 ? "the imported samples give only its name; import its jitdump or PrintAssembly log "
@@ -194,5 +195,5 @@ void named_functions_free(struct named_functions *set)
     map_free(&set->functions);
     map_free(&set->modules);
     map_free(&set->mappings);
-    map_free(&set->lined);
+    map_free(&set->addresses_with_lines);
 }

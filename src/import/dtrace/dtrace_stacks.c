@@ -18,7 +18,7 @@ enum { INTEGER_KEY_END = 9, INTEGER_KEY_AFTER_STRING_END = 61 };
 
 typedef VECTOR(struct named_frame) frame_list;
 
-struct reading {
+struct aggregation_import {
     struct import *import;
     struct input *input;
     uint16_t event;
@@ -73,93 +73,93 @@ static bool recognises(const struct file_head *head)
     return false;
 }
 
-static void abandon_entry(struct reading *reading)
+static void abandon_entry(struct aggregation_import *state)
 {
-    if (reading->kernel.count || reading->user.count)
-        input_skip_line(reading->input);
-    reading->kernel.count = reading->user.count = 0;
+    if (state->kernel.count || state->user.count)
+        input_skip_line(state->input);
+    state->kernel.count = state->user.count = 0;
 }
 
 /* An entry has one stack of each kind at most. A second means that the first has lost its count. */
-static void close_stack(struct reading *reading)
+static void close_stack(struct aggregation_import *state)
 {
     bool is_kernel = false;
-    vector_each (frame, &reading->open)
+    vector_each (frame, &state->open)
         is_kernel |= frame->is_kernel;
-    frame_list *stack = is_kernel ? &reading->kernel : &reading->user;
-    if (reading->open.count && stack->count)
-        abandon_entry(reading);
-    vector_each (frame, &reading->open) {
+    frame_list *stack = is_kernel ? &state->kernel : &state->user;
+    if (state->open.count && stack->count)
+        abandon_entry(state);
+    vector_each (frame, &state->open) {
         frame->is_kernel = is_kernel;
         vector_push(stack, *frame);
     }
-    reading->open.count = 0;
+    state->open.count = 0;
 }
 
-static void add_entry(struct reading *reading, uint64_t count)
+static void add_entry(struct aggregation_import *state, uint64_t count)
 {
-    close_stack(reading);
-    frame_list *frames = &reading->kernel;
-    vector_each (frame, &reading->user)
+    close_stack(state);
+    frame_list *frames = &state->kernel;
+    vector_each (frame, &state->user)
         vector_push(frames, *frame);
     /* Each sample is written. An aggregation may also sum nanoseconds or bytes, which then become a weight. */
     uint64_t cost = 1 + frames->count / FRAMES_PER_COST;
-    bool fits = count <= reading->budget / cost;
-    reading->budget -= fits ? count * cost : 0;
-    reading->weighted_entries += !fits;
-    uint32_t thread = reading->name ? (uint32_t)hash_bytes(reading->name, strlen(reading->name)) | 1 : 0;
+    bool fits = count <= state->budget / cost;
+    state->budget -= fits ? count * cost : 0;
+    state->weighted_entries += !fits;
+    uint32_t thread = state->name ? (uint32_t)hash_bytes(state->name, strlen(state->name)) | 1 : 0;
     if (count)
-        named_sample_add(reading->import, &(struct named_sample){.period = fits ? 1 : count,
-                                                                 .count = fits ? count : 1,
-                                                                 .tid = thread,
-                                                                 .event = reading->event,
-                                                                 .thread_name = reading->name,
-                                                                 .frames = frames->items,
-                                                                 .frame_count = frames->count});
-    reading->kernel.count = reading->user.count = 0;
-    reading->name = NULL;
-    reading->has_begun = true;
+        named_sample_add(state->import, &(struct named_sample){.period = fits ? 1 : count,
+                                                               .count = fits ? count : 1,
+                                                               .tid = thread,
+                                                               .event = state->event,
+                                                               .thread_name = state->name,
+                                                               .frames = frames->items,
+                                                               .frame_count = frames->count});
+    state->kernel.count = state->user.count = 0;
+    state->name = NULL;
+    state->has_begun = true;
 }
 
-static void add_frame(struct reading *reading, struct named_frame frame)
+static void add_frame(struct aggregation_import *state, struct named_frame frame)
 {
     /* An unknown caller would end the stack, as a wild frame pointer does. Here it is usually a JIT's. */
-    if (reading->open.count && !frame.module && !frame.symbol)
+    if (state->open.count && !frame.module && !frame.symbol)
         frame.symbol = "[unknown]";
-    if (reading->open.count < STACK_DEPTH_LIMIT)
-        vector_push(&reading->open, frame);
-    reading->has_number = false;
-    reading->has_begun = true;
+    if (state->open.count < STACK_DEPTH_LIMIT)
+        vector_push(&state->open, frame);
+    state->has_number = false;
+    state->has_begun = true;
 }
 
-static void settle_number(struct reading *reading)
+static void settle_number(struct aggregation_import *state)
 {
-    if (reading->has_number)
-        add_entry(reading, reading->number);
-    reading->has_number = false;
+    if (state->has_number)
+        add_entry(state, state->number);
+    state->has_number = false;
 }
 
-static bool has_frames(const struct reading *reading)
+static bool has_frames(const struct aggregation_import *state)
 {
-    return reading->open.count || reading->kernel.count || reading->user.count;
+    return state->open.count || state->kernel.count || state->user.count;
 }
 
 /* With or without a word before it. */
-static void take_number(struct reading *reading, const char *key, uint64_t number, size_t end)
+static void take_number(struct aggregation_import *state, const char *key, uint64_t number, size_t end)
 {
-    settle_number(reading);
+    settle_number(state);
     if (*key)
-        reading->name = arena_intern(&reading->import->arena, key);
-    if (has_frames(reading)) {
-        add_entry(reading, number);
+        state->name = arena_intern(&state->import->arena, key);
+    if (has_frames(state)) {
+        add_entry(state, number);
     } else if (end != INTEGER_KEY_END && end != INTEGER_KEY_AFTER_STRING_END) {
-        reading->number = number;
-        reading->has_number = true;
+        state->number = number;
+        state->has_number = true;
     }
 }
 
 /* False if it is an odd line. */
-static bool take_line(struct reading *reading, char *line)
+static bool take_line(struct aggregation_import *state, char *line)
 {
     char *text = line + strspn(line, BLANKS);
     size_t indent = (size_t)(text - line), end = strlen(line);
@@ -170,21 +170,21 @@ static bool take_line(struct reading *reading, char *line)
     if (dtrace_symbol_parse(copy, &symbol) && (indent || !strpbrk(symbol.module ? symbol.module : "", BLANKS))) {
         /* With a count, it is a key from func() or ufunc(). */
         if (has_count)
-            settle_number(reading);
-        add_frame(reading, dtrace_import_frame(reading->import, &symbol));
+            settle_number(state);
+        add_frame(state, dtrace_import_frame(state->import, &symbol));
         if (has_count)
-            add_entry(reading, count);
-    } else if (has_count && (indent || (!*text && has_frames(reading)))) {
-        take_number(reading, text, count, end);
+            add_entry(state, count);
+    } else if (has_count && (indent || (!*text && has_frames(state)))) {
+        take_number(state, text, count, end);
     } else if (indent > FRAME_INDENT) {
-        return *text == '[' && reading->open.count; /* A ustack helper's remark on the frame above. */
+        return *text == '[' && state->open.count; /* A ustack helper's remark on the frame above. */
     } else if (indent == FRAME_INDENT) {
         /* From jstack(). */
-        add_frame(reading,
-                  (struct named_frame){.symbol = arena_intern(&reading->import->arena, text), .is_generated = true});
-    } else if (indent && !has_frames(reading)) {
-        settle_number(reading);
-        reading->name = arena_intern(&reading->import->arena, text);
+        add_frame(state,
+                  (struct named_frame){.symbol = arena_intern(&state->import->arena, text), .is_generated = true});
+    } else if (indent && !has_frames(state)) {
+        settle_number(state);
+        state->name = arena_intern(&state->import->arena, text);
     } else {
         return false;
     }
@@ -193,33 +193,33 @@ static bool take_line(struct reading *reading, char *line)
 
 static struct error *read_stacks(struct import *import, struct input *input)
 {
-    struct reading reading = {import, input, .budget = SAMPLE_BUDGET};
-    TRY(dtrace_import_event(import, 0, &reading.event));
+    struct aggregation_import state = {import, input, .budget = SAMPLE_BUDGET};
+    TRY(dtrace_import_event(import, 0, &state.event));
     for (char *line; (line = input_line(input));) {
-        if (dtrace_import_message(import, input, line, reading.event))
+        if (dtrace_import_message(import, input, line, state.event))
             continue;
         if (!*line || is_heading(line)) {
-            settle_number(&reading);
-            close_stack(&reading);
+            settle_number(&state);
+            close_stack(&state);
             /* The odd line stood where the count should have, and has been counted. */
-            if (reading.was_odd)
-                reading.kernel.count = reading.user.count = 0;
-            reading.was_odd = false;
-        } else if ((reading.was_odd = !take_line(&reading, line)) && reading.has_begun) {
+            if (state.was_odd)
+                state.kernel.count = state.user.count = 0;
+            state.was_odd = false;
+        } else if ((state.was_odd = !take_line(&state, line)) && state.has_begun) {
             input_skip_line(input);
         }
     }
-    settle_number(&reading);
-    close_stack(&reading);
-    abandon_entry(&reading);
-    if (reading.weighted_entries)
+    settle_number(&state);
+    close_stack(&state);
+    abandon_entry(&state);
+    if (state.weighted_entries)
         import_diagnose(import, "skipped-input",
                         "The values of %s stack%s in %s are too large to be counts of samples, so each became one "
                         "sample of that weight. Shares hold; sample counts do not.",
-                        text_count(reading.weighted_entries).text, plural(reading.weighted_entries), input->name);
-    vector_free(&reading.open);
-    vector_free(&reading.kernel);
-    vector_free(&reading.user);
+                        text_count(state.weighted_entries).text, plural(state.weighted_entries), input->name);
+    vector_free(&state.open);
+    vector_free(&state.kernel);
+    vector_free(&state.user);
     return NULL;
 }
 

@@ -46,6 +46,13 @@ void crash_report_mark(struct crash_report *crash, struct hotspot_listing *listi
     crash->is_marked |= text && hotspot_listing_mark(listing, crash->pc, text);
 }
 
+static enum code_producer compiler_of(const char *frame)
+{
+    if (strcasestr(frame, " c2 "))
+        return PRODUCER_C2;
+    return strcasestr(frame, " c1 ") ? PRODUCER_C1 : PRODUCER_JIT;
+}
+
 /*
  * "J 17 C1 Foo.bar(J)J (12 bytes) @ 0xPC [0xSTART+0xOFFSET]", "j  Foo.bar()V+3", "v  ~StubRoutines::name", or
  * "C  [libc.so.6+0x1a2]  strlen+0x1d", which may lack its symbol.
@@ -55,20 +62,20 @@ static struct code_record describe_frame(struct arena *arena, char *frame, uint6
     char kind = *frame, *plus = strrchr(frame, '+'), *open = strchr(frame, '('),
          *name = frame + strspn(frame, "JjVvCA");
     *offset = plus && kind != 'j' ? strtoull(plus + 1, NULL, 16) : UINT64_MAX;
-    struct code_record code = {.source = kind == 'j' ? "interpreter" : "stub"};
+    struct code_record code = {.source = code_producer_name(kind == 'j' ? PRODUCER_INTERPRETER : PRODUCER_STUB)};
     if ((kind == 'J' || kind == 'j') && open) {
         *open = 0;
         name = strrchr(frame, ' ') ? strrchr(frame, ' ') + 1 : frame;
         const char *dot = strrchr(name, '.');
         code.name = dot ? arena_format(arena, "%.*s::%s", (int)(dot - name), name, dot + 1) : name;
         if (kind == 'J')
-            code.source = strcasestr(frame, " c1 ") ? "c1" : "jit";
-        code.source = kind == 'J' && strcasestr(frame, " c2 ") ? "c2" : code.source;
+            code.source = code_producer_name(compiler_of(frame));
         return code;
     }
     name += strspn(name, " ~");
     char *close = *name == '[' ? strchr(name, ']') : NULL;
     if (close) {
+        /* Native code has no producer. Its library's name stands in, as it does in reports. */
         code.source = arena_format(arena, "%.*s", (int)strcspn(name + 1, "+]"), name + 1);
         *close++ = 0;
         *offset = *close ? *offset : UINT64_MAX;
@@ -88,7 +95,7 @@ static void store_dump(struct crash_report *crash, struct code_file *file)
         return;
     struct hotspot_listing listing = {0};
     hotspot_listing_open(&listing, crash->frame ? describe_frame(&listing.arena, crash->frame, &offset)
-                                                : (struct code_record){.source = "stub"});
+                                                : (struct code_record){.source = code_producer_name(PRODUCER_STUB)});
     uint64_t fallback = text_equal(file->import->architecture, "aarch64") ? before : 0;
     uint64_t skipped = before - (offset <= before ? offset : fallback);
     if (hotspot_listing_continues_at(&listing, crash->dump_start + skipped)) {

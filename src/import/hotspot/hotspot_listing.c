@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { LONGEST_STEP = 64, NOTE_LIMIT = 1 << 19, LEAD_IN_LIMIT = 512, TEXT_LIMIT = 1024 };
+enum { LONGEST_STEP = 64, COMMENT_LIMIT = 1 << 19, LEAD_IN_LIMIT = 512, TEXT_LIMIT = 1024 };
 
 void hotspot_listing_open(struct hotspot_listing *listing, struct code_record code)
 {
@@ -26,12 +26,12 @@ bool hotspot_listing_continues_at(const struct hotspot_listing *listing, uint64_
                                : address - listing->last <= LONGEST_STEP;
 }
 
-static void add_note(struct hotspot_listing *listing, struct listing_note note)
+static void add_entry(struct hotspot_listing *listing, struct listing_comment entry)
 {
-    note.offset = (uint32_t)(listing->last - listing->start);
-    note.order = (uint32_t)listing->notes.count;
-    if (listing->notes.count < NOTE_LIMIT)
-        vector_push(&listing->notes, note);
+    entry.offset = (uint32_t)(listing->last - listing->start);
+    entry.order = (uint32_t)listing->comments.count;
+    if (listing->comments.count < COMMENT_LIMIT)
+        vector_push(&listing->comments, entry);
 }
 
 static const char *keep_text(struct hotspot_listing *listing, const char *text)
@@ -42,9 +42,9 @@ static const char *keep_text(struct hotspot_listing *listing, const char *text)
 
 static void add_remark(struct hotspot_listing *listing, enum remark_kind kind, enum anchor anchor, const char *text)
 {
-    if (*text && listing->notes.count < NOTE_LIMIT)
-        add_note(listing,
-                 (struct listing_note){.anchor = anchor, .remark = {.kind = kind, .text = keep_text(listing, text)}});
+    if (*text && listing->comments.count < COMMENT_LIMIT)
+        add_entry(listing, (struct listing_comment){.anchor = anchor,
+                                                    .remark = {.kind = kind, .text = keep_text(listing, text)}});
 }
 
 static void add_target(struct hotspot_listing *listing, const char *comment)
@@ -65,10 +65,10 @@ static uint32_t frame_for(struct hotspot_listing *listing, uint32_t caller, stru
         vector_push(&lines->methods, {frame.method, is_own ? listing->code.signature : NULL});
         map_set(&listing->method_numbers, (uintptr_t)frame.method, is_own, method = lines->methods.count);
     }
-    uint64_t place = method << 32 | (uint32_t)frame.bci, number = map_get(&listing->frame_numbers, caller, place);
+    uint64_t position = method << 32 | (uint32_t)frame.bci, number = map_get(&listing->frame_numbers, caller, position);
     if (!number) {
         vector_push(&lines->frames, {caller, (uint32_t)method - 1, frame.line, frame.bci});
-        map_set(&listing->frame_numbers, caller, place, number = lines->frames.count);
+        map_set(&listing->frame_numbers, caller, position, number = lines->frames.count);
     }
     return (uint32_t)number - 1;
 }
@@ -77,7 +77,7 @@ static uint32_t frame_for(struct hotspot_listing *listing, uint32_t caller, stru
 static void end_scope(struct hotspot_listing *listing)
 {
     uint32_t frame = NO_FRAME;
-    for (size_t i = listing->notes.count < NOTE_LIMIT ? listing->scope.count : 0; i--;)
+    for (size_t i = listing->comments.count < COMMENT_LIMIT ? listing->scope.count : 0; i--;)
         frame = frame_for(listing, frame, listing->scope.items[i]);
     struct line_frame *innermost = frame == NO_FRAME ? NULL : &listing->lines.frames.items[frame];
     if (innermost && listing->bytecode && !innermost->bytecode && innermost->bci >= 0) {
@@ -87,10 +87,10 @@ static void end_scope(struct hotspot_listing *listing)
         innermost->detail = arena_intern(&listing->arena, strsep(&rest, " "));
     }
     if (innermost)
-        add_note(listing, (struct listing_note){.anchor = ANCHOR_END,
-                                                .frame = frame,
-                                                .is_at_call = listing->bytecode &&
-                                                              text_starts_with(listing->bytecode, "invoke")});
+        add_entry(listing, (struct listing_comment){.anchor = ANCHOR_END,
+                                                    .frame = frame,
+                                                    .is_at_call = listing->bytecode &&
+                                                                  text_starts_with(listing->bytecode, "invoke")});
     listing->scope.count = 0;
     listing->bytecode = NULL;
 }
@@ -98,7 +98,7 @@ static void end_scope(struct hotspot_listing *listing)
 void hotspot_listing_add_comment(struct hotspot_listing *listing, char *comment)
 {
     struct hotspot_frame frame;
-    if (!listing->start || listing->notes.count >= NOTE_LIMIT)
+    if (!listing->start || listing->comments.count >= COMMENT_LIMIT)
         return;
     if (*comment == '*') {
         end_scope(listing);
@@ -167,7 +167,7 @@ void hotspot_listing_close(struct hotspot_listing *listing)
 void hotspot_listing_free(struct hotspot_listing *listing)
 {
     buffer_free(&listing->bytes);
-    vector_free(&listing->notes);
+    vector_free(&listing->comments);
     vector_free(&listing->lead_ins);
     vector_free(&listing->scope);
     line_table_free(&listing->lines);

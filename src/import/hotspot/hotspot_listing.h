@@ -9,7 +9,7 @@
 /* Without hsdis, HotSpot prints four bytes at a time, so a note's own instruction can be told only by decoding. */
 enum anchor { ANCHOR_START, ANCHOR_END };
 
-struct listing_note {
+struct listing_comment {
     uint32_t offset, order;
     enum anchor anchor;
     struct remark remark; /* Without text, the note is a scope. */
@@ -24,7 +24,7 @@ struct hotspot_listing {
     uint64_t start, last; /* The addresses of its first and latest line; 0 before the first. */
     uint64_t stubs;       /* Where its head says that its stubs begin, or 0. */
     struct buffer bytes;
-    VECTOR(struct listing_note) notes;
+    VECTOR(struct listing_comment) comments;
     VECTOR(const char *) lead_ins;
     VECTOR(struct hotspot_frame) scope;
     const char *bytecode;

@@ -6,21 +6,21 @@
 
 #include <ctype.h>
 
-enum { WRITER_LIMIT = 256 };
+enum { THREAD_LIMIT = 256 };
 
 /* In the XML, threads take turns, and one may be interrupted in the middle of a listing. */
-struct writer_state {
+struct log_thread {
     struct hotspot_listing listing;
     uint64_t previous_start;
-    bool is_in_hex, is_in_block, is_in_constants, has_lost_its_place;
+    bool is_in_hex, is_in_block, is_in_constants, dropped_last_address;
 };
 
-struct reading {
+struct log_import {
     struct code_file file;
     struct input *input;
-    struct writer_state *writer;
-    struct map writers;
-    VECTOR(struct writer_state *) all_writers;
+    struct log_thread *thread;
+    struct map threads_by_id;
+    VECTOR(struct log_thread *) threads;
     VECTOR(struct code_record *) names; /* Of code that came without a listing. */
     struct map nmethods_by_entry;
     struct crash_report crash;
@@ -29,7 +29,7 @@ struct reading {
     bool is_of_jmh;
 };
 
-static bool is_telling(const char *line)
+static bool is_typical_of_log(const char *line)
 {
     static const char *const marks[] = {"<hotspot_log ",
                                         "Compiled method (",
@@ -47,33 +47,33 @@ static bool is_telling(const char *line)
 
 static bool recognises(const struct file_head *head)
 {
-    return file_head_count(head, is_telling);
+    return file_head_count(head, is_typical_of_log);
 }
 
-static void switch_writer(struct reading *reading, uint64_t thread)
+static void switch_thread(struct log_import *state, uint64_t id)
 {
-    struct writer_state *writer = map_get_pointer(&reading->writers, thread, 0);
-    if (!writer && reading->all_writers.count < WRITER_LIMIT) {
-        vector_push(&reading->all_writers, writer = memory_zeroed(1, sizeof *writer));
-        map_set_pointer(&reading->writers, thread, 0, writer);
+    struct log_thread *thread = map_get_pointer(&state->threads_by_id, id, 0);
+    if (!thread && state->threads.count < THREAD_LIMIT) {
+        vector_push(&state->threads, thread = memory_zeroed(1, sizeof *thread));
+        map_set_pointer(&state->threads_by_id, id, 0, thread);
     }
-    reading->writer = writer ? writer : reading->writer;
+    state->thread = thread ? thread : state->thread;
 }
 
 /* A listing of the same code may yet come. */
-static struct code_record *keep_name(struct reading *reading, struct code_record code)
+static struct code_record *keep_name(struct log_import *state, struct code_record code)
 {
-    struct arena *arena = &reading->file.import->arena;
+    struct arena *arena = &state->file.import->arena;
     code.name = arena_intern(arena, code.name);
     code.signature = arena_intern(arena, code.signature);
-    vector_push(&reading->names, arena_copy(arena, &code, sizeof code));
-    return *vector_last(&reading->names);
+    vector_push(&state->names, arena_copy(arena, &code, sizeof code));
+    return *vector_last(&state->names);
 }
 
 /* An old JDK 8 gives a listing no head, and only the XML says which compilation it is. */
-static void complete_from_nmethod(struct reading *reading, struct hotspot_listing *listing)
+static void complete_from_nmethod(struct log_import *state, struct hotspot_listing *listing)
 {
-    const struct code_record *nmethod = map_get_pointer(&reading->nmethods_by_entry, listing->start, 0);
+    const struct code_record *nmethod = map_get_pointer(&state->nmethods_by_entry, listing->start, 0);
     if (listing->has_head || !nmethod || !text_equal(nmethod->name, listing->code.name))
         return;
     listing->code.source = nmethod->source;
@@ -82,30 +82,30 @@ static void complete_from_nmethod(struct reading *reading, struct hotspot_listin
     listing->code.compile_id = nmethod->compile_id;
 }
 
-static void end_listing(struct reading *reading, uint64_t limit)
+static void end_listing(struct log_import *state, uint64_t limit)
 {
-    struct writer_state *writer = reading->writer;
-    struct hotspot_listing *listing = &writer->listing;
+    struct log_thread *thread = state->thread;
+    struct hotspot_listing *listing = &thread->listing;
     /* With PrintNMethods, JDK 8 prints a method again, without its head. */
-    bool is_repeat = listing->is_method && !listing->has_head && listing->start == writer->previous_start;
+    bool is_repeat = listing->is_method && !listing->has_head && listing->start == thread->previous_start;
     if (!listing->start && listing->code.size)
-        keep_name(reading, listing->code);
+        keep_name(state, listing->code);
     if (listing->start && !is_repeat) {
-        code_file_bind(&reading->file, (uint32_t)(reading->pid ? reading->pid : reading->crash.pid));
-        complete_from_nmethod(reading, listing);
-        crash_report_mark(&reading->crash, listing);
-        hotspot_listing_store(listing, &reading->file, limit);
-        reading->listing_count++;
-        writer->previous_start = listing->has_head ? listing->start : 0;
+        code_file_bind(&state->file, (uint32_t)(state->pid ? state->pid : state->crash.pid));
+        complete_from_nmethod(state, listing);
+        crash_report_mark(&state->crash, listing);
+        hotspot_listing_store(listing, &state->file, limit);
+        state->listing_count++;
+        thread->previous_start = listing->has_head ? listing->start : 0;
     }
     hotspot_listing_free(listing);
-    writer->is_in_constants = writer->has_lost_its_place = false;
+    thread->is_in_constants = thread->dropped_last_address = false;
 }
 
-static void begin_listing(struct reading *reading, struct code_record code, bool is_method, bool has_head)
+static void begin_listing(struct log_import *state, struct code_record code, bool is_method, bool has_head)
 {
-    end_listing(reading, UINT64_MAX);
-    struct hotspot_listing *listing = &reading->writer->listing;
+    end_listing(state, UINT64_MAX);
+    struct hotspot_listing *listing = &state->thread->listing;
     hotspot_listing_open(listing, code);
     listing->is_method = is_method;
     listing->has_head = has_head;
@@ -113,9 +113,9 @@ static void begin_listing(struct reading *reading, struct code_record code, bool
 
 /* Lines are missing, as where the program printed into the log. What follows is a piece of its own, of the same name.
  */
-static void resume_listing(struct reading *reading, uint64_t address)
+static void resume_listing(struct log_import *state, uint64_t address)
 {
-    const struct hotspot_listing *listing = &reading->writer->listing;
+    const struct hotspot_listing *listing = &state->thread->listing;
     struct code_record rest = listing->code;
     AUTO_FREE char *name = string_copy(rest.name ? rest.name : "");
     AUTO_FREE char *signature = string_copy(rest.signature ? rest.signature : "");
@@ -129,11 +129,11 @@ static void resume_listing(struct reading *reading, uint64_t address)
                                 .tier = rest.tier,
                                 .compile_id = rest.compile_id,
                                 .osr_bci = rest.osr_bci};
-    end_listing(reading, address);
-    begin_listing(reading, rest, is_method, true);
-    hotspot_listing_add_lead_in(&reading->writer->listing,
+    end_listing(state, address);
+    begin_listing(state, rest, is_method, true);
+    hotspot_listing_add_lead_in(&state->thread->listing,
                                 "the log lacks the lines before, so this may not be an instruction's start");
-    input_skip_line(reading->input);
+    input_skip_line(state->input);
 }
 
 static bool is_instruction(const char *text)
@@ -143,40 +143,40 @@ static bool is_instruction(const char *text)
     return (isalpha((uint8_t)*text) || strchr(".({", *text)) && !is_dump;
 }
 
-static void take_address(struct reading *reading, struct hotspot_line *line)
+static void take_address(struct log_import *state, struct hotspot_line *line)
 {
-    struct writer_state *writer = reading->writer;
-    struct hotspot_listing *listing = &writer->listing;
-    reading->bytes.size = 0;
-    bool is_sound = writer->is_in_hex ? !*line->text || hotspot_bytes_parse(line->text, &reading->bytes)
-                                      : is_instruction(line->text);
+    struct log_thread *thread = state->thread;
+    struct hotspot_listing *listing = &thread->listing;
+    state->bytes.size = 0;
+    bool is_sound =
+        thread->is_in_hex ? !*line->text || hotspot_bytes_parse(line->text, &state->bytes) : is_instruction(line->text);
     /* Half of an instruction's text would read as another instruction. */
-    is_sound &= writer->is_in_hex || !reading->input->line_is_unfinished;
-    writer->has_lost_its_place = true;
-    if (!is_sound || writer->is_in_constants)
+    is_sound &= thread->is_in_hex || !state->input->line_is_unfinished;
+    thread->dropped_last_address = true;
+    if (!is_sound || thread->is_in_constants)
         return;
     if (!hotspot_listing_continues_at(listing, line->address)) {
         uint64_t reached = MAX(listing->last + 1, listing->start + listing->bytes.size);
         if (listing->start && line->address >= reached && line->address - listing->code.address < listing->code.size)
-            resume_listing(reading, line->address);
-        else if (writer->is_in_block && (listing->start || !listing->is_method))
-            begin_listing(reading, (struct code_record){.source = "stub"}, false, false);
+            resume_listing(state, line->address);
+        else if (thread->is_in_block && (listing->start || !listing->is_method))
+            begin_listing(state, (struct code_record){.source = code_producer_name(PRODUCER_STUB)}, false, false);
     }
-    writer->has_lost_its_place = !hotspot_listing_continues_at(listing, line->address);
-    if (!writer->has_lost_its_place)
-        hotspot_listing_add_line(listing, line, buffer_bytes(&reading->bytes));
+    thread->dropped_last_address = !hotspot_listing_continues_at(listing, line->address);
+    if (!thread->dropped_last_address)
+        hotspot_listing_add_line(listing, line, buffer_bytes(&state->bytes));
 }
 
-static void take_lead_in(struct reading *reading, const char *text)
+static void take_lead_in(struct log_import *state, const char *text)
 {
-    struct writer_state *writer = reading->writer;
+    struct log_thread *thread = state->thread;
     if (*text == '[')
-        writer->is_in_constants = text_equal(text, "[Constant Pool]");
+        thread->is_in_constants = text_equal(text, "[Constant Pool]");
     if (text_equal(text, "[MachCode]") || text_equal(text, "[Disassembly]")) {
-        writer->is_in_block = true;
-        writer->is_in_hex = text[1] == 'M';
+        thread->is_in_block = true;
+        thread->is_in_hex = text[1] == 'M';
     } else if (!text_starts_with(text, "[Constant") && !text_equal(text, "[Instructions begin]")) {
-        hotspot_listing_add_lead_in(&writer->listing, text);
+        hotspot_listing_add_lead_in(&thread->listing, text);
     }
 }
 
@@ -194,43 +194,43 @@ static void take_section(struct hotspot_listing *listing, const struct hotspot_l
     }
 }
 
-static void take_method(struct reading *reading, struct code_record method)
+static void take_method(struct log_import *state, struct code_record method)
 {
-    struct hotspot_listing *listing = &reading->writer->listing;
-    method.source = "jit";
+    struct hotspot_listing *listing = &state->thread->listing;
+    method.source = code_producer_name(PRODUCER_JIT);
     if (!listing->is_method || listing->code.signature)
-        begin_listing(reading, method, true, false);
+        begin_listing(state, method, true, false);
     listing->code.name = listing->code.name ? listing->code.name : arena_intern(&listing->arena, method.name);
     listing->code.signature = arena_intern(&listing->arena, method.signature);
 }
 
 /* "... for linux-amd64 JRE ...", or "# Java VM: ... (..., bsd-aarch64)". */
-static struct error *take_other(struct reading *reading, const char *line)
+static struct error *take_other(struct log_import *state, const char *line)
 {
     static const char *const architectures[] = {"amd64",   "aarch64", "x86",   "arm",
                                                 "ppc64le", "ppc64",   "s390x", "riscv64"};
     line += strspn(line, " ");
     if (text_starts_with(line, "[/MachCode]") || text_starts_with(line, "[/Disassembly]"))
-        reading->writer->is_in_block = reading->writer->is_in_hex = false;
+        state->thread->is_in_block = state->thread->is_in_hex = false;
     else if (text_starts_with(line, "<writer thread='"))
-        switch_writer(reading, strtoull(line + strlen("<writer thread='"), NULL, 10));
+        switch_thread(state, strtoull(line + strlen("<writer thread='"), NULL, 10));
     else if (text_starts_with(line, "<hotspot_log ") && strstr(line, "process='"))
-        reading->pid = strtoull(strstr(line, "process='") + strlen("process='"), NULL, 10);
-    reading->is_of_jmh |= text_starts_with(line, "sun.java.command=org.openjdk.jmh.");
+        state->pid = strtoull(strstr(line, "process='") + strlen("process='"), NULL, 10);
+    state->is_of_jmh |= text_starts_with(line, "sun.java.command=org.openjdk.jmh.");
     bool is_banner = text_starts_with(line, "# Java VM: ") || text_matches("* VM (*) for * JRE (*", line);
     for (size_t i = 0; is_banner && i < COUNT_OF(architectures); i++) {
         AUTO_FREE char *name = string_format("-%s", architectures[i]);
         const char *found = strstr(line, name);
         if (found && strchr(" )", found[strlen(name)]))
-            return import_set_architecture(reading->file.import, architectures[i]);
+            return import_set_architecture(state->file.import, architectures[i]);
     }
     return NULL;
 }
 
-static struct error *take_line(struct reading *reading, char *text)
+static struct error *take_line(struct log_import *state, char *text)
 {
-    struct hotspot_listing *listing = &reading->writer->listing;
-    if (crash_report_take_line(&reading->crash, text))
+    struct hotspot_listing *listing = &state->thread->listing;
+    if (crash_report_take_line(&state->crash, text))
         return NULL;
     hotspot_unescape(text);
     struct hotspot_line line = hotspot_line_parse(text);
@@ -238,87 +238,88 @@ static struct error *take_line(struct reading *reading, char *text)
     bool awaits_instructions = listing->is_method && !listing->start && !listing->code.signature;
     switch (line.kind) {
     case HOTSPOT_ADDRESS:
-        take_address(reading, &line);
+        take_address(state, &line);
         break;
     case HOTSPOT_COMMENT:
-        if (!reading->writer->has_lost_its_place)
+        if (!state->thread->dropped_last_address)
             hotspot_listing_add_comment(listing, line.comment);
         break;
     case HOTSPOT_LEAD_IN:
-        take_lead_in(reading, line.comment);
+        take_lead_in(state, line.comment);
         break;
     case HOTSPOT_COMPILATION:
-        begin_listing(reading, line.code, true, true);
-        reading->writer->is_in_block = reading->writer->is_in_hex = false;
+        begin_listing(state, line.code, true, true);
+        state->thread->is_in_block = state->thread->is_in_hex = false;
         break;
     case HOTSPOT_SECTION:
         take_section(listing, &line);
         break;
     case HOTSPOT_METHOD:
-        take_method(reading, line.code);
+        take_method(state, line.code);
         break;
     case HOTSPOT_STUB:
         if (!awaits_instructions ||
             (line.code.size ? line.code.address != listing->code.address : !text_equal(line.code.name, "CodeBlob")))
-            begin_listing(reading, line.code, false, true);
+            begin_listing(state, line.code, false, true);
         break;
     case HOTSPOT_DECODING:
         if (!awaits_instructions)
-            begin_listing(reading, (struct code_record){.source = "jit"}, true, false);
+            begin_listing(state, (struct code_record){.source = code_producer_name(PRODUCER_JIT)}, true, false);
         break;
     case HOTSPOT_NMETHOD:
-        map_set_pointer(&reading->nmethods_by_entry, line.code.address, 0, keep_name(reading, line.code));
+        map_set_pointer(&state->nmethods_by_entry, line.code.address, 0, keep_name(state, line.code));
         break;
     case HOTSPOT_OTHER:
-        return take_other(reading, text);
+        return take_other(state, text);
     }
     return NULL;
 }
 
 /* The last to name an address has it. */
-static void store_unlisted(struct reading *reading)
+static void store_unlisted(struct log_import *state)
 {
-    code_file_bind(&reading->file, (uint32_t)reading->pid);
-    for (size_t i = reading->names.count; i--;) {
-        const struct code_record *code = reading->names.items[i];
+    code_file_bind(&state->file, (uint32_t)state->pid);
+    for (size_t i = state->names.count; i--;) {
+        const struct code_record *code = state->names.items[i];
         if (code->name &&
-            !range_map_first(&reading->file.process->described, code->address, code->address + code->size))
-            code_file_add(&reading->file, &(struct code_load){*code}, TIMING_NONE);
+            !range_map_first(&state->file.process->code_by_address, code->address, code->address + code->size))
+            code_file_add(&state->file, &(struct code_load){*code}, TIMING_NONE);
     }
 }
 
 static struct error *read_log(struct import *import, struct input *input)
 {
-    struct reading reading = {{import, input,
-                               "the log has no instructions for it; before JDK 13, PrintAssembly needs a disassembler, "
-                               "which hotasm hsdis --install gives it"},
-                              input};
-    switch_writer(&reading, 0);
+    struct log_import state = {
+        {import, input,
+         "the log has no instructions for it; before JDK 13, PrintAssembly needs a disassembler, "
+         "which hotasm hsdis --install gives it"},
+        input};
+    switch_thread(&state, 0);
     struct error *error = NULL;
     for (char *line; !error && (line = input_line(input));)
-        error = *line ? take_line(&reading, line) : NULL;
-    vector_each (writer, &reading.all_writers) {
-        reading.writer = *writer;
-        end_listing(&reading, UINT64_MAX);
-        free(*writer);
+        error = *line ? take_line(&state, line) : NULL;
+    vector_each (thread, &state.threads) {
+        state.thread = *thread;
+        end_listing(&state, UINT64_MAX);
+        free(*thread);
     }
-    crash_report_finish(&reading.crash, &reading.file);
-    store_unlisted(&reading);
-    if (!reading.listing_count && !reading.crash.is_marked && !error)
+    crash_report_finish(&state.crash, &state.file);
+    store_unlisted(&state);
+    if (!state.listing_count && !state.crash.is_marked && !error)
         import_diagnose(import, "no-code-bytes",
                         "%s has no instructions. Run the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+PrintAssembly; "
                         "before JDK 13, it also needs hotasm hsdis --install.",
                         input->name);
-    if (reading.is_of_jmh && writer_sample_count(import->writer))
+    if (state.is_of_jmh && writer_sample_count(import->writer))
         import_diagnose(import, "includes-warm-up",
                         "perfasm saves the samples of a whole fork, and its files do not say when the warm-up ended. "
                         "For the shares that perfasm printed, leave the start out with --from TIME.");
-    code_file_finish(&reading.file);
-    vector_free(&reading.all_writers);
-    vector_free(&reading.names);
-    map_free(&reading.writers);
-    map_free(&reading.nmethods_by_entry);
-    buffer_free(&reading.bytes);
+    code_file_finish(&state.file);
+    vector_free(&state.threads);
+    vector_free(&state.names);
+    map_free(&state.threads_by_id);
+    map_free(&state.nmethods_by_entry);
+    buffer_free(&state.bytes);
     return error;
 }
 

@@ -29,9 +29,9 @@ static const char *architecture_of_bytes(struct bytes code)
 
 static const char *architecture_of_text(const struct hotspot_listing *listing)
 {
-    vector_each (note, &listing->notes) {
-        const char *text = note->remark.text ? note->remark.text : "";
-        bool is_instruction = note->remark.kind == REMARK_INSTRUCTION;
+    vector_each (entry, &listing->comments) {
+        const char *text = entry->remark.text ? entry->remark.text : "";
+        bool is_instruction = entry->remark.kind == REMARK_INSTRUCTION;
         if (is_instruction ? strstr(text, "rsp") || strstr(text, "rax")
                            : strstr(text, "rsi:rsi") || strstr(text, "rdx:rdx"))
             return "x86_64";
@@ -45,11 +45,11 @@ static const char *architecture_of_text(const struct hotspot_listing *listing)
 static void find_boundaries(const struct hotspot_listing *listing, const struct isa *isa, uint32_t size,
                             boundary_list *list)
 {
-    vector_each (note, &listing->notes)
-        if (note->remark.kind == REMARK_INSTRUCTION)
-            vector_push(list, {note->offset});
+    vector_each (entry, &listing->comments)
+        if (entry->remark.kind == REMARK_INSTRUCTION)
+            vector_push(list, {entry->offset});
     bool follows_call = false;
-    for (uint32_t at = 0; at < listing->bytes.size && listing->notes.count;) {
+    for (uint32_t at = 0; at < listing->bytes.size && listing->comments.count;) {
         struct instruction instruction = {.length = UNIT};
         if (isa)
             instruction = isa->decode((struct bytes){listing->bytes.data + at, size - at}, listing->start + at);
@@ -71,34 +71,34 @@ static uint32_t length_at(const boundary_list *list, size_t index)
  * A scope or an oop map is printed at the unit in which its instruction ends, and anything else at the one in which it
  * starts. Gives the index of the boundary at that instruction's start.
  */
-static size_t instruction_of(const struct listing_note *note, const boundary_list *list, uint32_t unit)
+static size_t instruction_of(const struct listing_comment *entry, const boundary_list *list, uint32_t unit)
 {
-    size_t next = vector_partition(list, boundary, boundary->offset <= note->offset), last = list->count - 1;
+    size_t next = vector_partition(list, boundary, boundary->offset <= entry->offset), last = list->count - 1;
     size_t own = MIN(MAX(next, 1), MAX(last, 1)) - 1;
-    if (note->anchor == ANCHOR_START) {
-        bool is_call = note->remark.kind == REMARK_TARGET ||
-                       (note->remark.text && *note->remark.text == '{' && strstr(note->remark.text, "_call"));
-        for (size_t at = own; is_call && at < last && list->items[at].offset < note->offset + unit; at++)
-            if (list->items[at].leaves_code && list->items[at].offset >= note->offset)
+    if (entry->anchor == ANCHOR_START) {
+        bool is_call = entry->remark.kind == REMARK_TARGET ||
+                       (entry->remark.text && *entry->remark.text == '{' && strstr(entry->remark.text, "_call"));
+        for (size_t at = own; is_call && at < last && list->items[at].offset < entry->offset + unit; at++)
+            if (list->items[at].leaves_code && list->items[at].offset >= entry->offset)
                 return at;
         /* Of several, any other relocation is taken for that of the longest, since most hold an address. */
-        bool is_relocation = note->remark.text && *note->remark.text == '{';
-        for (; next < last && list->items[next].offset < note->offset + unit; next++)
-            if (list->items[own].offset < note->offset ||
+        bool is_relocation = entry->remark.text && *entry->remark.text == '{';
+        for (; next < last && list->items[next].offset < entry->offset + unit; next++)
+            if (list->items[own].offset < entry->offset ||
                 (is_relocation && length_at(list, next) > length_at(list, own)))
                 own = next;
         return own;
     }
-    bool wants_call = note->is_at_call || note->remark.text;
-    for (; wants_call && next <= last && list->items[next].offset <= note->offset + unit; next++)
+    bool wants_call = entry->is_at_call || entry->remark.text;
+    for (; wants_call && next <= last && list->items[next].offset <= entry->offset + unit; next++)
         if (next && list->items[next].follows_call)
             return next - 1;
     return own;
 }
 
-static int by_place(const void *left, const void *right)
+static int by_instruction(const void *left, const void *right)
 {
-    const struct listing_note *a = left, *b = right;
+    const struct listing_comment *a = left, *b = right;
     ORDER_BY(a->remark.offset, b->remark.offset);
     ORDER_BY(a->order, b->order);
     return 0;
@@ -114,25 +114,25 @@ static void add_fault(struct hotspot_listing *listing, struct remark remark, uin
 }
 
 /* A scope holds for all instructions since the scope before it. */
-static void encode_notes(struct hotspot_listing *listing, const struct isa *isa, uint32_t size, struct buffer *lines,
-                         struct buffer *remarks)
+static void encode_comments(struct hotspot_listing *listing, const struct isa *isa, uint32_t size, struct buffer *lines,
+                            struct buffer *remarks)
 {
     AUTO(vector_free) boundary_list list = {0};
     find_boundaries(listing, isa, size, &list);
-    vector_each (note, &listing->notes) {
-        size_t index = instruction_of(note, &list, listing->bytes.size ? UNIT : 1);
-        note->remark.offset = list.count > 1 ? list.items[index].offset : 0;
-        note->offset = list.items[MIN(index + 1, list.count - 1)].offset;
+    vector_each (entry, &listing->comments) {
+        size_t index = instruction_of(entry, &list, listing->bytes.size ? UNIT : 1);
+        entry->remark.offset = list.count > 1 ? list.items[index].offset : 0;
+        entry->offset = list.items[MIN(index + 1, list.count - 1)].offset;
     }
-    vector_sort(&listing->notes, by_place);
+    vector_sort(&listing->comments, by_instruction);
     uint32_t covered = 0;
-    vector_each (note, &listing->notes) {
-        if (note->remark.text) {
-            remarks_add(remarks, note->remark);
-            add_fault(listing, note->remark, size);
-        } else if (note->offset > covered) {
-            line_table_add_range(&listing->lines, covered, note->frame);
-            line_table_add_range(&listing->lines, covered = note->offset, NO_FRAME);
+    vector_each (entry, &listing->comments) {
+        if (entry->remark.text) {
+            remarks_add(remarks, entry->remark);
+            add_fault(listing, entry->remark, size);
+        } else if (entry->offset > covered) {
+            line_table_add_range(&listing->lines, covered, entry->frame);
+            line_table_add_range(&listing->lines, covered = entry->offset, NO_FRAME);
         }
     }
     if (listing->lines.ranges.count || listing->lines.faults.count)
@@ -175,7 +175,7 @@ void hotspot_listing_store(struct hotspot_listing *listing, struct code_file *fi
 
     AUTO(buffer_free) struct buffer lines = {0};
     AUTO(buffer_free) struct buffer remarks = {0};
-    encode_notes(listing, isa_find(import->architecture), (uint32_t)code.size, &lines, &remarks);
+    encode_comments(listing, isa_find(import->architecture), (uint32_t)code.size, &lines, &remarks);
     const char *unlisted = file->missing;
     file->missing = "its log was written with hsdis, and has its text without its bytes";
     uint64_t id = code_file_add(file, &(struct code_load){code, bytes, buffer_bytes(&lines)}, TIMING_NONE);

@@ -4,7 +4,7 @@
 #include "import/common/importer.h"
 #include "import/common/named_frames.h"
 
-struct reading {
+struct xctrace_import {
     struct import *import;
     VECTOR(struct named_frame) frames;
     uint64_t rows, odd_rows;
@@ -36,16 +36,16 @@ static const char *bare_name(struct arena *arena, const char *label)
     return arena_intern(arena, name ? name : label);
 }
 
-static void read_frames(struct reading *reading, const struct xctrace_row *row)
+static void read_frames(struct xctrace_import *state, const struct xctrace_row *row)
 {
-    reading->frames.count = 0;
+    state->frames.count = 0;
     for (const struct xctrace_frame *frame = row->frames; frame && frame < row->frames + row->frame_count; frame++) {
-        vector_push(&reading->frames,
+        vector_push(&state->frames,
                     {frame->address, frame->binary, frame->symbol, .module_address = frame->load_address,
                      .file = frame->file, .line = frame->line, .is_kernel = frame->address >> 56 == UINT8_MAX});
         /* Under Rosetta, a trace has both kinds. */
-        if (frame->architecture && !reading->import->architecture)
-            error_free(import_set_architecture(reading->import, frame->architecture));
+        if (frame->architecture && !state->import->architecture)
+            error_free(import_set_architecture(state->import, frame->architecture));
     }
 }
 
@@ -55,20 +55,20 @@ static void add_row(void *context, const struct xctrace_row *row)
                                                  [XCTRACE_NANOSECONDS] = {.name = "time", .flags = EVENT_IS_TIME},
                                                  [XCTRACE_CYCLES] = {.name = "cycles"},
                                                  [XCTRACE_EVENTS] = {.name = "pmc-event"}};
-    struct reading *reading = context;
-    struct import *import = reading->import;
-    reading->rows++;
-    reading->odd_rows += !row->has_time;
+    struct xctrace_import *state = context;
+    struct import *import = state->import;
+    state->rows++;
+    state->odd_rows += !row->has_time;
     if (!row->has_time)
         return;
-    read_frames(reading, row);
+    read_frames(state, row);
     struct named_sample sample = {row->time,
                                   row->weight,
                                   .pid = (uint32_t)row->pid,
                                   .tid = (uint32_t)row->tid,
                                   .thread_name = bare_name(&import->arena, row->thread),
-                                  .frames = reading->frames.items,
-                                  .frame_count = reading->frames.count};
+                                  .frames = state->frames.items,
+                                  .frame_count = state->frames.count};
     if (import_event(import, events[row->unit], &sample.event))
         named_sample_add(import, &sample);
     /* Only the table of contents has the counters' names. */
@@ -85,23 +85,23 @@ static struct error *read_export(struct import *import, struct input *input)
     /* xctrace prints its progress above the document. */
     struct bytes part = input_peek(input, 1);
     input_consume(input, (size_t)(find_root(part) - part.data));
-    struct reading reading = {import};
-    AUTO_POINTER(xctrace_free) struct xctrace *parser = xctrace_new(add_row, &reading);
+    struct xctrace_import state = {import};
+    AUTO_POINTER(xctrace_free) struct xctrace *parser = xctrace_new(add_row, &state);
     struct error *error = NULL;
     do {
         part = input_peek(input, 1);
         error = xctrace_parse(parser, part);
         input_consume(input, part.size);
     } while (!error && part.size);
-    vector_free(&reading.frames);
+    vector_free(&state.frames);
     if (!error && !xctrace_is_complete(parser))
         import_diagnose(import, "truncated",
                         "%s is cut off after %s row%s, which hotasm used. Export it again for the rest.", input->name,
-                        text_count(reading.rows).text, plural(reading.rows));
-    if (reading.odd_rows)
+                        text_count(state.rows).text, plural(state.rows));
+    if (state.odd_rows)
         import_diagnose(import, "skipped-input",
                         "%s row%s of %s had no sample time and had to be skipped. Export it again.",
-                        text_count(reading.odd_rows).text, plural(reading.odd_rows), input->name);
+                        text_count(state.odd_rows).text, plural(state.odd_rows), input->name);
     return error;
 }
 

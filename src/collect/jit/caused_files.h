@@ -10,26 +10,27 @@ struct active_switch {
 };
 
 /* All zeros is a process that we switched nothing on in. */
-struct litter {
+struct caused_files {
     const struct jit_switch *cause;
     unsigned files;
-    bool is_swept;
+    bool has_deleted_rest;
     VECTOR(char *) folders;
 };
 
 /* Works out which files are ours, in a process that has turned out to be this switch's runtime. */
-void litter_claim(struct litter *litter, struct active_switch *active, const struct process_view *view);
+void caused_files_claim(struct caused_files *caused, struct active_switch *active, const struct process_view *view);
 
-void litter_inherit(struct litter *litter, const struct litter *parent);
+void caused_files_inherit(struct caused_files *caused, const struct caused_files *parent);
 
 /* Files are deleted while open and still growing, so that they are gone even if hotasm is killed. */
-void litter_delete_dump(struct litter *litter, struct process_view *view, const char *path, bool is_from_v8);
-void litter_delete_map(const struct litter *litter, struct process_view *view);
+void caused_files_delete_dump(struct caused_files *caused, struct process_view *view, const char *path,
+                              bool is_from_v8);
+void caused_files_delete_map(const struct caused_files *caused, struct process_view *view);
 
 /* Notes where the process now is, since it may leave more there. */
-void litter_note_working_folder(struct litter *litter, const struct process_view *view);
+void caused_files_add_working_folder(struct caused_files *caused, const struct process_view *view);
 
 /* Deletes the rest, once only, when the process or the run has ended: its pid may be reused. */
-void litter_sweep(struct litter *litter, struct process_view *view);
+void caused_files_delete_rest(struct caused_files *caused, struct process_view *view);
 
-void litter_free(struct litter *litter);
+void caused_files_free(struct caused_files *caused);

@@ -1,0 +1,103 @@
+/*
+ * Encodes a line table, as docs/recording-format.md specifies it. Agents include this header, so it stands alone and
+ * allocates nothing: the bytes go to buffers of the caller's own kind.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* The recording format stores no longer string. */
+enum { NAME_LENGTH_LIMIT = 64 << 10 };
+
+/* A table is these lists, in this order. */
+enum line_list { LINE_METHODS, LINE_FRAMES, LINE_RANGES, LINE_BYTECODES, LINE_FAULTS, LINE_LIST_COUNT };
+
+/* Set `append` and `buffers`, and leave the rest zero. Add entries, and then join the lists with line_encoder_join. */
+struct line_encoder {
+    void (*append)(void *buffer, const void *bytes, size_t size);
+    void *buffers[LINE_LIST_COUNT];
+    uint32_t counts[LINE_LIST_COUNT];
+    uint32_t last_offset, last_range_frame, last_bytecode_index;
+};
+
+static inline void line_encoder_put_number(const struct line_encoder *encoder, void *buffer, uint64_t value)
+{
+    uint8_t bytes[10], *at = bytes;
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (uint8_t)(value | 0x80);
+    *at++ = (uint8_t)value;
+    encoder->append(buffer, bytes, (size_t)(at - bytes));
+}
+
+static inline void line_encoder_put_string(const struct line_encoder *encoder, void *buffer, const char *text)
+{
+    if (text)
+        encoder->append(buffer, text, strnlen(text, NAME_LENGTH_LIMIT));
+    encoder->append(buffer, "", 1);
+}
+
+/* Returns the method's number, counted from 0. Any of the strings may be NULL. */
+static inline uint32_t line_encoder_add_method(struct line_encoder *encoder, const char *name, const char *signature,
+                                               const char *file)
+{
+    line_encoder_put_string(encoder, encoder->buffers[LINE_METHODS], name);
+    line_encoder_put_string(encoder, encoder->buffers[LINE_METHODS], signature);
+    line_encoder_put_string(encoder, encoder->buffers[LINE_METHODS], file);
+    return encoder->counts[LINE_METHODS]++;
+}
+
+/* Returns the frame's number, counted from 1. A caller of 0 is none, and a line of 0 or a negative bci is not known. */
+static inline uint32_t line_encoder_add_frame(struct line_encoder *encoder, uint32_t caller, uint32_t method,
+                                              uint32_t line, int32_t bci)
+{
+    void *buffer = encoder->buffers[LINE_FRAMES];
+    uint32_t frame = ++encoder->counts[LINE_FRAMES];
+    line_encoder_put_number(encoder, buffer, caller ? frame - caller : 0);
+    line_encoder_put_number(encoder, buffer, method);
+    line_encoder_put_number(encoder, buffer, line);
+    line_encoder_put_number(encoder, buffer, bci < 0 ? 0 : (uint64_t)bci + 1);
+    return frame;
+}
+
+/* Gives the frame that was added last its bytecode, and what that refers to. `detail` may be NULL. */
+static inline void line_encoder_add_bytecode(struct line_encoder *encoder, const char *bytecode, const char *detail)
+{
+    void *buffer = encoder->buffers[LINE_BYTECODES];
+    uint32_t index = encoder->counts[LINE_FRAMES] - 1;
+    line_encoder_put_number(encoder, buffer, index - encoder->last_bytecode_index);
+    line_encoder_put_string(encoder, buffer, bytecode);
+    line_encoder_put_string(encoder, buffer, detail);
+    encoder->last_bytecode_index = index;
+    encoder->counts[LINE_BYTECODES]++;
+}
+
+/* Says that the code from `offset` on belongs to `frame`, or to none if that is 0. Offsets must not decrease. */
+static inline void line_encoder_add_range(struct line_encoder *encoder, uint32_t offset, uint32_t frame)
+{
+    int64_t step = (int64_t)frame - encoder->last_range_frame;
+    if (!step)
+        return;
+    line_encoder_put_number(encoder, encoder->buffers[LINE_RANGES], offset - encoder->last_offset);
+    line_encoder_put_number(encoder, encoder->buffers[LINE_RANGES], (uint64_t)(step > 0 ? 2 * step : -2 * step - 1));
+    encoder->last_offset = offset;
+    encoder->last_range_frame = frame;
+    encoder->counts[LINE_RANGES]++;
+}
+
+/* Says that the instruction at `offset` checks for null by faulting, and that the code then goes on at `handler`. */
+static inline void line_encoder_add_fault(struct line_encoder *encoder, uint32_t offset, uint32_t handler)
+{
+    line_encoder_put_number(encoder, encoder->buffers[LINE_FAULTS], offset);
+    line_encoder_put_number(encoder, encoder->buffers[LINE_FAULTS], handler);
+    encoder->counts[LINE_FAULTS]++;
+}
+
+/* Appends one list to the table in `out`, given the contents of that list's buffer. Call it for each list in order. */
+static inline void line_encoder_join(const struct line_encoder *encoder, void *out, size_t list, const void *contents,
+                                     size_t size)
+{
+    line_encoder_put_number(encoder, out, encoder->counts[list]);
+    encoder->append(out, contents, size);
+}
