@@ -11,7 +11,7 @@ else()
 endif()
 
 set(elf_sources "capture/elf/(debug_file|dwarf_[a-z]*|elf_[a-z]*|native_elf)")
-set(linux_sources "capture/(elf/elf_probes|elf/likely_files|os/memory_image)|cli/(event_listing|stat|trace)"
+set(linux_sources "capture/elf/(elf_probes|likely_files|memory_image)|cli/(event_listing|stat|trace)"
                   "collect/(count|events|sample/perf|trace)/[a-z_]*"
                   "unit/(counts|events|frames|jit_files|kernel|usdt)_test")
 set(library_path LD_LIBRARY_PATH)

@@ -1,8 +1,7 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/terminal.h"
-#include "collect/sample/dtrace/dtrace_program.h"
-#include "collect/setup/checkup.h"
+#include "collect/setup/machine_checks.h"
 #include "view/json/json_writer.h"
 #include "view/text/page.h"
 
@@ -26,34 +25,34 @@ static const struct option_spec options[] = {
     {0},
 };
 
-static void render_text(const finding_list *findings, struct page *page)
+static void render_text(const struct check_list *checks, struct page *page)
 {
-    vector_each (finding, findings) {
-        page_print(page, finding->works ? INK_NOTE : INK_WARM, "%s", finding->works ? "ok" : "no");
+    vector_each (check, &checks->results) {
+        page_print(page, check->works ? INK_NOTE : INK_WARM, "%s", check->works ? "ok" : "no");
         page_pad(page, NAME_COLUMN, 1);
-        page_print(page, INK_STRONG, "%s", finding->name);
-        page_print_wrapped(page, finding->detail, DETAIL_COLUMN);
-        if (finding->fix) {
+        page_print(page, INK_STRONG, "%s", check->name);
+        page_print_wrapped(page, check->detail, DETAIL_COLUMN);
+        if (check->fix) {
             page_pad(page, DETAIL_COLUMN, 0);
             page_print(page, INK_FAINT, "fix: ");
-            page_print_foreign(page, INK_SOURCE, finding->fix, SIZE_MAX);
+            page_print_foreign(page, INK_SOURCE, check->fix, SIZE_MAX);
             page_end_line(page);
         }
     }
 }
 
-static void render_json(const finding_list *findings, struct page *page)
+static void render_json(const struct check_list *checks, struct page *page)
 {
     struct json json = {page->out};
     json_open(&json, NULL, '{');
     json_integer(&json, "schema", SCHEMA);
     json_open(&json, "checks", '[');
-    vector_each (finding, findings) {
+    vector_each (check, &checks->results) {
         json_open(&json, NULL, '{');
-        json_string(&json, "name", finding->name);
-        json_boolean(&json, "ok", finding->works);
-        json_string(&json, "detail", finding->detail);
-        json_string(&json, "fix", finding->fix);
+        json_string(&json, "name", check->name);
+        json_boolean(&json, "ok", check->works);
+        json_string(&json, "detail", check->detail);
+        json_string(&json, "fix", check->fix);
         json_close(&json, '}');
     }
     json_close(&json, ']');
@@ -64,13 +63,11 @@ static struct error *examine(const struct doctor_settings *settings)
 {
     AUTO(destination_close) struct destination destination = {0};
     TRY(destination_open(&destination, settings->output));
-    AUTO(arena_free) struct arena arena = {0};
-    AUTO(vector_free) finding_list findings = {0};
+    AUTO(check_list_free) struct check_list checks = {0};
     AUTO(buffer_free) struct buffer result = {0};
-    checkup_run(&arena, &findings);
-    vector_push(&findings, dtrace_program_check(&arena));
+    machine_checks_run(&checks);
     struct page page = {&result, terminal_has_unicode(), destination_wants_colour(&destination)};
-    (settings->wants_json ? render_json : render_text)(&findings, &page);
+    (settings->wants_json ? render_json : render_text)(&checks, &page);
     return destination_write(&destination, buffer_bytes(&result));
 }
 

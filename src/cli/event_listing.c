@@ -1,30 +1,34 @@
 #include "cli/event_listing.h"
 
-#include "base/text.h"
 #include "cli/destination.h"
 #include "collect/count/counters.h"
 #include "view/text/page.h"
 
 enum { KIND_COLUMN = 60 };
 
+static const char *const kind_names[] = {
+    [EVENT_KIND_HARDWARE] = "hardware", [EVENT_KIND_SOFTWARE] = "software", [EVENT_KIND_CACHE] = "cache",
+    [EVENT_KIND_PMU] = "PMU",           [EVENT_KIND_VENDOR] = "vendor",
+};
+
 struct listing {
     struct page page;
     size_t hardware, software;
 };
 
-static void add_if_it_works(void *context, const char *name, const char *alias, const char *kind)
+static void add_if_it_works(void *context, const char *name, const char *alias, enum event_kind kind)
 {
     struct listing *listing = context;
     AUTO(event_set_free) struct event_set events = {0};
     AUTO_POINTER(error_free) struct error *error = event_set_add(&events, name, "/sys");
     if (error || !counters_can_count(events.all.items))
         return;
-    listing->hardware += text_equal(kind, "hardware");
-    listing->software += text_equal(kind, "software");
+    listing->hardware += kind == EVENT_KIND_HARDWARE;
+    listing->software += kind == EVENT_KIND_SOFTWARE;
     AUTO_FREE char *names = alias ? string_format("%s or %s", name, alias) : string_copy(name);
     page_print_foreign(&listing->page, INK_PLAIN, names, SIZE_MAX);
     page_pad(&listing->page, KIND_COLUMN, 2);
-    page_print(&listing->page, INK_PLAIN, "%s", kind);
+    page_print(&listing->page, INK_PLAIN, "%s", kind_names[kind]);
     page_end_line(&listing->page);
 }
 

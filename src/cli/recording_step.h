@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "collect/record/session.h"
+#include "collect/record/recorder.h"
 
 #define DEFAULT_RECORDING "profile.hotasm"
 

@@ -1,7 +1,7 @@
 /* What the user's terminal can show, and the progress line. */
 #pragma once
 
-#include "collect/record/session.h"
+#include "collect/record/recorder.h"
 
 bool terminal_has_unicode(void);
 bool terminal_wants_colour(int fd);

@@ -3,7 +3,7 @@
 #include "cli/destination.h"
 #include "cli/terminal.h"
 #include "collect/trace/trace_list.h"
-#include "collect/trace/trace_session.h"
+#include "collect/trace/tracer.h"
 #include "view/trace_view.h"
 
 #include <errno.h>

@@ -46,11 +46,14 @@ enum { READ_ENABLED = 1 << 0, READ_RUNNING = 1 << 1, READ_ID = 1 << 2, READ_GROU
 #define CONTEXT_USER ((uint64_t)-512)
 #define CONTEXT_LOWEST ((uint64_t)-4095)
 
-enum { BUILD_ID_FIELD_SIZE = 20 };
+enum { BUILD_ID_FIELD_SIZE = 20, REGISTERS_ABI_64 = 2 };
 
-size_t perf_record_size(const uint8_t header[PERF_HEADER_SIZE])
+struct bytes perf_record_take(struct cursor *records)
 {
-    return header[6] | (size_t)header[7] << 8;
+    struct cursor header = *records;
+    cursor_take(&header, PERF_HEADER_SIZE - sizeof(uint16_t));
+    size_t size = cursor_u16(&header);
+    return size < PERF_HEADER_SIZE || size > cursor_left(records) ? cursor_rest(records) : cursor_take(records, size);
 }
 
 static uint64_t optional(struct cursor *cursor, uint64_t sample_type, uint64_t field, uint64_t otherwise)
@@ -298,6 +301,26 @@ void perf_record_read_callers(struct perf_record *record, address_vector *storag
     }
     sample->callers = storage->items;
     sample->caller_count = (uint32_t)storage->count;
+}
+
+void perf_record_read_thread_state(const struct perf_record *record, struct bytes bytes, struct snapshot *snapshot)
+{
+    if (!record->chain.data)
+        return;
+    struct cursor cursor = {.data = bytes.data, .size = bytes.size, .is_big_endian = record->is_big_endian};
+    cursor_take(&cursor, (size_t)(record->chain.data - bytes.data) + record->chain.size);
+    if (cursor_u64(&cursor) != REGISTERS_ABI_64)
+        return;
+    /* The kernel writes registers in the order of their numbers, which is this order on x86-64 and on AArch64. */
+    uint64_t frame_pointer = cursor_u64(&cursor), stack_pointer = cursor_u64(&cursor), address = cursor_u64(&cursor);
+    struct bytes stack = cursor_take(&cursor, cursor_u64(&cursor));
+    uint64_t filled = cursor_u64(&cursor);
+    if (cursor.failed)
+        return;
+    snapshot_set_register(snapshot, SNAPSHOT_FRAME_POINTER, frame_pointer);
+    snapshot_set_register(snapshot, SNAPSHOT_STACK_POINTER, stack_pointer);
+    snapshot_set_register(snapshot, SNAPSHOT_PROGRAM_COUNTER, address);
+    snapshot->stack = (struct bytes){.data = stack.data, .size = MIN(stack.size, filled)};
 }
 
 void perf_record_shift(struct perf_record *record, uint64_t shift)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "formats/mapping_event.h"
+#include "formats/snapshot.h"
 #include "recording/record.h"
-#include "recording/samples.h"
 
 enum { PERF_HEADER_SIZE = 8 };
 
@@ -49,8 +49,8 @@ struct perf_record {
     };
 };
 
-/* The size that the record with this header claims. */
-size_t perf_record_size(const uint8_t header[PERF_HEADER_SIZE]);
+/* Takes the bytes of the next record from a ring's contents. A record with an impossible size takes all the rest. */
+struct bytes perf_record_take(struct cursor *records);
 
 /* `bytes` is one record from an event with this sample_type and with sample_id_all. False if it is malformed. */
 bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_record *record);
@@ -70,5 +70,12 @@ typedef VECTOR(uint64_t) address_vector;
 /* Sets a sample's callers from its chain. They are in `storage`, whose contents are replaced. */
 void perf_record_read_callers(struct perf_record *record, address_vector *storage);
 
-/* Adds to all its times. */
+/*
+ * Fills in a snapshot's registers and stack from what follows a sample's chain in `bytes`, the record that it was
+ * parsed from. The event must have asked for the frame pointer, the stack pointer, the program counter and a copy of
+ * the stack, or for none of these. The snapshot stays as it is if they are absent, or are those of 32-bit code.
+ */
+void perf_record_read_thread_state(const struct perf_record *record, struct bytes bytes, struct snapshot *snapshot);
+
+/* Adds `shift` to all the times in a record. */
 void perf_record_shift(struct perf_record *record, uint64_t shift);

@@ -9,11 +9,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct cursor input = cursor_over((struct bytes){data, size});
     uint64_t sample_type = cursor_u32(&input);
     struct perf_record record;
-    bool is_parsed = perf_record_parse(cursor_rest(&input), sample_type, &record);
+    struct bytes bytes = cursor_rest(&input);
+    for (struct cursor records = cursor_over(bytes); cursor_left(&records);)
+        REQUIRE(perf_record_take(&records).size);
+    bool is_parsed = perf_record_parse(bytes, sample_type, &record);
     AUTO(vector_free) address_vector callers = {0};
     if (is_parsed && record.kind == PERF_SAMPLE) {
         perf_record_read_callers(&record, &callers);
         REQUIRE(record.sample.kernel_caller_count <= record.sample.caller_count);
+        struct snapshot snapshot = snapshot_of_sample(record.sample);
+        perf_record_read_thread_state(&record, bytes, &snapshot);
+        touch(snapshot.stack.data, snapshot.stack.size);
     }
     if (is_parsed && record.kind == PERF_MAPPING) {
         touch(record.mapping.path, strlen(record.mapping.path));

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "collect/events/event_set.h"
 #include "collect/events/perf_open.h"
 
 #include <stdio.h>

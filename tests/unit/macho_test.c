@@ -5,6 +5,7 @@
 #include "capture/macho/macho_file.h"
 #include "capture/macho/shared_cache.h"
 #include "capture/native/module.h"
+#include "capture/os/native_open.h"
 #include "capture/symbols/cxx_declaration.h"
 
 #include <stdio.h>

@@ -55,9 +55,6 @@ struct native_format {
     void (*add_variables)(struct native_file *file, symbol_table *variables);
 };
 
-/* Takes over `fd`. NULL if it is negative or the file is not native code. `isa` chooses among a fat file's slices. */
-struct native_file *native_file_from_fd(int fd, const struct isa *isa);
-
 const struct segment *native_file_segment_at_offset(const struct native_file *file, uint64_t file_offset);
 const struct segment *native_file_segment_at_address(const struct native_file *file, uint64_t address);
 

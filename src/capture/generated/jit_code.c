@@ -12,7 +12,7 @@ enum { REREAD_FACTOR = 8, REREAD_INTERVAL_LIMIT = 2048, ENTRY_PATCH_SIZE = 5 };
 /* Several times the largest code cache, with its lines. Only a program that lies gets there. */
 #define HELD_LIMIT (UINT64_C(2) << 30)
 
-struct blob {
+struct jit_blob {
     size_t storage_size;
     struct code_record code; /* Its id is 0 until it is stored. */
     uint64_t unload_time;
@@ -29,15 +29,15 @@ static void *place(uint8_t **next, const void *source, size_t size)
     return size ? memcpy(*next - size, source, size) : NULL;
 }
 
-static struct blob *blob_new(const struct code_load *load)
+static struct jit_blob *blob_new(const struct code_load *load)
 {
     const char *const texts[] = {load->code.name, load->code.signature, load->code.source};
-    size_t size = sizeof(struct blob) + load->bytes.size + load->lines.size;
+    size_t size = sizeof(struct jit_blob) + load->bytes.size + load->lines.size;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         size += strlen(texts[i]) + 1;
-    struct blob *blob = memory_resize(NULL, size, 1);
-    *blob =
-        (struct blob){.storage_size = size, .code = load->code, .unload_time = TIME_NEVER, .reread_at = REREAD_FACTOR};
+    struct jit_blob *blob = memory_resize(NULL, size, 1);
+    *blob = (struct jit_blob){
+        .storage_size = size, .code = load->code, .unload_time = TIME_NEVER, .reread_at = REREAD_FACTOR};
     uint8_t *next = blob->storage;
     blob->bytes = place(&next, load->bytes.data, load->bytes.size);
     blob->lines = (struct bytes){place(&next, load->lines.data, load->lines.size), load->lines.size};
@@ -47,22 +47,21 @@ static struct blob *blob_new(const struct code_load *load)
     return blob;
 }
 
-static void name_address(void *context, uint64_t address, struct buffer *out)
+struct jit_blob *jit_code_find(const struct jit_code *jit, uint64_t address)
 {
-    struct jit_code *jit = context;
-    /* Most addresses that a scan offers are no addresses at all. */
-    const struct blob *blob =
-        address >= jit->lowest && address < jit->highest ? range_map_at(&jit->blobs, address) : NULL;
-    if (!blob) {
-        jit->native_namer.name(jit->native_namer.context, address, out);
-    } else if (blob->unload_time == TIME_NEVER) {
-        uint64_t offset = address - blob->code.address;
+    /* The bounds rule out native code at once, and most of what a scan for call targets offers. */
+    return address >= jit->lowest && address < jit->highest ? range_map_at(&jit->blobs, address) : NULL;
+}
+
+void jit_blob_name(const struct jit_blob *blob, uint64_t address, struct buffer *out)
+{
+    uint64_t offset = address - blob->code.address;
+    if (blob->unload_time == TIME_NEVER)
         name_with_offset(out, blob->code.name, offset <= blob->code.entry_offset ? 0 : offset);
-    }
 }
 
 /* True if the process has the same code there as before, but for some patches, which the blob then takes over. */
-static bool reread(const struct jit_code *jit, struct blob *blob)
+static bool reread(const struct jit_code *jit, struct jit_blob *blob)
 {
     size_t size = blob->code.size, entry = blob->code.entry_offset, changed = 0;
     if (!blob->gets_patched || blob->unload_time != TIME_NEVER)
@@ -83,19 +82,18 @@ static bool reread(const struct jit_code *jit, struct blob *blob)
     return true;
 }
 
-static void store_bytes(struct jit_code *jit, const struct blob *blob)
+static void store_bytes(struct jit_code *jit, const struct jit_blob *blob)
 {
-    code_bytes_store(jit->writer, jit->isa, &blob->code, (struct bytes){blob->bytes, blob->code.size},
-                     (struct address_namer){name_address, jit});
+    code_bytes_store(jit->writer, jit->isa, &blob->code, (struct bytes){blob->bytes, blob->code.size}, jit->namer);
 }
 
-static void store_unload(struct jit_code *jit, const struct blob *blob)
+static void store_unload(struct jit_code *jit, const struct jit_blob *blob)
 {
     if (blob->code.id && blob->unload_time != TIME_NEVER)
         writer_add(jit->writer, &(struct record){RECORD_UNLOAD, .unload = {blob->code.id, blob->unload_time}});
 }
 
-static void store(struct jit_code *jit, struct blob *blob)
+static void store(struct jit_code *jit, struct jit_blob *blob)
 {
     blob->code.id = writer_new_code_id(jit->writer);
     writer_add(jit->writer, &(struct record){RECORD_CODE, .code = blob->code});
@@ -112,7 +110,7 @@ static void store(struct jit_code *jit, struct blob *blob)
     store_unload(jit, blob);
 }
 
-static void end_life(struct jit_code *jit, struct blob *blob, uint64_t time)
+static void end_life(struct jit_code *jit, struct jit_blob *blob, uint64_t time)
 {
     if (blob->unload_time == TIME_NEVER) {
         blob->unload_time = time;
@@ -135,7 +133,7 @@ static bool may_have_been_sampled(const struct jit_code *jit, const struct code_
     return false;
 }
 
-static bool is_repeat(const struct blob *blob, const struct code_load *load)
+static bool is_repeat(const struct jit_blob *blob, const struct code_load *load)
 {
     return blob->code.address == load->code.address && blob->code.size == load->code.size &&
            blob->unload_time == TIME_NEVER && text_equal(blob->code.name, load->code.name) &&
@@ -148,7 +146,7 @@ static bool adds_nothing(const struct jit_code *jit, const struct code_load *loa
     uint64_t end = load->code.address + load->code.size;
     const struct range *range;
     for (uint64_t at = load->code.address; (range = range_map_first(&jit->blobs, at, end)); at = range->end) {
-        const struct blob *blob = range->value;
+        const struct jit_blob *blob = range->value;
         if (blob->code.time > load->code.time || is_repeat(blob, load) ||
             (blob->gets_patched && blob->unload_time > load->code.time))
             return true;
@@ -162,7 +160,7 @@ void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets
         return;
     uint64_t start = load->code.address, end = start + load->code.size;
     for (const struct range *old; (old = range_map_first(&jit->blobs, start, end));) {
-        struct blob *replaced = old->value;
+        struct jit_blob *replaced = old->value;
         end_life(jit, replaced, load->code.time);
         range_map_clear(&jit->blobs, old->start, old->end);
         jit->held -= replaced->storage_size;
@@ -177,7 +175,7 @@ void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets
         jit->is_full = true;
         return;
     }
-    struct blob *blob = blob_new(load);
+    struct jit_blob *blob = blob_new(load);
     jit->held += blob->storage_size;
     blob->code.pid = jit->pid;
     blob->gets_patched = gets_patched && blob->bytes;
@@ -190,18 +188,17 @@ void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets
 
 void jit_code_unload(struct jit_code *jit, uint64_t address, uint64_t time)
 {
-    struct blob *blob = range_map_at(&jit->blobs, address);
+    struct jit_blob *blob = jit_code_find(jit, address);
     if (blob)
         end_life(jit, blob, time);
 }
 
-void jit_code_sample(struct jit_code *jit, uint64_t address, uint64_t time)
+void jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t address, uint64_t time)
 {
     uint64_t latest = saturating_add(time, MICROSECOND);
     map_set(&jit->last_sampled, address / CELL_SIZE, CELL_SIZE, latest);
     if (latest > map_get(&jit->last_sampled, address / BLOCK_SIZE, BLOCK_SIZE))
         map_set(&jit->last_sampled, address / BLOCK_SIZE, BLOCK_SIZE, latest);
-    struct blob *blob = range_map_at(&jit->blobs, address);
     if (!blob)
         return;
     if (!blob->code.id)

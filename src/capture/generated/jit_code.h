@@ -9,12 +9,15 @@
 #include "capture/code/code_bytes.h"
 #include "formats/code_event.h"
 
+/* One piece of generated code, as its runtime described it. */
+struct jit_blob;
+
 /* Start with all zeros but for the first four fields. */
 struct jit_code {
     struct writer *writer;
     const struct isa *isa;
     uint32_t pid;
-    struct address_namer native_namer;
+    struct address_namer namer; /* This names the call targets of stored code. */
     struct range_map blobs;
     size_t held;
     bool is_full;
@@ -25,5 +28,14 @@ struct jit_code {
 /* With `gets_patched`, sampled code is read again from the process, so that calls show their real targets. */
 void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets_patched);
 void jit_code_unload(struct jit_code *jit, uint64_t address, uint64_t time);
-void jit_code_sample(struct jit_code *jit, uint64_t address, uint64_t time);
+
+/* Returns the last code that was loaded at an address, even if it is unloaded, or NULL. A later load may free it. */
+struct jit_blob *jit_code_find(const struct jit_code *jit, uint64_t address);
+
+/* Appends the name of an address inside the blob, or nothing if the blob has been unloaded. */
+void jit_blob_name(const struct jit_blob *blob, uint64_t address, struct buffer *out);
+
+/* Stores the code of a sample. `blob` is what jit_code_find gives for the address; if NULL, a later load is stored. */
+void jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t address, uint64_t time);
+
 void jit_code_free(struct jit_code *jit);

@@ -3,12 +3,10 @@
 #include "base/file.h"
 #include "base/range_map.h"
 #include "capture/code/code_bytes.h"
-#include "capture/code/native_file.h"
 #include "capture/kernel/kallsyms.h"
+#include "capture/os/native_open.h"
 
 #include <errno.h>
-
-enum { NOTES_SIZE_LIMIT = 64 * 1024, NOTE_BUILD_ID = 3 };
 
 struct kernel {
     char *root;

@@ -1,7 +1,8 @@
 /* Mach-O's symbols have no sizes. Those come from its list of where functions start, which stripping leaves in. */
+#include "capture/macho/macho_symbols.h"
+
 #include "base/cursor.h"
 #include "base/text.h"
-#include "capture/macho/macho_file.h"
 
 #define HAS_INSTRUCTIONS UINT32_C(0x80000400)
 

@@ -16,3 +16,6 @@ struct cached_image {
 /* `cache` is the whole of it, as it is in memory. */
 bool shared_cache_find_path(struct bytes cache, const char *path, struct cached_image *image);
 bool shared_cache_find_position(struct bytes cache, uint64_t position, struct cached_image *image);
+
+/* Returns hotasm's own cache, on macOS only. Every process of our architecture has the same one at the same address. */
+struct bytes shared_cache_of_host(void);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "capture/os/mapped_file.h"
 #include "capture/os/system.h"
 
 #define DELETED " (deleted)"
@@ -51,7 +52,7 @@ struct module *module_set_find(struct module_set *set, const struct mapping_even
     struct native_file *file = NULL;
     AUTO_POINTER(error_free)
     struct error *problem = set->finder.open ? set->finder.open(set->finder.context, mapping, path, &file)
-                                             : system_open_mapped_file(mapping, path, &file);
+                                             : mapped_file_open(mapping, path, &file);
     if (!file && (!problem || (text_starts_with(path, "/memfd:") && !mapping->build_id.size)))
         return NULL;
     if (!file && known && !module_file(known))

@@ -5,7 +5,7 @@
 #include "capture/native/module.h"
 #include "formats/mapping_event.h"
 
-/* Does what system_open_mapped_file does, for a run that is over. */
+/* Does what mapped_file_open does, for a run that is over. */
 struct file_finder {
     void *context;
     struct error *(*open)(void *context, const struct mapping_event *mapping, const char *path,

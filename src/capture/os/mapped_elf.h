@@ -1,4 +1,4 @@
-/* Linux only: system_open_mapped_file, for those who need more of ELF than a native file gives. */
+/* Linux only: mapped_file_open, for those who need more of ELF than a native file gives. */
 #pragma once
 
 #include "base/error.h"

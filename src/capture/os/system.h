@@ -1,15 +1,10 @@
 /* What capture needs from the operating system. What is not in system.c is in each platform's files. */
 #pragma once
 
-#include "base/error.h"
-#include "capture/code/native_file.h"
+#include "base/memory.h"
 #include "formats/mapping_event.h"
 
-/*
- * Opens the very file that was mapped, and no other that has its path by now. No file and no error means that it
- * is not native code.
- */
-struct error *system_open_mapped_file(const struct mapping_event *mapping, const char *path, struct native_file **file);
+#include <stdbool.h>
 
 typedef void mapping_visitor(void *context, const struct mapping_event *mapping);
 

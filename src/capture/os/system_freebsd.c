@@ -1,15 +1,10 @@
-#include "capture/os/system_bsd.h"
+#include "capture/os/system.h"
 
 #include "base/file.h"
 #include "base/sysctl_bsd.h"
 
 #include <fcntl.h>
 #include <sys/user.h>
-
-struct error *system_open_mapped_file(const struct mapping_event *mapping, const char *path, struct native_file **file)
-{
-    return system_open_by_path(mapping, path, file);
-}
 
 void system_visit_shared_code(uint32_t pid, uint64_t time, uint64_t address, mapping_visitor *visit, void *context)
 {

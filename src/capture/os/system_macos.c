@@ -1,35 +1,14 @@
-#include "capture/os/system_bsd.h"
+#include "capture/os/system.h"
 
-#include "capture/macho/macho_file.h"
 #include "capture/macho/shared_cache.h"
 
 #include <libproc.h>
 #include <mach/mach.h>
 #include <unistd.h>
 
-/* dyld exports this, and the SDK leaves it out. NOLINTNEXTLINE(bugprone-reserved-identifier) */
-const void *_dyld_get_shared_cache_range(size_t *size);
-
-/* Every process of our architecture has the same cache at the same address, so ours will do. */
-static struct bytes own_cache(void)
-{
-    size_t size = 0;
-    const uint8_t *start = _dyld_get_shared_cache_range(&size);
-    return (struct bytes){start, start ? size : 0};
-}
-
-struct error *system_open_mapped_file(const struct mapping_event *mapping, const char *path, struct native_file **file)
-{
-    struct cached_image image;
-    if (mapping->inode || !shared_cache_find_path(own_cache(), path, &image))
-        return system_open_by_path(mapping, path, file);
-    *file = macho_from_memory(own_cache(), image.position);
-    return *file ? NULL : error_new("its entry in the shared cache cannot be read");
-}
-
 void system_visit_shared_code(uint32_t pid, uint64_t time, uint64_t address, mapping_visitor *visit, void *context)
 {
-    struct bytes cache = own_cache();
+    struct bytes cache = shared_cache_of_host();
     uint64_t start = (uintptr_t)cache.data;
     struct cached_image image;
     if (address - start < cache.size && shared_cache_find_position(cache, address - start, &image))
@@ -41,7 +20,7 @@ void system_visit_shared_code(uint32_t pid, uint64_t time, uint64_t address, map
 /* This takes no task port, so it works under SIP. */
 void system_visit_mappings(uint32_t pid, uint64_t time, mapping_visitor *visit, void *context)
 {
-    struct bytes cache = own_cache();
+    struct bytes cache = shared_cache_of_host();
     struct proc_regionwithpathinfo found;
     const struct proc_regioninfo *region = &found.prp_prinfo;
     struct mapping_event last = {0};

@@ -1,7 +1,7 @@
 /* Counts events in a program, over the spans between counters_start and counters_stop. */
 #pragma once
 
-#include "collect/events/events.h"
+#include "collect/events/event_set.h"
 #include "collect/program/target.h"
 #include "recording/counts.h"
 

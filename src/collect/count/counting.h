@@ -1,7 +1,7 @@
 /* One counted run of a program. */
 #pragma once
 
-#include "collect/events/events.h"
+#include "collect/events/event_set.h"
 #include "recording/counts.h"
 
 #include <sys/types.h>

@@ -102,15 +102,15 @@ void generic_events_visit(event_name_visitor *visit, void *context)
 {
     for (size_t i = 0; i < COUNT_OF(simple_events); i++)
         visit(context, simple_events[i].name, simple_events[i].alias,
-              simple_events[i].type == PERF_TYPE_SOFTWARE ? "software" : "hardware");
+              simple_events[i].type == PERF_TYPE_SOFTWARE ? EVENT_KIND_SOFTWARE : EVENT_KIND_HARDWARE);
     for (size_t i = 0; i < COUNT_OF(caches); i++) {
         for (size_t j = 0; j < COUNT_OF(operations); j++) {
             if (!(caches[i].operations & 1 << j))
                 continue;
             AUTO_FREE char *accesses = string_format("%s-%s", caches[i].spellings[0], operations[j].spellings[0]);
             AUTO_FREE char *misses = string_format("%s-%s-misses", caches[i].spellings[0], operations[j].spellings[1]);
-            visit(context, accesses, NULL, "cache");
-            visit(context, misses, NULL, "cache");
+            visit(context, accesses, NULL, EVENT_KIND_CACHE);
+            visit(context, misses, NULL, EVENT_KIND_CACHE);
         }
     }
 }

@@ -1,7 +1,7 @@
 /* Opens perf events, asking for less until the kernel agrees, and explains a refusal. */
 #pragma once
 
-#include "collect/events/events.h"
+#include "collect/events/event.h"
 
 #include <linux/perf_event.h>
 #include <sys/types.h>

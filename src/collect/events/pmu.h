@@ -1,7 +1,7 @@
 /* The performance monitoring units that sysfs describes, with their terms and named events. */
 #pragma once
 
-#include "collect/events/events.h"
+#include "collect/events/event.h"
 
 struct pmu {
     const char *name, *folder;

@@ -1,7 +1,7 @@
 /* The names in processor manuals, through libpfm4 where it is installed. */
 #pragma once
 
-#include "collect/events/events.h"
+#include "collect/events/event.h"
 
 enum vendor_lookup {
     VENDOR_FOUND,

@@ -38,11 +38,11 @@ static void visit_event(const struct library *library, int event, event_name_vis
             attribute.type != PFM_ATTR_UMASK)
             continue;
         AUTO_FREE char *name = string_format("%s.%s", info.name, attribute.name);
-        visit(context, name, NULL, "vendor");
+        visit(context, name, NULL, EVENT_KIND_VENDOR);
         has_masks = true;
     }
     if (!has_masks)
-        visit(context, info.name, NULL, "vendor");
+        visit(context, info.name, NULL, EVENT_KIND_VENDOR);
 }
 
 static void visit_processors(const struct library *library, bool present, event_name_visitor *visit, void *context)
@@ -62,7 +62,7 @@ struct search {
     bool found;
 };
 
-static void note_match(void *context, const char *name, const char *alias, const char *kind)
+static void note_match(void *context, const char *name, const char *alias, enum event_kind kind)
 {
     struct search *search = context;
     search->found |= strcasecmp(name, search->name) == 0;

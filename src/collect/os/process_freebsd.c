@@ -2,32 +2,22 @@
 
 #include "base/clock.h"
 #include "base/sysctl_bsd.h"
-#include "collect/os/jvm_socket.h"
 
-#include <sys/socket.h>
-#include <sys/ucred.h>
 #include <sys/user.h>
 
-static bool read_process(pid_t pid, struct kinfo_proc *process)
-{
-    return sysctl_read_exactly(SYSCTL_NAME(CTL_KERN, KERN_PROC, KERN_PROC_PID, pid), process, sizeof *process);
-}
-
-bool process_read_status(pid_t pid, struct process_status *status)
+bool process_read_kinfo_fields(pid_t pid, struct kinfo_fields *fields)
 {
     struct kinfo_proc process;
-    if (!read_process(pid, &process))
+    if (!process_read_kinfo(pid, &process, sizeof process))
         return false;
-    *status = (struct process_status){
+    *fields = (struct kinfo_fields){
         .pid = process.ki_pid,
-        .inner_pid = process.ki_pid,
         .parent_pid = process.ki_ppid,
         .user = process.ki_uid,
-        .file_user = process.ki_uid,
         .group = process.ki_groups[0],
         .caught_signals = process.ki_sigcatch.__bits[0],
         .is_stopped = process.ki_stat == SSTOP,
-        .has_ended = process.ki_stat == SZOMB,
+        .is_zombie = process.ki_stat == SZOMB,
     };
     return true;
 }
@@ -63,21 +53,21 @@ uint64_t process_birth(pid_t pid)
 {
     struct kinfo_proc process;
     struct timeval boot;
-    if (!read_process(pid, &process) || !sysctl_read_exactly(SYSCTL_NAME(CTL_KERN, KERN_BOOTTIME), &boot, sizeof boot))
+    if (!process_read_kinfo(pid, &process, sizeof process) ||
+        !sysctl_read_exactly(SYSCTL_NAME(CTL_KERN, KERN_BOOTTIME), &boot, sizeof boot))
         return 0;
     return time_from_timeval(process.ki_start) - time_from_timeval(boot) + 1;
 }
 
-uint64_t process_age(pid_t pid)
+uint64_t process_birth_clock(void)
 {
-    uint64_t birth = process_birth(pid);
-    return birth ? saturating_subtract(clock_now(), birth) : 0;
+    return clock_now();
 }
 
 uint64_t process_cpu_time(pid_t pid)
 {
     struct kinfo_proc process;
-    return read_process(pid, &process) ? process.ki_runtime * MICROSECOND : 0;
+    return process_read_kinfo(pid, &process, sizeof process) ? process.ki_runtime * MICROSECOND : 0;
 }
 
 bool process_read_words(pid_t pid, enum process_words which, struct buffer *words)
@@ -94,15 +84,4 @@ char *process_working_folder(pid_t pid)
     bool has_path = sysctl_read(SYSCTL_NAME(CTL_KERN, KERN_PROC, KERN_PROC_CWD, pid), &reply) && reply.size > path &&
                     reply.data[path];
     return has_path ? string_copy(buffer_text(&reply) + path) : NULL;
-}
-
-char *process_jvm_folder(uid_t user)
-{
-    return string_copy("/tmp");
-}
-
-pid_t jvm_socket_peer(int socket_fd)
-{
-    struct xucred peer;
-    return getsockopt(socket_fd, SOL_LOCAL, LOCAL_PEERCRED, &peer, &(socklen_t){sizeof peer}) ? 0 : peer.cr_pid;
 }

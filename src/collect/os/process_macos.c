@@ -3,37 +3,26 @@
 #include "base/clock.h"
 #include "base/cursor.h"
 #include "base/sysctl_bsd.h"
-#include "collect/os/jvm_socket.h"
 
-#include <glob.h>
 #include <libproc.h>
 #include <mach/mach_time.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
 /* The first is xnu's PROC_PIDLISTTHREADIDS, which the SDK leaves out. */
 enum { LIST_THREAD_IDS = 28, THREAD_LIMIT = 16384 };
 
-static bool read_process(pid_t pid, struct kinfo_proc *process)
-{
-    return sysctl_read_exactly(SYSCTL_NAME(CTL_KERN, KERN_PROC, KERN_PROC_PID, pid), process, sizeof *process);
-}
-
-bool process_read_status(pid_t pid, struct process_status *status)
+bool process_read_kinfo_fields(pid_t pid, struct kinfo_fields *fields)
 {
     struct kinfo_proc process;
-    if (!read_process(pid, &process))
+    if (!process_read_kinfo(pid, &process, sizeof process))
         return false;
-    *status = (struct process_status){
-        .pid = pid,
-        .inner_pid = pid,
+    *fields = (struct kinfo_fields){
+        .pid = process.kp_proc.p_pid,
         .parent_pid = process.kp_eproc.e_ppid,
         .user = process.kp_eproc.e_ucred.cr_uid,
-        .file_user = process.kp_eproc.e_ucred.cr_uid,
         .group = process.kp_eproc.e_ucred.cr_groups[0],
         .caught_signals = process.kp_proc.p_sigcatch,
         .is_stopped = process.kp_proc.p_stat == SSTOP,
-        .has_ended = process.kp_proc.p_stat == SZOMB,
+        .is_zombie = process.kp_proc.p_stat == SZOMB,
     };
     return true;
 }
@@ -52,7 +41,7 @@ char *process_thread_name(pid_t pid, pid_t tid)
     struct kinfo_proc process;
     if (proc_pidinfo(pid, PROC_PIDTHREADID64INFO, (uint32_t)tid, &thread, sizeof thread) != sizeof thread)
         return NULL;
-    if (!*thread.pth_name && read_process(pid, &process))
+    if (!*thread.pth_name && process_read_kinfo(pid, &process, sizeof process))
         return string_copy(process.kp_proc.p_comm);
     return string_format("%.*s", (int)sizeof thread.pth_name, thread.pth_name);
 }
@@ -61,13 +50,12 @@ char *process_thread_name(pid_t pid, pid_t tid)
 uint64_t process_birth(pid_t pid)
 {
     struct kinfo_proc process;
-    return read_process(pid, &process) ? time_from_timeval(process.kp_proc.p_starttime) : 0;
+    return process_read_kinfo(pid, &process, sizeof process) ? time_from_timeval(process.kp_proc.p_starttime) : 0;
 }
 
-uint64_t process_age(pid_t pid)
+uint64_t process_birth_clock(void)
 {
-    uint64_t birth = process_birth(pid);
-    return birth ? saturating_subtract(clock_gettime_nsec_np(CLOCK_REALTIME), birth) : 0;
+    return clock_gettime_nsec_np(CLOCK_REALTIME);
 }
 
 uint64_t process_cpu_time(pid_t pid)
@@ -107,25 +95,4 @@ char *process_working_folder(pid_t pid)
     if (proc_pidinfo(pid, PROC_PIDVNODEPATHINFO, 0, &folders, sizeof folders) != sizeof folders)
         return NULL;
     return string_format("%.*s", (int)sizeof folders.pvi_cdir.vip_path, folders.pvi_cdir.vip_path);
-}
-
-/* Each user has a temporary folder, and the system tells only one's own. */
-char *process_jvm_folder(uid_t user)
-{
-    char own[PATH_MAX];
-    if (user == geteuid() && confstr(_CS_DARWIN_USER_TEMP_DIR, own, sizeof own))
-        return string_copy(own);
-    AUTO(globfree) glob_t all = {0};
-    struct stat status;
-    glob("/var/folders/*/*/T", 0, NULL, &all);
-    for (size_t i = 0; i < all.gl_pathc; i++)
-        if (lstat(all.gl_pathv[i], &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == user)
-            return string_copy(all.gl_pathv[i]);
-    return string_copy("/tmp");
-}
-
-pid_t jvm_socket_peer(int socket_fd)
-{
-    pid_t peer;
-    return getsockopt(socket_fd, SOL_LOCAL, LOCAL_PEERPID, &peer, &(socklen_t){sizeof peer}) ? 0 : peer;
 }

@@ -1,15 +1,42 @@
 #include "collect/sample/sampler.h"
 
 #include "base/text.h"
+#include "collect/runtimes/jvm_attach.h"
 
-#include <errno.h>
+static bool is_cpu_time(const char *events)
+{
+    return !events || text_equal(events, "cpu-clock") || text_equal(events, "task-clock");
+}
 
-static struct error *try_type(const struct sampler_type *type, const struct sampler_request *request,
-                              struct sampler **sampler)
+static struct error *check_request(const struct sampler_type *type, const struct sampler_request *request)
+{
+    const struct sampling *sampling = request->sampling;
+    uint64_t limit = type->frequency_limit.hertz;
+    if (sampling->with_stacks && !(type->capabilities & SAMPLER_TAKES_CALL_STACKS))
+        return error_new("the %s sampler takes no call stacks; leave out -g, or use perf events", type->name);
+    if (!is_cpu_time(sampling->events) && !(type->capabilities & SAMPLER_TAKES_ANY_EVENT))
+        return error_new("the %s sampler has only cpu-clock; leave out -e to use it", type->name);
+    if (limit && sampling->frequency != FREQUENCY_MAX && sampling->frequency > limit)
+        return error_new("a rate of %s Hz is too high for %s, whose limit is %s; lower -F, or give -F max",
+                         text_count(sampling->frequency).text, type->frequency_limit.imposed_by,
+                         text_count(limit).text);
+    if (request->target->is_attached && !(type->capabilities & SAMPLER_ATTACHES_TO_ANY_PROCESS) &&
+        !jvm_is_running_in(request->target->pid))
+        return error_new(
+            "the %s sampler can attach only to a JVM; start this program under hotasm, or allow perf events",
+            type->name);
+    return NULL;
+}
+
+static uint64_t frequency_for(const struct sampler_type *type, uint64_t wanted)
+{
+    return wanted <= type->frequency_limit.hertz ? wanted : MIN(wanted, type->highest_frequency);
+}
+
+static struct error *start(const struct sampler_type *type, const struct sampler_request *request,
+                           struct sampler **sampler)
 {
     struct target *target = request->target;
-    if (request->sampling->with_stacks && !text_equal(type->name, "perf"))
-        return error_new("the %s sampler takes no call stacks; leave out -g, or use perf events", type->name);
     if (target->is_attached)
         return type->open(request, sampler);
     if (type->prepare)
@@ -21,38 +48,28 @@ static struct error *try_type(const struct sampler_type *type, const struct samp
     return error;
 }
 
-struct error *sampler_open(const struct sampler_request *request, struct sampler **sampler)
+struct error *sampler_open(const struct sampler_type *type, const struct sampler_request *request,
+                           struct sampler **sampler)
 {
-    const char *wanted = request->sampling->sampler;
-    AUTO_POINTER(error_free) struct error *refusal = NULL;
-    for (const struct sampler_choice *choice = sampler_choices; choice->type; choice++) {
-        if (text_equal(wanted, "auto") ? !choice->is_automatic : !text_equal(wanted, choice->type->name))
-            continue;
-        AUTO_POINTER(error_free) struct error *failure = try_type(choice->type, request, sampler);
-        if (!failure) {
-            writer_add_property(request->sink->writer, "sampler", choice->type->name);
-            if (refusal)
-                writer_add_property(request->sink->writer, "sampler-reason", refusal->message);
-            return NULL;
-        }
-        /* Only a refusal by the system is worth another try, and not a mistake of the user's. */
-        if (!refusal && (!failure->number || failure->number == ENOENT))
-            return TAKE(failure);
-        refusal = refusal ? error_advice(refusal, "and %s", failure->message) : TAKE(failure);
+    TRY(check_request(type, request));
+    struct sampling sampling = *request->sampling;
+    sampling.frequency = frequency_for(type, sampling.frequency);
+    struct sampler_request settled = *request;
+    settled.sampling = &sampling;
+    TRY(start(type, &settled, sampler));
+    request->sink->sampler_names_kernel = type->capabilities & SAMPLER_NAMES_KERNEL_CODE;
+    if (!(type->capabilities & SAMPLER_TAKES_ANY_EVENT)) {
+        struct event_record event = {.name = sampling.events ? sampling.events : "cpu-clock",
+                                     .flags = EVENT_IS_TIME,
+                                     .frequency = sampling.frequency};
+        writer_add(request->sink->writer, &(struct record){RECORD_EVENT, .event = event});
     }
-    return refusal ? TAKE(refusal)
-                   : error_new("this system has no %s sampler; leave out --sampler, to use %s", wanted,
-                               sampler_choices->type->name);
+    return NULL;
 }
 
-void sink_add_sample(const struct sample_sink *sink, const struct sample *sample)
+uint64_t sampler_drain(struct sampler *sampler, uint64_t horizon)
 {
-    if (sample->time >= sink->from && sample->time < sink->until)
-        capture_sample(sink->capture, sample);
-}
-
-void sink_add_loss(const struct sample_sink *sink, struct loss_record loss)
-{
-    if (loss.time >= sink->from && (loss.count || loss.duration))
-        writer_add(sink->writer, &(struct record){RECORD_LOSS, .loss = loss});
+    const struct sampler_type *type = sampler->type;
+    type->drain(sampler, horizon);
+    return type->capabilities & SAMPLER_DELIVERS_LATE ? type->delivered_until(sampler, horizon) : horizon;
 }

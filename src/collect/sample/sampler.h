@@ -1,34 +1,28 @@
-/* A source of samples. Each kind is one file, and one row in each platform's samplers file. */
+/*
+ * The interface that every kind of sampler implements. A kind has a folder beside this file, and a row in the table of
+ * each platform that has it (collect/record/samplers_*.c).
+ */
 #pragma once
 
 #include "base/error.h"
 #include "base/vector.h"
-#include "capture/capture.h"
 #include "collect/program/target.h"
 #include "collect/program/workspace.h"
+#include "collect/sample/sample_sink.h"
 
 #include <poll.h>
 #include <sys/types.h>
 
 #define FREQUENCY_MAX UINT64_MAX
 
+/* What the user asked to have sampled, and how. */
 struct sampling {
-    const char *sampler; /* A kind's name, or "auto". */
-    const char *events;  /* NULL for the best that the machine has. */
+    const char *sampler; /* This is the name of a kind, or "auto". */
+    const char *events;  /* NULL asks for the best event that the machine has. */
     uint64_t frequency;
     bool with_stacks;
-    bool without_sudo; /* For dtrace. */
+    bool without_sudo; /* This forbids running dtrace under sudo. */
 };
-
-/* Where a sampler delivers. Samples outside [from, until) are dropped. */
-struct sample_sink {
-    struct writer *writer;
-    struct capture *capture;
-    uint64_t from, until;
-};
-
-void sink_add_sample(const struct sample_sink *sink, const struct sample *sample);
-void sink_add_loss(const struct sample_sink *sink, struct loss_record loss);
 
 struct sampler_request {
     const struct sampling *sampling;
@@ -38,42 +32,61 @@ struct sampler_request {
     struct sample_sink *sink;
 };
 
+/* Only sampler.c reads these, so that no kind checks a request by itself and no caller tells kinds apart. */
+enum sampler_capability {
+    SAMPLER_TAKES_CALL_STACKS = 1 << 0,
+    /* The kind writes its own event records. Any other kind samples CPU time only, as event 0. */
+    SAMPLER_TAKES_ANY_EVENT = 1 << 1,
+    /* A kind without this bit can attach only to a JVM. */
+    SAMPLER_ATTACHES_TO_ANY_PROCESS = 1 << 2,
+    /* The kind stores the functions of its kernel samples by itself. */
+    SAMPLER_NAMES_KERNEL_CODE = 1 << 3,
+    /* The kind hears of samples some time after they were taken, and has a delivered_until function. */
+    SAMPLER_DELIVERS_LATE = 1 << 4,
+};
+
 typedef VECTOR(struct pollfd) poll_list;
 
+/* The state of each kind starts with this. */
 struct sampler {
     const struct sampler_type *type;
 };
 
 struct sampler_type {
     const char *name;
+    unsigned capabilities; /* This is a set of enum sampler_capability. */
+    /* -F max gives this frequency. Without a `frequency_limit`, so does any higher frequency. */
+    uint64_t highest_frequency;
+    /* If `hertz` is not 0, any higher frequency is refused, and the message calls it the limit of `imposed_by`. */
+    struct {
+        uint64_t hertz;
+        const char *imposed_by;
+    } frequency_limit;
     /* Changes the plan of a program that is yet to be started. It may be NULL. */
     struct error *(*prepare)(const struct sampler_request *request);
-    /* The target is attached, or held before its exec. Writes the events that it will sample. */
+    /* Starts sampling a target that is attached, or held before its exec. It must not keep `request->sampling`. */
     struct error *(*open)(const struct sampler_request *request, struct sampler **sampler);
-    /* Adds what becomes readable when draining is urgent. */
+    /* Adds the descriptors that become readable when draining is urgent. It may be NULL. */
     void (*add_wakeups)(struct sampler *sampler, poll_list *list);
-    /* Delivers, in order, all that happened up to `horizon`, which is a time before the call. */
+    /* Gives the sink, in order, all that happened up to `horizon`, which is a time before the call. */
     void (*drain)(struct sampler *sampler, uint64_t horizon);
-    /* The CPU time that the program has used so far, or 0 if that is not known. */
+    /* Returns the time, at most `horizon`, up to which drain has delivered. See SAMPLER_DELIVERS_LATE. */
+    uint64_t (*delivered_until)(struct sampler *sampler, uint64_t horizon);
+    /* Returns the CPU time that the program has used so far, or 0 if that is not known. It may be NULL. */
     uint64_t (*cpu_time)(struct sampler *sampler);
-    /* Whether anything that the program started is known to be still running. */
+    /* Tells whether anything that the program started is known to be still running. */
     bool (*has_survivors)(struct sampler *sampler);
     /* Stops sampling. One more drain follows. */
     void (*stop)(struct sampler *sampler);
     void (*free)(struct sampler *sampler);
-    /* For a sampler that hears of samples late: up to when, at most `horizon`, drain has delivered. It may be NULL. */
-    uint64_t (*delivered_until)(struct sampler *sampler, uint64_t horizon);
 };
 
-extern const struct sampler_type perf_sampler, timer_sampler, dtrace_sampler;
+/*
+ * Opens a sampler of this kind, or refuses a request that its capabilities do not cover. On success, a target that is
+ * not attached has been held, and the caller frees the sampler with its type's `free`.
+ */
+struct error *sampler_open(const struct sampler_type *type, const struct sampler_request *request,
+                           struct sampler **sampler);
 
-struct sampler_choice {
-    const struct sampler_type *type;
-    bool is_automatic; /* If not, it runs only when it is asked for. */
-};
-
-/* The platform's, best first, and then zeros. */
-extern const struct sampler_choice sampler_choices[];
-
-/* Opens the kind that was asked for; for "auto", the first that works. Holds the target, unless that is attached. */
-struct error *sampler_open(const struct sampler_request *request, struct sampler **sampler);
+/* Drains the sampler. Returns the time, at most `horizon`, up to which all samples have been delivered. */
+uint64_t sampler_drain(struct sampler *sampler, uint64_t horizon);

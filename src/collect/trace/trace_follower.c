@@ -47,18 +47,20 @@ static bool wait_for_change(struct trace_follower *follower)
     return !vector_last(&watched)->revents;
 }
 
+static void apply_change(void *targets, const struct perf_record *change)
+{
+    trace_targets_apply(targets, change);
+}
+
 static void *follow(void *context)
 {
     struct trace_follower *follower = context;
     /* It races the program to each new process and library, and is otherwise asleep. Refused, it is only slower. */
     pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){sched_get_priority_min(SCHED_FIFO)});
-    AUTO(vector_free) trace_changes changes = {0};
     for (bool goes_on = true; goes_on;) {
         goes_on = wait_for_change(follower);
         /* A process that has ended has no more changes to come than these. */
-        trace_watch_take(&follower->watch, &changes);
-        vector_each (change, &changes)
-            trace_targets_apply(&follower->targets, change);
+        trace_watch_drain(&follower->watch, apply_change, &follower->targets);
         trace_targets_attach(&follower->targets);
         trace_targets_retire(&follower->targets);
     }

@@ -4,9 +4,11 @@
 #include "base/error.h"
 #include "base/vector.h"
 #include "collect/events/perf_ring.h"
+#include "formats/perf_queue.h"
 #include "formats/perf_record.h"
 
-typedef VECTOR(struct perf_record) trace_changes;
+/* Receives a fork, an exec, a mapping or a loss. The record is valid only during the call. */
+typedef void trace_change_visitor(void *context, const struct perf_record *change);
 
 struct trace_watch_ring {
     int cpu, fd; /* The descriptor becomes readable when there are changes. */
@@ -18,6 +20,7 @@ struct trace_watch {
     VECTOR(struct trace_watch_ring) rings;
     VECTOR(int) events;
     struct buffer taken;
+    struct perf_queue queue;
 };
 
 struct error *trace_watch_open(struct trace_watch *watch);
@@ -25,7 +28,7 @@ struct error *trace_watch_open(struct trace_watch *watch);
 /* Returns 0 or an errno. */
 int trace_watch_add(struct trace_watch *watch, uint32_t thread);
 
-/* In order of time. They are valid until the next call. */
-void trace_watch_take(struct trace_watch *watch, trace_changes *changes);
+/* Visits the changes since the last call, in order of time. */
+void trace_watch_drain(struct trace_watch *watch, trace_change_visitor *visit, void *context);
 
 void trace_watch_close(struct trace_watch *watch);

@@ -61,26 +61,32 @@ int trace_watch_add(struct trace_watch *watch, uint32_t thread)
     return 0;
 }
 
-static int by_time(const void *left, const void *right)
+struct change_listener {
+    trace_change_visitor *visit;
+    void *context;
+};
+
+static void deliver(void *context, struct bytes bytes, uint32_t tag, uint64_t time)
 {
-    const struct perf_record *a = left, *b = right;
-    ORDER_BY(a->time, b->time);
-    return 0;
+    const struct change_listener *listener = context;
+    struct perf_record record;
+    perf_record_parse(bytes, SAMPLE_TYPE, &record);
+    listener->visit(listener->context, &record);
 }
 
-void trace_watch_take(struct trace_watch *watch, trace_changes *changes)
+void trace_watch_drain(struct trace_watch *watch, trace_change_visitor *visit, void *context)
 {
-    watch->taken.size = changes->count = 0;
+    watch->taken.size = 0;
     vector_each (ring, &watch->rings)
         perf_ring_take(&ring->ring, &watch->taken);
-    struct cursor cursor = cursor_over(buffer_bytes(&watch->taken));
-    while (cursor_left(&cursor) >= PERF_HEADER_SIZE) {
-        size_t size = perf_record_size(cursor.data + cursor.position);
+    for (struct cursor records = cursor_over(buffer_bytes(&watch->taken)); cursor_left(&records);) {
+        struct bytes bytes = perf_record_take(&records);
         struct perf_record record;
-        if (perf_record_parse(cursor_take(&cursor, MAX(size, PERF_HEADER_SIZE)), SAMPLE_TYPE, &record))
-            vector_push(changes, record);
+        if (perf_record_parse(bytes, SAMPLE_TYPE, &record))
+            perf_queue_add(&watch->queue, bytes, 0, record.time);
     }
-    vector_sort(changes, by_time);
+    perf_queue_deliver_until(&watch->queue, UINT64_MAX, deliver,
+                             &(struct change_listener){.visit = visit, .context = context});
 }
 
 void trace_watch_close(struct trace_watch *watch)
@@ -94,4 +100,5 @@ void trace_watch_close(struct trace_watch *watch)
     vector_free(&watch->events);
     vector_free(&watch->rings);
     buffer_free(&watch->taken);
+    perf_queue_free(&watch->queue);
 }

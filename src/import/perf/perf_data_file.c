@@ -1,18 +1,23 @@
 /* Imports a perf.data: its samples, threads and losses. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "formats/perf_queue.h"
 #include "import/common/importer.h"
 #include "import/perf/native_code.h"
 #include "import/perf/perf_names.h"
-#include "import/perf/perf_queue.h"
 #include "import/perf/perf_stream.h"
 
 enum { NO_COLUMN = EVENT_LIMIT + 1 };
+
+/* An old file has no rounds, so the older half of the queue is delivered whenever it reaches this size. */
+enum { QUEUE_SIZE_LIMIT = 256 << 20 };
 
 struct reading {
     struct import *import;
     struct perf_stream stream;
     struct native_code *native;
+    struct perf_queue queue;
+    uint64_t newest, newest_before_round; /* These are the times of the latest records that were queued. */
     struct map columns, name_uses, counter_totals, throttled_since;
     address_vector callers;
     uint64_t now, bad_records;
@@ -144,7 +149,7 @@ static void deliver(void *context, struct bytes bytes, uint32_t event_index, uin
     }
 }
 
-static void enqueue(struct reading *reading, struct perf_queue *queue, struct bytes bytes)
+static void enqueue(struct reading *reading, struct bytes bytes)
 {
     const struct perf_header *header = &reading->stream.header;
     const struct perf_event *first = header->events.items, *own = first;
@@ -161,8 +166,18 @@ static void enqueue(struct reading *reading, struct perf_queue *queue, struct by
     if (record.kind == PERF_OTHER || (record.kind == PERF_LOST_SAMPLES && !record.time && reading->has_ring_losses))
         return;
     /* Without times, the file's order is all there is. */
-    uint64_t time = event->has_times ? record.time : queue->newest + 1;
-    perf_queue_add(queue, bytes, (uint32_t)(event - first), time ? time : queue->newest);
+    uint64_t time = event->has_times ? record.time : reading->newest + 1;
+    perf_queue_add(&reading->queue, bytes, (uint32_t)(event - first), time ? time : reading->newest);
+    reading->newest = MAX(reading->newest, time);
+    if (reading->queue.bytes.size > QUEUE_SIZE_LIMIT)
+        perf_queue_deliver_older_half(&reading->queue, deliver, reading);
+}
+
+/* In a round, perf empties one CPU's ring after another. No record is older than the newest of two rounds before. */
+static void end_round(struct reading *reading)
+{
+    perf_queue_deliver_until(&reading->queue, reading->newest_before_round, deliver, reading);
+    reading->newest_before_round = reading->newest;
 }
 
 static struct error *describe_run(struct reading *reading)
@@ -222,15 +237,14 @@ static struct error *read_records(struct reading *reading, struct input *input)
     TRY(perf_stream_open(&reading->stream, input));
     TRY(describe_run(reading));
     reading->native = native_code_begin((struct recorded_run){reading->import, input, &reading->stream.header});
-    struct perf_queue queue = {deliver, reading};
     uint32_t type;
     for (struct bytes record; perf_stream_next(&reading->stream, &type, &record);) {
         if (type == PERF_TYPE_ROUND_END)
-            perf_queue_end_round(&queue);
+            end_round(reading);
         else
-            enqueue(reading, &queue, record);
+            enqueue(reading, record);
     }
-    perf_queue_finish(&queue);
+    perf_queue_deliver_until(&reading->queue, TIME_NEVER, deliver, reading);
     native_code_end(reading->native);
     if (reading->stream.damage && !writer_sample_count(reading->import->writer))
         return error_first(reading->failure,
@@ -245,6 +259,7 @@ static struct error *read_perf_data(struct import *import, struct input *input)
     struct reading reading = {import};
     struct error *error = read_records(&reading, input);
     perf_stream_close(&reading.stream);
+    perf_queue_free(&reading.queue);
     map_free(&reading.columns);
     map_free(&reading.name_uses);
     map_free(&reading.counter_totals);

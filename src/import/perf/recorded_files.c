@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "capture/os/system.h"
+#include "capture/os/mapped_file.h"
 
 #include <errno.h>
 #include <sys/utsname.h>
@@ -114,7 +114,7 @@ static struct error *open_vdso(const struct recorded_run *run, const struct mapp
     if ((*file = recorded_open_by_build_id(run, mapping->build_id, &paths)))
         return NULL;
     AUTO_POINTER(native_file_free) struct native_file *own = NULL;
-    error_free(system_open_mapped_file(mapping, mapping->path, &own));
+    error_free(mapped_file_open(mapping, mapping->path, &own));
     if (own && (mapping->build_id.size ? perf_build_id_matches(mapping->build_id, own->build_id)
                                        : recorded_on_this_system(run)))
         *file = TAKE(own);

@@ -21,7 +21,7 @@ void recorded_add_cached(const struct recorded_run *run, struct bytes build_id, 
 /* The first of `paths`, or of the usual places for build ids, that has this build id and holds code. Or NULL. */
 struct native_file *recorded_open_by_build_id(const struct recorded_run *run, struct bytes build_id, path_list *paths);
 
-/* As system_open_mapped_file does. */
+/* As mapped_file_open does. */
 struct error *recorded_open_binary(const struct recorded_run *run, const struct mapping_event *mapping,
                                    const char *path, struct native_file **file);
 

@@ -71,17 +71,3 @@ char *dtrace_program_script(uint64_t rate, pid_t keeper)
     }
     return buffer_text(&script);
 }
-
-struct finding dtrace_program_check(struct arena *arena)
-{
-    static const char name[] = "dtrace-sampler";
-    AUTO_FREE char *path = NULL;
-    AUTO_POINTER(error_free) struct error *absence = dtrace_program_find(&path);
-    AUTO_FREE char *sudo = path_find_program("sudo");
-    if (absence)
-        return (struct finding){name, arena_intern(arena, absence->message), false, "hotasm run --sampler auto ..."};
-    if (geteuid() && !sudo)
-        return (struct finding){name, arena_format(arena, "%s needs root, and there is no sudo", path), false,
-                                "su root -c 'hotasm run --sampler dtrace ...'"};
-    return (struct finding){name, arena_format(arena, "%s%s", path, geteuid() ? ", under sudo" : ""), true};
-}

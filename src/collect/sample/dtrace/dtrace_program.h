@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "collect/setup/checkup.h"
 
+#include <stdint.h>
 #include <sys/types.h>
 
 /* On PATH, or where systems keep it. Passes over SystemTap's script of that name. */
@@ -13,6 +13,3 @@ struct error *dtrace_program_find(char **path);
 NEVER_NULL struct error *dtrace_program_is_wrong(const char *path);
 
 NEVER_NULL char *dtrace_program_script(uint64_t rate, pid_t keeper);
-
-/* For doctor. */
-struct finding dtrace_program_check(struct arena *arena);

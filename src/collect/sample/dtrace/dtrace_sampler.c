@@ -1,6 +1,6 @@
-/* The DTrace sampler: the dtrace command runs dtrace_sample.d, and its lines become samples. */
+#include "collect/sample/dtrace/dtrace_sampler.h"
+
 #include "base/clock.h"
-#include "base/text.h"
 #include "collect/sample/dtrace/dtrace_state.h"
 
 /* dtrace prints one CPU's buffer after another's, so lines are out of order by a few of its turns. */
@@ -10,18 +10,6 @@
 #define SILENCE_LIMIT (10 * SECOND)
 #define STOP_LIMIT (120 * SECOND)
 #define TICK (50 * MILLISECOND)
-
-enum { RATE_LIMIT = 5000, HIGHEST_RATE = 4999 };
-
-static struct error *check_request(const struct sampling *sampling)
-{
-    if (sampling->events && !text_equal(sampling->events, "cpu-clock") && !text_equal(sampling->events, "task-clock"))
-        return error_new("the dtrace sampler has only cpu-clock; leave out -e to use it");
-    if (sampling->frequency != FREQUENCY_MAX && sampling->frequency > RATE_LIMIT)
-        return error_new("a rate of %s Hz is too high for DTrace, whose limit is 5,000; lower -F, or give -F max",
-                         text_count(sampling->frequency).text);
-    return NULL;
-}
 
 static void dtrace_free(struct sampler *sampler)
 {
@@ -37,8 +25,7 @@ static struct error *dtrace_open(const struct sampler_request *request, struct s
 {
     const struct sampling *sampling = request->sampling;
     const struct target *target = request->target;
-    TRY(check_request(sampling));
-    uint64_t rate = sampling->frequency == FREQUENCY_MAX ? HIGHEST_RATE : sampling->frequency;
+    uint64_t rate = sampling->frequency;
     struct dtrace_state *state = memory_zeroed(1, sizeof *state);
     *state = (struct dtrace_state){
         {&dtrace_sampler}, request->sink, .processes.sink = request->sink, .period = SECOND / rate};
@@ -51,9 +38,6 @@ static struct error *dtrace_open(const struct sampler_request *request, struct s
     state->clock = dtrace_clock_start(&state->run.ready, state->run.started);
     state->ready_at = state->newest = dtrace_clock_convert(&state->clock, state->run.ready.time);
     state->unseen_pid = (uint32_t)target->pid;
-    writer_add(request->sink->writer,
-               &(struct record){RECORD_EVENT,
-                                .event = {0, sampling->events ? sampling->events : "cpu-clock", EVENT_IS_TIME, rate}});
     *sampler = &state->sampler;
     return NULL;
 }
@@ -119,13 +103,11 @@ static void deliver(struct dtrace_state *state)
     vector_sort(&state->batch, by_time);
     vector_each (sample, &state->batch) {
         dtrace_processes_prepare_for(&state->processes, sample);
-        if (sample->mode == MODE_USER) {
-            sink_add_sample(state->sink, sample);
-        } else {
-            /* Who names the kernel is decided at the end, when dtrace has given its names. */
+        /* Who names the kernel is decided at the end, when dtrace has given its names. */
+        if (sample->mode == MODE_KERNEL)
             dtrace_kernel_add_sample(&state->kernel, sample->address);
-            writer_add_sample(state->sink->writer, sample);
-        }
+        struct snapshot snapshot = snapshot_of_sample(*sample);
+        sink_add_snapshot(state->sink, &snapshot);
     }
     uint64_t drops = state->run.counts[DTRACE_SAYS_DROPS];
     sink_add_loss(state->sink,
@@ -153,11 +135,6 @@ static void dtrace_drain(struct sampler *sampler, uint64_t horizon)
     dtrace_processes_tend(&state->processes, dtrace_delivered_until(sampler, horizon));
     if (dtrace_run_has_ended(&state->run))
         dtrace_conclude(state);
-}
-
-static uint64_t dtrace_cpu_time(struct sampler *sampler)
-{
-    return 0;
 }
 
 static bool dtrace_has_survivors(struct sampler *sampler)
@@ -189,12 +166,14 @@ static void dtrace_stop(struct sampler *sampler)
 
 const struct sampler_type dtrace_sampler = {
     .name = "dtrace",
+    .capabilities = SAMPLER_ATTACHES_TO_ANY_PROCESS | SAMPLER_NAMES_KERNEL_CODE | SAMPLER_DELIVERS_LATE,
+    .highest_frequency = 4999,
+    .frequency_limit = {.hertz = 5000, .imposed_by = "DTrace"},
     .open = dtrace_open,
     .add_wakeups = dtrace_add_wakeups,
     .drain = dtrace_drain,
-    .cpu_time = dtrace_cpu_time,
+    .delivered_until = dtrace_delivered_until,
     .has_survivors = dtrace_has_survivors,
     .stop = dtrace_stop,
     .free = dtrace_free,
-    .delivered_until = dtrace_delivered_until,
 };

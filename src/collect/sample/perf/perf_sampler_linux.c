@@ -1,35 +1,31 @@
-/* The perf_event sampler: merges the CPUs' rings by time and delivers what they say. */
+#include "collect/sample/perf/perf_sampler.h"
+
 #include "base/clock.h"
 #include "base/file.h"
 #include "collect/sample/perf/perf_setup.h"
-#include "collect/sample/perf/perf_stacks.h"
+#include "formats/perf_queue.h"
+#include "formats/perf_record.h"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #define LOSS_CHECK_INTERVAL (500 * MILLISECOND)
 
-/* What has been taken from one CPU's ring and not yet delivered. */
-struct backlog {
-    struct buffer bytes;
+struct ring_state {
     bool hung_up;
-    bool may_have_overflowed; /* Since its losses were last counted. */
-};
-
-struct queued {
-    uint64_t time;
-    size_t cpu_index, position;
+    bool may_have_overflowed; /* This is cleared whenever the ring's losses are counted. */
 };
 
 struct perf_state {
     struct sampler sampler;
     struct sample_sink *sink;
     struct perf_setup setup;
-    struct perf_stacks stacks;
-    struct backlog *backlogs;
-    uint64_t *lost_so_far; /* By descriptor. */
+    struct ring_state *rings; /* There is one for each CPU. */
+    uint64_t *lost_so_far;    /* By descriptor. */
     struct map descriptors_by_id, throttled_since;
-    VECTOR(struct queued) queue;
+    struct buffer taken;     /* This holds what was last taken from a ring. */
+    struct perf_queue queue; /* Each record is tagged with the index of its CPU. */
+    address_vector callers;
     uint64_t losses_checked_at;
     int clock_fd;
     uint64_t clock_shift; /* The kernel's times take no notice of our time namespace. */
@@ -38,14 +34,13 @@ struct perf_state {
 static void perf_free(struct sampler *sampler)
 {
     struct perf_state *state = (struct perf_state *)sampler;
-    for (size_t i = 0; state->backlogs && i < state->setup.cpus.count; i++)
-        buffer_free(&state->backlogs[i].bytes);
-    free(state->backlogs);
+    free(state->rings);
     free(state->lost_so_far);
     map_free(&state->descriptors_by_id);
     map_free(&state->throttled_since);
-    vector_free(&state->queue);
-    perf_stacks_free(&state->stacks);
+    buffer_free(&state->taken);
+    perf_queue_free(&state->queue);
+    vector_free(&state->callers);
     perf_setup_close(&state->setup);
     file_close(&state->clock_fd);
     free(state);
@@ -121,7 +116,7 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
         perf_free(&state->sampler);
         return error;
     }
-    state->backlogs = memory_zeroed(state->setup.cpus.count, sizeof *state->backlogs);
+    state->rings = memory_zeroed(state->setup.cpus.count, sizeof *state->rings);
     state->lost_so_far = memory_zeroed(state->setup.descriptors.count, sizeof *state->lost_so_far);
     vector_each (descriptor, &state->setup.descriptors)
         map_set_pointer(&state->descriptors_by_id, descriptor->id, 0, descriptor);
@@ -131,8 +126,10 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
         state->clock_fd = open_clock(target->pid);
     if (state->setup.may_have_missed_threads)
         writer_add_diagnostic(sink->writer, "threads-missed", THREADS_MISSED_MESSAGE);
-    if (sampling->with_stacks)
-        state->stacks = perf_stacks_open(sink->writer);
+    if (sampling->with_stacks) {
+        AUTO_FREE char *depth = file_text("/proc/sys/kernel/perf_event_max_stack");
+        writer_add_property(sink->writer, "stack-depth", depth);
+    }
     write_events(state);
     *sampler = &state->sampler;
     return NULL;
@@ -142,16 +139,16 @@ static void perf_add_wakeups(struct sampler *sampler, poll_list *list)
 {
     struct perf_state *state = (struct perf_state *)sampler;
     for (size_t i = 0; i < state->setup.cpus.count; i++)
-        if (!state->backlogs[i].hung_up)
+        if (!state->rings[i].hung_up)
             vector_push(list, {state->setup.cpus.items[i].ring_fd, POLLIN});
 }
 
 /* A record of a loss names whichever event wrote next. Since Linux 6.0, each event can say what it lost itself. */
 static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, uint64_t time)
 {
-    bool counted = false, had_room = !state->backlogs[cpu_index].may_have_overflowed &&
+    bool counted = false, had_room = !state->rings[cpu_index].may_have_overflowed &&
                                      !perf_ring_is_nearly_full(&state->setup.cpus.items[cpu_index].ring);
-    state->backlogs[cpu_index].may_have_overflowed = false;
+    state->rings[cpu_index].may_have_overflowed = false;
     for (size_t i = 0; i < state->setup.descriptors.count; i++) {
         const struct perf_descriptor *descriptor = &state->setup.descriptors.items[i];
         uint64_t values[2];
@@ -174,17 +171,25 @@ static void deliver_throttle(struct perf_state *state, const struct perf_record 
                                                     since && !starts ? saturating_subtract(record->time, since) : 0});
 }
 
-static void deliver(struct perf_state *state, struct perf_record *record, size_t cpu_index)
+static void deliver_sample(struct perf_state *state, struct perf_record *record, struct bytes bytes, uint16_t source)
+{
+    record->sample.event = source;
+    if (!record->sample.period)
+        record->sample.period = state->setup.sources.items[source].request.event->period;
+    perf_record_read_callers(record, &state->callers);
+    struct snapshot snapshot = snapshot_of_sample(record->sample);
+    perf_record_read_thread_state(record, bytes, &snapshot);
+    sink_add_snapshot(state->sink, &snapshot);
+}
+
+static void deliver(struct perf_state *state, struct perf_record *record, struct bytes bytes, size_t cpu_index)
 {
     struct sample_sink *sink = state->sink;
     const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, record->id, 0);
     uint16_t source = descriptor ? descriptor->source : 0;
     switch (record->kind) {
     case PERF_SAMPLE:
-        record->sample.event = source;
-        if (!record->sample.period)
-            record->sample.period = state->setup.sources.items[source].request.event->period;
-        sink_add_sample(sink, &record->sample);
+        deliver_sample(state, record, bytes, source);
         break;
     case PERF_MAPPING:
         capture_mapping(sink->capture, &record->mapping);
@@ -201,7 +206,7 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
         capture_exit(sink->capture, (uint32_t)record->task.pid, (uint32_t)record->task.tid);
         break;
     case PERF_LOST:
-        state->backlogs[cpu_index].may_have_overflowed = true;
+        state->rings[cpu_index].may_have_overflowed = true;
         if (!count_losses_by_event(state, cpu_index, record->time))
             sink_add_loss(state->sink, (struct loss_record){record->time, source, LOSS_SAMPLES, record->lost});
         break;
@@ -225,27 +230,34 @@ static uint64_t sample_type_of(const struct perf_state *state, struct bytes reco
     return state->setup.sources.items[descriptor ? descriptor->source : 0].request.attributes.sample_type;
 }
 
-/* Returns the record's bytes. */
-static struct bytes parse_at(const struct perf_state *state, const struct buffer *bytes, size_t position,
-                             struct perf_record *record)
+static bool parse(const struct perf_state *state, struct bytes bytes, struct perf_record *record)
 {
-    size_t left = bytes->size - position, size = left < PERF_HEADER_SIZE ? 0 : perf_record_size(bytes->data + position);
-    if (size < PERF_HEADER_SIZE || size > left)
-        size = left;
-    struct bytes one = {bytes->data + position, size};
-    if (!perf_record_parse(one, sample_type_of(state, one), record))
-        *record = (struct perf_record){PERF_OTHER};
+    bool is_sound = perf_record_parse(bytes, sample_type_of(state, bytes), record);
     perf_record_shift(record, state->clock_shift);
-    return one;
+    return is_sound;
 }
 
-static int by_time(const void *left, const void *right)
+static void deliver_queued(void *state, struct bytes bytes, uint32_t cpu_index, uint64_t time)
 {
-    const struct queued *a = left, *b = right;
-    ORDER_BY(a->time, b->time);
-    ORDER_BY(a->cpu_index, b->cpu_index);
-    ORDER_BY(a->position, b->position);
-    return 0;
+    struct perf_record record;
+    parse(state, bytes, &record);
+    deliver(state, &record, bytes, cpu_index);
+}
+
+static void queue_ring(struct perf_state *state, size_t cpu_index)
+{
+    struct perf_cpu *cpu = &state->setup.cpus.items[cpu_index];
+    state->rings[cpu_index].may_have_overflowed |= perf_ring_is_nearly_full(&cpu->ring);
+    state->taken.size = 0;
+    perf_ring_take(&cpu->ring, &state->taken);
+    /* Once no task is left, the descriptor would end every wait at once. */
+    state->rings[cpu_index].hung_up = !state->taken.size && poll(&(struct pollfd){.fd = cpu->ring_fd}, 1, 0) > 0;
+    for (struct cursor records = cursor_over(buffer_bytes(&state->taken)); cursor_left(&records);) {
+        struct bytes bytes = perf_record_take(&records);
+        struct perf_record record;
+        if (parse(state, bytes, &record))
+            perf_queue_add(&state->queue, bytes, (uint32_t)cpu_index, record.time);
+    }
 }
 
 /* No record tells of the samples that the kernel had no time to take, nor of an overflow at the very end. */
@@ -260,32 +272,9 @@ static void check_losses(struct perf_state *state, uint64_t time)
 static void perf_drain(struct sampler *sampler, uint64_t horizon)
 {
     struct perf_state *state = (struct perf_state *)sampler;
-    AUTO_FREE size_t *queued_sizes = memory_zeroed(state->setup.cpus.count, sizeof *queued_sizes);
-    struct perf_record record;
-    state->queue.count = 0;
-    for (size_t i = 0; i < state->setup.cpus.count; i++) {
-        struct backlog *backlog = &state->backlogs[i];
-        backlog->may_have_overflowed |= perf_ring_is_nearly_full(&state->setup.cpus.items[i].ring);
-        perf_ring_take(&state->setup.cpus.items[i].ring, &backlog->bytes);
-        /* Once no task is left, the descriptor would end every wait at once. */
-        struct pollfd ring = {state->setup.cpus.items[i].ring_fd, 0};
-        backlog->hung_up = !backlog->bytes.size && poll(&ring, 1, 0) > 0;
-        while (queued_sizes[i] < backlog->bytes.size) {
-            size_t size = parse_at(state, &backlog->bytes, queued_sizes[i], &record).size;
-            if (record.time > horizon)
-                break;
-            vector_push(&state->queue, {record.time, i, queued_sizes[i]});
-            queued_sizes[i] += size;
-        }
-    }
-    vector_sort(&state->queue, by_time);
-    vector_each (queued, &state->queue) {
-        struct bytes bytes = parse_at(state, &state->backlogs[queued->cpu_index].bytes, queued->position, &record);
-        perf_stacks_read(&state->stacks, bytes, &record);
-        deliver(state, &record, queued->cpu_index);
-    }
     for (size_t i = 0; i < state->setup.cpus.count; i++)
-        buffer_drop_front(&state->backlogs[i].bytes, queued_sizes[i]);
+        queue_ring(state, i);
+    perf_queue_deliver_until(&state->queue, horizon, deliver_queued, state);
     if (horizon > state->losses_checked_at + LOSS_CHECK_INTERVAL)
         check_losses(state, horizon);
 }
@@ -309,8 +298,17 @@ static void perf_stop(struct sampler *sampler)
         ioctl(descriptor->fd, PERF_EVENT_IOC_DISABLE, 0);
     check_losses(state, state->sink->until);
     perf_drain(sampler, state->sink->until);
-    perf_stacks_finish(&state->stacks, state->sink->writer);
 }
 
 const struct sampler_type perf_sampler = {
-    "perf", NULL, perf_open, perf_add_wakeups, perf_drain, perf_cpu_time, perf_has_survivors, perf_stop, perf_free};
+    .name = "perf",
+    .capabilities = SAMPLER_TAKES_CALL_STACKS | SAMPLER_TAKES_ANY_EVENT | SAMPLER_ATTACHES_TO_ANY_PROCESS,
+    .highest_frequency = FREQUENCY_MAX, /* The kernel has a limit, which is read when the events are opened. */
+    .open = perf_open,
+    .add_wakeups = perf_add_wakeups,
+    .drain = perf_drain,
+    .cpu_time = perf_cpu_time,
+    .has_survivors = perf_has_survivors,
+    .stop = perf_stop,
+    .free = perf_free,
+};

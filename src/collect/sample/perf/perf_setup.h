@@ -1,6 +1,7 @@
 /* Opens the perf events and rings of one run: a ring a CPU, and in each, every event that this CPU has. */
 #pragma once
 
+#include "collect/events/event_set.h"
 #include "collect/events/perf_open.h"
 #include "collect/events/perf_ring.h"
 #include "collect/sample/sampler.h"

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "collect/events/pmu.h"
-#include "collect/sample/perf/perf_stacks.h"
+#include "isa/isa.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -18,6 +18,25 @@ enum {
     CPU_LIMIT = 8192,
     ORDINARY_RATE = 1000
 };
+
+/* These are the bits of x86's asm/perf_regs.h. */
+enum { X86_REGISTER_BP = 1 << 6, X86_REGISTER_SP = 1 << 7, X86_REGISTER_IP = 1 << 8 };
+
+/* The second is roughly what a stack adds to a sample in the ring. */
+enum { STACK_COPY_SIZE = 2048, SAMPLE_STACK_SIZE = 2560 };
+
+static void request_stacks(struct perf_event_attr *attributes)
+{
+    attributes->sample_type |= PERF_SAMPLE_CALLCHAIN;
+    /* Without this, a plain user is refused. */
+    attributes->exclude_callchain_kernel = attributes->exclude_kernel;
+    /* The registers and the copy of the stack are for stack repair, which reads only x86-64 code. */
+    if (isa_find(isa_host_name()) != isa_find("x86_64"))
+        return;
+    attributes->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    attributes->sample_regs_user = X86_REGISTER_BP | X86_REGISTER_SP | X86_REGISTER_IP;
+    attributes->sample_stack_user = STACK_COPY_SIZE;
+}
 
 static struct error *settle_frequency(struct perf_setup *setup, uint64_t wanted)
 {
@@ -43,7 +62,7 @@ static struct perf_source source_for(const struct perf_setup *setup, const struc
     /* Asked for the period, a software event would sample every occurrence, whatever period was set. */
     attributes->sample_type = SAMPLE_FIELDS | (attributes->freq ? PERF_SAMPLE_PERIOD : 0);
     if (setup->with_stacks)
-        perf_stacks_request(attributes);
+        request_stacks(attributes);
     attributes->read_format = PERF_FORMAT_LOST;
     attributes->sample_id_all = attributes->use_clockid = attributes->build_id = 1;
     attributes->clockid = CLOCK_MONOTONIC;
@@ -113,7 +132,7 @@ static int map_rings_of_size(struct perf_setup *setup, size_t size)
 
 static struct error *map_rings(struct perf_setup *setup)
 {
-    size_t sample_size = SAMPLE_SIZE + (setup->with_stacks ? PERF_STACK_SIZE : 0);
+    size_t sample_size = SAMPLE_SIZE + (setup->with_stacks ? SAMPLE_STACK_SIZE : 0);
     size_t size = USUAL_RING_SIZE, second_of_samples = setup->frequency * sample_size * setup->events.all.count;
     while (size < second_of_samples && size < LARGEST_RING_SIZE)
         size *= 2;

@@ -7,7 +7,7 @@
 /* A slot that stays unfinished for this many drains belongs to a thread that died in its handler. */
 enum { STALL_LIMIT = 20, MAPPING_LINE_LIMIT = 8192, THREAD_NAME_LIMIT = 1 << 16, MAPPING_LIMIT = 1 << 16 };
 
-static bool greet(struct timer_ring *ring, const struct sample_sink *sink, const struct timer_header *header)
+static bool greet(struct timer_ring *ring, struct sample_sink *sink, const struct timer_header *header)
 {
     ring->identity = inbox_identify(ring->fd, header->pid, header->pid_namespace);
     uint32_t pid = ring->identity.pid;
@@ -22,7 +22,7 @@ static bool greet(struct timer_ring *ring, const struct sample_sink *sink, const
     return true;
 }
 
-static void deliver_sample(struct timer_ring *ring, const struct sample_sink *sink, const struct timer_slot *slot)
+static void deliver_sample(struct timer_ring *ring, struct sample_sink *sink, const struct timer_slot *slot)
 {
     char name[sizeof slot->sample.thread_name + 1] = {0};
     memcpy(name, slot->sample.thread_name, sizeof slot->sample.thread_name);
@@ -34,8 +34,12 @@ static void deliver_sample(struct timer_ring *ring, const struct sample_sink *si
         writer_add(sink->writer, &(struct record){RECORD_THREAD_NAME,
                                                   .thread_name = {slot->time, ring->identity.pid, slot->tid, name}});
     }
-    sink_add_sample(
-        sink, &(struct sample){slot->time, slot->sample.address, slot->sample.period, ring->identity.pid, slot->tid});
+    struct snapshot snapshot = snapshot_of_sample((struct sample){.time = slot->time,
+                                                                  .address = slot->sample.address,
+                                                                  .period = slot->sample.period,
+                                                                  .pid = ring->identity.pid,
+                                                                  .tid = slot->tid});
+    sink_add_snapshot(sink, &snapshot);
 }
 
 /*
@@ -51,7 +55,7 @@ static bool record_if_new(struct timer_ring *ring, struct capture *capture, cons
     return true;
 }
 
-static void deliver_mapping(struct timer_ring *ring, const struct sample_sink *sink, const struct timer_slot *slot)
+static void deliver_mapping(struct timer_ring *ring, struct sample_sink *sink, const struct timer_slot *slot)
 {
     struct buffer *line = &ring->mapping_line;
     if (slot->type == TIMER_MAPPING_START || line->size > MAPPING_LINE_LIMIT)
@@ -69,14 +73,14 @@ static void deliver_mapping(struct timer_ring *ring, const struct sample_sink *s
     line->size = 0;
 }
 
-static void skip_lost(struct timer_ring *ring, const struct sample_sink *sink, uint64_t count, uint64_t time)
+static void skip_lost(struct timer_ring *ring, struct sample_sink *sink, uint64_t count, uint64_t time)
 {
     ring->tail += count;
     ring->stalls = 0;
     sink_add_loss(sink, (struct loss_record){time, 0, LOSS_SAMPLES, count});
 }
 
-bool timer_ring_drain(struct timer_ring *ring, const struct sample_sink *sink, uint64_t horizon)
+bool timer_ring_drain(struct timer_ring *ring, struct sample_sink *sink, uint64_t horizon)
 {
     struct timer_header header;
     if (!file_read_at(ring->fd, &header, sizeof header, 0) || !header.version)

@@ -17,6 +17,6 @@ struct timer_ring {
 };
 
 /* Delivers what was written up to `horizon`. False if the file is of no use. */
-bool timer_ring_drain(struct timer_ring *ring, const struct sample_sink *sink, uint64_t horizon);
+bool timer_ring_drain(struct timer_ring *ring, struct sample_sink *sink, uint64_t horizon);
 
 void timer_ring_close(struct timer_ring *ring);

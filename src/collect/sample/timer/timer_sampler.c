@@ -1,7 +1,7 @@
-/* The sampler that needs no privilege: an agent inside the program takes the samples. */
+#include "collect/sample/timer/timer_sampler.h"
+
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "capture/os/system.h"
 #include "collect/os/host.h"
 #include "collect/runtimes/jvm_attach.h"
@@ -12,7 +12,7 @@
 
 #define AGENT "libhotasm-timer" HOTASM_LIBRARY_SUFFIX
 
-enum { RING_LIMIT = 4096, HIGHEST_RATE = 10000 };
+enum { RING_LIMIT = 4096 };
 
 struct timer_state {
     struct sampler sampler;
@@ -24,22 +24,14 @@ struct timer_state {
     bool has_had_ring;
 };
 
-static struct error *check_events(const struct sampling *sampling)
-{
-    if (!sampling->events || text_equal(sampling->events, "cpu-clock") || text_equal(sampling->events, "task-clock"))
-        return NULL;
-    return error_new("the timer sampler has only cpu-clock; leave out -e to use it");
-}
-
 static char *agent_settings(const struct sampling *sampling, const struct workspace *workspace)
 {
-    return string_format("%" PRIu64 ",%" PRIu64 ",%s", SECOND / MIN(sampling->frequency, HIGHEST_RATE),
-                         host_pid_namespace(), workspace->inbox);
+    return string_format("%" PRIu64 ",%" PRIu64 ",%s", SECOND / sampling->frequency, host_pid_namespace(),
+                         workspace->inbox);
 }
 
 static struct error *timer_prepare(const struct sampler_request *request)
 {
-    TRY(check_events(request->sampling));
     AUTO_FREE char *agent = NULL;
     TRY(workspace_offer_agent(request->workspace, AGENT, &agent));
     TRY(timer_plan_loading(request->plan, agent));
@@ -50,10 +42,6 @@ static struct error *timer_prepare(const struct sampler_request *request)
 
 static struct error *attach(const struct sampler_request *request, struct attached_agent *agent)
 {
-    TRY(check_events(request->sampling));
-    if (!jvm_is_running_in(request->target->pid))
-        return error_new(
-            "the timer sampler can attach only to a JVM; start this program under hotasm, or allow perf events");
     if (!request->workspace->inbox)
         return error_new("the timer sampler needs a /tmp that the JVM may write to");
     AUTO_FREE char *settings = agent_settings(request->sampling, request->workspace);
@@ -66,17 +54,8 @@ static struct error *timer_open(const struct sampler_request *request, struct sa
     struct timer_state state = {{&timer_sampler}, request->sink, request->workspace->inbox_fd};
     if (request->target->is_attached)
         TRY(attach(request, &state.agent));
-    const char *name = request->sampling->events ? request->sampling->events : "cpu-clock";
-    writer_add(request->sink->writer,
-               &(struct record){RECORD_EVENT,
-                                .event = {0, name, EVENT_IS_TIME, MIN(request->sampling->frequency, HIGHEST_RATE)}});
     *sampler = memory_copy(&state, sizeof state);
     return NULL;
-}
-
-static void timer_add_wakeups(struct sampler *sampler, poll_list *list)
-{
-    /* A ring holds many ticks of samples, so draining is never urgent. */
 }
 
 static void adopt(void *context, int fd)
@@ -139,11 +118,6 @@ static void timer_drain(struct sampler *sampler, uint64_t horizon)
     state->rings.count = kept;
 }
 
-static uint64_t timer_cpu_time(struct sampler *sampler)
-{
-    return 0;
-}
-
 static bool timer_has_survivors(struct sampler *sampler)
 {
     vector_each (ring, &((struct timer_state *)sampler)->rings)
@@ -171,6 +145,14 @@ static void timer_free(struct sampler *sampler)
     free(state);
 }
 
-const struct sampler_type timer_sampler = {"timer",     timer_prepare,  timer_open,          timer_add_wakeups,
-                                           timer_drain, timer_cpu_time, timer_has_survivors, timer_stop,
-                                           timer_free};
+/* A ring holds many ticks of samples, so draining is never urgent and there are no wakeups. */
+const struct sampler_type timer_sampler = {
+    .name = "timer",
+    .highest_frequency = 10000,
+    .prepare = timer_prepare,
+    .open = timer_open,
+    .drain = timer_drain,
+    .has_survivors = timer_has_survivors,
+    .stop = timer_stop,
+    .free = timer_free,
+};

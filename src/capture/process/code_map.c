@@ -1,0 +1,128 @@
+#include "capture/process/code_map.h"
+
+#include "base/clock.h"
+
+struct mapped_module {
+    struct module *module; /* This is NULL for memory that holds no native file. */
+    uint64_t bias;         /* An address less this is a file offset. */
+};
+
+struct process_code *code_map_known_process(const struct code_map *map, uint32_t pid)
+{
+    return map_get_pointer(&map->processes, pid, 0);
+}
+
+static void name_call_target(void *process, uint64_t address, struct buffer *out)
+{
+    code_map_name(process, address, out);
+}
+
+struct process_code *code_map_process(struct code_map *map, uint32_t pid)
+{
+    struct process_code *process = code_map_known_process(map, pid);
+    if (!process) {
+        process = memory_zeroed(1, sizeof *process);
+        process->map = map;
+        process->pid = pid;
+        process->jit = (struct jit_code){.writer = map->writer,
+                                         .isa = isa_find(isa_host_name()),
+                                         .pid = pid,
+                                         .namer = {.name = name_call_target, .context = process}};
+        map_set_pointer(&map->processes, pid, 0, process);
+    }
+    return process;
+}
+
+struct code_location code_map_find(const struct process_code *process, enum sample_mode mode, uint64_t address)
+{
+    if (mode != MODE_USER)
+        return (struct code_location){.kind = mode == MODE_KERNEL ? LOCATION_KERNEL : LOCATION_UNKNOWN};
+    const struct mapped_module *mapped = range_map_at(&process->mappings, address);
+    struct code_location location = {.is_mapped = mapped, .blob = jit_code_find(&process->jit, address)};
+    if (mapped && mapped->module) {
+        location.kind = LOCATION_NATIVE;
+        location.module = mapped->module;
+        location.file_offset = address - mapped->bias;
+        return location;
+    }
+    location.ancestor = process->ancestor_pid ? code_map_known_process(process->map, process->ancestor_pid) : NULL;
+    location.ancestor_blob = location.ancestor ? jit_code_find(&location.ancestor->jit, address) : NULL;
+    location.kind = mapped || location.blob || location.ancestor_blob ? LOCATION_GENERATED : LOCATION_UNKNOWN;
+    return location;
+}
+
+void code_map_name(const struct process_code *process, uint64_t address, struct buffer *out)
+{
+    struct code_location location = code_map_find(process, MODE_USER, address);
+    if (location.blob)
+        jit_blob_name(location.blob, address, out);
+    else if (location.kind == LOCATION_NATIVE)
+        module_name_offset(location.module, location.file_offset, out);
+}
+
+static void map_module(struct process_code *process, uint64_t start, uint64_t end, struct mapped_module mapped)
+{
+    /* All anonymous mappings share this, since a JIT may change the protection of its pages without end. */
+    static const struct mapped_module anonymous;
+    range_map_set(&process->mappings, start, end,
+                  mapped.module ? arena_copy(&process->arena, &mapped, sizeof mapped) : (void *)&anonymous);
+}
+
+void code_map_add_mapping(struct process_code *process, const struct mapping_event *mapping, struct module *module)
+{
+    map_module(process, mapping->address, saturating_add(mapping->address, mapping->size),
+               (struct mapped_module){.module = module, .bias = mapping->address - mapping->file_offset});
+}
+
+bool code_map_has_mapping(const struct process_code *process, const struct mapping_event *mapping,
+                          const struct module *module)
+{
+    uint64_t end = saturating_add(mapping->address, mapping->size);
+    const struct range *range = range_map_first(&process->mappings, mapping->address, end);
+    const struct mapped_module *known =
+        range && range->start == mapping->address && range->end == end ? range->value : NULL;
+    return known && known->module == module && (!module || known->bias == mapping->address - mapping->file_offset);
+}
+
+void code_map_fork(struct code_map *map, uint32_t pid, uint32_t parent_pid)
+{
+    code_map_remove_process(map, pid);
+    const struct process_code *parent = code_map_process(map, parent_pid);
+    struct process_code *child = code_map_process(map, pid);
+    /* A parent that has generated no code of its own passes on its ancestor. */
+    child->ancestor_pid = parent->ancestor_pid && !parent->jit.blobs.root ? parent->ancestor_pid : parent->pid;
+    const struct range *range;
+    for (uint64_t at = 0; (range = range_map_first(&parent->mappings, at, UINT64_MAX)); at = range->end)
+        map_module(child, range->start, range->end, *(const struct mapped_module *)range->value);
+}
+
+void code_map_exec(struct process_code *process)
+{
+    process->ancestor_pid = 0;
+    range_map_free(&process->mappings);
+    arena_free(&process->arena);
+}
+
+static void process_free(struct process_code *process)
+{
+    if (!process)
+        return;
+    jit_code_free(&process->jit);
+    range_map_free(&process->mappings);
+    arena_free(&process->arena);
+    free(process);
+}
+
+void code_map_remove_process(struct code_map *map, uint32_t pid)
+{
+    process_free(code_map_known_process(map, pid));
+    map_set(&map->processes, pid, 0, 0);
+}
+
+void code_map_free(struct code_map *map)
+{
+    struct process_code *process;
+    for (size_t at = 0; (process = map_next_pointer(&map->processes, &at));)
+        process_free(process);
+    map_free(&map->processes);
+}

@@ -1,0 +1,30 @@
+/* An event as the kernel needs it described, once its name has been resolved. */
+#pragma once
+
+#include "formats/event_list.h"
+
+/* One way to open an event. A hybrid CPU needs one for each kind of core. */
+struct event_encoding {
+    uint32_t type;
+    uint64_t config[3];
+    const char *pmu;  /* Set on hybrid CPUs only. */
+    const char *cpus; /* A list such as "0-7,16", or NULL for all. */
+};
+
+enum { ENCODING_LIMIT = 4 };
+
+struct event {
+    const char *name;
+    struct event_modifiers modifiers;
+    size_t leader;
+    uint64_t period, frequency; /* From its terms, or 0. */
+    bool is_time, has_no_skid, is_hardware;
+    bool happens_in_kernel; /* Then it counts nothing for a user who may not measure the kernel. */
+    struct event_encoding encodings[ENCODING_LIMIT];
+    size_t encoding_count; /* 0 for a real event that this machine has no way to count. */
+};
+
+enum event_kind { EVENT_KIND_HARDWARE, EVENT_KIND_SOFTWARE, EVENT_KIND_CACHE, EVENT_KIND_PMU, EVENT_KIND_VENDOR };
+
+/* Receives the name of an event. `alias` may be NULL, and the strings are valid only during the call. */
+typedef void event_name_visitor(void *context, const char *name, const char *alias, enum event_kind kind);

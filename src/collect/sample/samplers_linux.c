@@ -1,3 +1,0 @@
-#include "collect/sample/sampler.h"
-
-const struct sampler_choice sampler_choices[] = {{&perf_sampler, true}, {&timer_sampler, true}, {&dtrace_sampler}, {0}};

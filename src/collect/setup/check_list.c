@@ -1,0 +1,31 @@
+#include "collect/setup/check_list.h"
+
+#include "collect/os/host.h"
+
+#include <unistd.h>
+
+void check_list_add_working(struct check_list *checks, const char *name, const char *detail)
+{
+    vector_push(&checks->results, {name, arena_intern(&checks->arena, detail), true});
+}
+
+void check_list_add_lacking(struct check_list *checks, const char *name, const char *detail, const char *fix)
+{
+    vector_push(&checks->results, {name, arena_intern(&checks->arena, detail), false, fix});
+}
+
+void check_list_add_file(struct check_list *checks, const char *name, const char *folder, const char *file,
+                         const char *fix)
+{
+    AUTO_FREE char *path = host_installed_path(folder, file);
+    if (access(path, R_OK) == 0)
+        check_list_add_working(checks, name, path);
+    else
+        check_list_add_lacking(checks, name, arena_format(&checks->arena, "%s is missing", path), fix);
+}
+
+void check_list_free(struct check_list *checks)
+{
+    vector_free(&checks->results);
+    arena_free(&checks->arena);
+}
