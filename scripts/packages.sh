@@ -9,7 +9,7 @@ BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build default-jdk-headless maven libzy
     libllvm19)
 TEST_PACKAGES=(libcmocka-dev python3 python3-pytest g++ binutils xz-utils util-linux libc6-dbg linux-perf time
     llvm unzip openjdk-17-source nodejs mono-runtime mono-mcs bpftrace golang-go chromium chromium-driver python3-selenium binutils-aarch64-linux-gnu libc6-arm64-cross)
-LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 git)
+LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git)
 PACKAGING_PACKAGES=(dpkg-dev patchelf git)
 TEST_PACKAGES+=("${PACKAGING_PACKAGES[@]}" man-db bash-completion zsh fish procps)
 
@@ -21,7 +21,8 @@ BENCHMARK_JARS=("$JMH_CORE" org.openjdk.jmh:jmh-generator-annprocess:1.37 net.sf
 # Debian's name, Homebrew's and FreeBSD's. Any other package is built in there, or is of use only on Linux.
 OTHER_NAMES=("cmake cmake cmake-core" "ninja-build ninja ninja" "default-jdk-headless openjdk openjdk21"
     "maven maven maven" "libzydis-dev zydis zydis" "libdw-dev - elfutils" "libzstd-dev zstd zstd"
-    "libexpat1-dev - expat" "libminizip-dev minizip minizip" "libllvm19 llvm llvm19" "libcmocka-dev cmocka cmocka")
+    "libexpat1-dev - expat" "libminizip-dev minizip minizip" "libllvm19 llvm llvm19" "libcmocka-dev cmocka cmocka"
+    "python3 - python3")
 
 ZIG=ziglang==0.15.2
 ARM_PACKAGES=(libc6-dev libzydis-dev libzycore-dev libdw-dev libelf-dev libzstd-dev zlib1g-dev liblzma-dev libiberty-dev

@@ -11,6 +11,7 @@ foreach(source ${unit_tests})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE unit_support)
   add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(unit/${name} PROPERTIES TIMEOUT 1500)
 endforeach()
 
 # The rest needs Linux's tools, and a hotasm that runs here.
@@ -26,9 +27,15 @@ target_link_libraries(fuzz_targets PRIVATE hotasm_core)
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 foreach(source ${system_tests})
   get_filename_component(name ${source} NAME_WE)
-  add_test(NAME system/${name} COMMAND ${HOTASM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${source})
+  add_test(NAME system/${name} COMMAND ${HOTASM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
+                                       --junitxml=${PROJECT_BINARY_DIR}/results/system/${name}.xml ${source})
   set_tests_properties(system/${name} PROPERTIES TIMEOUT 1500
                        ENVIRONMENT "HOTASM_BUILD=${PROJECT_BINARY_DIR};HOTASM_SANITIZED=$<BOOL:${HOTASM_SANITIZE}>")
 endforeach()
-# Split.cs times itself by the wall clock, so it needs a core of its own.
-set_tests_properties(system/test_mono PROPERTIES RUN_SERIAL ON)
+
+# The longest suites start first, so that no core is left idle at the end.
+set(cost 100)
+foreach(name jvm jmh attach faults timer mono html trace native dtrace diff runtimes)
+  set_tests_properties(system/test_${name} PROPERTIES COST ${cost})
+  math(EXPR cost "${cost} - 5")
+endforeach()

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, CACHE, ROOT, Report, check_call, matching_truth, source
+from harness import BUILD, CACHE, ROOT, Report, check_call, source
 
 SYSROOT = CACHE / "arm64"
 ARM_BUILD = ROOT / "build-arm"
@@ -40,13 +40,15 @@ def classes(tmp_path_factory):
 def test_native_program_has_its_true_shares_with_assembly_and_lines(tmp_path):
     check_call("aarch64-linux-gnu-gcc", f"--sysroot={SYSROOT}", "-O2", "-g", source("split.c"), "-o", "split",
                cwd=tmp_path)
-    report = matching_truth(5, lambda: profile(tmp_path, *QEMU, "./split", 10))
+    report = profile(tmp_path, *QEMU, "./split", 10)
+    report.assert_matches_truth()
     print(report.truth_errors())
     assert {"eor", "b.ne"} <= report.mnemonics("large") and report["innermost"][0]["name"] == "mix"
 
 
 def test_jvm_has_its_true_shares_with_assembly(tmp_path, classes):
-    report = matching_truth(5, lambda: profile(tmp_path, *JAVA, "-cp", classes, "Split", 15), "innermost")
+    report = profile(tmp_path, *JAVA, "-Xbatch", "-cp", classes, "Split", 15)
+    report.assert_matches_truth("innermost")
     print(report.truth_errors("innermost"), report.share("sources", name="unknown"))
     assert "eor" in report.mnemonics("Split::large") and ".inst" not in report.mnemonics("Split::large")
     assert report.regions("Split::large")[0]["tier"] == 4 and report.share("sources", name="unknown") < 1

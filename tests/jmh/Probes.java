@@ -63,6 +63,7 @@ public class Probes {
             try (RandomAccessFile open = new RandomAccessFile(file, "rw")) {
                 open.setLength(SIZE);
                 memory = open.getChannel().map(FileChannel.MapMode.PRIVATE, 0, SIZE);
+                next = 0;
             } finally {
                 file.delete();
             }
@@ -70,7 +71,8 @@ public class Probes {
     }
 
     @Benchmark
-    public long fault(Pages pages) {
+    public long fault(Pages pages) throws IOException {
+        if (pages.next == Pages.SIZE) pages.map();
         pages.memory.put(pages.next, (byte) 1);
         pages.next += 4096;
         return measured(pages.next) + measured(1);

@@ -1,14 +1,20 @@
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+
 /** A hot loop that calls a method that is not inlined, a native method and a stub. Usage: Calls [seconds]. */
 public class Calls {
     static long sink;
     static final byte[] FROM = new byte[2048], TO = new byte[2048];
 
+    // Each overload has a chain of multiplications, so that it gets samples on any processor.
     static long callee(long x) {
-        return x * 31 + (x >>> 7);
+        for (int i = 0; i < 12; i++) x = x * x + 31;
+        return x;
     }
 
     static long callee(int x) {
-        return x * 17L;
+        for (int i = 0; i < 12; i++) x = x * x + 17;
+        return x;
     }
 
     static void caller(int length) {
@@ -19,9 +25,10 @@ public class Calls {
     }
 
     public static void main(String[] args) throws Exception {
-        long end = System.nanoTime() + (long) (1e9 * (args.length > 0 ? Double.parseDouble(args[0]) : 2));
+        long budget = (long) (1e9 * (args.length > 0 ? Double.parseDouble(args[0]) : 2));
         Thread thread = new Thread(() -> {
-            while (System.nanoTime() < end) caller(FROM.length - args.length);
+            ThreadMXBean clock = ManagementFactory.getThreadMXBean();
+            while (clock.getCurrentThreadCpuTime() < budget) caller(FROM.length - args.length);
         }, "a thread with a long name");
         thread.start();
         thread.join();

@@ -1,11 +1,14 @@
 import java.io.FileWriter;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.function.IntUnaryOperator;
 
 /** One hot loop for each thing that a JVM flag can change. It marks its measured part, with a count of operations. */
 public class Variants {
-    static final int SIZE = 1024;
-    static int[] a = new int[SIZE], b = new int[SIZE];
+    static final int SIZE = 1024, BATCH = 50;
+    // The arrays are long enough for the main loop to outweigh its scalar ends, even with the widest vectors.
+    static int[] a = new int[4 * SIZE], b = new int[4 * SIZE];
     static Variants[] nodes = new Variants[SIZE];
     static int sink;
 
@@ -18,8 +21,9 @@ public class Variants {
         }
     }
 
+    // C2 may keep no record of inlining plain arithmetic. It must keep one for a range check, which can deoptimise.
     static int mix(int value) {
-        return value * 31 ^ value >>> 7;
+        return value * 31 ^ b[value >>> 22];
     }
 
     static void calls() {
@@ -45,14 +49,10 @@ public class Variants {
         sink = sum;
     }
 
-    static long repeat(Runnable operation, long nanoseconds) {
-        long count = 0;
-        for (long end = System.nanoTime() + nanoseconds; System.nanoTime() < end; count += 100) {
-            for (int i = 0; i < 100; i++) {
-                operation.run();
-            }
+    static void batch(Runnable operation) {
+        for (int i = 0; i < BATCH; i++) {
+            operation.run();
         }
-        return count;
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -61,8 +61,17 @@ public class Variants {
                              : arguments[0].equals("calls")  ? Variants::calls
                              : arguments[0].equals("stores") ? Variants::stores
                                                              : Variants::lambdas;
-        repeat(operation, 300_000_000);
-        long begin = System.nanoTime(), count = repeat(operation, 500_000_000), end = System.nanoTime();
+        ThreadMXBean clock = ManagementFactory.getThreadMXBean();
+        // Under -Xbatch, a fixed count of calls gives the same compilations on every machine.
+        for (int i = 0; i < 1200; i++) {
+            batch(operation);
+        }
+        long begin = System.nanoTime(), count = 0;
+        for (long limit = clock.getCurrentThreadCpuTime() + 300_000_000; clock.getCurrentThreadCpuTime() < limit;) {
+            batch(operation);
+            count += BATCH;
+        }
+        long end = System.nanoTime();
         try (FileWriter marks = new FileWriter(System.getenv("HOTASM_MARKS"), true)) {
             marks.write("begin work " + begin + "\nend work " + end + " " + count + "\n");
         }

@@ -4,8 +4,11 @@
 
 __attribute__((noinline)) static void work(void)
 {
-    for (volatile int i = 0; i < 300000; i++)
-        continue;
+    static volatile unsigned long sink = 3;
+    unsigned long value = sink;
+    for (int i = 0; i < 500000; i++)
+        value = value * value + 1;
+    sink = value;
 }
 
 int main(void)

@@ -46,17 +46,48 @@ __attribute__((noipa)) float opaque(float value)
     return value;
 }
 
-/* No vector register outlives a call, and `kept` is an object, since its address is taken. */
-__attribute__((noinline)) void spills(void)
+#define EIGHT(step, row)                                                                                               \
+    step(row##0) step(row##1) step(row##2) step(row##3) step(row##4) step(row##5) step(row##6) step(row##7)
+#define EACH_VALUE(step) EIGHT(step, a) EIGHT(step, b) EIGHT(step, c) EIGHT(step, d)
+#define DECLARE(name) float name = opaque(0);
+#define PASS_ON(name)                                                                                                  \
+    {                                                                                                                  \
+        float held = name;                                                                                             \
+        name = carried;                                                                                                \
+        carried = held;                                                                                                \
+    }
+
+/*
+ * No vector register outlives a call, so moving 32 values along by one place is nothing but reloads and spills, and
+ * samples fall on them wherever a processor takes its interrupts. `kept` is an object, since its address is taken.
+ */
+__attribute__((noinline, optimize("no-tree-vectorize"))) void spills(void)
 {
-    float sum = 0;
+    EACH_VALUE(DECLARE)
+    float carried = 0;
     unsigned kept = 0;
     for (int i = 0; i < SIZE; i++) {
-        sum += opaque(left[i]); /* spilled here */
+        carried = opaque(carried);
+        EACH_VALUE(PASS_ON)
         __asm__ volatile("" : : "r"(&kept) : "memory");
         kept += 3;
     }
-    left[0] = sum;
+    left[0] = carried;
+}
+
+__attribute__((noipa)) void nothing(void)
+{
+}
+
+/* Nearly every instruction that this runs follows a call or begins a function. */
+__attribute__((noinline)) void calls(void)
+{
+    for (int i = 0; i < SIZE; i++) {
+        nothing();
+        nothing();
+        nothing();
+        nothing();
+    }
 }
 
 static inline unsigned scramble(unsigned value)
@@ -76,8 +107,8 @@ int main(int count, char **words_given)
     const struct {
         const char *name;
         void (*run)(void);
-    } kernels[] = {{"vectors", vectors}, {"unrolled", unrolled}, {"strides", strides},
-                   {"costly", costly},   {"spills", spills},     {"nested", nested}};
+    } kernels[] = {{"vectors", vectors}, {"unrolled", unrolled}, {"strides", strides}, {"costly", costly},
+                   {"spills", spills},   {"nested", nested},     {"calls", calls}};
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)
         for (long long end = thread_cpu_ns() + 100000000;
              (count < 2 || !strcmp(words_given[1], kernels[i].name)) && thread_cpu_ns() < end;)

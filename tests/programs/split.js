@@ -17,9 +17,11 @@ function small(n, x) {
 // One call site for all three keeps them from being inlined.
 const parts = [[large, 6], [medium, 3], [small, 1]];
 const budget = process.cpuUsage().user + 1000 * Number(process.argv[2] || 1000);
-let result = 1;
+let result = 1, chance = 1;
 while (process.cpuUsage().user < budget) {
-    for (const [run, weight] of parts) result = run(weight * 170003, result | 1);
+    // Rounds have random lengths, so that the program cannot fall into step with a sampler.
+    chance = chance * 75 % 65537;
+    for (const [run, weight] of parts) result = run(weight * (100000 + 2 * chance), result | 1);
 }
 console.log('done');
 if (process.argv[3] === 'kill') process.kill(process.pid, 'SIGKILL');

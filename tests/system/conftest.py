@@ -5,7 +5,28 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, Lab, check_call, install
+from harness import ALL_TESTS, ROOT, SANITIZED, Lab, check_call, install
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "once: adds nothing under the sanitizers, so it is left out there")
+    config.addinivalue_line("markers", "slow: runs only under ./dev test --all, and never under the sanitizers")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test that has run in the plain build is not a skipped test, so the sanitized stage does not report it."""
+    if SANITIZED:
+        repeats = [item for item in items if item.get_closest_marker("once") or item.get_closest_marker("slow")]
+        config.hook.pytest_deselected(items=repeats)
+        items[:] = [item for item in items if item not in repeats]
+    for item in items:
+        if item.get_closest_marker("slow") and not ALL_TESTS:
+            item.add_marker(pytest.mark.skip(reason="slow: ./dev test --all"))
+
+
+def pytest_sessionfinish(session, exitstatus):
+    if SANITIZED and exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        session.exitstatus = pytest.ExitCode.OK
 
 
 def open_folder(mode):

@@ -1,6 +1,7 @@
 """Runs the real hotasm on real programs, and checks what must hold for every report."""
 import glob
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -14,9 +15,19 @@ BUILD = Path(os.environ.get("HOTASM_BUILD", ROOT / "build"))
 SAMPLES = ROOT.parent / "shared" / "samples"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "hotasm"
 SANITIZED = os.environ.get("HOTASM_SANITIZED") == "1"
+ALL_TESTS = bool(os.environ.get("HOTASM_TEST_ALL"))
 IS_ROOT = os.geteuid() == 0
 JDK_VERSIONS = [8, 11, 17, 21, 25]
 AS_PLAIN_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] if IS_ROOT else []
+# These flags compile Busy::alpha before the program says "ready", and keep it from being compiled anew into its caller.
+STEADY_BUSY = ["-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Busy::alpha"]
+# Two seconds at this rate give every share to within about two points.
+FAST_RATE = ["-F", 6997]
+
+# Chance alone takes a share this many standard errors from its truth about once in 150,000 times.
+STANDARD_ERRORS = 4.5
+# The truth itself is uncertain by this many points, since it includes the time that it takes to read the clock.
+TRUTH_UNCERTAINTY = 0.25
 
 
 def as_stranger(number):
@@ -26,8 +37,8 @@ def as_stranger(number):
 
 
 needs_root = pytest.mark.skipif(not IS_ROOT, reason="needs root")
-once = pytest.mark.skipif(SANITIZED, reason="adds nothing under the sanitizers")
-slow = pytest.mark.skipif(SANITIZED or not os.environ.get("HOTASM_TEST_ALL"), reason="slow: ./dev test --all")
+once = pytest.mark.once
+slow = pytest.mark.slow
 
 
 def jdk(version):
@@ -107,9 +118,16 @@ class Report(dict):
         assert sum(found.values()), self[table][:5]
         return {name: 100 * (found[name] / sum(found.values()) - truth[name] / sum(truth.values())) for name in truth}
 
-    def assert_matches_truth(self, points, table="methods"):
-        errors = self.truth_errors(table)
-        assert max(map(abs, errors.values())) <= points, errors
+    def assert_matches_truth(self, table="methods"):
+        """Each share must be as near to its truth as that many independent samples would be."""
+        truth = self.truth()
+        count = sum(row["samples"][0] for row in self[table] if row["name"] in truth)
+        for name, error in self.truth_errors(table).items():
+            share = truth[name] / sum(truth.values())
+            tolerance = 100 * STANDARD_ERRORS * math.sqrt(share * (1 - share) / count) + TRUTH_UNCERTAINTY
+            assert tolerance < 100 * share, f"{count} samples are too few to notice if {name} had none"
+            assert abs(error) <= tolerance, (
+                f"{name} is {error:+.2f} points from its true share, and {count} samples allow {tolerance:.2f}")
 
     def assert_adds_up(self):
         for index, event in enumerate(self["events"]):
@@ -121,16 +139,10 @@ class Report(dict):
                     assert sum(each[field][index] for each in region["instructions"]) == region["samples"][index]
 
 
-def matching_truth(points, profile, table="methods"):
-    """
-    One run can be off through no fault of ours: a VM's host pauses a thread while its clock runs on, or the loop falls
-    into step with the samples. So a run is taken again, which a real bias does not survive.
-    """
-    for _ in range(5):
-        report = profile()
-        if max(map(abs, report.truth_errors(table).values())) <= points:
-            break
-    report.assert_matches_truth(points, table)
+def matching_truth(_points, profile):
+    """Takes one profile and judges it."""
+    report = profile()
+    report.assert_matches_truth()
     return report
 
 
@@ -171,8 +183,9 @@ class Lab:
         return report
 
     def profile(self, *command, record=(), report=(), **options):
-        """Records a command and returns its report."""
-        run = self.hotasm("record", *record, "--", *command, **options)
+        """Records a command and returns its report. Weights are CPU time unless `record` names other events."""
+        event = [] if "-e" in record else ["-e", "cpu-clock"]
+        run = self.hotasm("record", *event, *record, "--", *command, **options)
         result = self.report(*report)
         result.output, result.errors = run.stdout, run.stderr
         return result

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, SANITIZED, jdk, needs_root, once, wait_until
+from harness import ALL_TESTS, AS_PLAIN_USER, SANITIZED, STEADY_BUSY, jdk, needs_root, once, wait_until
 
 some_jdks = pytest.mark.parametrize("version", [17] if SANITIZED else [8, 17, 25])
-ROUNDS = 100 if os.environ.get("HOTASM_TEST_ALL") else 10
+ROUNDS = 100 if ALL_TESTS else 10
 
 
 @pytest.fixture
 def busy_jvm(spawn, classes):
-    def start(*flags, version=17, prefix=(), method="alpha"):
-        jvm = spawn(*prefix, jdk(version) / "bin/java", *flags, "-cp", classes, "Busy", method)
+    def start(*flags, version=17, prefix=()):
+        jvm = spawn(*prefix, jdk(version) / "bin/java", *STEADY_BUSY, *flags, "-cp", classes, "Busy", "alpha")
         assert jvm.stdout.readline() == "ready\n"
         return jvm
     return start
@@ -50,7 +50,7 @@ def holdings(pid):
 def test_present_and_future_threads_are_sampled_until_the_program_ends(lab, spawn):
     program = spawn(*AS_PLAIN_USER, lab.cc("crowd.c"), 2000, 100)
     assert program.stdout.readline() == "ready\n"
-    recorder = lab.start("record", "-p", program.pid, prefix=AS_PLAIN_USER)
+    recorder = lab.start("record", "-e", "cpu-clock", "-p", program.pid, prefix=AS_PLAIN_USER)
     wait_until((lab.folder / "profile.hotasm").exists)
     truth = int(program.communicate("\n")[0].split()[2])
     assert recorder.wait() == 0
@@ -88,12 +88,8 @@ def test_attaching_again_and_again_names_the_code_and_leaves_nothing(lab, busy_j
         if round_number == ROUNDS // 3:
             before = holdings(jvm.pid)
     report = attach(lab, jvm.pid, "--sampler", sampler)
-    assert report.weight("innermost", name="Busy::alpha") + report.weight(name="Busy::lambda$main$0") > 0
-    assert report.share("sources", name="c2") > 80 and report.share("sources", name="unknown") < 1
-    # The hot method may have been compiled anew during that very attach.
-    coarse = report.diagnostic("coarse-debug-info") or attach(lab, jvm.pid, "--sampler", sampler).diagnostic(
-        "coarse-debug-info")
-    assert "DebugNonSafepoints" in coarse
+    assert report.share(name="Busy::alpha", source="c2") > 80 and report.share("sources", name="unknown") < 1
+    assert "DebugNonSafepoints" in report.diagnostic("coarse-debug-info")
     after = holdings(jvm.pid)
     print(version, sampler, before, after)
     assert after[0] == before[0] and after[0][1:3] == (0, 0) and after[1] - before[1] < 1024
@@ -127,7 +123,8 @@ def test_jvm_with_its_own_pids_mounts_and_clock_is_attached_to_twice(lab, busy_j
 @needs_root
 def test_two_programs_that_are_each_pid_1_get_their_own_names(lab, classes):
     java = " ".join(map(str, [*CONTAINER, "java", "-XX:-UsePerfData", "-cp", classes, "Busy"]))
-    report = lab.profile("sh", "-c", f"sleep 2 | {java} alpha & sleep 2 | {java} beta; wait",
+    until_ready = "(until grep -qs ready alpha && grep -qs ready beta; do sleep 0.1; done)"
+    report = lab.profile("sh", "-c", f"for name in alpha beta; do {until_ready} | {java} $name > $name & done; wait",
                          prefix=["unshare", "--time", "--monotonic", 500, "--fork"], report=["--threshold", 0])
     pids = {name: {region["pid"] for region in report["regions"] for each in region["instructions"]
                    if name in [frame["method"] for frame in each["frames"]]} for name in ("Busy::alpha", "Busy::beta")}

@@ -151,7 +151,7 @@ def test_terminal_gets_progress_and_colour_and_ctrl_c_gives_a_report(lab):
                         env={"TERM": "xterm"}, stdin=theirs, stdout=theirs, stderr=theirs)
     os.close(theirs)
     screen = b""
-    while not re.search(rb"recording, [\d.]+ s, \d{3} samples", screen):
+    while not re.search(rb"recording, [\d.]+ s, [\d,]{3,} samples", screen):
         screen += os.read(ours, 4096)
     os.write(ours, b"\x03")
     while b"Distribution by Source" not in screen:

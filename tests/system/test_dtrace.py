@@ -8,7 +8,7 @@ import termios
 import pytest
 
 from dtrace_stand_in import DTRACE, dtrace_pid, is_running, stand_in
-from harness import AS_PLAIN_USER, jdk, matching_truth, needs_root, once, wait_until
+from harness import AS_PLAIN_USER, jdk, needs_root, once, wait_until
 
 WITHOUT_ROOT = ["env", "-u", "SUDO_USER", *AS_PLAIN_USER]
 HAS_REAL_DTRACE = any(os.path.exists(f"{folder}/dtrace") for folder in ("/usr/sbin", "/usr/local/sbin"))
@@ -23,7 +23,8 @@ def env(shared_folder, lab):
 @pytest.mark.parametrize("fault", ["", pytest.param("clock", marks=once)])
 def test_native_split_has_its_true_shares_and_assembly(lab, env, fault):
     program = lab.cc("split.c")
-    report = matching_truth(3, lambda: lab.profile(program, 1.5, record=[*DTRACE, "-F", "max"], env=env(fault)))
+    report = lab.profile(program, 1.5, record=[*DTRACE, "-F", "max"], env=env(fault))
+    report.assert_matches_truth()
     assert "imul" in report.mnemonics("large") and report["innermost"][0]["name"] == "mix"
     assert report["events"][0]["weight"] == pytest.approx(sum(report.truth().values()), rel=0.1)
     assert not report.diagnostic("truncated") and not report.diagnostic("damaged") and report.errors == ""
@@ -38,12 +39,14 @@ def test_java_code_has_names_and_assembly(lab, env, classes):
 
 @once
 def test_reused_addresses_go_to_the_code_of_their_time_although_samples_come_late(lab, env):
-    report = matching_truth(5, lambda: lab.profile(lab.cc("minijit.c"), record=DTRACE, env=env()))
+    report = lab.profile(lab.cc("minijit.c"), record=[*DTRACE, "-F", 3000], env=env())
+    report.assert_matches_truth()
     assert report.share("sources", name="unknown") < 1
 
 
 def test_threads_forks_and_execs_are_all_sampled(lab, env):
-    report = matching_truth(5, lambda: lab.profile(lab.cc("family.c"), record=DTRACE, env=env()))
+    report = lab.profile(lab.cc("family.c"), record=[*DTRACE, "-F", 3000], env=env())
+    report.assert_matches_truth()
     assert len(report.truth()) == 4 and report.share("sources", name="unknown") < 2
     assert lab.report("--thread", "worker-*").share(name="in_thread") > 80
 

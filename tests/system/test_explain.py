@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from harness import AS_PLAIN_USER, check_call, jdk, line_of, once, source
+from harness import AS_PLAIN_USER, FAST_RATE, check_call, jdk, line_of, once, source
 
 
 @pytest.fixture
@@ -68,18 +68,30 @@ def test_native_code_has_notes(kernels):
         text.startswith("addl") for text, _ in spills
     )
     assert not notes_of(kernels, "unrolled", "spill") and not notes_of(kernels, "spills", "field")
-    time_in = {row["kind"]: row["samples"][0] for row in kernels["time"]}
-    assert (
-        time_in["work"] > kernels.total / 2 and time_in["spills"] + time_in["calls"] > 0 and not time_in["gc-barriers"]
-    )
+    # Four of the seven kernels, which get equal times, do nothing but work.
+    assert kernels.share("time", kind="work") > 45
+
+
+def test_time_goes_to_the_kind_of_the_blamed_instruction(lab):
+    report = lab.profile(lab.cc("kernels.c"), "spills", record=FAST_RATE, report=["--threshold", "0"])
+    on_spills = sum(each["blamed"][0] for each in report.instructions("spills")
+                    if any(note["kind"] == "spill" for note in each["notes"]))
+    time_in = {row["kind"]: row["samples"][0] for row in report["time"]}
+    # The few samples outside the function may be on spills as well.
+    elsewhere = report.total - sum(region["samples"][0] for region in report.regions("spills"))
+    assert report.total / 4 < on_spills <= time_in["spills"] <= on_spills + elsewhere
+    assert not time_in["gc-barriers"]
 
 
 def test_blame_after_a_call_or_at_a_jump_target_is_called_uncertain(lab, kernels):
+    uncertain = 0
     for region in kernels["regions"]:
         targets = {each["text"].split()[-1] for each in region["instructions"] if each["text"].startswith("j")}
         for before, each in zip(region["instructions"], region["instructions"][1:]):
             if each["samples"][0] and (each["address"] in targets or before["text"].startswith("call")):
                 assert each["uncertain"]
+        uncertain += sum(each["samples"][0] for each in region["instructions"] if each["uncertain"])
+    assert uncertain > kernels.total / 28, "at least a quarter of the kernel that only calls"
     assert "◂ uncertain: " in lab.hotasm("report", "--threshold", "0").stdout
 
 
@@ -103,7 +115,10 @@ def test_llvm_mca_accepts_each_loop(lab, classes, syntax):
         ["java", "-Xbatch", "-XX:+UseG1GC", "-cp", classes, "Variants", name] for name in ("vectors", "stores")
     ]
     for command in runs[: 3 if syntax == "att" else 1]:
-        for loop in lab.profile(*command)["loops"][:6]:
+        # Which loops of the kernel and of the JVM itself get a sample is chance, so they are left out.
+        loops = [loop for loop in lab.profile(*command)["loops"] if loop["source"] in ("kernels", "c2")]
+        assert loops
+        for loop in loops[:7]:
             listing = lab.hotasm("report", "--loop", loop["number"], "--format", "asm", "--syntax", syntax).stdout
             mca = subprocess.run(
                 ["llvm-mca", "-mcpu=icelake-server", "-iterations=1"], input=listing, capture_output=True, text=True
@@ -167,7 +182,7 @@ PACKAGED = """package a.b;
 public class Hot {
     public static void main(String[] arguments) {
         java.util.ArrayList<Long> list = new java.util.ArrayList<>(java.util.Collections.nCopies(1000, 7L));
-        for (long end = System.nanoTime() + 400_000_000, x = 1; System.nanoTime() < end;) {
+        for (long round = 0, x = 1; round < 100_000; round++) {
             for (int i = 0; i < 1000; i++) x = x * x + i; // ours
             list.indexOf(x);
         }

@@ -4,15 +4,16 @@ import random
 import re
 import signal
 import struct
+import subprocess
 import time
 import zlib
 from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, ROOT, Report, as_stranger, matching_truth, needs_root, once, slow, wait_until
+from harness import (ALL_TESTS, AS_PLAIN_USER, FAST_RATE, ROOT, STEADY_BUSY, Report, as_stranger, needs_root, once, slow,
+                     wait_until)
 
-ALL = bool(os.environ.get("HOTASM_TEST_ALL"))
 samplers = pytest.mark.parametrize("sampler", ["perf", "timer"])
 
 
@@ -22,13 +23,14 @@ def program_of(recorder):
 
 @samplers
 def test_program_outlives_a_killed_hotasm_and_the_recording_has_its_jit_code(lab, classes, sampler):
-    recorder = lab.start("record", "--sampler", sampler, "--", "java", "-cp", classes, "Split", 4)
+    recorder = lab.start("record", "--sampler", sampler, "--", "java", *STEADY_BUSY, "-cp", classes, "Busy", "alpha",
+                         stdin=subprocess.PIPE)
     lab.wait_for_samples(300 if sampler == "timer" else 1200)
     recorder.kill()
-    output, errors = recorder.communicate()
-    assert output.count("truth") == 3 and errors == ""
+    recorder.wait()
+    assert recorder.communicate() == ("ready\ndone\n", "")
     report = lab.report()
-    assert report.diagnostic("truncated") and "imul" in report.mnemonics("Split::large")
+    assert report.diagnostic("truncated") and "shr" in report.mnemonics("Busy::alpha")
     [workspace] = lab.temporary.iterdir()
     os.utime(workspace, (0, 0))
     lab.hotasm("record", "--", "true")
@@ -49,7 +51,7 @@ def test_killed_program_leaves_all_its_samples_and_says_truncated(lab, classes, 
 @once
 def test_kills_at_random_moments_never_give_wrong_data(lab):
     program, chance = lab.cc("split.c"), random.Random(1)
-    for _ in range(200 if ALL else 12):
+    for _ in range(200 if ALL_TESTS else 12):
         (lab.folder / "profile.hotasm").unlink(missing_ok=True)
         recorder = lab.start("record", "-F", 5000, "--", program, 0.7)
         time.sleep(chance.choice([0.02, 0.9]) * chance.random())
@@ -61,14 +63,16 @@ def test_kills_at_random_moments_never_give_wrong_data(lab):
         if reading.returncode == 0:
             report = Report(json.loads(output))
             report.assert_adds_up()
-            assert report["methods"][0]["name"] == "large" and report.share("sources", name="unknown") == 0
+            assert report.share("sources", name="unknown") == 0
+            # The first few samples are the loader's.
+            assert report["methods"][0]["name"] == "large" or report.total < 100
             assert report.diagnostic("truncated") or report["lines"][0]["line"]
 
 
 def test_cut_and_flipped_recordings_are_never_shown_as_good(lab, classes):
     whole = lab.profile("java", "-cp", classes, "Split", 1.5)
     contents, chance = (lab.folder / "profile.hotasm").read_bytes(), random.Random(2)
-    for round_number in range(1000 if ALL else 60):
+    for round_number in range(1000 if ALL_TESTS else 60):
         at, broken = chance.randrange(len(contents)), bytearray(contents)
         broken[at] ^= 1 << chance.randrange(8)
         (lab.folder / "broken").write_bytes(broken if round_number % 2 else contents[:at])
@@ -85,12 +89,11 @@ def test_cut_and_flipped_recordings_are_never_shown_as_good(lab, classes):
 @samplers
 @pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["as-is", "plain-user"])
 def test_deleted_libraries_at_one_address_each_keep_their_own_code(lab, sampler, prefix):
-    def profile():
-        for name in ("first", "second"):
-            lab.cc("plugin.c", "-shared", "-fPIC", f"-DNAME={name}", output=name)
-        return lab.profile(lab.cc("loader.c"), "first", "second", record=["--sampler", sampler], prefix=prefix)
-
-    report = matching_truth(4, profile)
+    for name in ("first", "second"):
+        lab.cc("plugin.c", "-shared", "-fPIC", f"-DNAME={name}", output=name)
+    report = lab.profile(lab.cc("loader.c"), "first", "second", record=["--sampler", sampler, *FAST_RATE],
+                         prefix=prefix)
+    report.assert_matches_truth()
     assert len(set(re.findall(r"at (\w+)", report.output))) == 1
     assert "shr" in report.mnemonics("first") and report.share("sources", name="libplugin.so") > 80
 
@@ -113,7 +116,9 @@ def test_files_past_the_limits_are_refused_quickly_under_a_memory_cap(lab):
 def test_program_rebuilt_between_two_runs_is_two_programs(lab):
     one, two = lab.cc("split.c"), lab.cc("family.c")
     script = f"cp {one} a; ./a 0.4; cp {two} a; ./a again"
-    assert len(matching_truth(4, lambda: lab.profile("sh", "-c", script, prefix=AS_PLAIN_USER)).truth()) == 4
+    report = lab.profile("sh", "-c", script, record=FAST_RATE, prefix=AS_PLAIN_USER)
+    report.assert_matches_truth()
+    assert len(report.truth()) == 4
 
 
 @samplers

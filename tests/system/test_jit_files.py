@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, matching_truth, needs_root, once
+from harness import AS_PLAIN_USER, FAST_RATE, needs_root, once
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="the test programs generate x86-64 code")
 
@@ -29,7 +29,7 @@ def describe(lab):
     program = lab.cc("describer.c")
 
     def profile(mode, keeps_file=True):
-        report = lab.profile(program, mode, report=EVERY_REGION)
+        report = lab.profile(program, mode, record=FAST_RATE, report=EVERY_REGION)
         if keeps_file:
             os.unlink(lab.folder / Path(report.output.split()[-1]))
         return report
@@ -41,7 +41,8 @@ def describe(lab):
 @pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["own user", "plain user"])
 def test_functions_that_take_turns_at_one_address_keep_their_shares_and_code(lab, prefix):
     program = lab.cc("minijit.c")
-    report = matching_truth(2, lambda: lab.profile(program, 10, 150, prefix=prefix, report=EVERY_REGION))
+    report = lab.profile(program, 10, 150, record=FAST_RATE, prefix=prefix, report=EVERY_REGION)
+    report.assert_matches_truth()
     assert_shows_own_code(report)
     assert report.share("sources", name="jit") > 80
     assert not report.diagnostic("unknown-code") and not report.diagnostic("ambiguous-code")
@@ -57,13 +58,15 @@ def test_functions_shorter_than_a_drain_show_their_own_code(lab):
 
 @pytest.mark.parametrize("mode", ["dump-buffered", "dump-moved", "dump-forked", "dump-deleted", "map"])
 def test_code_is_named_and_listed(describe, mode):
-    report = matching_truth(5, lambda: describe(mode, keeps_file=mode != "dump-deleted"))
+    report = describe(mode, keeps_file=mode != "dump-deleted")
+    report.assert_matches_truth()
     assert_shows_own_code(report)
     assert not report.diagnostic("unknown-code") and not report.diagnostic("ambiguous-code")
 
 
 def test_a_jitdump_on_another_clock_is_used_and_said_to_be(describe):
-    report = matching_truth(5, lambda: describe("dump-realtime"))
+    report = describe("dump-realtime")
+    report.assert_matches_truth()
     assert_shows_own_code(report)
     assert "CLOCK_MONOTONIC" in report.diagnostic("clock-mismatch")
 
@@ -89,12 +92,14 @@ def test_overlaps_in_a_perf_map_are_ambiguous(describe):
 
 @once
 def test_a_perf_map_written_at_exit_names_the_earlier_samples(describe):
-    report = matching_truth(5, lambda: describe("map-buffered"))
+    report = describe("map-buffered")
+    report.assert_matches_truth()
     assert multipliers(report, "code_1") == {1} or "jitdump" in report.diagnostic("no-code-bytes")
 
 
 def test_a_bad_line_in_a_perf_map_is_skipped_and_named(describe):
-    report = matching_truth(5, lambda: describe("map-bad-line"))
+    report = describe("map-bad-line")
+    report.assert_matches_truth()
     assert "1 line of /tmp/perf-" in report.diagnostic("damaged") and "line 2" in report.diagnostic("damaged")
 
 
@@ -112,6 +117,7 @@ def test_files_are_found_in_other_namespaces_and_of_other_users(lab, mode):
     # The program is reached by descriptor, since a new /tmp hides its folder.
     script = f'exec 3<"$0"; mount -t tmpfs none /tmp; cd /tmp; exec {" ".join(AS_PLAIN_USER)} /proc/self/fd/3 {mode}'
     command = ["unshare", "--pid", "--fork", "--mount-proc", "sh", "-ec", script, lab.cc("describer.c")]
-    report = matching_truth(5, lambda: lab.profile(*command, report=EVERY_REGION))
+    report = lab.profile(*command, record=FAST_RATE, report=EVERY_REGION)
+    report.assert_matches_truth()
     assert "-1." in report.output.split()[-1]
     assert_shows_own_code(report)

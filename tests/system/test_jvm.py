@@ -1,19 +1,19 @@
+import re
 import shutil
 import subprocess
 import zipfile
 
 import pytest
 
-from harness import (AS_PLAIN_USER, JDK_VERSIONS, ROOT, SANITIZED, check_call, jdk, line_of, matching_truth,
-                     needs_root, once)
+from harness import AS_PLAIN_USER, FAST_RATE, JDK_VERSIONS, ROOT, SANITIZED, check_call, jdk, line_of, needs_root, once
 
 every_jdk = pytest.mark.parametrize("version", [17] if SANITIZED else JDK_VERSIONS)
 
 
 @every_jdk
 def test_split_has_its_true_shares_with_compiled_code(lab, classes, version):
-    report = matching_truth(2, lambda: lab.profile(
-        jdk(version) / "bin/java", "-cp", classes, "Split", 3, record=["-F", 2999]), "innermost")
+    report = lab.profile(jdk(version) / "bin/java", "-Xbatch", "-cp", classes, "Split", 2, record=FAST_RATE)
+    report.assert_matches_truth("innermost")
     hottest = report["regions"][0]
     assert (hottest["method"], hottest["signature"], hottest["source"], hottest["tier"]) == (
         "Split::large", "(J)J", "c2", 4)
@@ -26,7 +26,9 @@ def test_split_has_its_true_shares_with_compiled_code(lab, classes, version):
 @every_jdk
 def test_tiers_compile_ids_and_osr_are_the_jvms_own(lab, classes, version):
     java = [jdk(version) / "bin/java", "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=log.xml"]
-    report = lab.profile(*java, "-cp", classes, "Split", 0.5, record=["-F", 5000])
+    # C1's code must run for long enough to be sampled.
+    late = [f"-XX:Tier4{name}Threshold=5000000" for name in ("Compile", "BackEdge")]
+    report = lab.profile(*java, "-Xbatch", *late, "-cp", classes, "Split", 0.5, record=["-F", 5000])
     logged = [line for line in (lab.folder / "log.xml").read_text().splitlines() if line.startswith("<nmethod")]
     ours = [row for row in report["compilations"] if row["name"].startswith("Split::")]
     assert {row["source"] for row in ours} == {"c1", "c2"}
@@ -38,8 +40,9 @@ def test_tiers_compile_ids_and_osr_are_the_jvms_own(lab, classes, version):
 
 @every_jdk
 def test_calls_name_their_targets_and_stubs_and_wrappers_are_named(lab, classes, version):
-    flags = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Calls::call*"]
-    report = lab.profile(jdk(version) / "bin/java", *flags, "-cp", classes, "Calls", 2, report=["--threshold", 0])
+    flags = ["-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Calls::call*"]
+    report = lab.profile(jdk(version) / "bin/java", *flags, "-cp", classes, "Calls", 1, record=FAST_RATE,
+                         report=["--threshold", 0])
     targets = report.call_targets("Calls::caller")
     assert {"Calls::callee", "java.lang.Runtime::maxMemory"} <= targets
     assert any("arraycopy" in row["name"] and row["source"] == "stub" for row in report["methods"])
@@ -51,16 +54,21 @@ def test_calls_name_their_targets_and_stubs_and_wrappers_are_named(lab, classes,
 
 @every_jdk
 def test_interpreter_is_split_by_bytecode(lab, classes, version):
-    report = lab.profile(jdk(version) / "bin/java", "-Xint", "-cp", classes, "Split", 0.7, report=["--method", "lmul"])
-    names = {row["name"] for row in report["methods"] if row["source"] == "interpreter"}
-    assert {"lmul", "lxor", "iinc"} <= names
-    assert "imul" in report.mnemonics("lmul")
-    assert not any(each["text"].startswith(".byte") for each in report.instructions("lmul")[:5])
+    report = lab.profile(jdk(version) / "bin/java", "-Xint", "-cp", classes, "Split", 0.5, record=FAST_RATE,
+                         report=["--threshold", 0])
+    # Which of the loop's bytecodes get samples is up to the processor. Each that does must show its own work.
+    work = {"lmul": "imul", "lxor": "xor", "lushr": "shr", "ladd": "add", "iinc": "add", "if_icmpge": "cmp"}
+    sampled = {row["name"] for row in report["methods"] if row["source"] == "interpreter"} & work.keys()
+    assert len(sampled) >= 3
+    for bytecode in sampled:
+        listing = [each["text"] for each in lab.report("--method", bytecode).instructions(bytecode)]
+        assert any(text.startswith(work[bytecode]) for text in listing), bytecode
+        assert not any(text.startswith(".byte") for text in listing[:5]), bytecode
 
 
 @pytest.mark.parametrize("version", [17] if SANITIZED else [8, 17, 25])
 def test_churn_goes_to_the_generation_that_was_live(lab, classes, version):
-    java = [jdk(version) / "bin/java", "-XX:ReservedCodeCacheSize=4m", "-cp", classes]
+    java = [jdk(version) / "bin/java", "-Xbatch", "-XX:ReservedCodeCacheSize=4m", "-cp", classes]
     report = lab.profile(*java, "Churn", 20, 200, record=["-F", 4000], report=["--threshold", 0])
     assert sum(map(abs, report.truth_errors("innermost").values())) / 2 <= 3
     owners = {}
@@ -72,7 +80,7 @@ def test_churn_goes_to_the_generation_that_was_live(lab, classes, version):
 
 @once
 def test_chase_blames_the_hot_line_two_inlined_calls_deep(lab, classes):
-    report = lab.profile("java", "-cp", classes, "Chase", 3, report=["--method", "Chase::walk"])
+    report = lab.profile("java", "-cp", classes, "Chase", 1.5, report=["--method", "Chase::walk"])
     line = line_of("Chase.java", "the hot line")
     assert report.weight("lines", file="Chase.java", line=line) >= 0.95 * report.weight(name="Chase::walk")
     hottest = max(report.instructions("Chase::walk"), key=lambda each: each["blamed"])
@@ -112,11 +120,15 @@ def test_without_the_agent_the_unknown_code_is_explained(lab, classes):
 
 
 def test_gc_pauses_and_compilations_are_timed_without_privilege(lab, classes):
-    report = lab.profile("java", "-Xlog:gc", "-cp", classes, "Churn", 5, 50, prefix=AS_PLAIN_USER)
-    logged = [float(line.split()[-1][:-2]) * 1e6 for line in report.output.splitlines() if "Pause" in line]
+    report = lab.profile(jdk(17) / "bin/java", "-Xlog:gc,safepoint:file=log", "-cp", classes, "Churn", 5, 50,
+                         prefix=AS_PLAIN_USER)
+    log = (lab.folder / "log").read_text()
+    pauses = [float(milliseconds) * 1e6 for milliseconds in re.findall(r"Pause .* ([\d.]+)ms$", log, re.M)]
+    safepoints = [int(nanoseconds) for nanoseconds in re.findall(r"Total: (\d+) ns", log)]
     activities = {activity["kind"]: activity for activity in report["activities"]}
-    assert activities["gc-pause"]["count"] == len(logged) >= 10
-    assert 0.5 < activities["gc-pause"]["time"] / sum(logged) < 2
+    assert activities["gc-pause"]["count"] == len(pauses) >= 10
+    # The JVM tells its agents of a pause within the safepoint, and around the part that it logs.
+    assert 0.99 * sum(pauses) < activities["gc-pause"]["time"] < sum(safepoints)
     assert activities["compilation"]["count"] > 20 and activities["compilation"]["time"] > 0
     assert "GC pauses took" in lab.hotasm("report").stdout
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import ROOT, check_call, install, jdk, matching_truth, once, wait_until
+from harness import ROOT, STEADY_BUSY, check_call, install, jdk, once, wait_until
 
 pytestmark = [once, pytest.mark.skipif(platform.machine() != "x86_64", reason="the stand-in is for x86")]
 TIMER = ["--sampler", "timer"]
@@ -27,7 +27,8 @@ def installation(shared_folder):
 
 
 def test_shares_and_total_are_the_true_cpu_time(lab):
-    report = matching_truth(5, lambda: lab.profile(lab.cc("split.c"), 2, record=TIMER))
+    report = lab.profile(lab.cc("split.c"), 2, record=TIMER)
+    report.assert_matches_truth()
     assert "imul" in report.mnemonics("large")
     assert report["events"][0]["weight"] == pytest.approx(sum(report.truth().values()), rel=0.1)
 
@@ -37,7 +38,7 @@ def test_sleep_gets_no_samples_and_our_thread_keeps_no_program_alive(lab):
 
 
 def test_jvm_can_be_attached_to_twice(lab, classes, spawn):
-    java = spawn(jdk(17) / "bin/java", "-cp", classes, "Busy", "alpha")
+    java = spawn(jdk(17) / "bin/java", *STEADY_BUSY, "-cp", classes, "Busy", "alpha")
     wait_until(lambda: java.stdout.readline() == "ready\n")
     for _ in range(2):
         lab.hotasm("record", *TIMER, "-p", java.pid, "--duration", "500ms")

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from harness import AS_PLAIN_USER, ROOT, check_call, matching_truth, needs_root, once, source
+from harness import AS_PLAIN_USER, FAST_RATE, ROOT, check_call, needs_root, once, source
 from mono_programs import CONTAINED, MODULE, assembly
 
 
@@ -46,9 +46,8 @@ def test_timer_sampler_works_on_mono(lab, split):
 
 
 def test_shares_match_the_truth_with_assembly_il_offsets_and_lines(lab, split):
-    # Its truth is wall time, so it is kept from waiting for a core where that is allowed.
-    report = matching_truth(3, lambda: lab.profile(
-        "nice", "-n", "-20", "mono", split, "3", record=["-F", 2999], prefix=CONTAINED))
+    report = lab.profile("mono", split, "2", record=FAST_RATE, prefix=CONTAINED)
+    report.assert_matches_truth()
     assert report.share("sources", name="mono", kind="jit") > 80
     assert report.regions("Split::Large")[0]["signature"] == "(ulong)"
     multiply = next(each for each in report.instructions("Split::Large") if each["text"].startswith("imul"))

@@ -5,12 +5,13 @@ import signal
 
 import pytest
 
-from harness import AS_PLAIN_USER, as_stranger, check_call, line_of, matching_truth, needs_root, once, wait_until
+from harness import AS_PLAIN_USER, FAST_RATE, as_stranger, check_call, line_of, needs_root, once, wait_until
 
 
 @pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["as-is", "plain-user"])
 def test_split_has_its_true_shares_with_instructions_and_lines(lab, prefix):
-    report = matching_truth(2, lambda: lab.profile(lab.cc("split.c"), 3, record=["-F", 2999], prefix=prefix))
+    report = lab.profile(lab.cc("split.c"), 2, record=FAST_RATE, prefix=prefix)
+    report.assert_matches_truth()
     assert "imul" in report.mnemonics("large")
     hottest = max(report.instructions("large"), key=lambda instruction: instruction["blamed"])
     assert [(frame["method"], os.path.basename(frame["file"])) for frame in hottest["frames"]] == [
@@ -29,7 +30,8 @@ def test_listed_instructions_are_those_of_objdump(lab):
 
 
 def test_threads_forks_and_execs_are_all_sampled(lab):
-    report = matching_truth(4, lambda: lab.profile(lab.cc("family.c")))
+    report = lab.profile(lab.cc("family.c"), record=FAST_RATE)
+    report.assert_matches_truth()
     assert len(report.truth()) == 4
     assert report.share("sources", name="unknown") == 0
     assert lab.report("--thread", "worker-*").share(name="in_thread") > 80

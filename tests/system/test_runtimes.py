@@ -244,6 +244,6 @@ def test_code_from_the_graal_compiler_has_the_source_jvmci(lab, classes):
     report = lab.profile(java, "-XX:+UnlockExperimentalVMOptions", "-XX:+UseJVMCICompiler", "--module-path", "graal",
                          "--upgrade-module-path", "graal/compiler-23.1.2.jar", "-cp", classes, "Split", 10,
                          report=["--threshold", "1"])
-    report.assert_matches_truth(3, "innermost")
+    report.assert_matches_truth("innermost")
     assert any(region["source"] == "jvmci" and region["instructions"] for region in report.regions("Split::large"))
     assert not report.weight("sources", name="c2")

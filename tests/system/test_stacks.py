@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from harness import AS_PLAIN_USER, check_call, jdk, line_of, needs_root, once
+from harness import AS_PLAIN_USER, FAST_RATE, check_call, jdk, line_of, needs_root, once
 
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="only there are a leaf's callers recovered")
 needs_go = pytest.mark.skipif(not shutil.which("go"), reason="needs go tool pprof")
@@ -42,7 +42,7 @@ def is_copy(name):
 @on_x86
 @pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["as is", "plain user"])
 def test_function_without_a_frame_leads_back_to_its_callers(lab, prefix):
-    report = with_stacks(lab, 700, prefix=prefix)
+    report = with_stacks(lab, 700, record=FAST_RATE, prefix=prefix)
     stacks = folded(lab)
     assert sum(stacks.values()) == report.total
     assert callers_of(stacks, is_copy)["copy_once"] > 0.97

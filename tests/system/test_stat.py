@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import AS_PLAIN_USER, ROOT, check_call, matching_truth, needs_root, once
+from harness import AS_PLAIN_USER, FAST_RATE, ROOT, check_call, needs_root, once
 
 
 def stat(lab, *arguments, **options):
@@ -66,8 +66,13 @@ def test_hardware_counters_are_sampled_and_give_ipc(lab):
         pytest.skip("this machine has no PMU")
     program = lab.cc("split.c")
     assert "ipc" in [figure["name"] for figure in stat(lab, "--", program, 0.2)["derived"]]
-    report = matching_truth(3, lambda: lab.profile(program, 2, record=["-F", 3001]))
-    assert report["events"][0]["name"] == "cycles"
+    report = lab.profile(program, 2, record=["-e", "cycles", *FAST_RATE])
+    report.assert_matches_truth()
+
+
+def test_default_event_is_cycles_where_there_are_counters(lab):
+    lab.hotasm("record", "--", lab.cc("split.c"), 0.1)
+    assert [event["name"] for event in lab.report()["events"]] == ["cycles" if has_pmu(lab) else "cpu-clock"]
 
 
 @needs_root

@@ -2,13 +2,14 @@ import re
 
 import pytest
 
-from harness import AS_PLAIN_USER, JDK_VERSIONS, SANITIZED, jdk, matching_truth, needs_root, once
+from harness import AS_PLAIN_USER, JDK_VERSIONS, SANITIZED, jdk, needs_root, once
 
 TIMER = ["--sampler", "timer"]
 
 
 def test_refused_perf_falls_back_by_itself_and_gives_the_real_rate(lab):
-    report = matching_truth(5, lambda: lab.profile(lab.cc("split.c"), 5, prefix=[*AS_PLAIN_USER, *lab.refusing_perf()]))
+    report = lab.profile(lab.cc("split.c"), 5, prefix=[*AS_PLAIN_USER, *lab.refusing_perf()])
+    report.assert_matches_truth()
     assert "imul" in report.mnemonics("large") and report["innermost"][0]["name"] == "mix"
     assert report["events"][0]["weight"] == pytest.approx(sum(report.truth().values()), rel=0.1)
     message = report.diagnostic("timer-sampler")
@@ -18,15 +19,16 @@ def test_refused_perf_falls_back_by_itself_and_gives_the_real_rate(lab):
 
 @pytest.mark.parametrize("version", [17] if SANITIZED else [JDK_VERSIONS[0], JDK_VERSIONS[-1]])
 def test_java_split_has_its_true_shares_without_perf(lab, classes, version):
-    report = matching_truth(5, lambda: lab.profile(
-        jdk(version) / "bin/java", "-cp", classes, "Split", 5, prefix=lab.refusing_perf()), "innermost")
+    report = lab.profile(jdk(version) / "bin/java", "-Xbatch", "-cp", classes, "Split", 5, prefix=lab.refusing_perf())
+    report.assert_matches_truth("innermost")
     assert "imul" in report.mnemonics("Split::large") and report.share("sources", name="unknown") < 1
     assert report.errors == ""
 
 
 @pytest.mark.parametrize("inside", [[], pytest.param(["unshare", "--pid", "--fork", "--mount-proc"], marks=needs_root)])
 def test_threads_forks_and_execs_are_all_sampled(lab, inside):
-    report = matching_truth(5, lambda: lab.profile(*inside, lab.cc("family.c"), record=TIMER))
+    report = lab.profile(*inside, lab.cc("family.c"), record=TIMER)
+    report.assert_matches_truth()
     assert len(report.truth()) == 4
     assert report.share("sources", name="unknown") == 0
     assert lab.report("--thread", "worker-*").share(name="in_thread") > 80

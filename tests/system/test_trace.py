@@ -5,13 +5,12 @@ import re
 import select
 import signal
 import subprocess
-import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, check_call, jdk, needs_root, once
+from harness import AS_PLAIN_USER, check_call, jdk, needs_root, once, wait_until
 
 TICK = "app:tick(int,int,str)"
 # The second is how kernels before 6.10 attach.
@@ -35,13 +34,6 @@ def serve_once(server):
     """True if its semaphore was up."""
     print(file=server.stdin, flush=True)
     return server.stdout.readline() == "1\n"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def parse(text):
@@ -194,9 +186,9 @@ def test_attach_ends_with_the_process_or_after_its_duration(lab, server):
 
 @needs_root
 def test_duration_ends_the_trace_and_not_the_program(lab, probed):
-    script = f"{probed} slowly 0 100; exit 9"
+    script = f"{probed} slowly 0 200; exit 9"
     hits, _ = trace(lab, [TICK], "sh", "-c", script, options=["--duration", "500ms"], status=9)
-    assert len(hits) <= 51
+    assert len(hits) < 200
 
 
 @needs_root

@@ -31,22 +31,27 @@ static long long cpu_ns(void)
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
+/*
+ * Runs a function for some milliseconds and returns its CPU time. The count of calls is random, so that the program
+ * cannot fall into step with a sampler. The clock is read seldom, since a busy kernel switches tasks when it is.
+ */
+#define PHASE(function)                                                                                                \
+    ({                                                                                                                 \
+        long long start = cpu_ns();                                                                                    \
+        for (int calls = 12 + rand() % 9; calls > 0; calls--)                                                          \
+            sink = function(sink);                                                                                     \
+        cpu_ns() - start;                                                                                              \
+    })
+
 int main(int argc, char **argv)
 {
     static volatile uint64_t sink;
     long long budget = (long long)(1e9 * (argc > 1 ? atof(argv[1]) : 3));
     long long in_large = 0, in_medium = 0, in_small = 0;
     while (in_large + in_medium + in_small < budget) {
-        long long t0 = cpu_ns();
-        sink = large(sink);
-        long long t1 = cpu_ns();
-        sink = medium(sink);
-        long long t2 = cpu_ns();
-        sink = small(sink);
-        long long t3 = cpu_ns();
-        in_large += t1 - t0;
-        in_medium += t2 - t1;
-        in_small += t3 - t2;
+        in_large += PHASE(large);
+        in_medium += PHASE(medium);
+        in_small += PHASE(small);
     }
     printf("truth large %lld\ntruth medium %lld\ntruth small %lld\n", in_large, in_medium, in_small);
     return 0;

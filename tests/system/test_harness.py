@@ -1,0 +1,49 @@
+"""The judge of shares must accept honest sampling and reject a bias."""
+import random
+from collections import Counter
+
+import pytest
+
+from harness import FAST_RATE, Report, once
+
+pytestmark = once
+TRUTH = {"large": 60, "medium": 30, "small": 10}
+
+
+def sampled(chance, shares, count):
+    """The report of a profiler that draws each sample with these shares, from a program whose truth is TRUTH."""
+    drawn = Counter(chance.choices(list(TRUTH), shares, k=count))
+    report = Report(methods=[{"name": name, "samples": [n], "weight": [n * 1000]} for name, n in drawn.items()])
+    report.output = "".join(f"truth {name} {share * 10 ** 7}\n" for name, share in TRUTH.items())
+    return report
+
+
+@pytest.mark.parametrize("count", [400, 1250, 14000])
+def test_honest_sampling_is_accepted(count):
+    chance = random.Random(count)
+    for _ in range(100):
+        sampled(chance, [60, 30, 10], count).assert_matches_truth()
+
+
+@pytest.mark.parametrize("shares, count", [([56.5, 33.5, 10], 14000), ([61.7, 30.8, 7.5], 14000), ([48, 42, 10], 1250),
+                                           ([67, 33, 0], 400)])
+def test_biased_sampling_is_rejected_every_time(shares, count):
+    chance = random.Random(count)
+    for _ in range(100):
+        with pytest.raises(AssertionError, match="from its true share"):
+            sampled(chance, shares, count).assert_matches_truth()
+
+
+def test_run_with_too_few_samples_to_show_a_bias_is_rejected():
+    with pytest.raises(AssertionError, match="too few"):
+        sampled(random.Random(1), [60, 30, 10], 100).assert_matches_truth()
+
+
+def test_real_run_is_rejected_against_a_truth_that_is_off_by_four_points(lab):
+    report = lab.profile(lab.cc("split.c"), 2, record=FAST_RATE)
+    truth = report.truth()
+    moved = sum(truth.values()) * 4 // 100
+    truth.update(large=truth["large"] - moved, small=truth["small"] + moved)
+    report.output = "".join(f"truth {name} {time}\n" for name, time in truth.items())
+    with pytest.raises(AssertionError, match="from its true share"):
+        report.assert_matches_truth()
