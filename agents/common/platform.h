@@ -3,10 +3,10 @@
 
 #include <stdint.h>
 
-/* As the samplers give it. These two may be called in a signal handler. */
+/* Returns the thread's id as the samplers give it. This function and the next may be called in a signal handler. */
 uint32_t platform_thread_id(void);
 
-/* The inode number of our own pid namespace, or 0. */
+/* Returns the inode number of our own pid namespace, or 0. */
 uint64_t platform_pid_namespace(void);
 
 /* Loads the timer agent, where it is wanted and the loader may have been kept from inserting it. */

@@ -19,7 +19,7 @@ uint64_t platform_pid_namespace(void)
     return 0;
 }
 
-/* It starts by itself, and only once. */
+/* The timer agent starts by itself, and only once. */
 void platform_load_sampler(void)
 {
     const char *path = issetugid() ? NULL : getenv(TIMER_LIBRARY_VARIABLE);

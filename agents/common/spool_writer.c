@@ -25,7 +25,8 @@ static struct {
     pid_t pid;
     uint32_t sequence;
     uint64_t size_limit, checked_at;
-    struct scratch unwritten; /* Whole records. Any thread's write takes them all, which keeps them in order. */
+    /* This holds whole records. Any thread's write takes them all, which keeps them in order. */
+    struct scratch unwritten;
     char folder[PATH_MAX], path[PATH_MAX + 32];
 } spool = {.lock = PTHREAD_MUTEX_INITIALIZER};
 

@@ -9,12 +9,12 @@
 #include "formats/spool_layout.h"
 #include "recording/code_producer_layout.h"
 
-/* False if no collector waits at `folder`, or if this process has a spool open already. */
+/* Creates the spool. Returns false if no collector waits at `folder`, or if this process has a spool open already. */
 bool spool_open(const char *folder, const char *runtime);
 
 bool spool_is_open(void);
 
-/* Looks now, and closes the spool if the collector has gone. */
+/* Checks for the collector now, and closes the spool if the collector has gone. */
 bool spool_has_collector(void);
 
 void spool_close(void);
@@ -25,20 +25,20 @@ uint64_t spool_now(void);
 void spool_begin_load(struct scratch *body, const struct spool_load *load, const char *name, const char *signature,
                       enum code_producer producer);
 
-/* Frees `body`. */
+/* Sends a record, and frees `body`. */
 void spool_send(enum spool_type type, uint64_t time, struct scratch *body);
 
-/* In between, what this thread sends is kept back, and then goes in one write. */
+/* Between these two calls, what this thread sends is kept back, and then goes in one write. */
 void spool_begin_batch(void);
 void spool_end_batch(void);
 
 void spool_send_unload(const void *address);
 
-/* For a span of the runtime's own work that ends now. */
+/* Sends a span of the runtime's own work that ends now. */
 void spool_send_activity(enum spool_activity_kind kind, uint64_t duration);
 
 /* Names the calling thread. */
 void spool_send_thread_name(const char *name);
 
-/* A diagnostic for the report. */
+/* Sends a diagnostic for the report. */
 void spool_send_notice(const char *code, const char *message);

@@ -1,4 +1,4 @@
-/* A small hash table for agents, from a non-zero key to a non-zero value. All zeros is empty. */
+/* A small hash table for agents, from a non-zero key to a non-zero value. A zeroed struct is empty. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,10 +12,10 @@ struct table {
     size_t count, capacity;
 };
 
-/* 0 if there is none. */
+/* Returns 0 for a missing key. */
 uintptr_t table_get(const struct table *table, uintptr_t key);
 
-/* False without memory. */
+/* Returns false if there is no memory. */
 bool table_set(struct table *table, uintptr_t key, uintptr_t value);
 
 void table_free(struct table *table);

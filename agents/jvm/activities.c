@@ -9,7 +9,7 @@ static _Atomic uint64_t pause_start;
 static const volatile int64_t *_Atomic compile_ticks; /* On Linux, a tick is a nanosecond. */
 static _Atomic int64_t ticks_sent;
 
-/* One of the counters that jstat reads. There are none under -XX:-UsePerfData. */
+/* Finds one of the counters that jstat reads. There are none under -XX:-UsePerfData. */
 static const int64_t *find_counter(const char *name)
 {
     const char *prologue = vm_read_pointer(NULL, vm_field("PerfMemory", "_prologue"));

@@ -9,7 +9,7 @@ struct opcode {
     bool refers_to_pool;
 };
 
-/* The Java Virtual Machine Specification, 7. */
+/* The opcodes are from chapter 7 of the Java Virtual Machine Specification. */
 // clang-format off
 static const struct opcode opcodes[UINT8_MAX + 1] = {
     [46] = {"iaload"}, {"laload"}, {"faload"}, {"daload"}, {"aaload"}, {"baload"}, {"caload"}, {"saload"},

@@ -4,5 +4,5 @@
 #include <jvmti.h>
 #include <stdbool.h>
 
-/* `super` may be NULL. False if the class is not yet prepared. */
+/* Sends the layout. `super` may be NULL. Returns false if the class is not yet prepared. */
 bool class_layout_send(jvmtiEnv *jvmti, jclass owner, jclass super);

@@ -9,7 +9,7 @@
 
 struct known_class {
     jweak handle;
-    struct known_class *namesake; /* Of another class loader. */
+    struct known_class *namesake; /* This is a class of the same name from another class loader. */
     struct constant_pool *pool;
     bool has_pool, is_sent;
 };
@@ -17,7 +17,7 @@ struct known_class {
 enum { NAMESAKE_LIMIT = 8, WAITING_LIMIT = 1 << 20 };
 
 static pthread_mutex_t waiting_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct scratch waiting; /* Of jweak: prepared, and not yet in `by_name`. */
+static struct scratch waiting; /* This holds a jweak for each class that is prepared, and not yet in `by_name`. */
 static struct table by_name;
 
 void JNICALL classes_on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass prepared)
@@ -39,7 +39,7 @@ void classes_remember_loaded(jvmtiEnv *jvmti, JNIEnv *jni)
     jclass *loaded;
     if (!jni || (*jvmti)->GetLoadedClasses(jvmti, &count, &loaded))
         return;
-    /* Or -Xcheck:jni would warn of all these references. */
+    /* Without this, -Xcheck:jni would warn of all these references. */
     if ((*jni)->EnsureLocalCapacity(jni, count))
         (*jni)->ExceptionClear(jni);
     for (jint i = 0; i < count; i++) {
@@ -49,7 +49,7 @@ void classes_remember_loaded(jvmtiEnv *jvmti, JNIEnv *jni)
     (*jvmti)->Deallocate(jvmti, (unsigned char *)loaded);
 }
 
-/* The same for "a.B" and "a/B". */
+/* The key is the same for "a.B" and "a/B". */
 static uintptr_t key_of(const char *name, size_t length)
 {
     uintptr_t key = 0;
@@ -65,7 +65,7 @@ static bool is_anonymous(const char *signature)
     return slash && (slash[1] == '-' || (slash[1] >= '0' && slash[1] <= '9'));
 }
 
-/* Adds it if it is new. NULL for an array class, and for one of too many with its name. */
+/* Finds or adds a class. Returns NULL for an array class, and for one of too many with its name. */
 static struct known_class *known_class_of(jvmtiEnv *jvmti, JNIEnv *jni, jclass handle)
 {
     char *signature;

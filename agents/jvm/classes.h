@@ -9,14 +9,17 @@ void classes_remember_loaded(jvmtiEnv *jvmti, JNIEnv *jni);
 
 /* The rest is not thread-safe. */
 
-/* That of the method's class, or NULL. Valid until classes_trim. */
+/* Returns the constant pool of the method's class, or NULL. It is valid until classes_trim. */
 const struct constant_pool *classes_find_pool(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID method);
 
-/* Sends the layouts, and those of their superclasses, that have not been sent. The name is as Class.getName has it. */
+/*
+ * Sends the layouts of the classes with this name and of their superclasses, once each. The name is as Class.getName
+ * has it.
+ */
 void classes_send_layout(jvmtiEnv *jvmti, JNIEnv *jni, const char *name, size_t length);
 
-/* The same for each class in a field's or a method's descriptor. */
+/* Does the same for each class in a field's or a method's descriptor. */
 void classes_send_layouts_in(jvmtiEnv *jvmti, JNIEnv *jni, const char *descriptor);
 
-/* Frees the pools and what is known of unloaded classes; with `everything`, all. */
+/* Frees the pools and what is known of unloaded classes, or with `everything` of all classes. */
 void classes_trim(jvmtiEnv *jvmti, JNIEnv *jni, bool everything);

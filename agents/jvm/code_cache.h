@@ -14,7 +14,7 @@ bool code_cache_describe(struct spool_load *load);
 
 typedef void codelet_visitor(const char *name, const void *start, size_t size);
 
-/* Visits the interpreter's code for each bytecode and entry. False if it cannot be found. */
+/* Visits the interpreter's code for each bytecode and entry. Returns false if it cannot be found. */
 bool code_cache_visit_interpreter(codelet_visitor *visit);
 
 /* Adds the instructions that check for null by faulting, for a load that has been described. */

@@ -21,13 +21,13 @@ enum { CACHED_METHOD_LIMIT = 20000, DEPTH_LIMIT = 256, TIER_PLAIN_C1 = 1, TIER_C
 static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER, sent_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t compilations;
 static _Atomic int64_t sent_from_compilers;
-static struct table sent; /* From a code address to what was last sent for it. */
+static struct table sent; /* This maps a code address to what was last sent for it. */
 
 struct inline_chain_builder {
     jvmtiEnv *jvmti;
     JNIEnv *jni;
     struct line_builder lines;
-    /* The frames of the previous record, outermost first. Its neighbour shares most of them. */
+    /* These are the frames of the previous record, outermost first. Its neighbour shares most of them. */
     struct {
         jmethodID method;
         jint bci;

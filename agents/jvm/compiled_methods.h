@@ -11,11 +11,11 @@ struct compiled_method {
     size_t size;
     const void *compile_info;
     uint64_t lateness;
-    bool predates_agent; /* Compiled before the agent was there, so with lines for its safepoints only. */
+    bool predates_agent; /* It was compiled before the agent came, so it has lines for its safepoints only. */
 };
 
 void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled);
-/* How many have been sent, not counting native wrappers. */
+/* Returns how many have been sent, not counting native wrappers. */
 int64_t compiled_methods_count(void);
 
 /* Frees all memory, so that the next collector gets everything anew. */

@@ -4,14 +4,14 @@
 
 #include <stdlib.h>
 
-/* The Java Virtual Machine Specification, 4.4. */
+/* The tags and sizes are from section 4.4 of the Java Virtual Machine Specification. */
 enum tag { UTF8 = 1, LONG = 5, DOUBLE, CLASS, FIELD = 9, METHOD, INTERFACE_METHOD, NAME_AND_TYPE };
 static const uint8_t entry_sizes[] = {0, 3, 0, 5, 5, 9, 9, 3, 3, 5, 5, 5, 5, 0, 0, 4, 3, 5, 5, 3, 3};
 
 struct constant_pool {
     unsigned char *bytes;
     size_t count;
-    uint32_t starts[]; /* Each entry's offset plus 1; 0 if there is none. */
+    uint32_t starts[]; /* This holds each entry's offset plus 1, or 0 if there is no such entry. */
 };
 
 static size_t u16_at(const uint8_t *at)
@@ -50,7 +50,7 @@ struct constant_pool *constant_pool_new(jvmtiEnv *jvmti, jclass owner)
     return pool;
 }
 
-/* What follows the tag; NULL if that entry has another. */
+/* Returns what follows an entry's tag, or NULL if the entry has another tag. */
 static const uint8_t *entry_of(const struct constant_pool *pool, size_t index, enum tag tag)
 {
     const uint8_t *body = index < pool->count && pool->starts[index] ? pool->bytes + pool->starts[index] : NULL;

@@ -7,10 +7,10 @@
 
 struct constant_pool;
 
-/* NULL if the JVM will not give it. */
+/* Returns the pool, which the caller frees, or NULL if the JVM will not give it. */
 struct constant_pool *constant_pool_new(jvmtiEnv *jvmti, jclass owner);
 
-/* Appends "a.Class", "a.Class::method" or "a.Class.field;DESCRIPTOR". For any other entry, nothing. */
+/* Appends "a.Class", "a.Class::method" or "a.Class.field;DESCRIPTOR", and nothing for any other kind of entry. */
 void constant_pool_describe(const struct constant_pool *pool, size_t index, struct scratch *out);
 
 void constant_pool_free(jvmtiEnv *jvmti, struct constant_pool *pool);

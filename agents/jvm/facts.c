@@ -17,7 +17,7 @@ static void send(const char *name, int64_t value)
     send_fact(name, value, NULL);
 }
 
-/* They lead to the source text. */
+/* These paths lead to the source text. */
 static void send_paths(jvmtiEnv *jvmti)
 {
     static const char *const properties[] = {"java.home", "java.class.path"};

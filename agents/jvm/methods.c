@@ -21,7 +21,7 @@ static void add_line(struct method *method, jvmtiLineNumberEntry entry)
     method->lines[at] = (struct line_start){(jint)entry.start_location, (uint32_t)entry.line_number};
 }
 
-/* One allocation, since all is read together: the method, room for its lines, then its strings. */
+/* One allocation holds all that is read together: the method, room for its lines, then its strings. */
 static struct method *method_new(const char *class_signature, const char *name, const char *signature, const char *file,
                                  size_t line_count)
 {

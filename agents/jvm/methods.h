@@ -7,28 +7,28 @@
 
 struct method {
     jmethodID id;
-    const char *name; /* "java.lang.String::hashCode" */
+    const char *name; /* An example is "java.lang.String::hashCode". */
     const char *signature, *file;
     bool is_native;
-    /* Fetched by bytecodes.c when first needed. */
+    /* bytecodes.c fetches these when it first needs them. */
     bool has_bytecodes, has_pool;
     jint size;
     unsigned char *bytecodes;
     const struct constant_pool *pool;
-    /* For the caller: the method's number in the line table of compilation `table_owner`. */
+    /* The caller keeps here the method's number in the line table of compilation `table_owner`. */
     uint64_t table_owner;
     uint32_t table_index;
     uint32_t line_count;
     struct line_start {
         jint bci;
         uint32_t line;
-    } lines[]; /* In order of bci. */
+    } lines[]; /* They are in order of bci. */
 };
 
-/* NULL if its class is gone. Valid until methods_trim. */
+/* Returns a method, which is valid until methods_trim, or NULL if its class is gone. */
 struct method *methods_find(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id);
 
-/* 0 if not known. */
+/* Returns the source line of a bytecode, or 0 if it is not known. */
 uint32_t method_line(const struct method *method, jint bci);
 
 /* Empties the cache if it holds more than `limit` methods. */

@@ -13,7 +13,7 @@ struct extent {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct scratch sent; /* Of struct extent, in order of address and apart. */
+static struct scratch sent; /* This holds struct extents that do not overlap, in order of address. */
 
 static size_t first_ending_after(uintptr_t address)
 {
@@ -29,7 +29,7 @@ static size_t first_ending_after(uintptr_t address)
     return low;
 }
 
-/* Notes the extent as sent. False if it is a replay that would hide a stub that was sent before. */
+/* Records the extent as sent. Returns false if it is a replay that would hide a stub that was sent before. */
 static bool claim(struct extent extent, bool is_replay)
 {
     pthread_mutex_lock(&lock);

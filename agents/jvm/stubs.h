@@ -7,5 +7,5 @@
 /* A replayed stub has been there for an unknown time, and may repeat or enclose what was sent before. */
 void stubs_send(const char *name, const void *code, size_t size, bool is_replay);
 
-/* So that the next collector gets everything anew. */
+/* Forgets what was sent, so that the next collector gets everything anew. */
 void stubs_forget(void);

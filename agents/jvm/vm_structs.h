@@ -8,25 +8,25 @@
 struct vm_field {
     bool exists;
     size_t offset, width;
-    const void *address; /* Of a static field. */
+    const void *address; /* Only a static field has an address. */
 };
 
-/* `inside_jvm` is any address in libjvm. False if it has no such tables. */
+/* Finds the tables, given any address in libjvm. Returns false if it has none. */
 bool vm_structs_open(const void *inside_jvm);
 
 struct vm_field vm_field(const char *type, const char *name);
 
-/* 0 if there is no such type. */
+/* Returns 0 if there is no such type. */
 size_t vm_type_size(const char *type);
 
-/* A signed integer field of `object`. */
+/* Reads a signed integer field of `object`. */
 int64_t vm_read(const void *object, struct vm_field field);
 
-/* A pointer field of `object`, or a static one. */
+/* Reads a pointer field of `object`, or a static one. */
 const char *vm_read_pointer(const void *object, struct vm_field field);
 
 /* Visits the integer constants whose names start with `prefix`. */
 void vm_visit_constants(const char *prefix, void (*visit)(const char *name, int64_t value));
 
-/* Where the value of an -XX flag is, or NULL. */
+/* Returns where the value of an -XX flag is, or NULL. */
 const void *vm_flag(const char *name);

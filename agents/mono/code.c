@@ -13,7 +13,7 @@
 #define LATENESS 100000000U
 
 static pthread_mutex_t sent_lock = PTHREAD_MUTEX_INITIALIZER;
-static struct table sent; /* From a method to the address that was last sent for it. */
+static struct table sent; /* This maps a method to the address that was last sent for it. */
 
 static uintptr_t exchange_sent(MonoMethod *method, uintptr_t address)
 {
@@ -25,7 +25,7 @@ static uintptr_t exchange_sent(MonoMethod *method, uintptr_t address)
     return before;
 }
 
-/* The caller frees it. */
+/* The caller frees the result. */
 static char *joined(const char *first, const char *second, const char *third)
 {
     char *text;
@@ -90,7 +90,7 @@ static void on_method_free(MonoProfiler *profiler, MonoMethod *method)
     exchange_sent(method, 0);
 }
 
-/* Its methods and their code are freed, and both addresses may come again. */
+/* The domain's methods and their code are freed, and both addresses may come again. */
 static void on_domain_unloaded(MonoProfiler *profiler, MonoDomain *domain)
 {
     pthread_mutex_lock(&sent_lock);

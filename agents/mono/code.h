@@ -5,5 +5,5 @@
 
 void code_listen(MonoProfilerHandle handle);
 
-/* Compiled or loaded from an AOT image. A repeat is ignored. */
+/* Sends a method that was compiled or loaded from an AOT image. A repeat is ignored. */
 void code_send_method(MonoJitInfo *code);

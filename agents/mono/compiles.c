@@ -16,7 +16,7 @@ enum { DEPTH_LIMIT = 128 };
 struct compile {
     MonoMethod *method;
     bool is_real;
-    unsigned interruptions; /* Compiles and managed calls that are under way inside it. */
+    unsigned interruptions; /* This counts the compiles and managed calls that are under way inside it. */
     uint64_t resumed, spent;
 };
 

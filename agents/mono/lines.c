@@ -10,7 +10,7 @@
 /* Mono searches a method's lines from the start for each offset, so a huge generated method would take seconds. */
 enum { SOURCE_LOOKUP_LIMIT = 5000 };
 
-/* MonoDebugLineNumberEntry, which the public headers point to but do not define. */
+/* This is MonoDebugLineNumberEntry, which the public headers point to but do not define. */
 struct il_position {
     uint32_t il_offset, native_offset;
 };
@@ -19,7 +19,7 @@ struct line_walk {
     const struct lines_subject *subject;
     MonoDebugMethodInfo *source;
     struct line_builder builder;
-    char *file; /* Of the builder's latest method. #line can change it within a method. */
+    char *file; /* This is the file of the builder's latest method. #line can change it within a method. */
 };
 
 void lines_prepare(void)

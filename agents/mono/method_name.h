@@ -5,9 +5,9 @@
 
 /* No part is NULL. */
 struct method_name {
-    char *class;      /* "System.Collections.Generic.List<System.Int32>" */
-    char *method;     /* "Insert" */
-    char *parameters; /* "int,int" */
+    char *class;      /* An example is "System.Collections.Generic.List<System.Int32>". */
+    char *method;     /* An example is "Insert". */
+    char *parameters; /* An example is "int,int". */
 };
 
 struct method_name method_name_of(MonoMethod *method);

@@ -11,5 +11,5 @@ bool probes_want_compiles(void);
 void probes_compile_begin(MonoMethod *method);
 void probes_compile_end(MonoMethod *method, bool succeeded);
 
-/* Safe while the world is stopped. */
+/* This is safe while the world is stopped. */
 void probes_gc_event(MonoProfilerGCEvent event, int generation);

@@ -6,7 +6,7 @@
 #include <pthread.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct table system_ids; /* By pthread_t, which is how Mono names a thread. */
+static struct table system_ids; /* The key is a pthread_t, which is how Mono names a thread. */
 
 static void on_started(MonoProfiler *profiler, uintptr_t thread)
 {

@@ -72,7 +72,7 @@ static void print_address(const struct listing *listing, uint64_t address)
         listing->print(listing->print_stream, "0x%016" PRIx64, address);
 }
 
-/* Where the last operand starts if it is an address, else the end of the operands. */
+/* Returns where the last operand starts if it is an address, else the end of the operands. */
 static const char *find_address(const struct instruction *instruction, const struct instruction_text *text)
 {
     const char *space = strrchr(text->operands, ' '), *last = space ? space + 1 : text->operands;
@@ -126,7 +126,7 @@ void *decode_instructions_virtual(uintptr_t start, uintptr_t end, unsigned char 
     struct listing listing = {on_event ? on_event : print_event_as_xml, print ? print : print_to_file, event_stream,
                               print_stream};
     read_options(&listing, options);
-    /* Kept whatever the compiler can prove, since "hotasm hsdis --install" knows its own plug-in by it. */
+    /* This is kept whatever the compiler can prove, since "hotasm hsdis --install" knows its own plug-in by it. */
     static const char *volatile const mark = HSDIS_MARK " " HOTASM_VERSION;
     if (listing.wants_help)
         listing.print(print_stream, "%s; its options are att and intel\n", mark);

@@ -15,6 +15,6 @@ void *decode_instructions_virtual(uintptr_t start, uintptr_t end, unsigned char 
                                   hsdis_event_callback *on_event, void *event_stream, hsdis_print_callback *print,
                                   void *print_stream, const char *options, int ends_lines);
 
-/* For JDK 7 and older, and for code that is where it runs. */
+/* Does the same for code that is at its own address. JDK 7 and older call this. */
 void *decode_instructions(void *start, void *end, hsdis_event_callback *on_event, void *event_stream,
                           hsdis_print_callback *print, void *print_stream, const char *options);

@@ -5,13 +5,13 @@
 
 struct machine {
     const struct isa *isa;
-    const char *name; /* As binutils has it, since JITWatch reads it from the log. */
+    const char *name; /* This is spelt as binutils has it, since JITWatch reads it from the log. */
     uintptr_t bytes_per_line;
 
-    /* The address of a memory operand whose text is only a distance, or 0. */
+    /* Returns the address of a memory operand whose text is only a distance, or 0. */
     uint64_t (*implied_address)(const struct instruction *instruction, const struct instruction_text *text);
 
-    /* True if a last operand of bare hexadecimal digits is always an address, and not just in a branch. */
+    /* This is true if a last operand of bare hexadecimal digits is always an address, and not just in a branch. */
     bool marks_its_constants;
 };
 

@@ -26,7 +26,7 @@ struct archive {
     struct window window;
     unzFile file;
     VECTOR(struct entry) entries;
-    struct map numbers; /* By the hash of a name, and whether that is without its first folder. */
+    struct map numbers; /* The key is the hash of a name, and whether that name is without its first folder. */
     struct arena arena;
 };
 

@@ -7,14 +7,16 @@
 
 struct archive;
 
-/* One that cannot be read has no entries. */
+/* Opens an archive, which the caller closes. One that cannot be read has no entries. */
 NEVER_NULL struct archive *archive_open(const char *path);
 
-/* The entry may also lie under one more folder, as in a JDK's src.zip. False if it is absent, damaged or over `limit`.
+/*
+ * Appends an entry to `contents`. The entry may also lie under one more folder, as in a JDK's src.zip. Returns false if
+ * it is absent, damaged or larger than `limit`.
  */
 bool archive_read(struct archive *archive, const char *name, size_t limit, struct buffer *contents);
 
-/* Visits the names that match a glob. The visitor may read. */
+/* Visits the names that match a glob. The visitor may call archive_read. */
 void archive_visit(struct archive *archive, const char *glob,
                    void (*visit)(void *context, struct archive *archive, const char *name), void *context);
 

@@ -1,4 +1,4 @@
-/* Many allocations with one lifetime. All zeros is an empty arena. */
+/* An arena owns many allocations, and frees them all at once. A zeroed arena is empty. */
 #pragma once
 
 #include "base/map.h"
@@ -16,7 +16,7 @@ NEVER_NULL void *arena_copy(struct arena *arena, const void *original, size_t si
 NEVER_NULL const char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 NEVER_NULL const char *arena_vformat(struct arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
-/* Equal strings give the same pointer, which can then serve as a key. NULL and "" give NULL. */
+/* Returns the arena's one copy of a string, so the pointer can serve as a key. NULL and "" give NULL. */
 const char *arena_intern(struct arena *arena, const char *text);
 
 void arena_free(struct arena *arena);

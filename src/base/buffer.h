@@ -1,4 +1,4 @@
-/* Growable bytes, for building records and text. All zeros is an empty buffer. */
+/* Growable bytes, for building records and text. A zeroed struct is an empty buffer. */
 #pragma once
 
 #include "base/bytes.h"
@@ -17,16 +17,16 @@ void buffer_add_byte(struct buffer *buffer, uint8_t byte);
 void buffer_add_u32(struct buffer *buffer, uint32_t value);
 void buffer_add_varint(struct buffer *buffer, uint64_t value);
 void buffer_add_signed(struct buffer *buffer, int64_t value);
-/* With its NUL. NULL is stored as "". */
+/* Appends a string with its NUL. NULL is stored as "". */
 void buffer_add_string(struct buffer *buffer, const char *text);
-/* With its size in front. */
+/* Appends the size as a varint, and then the bytes. */
 void buffer_add_blob(struct buffer *buffer, struct bytes blob);
 
-/* Text, without a NUL. */
+/* These append text without a NUL. */
 void buffer_print(struct buffer *buffer, const char *text);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* The contents as a string, valid until the next change. */
+/* Returns the contents as a string, which is valid until the buffer changes. */
 NEVER_NULL char *buffer_text(struct buffer *buffer);
 
 void buffer_drop_front(struct buffer *buffer, size_t size);

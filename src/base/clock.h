@@ -15,7 +15,7 @@ static inline uint64_t time_from_timespec(struct timespec time)
     return time.tv_sec < 0 ? 0 : (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
 }
 
-/* 0 if there is no such clock. */
+/* Returns 0 if there is no such clock. */
 static inline uint64_t clock_read(clockid_t clock)
 {
     struct timespec now;

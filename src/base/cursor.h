@@ -95,7 +95,10 @@ static inline struct bytes cursor_rest(struct cursor *cursor)
     return cursor_take(cursor, cursor_left(cursor));
 }
 
-/* A count of items of at least `item_size` bytes each. One that cannot fit fails, so it is safe to allocate for. */
+/*
+ * Reads a count of items that take at least `item_size` bytes each. A count that cannot fit in the rest fails, so it is
+ * safe to allocate for the result.
+ */
 static inline size_t cursor_count(struct cursor *cursor, size_t item_size)
 {
     uint64_t count = cursor_varint(cursor);
@@ -104,7 +107,7 @@ static inline size_t cursor_count(struct cursor *cursor, size_t item_size)
     return cursor->failed ? 0 : count;
 }
 
-/* A NUL-terminated string, in place. */
+/* Reads a NUL-terminated string. The result points into the cursor's bytes. */
 static inline const char *cursor_string(struct cursor *cursor)
 {
     size_t left = cursor_left(cursor);

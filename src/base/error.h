@@ -4,7 +4,7 @@
 #include "base/memory.h"
 
 struct error {
-    int number; /* The errno behind it, or 0. */
+    int number; /* This is the errno that caused the error, or 0. */
     char *message;
 };
 
@@ -17,13 +17,13 @@ struct error {
 
 NEVER_NULL struct error *error_new(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* "MESSAGE: what errno says", followed by the usual remedy where there is one. */
+/* Makes the error "MESSAGE: what errno says", followed by the usual remedy where there is one. */
 NEVER_NULL struct error *error_system(int number, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Puts "CONTEXT: " in front. NULL stays NULL. */
+/* Puts "CONTEXT: " before the message, and returns the same error, which may be NULL. */
 struct error *error_context(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Puts "; ADVICE" behind. NULL stays NULL. */
+/* Puts "; ADVICE" after the message, and returns the same error, which may be NULL. */
 struct error *error_advice(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Returns the first that is not NULL, and frees the other. */

@@ -1,4 +1,4 @@
-/* A hash map from a pair of integers to a non-zero integer or pointer. All zeros is an empty map. */
+/* A hash map from a pair of integers to a non-zero integer or pointer. A zeroed struct is an empty map. */
 #pragma once
 
 #include <stddef.h>
@@ -31,7 +31,7 @@ static inline void map_set_pointer(struct map *map, uint64_t first, uint64_t sec
     map_set(map, first, second, (uintptr_t)value);
 }
 
-/* Steps through the values, in no order. Start with *position at 0; NULL is the end. */
+/* Steps through the values, in no order. Start with *position at 0. Returns NULL at the end. */
 void *map_next_pointer(const struct map *map, size_t *position);
 
 uint64_t hash_bytes(const void *bytes, size_t size);

@@ -33,6 +33,7 @@
 _Noreturn void memory_exhausted(void);
 void memory_set_exit_status(int status);
 
+/* The caller frees what these return. */
 NEVER_NULL void *memory_zeroed(size_t count, size_t size);
 NEVER_NULL void *memory_resize(void *block, size_t count, size_t size);
 NEVER_NULL void *memory_copy(const void *original, size_t size);

@@ -6,15 +6,15 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* All zeros is a closed file. */
+/* A zeroed struct is a closed file. */
 struct output_file {
     int fd;
-    char *path;      /* With symbolic links resolved. */
-    char *temporary; /* NULL once committed, and for a device or a pipe, which is written directly. */
+    char *path;      /* Its symbolic links are resolved. */
+    char *temporary; /* This is NULL after the commit, and for a device or a pipe, which is written directly. */
     bool is_stream, keeps_old;
 };
 
-/* With `keep_old`, what has the name now will become NAME.old. */
+/* Opens the output. With `keep_old`, the commit renames the file that has the name now to NAME.old. */
 struct error *output_file_create(struct output_file *file, const char *path, mode_t mode, bool keep_old);
 
 /* Gives the file its name. Writing may go on afterwards. */

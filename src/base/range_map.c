@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 
-/* A treap: ordered by address, and balanced by a hash of it. */
+/* The nodes form a treap, which is ordered by address and balanced by a hash of the range. */
 struct range_node {
     struct range range;
     uint64_t priority;

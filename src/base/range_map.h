@@ -1,4 +1,4 @@
-/* An ordered map of address ranges that do not overlap. All zeros is an empty map. */
+/* An ordered map of address ranges that do not overlap. A zeroed struct is an empty map. */
 #pragma once
 
 #include "base/arena.h"
@@ -12,13 +12,14 @@ struct range {
 
 struct range_map {
     struct range_node *root, *spare;
-    struct arena nodes; /* Together, because a search through nodes all over the heap misses the cache at each. */
+    /* The nodes are kept together, because a search through scattered nodes misses the cache at each. */
+    struct arena nodes;
 };
 
-/* The lowest range that overlaps [start, end), or NULL. Valid until that range is removed. */
+/* Returns the lowest range that overlaps [start, end), or NULL. It is valid until that range is removed. */
 const struct range *range_map_first(const struct range_map *map, uint64_t start, uint64_t end);
 
-/* The value at an address, or NULL. */
+/* Returns the value at an address, or NULL. */
 void *range_map_at(const struct range_map *map, uint64_t address);
 
 /* Takes [start, end) away from whatever held it; the parts of other ranges outside it stay. */

@@ -7,28 +7,30 @@
 
 #define CODE_POINT_INVALID UINT32_MAX
 
-/* NULL is "". */
+/* These two treat NULL as "". */
 int text_compare(const char *a, const char *b);
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 
-/* `*` and `?` only: brackets and backslashes are common in method names, so they match themselves. */
+/*
+ * Matches a glob with `*` and `?` only: brackets and backslashes are common in method names, so they match themselves.
+ */
 bool text_matches(const char *glob, const char *text);
 
 /* Decodes one UTF-8 sequence and steps over it. A bad one gives CODE_POINT_INVALID and a step of one byte. */
 uint32_t text_next(const char **text);
 
-/* False for controls, invalid bytes and the characters that reorder a line. */
+/* Returns false for controls, invalid bytes and the characters that reorder a line. */
 bool code_point_is_printable(uint32_t code_point);
 
-/* Appends `text` with all that a terminal could act on escaped; with `ascii`, all that is not ASCII too. */
+/* Appends `text`, and escapes all that a terminal could act on. With `ascii`, it also escapes all that is not ASCII. */
 void text_add_printable(struct buffer *out, const char *text, bool ascii);
 
 /* Appends `word` as a POSIX shell would need it. */
 void text_add_shell_word(struct buffer *out, const char *word);
 
-/* The number of insertions, deletions, replacements and swaps between two names, ignoring case. */
+/* Returns the number of insertions, deletions, replacements and swaps between two names, ignoring case. */
 size_t text_distance(const char *a, const char *b);
 
 /* Finds what a misspelt `word` most likely meant: offer every candidate, then read `best`, which may be NULL. */
@@ -42,13 +44,13 @@ struct short_text {
     char text[32];
 };
 
-/* "1,234,567". */
+/* Formats a number as "1,234,567". */
 struct short_text text_count(uint64_t number);
 
-/* "12.3%", and never a flat 0 or 100 for what is only close to it. */
+/* Formats a share as "12.3%", and never as a flat 0 or 100 if it is only close to that. */
 struct short_text text_share(double part, double whole);
 
-/* "1.23 s", "45.6 ms" or "789 us". */
+/* Formats a duration as "1.23 s", "45.6 ms" or "789 us". */
 struct short_text text_duration(double nanoseconds);
 
 static inline const char *plural(uint64_t count)

@@ -1,4 +1,4 @@
-/* Typed growable arrays. All zeros is an empty vector. Growing one moves its items. */
+/* Typed growable arrays. A zeroed struct is an empty vector. Growing one moves its items. */
 #pragma once
 
 #include "base/memory.h"
@@ -41,7 +41,7 @@ static inline void *vector_grown(void *items, size_t *capacity, size_t needed, s
             qsort((vector)->items, (vector)->count, sizeof(vector_item(vector)), compare);                             \
     } while (0)
 
-/* How many leading items satisfy `condition`, an expression in `item` that is true for a prefix. */
+/* Counts the leading items that satisfy `condition`, an expression in `item` that must be true for a prefix only. */
 #define array_partition(array, length, item, condition)                                                                \
     ({                                                                                                                 \
         size_t low_ = 0, high_ = (length);                                                                             \
@@ -66,7 +66,7 @@ static inline void vector_free(void *vector)
     memset(vector, 0, sizeof any);
 }
 
-/* For comparison functions: returns from the function if the two differ. */
+/* Returns from the comparison function that uses it, if the two values differ. */
 #define ORDER_BY(a, b)                                                                                                 \
     do {                                                                                                               \
         if ((a) != (b))                                                                                                \

@@ -4,7 +4,7 @@
 #include "recording/record.h"
 
 struct code_load {
-    struct code_record code; /* Without an id; a module does not apply. */
-    struct bytes bytes;      /* Empty if the runtime gives none. */
-    struct bytes lines;      /* An encoded line table, or empty. */
+    struct code_record code; /* It has no id and no module. */
+    struct bytes bytes;      /* They are empty if the runtime gives none. */
+    struct bytes lines;      /* This is an encoded line table, or empty. */
 };

@@ -8,7 +8,7 @@
 #define BLANKS " \t\r\n"
 #define PROFILE_PROBE ":profile-"
 
-/* What macOS gives as the kernel's pc when the thread has no saved registers. */
+/* macOS gives this as the kernel's pc when the thread has no saved registers. */
 #define NO_REGISTERS 0xcafebabe
 
 static char *trim(char *text)
@@ -19,7 +19,7 @@ static char *trim(char *text)
     return text;
 }
 
-/* A whole word, with the blanks after it. */
+/* Takes a number that is a whole word, and the blanks after it. */
 static bool take_number(char **text, int base, uint64_t *number)
 {
     char *end;

@@ -5,26 +5,26 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* "mod`name+0xOFFSET", "mod`0xADDRESS" or "0xADDRESS". What it does not give is NULL or 0. */
+/* A symbol is printed as "mod`name+0xOFFSET", "mod`0xADDRESS" or "0xADDRESS". What it does not give is NULL or 0. */
 struct dtrace_symbol {
     const char *module, *name;
     uint64_t offset, address;
 };
 
-/* Cuts up `text`, which the symbol then points into. False if it is none of those forms. */
+/* Cuts up `text`, which the symbol then points into. Returns false if it has none of those forms. */
 bool dtrace_symbol_parse(char *text, struct dtrace_symbol *symbol);
 
 enum dtrace_line_kind {
     DTRACE_MALFORMED,
     DTRACE_BLANK,
-    DTRACE_HEADING,      /* "CPU ID FUNCTION:NAME", or the name of a probe that printed nothing else. */
-    DTRACE_READY,        /* time, wall_time */
-    DTRACE_CLOCK,        /* time, wall_time */
-    DTRACE_END,          /* time, wall_time */
-    DTRACE_SAMPLE,       /* time, pid, tid, address, is_kernel */
-    DTRACE_VOID_SAMPLE,  /* time, pid, tid. The system had no registers to give. */
-    DTRACE_KERNEL_NAME,  /* address, count, symbol */
-    DTRACE_NAMED_SAMPLE, /* dtraceasm's: time, pid, address, rate, symbol */
+    DTRACE_HEADING,      /* It is "CPU ID FUNCTION:NAME", or the name of a probe that printed nothing else. */
+    DTRACE_READY,        /* It has time and wall_time. */
+    DTRACE_CLOCK,        /* It has time and wall_time. */
+    DTRACE_END,          /* It has time and wall_time. */
+    DTRACE_SAMPLE,       /* It has time, pid, tid, address and is_kernel. */
+    DTRACE_VOID_SAMPLE,  /* It has time, pid and tid. The system had no registers to give. */
+    DTRACE_KERNEL_NAME,  /* It has address, count and symbol. */
+    DTRACE_NAMED_SAMPLE, /* It is dtraceasm's, and has time, pid, address, rate and symbol. */
 };
 
 struct dtrace_line {

@@ -29,7 +29,10 @@ static const struct {
 
 struct dtrace_message dtrace_message_parse(const char *text)
 {
-    /* "dtrace: 596 drops on CPU 1", "dtrace: 1 aggregation drop on CPU 0", "dtrace: 3 errors on CPU 0". */
+    /*
+     * These read like "dtrace: 596 drops on CPU 1", "dtrace: 1 aggregation drop on CPU 0" or "dtrace: 3 errors on CPU
+     * 0".
+     */
     if (text_starts_with(text, PREFIX) && isdigit((uint8_t)text[strlen(PREFIX)])) {
         char *what;
         uint64_t count = strtoull(text + strlen(PREFIX), &what, 10);

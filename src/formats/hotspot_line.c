@@ -88,7 +88,7 @@ static bool parse_address(char *line, struct hotspot_line *parsed)
     return true;
 }
 
-/* "[0xA,0xB]" or "[0xA, 0xB[". Gives what follows it, or NULL. */
+/* Parses "[0xA,0xB]" or "[0xA, 0xB[". Returns what follows it, or NULL. */
 static char *parse_range(char *text, struct code_record *code)
 {
     char *end;
@@ -110,7 +110,7 @@ static void set_compiler(struct code_record *code, const char *compiler)
     code->source = code_producer_name(producer);
 }
 
-/* "c2)  95  9 %!  4  Hot::sum @ 4 (29 bytes)": the time, the id, some marks, and the tier if there are tiers. */
+/* Parses "c2)  95  9 %!  4  Hot::sum @ 4 (29 bytes)": the time, the id, some marks, and the tier if there are tiers. */
 static bool parse_compilation(char *text, struct code_record *code)
 {
     char *at = cut(text, ")"), *colons = at ? strstr(at, "::") : NULL;
@@ -144,7 +144,7 @@ static const char *join_name(char *name, const char *class_name, const char *met
     return memcpy(name, joined, strlen(joined) + 1);
 }
 
-/* "{0x7f..} 'sum' '()I' in 'Hot'" */
+/* Parses "{0x7f..} 'sum' '()I' in 'Hot'". */
 static bool parse_method(char *line, struct code_record *code)
 {
     char *method = after(line, "'"), *signature = cut(method, "' '"), *class_name = cut(signature, "' in '");
@@ -184,8 +184,8 @@ static bool parse_nmethod(char *line, struct code_record *code)
 }
 
 /*
- * "StubRoutines::fence [0xA, 0xB] (7 bytes)", "Decoding RuntimeStub - name 0xC [0xA, 0xB] (96 bytes)", the same without
- * a range, or, for the interpreter, "iload  21 iload  [0xA, 0xB]  168 bytes".
+ * Parses "StubRoutines::fence [0xA, 0xB] (7 bytes)", "Decoding RuntimeStub - name 0xC [0xA, 0xB] (96 bytes)", the same
+ * without a range, or, for the interpreter, "iload 21 iload [0xA, 0xB] 168 bytes".
  */
 static bool parse_stub(char *line, struct code_record *code)
 {

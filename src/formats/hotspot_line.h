@@ -10,15 +10,15 @@
 
 enum hotspot_line_kind {
     HOTSPOT_OTHER,
-    HOTSPOT_ADDRESS,     /* `address`; then `text`, `comment`, or both. */
-    HOTSPOT_COMMENT,     /* More about the address before: `comment`. */
-    HOTSPOT_LEAD_IN,     /* About the next address: `comment`, which is a label, a block's or a parameter's note. */
-    HOTSPOT_COMPILATION, /* "Compiled method": `code`, without its place. */
-    HOTSPOT_SECTION,     /* "main code" or "stub code": `text`, and `code` has its place. */
-    HOTSPOT_METHOD,      /* "# {method}": `code` has its name and signature. */
-    HOTSPOT_STUB,        /* The head of a stub or of a part of the interpreter: `code`, perhaps without its place. */
+    HOTSPOT_ADDRESS,     /* It has `address`, and `text`, `comment` or both. */
+    HOTSPOT_COMMENT,     /* Its `comment` says more about the address before. */
+    HOTSPOT_LEAD_IN,     /* Its `comment` labels the next address, or describes a block or a parameter. */
+    HOTSPOT_COMPILATION, /* It says "Compiled method", and fills `code` but for the address and size. */
+    HOTSPOT_SECTION,     /* Its `text` starts with "main code" or "stub code", and `code` has the address and size. */
+    HOTSPOT_METHOD,      /* It says "# {method}", and `code` has the name and signature. */
+    HOTSPOT_STUB,        /* It starts a stub or a part of the interpreter. `code` may lack the address and size. */
     HOTSPOT_DECODING,    /* A compiled method's instructions follow. */
-    HOTSPOT_NMETHOD,     /* LogCompilation's element for a compilation: `code`. */
+    HOTSPOT_NMETHOD,     /* It is LogCompilation's element for a compilation, and fills `code`. */
 };
 
 /* The strings point into the line, which is cut up for them. */
@@ -40,7 +40,10 @@ struct hotspot_frame {
 
 bool hotspot_frame_parse(char *comment, struct hotspot_frame *frame);
 
-/* Appends the bytes of "4883 ec20 | 4c8b", as it is printed without hsdis. False, and nothing, for other text. */
+/*
+ * Appends the bytes of "4883 ec20 | 4c8b", as code is printed without hsdis. For other text, it appends nothing and
+ * returns false.
+ */
 bool hotspot_bytes_parse(const char *text, struct buffer *bytes);
 
 /* Replaces XML's entities, in place. */

@@ -33,7 +33,7 @@ static enum jitdump_status parse_header(struct jitdump *dump, struct bytes input
     if (!cursor.failed && magic != MAGIC)
         return corrupt(dump, magic == __builtin_bswap32(MAGIC) ? "it is big-endian, which hotasm does not read"
                                                                : "it does not start as a jitdump does");
-    cursor_u32(&cursor); /* The version: writers say 1 or 2 for the same layout. */
+    cursor_u32(&cursor); /* This skips the version: writers say 1 or 2 for the same layout. */
     uint32_t size = cursor_u32(&cursor), machine = cursor_u32(&cursor);
     uint32_t padding = cursor_u32(&cursor), pid = cursor_u32(&cursor);
     uint64_t created = cursor_u64(&cursor), flags = cursor_u64(&cursor);
@@ -59,11 +59,11 @@ static bool parse_load(struct jitdump *dump, struct cursor *body, struct jitdump
 {
     struct code_record *code = &entry->load.code;
     entry->pid = (uint32_t)cursor_u64(body);
-    cursor_u64(body); /* The "vma", which some writers leave at 0. */
+    cursor_u64(body); /* This skips the "vma", which some writers leave at 0. */
     *code = (struct code_record){.signature = "", .source = code_producer_name(PRODUCER_JIT), .time = entry->time};
     code->address = cursor_u64(body);
     code->size = cursor_u64(body);
-    cursor_u64(body); /* A serial number. */
+    cursor_u64(body); /* This skips a serial number. */
     code->name = cursor_string(body);
     if (cursor_left(body))
         entry->load.bytes = cursor_take(body, code->size);
@@ -78,13 +78,13 @@ static bool parse_move(struct cursor *body, struct jitdump_entry *entry)
 {
     entry->kind = JITDUMP_MOVE;
     entry->pid = (uint32_t)cursor_u64(body);
-    cursor_u64(body); /* vma */
+    cursor_u64(body); /* This skips the "vma". */
     entry->move.from = cursor_u64(body);
     entry->move.to = cursor_u64(body);
     return !body->failed;
 }
 
-/* Known before the rest of the record is, which for a damaged size may be never. */
+/* This can be checked before the rest of the record has come, which for a damaged size may be never. */
 static bool size_fits_load(struct cursor body, uint32_t size)
 {
     cursor_take(&body, 3 * sizeof(uint64_t));

@@ -7,7 +7,7 @@
 
 enum { ELF_HEADER_SIZE = 0x40, WAITING_SIZE_LIMIT = 32 << 20, WAITING_COUNT_LIMIT = 1 << 16, FILE_LIMIT = 64 };
 
-enum { SPACE_LIMIT = 8, FREED_SIZE = 32 /* What free() may overwrite. */, V8_NAME_LIMIT = 4096 };
+enum { SPACE_LIMIT = 8, FREED_SIZE = 32 /* This is what free() may overwrite. */, V8_NAME_LIMIT = 4096 };
 
 struct waiting {
     size_t size;
@@ -116,7 +116,7 @@ static bool read_positions(struct bytes body, const struct code_record *code, co
     for (uint64_t left = cursor_u64(&cursor); left && !cursor.failed; left--) {
         int64_t offset = (int64_t)(cursor_u64(&cursor) - code->address);
         uint32_t line = cursor_u32(&cursor);
-        cursor_u32(&cursor); /* A column or discriminator. */
+        cursor_u32(&cursor); /* This skips a column or a discriminator. */
         const char *file = v8_name ? read_v8_file(&cursor, code, v8_name, left == 1) : cursor_string(&cursor);
         previous = text_equal(file, SAME_FILE_AGAIN) ? previous : file;
         vector_push(positions, {offset, line <= INT32_MAX ? line : 0, (uint32_t)positions->count, previous});

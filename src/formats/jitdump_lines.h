@@ -4,11 +4,11 @@
 #include "base/map.h"
 #include "recording/record.h"
 
-/* All zeros is the start of a file. */
+/* A zeroed struct is the start of a file. */
 struct jitdump_lines {
     bool is_from_v8;
     enum { LINE_BIAS_UNKNOWN, LINE_BIAS_NONE, LINE_BIAS_ELF_HEADER } bias;
-    struct map waiting; /* By code address: a debug record comes before its load. */
+    struct map waiting; /* Debug records wait here, by code address, since each comes before its load. */
     size_t waiting_size;
     struct buffer table;
 };
@@ -16,7 +16,7 @@ struct jitdump_lines {
 /* Copies the body of a debug record. */
 void jitdump_lines_keep(struct jitdump_lines *lines, struct bytes body);
 
-/* The encoded table of this code, valid until the next call; empty if it has none. */
+/* Returns the encoded line table of this code, which is valid until the next call, and empty if there is none. */
 struct bytes jitdump_lines_take(struct jitdump_lines *lines, const struct code_record *code);
 
 void jitdump_lines_free(struct jitdump_lines *lines);

@@ -5,7 +5,7 @@
 
 enum { MARK_LINE_LIMIT = 4096 };
 
-/* All zeros is the start of a file. */
+/* A zeroed struct is the start of a file. */
 struct mark_parser {
     struct buffer line;
     bool is_overlong;

@@ -7,13 +7,13 @@ enum { PERF_MAP_LINE_LIMIT = 1 << 20 };
 
 enum perf_map_line { PERF_MAP_CODE, PERF_MAP_NOTHING, PERF_MAP_BAD };
 
-/* `line` has no white space at its end. The load points into it, and has no time and no bytes. */
+/* Parses a line that has no white space at its end. The load points into it, and has no time and no bytes. */
 enum perf_map_line perf_map_parse_line(const char *line, struct code_load *load);
 
-/* The pid in a path that ends in perf-PID.map, or 0. */
+/* Returns the pid in a path that ends in perf-PID.map, or 0. */
 uint32_t perf_map_pid_in_path(const char *path);
 
-/* All zeros is the start of a file. */
+/* A zeroed struct is the start of a file. */
 struct perf_map {
     uint64_t lines, bad_lines, first_bad_line;
     bool is_in_long_line, is_after_return;
@@ -21,9 +21,9 @@ struct perf_map {
 };
 
 /*
- * Takes lines from `input` up to the next that describes code, and counts the bad ones. False if there is none; what
- * is then left of `input` is an unfinished line, unless the input `is_whole`. The load has no time and no bytes, and
- * is valid until the next call.
+ * Takes lines from `input` up to the next that describes code, and counts the bad ones. Returns false if there is none;
+ * what is then left of `input` is an unfinished line, unless the input `is_whole`. The load has no time and no bytes,
+ * and is valid until the next call.
  */
 bool perf_map_next(struct perf_map *map, struct cursor *input, bool is_whole, struct code_load *load);
 

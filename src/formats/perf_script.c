@@ -23,7 +23,7 @@ static bool is_number(struct word word)
     return word.length > sign && strspn(word.text + sign, DIGITS) == word.length - sign;
 }
 
-/* "12" or "12/34". */
+/* Recognises "12" or "12/34". */
 static bool is_thread(struct word word)
 {
     char *slash = memchr(word.text, '/', word.length);
@@ -38,7 +38,7 @@ static bool is_cpu(struct word word)
            is_number((struct word){word.text + 1, word.length - 2});
 }
 
-/* "123.456:", with a comma in some locales. */
+/* Recognises "123.456:", with a comma in some locales. */
 static bool is_time(struct word word)
 {
     size_t whole = strspn(word.text, DIGITS);
@@ -52,7 +52,7 @@ static bool is_event(struct word word)
            (isalpha((uint8_t)*word.text) || *word.text == '_');
 }
 
-/* The misc field: letters for the processor's mode. */
+/* Recognises the misc field, which has letters for the processor's mode. */
 static bool is_mode(struct word word)
 {
     return word.length <= 3 && strspn(word.text, "KUHGgMESp") == word.length;
@@ -130,7 +130,7 @@ static bool has_period_before(const struct word *words, size_t event)
     return is_cpu(before) || number.text + number.length - (before.text + before.length) > PERIOD_WIDTH;
 }
 
-/* "java 12/34", or "java 12 [003]", above a stack. */
+/* Recognises "java 12/34", or "java 12 [003]", above a stack. */
 static bool is_bare_head(const char *line, const struct word *words, size_t count)
 {
     return count && !isblank((uint8_t)*line) && count < WORD_LIMIT &&
@@ -173,7 +173,7 @@ static char *trim_end(char *start, char *end)
     return end;
 }
 
-/* The last group in parentheses that follows a blank. Both a symbol and a path may have more of them. */
+/* Finds the last group in parentheses that follows a blank. Both a symbol and a path may have more of them. */
 static char *find_module(char *text, char *end)
 {
     if (end == text || end[-1] != ')')
@@ -187,7 +187,7 @@ static char *find_module(char *text, char *end)
     return NULL;
 }
 
-/* "+0x1f" at the end of a symbol, or of a module with the dsoff field. */
+/* Cuts off "+0x1f" at the end of a symbol, or of a module with the dsoff field. */
 static bool take_offset(char *text, uint64_t *offset)
 {
     char *plus = strrchr(text, '+');

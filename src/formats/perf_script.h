@@ -11,9 +11,9 @@
 /* What is absent is 0 or NULL. The strings point into the line, which is cut up for them. */
 struct perf_script_frame {
     uint64_t address, offset;
-    const char *symbol, *module; /* NULL for "[unknown]" too. */
+    const char *symbol, *module; /* "[unknown]" gives NULL too. */
     bool has_offset, has_module_field;
-    bool is_inlined; /* Into the next frame, which has the same address. */
+    bool is_inlined; /* It was inlined into the next frame, which has the same address. */
 };
 
 struct perf_script_head {
@@ -21,12 +21,12 @@ struct perf_script_head {
     uint32_t pid, tid;
     uint64_t time, period;
     bool has_tid, has_time;
-    char *rest; /* A frame, a tracepoint's fields, or "". */
+    char *rest; /* This is a frame, a tracepoint's fields, or "". */
 };
 
 /* These change the line only if they return true. */
 bool perf_script_parse_head(char *line, struct perf_script_head *head);
 bool perf_script_parse_frame(char *line, struct perf_script_frame *frame);
 
-/* "  file.c:12", which follows a frame with the srcline field. */
+/* Parses "  file.c:12", which follows a frame if the srcline field was chosen. */
 bool perf_script_parse_source(char *line, const char **file, uint32_t *number);

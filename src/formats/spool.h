@@ -7,7 +7,7 @@
 struct spool_entry {
     enum spool_type type;
     uint64_t time;
-    size_t size; /* What it takes up in the spool. */
+    size_t size; /* The entry takes up this many bytes of the spool. */
     union {
         struct {
             struct spool_hello fields;
@@ -16,14 +16,18 @@ struct spool_entry {
         struct code_load load;
         struct spool_unload unload;
         struct diagnostic_record notice;
-        struct activity_record activity;       /* Without its pid. */
-        struct thread_name_record thread_name; /* The same. */
-        struct runtime_fact_record fact;       /* The same. */
-        struct class_layout_record layout;     /* The same. */
+        /* The caller fills in the pid of these four. */
+        struct activity_record activity;
+        struct thread_name_record thread_name;
+        struct runtime_fact_record fact;
+        struct class_layout_record layout;
     };
 };
 
 enum spool_status { SPOOL_PARSED, SPOOL_INCOMPLETE, SPOOL_CORRUPT };
 
-/* Parses the entry at the start of `input`, which must be number `sequence`, and adds to its times. */
+/*
+ * Parses the entry at the start of `input`, which must be number `sequence`, and adds `clock_shift` to its times. The
+ * entry points into `input`.
+ */
 enum spool_status spool_parse(struct bytes input, uint32_t sequence, uint64_t clock_shift, struct spool_entry *entry);

@@ -17,7 +17,7 @@ enum { SPOOL_VERSION = 1, SPOOL_RECORD_LIMIT = 32 << 20 };
 /* An agent that can write no more says so by giving its spool this mode, which takes no disk space. */
 enum { SPOOL_MODE_GAVE_UP = 0400 };
 
-/* On an attach: the option that ends an agent's work, and what an agent returns. */
+/* On an attach, this option ends an agent's work, and an agent returns one of these results. */
 #define AGENT_STOP "stop"
 enum agent_result { AGENT_STARTED, AGENT_BUSY, AGENT_FAILED, AGENT_TOO_EARLY };
 
@@ -33,17 +33,17 @@ enum spool_type {
 };
 
 struct spool_header {
-    uint32_t size; /* Of the body. */
+    uint32_t size; /* This is the size of the body. */
     uint32_t type;
     uint32_t sequence;
-    uint32_t checksum; /* Of the body, seeded with the fields above. */
+    uint32_t checksum; /* This covers the body, and is seeded with the fields above. */
     uint64_t time;
 };
 
-/* Followed by the runtime's name and version, as a string. */
+/* This is followed by the runtime's name and version, as a string. */
 struct spool_hello {
     uint64_t version, pid;
-    uint64_t pid_namespace; /* Its inode number, or 0. */
+    uint64_t pid_namespace; /* This is the namespace's inode number, or 0. */
 };
 
 enum spool_load_flag {
@@ -53,7 +53,7 @@ enum spool_load_flag {
     SPOOL_COARSE_LINES = 1 << 3,
 };
 
-/* Followed by three strings (name, signature, source), `size` bytes of code, and a recording's line table. */
+/* This is followed by three strings (name, signature, producer), `size` bytes of code, and a recording's line table. */
 struct spool_load {
     uint64_t address, size, lateness, flags, tier, compile_id, osr_bci, entry_offset, stub_offset;
 };
@@ -64,17 +64,17 @@ struct spool_unload {
 
 enum spool_activity_kind { SPOOL_GC_PAUSE, SPOOL_COMPILATION };
 
-/* It ended at the header's time. */
+/* The activity ended at the header's time. */
 struct spool_activity {
     uint64_t kind, duration;
 };
 
-/* Followed by the name. */
+/* This is followed by the name. */
 struct spool_thread_name {
     uint64_t tid;
 };
 
-/* Followed by two strings: the name, and a text. */
+/* This is followed by two strings: the name, and a text. */
 struct spool_fact {
     uint64_t value;
 };

@@ -1,6 +1,6 @@
 /*
- * Code whose source does not say when it was there, as in a perf map. Only the whole list shows which pieces shared an
- * address, so they wait here until it is complete.
+ * Code whose description does not say when it was there, as in a perf map. Only the whole list shows which pieces
+ * shared an address, so they wait here until it is complete.
  */
 #pragma once
 
@@ -9,10 +9,10 @@
 #include "base/vector.h"
 #include "formats/code_event.h"
 
-/* All zeros is an empty list. */
+/* A zeroed struct is an empty list. */
 struct untimed_code {
-    VECTOR(struct code_load *) loads; /* In the order of the source. */
-    size_t timed;                     /* How many of them untimed_code_seen has covered. */
+    VECTOR(struct code_load *) loads; /* They are in the order in which they were added. */
+    size_t timed;                     /* untimed_code_seen has given times to this many of them. */
     struct range_map owners;
     struct arena arena;
 };
@@ -26,7 +26,7 @@ void untimed_code_add(struct untimed_code *list, const struct code_load *load);
  */
 void untimed_code_seen(struct untimed_code *list, uint64_t from, uint64_t until);
 
-/* Whether no later load overlaps this one, so that its code may still be in the process. */
+/* Returns true if no later load overlaps this one, so that its code may still be in the process. */
 bool untimed_code_is_intact(const struct untimed_code *list, const struct code_load *load);
 
 void untimed_code_set_bytes(struct untimed_code *list, struct code_load *load, struct bytes bytes);

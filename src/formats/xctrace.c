@@ -50,12 +50,12 @@ static const char *const tag_names[TAG_COUNT] = {"",
                                                  "source",
                                                  "path"};
 
-/* Only the attributes that some tag needs. `label` is its name, else its fmt. */
+/* An element keeps only the attributes that some tag needs. `label` is its name, else its fmt. */
 struct element {
     enum tag tag;
     uint32_t child_count;
     const char *label, *text, *architecture;
-    uint64_t number; /* Its addr, load-addr or line; else its text. */
+    uint64_t number; /* This is its addr, load-addr or line; else its text. */
     const struct element *const *children;
 };
 

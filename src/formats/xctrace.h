@@ -11,7 +11,7 @@
 
 /* What is absent is 0 or NULL. */
 struct xctrace_frame {
-    uint64_t address; /* The pc, or a return address. */
+    uint64_t address; /* This is the pc, or a return address. */
     const char *symbol, *binary, *architecture, *file;
     uint64_t load_address;
     uint32_t line;
@@ -25,9 +25,9 @@ struct xctrace_row {
     uint64_t pid, tid;
     const char *thread;
     bool has_time;
-    const struct xctrace_frame *frames; /* Innermost first. */
+    const struct xctrace_frame *frames; /* The innermost comes first. */
     size_t frame_count;
-    const uint64_t *counters; /* What each has counted since the sample before. */
+    const uint64_t *counters; /* These are the counts since the sample before. */
     size_t counter_count;
 };
 
@@ -40,7 +40,7 @@ NEVER_NULL struct xctrace *xctrace_new(xctrace_visitor *visit, void *context);
 /* Takes the next part of the document, in UTF-8; an empty one is the last. What follows its end is ignored. */
 struct error *xctrace_parse(struct xctrace *parser, struct bytes part);
 
-/* Whether the document's end has been reached. */
+/* Returns true if the document's end has been reached. */
 bool xctrace_is_complete(const struct xctrace *parser);
 
 void xctrace_free(struct xctrace *parser);

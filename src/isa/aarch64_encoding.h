@@ -5,13 +5,13 @@
 
 enum { AARCH64_INSTRUCTION_SIZE = 4 };
 
-/* Bits `high` down to `low`, as Arm's manual numbers them. */
+/* Returns bits `high` down to `low`, as Arm's manual numbers them. */
 static inline uint32_t aarch64_bits(uint32_t word, int high, int low)
 {
     return word << (31 - high) >> (31 - high + low);
 }
 
-/* The instruction that starts `offset` bytes in. All four of its bytes must be there. */
+/* Returns the instruction that starts `offset` bytes in. All four of its bytes must be there. */
 static inline uint32_t aarch64_word(struct bytes code, size_t offset)
 {
     uint32_t word;

@@ -13,7 +13,7 @@ static uint8_t general(uint32_t number)
     return number == ZERO ? NO_REGISTER : (uint8_t)number;
 }
 
-/* By the lowest five bits. */
+/* Returns the register that the lowest five bits name. */
 static uint8_t data_register(uint32_t word, bool is_vector)
 {
     return (uint8_t)(is_vector ? REGISTER_VECTOR + BITS(4, 0) : general(BITS(4, 0)));

@@ -6,10 +6,13 @@ enum { WORD = AARCH64_INSTRUCTION_SIZE, ZERO_REGISTER = 31, REGISTER_COUNT = 32 
 
 struct value {
     enum { UNKNOWN, CONSTANT, LOADED } kind;
-    uint64_t number; /* The constant, or the address that it was loaded from. */
+    uint64_t number; /* This is the constant, or the address that it was loaded from. */
 };
 
-/* What the instruction puts in the register that its lowest five bits name, if it is one of those that we run. */
+/*
+ * Gives what the instruction puts in the register that its lowest five bits name. Returns false for an instruction that
+ * we do not run.
+ */
 static bool result_of(uint32_t word, uint64_t address, const struct value *registers, struct value *result)
 {
     struct value old = registers[aarch64_bits(word, 4, 0)], input = registers[aarch64_bits(word, 9, 5)];

@@ -14,7 +14,7 @@ enum frame_kind {
 struct frame_rule {
     enum frame_kind kind;
     uint32_t return_offset;
-    bool restores_pointer; /* Else the frame pointer is still the caller's. */
+    bool restores_pointer; /* If this is false, the frame pointer is still the caller's. */
     uint32_t pointer_offset;
 };
 
@@ -24,7 +24,8 @@ struct code_reader {
     void *context;
 };
 
+/* Works out the frame of the function that is about to run the instruction at `address`. */
 struct frame_rule x86_frame_rule(struct code_reader reader, uint64_t address);
 
-/* The call that returns to `address`. Its flow is not FLOW_CALL if there is none. */
+/* Returns the call that returns to `address`. Its flow is not FLOW_CALL if there is none. */
 struct instruction x86_call_before(struct code_reader reader, uint64_t address);

@@ -1,4 +1,4 @@
-/* Bytes to instructions. Each architecture fills in one struct isa. Only LLVM allocates. */
+/* Instructions, and the interface that each architecture's decoder implements. Only LLVM allocates. */
 #pragma once
 
 #include "base/bytes.h"
@@ -8,18 +8,18 @@
 enum flow {
     FLOW_NEXT,
     FLOW_CALL,
-    FLOW_BRANCH, /* To its target, or on to the next. */
+    FLOW_BRANCH, /* It goes to its target, or on to the next instruction. */
     FLOW_JUMP,
     FLOW_RETURN,
-    FLOW_STOP, /* A trap or a halt. */
-    FLOW_DATA, /* Bytes that are no instruction. */
+    FLOW_STOP, /* It traps or halts. */
+    FLOW_DATA, /* The bytes are not an instruction. */
 };
 
 enum syntax { SYNTAX_ATT, SYNTAX_INTEL };
 
 struct instruction {
     uint64_t address;
-    uint64_t target; /* Of a direct call, branch or jump. */
+    uint64_t target; /* A direct call, branch or jump goes here. */
     uint8_t length;
     uint8_t flow;
     bool has_target;
@@ -27,7 +27,7 @@ struct instruction {
 };
 
 struct instruction_text {
-    char mnemonic[40];  /* With its prefixes. */
+    char mnemonic[40];  /* It includes the prefixes. */
     char operands[120]; /* A direct branch's target is the last, as "0x...", unless the mnemonic is a directive. */
 };
 
@@ -39,25 +39,25 @@ struct isa {
     /* `code` starts at the instruction and is not empty. What cannot be decoded is FLOW_DATA. */
     struct instruction (*decode)(struct bytes code, uint64_t address);
 
-    /* `code` is exactly one instruction. */
+    /* Writes the text of `code`, which is exactly one instruction. Returns false if it has none. */
     bool (*format)(struct bytes code, uint64_t address, enum syntax syntax, struct instruction_text *text);
 
     /*
-     * For an indirect call or jump: the address that its destination is read from, or that `previous` has just put
-     * in its register. 0 if neither. `previous` is the instructions that always run before it: `lookback` at most.
+     * For an indirect call or jump, returns the address that its destination is read from, or that `previous` has just
+     * put in its register, or else 0. `previous` holds up to `lookback` instructions that always run before it.
      */
     uint64_t (*indirect_target)(struct bytes previous, struct bytes code, uint64_t address);
 
     /* Visits every address that the code may call or use, and some more. It is much faster than decoding. */
     void (*scan_references)(struct bytes code, uint64_t address, reference_visitor *visit, void *context);
 
-    /* For code that has no text: true if LLVM, where it is installed, may give it some. */
+    /* For code that has no text, returns true if LLVM, where it is installed, may give it some. */
     bool (*needs_llvm)(struct bytes code);
 
     size_t lookback;
 };
 
-/* The text of `instruction`, whose bytes start at `code`. Data is shown as a .byte directive. */
+/* Returns the text of `instruction`, whose bytes start at `code`. Data is shown as a .byte directive. */
 struct instruction_text isa_text(const struct isa *isa, const struct instruction *instruction, const uint8_t *code,
                                  enum syntax syntax);
 

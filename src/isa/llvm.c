@@ -49,7 +49,7 @@ PRINTF_LIKE(1, 2) static bool try_to_load(const char *format, ...)
 
 static void load(void)
 {
-    /* Linux, then FreeBSD's ports, then Homebrew on each architecture. */
+    /* These are the names on Linux, in FreeBSD's ports, and in Homebrew on each architecture. */
     static const char *const versioned[] = {
         "libLLVM.so.%d.1",
         "libLLVM-%d.so",

@@ -8,11 +8,14 @@
 
 enum llvm_dialect { LLVM_AARCH64, LLVM_X86_ATT, LLVM_X86_INTEL, LLVM_DIALECT_COUNT };
 
-/* The file that was loaded: the one that $HOTASM_LLVM names, else the first found. NULL if there is none. */
+/* Returns the path of the library: the one that $HOTASM_LLVM names, else the first that is found, else NULL. */
 const char *llvm_library(void);
 
-/* How to get it on this system. */
+/* Returns advice on how to install it. */
 const char *llvm_advice(void);
 
-/* Writes "MNEMONIC\tOPERANDS" and returns the length. 0 if the bytes are no instruction, or there is no LLVM. */
+/*
+ * Writes "MNEMONIC\tOPERANDS" and returns the instruction's length, or 0 if the bytes are no instruction or there is no
+ * LLVM.
+ */
 size_t llvm_disassemble(enum llvm_dialect dialect, struct bytes code, char *text, size_t size);

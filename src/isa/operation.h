@@ -6,17 +6,17 @@
 /* General registers have the numbers of their encodings. */
 enum { REGISTER_VECTOR = 32, REGISTER_FLAGS = 64, REGISTER_COUNT, NO_REGISTER = UINT8_MAX };
 
-/* As `vector_bits`: as wide as the processor makes it. */
+/* This value of `vector_bits` means that the processor chooses the width. */
 enum { VECTOR_SCALABLE = UINT16_MAX };
 
-/* The source is inputs[0], else the constant, else the memory. */
+/* An operation's input is inputs[0], else the constant, else the memory. */
 enum verb {
     VERB_OTHER,
-    VERB_COPY,    /* The source to the result, perhaps widened. */
-    VERB_STORE,   /* The source to memory. */
+    VERB_COPY,    /* It copies the input to the result, perhaps widened. */
+    VERB_STORE,   /* It stores the input in memory. */
     VERB_ADDRESS, /* The result is the memory operand's address. Additions are this too. */
     VERB_SHIFT_LEFT,
-    VERB_SHIFT_RIGHT, /* Both by the constant. */
+    VERB_SHIFT_RIGHT, /* Both shifts are by the constant. */
     VERB_XOR,
     VERB_COMPARE,
     VERB_TEST,
@@ -25,25 +25,26 @@ enum verb {
     VERB_PREFETCH,
 };
 
-enum condition { IF_OTHER, IF_EQUAL, IF_DIFFERENT, IF_UNSIGNED_ABOVE, IF_UNSIGNED_BELOW /* Both perhaps or equal. */ };
+/* The two unsigned conditions include their "or equal" forms. */
+enum condition { IF_OTHER, IF_EQUAL, IF_DIFFERENT, IF_UNSIGNED_ABOVE, IF_UNSIGNED_BELOW };
 
 struct memory_operand {
     int64_t displacement; /* With neither base nor index, it is the address. */
     uint8_t base, index, scale;
-    uint8_t size; /* In bytes. */
+    uint8_t size; /* The size is in bytes. */
     bool reads, writes;
     bool is_pc_relative;
-    int16_t step; /* Added to the base afterwards. */
+    int16_t step; /* This is added to the base afterwards. */
 };
 
 struct operation {
     struct memory_operand memory;
     int64_t constant;
-    uint64_t clobbers;    /* A bit for each register that it writes besides the result. */
-    uint32_t opcode;      /* The same for instructions that differ in their operands only. */
-    uint16_t vector_bits; /* Not 0 if it moves or computes several lanes at once. */
+    uint64_t clobbers;    /* This has a bit for each register that it writes besides the result. */
+    uint32_t opcode;      /* It is the same for instructions that differ in their operands only. */
+    uint16_t vector_bits; /* This is not 0 if it moves or computes several lanes at once. */
     uint8_t verb, result, inputs[2];
-    uint8_t condition; /* Of a branch. One that does not read the flags is a comparison itself. */
+    uint8_t condition; /* This is a branch's condition. A branch that does not read the flags is a comparison itself. */
     bool has_constant, sets_flags, reads_flags, is_atomic;
 };
 
@@ -52,13 +53,13 @@ struct operation {
                         .result = NO_REGISTER,                                                                         \
                         .inputs = {NO_REGISTER, NO_REGISTER}})
 
-/* An architecture's meanings, and how compilers use its registers. */
+/* What an architecture's instructions do, and how compilers use its registers. */
 struct semantics {
     struct operation (*describe)(struct bytes instruction, uint64_t address);
     uint8_t stack_pointer, call_result;
-    uint8_t frame_pointer; /* NO_REGISTER where compilers also use it for other things. */
+    uint8_t frame_pointer; /* This is NO_REGISTER where compilers also use it for other things. */
     uint64_t callee_saved;
-    /* HotSpot's compiled code. */
+    /* The rest are the conventions of HotSpot's compiled code. */
     uint8_t thread, heap_base;
     uint8_t java_arguments[8], java_argument_count;
 };
@@ -68,7 +69,7 @@ static inline bool operation_accesses_memory(const struct operation *operation)
     return operation->memory.reads || operation->memory.writes;
 }
 
-/* 2 for AArch64's loads and stores of pairs. */
+/* Returns 2 for AArch64's loads and stores of pairs, and otherwise 1. */
 static inline uint8_t operation_transfer_count(const struct operation *operation)
 {
     bool is_pair = operation->verb == VERB_COPY ? operation->memory.reads && operation->clobbers

@@ -141,7 +141,7 @@ static const char *rounding_of(const ZydisDecodedInstruction *info)
     return info->avx.has_sae ? "{sae}" : NULL;
 }
 
-/* The operands to show, in Intel's order. NULL stands for the rounding mode. */
+/* Lists the operands to show, in Intel's order. NULL stands for the rounding mode. */
 static size_t shown_operands(const struct x86_instruction *instruction, bool drop_last,
                              const ZydisDecodedOperand **shown)
 {

@@ -15,10 +15,10 @@ enum {
     FRAME_SIZE_LIMIT = 1 << 20
 };
 
-/* What rbp holds. */
+/* This says what rbp holds. */
 enum pointer { POINTER_AS_SAMPLED, POINTER_IN_STACK, POINTER_LOADED, POINTER_OTHER };
 
-/* Places are relative to rsp at the start. */
+/* One path through the code. Its `top` and its offsets are relative to rsp at the start. */
 struct path {
     uint64_t address;
     int64_t top, pointer_offset, saved_offset;
@@ -30,7 +30,7 @@ struct search {
     struct code_reader reader;
     struct path forks[FORK_LIMIT];
     size_t fork_count, steps;
-    uint64_t visited[VISITED_SLOTS]; /* Jumps. One that is forgotten costs only steps. */
+    uint64_t visited[VISITED_SLOTS]; /* These are addresses of jumps. One that is forgotten costs only steps. */
     struct frame_rule rule;
 };
 
@@ -61,7 +61,7 @@ static void load_pointer(struct path *path, int64_t offset)
     path->pointer_offset = offset;
 }
 
-/* rsp = rbp + distance. False if that settles the search. */
+/* Sets rsp to rbp plus `distance`. Returns false if that settles the search. */
 static bool top_from_pointer(struct search *search, struct path *path, int64_t distance)
 {
     if (path->pointer == POINTER_AS_SAMPLED) {
@@ -103,7 +103,7 @@ static void write_pointer(struct path *path, ZydisMnemonic mnemonic, const Zydis
     path->pointer_offset = offset;
 }
 
-/* False if that settles the search. */
+/* Follows one instruction's effect on rsp and rbp. Returns false if that settles the search. */
 static bool execute(struct search *search, struct path *path, const struct x86_instruction *instruction)
 {
     const ZydisDecodedOperand *first = &instruction->operands[0], *second = &instruction->operands[1];
@@ -197,7 +197,7 @@ struct frame_rule x86_frame_rule(struct code_reader reader, uint64_t address)
 
 struct instruction x86_call_before(struct code_reader reader, uint64_t address)
 {
-    /* A direct call first: its last bytes may look like an indirect one. */
+    /* A direct call is tried first, since its last bytes may look like an indirect one. */
     static const uint8_t lengths[] = {5, 2, 3, 6, 7, 4, LONGEST_CALL};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         struct bytes code = reader.at(reader.context, address - lengths[i]);

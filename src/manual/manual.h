@@ -7,16 +7,19 @@
 /* What can be offered for an option's value, or for a command's other words. */
 enum offer { OFFER_NOTHING, OFFER_WORDS, OFFER_FILES, OFFER_FOLDERS, OFFER_PIDS, OFFER_COMMAND };
 
-/* With OFFER_WORDS, they are added to `words`, separated by spaces. */
+/* Returns what to offer. With OFFER_WORDS, it appends the words to `words`, separated by spaces. */
 enum offer offer_for_option(const struct option_spec *option, struct buffer *words);
 enum offer offer_for_operands(const struct command *command);
 
-/* The first sentence of its help; or its choices, if that only names the default. */
+/*
+ * Returns the first sentence of the option's help, with its choices if that only names the default. The caller frees
+ * it.
+ */
 char *option_caption(const struct option_spec *option);
 
 typedef VECTOR(const struct option_spec *) option_vector;
 
-/* Those of all its groups, and --help. */
+/* Returns the options of all the command's groups, and --help. The caller frees the vector. */
 option_vector command_options(const struct command *command);
 
 void bash_add(struct buffer *out);
@@ -24,5 +27,5 @@ void zsh_add(struct buffer *out);
 void fish_add(struct buffer *out);
 void man_add_overview(struct buffer *out);
 
-/* A whole page. */
+/* Appends a whole page. */
 void man_add_command(struct buffer *out, const struct command *command);

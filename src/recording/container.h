@@ -11,9 +11,12 @@
 enum {
     FORMAT_VERSION = 2,
     FILE_MAGIC_SIZE = 8,
-    FILE_HEADER_SIZE = 16, /* magic, version, checksum */
+    FILE_HEADER_SIZE = 16, /* It holds the magic, the version and a checksum. */
     FRAME_MAGIC_SIZE = 4,
-    FRAME_HEADER_SIZE = 24, /* magic, sequence, stored size, plain size, body checksum, header checksum */
+    /*
+     * It holds the magic, a sequence number, the stored and plain sizes, and the checksums of the body and the header.
+     */
+    FRAME_HEADER_SIZE = 24,
 };
 
 static inline uint32_t container_checksum(const uint8_t *bytes, size_t size)

@@ -15,12 +15,12 @@ struct pmu_count {
 /* One event in one run. */
 struct count {
     const char *name;
-    const char *reason; /* Unless it is counted. */
+    const char *reason; /* This says why the event was not counted. */
     enum count_status status;
     bool is_time, kernel_refused;
     uint64_t value;
-    uint64_t enabled, running; /* The time that it should have been counting, and the time that it was. */
-    struct pmu_count *pmus;    /* On a hybrid CPU. */
+    uint64_t enabled, running; /* These are the time that it should have been counting, and the time that it was. */
+    struct pmu_count *pmus;    /* A hybrid CPU has a count for each kind of core. */
     size_t pmu_count;
 };
 
@@ -28,12 +28,12 @@ struct counted_run {
     struct count *counts;
     uint64_t duration, operations;
     uint64_t windows;
-    uint64_t missed_windows; /* Over before their start was seen. They are left out, with their operations. */
-    uint64_t lateness;       /* From each window's two marks to our reading, summed. */
+    uint64_t missed_windows; /* These ended before their start was seen. They are left out, with their operations. */
+    uint64_t lateness;       /* This sums the delays from each window's two marks to our reading of the counters. */
     bool marks_are_unmatched;
 };
 
-/* All zeros is empty. */
+/* A zeroed struct is empty. */
 struct counts {
     const char *command, *window;
     size_t event_count;
@@ -42,7 +42,7 @@ struct counts {
     struct arena arena;
 };
 
-/* Unless it is there already. */
+/* Adds a diagnostic, unless one with the same message is there already. */
 void counts_add_diagnostic(struct counts *counts, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
 
 void counts_free(struct counts *counts);

@@ -13,16 +13,18 @@ struct line_method {
 };
 
 struct line_frame {
-    uint32_t caller; /* An earlier frame, or NO_FRAME. */
+    uint32_t caller; /* This is the index of an earlier frame, or NO_FRAME. */
     uint32_t method;
-    uint32_t line; /* 0 if not known. */
-    int32_t bci;   /* Negative if there is none. */
-    /* The bytecode there, such as "getfield", and what it names: "a.Class", "a.Class::method", or "a.Class.field" and
-     * perhaps ";DESCRIPTOR". NULL if not known. */
+    uint32_t line; /* This is 0 if it is not known. */
+    int32_t bci;   /* The bytecode index is negative if there is none. */
+    /*
+     * These are the bytecode there, such as "getfield", and what it names: "a.Class", "a.Class::method", or
+     * "a.Class.field" and perhaps ";DESCRIPTOR". Each is NULL if it is not known.
+     */
     const char *bytecode, *detail;
 };
 
-/* Holds from `offset` to the next range. */
+/* The code from `offset` up to the next range belongs to `frame`. */
 struct line_range {
     uint32_t offset, frame;
 };
@@ -32,7 +34,7 @@ struct line_fault {
     uint32_t offset, handler;
 };
 
-/* All zeros is an empty table. It does not own its strings. */
+/* A zeroed struct is an empty table. It does not own its strings. */
 struct line_table {
     VECTOR(struct line_method) methods;
     VECTOR(struct line_frame) frames;
@@ -40,15 +42,15 @@ struct line_table {
     VECTOR(struct line_fault) faults;
 };
 
-/* Offsets must not decrease. */
+/* Says that the code from `offset` on belongs to `frame`. Offsets must not decrease. */
 void line_table_add_range(struct line_table *table, uint32_t offset, uint32_t frame);
 
-/* The innermost frame at `offset`, or NO_FRAME. */
+/* Returns the innermost frame at `offset`, or NO_FRAME. */
 uint32_t line_table_frame_at(const struct line_table *table, uint32_t offset);
 
 void line_table_encode(struct buffer *out, const struct line_table *table);
 
-/* The strings point into `encoded`. A malformed table gives false, and is left empty. */
+/* Fills an empty table, whose strings then point into `encoded`. A malformed one gives false, and is left empty. */
 bool line_table_decode(struct bytes encoded, struct line_table *table);
 
 void line_table_free(struct line_table *table);

@@ -18,7 +18,7 @@ struct probe_value {
 struct probe_hit {
     uint64_t time;
     uint32_t pid, tid;
-    const char *probe;  /* "provider:name". Equal names are one pointer, which lasts as long as the trace. */
+    const char *probe;  /* This is "provider:name". Equal names are one pointer, which lasts as long as the trace. */
     bool follows_drops; /* Hits were dropped since the one before. */
     size_t count;
     struct probe_value values[PROBE_ARGUMENT_LIMIT];

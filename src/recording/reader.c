@@ -12,12 +12,12 @@
 enum { SEARCH_STEP = 4096 };
 
 struct reader {
-    int fd;             /* Of a regular file, which is read a frame at a time. Otherwise -1. */
-    struct buffer file; /* All of it; or, with `fd`, the part that was asked for last. */
+    int fd;             /* A regular file is read a frame at a time. For any other input, this is -1. */
+    struct buffer file; /* This is the whole input, or with `fd` the part that was asked for last. */
     struct buffer frame;
-    size_t position, size; /* The size when it was opened, so that each pass sees the same of a file that grows. */
+    size_t position, size; /* The size is that at opening, so that each pass sees the same part of a file that grows. */
     uint64_t next_sequence;
-    bool skipped_bytes; /* Since the last good frame. */
+    bool skipped_bytes; /* Bytes were skipped since the last good frame. */
     struct cursor records;
     struct reader_health health;
     ZSTD_DCtx *decompressor;
@@ -102,7 +102,7 @@ static bool decompress(struct reader *reader, struct bytes stored, size_t plain_
     return true;
 }
 
-/* Fewer at the end of the file, and none if it cannot be read. Valid until the next call. */
+/* Returns fewer bytes at the end of the file, and none if it cannot be read. They are valid until the next call. */
 static struct bytes bytes_at(struct reader *reader, size_t position, size_t size)
 {
     size = MIN(size, reader->size - position);

@@ -10,14 +10,17 @@ struct reader;
 struct reader_health {
     uint64_t damaged_frames, damaged_records;
     bool exceeds_limits; /* An intact frame would unpack to more than any writer makes. It counts as damaged too. */
-    bool ended;          /* False if the recording was cut short, or is still being written. */
+    bool ended;          /* This is false if the recording was cut short, or is still being written. */
 };
 
-/* "-" is standard input. A file that is still growing is read as it was when opened. */
+/*
+ * Opens a recording, where "-" is standard input. The caller frees the reader. A file that is still growing is read as
+ * it was when opened.
+ */
 struct error *reader_open(const char *path, struct reader **reader);
 struct error *reader_open_bytes(struct bytes contents, const char *name, struct reader **reader);
 
-/* False at the end. The record is valid until the next call. */
+/* Reads the next record, which is valid until the next call. Returns false at the end. */
 bool reader_next(struct reader *reader, struct record *record);
 
 struct reader_health reader_health(const struct reader *reader);

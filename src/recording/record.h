@@ -13,7 +13,8 @@
  * NAME_LENGTH_LIMIT is another, which the agents share through line_table_layout.h. */
 enum {
     FRAME_SIZE_LIMIT = 64 << 20,
-    EXPANSION_LIMIT = 100, /* Of a frame, over its size in the file. The writer pads to keep within it. */
+    /* A frame may unpack to this many times its size in the file. The writer pads to keep within it. */
+    EXPANSION_LIMIT = 100,
     CODE_SIZE_LIMIT = 16 << 20,
 
     INLINE_DEPTH_LIMIT = 1024,
@@ -55,7 +56,7 @@ enum event_flag {
     EVENT_IS_TIME = 1 << 0, /* Its periods are nanoseconds. */
     EVENT_NO_SKID = 1 << 1,
     EVENT_NO_KERNEL = 1 << 2,
-    EVENT_KERNEL_REFUSED = 1 << 3, /* With EVENT_NO_KERNEL: the user did not ask for that. */
+    EVENT_KERNEL_REFUSED = 1 << 3, /* The system, and not the user, is the reason for EVENT_NO_KERNEL. */
     EVENT_NO_USER = 1 << 4,
 };
 
@@ -63,7 +64,7 @@ struct event_record {
     uint64_t id;
     const char *name;
     uint64_t flags, frequency;
-    const char *pmu; /* Set on hybrid CPUs, where one name has an event for each kind of core. */
+    const char *pmu; /* This is set on hybrid CPUs, where one name has an event for each kind of core. */
 };
 
 /* A new thread, which is a new process if `pid` differs from `parent_pid`. */
@@ -78,7 +79,7 @@ struct exec_record {
 struct thread_name_record {
     uint64_t time, pid, tid;
     const char *name;
-    uint64_t from_runtime; /* Then it stands beside the system's name, which is cut to 15 bytes. */
+    uint64_t from_runtime; /* A runtime's name is kept beside the system's name, which is cut to 15 bytes. */
 };
 
 /* A file of native code. The kernel is one too, in which a file offset is an address. */
@@ -88,7 +89,7 @@ struct module_record {
     uint64_t id;
     const char *path;
     struct bytes build_id;
-    const char *problem; /* Why its code cannot be read. */
+    const char *problem; /* This says why its code cannot be read. */
 };
 
 struct mapping_record {
@@ -101,27 +102,30 @@ enum code_flag {
     CODE_NATIVE_WRAPPER = 1 << 1,
     CODE_HAS_TIER = 1 << 2,
     CODE_COARSE_LINES = 1 << 3,
-    CODE_UNTIMED = 1 << 4, /* Its source does not say when it was there, and other code shared the address. */
+    CODE_UNTIMED = 1 << 4, /* Its description does not say when it was there, and other code shared the address. */
 };
 
-/* A native function, placed by module and file offset; or generated code, placed by process, address and time. */
+/*
+ * This is either a native function, located by module and file offset, or generated code, located by process, address
+ * and time.
+ */
 struct code_record {
     uint64_t id;
     const char *name, *signature, *source;
     uint64_t address, size;
     uint64_t module, file_offset;
     uint64_t pid, time;
-    uint64_t lateness; /* How long before `time` it may already have been running. */
+    uint64_t lateness; /* The code may already have been running this long before `time`. */
     uint64_t flags, tier, compile_id, osr_bci;
     uint64_t entry_offset, stub_offset;
 };
 
-/* A later one for the same code replaces an earlier one. */
+/* A later record for the same code replaces an earlier one. */
 struct code_bytes_record {
     uint64_t code;
     struct bytes bytes;
     struct bytes references; /* See recording/references.h. */
-    const char *missing;     /* Why there are no bytes. */
+    const char *missing;     /* This says why there are no bytes. */
 };
 
 struct code_lines_record {
@@ -137,14 +141,15 @@ enum loss_kind { LOSS_SAMPLES, LOSS_THROTTLED };
 
 struct loss_record {
     uint64_t time, event, kind, count;
-    uint64_t duration;  /* For LOSS_THROTTLED: how long sampling was off. */
-    uint64_t not_taken; /* 1 if the buffer is known to have had room, so the kernel had no time for these samples. */
+    uint64_t duration; /* For LOSS_THROTTLED, sampling was off for this long. */
+    /* This is 1 if the buffer is known to have had room, so the kernel had no time for these samples. */
+    uint64_t not_taken;
 };
 
 /* What the program used while it was recorded, measured apart from the samples. */
 struct cpu_time_record {
-    uint64_t total;        /* 0 if not known. */
-    uint64_t user, kernel; /* The scheduler's coarser split; both 0 if not known. */
+    uint64_t total;        /* This is 0 if it is not known. */
+    uint64_t user, kernel; /* These are the scheduler's coarser split. Both are 0 if it is not known. */
 };
 
 struct diagnostic_record {
@@ -189,7 +194,7 @@ struct runtime_fact_record {
 struct class_layout_record {
     uint64_t pid;
     const char *name, *super;
-    struct bytes fields; /* Each is an offset, a name and a descriptor. */
+    struct bytes fields; /* Each field is an offset, a name and a descriptor. */
 };
 
 struct record {
@@ -220,7 +225,7 @@ struct record {
     };
 };
 
-/* Strings over NAME_LENGTH_LIMIT are cut. */
+/* Appends a record. Strings over NAME_LENGTH_LIMIT are cut. */
 void record_encode(struct buffer *out, const struct record *record);
 
 enum record_status { RECORD_DECODED, RECORD_SKIPPED, RECORD_MALFORMED };
@@ -230,4 +235,5 @@ enum record_status record_decode(struct cursor *cursor, struct record *record);
 
 /* Appends a string as the format stores it. */
 void name_encode(struct buffer *out, const char *name);
+/* Returns a string that points into the cursor's bytes. One that is too long fails the cursor. */
 const char *name_decode(struct cursor *cursor);

@@ -3,10 +3,10 @@
 
 #include "base/buffer.h"
 
-/* Starts the name of a variable. A call through one goes to whatever it holds, and not to it. */
+/* This starts the name of a variable. A call through a variable goes to the address that it holds. */
 enum { VARIABLE_MARK = '&' };
 
 void references_add(struct buffer *references, uint64_t address, const char *name);
 
-/* The name, in place, or NULL. */
+/* Returns the name of an address, which points into `references`, or NULL. */
 const char *references_find(struct bytes references, uint64_t address);

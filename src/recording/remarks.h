@@ -8,8 +8,8 @@
 
 enum remark_kind {
     REMARK_COMMENT,
-    REMARK_INSTRUCTION, /* The text of the instruction that starts there, for code that has no bytes. */
-    REMARK_TARGET,      /* The name of what the call or jump there goes to. */
+    REMARK_INSTRUCTION, /* This is the text of the instruction that starts there, for code that has no bytes. */
+    REMARK_TARGET,      /* This names what the call or jump there goes to. */
     REMARK_KIND_COUNT
 };
 
@@ -21,13 +21,13 @@ struct remark {
 
 typedef VECTOR(struct remark) remark_vector;
 
-/* Offsets must not decrease. */
+/* Appends a remark. Offsets must not decrease. */
 void remarks_add(struct buffer *encoded, struct remark remark);
 
-/* Appends all up to the first that is malformed or out of order. The texts point into `encoded`. */
+/* Appends all remarks up to the first that is malformed or out of order. The texts point into `encoded`. */
 void remarks_decode(struct bytes encoded, remark_vector *remarks);
 
-/* The text of the first of a kind at an offset, or NULL. */
+/* Returns the text of the first remark of a kind at an offset, or NULL. */
 const char *remarks_find(const remark_vector *remarks, uint32_t offset, enum remark_kind kind);
 
 bool remarks_have_instructions(struct bytes encoded);

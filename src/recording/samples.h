@@ -3,7 +3,7 @@
 
 #include "recording/stacks.h"
 
-enum sample_mode { MODE_USER, MODE_KERNEL, MODE_OTHER /* A hypervisor or a guest. */ };
+enum sample_mode { MODE_USER, MODE_KERNEL, MODE_OTHER /* This is a hypervisor or a guest. */ };
 
 /* To store another field, add it here and give it a row in the table of columns in samples.c. */
 struct sample {
@@ -13,19 +13,19 @@ struct sample {
     uint8_t mode;
     bool exact; /* The address is that of the instruction that caused the event. */
     /*
-     * Return addresses, innermost first, the kernel's first, without `address` itself. NULL if no stack was taken.
-     * In a kernel sample, the first of the user's is where the kernel was entered.
+     * These are return addresses, innermost first and so the kernel's first, without `address` itself. The pointer is
+     * NULL if no stack was taken. In a kernel sample, the first user address is where the kernel was entered.
      */
     const uint64_t *callers;
-    uint32_t caller_count, kernel_caller_count; /* The first includes the second. */
+    uint32_t caller_count, kernel_caller_count; /* The first count includes the second. */
 };
 
 typedef VECTOR(struct sample) sample_vector;
 
-/* One of its callers, without `outer`. */
+/* Returns one of the sample's callers, with an `outer` of 0. */
 struct caller sample_caller(const struct sample *sample, uint32_t index);
 
-/* The sample as if it had been taken in this caller's call. */
+/* Returns the sample as if it had been taken in this caller's call. */
 struct sample sample_at_caller(const struct sample *sample, struct caller caller);
 
 /*

@@ -9,29 +9,33 @@
 enum caller_kind {
     CALLER_USER,
     CALLER_KERNEL,
-    CALLER_INTERRUPTED, /* Where user code entered the kernel. That is no return address. */
+    CALLER_INTERRUPTED, /* User code entered the kernel here, so this is not a return address. */
 };
 
 struct caller {
     uint64_t address;
-    uint32_t outer; /* The number of its own caller, which is an earlier one; or 0. Numbers start at 1. */
+    uint32_t outer; /* This is the number of its own caller, an earlier one, or 0. Numbers start at 1. */
     enum caller_kind kind;
 };
 
-/* All zeros is empty. */
+/* A zeroed struct is empty. */
 struct stack_tree {
     VECTOR(struct caller) callers;
-    VECTOR(uint32_t) innermost; /* For each sample, the number of its first caller, or 0. Empty without stacks. */
-    struct map numbers;         /* Only while it is being built. */
+    /* This holds the number of each sample's first caller, or 0. It is empty if the samples have no stacks. */
+    VECTOR(uint32_t) innermost;
+    struct map numbers; /* It finds callers while the tree is being built. */
 };
 
-/* An address in the instruction that made the call: a return address may already be in another line or function. */
+/*
+ * Returns an address in the instruction that made the call: a return address may already be in another line or
+ * function.
+ */
 static inline uint64_t caller_site(struct caller caller)
 {
     return caller.address - (caller.kind != CALLER_INTERRUPTED);
 }
 
-/* Finds or adds it, and returns its number. */
+/* Finds or adds a caller, and returns its number. */
 uint32_t stack_tree_add(struct stack_tree *tree, struct caller caller);
 
 void stack_tree_encode(struct buffer *out, const struct stack_tree *tree);

@@ -24,7 +24,7 @@ struct writer {
     uint64_t time_unit, code_ids, sample_count, file_size;
     uint32_t sequence;
     ZSTD_CCtx *compressor;
-    struct buffer preamble; /* What every frame repeats, so that each makes sense without the first. */
+    struct buffer preamble; /* Every frame repeats these records, so that each makes sense without the first. */
     struct buffer records, output;
     VECTOR(struct stream) streams;
     struct map stream_numbers;
@@ -63,7 +63,7 @@ static void encode_samples(struct writer *writer)
     map_free(&writer->stream_numbers);
 }
 
-/* With one of zstd's skippable frames. Returns the new size. */
+/* Pads the body with one of zstd's skippable frames, and returns its new size. */
 static size_t pad_to_expansion_limit(uint8_t *body, size_t stored, size_t plain)
 {
     if (plain <= stored * EXPANSION_LIMIT)
@@ -117,7 +117,10 @@ void writer_add(struct writer *writer, const struct record *record)
         write_frame(writer);
 }
 
-/* For the stream's last sample. Once one sample has a stack, all of the block have one, if only an empty one. */
+/*
+ * Adds the stack of the stream's last sample. Once one sample has a stack, all of the block have one, if only an empty
+ * one.
+ */
 static void add_stack(struct stream *stream, const struct sample *sample)
 {
     uint32_t number = 0;

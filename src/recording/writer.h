@@ -10,16 +10,16 @@
 
 struct writer;
 
-/* `fd` stays the caller's. Sample times are rounded up to `time_unit` nanoseconds. */
+/* The caller frees the writer, and keeps `fd`. Sample times are rounded up to `time_unit` nanoseconds. */
 NEVER_NULL struct writer *writer_new(int fd, const char *path, uint64_t time_unit);
 
 void writer_add(struct writer *writer, const struct record *record);
-/* Copies its callers, up to STACK_DEPTH_LIMIT of them. */
+/* Copies the sample, with up to STACK_DEPTH_LIMIT of its callers. */
 void writer_add_sample(struct writer *writer, const struct sample *sample);
 void writer_add_property(struct writer *writer, const char *key, const char *value);
 void writer_add_diagnostic(struct writer *writer, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* An id that no other code in this recording has. */
+/* Returns an id that no other code in this recording has. */
 uint64_t writer_new_code_id(struct writer *writer);
 
 uint64_t writer_sample_count(const struct writer *writer);

@@ -6,12 +6,13 @@
 /* A switch that is on for this run. */
 struct active_switch {
     const struct jit_switch *jit_switch;
-    unsigned requests; /* What the user is known to have asked for, anywhere in the run. */
+    unsigned requests; /* These are the files that the user is known to have asked for, anywhere in the run. */
 };
 
-/* All zeros is a process that we switched nothing on in. */
+/* The files that we caused in one process. A zeroed struct is a process in which we switched nothing on. */
 struct caused_files {
     const struct jit_switch *cause;
+    /* This is a set of enum jit_file. */
     unsigned files;
     bool has_deleted_rest;
     VECTOR(char *) folders;
@@ -27,7 +28,7 @@ void caused_files_delete_dump(struct caused_files *caused, struct process_view *
                               bool is_from_v8);
 void caused_files_delete_map(const struct caused_files *caused, struct process_view *view);
 
-/* Notes where the process now is, since it may leave more there. */
+/* Remembers the process's working folder, since it may leave more files there. */
 void caused_files_add_working_folder(struct caused_files *caused, const struct process_view *view);
 
 /* Deletes the rest, once only, when the process or the run has ended: its pid may be reused. */

@@ -1,4 +1,4 @@
-/* All the places where a run's runtimes describe their generated code, followed as one. */
+/* Follows everything in which a run's runtimes describe their generated code: spools, jitdumps and perf maps. */
 #pragma once
 
 #include "capture/capture.h"
@@ -7,18 +7,18 @@
 
 struct code_sources;
 
-/* `plan` is empty when the program was running already. */
+/* The caller frees the result. `plan` is empty when the program was running already. */
 NEVER_NULL struct code_sources *code_sources_new(const struct workspace *workspace, const struct launch_plan *plan,
                                                  struct writer *writer, struct capture *capture);
 
 /* Delivers to capture what was described up to `horizon`. The samples up to then have been delivered. */
 void code_sources_drain(struct code_sources *sources, uint64_t horizon);
 
-/* Whether a process that describes its code is still running. */
+/* Returns true while a process that describes its code is still running. */
 bool code_sources_are_live(const struct code_sources *sources);
 
-/* After the last drain: delivers what had to wait for the end. */
+/* Delivers what had to wait for the end. Call it after the last drain. */
 void code_sources_finish(struct code_sources *sources);
 
-/* Called when the program has ended. It uses neither the writer nor capture, which are gone by then. */
+/* Call this when the program has ended. It uses neither the writer nor capture, which are gone by then. */
 void code_sources_free(struct code_sources *sources);

@@ -11,17 +11,18 @@
 #define DELETED " (deleted)"
 #define MEMORY_LIMIT ((size_t)2 << 30)
 
-/* How many ended processes' jitdumps stay open, for children that outlive them and write there. */
+/* The jitdumps of this many ended processes stay open, for children that outlive them and write there. */
 enum { ENDED_LIMIT = 32 };
 
 struct jit_files {
     struct writer *writer;
     struct capture *capture;
     VECTOR(struct active_switch) switches;
-    VECTOR(struct jit_process *) processes; /* Oldest first. */
+    VECTOR(struct jit_process *) processes; /* The oldest comes first. */
     struct map running;
-    struct map has_own_program;            /* The pids that have mapped a file other than a jitdump, as an exec does. */
-    struct caused_files common_to_parents; /* What is ours in every such process that has written a jitdump. */
+    struct map has_own_program; /* These pids have mapped a file other than a jitdump, as an exec does. */
+    /* This is what we caused in every such process that has written a jitdump. */
+    struct caused_files common_to_parents;
     bool has_parents;
     bool was_running_already;
     uint64_t started, drained;

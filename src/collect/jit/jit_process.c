@@ -56,7 +56,7 @@ bool jit_process_has_v8(const struct jit_process *process)
 
 void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t horizon)
 {
-    /* Asked first, so that what it wrote as it exited is read below. */
+    /* This is asked first, so that what it wrote as it exited is read below. */
     bool had_ended = process->has_ended;
     process->has_ended = had_ended || !system_process_exists(process->view.pid);
     vector_each (dump, &process->dumps)

@@ -24,7 +24,7 @@ static bool take_memory(struct load_merger *merger, size_t size, size_t *memory_
     return true;
 }
 
-/* Empty if the process cannot be read, or has not written the code yet. */
+/* Returns no bytes if the process cannot be read, or has not written the code yet. */
 static struct bytes copy_code(uint32_t pid, const struct code_record *code, struct buffer *copy)
 {
     uint8_t *bytes = buffer_reserve(copy, code->size);

@@ -5,21 +5,21 @@
 #include "collect/os/process_view.h"
 #include "formats/perf_map.h"
 
-/* Start with all zeros but for an `fd` of -1. */
+/* Set `fd` to -1, and leave the rest zero. */
 struct perf_map_follower {
     int fd;
-    int refusal; /* Why a map that is there could not be opened: an errno. */
+    int refusal; /* This errno says why a map that is there could not be opened. */
     uint64_t offset;
     struct perf_map map;
 };
 
-/* Where perf looks for it, as the process sees that place. */
+/* Returns the path at which perf looks for the map, as the process sees it. The caller frees it. */
 NEVER_NULL char *perf_map_path(const struct process_view *view);
 
 void perf_map_follower_drain(struct perf_map_follower *follower, struct process_view *view, struct load_merger *merger,
                              bool has_ended);
 
-/* After the last drain: says what could not be read. */
+/* Adds diagnostics for what could not be read. Call it after the last drain. */
 void perf_map_follower_finish(const struct perf_map_follower *follower, const struct process_view *view,
                               struct writer *writer);
 

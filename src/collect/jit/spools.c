@@ -104,12 +104,12 @@ static enum progress deliver_parsed(struct spools *spools, struct spool *spool, 
     return progress;
 }
 
-/* False once there is no more to come. */
+/* Returns false once there is no more to come. */
 static bool follow(struct spools *spools, struct spool *spool, uint64_t horizon)
 {
     bool has_writer = inbox_lock_holder(spool->fd);
     enum progress progress;
-    /* Bounded, or a program that writes without end would keep us here. */
+    /* The reads are bounded, or a program that writes without end would keep us here. */
     for (int reads = 0; (progress = deliver_parsed(spools, spool, horizon)) == NEEDS_MORE;) {
         if (reads++ == READS_PER_DRAIN)
             return true;

@@ -4,12 +4,12 @@
 #include "base/vector.h"
 #include "capture/capture.h"
 
-/* Start with all zeros but for the first three fields. */
+/* Set `inbox_fd`, `writer` and `capture`, and leave the rest zero. */
 struct spools {
     int inbox_fd;
     struct writer *writer;
     struct capture *capture;
-    VECTOR(struct spool *) open; /* Those whose process still runs, or that are not read to the end. */
+    VECTOR(struct spool *) open; /* A spool stays open while its process runs, and until it is read to the end. */
 };
 
 /* Delivers what the agents wrote up to `horizon`. */

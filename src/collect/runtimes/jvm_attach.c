@@ -26,7 +26,7 @@ static void match_library(void *context, const struct mapping_event *mapping)
             string_format("%.*s", (int)((size_t)(name - mapping->path) + strlen(search->name)), mapping->path);
 }
 
-/* The path by which the process loaded it, which need not exist any more; or NULL. */
+/* Returns the path by which the process loaded a library, which need not exist any more, or NULL. */
 static char *loaded_library(pid_t pid, const char *name)
 {
     struct library_search search = {name};

@@ -4,7 +4,7 @@
 #include "collect/program/target.h"
 #include "collect/program/workspace.h"
 
-/* All zeros is no agent. */
+/* A zeroed struct is no agent. */
 struct attached_agent {
     const struct target *target;
     char *path;
@@ -12,7 +12,7 @@ struct attached_agent {
 
 bool jvm_is_running_in(pid_t pid);
 
-/* The error says why the JVM cannot be reached or refused. It is never harmed by the attempt. */
+/* Loads an agent, or says why the JVM cannot be reached or refused. The attempt never harms the JVM. */
 struct error *jvm_attach_agent(struct attached_agent *agent, const struct target *target,
                                const struct workspace *workspace, const char *file_name, const char *options);
 

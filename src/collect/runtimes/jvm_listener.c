@@ -33,7 +33,7 @@ static int connect_as(int fd, const struct sockaddr_un *address, const struct pr
     return failure;
 }
 
-/* -1 unless the socket is there, is no link to another, and has the JVM itself at its other end. */
+/* Returns -1 unless the socket is there, is no link to another, and has the JVM itself at its other end. */
 static int try_connect(const struct target *target, int folder_fd)
 {
     AUTO_FREE char *name = string_format(".java_pid%d", target->status.inner_pid);

@@ -3,4 +3,5 @@
 
 #include "collect/program/target.h"
 
+/* Gives a connected socket, which the caller closes. */
 struct error *jvm_listener_connect(const struct target *target, int *socket_fd);

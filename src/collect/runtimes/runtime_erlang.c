@@ -26,7 +26,7 @@ static const struct jit_switch erlang_switch = {
     .wrote_dump = jit_switch_dump_is_in_tmp,
 };
 
-/* The one beside the command, else the one on PATH, which is what Elixir's scripts run. */
+/* Finds the erl beside the command, else the one on PATH, which is what Elixir's scripts run. */
 static char *find_erl(const char *command)
 {
     AUTO_FREE char *found = command_find(command);

@@ -104,7 +104,7 @@ static struct error *prepare(const struct workspace *workspace, struct launch_pl
     AUTO_FREE char *users_own = command_text(plan->arguments.items, false);
     if (!strstr(users_own, "--logfile")) {
         launch_plan_insert_argument(plan, 1, "--no-logfile-per-isolate");
-        launch_plan_insert_argument(plan, 1, "--logfile=+"); /* A file without a name; V8 refuses /dev/null. */
+        launch_plan_insert_argument(plan, 1, "--logfile=+"); /* "+" is a file without a name; V8 refuses /dev/null. */
     }
     launch_plan_insert_argument(plan, 1, FRAMES_OPTION);
     launch_plan_insert_argument(plan, 1, MAP_OPTION);

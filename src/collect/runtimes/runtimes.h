@@ -5,11 +5,14 @@
 #include "collect/program/workspace.h"
 #include "collect/runtimes/jit_switch.h"
 
-/* Separated by "|". */
+/* Appends the runtimes' names, separated by "|". */
 void runtimes_add_names(struct buffer *names);
 
-/* `named` is what the user says that a wrapper script starts, or NULL. */
+/*
+ * Changes the plan for each runtime that it may start. `named` is the runtime that the user says a wrapper script
+ * starts, or NULL.
+ */
 struct error *runtimes_prepare(const struct workspace *workspace, const char *named, struct launch_plan *plan);
 
-/* Steps through the switches of all runtimes. Start with *position at 0; NULL is the end. */
+/* Steps through the switches of all runtimes. Start with *position at 0. Returns NULL at the end. */
 const struct jit_switch *runtimes_next_switch(size_t *position);

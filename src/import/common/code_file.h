@@ -13,14 +13,14 @@ struct imported_code {
     const struct input *input;
     const char *name;
     uint64_t id, address, size, entry_offset;
-    uint64_t contents; /* A hash. */
+    uint64_t contents; /* This is a hash of its bytes and its compile id. */
 };
 
-/* Start with all zeros but for the first three fields. */
+/* Set `import`, `input` and `missing`, and leave the rest zero. */
 struct code_file {
     struct import *import;
     const struct input *input;
-    const char *missing; /* Why a load has no bytes. */
+    const char *missing; /* This says why a load has no bytes. */
     struct imported_process *process;
     uint32_t claimed_pid;
     uint64_t count;
@@ -33,12 +33,12 @@ struct imported_process *code_file_bind(struct code_file *file, uint32_t claimed
 enum code_timing {
     TIMING_EXACT,
     TIMING_DOUBTFUL, /* Its time may not be on the samples' clock. */
-    TIMING_NONE,     /* The last at an address gets the samples. */
-    TIMING_FALLBACK, /* The same, and it is left out where another file has described code. */
+    TIMING_NONE,     /* It has no time, so the last code at an address gets the samples. */
+    TIMING_FALLBACK, /* It has no time, and is left out where another file has described code. */
 };
 
-/* Returns the code's id, or 0 if it is left out, as a repeat is. */
+/* Stores a piece of code. Returns its id, or 0 if it is left out, as a repeat is. */
 uint64_t code_file_add(struct code_file *file, const struct code_load *load, enum code_timing timing);
 
-/* Says so if the file does not seem to belong to the samples. */
+/* Adds a diagnostic if the file does not seem to belong to the samples. */
 void code_file_finish(const struct code_file *file);

@@ -12,12 +12,12 @@ enum { PID_UNKNOWN = 0 };
 
 struct imported_process {
     uint32_t pid;
-    uint64_t last_exec;               /* Or its fork; 0 if neither was seen. */
-    uint64_t began;                   /* The same, for the last of its programs that ran generated code. */
-    uint64_t loose_samples;           /* Those outside any file of native code. */
-    struct map loose_addresses;       /* Theirs, and their callers'. */
-    struct range_map code_by_address; /* To struct imported_code. */
-    uint64_t jitdump_mapped_at;       /* 0 if that was not seen. */
+    uint64_t last_exec;               /* This is the time of its last exec or its fork, or 0 if neither was seen. */
+    uint64_t began;                   /* This is that time for the last of its programs that ran generated code. */
+    uint64_t loose_samples;           /* This counts the samples outside any file of native code. */
+    struct map loose_addresses;       /* These are the addresses of those samples, and of such callers. */
+    struct range_map code_by_address; /* The values are struct imported_code. */
+    uint64_t jitdump_mapped_at;       /* This is 0 if the mapping was not seen. */
 };
 
 /* A file that another has led to. */
@@ -30,12 +30,13 @@ struct import {
     const struct import_options *options;
     struct writer *writer;
     struct arena arena;
-    bool has_code_files;      /* The command line names some. */
-    const char *architecture; /* NULL while no file has told. */
+    bool has_code_files;      /* The command line names files that describe code. */
+    const char *architecture; /* This is NULL until a file gives it. */
     bool has_command;
-    bool clock_is_monotonic; /* Set by a file whose samples are known to be on CLOCK_MONOTONIC, as jitdumps are. */
+    /* This is set by a file whose samples are known to be on CLOCK_MONOTONIC, as jitdumps are. */
+    bool clock_is_monotonic;
     struct cycle_clock cycle_clock;
-    uint64_t first_time, last_time; /* Of the samples. */
+    uint64_t first_time, last_time; /* These are the times of the first and the last sample. */
     uint64_t code_count;
     VECTOR(struct event_record) events;
     bool has_too_many_events;
@@ -51,18 +52,22 @@ struct import {
 /* Keeps a diagnostic in the recording, and tells the user now. */
 void import_diagnose(struct import *import, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* Takes any system's name for it. It is an error if another file has given another. */
+/* Sets the architecture, by any system's name for it. It is an error if another file has given a different one. */
 struct error *import_set_architecture(struct import *import, const char *name);
 
-/* What the report says that it is a profile of. The first counts; without one, it is the files' names. */
+/* Sets the command that the report names. Only the first call counts; without one, the files' names stand in. */
 void import_set_command(struct import *import, const char *command);
 
-/* Gives the id of the event with this name and PMU, which it adds if it is new. False if there are too many. */
+/*
+ * Gives the id of the event with this name and PMU, and adds the event if it is new. Returns false if there are too
+ * many.
+ */
 bool import_event(struct import *import, struct event_record event, uint16_t *id);
 
+/* Finds or adds a process, which the import owns. */
 NEVER_NULL struct imported_process *import_process(struct import *import, uint32_t pid);
 
-/* Whatever writes a sample says so here, and says which of its addresses lie outside native files. */
+/* An importer calls these for each sample: with its time, and with each address that lies outside native files. */
 void import_note_time(struct import *import, uint64_t time);
 void import_note_loose_address(struct import *import, uint32_t pid, uint64_t address, bool is_sampled);
 

@@ -1,4 +1,4 @@
-/* The formats that can be imported. Each is one file, and one row in importer.c. */
+/* The interface that the importer of each format implements. import/importers.c lists them. */
 #pragma once
 
 #include "base/vector.h"
@@ -8,14 +8,15 @@
 /* The start of a file, to tell its format by. */
 struct file_head {
     struct bytes bytes;
-    VECTOR(const char *) lines; /* As input_line would give them, less the empty ones. Text formats only. */
+    /* Only text formats get these. They are as input_line would give them, without the empty ones. */
+    VECTOR(const char *) lines;
 };
 
 /* Files are read in this order, since code needs the samples' processes, and bare names only fill the gaps. */
 enum import_stage { STAGE_SAMPLES, STAGE_TIMED_CODE, STAGE_CODE, STAGE_NAMES, STAGE_COUNT };
 
 struct importer {
-    const char *name; /* As it stands in a list of formats. */
+    const char *name; /* Messages that list the formats use this name. */
     enum import_stage stage;
     bool is_binary;
     bool (*recognises)(const struct file_head *head);
@@ -23,5 +24,6 @@ struct importer {
     struct error *(*read)(struct import *import, struct input *input);
 };
 
+/* Counts the lines that match. */
 size_t file_head_count(const struct file_head *head, bool (*matches)(const char *line));
 bool file_head_starts_with(const struct file_head *head, const char *magic);

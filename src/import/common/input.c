@@ -19,9 +19,9 @@ struct input_stream {
     int fd, copy_fd;
     bool is_whole_file, has_ended, is_decoding;
     iconv_t decoder;
-    size_t unit; /* Of the encoding, in bytes. */
+    size_t unit; /* A code unit of the encoding has this many bytes. */
     struct buffer undecoded, ready, line;
-    size_t used; /* Of `ready`. */
+    size_t used; /* This many bytes of `ready` are consumed. */
 };
 
 struct error *input_open(const char *path, struct input **opened)

@@ -9,11 +9,11 @@
 enum { INPUT_LINE_LIMIT = 1 << 20 };
 
 struct input {
-    char *path;    /* NULL for standard input. */
-    char *name;    /* For messages: the path in quotes, or "standard input". */
-    double date;   /* What it holds was written no later than this. */
-    uint32_t pid;  /* Of the process whose samples led to this file, or 0. */
-    uint64_t line; /* The number of the last line that was read. */
+    char *path;    /* This is NULL for standard input. */
+    char *name;    /* Messages use this name: the path in quotes, or "standard input". */
+    double date;   /* The contents were written no later than this. */
+    uint32_t pid;  /* If a process's samples led to this file, this is its pid, and otherwise 0. */
+    uint64_t line; /* This is the number of the last line that was read. */
     uint64_t skipped_lines, first_skipped_line;
     bool line_is_unfinished; /* That line ends the file and has no line end, so it may have been cut. */
     bool is_cut;             /* Its gzip stream has no end. */
@@ -21,26 +21,32 @@ struct input {
     struct input_stream *stream;
 };
 
-/* "-" is standard input. */
+/* Opens a file, where "-" is standard input. The caller frees the input. */
 struct error *input_open(const char *path, struct input **opened);
 
-/* What comes next, without using it up: at least `size` bytes, unless the file ends. Valid until the next call. */
+/*
+ * Returns what comes next, without consuming it: at least `size` bytes, unless the file ends. They are valid until the
+ * next call.
+ */
 struct bytes input_peek(struct input *input, size_t size);
 void input_consume(struct input *input, size_t size);
 
-/* From here on, gives UTF-8 without a byte-order mark. Call it before anything is used up. */
+/* Makes the input give UTF-8 without a byte-order mark. Call it before anything is consumed. */
 void input_decode_text(struct input *input);
 
 /*
- * The next line, or NULL at the end. Lines end in LF, CRLF or CR, and come without white space at their end. One that
- * is too long or holds a NUL is skipped. The caller may change it, and it is valid until the next call.
+ * Returns the next line, or NULL at the end. Lines end in LF, CRLF or CR, and come without white space at their end.
+ * One that is too long or holds a NUL is skipped. The caller may change it, and it is valid until the next call.
  */
 char *input_line(struct input *input);
 
 /* Counts the last line as one that should have been data, and could not be read. */
 void input_skip_line(struct input *input);
 
-/* For a format that cannot be read in order: a descriptor to pread it all from. A stream is first copied to disk. */
+/*
+ * Gives a descriptor to pread from, for a format that cannot be read in order. The input keeps owning it. A stream is
+ * first copied to disk.
+ */
 struct error *input_make_seekable(struct input *input, int *fd, uint64_t *size);
 
 void input_free(struct input *input);

@@ -27,8 +27,8 @@ struct named_function {
     const struct named_module *module;
     const char *symbol;
     bool is_generated;
-    uint64_t made_up_address, address; /* Of offset 0. */
-    int64_t lowest, highest;           /* The offsets that were used. */
+    uint64_t made_up_address, address; /* Both are the addresses of offset 0. */
+    int64_t lowest, highest;           /* These bound the offsets that frames had. */
     VECTOR(struct source_line) lines;
 };
 
@@ -59,7 +59,10 @@ static void map_module(struct named_functions *set, struct import *import, uint3
                                                             module->made_up_address, module->id}});
 }
 
-/* By its page, as in a live run. An address that is not small is no offset in the module, and would mislead as one. */
+/*
+ * Names a frame by its page, as in a live run. An address that is not small is no offset in the module, and would
+ * mislead as one.
+ */
 static const char *name_for_nameless(struct import *import, const struct named_frame *frame)
 {
     uint64_t offset = frame->address - frame->module_address;

@@ -31,7 +31,7 @@ bool dtrace_import_message(struct import *import, const struct input *input, con
 
 static bool is_kernel_module(const char *module)
 {
-    /* illumos, Linux, macOS and FreeBSD. */
+    /* These are the kernels of illumos, Linux, macOS and FreeBSD. */
     static const char *const names[] = {"unix",   "genunix", "vmlinux",    "mach_kernel",
                                         "kernel", "*.ko",    "kernel.de*", "kernel.release*"};
     for (size_t i = 0; module && i < COUNT_OF(names); i++)

@@ -9,7 +9,7 @@ struct sample_lines_import {
     struct import *import;
     struct input *input;
     struct dtrace_kernel kernel;
-    struct map named; /* By pid and address, the frames that dtraceasm has given a module. */
+    struct map named; /* This holds the frames that dtraceasm has given a module, by pid and address. */
     uint16_t event;
     uint64_t script_samples, user_samples;
     bool has_begun, has_ended;

@@ -13,7 +13,7 @@
 
 enum { FRAME_INDENT = 14, FRAMES_PER_COST = 32, SAMPLE_BUDGET = 16 << 20 };
 
-/* Where a 32-bit key such as a pid ends, alone or after a string. A count is printed eight columns wider. */
+/* A 32-bit key such as a pid ends in these columns, alone or after a string. A count is printed eight columns wider. */
 enum { INTEGER_KEY_END = 9, INTEGER_KEY_AFTER_STRING_END = 61 };
 
 typedef VECTOR(struct named_frame) frame_list;
@@ -22,15 +22,16 @@ struct aggregation_import {
     struct import *import;
     struct input *input;
     uint16_t event;
-    frame_list open;         /* The stack that is being read. */
-    frame_list kernel, user; /* The entry's finished stacks. */
-    const char *name;        /* Its last key that is a word. */
-    uint64_t number;         /* One with no stack before it: a key if a frame follows at once, else a count. */
+    frame_list open;         /* This is the stack that is being read. */
+    frame_list kernel, user; /* These are the entry's finished stacks. */
+    const char *name;        /* This is the entry's last key that is a word. */
+    /* A number with no stack before it is a key if a frame follows at once, and otherwise a count. */
+    uint64_t number;
     bool has_number, has_begun, was_odd;
     uint64_t budget, weighted_entries;
 };
 
-/* The number that ends a line, after two blanks or alone. Cuts it off. */
+/* Cuts off the number that ends a line, after two blanks or alone. */
 static bool take_count(char *text, uint64_t *count)
 {
     char *digits = text + strlen(text);
@@ -144,7 +145,7 @@ static bool has_frames(const struct aggregation_import *state)
     return state->open.count || state->kernel.count || state->user.count;
 }
 
-/* With or without a word before it. */
+/* Takes a line that ends in a number, with or without a word before it. */
 static void take_number(struct aggregation_import *state, const char *key, uint64_t number, size_t end)
 {
     settle_number(state);
@@ -158,7 +159,7 @@ static void take_number(struct aggregation_import *state, const char *key, uint6
     }
 }
 
-/* False if it is an odd line. */
+/* Returns false if the line fits nowhere in an aggregation. */
 static bool take_line(struct aggregation_import *state, char *line)
 {
     char *text = line + strspn(line, BLANKS);
@@ -177,9 +178,9 @@ static bool take_line(struct aggregation_import *state, char *line)
     } else if (has_count && (indent || (!*text && has_frames(state)))) {
         take_number(state, text, count, end);
     } else if (indent > FRAME_INDENT) {
-        return *text == '[' && state->open.count; /* A ustack helper's remark on the frame above. */
+        return *text == '[' && state->open.count; /* This is a ustack helper's remark on the frame above. */
     } else if (indent == FRAME_INDENT) {
-        /* From jstack(). */
+        /* jstack() prints such frames. */
         add_frame(state,
                   (struct named_frame){.symbol = arena_intern(&state->import->arena, text), .is_generated = true});
     } else if (indent && !has_frames(state)) {

@@ -4,7 +4,7 @@
 
 enum { DUMP_SIZE_LIMIT = 4096 };
 
-/* "0x7f..:   48 89 06", or in words of four bytes on AArch64. */
+/* Takes a line such as "0x7f..:   48 89 06". On AArch64, it has words of four bytes. */
 static bool take_dump_line(struct crash_report *crash, const char *line)
 {
     char *at;
@@ -54,8 +54,8 @@ static enum code_producer compiler_of(const char *frame)
 }
 
 /*
- * "J 17 C1 Foo.bar(J)J (12 bytes) @ 0xPC [0xSTART+0xOFFSET]", "j  Foo.bar()V+3", "v  ~StubRoutines::name", or
- * "C  [libc.so.6+0x1a2]  strlen+0x1d", which may lack its symbol.
+ * Parses "J 17 C1 Foo.bar(J)J (12 bytes) @ 0xPC [0xSTART+0xOFFSET]", "j Foo.bar()V+3", "v ~StubRoutines::name", or "C
+ * [libc.so.6+0x1a2] strlen+0x1d", which may lack its symbol.
  */
 static struct code_record describe_frame(struct arena *arena, char *frame, uint64_t *offset)
 {
@@ -87,7 +87,10 @@ static struct code_record describe_frame(struct arena *arena, char *frame, uint6
     return code;
 }
 
-/* From the function's start if the dump has that. Else from the pc, since no instruction before it is certain. */
+/*
+ * Stores the bytes from the function's start, if the dump has that. Otherwise they start at the pc, since no
+ * instruction before it is certain.
+ */
 static void store_dump(struct crash_report *crash, struct code_file *file)
 {
     uint64_t before = crash->pc - crash->dump_start, offset = UINT64_MAX;

@@ -1,18 +1,18 @@
-/* What an hs_err file says about the place of the crash, apart from its listings. */
+/* What an hs_err file says about where the JVM crashed, apart from its listings. */
 #pragma once
 
 #include "import/hotspot/hotspot_store.h"
 
-/* All zeros is a file that is no crash report. */
+/* A zeroed struct is a file that is no crash report. */
 struct crash_report {
     uint64_t pc, pid;
     char *signal, *frame;
     bool awaits_frame, is_in_dump, is_marked;
     uint64_t dump_start;
-    struct buffer dump; /* The bytes around the pc. */
+    struct buffer dump; /* These are the bytes around the pc. */
 };
 
-/* True if the line was of use. */
+/* Returns true if the line was about the crash. */
 bool crash_report_take_line(struct crash_report *crash, const char *line);
 
 /* Marks the instruction that crashed, if it is in this listing. */

@@ -137,7 +137,7 @@ void hotspot_listing_add_line(struct hotspot_listing *listing, const struct hots
         add_remark(listing, REMARK_COMMENT, ANCHOR_START, *text);
     }
     listing->lead_ins.count = 0;
-    /* Bytes that follow text have no place. */
+    /* Bytes that follow instructions given as text are dropped. */
     if (bytes.size && line->address == listing->start + listing->bytes.size)
         buffer_add(&listing->bytes, bytes.data, bytes.size);
     else if (!bytes.size && !listing->bytes.size)

@@ -21,7 +21,7 @@ struct log_import {
     struct log_thread *thread;
     struct map threads_by_id;
     VECTOR(struct log_thread *) threads;
-    VECTOR(struct code_record *) names; /* Of code that came without a listing. */
+    VECTOR(struct code_record *) names; /* These describe code that came without a listing. */
     struct map nmethods_by_entry;
     struct crash_report crash;
     struct buffer bytes;
@@ -60,7 +60,7 @@ static void switch_thread(struct log_import *state, uint64_t id)
     state->thread = thread ? thread : state->thread;
 }
 
-/* A listing of the same code may yet come. */
+/* Keeps a description until the end, since a listing of the same code may yet come. */
 static struct code_record *keep_name(struct log_import *state, struct code_record code)
 {
     struct arena *arena = &state->file.import->arena;
@@ -204,7 +204,10 @@ static void take_method(struct log_import *state, struct code_record method)
     listing->code.signature = arena_intern(&listing->arena, method.signature);
 }
 
-/* "... for linux-amd64 JRE ...", or "# Java VM: ... (..., bsd-aarch64)". */
+/*
+ * Takes the remaining lines. The architecture is in "... for linux-amd64 JRE ...", or "# Java VM: ... (...,
+ * bsd-aarch64)".
+ */
 static struct error *take_other(struct log_import *state, const char *line)
 {
     static const char *const architectures[] = {"amd64",   "aarch64", "x86",   "arm",
@@ -275,7 +278,7 @@ static struct error *take_line(struct log_import *state, char *text)
     return NULL;
 }
 
-/* The last to name an address has it. */
+/* Stores the code that has no listing. The last description of an address wins. */
 static void store_unlisted(struct log_import *state)
 {
     code_file_bind(&state->file, (uint32_t)state->pid);

@@ -41,7 +41,7 @@ static const char *architecture_of_text(const struct hotspot_listing *listing)
     return "";
 }
 
-/* Where each instruction starts, and where the last one ends. */
+/* Lists where each instruction starts, and where the last one ends. */
 static void find_boundaries(const struct hotspot_listing *listing, const struct isa *isa, uint32_t size,
                             boundary_list *list)
 {

@@ -26,7 +26,7 @@ static bool recognises(const struct file_head *head)
 }
 
 /*
- * Without -k mono, perf has a clock of its own. A runtime maps its jitdump as it writes the header, and perf notes
+ * Without -k mono, perf has a clock of its own. A runtime maps its jitdump as it writes the header, and perf records
  * when, which ties the two together. Some headers have another clock again, and then the first load is the next best.
  */
 static void fit_clock(struct jitdump_import *state, uint64_t first_load)
