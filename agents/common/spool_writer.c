@@ -70,7 +70,8 @@ static bool may_write(size_t size, uint64_t time)
 
 static void append(enum spool_type type, uint64_t time, const struct scratch *body)
 {
-    struct spool_header header = {(uint32_t)body->size, type, spool.sequence, 0, time};
+    struct spool_header header = {
+        .size = (uint32_t)body->size, .type = type, .sequence = spool.sequence, .checksum = 0, .time = time};
     size_t before = spool.unwritten.size;
     if (!spool.is_open || body->failed || body->size > SPOOL_RECORD_LIMIT)
         return;
@@ -78,7 +79,8 @@ static void append(enum spool_type type, uint64_t time, const struct scratch *bo
     scratch_add(&spool.unwritten, &header, sizeof header);
     scratch_add_scratch(&spool.unwritten, body);
     if (spool.unwritten.failed)
-        spool.unwritten = (struct scratch){spool.unwritten.data, before, spool.unwritten.capacity};
+        spool.unwritten =
+            (struct scratch){.data = spool.unwritten.data, .size = before, .capacity = spool.unwritten.capacity};
     else
         spool.sequence++;
 }
@@ -149,7 +151,8 @@ bool spool_open(const char *folder, const char *runtime)
     pthread_mutex_lock(&spool.lock);
     bool created = folder && create(folder);
     if (created) {
-        struct spool_hello hello = {SPOOL_VERSION, (uint64_t)spool.pid, platform_pid_namespace()};
+        struct spool_hello hello = {
+            .version = SPOOL_VERSION, .pid = (uint64_t)spool.pid, .pid_namespace = platform_pid_namespace()};
         struct scratch body = {0};
         scratch_add(&body, &hello, sizeof hello);
         scratch_add_string(&body, runtime);
@@ -197,21 +200,21 @@ void spool_begin_load(struct scratch *body, const struct spool_load *load, const
 void spool_send_unload(const void *address)
 {
     struct scratch body = {0};
-    scratch_add(&body, &(struct spool_unload){(uintptr_t)address}, sizeof(struct spool_unload));
+    scratch_add(&body, &(struct spool_unload){.address = (uintptr_t)address}, sizeof(struct spool_unload));
     spool_send(SPOOL_UNLOAD, spool_now(), &body);
 }
 
 void spool_send_activity(enum spool_activity_kind kind, uint64_t duration)
 {
     struct scratch body = {0};
-    scratch_add(&body, &(struct spool_activity){kind, duration}, sizeof(struct spool_activity));
+    scratch_add(&body, &(struct spool_activity){.kind = kind, .duration = duration}, sizeof(struct spool_activity));
     spool_send(SPOOL_ACTIVITY, spool_now(), &body);
 }
 
 void spool_send_thread_name(const char *name)
 {
     struct scratch body = {0};
-    scratch_add(&body, &(struct spool_thread_name){platform_thread_id()}, sizeof(struct spool_thread_name));
+    scratch_add(&body, &(struct spool_thread_name){.tid = platform_thread_id()}, sizeof(struct spool_thread_name));
     scratch_add_string(&body, name);
     spool_send(SPOOL_THREAD_NAME, spool_now(), &body);
 }

@@ -30,7 +30,7 @@ bool table_set(struct table *table, uintptr_t key, uintptr_t value)
     }
     struct table_slot *slot = slot_for(table, key);
     table->count += !slot->key;
-    *slot = (struct table_slot){key, value};
+    *slot = (struct table_slot){.key = key, .value = value};
     return true;
 }
 

@@ -48,9 +48,12 @@ static void JNICALL on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size,
     if (!is_replaying)
         activities_send_compilation();
     compiled_methods_send(jvmti, thread_jni(),
-                          &(struct compiled_method){method, code, (size_t)size, compile_info,
-                                                    is_attaching ? UINT64_MAX : METHOD_LATENESS,
-                                                    is_attaching && !has_fine_lines_anyway});
+                          &(struct compiled_method){.method = method,
+                                                    .code = code,
+                                                    .size = (size_t)size,
+                                                    .compile_info = compile_info,
+                                                    .lateness = is_attaching ? UINT64_MAX : METHOD_LATENESS,
+                                                    .predates_agent = is_attaching && !has_fine_lines_anyway});
     spool_end_batch();
 }
 

@@ -84,7 +84,8 @@ static struct known_class *known_class_of(jvmtiEnv *jvmti, JNIEnv *jni, jclass h
         free(added);
         return NULL;
     }
-    *added = (struct known_class){(*jni)->NewWeakGlobalRef(jni, handle), first, .has_pool = may_crash};
+    *added =
+        (struct known_class){.handle = (*jni)->NewWeakGlobalRef(jni, handle), .namesake = first, .has_pool = may_crash};
     return added;
 }
 

@@ -6,7 +6,7 @@
 static void send_fact(const char *name, int64_t value, const char *text)
 {
     struct scratch body = {0};
-    scratch_add(&body, &(struct spool_fact){(uint64_t)value}, sizeof(struct spool_fact));
+    scratch_add(&body, &(struct spool_fact){.value = (uint64_t)value}, sizeof(struct spool_fact));
     scratch_add_string(&body, name);
     scratch_add_string(&body, text);
     spool_send(SPOOL_FACT, spool_now(), &body);

@@ -18,7 +18,7 @@ static void add_line(struct method *method, jvmtiLineNumberEntry entry)
     if (at && method->lines[at - 1].bci == entry.start_location)
         return;
     memmove(&method->lines[at + 1], &method->lines[at], (method->line_count++ - at) * sizeof *method->lines);
-    method->lines[at] = (struct line_start){(jint)entry.start_location, (uint32_t)entry.line_number};
+    method->lines[at] = (struct line_start){.bci = (jint)entry.start_location, .line = (uint32_t)entry.line_number};
 }
 
 /* One allocation holds all that is read together: the method, room for its lines, then its strings. */

@@ -75,7 +75,7 @@ static bool is_work_area(const char *name)
 void stubs_send(const char *name, const void *code, size_t size, bool is_replay)
 {
     if (!name || !size || is_work_area(name) ||
-        !claim((struct extent){(uintptr_t)code, (uintptr_t)code + size}, is_replay))
+        !claim((struct extent){.start = (uintptr_t)code, .end = (uintptr_t)code + size}, is_replay))
         return;
     if (strcmp(name, "Interpreter") != 0)
         send(name, PRODUCER_STUB, code, size, is_replay ? UINT64_MAX : STUB_LATENESS);

@@ -23,22 +23,22 @@ bool vm_structs_open(const void *inside_jvm)
         const char *symbol;
         void *value;
     } exports[] = {
-        {"gHotSpotVMStructEntryArrayStride", &tables.field_stride},
-        {"gHotSpotVMStructEntryTypeNameOffset", &tables.field_type},
-        {"gHotSpotVMStructEntryFieldNameOffset", &tables.field_name},
-        {"gHotSpotVMStructEntryTypeStringOffset", &tables.field_declared},
-        {"gHotSpotVMStructEntryIsStaticOffset", &tables.field_is_static},
-        {"gHotSpotVMStructEntryOffsetOffset", &tables.field_offset},
-        {"gHotSpotVMStructEntryAddressOffset", &tables.field_address},
-        {"gHotSpotVMTypeEntryArrayStride", &tables.type_stride},
-        {"gHotSpotVMTypeEntryTypeNameOffset", &tables.type_name},
-        {"gHotSpotVMTypeEntrySizeOffset", &tables.type_size},
-        {"gHotSpotVMTypes", (void *)&tables.types},
-        {"gHotSpotVMStructs", (void *)&tables.fields},
-        {"gHotSpotVMIntConstantEntryArrayStride", &tables.constant_stride},
-        {"gHotSpotVMIntConstantEntryNameOffset", &tables.constant_name},
-        {"gHotSpotVMIntConstantEntryValueOffset", &tables.constant_value},
-        {"gHotSpotVMIntConstants", (void *)&tables.constants},
+        {.symbol = "gHotSpotVMStructEntryArrayStride", .value = &tables.field_stride},
+        {.symbol = "gHotSpotVMStructEntryTypeNameOffset", .value = &tables.field_type},
+        {.symbol = "gHotSpotVMStructEntryFieldNameOffset", .value = &tables.field_name},
+        {.symbol = "gHotSpotVMStructEntryTypeStringOffset", .value = &tables.field_declared},
+        {.symbol = "gHotSpotVMStructEntryIsStaticOffset", .value = &tables.field_is_static},
+        {.symbol = "gHotSpotVMStructEntryOffsetOffset", .value = &tables.field_offset},
+        {.symbol = "gHotSpotVMStructEntryAddressOffset", .value = &tables.field_address},
+        {.symbol = "gHotSpotVMTypeEntryArrayStride", .value = &tables.type_stride},
+        {.symbol = "gHotSpotVMTypeEntryTypeNameOffset", .value = &tables.type_name},
+        {.symbol = "gHotSpotVMTypeEntrySizeOffset", .value = &tables.type_size},
+        {.symbol = "gHotSpotVMTypes", .value = (void *)&tables.types},
+        {.symbol = "gHotSpotVMStructs", .value = (void *)&tables.fields},
+        {.symbol = "gHotSpotVMIntConstantEntryArrayStride", .value = &tables.constant_stride},
+        {.symbol = "gHotSpotVMIntConstantEntryNameOffset", .value = &tables.constant_name},
+        {.symbol = "gHotSpotVMIntConstantEntryValueOffset", .value = &tables.constant_value},
+        {.symbol = "gHotSpotVMIntConstants", .value = (void *)&tables.constants},
     };
     /* A program that embeds the JVM need not have loaded it globally. */
     Dl_info jvm;
@@ -107,7 +107,8 @@ void vm_visit_constants(const char *prefix, void (*visit)(const char *name, int6
     for (const char *entry = tables.constants; entry && (name = pointer_at(entry, tables.constant_name));
          entry += tables.constant_stride)
         if (strncmp(name, prefix, strlen(prefix)) == 0)
-            visit(name, vm_read(entry, (struct vm_field){true, tables.constant_value, sizeof(int32_t)}));
+            visit(name, vm_read(entry, (struct vm_field){
+                                           .exists = true, .offset = tables.constant_value, .width = sizeof(int32_t)}));
 }
 
 const void *vm_flag(const char *name)

@@ -46,7 +46,10 @@ void code_send_method(MonoJitInfo *code)
     char *name = joined(parts.class, "::", parts.method), *signature = joined("(", parts.parameters, ")");
     struct scratch body = {0};
     spool_begin_load(&body, &load, name, signature, PRODUCER_MONO);
-    lines_add(&(struct lines_subject){method, name, signature, load.address, load.size}, &body);
+    lines_add(
+        &(struct lines_subject){
+            .method = method, .name = name, .signature = signature, .address = load.address, .size = load.size},
+        &body);
     spool_send(SPOOL_LOAD, time, &body);
     free(name);
     free(signature);

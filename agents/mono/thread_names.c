@@ -25,7 +25,7 @@ static void on_named(MonoProfiler *profiler, uintptr_t thread, const char *name)
         return;
     }
     pthread_mutex_lock(&lock);
-    struct spool_thread_name other = {table_get(&system_ids, thread)};
+    struct spool_thread_name other = {.tid = table_get(&system_ids, thread)};
     pthread_mutex_unlock(&lock);
     if (!other.tid)
         return;

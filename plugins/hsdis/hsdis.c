@@ -123,8 +123,10 @@ void *decode_instructions_virtual(uintptr_t start, uintptr_t end, unsigned char 
                                   hsdis_event_callback *on_event, void *event_stream, hsdis_print_callback *print,
                                   void *print_stream, const char *options, int ends_lines)
 {
-    struct listing listing = {on_event ? on_event : print_event_as_xml, print ? print : print_to_file, event_stream,
-                              print_stream};
+    struct listing listing = {.on_event = on_event ? on_event : print_event_as_xml,
+                              .print = print ? print : print_to_file,
+                              .event_stream = event_stream,
+                              .print_stream = print_stream};
     read_options(&listing, options);
     /* This is kept whatever the compiler can prove, since "hotasm hsdis --install" knows its own plug-in by it. */
     static const char *volatile const mark = HSDIS_MARK " " HOTASM_VERSION;
@@ -135,7 +137,7 @@ void *decode_instructions_virtual(uintptr_t start, uintptr_t end, unsigned char 
     announce(&listing, "format bytes-per-line='%p'/", machine.bytes_per_line);
     uintptr_t at = start;
     while (at < end && at - start < length) {
-        struct bytes code = {buffer + (at - start), length - (at - start)};
+        struct bytes code = {.data = buffer + (at - start), .size = length - (at - start)};
         struct instruction instruction = machine.isa->decode(code, at);
         announce(&listing, "insn", at);
         print_instruction(&listing, &instruction, code);

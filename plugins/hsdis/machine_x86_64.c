@@ -15,4 +15,5 @@ static uint64_t rip_relative_address(const struct instruction *instruction, cons
     return instruction->address + instruction->length + (uint64_t)strtoll(distance, NULL, 16);
 }
 
-const struct machine machine = {&isa_x86_64, "i386:x86-64", 7, rip_relative_address};
+const struct machine machine = {
+    .isa = &isa_x86_64, .name = "i386:x86-64", .bytes_per_line = 7, .implied_address = rip_relative_address};

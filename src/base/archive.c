@@ -79,8 +79,14 @@ struct archive *archive_open(const char *path)
 {
     struct archive *archive = memory_zeroed(1, sizeof *archive);
     archive->window.fd = file_open_regular(path);
-    zlib_filefunc64_def functions = {window_open,     window_read,     NULL, window_tell, window_seek, window_no_error,
-                                     window_no_error, &archive->window};
+    zlib_filefunc64_def functions = {.zopen64_file = window_open,
+                                     .zread_file = window_read,
+                                     .zwrite_file = NULL,
+                                     .ztell64_file = window_tell,
+                                     .zseek64_file = window_seek,
+                                     .zclose_file = window_no_error,
+                                     .zerror_file = window_no_error,
+                                     .opaque = &archive->window};
     archive->file = archive->window.fd < 0 ? NULL : unzOpen2_64(path, &functions);
     for (int status = archive->file ? unzGoToFirstFile(archive->file) : UNZ_ERRNO; status == UNZ_OK;
          status = unzGoToNextFile(archive->file)) {

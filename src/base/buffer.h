@@ -34,5 +34,5 @@ void buffer_free(struct buffer *buffer);
 
 static inline struct bytes buffer_bytes(const struct buffer *buffer)
 {
-    return (struct bytes){buffer->data, buffer->size};
+    return (struct bytes){.data = buffer->data, .size = buffer->size};
 }

@@ -33,7 +33,7 @@ static inline struct bytes cursor_take(struct cursor *cursor, uint64_t size)
     if (cursor->failed || !size)
         return (struct bytes){0};
     cursor->position += size;
-    return (struct bytes){cursor->data + cursor->position - size, size};
+    return (struct bytes){.data = cursor->data + cursor->position - size, .size = size};
 }
 
 static inline uint64_t cursor_uint(struct cursor *cursor, size_t width)

@@ -30,7 +30,7 @@ static const char *remedy(int number)
 static struct error *error_owning(int number, char *message)
 {
     struct error *error = memory_zeroed(1, sizeof *error);
-    *error = (struct error){number, message};
+    *error = (struct error){.number = number, .message = message};
     return error;
 }
 

@@ -73,7 +73,7 @@ void map_set(struct map *map, uint64_t first, uint64_t second, uint64_t value)
     struct map_entry *entry = probe(map, first, second);
     if (value) {
         map->count += !entry->value;
-        *entry = (struct map_entry){first, second, value};
+        *entry = (struct map_entry){.first = first, .second = second, .value = value};
     } else if (entry->value) {
         vacate(map, (size_t)(entry - map->entries));
     }

@@ -96,9 +96,9 @@ void range_map_clear(struct range_map *map, uint64_t start, uint64_t end)
         struct range old = *found;
         erase(map, old.start);
         if (old.start < start)
-            insert(map, (struct range){old.start, start, old.value});
+            insert(map, (struct range){.start = old.start, .end = start, .value = old.value});
         if (old.end > end)
-            insert(map, (struct range){end, old.end, old.value});
+            insert(map, (struct range){.start = end, .end = old.end, .value = old.value});
     }
 }
 
@@ -106,7 +106,7 @@ void range_map_set(struct range_map *map, uint64_t start, uint64_t end, void *va
 {
     range_map_clear(map, start, end);
     if (start < end)
-        insert(map, (struct range){start, end, value});
+        insert(map, (struct range){.start = start, .end = end, .value = value});
 }
 
 void range_map_free(struct range_map *map)

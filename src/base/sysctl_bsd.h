@@ -13,7 +13,7 @@ struct sysctl_name {
     unsigned count;
 };
 
-#define SYSCTL_NAME(...) ((struct sysctl_name){{__VA_ARGS__}, COUNT_OF(((int[]){__VA_ARGS__}))})
+#define SYSCTL_NAME(...) ((struct sysctl_name){.parts = {__VA_ARGS__}, .count = COUNT_OF(((int[]){__VA_ARGS__}))})
 
 /* Appends a reply of any size. */
 bool sysctl_read(struct sysctl_name name, struct buffer *reply);

@@ -158,7 +158,7 @@ struct short_text text_share(double part, double whole)
 {
     double percent = whole > 0 ? 100 * part / whole : 0;
     if (percent > 0 && percent < 0.05)
-        return (struct short_text){"<0.1%"};
+        return (struct short_text){.text = "<0.1%"};
     struct short_text out;
     snprintf(out.text, sizeof out.text, "%.1f%%", percent < 100 ? MIN(percent, 99.9) : percent);
     return out;
@@ -169,7 +169,10 @@ struct short_text text_duration(double nanoseconds)
     static const struct {
         double scale;
         const char *unit;
-    } units[] = {{1e9, "s"}, {1e6, "ms"}, {1e3, "us"}, {1, "ns"}};
+    } units[] = {{.scale = 1e9, .unit = "s"},
+                 {.scale = 1e6, .unit = "ms"},
+                 {.scale = 1e3, .unit = "us"},
+                 {.scale = 1, .unit = "ns"}};
     size_t i = 0;
     while (i + 1 < COUNT_OF(units) && nanoseconds < units[i].scale * 0.9995)
         i++;

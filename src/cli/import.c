@@ -9,10 +9,18 @@
 #include <unistd.h>
 
 static const struct option_spec own_options[] = {
-    {"output", 'o', "FILE", option_text, offsetof(struct import_options, output),
-     "Write the recording here. Default: " DEFAULT_RECORDING ". The one before is kept as FILE.old."},
-    {"symfs", 0, "FOLDER", option_text, offsetof(struct import_options, symfs),
-     "Look for the binaries, jitdumps and perf maps of a perf.data under this root: a container's, or a copy."},
+    {.name = "output",
+     .letter = 'o',
+     .value_name = "FILE",
+     .parse = option_text,
+     .offset = offsetof(struct import_options, output),
+     .help = "Write the recording here. Default: " DEFAULT_RECORDING ". The one before is kept as FILE.old."},
+    {.name = "symfs",
+     .letter = 0,
+     .value_name = "FOLDER",
+     .parse = option_text,
+     .offset = offsetof(struct import_options, symfs),
+     .help = "Look for the binaries, jitdumps and perf maps of a perf.data under this root: a container's, or a copy."},
     {0},
 };
 
@@ -112,6 +120,6 @@ const struct command import_command = {
                 "  hotasm import perf.data --symfs /mnt/image -o server.hotasm\n"
                 "  hotasm import MyBench.perf MyBench.log\n"
                 "  hotasm import hs_err_pid4242.log && hotasm report --method '*'\n",
-    .groups = (const struct option_group[]){{"Options", own_options}, {0}},
+    .groups = (const struct option_group[]){{.title = "Options", .options = own_options}, {0}},
     .main = import_main,
 };

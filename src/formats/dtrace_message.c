@@ -11,20 +11,20 @@ static const struct {
     const char *words;
     enum dtrace_message_kind kind;
 } phrases[] = {
-    {"does not match any probes. System Integrity Protection is on", DTRACE_SAYS_SIP_REFUSES},
-    {"system integrity protection is on", DTRACE_SAYS_SIP_IS_ON},
-    {"restricted entitlements", DTRACE_SAYS_RESTRICTED},
-    {"does not match any probes", DTRACE_SAYS_NO_PROBE},
-    {"error on enabled probe", DTRACE_SAYS_FAULTS},
-    {"processing aborted", DTRACE_SAYS_ABORT},
-    {"run as root", DTRACE_SAYS_NO_PRIVILEGE},
-    {"requires additional privileges", DTRACE_SAYS_NO_PRIVILEGE},
-    {"failed to initialize dtrace: Permission denied", DTRACE_SAYS_NO_PRIVILEGE},
-    {"failed to initialize dtrace: Operation not permitted", DTRACE_SAYS_NO_PRIVILEGE},
-    {"DTrace device not available", DTRACE_SAYS_NO_DRIVER},
-    {"[-h | -G] [-C [-I<Path>]] -s File.d", DTRACE_SAYS_SYSTEMTAP_USAGE},
-    {"a password is required", DTRACE_SAYS_PASSWORD_NEEDED},
-    {"interactive authentication is required", DTRACE_SAYS_PASSWORD_NEEDED},
+    {.words = "does not match any probes. System Integrity Protection is on", .kind = DTRACE_SAYS_SIP_REFUSES},
+    {.words = "system integrity protection is on", .kind = DTRACE_SAYS_SIP_IS_ON},
+    {.words = "restricted entitlements", .kind = DTRACE_SAYS_RESTRICTED},
+    {.words = "does not match any probes", .kind = DTRACE_SAYS_NO_PROBE},
+    {.words = "error on enabled probe", .kind = DTRACE_SAYS_FAULTS},
+    {.words = "processing aborted", .kind = DTRACE_SAYS_ABORT},
+    {.words = "run as root", .kind = DTRACE_SAYS_NO_PRIVILEGE},
+    {.words = "requires additional privileges", .kind = DTRACE_SAYS_NO_PRIVILEGE},
+    {.words = "failed to initialize dtrace: Permission denied", .kind = DTRACE_SAYS_NO_PRIVILEGE},
+    {.words = "failed to initialize dtrace: Operation not permitted", .kind = DTRACE_SAYS_NO_PRIVILEGE},
+    {.words = "DTrace device not available", .kind = DTRACE_SAYS_NO_DRIVER},
+    {.words = "[-h | -G] [-C [-I<Path>]] -s File.d", .kind = DTRACE_SAYS_SYSTEMTAP_USAGE},
+    {.words = "a password is required", .kind = DTRACE_SAYS_PASSWORD_NEEDED},
+    {.words = "interactive authentication is required", .kind = DTRACE_SAYS_PASSWORD_NEEDED},
 };
 
 struct dtrace_message dtrace_message_parse(const char *text)
@@ -39,12 +39,12 @@ struct dtrace_message dtrace_message_parse(const char *text)
         count = MIN(count, UINT32_MAX);
         if (strstr(what, " drop"))
             return (struct dtrace_message){
-                text_starts_with(what, " drop") ? DTRACE_SAYS_DROPS : DTRACE_SAYS_OTHER_DROPS, count};
+                .kind = text_starts_with(what, " drop") ? DTRACE_SAYS_DROPS : DTRACE_SAYS_OTHER_DROPS, .count = count};
         if (text_starts_with(what, " error"))
-            return (struct dtrace_message){DTRACE_SAYS_FAULTS, count};
+            return (struct dtrace_message){.kind = DTRACE_SAYS_FAULTS, .count = count};
     }
     for (size_t i = 0; i < COUNT_OF(phrases); i++)
         if (strstr(text, phrases[i].words))
-            return (struct dtrace_message){phrases[i].kind, 1};
-    return (struct dtrace_message){DTRACE_SAYS_OTHER, 1};
+            return (struct dtrace_message){.kind = phrases[i].kind, .count = 1};
+    return (struct dtrace_message){.kind = DTRACE_SAYS_OTHER, .count = 1};
 }

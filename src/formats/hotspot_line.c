@@ -38,7 +38,11 @@ void hotspot_unescape(char *line)
     static const struct {
         const char *entity;
         char plain;
-    } entities[] = {{"&apos;", '\''}, {"&quot;", '"'}, {"&lt;", '<'}, {"&gt;", '>'}, {"&amp;", '&'}};
+    } entities[] = {{.entity = "&apos;", .plain = '\''},
+                    {.entity = "&quot;", .plain = '"'},
+                    {.entity = "&lt;", .plain = '<'},
+                    {.entity = "&gt;", .plain = '>'},
+                    {.entity = "&amp;", .plain = '&'}};
     char *to = strchr(line, '&');
     for (const char *from = to; from && (*to = *from++); to++)
         for (size_t i = 0; from[-1] == '&' && i < COUNT_OF(entities); i++)
@@ -69,9 +73,9 @@ bool hotspot_frame_parse(char *comment, struct hotspot_frame *frame)
     if (!text_starts_with(comment, "- ") || !at)
         return false;
     char *method = comment + strlen("- "), *line = after(at, "(line ");
-    *frame = (struct hotspot_frame){text_starts_with(method, "(reexecute) ") ? after(method, " ") : method,
-                                    (int32_t)MAX(MIN(strtol(at + 1, NULL, 10), UINT16_MAX), -1),
-                                    line ? (uint32_t)MAX(strtol(line, NULL, 10), 0) : 0};
+    *frame = (struct hotspot_frame){.method = text_starts_with(method, "(reexecute) ") ? after(method, " ") : method,
+                                    .bci = (int32_t)MAX(MIN(strtol(at + 1, NULL, 10), UINT16_MAX), -1),
+                                    .line = line ? (uint32_t)MAX(strtol(line, NULL, 10), 0) : 0};
     *at = 0;
     return true;
 }
@@ -83,8 +87,10 @@ static bool parse_address(char *line, struct hotspot_line *parsed)
     if (digits < SHORTEST_ADDRESS || digits > LONGEST_ADDRESS || number[2 + digits] != ':' || !number[3 + digits])
         return false;
     char *text = number + 3 + digits, *comment = cut(text, ";");
-    *parsed =
-        (struct hotspot_line){HOTSPOT_ADDRESS, strtoull(number, NULL, 16), trim(text), comment ? trim(comment) : NULL};
+    *parsed = (struct hotspot_line){.kind = HOTSPOT_ADDRESS,
+                                    .address = strtoull(number, NULL, 16),
+                                    .text = trim(text),
+                                    .comment = comment ? trim(comment) : NULL};
     return true;
 }
 
@@ -212,14 +218,14 @@ static bool is_label(const char *line)
 
 struct hotspot_line hotspot_line_parse(char *line)
 {
-    struct hotspot_line parsed = {HOTSPOT_OTHER};
+    struct hotspot_line parsed = {.kind = HOTSPOT_OTHER};
     line += strspn(line, BLANKS);
     char *found;
     if (text_starts_with(line, ";;") || is_label(line) || text_starts_with(line, "# parm") ||
         text_starts_with(line, "# this:") || (*line == '#' && text_ends_with(line, "(sp of caller)")))
-        return (struct hotspot_line){HOTSPOT_LEAD_IN, .comment = trim(line + strspn(line, ";#"))};
+        return (struct hotspot_line){.kind = HOTSPOT_LEAD_IN, .comment = trim(line + strspn(line, ";#"))};
     if (*line == ';')
-        return (struct hotspot_line){HOTSPOT_COMMENT, .comment = trim(line + 1)};
+        return (struct hotspot_line){.kind = HOTSPOT_COMMENT, .comment = trim(line + 1)};
     if (parse_address(line, &parsed))
         return parsed;
     /* The JVM does not always end a line before it begins these. */

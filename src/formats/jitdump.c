@@ -99,7 +99,7 @@ static bool is_blank(struct bytes input)
 
 enum jitdump_status jitdump_parse(struct jitdump *dump, struct bytes input, struct jitdump_entry *entry)
 {
-    *entry = (struct jitdump_entry){JITDUMP_OTHER};
+    *entry = (struct jitdump_entry){.kind = JITDUMP_OTHER};
     /* A load's type is 0, so a few zeros may as well be the start of one. */
     if (is_blank(input))
         return input.size && input.size < PREFIX_SIZE ? JITDUMP_INCOMPLETE : JITDUMP_END;
@@ -140,7 +140,7 @@ static bool looks_like_load(const struct jitdump *dump, struct cursor cursor)
 bool jitdump_find_load(const struct jitdump *dump, struct bytes input, size_t *skip)
 {
     for (*skip = 0; *skip + LOAD_FIELDS_SIZE <= input.size; ++*skip)
-        if (looks_like_load(dump, (struct cursor){input.data, input.size, *skip}))
+        if (looks_like_load(dump, (struct cursor){.data = input.data, .size = input.size, .position = *skip}))
             return true;
     return false;
 }

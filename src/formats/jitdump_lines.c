@@ -119,7 +119,10 @@ static bool read_positions(struct bytes body, const struct code_record *code, co
         cursor_u32(&cursor); /* This skips a column or a discriminator. */
         const char *file = v8_name ? read_v8_file(&cursor, code, v8_name, left == 1) : cursor_string(&cursor);
         previous = text_equal(file, SAME_FILE_AGAIN) ? previous : file;
-        vector_push(positions, {offset, line <= INT32_MAX ? line : 0, (uint32_t)positions->count, previous});
+        vector_push(positions, {.offset = offset,
+                                .line = line <= INT32_MAX ? line : 0,
+                                .order = (uint32_t)positions->count,
+                                .file = previous});
     }
     return !cursor.failed && positions->count;
 }
@@ -157,9 +160,9 @@ static uint32_t frame_for(struct line_table *table, struct map *frames, const ch
     if (!position->line || method == FILE_LIMIT)
         return NO_FRAME;
     if (method == table->methods.count)
-        vector_push(&table->methods, {name, "", position->file});
+        vector_push(&table->methods, {.name = name, .signature = "", .file = position->file});
     if (!map_get(frames, method, position->line)) {
-        vector_push(&table->frames, {NO_FRAME, method, position->line, -1});
+        vector_push(&table->frames, {.caller = NO_FRAME, .method = method, .line = position->line, .bci = -1});
         map_set(frames, method, position->line, table->frames.count);
     }
     return (uint32_t)map_get(frames, method, position->line) - 1;
@@ -171,7 +174,7 @@ struct bytes jitdump_lines_take(struct jitdump_lines *lines, const struct code_r
     AUTO_FREE char *v8_name = waiting && lines->is_from_v8 ? without_position(code->name) : NULL;
     AUTO(vector_free) position_vector positions = {0};
     if (!waiting || code->size > CODE_SIZE_LIMIT ||
-        !read_positions((struct bytes){waiting->body, waiting->size}, code, v8_name, &positions))
+        !read_positions((struct bytes){.data = waiting->body, .size = waiting->size}, code, v8_name, &positions))
         return (struct bytes){0};
     vector_sort(&positions, by_offset);
     int64_t bias = learn_bias(lines, &positions);

@@ -35,8 +35,11 @@ enum perf_map_line perf_map_parse_line(const char *line, struct code_load *load)
     if (!take_number(&line, &address) || !take_number(&line, &size) || address + size < address ||
         size > CODE_SIZE_LIMIT)
         return PERF_MAP_BAD;
-    *load = (struct code_load){
-        {.name = line, .signature = "", .source = code_producer_name(PRODUCER_JIT), .address = address, .size = size}};
+    *load = (struct code_load){.code = {.name = line,
+                                        .signature = "",
+                                        .source = code_producer_name(PRODUCER_JIT),
+                                        .address = address,
+                                        .size = size}};
     return size ? PERF_MAP_CODE : PERF_MAP_NOTHING;
 }
 

@@ -28,14 +28,14 @@ static bool is_thread(struct word word)
 {
     char *slash = memchr(word.text, '/', word.length);
     size_t first = slash ? (size_t)(slash - word.text) : word.length;
-    return is_number((struct word){word.text, first}) &&
-           (!slash || is_number((struct word){slash + 1, word.length - first - 1}));
+    return is_number((struct word){.text = word.text, .length = first}) &&
+           (!slash || is_number((struct word){.text = slash + 1, .length = word.length - first - 1}));
 }
 
 static bool is_cpu(struct word word)
 {
     return word.length > 2 && *word.text == '[' && word.text[word.length - 1] == ']' &&
-           is_number((struct word){word.text + 1, word.length - 2});
+           is_number((struct word){.text = word.text + 1, .length = word.length - 2});
 }
 
 /* Recognises "123.456:", with a comma in some locales. */
@@ -71,7 +71,7 @@ static size_t split(char *line, struct word *words)
 {
     size_t count = 0;
     for (line += strspn(line, BLANKS); *line && count < WORD_LIMIT; line += strspn(line, BLANKS)) {
-        words[count] = (struct word){line, strcspn(line, BLANKS)};
+        words[count] = (struct word){.text = line, .length = strcspn(line, BLANKS)};
         line += words[count++].length;
     }
     return count;

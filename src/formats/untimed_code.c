@@ -5,7 +5,8 @@
 
 static struct bytes keep(struct untimed_code *list, struct bytes bytes)
 {
-    return (struct bytes){bytes.size ? arena_copy(&list->arena, bytes.data, bytes.size) : NULL, bytes.size};
+    return (struct bytes){.data = bytes.size ? arena_copy(&list->arena, bytes.data, bytes.size) : NULL,
+                          .size = bytes.size};
 }
 
 void untimed_code_add(struct untimed_code *list, const struct code_load *load)

@@ -31,24 +31,25 @@ enum tag {
     TAG_COUNT
 };
 
-static const char *const tag_names[TAG_COUNT] = {"",
-                                                 "row",
-                                                 "sample-time",
-                                                 "thread",
-                                                 "tid",
-                                                 "process",
-                                                 "pid",
-                                                 "weight",
-                                                 "cycle-weight",
-                                                 "pmc-event",
-                                                 "pmc-events",
-                                                 "tagged-backtrace",
-                                                 "backtrace",
-                                                 "text-addresses",
-                                                 "frame",
-                                                 "binary",
-                                                 "source",
-                                                 "path"};
+static const char *const tag_names[TAG_COUNT] = {
+    [TAG_ROW] = "row",
+    [TAG_TIME] = "sample-time",
+    [TAG_THREAD] = "thread",
+    [TAG_TID] = "tid",
+    [TAG_PROCESS] = "process",
+    [TAG_PID] = "pid",
+    [TAG_NANOSECONDS] = "weight",
+    [TAG_CYCLES] = "cycle-weight",
+    [TAG_EVENTS] = "pmc-event",
+    [TAG_COUNTERS] = "pmc-events",
+    [TAG_TAGGED_STACK] = "tagged-backtrace",
+    [TAG_STACK] = "backtrace",
+    [TAG_ADDRESSES] = "text-addresses",
+    [TAG_FRAME] = "frame",
+    [TAG_BINARY] = "binary",
+    [TAG_SOURCE] = "source",
+    [TAG_PATH] = "path",
+};
 
 /* An element keeps only the attributes that some tag needs. `label` is its name, else its fmt. */
 struct element {
@@ -101,9 +102,13 @@ static void add_frame(struct xctrace *parser, const struct element *frame)
 {
     const struct element *binary = child_of(frame, TAG_BINARY), *source = child_of(frame, TAG_SOURCE);
     /* The innermost address is one past the pc, so that it can be treated as the return addresses are. */
-    vector_push(&parser->frames,
-                {frame->number - (frame->number && !parser->frames.count), symbol_in(frame->label), binary->label,
-                 binary->architecture, child_of(source, TAG_PATH)->text, binary->number, (uint32_t)source->number});
+    vector_push(&parser->frames, {.address = frame->number - (frame->number && !parser->frames.count),
+                                  .symbol = symbol_in(frame->label),
+                                  .binary = binary->label,
+                                  .architecture = binary->architecture,
+                                  .file = child_of(source, TAG_PATH)->text,
+                                  .load_address = binary->number,
+                                  .line = (uint32_t)source->number});
 }
 
 /* Before Xcode 14.3, a stack is lists of numbers, with the innermost frame's name in its label. */
@@ -115,8 +120,8 @@ static void add_addresses(struct xctrace *parser, const char *text, const char *
         const char *arrow = label && !parser->frames.count ? strstr(label, " \xe2\x86\x90 ") : NULL;
         AUTO_FREE char *name = arrow ? string_format("%.*s", (int)(arrow - label), label) : NULL;
         const char *symbol = parser->frames.count ? NULL : symbol_in(arrow ? name : label);
-        vector_push(&parser->frames,
-                    {address - (parser->is_biased && !parser->frames.count), arena_intern(&parser->arena, symbol)});
+        vector_push(&parser->frames, {.address = address - (parser->is_biased && !parser->frames.count),
+                                      .symbol = arena_intern(&parser->arena, symbol)});
     }
 }
 
@@ -139,8 +144,11 @@ static void visit_row(struct xctrace *parser, const struct element *element)
     const struct element *thread = child_of(element, TAG_THREAD), *process = child_of(element, TAG_PROCESS);
     process = process->tag ? process : child_of(thread, TAG_PROCESS);
     const struct element *time = child_of(element, TAG_TIME);
-    struct xctrace_row row = {time->number, .pid = child_of(process, TAG_PID)->number,
-                              .tid = child_of(thread, TAG_TID)->number, .thread = thread->label, .has_time = time->tag};
+    struct xctrace_row row = {.time = time->number,
+                              .pid = child_of(process, TAG_PID)->number,
+                              .tid = child_of(thread, TAG_TID)->number,
+                              .thread = thread->label,
+                              .has_time = time->tag};
     for (enum tag tag = TAG_EVENTS; tag >= TAG_NANOSECONDS; tag--)
         if (child_of(element, tag)->tag) {
             row.unit = XCTRACE_NANOSECONDS + (tag - TAG_NANOSECONDS);
@@ -205,7 +213,7 @@ static void on_start(void *context, const char *name, const char **attributes)
         return;
     const char *label = attribute(attributes, "name");
     check_schema(parser, name, label);
-    struct element element = {TAG_COUNT - 1};
+    struct element element = {.tag = TAG_COUNT - 1};
     while (element.tag && !text_equal(name, tag_names[element.tag]))
         element.tag--;
     if (element.tag == TAG_THREAD || element.tag >= TAG_STACK)
@@ -213,8 +221,10 @@ static void on_start(void *context, const char *name, const char **attributes)
     element.architecture = arena_intern(&parser->arena, attribute(attributes, "arch"));
     element.number =
         number_in(attributes, "addr", 16) + number_in(attributes, "load-addr", 16) + number_in(attributes, "line", 10);
-    parser->open[parser->depth - 1] = (struct open_element){element, number_in(attributes, "id", 10),
-                                                            number_in(attributes, "ref", 10), parser->children.count};
+    parser->open[parser->depth - 1] = (struct open_element){.element = element,
+                                                            .id = number_in(attributes, "id", 10),
+                                                            .reference = number_in(attributes, "ref", 10),
+                                                            .first_child = parser->children.count};
     parser->text.size = 0;
 }
 

@@ -41,7 +41,7 @@ static struct error *add_file(input_file_list *files, const char *path)
     const struct importer *importer;
     TRY(input_open(path, &input));
     TRY(importers_find(input, &importer));
-    vector_push(files, {TAKE(input), importer});
+    vector_push(files, {.input = TAKE(input), .importer = importer});
     return NULL;
 }
 
@@ -135,7 +135,7 @@ static struct error *finish(struct import *import, const input_file_list *files)
                         "There are no samples and no code in %s. Check that the tool that wrote it ran while the "
                         "program did.",
                         buffer_text(&names));
-    writer_add(import->writer, &(struct record){RECORD_START, .start = {import->first_time}});
+    writer_add(import->writer, &(struct record){.type = RECORD_START, .start = {.time = import->first_time}});
     return writer_finish(import->writer, import->last_time);
 }
 
@@ -160,6 +160,6 @@ struct error *import_files(const struct import_options *options, int fd, struct 
     error = error ? error : finish(&import, &files);
     named_frames_free(import.named_frames);
     native_code_free(import.native_code);
-    *result = (struct import_result){writer_sample_count(writer), import.code_count};
+    *result = (struct import_result){.samples = writer_sample_count(writer), .codes = import.code_count};
     return error;
 }

@@ -27,7 +27,7 @@ static const struct importer *recognise_text(struct bytes text)
 {
     AUTO(buffer_free) struct buffer copy = {0};
     buffer_add(&copy, text.data, text.size);
-    struct file_head head = {text};
+    struct file_head head = {.bytes = text};
     for (char *line = buffer_text(&copy), *end = line + text.size, *next; line < end; line = next) {
         size_t length = strcspn(line, "\r\n");
         next = line + length + 1;
@@ -47,12 +47,12 @@ static struct error *refuse_known_foreign_format(const struct file_head *head, c
     static const struct {
         const char *magic, *what;
     } foreign_formats[] = {
-        {FILE_MAGIC, "a recording already; read it with hotasm report"},
-        {"\x28\xb5\x2f\xfd", "packed with zstd; pipe it through zstd -dc, and import \"-\""},
-        {"\xfd\x37zXZ", "packed with xz; pipe it through xz -dc, and import \"-\""},
-        {"BZh9", "packed with bzip2; pipe it through bzip2 -dc, and import \"-\""},
-        {"PK\3\4", "a zip archive; unpack it, and import the files in it"},
-        {"\x1f\x8b", "packed with gzip twice; unpack it once"},
+        {.magic = FILE_MAGIC, .what = "a recording already; read it with hotasm report"},
+        {.magic = "\x28\xb5\x2f\xfd", .what = "packed with zstd; pipe it through zstd -dc, and import \"-\""},
+        {.magic = "\xfd\x37zXZ", .what = "packed with xz; pipe it through xz -dc, and import \"-\""},
+        {.magic = "BZh9", .what = "packed with bzip2; pipe it through bzip2 -dc, and import \"-\""},
+        {.magic = "PK\3\4", .what = "a zip archive; unpack it, and import the files in it"},
+        {.magic = "\x1f\x8b", .what = "packed with gzip twice; unpack it once"},
     };
     for (size_t i = 0; i < COUNT_OF(foreign_formats); i++)
         if (file_head_starts_with(head, foreign_formats[i].magic))
@@ -71,7 +71,7 @@ static struct error *unknown_format(const struct input *input, const char *what)
 static struct bytes peek_head(struct input *input)
 {
     struct bytes head = input_peek(input, HEAD_SIZE);
-    return (struct bytes){head.data, MIN(head.size, HEAD_SIZE)};
+    return (struct bytes){.data = head.data, .size = MIN(head.size, HEAD_SIZE)};
 }
 
 /* A program may print any amount before its log begins. */
@@ -93,7 +93,7 @@ static const struct importer *search_text(struct input *input)
 
 struct error *importers_find(struct input *input, const struct importer **importer)
 {
-    struct file_head head = {peek_head(input)};
+    struct file_head head = {.bytes = peek_head(input)};
     TRY(refuse_known_foreign_format(&head, input->name));
     if ((*importer = first_to_recognise(&head, true)))
         return NULL;

@@ -60,8 +60,8 @@ static void scan_references(struct bytes code, uint64_t address, reference_visit
         uint64_t target = 0;
         if (!aarch64_branch_target(word, address + at, &target) && (word & 0xfe000000) == 0xd6000000) {
             size_t before = MIN(at / WORD, LOOKBACK) * WORD;
-            target = aarch64_indirect_target((struct bytes){code.data + at - before, before},
-                                             (struct bytes){code.data + at, WORD}, address + at);
+            target = aarch64_indirect_target((struct bytes){.data = code.data + at - before, .size = before},
+                                             (struct bytes){.data = code.data + at, .size = WORD}, address + at);
         }
         if (target && target - address >= code.size)
             visit(context, target);
@@ -73,5 +73,10 @@ static bool needs_llvm(struct bytes code)
     return code.size >= WORD;
 }
 
-const struct isa isa_aarch64 = {"aarch64",       decode,     format,  aarch64_indirect_target,
-                                scan_references, needs_llvm, LOOKBACK};
+const struct isa isa_aarch64 = {.name = "aarch64",
+                                .decode = decode,
+                                .format = format,
+                                .indirect_target = aarch64_indirect_target,
+                                .scan_references = scan_references,
+                                .needs_llvm = needs_llvm,
+                                .lookback = LOOKBACK};

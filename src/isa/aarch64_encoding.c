@@ -10,20 +10,20 @@ enum flow aarch64_flow(uint32_t word)
         uint32_t mask, value;
         enum flow flow;
     } kinds[] = {
-        {0xfc000000, 0x14000000, FLOW_JUMP},   /* b */
-        {0xfc000000, 0x94000000, FLOW_CALL},   /* bl */
-        {0xff00000e, 0x5400000e, FLOW_JUMP},   /* b.al, b.nv */
-        {0xff000000, 0x54000000, FLOW_BRANCH}, /* b.cond, bc.cond */
-        {0x7c000000, 0x34000000, FLOW_BRANCH}, /* cbz, cbnz, tbz, tbnz */
-        {0xfefff000, 0xd61f0000, FLOW_JUMP},   /* br, and with pointer authentication */
-        {0xfefff000, 0xd63f0000, FLOW_CALL},   /* blr, likewise */
-        {0xfffff000, 0xd65f0000, FLOW_RETURN}, /* ret, likewise */
-        {0xffdff000, 0xd69f0000, FLOW_RETURN}, /* eret, drps */
-        {0xffc0001f, 0x5500001f, FLOW_RETURN}, /* retaasppc, retabsppc */
-        {0xffe0001f, 0xd4200000, FLOW_STOP},   /* brk */
-        {0xffe0001f, 0xd4400000, FLOW_STOP},   /* hlt */
-        {0xffe0001c, 0xd4a00000, FLOW_STOP},   /* dcps, which is HotSpot's "stop" */
-        {0xffff0000, 0x00000000, FLOW_STOP},   /* udf */
+        {.mask = 0xfc000000, .value = 0x14000000, .flow = FLOW_JUMP},   /* b */
+        {.mask = 0xfc000000, .value = 0x94000000, .flow = FLOW_CALL},   /* bl */
+        {.mask = 0xff00000e, .value = 0x5400000e, .flow = FLOW_JUMP},   /* b.al, b.nv */
+        {.mask = 0xff000000, .value = 0x54000000, .flow = FLOW_BRANCH}, /* b.cond, bc.cond */
+        {.mask = 0x7c000000, .value = 0x34000000, .flow = FLOW_BRANCH}, /* cbz, cbnz, tbz, tbnz */
+        {.mask = 0xfefff000, .value = 0xd61f0000, .flow = FLOW_JUMP},   /* br, and with pointer authentication */
+        {.mask = 0xfefff000, .value = 0xd63f0000, .flow = FLOW_CALL},   /* blr, likewise */
+        {.mask = 0xfffff000, .value = 0xd65f0000, .flow = FLOW_RETURN}, /* ret, likewise */
+        {.mask = 0xffdff000, .value = 0xd69f0000, .flow = FLOW_RETURN}, /* eret, drps */
+        {.mask = 0xffc0001f, .value = 0x5500001f, .flow = FLOW_RETURN}, /* retaasppc, retabsppc */
+        {.mask = 0xffe0001f, .value = 0xd4200000, .flow = FLOW_STOP},   /* brk */
+        {.mask = 0xffe0001f, .value = 0xd4400000, .flow = FLOW_STOP},   /* hlt */
+        {.mask = 0xffe0001c, .value = 0xd4a00000, .flow = FLOW_STOP},   /* dcps, which is HotSpot's "stop" */
+        {.mask = 0xffff0000, .value = 0x00000000, .flow = FLOW_STOP},   /* udf */
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if ((word & kinds[i].mask) == kinds[i].value)

@@ -27,7 +27,8 @@ static void set_constant(struct operation *operation, int64_t constant)
 
 static void set_address(struct operation *operation, uint8_t base, uint8_t index, uint32_t shift, int64_t displacement)
 {
-    operation->memory = (struct memory_operand){displacement, base, index, (uint8_t)(1 << shift)};
+    operation->memory = (struct memory_operand){
+        .displacement = displacement, .base = base, .index = index, .scale = (uint8_t)(1 << shift)};
 }
 
 static void set_transfer(struct operation *operation, uint32_t word, bool loads, bool is_vector, uint32_t size)
@@ -287,28 +288,28 @@ static struct operation describe(struct bytes code, uint64_t address)
         uint32_t mask, value;
         void (*describe)(struct operation *operation, uint32_t word, uint64_t address);
     } classes[] = {
-        {0x1f800000, 0x11000000, add_immediate},
-        {0x1f000000, 0x0b000000, add_register},
-        {0x1f800000, 0x12800000, move_wide},
-        {0x1f800000, 0x12000000, logic},
-        {0x1f000000, 0x0a000000, logic},
-        {0x1f800000, 0x13000000, bit_field},
-        {0x1f000000, 0x10000000, relative_address},
-        {0x3b000000, 0x18000000, relative_address},
-        {0x3f000000, 0x08000000, atomic_memory},
-        {0x3f200c00, 0x38200000, atomic_memory},
-        {0x3a000000, 0x38000000, load_or_store},
-        {0x3a000000, 0x28000000, load_or_store_pair},
-        {0xbf200000, 0x0c000000, load_or_store_structures},
-        {0xff000000, 0x54000000, branch},
-        {0x7c000000, 0x34000000, branch},
-        {0xfe000000, 0xd6000000, branch_to_register},
-        {0xfffff0df, 0xd503309f, fence},
-        {0xfffff0ff, 0xd50330df, fence},
-        {0x1e000000, 0x1a000000, other_integer},
-        {0x1f800000, 0x13800000, other_integer},
-        {0x0e000000, 0x0e000000, floating_or_vector},
-        {0x1e000000, 0x04000000, scalable},
+        {.mask = 0x1f800000, .value = 0x11000000, .describe = add_immediate},
+        {.mask = 0x1f000000, .value = 0x0b000000, .describe = add_register},
+        {.mask = 0x1f800000, .value = 0x12800000, .describe = move_wide},
+        {.mask = 0x1f800000, .value = 0x12000000, .describe = logic},
+        {.mask = 0x1f000000, .value = 0x0a000000, .describe = logic},
+        {.mask = 0x1f800000, .value = 0x13000000, .describe = bit_field},
+        {.mask = 0x1f000000, .value = 0x10000000, .describe = relative_address},
+        {.mask = 0x3b000000, .value = 0x18000000, .describe = relative_address},
+        {.mask = 0x3f000000, .value = 0x08000000, .describe = atomic_memory},
+        {.mask = 0x3f200c00, .value = 0x38200000, .describe = atomic_memory},
+        {.mask = 0x3a000000, .value = 0x38000000, .describe = load_or_store},
+        {.mask = 0x3a000000, .value = 0x28000000, .describe = load_or_store_pair},
+        {.mask = 0xbf200000, .value = 0x0c000000, .describe = load_or_store_structures},
+        {.mask = 0xff000000, .value = 0x54000000, .describe = branch},
+        {.mask = 0x7c000000, .value = 0x34000000, .describe = branch},
+        {.mask = 0xfe000000, .value = 0xd6000000, .describe = branch_to_register},
+        {.mask = 0xfffff0df, .value = 0xd503309f, .describe = fence},
+        {.mask = 0xfffff0ff, .value = 0xd50330df, .describe = fence},
+        {.mask = 0x1e000000, .value = 0x1a000000, .describe = other_integer},
+        {.mask = 0x1f800000, .value = 0x13800000, .describe = other_integer},
+        {.mask = 0x0e000000, .value = 0x0e000000, .describe = floating_or_vector},
+        {.mask = 0x1e000000, .value = 0x04000000, .describe = scalable},
     };
     struct operation operation = NO_OPERATION;
     uint32_t word = code.size >= sizeof word ? aarch64_word(code, 0) : 0;

@@ -19,7 +19,7 @@ static bool result_of(uint32_t word, uint64_t address, const struct value *regis
     uint32_t shift = 16 * aarch64_bits(word, 22, 21);
     uint64_t part = (uint64_t)aarch64_bits(word, 20, 5) << shift, offset = aarch64_bits(word, 21, 10);
     bool is_known = true;
-    *result = (struct value){CONSTANT};
+    *result = (struct value){.kind = CONSTANT};
     if ((word & 0x7f800000) == 0x52800000) { /* movz */
         result->number = part;
     } else if ((word & 0xff800000) == 0x92800000) { /* movn */
@@ -33,7 +33,7 @@ static bool result_of(uint32_t word, uint64_t address, const struct value *regis
         result->number = input.number + (offset << 12 * aarch64_bits(word, 22, 22));
         is_known = input.kind == CONSTANT;
     } else if ((word & 0xffc00000) == 0xf9400000) { /* ldr, at an offset */
-        *result = (struct value){LOADED, input.number + 8 * offset};
+        *result = (struct value){.kind = LOADED, .number = input.number + 8 * offset};
         is_known = input.kind == CONSTANT;
     } else if ((word & 0xff000000) == 0x58000000) { /* ldr, of a literal */
         result->kind = LOADED;

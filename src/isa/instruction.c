@@ -6,7 +6,7 @@ struct instruction_text isa_text(const struct isa *isa, const struct instruction
                                  enum syntax syntax)
 {
     struct instruction_text text = {0};
-    struct bytes bytes = {code, instruction->length};
+    struct bytes bytes = {.data = code, .size = instruction->length};
     if (instruction->flow != FLOW_DATA && isa->format(bytes, instruction->address, syntax, &text))
         return text;
     text = (struct instruction_text){.mnemonic = ".byte"};

@@ -14,9 +14,9 @@ static const struct {
     const char *target, *triple, *features;
     bool has_other_syntax;
 } dialects[] = {
-    [LLVM_AARCH64] = {"AArch64", "aarch64-linux-gnu", "+all"},
-    [LLVM_X86_ATT] = {"X86", "x86_64-linux-gnu", ""},
-    [LLVM_X86_INTEL] = {"X86", "x86_64-linux-gnu", "", true},
+    [LLVM_AARCH64] = {.target = "AArch64", .triple = "aarch64-linux-gnu", .features = "+all"},
+    [LLVM_X86_ATT] = {.target = "X86", .triple = "x86_64-linux-gnu", .features = ""},
+    [LLVM_X86_INTEL] = {.target = "X86", .triple = "x86_64-linux-gnu", .features = "", .has_other_syntax = true},
 };
 
 /* A loaded library belongs to the whole process, so this does too. */
@@ -29,7 +29,7 @@ static struct {
     void *(*create)(const char *triple, const char *cpu, const char *features, void *, int, void *, void *);
     int (*set_options)(void *context, uint64_t options);
     size_t (*disassemble)(void *context, const uint8_t *bytes, uint64_t size, uint64_t address, char *, size_t);
-} llvm = {PTHREAD_ONCE_INIT, PTHREAD_MUTEX_INITIALIZER};
+} llvm = {.once = PTHREAD_ONCE_INIT, .lock = PTHREAD_MUTEX_INITIALIZER};
 
 PRINTF_LIKE(1, 2) static bool try_to_load(const char *format, ...)
 {

@@ -120,4 +120,10 @@ static void scan_references(struct bytes code, uint64_t address, reference_visit
     }
 }
 
-const struct isa isa_x86_64 = {"x86_64", decode, x86_format, indirect_target, scan_references, x86_may_be_new, 1};
+const struct isa isa_x86_64 = {.name = "x86_64",
+                               .decode = decode,
+                               .format = x86_format,
+                               .indirect_target = indirect_target,
+                               .scan_references = scan_references,
+                               .needs_llvm = x86_may_be_new,
+                               .lookback = 1};

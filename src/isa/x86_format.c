@@ -173,10 +173,14 @@ static void print_prefixes(struct printer *printer)
         ZydisInstructionAttributes attribute;
         const char *name;
     } prefixes[] = {
-        {ZYDIS_ATTRIB_HAS_XACQUIRE, "xacquire"}, {ZYDIS_ATTRIB_HAS_XRELEASE, "xrelease"},
-        {ZYDIS_ATTRIB_HAS_LOCK, "lock"},         {ZYDIS_ATTRIB_HAS_REP, "rep"},
-        {ZYDIS_ATTRIB_HAS_REPE, "repz"},         {ZYDIS_ATTRIB_HAS_REPNE, "repnz"},
-        {ZYDIS_ATTRIB_HAS_BND, "bnd"},           {ZYDIS_ATTRIB_HAS_NOTRACK, "notrack"},
+        {.attribute = ZYDIS_ATTRIB_HAS_XACQUIRE, .name = "xacquire"},
+        {.attribute = ZYDIS_ATTRIB_HAS_XRELEASE, .name = "xrelease"},
+        {.attribute = ZYDIS_ATTRIB_HAS_LOCK, .name = "lock"},
+        {.attribute = ZYDIS_ATTRIB_HAS_REP, .name = "rep"},
+        {.attribute = ZYDIS_ATTRIB_HAS_REPE, .name = "repz"},
+        {.attribute = ZYDIS_ATTRIB_HAS_REPNE, .name = "repnz"},
+        {.attribute = ZYDIS_ATTRIB_HAS_BND, .name = "bnd"},
+        {.attribute = ZYDIS_ATTRIB_HAS_NOTRACK, .name = "notrack"},
     };
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (printer->instruction->info.attributes & prefixes[i].attribute)
@@ -188,8 +192,11 @@ bool x86_format(struct bytes code, uint64_t address, enum syntax syntax, struct 
     struct x86_instruction instruction;
     if (!x86_decode_fully(code, &instruction))
         return x86_format_new(code, address, syntax, text);
-    struct printer printer = {&instruction, address, syntax == SYNTAX_ATT, text->mnemonic,
-                              text->mnemonic + sizeof text->mnemonic};
+    struct printer printer = {.instruction = &instruction,
+                              .address = address,
+                              .att = syntax == SYNTAX_ATT,
+                              .at = text->mnemonic,
+                              .end = text->mnemonic + sizeof text->mnemonic};
     print_prefixes(&printer);
     bool drop_last = x86_mnemonic(&instruction, syntax, printer.at, (size_t)(printer.end - printer.at));
 

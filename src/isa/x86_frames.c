@@ -138,8 +138,10 @@ static void take_return(struct search *search, const struct path *path)
         (restores ? path->pointer_offset < 0 || path->pointer_offset >= path->top
                   : path->pointer != POINTER_AS_SAMPLED))
         return;
-    search->rule = (struct frame_rule){FRAME_BY_OFFSET, (uint32_t)path->top, restores,
-                                       restores ? (uint32_t)path->pointer_offset : 0};
+    search->rule = (struct frame_rule){.kind = FRAME_BY_OFFSET,
+                                       .return_offset = (uint32_t)path->top,
+                                       .restores_pointer = restores,
+                                       .pointer_offset = restores ? (uint32_t)path->pointer_offset : 0};
 }
 
 static bool is_first_visit(struct search *search, uint64_t address)
@@ -189,7 +191,7 @@ static void follow(struct search *search, struct path path)
 
 struct frame_rule x86_frame_rule(struct code_reader reader, uint64_t address)
 {
-    struct search search = {reader, {{address}}, 1};
+    struct search search = {.reader = reader, .forks = {{.address = address}}, .fork_count = 1};
     while (search.fork_count && (search.rule.kind == FRAME_UNKNOWN || search.rule.kind == FRAME_STUB))
         follow(&search, search.forks[--search.fork_count]);
     return search.rule;

@@ -40,8 +40,8 @@ static size_t disassemble(struct bytes code, enum syntax syntax, struct instruct
     char line[sizeof *text];
     enum llvm_dialect dialect = syntax == SYNTAX_ATT ? LLVM_X86_ATT : LLVM_X86_INTEL;
     bool is_locked = code.data[0] == LOCK;
-    size_t length =
-        llvm_disassemble(dialect, (struct bytes){code.data + is_locked, code.size - is_locked}, line, sizeof line);
+    size_t length = llvm_disassemble(
+        dialect, (struct bytes){.data = code.data + is_locked, .size = code.size - is_locked}, line, sizeof line);
     if (!length || is_bare_prefix(line) || length + is_locked > LONGEST_INSTRUCTION)
         return 0;
     *text = (struct instruction_text){0};

@@ -8,25 +8,31 @@ struct spelling {
     const char *from, *to;
 };
 
-static const struct spelling conditions[] = {{"z", "e"},   {"nz", "ne"}, {"nb", "ae"}, {"nbe", "a"},
-                                             {"nl", "ge"}, {"nle", "g"}, {0}};
+static const struct spelling conditions[] = {{.from = "z", .to = "e"},
+                                             {.from = "nz", .to = "ne"},
+                                             {.from = "nb", .to = "ae"},
+                                             {.from = "nbe", .to = "a"},
+                                             {.from = "nl", .to = "ge"},
+                                             {.from = "nle", .to = "g"},
+                                             {0}};
 
-static const struct spelling att_names[] = {{"cbw", "cbtw"},
-                                            {"cwde", "cwtl"},
-                                            {"cdqe", "cltq"},
-                                            {"cwd", "cwtd"},
-                                            {"cdq", "cltd"},
-                                            {"cqo", "cqto"},
-                                            {"pushfq", "pushf"},
-                                            {"popfq", "popf"},
-                                            {"iretd", "iret"},
-                                            {"xlat", "xlatb"},
+static const struct spelling att_names[] = {{.from = "cbw", .to = "cbtw"},
+                                            {.from = "cwde", .to = "cwtl"},
+                                            {.from = "cdqe", .to = "cltq"},
+                                            {.from = "cwd", .to = "cwtd"},
+                                            {.from = "cdq", .to = "cltd"},
+                                            {.from = "cqo", .to = "cqto"},
+                                            {.from = "pushfq", .to = "pushf"},
+                                            {.from = "popfq", .to = "popf"},
+                                            {.from = "iretd", .to = "iret"},
+                                            {.from = "xlat", .to = "xlatb"},
                                             {0}};
 
 /* AT&T assemblers have always had these backwards when the destination is not %st. */
-static const struct spelling reversed_x87[] = {{"fsub", "fsubr"},   {"fsubr", "fsub"},   {"fsubp", "fsubrp"},
-                                               {"fsubrp", "fsubp"}, {"fdiv", "fdivr"},   {"fdivr", "fdiv"},
-                                               {"fdivp", "fdivrp"}, {"fdivrp", "fdivp"}, {0}};
+static const struct spelling reversed_x87[] = {
+    {.from = "fsub", .to = "fsubr"},   {.from = "fsubr", .to = "fsub"},   {.from = "fsubp", .to = "fsubrp"},
+    {.from = "fsubrp", .to = "fsubp"}, {.from = "fdiv", .to = "fdivr"},   {.from = "fdivr", .to = "fdiv"},
+    {.from = "fdivp", .to = "fdivrp"}, {.from = "fdivrp", .to = "fdivp"}, {0}};
 
 static const char *const float_predicates[] = {
     "eq",     "lt",     "le",    "unord",  "neq",    "nlt",      "nle",    "ord",   "eq_uq",   "nge",    "ngt",

@@ -75,8 +75,10 @@ static void describe_addition(struct operation *operation, ZydisMnemonic mnemoni
         return;
     int64_t amount = is_by_one ? 1 : operation->constant;
     operation->verb = VERB_ADDRESS;
-    operation->memory =
-        (struct memory_operand){subtracts ? -amount : amount, operation->inputs[0], operation->inputs[1], 1};
+    operation->memory = (struct memory_operand){.displacement = subtracts ? -amount : amount,
+                                                .base = operation->inputs[0],
+                                                .index = operation->inputs[1],
+                                                .scale = 1};
 }
 
 static bool is_plain_move(const struct x86_instruction *instruction)
@@ -132,11 +134,13 @@ static void find_verb(struct operation *operation, const struct x86_instruction 
         break;
     case ZYDIS_MNEMONIC_PUSH:
         operation->verb = VERB_STORE;
-        operation->memory = (struct memory_operand){-8, RSP, NO_REGISTER, 1, 8, .writes = true, .step = -8};
+        operation->memory = (struct memory_operand){
+            .displacement = -8, .base = RSP, .index = NO_REGISTER, .scale = 1, .size = 8, .writes = true, .step = -8};
         break;
     case ZYDIS_MNEMONIC_POP:
         operation->verb = VERB_COPY;
-        operation->memory = (struct memory_operand){0, RSP, NO_REGISTER, 1, 8, .reads = true, .step = 8};
+        operation->memory = (struct memory_operand){
+            .displacement = 0, .base = RSP, .index = NO_REGISTER, .scale = 1, .size = 8, .reads = true, .step = 8};
         break;
     default:
         if (is_plain_move(instruction))

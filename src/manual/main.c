@@ -10,8 +10,10 @@
 static const struct document {
     const char *name;
     void (*add)(struct buffer *out);
-} documents[] = {
-    {"hotasm.1", man_add_overview}, {"hotasm.bash", bash_add}, {"hotasm.zsh", zsh_add}, {"hotasm.fish", fish_add}};
+} documents[] = {{.name = "hotasm.1", .add = man_add_overview},
+                 {.name = "hotasm.bash", .add = bash_add},
+                 {.name = "hotasm.zsh", .add = zsh_add},
+                 {.name = "hotasm.fish", .add = fish_add}};
 
 static struct error *save(const char *folder, const char *name, const struct buffer *text)
 {

@@ -8,11 +8,11 @@ enum offer offer_for_option(const struct option_spec *option, struct buffer *wor
     static const struct {
         const char *glob;
         enum offer offer;
-    } by_name[] = {{"FILE*", OFFER_FILES},
-                   {"FOLDER*", OFFER_FOLDERS},
-                   {"DIR*", OFFER_FOLDERS},
-                   {"JDK", OFFER_FOLDERS},
-                   {"PID", OFFER_PIDS}};
+    } by_name[] = {{.glob = "FILE*", .offer = OFFER_FILES},
+                   {.glob = "FOLDER*", .offer = OFFER_FOLDERS},
+                   {.glob = "DIR*", .offer = OFFER_FOLDERS},
+                   {.glob = "JDK", .offer = OFFER_FOLDERS},
+                   {.glob = "PID", .offer = OFFER_PIDS}};
     if (!option->value_name)
         return OFFER_NOTHING;
     for (size_t i = 0; i < COUNT_OF(by_name); i++)

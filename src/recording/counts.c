@@ -9,7 +9,7 @@ void counts_add_diagnostic(struct counts *counts, const char *code, const char *
     vector_each (known, &counts->diagnostics)
         if (strcmp(known->message, message) == 0)
             return;
-    vector_push(&counts->diagnostics, {code, message});
+    vector_push(&counts->diagnostics, {.code = code, .message = message});
 }
 
 void counts_free(struct counts *counts)

@@ -8,7 +8,7 @@ void line_table_add_range(struct line_table *table, uint32_t offset, uint32_t fr
     if (table->ranges.count && vector_last(&table->ranges)->offset == offset)
         table->ranges.count--;
     if (frame != (table->ranges.count ? vector_last(&table->ranges)->frame : NO_FRAME))
-        vector_push(&table->ranges, {offset, frame});
+        vector_push(&table->ranges, {.offset = offset, .frame = frame});
 }
 
 uint32_t line_table_frame_at(const struct line_table *table, uint32_t offset)
@@ -63,8 +63,10 @@ static bool decode_frames(struct cursor *cursor, struct line_table *table)
         depths[i] = back ? depths[i - back] + 1 : 1;
         if (depths[i] > INLINE_DEPTH_LIMIT)
             return false;
-        vector_push(&table->frames,
-                    {back ? (uint32_t)(i - back) : NO_FRAME, (uint32_t)method, (uint32_t)line, (int32_t)bci - 1});
+        vector_push(&table->frames, {.caller = back ? (uint32_t)(i - back) : NO_FRAME,
+                                     .method = (uint32_t)method,
+                                     .line = (uint32_t)line,
+                                     .bci = (int32_t)bci - 1});
     }
     return true;
 }
@@ -103,7 +105,7 @@ static bool decode_faults(struct cursor *cursor, struct line_table *table)
         uint64_t offset = cursor_varint(cursor), handler = cursor_varint(cursor);
         if (offset > CODE_SIZE_LIMIT || handler > CODE_SIZE_LIMIT)
             return false;
-        vector_push(&table->faults, {(uint32_t)offset, (uint32_t)handler});
+        vector_push(&table->faults, {.offset = (uint32_t)offset, .handler = (uint32_t)handler});
     }
     return true;
 }

@@ -48,7 +48,7 @@ static struct error *check_header(struct bytes file, const char *name)
 static struct reader *reader_owning(struct buffer *file, int fd, size_t size)
 {
     struct reader *reader = memory_zeroed(1, sizeof *reader);
-    *reader = (struct reader){fd, *file, .size = size};
+    *reader = (struct reader){.fd = fd, .file = *file, .size = size};
     *file = (struct buffer){0};
     reader->decompressor = ZSTD_createDCtx();
     if (!reader->decompressor)
@@ -98,7 +98,7 @@ static bool decompress(struct reader *reader, struct bytes stored, size_t plain_
     uint8_t *plain = buffer_reserve(&reader->frame, plain_size);
     if (ZSTD_decompressDCtx(reader->decompressor, plain, plain_size, stored.data, stored.size) != plain_size)
         return false;
-    reader->records = cursor_over((struct bytes){plain, plain_size});
+    reader->records = cursor_over((struct bytes){.data = plain, .size = plain_size});
     return true;
 }
 
@@ -107,10 +107,10 @@ static struct bytes bytes_at(struct reader *reader, size_t position, size_t size
 {
     size = MIN(size, reader->size - position);
     if (reader->fd < 0)
-        return (struct bytes){reader->file.data + position, size};
+        return (struct bytes){.data = reader->file.data + position, .size = size};
     reader->file.size = 0;
     uint8_t *data = buffer_reserve(&reader->file, size);
-    return (struct bytes){data, file_read_at(reader->fd, data, size, position) ? size : 0};
+    return (struct bytes){.data = data, .size = file_read_at(reader->fd, data, size, position) ? size : 0};
 }
 
 static void seek_frame_magic(struct reader *reader)

@@ -11,9 +11,9 @@ struct field {
     _Generic((value), uint64_t : FIELD_NUMBER, const char * : FIELD_STRING, struct bytes : FIELD_BYTES)
 #define F(member)                                                                                                      \
     {                                                                                                                  \
-        FIELD_KIND(((struct record *)0)->member), offsetof(struct record, member)                                      \
+        .kind = FIELD_KIND(((struct record *)0)->member), .offset = offsetof(struct record, member)                    \
     }
-#define FIELDS(...) ((const struct field[]){__VA_ARGS__, {FIELD_END, 0}})
+#define FIELDS(...) ((const struct field[]){__VA_ARGS__, {.kind = FIELD_END}})
 
 /* One table drives both directions, so they cannot disagree. */
 static const struct field *const layouts[RECORD_TYPE_COUNT] = {

@@ -18,7 +18,7 @@ void remarks_decode(struct bytes encoded, remark_vector *remarks)
         if (cursor.failed || offset < last || offset > CODE_SIZE_LIMIT)
             return;
         if (kind < REMARK_KIND_COUNT)
-            vector_push(remarks, {(uint32_t)offset, (enum remark_kind)kind, text});
+            vector_push(remarks, {.offset = (uint32_t)offset, .kind = (enum remark_kind)kind, .text = text});
         last = offset;
     }
 }

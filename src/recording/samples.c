@@ -4,7 +4,9 @@ struct caller sample_caller(const struct sample *sample, uint32_t index)
 {
     bool enters_kernel = index == sample->kernel_caller_count && sample->mode != MODE_USER;
     enum caller_kind user_kind = enters_kernel ? CALLER_INTERRUPTED : CALLER_USER;
-    return (struct caller){sample->callers[index], 0, index < sample->kernel_caller_count ? CALLER_KERNEL : user_kind};
+    return (struct caller){.address = sample->callers[index],
+                           .outer = 0,
+                           .kind = index < sample->kernel_caller_count ? CALLER_KERNEL : user_kind};
 }
 
 struct sample sample_at_caller(const struct sample *sample, struct caller caller)

@@ -43,7 +43,7 @@ static void decode_callers(struct cursor *cursor, struct stack_tree *tree)
         uint32_t outer = distance && distance <= i ? (uint32_t)(i + 1 - distance) : 0;
         depths[i + 1] = depths[outer] + 1;
         cursor->failed |= distance > i || (value & KIND_MASK) > CALLER_INTERRUPTED || depths[i + 1] > STACK_DEPTH_LIMIT;
-        vector_push(&tree->callers, {0, outer, (enum caller_kind)(value & KIND_MASK)});
+        vector_push(&tree->callers, {.address = 0, .outer = outer, .kind = (enum caller_kind)(value & KIND_MASK)});
     }
     vector_each (caller, &tree->callers)
         caller->address = outer_address(tree, caller->outer) + (uint64_t)cursor_signed(cursor);

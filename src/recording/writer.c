@@ -56,7 +56,7 @@ static void encode_samples(struct writer *writer)
     vector_each (stream, &writer->streams) {
         block.size = 0;
         samples_encode(&block, stream->samples.items, stream->samples.count, writer->time_unit, &stream->stacks);
-        record_encode(&writer->records, &(struct record){RECORD_SAMPLES, .samples = buffer_bytes(&block)});
+        record_encode(&writer->records, &(struct record){.type = RECORD_SAMPLES, .samples = buffer_bytes(&block)});
         stream_free(stream);
     }
     writer->streams.count = writer->waiting_samples = writer->waiting_callers = 0;
@@ -156,7 +156,7 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
 
 void writer_add_property(struct writer *writer, const char *key, const char *value)
 {
-    writer_add(writer, &(struct record){RECORD_PROPERTY, .property = {key, value}});
+    writer_add(writer, &(struct record){.type = RECORD_PROPERTY, .property = {.key = key, .value = value}});
 }
 
 void writer_add_diagnostic(struct writer *writer, const char *code, const char *format, ...)
@@ -165,7 +165,7 @@ void writer_add_diagnostic(struct writer *writer, const char *code, const char *
     va_start(arguments, format);
     AUTO_FREE char *message = string_vformat(format, arguments);
     va_end(arguments);
-    writer_add(writer, &(struct record){RECORD_DIAGNOSTIC, .diagnostic = {code, message}});
+    writer_add(writer, &(struct record){.type = RECORD_DIAGNOSTIC, .diagnostic = {.code = code, .message = message}});
 }
 
 uint64_t writer_new_code_id(struct writer *writer)
@@ -192,7 +192,7 @@ struct error *writer_flush(struct writer *writer)
 struct error *writer_finish(struct writer *writer, uint64_t end_time)
 {
     encode_samples(writer);
-    writer_add(writer, &(struct record){RECORD_END, .end = {end_time}});
+    writer_add(writer, &(struct record){.type = RECORD_END, .end = {.time = end_time}});
     return writer_flush(writer);
 }
 

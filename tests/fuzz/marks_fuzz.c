@@ -5,14 +5,15 @@
 
 static void encode(void *out, const struct mark_record *mark)
 {
-    record_encode(out, &(struct record){RECORD_MARK, .mark = *mark});
+    record_encode(out, &(struct record){.type = RECORD_MARK, .mark = *mark});
 }
 
 static void parse(struct bytes input, size_t piece, struct buffer *out)
 {
     AUTO(mark_parser_free) struct mark_parser parser = {0};
     for (size_t at = 0; at < input.size; at += piece)
-        mark_parser_feed(&parser, (struct bytes){input.data + at, MIN(piece, input.size - at)}, encode, out);
+        mark_parser_feed(&parser, (struct bytes){.data = input.data + at, .size = MIN(piece, input.size - at)}, encode,
+                         out);
     mark_parser_finish(&parser, encode, out);
     buffer_add_varint(out, parser.bad_lines);
 }
@@ -21,8 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     AUTO(buffer_free) struct buffer whole = {0};
     AUTO(buffer_free) struct buffer pieces = {0};
-    parse((struct bytes){data, size}, size + 1, &whole);
-    parse((struct bytes){data, size}, size % 13 + 1, &pieces);
+    parse((struct bytes){.data = data, .size = size}, size + 1, &whole);
+    parse((struct bytes){.data = data, .size = size}, size % 13 + 1, &pieces);
     REQUIRE(bytes_equal(buffer_bytes(&whole), buffer_bytes(&pieces)));
     return 0;
 }

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct spool_entry entry;
     uint32_t sequence = 0;
     for (size_t at = 0; size - at >= sizeof header; at += entry.size, sequence++) {
-        struct bytes rest = {spool + at, size - at};
+        struct bytes rest = {.data = spool + at, .size = size - at};
         spool_parse(rest, sequence, 0, &entry);
         memcpy(&header, rest.data, sizeof header);
         header.sequence = sequence;

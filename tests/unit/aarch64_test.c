@@ -98,11 +98,15 @@ static enum flow flow_by_name(const char *name)
     static const struct {
         const char *glob;
         enum flow flow;
-    } names[] = {{"b", FLOW_JUMP},       {"b*.al", FLOW_JUMP},  {"b*.nv", FLOW_JUMP},  {"b.*", FLOW_BRANCH},
-                 {"bc.*", FLOW_BRANCH},  {"cb*z", FLOW_BRANCH}, {"tb*z", FLOW_BRANCH}, {"br", FLOW_JUMP},
-                 {"bra*", FLOW_JUMP},    {"bl", FLOW_CALL},     {"blr*", FLOW_CALL},   {"ret*", FLOW_RETURN},
-                 {"eret*", FLOW_RETURN}, {"drps", FLOW_RETURN}, {"brk", FLOW_STOP},    {"hlt", FLOW_STOP},
-                 {"dcps?", FLOW_STOP},   {"udf", FLOW_STOP}};
+    } names[] = {{.glob = "b", .flow = FLOW_JUMP},       {.glob = "b*.al", .flow = FLOW_JUMP},
+                 {.glob = "b*.nv", .flow = FLOW_JUMP},   {.glob = "b.*", .flow = FLOW_BRANCH},
+                 {.glob = "bc.*", .flow = FLOW_BRANCH},  {.glob = "cb*z", .flow = FLOW_BRANCH},
+                 {.glob = "tb*z", .flow = FLOW_BRANCH},  {.glob = "br", .flow = FLOW_JUMP},
+                 {.glob = "bra*", .flow = FLOW_JUMP},    {.glob = "bl", .flow = FLOW_CALL},
+                 {.glob = "blr*", .flow = FLOW_CALL},    {.glob = "ret*", .flow = FLOW_RETURN},
+                 {.glob = "eret*", .flow = FLOW_RETURN}, {.glob = "drps", .flow = FLOW_RETURN},
+                 {.glob = "brk", .flow = FLOW_STOP},     {.glob = "hlt", .flow = FLOW_STOP},
+                 {.glob = "dcps?", .flow = FLOW_STOP},   {.glob = "udf", .flow = FLOW_STOP}};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_matches(names[i].glob, name))
             return names[i].flow;

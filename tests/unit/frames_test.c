@@ -8,12 +8,13 @@ static struct bytes code_at(void *context, uint64_t address)
 {
     const struct bytes *code = context;
     uint64_t offset = address - BASE;
-    return offset < code->size ? (struct bytes){code->data + offset, code->size - offset} : (struct bytes){0};
+    return offset < code->size ? (struct bytes){.data = code->data + offset, .size = code->size - offset}
+                               : (struct bytes){0};
 }
 
 static struct frame_rule rule_at(struct bytes code, uint64_t offset)
 {
-    return x86_frame_rule((struct code_reader){code_at, &code}, BASE + offset);
+    return x86_frame_rule((struct code_reader){.at = code_at, .context = &code}, BASE + offset);
 }
 
 /* A `pointer_offset` of -1 is a frame pointer that is still the caller's. */
@@ -65,7 +66,7 @@ TEST(random_bytes_give_a_rule_that_makes_sense)
         uint8_t code[48];
         for (size_t i = 0; i < sizeof code; i++)
             code[i] = i % 7 ? likely[random_below(&seed, sizeof likely)] : (uint8_t)random_below(&seed, 256);
-        struct frame_rule rule = rule_at((struct bytes){code, sizeof code}, 0);
+        struct frame_rule rule = rule_at((struct bytes){.data = code, .size = sizeof code}, 0);
         assert_true(!rule.restores_pointer || rule.pointer_offset < rule.return_offset);
     }
 }

@@ -61,7 +61,7 @@ TEST(random_bytes_always_have_a_length_and_one_line_of_text)
             code[at] = (uint8_t)random_below(&seed, 256);
         code[random_below(&seed, 2)] = (uint8_t) "\xd5\x62\xc4\x0f"[i % 4];
         size_t size = 1 + random_below(&seed, sizeof code);
-        struct instruction instruction = x86()->decode((struct bytes){code, size}, 0x1000);
+        struct instruction instruction = x86()->decode((struct bytes){.data = code, .size = size}, 0x1000);
         assert_in_range(instruction.length, 1, MIN(size, 15));
         struct instruction_text text = isa_text(x86(), &instruction, code, (enum syntax)random_below(&seed, 2));
         assert_int_equal(*text.mnemonic == '.', instruction.flow == FLOW_DATA);
@@ -93,19 +93,19 @@ TEST(scan_finds_each_reference_that_leaves_long_code_wherever_it_stands)
     const struct {
         struct bytes bytes;
         int64_t distance;
-    } forms[] = {{BYTES("\xeb\x7f"), 0x7f},
-                 {BYTES("\x74\x80"), -0x80},
-                 {BYTES("\xe9\x00\x10\x00\x00"), 0x1000},
-                 {BYTES("\x0f\x8f\x00\x10\x00\x00"), 0x1000},
-                 {BYTES("\xff\x25\x00\x10\x00\x00"), 0x1000},
-                 {BYTES("\x48\x8d\x3d\x00\x10\x00\x00"), 0x1000}};
+    } forms[] = {{.bytes = BYTES("\xeb\x7f"), .distance = 0x7f},
+                 {.bytes = BYTES("\x74\x80"), .distance = -0x80},
+                 {.bytes = BYTES("\xe9\x00\x10\x00\x00"), .distance = 0x1000},
+                 {.bytes = BYTES("\x0f\x8f\x00\x10\x00\x00"), .distance = 0x1000},
+                 {.bytes = BYTES("\xff\x25\x00\x10\x00\x00"), .distance = 0x1000},
+                 {.bytes = BYTES("\x48\x8d\x3d\x00\x10\x00\x00"), .distance = 0x1000}};
     uint8_t code[400];
     for (size_t form = 0; form < COUNT_OF(forms); form++) {
         for (size_t end = forms[form].bytes.size; end <= sizeof code; end++) {
             memset(code, 0x90, sizeof code);
             memcpy(code + end - forms[form].bytes.size, forms[form].bytes.data, forms[form].bytes.size);
             AUTO(map_free) struct map found = {0};
-            x86()->scan_references((struct bytes){code, sizeof code}, 0x1000, note_reference, &found);
+            x86()->scan_references((struct bytes){.data = code, .size = sizeof code}, 0x1000, note_reference, &found);
             uint64_t offset = end + (uint64_t)forms[form].distance;
             assert_int_equal(map_get(&found, 0x1000 + offset, 0), offset >= sizeof code);
         }
@@ -151,7 +151,7 @@ static void compare_with_objdump(const char *file, enum syntax syntax)
             code[size++] = (uint8_t)strtoul(at, NULL, 16);
         if (code[0] == 0x9b)
             continue; /* objdump joins fwait to the next instruction. */
-        struct instruction instruction = x86()->decode((struct bytes){code, size}, address);
+        struct instruction instruction = x86()->decode((struct bytes){.data = code, .size = size}, address);
         struct instruction_text ours = isa_text(x86(), &instruction, code, syntax);
         AUTO_FREE char *joined = string_format("%s%s%s", ours.mnemonic, *ours.operands ? " " : "", ours.operands);
         AUTO(buffer_free) struct buffer theirs = {0};

@@ -18,7 +18,10 @@ static struct report *record_one_sample(const char *mapped_path)
     struct capture *capture = capture_new(draft.writer);
     struct jit_files *files = jit_files_new(&(struct launch_plan){0}, draft.writer, capture);
     uint32_t pid = (uint32_t)getpid();
-    capture_mapping(capture, &(struct mapping_event){clock_now(), 0x1000, 0x1000, 0, pid, mapped_path});
+    capture_mapping(
+        capture,
+        &(struct mapping_event){
+            .time = clock_now(), .address = 0x1000, .size = 0x1000, .file_offset = 0, .pid = pid, .path = mapped_path});
     capture_sample(capture, &(struct sample){.time = clock_now(),
                                              .address = (uintptr_t)generated,
                                              .period = 1,
@@ -37,7 +40,7 @@ static char *write_perf_map(time_t age)
     char *path = string_format("/tmp/perf-%d.map", getpid());
     AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW, 0600);
     assert_true(dprintf(fd, "%p %zx early\n", (const void *)generated, sizeof generated) > 0);
-    const struct timespec then = {time(NULL) - age, 1};
+    const struct timespec then = {.tv_sec = time(NULL) - age, .tv_nsec = 1};
     assert_true(!age || futimens(fd, (struct timespec[]){then, then}) == 0);
     return path;
 }

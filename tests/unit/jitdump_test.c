@@ -97,8 +97,9 @@ static struct outcome parse(struct bytes file)
     AUTO(jitdump_free) struct jitdump dump = {0};
     struct outcome outcome = {0};
     struct jitdump_entry entry;
-    while ((outcome.status = jitdump_parse(&dump, (struct bytes){copy + outcome.used, file.size - outcome.used},
-                                           &entry)) == JITDUMP_PARSED) {
+    while ((outcome.status =
+                jitdump_parse(&dump, (struct bytes){.data = copy + outcome.used, .size = file.size - outcome.used},
+                              &entry)) == JITDUMP_PARSED) {
         assert_in_range(entry.size, 16, file.size - outcome.used);
         outcome.used += entry.size;
         if (entry.kind != JITDUMP_LOAD)
@@ -130,7 +131,7 @@ TEST(a_load_gives_its_place_time_name_and_bytes)
     AUTO(jitdump_free) struct jitdump dump = {0};
     struct jitdump_entry entry;
     assert_int_equal(jitdump_parse(&dump, buffer_bytes(&file), &entry), JITDUMP_PARSED);
-    struct bytes rest = {file.data + start, file.size - start};
+    struct bytes rest = {.data = file.data + start, .size = file.size - start};
     uint64_t time = jitdump_next_time(&dump, rest);
     assert_int_equal(jitdump_parse(&dump, rest, &entry), JITDUMP_PARSED);
     assert_int_equal(entry.load.code.address, ADDRESS);
@@ -157,14 +158,19 @@ TEST(other_records_empty_code_a_second_header_and_trailing_zeros_are_passed_over
 
 TEST(lines_are_sorted_and_may_start_before_the_function)
 {
-    const struct position positions[] = {
-        {90, 7, BYTES("b.erl")}, {-8, 5, BYTES("a.erl")}, {100, 8, BYTES("\xff")}, {150, 0}, {200, 9, BYTES("past")}};
+    const struct position positions[] = {{.offset = 90, .line = 7, .file = BYTES("b.erl")},
+                                         {.offset = -8, .line = 5, .file = BYTES("a.erl")},
+                                         {.offset = 100, .line = 8, .file = BYTES("\xff")},
+                                         {.offset = 150, .line = 0},
+                                         {.offset = 200, .line = 9, .file = BYTES("past")}};
     assert_lines(0, "f", positions, COUNT_OF(positions), "0=a.erl:5 90=b.erl:7 100=a.erl:8 150=:0 ");
 }
 
 TEST(the_elf_header_is_taken_off_only_where_it_was_added)
 {
-    const struct position llvm[] = {{0x40, 1, BYTES("a")}, {0x50, 2, BYTES("a")}}, late[] = {{0x50, 2, BYTES("a")}};
+    const struct position llvm[] = {{.offset = 0x40, .line = 1, .file = BYTES("a")},
+                                    {.offset = 0x50, .line = 2, .file = BYTES("a")}},
+                          late[] = {{.offset = 0x50, .line = 2, .file = BYTES("a")}};
     assert_lines(0, "f", llvm, COUNT_OF(llvm), "0=a:1 16=a:2 ");
     assert_lines(0, "f", late, COUNT_OF(late), "80=a:2 ");
     assert_lines(V8, "f", late, COUNT_OF(late), "16=a:2 ");
@@ -174,7 +180,9 @@ TEST(a_file_name_that_v8_spoilt_is_taken_from_the_functions_name)
 {
     const struct bytes own = BYTES("\x1d\xb7\0\0\0\0app.js"),
                        other = BYTES("\x1d\xb7\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0.js");
-    const struct position positions[] = {{0x40, 1, own}, {0x48, 2, other}, {0x50, 3, own}};
+    const struct position positions[] = {{.offset = 0x40, .line = 1, .file = own},
+                                         {.offset = 0x48, .line = 2, .file = other},
+                                         {.offset = 0x50, .line = 3, .file = own}};
     const char *expected = "0=/a b/capp.js:1 8=:2 16=/a b/capp.js:3 ";
     assert_lines(V8, "JS:*get x /a b/capp.js:1:9", positions, COUNT_OF(positions), expected);
     assert_lines(V8, "LazyCompile:*f /a b/capp.js:1", positions, COUNT_OF(positions), expected);
@@ -186,7 +194,8 @@ static struct buffer assorted_dump(uint32_t writer, size_t ends[ASSORTED_LOADS])
 {
     struct buffer file = dump_new(writer);
     for (size_t i = 0; i < ASSORTED_LOADS; i++) {
-        const struct position positions[] = {{0x40, 1, BYTES("a.js")}, {0x44, 2, BYTES("\xff")}};
+        const struct position positions[] = {{.offset = 0x40, .line = 1, .file = BYTES("a.js")},
+                                             {.offset = 0x44, .line = 2, .file = BYTES("\xff")}};
         const uint64_t move[] = {PID, 0, ADDRESS, ADDRESS + 0x1000, 9, 0};
         add_lines(&file, positions, COUNT_OF(positions));
         add_load(&file, "f a.js:1", 9 + i);
@@ -207,7 +216,7 @@ TEST(a_file_cut_anywhere_gives_the_loads_before_the_cut)
     size_t ends[ASSORTED_LOADS];
     AUTO(buffer_free) struct buffer file = assorted_dump(0, ends);
     for (size_t size = 1; size <= file.size; size++) {
-        struct outcome outcome = parse((struct bytes){file.data, size});
+        struct outcome outcome = parse((struct bytes){.data = file.data, .size = size});
         assert_int_equal(outcome.loads, loads_before(ends, size));
         assert_int_equal(outcome.status, outcome.used == size ? JITDUMP_END : JITDUMP_INCOMPLETE);
     }
@@ -225,8 +234,8 @@ TEST(random_damage_keeps_the_loads_before_it_and_the_last_can_be_found_again)
         assert_true(parse(buffer_bytes(&file)).loads >= loads_before(ends, at));
 
         size_t skip, found = 0;
-        for (at += 8;
-             jitdump_find_load(&(struct jitdump){.pid = PID}, (struct bytes){file.data + at, file.size - at}, &skip);
+        for (at += 8; jitdump_find_load(&(struct jitdump){.pid = PID},
+                                        (struct bytes){.data = file.data + at, .size = file.size - at}, &skip);
              at += skip + 1)
             found = at + skip;
         assert_int_equal(found + 56 + sizeof "f a.js:1" + 9 + ASSORTED_LOADS - 1, ends[ASSORTED_LOADS - 1]);

@@ -12,7 +12,7 @@ static char *parse(struct bytes file, size_t step, struct perf_map *map)
     for (size_t known = 0; known < file.size;) {
         known += MIN(step, file.size - known);
         AUTO_FREE uint8_t *copy = memory_copy(file.data + used, known - used);
-        struct cursor input = cursor_over((struct bytes){copy, known - used});
+        struct cursor input = cursor_over((struct bytes){.data = copy, .size = known - used});
         for (struct code_load load; perf_map_next(map, &input, known == file.size, &load);) {
             assert_in_range(load.code.size, 1, CODE_SIZE_LIMIT);
             buffer_printf(&text, "%" PRIx64 "+%" PRIx64 "=%s;", load.code.address, load.code.size, load.code.name);
@@ -76,8 +76,9 @@ TEST(random_text_parses_the_same_however_it_arrives)
         for (size_t i = 0; i < sizeof file; i++)
             file[i] = (uint8_t)alphabet[random_below(&seed, sizeof alphabet)];
         AUTO(perf_map_free) struct perf_map whole = {0}, pieces = {0};
-        AUTO_FREE char *expected = parse((struct bytes){file, sizeof file}, SIZE_MAX, &whole);
-        AUTO_FREE char *found = parse((struct bytes){file, sizeof file}, 1 + random_below(&seed, 20), &pieces);
+        AUTO_FREE char *expected = parse((struct bytes){.data = file, .size = sizeof file}, SIZE_MAX, &whole);
+        AUTO_FREE char *found =
+            parse((struct bytes){.data = file, .size = sizeof file}, 1 + random_below(&seed, 20), &pieces);
         assert_string_equal(found, expected);
         assert_int_equal(pieces.bad_lines, whole.bad_lines);
         loads += *found != 0;
@@ -91,15 +92,15 @@ TEST(only_code_that_shares_an_address_with_another_name_is_untimed)
         const char *name;
         uint64_t address;
         bool is_untimed, is_intact;
-    } cases[] = {{"old", 0x100, true, false},
-                 {"next door", 0xf0, false, true},
-                 {"twice", 0x200, false, false},
-                 {"new", 0x108, true, true},
-                 {"twice", 0x200, false, true}};
+    } cases[] = {{.name = "old", .address = 0x100, .is_untimed = true, .is_intact = false},
+                 {.name = "next door", .address = 0xf0, .is_untimed = false, .is_intact = true},
+                 {.name = "twice", .address = 0x200, .is_untimed = false, .is_intact = false},
+                 {.name = "new", .address = 0x108, .is_untimed = true, .is_intact = true},
+                 {.name = "twice", .address = 0x200, .is_untimed = false, .is_intact = true}};
     AUTO(untimed_code_free) struct untimed_code list = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        untimed_code_add(&list,
-                         &(struct code_load){{.name = cases[i].name, .address = cases[i].address, .size = 0x10}});
+        untimed_code_add(
+            &list, &(struct code_load){.code = {.name = cases[i].name, .address = cases[i].address, .size = 0x10}});
     untimed_code_seen(&list, 1000, 1600);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct code_load *load = list.loads.items[i];

@@ -70,7 +70,7 @@ TEST(every_record_type_reads_back_equal)
         for (size_t i = 2; i < sizeof input; i++)
             input[i] = (uint8_t)random_below(&seed, i < 40 ? 3 : 1);
         struct record first, second;
-        struct cursor cursor = cursor_over((struct bytes){input, sizeof input});
+        struct cursor cursor = cursor_over((struct bytes){.data = input, .size = sizeof input});
         assert_int_equal(record_decode(&cursor, &first), RECORD_DECODED);
         AUTO(buffer_free) struct buffer written = {0};
         record_encode(&written, &first);
@@ -99,9 +99,10 @@ static bool chain_decodes(uint32_t depth)
     AUTO(line_table_free) struct line_table written = {0};
     AUTO(line_table_free) struct line_table read = {0};
     AUTO(buffer_free) struct buffer encoded = {0};
-    vector_push(&written.methods, {"m", "()V", "M.java"});
+    vector_push(&written.methods, {.name = "m", .signature = "()V", .file = "M.java"});
     for (uint32_t i = 0; i < depth; i++)
-        vector_push(&written.frames, {i ? i - 1 : NO_FRAME, 0, i + 1, (int32_t)i - 1});
+        vector_push(&written.frames,
+                    {.caller = i ? i - 1 : NO_FRAME, .method = 0, .line = i + 1, .bci = (int32_t)i - 1});
     line_table_add_range(&written, 4, depth - 1);
     line_table_add_range(&written, 9, NO_FRAME);
     line_table_encode(&encoded, &written);
@@ -170,7 +171,8 @@ TEST(every_prefix_is_refused_or_gives_its_whole_frames_and_says_truncated)
     size_t ends[FRAMES];
     AUTO(buffer_free) struct buffer file = recording_of_several_frames(ends);
     for (size_t size = 0; size <= file.size; size++) {
-        AUTO_POINTER(report_discard) struct report *report = report_from((struct bytes){file.data, size}, NULL, NULL);
+        AUTO_POINTER(report_discard)
+        struct report *report = report_from((struct bytes){.data = file.data, .size = size}, NULL, NULL);
         assert_int_equal(!report, size < FILE_HEADER_SIZE);
         if (!report)
             continue;
@@ -220,7 +222,8 @@ TEST(code_that_compresses_beyond_the_expansion_limit_still_reads_back)
     static const uint8_t zeros[1 << 20];
     for (size_t size = 1000; size <= sizeof zeros; size += size / 3) {
         struct draft draft = draft_new(0);
-        draft_add_code(&draft, (struct code_record){.name = "m", .pid = 1}, (struct bytes){zeros, size});
+        draft_add_code(&draft, (struct code_record){.name = "m", .pid = 1},
+                       (struct bytes){.data = zeros, .size = size});
         AUTO_POINTER(report_discard) struct report *report = report_from_draft(&draft, NULL, NULL);
         assert_int_equal(report->profile->codes.items[0]->bytes.size, size);
     }

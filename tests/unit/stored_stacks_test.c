@@ -91,9 +91,10 @@ TEST(perf_chain_loses_its_markers_and_the_sampled_address)
                                   0x11,           (uint64_t)-512, 0x20, 0x21,           0x22};
         struct perf_record record;
         AUTO(vector_free) address_vector storage = {0};
-        assert_false(
-            perf_record_parse((struct bytes){(const uint8_t *)words, sizeof words - 8}, IP_AND_CHAIN, &record));
-        assert_true(perf_record_parse((struct bytes){(const uint8_t *)words, sizeof words}, IP_AND_CHAIN, &record));
+        assert_false(perf_record_parse((struct bytes){.data = (const uint8_t *)words, .size = sizeof words - 8},
+                                       IP_AND_CHAIN, &record));
+        assert_true(perf_record_parse((struct bytes){.data = (const uint8_t *)words, .size = sizeof words},
+                                      IP_AND_CHAIN, &record));
         perf_record_read_callers(&record, &storage);
         const uint64_t from_kernel[] = {0x11, 0x20, 0x21, 0x22};
         size_t skipped = mode == KERNEL ? 0 : 2;

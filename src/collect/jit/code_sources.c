@@ -12,7 +12,7 @@ struct code_sources *code_sources_new(const struct workspace *workspace, const s
                                       struct writer *writer, struct capture *capture)
 {
     struct code_sources *sources = memory_zeroed(1, sizeof *sources);
-    sources->spools = (struct spools){workspace->inbox_fd, writer, capture};
+    sources->spools = (struct spools){.inbox_fd = workspace->inbox_fd, .writer = writer, .capture = capture};
     sources->files = jit_files_new(plan, writer, capture);
     return sources;
 }

@@ -36,8 +36,9 @@ static struct jit_process *process_for(struct jit_files *files, uint32_t pid)
     if (process)
         return process;
     process = memory_zeroed(1, sizeof *process);
-    *process =
-        (struct jit_process){.merger = {files->writer, files->capture, &files->memory_left, pid}, .perf_map = {-1}};
+    *process = (struct jit_process){
+        .merger = {.writer = files->writer, .capture = files->capture, .memory_left = &files->memory_left, .pid = pid},
+        .perf_map = {.fd = -1}};
     process_view_open(&process->view, pid, files->last_user, files->was_running_already ? 0 : files->started);
     files->last_user = process->view.user;
     map_set_pointer(&files->running, pid, 0, process);
@@ -95,14 +96,19 @@ static void on_generated_code(void *context, uint32_t pid)
 struct jit_files *jit_files_new(const struct launch_plan *plan, struct writer *writer, struct capture *capture)
 {
     struct jit_files *files = memory_zeroed(1, sizeof *files);
-    *files = (struct jit_files){writer, capture, .was_running_already = !plan->arguments.count, .last_user = geteuid(),
+    *files = (struct jit_files){.writer = writer,
+                                .capture = capture,
+                                .was_running_already = !plan->arguments.count,
+                                .last_user = geteuid(),
                                 .memory_left = MEMORY_LIMIT};
     files->started = files->drained = clock_now();
     const struct jit_switch *each;
     for (size_t at = 0; (each = runtimes_next_switch(&at));)
         if (jit_switch_is_on(each, plan))
-            vector_push(&files->switches, {each, jit_switch_requests_of(each, plan, true)});
-    capture_set_observer(capture, (struct capture_observer){files, on_mapping, on_generated_code});
+            vector_push(&files->switches, {.jit_switch = each, .requests = jit_switch_requests_of(each, plan, true)});
+    capture_set_observer(
+        capture,
+        (struct capture_observer){.context = files, .mapped = on_mapping, .runs_generated_code = on_generated_code});
     return files;
 }
 

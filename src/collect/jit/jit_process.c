@@ -34,7 +34,7 @@ void jit_process_add_dump(struct jit_process *process, const struct mapping_even
     if (fd < 0)
         return;
     /* After an exec, the file of that name starts anew. */
-    struct jitdump_follower follower = {fd, string_copy(path)};
+    struct jitdump_follower follower = {.fd = fd, .path = string_copy(path)};
     if (same) {
         jitdump_follower_free(same);
         *same = follower;

@@ -41,7 +41,7 @@ static struct bytes window_bytes_at(void *context, uint64_t offset, size_t size)
         window->reaches_end = window->bytes.size < size;
     }
     size_t passed = offset - window->start;
-    return (struct bytes){window->bytes.data + passed, window->bytes.size - passed};
+    return (struct bytes){.data = window->bytes.data + passed, .size = window->bytes.size - passed};
 }
 
 static bool is_on_our_clock(const struct jitdump_drain *drain, uint64_t time)

@@ -30,7 +30,7 @@ static struct bytes copy_code(uint32_t pid, const struct code_record *code, stru
     uint8_t *bytes = buffer_reserve(copy, code->size);
     bool is_there = system_read_memory(pid, code->address, bytes, code->size) &&
                     (bytes[0] || memcmp(bytes, bytes + 1, code->size - 1) != 0);
-    return is_there ? (struct bytes){bytes, code->size} : (struct bytes){0};
+    return is_there ? (struct bytes){.data = bytes, .size = code->size} : (struct bytes){0};
 }
 
 static void deliver(struct load_merger *merger, uint32_t pid, const struct code_load *load)

@@ -46,7 +46,7 @@ void perf_map_follower_drain(struct perf_map_follower *follower, struct process_
         uint8_t *data = buffer_reserve(&space, size);
         if (!file_read_at(follower->fd, data, size, follower->offset))
             return;
-        struct cursor input = cursor_over((struct bytes){data, size});
+        struct cursor input = cursor_over((struct bytes){.data = data, .size = size});
         bool is_whole = has_ended && follower->offset + size == (uint64_t)status.st_size;
         for (struct code_load load; perf_map_next(&follower->map, &input, is_whole, &load);)
             load_merger_add_untimed(merger, &load);

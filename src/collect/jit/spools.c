@@ -20,7 +20,7 @@ struct spool {
 
 static void adopt(void *context, int fd)
 {
-    vector_push(&((struct spools *)context)->open, memory_copy(&(struct spool){fd}, sizeof(struct spool)));
+    vector_push(&((struct spools *)context)->open, memory_copy(&(struct spool){.fd = fd}, sizeof(struct spool)));
 }
 
 static bool identify_agent(struct spool *spool, const struct spool_hello *hello)
@@ -42,20 +42,20 @@ static bool deliver(struct spools *spools, struct spool *spool, struct spool_ent
         break;
     case SPOOL_ACTIVITY:
         entry->activity.pid = spool->identity.pid;
-        writer_add(spools->writer, &(struct record){RECORD_ACTIVITY, .activity = entry->activity});
+        writer_add(spools->writer, &(struct record){.type = RECORD_ACTIVITY, .activity = entry->activity});
         break;
     case SPOOL_THREAD_NAME:
         entry->thread_name.pid = spool->identity.pid;
         if (spool->identity.shares_our_pids)
-            writer_add(spools->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = entry->thread_name});
+            writer_add(spools->writer, &(struct record){.type = RECORD_THREAD_NAME, .thread_name = entry->thread_name});
         break;
     case SPOOL_FACT:
         entry->fact.pid = spool->identity.pid;
-        writer_add(spools->writer, &(struct record){RECORD_RUNTIME_FACT, .runtime_fact = entry->fact});
+        writer_add(spools->writer, &(struct record){.type = RECORD_RUNTIME_FACT, .runtime_fact = entry->fact});
         break;
     case SPOOL_CLASS_LAYOUT:
         entry->layout.pid = spool->identity.pid;
-        writer_add(spools->writer, &(struct record){RECORD_CLASS_LAYOUT, .class_layout = entry->layout});
+        writer_add(spools->writer, &(struct record){.type = RECORD_CLASS_LAYOUT, .class_layout = entry->layout});
         break;
     case SPOOL_NOTICE:
         if (spool->notices++ < NOTICE_LIMIT)
@@ -74,8 +74,9 @@ static enum progress deliver_parsed(struct spools *spools, struct spool *spool, 
     uint64_t now = clock_now();
     while (progress == NEEDS_MORE && used < spool->unparsed.size) {
         struct spool_entry entry;
-        enum spool_status status = spool_parse((struct bytes){spool->unparsed.data + used, spool->unparsed.size - used},
-                                               spool->sequence, (uint64_t)spool->identity.clock_shift, &entry);
+        enum spool_status status =
+            spool_parse((struct bytes){.data = spool->unparsed.data + used, .size = spool->unparsed.size - used},
+                        spool->sequence, (uint64_t)spool->identity.clock_shift, &entry);
         if (status == SPOOL_INCOMPLETE)
             break;
         if (status == SPOOL_CORRUPT) {

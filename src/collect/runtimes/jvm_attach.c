@@ -29,7 +29,7 @@ static void match_library(void *context, const struct mapping_event *mapping)
 /* Returns the path by which the process loaded a library, which need not exist any more, or NULL. */
 static char *loaded_library(pid_t pid, const char *name)
 {
-    struct library_search search = {name};
+    struct library_search search = {.name = name};
     system_visit_mappings((uint32_t)pid, 0, match_library, &search);
     return search.path;
 }
@@ -109,7 +109,7 @@ struct error *jvm_attach_agent(struct attached_agent *agent, const struct target
     if (!path)
         TRY(workspace_offer_agent(workspace, file_name, &path));
     TRY(load(target, path, options));
-    *agent = (struct attached_agent){target, TAKE(path)};
+    *agent = (struct attached_agent){.target = target, .path = TAKE(path)};
     return NULL;
 }
 

@@ -43,7 +43,7 @@ static int try_connect(const struct target *target, int folder_fd)
     if (pin < 0 || !S_ISSOCK(status.st_mode) || status.st_uid != target->status.user)
         return -1;
     AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_STREAM, 0);
-    const struct timeval timeout = {REPLY_TIMEOUT_SECONDS};
+    const struct timeval timeout = {.tv_sec = REPLY_TIMEOUT_SECONDS};
     fcntl(fd, F_SETFD, FD_CLOEXEC);
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);

@@ -58,7 +58,8 @@ static bool takes_the_flag(const char *erl)
     char reply[4096] = "";
     size_t size = 0;
     ssize_t got = 1;
-    while (got > 0 && size + 1 < sizeof reply && poll(&(struct pollfd){reply_fd, POLLIN}, 1, PROBE_TIMEOUT_MS) > 0) {
+    while (got > 0 && size + 1 < sizeof reply &&
+           poll(&(struct pollfd){.fd = reply_fd, .events = POLLIN}, 1, PROBE_TIMEOUT_MS) > 0) {
         got = read(reply_fd, reply + size, sizeof reply - 1 - size);
         size += (size_t)MAX(got, 0);
     }

@@ -37,12 +37,12 @@ uint64_t code_file_add(struct code_file *file, const struct code_load *load, enu
     struct imported_process *process = code_file_bind(file, 0);
     struct code_record code = load->code;
     const char *name = *code.name ? code.name : "[unnamed]";
-    struct imported_code imported = {file->input,
-                                     name,
+    struct imported_code imported = {.input = file->input,
+                                     .name = name,
                                      .address = code.address,
-                                     code.size,
-                                     code.entry_offset,
-                                     hash_bytes(load->bytes.data, load->bytes.size) + code.compile_id};
+                                     .size = code.size,
+                                     .entry_offset = code.entry_offset,
+                                     .contents = hash_bytes(load->bytes.data, load->bytes.size) + code.compile_id};
     uint64_t end = code.address + code.size;
     bool is_reuse = false;
     const struct range *range;
@@ -63,14 +63,15 @@ uint64_t code_file_add(struct code_file *file, const struct code_load *load, enu
     code.pid = process->pid;
     code.time = timing >= TIMING_NONE ? process->began : code.time;
     code.flags |= is_reuse && timing != TIMING_EXACT ? CODE_UNTIMED : 0;
-    writer_add(import->writer, &(struct record){RECORD_CODE, .code = code});
+    writer_add(import->writer, &(struct record){.type = RECORD_CODE, .code = code});
     if (load->bytes.size)
         code_bytes_store(import->writer, import->architecture ? isa_find(import->architecture) : NULL, &code,
-                         load->bytes, (struct address_namer){name_address, file});
+                         load->bytes, (struct address_namer){.name = name_address, .context = file});
     else
         code_bytes_store_missing(import->writer, code.id, file->missing);
     if (load->lines.size)
-        writer_add(import->writer, &(struct record){RECORD_CODE_LINES, .code_lines = {code.id, load->lines}});
+        writer_add(import->writer,
+                   &(struct record){.type = RECORD_CODE_LINES, .code_lines = {.code = code.id, .table = load->lines}});
     return code.id;
 }
 

@@ -17,8 +17,10 @@ static const char *uname_of(const char *architecture)
 {
     static const struct {
         const char *glob, *name;
-    } aliases[] = {{"amd64", "x86_64"}, {"x86_64*", "x86_64"}, {"arm64*", "aarch64"}, {"aarch64*", "aarch64"},
-                   {"i?86", "i386"},    {"armv*", "arm"},      {"ppc64*", "ppc64"}};
+    } aliases[] = {{.glob = "amd64", .name = "x86_64"},   {.glob = "x86_64*", .name = "x86_64"},
+                   {.glob = "arm64*", .name = "aarch64"}, {.glob = "aarch64*", .name = "aarch64"},
+                   {.glob = "i?86", .name = "i386"},      {.glob = "armv*", .name = "arm"},
+                   {.glob = "ppc64*", .name = "ppc64"}};
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
         if (text_matches(aliases[i].glob, architecture))
             return aliases[i].name;
@@ -65,7 +67,7 @@ bool import_event(struct import *import, struct event_record event, uint16_t *id
     event.name = arena_intern(&import->arena, event.name);
     event.pmu = arena_intern(&import->arena, event.pmu);
     vector_push(&import->events, event);
-    writer_add(import->writer, &(struct record){RECORD_EVENT, .event = event});
+    writer_add(import->writer, &(struct record){.type = RECORD_EVENT, .event = event});
     return true;
 }
 
@@ -73,7 +75,7 @@ struct imported_process *import_process(struct import *import, uint32_t pid)
 {
     struct imported_process *process = map_get_pointer(&import->processes_by_pid, pid, 0);
     if (!process) {
-        process = arena_copy(&import->arena, &(struct imported_process){pid}, sizeof *process);
+        process = arena_copy(&import->arena, &(struct imported_process){.pid = pid}, sizeof *process);
         map_set_pointer(&import->processes_by_pid, pid, 0, process);
         vector_push(&import->processes, process);
     }

@@ -43,8 +43,9 @@ struct error *input_open(const char *path, struct input **opened)
     stream.is_whole_file = S_ISREG(status.st_mode) && lseek(fd, 0, SEEK_CUR) == 0;
     if (!(stream.file = gzdopen(file_take(&fd), "rb")))
         memory_exhausted();
-    struct input input = {is_standard ? NULL : string_copy(path), TAKE(name),
-                          S_ISREG(status.st_mode) ? date_of(status.st_mtim) : date_now(),
+    struct input input = {.path = is_standard ? NULL : string_copy(path),
+                          .name = TAKE(name),
+                          .date = S_ISREG(status.st_mode) ? date_of(status.st_mtim) : date_now(),
                           .stream = memory_copy(&stream, sizeof stream)};
     *opened = memory_copy(&input, sizeof input);
     return NULL;
@@ -93,7 +94,7 @@ struct bytes input_peek(struct input *input, size_t size)
             decode(stream);
     }
     size_t left = stream->ready.size - stream->used;
-    return (struct bytes){left ? stream->ready.data + stream->used : NULL, left};
+    return (struct bytes){.data = left ? stream->ready.data + stream->used : NULL, .size = left};
 }
 
 void input_consume(struct input *input, size_t size)
@@ -106,7 +107,9 @@ void input_decode_text(struct input *input)
     static const struct {
         const char *name, *mark;
         size_t unit;
-    } encodings[] = {{"UTF-32LE", "\xff\xfe\0\0", 4}, {"UTF-16LE", "\xff\xfe", 2}, {"UTF-16BE", "\xfe\xff", 2}};
+    } encodings[] = {{.name = "UTF-32LE", .mark = "\xff\xfe\0\0", .unit = 4},
+                     {.name = "UTF-16LE", .mark = "\xff\xfe", .unit = 2},
+                     {.name = "UTF-16BE", .mark = "\xfe\xff", .unit = 2}};
     struct input_stream *stream = input->stream;
     struct bytes start = input_peek(input, 4);
     for (size_t i = 0; i < COUNT_OF(encodings) && !stream->is_decoding; i++) {

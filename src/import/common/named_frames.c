@@ -31,7 +31,7 @@ static void keep_fileless_name(struct import *import, uint32_t pid, const struct
         frames->fileless.items[number - 1].is_shared |= frames->fileless.items[number - 1].symbol != symbol;
         return;
     }
-    vector_push(&frames->fileless, {pid, frame->address, symbol});
+    vector_push(&frames->fileless, {.pid = pid, .address = frame->address, .symbol = symbol});
     map_set(&frames->fileless_numbers, pid, frame->address, frames->fileless.count);
 }
 
@@ -56,9 +56,11 @@ static void name_thread(struct import *import, const struct named_sample *sample
     if (!is_given(sample->thread_name) || text_equal(known, sample->thread_name))
         return;
     map_set_pointer(names, sample->pid, sample->tid, arena_intern(&import->arena, sample->thread_name));
-    writer_add(import->writer,
-               &(struct record){RECORD_THREAD_NAME, .thread_name = {known ? sample->time : 0, sample->pid, sample->tid,
-                                                                    sample->thread_name}});
+    writer_add(import->writer, &(struct record){.type = RECORD_THREAD_NAME,
+                                                .thread_name = {.time = known ? sample->time : 0,
+                                                                .pid = sample->pid,
+                                                                .tid = sample->tid,
+                                                                .name = sample->thread_name}});
 }
 
 void named_sample_add(struct import *import, const struct named_sample *named)
@@ -132,11 +134,11 @@ static void store_fileless_names(struct import *import)
                                    .size = names[last].address - name->address + 1 + has_room_before,
                                    .pid = name->pid,
                                    .flags = name->is_shared ? CODE_UNTIMED : 0};
-        writer_add(import->writer, &(struct record){RECORD_CODE, .code = code});
-        writer_add(
-            import->writer,
-            &(struct record){RECORD_CODE_BYTES, .code_bytes = {code.id, .missing = "the samples give only its name, "
-                                                                                   "and no other file has it"}});
+        writer_add(import->writer, &(struct record){.type = RECORD_CODE, .code = code});
+        writer_add(import->writer, &(struct record){.type = RECORD_CODE_BYTES,
+                                                    .code_bytes = {.code = code.id,
+                                                                   .missing = "the samples give only its name, "
+                                                                              "and no other file has it"}});
     }
 }
 

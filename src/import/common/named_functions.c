@@ -44,7 +44,8 @@ static struct named_module *module_for(struct named_functions *set, struct impor
     module->made_up_address = FIRST_MADE_UP_ADDRESS + set->modules.count * MODULE_SPAN;
     map_set_pointer(&set->modules, (uintptr_t)path, is_kernel, module);
     const char *problem = is_kernel ? "the tool that wrote the file had none for it; run that tool as root" : NULL;
-    writer_add(import->writer, &(struct record){RECORD_MODULE, .module = {module->id, path, .problem = problem}});
+    writer_add(import->writer,
+               &(struct record){.type = RECORD_MODULE, .module = {.id = module->id, .path = path, .problem = problem}});
     return module;
 }
 
@@ -54,9 +55,13 @@ static void map_module(struct named_functions *set, struct import *import, uint3
     if (module->id == MODULE_KERNEL || map_get(&set->mappings, pid, module->id))
         return;
     map_set(&set->mappings, pid, module->id, 1);
-    writer_add(import->writer,
-               &(struct record){RECORD_MAPPING, .mapping = {0, pid, module->made_up_address, MODULE_SPAN,
-                                                            module->made_up_address, module->id}});
+    writer_add(import->writer, &(struct record){.type = RECORD_MAPPING,
+                                                .mapping = {.time = 0,
+                                                            .pid = pid,
+                                                            .address = module->made_up_address,
+                                                            .size = MODULE_SPAN,
+                                                            .file_offset = module->made_up_address,
+                                                            .module = module->id}});
 }
 
 /*
@@ -94,12 +99,12 @@ uint64_t named_functions_locate(struct named_functions *set, struct import *impo
     if (!function) {
         if (module->slots + 1 == MODULE_SPAN / SLOT_SIZE)
             return 0;
-        struct named_function model = {module,
-                                       symbol,
-                                       frame->is_generated && !frame->is_kernel,
-                                       module->made_up_address + ++module->slots * SLOT_SIZE,
-                                       start,
-                                       has_start ? 0 : (int64_t)offset};
+        struct named_function model = {.module = module,
+                                       .symbol = symbol,
+                                       .is_generated = frame->is_generated && !frame->is_kernel,
+                                       .made_up_address = module->made_up_address + ++module->slots * SLOT_SIZE,
+                                       .address = start,
+                                       .lowest = has_start ? 0 : (int64_t)offset};
         function = arena_copy(&import->arena, &model, sizeof model);
         map_set_pointer(&set->functions, key, start, function);
         vector_push(&set->all, function);
@@ -111,9 +116,10 @@ uint64_t named_functions_locate(struct named_functions *set, struct import *impo
     uint64_t line_address = function->made_up_address + offset - is_caller;
     if ((frame->line || frame->inlined) && !map_get(&set->addresses_with_lines, line_address, 0)) {
         map_set(&set->addresses_with_lines, line_address, 0, 1);
-        vector_push(&function->lines,
-                    {(uint32_t)offset - is_caller, frame->line, arena_intern(&import->arena, frame->file),
-                     arena_intern(&import->arena, frame->inlined)});
+        vector_push(&function->lines, {.offset = (uint32_t)offset - is_caller,
+                                       .line = frame->line,
+                                       .file = arena_intern(&import->arena, frame->file),
+                                       .inlined = arena_intern(&import->arena, frame->inlined)});
     }
     return function->made_up_address + offset;
 }
@@ -133,7 +139,7 @@ static struct method_name split_parameters(struct arena *arena, const char *symb
     AUTO_FREE char *name = string_format("%.*s", (int)(open - symbol), symbol);
     if (!*name || text_ends_with(name, "operator") || text_ends_with(name, " "))
         return whole;
-    return (struct method_name){arena_intern(arena, name), open};
+    return (struct method_name){.name = arena_intern(arena, name), .signature = open};
 }
 
 static int by_offset(const void *left, const void *right)
@@ -147,13 +153,19 @@ static void store_lines(struct import *import, struct named_function *function, 
     AUTO(line_table_free) struct line_table table = {0};
     vector_sort(&function->lines, by_offset);
     vector_each (line, &function->lines) {
-        vector_push(&table.methods, {code->name, code->signature, line->inlined ? NULL : line->file});
-        vector_push(&table.frames, {NO_FRAME, (uint32_t)table.methods.count - 1, line->inlined ? 0 : line->line, -1});
+        vector_push(&table.methods,
+                    {.name = code->name, .signature = code->signature, .file = line->inlined ? NULL : line->file});
+        vector_push(&table.frames, {.caller = NO_FRAME,
+                                    .method = (uint32_t)table.methods.count - 1,
+                                    .line = line->inlined ? 0 : line->line,
+                                    .bci = -1});
         if (line->inlined) {
             struct method_name name = split_parameters(&import->arena, line->inlined);
-            vector_push(&table.methods, {name.name, name.signature, line->file});
-            vector_push(&table.frames,
-                        {(uint32_t)table.frames.count - 1, (uint32_t)table.methods.count - 1, line->line, -1});
+            vector_push(&table.methods, {.name = name.name, .signature = name.signature, .file = line->file});
+            vector_push(&table.frames, {.caller = (uint32_t)table.frames.count - 1,
+                                        .method = (uint32_t)table.methods.count - 1,
+                                        .line = line->line,
+                                        .bci = -1});
         }
         uint32_t offset = line->offset - (uint32_t)function->lowest;
         line_table_add_range(&table, offset, (uint32_t)table.frames.count - 1);
@@ -161,14 +173,15 @@ static void store_lines(struct import *import, struct named_function *function, 
     }
     AUTO(buffer_free) struct buffer encoded = {0};
     line_table_encode(&encoded, &table);
-    writer_add(import->writer, &(struct record){RECORD_CODE_LINES, .code_lines = {code->id, buffer_bytes(&encoded)}});
+    writer_add(import->writer, &(struct record){.type = RECORD_CODE_LINES,
+                                                .code_lines = {.code = code->id, .table = buffer_bytes(&encoded)}});
 }
 
 void named_functions_store(struct named_functions *set, struct import *import)
 {
     vector_each (each, &set->all) {
         struct named_function *function = *each;
-        struct method_name name = function->is_generated ? (struct method_name){function->symbol}
+        struct method_name name = function->is_generated ? (struct method_name){.name = function->symbol}
                                                          : split_parameters(&import->arena, function->symbol);
         struct code_record code = {.id = writer_new_code_id(import->writer),
                                    .name = name.name,
@@ -183,8 +196,9 @@ void named_functions_store(struct named_functions *set, struct import *import)
                 ? "the imported samples give only its name; import its jitdump or PrintAssembly log "
                   "together with them"
                 : "the imported file has only names; for code, import a perf.data, or use hotasm record";
-        writer_add(import->writer, &(struct record){RECORD_CODE, .code = code});
-        writer_add(import->writer, &(struct record){RECORD_CODE_BYTES, .code_bytes = {code.id, .missing = missing}});
+        writer_add(import->writer, &(struct record){.type = RECORD_CODE, .code = code});
+        writer_add(import->writer,
+                   &(struct record){.type = RECORD_CODE_BYTES, .code_bytes = {.code = code.id, .missing = missing}});
         if (function->lines.count)
             store_lines(import, function, &code);
     }

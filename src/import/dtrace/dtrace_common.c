@@ -10,7 +10,8 @@ enum { RUST_HASH_LENGTH = 16 };
 
 struct error *dtrace_import_event(struct import *import, uint64_t rate, uint16_t *event)
 {
-    struct event_record record = {.name = rate ? "cpu-clock" : "samples", rate ? EVENT_IS_TIME : 0, rate};
+    struct event_record record = {
+        .name = rate ? "cpu-clock" : "samples", .flags = rate ? EVENT_IS_TIME : 0, .frequency = rate};
     return import_event(import, record, event) ? NULL : error_new("the files have too many events; import fewer");
 }
 
@@ -24,8 +25,11 @@ bool dtrace_import_message(struct import *import, const struct input *input, con
                         input->name, line);
     else if (message.kind == DTRACE_SAYS_DROPS || message.kind == DTRACE_SAYS_OTHER_DROPS ||
              message.kind == DTRACE_SAYS_FAULTS)
-        writer_add(import->writer,
-                   &(struct record){RECORD_LOSS, .loss = {import->last_time, event, LOSS_SAMPLES, message.count}});
+        writer_add(
+            import->writer,
+            &(struct record){
+                .type = RECORD_LOSS,
+                .loss = {.time = import->last_time, .event = event, .kind = LOSS_SAMPLES, .count = message.count}});
     return true;
 }
 

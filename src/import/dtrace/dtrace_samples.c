@@ -50,8 +50,10 @@ static struct error *take_sample(struct sample_lines_import *state, const struct
     TRY(dtrace_import_event(state->import, rate, &state->event));
     struct named_frame frame = {.address = line->address, .is_kernel = line->is_kernel};
     if (line->kind == DTRACE_VOID_SAMPLE) {
-        writer_add(state->import->writer,
-                   &(struct record){RECORD_LOSS, .loss = {line->time, state->event, LOSS_SAMPLES, 1}});
+        writer_add(
+            state->import->writer,
+            &(struct record){.type = RECORD_LOSS,
+                             .loss = {.time = line->time, .event = state->event, .kind = LOSS_SAMPLES, .count = 1}});
         return NULL;
     }
     if (line->kind == DTRACE_NAMED_SAMPLE) {
@@ -97,7 +99,7 @@ static struct error *take_line(struct sample_lines_import *state, char *text)
 
 static struct error *read_samples(struct import *import, struct input *input)
 {
-    struct sample_lines_import state = {import, input};
+    struct sample_lines_import state = {.import = import, .input = input};
     struct error *error = NULL;
     for (char *text; !error && (text = input_line(input));)
         error = take_line(&state, text);
@@ -118,5 +120,5 @@ static struct error *read_samples(struct import *import, struct input *input)
     return error;
 }
 
-const struct importer dtrace_samples_importer = {"DTrace's sample lines", STAGE_SAMPLES, .recognises = recognises,
-                                                 .read = read_samples};
+const struct importer dtrace_samples_importer = {
+    .name = "DTrace's sample lines", .stage = STAGE_SAMPLES, .recognises = recognises, .read = read_samples};

@@ -194,7 +194,7 @@ static bool take_line(struct aggregation_import *state, char *line)
 
 static struct error *read_stacks(struct import *import, struct input *input)
 {
-    struct aggregation_import state = {import, input, .budget = SAMPLE_BUDGET};
+    struct aggregation_import state = {.import = import, .input = input, .budget = SAMPLE_BUDGET};
     TRY(dtrace_import_event(import, 0, &state.event));
     for (char *line; (line = input_line(input));) {
         if (dtrace_import_message(import, input, line, state.event))
@@ -224,5 +224,5 @@ static struct error *read_stacks(struct import *import, struct input *input)
     return NULL;
 }
 
-const struct importer dtrace_stacks_importer = {"DTrace's stack aggregations", STAGE_SAMPLES, .recognises = recognises,
-                                                .read = read_stacks};
+const struct importer dtrace_stacks_importer = {
+    .name = "DTrace's stack aggregations", .stage = STAGE_SAMPLES, .recognises = recognises, .read = read_stacks};

@@ -104,8 +104,9 @@ static void store_dump(struct crash_report *crash, struct code_file *file)
     if (hotspot_listing_continues_at(&listing, crash->dump_start + skipped)) {
         hotspot_listing_add_lead_in(&listing,
                                     "only the bytes around the crash are known, and they may run past this function");
-        hotspot_listing_add_line(&listing, &(struct hotspot_line){.address = crash->dump_start + skipped},
-                                 (struct bytes){crash->dump.data + skipped, crash->dump.size - skipped});
+        hotspot_listing_add_line(
+            &listing, &(struct hotspot_line){.address = crash->dump_start + skipped},
+            (struct bytes){.data = crash->dump.data + skipped, .size = crash->dump.size - skipped});
         crash_report_mark(crash, &listing);
         hotspot_listing_store(&listing, file, UINT64_MAX);
     }

@@ -62,12 +62,13 @@ static uint32_t frame_for(struct hotspot_listing *listing, uint32_t caller, stru
     bool is_own = text_equal(frame.method, listing->code.name) && caller == NO_FRAME;
     uint64_t method = map_get(&listing->method_numbers, (uintptr_t)frame.method, is_own);
     if (!method) {
-        vector_push(&lines->methods, {frame.method, is_own ? listing->code.signature : NULL});
+        vector_push(&lines->methods, {.name = frame.method, .signature = is_own ? listing->code.signature : NULL});
         map_set(&listing->method_numbers, (uintptr_t)frame.method, is_own, method = lines->methods.count);
     }
     uint64_t position = method << 32 | (uint32_t)frame.bci, number = map_get(&listing->frame_numbers, caller, position);
     if (!number) {
-        vector_push(&lines->frames, {caller, (uint32_t)method - 1, frame.line, frame.bci});
+        vector_push(&lines->frames,
+                    {.caller = caller, .method = (uint32_t)method - 1, .line = frame.line, .bci = frame.bci});
         map_set(&listing->frame_numbers, caller, position, number = lines->frames.count);
     }
     return (uint32_t)number - 1;

@@ -286,17 +286,18 @@ static void store_unlisted(struct log_import *state)
         const struct code_record *code = state->names.items[i];
         if (code->name &&
             !range_map_first(&state->file.process->code_by_address, code->address, code->address + code->size))
-            code_file_add(&state->file, &(struct code_load){*code}, TIMING_NONE);
+            code_file_add(&state->file, &(struct code_load){.code = *code}, TIMING_NONE);
     }
 }
 
 static struct error *read_log(struct import *import, struct input *input)
 {
     struct log_import state = {
-        {import, input,
-         "the log has no instructions for it; before JDK 13, PrintAssembly needs a disassembler, "
-         "which hotasm hsdis --install gives it"},
-        input};
+        .file = {.import = import,
+                 .input = input,
+                 .missing = "the log has no instructions for it; before JDK 13, PrintAssembly needs a disassembler, "
+                            "which hotasm hsdis --install gives it"},
+        .input = input};
     switch_thread(&state, 0);
     struct error *error = NULL;
     for (char *line; !error && (line = input_line(input));)
@@ -326,5 +327,5 @@ static struct error *read_log(struct import *import, struct input *input)
     return error;
 }
 
-const struct importer hotspot_log_importer = {"a PrintAssembly log or hs_err file", STAGE_CODE,
-                                              .recognises = recognises, .read = read_log};
+const struct importer hotspot_log_importer = {
+    .name = "a PrintAssembly log or hs_err file", .stage = STAGE_CODE, .recognises = recognises, .read = read_log};

@@ -47,19 +47,21 @@ static void find_boundaries(const struct hotspot_listing *listing, const struct 
 {
     vector_each (entry, &listing->comments)
         if (entry->remark.kind == REMARK_INSTRUCTION)
-            vector_push(list, {entry->offset});
+            vector_push(list, {.offset = entry->offset});
     bool follows_call = false;
     for (uint32_t at = 0; at < listing->bytes.size && listing->comments.count;) {
         struct instruction instruction = {.length = UNIT};
         if (isa)
-            instruction = isa->decode((struct bytes){listing->bytes.data + at, size - at}, listing->start + at);
-        vector_push(list, {at, follows_call,
-                           instruction.flow == FLOW_CALL ||
-                               (instruction.has_target && instruction.target - listing->start >= size)});
+            instruction =
+                isa->decode((struct bytes){.data = listing->bytes.data + at, .size = size - at}, listing->start + at);
+        vector_push(list, {.offset = at,
+                           .follows_call = follows_call,
+                           .leaves_code = instruction.flow == FLOW_CALL ||
+                                          (instruction.has_target && instruction.target - listing->start >= size)});
         follows_call = instruction.flow == FLOW_CALL;
         at += MAX(instruction.length, 1);
     }
-    vector_push(list, {size, follows_call});
+    vector_push(list, {.offset = size, .follows_call = follows_call});
 }
 
 static uint32_t length_at(const boundary_list *list, size_t index)
@@ -110,7 +112,7 @@ static void add_fault(struct hotspot_listing *listing, struct remark remark, uin
     uint64_t handler =
         text_starts_with(remark.text, start) ? strtoull(remark.text + strlen(start), NULL, 16) - listing->start : size;
     if (handler < size)
-        vector_push(&listing->lines.faults, {remark.offset, (uint32_t)handler});
+        vector_push(&listing->lines.faults, {.offset = remark.offset, .handler = (uint32_t)handler});
 }
 
 /* A scope holds for all instructions since the scope before it. */
@@ -149,7 +151,7 @@ static void store_name(struct code_file *file, struct code_record code, uint64_t
     code.size = end - start;
     code.entry_offset = code.stub_offset = 0;
     if (start < end && matters)
-        code_file_add(file, &(struct code_load){code}, TIMING_NONE);
+        code_file_add(file, &(struct code_load){.code = code}, TIMING_NONE);
 }
 
 void hotspot_listing_store(struct hotspot_listing *listing, struct code_file *file, uint64_t limit)
@@ -178,10 +180,12 @@ void hotspot_listing_store(struct hotspot_listing *listing, struct code_file *fi
     encode_comments(listing, isa_find(import->architecture), (uint32_t)code.size, &lines, &remarks);
     const char *unlisted = file->missing;
     file->missing = "its log was written with hsdis, and has its text without its bytes";
-    uint64_t id = code_file_add(file, &(struct code_load){code, bytes, buffer_bytes(&lines)}, TIMING_NONE);
+    uint64_t id = code_file_add(file, &(struct code_load){.code = code, .bytes = bytes, .lines = buffer_bytes(&lines)},
+                                TIMING_NONE);
     file->missing = "the log leaves this part of it out";
     if (id && remarks.size)
-        writer_add(import->writer, &(struct record){RECORD_CODE_REMARKS, .code_remarks = {id, buffer_bytes(&remarks)}});
+        writer_add(import->writer, &(struct record){.type = RECORD_CODE_REMARKS,
+                                                    .code_remarks = {.code = id, .remarks = buffer_bytes(&remarks)}});
     if (listing->code.size) {
         store_name(file, code, first, code.address);
         store_name(file, code, code.address + code.size, end);

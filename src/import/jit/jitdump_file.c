@@ -80,12 +80,13 @@ static struct error *add_move(struct jitdump_import *state, const struct jitdump
     range_map_clear(&process->code_by_address, moved->address, moved->address + moved->size);
     if (state->fit != FIT_NONE)
         writer_add(state->file.import->writer,
-                   &(struct record){RECORD_UNLOAD, .unload = {moved->id, time_of(state, entry->time)}});
-    return add_load(state, &(struct code_load){{.name = moved->name,
-                                                .source = code_producer_name(PRODUCER_JIT),
-                                                .address = entry->move.to,
-                                                .size = moved->size,
-                                                .time = entry->time}});
+                   &(struct record){.type = RECORD_UNLOAD,
+                                    .unload = {.code = moved->id, .time = time_of(state, entry->time)}});
+    return add_load(state, &(struct code_load){.code = {.name = moved->name,
+                                                        .source = code_producer_name(PRODUCER_JIT),
+                                                        .address = entry->move.to,
+                                                        .size = moved->size,
+                                                        .time = entry->time}});
 }
 
 static struct bytes bytes_at(void *context, uint64_t offset, size_t size)
@@ -154,8 +155,11 @@ static void explain_clock(const struct jitdump_import *state)
 
 static struct error *read_jitdump(struct import *import, struct input *input)
 {
-    struct jitdump_import state = {{import, input, "its jitdump has no bytes for it, as for code that has been moved"},
-                                   .input = input};
+    struct jitdump_import state = {
+        .file = {.import = import,
+                 .input = input,
+                 .missing = "its jitdump has no bytes for it, as for code that has been moved"},
+        .input = input};
     struct error *error = read_records(&state);
     explain_clock(&state);
     code_file_finish(&state.file);
@@ -163,4 +167,5 @@ static struct error *read_jitdump(struct import *import, struct input *input)
     return error;
 }
 
-const struct importer jitdump_importer = {"a jitdump", STAGE_TIMED_CODE, true, recognises, read_jitdump};
+const struct importer jitdump_importer = {
+    .name = "a jitdump", .stage = STAGE_TIMED_CODE, .is_binary = true, .recognises = recognises, .read = read_jitdump};

@@ -26,7 +26,8 @@ static bool recognises(const struct file_head *head)
 
 static struct error *read_map(struct import *import, struct input *input)
 {
-    struct code_file file = {import, input, "a perf map has only names; have the runtime write a jitdump"};
+    struct code_file file = {
+        .import = import, .input = input, .missing = "a perf map has only names; have the runtime write a jitdump"};
     code_file_bind(&file, input->path ? perf_map_pid_in_path(input->path) : 0);
     for (const char *line; (line = input_line(input));) {
         struct code_load load;
@@ -40,4 +41,5 @@ static struct error *read_map(struct import *import, struct input *input)
     return NULL;
 }
 
-const struct importer perf_map_importer = {"a perf map", STAGE_NAMES, .recognises = recognises, .read = read_map};
+const struct importer perf_map_importer = {
+    .name = "a perf map", .stage = STAGE_NAMES, .recognises = recognises, .read = read_map};

@@ -40,9 +40,13 @@ static void read_frames(struct xctrace_import *state, const struct xctrace_row *
 {
     state->frames.count = 0;
     for (const struct xctrace_frame *frame = row->frames; frame && frame < row->frames + row->frame_count; frame++) {
-        vector_push(&state->frames,
-                    {frame->address, frame->binary, frame->symbol, .module_address = frame->load_address,
-                     .file = frame->file, .line = frame->line, .is_kernel = frame->address >> 56 == UINT8_MAX});
+        vector_push(&state->frames, {.address = frame->address,
+                                     .module = frame->binary,
+                                     .symbol = frame->symbol,
+                                     .module_address = frame->load_address,
+                                     .file = frame->file,
+                                     .line = frame->line,
+                                     .is_kernel = frame->address >> 56 == UINT8_MAX});
         /* Under Rosetta, a trace has both kinds. */
         if (frame->architecture && !state->import->architecture)
             error_free(import_set_architecture(state->import, frame->architecture));
@@ -62,8 +66,8 @@ static void add_row(void *context, const struct xctrace_row *row)
     if (!row->has_time)
         return;
     read_frames(state, row);
-    struct named_sample sample = {row->time,
-                                  row->weight,
+    struct named_sample sample = {.time = row->time,
+                                  .period = row->weight,
                                   .pid = (uint32_t)row->pid,
                                   .tid = (uint32_t)row->tid,
                                   .thread_name = bare_name(&import->arena, row->thread),
@@ -85,7 +89,7 @@ static struct error *read_export(struct import *import, struct input *input)
     /* xctrace prints its progress above the document. */
     struct bytes part = input_peek(input, 1);
     input_consume(input, (size_t)(find_root(part) - part.data));
-    struct xctrace_import state = {import};
+    struct xctrace_import state = {.import = import};
     AUTO_POINTER(xctrace_free) struct xctrace *parser = xctrace_new(add_row, &state);
     struct error *error = NULL;
     do {
@@ -105,5 +109,5 @@ static struct error *read_export(struct import *import, struct input *input)
     return error;
 }
 
-const struct importer xctrace_importer = {"xctrace's XML", STAGE_SAMPLES, .recognises = recognises,
-                                          .read = read_export};
+const struct importer xctrace_importer = {
+    .name = "xctrace's XML", .stage = STAGE_SAMPLES, .recognises = recognises, .read = read_export};
