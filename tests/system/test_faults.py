@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (ALL_TESTS, AS_PLAIN_USER, FAST_RATE, ROOT, STEADY_BUSY, Report, as_stranger, needs_root, once, slow,
-                     wait_until)
+from harness import (ALL_TESTS, AS_PLAIN_USER, FAST_RATE, ROOT, STEADY_BUSY, Report, as_stranger, needs_root, once,
+                     slow, wait_until)
 
 samplers = pytest.mark.parametrize("sampler", ["perf", "timer"])
 

@@ -5,21 +5,25 @@ import pytest
 from harness import AS_PLAIN_USER, JDK_VERSIONS, SANITIZED, jdk, needs_root, once
 
 TIMER = ["--sampler", "timer"]
+# A busy kernel switches tasks where a phase reads its clock, so a phase that is shorter than a tick may never meet one.
+SECONDS, STRETCH = 5, 8
 
 
 def test_refused_perf_falls_back_by_itself_and_gives_the_real_rate(lab):
-    report = lab.profile(lab.cc("split.c"), 5, prefix=[*AS_PLAIN_USER, *lab.refusing_perf()])
+    report = lab.profile(lab.cc("split.c"), SECONDS, STRETCH, prefix=[*AS_PLAIN_USER, *lab.refusing_perf()])
     report.assert_matches_truth()
     assert "imul" in report.mnemonics("large") and report["innermost"][0]["name"] == "mix"
-    assert report["events"][0]["weight"] == pytest.approx(sum(report.truth().values()), rel=0.1)
+    seconds = sum(report.truth().values()) / 1e9
+    assert report["events"][0]["weight"] / 1e9 == pytest.approx(seconds, rel=0.1)
     message = report.diagnostic("timer-sampler")
-    assert int(re.search(r"at (\d+) Hz", message)[1]) == pytest.approx(report.total / 5, rel=0.1)
+    assert int(re.search(r"at (\d+) Hz", message)[1]) == pytest.approx(report.total / seconds, rel=0.1)
     assert "--cap-add PERFMON" in message and lab.leftovers() == []
 
 
 @pytest.mark.parametrize("version", [17] if SANITIZED else [JDK_VERSIONS[0], JDK_VERSIONS[-1]])
 def test_java_split_has_its_true_shares_without_perf(lab, classes, version):
-    report = lab.profile(jdk(version) / "bin/java", "-Xbatch", "-cp", classes, "Split", 5, prefix=lab.refusing_perf())
+    report = lab.profile(jdk(version) / "bin/java", "-Xbatch", "-cp", classes, "Split", SECONDS, STRETCH,
+                         prefix=lab.refusing_perf())
     report.assert_matches_truth("innermost")
     assert "imul" in report.mnemonics("Split::large") and report.share("sources", name="unknown") < 1
     assert report.errors == ""

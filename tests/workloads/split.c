@@ -1,4 +1,7 @@
-/* Three functions that take about 60%, 30% and 10% of the time. Usage: split [seconds]. */
+/*
+ * Three functions that take about 60%, 30% and 10% of the time. Usage: split [seconds] [stretch].
+ * A stretch makes each phase that many times longer.
+ */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,7 +41,7 @@ static long long cpu_ns(void)
 #define PHASE(function)                                                                                                \
     ({                                                                                                                 \
         long long start = cpu_ns();                                                                                    \
-        for (int calls = 12 + rand() % 9; calls > 0; calls--)                                                          \
+        for (int calls = 12 * stretch + rand() % (8 * stretch + 1); calls > 0; calls--)                                \
             sink = function(sink);                                                                                     \
         cpu_ns() - start;                                                                                              \
     })
@@ -47,6 +50,7 @@ int main(int argc, char **argv)
 {
     static volatile uint64_t sink;
     long long budget = (long long)(1e9 * (argc > 1 ? atof(argv[1]) : 3));
+    int stretch = argc > 2 ? atoi(argv[2]) : 1;
     long long in_large = 0, in_medium = 0, in_small = 0;
     while (in_large + in_medium + in_small < budget) {
         in_large += PHASE(large);
