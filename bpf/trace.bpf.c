@@ -112,11 +112,11 @@ static __always_inline __u64 register_at(void *registers, __s16 offset)
 
 static __always_inline bool read_number(void *registers, const struct trace_argument *argument, __u64 *value)
 {
-    __u64 place = argument->offset + register_at(registers, argument->base) +
-                  register_at(registers, argument->index) * argument->scale;
-    *value = argument->in_memory ? 0 : place;
+    __u64 operand = argument->offset + register_at(registers, argument->base) +
+                    register_at(registers, argument->index) * argument->scale;
+    *value = argument->in_memory ? 0 : operand;
     if (argument->in_memory)
-        return bpf_copy_from_user(value, ((argument->size - 1) & 7) + 1, (void *)place) == 0;
+        return bpf_copy_from_user(value, ((argument->size - 1) & 7) + 1, (void *)operand) == 0;
     return argument->read != READ_NOTHING;
 }
 

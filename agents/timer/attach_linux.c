@@ -53,7 +53,7 @@ static void *keep_scanning(void *unused)
 
 static void finish(void)
 {
-    preload_retire();
+    preload_disable();
     sampling_stop();
     if (has_scanner)
         pthread_join(scanner, NULL);

@@ -19,7 +19,7 @@ static pthread_once_t once = PTHREAD_ONCE_INIT;
 static __typeof__(&signal) next_signal;
 static _Atomic bool is_preloaded;
 
-void preload_retire(void)
+void preload_disable(void)
 {
     is_preloaded = false;
 }
@@ -103,7 +103,7 @@ AGENT_ENTRY int sigaction(int number, const struct sigaction *action, struct sig
     if (number != SAMPLING_SIGNAL || !sampling_is_on())
         return real_sigaction(number, action, old);
     if (action && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN) {
-        ring_note_trouble(TIMER_SIGNAL_TAKEN);
+        ring_report_problem(TIMER_SIGNAL_TAKEN);
         sampling_stop();
         return real_sigaction(number, action, old);
     }

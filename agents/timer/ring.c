@@ -131,14 +131,14 @@ uint64_t ring_claim(size_t count)
 
 void ring_write(uint64_t number, const struct timer_slot *slot)
 {
-    struct timer_slot *place = &ring.file->slots[number % TIMER_SLOT_COUNT];
-    __atomic_store_n(&place->sequence, 0, __ATOMIC_SEQ_CST);
-    memcpy(&place->time, &slot->time, sizeof *slot - offsetof(struct timer_slot, time));
-    __atomic_store_n(&place->sequence, number + 1, __ATOMIC_RELEASE);
+    struct timer_slot *stored = &ring.file->slots[number % TIMER_SLOT_COUNT];
+    __atomic_store_n(&stored->sequence, 0, __ATOMIC_SEQ_CST);
+    memcpy(&stored->time, &slot->time, sizeof *slot - offsetof(struct timer_slot, time));
+    __atomic_store_n(&stored->sequence, number + 1, __ATOMIC_RELEASE);
 }
 
-void ring_note_trouble(enum timer_trouble trouble)
+void ring_report_problem(enum timer_problem problem)
 {
     if (ring_is_ready())
-        __atomic_fetch_or(&ring.file->header.troubles, trouble, __ATOMIC_RELAXED);
+        __atomic_fetch_or(&ring.file->header.problems, problem, __ATOMIC_RELAXED);
 }

@@ -25,4 +25,4 @@ bool ring_is_wanted(uint64_t now);
 uint64_t ring_claim(size_t count);
 void ring_write(uint64_t number, const struct timer_slot *slot);
 
-void ring_note_trouble(enum timer_trouble trouble);
+void ring_report_problem(enum timer_problem problem);

@@ -77,7 +77,7 @@ bool sampling_start(const char *settings, bool is_attach)
     if (!interval || real_sigaction(SAMPLING_SIGNAL, NULL, &hidden_action))
         return false;
     if (hidden_action.sa_handler != SIG_DFL && hidden_action.sa_handler != SIG_IGN) {
-        ring_note_trouble(TIMER_SIGNAL_TAKEN);
+        ring_report_problem(TIMER_SIGNAL_TAKEN);
         return false;
     }
     mappings_forget();
@@ -137,7 +137,7 @@ uintptr_t sampling_add_thread(pid_t tid)
     if (handle)
         syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){period, period}, NULL);
     else if (errno != EINVAL) /* That is a thread that has ended. */
-        ring_note_trouble(TIMER_THREADS_MISSED);
+        ring_report_problem(TIMER_THREADS_MISSED);
     if (handle && !is_on)
         sampling_remove_thread(handle);
     errno = program_errno;

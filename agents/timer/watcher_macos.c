@@ -46,7 +46,7 @@ static uint64_t cpu_time_of(const thread_extended_info_data_t *details)
 }
 
 /* The thread may hold any lock while it is suspended, so we only call the kernel. Its CPU time is exact only then. */
-static bool look_at(thread_t thread, struct timer_slot *slot, thread_extended_info_data_t *details)
+static bool read_thread(thread_t thread, struct timer_slot *slot, thread_extended_info_data_t *details)
 {
     registers state;
     if (thread_suspend(thread) != KERN_SUCCESS)
@@ -68,10 +68,10 @@ static bool follows_system_call(uint64_t address)
 }
 
 /* A thread that has been woken counts as running while it waits for a core. Its CPU time then stands still. */
-static bool catch_at_work(thread_t thread, struct timer_slot *slot, thread_extended_info_data_t *details)
+static bool sample_if_running(thread_t thread, struct timer_slot *slot, thread_extended_info_data_t *details)
 {
     uint64_t before = cpu_time_of(details);
-    return details->pth_run_state == TH_STATE_RUNNING && look_at(thread, slot, details) &&
+    return details->pth_run_state == TH_STATE_RUNNING && read_thread(thread, slot, details) &&
            (cpu_time_of(details) > before || !follows_system_call(slot->sample.address));
 }
 
@@ -98,7 +98,7 @@ static void visit(thread_t thread, const struct table *before, struct table *aft
     uint64_t known = table_get(before, identity.thread_id);
     uint64_t accounted = is_first_round ? cpu_time_of(&details) : known - (known != 0);
     struct timer_slot slot = {.type = TIMER_SAMPLE, .tid = (uint32_t)identity.thread_id};
-    if (!is_first_round && catch_at_work(thread, &slot, &details) && cpu_time_of(&details) > accounted) {
+    if (!is_first_round && sample_if_running(thread, &slot, &details) && cpu_time_of(&details) > accounted) {
         slot.sample.period = cpu_time_of(&details) - accounted;
         accounted += slot.sample.period;
         send(&slot, details.pth_name);
@@ -148,7 +148,7 @@ static bool start(const char *settings, bool is_attach)
     if (!watcher.interval || !ring_is_ready())
         return false;
     if (strcmp(ARCHITECTURE, HOTASM_ARCHITECTURE) != 0) {
-        ring_note_trouble(TIMER_OTHER_ARCHITECTURE);
+        ring_report_problem(TIMER_OTHER_ARCHITECTURE);
         return false;
     }
     mappings_forget();

@@ -94,7 +94,7 @@ static void store_past_code(struct capture *capture, struct code_location locati
                             bool is_caller)
 {
     if (location.kind != LOCATION_NATIVE)
-        capture->past.elsewhere(capture->past.finder.context, sample, is_caller);
+        capture->past.store_other_code(capture->past.finder.context, sample, is_caller);
     else if (!module_has_stored(location.module, location.file_offset))
         module_store_function(location.module, capture->writer, location.file_offset, capture->past.root);
 }
@@ -103,7 +103,7 @@ static void store_code(struct capture *capture, struct process_code *process, co
                        bool is_caller)
 {
     struct code_location location = code_map_find(process, sample->mode, sample->address);
-    if (capture->past.elsewhere)
+    if (capture->past.store_other_code)
         store_past_code(capture, location, sample, is_caller);
     else if (location.kind == LOCATION_KERNEL)
         kernel_store_function(capture->kernel, capture->writer, sample->address);

@@ -18,7 +18,7 @@ struct past_run {
     struct file_finder finder;
     const char *root; /* A second place to look for debug files. It may be NULL. */
     /* Gets each sample, or call on a stack, that lies in no file: in the kernel, or in generated code. */
-    void (*elsewhere)(void *finder_context, const struct sample *sample, bool is_caller);
+    void (*store_other_code)(void *finder_context, const struct sample *sample, bool is_caller);
 };
 
 /* It never looks at this machine's processes or kernel. */

@@ -73,7 +73,7 @@ int recording_step(const struct command *command, struct record_settings *settin
     settings->session.sampling.events = settings->events.size ? buffer_text(&settings->events) : NULL;
     settings->session.warn = warn;
     settings->session.show_progress = terminal_show_progress;
-    error = session_record(&settings->session, result);
+    error = recorder_run(&settings->session, result);
     int failure = error ? command_fail(command, error) : 0;
     return failure && !result->could_not_start ? failure : result->exit_status;
 }

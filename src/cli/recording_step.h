@@ -7,7 +7,7 @@
 #define DEFAULT_RECORDING "profile.hotasm"
 
 struct record_settings {
-    struct session_options session;
+    struct recorder_options session;
     struct buffer events;
 };
 

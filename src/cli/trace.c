@@ -126,7 +126,7 @@ static struct error *on_flush(void *context, const struct trace_totals *totals, 
     return error;
 }
 
-static void on_notice(const char *message)
+static void on_message(const char *message)
 {
     print_message("%s", message);
 }
@@ -152,7 +152,7 @@ static int trace(const struct command *command, struct trace_settings *settings,
     struct trace_result result = {0};
     error = printer_open(&printer, settings);
     if (!error)
-        error = trace_run(&settings->trace, &(struct trace_listener){&printer, on_hit, on_flush, on_notice}, &result);
+        error = tracer_run(&settings->trace, &(struct trace_listener){&printer, on_hit, on_flush, on_message}, &result);
     /* A reader such as head has seen enough. */
     if (error && error->number == EPIPE)
         error_free(TAKE(error));

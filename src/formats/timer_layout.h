@@ -14,7 +14,7 @@
 
 enum { TIMER_VERSION = 1, TIMER_SLOT_COUNT = 4096 };
 
-enum timer_trouble {
+enum timer_problem {
     TIMER_SIGNAL_TAKEN = 1 << 0,   /* The program installed a handler of its own, so sampling stopped. */
     TIMER_THREADS_MISSED = 1 << 1, /* Some threads got no timer. */
     TIMER_OTHER_ARCHITECTURE = 1 << 2,
@@ -25,7 +25,7 @@ struct timer_header {
     uint64_t pid, pid_namespace;
     uint64_t parent_pid; /* Set after a fork without an exec. */
     uint64_t started;    /* When the process forked or exec'd; 0 on an attach. */
-    uint64_t troubles;
+    uint64_t problems;
     uint64_t head; /* How many slots have ever been claimed. */
     uint64_t unused;
 };

@@ -65,7 +65,7 @@ static void take_displacement(const char **at, struct arena *arena, struct usdt_
     }
 }
 
-static enum usdt_place take_x86_operand(const char **at, struct arena *arena, struct usdt_argument *argument)
+static enum usdt_location take_x86_operand(const char **at, struct arena *arena, struct usdt_argument *argument)
 {
     if (skip(at, '$'))
         return take_number(at, &argument->offset) ? USDT_CONSTANT : USDT_UNREADABLE;
@@ -97,7 +97,7 @@ static bool take_aarch64_register(const char **at, int16_t *offset)
     return true;
 }
 
-static enum usdt_place take_aarch64_operand(const char **at, struct usdt_argument *argument)
+static enum usdt_location take_aarch64_operand(const char **at, struct usdt_argument *argument)
 {
     if (take_number(at, &argument->offset))
         return USDT_CONSTANT;
@@ -125,9 +125,9 @@ static struct usdt_argument parse_one(const char *text, enum usdt_machine machin
         argument.size = (uint8_t)(*at - '0');
         at += 2;
     }
-    enum usdt_place place =
+    enum usdt_location location =
         machine == USDT_X86_64 ? take_x86_operand(&at, arena, &argument) : take_aarch64_operand(&at, &argument);
-    argument.place = *at ? USDT_UNREADABLE : place;
+    argument.location = *at ? USDT_UNREADABLE : location;
     return argument;
 }
 

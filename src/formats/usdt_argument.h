@@ -6,14 +6,14 @@
 
 enum usdt_machine { USDT_X86_64, USDT_AARCH64 };
 
-enum usdt_place { USDT_UNREADABLE, USDT_CONSTANT, USDT_REGISTER, USDT_MEMORY };
+enum usdt_location { USDT_UNREADABLE, USDT_CONSTANT, USDT_REGISTER, USDT_MEMORY };
 
 enum { USDT_NO_REGISTER = -1 };
 
 /* Its value, or in memory its address, is offset + base + index * scale. */
 struct usdt_argument {
     const char *text;
-    enum usdt_place place;
+    enum usdt_location location;
     uint8_t size, scale;
     bool is_signed;
     int16_t base, index; /* Byte offsets into Linux's struct pt_regs. */

@@ -33,7 +33,7 @@ TEST(operands_give_their_place)
         usdt_arguments_parse(expected->text, cases[i].machine, &arena, &parsed);
         const struct usdt_argument *found = parsed.items;
         assert_int_equal(parsed.count, 1);
-        assert_int_equal(found->place, expected->place);
+        assert_int_equal(found->location, expected->location);
         assert_int_equal(found->size, expected->size);
         assert_int_equal(found->is_signed, expected->is_signed);
         assert_int_equal(found->base, expected->base);
@@ -52,7 +52,7 @@ TEST(unknown_forms_are_unreadable_and_spare_their_neighbours)
                          USDT_X86_64, &arena, &parsed);
     assert_int_equal(parsed.count, 9);
     for (size_t i = 0; i < parsed.count; i++)
-        assert_int_equal(parsed.items[i].place, i == 8 ? USDT_REGISTER : USDT_UNREADABLE);
+        assert_int_equal(parsed.items[i].location, i == 8 ? USDT_REGISTER : USDT_UNREADABLE);
 }
 
 static void random_text(uint64_t *seed, const char *const *pieces, size_t count, struct buffer *out)
@@ -74,7 +74,7 @@ TEST(no_operand_reads_outside_the_registers)
         struct usdt_arguments parsed;
         usdt_arguments_parse(buffer_text(&text), round % 2 ? USDT_AARCH64 : USDT_X86_64, &arena, &parsed);
         for (const struct usdt_argument *each = parsed.items; each < parsed.items + parsed.count; each++) {
-            readable += each->place != USDT_UNREADABLE;
+            readable += each->location != USDT_UNREADABLE;
             assert_in_range(each->size, 1, 8);
             assert_in_range(each->base + 1, 0, (round % 2 ? 31 * 8 : RSP) + 1);
             assert_in_range(each->index + 1, 0, (round % 2 ? 31 * 8 : RSP) + 1);

@@ -54,11 +54,11 @@ struct elf_file *debug_file_find(const struct elf_file *binary, const char *root
     AUTO_FREE char *folder = path_folder(path);
     static const struct {
         const char *before, *after;
-    } places[] = {{"", ""}, {"", "/.debug"}, {DEBUG_FOLDER, ""}};
-    for (size_t i = 0; link && !found && i < COUNT_OF(places); i++)
+    } candidates[] = {{"", ""}, {"", "/.debug"}, {DEBUG_FOLDER, ""}};
+    for (size_t i = 0; link && !found && i < COUNT_OF(candidates); i++)
         found = open_if_matching(
             binary, checksum,
-            string_format("%s%s%s%s/%s", root, places[i].before, folder, places[i].after, path_base(link)));
+            string_format("%s%s%s%s/%s", root, candidates[i].before, folder, candidates[i].after, path_base(link)));
     return found;
 }
 

@@ -81,7 +81,7 @@ static void index_children(struct dwarf_index *index, Dwarf_Die *parent, const c
     } while (dwarf_siblingof(&entry, &entry) == 0);
 }
 
-bool dwarf_index_find(struct dwarf_index *index, uint64_t address, struct dwarf_place *place)
+bool dwarf_index_find(struct dwarf_index *index, uint64_t address, struct dwarf_entries *entries)
 {
     struct unit *unit = range_map_at(&index->units, address);
     if (!unit)
@@ -93,9 +93,9 @@ bool dwarf_index_find(struct dwarf_index *index, uint64_t address, struct dwarf_
         index_children(index, &unit->entries, NULL, 0);
     }
     const Dwarf_Die *function = range_map_at(&index->functions, address);
-    *place = (struct dwarf_place){.unit = unit->skeleton, .has_function = function};
+    *entries = (struct dwarf_entries){.unit = unit->skeleton, .has_function = function};
     if (function)
-        place->function = *function;
+        entries->function = *function;
     return true;
 }
 

@@ -14,13 +14,13 @@ struct dwarf_index;
 /* NULL if the file has no DWARF. The file must outlive the index. */
 struct dwarf_index *dwarf_index_new(const struct elf_file *file);
 
-struct dwarf_place {
+struct dwarf_entries {
     Dwarf_Die unit;     /* Has the line table. */
     Dwarf_Die function; /* Valid if has_function; assembly has lines and no functions. */
     bool has_function;
 };
 
-bool dwarf_index_find(struct dwarf_index *index, uint64_t address, struct dwarf_place *place);
+bool dwarf_index_find(struct dwarf_index *index, uint64_t address, struct dwarf_entries *entries);
 
 /* Of a function or an inlined call. The strings live as long as the index. */
 struct method_name dwarf_index_name(struct dwarf_index *index, Dwarf_Die *entry);

@@ -13,7 +13,7 @@ struct scope {
 
 struct builder {
     struct dwarf_index *index;
-    struct dwarf_place place;
+    struct dwarf_entries entries;
     struct line_table *table;
     struct arena arena;
     struct range_map scopes;
@@ -23,7 +23,7 @@ struct builder {
 static uint32_t frame_for(struct builder *builder, const struct scope *scope, const char *file, uint32_t line)
 {
     struct line_table *table = builder->table;
-    file = dwarf_index_path(builder->index, &builder->place.unit, file);
+    file = dwarf_index_path(builder->index, &builder->entries.unit, file);
     uint64_t identity = hash_bytes(&scope->name, sizeof scope->name);
     uint64_t method = map_get(&builder->methods, identity, (uintptr_t)file);
     if (!method) {
@@ -108,12 +108,12 @@ static void build_table(struct dwarf_index *index, uint64_t start, uint64_t end,
     struct builder builder = {.index = index, .table = table};
     Dwarf_Lines *rows;
     size_t count;
-    if (!dwarf_index_find(index, start, &builder.place) || dwarf_getsrclines(&builder.place.unit, &rows, &count))
+    if (!dwarf_index_find(index, start, &builder.entries) || dwarf_getsrclines(&builder.entries.unit, &rows, &count))
         return;
     struct scope outermost = {name, NO_FRAME};
     range_map_set(&builder.scopes, start, end, &outermost);
-    if (builder.place.has_function)
-        paint_scopes(&builder, &builder.place.function, &outermost, 0);
+    if (builder.entries.has_function)
+        paint_scopes(&builder, &builder.entries.function, &outermost, 0);
 
     size_t passed = rows_at_or_below(rows, count, start);
     for (uint64_t at = start; at < end;) {

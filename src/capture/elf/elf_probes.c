@@ -42,11 +42,11 @@ static void resolve_variables(const struct elf_file *file, uint64_t probe_addres
 {
     for (struct usdt_argument *argument = arguments->items; argument < arguments->items + arguments->count;
          argument++) {
-        if (argument->place != USDT_MEMORY || !argument->symbol)
+        if (argument->location != USDT_MEMORY || !argument->symbol)
             continue;
         uint64_t address = variable_address(file, argument->symbol);
         argument->offset = (int64_t)((uint64_t)argument->offset + address - probe_address);
-        argument->place = address ? USDT_MEMORY : USDT_UNREADABLE;
+        argument->location = address ? USDT_MEMORY : USDT_UNREADABLE;
     }
 }
 

@@ -23,10 +23,10 @@ struct jit_blob {
     uint8_t storage[];
 };
 
-static void *place(uint8_t **next, const void *source, size_t size)
+static void *append_copy(uint8_t **next, const void *from, size_t size)
 {
     *next += size;
-    return size ? memcpy(*next - size, source, size) : NULL;
+    return size ? memcpy(*next - size, from, size) : NULL;
 }
 
 static struct jit_blob *blob_new(const struct code_load *load)
@@ -39,11 +39,11 @@ static struct jit_blob *blob_new(const struct code_load *load)
     *blob = (struct jit_blob){
         .storage_size = size, .code = load->code, .unload_time = TIME_NEVER, .reread_at = REREAD_FACTOR};
     uint8_t *next = blob->storage;
-    blob->bytes = place(&next, load->bytes.data, load->bytes.size);
-    blob->lines = (struct bytes){place(&next, load->lines.data, load->lines.size), load->lines.size};
+    blob->bytes = append_copy(&next, load->bytes.data, load->bytes.size);
+    blob->lines = (struct bytes){append_copy(&next, load->lines.data, load->lines.size), load->lines.size};
     const char **copies[] = {&blob->code.name, &blob->code.signature, &blob->code.source};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        *copies[i] = place(&next, texts[i], strlen(texts[i]) + 1);
+        *copies[i] = append_copy(&next, texts[i], strlen(texts[i]) + 1);
     return blob;
 }
 
@@ -110,7 +110,7 @@ static void store(struct jit_code *jit, struct jit_blob *blob)
     store_unload(jit, blob);
 }
 
-static void end_life(struct jit_code *jit, struct jit_blob *blob, uint64_t time)
+static void mark_unloaded(struct jit_code *jit, struct jit_blob *blob, uint64_t time)
 {
     if (blob->unload_time == TIME_NEVER) {
         blob->unload_time = time;
@@ -161,7 +161,7 @@ void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets
     uint64_t start = load->code.address, end = start + load->code.size;
     for (const struct range *old; (old = range_map_first(&jit->blobs, start, end));) {
         struct jit_blob *replaced = old->value;
-        end_life(jit, replaced, load->code.time);
+        mark_unloaded(jit, replaced, load->code.time);
         range_map_clear(&jit->blobs, old->start, old->end);
         jit->held -= replaced->storage_size;
         free(replaced);
@@ -190,7 +190,7 @@ void jit_code_unload(struct jit_code *jit, uint64_t address, uint64_t time)
 {
     struct jit_blob *blob = jit_code_find(jit, address);
     if (blob)
-        end_life(jit, blob, time);
+        mark_unloaded(jit, blob, time);
 }
 
 void jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t address, uint64_t time)

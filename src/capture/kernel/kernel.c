@@ -40,15 +40,15 @@ char *kernel_image_path(const char *root)
 {
     static const struct {
         const char *before, *after;
-    } places[] = {{"/usr/lib/debug/boot/vmlinux-", ""},
-                  {"/usr/lib/debug/lib/modules/", "/vmlinux"},
-                  {"/boot/vmlinux-", ""},
-                  {"/lib/modules/", "/build/vmlinux"}};
+    } candidates[] = {{"/usr/lib/debug/boot/vmlinux-", ""},
+                      {"/usr/lib/debug/lib/modules/", "/vmlinux"},
+                      {"/boot/vmlinux-", ""},
+                      {"/lib/modules/", "/build/vmlinux"}};
     AUTO_FREE char *release = file_text("%s/proc/sys/kernel/osrelease", root);
     AUTO(buffer_free) struct buffer notes = {0};
     struct bytes build_id = kernel_build_id(root, &notes);
-    for (size_t i = 0; release && build_id.size && i < COUNT_OF(places); i++) {
-        AUTO_FREE char *path = string_format("%s%s%s%s", root, places[i].before, release, places[i].after);
+    for (size_t i = 0; release && build_id.size && i < COUNT_OF(candidates); i++) {
+        AUTO_FREE char *path = string_format("%s%s%s%s", root, candidates[i].before, release, candidates[i].after);
         AUTO_POINTER(native_file_free) struct native_file *image = native_file_from_fd(file_open_regular(path), NULL);
         if (image && bytes_equal(image->build_id, build_id))
             return TAKE(path);

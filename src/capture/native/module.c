@@ -14,7 +14,7 @@ struct module {
     char *path, *problem;
     struct native_file *file;
     const struct isa *isa;
-    bool is_announced, has_symbols, has_unwind_ranges, has_variables;
+    bool has_module_record, has_symbols, has_unwind_ranges, has_variables;
     symbol_table functions, slots, unwind_ranges, variables;
     struct arena arena;
     struct map demangled;
@@ -169,12 +169,12 @@ static struct symbol function_at(struct module *module, const struct segment *se
     return function;
 }
 
-static void announce(struct module *module, struct writer *writer)
+static void store_module_record(struct module *module, struct writer *writer)
 {
     struct bytes build_id = module->file ? module->file->build_id : (struct bytes){0};
     writer_add(writer,
                &(struct record){RECORD_MODULE, .module = {module->id, module->path, build_id, module->problem}});
-    module->is_announced = true;
+    module->has_module_record = true;
 }
 
 static void store_bytes(struct module *module, struct writer *writer, const struct code_record *code)
@@ -190,7 +190,7 @@ static void store_bytes(struct module *module, struct writer *writer, const stru
 
 bool module_has_stored(const struct module *module, uint64_t file_offset)
 {
-    return module->problem ? module->is_announced : range_map_at(&module->stored_offsets, file_offset) != NULL;
+    return module->problem ? module->has_module_record : range_map_at(&module->stored_offsets, file_offset) != NULL;
 }
 
 void module_store_function(struct module *module, struct writer *writer, uint64_t file_offset, const char *root)
@@ -198,10 +198,10 @@ void module_store_function(struct module *module, struct writer *writer, uint64_
     if (!module->problem && native_file_has_changed(module->file)) {
         module->problem = string_copy("the file was overwritten while hotasm was reading it; install a new version "
                                       "under another name, or with mv");
-        module->is_announced = false;
+        module->has_module_record = false;
     }
-    if (!module->is_announced)
-        announce(module, writer);
+    if (!module->has_module_record)
+        store_module_record(module, writer);
     const struct segment *segment = module->problem ? NULL : native_file_segment_at_offset(module->file, file_offset);
     if (!segment)
         return;

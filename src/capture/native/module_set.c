@@ -37,12 +37,12 @@ struct module *module_set_find(struct module_set *set, const struct mapping_even
     if (is_anonymous(mapping->path))
         return NULL;
     size_t length = strlen(mapping->path) - (text_ends_with(mapping->path, DELETED) ? strlen(DELETED) : 0);
-    uint64_t place = hash_bytes(mapping->path, length);
+    uint64_t path_hash = hash_bytes(mapping->path, length);
     uint64_t version = hash_bytes(mapping->build_id.data, mapping->build_id.size) + mapping->inode;
     if (*mapping->path == '[')
         version = (set->finder.open ? version : 0) +
                   (mapping->address > UINT32_MAX); /* A 32-bit process has a vdso of its own. */
-    struct module *known = map_get_pointer(&set->by_identity, place, version);
+    struct module *known = map_get_pointer(&set->by_identity, path_hash, version);
     if (known && set->finder.open)
         return known;
     if (known && module_is_readable(known) && !inode_was_reused(module_file(known), mapping))
@@ -60,7 +60,7 @@ struct module *module_set_find(struct module_set *set, const struct mapping_even
     struct module *module =
         module_new(MODULE_FIRST_FILE + set->all.count, path, file, problem ? problem->message : NULL);
     vector_push(&set->all, module);
-    map_set_pointer(&set->by_identity, place, version, module);
+    map_set_pointer(&set->by_identity, path_hash, version, module);
     return module;
 }
 

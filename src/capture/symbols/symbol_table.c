@@ -6,7 +6,7 @@ static int by_start(const void *left, const void *right)
     return 0;
 }
 
-static int by_merit(const struct symbol *a, const struct symbol *b)
+static int by_preference(const struct symbol *a, const struct symbol *b)
 {
     ORDER_BY(b->is_sized, a->is_sized);
     if (!a->name || !b->name)
@@ -43,7 +43,7 @@ void symbol_table_seal(symbol_table *table)
         if (symbol.end <= symbol.start)
             continue;
         if (last && last->start == symbol.start) {
-            if (by_merit(&symbol, last) < 0)
+            if (by_preference(&symbol, last) < 0)
                 *last = symbol;
             continue;
         }

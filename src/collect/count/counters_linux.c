@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-struct reading {
+struct counter_values {
     uint64_t value, enabled, running;
 };
 
@@ -14,10 +14,10 @@ struct reading {
 struct counter {
     int fd;
     size_t event, encoding;
-    struct reading latest, at_start, sum;
+    struct counter_values latest, at_start, sum;
 };
 
-struct outcome {
+struct open_status {
     int failure;
     bool kernel_refused;
 };
@@ -26,7 +26,7 @@ struct counters {
     const struct event_set *events;
     bool at_exec;
     VECTOR(struct counter) all;
-    struct outcome *outcomes;
+    struct open_status *open_statuses;
 };
 
 /* The first of the event's group that opened on the same PMU, among the counters from `first` on; or -1. */
@@ -46,9 +46,9 @@ static struct error *open_in_thread(struct counters *counters, pid_t thread)
     size_t first = counters->all.count;
     for (size_t i = 0; i < counters->events->all.count; i++) {
         const struct event *event = &counters->events->all.items[i];
-        struct outcome *outcome = &counters->outcomes[i];
-        outcome->failure = event->encoding_count ? outcome->failure : ENOENT;
-        for (size_t j = 0; j < event->encoding_count && !outcome->failure; j++) {
+        struct open_status *status = &counters->open_statuses[i];
+        status->failure = event->encoding_count ? status->failure : ENOENT;
+        for (size_t j = 0; j < event->encoding_count && !status->failure; j++) {
             struct perf_request request = perf_request_for(event, &event->encodings[j], counters->at_exec);
             request.attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
             int fd = perf_request_open(&request, thread, -1, group_of(counters, first, event, &event->encodings[j]));
@@ -58,7 +58,7 @@ static struct error *open_in_thread(struct counters *counters, pid_t thread)
                 return error_system(-fd, "cannot open a counter for each event and thread");
             if (fd >= 0)
                 vector_push(&counters->all, {fd, i, j});
-            *outcome = (struct outcome){fd < 0 ? -fd : 0, request.kernel_refused};
+            *status = (struct open_status){fd < 0 ? -fd : 0, request.kernel_refused};
         }
     }
     return NULL;
@@ -84,17 +84,17 @@ struct error *counters_open(const struct event_set *events, const struct target 
 {
     AUTO_POINTER(counters_free) struct counters *counters = memory_zeroed(1, sizeof *counters);
     *counters = (struct counters){events, !target->is_attached,
-                                  .outcomes = memory_zeroed(events->all.count, sizeof(struct outcome))};
+                                  .open_statuses = memory_zeroed(events->all.count, sizeof(struct open_status))};
     bool may_have_missed;
-    TRY(target_cover_threads(target, open_all, close_all, counters, &may_have_missed));
+    TRY(target_open_on_threads(target, open_all, close_all, counters, &may_have_missed));
     if (may_have_missed)
         counts_add_diagnostic(counts, "threads-missed", THREADS_MISSED_MESSAGE);
     static const struct event clock = {.encodings = {{PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_TASK_CLOCK}}},
                                        .encoding_count = 1};
     for (size_t i = 0; !counters->all.count && i < events->all.count; i++)
-        if (!perf_failure_is_unsupported(counters->outcomes[i].failure) && counters->outcomes[i].failure &&
+        if (!perf_failure_is_unsupported(counters->open_statuses[i].failure) && counters->open_statuses[i].failure &&
             !counters_can_count(&clock))
-            return error_context(perf_failure_explain(&events->all.items[i], counters->outcomes[i].failure),
+            return error_context(perf_failure_explain(&events->all.items[i], counters->open_statuses[i].failure),
                                  "cannot count events");
     *opened = TAKE(counters);
     return NULL;
@@ -103,9 +103,9 @@ struct error *counters_open(const struct event_set *events, const struct target 
 void counters_read(struct counters *counters)
 {
     vector_each (counter, &counters->all) {
-        struct reading reading;
-        if (read(counter->fd, &reading, sizeof reading) == sizeof reading)
-            counter->latest = reading;
+        struct counter_values values;
+        if (read(counter->fd, &values, sizeof values) == sizeof values)
+            counter->latest = values;
     }
 }
 
@@ -129,17 +129,17 @@ struct count *counters_result(const struct counters *counters, struct counts *co
     struct count *result = arena_zeroed(&counts->arena, counters->events->all.count, sizeof *result);
     for (size_t i = 0; i < counters->events->all.count; i++) {
         const struct event *event = &counters->events->all.items[i];
-        struct outcome outcome = counters->outcomes[i];
+        struct open_status status = counters->open_statuses[i];
         result[i] = (struct count){.name = arena_intern(&counts->arena, event->name),
                                    .is_time = event->is_time,
-                                   .kernel_refused = outcome.kernel_refused && !event->is_time,
+                                   .kernel_refused = status.kernel_refused && !event->is_time,
                                    .pmus = arena_zeroed(&counts->arena, ENCODING_LIMIT, sizeof(struct pmu_count)),
                                    .pmu_count = event->encoding_count > 1 ? event->encoding_count : 0};
         for (size_t j = 0; j < event->encoding_count; j++)
             result[i].pmus[j].pmu = arena_intern(&counts->arena, event->encodings[j].pmu);
-        if (outcome.failure) {
-            result[i].status = perf_failure_is_unsupported(outcome.failure) ? COUNT_UNSUPPORTED : COUNT_NOT_COUNTED;
-            result[i].reason = arena_intern(&counts->arena, perf_failure_reason(event, outcome.failure).cause);
+        if (status.failure) {
+            result[i].status = perf_failure_is_unsupported(status.failure) ? COUNT_UNSUPPORTED : COUNT_NOT_COUNTED;
+            result[i].reason = arena_intern(&counts->arena, perf_failure_reason(event, status.failure).cause);
         }
     }
     vector_each (counter, &counters->all) {
@@ -159,7 +159,7 @@ void counters_free(struct counters *counters)
         return;
     close_all(counters);
     vector_free(&counters->all);
-    free(counters->outcomes);
+    free(counters->open_statuses);
     free(counters);
 }
 

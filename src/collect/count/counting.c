@@ -28,7 +28,7 @@ struct counting {
     uint64_t read_at;
 };
 
-static void take_reading(struct counting *counting)
+static void read_counters(struct counting *counting)
 {
     counters_read(counting->counters);
     counting->read_at = clock_now();
@@ -68,7 +68,7 @@ static void on_mark(void *context, const struct mark_record *mark)
     if (mark->is_end ? --counting->depth : counting->depth++)
         return;
     if (counting->read_at < mark->time)
-        take_reading(counting);
+        read_counters(counting);
     if (mark->is_end) {
         end_window(counting, mark->time);
     } else {
@@ -107,7 +107,7 @@ static void count_windows(struct counting *counting)
     mark_file_visit_problems(&counting->marks, add_problem, counting->counts);
     if (counting->depth) {
         counting->run.marks_are_unmatched = true;
-        take_reading(counting);
+        read_counters(counting);
         end_window(counting, counting->read_at);
     }
 }
@@ -119,12 +119,12 @@ static void count_span(struct counting *counting)
         wait_until(counting, counting->begun_at + options->delay);
         if (options->delay && target_is_over(&counting->target))
             return;
-        take_reading(counting);
+        read_counters(counting);
         counters_start(counting->counters);
         counting->begun_at = counting->read_at;
     }
     wait_until(counting, options->duration ? counting->begun_at + options->duration : TIME_NEVER);
-    take_reading(counting);
+    read_counters(counting);
     end_span(counting, counting->read_at);
 }
 
@@ -154,7 +154,7 @@ static struct error *count(struct counting *counting, struct counting_result *re
         host_ask_for_quick_wakeups();
         /* A dry run, so that the first mark does not wait for our own page faults. */
         mark_file_drain(&counting->marks, false, on_mark, counting);
-        take_reading(counting);
+        read_counters(counting);
     }
     counting->begun_at = clock_now();
     struct error *error = target_release(&counting->target);

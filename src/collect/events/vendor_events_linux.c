@@ -62,7 +62,7 @@ struct search {
     bool found;
 };
 
-static void note_match(void *context, const char *name, const char *alias, enum event_kind kind)
+static void match_name(void *context, const char *name, const char *alias, enum event_kind kind)
 {
     struct search *search = context;
     search->found |= strcasecmp(name, search->name) == 0;
@@ -87,7 +87,7 @@ enum vendor_lookup vendor_event_find(const char *name, struct event_encoding *en
     for (char *colon = dotted; (colon = strchr(colon, ':'));)
         *colon = '.';
     struct search search = {dotted};
-    visit_processors(&library, false, note_match, &search);
+    visit_processors(&library, false, match_name, &search);
     return search.found ? VENDOR_OTHER_CPU : VENDOR_UNKNOWN;
 }
 

@@ -48,10 +48,10 @@ void host_ask_for_quick_wakeups(void)
         int32_t nice;
         uint32_t priority;
         uint64_t slice, deadline, period;
-    } wish = {sizeof wish, SCHED_OTHER, .flags = 1 /* reset on fork */, .nice = getpriority(PRIO_PROCESS, 0),
-              .slice = 100000};
-    if (sched_getscheduler(0) == SCHED_OTHER && wish.nice >= 0)
-        syscall(SYS_sched_setattr, 0, &wish, 0);
+    } attributes = {sizeof attributes, SCHED_OTHER, .flags = 1 /* reset on fork */,
+                    .nice = getpriority(PRIO_PROCESS, 0), .slice = 100000};
+    if (sched_getscheduler(0) == SCHED_OTHER && attributes.nice >= 0)
+        syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 char *host_processor(void)

@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-enum { COVER_ATTEMPTS = 5 };
+enum { OPEN_ATTEMPTS = 5 };
 
 struct error *target_hold(struct target *target, const struct launch_plan *plan)
 {
@@ -52,13 +52,13 @@ struct cpu_time_record target_cpu_time(const struct target *target)
     return (struct cpu_time_record){user + kernel, user, kernel};
 }
 
-const char *target_violent_end(const struct target *target)
+const char *target_fatal_signal(const struct target *target)
 {
     /* By the status, so that a shell between us and the program makes no difference. */
-    static const int violent[] = {SIGKILL, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGSYS, SIGTRAP};
-    for (size_t i = 0; i < COUNT_OF(violent); i++)
-        if (target->launch.exit_status == 128 + violent[i])
-            return strsignal(violent[i]);
+    static const int fatal[] = {SIGKILL, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGSYS, SIGTRAP};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (target->launch.exit_status == 128 + fatal[i])
+            return strsignal(fatal[i]);
     return NULL;
 }
 
@@ -77,9 +77,9 @@ static bool has_new_thread(const thread_list *before, const thread_list *after)
     return false;
 }
 
-struct error *target_cover_threads(const struct target *target,
-                                   struct error *(*open)(void *context, const thread_list *threads),
-                                   void (*close)(void *context), void *context, bool *may_have_missed)
+struct error *target_open_on_threads(const struct target *target,
+                                     struct error *(*open)(void *context, const thread_list *threads),
+                                     void (*close)(void *context), void *context, bool *may_have_missed)
 {
     AUTO(vector_free) thread_list before = {0};
     AUTO(vector_free) thread_list after = {0};
@@ -93,7 +93,7 @@ struct error *target_cover_threads(const struct target *target,
         TRY(open(context, &before));
         process_list_threads(target->pid, &after);
         *may_have_missed = has_new_thread(&before, &after);
-        if (!*may_have_missed || attempt == COVER_ATTEMPTS)
+        if (!*may_have_missed || attempt == OPEN_ATTEMPTS)
             return NULL;
         close(context);
     }

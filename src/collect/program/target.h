@@ -29,7 +29,7 @@ bool target_has_ended(struct target *target);
 struct cpu_time_record target_cpu_time(const struct target *target);
 
 /* The name of the signal by which a started program crashed or was killed outright, or NULL. */
-const char *target_violent_end(const struct target *target);
+const char *target_fatal_signal(const struct target *target);
 
 /* It has ended, or it is attached and the user has had enough. */
 bool target_is_over(struct target *target);
@@ -39,9 +39,9 @@ bool target_is_over(struct target *target);
  * may or may not have inherited, so then `close` is called, and all is done again. *may_have_missed says that this
  * never came to rest.
  */
-struct error *target_cover_threads(const struct target *target,
-                                   struct error *(*open)(void *context, const thread_list *threads),
-                                   void (*close)(void *context), void *context, bool *may_have_missed);
+struct error *target_open_on_threads(const struct target *target,
+                                     struct error *(*open)(void *context, const thread_list *threads),
+                                     void (*close)(void *context), void *context, bool *may_have_missed);
 
 #define THREADS_MISSED_MESSAGE                                                                                         \
     "The program kept starting threads while hotasm attached, so a few of them may have been missed. Attach again, "   \

@@ -122,7 +122,7 @@ struct error *workspace_create_for(struct workspace *workspace, pid_t pid)
     if (failure)
         return error_advice(error_system(failure, "cannot create a folder in its /tmp"),
                             "give it a /tmp that may be written");
-    workspace->guest = pid;
+    workspace->attached_pid = pid;
     return NULL;
 }
 
@@ -140,11 +140,11 @@ static bool everyone_may_read(const char *path)
 
 static int copy_file(const char *from, int folder_fd, const char *name)
 {
-    AUTO_CLOSE int source = file_open_regular(from);
-    AUTO_CLOSE int target = source < 0 ? -1 : openat(folder_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    AUTO_CLOSE int original = file_open_regular(from);
+    AUTO_CLOSE int copy = original < 0 ? -1 : openat(folder_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     AUTO(buffer_free) struct buffer contents = {0};
-    int failure = target < 0 || fchmod(target, 0755) ? errno : file_read_some(source, SIZE_MAX, &contents);
-    return failure ? failure : file_write_all(target, contents.data, contents.size);
+    int failure = copy < 0 || fchmod(copy, 0755) ? errno : file_read_some(original, SIZE_MAX, &contents);
+    return failure ? failure : file_write_all(copy, contents.data, contents.size);
 }
 
 struct error *workspace_offer_agent(const struct workspace *workspace, const char *file_name, char **path)
@@ -153,8 +153,8 @@ struct error *workspace_offer_agent(const struct workspace *workspace, const cha
     if (access(installed, R_OK))
         return error_advice(error_system(errno, "cannot read %s", installed),
                             "keep lib/hotasm beside hotasm's bin folder");
-    bool is_usable =
-        workspace->guest ? process_sees_file(workspace->guest, installed) : !strpbrk(installed, AWKWARD_IN_OPTIONS);
+    bool is_usable = workspace->attached_pid ? process_sees_file(workspace->attached_pid, installed)
+                                             : !strpbrk(installed, AWKWARD_IN_OPTIONS);
     bool may_copy = host_may_execute_in(workspace->fd);
     if (is_usable && (geteuid() != 0 || everyone_may_read(installed) || !may_copy)) {
         *path = TAKE(installed);

@@ -14,8 +14,8 @@ struct workspace {
     char *path;  /* Only hotasm may write here. */
     char *inbox; /* Agents create their files here. Under root, that includes the agents of other users. */
     int parent_fd, fd, inbox_fd;
-    pid_t guest;      /* The running process in whose /tmp it is, or 0. */
-    bool keep_agents; /* A program that outlives us may still start others that load them. */
+    pid_t attached_pid; /* The running process in whose /tmp it is, or 0. */
+    bool keep_agents;   /* A program that outlives us may still start others that load them. */
 };
 
 /* Also removes the workspaces that a killed hotasm of this user left behind. */

@@ -18,8 +18,8 @@
 /* After the last sample of a program that runs on, how long its runtimes get to report the code. */
 #define LATE_LOAD_WAIT (300 * MILLISECOND)
 
-struct session {
-    const struct session_options *options;
+struct recorder {
+    const struct recorder_options *options;
     struct output_file output;
     struct workspace workspace;
     struct mark_file marks;
@@ -32,48 +32,48 @@ struct session {
     uint64_t started, flushed;
 };
 
-static struct error *prepare_launch(struct session *session)
+static struct error *prepare_launch(struct recorder *recorder)
 {
-    const struct session_options *options = session->options;
-    launch_plan_init(&session->plan, options->command);
-    session->plan.wants_frame_pointers = options->sampling.with_stacks;
-    TRY(workspace_create(&session->workspace));
-    TRY(mark_file_open(&session->marks, &session->workspace));
-    mark_file_announce(&session->marks, &session->plan);
+    const struct recorder_options *options = recorder->options;
+    launch_plan_init(&recorder->plan, options->command);
+    recorder->plan.wants_frame_pointers = options->sampling.with_stacks;
+    TRY(workspace_create(&recorder->workspace));
+    TRY(mark_file_open(&recorder->marks, &recorder->workspace));
+    mark_file_announce(&recorder->marks, &recorder->plan);
     if (options->without_agents)
         return NULL;
-    return error_advice(runtimes_prepare(&session->workspace, options->runtime, &session->plan),
+    return error_advice(runtimes_prepare(&recorder->workspace, options->runtime, &recorder->plan),
                         "or profile without agents, by --no-agent");
 }
 
 /* The agent goes in before sampling starts, so that its replay of the JVM's code is not profiled. */
-static struct error *prepare_attach(struct session *session)
+static struct error *prepare_attach(struct recorder *recorder)
 {
-    pid_t pid = session->options->pid;
-    TRY(target_attach(&session->target, pid));
+    pid_t pid = recorder->options->pid;
+    TRY(target_attach(&recorder->target, pid));
     if (!jvm_is_running_in(pid))
         return NULL;
-    AUTO_POINTER(error_free) struct error *refusal = workspace_create_for(&session->workspace, pid);
-    if (!refusal && !session->options->without_agents)
-        refusal = jvm_attach_agent(&session->jvm_agent, &session->target, &session->workspace,
-                                   "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX, session->workspace.inbox);
+    AUTO_POINTER(error_free) struct error *refusal = workspace_create_for(&recorder->workspace, pid);
+    if (!refusal && !recorder->options->without_agents)
+        refusal = jvm_attach_agent(&recorder->jvm_agent, &recorder->target, &recorder->workspace,
+                                   "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX, recorder->workspace.inbox);
     if (refusal) {
         AUTO_FREE char *message =
             string_format("The Java code of process %d has no names, because %s.", pid, refusal->message);
-        writer_add_diagnostic(session->sink.writer, "unknown-code", "%s", message);
-        session->options->warn(message);
+        writer_add_diagnostic(recorder->sink.writer, "unknown-code", "%s", message);
+        recorder->options->warn(message);
     }
     return NULL;
 }
 
 /* All that can fail for our own reasons happens here, before a program that we start runs. */
-static struct error *prepare(struct session *session)
+static struct error *prepare(struct recorder *recorder)
 {
-    const struct session_options *options = session->options;
-    TRY(output_file_create(&session->output, options->output, 0600, true));
-    struct writer *writer = writer_new(session->output.fd, options->output, MICROSECOND);
-    session->sink = sink_open(writer);
-    TRY(options->pid ? prepare_attach(session) : prepare_launch(session));
+    const struct recorder_options *options = recorder->options;
+    TRY(output_file_create(&recorder->output, options->output, 0600, true));
+    struct writer *writer = writer_new(recorder->output.fd, options->output, MICROSECOND);
+    recorder->sink = sink_open(writer);
+    TRY(options->pid ? prepare_attach(recorder) : prepare_launch(recorder));
     AUTO_FREE char *command = options->pid ? process_command(options->pid) : launch_describe(options->command);
     writer_add_property(writer, "hotasm", HOTASM_VERSION);
     writer_add_property(writer, "command", command);
@@ -82,17 +82,17 @@ static struct error *prepare(struct session *session)
     writer_add_property(writer, "date", date);
     host_describe(writer);
 
-    session->code_sources = code_sources_new(&session->workspace, &session->plan, writer, session->sink.capture);
-    TRY(samplers_open_chosen(&(struct sampler_request){&options->sampling, &session->workspace, &session->plan,
-                                                       &session->target, &session->sink},
-                             &session->sampler));
-    session->started = session->flushed = clock_now();
-    session->sink.from = saturating_add(session->started, options->delay);
+    recorder->code_sources = code_sources_new(&recorder->workspace, &recorder->plan, writer, recorder->sink.capture);
+    TRY(samplers_open_chosen(&(struct sampler_request){&options->sampling, &recorder->workspace, &recorder->plan,
+                                                       &recorder->target, &recorder->sink},
+                             &recorder->sampler));
+    recorder->started = recorder->flushed = clock_now();
+    recorder->sink.from = saturating_add(recorder->started, options->delay);
     if (options->duration)
-        session->sink.until = saturating_add(session->sink.from, options->duration);
-    writer_add(writer, &(struct record){RECORD_START, .start = {session->started, options->delay}});
+        recorder->sink.until = saturating_add(recorder->sink.from, options->duration);
+    writer_add(writer, &(struct record){RECORD_START, .start = {recorder->started, options->delay}});
     TRY(writer_flush(writer));
-    if (session->output.is_stream && options->needs_reading_back)
+    if (recorder->output.is_stream && options->needs_reading_back)
         return error_new("cannot report from \"%s\", which is not a regular file; give --recording the path of one",
                          options->output);
     return NULL;
@@ -108,131 +108,131 @@ static void add_problem(void *writer, const char *code, const char *message)
     writer_add_diagnostic(writer, code, "%s", message);
 }
 
-static void drain(struct session *session)
+static void drain(struct recorder *recorder)
 {
-    uint64_t horizon = sampler_drain(session->sampler, clock_now());
-    code_sources_drain(session->code_sources, horizon);
-    mark_file_drain(&session->marks, false, add_mark, session->sink.writer);
-    capture_forget_ended(session->sink.capture, horizon);
+    uint64_t horizon = sampler_drain(recorder->sampler, clock_now());
+    code_sources_drain(recorder->code_sources, horizon);
+    mark_file_drain(&recorder->marks, false, add_mark, recorder->sink.writer);
+    capture_forget_ended(recorder->sink.capture, horizon);
 }
 
-static void wait_for_work(struct session *session, uint64_t longest)
+static void wait_for_work(struct recorder *recorder, uint64_t longest)
 {
     AUTO(vector_free) poll_list wakeups = {0};
     vector_push(&wakeups, {signals_wakeup_fd(), POLLIN});
-    if (session->sampler->type->add_wakeups)
-        session->sampler->type->add_wakeups(session->sampler, &wakeups);
+    if (recorder->sampler->type->add_wakeups)
+        recorder->sampler->type->add_wakeups(recorder->sampler, &wakeups);
     poll(wakeups.items, (nfds_t)wakeups.count, (int)((longest + MILLISECOND - 1) / MILLISECOND));
     if (wakeups.items[0].revents)
         signals_clear_wakeup();
 }
 
 /* Returns at the deadline, when the run is over, or when the recording cannot be written. */
-static struct error *collect_until(struct session *session, uint64_t deadline)
+static struct error *collect_until(struct recorder *recorder, uint64_t deadline)
 {
-    for (uint64_t now; (now = clock_now()) < deadline && !target_is_over(&session->target);) {
-        drain(session);
-        if (now - session->flushed >= FLUSH_INTERVAL) {
-            session->flushed = now;
-            TRY(writer_flush(session->sink.writer));
+    for (uint64_t now; (now = clock_now()) < deadline && !target_is_over(&recorder->target);) {
+        drain(recorder);
+        if (now - recorder->flushed >= FLUSH_INTERVAL) {
+            recorder->flushed = now;
+            TRY(writer_flush(recorder->sink.writer));
         }
-        session->options->show_progress(
-            &(struct session_progress){now - session->started, writer_sample_count(session->sink.writer),
-                                       now < session->sink.from, session->target.is_attached});
-        wait_for_work(session, MIN(TICK, saturating_subtract(deadline, clock_now())));
+        recorder->options->show_progress(
+            &(struct session_progress){now - recorder->started, writer_sample_count(recorder->sink.writer),
+                                       now < recorder->sink.from, recorder->target.is_attached});
+        wait_for_work(recorder, MIN(TICK, saturating_subtract(deadline, clock_now())));
     }
     return NULL;
 }
 
-static struct cpu_time_record cpu_time_so_far(struct session *session)
+static struct cpu_time_record cpu_time_so_far(struct recorder *recorder)
 {
-    struct cpu_time_record time = target_cpu_time(&session->target);
-    const struct sampler_type *type = session->sampler->type;
-    uint64_t counted = type->cpu_time && !session->target.is_attached ? type->cpu_time(session->sampler) : 0;
+    struct cpu_time_record time = target_cpu_time(&recorder->target);
+    const struct sampler_type *type = recorder->sampler->type;
+    uint64_t counted = type->cpu_time && !recorder->target.is_attached ? type->cpu_time(recorder->sampler) : 0;
     time.total = counted ? counted : time.total;
     return time;
 }
 
-static struct error *sample(struct session *session)
+static struct error *sample(struct recorder *recorder)
 {
-    struct writer *writer = session->sink.writer;
-    uint64_t delay = session->options->delay;
-    TRY(collect_until(session, session->sink.from));
-    bool starts_midway = delay || session->target.is_attached;
-    uint64_t used_before = starts_midway ? cpu_time_so_far(session).total : 0;
-    if (delay && clock_now() < session->sink.from)
+    struct writer *writer = recorder->sink.writer;
+    uint64_t delay = recorder->options->delay;
+    TRY(collect_until(recorder, recorder->sink.from));
+    bool starts_midway = delay || recorder->target.is_attached;
+    uint64_t used_before = starts_midway ? cpu_time_so_far(recorder).total : 0;
+    if (delay && clock_now() < recorder->sink.from)
         writer_add_diagnostic(writer, "no-samples",
                               "The run ended before the --delay of %s had passed. Use a shorter one.",
                               text_duration((double)delay).text);
-    TRY(collect_until(session, session->sink.until));
+    TRY(collect_until(recorder, recorder->sink.until));
 
-    struct cpu_time_record used = cpu_time_so_far(session);
+    struct cpu_time_record used = cpu_time_so_far(recorder);
     if (starts_midway)
         used = (struct cpu_time_record){used_before ? saturating_subtract(used.total, used_before) : 0};
     writer_add(writer, &(struct record){RECORD_CPU_TIME, .cpu_time = used});
-    session->sink.until = MIN(clock_now(), session->sink.until);
-    session->sampler->type->stop(session->sampler);
-    sink_diagnose(&session->sink);
+    recorder->sink.until = MIN(clock_now(), recorder->sink.until);
+    recorder->sampler->type->stop(recorder->sampler);
+    sink_diagnose(&recorder->sink);
     return NULL;
 }
 
-static struct error *finish(struct session *session)
+static struct error *finish(struct recorder *recorder)
 {
-    struct writer *writer = session->sink.writer;
-    const char *death = target_violent_end(&session->target);
-    if (death)
+    struct writer *writer = recorder->sink.writer;
+    const char *fatal_signal = target_fatal_signal(&recorder->target);
+    if (fatal_signal)
         writer_add_diagnostic(writer, "truncated",
                               "The run is truncated: the program was ended by a signal (%s). The samples go up to that "
                               "moment, but code that was generated just before may have no name.",
-                              death);
-    jvm_detach_agent(&session->jvm_agent);
-    drain(session);
-    if (code_sources_are_live(session->code_sources))
-        TRY(collect_until(session, session->sink.until + LATE_LOAD_WAIT));
-    drain(session);
+                              fatal_signal);
+    jvm_detach_agent(&recorder->jvm_agent);
+    drain(recorder);
+    if (code_sources_are_live(recorder->code_sources))
+        TRY(collect_until(recorder, recorder->sink.until + LATE_LOAD_WAIT));
+    drain(recorder);
 
-    code_sources_finish(session->code_sources);
-    mark_file_drain(&session->marks, true, add_mark, writer);
-    mark_file_visit_problems(&session->marks, add_problem, writer);
+    code_sources_finish(recorder->code_sources);
+    mark_file_drain(&recorder->marks, true, add_mark, writer);
+    mark_file_visit_problems(&recorder->marks, add_problem, writer);
     TRY(writer_flush(writer));
-    capture_finish(session->sink.capture);
-    return writer_finish(writer, session->sink.until);
+    capture_finish(recorder->sink.capture);
+    return writer_finish(writer, recorder->sink.until);
 }
 
-static struct error *run(struct session *session, struct session_result *result)
+static struct error *run(struct recorder *recorder, struct session_result *result)
 {
-    TRY(prepare(session));
-    struct error *error = target_release(&session->target);
+    TRY(prepare(recorder));
+    struct error *error = target_release(&recorder->target);
     result->could_not_start = error;
     TRY(error);
-    TRY(output_file_commit(&session->output));
+    TRY(output_file_commit(&recorder->output));
     result->has_recording = true;
-    error = sample(session);
-    error = error ? error : finish(session);
-    result->samples = writer_sample_count(session->sink.writer);
+    error = sample(recorder);
+    error = error ? error : finish(recorder);
+    result->samples = writer_sample_count(recorder->sink.writer);
     return error_advice(error, "the recording is truncated, and holds what came before");
 }
 
-struct error *session_record(const struct session_options *options, struct session_result *result)
+struct error *recorder_run(const struct recorder_options *options, struct session_result *result)
 {
-    struct session session = {.options = options, .workspace.inbox_fd = -1};
-    struct error *error = run(&session, result);
+    struct recorder recorder = {.options = options, .workspace.inbox_fd = -1};
+    struct error *error = run(&recorder, result);
     options->show_progress(NULL);
-    if (session.sampler) {
-        session.workspace.keep_agents =
-            !options->pid && result->has_recording && session.sampler->type->has_survivors(session.sampler);
-        session.sampler->type->free(session.sampler);
+    if (recorder.sampler) {
+        recorder.workspace.keep_agents =
+            !options->pid && result->has_recording && recorder.sampler->type->has_survivors(recorder.sampler);
+        recorder.sampler->type->free(recorder.sampler);
     }
-    jvm_detach_agent(&session.jvm_agent);
+    jvm_detach_agent(&recorder.jvm_agent);
     /* A program that runs on may yet start a JVM, so the workspace stays until it has ended. */
-    workspace_dismiss_agents(&session.workspace);
-    sink_close(&session.sink);
-    writer_free(session.sink.writer);
-    output_file_close(&session.output);
-    result->exit_status = target_close(&session.target);
-    code_sources_free(session.code_sources);
-    mark_file_close(&session.marks);
-    workspace_remove(&session.workspace);
-    launch_plan_free(&session.plan);
+    workspace_dismiss_agents(&recorder.workspace);
+    sink_close(&recorder.sink);
+    writer_free(recorder.sink.writer);
+    output_file_close(&recorder.output);
+    result->exit_status = target_close(&recorder.target);
+    code_sources_free(recorder.code_sources);
+    mark_file_close(&recorder.marks);
+    workspace_remove(&recorder.workspace);
+    launch_plan_free(&recorder.plan);
     return error;
 }

@@ -9,7 +9,7 @@ struct session_progress {
     bool is_attached;
 };
 
-struct session_options {
+struct recorder_options {
     char *const *command; /* Unless there is a pid. */
     pid_t pid;
     const char *output;
@@ -32,4 +32,4 @@ struct session_result {
 };
 
 /* Returns when a program that it started has ended, even if the recording ended or failed long before. */
-struct error *session_record(const struct session_options *options, struct session_result *result);
+struct error *recorder_run(const struct recorder_options *options, struct session_result *result);

@@ -96,13 +96,13 @@ static struct error *check_vm(struct arena *arena, const char *vm, struct bytes 
     if (!may_load(vm, plugin))
         return error_new("the JVM in %s is for another processor than " PLUGIN "; use a hotasm built for that one", vm);
     AUTO_FREE char *above = path_folder(vm);
-    const char *const places[] = {arena_format(arena, "%s/lib" PLUGIN, vm), arena_format(arena, "%s/" PLUGIN, vm),
-                                  arena_format(arena, "%s/" PLUGIN, above)};
-    for (size_t i = 0; i < COUNT_OF(places) && !force; i++)
-        if (is_another_plugin(places[i]))
+    const char *const candidates[] = {arena_format(arena, "%s/lib" PLUGIN, vm), arena_format(arena, "%s/" PLUGIN, vm),
+                                      arena_format(arena, "%s/" PLUGIN, above)};
+    for (size_t i = 0; i < COUNT_OF(candidates) && !force; i++)
+        if (is_another_plugin(candidates[i]))
             return error_new(
                 "this JDK already has another plug-in, %s; with --force hotasm's is used instead, and that one is kept",
-                places[i]);
+                candidates[i]);
     if (access(vm, W_OK))
         return error_advice(error_system(errno, "cannot write to %s", vm),
                             "use sudo, or leave the JDK alone and add the folder that \"hotasm hsdis --dir\" prints "

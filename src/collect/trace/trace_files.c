@@ -49,7 +49,7 @@ static struct probe_description describe(const struct probe_site *site, const ch
             description.arguments[shown].name = types.names[shown];
             i += types.items[shown] == TYPE_COUNTED_STRING;
         }
-        description.arguments[shown].type = argument->place == USDT_UNREADABLE ? "unreadable" : type;
+        description.arguments[shown].type = argument->location == USDT_UNREADABLE ? "unreadable" : type;
     }
     return description;
 }
@@ -81,7 +81,7 @@ void trace_files_free(struct trace_files *files)
     vector_each (file, &files->with_probes) {
         file_close(&(*file)->fd);
         vector_free(&(*file)->sites);
-        vector_free(&(*file)->points);
+        vector_free(&(*file)->uprobes);
     }
     vector_free(&files->with_probes);
     map_free(&files->by_identity);

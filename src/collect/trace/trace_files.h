@@ -8,7 +8,7 @@ struct trace_file {
     const char *path;
     int fd; /* Open if it has probes, so that they go into this very file, whatever becomes of its path. */
     probe_sites sites;
-    VECTOR(struct trace_point) points; /* The sites that were asked for. */
+    VECTOR(struct trace_uprobe) uprobes; /* The sites that were asked for. */
     bool was_mapped, has_failed;
 };
 

@@ -62,14 +62,14 @@ static void *follow(void *context)
         /* A process that has ended has no more changes to come than these. */
         trace_watch_drain(&follower->watch, apply_change, &follower->targets);
         trace_targets_attach(&follower->targets);
-        trace_targets_retire(&follower->targets);
+        trace_targets_remove_ended(&follower->targets);
     }
     return NULL;
 }
 
 struct error *trace_follower_start(struct trace_follower *follower)
 {
-    trace_closer_start(&follower->targets.closer);
+    trace_detacher_start(&follower->targets.detacher);
     trace_targets_attach(&follower->targets);
     TRY(TAKE(follower->targets.first_failure));
     int failure = file_pipe(follower->stop, 0);

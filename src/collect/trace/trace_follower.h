@@ -16,7 +16,7 @@ struct trace_follower {
 /* Watches a process. With `is_running`, also looks into it and the descendants that it has. */
 struct error *trace_follower_open(struct trace_follower *follower, uint32_t pid, bool is_running);
 
-/* Attaches. From here until trace_follower_close, the selection is the thread's, but for its readings. */
+/* Attaches. From here until trace_follower_close, the selection is the thread's, but for its decoders. */
 struct error *trace_follower_start(struct trace_follower *follower);
 
 /* When it returns, no probe fires any more. */

@@ -10,7 +10,7 @@
 
 typedef VECTOR(int) descriptors;
 
-struct trace_point {
+struct trace_uprobe {
     uint64_t offset, semaphore_offset;
     uint32_t site;
 };
@@ -28,7 +28,7 @@ struct error *trace_kernel_open(size_t ring_size, trace_record_handler *handle, 
 int trace_kernel_define(struct trace_kernel *kernel, uint32_t number, const struct trace_site *site);
 
 /* For all threads of one process, whether or not it has mapped the file yet. Closing `links` detaches. */
-int trace_kernel_attach(struct trace_kernel *kernel, uint32_t pid, int file, const struct trace_point *points,
+int trace_kernel_attach(struct trace_kernel *kernel, uint32_t pid, int file, const struct trace_uprobe *uprobes,
                         size_t count, descriptors *links);
 
 /* Becomes readable when the ring is filling up. */

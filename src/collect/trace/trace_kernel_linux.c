@@ -33,14 +33,14 @@ struct trace_kernel {
 };
 
 static int link_many(const struct trace_kernel *kernel, uint32_t pid, const char *path,
-                     const struct trace_point *points, size_t count)
+                     const struct trace_uprobe *uprobes, size_t count)
 {
     AUTO_FREE uint64_t *offsets = memory_zeroed(3 * count, sizeof *offsets);
     uint64_t *semaphores = offsets + count, *cookies = semaphores + count;
     for (size_t i = 0; i < count; i++) {
-        offsets[i] = points[i].offset;
-        semaphores[i] = points[i].semaphore_offset;
-        cookies[i] = (uint64_t)pid << 32 | points[i].site;
+        offsets[i] = uprobes[i].offset;
+        semaphores[i] = uprobes[i].semaphore_offset;
+        cookies[i] = (uint64_t)pid << 32 | uprobes[i].site;
     }
     struct multi_link_request request = {
         .program = (uint32_t)kernel->program,
@@ -57,19 +57,20 @@ static int link_many(const struct trace_kernel *kernel, uint32_t pid, const char
 }
 
 /* Never set `inherit` here: on a uprobe, it makes the program's fork and pthread_create fail. */
-static int link_one(const struct trace_kernel *kernel, uint32_t pid, const char *path, const struct trace_point *point)
+static int link_one(const struct trace_kernel *kernel, uint32_t pid, const char *path,
+                    const struct trace_uprobe *uprobe)
 {
     struct perf_event_attr attributes = {
         .size = sizeof attributes,
         .type = (uint32_t)file_number("/sys/bus/event_source/devices/uprobe/type", -1),
-        .config = point->semaphore_offset << 32,
+        .config = uprobe->semaphore_offset << 32,
         .uprobe_path = (uintptr_t)path,
-        .probe_offset = point->offset,
+        .probe_offset = uprobe->offset,
     };
     AUTO_CLOSE int event = (int)syscall(SYS_perf_event_open, &attributes, pid, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (event < 0)
         return -errno;
-    LIBBPF_OPTS(bpf_link_create_opts, options, .perf_event.bpf_cookie = (uint64_t)pid << 32 | point->site);
+    LIBBPF_OPTS(bpf_link_create_opts, options, .perf_event.bpf_cookie = (uint64_t)pid << 32 | uprobe->site);
     return bpf_link_create(kernel->program, event, BPF_PERF_EVENT, &options);
 }
 
@@ -79,7 +80,7 @@ static int link_one(const struct trace_kernel *kernel, uint32_t pid, const char 
  */
 static bool multi_links_work(const struct trace_kernel *kernel)
 {
-    const struct trace_point nowhere = {0};
+    const struct trace_uprobe nowhere = {0};
     return link_many(kernel, (uint32_t)getpid(), "/", &nowhere, 1) == -EBADF &&
            link_many(kernel, UINT32_MAX, "/", &nowhere, 1) == -EINVAL;
 }
@@ -149,7 +150,7 @@ int trace_kernel_define(struct trace_kernel *kernel, uint32_t number, const stru
     return -bpf_map_update_elem(kernel->sites, &number, site, BPF_ANY);
 }
 
-int trace_kernel_attach(struct trace_kernel *kernel, uint32_t pid, int file, const struct trace_point *points,
+int trace_kernel_attach(struct trace_kernel *kernel, uint32_t pid, int file, const struct trace_uprobe *uprobes,
                         size_t count, descriptors *links)
 {
     /* To the kernel, 0 and -1 mean every process. */
@@ -157,8 +158,8 @@ int trace_kernel_attach(struct trace_kernel *kernel, uint32_t pid, int file, con
         return ESRCH;
     AUTO_FREE char *path = string_format("/proc/self/fd/%d", file);
     for (size_t done = 0; done < count; done += kernel->has_multi_links ? count : 1) {
-        int link = kernel->has_multi_links ? link_many(kernel, pid, path, points, count)
-                                           : link_one(kernel, pid, path, &points[done]);
+        int link = kernel->has_multi_links ? link_many(kernel, pid, path, uprobes, count)
+                                           : link_one(kernel, pid, path, &uprobes[done]);
         if (link < 0)
             return -link;
         vector_push(links, link);

@@ -25,24 +25,24 @@ void trace_process_children(uint32_t pid, thread_list *children)
     }
 }
 
-struct gathering {
+struct mapped_file_search {
     struct trace_files *files;
     trace_file_list *mapped;
 };
 
-static void gather(void *context, const struct mapping_event *mapping)
+static void add_mapped_file(void *context, const struct mapping_event *mapping)
 {
-    const struct gathering *gathering = context;
+    const struct mapped_file_search *search = context;
     if (*mapping->path != '/' || !mapping->inode)
         return;
     AUTO_POINTER(elf_file_free) struct elf_file *file = NULL;
     error_free(mapped_elf_open(mapping, mapping->path, &file));
-    struct trace_file *found = trace_files_add(gathering->files, file, mapping->path);
+    struct trace_file *found = trace_files_add(search->files, file, mapping->path);
     if (found)
-        vector_push(gathering->mapped, found);
+        vector_push(search->mapped, found);
 }
 
 void trace_process_files(uint32_t pid, struct trace_files *files, trace_file_list *mapped)
 {
-    system_visit_mappings(pid, clock_now(), gather, &(struct gathering){files, mapped});
+    system_visit_mappings(pid, clock_now(), add_mapped_file, &(struct mapped_file_search){files, mapped});
 }

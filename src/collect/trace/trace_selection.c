@@ -15,14 +15,14 @@ static const struct probe_pattern *pattern_for(const probe_patterns *patterns, c
     return best;
 }
 
-static void note_unreadable(struct trace_notices *notices, const struct probe_site *site)
+static void tell_of_unreadable_arguments(struct trace_messages *messages, const struct probe_site *site)
 {
     for (size_t i = 0; i < site->arguments.count; i++)
-        if (site->arguments.items[i].place == USDT_UNREADABLE)
-            trace_notices_add(notices,
-                              "argument %zu of %s is in a form that cannot be read (%s), so it is null; have the "
-                              "program pass an integer or a pointer in a local variable",
-                              i + 1, site->probe, site->arguments.items[i].text);
+        if (site->arguments.items[i].location == USDT_UNREADABLE)
+            trace_messages_add(messages,
+                               "argument %zu of %s is in a form that cannot be read (%s), so it is null; have the "
+                               "program pass an integer or a pointer in a local variable",
+                               i + 1, site->probe, site->arguments.items[i].text);
 }
 
 static void select_site(struct trace_selection *selection, struct trace_file *file, const struct probe_site *site)
@@ -33,20 +33,20 @@ static void select_site(struct trace_selection *selection, struct trace_file *fi
     struct arena *arena = &selection->files.arena;
     size_t count = site->arguments.count;
     struct probe_types types = pattern->types.count ? pattern->types : probe_known_types(site->probe, count, arena);
-    struct trace_reading *reading = arena_zeroed(arena, 1, sizeof *reading);
+    struct trace_decoder *decoder = arena_zeroed(arena, 1, sizeof *decoder);
     struct trace_site instructions;
-    if (trace_reading_plan(reading, site, &types, &instructions) && !strpbrk(pattern->glob, "*?"))
-        trace_notices_add(selection->notices, "%s has %zu argument%s, so the types after that are ignored", site->probe,
-                          count, plural(count));
+    if (trace_decoder_init(decoder, site, &types, &instructions) && !strpbrk(pattern->glob, "*?"))
+        trace_messages_add(selection->messages, "%s has %zu argument%s, so the types after that are ignored",
+                           site->probe, count, plural(count));
     if (trace_kernel_define(selection->kernel, selection->site_count, &instructions)) {
-        trace_notices_add(selection->notices,
-                          "more than %d places match, so some in %s are left out; name fewer probes", TRACE_SITE_LIMIT,
-                          file->path);
+        trace_messages_add(selection->messages,
+                           "more than %d places match, so some in %s are left out; name fewer probes", TRACE_SITE_LIMIT,
+                           file->path);
         return;
     }
-    note_unreadable(selection->notices, site);
-    selection->readings[selection->site_count] = reading;
-    vector_push(&file->points, {site->offset, site->semaphore_offset, selection->site_count++});
+    tell_of_unreadable_arguments(selection->messages, site);
+    selection->decoders[selection->site_count] = decoder;
+    vector_push(&file->uprobes, {site->offset, site->semaphore_offset, selection->site_count++});
 }
 
 void trace_selection_update(struct trace_selection *selection)
@@ -55,7 +55,7 @@ void trace_selection_update(struct trace_selection *selection)
         struct trace_file *file = selection->files.with_probes.items[selection->examined++];
         vector_each (site, &file->sites)
             select_site(selection, file, site);
-        if (file->points.count)
+        if (file->uprobes.count)
             vector_push(&selection->wanted, file);
     }
 }

@@ -1,9 +1,9 @@
 /* Matches the user's patterns against files as they are found, and tells the kernel how to read each site. */
 #pragma once
 
+#include "collect/trace/trace_decoder.h"
 #include "collect/trace/trace_files.h"
-#include "collect/trace/trace_notices.h"
-#include "collect/trace/trace_reading.h"
+#include "collect/trace/trace_messages.h"
 
 #include <stdatomic.h>
 
@@ -13,13 +13,13 @@ typedef VECTOR(struct probe_pattern) probe_patterns;
 struct trace_selection {
     const probe_patterns *patterns;
     struct trace_kernel *kernel;
-    struct trace_notices *notices;
+    struct trace_messages *messages;
     struct trace_files files;
     size_t examined;        /* Of the files. */
-    trace_file_list wanted; /* Those with points. */
+    trace_file_list wanted; /* Those with uprobes. */
     uint32_t site_count;
     /* By site number. One thread adds to these while another decodes hits. */
-    const struct trace_reading *_Atomic readings[TRACE_SITE_LIMIT];
+    const struct trace_decoder *_Atomic decoders[TRACE_SITE_LIMIT];
 };
 
 /* Takes in the files that were added since the last call. */

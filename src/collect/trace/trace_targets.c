@@ -27,13 +27,13 @@ static struct trace_target *find_or_add(struct trace_targets *targets, uint64_t 
         target = memory_zeroed(1, sizeof *target);
         *target = (struct trace_target){(uint32_t)pid, trace_process_open((uint32_t)pid)};
         if (target->end_fd < 0 && errno != ESRCH && errno != ENOENT && errno != EINVAL)
-            trace_notices_add(targets->selection->notices, "some processes are not traced: %s", strerror(errno));
+            trace_messages_add(targets->selection->messages, "some processes are not traced: %s", strerror(errno));
         vector_push(&targets->all, target);
     }
     return target;
 }
 
-static void note_mapping(struct trace_target *target, struct trace_file *file, uint64_t since)
+static void add_mapping(struct trace_target *target, struct trace_file *file, uint64_t since)
 {
     file->was_mapped = true;
     vector_each (mapping, &target->mappings)
@@ -56,7 +56,7 @@ static void count_gaps(struct trace_targets *targets, struct trace_target *targe
 {
     vector_each (mapping, &target->mappings) {
         uint64_t attached = attached_at(targets, target, mapping->file);
-        uint64_t gap = mapping->file->points.count ? saturating_subtract(MIN(attached, time), mapping->since) : 0;
+        uint64_t gap = mapping->file->uprobes.count ? saturating_subtract(MIN(attached, time), mapping->since) : 0;
         targets->gaps.count += gap > 0;
         if (gap > targets->gaps.longest) {
             targets->gaps.longest = gap;
@@ -74,7 +74,7 @@ void trace_targets_add(struct trace_targets *targets, uint32_t pid, bool is_runn
     if (is_running)
         trace_process_files(pid, &targets->selection->files, &mapped);
     vector_each (file, &mapped)
-        note_mapping(target, *file, TIME_NEVER);
+        add_mapping(target, *file, TIME_NEVER);
 }
 
 static void on_fork(struct trace_targets *targets, const struct fork_record *fork, uint64_t time)
@@ -84,7 +84,7 @@ static void on_fork(struct trace_targets *targets, const struct fork_record *for
     child->forked_at = time;
     if (parent)
         vector_each (mapping, &parent->mappings)
-            note_mapping(child, mapping->file, time);
+            add_mapping(child, mapping->file, time);
 }
 
 static void on_exec(struct trace_targets *targets, uint64_t pid, uint64_t time)
@@ -107,7 +107,7 @@ static void on_mapping(struct trace_targets *targets, const struct mapping_event
     error_free(mapped_elf_open(mapping, mapping->path, &opened));
     struct trace_file *file = trace_files_add(files, opened, mapping->path);
     if (file)
-        note_mapping(target, file, mapping->time);
+        add_mapping(target, file, mapping->time);
     /* The first mapping after an exec is the program, whose libraries we may yet get to before it does. */
     uint64_t program = hash_bytes(mapping->path, strlen(mapping->path));
     if (target->awaits_program && !map_get(&targets->programs, program, mapping->inode)) {
@@ -127,20 +127,20 @@ void trace_targets_apply(struct trace_targets *targets, const struct perf_record
     else if (change->kind == PERF_MAPPING)
         on_mapping(targets, &change->mapping);
     else if (change->kind == PERF_LOST)
-        trace_notices_add(targets->selection->notices, "processes or libraries appeared faster than hotasm could "
-                                                       "follow, so the hits of some may have been missed");
+        trace_messages_add(targets->selection->messages, "processes or libraries appeared faster than hotasm could "
+                                                         "follow, so the hits of some may have been missed");
 }
 
 static uint64_t attach(struct trace_targets *targets, struct trace_target *target, struct trace_file *file)
 {
-    int failure = trace_kernel_attach(targets->selection->kernel, target->pid, file->fd, file->points.items,
-                                      file->points.count, &target->links);
+    int failure = trace_kernel_attach(targets->selection->kernel, target->pid, file->fd, file->uprobes.items,
+                                      file->uprobes.count, &target->links);
     if (failure && failure != ESRCH && !file->has_failed) {
         file->has_failed = true;
         struct error *error = error_system(failure, "cannot put probes into %s in process %u", file->path, target->pid);
         if (failure == EPERM || failure == EACCES)
             error = error_advice(error, "on this kernel, that needs root");
-        trace_notices_add(targets->selection->notices, "%s", error->message);
+        trace_messages_add(targets->selection->messages, "%s", error->message);
         targets->first_failure = error_first(targets->first_failure, error);
     }
     return failure ? TIME_NEVER : clock_now();
@@ -158,11 +158,11 @@ void trace_targets_attach(struct trace_targets *targets)
     }
 }
 
-static void retire(struct trace_targets *targets, struct trace_target *target)
+static void remove_target(struct trace_targets *targets, struct trace_target *target)
 {
     count_gaps(targets, target, clock_now());
     vector_each (link, &target->links)
-        trace_closer_add(&targets->closer, *link);
+        trace_detacher_add(&targets->detacher, *link);
     file_close(&target->end_fd);
     vector_free(&target->links);
     vector_free(&target->attached_at);
@@ -170,12 +170,12 @@ static void retire(struct trace_targets *targets, struct trace_target *target)
     free(target);
 }
 
-void trace_targets_retire(struct trace_targets *targets)
+void trace_targets_remove_ended(struct trace_targets *targets)
 {
     size_t kept = 0;
     vector_each (target, &targets->all) {
         if ((*target)->has_ended)
-            retire(targets, *target);
+            remove_target(targets, *target);
         else
             targets->all.items[kept++] = *target;
     }
@@ -185,16 +185,16 @@ void trace_targets_retire(struct trace_targets *targets)
 void trace_targets_close(struct trace_targets *targets)
 {
     vector_each (target, &targets->all)
-        retire(targets, *target);
+        remove_target(targets, *target);
     vector_free(&targets->all);
     map_free(&targets->programs);
-    trace_closer_stop(&targets->closer);
+    trace_detacher_stop(&targets->detacher);
     error_free(TAKE(targets->first_failure));
     uint64_t count = targets->gaps.count;
     targets->gaps.count = 0;
     if (count)
-        trace_notices_add(
-            targets->selection->notices,
+        trace_messages_add(
+            targets->selection->messages,
             "hits may have been missed: in %s case%s, a new process or library ran before its probes were "
             "in place, for up to %s (%s in process %u); trace that process directly, or name the library with "
             "--library",

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "collect/trace/trace_closer.h"
+#include "collect/trace/trace_detacher.h"
 #include "collect/trace/trace_selection.h"
 #include "formats/perf_record.h"
 
@@ -26,7 +26,7 @@ struct trace_target {
 /* Start with all zeros but for the selection. */
 struct trace_targets {
     struct trace_selection *selection;
-    struct trace_closer closer;
+    struct trace_detacher detacher;
     VECTOR(struct trace_target *) all;
     struct map programs;         /* Those whose likely libraries have been added. */
     struct error *first_failure; /* To attach. */
@@ -46,7 +46,7 @@ void trace_targets_apply(struct trace_targets *targets, const struct perf_record
 void trace_targets_attach(struct trace_targets *targets);
 
 /* Detaches from those that are marked as ended. */
-void trace_targets_retire(struct trace_targets *targets);
+void trace_targets_remove_ended(struct trace_targets *targets);
 
 /* Detaches from all, waits for that, and gives notice of the gaps. */
 void trace_targets_close(struct trace_targets *targets);

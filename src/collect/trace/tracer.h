@@ -12,7 +12,7 @@ struct trace_listener {
     void (*hit)(void *context, const struct probe_hit *hit, const struct trace_totals *totals);
     /* Several times a second, from the start on. An error ends the trace. */
     struct error *(*flush)(void *context, const struct trace_totals *totals, bool is_last);
-    void (*notice)(const char *message);
+    void (*message)(const char *message);
 };
 
 struct trace_options {
@@ -30,5 +30,5 @@ struct trace_result {
 };
 
 /* Waits for a program that it started, even if the trace ends first. */
-struct error *trace_run(const struct trace_options *options, const struct trace_listener *listener,
-                        struct trace_result *result);
+struct error *tracer_run(const struct trace_options *options, const struct trace_listener *listener,
+                         struct trace_result *result);

@@ -28,7 +28,7 @@ static struct error *open_binary(void *context, const struct mapping_event *mapp
     return NULL;
 }
 
-static void note_elsewhere(void *context, const struct sample *sample, bool is_caller)
+static void store_code_outside_files(void *context, const struct sample *sample, bool is_caller)
 {
     struct native_code *native = context;
     if (sample->mode == MODE_KERNEL)
@@ -48,7 +48,8 @@ struct native_code *native_code_begin(struct recorded_run run)
         native = run.import->native_code = memory_zeroed(1, sizeof *native);
         native->kernel = recorded_kernel_new();
         native->capture = capture_new_for_past(
-            run.import->writer, (struct past_run){{native, open_binary}, run.import->options->symfs, note_elsewhere});
+            run.import->writer,
+            (struct past_run){{native, open_binary}, run.import->options->symfs, store_code_outside_files});
     }
     native->run = run;
     return native;
@@ -59,7 +60,7 @@ static bool find_jitdump(struct native_code *native, const char *path, uint32_t 
     uint64_t key = hash_bytes(path, strlen(path));
     if (!map_get(&native->jitdumps, key, pid))
         map_set(&native->jitdumps, key, pid,
-                recorded_find_description(&native->run, path, pid) ? JITDUMP_FOUND : JITDUMP_LOST);
+                recorded_find_jit_file(&native->run, path, pid) ? JITDUMP_FOUND : JITDUMP_LOST);
     return map_get(&native->jitdumps, key, pid) == JITDUMP_FOUND;
 }
 
@@ -134,7 +135,7 @@ void native_code_end(struct native_code *native)
     vector_each (process, &import->processes) {
         AUTO_FREE char *path = string_format("/tmp/perf-%u.map", (*process)->pid);
         if ((*process)->loose_addresses.count)
-            recorded_find_description(&native->run, path, (*process)->pid);
+            recorded_find_jit_file(&native->run, path, (*process)->pid);
     }
     if (native->unverified_count)
         import_diagnose(import, "unverified-binary",

@@ -12,7 +12,7 @@ enum { NO_COLUMN = EVENT_LIMIT + 1 };
 /* An old file has no rounds, so the older half of the queue is delivered whenever it reaches this size. */
 enum { QUEUE_SIZE_LIMIT = 256 << 20 };
 
-struct reading {
+struct perf_data_reader {
     struct import *import;
     struct perf_stream stream;
     struct native_code *native;
@@ -31,159 +31,160 @@ static bool recognises(const struct file_head *head)
            file_head_starts_with(head, "PERFFILE");
 }
 
-static bool column_of(struct reading *reading, const struct perf_event *event, uint16_t *column)
+static bool column_of(struct perf_data_reader *reader, const struct perf_event *event, uint16_t *column)
 {
-    uint64_t known = map_get(&reading->columns, (uintptr_t)event, 0);
+    uint64_t known = map_get(&reader->columns, (uintptr_t)event, 0);
     if (known) {
         *column = (uint16_t)(known - 1);
         return known != NO_COLUMN;
     }
-    struct arena *arena = &reading->import->arena;
-    struct event_record record = perf_event_named(arena, perf_event_name(&reading->stream.header, event));
+    struct arena *arena = &reader->import->arena;
+    struct event_record record = perf_event_named(arena, perf_event_name(&reader->stream.header, event));
     /* An event that was asked for twice would otherwise count double. */
-    uint64_t uses = map_get(&reading->name_uses, (uintptr_t)record.name, (uintptr_t)record.pmu) + 1;
-    map_set(&reading->name_uses, (uintptr_t)record.name, (uintptr_t)record.pmu, uses);
+    uint64_t uses = map_get(&reader->name_uses, (uintptr_t)record.name, (uintptr_t)record.pmu) + 1;
+    map_set(&reader->name_uses, (uintptr_t)record.name, (uintptr_t)record.pmu, uses);
     record.name = uses > 1 ? arena_format(arena, "%s #%u", record.name, (unsigned)uses) : record.name;
     record.flags = event->flags;
     record.frequency = event->frequency;
-    bool has_room = import_event(reading->import, record, column);
-    map_set(&reading->columns, (uintptr_t)event, 0, has_room ? *column + 1U : NO_COLUMN);
+    bool has_room = import_event(reader->import, record, column);
+    map_set(&reader->columns, (uintptr_t)event, 0, has_room ? *column + 1U : NO_COLUMN);
     return has_room;
 }
 
-static void add_one_sample(struct reading *reading, const struct perf_event *event, struct sample sample)
+static void add_one_sample(struct perf_data_reader *reader, const struct perf_event *event, struct sample sample)
 {
-    if (!column_of(reading, event, &sample.event))
+    if (!column_of(reader, event, &sample.event))
         return;
-    import_note_time(reading->import, sample.time);
-    capture_sample(reading->native->capture, &sample);
+    import_note_time(reader->import, sample.time);
+    capture_sample(reader->native->capture, &sample);
 }
 
 /* Where a group's leader reads its members, each of them that has counted since gets a sample, as in perf report. */
-static void add_sample(struct reading *reading, const struct perf_event *event, struct perf_record *record)
+static void add_sample(struct perf_data_reader *reader, const struct perf_event *event, struct perf_record *record)
 {
-    perf_record_read_callers(record, &reading->callers);
+    perf_record_read_callers(record, &reader->callers);
     struct sample sample = record->sample;
-    sample.time = reading->now;
+    sample.time = reader->now;
     sample.period = sample.period ? sample.period : event->period;
     if (!record->counters.size)
-        add_one_sample(reading, event, sample);
+        add_one_sample(reader, event, sample);
     for (uint64_t id, total; perf_record_next_counter(record, &event->layout, &id, &total);) {
-        const struct perf_event *member = perf_header_event(&reading->stream.header, id);
+        const struct perf_event *member = perf_header_event(&reader->stream.header, id);
         uint64_t thread = event->is_inherited ? sample.tid : 0;
-        sample.period = saturating_subtract(total, map_get(&reading->counter_totals, id, thread));
-        map_set(&reading->counter_totals, id, thread, total);
+        sample.period = saturating_subtract(total, map_get(&reader->counter_totals, id, thread));
+        map_set(&reader->counter_totals, id, thread, total);
         if (member && sample.period)
-            add_one_sample(reading, member, sample);
+            add_one_sample(reader, member, sample);
     }
 }
 
 /* A ring's loss is put down to whichever event wrote next, which may be one that has no samples. */
-static void add_loss(struct reading *reading, const struct perf_event *event, struct loss_record loss)
+static void add_loss(struct perf_data_reader *reader, const struct perf_event *event, struct loss_record loss)
 {
     uint16_t column = 0;
-    if (perf_event_is_dummy(event) ? !reading->import->events.count : !column_of(reading, event, &column))
+    if (perf_event_is_dummy(event) ? !reader->import->events.count : !column_of(reader, event, &column))
         return;
-    loss.time = MAX(reading->now, 1);
+    loss.time = MAX(reader->now, 1);
     loss.event = column;
-    writer_add(reading->import->writer, &(struct record){RECORD_LOSS, .loss = loss});
+    writer_add(reader->import->writer, &(struct record){RECORD_LOSS, .loss = loss});
 }
 
-static void add_throttle(struct reading *reading, const struct perf_event *event, const struct perf_record *record)
+static void add_throttle(struct perf_data_reader *reader, const struct perf_event *event,
+                         const struct perf_record *record)
 {
-    uint64_t since = map_get(&reading->throttled_since, record->stream, 0);
+    uint64_t since = map_get(&reader->throttled_since, record->stream, 0);
     bool begins = record->kind == PERF_THROTTLE;
-    map_set(&reading->throttled_since, record->stream, 0, begins ? reading->now : 0);
+    map_set(&reader->throttled_since, record->stream, 0, begins ? reader->now : 0);
     /* The kernel lifts it at the next tick on which the thread runs, so a longer time says nothing. */
-    uint64_t duration = begins || !since ? 0 : MIN(saturating_subtract(reading->now, since), 10 * MILLISECOND);
-    add_loss(reading, event, (struct loss_record){.kind = LOSS_THROTTLED, .count = begins, .duration = duration});
+    uint64_t duration = begins || !since ? 0 : MIN(saturating_subtract(reader->now, since), 10 * MILLISECOND);
+    add_loss(reader, event, (struct loss_record){.kind = LOSS_THROTTLED, .count = begins, .duration = duration});
 }
 
-static void add_name(struct reading *reading, struct perf_record *record)
+static void add_name(struct perf_data_reader *reader, struct perf_record *record)
 {
     struct thread_name_record *thread = &record->name.thread;
-    thread->time = reading->now;
+    thread->time = reader->now;
     if (record->name.is_exec) {
-        capture_exec(reading->native->capture, (uint32_t)thread->pid, reading->now);
-        import_process(reading->import, (uint32_t)thread->pid)->last_exec = reading->now;
+        capture_exec(reader->native->capture, (uint32_t)thread->pid, reader->now);
+        import_process(reader->import, (uint32_t)thread->pid)->last_exec = reader->now;
     }
-    writer_add(reading->import->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = *thread});
+    writer_add(reader->import->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = *thread});
 }
 
 /* perf makes up forks, without a time, for threads that were there before it. They have mappings of their own. */
-static void add_fork(struct reading *reading, struct fork_record fork)
+static void add_fork(struct perf_data_reader *reader, struct fork_record fork)
 {
     if (!fork.time)
         return;
-    fork.time = reading->now;
-    capture_fork(reading->native->capture, &fork);
+    fork.time = reader->now;
+    capture_fork(reader->native->capture, &fork);
     if (fork.pid != fork.parent_pid)
-        import_process(reading->import, (uint32_t)fork.pid)->last_exec = reading->now;
+        import_process(reader->import, (uint32_t)fork.pid)->last_exec = reader->now;
 }
 
 static void deliver(void *context, struct bytes bytes, uint32_t event_index, uint64_t time)
 {
-    struct reading *reading = context;
-    const struct perf_event *event = &reading->stream.header.events.items[event_index];
+    struct perf_data_reader *reader = context;
+    const struct perf_event *event = &reader->stream.header.events.items[event_index];
     struct perf_record record;
     perf_record_parse_as(bytes, &event->layout, &record);
-    reading->now = time;
+    reader->now = time;
     if (record.kind == PERF_SAMPLE) {
-        add_sample(reading, event, &record);
+        add_sample(reader, event, &record);
     } else if (record.kind == PERF_MAPPING && record.is_in_kernel) {
-        reading->failure = error_first(
-            reading->failure, recorded_kernel_map(reading->native->kernel, &reading->native->run, &record.mapping));
+        reader->failure = error_first(
+            reader->failure, recorded_kernel_map(reader->native->kernel, &reader->native->run, &record.mapping));
     } else if (record.kind == PERF_MAPPING) {
         record.mapping.time = time;
-        native_code_map(reading->native, record.mapping);
+        native_code_map(reader->native, record.mapping);
     } else if (record.kind == PERF_KERNEL_SYMBOL) {
-        recorded_kernel_add_symbol(reading->native->kernel, &record.mapping);
+        recorded_kernel_add_symbol(reader->native->kernel, &record.mapping);
     } else if (record.kind == PERF_NAME) {
-        add_name(reading, &record);
+        add_name(reader, &record);
     } else if (record.kind == PERF_FORK) {
-        add_fork(reading, record.task);
+        add_fork(reader, record.task);
     } else if (record.kind == PERF_LOST || record.kind == PERF_LOST_SAMPLES) {
-        add_loss(reading, event, (struct loss_record){.kind = LOSS_SAMPLES, .count = record.lost});
+        add_loss(reader, event, (struct loss_record){.kind = LOSS_SAMPLES, .count = record.lost});
     } else if (record.kind == PERF_THROTTLE || record.kind == PERF_UNTHROTTLE) {
-        add_throttle(reading, event, &record);
+        add_throttle(reader, event, &record);
     }
 }
 
-static void enqueue(struct reading *reading, struct bytes bytes)
+static void enqueue(struct perf_data_reader *reader, struct bytes bytes)
 {
-    const struct perf_header *header = &reading->stream.header;
+    const struct perf_header *header = &reader->stream.header;
     const struct perf_event *first = header->events.items, *own = first;
     if (header->events.count > 1)
         own = perf_header_event(header, perf_record_event_id(bytes, &first->layout));
     const struct perf_event *event = own ? own : first;
     struct perf_record record;
     if (!perf_record_parse_as(bytes, &event->layout, &record) || (record.kind == PERF_SAMPLE && !own)) {
-        reading->bad_records++;
+        reader->bad_records++;
         return;
     }
     /* Since Linux 6.0, perf ends with totals of what was lost, without a time. They repeat the rings' own notices. */
-    reading->has_ring_losses |= record.kind == PERF_LOST;
-    if (record.kind == PERF_OTHER || (record.kind == PERF_LOST_SAMPLES && !record.time && reading->has_ring_losses))
+    reader->has_ring_losses |= record.kind == PERF_LOST;
+    if (record.kind == PERF_OTHER || (record.kind == PERF_LOST_SAMPLES && !record.time && reader->has_ring_losses))
         return;
     /* Without times, the file's order is all there is. */
-    uint64_t time = event->has_times ? record.time : reading->newest + 1;
-    perf_queue_add(&reading->queue, bytes, (uint32_t)(event - first), time ? time : reading->newest);
-    reading->newest = MAX(reading->newest, time);
-    if (reading->queue.bytes.size > QUEUE_SIZE_LIMIT)
-        perf_queue_deliver_older_half(&reading->queue, deliver, reading);
+    uint64_t time = event->has_times ? record.time : reader->newest + 1;
+    perf_queue_add(&reader->queue, bytes, (uint32_t)(event - first), time ? time : reader->newest);
+    reader->newest = MAX(reader->newest, time);
+    if (reader->queue.bytes.size > QUEUE_SIZE_LIMIT)
+        perf_queue_deliver_older_half(&reader->queue, deliver, reader);
 }
 
 /* In a round, perf empties one CPU's ring after another. No record is older than the newest of two rounds before. */
-static void end_round(struct reading *reading)
+static void end_round(struct perf_data_reader *reader)
 {
-    perf_queue_deliver_until(&reading->queue, reading->newest_before_round, deliver, reading);
-    reading->newest_before_round = reading->newest;
+    perf_queue_deliver_until(&reader->queue, reader->newest_before_round, deliver, reader);
+    reader->newest_before_round = reader->newest;
 }
 
-static struct error *describe_run(struct reading *reading)
+static struct error *describe_run(struct perf_data_reader *reader)
 {
-    struct import *import = reading->import;
-    const struct perf_header *header = &reading->stream.header;
+    struct import *import = reader->import;
+    const struct perf_header *header = &reader->stream.header;
     TRY(import_set_architecture(import, header->architecture ? header->architecture : ""));
     import_set_command(import, header->command ? header->command : "");
     if (header->release)
@@ -194,15 +195,15 @@ static struct error *describe_run(struct reading *reading)
     import->cycle_clock = import->clock_is_monotonic ? (struct cycle_clock){0} : header->cycle_clock;
     uint16_t column;
     vector_each (event, &header->events)
-        if (header->events.count <= FEW_EVENTS && !reading->stream.has_trace && !perf_event_is_dummy(event))
-            column_of(reading, event, &column);
+        if (header->events.count <= FEW_EVENTS && !reader->stream.has_trace && !perf_event_is_dummy(event))
+            column_of(reader, event, &column);
     return NULL;
 }
 
-static void explain_gaps(const struct reading *reading, const char *name)
+static void explain_gaps(const struct perf_data_reader *reader, const char *name)
 {
-    struct import *import = reading->import;
-    const struct perf_stream *stream = &reading->stream;
+    struct import *import = reader->import;
+    const struct perf_stream *stream = &reader->stream;
     if (stream->damage)
         import_diagnose(import, "damaged",
                         "%s is damaged at byte %s: %s. hotasm used what comes before that; copy the file again.", name,
@@ -212,10 +213,10 @@ static void explain_gaps(const struct reading *reading, const char *name)
                         "%s has no end: perf was killed or is still running, or the file was cut. hotasm used the "
                         "records that are there; the build ids, which come last, may be missing.",
                         name);
-    if (reading->bad_records)
+    if (reader->bad_records)
         import_diagnose(import, "damaged",
                         "%s record%s of %s made no sense and had to be skipped. Copy the file again.",
-                        text_count(reading->bad_records).text, plural(reading->bad_records), name);
+                        text_count(reader->bad_records).text, plural(reader->bad_records), name);
     if (stream->has_trace)
         import_diagnose(import, "skipped-input",
                         "%s holds a processor trace, which hotasm does not decode. Have perf make samples of it: perf "
@@ -232,39 +233,39 @@ static void explain_gaps(const struct reading *reading, const char *name)
                         name);
 }
 
-static struct error *read_records(struct reading *reading, struct input *input)
+static struct error *read_records(struct perf_data_reader *reader, struct input *input)
 {
-    TRY(perf_stream_open(&reading->stream, input));
-    TRY(describe_run(reading));
-    reading->native = native_code_begin((struct recorded_run){reading->import, input, &reading->stream.header});
+    TRY(perf_stream_open(&reader->stream, input));
+    TRY(describe_run(reader));
+    reader->native = native_code_begin((struct recorded_run){reader->import, input, &reader->stream.header});
     uint32_t type;
-    for (struct bytes record; perf_stream_next(&reading->stream, &type, &record);) {
+    for (struct bytes record; perf_stream_next(&reader->stream, &type, &record);) {
         if (type == PERF_TYPE_ROUND_END)
-            end_round(reading);
+            end_round(reader);
         else
-            enqueue(reading, record);
+            enqueue(reader, record);
     }
-    perf_queue_deliver_until(&reading->queue, TIME_NEVER, deliver, reading);
-    native_code_end(reading->native);
-    if (reading->stream.damage && !writer_sample_count(reading->import->writer))
-        return error_first(reading->failure,
+    perf_queue_deliver_until(&reader->queue, TIME_NEVER, deliver, reader);
+    native_code_end(reader->native);
+    if (reader->stream.damage && !writer_sample_count(reader->import->writer))
+        return error_first(reader->failure,
                            error_new("it is damaged at byte %s, before its first sample: %s; copy or record it again",
-                                     text_count(reading->stream.position).text, reading->stream.damage));
-    explain_gaps(reading, input->name);
-    return reading->failure;
+                                     text_count(reader->stream.position).text, reader->stream.damage));
+    explain_gaps(reader, input->name);
+    return reader->failure;
 }
 
 static struct error *read_perf_data(struct import *import, struct input *input)
 {
-    struct reading reading = {import};
-    struct error *error = read_records(&reading, input);
-    perf_stream_close(&reading.stream);
-    perf_queue_free(&reading.queue);
-    map_free(&reading.columns);
-    map_free(&reading.name_uses);
-    map_free(&reading.counter_totals);
-    map_free(&reading.throttled_since);
-    vector_free(&reading.callers);
+    struct perf_data_reader reader = {import};
+    struct error *error = read_records(&reader, input);
+    perf_stream_close(&reader.stream);
+    perf_queue_free(&reader.queue);
+    map_free(&reader.columns);
+    map_free(&reader.name_uses);
+    map_free(&reader.counter_totals);
+    map_free(&reader.throttled_since);
+    vector_free(&reader.callers);
     return error;
 }
 

@@ -10,7 +10,7 @@
 
 enum { ADDRESS_WIDTH = 16 };
 
-struct reading {
+struct perf_script_reader {
     struct import *import;
     struct input *input;
     struct named_sample sample;
@@ -42,7 +42,7 @@ static bool is_full_frame(const char *line)
            is_frame(copy);
 }
 
-static bool is_telling(const char *line)
+static bool is_perf_script_line(const char *line)
 {
     AUTO_FREE char *copy = string_copy(line);
     struct perf_script_head head;
@@ -58,7 +58,7 @@ static bool is_telling(const char *line)
 
 static bool recognises(const struct file_head *head)
 {
-    return file_head_count(head, is_telling);
+    return file_head_count(head, is_perf_script_line);
 }
 
 static uint64_t flags_of(const char *event)
@@ -78,44 +78,44 @@ static uint64_t flags_of(const char *event)
                : 0;
 }
 
-static bool find_column(struct reading *reading, const char *name, bool has_periods)
+static bool find_column(struct perf_script_reader *reader, const char *name, bool has_periods)
 {
-    name = arena_intern(&reading->import->arena, name);
-    uint64_t known = map_get(&reading->columns, (uintptr_t)name, 0);
+    name = arena_intern(&reader->import->arena, name);
+    uint64_t known = map_get(&reader->columns, (uintptr_t)name, 0);
     if (known) {
-        reading->sample.event = (uint16_t)(known - 1);
+        reader->sample.event = (uint16_t)(known - 1);
         return true;
     }
-    struct event_record event = perf_event_named(&reading->import->arena, name);
+    struct event_record event = perf_event_named(&reader->import->arena, name);
     event.flags = flags_of(event.name) & (has_periods ? UINT64_MAX : ~(uint64_t)EVENT_IS_TIME);
-    if (!import_event(reading->import, event, &reading->sample.event))
+    if (!import_event(reader->import, event, &reader->sample.event))
         return false;
-    map_set(&reading->columns, (uintptr_t)name, 0, reading->sample.event + 1U);
+    map_set(&reader->columns, (uintptr_t)name, 0, reader->sample.event + 1U);
     return true;
 }
 
 /* The first column chooses the hot regions, so the columns keep the order that the user gave to perf. */
-static void add_listed_columns(struct reading *reading, const char *first_sampled, bool has_periods)
+static void add_listed_columns(struct perf_script_reader *reader, const char *first_sampled, bool has_periods)
 {
     bool is_listed = false;
-    vector_each (name, &reading->listed_events)
+    vector_each (name, &reader->listed_events)
         is_listed |= text_equal(*name, first_sampled);
-    vector_each (name, &reading->listed_events)
-        if (is_listed && reading->listed_events.count <= FEW_EVENTS)
-            find_column(reading, *name, has_periods);
+    vector_each (name, &reader->listed_events)
+        if (is_listed && reader->listed_events.count <= FEW_EVENTS)
+            find_column(reader, *name, has_periods);
 }
 
-static void end_sample(struct reading *reading)
+static void end_sample(struct perf_script_reader *reader)
 {
-    reading->sample.frames = reading->frames.items;
-    reading->sample.frame_count = reading->frames.count;
+    reader->sample.frames = reader->frames.items;
+    reader->sample.frame_count = reader->frames.count;
     /* A stack that perf could not walk ends in a frame at 0. */
-    while (reading->sample.frame_count > 1 && !reading->frames.items[reading->sample.frame_count - 1].address)
-        reading->sample.frame_count--;
-    if (reading->is_open && reading->is_wanted)
-        named_sample_add(reading->import, &reading->sample);
-    reading->is_open = reading->awaits_stack = reading->was_inlined = false;
-    reading->frames.count = 0;
+    while (reader->sample.frame_count > 1 && !reader->frames.items[reader->sample.frame_count - 1].address)
+        reader->sample.frame_count--;
+    if (reader->is_open && reader->is_wanted)
+        named_sample_add(reader->import, &reader->sample);
+    reader->is_open = reader->awaits_stack = reader->was_inlined = false;
+    reader->frames.count = 0;
 }
 
 static bool is_kernel(const struct perf_script_frame *frame)
@@ -133,9 +133,9 @@ static bool is_generated(const char *module)
 }
 
 /* Of the frames that share an address, the last is the function as compiled. */
-static void add_frame(struct reading *reading, const struct perf_script_frame *parsed)
+static void add_frame(struct perf_script_reader *reader, const struct perf_script_frame *parsed)
 {
-    struct arena *arena = &reading->import->arena;
+    struct arena *arena = &reader->import->arena;
     struct named_frame frame = {parsed->address,
                                 arena_intern(arena, parsed->module),
                                 arena_intern(arena, parsed->symbol),
@@ -144,26 +144,26 @@ static void add_frame(struct reading *reading, const struct perf_script_frame *p
                                 .is_kernel = is_kernel(parsed),
                                 .is_generated = is_generated(parsed->module)};
     /* In a stack, perf gives these as offsets in their files. */
-    frame.is_unplaced = reading->awaits_stack && parsed->module && strstr(parsed->module, "jitted-");
-    if (reading->was_inlined && vector_last(&reading->frames)->address == frame.address) {
-        struct named_frame inner = reading->frames.items[--reading->frames.count];
+    frame.is_unplaced = reader->awaits_stack && parsed->module && strstr(parsed->module, "jitted-");
+    if (reader->was_inlined && vector_last(&reader->frames)->address == frame.address) {
+        struct named_frame inner = reader->frames.items[--reader->frames.count];
         frame.file = inner.file;
         frame.line = inner.line;
         frame.inlined = inner.inlined ? inner.inlined : inner.symbol;
     }
-    reading->was_inlined = parsed->is_inlined && reading->frames.count < STACK_DEPTH_LIMIT;
-    reading->has_modules |= parsed->has_module_field;
-    if (reading->frames.count < STACK_DEPTH_LIMIT)
-        vector_push(&reading->frames, frame);
+    reader->was_inlined = parsed->is_inlined && reader->frames.count < STACK_DEPTH_LIMIT;
+    reader->has_modules |= parsed->has_module_field;
+    if (reader->frames.count < STACK_DEPTH_LIMIT)
+        vector_push(&reader->frames, frame);
 }
 
-static bool take_frame(struct reading *reading, char *text)
+static bool take_frame(struct perf_script_reader *reader, char *text)
 {
     struct perf_script_frame frame;
     if (!perf_script_parse_frame(text, &frame) ||
-        (reading->input->line_is_unfinished && reading->has_modules && !frame.has_module_field))
+        (reader->input->line_is_unfinished && reader->has_modules && !frame.has_module_field))
         return false;
-    add_frame(reading, &frame);
+    add_frame(reader, &frame);
     return true;
 }
 
@@ -181,71 +181,71 @@ static char *skip_to_frame(char *rest)
     return found ? found : rest;
 }
 
-static void begin_sample(struct reading *reading, const struct perf_script_head *head)
+static void begin_sample(struct perf_script_reader *reader, const struct perf_script_head *head)
 {
-    end_sample(reading);
+    end_sample(reader);
     if (text_starts_with(head->rest, "PERF_RECORD_") ||
         (head->event && text_starts_with(head->event, "PERF_RECORD_"))) {
         const char *lost = text_starts_with(head->rest, "PERF_RECORD_LOST") ? strstr(head->rest, "lost ") : NULL;
         if (lost)
-            writer_add(reading->import->writer,
+            writer_add(reader->import->writer,
                        &(struct record){RECORD_LOSS,
                                         .loss = {head->time, .count = strtoull(lost + strlen("lost "), NULL, 10)}});
         return;
     }
-    reading->sample = (struct named_sample){head->time, head->period, .pid = head->pid, .tid = head->tid,
-                                            .thread_name = arena_intern(&reading->import->arena, head->command)};
-    reading->has_time |= head->has_time;
-    bool has_frame = take_frame(reading, skip_to_frame(head->rest));
-    if (!has_frame && reading->input->line_is_unfinished) {
-        input_skip_line(reading->input);
+    reader->sample = (struct named_sample){head->time, head->period, .pid = head->pid, .tid = head->tid,
+                                           .thread_name = arena_intern(&reader->import->arena, head->command)};
+    reader->has_time |= head->has_time;
+    bool has_frame = take_frame(reader, skip_to_frame(head->rest));
+    if (!has_frame && reader->input->line_is_unfinished) {
+        input_skip_line(reader->input);
         return;
     }
-    const char *event = reading->listed_events.count == 1 ? *reading->listed_events.items : "samples";
+    const char *event = reader->listed_events.count == 1 ? *reader->listed_events.items : "samples";
     event = head->event ? head->event : event;
-    if (!reading->columns.count)
-        add_listed_columns(reading, event, head->period);
-    reading->is_wanted = find_column(reading, event, head->period);
-    reading->is_open = true;
-    reading->awaits_stack = !has_frame;
+    if (!reader->columns.count)
+        add_listed_columns(reader, event, head->period);
+    reader->is_wanted = find_column(reader, event, head->period);
+    reader->is_open = true;
+    reader->awaits_stack = !has_frame;
 }
 
-static struct error *take_header(struct reading *reading, char *line)
+static struct error *take_header(struct perf_script_reader *reader, char *line)
 {
     if (text_starts_with(line, "# arch : "))
-        return import_set_architecture(reading->import, line + strlen("# arch : "));
+        return import_set_architecture(reader->import, line + strlen("# arch : "));
     if (text_starts_with(line, "# cmdline : "))
-        import_set_command(reading->import, strstr(line, " -- ") ? strstr(line, " -- ") + strlen(" -- ")
-                                                                 : line + strlen("# cmdline : "));
-    reading->import->clock_is_monotonic |= text_starts_with(line, "# clockid: monotonic (");
+        import_set_command(reader->import, strstr(line, " -- ") ? strstr(line, " -- ") + strlen(" -- ")
+                                                                : line + strlen("# cmdline : "));
+    reader->import->clock_is_monotonic |= text_starts_with(line, "# clockid: monotonic (");
     if (text_starts_with(line, "# event : name = ")) {
         line += strlen("# event : name = ");
         if (strstr(line, ", "))
             *strstr(line, ", ") = 0;
         if (*line && !text_starts_with(line, "dummy"))
-            vector_push(&reading->listed_events, arena_intern(&reading->import->arena, line));
+            vector_push(&reader->listed_events, arena_intern(&reader->import->arena, line));
     }
     return NULL;
 }
 
-static bool take_source(struct reading *reading, char *line)
+static bool take_source_line(struct perf_script_reader *reader, char *line)
 {
     const char *file;
     uint32_t number;
-    if (!reading->frames.count || !perf_script_parse_source(line, &file, &number))
+    if (!reader->frames.count || !perf_script_parse_source(line, &file, &number))
         return false;
-    struct named_frame *frame = vector_last(&reading->frames);
+    struct named_frame *frame = vector_last(&reader->frames);
     if (!frame->line) {
-        frame->file = arena_intern(&reading->import->arena, file);
+        frame->file = arena_intern(&reader->import->arena, file);
         frame->line = number;
     }
     return true;
 }
 
 /* A warning can have the shape of a sample's line, but not the fields that the samples before it had. */
-static bool is_like_the_others(const struct reading *reading, const struct perf_script_head *head)
+static bool is_like_the_others(const struct perf_script_reader *reader, const struct perf_script_head *head)
 {
-    return head->has_time || (!reading->has_time && (head->has_tid || islower((uint8_t)*head->event)));
+    return head->has_time || (!reader->has_time && (head->has_tid || islower((uint8_t)*head->event)));
 }
 
 /* With stacks, these come on a line of their own. */
@@ -255,48 +255,48 @@ static bool is_later_field(const char *line)
     return text_starts_with(line, "insn:") || text_starts_with(line, "ilen:") || text_starts_with(line, "ABI:");
 }
 
-static bool take_line(struct reading *reading, char *line)
+static bool take_line(struct perf_script_reader *reader, char *line)
 {
     AUTO_FREE char *copy = *line == '\t' ? NULL : string_copy(line);
     struct perf_script_head head;
     bool is_head = copy && perf_script_parse_head(copy, &head) && (head.has_time || head.has_tid || head.event) &&
-                   is_like_the_others(reading, &head);
+                   is_like_the_others(reader, &head);
     /* A command such as "dd" is a hexadecimal number too, and a frame's symbol may hold anything. */
-    if (reading->awaits_stack &&
+    if (reader->awaits_stack &&
         (!is_head || (!head.has_time && isblank((uint8_t)*line) && text_ends_with(line, ")"))) &&
-        take_frame(reading, line))
+        take_frame(reader, line))
         return true;
     if (is_head) {
-        begin_sample(reading, &head);
+        begin_sample(reader, &head);
         return true;
     }
-    if (take_source(reading, line) || is_later_field(line))
+    if (take_source_line(reader, line) || is_later_field(line))
         return true;
     /* With only ip, sym and dso, a frame is all that there is of a sample. */
-    if (reading->has_time || reading->sample.tid || !is_full_frame(line))
+    if (reader->has_time || reader->sample.tid || !is_full_frame(line))
         return false;
     bool is_stack = *line == '\t';
-    begin_sample(reading, &(struct perf_script_head){.rest = line});
-    reading->awaits_stack = is_stack;
+    begin_sample(reader, &(struct perf_script_head){.rest = line});
+    reader->awaits_stack = is_stack;
     return true;
 }
 
 static struct error *read_script(struct import *import, struct input *input)
 {
-    struct reading reading = {import, input};
+    struct perf_script_reader reader = {import, input};
     struct error *error = NULL;
     for (char *line; !error && (line = input_line(input));) {
         if (*line == '#' && (!line[1] || line[1] == ' '))
-            error = take_header(&reading, line);
-        else if (!*line && reading.frames.count)
-            end_sample(&reading);
-        else if (*line && !take_line(&reading, line))
+            error = take_header(&reader, line);
+        else if (!*line && reader.frames.count)
+            end_sample(&reader);
+        else if (*line && !take_line(&reader, line))
             input_skip_line(input);
     }
-    end_sample(&reading);
-    vector_free(&reading.frames);
-    vector_free(&reading.listed_events);
-    map_free(&reading.columns);
+    end_sample(&reader);
+    vector_free(&reader.frames);
+    vector_free(&reader.listed_events);
+    map_free(&reader.columns);
     return error;
 }
 

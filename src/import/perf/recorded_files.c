@@ -187,7 +187,7 @@ struct error *recorded_open_binary(const struct recorded_run *run, const struct 
         fd < 0 ? "no file here has its" : "the file of that name here is another build, without its", id);
 }
 
-bool recorded_find_description(const struct recorded_run *run, const char *path, uint32_t pid)
+bool recorded_find_jit_file(const struct recorded_run *run, const char *path, uint32_t pid)
 {
     AUTO(path_list_free) path_list paths = {0};
     if (!*root_of(run) && may_be_this_host(run))

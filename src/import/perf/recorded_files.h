@@ -26,7 +26,7 @@ struct error *recorded_open_binary(const struct recorded_run *run, const struct 
                                    const char *path, struct native_file **file);
 
 /* Has the jitdump or perf map that the run knew by this path imported too. False if it is nowhere. */
-bool recorded_find_description(const struct recorded_run *run, const char *path, uint32_t pid);
+bool recorded_find_jit_file(const struct recorded_run *run, const char *path, uint32_t pid);
 
 /* True if it ran under this machine's name and kernel release. */
 bool recorded_on_this_system(const struct recorded_run *run);

@@ -110,7 +110,7 @@ static void open_image(struct recorded_kernel *kernel, const struct recorded_run
 }
 
 /* Returns why there are no names, or NULL. */
-static const char *find_sources(struct recorded_kernel *kernel, const struct recorded_run *run)
+static const char *find_names_and_code(struct recorded_kernel *kernel, const struct recorded_run *run)
 {
     if (!kernel->anchor)
         return "perf was not allowed to see where the kernel lay; record as root, with kernel.kptr_restrict below 2";
@@ -143,7 +143,7 @@ static bool module_is_still_loaded(const struct recorded_kernel *kernel, const s
     return kernel->running_modules && strstr(kernel->running_modules, address);
 }
 
-static struct symbol slid(const struct symbol *symbol, uint64_t slide)
+static struct symbol shifted_symbol(const struct symbol *symbol, uint64_t slide)
 {
     return symbol ? (struct symbol){symbol->start + slide, symbol->end + slide, symbol->name} : (struct symbol){0};
 }
@@ -157,9 +157,9 @@ static struct symbol symbol_at(struct recorded_kernel *kernel, uint64_t address)
     uint64_t listed = address - kernel->kallsyms_slide;
     bool is_in_text = listed >= kernel->kallsyms.text_start && listed < kernel->kallsyms.text_end;
     if (extra ? module_is_still_loaded(kernel, extra) : is_in_text)
-        return slid(kallsyms_find(&kernel->kallsyms, listed), kernel->kallsyms_slide);
-    return slid(extra ? NULL : symbol_table_find(&kernel->image_symbols, address - kernel->image_slide),
-                kernel->image_slide);
+        return shifted_symbol(kallsyms_find(&kernel->kallsyms, listed), kernel->kallsyms_slide);
+    return shifted_symbol(extra ? NULL : symbol_table_find(&kernel->image_symbols, address - kernel->image_slide),
+                          kernel->image_slide);
 }
 
 static struct symbol page_of_module(struct recorded_kernel *kernel, uint64_t address)
@@ -203,7 +203,7 @@ void recorded_kernel_store_function(struct recorded_kernel *kernel, const struct
     struct writer *writer = run->import->writer;
     if (!kernel->is_open)
         writer_add(writer, &(struct record){RECORD_MODULE, .module = {MODULE_KERNEL, "kernel", kernel->build_id,
-                                                                      find_sources(kernel, run)}});
+                                                                      find_names_and_code(kernel, run)}});
     kernel->is_open = true;
     if (range_map_at(&kernel->stored_addresses, address))
         return;

@@ -5,10 +5,10 @@
 /* Two estimates that differ by more have a step of the wall clock between them. */
 #define DRIFT_LIMIT (5 * MILLISECOND)
 
-static uint64_t in_nanoseconds(const struct dtrace_system *system, uint64_t reading)
+static uint64_t in_nanoseconds(const struct dtrace_system *system, uint64_t ticks)
 {
-    return reading / system->denominator * system->numerator +
-           reading % system->denominator * system->numerator / system->denominator;
+    return ticks / system->denominator * system->numerator +
+           ticks % system->denominator * system->numerator / system->denominator;
 }
 
 static int64_t estimate_offset(const struct dtrace_system *system, const struct dtrace_line *pair)
@@ -40,7 +40,7 @@ void dtrace_clock_adjust(struct dtrace_clock *clock, const struct dtrace_line *p
     clock->last_estimate = estimate;
 }
 
-uint64_t dtrace_clock_convert(const struct dtrace_clock *clock, uint64_t reading)
+uint64_t dtrace_clock_convert(const struct dtrace_clock *clock, uint64_t ticks)
 {
-    return in_nanoseconds(&clock->system, reading) + (uint64_t)clock->offset;
+    return in_nanoseconds(&clock->system, ticks) + (uint64_t)clock->offset;
 }

@@ -16,4 +16,4 @@ struct dtrace_clock dtrace_clock_start(const struct dtrace_line *ready, uint64_t
 /* Takes a later pair of readings, to follow a drift. */
 void dtrace_clock_adjust(struct dtrace_clock *clock, const struct dtrace_line *pair);
 
-uint64_t dtrace_clock_convert(const struct dtrace_clock *clock, uint64_t reading);
+uint64_t dtrace_clock_convert(const struct dtrace_clock *clock, uint64_t ticks);

@@ -7,9 +7,9 @@
 
 #define LONGEST_INTERVAL (500 * MILLISECOND)
 #define SHORTEST_INTERVAL (2 * MILLISECOND)
-#define YOUTH (200 * MILLISECOND)
+#define START_UP_TIME (200 * MILLISECOND)
 /* The CPUs' buffers are read in turn, so an earlier sample than a process's first may still come. */
-#define FIRST_LOOK_MARGIN (200 * MILLISECOND)
+#define FIRST_SCAN_MARGIN (200 * MILLISECOND)
 
 enum { AGE_PER_INTERVAL = 4 };
 
@@ -24,14 +24,14 @@ typedef VECTOR(struct seen_mapping) seen_mappings;
 
 struct watched_process {
     uint32_t pid;
-    uint64_t changed_at, looked_at, gone_at;
+    uint64_t changed_at, scanned_at, gone_at;
     bool is_hidden; /* The last look showed nothing. */
     seen_mappings mappings;
     uint64_t layout;            /* A hash of all its files and their places. */
     struct map names, named_at; /* By thread. */
 };
 
-struct look {
+struct mapping_scan {
     struct dtrace_processes *processes;
     struct watched_process *process;
     uint64_t since, sample_time, layout;
@@ -50,7 +50,7 @@ static struct seen_mapping *mapping_at(const struct watched_process *process, ui
     return seen && seen->start <= address ? seen : NULL;
 }
 
-static uint64_t file_and_place(const struct mapping_event *mapping)
+static uint64_t hash_file_and_bias(const struct mapping_event *mapping)
 {
     const uint64_t facts[] = {mapping->inode ? mapping->inode : hash_bytes(mapping->path, strlen(mapping->path)),
                               mapping->address - mapping->file_offset};
@@ -60,28 +60,28 @@ static uint64_t file_and_place(const struct mapping_event *mapping)
 /* A mapping was made at some time since the last look. It counts from then, unless something else was there. */
 static void take_mapping(void *context, const struct mapping_event *mapping)
 {
-    struct look *look = context;
-    struct seen_mapping seen = {mapping->address, mapping->address + mapping->size, file_and_place(mapping)};
-    const struct seen_mapping *old = first_ending_after(&look->process->mappings, seen.start);
+    struct mapping_scan *scan = context;
+    struct seen_mapping seen = {mapping->address, mapping->address + mapping->size, hash_file_and_bias(mapping)};
+    const struct seen_mapping *old = first_ending_after(&scan->process->mappings, seen.start);
     seen.displaced_another = old && old->start < seen.end && old->file != seen.file;
     if (seen.displaced_another)
-        look->processes->ambiguous += old->samples;
-    vector_push(&look->mappings, seen);
-    look->layout += seen.file;
+        scan->processes->ambiguous += old->samples;
+    vector_push(&scan->mappings, seen);
+    scan->layout += seen.file;
     if (old && old->start == seen.start && old->end == seen.end && old->file == seen.file)
         return;
     struct mapping_event dated = *mapping;
-    dated.lateness = saturating_subtract(mapping->time, seen.displaced_another ? look->sample_time : look->since);
-    capture_mapping(look->processes->sink->capture, &dated);
+    dated.lateness = saturating_subtract(mapping->time, seen.displaced_another ? scan->sample_time : scan->since);
+    capture_mapping(scan->processes->sink->capture, &dated);
 }
 
 static void add_to_layout(void *layout, const struct mapping_event *mapping)
 {
-    *(uint64_t *)layout += file_and_place(mapping);
+    *(uint64_t *)layout += hash_file_and_bias(mapping);
 }
 
 /* A child that has made no exec still runs the code that its parent generated. */
-static void note_fork(const struct dtrace_processes *processes, uint32_t pid, uint64_t time)
+static void detect_fork(const struct dtrace_processes *processes, uint32_t pid, uint64_t time)
 {
     struct process_status status;
     if (!process_read_status((pid_t)pid, &status))
@@ -100,23 +100,23 @@ static int by_start(const void *left, const void *right)
     return 0;
 }
 
-static void look_at(struct dtrace_processes *processes, struct watched_process *process, uint64_t sample_time)
+static void scan_process(struct dtrace_processes *processes, struct watched_process *process, uint64_t sample_time)
 {
     uint64_t now = clock_now();
-    struct look look = {processes, process, process->looked_at, MIN(sample_time, now)};
-    system_visit_mappings(process->pid, now, take_mapping, &look);
+    struct mapping_scan scan = {processes, process, process->scanned_at, MIN(sample_time, now)};
+    system_visit_mappings(process->pid, now, take_mapping, &scan);
     if (!processes->restricted_pid && dtrace_system_restricts((pid_t)process->pid))
         processes->restricted_pid = process->pid;
-    process->looked_at = now;
-    process->is_hidden = !look.mappings.count;
+    process->scanned_at = now;
+    process->is_hidden = !scan.mappings.count;
     if (process->is_hidden)
         return;
-    if (look.layout != process->layout)
+    if (scan.layout != process->layout)
         process->changed_at = now;
-    process->layout = look.layout;
-    vector_sort(&look.mappings, by_start);
+    process->layout = scan.layout;
+    vector_sort(&scan.mappings, by_start);
     vector_free(&process->mappings);
-    process->mappings = look.mappings;
+    process->mappings = scan.mappings;
 }
 
 static struct watched_process *process_for(struct dtrace_processes *processes, uint32_t pid, uint64_t time)
@@ -147,28 +147,28 @@ static void name_thread(const struct sample_sink *sink, struct watched_process *
     if (!name || hash == map_get(&process->names, tid, 0))
         return;
     map_set(&process->names, tid, 0, hash);
-    uint64_t since = last ? time : saturating_subtract(time, FIRST_LOOK_MARGIN);
+    uint64_t since = last ? time : saturating_subtract(time, FIRST_SCAN_MARGIN);
     writer_add(sink->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = {since, process->pid, tid, name}});
 }
 
 void dtrace_processes_watch(struct dtrace_processes *processes, uint32_t pid)
 {
-    look_at(processes, process_for(processes, pid, 1), TIME_NEVER);
+    scan_process(processes, process_for(processes, pid, 1), TIME_NEVER);
 }
 
 void dtrace_processes_prepare_for(struct dtrace_processes *processes, const struct sample *sample)
 {
     bool is_new = !map_get(&processes->by_pid, sample->pid, 0), is_user = sample->mode == MODE_USER;
-    uint64_t earliest = saturating_subtract(sample->time, FIRST_LOOK_MARGIN);
+    uint64_t earliest = saturating_subtract(sample->time, FIRST_SCAN_MARGIN);
     if (is_new)
-        note_fork(processes, sample->pid, sample->time - 1);
+        detect_fork(processes, sample->pid, sample->time - 1);
     struct watched_process *process = process_for(processes, sample->pid, earliest);
-    if (is_new || is_due(process, process->looked_at, sample->time) ||
-        (is_user && sample->time > process->looked_at && !mapping_at(process, sample->address)))
-        look_at(processes, process, sample->time);
+    if (is_new || is_due(process, process->scanned_at, sample->time) ||
+        (is_user && sample->time > process->scanned_at && !mapping_at(process, sample->address)))
+        scan_process(processes, process, sample->time);
     name_thread(processes->sink, process, sample->tid, sample->time);
     struct seen_mapping *seen = is_user ? mapping_at(process, sample->address) : NULL;
-    if (seen && sample->time >= process->looked_at)
+    if (seen && sample->time >= process->scanned_at)
         seen->samples++;
     else if (seen && seen->displaced_another)
         processes->ambiguous++;
@@ -184,7 +184,7 @@ static void process_free(struct watched_process *process)
     free(process);
 }
 
-void dtrace_processes_tend(struct dtrace_processes *processes, uint64_t horizon)
+void dtrace_processes_update(struct dtrace_processes *processes, uint64_t horizon)
 {
     uint64_t now = clock_now();
     size_t kept = 0;
@@ -192,8 +192,8 @@ void dtrace_processes_tend(struct dtrace_processes *processes, uint64_t horizon)
         struct watched_process *process = processes->all.items[i];
         if (!process->gone_at && !system_process_exists(process->pid))
             process->gone_at = now;
-        if (!process->gone_at && now - process->changed_at < YOUTH && is_due(process, process->looked_at, now))
-            look_at(processes, process, now);
+        if (!process->gone_at && now - process->changed_at < START_UP_TIME && is_due(process, process->scanned_at, now))
+            scan_process(processes, process, now);
         if (!process->gone_at || process->gone_at > horizon) {
             processes->all.items[kept++] = process;
             continue;

@@ -23,7 +23,7 @@ void dtrace_processes_watch(struct dtrace_processes *processes, uint32_t pid);
 void dtrace_processes_prepare_for(struct dtrace_processes *processes, const struct sample *sample);
 
 /* Looks again at those that are just starting, and lets go of those that ended before `horizon`. */
-void dtrace_processes_tend(struct dtrace_processes *processes, uint64_t horizon);
+void dtrace_processes_update(struct dtrace_processes *processes, uint64_t horizon);
 
 bool dtrace_processes_any_alive(const struct dtrace_processes *processes);
 

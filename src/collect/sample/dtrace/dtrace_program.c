@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#define USUAL_PLACES "/usr/sbin:/usr/local/sbin"
+#define USUAL_FOLDERS "/usr/sbin:/usr/local/sbin"
 
 enum { INSPECTED_SIZE = 4096 };
 
@@ -30,8 +30,8 @@ struct error *dtrace_program_is_wrong(const char *path)
 struct error *dtrace_program_find(char **path)
 {
     const char *own = getenv("PATH");
-    AUTO_FREE char *folders = string_format("%s:" USUAL_PLACES, own ? own : "");
-    AUTO_FREE char *impostor = NULL;
+    AUTO_FREE char *folders = string_format("%s:" USUAL_FOLDERS, own ? own : "");
+    AUTO_FREE char *systemtap_script = NULL;
     for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
         /* What may run as root does not come from the working folder by accident. */
         AUTO_FREE char *candidate = string_format("%s/dtrace", folder);
@@ -42,29 +42,30 @@ struct error *dtrace_program_find(char **path)
             *path = TAKE(candidate);
             return NULL;
         }
-        if (fd >= 0 && !impostor)
-            impostor = TAKE(candidate);
+        if (fd >= 0 && !systemtap_script)
+            systemtap_script = TAKE(candidate);
     }
-    return impostor ? dtrace_program_is_wrong(impostor)
-                    : error_new("there is no dtrace on PATH or in /usr/sbin; %s", dtrace_system_describe().how_to_get);
+    return systemtap_script
+               ? dtrace_program_is_wrong(systemtap_script)
+               : error_new("there is no dtrace on PATH or in /usr/sbin; %s", dtrace_system_describe().how_to_get);
 }
 
-char *dtrace_program_script(uint64_t rate, pid_t keeper)
+char *dtrace_program_script(uint64_t rate, pid_t supervisor)
 {
     AUTO_FREE char *probe = string_format("profile-%" PRIu64, rate);
     AUTO_FREE char *clock = string_format("now = %s", dtrace_system_describe().clock);
-    AUTO_FREE char *its_keeper = string_format("keeper = %d", keeper);
+    AUTO_FREE char *its_supervisor = string_format("supervisor = %d", supervisor);
     const struct {
         const char *usual, *wanted;
-    } blanks[] = {{"profile-997", probe}, {"now = timestamp", clock}, {"keeper = -1", its_keeper}};
+    } substitutions[] = {{"profile-997", probe}, {"now = timestamp", clock}, {"supervisor = -1", its_supervisor}};
     struct buffer script = {0};
     for (const char *at = dtrace_sample_script; *at;) {
         size_t i = 0;
-        while (i < COUNT_OF(blanks) && !text_starts_with(at, blanks[i].usual))
+        while (i < COUNT_OF(substitutions) && !text_starts_with(at, substitutions[i].usual))
             i++;
-        if (i < COUNT_OF(blanks)) {
-            buffer_print(&script, blanks[i].wanted);
-            at += strlen(blanks[i].usual);
+        if (i < COUNT_OF(substitutions)) {
+            buffer_print(&script, substitutions[i].wanted);
+            at += strlen(substitutions[i].usual);
         } else {
             buffer_add(&script, at++, 1);
         }

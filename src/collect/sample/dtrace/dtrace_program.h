@@ -12,4 +12,4 @@ struct error *dtrace_program_find(char **path);
 /* What to say of a dtrace that turns out to be SystemTap's. */
 NEVER_NULL struct error *dtrace_program_is_wrong(const char *path);
 
-NEVER_NULL char *dtrace_program_script(uint64_t rate, pid_t keeper);
+NEVER_NULL char *dtrace_program_script(uint64_t rate, pid_t supervisor);

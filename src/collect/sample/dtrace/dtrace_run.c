@@ -48,7 +48,7 @@ static char *take_line(struct dtrace_pipe *pipe, bool *is_intact)
 
 static void take_messages(struct dtrace_run *run)
 {
-    if (run->keeper.errors_fd < 0)
+    if (run->supervisor.errors_fd < 0)
         buffer_add_byte(&run->errors.bytes, '\n');
     bool is_intact;
     for (const char *text; (text = take_line(&run->errors, &is_intact));) {
@@ -56,20 +56,20 @@ static void take_messages(struct dtrace_run *run)
             continue;
         struct dtrace_message message = dtrace_message_parse(text);
         run->counts[message.kind] += message.count;
-        free(run->words[message.kind]);
+        free(run->last_messages[message.kind]);
         /* An error in a script comes after the whole script, and a colon. */
         text += text_starts_with(text, "dtrace: ") ? strlen("dtrace: ") : strspn(text, ": ");
-        run->words[message.kind] = string_format("%.*s", QUOTED_LIMIT, text);
+        run->last_messages[message.kind] = string_format("%.*s", QUOTED_LIMIT, text);
     }
 }
 
 bool dtrace_run_read(struct dtrace_run *run, uint64_t wait)
 {
-    struct pollfd pipes[] = {{run->keeper.output_fd, POLLIN}, {run->keeper.errors_fd, POLLIN}};
+    struct pollfd pipes[] = {{run->supervisor.output_fd, POLLIN}, {run->supervisor.errors_fd, POLLIN}};
     if (wait && !dtrace_run_has_ended(run))
         poll(pipes, COUNT_OF(pipes), (int)(wait / MILLISECOND));
-    bool has_news = fill(&run->output, &run->keeper.output_fd);
-    has_news |= fill(&run->errors, &run->keeper.errors_fd);
+    bool has_news = fill(&run->output, &run->supervisor.output_fd);
+    has_news |= fill(&run->errors, &run->supervisor.errors_fd);
     take_messages(run);
     return has_news;
 }
@@ -85,23 +85,23 @@ bool dtrace_run_next_line(struct dtrace_run *run, struct dtrace_line *line)
 
 char *dtrace_run_end(struct dtrace_run *run)
 {
-    int status = dtrace_keeper_close(&run->keeper);
+    int status = dtrace_supervisor_close(&run->supervisor);
     struct buffer text = {0};
     if (status > SIGNAL_BASE)
         buffer_printf(&text, "it was ended by signal %d", status - SIGNAL_BASE);
     else
         buffer_printf(&text, "its exit status was %d", status);
-    if (run->words[DTRACE_SAYS_OTHER])
-        buffer_printf(&text, ", and it said \"%s\"", run->words[DTRACE_SAYS_OTHER]);
+    if (run->last_messages[DTRACE_SAYS_OTHER])
+        buffer_printf(&text, ", and it said \"%s\"", run->last_messages[DTRACE_SAYS_OTHER]);
     return buffer_text(&text);
 }
 
 void dtrace_run_free(struct dtrace_run *run)
 {
-    dtrace_keeper_close(&run->keeper);
+    dtrace_supervisor_close(&run->supervisor);
     buffer_free(&run->output.bytes);
     buffer_free(&run->errors.bytes);
-    for (size_t i = 0; i < COUNT_OF(run->words); i++)
-        free(run->words[i]);
+    for (size_t i = 0; i < COUNT_OF(run->last_messages); i++)
+        free(run->last_messages[i]);
     *run = (struct dtrace_run){0};
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "collect/sample/dtrace/dtrace_keeper.h"
+#include "collect/sample/dtrace/dtrace_supervisor.h"
 #include "formats/dtrace_line.h"
 #include "formats/dtrace_message.h"
 
@@ -20,13 +20,13 @@ struct dtrace_pipe {
 
 /* All zeros is none. */
 struct dtrace_run {
-    struct dtrace_keeper keeper;
+    struct dtrace_supervisor supervisor;
     struct dtrace_pipe output, errors;
     uint64_t started;
     struct dtrace_line ready;
     /* What standard error has said so far, by kind: how much, and its last line. */
     uint64_t counts[DTRACE_SAYS_KIND_COUNT];
-    char *words[DTRACE_SAYS_KIND_COUNT];
+    char *last_messages[DTRACE_SAYS_KIND_COUNT];
 };
 
 /*
@@ -43,7 +43,7 @@ bool dtrace_run_next_line(struct dtrace_run *run, struct dtrace_line *line);
 
 static inline bool dtrace_run_has_ended(const struct dtrace_run *run)
 {
-    return run->keeper.output_fd < 0 && run->keeper.errors_fd < 0;
+    return run->supervisor.output_fd < 0 && run->supervisor.errors_fd < 0;
 }
 
 /* Ends dtrace, and says how it ended, with its last words. */

@@ -1,4 +1,4 @@
-/* Usage: dtrace -s dtrace_sample.d PID. hotasm fills in the clock, the keeper and the rate. */
+/* Usage: dtrace -s dtrace_sample.d PID. hotasm fills in the clock, the supervisor and the rate. */
 #pragma D option quiet
 #pragma D option bufsize=8m
 #pragma D option aggsize=8m
@@ -6,7 +6,7 @@
 #pragma D option statusrate=10hz
 
 inline uint64_t now = timestamp;
-inline int keeper = -1;
+inline int supervisor = -1;
 
 /* On Linux, progenyof() follows threads, and so misses what any but the first thread starts. */
 inline int wanted = (pid == $1 || ppid == $1 || progenyof($1)) && pid != $pid;
@@ -24,9 +24,9 @@ profile:::profile-997
 /arg0 != 0 && wanted/
 { @k[arg0, arg0] = count(); }
 
-/* The keeper sleeps until it is time to stop. Where it may not signal sudo, it spins until it is seen here. */
+/* The supervisor sleeps until it is time to stop. Where it may not signal sudo, it spins until it is seen here. */
 profile:::profile-997
-/pid == keeper/
+/pid == supervisor/
 { exit(0); }
 
 /* Clock pairs. Writing them also ends a dtrace that has lost its reader. */

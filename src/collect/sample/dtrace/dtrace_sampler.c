@@ -37,16 +37,16 @@ static struct error *dtrace_open(const struct sampler_request *request, struct s
     }
     state->clock = dtrace_clock_start(&state->run.ready, state->run.started);
     state->ready_at = state->newest = dtrace_clock_convert(&state->clock, state->run.ready.time);
-    state->unseen_pid = (uint32_t)target->pid;
+    state->held_pid = (uint32_t)target->pid;
     *sampler = &state->sampler;
     return NULL;
 }
 
 static void dtrace_add_wakeups(struct sampler *sampler, poll_list *list)
 {
-    const struct dtrace_keeper *keeper = &((struct dtrace_state *)sampler)->run.keeper;
-    vector_push(list, {keeper->output_fd, POLLIN});
-    vector_push(list, {keeper->errors_fd, POLLIN});
+    const struct dtrace_supervisor *supervisor = &((struct dtrace_state *)sampler)->run.supervisor;
+    vector_push(list, {supervisor->output_fd, POLLIN});
+    vector_push(list, {supervisor->errors_fd, POLLIN});
 }
 
 static void take_sample(struct dtrace_state *state, const struct dtrace_line *line, uint64_t time)
@@ -110,9 +110,9 @@ static void deliver(struct dtrace_state *state)
         sink_add_snapshot(state->sink, &snapshot);
     }
     uint64_t drops = state->run.counts[DTRACE_SAYS_DROPS];
-    sink_add_loss(state->sink,
-                  (struct loss_record){MIN(now, state->sink->until - 1), 0, LOSS_SAMPLES, drops - state->drops_told});
-    state->drops_told = drops;
+    sink_add_loss(state->sink, (struct loss_record){MIN(now, state->sink->until - 1), 0, LOSS_SAMPLES,
+                                                    drops - state->drops_recorded});
+    state->drops_recorded = drops;
 }
 
 static uint64_t dtrace_delivered_until(struct sampler *sampler, uint64_t horizon)
@@ -127,14 +127,14 @@ static void dtrace_drain(struct sampler *sampler, uint64_t horizon)
     struct dtrace_state *state = (struct dtrace_state *)sampler;
     if (state->is_over)
         return;
-    if (state->unseen_pid)
-        dtrace_processes_watch(&state->processes, state->unseen_pid);
-    state->unseen_pid = 0;
+    if (state->held_pid)
+        dtrace_processes_watch(&state->processes, state->held_pid);
+    state->held_pid = 0;
     dtrace_run_read(&state->run, 0);
     deliver(state);
-    dtrace_processes_tend(&state->processes, dtrace_delivered_until(sampler, horizon));
+    dtrace_processes_update(&state->processes, dtrace_delivered_until(sampler, horizon));
     if (dtrace_run_has_ended(&state->run))
-        dtrace_conclude(state);
+        dtrace_finish(state);
 }
 
 static bool dtrace_has_survivors(struct sampler *sampler)
@@ -149,7 +149,7 @@ static void dtrace_stop(struct sampler *sampler)
     if (state->is_over)
         return;
     state->is_stopping = true;
-    dtrace_keeper_ask_to_stop(&state->run.keeper);
+    dtrace_supervisor_ask_to_stop(&state->run.supervisor);
     uint64_t asked = clock_now(), heard = asked;
     for (uint64_t now = asked;
          !dtrace_run_has_ended(&state->run) && now - heard < SILENCE_LIMIT && now - asked < STOP_LIMIT;
@@ -161,7 +161,7 @@ static void dtrace_stop(struct sampler *sampler)
         if (has_news && (state->newest == newest || state->newest < asked + SECOND))
             heard = clock_now();
     }
-    dtrace_conclude(state);
+    dtrace_finish(state);
 }
 
 const struct sampler_type dtrace_sampler = {

@@ -22,14 +22,14 @@ struct attempt {
     char *dtrace, *sudo; /* The second is NULL to do without. */
 };
 
-static char *const *make_command(void *context, pid_t keeper)
+static char *const *make_command(void *context, pid_t supervisor)
 {
     const struct attempt *attempt = context;
     char *words[] = {attempt->sudo,
                      "-n",
                      attempt->dtrace,
                      "-n",
-                     dtrace_program_script(attempt->settings.rate, keeper),
+                     dtrace_program_script(attempt->settings.rate, supervisor),
                      string_format("%d", attempt->settings.pid),
                      NULL};
     return (char *const *)memory_copy(words, sizeof words) + (attempt->sudo ? 0 : 2);
@@ -47,7 +47,7 @@ static struct error *explain_privilege(const struct attempt *attempt, const char
 static struct error *explain_refusal(struct dtrace_run *run, const struct attempt *attempt, bool printed_usage)
 {
     AUTO_FREE char *ending = dtrace_run_end(run);
-    char *const *said = run->words;
+    char *const *said = run->last_messages;
     if (printed_usage || said[DTRACE_SAYS_SYSTEMTAP_USAGE])
         return dtrace_program_is_wrong(attempt->dtrace);
     if (said[DTRACE_SAYS_PASSWORD_NEEDED])
@@ -86,7 +86,7 @@ static struct error *try_once(struct dtrace_run *run, struct attempt *attempt)
 {
     dtrace_run_free(run);
     run->started = clock_now();
-    TRY(dtrace_keeper_start(&run->keeper, make_command, attempt));
+    TRY(dtrace_supervisor_start(&run->supervisor, make_command, attempt));
     bool printed_usage = false;
     while (!dtrace_run_has_ended(run)) {
         if (signals_interruption())

@@ -15,11 +15,11 @@ struct dtrace_state {
     struct dtrace_kernel kernel;
     sample_vector batch;
     uint64_t period;
-    uint32_t unseen_pid; /* A program that is held, and so has nothing to look at yet. */
+    uint32_t held_pid; /* A program that is held, and so has nothing to look at yet. */
     uint64_t ready_at, newest;
-    uint64_t drops_told, malformed_lines, void_samples, mistimed_samples;
+    uint64_t drops_recorded, malformed_lines, void_samples, mistimed_samples;
     bool saw_end, is_stopping, is_over;
 };
 
 /* Ends dtrace, and writes the kernel's functions and all that went wrong. */
-void dtrace_conclude(struct dtrace_state *state);
+void dtrace_finish(struct dtrace_state *state);

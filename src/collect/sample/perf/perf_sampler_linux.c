@@ -65,17 +65,18 @@ static struct error *open_best_event(struct perf_state *state, struct sampling s
 
 static void write_events(const struct perf_state *state)
 {
-    vector_each (source, &state->setup.sources) {
-        const struct event *event = source->request.event;
-        const struct perf_event_attr *attributes = &source->request.attributes;
+    vector_each (sampled, &state->setup.sampled_events) {
+        const struct event *event = sampled->request.event;
+        const struct perf_event_attr *attributes = &sampled->request.attributes;
         uint64_t flags = (event->is_time ? EVENT_IS_TIME : 0) | (event->has_no_skid ? EVENT_NO_SKID : 0) |
                          (attributes->exclude_kernel ? EVENT_NO_KERNEL : 0) |
                          (attributes->exclude_user ? EVENT_NO_USER : 0) |
-                         (source->request.kernel_refused ? EVENT_KERNEL_REFUSED : 0);
-        writer_add(state->sink->writer,
-                   &(struct record){RECORD_EVENT,
-                                    .event = {(uint64_t)(source - state->setup.sources.items), event->name, flags,
-                                              attributes->freq ? attributes->sample_freq : 0, source->encoding->pmu}});
+                         (sampled->request.kernel_refused ? EVENT_KERNEL_REFUSED : 0);
+        writer_add(
+            state->sink->writer,
+            &(struct record){RECORD_EVENT,
+                             .event = {(uint64_t)(sampled - state->setup.sampled_events.items), event->name, flags,
+                                       attributes->freq ? attributes->sample_freq : 0, sampled->encoding->pmu}});
     }
 }
 
@@ -154,7 +155,7 @@ static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, ui
         uint64_t values[2];
         if (descriptor->cpu_index != cpu_index || read(descriptor->fd, values, sizeof values) != sizeof values)
             continue;
-        sink_add_loss(state->sink, (struct loss_record){time, descriptor->source, LOSS_SAMPLES,
+        sink_add_loss(state->sink, (struct loss_record){time, descriptor->event_id, LOSS_SAMPLES,
                                                         values[1] - state->lost_so_far[i], .not_taken = had_room});
         state->lost_so_far[i] = values[1];
         counted = true;
@@ -162,20 +163,20 @@ static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, ui
     return counted;
 }
 
-static void deliver_throttle(struct perf_state *state, const struct perf_record *record, uint16_t source)
+static void deliver_throttle(struct perf_state *state, const struct perf_record *record, uint16_t event_id)
 {
     uint64_t since = map_get(&state->throttled_since, record->stream, 0);
     bool starts = record->kind == PERF_THROTTLE;
     map_set(&state->throttled_since, record->stream, 0, starts ? record->time : 0);
-    sink_add_loss(state->sink, (struct loss_record){record->time, source, LOSS_THROTTLED, starts,
+    sink_add_loss(state->sink, (struct loss_record){record->time, event_id, LOSS_THROTTLED, starts,
                                                     since && !starts ? saturating_subtract(record->time, since) : 0});
 }
 
-static void deliver_sample(struct perf_state *state, struct perf_record *record, struct bytes bytes, uint16_t source)
+static void deliver_sample(struct perf_state *state, struct perf_record *record, struct bytes bytes, uint16_t event_id)
 {
-    record->sample.event = source;
+    record->sample.event = event_id;
     if (!record->sample.period)
-        record->sample.period = state->setup.sources.items[source].request.event->period;
+        record->sample.period = state->setup.sampled_events.items[event_id].request.event->period;
     perf_record_read_callers(record, &state->callers);
     struct snapshot snapshot = snapshot_of_sample(record->sample);
     perf_record_read_thread_state(record, bytes, &snapshot);
@@ -186,10 +187,10 @@ static void deliver(struct perf_state *state, struct perf_record *record, struct
 {
     struct sample_sink *sink = state->sink;
     const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, record->id, 0);
-    uint16_t source = descriptor ? descriptor->source : 0;
+    uint16_t event_id = descriptor ? descriptor->event_id : 0;
     switch (record->kind) {
     case PERF_SAMPLE:
-        deliver_sample(state, record, bytes, source);
+        deliver_sample(state, record, bytes, event_id);
         break;
     case PERF_MAPPING:
         capture_mapping(sink->capture, &record->mapping);
@@ -208,11 +209,11 @@ static void deliver(struct perf_state *state, struct perf_record *record, struct
     case PERF_LOST:
         state->rings[cpu_index].may_have_overflowed = true;
         if (!count_losses_by_event(state, cpu_index, record->time))
-            sink_add_loss(state->sink, (struct loss_record){record->time, source, LOSS_SAMPLES, record->lost});
+            sink_add_loss(state->sink, (struct loss_record){record->time, event_id, LOSS_SAMPLES, record->lost});
         break;
     case PERF_THROTTLE:
     case PERF_UNTHROTTLE:
-        deliver_throttle(state, record, source);
+        deliver_throttle(state, record, event_id);
         break;
     case PERF_LOST_SAMPLES:
     case PERF_KERNEL_SYMBOL:
@@ -227,7 +228,7 @@ static uint64_t sample_type_of(const struct perf_state *state, struct bytes reco
     struct cursor cursor = cursor_over(record);
     cursor_take(&cursor, PERF_HEADER_SIZE);
     const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, cursor_u64(&cursor), 0);
-    return state->setup.sources.items[descriptor ? descriptor->source : 0].request.attributes.sample_type;
+    return state->setup.sampled_events.items[descriptor ? descriptor->event_id : 0].request.attributes.sample_type;
 }
 
 static bool parse(const struct perf_state *state, struct bytes bytes, struct perf_record *record)

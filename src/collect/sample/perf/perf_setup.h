@@ -9,14 +9,14 @@
 #define SAMPLE_FIELDS (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
 
 /* One encoding of one event. Its index is the event's id in the recording. */
-struct perf_source {
+struct sampled_event {
     struct perf_request request;
     const struct event_encoding *encoding;
 };
 
 struct perf_descriptor {
     int fd;
-    uint16_t source;
+    uint16_t event_id;
     size_t cpu_index;
     uint64_t id;
 };
@@ -29,7 +29,7 @@ struct perf_cpu {
 /* All zeros is an empty one. */
 struct perf_setup {
     struct event_set events;
-    VECTOR(struct perf_source) sources;
+    VECTOR(struct sampled_event) sampled_events;
     VECTOR(struct perf_descriptor) descriptors;
     VECTOR(struct perf_cpu) cpus;
     uint64_t frequency;

@@ -50,11 +50,11 @@ static struct error *settle_frequency(struct perf_setup *setup, uint64_t wanted)
     return NULL;
 }
 
-static struct perf_source source_for(const struct perf_setup *setup, const struct event *event,
-                                     const struct event_encoding *encoding)
+static struct sampled_event sampled_event_for(const struct perf_setup *setup, const struct event *event,
+                                              const struct event_encoding *encoding)
 {
-    struct perf_source source = {perf_request_for(event, encoding, setup->at_exec), encoding};
-    struct perf_event_attr *attributes = &source.request.attributes;
+    struct sampled_event sampled = {perf_request_for(event, encoding, setup->at_exec), encoding};
+    struct perf_event_attr *attributes = &sampled.request.attributes;
     attributes->freq = !event->period;
     attributes->sample_period = event->period ? event->period : event->frequency;
     if (!attributes->sample_period)
@@ -69,34 +69,34 @@ static struct perf_source source_for(const struct perf_setup *setup, const struc
     attributes->precise_ip = event->is_hardware ? 3 : 0;
     if (event->is_hardware && event->modifiers.precision && !event->modifiers.most_precise)
         attributes->precise_ip = (unsigned)event->modifiers.precision & 3;
-    return source;
+    return sampled;
 }
 
-/* The descriptor of this source's group leader, among those from `first` on; or -1. */
-static int group_of(const struct perf_setup *setup, const struct perf_source *source, size_t first)
+/* The descriptor of this sampled's group leader, among those from `first` on; or -1. */
+static int group_of(const struct perf_setup *setup, const struct sampled_event *sampled, size_t first)
 {
-    const struct event *leader = &setup->events.all.items[source->request.event->leader];
+    const struct event *leader = &setup->events.all.items[sampled->request.event->leader];
     for (size_t i = first; i < setup->descriptors.count; i++)
-        if (setup->sources.items[setup->descriptors.items[i].source].request.event == leader)
+        if (setup->sampled_events.items[setup->descriptors.items[i].event_id].request.event == leader)
             return setup->descriptors.items[i].fd;
     return -1;
 }
 
 /* `first` is where the descriptors of this thread and CPU begin. */
-static struct error *open_source(struct perf_setup *setup, struct perf_source *source, uint16_t number, pid_t thread,
-                                 size_t cpu_index, size_t first)
+static struct error *open_event(struct perf_setup *setup, struct sampled_event *sampled, uint16_t number, pid_t thread,
+                                size_t cpu_index, size_t first)
 {
     struct perf_cpu *cpu = &setup->cpus.items[cpu_index];
-    struct perf_event_attr *attributes = &source->request.attributes;
+    struct perf_event_attr *attributes = &sampled->request.attributes;
     /* The first event also reports mappings, names, forks and exits. */
     attributes->mmap = attributes->mmap2 = attributes->comm = attributes->comm_exec = attributes->task =
         setup->descriptors.count == first;
-    int fd = perf_request_open(&source->request, thread, cpu->number, group_of(setup, source, first));
+    int fd = perf_request_open(&sampled->request, thread, cpu->number, group_of(setup, sampled, first));
     if (fd == -ESRCH)
         return NULL;
     if (fd < 0)
-        return error_context(perf_failure_explain(source->request.event, -fd), "cannot sample \"%s\"",
-                             source->request.event->name);
+        return error_context(perf_failure_explain(sampled->request.event, -fd), "cannot sample \"%s\"",
+                             sampled->request.event->name);
     struct perf_descriptor descriptor = {fd, number, cpu_index};
     ioctl(fd, PERF_EVENT_IOC_ID, &descriptor.id);
     vector_push(&setup->descriptors, descriptor);
@@ -107,16 +107,17 @@ static struct error *open_source(struct perf_setup *setup, struct perf_source *s
 static struct error *open_on_cpu(struct perf_setup *setup, pid_t thread, size_t cpu_index)
 {
     size_t first = setup->descriptors.count;
-    vector_each (source, &setup->sources)
-        if (!source->encoding->cpus || cpu_list_has(source->encoding->cpus, setup->cpus.items[cpu_index].number))
-            TRY(open_source(setup, source, (uint16_t)(source - setup->sources.items), thread, cpu_index, first));
+    vector_each (sampled, &setup->sampled_events)
+        if (!sampled->encoding->cpus || cpu_list_has(sampled->encoding->cpus, setup->cpus.items[cpu_index].number))
+            TRY(open_event(setup, sampled, (uint16_t)(sampled - setup->sampled_events.items), thread, cpu_index,
+                           first));
     if (setup->descriptors.count > first)
         return NULL;
     /* A CPU that has none of the events may still be where the program maps its code. */
     static const struct event watcher = {.name = "dummy", .modifiers.user = true};
     static const struct event_encoding dummy = {PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_DUMMY}};
-    struct perf_source source = source_for(setup, &watcher, &dummy);
-    return open_source(setup, &source, 0, thread, cpu_index, first);
+    struct sampled_event sampled = sampled_event_for(setup, &watcher, &dummy);
+    return open_event(setup, &sampled, 0, thread, cpu_index, first);
 }
 
 static int map_rings_of_size(struct perf_setup *setup, size_t size)
@@ -181,14 +182,14 @@ struct error *perf_setup_open(struct perf_setup *setup, const struct sampling *s
         if (!event->encoding_count)
             return error_context(perf_failure_explain(event, ENOENT), "cannot sample \"%s\"", event->name);
         for (size_t i = 0; i < event->encoding_count; i++)
-            vector_push(&setup->sources, source_for(setup, event, &event->encodings[i]));
+            vector_push(&setup->sampled_events, sampled_event_for(setup, event, &event->encodings[i]));
     }
     AUTO_FREE char *online = file_text("/sys/devices/system/cpu/online");
     long configured = sysconf(_SC_NPROCESSORS_CONF);
     for (int number = 0; number < CPU_LIMIT; number++)
         if (online ? cpu_list_has(online, number) : number < configured)
             vector_push(&setup->cpus, {number, -1});
-    TRY(target_cover_threads(target, open_all, close_all, setup, &setup->may_have_missed_threads));
+    TRY(target_open_on_threads(target, open_all, close_all, setup, &setup->may_have_missed_threads));
     return map_rings(setup);
 }
 
@@ -197,6 +198,6 @@ void perf_setup_close(struct perf_setup *setup)
     close_all(setup);
     vector_free(&setup->cpus);
     vector_free(&setup->descriptors);
-    vector_free(&setup->sources);
+    vector_free(&setup->sampled_events);
     event_set_free(&setup->events);
 }

@@ -6,4 +6,4 @@
 struct error *timer_plan_loading(struct launch_plan *plan, const char *agent);
 
 /* What it means that no agent was heard from. NULL where agents make no file until their first sample. */
-const char *timer_why_silent(void);
+const char *timer_why_no_agent(void);

@@ -27,7 +27,7 @@ struct error *timer_plan_loading(struct launch_plan *plan, const char *agent)
     return NULL;
 }
 
-const char *timer_why_silent(void)
+const char *timer_why_no_agent(void)
 {
     return NULL;
 }

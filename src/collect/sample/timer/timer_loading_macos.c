@@ -10,7 +10,7 @@ struct error *timer_plan_loading(struct launch_plan *plan, const char *agent)
     return NULL;
 }
 
-const char *timer_why_silent(void)
+const char *timer_why_no_agent(void)
 {
     return "No process loaded the sampler. macOS inserts no library into its own programs, into hardened ones, or into "
            "what those start, as /bin/sh does; only a JVM gets it there. Name the program itself, in a build without "

@@ -7,7 +7,7 @@
 /* A slot that stays unfinished for this many drains belongs to a thread that died in its handler. */
 enum { STALL_LIMIT = 20, MAPPING_LINE_LIMIT = 8192, THREAD_NAME_LIMIT = 1 << 16, MAPPING_LIMIT = 1 << 16 };
 
-static bool greet(struct timer_ring *ring, struct sample_sink *sink, const struct timer_header *header)
+static bool identify_process(struct timer_ring *ring, struct sample_sink *sink, const struct timer_header *header)
 {
     ring->identity = inbox_identify(ring->fd, header->pid, header->pid_namespace);
     uint32_t pid = ring->identity.pid;
@@ -85,10 +85,10 @@ bool timer_ring_drain(struct timer_ring *ring, struct sample_sink *sink, uint64_
     struct timer_header header;
     if (!file_read_at(ring->fd, &header, sizeof header, 0) || !header.version)
         return ring->stalls++ < STALL_LIMIT;
-    if ((!ring->identity.pid && !greet(ring, sink, &header)) || header.head < ring->tail ||
+    if ((!ring->identity.pid && !identify_process(ring, sink, &header)) || header.head < ring->tail ||
         header.head - ring->tail > UINT32_MAX)
         return false;
-    ring->troubles = header.troubles;
+    ring->problems = header.problems;
     if (header.head - ring->tail > TIMER_SLOT_COUNT)
         skip_lost(ring, sink, header.head - ring->tail - TIMER_SLOT_COUNT, horizon);
     while (ring->tail < header.head) {

@@ -9,7 +9,7 @@
 struct timer_ring {
     int fd;
     struct agent_identity identity; /* Its pid is 0 until the header has been written. */
-    uint64_t started, tail, troubles;
+    uint64_t started, tail, problems;
     unsigned stalls;
     struct buffer mapping_line;
     struct map thread_names; /* A hash of each thread's last name. */

@@ -20,7 +20,7 @@ struct timer_state {
     int inbox_fd;
     struct attached_agent agent;
     VECTOR(struct timer_ring) rings;
-    uint64_t troubles_told;
+    uint64_t problems_diagnosed;
     bool has_had_ring;
 };
 
@@ -65,21 +65,21 @@ static void adopt(void *context, int fd)
     state->has_had_ring = true;
 }
 
-static void tell_troubles(struct timer_state *state, const struct timer_ring *ring)
+static void diagnose_problems(struct timer_state *state, const struct timer_ring *ring)
 {
-    uint64_t news = ring->troubles & ~state->troubles_told;
-    state->troubles_told |= news;
-    if (news & TIMER_SIGNAL_TAKEN)
+    uint64_t new_problems = ring->problems & ~state->problems_diagnosed;
+    state->problems_diagnosed |= new_problems;
+    if (new_problems & TIMER_SIGNAL_TAKEN)
         writer_add_diagnostic(
             state->sink->writer, "timer-sampler",
             "Process %u installed its own handler for SIGURG, the signal that the timer sampler "
             "uses, so it has no samples from then on. Go programs do this. Allow perf events to profile it.",
             ring->identity.pid);
-    if (news & TIMER_THREADS_MISSED)
+    if (new_problems & TIMER_THREADS_MISSED)
         writer_add_diagnostic(state->sink->writer, "timer-sampler",
                               "Some threads of process %u got no timer, and so have no samples. Raise ulimit -i.",
                               ring->identity.pid);
-    if (news & TIMER_OTHER_ARCHITECTURE)
+    if (new_problems & TIMER_OTHER_ARCHITECTURE)
         writer_add_diagnostic(state->sink->writer, "timer-sampler",
                               "Process %u runs code for another processor than hotasm's, as under Rosetta, and so has "
                               "no samples. Use a hotasm that was built for that one.",
@@ -106,7 +106,7 @@ static void timer_drain(struct sampler *sampler, uint64_t horizon)
         bool has_gone = pid && !system_process_exists(pid),
              is_finished = has_gone || (pid && is_superseded(state, ring));
         bool is_usable = timer_ring_drain(ring, state->sink, horizon);
-        tell_troubles(state, ring);
+        diagnose_problems(state, ring);
         if (is_usable && (!is_finished || ring->stalls)) {
             state->rings.items[kept++] = *ring;
             continue;
@@ -131,8 +131,8 @@ static void timer_stop(struct sampler *sampler)
     struct timer_state *state = (struct timer_state *)sampler;
     jvm_detach_agent(&state->agent);
     inbox_adopt(state->inbox_fd, TIMER_SUFFIX, RING_LIMIT - state->rings.count, adopt, state);
-    if (!state->has_had_ring && timer_why_silent())
-        writer_add_diagnostic(state->sink->writer, "timer-sampler", "%s", timer_why_silent());
+    if (!state->has_had_ring && timer_why_no_agent())
+        writer_add_diagnostic(state->sink->writer, "timer-sampler", "%s", timer_why_no_agent());
 }
 
 static void timer_free(struct sampler *sampler)

@@ -18,11 +18,11 @@ static const char *why_kernel_is_nameless(const struct dtrace_state *state)
     return "dtrace knows no symbol there; it may be code that the kernel generated";
 }
 
-static void tell_ending(struct dtrace_state *state)
+static void diagnose_early_end(struct dtrace_state *state)
 {
     bool is_stuck = !dtrace_run_has_ended(&state->run);
     AUTO_FREE char *ending = dtrace_run_end(&state->run);
-    const char *abort_words = state->run.words[DTRACE_SAYS_ABORT];
+    const char *abort_words = state->run.last_messages[DTRACE_SAYS_ABORT];
     struct writer *writer = state->sink->writer;
     struct short_text covered = text_duration((double)saturating_subtract(state->newest, state->ready_at));
     if (abort_words)
@@ -42,7 +42,7 @@ static void tell_ending(struct dtrace_state *state)
                               covered.text, ending);
 }
 
-static void tell_skipped(const struct dtrace_state *state)
+static void diagnose_skipped_samples(const struct dtrace_state *state)
 {
     struct writer *writer = state->sink->writer;
     uint64_t drops = state->run.counts[DTRACE_SAYS_DROPS], faults = state->run.counts[DTRACE_SAYS_FAULTS];
@@ -54,7 +54,7 @@ static void tell_skipped(const struct dtrace_state *state)
         writer_add_diagnostic(writer, "samples-lost",
                               "dtrace's probes failed %s time%s (\"%s\"), and each failure may have cost a sample. "
                               "On macOS, System Integrity Protection does this to restricted binaries.",
-                              text_count(faults).text, plural(faults), state->run.words[DTRACE_SAYS_FAULTS]);
+                              text_count(faults).text, plural(faults), state->run.last_messages[DTRACE_SAYS_FAULTS]);
     if (state->void_samples)
         writer_add_diagnostic(writer, "samples-lost",
                               "%s sample%s had no address, because the thread had no saved registers. Shares are of "
@@ -72,7 +72,7 @@ static void tell_skipped(const struct dtrace_state *state)
                               text_count(state->malformed_lines).text, plural(state->malformed_lines));
 }
 
-static void tell_unseen(const struct dtrace_processes *processes, struct writer *writer)
+static void diagnose_unseen_processes(const struct dtrace_processes *processes, struct writer *writer)
 {
     if (processes->restricted_pid)
         writer_add_diagnostic(writer, "unknown-code",
@@ -93,13 +93,13 @@ static void tell_unseen(const struct dtrace_processes *processes, struct writer 
                               text_count(processes->ambiguous).text, plural(processes->ambiguous));
 }
 
-void dtrace_conclude(struct dtrace_state *state)
+void dtrace_finish(struct dtrace_state *state)
 {
     struct writer *writer = state->sink->writer;
     state->is_over = true;
-    tell_ending(state);
-    tell_skipped(state);
-    tell_unseen(&state->processes, writer);
+    diagnose_early_end(state);
+    diagnose_skipped_samples(state);
+    diagnose_unseen_processes(&state->processes, writer);
     if (state->run.counts[DTRACE_SAYS_SIP_IS_ON] && !writer_sample_count(writer))
         writer_add_diagnostic(
             writer, "no-samples",

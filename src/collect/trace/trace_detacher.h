@@ -5,16 +5,16 @@
 #include <stddef.h>
 
 /* All zeros is stopped. */
-struct trace_closer {
+struct trace_detacher {
     int queue[2];
     pthread_t threads[16];
     size_t thread_count;
 };
 
-void trace_closer_start(struct trace_closer *closer);
+void trace_detacher_start(struct trace_detacher *detacher);
 
 /* Closes it at once if there are no threads. */
-void trace_closer_add(struct trace_closer *closer, int fd);
+void trace_detacher_add(struct trace_detacher *detacher, int fd);
 
 /* Returns when all are closed. */
-void trace_closer_stop(struct trace_closer *closer);
+void trace_detacher_stop(struct trace_detacher *detacher);

@@ -1,4 +1,4 @@
-#include "collect/sample/dtrace/dtrace_keeper.h"
+#include "collect/sample/dtrace/dtrace_supervisor.h"
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -48,8 +48,8 @@ static void await_end(pid_t dtrace, uint64_t longest, int nap)
             _exit(as_shell_status(status));
 }
 
-/* Its standard input is the lifeline: a byte asks for a stop, and the end means that nobody reads dtrace any more. */
-static _Noreturn void keep(char *const *command)
+/* Its standard input is the control: a byte asks for a stop, and the end means that nobody reads dtrace any more. */
+static _Noreturn void supervise(char *const *command)
 {
     pid_t dtrace = fork();
     if (dtrace == 0)
@@ -85,10 +85,11 @@ static void keep_only(const int standard[3])
         close(fd);
 }
 
-struct error *dtrace_keeper_start(struct dtrace_keeper *keeper, dtrace_command_maker *make_command, void *context)
+struct error *dtrace_supervisor_start(struct dtrace_supervisor *supervisor, dtrace_command_maker *make_command,
+                                      void *context)
 {
-    int lifeline[2] = {-1, -1}, output[2] = {-1, -1}, errors[2] = {-1, -1};
-    int number = file_pipe(lifeline, 0);
+    int control[2] = {-1, -1}, output[2] = {-1, -1}, errors[2] = {-1, -1};
+    int number = file_pipe(control, 0);
     number = number ? number : file_pipe(output, 0);
     number = number ? number : file_pipe(errors, 0);
     sigset_t all, before;
@@ -97,41 +98,41 @@ struct error *dtrace_keeper_start(struct dtrace_keeper *keeper, dtrace_command_m
     pid_t pid = number ? -1 : fork();
     if (pid == 0) {
         setpgid(0, 0);
-        keep_only((int[]){lifeline[0], output[1], errors[1]});
-        keep(make_command(context, getpid()));
+        keep_only((int[]){control[0], output[1], errors[1]});
+        supervise(make_command(context, getpid()));
     }
     number = number ? number : errno;
     sigprocmask(SIG_SETMASK, &before, NULL);
-    file_close(&lifeline[0]);
+    file_close(&control[0]);
     file_close(&output[1]);
     file_close(&errors[1]);
-    AUTO_CLOSE int lifeline_fd = lifeline[1];
+    AUTO_CLOSE int control_fd = control[1];
     AUTO_CLOSE int output_fd = output[0];
     AUTO_CLOSE int errors_fd = errors[0];
     if (pid < 0)
         return error_system(number, "cannot start dtrace");
     fcntl(output_fd, F_SETFL, O_NONBLOCK);
     fcntl(errors_fd, F_SETFL, O_NONBLOCK);
-    *keeper = (struct dtrace_keeper){pid, file_take(&lifeline_fd), file_take(&output_fd), file_take(&errors_fd)};
+    *supervisor = (struct dtrace_supervisor){pid, file_take(&control_fd), file_take(&output_fd), file_take(&errors_fd)};
     return NULL;
 }
 
-void dtrace_keeper_ask_to_stop(const struct dtrace_keeper *keeper)
+void dtrace_supervisor_ask_to_stop(const struct dtrace_supervisor *supervisor)
 {
-    if (keeper->pid)
-        file_write_all(keeper->lifeline_fd, "", 1);
+    if (supervisor->pid)
+        file_write_all(supervisor->control_fd, "", 1);
 }
 
-int dtrace_keeper_close(struct dtrace_keeper *keeper)
+int dtrace_supervisor_close(struct dtrace_supervisor *supervisor)
 {
-    if (!keeper->pid)
+    if (!supervisor->pid)
         return 0;
-    file_close(&keeper->output_fd);
-    file_close(&keeper->errors_fd);
-    file_close(&keeper->lifeline_fd);
+    file_close(&supervisor->output_fd);
+    file_close(&supervisor->errors_fd);
+    file_close(&supervisor->control_fd);
     int status = 0;
-    while (waitpid(keeper->pid, &status, 0) < 0 && errno == EINTR)
+    while (waitpid(supervisor->pid, &status, 0) < 0 && errno == EINTR)
         continue;
-    keeper->pid = 0;
+    supervisor->pid = 0;
     return as_shell_status(status);
 }

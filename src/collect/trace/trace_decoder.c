@@ -1,4 +1,4 @@
-#include "collect/trace/trace_reading.h"
+#include "collect/trace/trace_decoder.h"
 
 #include "base/cursor.h"
 
@@ -6,21 +6,22 @@ _Static_assert((int)TRACE_ARGUMENT_LIMIT == PROBE_ARGUMENT_LIMIT, "the BPF progr
 
 static enum trace_read read_for(enum probe_type type, const struct usdt_argument *argument)
 {
-    if (argument->place == USDT_UNREADABLE || (type == TYPE_COUNTED_STRING && argument[1].place == USDT_UNREADABLE))
+    if (argument->location == USDT_UNREADABLE ||
+        (type == TYPE_COUNTED_STRING && argument[1].location == USDT_UNREADABLE))
         return READ_NOTHING;
     return type == TYPE_STRING ? READ_STRING : type == TYPE_COUNTED_STRING ? READ_COUNTED_STRING : READ_NUMBER;
 }
 
-size_t trace_reading_plan(struct trace_reading *reading, const struct probe_site *site, const struct probe_types *types,
+size_t trace_decoder_init(struct trace_decoder *decoder, const struct probe_site *site, const struct probe_types *types,
                           struct trace_site *instructions)
 {
-    *reading = (struct trace_reading){site};
+    *decoder = (struct trace_decoder){site};
     size_t count = site->arguments.count, used = 0;
     for (size_t i = 0; i < count && used < types->count; i++, used++) {
         bool is_counted = types->items[used] == TYPE_COUNTED_STRING;
         if (is_counted && i + 1 == count)
             break;
-        reading->types[i] = types->items[used];
+        decoder->types[i] = types->items[used];
         i += is_counted;
     }
     *instructions = (struct trace_site){count};
@@ -30,8 +31,8 @@ size_t trace_reading_plan(struct trace_reading *reading, const struct probe_site
             .offset = argument->offset,
             .base = argument->base,
             .index = argument->index,
-            .read = (uint8_t)read_for(reading->types[i], argument),
-            .in_memory = argument->place == USDT_MEMORY,
+            .read = (uint8_t)read_for(decoder->types[i], argument),
+            .in_memory = argument->location == USDT_MEMORY,
             .size = argument->size,
             .scale = argument->scale,
         };
@@ -57,15 +58,15 @@ static struct probe_value decode_string(struct bytes bytes, char **room)
     return (struct probe_value){VALUE_STRING, .text = start};
 }
 
-void trace_reading_decode(const struct trace_reading *reading, const struct trace_record *record, struct bytes body,
-                          struct buffer *text, struct probe_hit *hit, struct trace_flaws *flaws)
+void trace_decoder_decode(const struct trace_decoder *decoder, const struct trace_record *record, struct bytes body,
+                          struct buffer *text, struct probe_hit *hit, struct argument_problems *argument_problems)
 {
-    const struct usdt_arguments *arguments = &reading->site->arguments;
+    const struct usdt_arguments *arguments = &decoder->site->arguments;
     struct cursor strings = cursor_over(body), numbers = cursor_over(cursor_take(&strings, arguments->count * 8));
     char *room = (char *)buffer_reserve(text, body.size + PROBE_ARGUMENT_LIMIT);
-    *hit = (struct probe_hit){record->time, record->pid, record->tid, reading->site->probe};
+    *hit = (struct probe_hit){record->time, record->pid, record->tid, decoder->site->probe};
     for (size_t i = 0; i < arguments->count; i++) {
-        enum probe_type type = reading->types[i];
+        enum probe_type type = decoder->types[i];
         enum trace_read read = read_for(type, &arguments->items[i]);
         uint64_t raw = cursor_u64(&numbers);
         struct probe_value value = {VALUE_NULL};
@@ -73,10 +74,10 @@ void trace_reading_decode(const struct trace_reading *reading, const struct trac
             value = decode_number(&arguments->items[i], type, raw);
         } else if (read != READ_NOTHING && raw != TRACE_NO_STRING) {
             value = decode_string(cursor_take(&strings, raw), &room);
-            flaws->cut += raw == TRACE_STRING_LIMIT;
+            argument_problems->cut += raw == TRACE_STRING_LIMIT;
         }
         bool is_counted = type == TYPE_COUNTED_STRING, has_failed = record->unreadable >> i & (is_counted ? 3 : 1);
-        flaws->unreadable += has_failed && read != READ_NOTHING;
+        argument_problems->unreadable += has_failed && read != READ_NOTHING;
         hit->values[hit->count++] = has_failed ? (struct probe_value){VALUE_NULL} : value;
         cursor_take(&numbers, is_counted ? 8 : 0);
         i += is_counted;

@@ -1,0 +1,23 @@
+/* Messages for the user, from any thread of a trace. Each text is given once. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/vector.h"
+
+#include <pthread.h>
+
+struct trace_messages {
+    pthread_mutex_t lock;
+    VECTOR(const char *) all;
+    size_t taken;
+    struct arena arena;
+};
+
+#define TRACE_MESSAGES_EMPTY ((struct trace_messages){PTHREAD_MUTEX_INITIALIZER})
+
+void trace_messages_add(struct trace_messages *messages, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* NULL if there is no new one. */
+const char *trace_messages_take(struct trace_messages *messages);
+
+void trace_messages_free(struct trace_messages *messages);
