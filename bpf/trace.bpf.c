@@ -19,7 +19,7 @@ enum {
     LAST_STRING_START = TRACE_ARGUMENT_LIMIT * 8 + (TRACE_ARGUMENT_LIMIT - 1) * TRACE_STRING_LIMIT,
 };
 
-/* Only the fields that are read. libbpf finds them in the running kernel. */
+/* These structs declare only the fields that are read. libbpf finds them in the running kernel. */
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 struct ns_common {
     unsigned inum;
@@ -79,7 +79,10 @@ static __always_inline __u32 number_in(__u64 namespace, struct pid *pid)
     return 0;
 }
 
-/* The pid, shifted up by 32 bits, and the tid. bpf_get_ns_current_pid_tgid fails in a namespace below ours. */
+/*
+ * Returns the pid, shifted up by 32 bits, and the tid. bpf_get_ns_current_pid_tgid would fail in a namespace below
+ * ours.
+ */
 __noinline __u64 current_ids(__u64 namespace)
 {
     if (namespace == FIRST_PID_NAMESPACE)
@@ -120,7 +123,7 @@ static __always_inline bool read_number(void *registers, const struct trace_argu
     return argument->read != READ_NOTHING;
 }
 
-/* Returns the length, which is TRACE_STRING_LIMIT for any longer one, or less than 0. */
+/* Returns the string's length, cut to TRACE_STRING_LIMIT, or a negative number on failure. */
 static __always_inline long read_string(char *to, const char *from)
 {
     long size = bpf_probe_read_user_str(to, TRACE_STRING_LIMIT + 1, from);
@@ -135,7 +138,7 @@ static __always_inline long read_string(char *to, const char *from)
 
 static __always_inline long read_counted_string(char *to, const char *from, __u64 length)
 {
-    /* Only the low half, since the length may be an int. */
+    /* Only the low half counts, since the length may be an int. */
     length = (__u32)length;
     barrier_var(length);
     if (length > TRACE_STRING_LIMIT)

@@ -5,12 +5,12 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* For memory that is unmapped in a way that we do not see. */
+/* Known mappings are forgotten after this long, because memory can be unmapped in ways that we do not see. */
 #define MEMORY_SPAN 1000000000U
 
 enum { KNOWN_LIMIT = 128, PAGE_SHIFT = 12, COUNT_BITS = 24 };
 
-/* The first page and the count of pages in one word, so that threads need no lock. */
+/* Each entry packs a mapping's first page and its count of pages into one word, so that threads need no lock. */
 static _Atomic uint64_t known[KNOWN_LIMIT];
 static _Atomic unsigned next_known;
 static _Atomic uint64_t forgotten_at;

@@ -7,11 +7,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Sends the mapping that holds an address, unless it has been sent lately. */
 void mappings_describe(uint64_t address, uint64_t now);
 
-/* Something else may now be at an address that was described. */
+/* Forgets which mappings have been sent. Call it when something else may now be at one of their addresses. */
 void mappings_forget(void);
 
-/* Each platform's file has the first, which calls the second with a line as in /proc/self/maps. */
+/* Each platform's file defines mappings_look_up. It calls mappings_send with a line in the form of /proc/self/maps. */
 void mappings_look_up(uint64_t address, uint64_t now);
 void mappings_send(const char *line, size_t size, uint64_t start, uint64_t end, uint64_t now);

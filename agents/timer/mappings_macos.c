@@ -51,7 +51,7 @@ static bool send_image(uint64_t address, uint64_t now)
     struct mach_header_64 header;
     memcpy(&header, commands, sizeof header);
     uint64_t start = (uintptr_t)image.dli_fbase, size = code_size(commands, sizeof commands);
-    /* No inode tells the collector to look in the shared cache. */
+    /* An inode of 0 tells the collector to look in the shared cache. */
     struct stat status;
     bool is_file = !(header.flags & MH_DYLIB_IN_CACHE) && realpath(name, real) && stat(real, &status) == 0;
     if (address - start < size)

@@ -1,4 +1,4 @@
 #pragma once
 
-/* For an attach to a process that we were once preloaded into: its threads must not get two timers each. */
+/* Turns off the preloaded hooks. An attach calls this, so that no thread gets two timers. */
 void preload_disable(void);

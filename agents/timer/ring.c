@@ -46,7 +46,7 @@ void ring_close(void)
     ring.state = UNWANTED;
     if (ring.file)
         munmap(ring.file, sizeof *ring.file);
-    /* The program may have closed it, and have something else under that number. */
+    /* The program may have closed our descriptor, and have something else under that number. */
     if (ring.lock_fd >= 0 && fstat(ring.lock_fd, &status) == 0 && status.st_ino == ring.inode)
         close(ring.lock_fd);
     ring.file = NULL;
@@ -71,7 +71,7 @@ static int create_file(void)
     return open(ring.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
-/* By writing, since macOS has no posix_fallocate. */
+/* Reserves the space by writing zeros, since macOS has no posix_fallocate. */
 static bool reserve_space(int fd)
 {
     static char zeros[sizeof(struct timer_file)];

@@ -9,20 +9,21 @@
 /* Takes TIMER_VARIABLE's value, and gives its interval, or 0 if it is not well-formed. No file is made yet. */
 uint64_t ring_configure(const char *settings, bool is_attach);
 
-/* In the child of a fork, which must not write to its parent's file. */
+/* Starts afresh in the child of a fork, which must not write to its parent's file. */
 void ring_restart_in_child(void);
 
-/* Only when no handler can be running. */
+/* Unmaps and closes the file. Call it only when no handler can be running. */
 void ring_close(void);
 
-/* False if the file is not there yet, or never will be. */
+/* Makes the file on the first call. Returns false if the file is not there yet, or never will be. */
 bool ring_is_ready(void);
 
-/* False once the collector has gone, or the file could not be made. It looks at most twice a second. */
+/* Returns false once the collector has gone, or if the file could not be made. It checks at most twice a second. */
 bool ring_is_wanted(uint64_t now);
 
-/* Writes slots with consecutive numbers. `count` is small. */
+/* Reserves a few slots with consecutive numbers, and returns the first number. ring_write then fills in each. */
 uint64_t ring_claim(size_t count);
 void ring_write(uint64_t number, const struct timer_slot *slot);
 
+/* Tells the collector of a problem, for which it writes a diagnostic. */
 void ring_report_problem(enum timer_problem problem);

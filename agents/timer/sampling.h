@@ -12,7 +12,10 @@
 
 #define SAMPLING_SIGNAL SIGURG
 
-/* `settings` is TIMER_VARIABLE's value. False if it is not well-formed, or the signal has another handler. */
+/*
+ * Installs the handler. `settings` is TIMER_VARIABLE's value. Returns false if that is malformed, or if the signal has
+ * another handler.
+ */
 bool sampling_start(const char *settings, bool is_attach);
 
 /* Deletes all timers and gives the signal back. It may be called in a signal handler. */
@@ -20,17 +23,18 @@ void sampling_stop(void);
 
 bool sampling_is_on(void);
 
-/* What the program believes to be the signal's action. */
+/* Returns the action that the program believes the signal to have. */
 struct sigaction *sampling_hidden_action(void);
 
-/* Returns a handle for sampling_remove_thread, or 0. */
+/* Starts a thread's timer. Returns a handle for sampling_remove_thread, or 0 on failure. */
 uintptr_t sampling_add_thread(pid_t tid);
 void sampling_remove_thread(uintptr_t handle);
 
+/* Forgets the parent's timers and file, in the child of a fork. */
 void sampling_restart_in_child(void);
 
-/* After sampling_stop: waits for handlers that are still running, then frees the ring. */
+/* Waits for handlers that are still running, and then frees the ring. Call it after sampling_stop. */
 void sampling_release(void);
 
-/* The C library's, whatever we put in front of it. */
+/* Calls the C library's sigaction, and not the one that this agent puts in front of it. */
 int real_sigaction(int number, const struct sigaction *action, struct sigaction *old);

@@ -20,7 +20,7 @@ static atomic_int running_handlers;
 static uint64_t interval;
 static pid_t own_pid;
 static struct sigaction hidden_action;
-static atomic_int timers[THREAD_LIMIT]; /* The kernel's ids, plus one. */
+static atomic_int timers[THREAD_LIMIT]; /* Each entry is a kernel timer's id plus one, or 0 if it is free. */
 static atomic_uint timers_used;
 
 int real_sigaction(int number, const struct sigaction *action, struct sigaction *old)
@@ -125,7 +125,7 @@ static uintptr_t remember(int timer)
 
 uintptr_t sampling_add_thread(pid_t tid)
 {
-    /* As pthread_getcpuclockid makes it, which needs a pthread_t. */
+    /* This is the id that pthread_getcpuclockid would give, but that function needs a pthread_t. */
     clockid_t clock = (clockid_t)(~(unsigned)tid << 3 | 6);
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = SAMPLING_SIGNAL,
@@ -136,7 +136,7 @@ uintptr_t sampling_add_thread(pid_t tid)
     uintptr_t handle = syscall(SYS_timer_create, clock, &event, &timer) == 0 ? remember(timer) : 0;
     if (handle)
         syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){period, period}, NULL);
-    else if (errno != EINVAL) /* That is a thread that has ended. */
+    else if (errno != EINVAL) /* EINVAL means that the thread has ended. */
         ring_report_problem(TIMER_THREADS_MISSED);
     if (handle && !is_on)
         sampling_remove_thread(handle);

@@ -129,7 +129,7 @@ static void *watch(void *unused)
 {
     struct table accounted = {0};
     pthread_setname_np("hotasm timer");
-    /* Otherwise macOS wakes us late, to save power. */
+    /* Without this, macOS wakes us late to save power. */
     pthread_set_qos_class_self_np(QOS_CLASS_USER_INTERACTIVE, 0);
     visit_all(&accounted, true);
     for (uint64_t now; watcher.is_on && ring_is_wanted(now = collector_clock());) {

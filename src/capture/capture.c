@@ -199,7 +199,7 @@ void capture_forget_ended(struct capture *capture, uint64_t time)
         struct process_code *process = code_map_known_process(&capture->code, pid);
         if (!process || !process->main_thread_ended)
             continue;
-        /* Its other threads may run on. */
+        /* The process's other threads may run on. */
         if (!process->gone_at && !system_process_exists(pid))
             process->gone_at = clock_now();
         if (process->gone_at && process->gone_at + SECOND < time)

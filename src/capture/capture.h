@@ -11,44 +11,49 @@
 
 struct capture;
 
+/* Returns a capture for a live run, which the caller frees. The writer must outlive it. */
 NEVER_NULL struct capture *capture_new(struct writer *writer);
 
-/* A run that is over, perhaps another machine's. Capture then stores only the code of mapped files. */
+/* Describes a run that is over, perhaps on another machine. Capture then stores only the code of mapped files. */
 struct past_run {
     struct file_finder finder;
-    const char *root; /* A second place to look for debug files. It may be NULL. */
-    /* Gets each sample, or call on a stack, that lies in no file: in the kernel, or in generated code. */
+    const char *root; /* If this is not NULL, debug files are also looked for under it. */
+    /* Receives each sample, or call on a stack, that lies in no file, but in the kernel or in generated code. */
     void (*store_other_code)(void *finder_context, const struct sample *sample, bool is_caller);
 };
 
-/* It never looks at this machine's processes or kernel. */
+/* Works like capture_new, but never looks at this machine's processes or kernel. */
 NEVER_NULL struct capture *capture_new_for_past(struct writer *writer, struct past_run past);
 
-/* Appends the name of the native code at an address, or nothing. */
+/* Appends the name of the code at an address in a process, or nothing if it has none. */
 void capture_name_address(struct capture *capture, uint32_t pid, uint64_t address, struct buffer *out);
 
 /* Hears of what may lead to descriptions of generated code. It must not call back into capture. */
 struct capture_observer {
     void *context;
     void (*mapped)(void *context, const struct mapping_event *mapping);
-    /* The first sample outside native code, of a process or of the program that it has exec'd. */
+    /* Is called at the first sample outside native code in a process, and again after each exec. */
     void (*runs_generated_code)(void *context, uint32_t pid);
 };
 
 void capture_set_observer(struct capture *capture, struct capture_observer observer);
 
+/* Writes a sample, and the code at its address and its callers if that has not been stored yet. */
 void capture_sample(struct capture *capture, const struct sample *sample);
+
+/* These follow the life of a process, and write the records that a report needs of it. */
 void capture_fork(struct capture *capture, const struct fork_record *fork);
 void capture_exec(struct capture *capture, uint32_t pid, uint64_t time);
 void capture_exit(struct capture *capture, uint32_t pid, uint32_t tid);
 void capture_mapping(struct capture *capture, const struct mapping_event *mapping);
 
-/* For a mapping that may have been given before. False if it was. */
+/* Records a mapping unless the process has that very mapping already. Returns true if it was new. */
 bool capture_mapping_if_new(struct capture *capture, const struct mapping_event *mapping);
 
 /* Takes the mappings that a running process has now, as if it had made them at `time`. */
 void capture_read_mappings(struct capture *capture, uint32_t pid, uint64_t time);
 
+/* These follow a process's generated code. jit_code_load explains `gets_patched`. */
 void capture_load(struct capture *capture, uint32_t pid, const struct code_load *load, bool gets_patched);
 void capture_unload(struct capture *capture, uint32_t pid, uint64_t address, uint64_t time);
 

@@ -9,25 +9,25 @@
 
 struct event_term {
     const char *key;
-    const char *value; /* NULL if there is no "=". */
+    const char *value; /* This is NULL if there is no "=". */
 };
 
 struct event_modifiers {
-    bool user, kernel, hypervisor; /* None set means all. */
+    bool user, kernel, hypervisor; /* If none of these is set, all three modes are measured. */
     bool most_precise;
     int precision;
 };
 
 struct event_spelling {
-    const char *text; /* As typed. */
-    const char *name; /* An event's or a PMU's, without terms and modifiers. */
+    const char *text; /* This is the event as the user typed it. */
+    const char *name; /* This is the name of an event or a PMU, without terms and modifiers. */
     const struct event_term *terms;
     size_t term_count;
     struct event_modifiers modifiers;
-    size_t leader; /* The index of its group's first event; its own if it is in none. */
+    size_t leader; /* This is the index of its group's first event, or its own index if it is in no group. */
 };
 
 typedef VECTOR(struct event_spelling) event_spellings;
 
-/* Appends to `list`. Whether the names mean anything is not known here. */
+/* Appends the events to `list`, with their strings in the arena. It does not check that the names mean anything. */
 struct error *event_list_parse(const char *text, struct arena *arena, event_spellings *list);

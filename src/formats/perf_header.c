@@ -107,7 +107,7 @@ static void add_build_ids(struct perf_header *header, struct cursor *cursor)
     }
 }
 
-/* The profiled command, where "--" marks it; else all of perf's. */
+/* Keeps the profiled command if "--" marks it, and otherwise perf's whole command line. */
 static void add_command(struct perf_header *header, struct cursor *cursor)
 {
     AUTO(buffer_free) struct buffer command = {0};

@@ -11,11 +11,12 @@ struct perf_event {
     struct perf_layout layout;
     uint32_t type;
     uint64_t config;
-    uint64_t period, frequency; /* One of the two. */
-    uint64_t flags;             /* enum event_flag */
-    const char *name;           /* NULL if the file has none. */
+    uint64_t period, frequency; /* Only one of these two is set. */
+    uint64_t flags; /* This is a set of enum event_flag. */
+    const char *name; /* This is NULL if the file gives no name. */
     bool is_on_monotonic_clock, has_times, is_inherited;
-    bool has_raw_stacks; /* Copies of the stack, or branch records, that a reader would have to unwind. */
+    /* Its samples hold copies of the stack, or branch records, that a reader would have to unwind. */
+    bool has_raw_stacks;
 };
 
 /* How a processor's cycle counter gives the samples' times. */
@@ -34,29 +35,35 @@ struct perf_header {
     struct arena arena;
 };
 
+/* Returns a cursor with the file's byte order. */
 struct cursor perf_header_cursor(const struct perf_header *header, struct bytes bytes);
 
-/* `attributes` is a perf_event_attr of any version, and `ids` are the kernel's for it. False if it is malformed. */
+/*
+ * Adds an event. `attributes` is a perf_event_attr of any version, and `ids` are the kernel's ids for it. Returns false
+ * if it is malformed.
+ */
 bool perf_header_add_event(struct perf_header *header, struct bytes attributes, struct bytes ids);
 
+/* The first tells whether a feature's section is worth reading, and the second takes its contents. */
 bool perf_header_wants_feature(uint64_t feature);
 void perf_header_add_feature(struct perf_header *header, uint64_t feature, struct bytes contents);
 
 /* Takes any record, and uses those that perf adds to describe the run. */
 void perf_header_add_record(struct perf_header *header, struct bytes record);
 
-/* The event that has this id of the kernel's, or NULL. */
+/* Returns the event that has this id of the kernel's, or NULL. */
 struct perf_event *perf_header_event(const struct perf_header *header, uint64_t id);
 
+/* Returns the build id that the file gives for a path, or no bytes. It lives as long as the header. */
 struct bytes perf_header_build_id(const struct perf_header *header, const char *path);
 
-/* perf pads a short build id with zeros. */
+/* Tells whether two build ids are the same, given that perf pads a short one with zeros. */
 bool perf_build_id_matches(struct bytes recorded, struct bytes actual);
 
-/* The file's name for it, or else the one that perf would give it. */
+/* Returns the file's name for an event, or else the one that perf would give it. It lives as long as the header. */
 const char *perf_event_name(struct perf_header *header, const struct perf_event *event);
 
-/* It samples nothing, and is there for its records of mappings and threads. */
+/* Tells whether an event samples nothing, and is there only for its records of mappings and threads. */
 bool perf_event_is_dummy(const struct perf_event *event);
 
 void perf_header_free(struct perf_header *header);

@@ -41,7 +41,7 @@ enum {
 
 enum { READ_ENABLED = 1 << 0, READ_RUNNING = 1 << 1, READ_ID = 1 << 2, READ_GROUP = 1 << 3, READ_LOST = 1 << 4 };
 
-/* Entries of a chain that are no addresses, but say whose the following ones are. */
+/* These entries of a chain are no addresses, but say whether the following ones are the kernel's or the user's. */
 #define CONTEXT_KERNEL ((uint64_t)-128)
 #define CONTEXT_USER ((uint64_t)-512)
 #define CONTEXT_LOWEST ((uint64_t)-4095)
@@ -132,11 +132,11 @@ static void parse_file_identity(struct cursor *cursor, uint16_t misc, struct map
         mapping->build_id = cursor_take(cursor, BUILD_ID_FIELD_SIZE);
         mapping->build_id.size = MIN(mapping->build_id.size, size);
     } else {
-        cursor_u64(cursor); /* device */
+        cursor_u64(cursor); /* This skips the device. */
         mapping->inode = cursor_u64(cursor);
-        cursor_u64(cursor); /* generation */
+        cursor_u64(cursor); /* This skips the inode's generation. */
     }
-    cursor_u64(cursor); /* protection and flags */
+    cursor_u64(cursor); /* This skips the protection and the flags. */
 }
 
 static void parse_mapping(struct cursor *cursor, uint32_t type, uint16_t misc, struct perf_record *record)
@@ -152,7 +152,7 @@ static void parse_mapping(struct cursor *cursor, uint32_t type, uint16_t misc, s
         parse_file_identity(cursor, misc, mapping);
     mapping->path = cursor_string(cursor);
     record->is_in_kernel = (misc & MISC_MODE) == MISC_KERNEL;
-    /* Data, or a guest's. */
+    /* A mapping of data, or one in a guest, is of no use. */
     if (misc & MISC_DATA || (misc & MISC_MODE) > MISC_USER)
         record->kind = PERF_OTHER;
 }
@@ -287,7 +287,10 @@ void perf_record_read_callers(struct perf_record *record, address_vector *storag
     struct cursor cursor = {record->chain.data, record->chain.size, .is_big_endian = record->is_big_endian};
     while (cursor_left(&cursor)) {
         uint64_t entry = cursor_u64(&cursor);
-        /* A precise sample of user code may be taken once the kernel has been entered. Those frames are not its. */
+        /*
+         * A precise sample of user code may be taken once the kernel has been entered. The kernel's frames then do not
+         * belong to it.
+         */
         bool is_kernel =
             context == CONTEXT_KERNEL && sample->mode != MODE_USER && storage->count == sample->kernel_caller_count;
         if (entry >= CONTEXT_LOWEST) {

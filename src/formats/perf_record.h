@@ -18,26 +18,27 @@ enum perf_record_kind {
     PERF_THROTTLE,
     PERF_UNTHROTTLE,
     PERF_LOST_SAMPLES,
-    PERF_KERNEL_SYMBOL, /* A mapping whose path is the name of a BPF program or a trampoline. */
+    PERF_KERNEL_SYMBOL, /* This is a mapping whose path is the name of a BPF program or a trampoline. */
 };
 
-/* What of an event's attributes decides how its records are laid out. */
+/* The attributes of an event that decide how its records are laid out. */
 struct perf_layout {
     uint64_t sample_type, read_format;
-    bool lacks_trailers; /* It has no sample_id_all. */
+    bool lacks_trailers; /* The event was opened without sample_id_all. */
     bool is_big_endian;
 };
 
 struct perf_record {
     enum perf_record_kind kind;
     uint64_t time;
-    uint64_t id;           /* Of the kernel's event. */
-    struct bytes chain;    /* A sample's call chain as the kernel wrote it, after its count. No data if it has none. */
-    struct bytes counters; /* See perf_record_next_counter. */
+    uint64_t id; /* This is the kernel's id of the event. */
+    /* This is a sample's call chain as the kernel wrote it, after its count. Its data is NULL if there is none. */
+    struct bytes chain;
+    struct bytes counters; /* perf_record_next_counter reads these. */
     bool is_big_endian;
-    bool is_in_kernel; /* For a mapping. */
+    bool is_in_kernel; /* This is set for a mapping in the kernel. */
     union {
-        struct sample sample; /* Without its event and its callers. */
+        struct sample sample; /* Parsing leaves its event and its callers unset. */
         struct mapping_event mapping;
         struct {
             struct thread_name_record thread;
@@ -45,23 +46,31 @@ struct perf_record {
         } name;
         struct fork_record task;
         uint64_t lost;
-        uint64_t stream; /* What a throttle and its unthrottle have in common. */
+        uint64_t stream; /* A throttle and its unthrottle have this id in common. */
     };
 };
 
 /* Takes the bytes of the next record from a ring's contents. A record with an impossible size takes all the rest. */
 struct bytes perf_record_take(struct cursor *records);
 
-/* `bytes` is one record from an event with this sample_type and with sample_id_all. False if it is malformed. */
+/*
+ * Parses one record of an event with this sample_type and with sample_id_all. The result points into `bytes`. Returns
+ * false if the record is malformed.
+ */
 bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_record *record);
 
-/* The same, for the records of any event. */
+/* Does the same for an event with any layout. */
 bool perf_record_parse_as(struct bytes bytes, const struct perf_layout *layout, struct perf_record *record);
 
-/* The id of a record's event, or 0. All events of a file keep it in the same place, so any layout of them will do. */
+/*
+ * Returns the id of a record's event, or 0. All events of a file keep it at the same position, so the layout of any of
+ * them will do.
+ */
 uint64_t perf_record_event_id(struct bytes bytes, const struct perf_layout *layout);
 
-/* Takes the next of the running totals that a sample has read from its group's events. False if there is none. */
+/*
+ * Takes the next of the running totals that a sample has read from its group's events. Returns false if there is none.
+ */
 bool perf_record_next_counter(struct perf_record *record, const struct perf_layout *layout, uint64_t *id,
                               uint64_t *total);
 

@@ -25,7 +25,7 @@ const char *probe_name(const char *provider, const char *name, struct arena *are
     return arena_intern(arena, joined);
 }
 
-/* Steps over the spaces around it too. */
+/* Takes a word and the spaces around it. */
 static const char *take_word(const char **at, struct arena *arena)
 {
     *at += strspn(*at, " ");

@@ -14,7 +14,7 @@ static bool take_number(const char **at, int base, char separator, uint64_t *num
     return *end == separator || !*end;
 }
 
-/* 7f00-7f10 r-xp 00001000 08:01 1234      /path with spaces */
+/* A line looks like "7f00-7f10 r-xp 00001000 08:01 1234 /path with spaces". */
 bool proc_maps_parse_line(const char *line, struct mapping_event *mapping)
 {
     uint64_t end, device;

@@ -5,5 +5,7 @@
 
 #include <stdbool.h>
 
-/* True for a well-formed executable mapping. Its path points into `line`; its pid and time are left alone. */
+/*
+ * Returns true for a well-formed executable mapping. Its path points into `line`, and its pid and time are left alone.
+ */
 bool proc_maps_parse_line(const char *line, struct mapping_event *mapping);

@@ -8,7 +8,10 @@
 
 /* Its value, and the agent's option on an attach, is "INTERVAL_NS,PID_NAMESPACE,FOLDER". */
 #define TIMER_VARIABLE "HOTASM_TIMER"
-/* On macOS: the timer agent's path, for the other agents to load it where an inserted library is refused. */
+/*
+ * On macOS, this holds the timer agent's path, so that the other agents can load it where an inserted library is
+ * refused.
+ */
 #define TIMER_LIBRARY_VARIABLE "HOTASM_TIMER_LIBRARY"
 #define TIMER_SUFFIX ".timer"
 
@@ -21,19 +24,19 @@ enum timer_problem {
 };
 
 struct timer_header {
-    uint64_t version; /* Written last. */
+    uint64_t version; /* The agent writes this last. */
     uint64_t pid, pid_namespace;
-    uint64_t parent_pid; /* Set after a fork without an exec. */
-    uint64_t started;    /* When the process forked or exec'd; 0 on an attach. */
+    uint64_t parent_pid; /* This is set after a fork without an exec. */
+    uint64_t started; /* This is when the process forked or called exec, or 0 after an attach. */
     uint64_t problems;
-    uint64_t head; /* How many slots have ever been claimed. */
+    uint64_t head; /* This counts the slots that have ever been claimed. */
     uint64_t unused;
 };
 
 enum timer_slot_type { TIMER_SAMPLE = 1, TIMER_MAPPING_START, TIMER_MAPPING_MORE };
 
 struct timer_slot {
-    uint64_t sequence; /* Its number plus one, written last. */
+    uint64_t sequence; /* This is the slot's number plus one. The agent writes it last. */
     uint64_t time;
     uint32_t type, tid;
     union {
@@ -41,7 +44,7 @@ struct timer_slot {
             uint64_t address, period;
             char thread_name[16];
         } sample;
-        char text[40]; /* Part of a line as in /proc/self/maps. The last part has the newline. */
+        char text[40]; /* This is part of a line in the form of /proc/self/maps. The last part has the newline. */
     };
 };
 

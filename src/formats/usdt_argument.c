@@ -22,10 +22,10 @@ static bool take_number(const char **at, int64_t *number)
     return true;
 }
 
-/* Returns its width in bytes, or 0. */
+/* Takes a register's name. Returns its width in bytes, or 0 if there is none. */
 static int take_x86_register(const char **at, int16_t *offset)
 {
-    /* In the order of struct pt_regs. The last name is of the second byte. */
+    /* The rows are in the order of struct pt_regs. A fifth name is that of the register's second byte. */
     static const char *const names[][5] = {
         {"r15", "r15d", "r15w", "r15b"},  {"r14", "r14d", "r14w", "r14b"},    {"r13", "r13d", "r13w", "r13b"},
         {"r12", "r12d", "r12w", "r12b"},  {"rbp", "ebp", "bp", "bpl"},        {"rbx", "ebx", "bx", "bl", "bh"},
@@ -50,7 +50,7 @@ static int take_x86_register(const char **at, int16_t *offset)
     return 0;
 }
 
-/* "16", "table", "table+16" or "16+table". */
+/* A displacement is "16", "table", "table+16" or "16+table". */
 static void take_displacement(const char **at, struct arena *arena, struct usdt_argument *argument)
 {
     if (take_number(at, &argument->offset))

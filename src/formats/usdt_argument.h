@@ -10,13 +10,13 @@ enum usdt_location { USDT_UNREADABLE, USDT_CONSTANT, USDT_REGISTER, USDT_MEMORY 
 
 enum { USDT_NO_REGISTER = -1 };
 
-/* Its value, or in memory its address, is offset + base + index * scale. */
+/* An argument's value, or its address if it is in memory, is offset + base + index * scale. */
 struct usdt_argument {
     const char *text;
     enum usdt_location location;
     uint8_t size, scale;
     bool is_signed;
-    int16_t base, index; /* Byte offsets into Linux's struct pt_regs. */
+    int16_t base, index; /* These are byte offsets into Linux's struct pt_regs. */
     int64_t offset;
     const char *symbol; /* If set, `base` is the pc, and the symbol's distance from the probe is still to be added. */
 };
@@ -26,6 +26,7 @@ struct usdt_arguments {
     size_t count;
 };
 
+/* Parses the operands, with the strings in the arena. One in an unknown form becomes USDT_UNREADABLE. */
 void usdt_arguments_parse(const char *text, enum usdt_machine machine, struct arena *arena, struct usdt_arguments *out);
 
 /* Cuts what was read to the argument's size, and extends its sign. */

@@ -9,5 +9,5 @@ struct usdt_note {
     const char *provider, *name, *arguments;
 };
 
-/* Steps to the next well-formed note of a 64-bit file. False at the end, or where the section is damaged. */
+/* Steps to the next well-formed note of a 64-bit file. Returns false at the end, or where the section is damaged. */
 bool usdt_note_next(struct cursor *section, struct usdt_note *note);

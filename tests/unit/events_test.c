@@ -34,7 +34,7 @@ static int remove_trees(void **state)
     AUTO(event_set_free) struct event_set name = {0};                                                                  \
     assert_succeeds(event_set_add(&name, list, sysfs))
 
-/* A field of the first attributes that `perf stat -vv` prints. It leaves out those that are 0. */
+/* Returns a field of the first attributes that `perf stat -vv` prints. perf leaves out those that are 0. */
 static uint64_t perf_field(const char *dump, const char *name)
 {
     AUTO_FREE char *key = string_format("\n  %s ", name);
@@ -131,7 +131,7 @@ TEST(vendor_names_come_from_libpfm)
 {
     if (strcmp(isa_host_name(), "x86_64") != 0)
         skip(); /* libpfm has only its own architecture's names. */
-    /* Intel's manual: event 0xd1, unit mask 0x20. */
+    /* Intel's manual gives event 0xd1 and unit mask 0x20. */
     EVENTS(set, "mem_load_retired.l3_miss:u,MEM_LOAD_RETIRED:L3_MISS", plain);
     vector_each (event, &set.all)
         assert_true(event->encodings->type == PERF_TYPE_RAW && (event->encodings->config[0] & 0xffff) == 0x20d1);

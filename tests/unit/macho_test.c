@@ -15,7 +15,7 @@ enum { SLICE_ALIGNMENT = 1 << 14, LC_SEGMENT_64 = 0x19, LC_FUNCTION_STARTS = 0x2
 
 static const char *const architectures[] = {"x86_64", "aarch64"};
 
-/* With the zig that ./dev cross installs; skips the test without it. */
+/* Builds with the zig that ./dev cross installs, and skips the test without it. */
 static void build(const char *architecture, const char *flags, struct buffer *file)
 {
     const char *cache = getenv("XDG_CACHE_HOME");
@@ -201,7 +201,7 @@ static void put(struct buffer *out, size_t position, uint64_t value, size_t widt
     memcpy(out->data + position, &value, width);
 }
 
-/* A cache of one library, whose tables are far from where their offsets say, as in a real one. */
+/* This is a cache of one library, whose tables are far from where their offsets say, as in a real one. */
 TEST(library_in_the_shared_cache_is_found_by_path_and_by_address)
 {
     enum { MAPPINGS = 0x200, IMAGES = 0x300, PATH = 0x400, IMAGE = 0x4000, TABLES = 0x100000 };

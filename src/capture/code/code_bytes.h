@@ -10,11 +10,12 @@ struct address_namer {
     void *context;
 };
 
-/* `isa` may be NULL, and then calls get no names. */
+/* Writes the bytes of `code` to the recording. If `isa` is NULL, its calls get no names. */
 void code_bytes_store(struct writer *writer, const struct isa *isa, const struct code_record *code, struct bytes bytes,
                       struct address_namer namer);
 
+/* Writes why the bytes of a piece of code could not be had. */
 void code_bytes_store_missing(struct writer *writer, uint64_t code, const char *why);
 
-/* "name" or "name+0x1c". */
+/* Appends "name", or "name+0x1c" if the offset is not 0. */
 void name_with_offset(struct buffer *out, const char *name, uint64_t offset);

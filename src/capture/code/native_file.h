@@ -11,18 +11,18 @@
 #include <sys/stat.h>
 
 struct segment {
-    uint64_t address, size; /* Of the part that the file holds. */
-    uint64_t file_offset;   /* In a fat file, from the start of its slice. */
+    uint64_t address, size; /* These cover only the part of the segment that the file holds. */
+    uint64_t file_offset; /* In a fat file, this counts from the start of the slice. */
     bool is_code;
 };
 
 struct native_file {
     const struct native_format *format;
-    const struct isa *isa; /* NULL if hotasm does not decode its code. */
+    const struct isa *isa; /* This is NULL if hotasm cannot decode the file's code. */
     struct bytes build_id;
     VECTOR(struct segment) segments;
-    int fd;             /* The format's own; -1 for an image in memory. */
-    struct stat status; /* As it was when opened. */
+    int fd; /* The format closes this. It is -1 for an image in memory. */
+    struct stat status; /* This is the status from when the file was opened. */
 };
 
 struct stored_function {
@@ -32,33 +32,37 @@ struct stored_function {
 
 typedef VECTOR(struct stored_function) stored_functions;
 
-/* Names point into the file or the arena. */
+/* The operations of one file format. The names of the symbols that they add point into the file or the arena. */
 struct native_format {
     /* Appends what the file holds for these addresses. */
     bool (*read)(const struct native_file *file, uint64_t address, size_t size, struct buffer *out);
 
-    /* With `path`, also from a separate debug file; `root` is a second place to look for that, or NULL. */
+    /*
+     * Adds the functions. With `path`, it also reads a separate debug file, which may be under `root` if that is not
+     * NULL.
+     */
     void (*add_symbols)(struct native_file *file, const char *path, const char *root, symbol_table *functions);
 
-    /* The slots that the loader fills in, and the stubs that jump through them. Takes `functions` sealed. */
+    /* Adds the slots that the loader fills in, and the stubs that jump through them. `functions` must be sealed. */
     void (*add_imports)(struct native_file *file, struct arena *arena, symbol_table *functions, symbol_table *slots);
 
-    /* Nameless ranges of functions, from what stripping leaves in. */
+    /* Adds the ranges of functions, without names, from the tables that stripping leaves in. */
     void (*add_unwind_ranges)(struct native_file *file, symbol_table *ranges);
 
-    /* NULL for a format that gives no lines. */
+    /* Writes the line tables of these functions. It is NULL for a format that gives no lines. */
     void (*store_lines)(struct native_file *file, struct writer *writer, const stored_functions *functions);
 
     void (*free)(struct native_file *file);
 
-    /* After add_symbols. NULL for a format whose symbols have no sizes. */
+    /* Adds the variables, once add_symbols has run. It is NULL for a format whose symbols have no sizes. */
     void (*add_variables)(struct native_file *file, symbol_table *variables);
 };
 
+/* These return the segment that holds a file offset or an address, or NULL. */
 const struct segment *native_file_segment_at_offset(const struct native_file *file, uint64_t file_offset);
 const struct segment *native_file_segment_at_address(const struct native_file *file, uint64_t address);
 
-/* True if the file has been written to since it was opened. */
+/* Tells whether the file has been written to since it was opened. */
 bool native_file_has_changed(const struct native_file *file);
 
 void native_file_free(struct native_file *file);

@@ -3,8 +3,14 @@
 
 #include "capture/elf/elf_file.h"
 
-/* By build id, then by debuglink; only a file that belongs to this very build. `root` goes before each path. */
+/*
+ * Searches by build id and then by debuglink, with `root` before each path. Returns a file of this very build, which
+ * the caller frees, or NULL.
+ */
 struct elf_file *debug_file_find(const struct elf_file *binary, const char *root, const char *path);
 
-/* The compressed symbol table that Fedora and its relatives leave in stripped files, or NULL. */
+/*
+ * Returns the compressed symbol table that Fedora and its relatives leave in stripped files, or NULL. The caller frees
+ * it.
+ */
 struct elf_file *debug_file_embedded(const struct elf_file *binary);

@@ -6,7 +6,7 @@
 #include <dwarf.h>
 
 struct unit {
-    Dwarf_Die skeleton, entries; /* The same, unless the DWARF is split. */
+    Dwarf_Die skeleton, entries; /* These two are the same, unless the DWARF is split. */
     bool is_indexed;
 };
 
@@ -14,7 +14,7 @@ struct dwarf_index {
     Dwarf *dwarf;
     struct arena arena;
     struct range_map units, functions;
-    struct map scopes; /* From a function's entry to the namespaces and classes around it. */
+    struct map scopes; /* This maps a function's entry to the namespaces and classes around it. */
     struct map names, paths;
 };
 
@@ -48,7 +48,7 @@ struct dwarf_index *dwarf_index_new(const struct elf_file *file)
         return NULL;
     struct dwarf_index *index = memory_zeroed(1, sizeof *index);
     index->dwarf = dwarf;
-    /* Not .debug_aranges, which clang leaves out. */
+    /* The ranges come from the units themselves, because clang leaves out .debug_aranges. */
     struct unit unit = {0};
     uint8_t type;
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, &type, &unit.skeleton, NULL) == 0;)

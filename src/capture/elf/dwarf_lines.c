@@ -5,10 +5,10 @@
 
 #include <dwarf.h>
 
-/* The function itself, or one call inlined into it. */
+/* A scope is the function itself, or one call that was inlined into it. */
 struct scope {
     struct method_name name;
-    uint32_t caller; /* The frame of the call. */
+    uint32_t caller; /* This is the number of the frame that made the call. */
 };
 
 struct builder {

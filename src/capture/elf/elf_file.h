@@ -11,27 +11,31 @@
 
 struct elf_file {
     Elf *elf;
-    int fd;              /* -1 for an image in memory. */
-    struct buffer image; /* Empty for a file. */
-    struct stat status;  /* As it was when opened. */
+    int fd; /* This is -1 for an image in memory. */
+    struct buffer image; /* This is empty for a file on disk. */
+    struct stat status; /* This is the status from when the file was opened. */
     struct bytes build_id;
-    VECTOR(GElf_Phdr) segments; /* The loadable ones. */
+    VECTOR(GElf_Phdr) segments; /* Only the loadable segments are listed. */
 };
 
-/* Takes over `fd`. NULL if it is negative or the file is not ELF. */
+/*
+ * These return a file that the caller frees, or NULL if the input is not ELF. The first takes over `fd`, which may be
+ * negative, and the second copies the image.
+ */
 struct elf_file *elf_file_from_fd(int fd);
 struct elf_file *elf_file_from_bytes(struct bytes image);
 
-/* NULL if hotasm does not decode its code. */
+/* Returns the file's architecture, or NULL if hotasm cannot decode its code. */
 const struct isa *elf_file_isa(const struct elf_file *file);
 
+/* These return the loadable segment that holds a file offset or an address, or NULL. */
 const GElf_Phdr *elf_file_segment_at_offset(const struct elf_file *file, uint64_t file_offset);
 const GElf_Phdr *elf_file_segment_at_address(const struct elf_file *file, uint64_t address);
 
 /* Appends what the file holds for these addresses. */
 bool elf_file_read(const struct elf_file *file, uint64_t address, size_t size, struct buffer *out);
 
-/* NULL unless the section is there and has contents. `header` may be NULL. */
+/* Returns the section with this name, or NULL if it is absent or has no contents. `header` may be NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 
 void elf_file_free(struct elf_file *file);

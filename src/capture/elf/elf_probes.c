@@ -19,7 +19,7 @@ static bool is_no_op(const struct elf_file *file, enum usdt_machine machine, uin
     return false;
 }
 
-/* 0 unless exactly one variable has the name: static ones in different sources may share it. */
+/* Returns 0 unless exactly one variable has the name. Static variables of different source files may share one. */
 static uint64_t variable_address(const struct elf_file *file, const char *name)
 {
     GElf_Shdr header;
@@ -50,7 +50,7 @@ static void resolve_variables(const struct elf_file *file, uint64_t probe_addres
     }
 }
 
-/* 0 if the address is not in a segment with that permission. */
+/* Returns the file offset of an address, or 0 if it is not in a segment with that permission. */
 static uint64_t offset_of(const struct elf_file *file, uint64_t address, unsigned permission)
 {
     const GElf_Phdr *segment = elf_file_segment_at_address(file, address);

@@ -70,7 +70,9 @@ static const char *slot_name(Elf *elf, const GElf_Shdr *relocations, const GElf_
 
 void elf_add_slots(const struct elf_file *file, const symbol_table *functions, symbol_table *slots)
 {
-    /* Any other pointer may be changed by the program, so its first value says nothing. */
+    /*
+     * Only the global offset table counts. The program may change any other pointer, so its first value says nothing.
+     */
     GElf_Shdr got, lazy_got, header;
     if (!elf_file_section(file, ".got", &got))
         got.sh_size = 0;

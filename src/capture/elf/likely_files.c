@@ -90,7 +90,7 @@ static void add_mentioned(struct likely_files *files, const struct elf_file *fil
             add_library(files, search, text);
 }
 
-/* A JDK's launchers choose their VM at run time. The second place is JDK 8's. */
+/* A JDK's launchers choose their VM at run time. The later patterns are for JDK 8. */
 static void add_jvm(struct likely_files *files, const char *origin)
 {
     AUTO_FREE char *pattern = string_format("%s/../{lib,jre/lib/*,lib/a*64}/server/libjvm.so", origin);

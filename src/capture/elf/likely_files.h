@@ -7,9 +7,9 @@
 #include "base/arena.h"
 #include "base/vector.h"
 
-/* All zeros is empty. */
+/* All zeros is an empty list. */
 struct likely_files {
-    VECTOR(const char *) paths; /* With links resolved. */
+    VECTOR(const char *) paths; /* Links in these paths have been resolved. */
     struct arena arena;
 };
 

@@ -61,7 +61,7 @@ static bool read_segments(struct image *image, uint32_t pid)
     return image->file.size >= sizeof image->header;
 }
 
-/* From an address to the end of its segment. */
+/* Returns the bytes from an address to the end of its segment. */
 static struct bytes contents_at(const struct image *image, uint64_t address)
 {
     for (const Elf64_Phdr *segment = image->segments; segment < image->segments + image->header.e_phnum; segment++) {

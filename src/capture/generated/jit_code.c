@@ -4,12 +4,15 @@
 #include "base/text.h"
 #include "capture/os/system.h"
 
-/* The last sample's time is kept for each cell; and for each block, which rules out most new code in a few steps. */
+/*
+ * The time of the last sample is kept for each cell of addresses. It is also kept for each larger block, which rules
+ * out most new code in a few steps.
+ */
 enum { CELL_SIZE = 64, BLOCK_SIZE = 2048 };
 
 enum { REREAD_FACTOR = 8, REREAD_INTERVAL_LIMIT = 2048, ENTRY_PATCH_SIZE = 5 };
 
-/* Several times the largest code cache, with its lines. Only a program that lies gets there. */
+/* This is several times the largest code cache with its lines, so only a program that lies gets there. */
 #define HELD_LIMIT (UINT64_C(2) << 30)
 
 struct jit_blob {
@@ -19,7 +22,7 @@ struct jit_blob {
     uint64_t samples, reread_at;
     bool gets_patched;
     struct bytes lines;
-    uint8_t *bytes; /* NULL if the runtime gave none. */
+    uint8_t *bytes; /* This is NULL if the runtime gave no bytes. */
     uint8_t storage[];
 };
 
@@ -60,7 +63,9 @@ void jit_blob_name(const struct jit_blob *blob, uint64_t address, struct buffer 
         name_with_offset(out, blob->code.name, offset <= blob->code.entry_offset ? 0 : offset);
 }
 
-/* True if the process has the same code there as before, but for some patches, which the blob then takes over. */
+/*
+ * Returns true if the process has the same code there as before but for some patches, which the blob then takes over.
+ */
 static bool reread(const struct jit_code *jit, struct jit_blob *blob)
 {
     size_t size = blob->code.size, entry = blob->code.entry_offset, changed = 0;

@@ -12,7 +12,7 @@
 /* One piece of generated code, as its runtime described it. */
 struct jit_blob;
 
-/* Start with all zeros but for the first four fields. */
+/* Set `writer`, `isa`, `pid` and `namer`, and leave the rest as zeros. */
 struct jit_code {
     struct writer *writer;
     const struct isa *isa;
@@ -21,11 +21,18 @@ struct jit_code {
     struct range_map blobs;
     size_t held;
     bool is_full;
-    uint64_t lowest, highest; /* Around all blobs there ever were. */
-    struct map last_sampled;  /* By cell of addresses and its size, for loads that are reported after their samples. */
+    uint64_t lowest, highest; /* Every blob that was ever loaded lies between these addresses. */
+    /*
+     * This holds the time of the last sample in each cell and block of addresses, for loads that are reported after
+     * their samples.
+     */
+    struct map last_sampled;
 };
 
-/* With `gets_patched`, sampled code is read again from the process, so that calls show their real targets. */
+/*
+ * Adds a copy of the code, in place of any that it overlaps. With `gets_patched`, sampled code is read again from the
+ * process, so that calls show their real targets.
+ */
 void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets_patched);
 void jit_code_unload(struct jit_code *jit, uint64_t address, uint64_t time);
 

@@ -50,7 +50,7 @@ void dtrace_kernel_store_names(struct dtrace_kernel *kernel, struct writer *writ
     }
 }
 
-/* The system shows its symbols, and most of DTrace's are among them. */
+/* Tells whether the system shows its symbols, and most of DTrace's are among them. */
 static bool system_agrees(const struct dtrace_kernel *kernel)
 {
     AUTO(kallsyms_close) struct kallsyms kallsyms;

@@ -6,11 +6,11 @@
 #include "formats/dtrace_line.h"
 #include "recording/writer.h"
 
-/* All zeros is empty. */
+/* All zeros is a kernel with no samples. */
 struct dtrace_kernel {
     VECTOR(uint64_t) sampled;
     struct map is_sampled;
-    symbol_table functions; /* Each ends after its last sampled address. */
+    symbol_table functions; /* Each function is taken to end after its last sampled address. */
     struct arena names;
 };
 
@@ -23,7 +23,10 @@ void dtrace_kernel_add_name(struct dtrace_kernel *kernel, const struct dtrace_li
 void dtrace_kernel_store_names(struct dtrace_kernel *kernel, struct writer *writer, const char *why_nameless,
                                const char *why_no_code);
 
-/* Stores the sampled functions with their code. False, and nothing is stored, if this user cannot see the kernel. */
+/*
+ * Stores the sampled functions with their code. If this user cannot see the kernel, it stores nothing and returns
+ * false.
+ */
 bool dtrace_kernel_store_from_system(struct dtrace_kernel *kernel, struct writer *writer);
 
 void dtrace_kernel_free(struct dtrace_kernel *kernel);

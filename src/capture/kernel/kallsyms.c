@@ -28,7 +28,7 @@ void kallsyms_open(struct kallsyms *kallsyms, const char *path)
     *kallsyms = (struct kallsyms){.fd = file_open_regular(path)};
 }
 
-/* "ffffffff81000000 T name", perhaps followed by a tab and a module. */
+/* A line is "ffffffff81000000 T name", perhaps followed by a tab and a module. */
 static void parse_line(struct kallsyms *kallsyms, const char *line)
 {
     char *rest;

@@ -13,10 +13,10 @@ struct kernel {
     bool is_open;
     struct kallsyms kallsyms;
     struct native_file *core, *image;
-    uint64_t slide; /* From the image's addresses to the running kernel's. */
+    uint64_t slide; /* Adding this to an address in the image gives the address in the running kernel. */
     const char *missing;
     struct range_map stored_addresses;
-    stored_functions stored; /* At the image's addresses. */
+    stored_functions stored; /* These functions are at the image's addresses. */
 };
 
 struct kernel *kernel_new(const char *root)
@@ -92,7 +92,7 @@ static void open_kernel(struct kernel *kernel, struct writer *writer, uint64_t a
 static void name_address(void *context, uint64_t address, struct buffer *out)
 {
     struct kernel *kernel = context;
-    /* Most wrong guesses of the scan are nowhere near the kernel. */
+    /* Most of the wrong guesses of a scan for call targets are nowhere near the kernel. */
     const struct symbol *symbol = address >> 63 ? kallsyms_find(&kernel->kallsyms, address) : NULL;
     if (symbol)
         name_with_offset(out, symbol->name, address - symbol->start);
@@ -121,7 +121,7 @@ void kernel_store_function(struct kernel *kernel, struct writer *writer, uint64_
     vector_push(&kernel->stored,
                 {record.code.id, symbol.start - kernel->slide, symbol.end - kernel->slide, {symbol.name}});
 
-    /* kcore first: the kernel patches its code as it boots. */
+    /* kcore is tried first, because the kernel patches its code as it boots. */
     AUTO(buffer_free) struct buffer bytes = {0};
     if ((kernel->core && kernel->core->format->read(kernel->core, symbol.start, record.code.size, &bytes)) ||
         (kernel->image &&

@@ -15,16 +15,17 @@ struct macho_table {
 
 struct macho {
     struct native_file file;
-    struct bytes memory; /* Where there is no descriptor. */
+    struct bytes memory; /* This holds the contents if there is no descriptor. */
     struct arena arena;
-    uint64_t origin, end; /* Where the header is, and where what may be read ends. */
+    uint64_t origin, end; /* These are the positions of the header and of the end of what may be read. */
     bool is_loaded;
-    uint64_t base, table_shift; /* The header's address, and what leads from a table's offset to its position. */
+    /* `base` is the header's address. Adding `table_shift` to a table's offset gives its position. */
+    uint64_t base, table_shift;
     VECTOR(struct macho_section) sections;
     struct macho_table symbols, names, imports, function_starts;
 };
 
-/* Empty if the file is too short for it. Valid for as long as the file. */
+/* Returns a table's bytes, which live as long as the file. They are empty if the file is too short for them. */
 struct bytes macho_read_table(struct macho *macho, struct macho_table table);
 
 /* Reads the header and the load commands. Returns false if it is not Mach-O, or is fat and has no slice for `isa`. */

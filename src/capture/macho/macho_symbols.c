@@ -10,7 +10,7 @@ enum { TYPE_MASK = 0xee, TYPE_IN_SECTION = 0x0e, TYPE_EXTERNAL = 0x01, SYMBOL_SI
 enum { SECTION_TYPE_MASK = 0xff, SECTION_SLOTS = 0x6, SECTION_LAZY_SLOTS = 0x7, SECTION_STUBS = 0x8 };
 enum { NAME_LIMIT = 16 << 10 };
 
-/* As the source spells it, without the underscore that the compiler adds. NULL for an assembler's own label. */
+/* Returns a name without the underscore that the compiler adds, or NULL for an assembler's own label. */
 static const char *name_at(struct bytes names, uint32_t offset)
 {
     const char *name = offset < names.size ? (const char *)names.data + offset : NULL;

@@ -13,7 +13,7 @@ static struct cursor cursor_at(struct bytes cache, uint64_t position)
     return cursor;
 }
 
-/* By `path`, unless that is NULL. */
+/* Searches by `path`, or by `position` if the path is NULL. */
 static bool find(struct bytes cache, const char *path, uint64_t position, struct cached_image *image)
 {
     if (cache.size < IMAGES_FIELD || memcmp(cache.data, MAGIC, strlen(MAGIC)) != 0)

@@ -10,10 +10,11 @@
 
 struct cached_image {
     const char *path;
-    uint64_t position, size; /* Of its header and code, from the start of the cache. */
+    /* These cover the image's header and code. The position counts from the start of the cache. */
+    uint64_t position, size;
 };
 
-/* `cache` is the whole of it, as it is in memory. */
+/* These find an image by its path, or by a position inside it. `cache` is the whole cache as it is in memory. */
 bool shared_cache_find_path(struct bytes cache, const char *path, struct cached_image *image);
 bool shared_cache_find_position(struct bytes cache, uint64_t position, struct cached_image *image);
 

@@ -55,7 +55,7 @@ static const symbol_table *unwind_ranges(struct module *module)
     return &module->unwind_ranges;
 }
 
-/* The vdso exports bare jumps to functions that have no symbols. Those are what the names mean. */
+/* The vdso exports bare jumps to functions that have no symbols. Those functions get the names of the jumps. */
 static void name_thunk_targets(struct module *module)
 {
     AUTO(vector_free) symbol_table targets = {0};
@@ -138,7 +138,7 @@ void module_name_offset(struct module *module, uint64_t file_offset, struct buff
     name_address(module, file_offset - segment->file_offset + segment->address, out);
 }
 
-/* By its symbol, else by the unwind tables, else by the page. */
+/* Finds a function's bounds by its symbol, or else by the unwind tables, or else takes the page. */
 static struct symbol function_at(struct module *module, const struct segment *segment, uint64_t address)
 {
     const struct symbol *symbol = symbol_table_find(&module->functions, address);

@@ -7,20 +7,24 @@
 
 struct module;
 
-/* Takes over `file`. Where that is NULL, `problem` says why. */
+/* Returns a module that the caller frees, and takes over `file`. If that is NULL, `problem` says why. */
 NEVER_NULL struct module *module_new(uint64_t id, const char *path, struct native_file *file, const char *problem);
 
 uint64_t module_id(const struct module *module);
 
-/* NULL if it has none. */
+/* Returns the module's file, or NULL if it has none. */
 const struct native_file *module_file(const struct module *module);
 
-/* False if it has no file, or if the file has been written to since. */
+/* Tells whether the module has a file that has not been written to since it was opened. */
 bool module_is_readable(const struct module *module);
 
-/* `root` is a second place to look for debug files: the root folder of the process. It may be NULL. */
+/*
+ * Stores the function at a file offset. Debug files are also looked for under `root`, the process's root folder, unless
+ * that is NULL.
+ */
 void module_store_function(struct module *module, struct writer *writer, uint64_t file_offset, const char *root);
 
+/* Tells whether module_store_function has nothing left to do for this offset. */
 bool module_has_stored(const struct module *module, uint64_t file_offset);
 
 /* Appends the name of the code at a file offset, or nothing. */

@@ -12,14 +12,17 @@ struct file_finder {
                           struct native_file **file);
 };
 
-/* All zeros is an empty set, for a live run. */
+/* All zeros is an empty set for a live run. */
 struct module_set {
     VECTOR(struct module *) all;
     struct map by_identity;
     struct file_finder finder;
 };
 
-/* NULL for memory that holds no native file: a JIT's, for one. */
+/*
+ * Returns the module of a mapping, which the set owns. Returns NULL for memory that holds no native file, such as a
+ * JIT's.
+ */
 struct module *module_set_find(struct module_set *set, const struct mapping_event *mapping);
 
 void module_set_free(struct module_set *set);

@@ -1,4 +1,4 @@
-/* Linux only: mapped_file_open, for those who need more of ELF than a native file gives. */
+/* Does what mapped_file_open does, for callers that need more of ELF than a native file gives. It is for Linux only. */
 #pragma once
 
 #include "base/error.h"

@@ -26,7 +26,7 @@ static struct error *open_vdso(const struct mapping_event *mapping, struct elf_f
     return *file ? NULL : error_new("it is the vdso of a 32-bit process");
 }
 
-/* How long before the mapping was made a file's timestamp lies; negative if after. */
+/* Returns how long before the mapping was made a file's timestamp lies. It is negative for a later timestamp. */
 static double seconds_before(const struct mapping_event *mapping, struct timespec stamp)
 {
     struct timespec now;
@@ -58,7 +58,7 @@ static int open_without_links(const char *candidate, const char *path)
     return -1;
 }
 
-/* Each mapped file stays open. Close to the limit on open files, we keep its contents in its place. */
+/* Each mapped file stays open. Close to the limit on open files, a copy of its contents is kept instead. */
 static struct elf_file *spare_descriptor(struct elf_file *file)
 {
     struct rlimit limit;

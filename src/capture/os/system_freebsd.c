@@ -32,7 +32,7 @@ void system_visit_mappings(uint32_t pid, uint64_t time, mapping_visitor *visit, 
     }
 }
 
-/* Only where procfs is mounted: ptrace would stop the program. */
+/* This works only where procfs is mounted. ptrace is not used, because it would stop the program. */
 bool system_read_memory(uint32_t pid, uint64_t address, void *bytes, size_t size)
 {
     AUTO_FREE char *path = string_format("/proc/%u/mem", pid);

@@ -30,7 +30,7 @@ bool system_read_memory(uint32_t pid, uint64_t address, void *bytes, size_t size
     ssize_t copied = process_vm_readv((pid_t)pid, &here, 1, &there, 1, 0);
     if (copied >= 0 || errno != ENOSYS)
         return copied == (ssize_t)size;
-    /* Emulators lack that call. */
+    /* Emulators lack process_vm_readv. */
     AUTO_FREE char *path = string_format("/proc/%u/mem", pid);
     AUTO_CLOSE int fd = file_open_regular(path);
     return fd >= 0 && file_read_at(fd, bytes, size, address);

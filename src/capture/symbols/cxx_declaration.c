@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-/* The last group in parentheses, unless the name goes on after it or it is a clone's suffix. */
+/* The parameters are the last group in parentheses, unless the name goes on after it or it is a clone's suffix. */
 static const char *find_parameters(const char *declaration, const char *end)
 {
     int depth = 0;

@@ -6,12 +6,15 @@
 #include <stdbool.h>
 
 struct method_name {
-    const char *name;      /* "std::vector<int>::push_back" */
-    const char *signature; /* "(int const&)", or NULL. */
+    const char *name; /* An example is "std::vector<int>::push_back". */
+    const char *signature; /* An example is "(int const&)". It is NULL if it is not known. */
 };
 
-/* A symbol that is not mangled is its own name. The results are interned. */
+/* Returns the demangled name, interned in the arena. A symbol that is not mangled is its own name. */
 struct method_name demangle(struct arena *arena, const char *symbol);
 
-/* By the platform's demangler, and never with a return type. NULL if it is no mangled name. */
+/*
+ * Runs the platform's demangler. Returns a name without a return type, which the caller frees, or NULL if the symbol is
+ * not mangled.
+ */
 char *demangle_symbol(const char *symbol, bool with_parameters);

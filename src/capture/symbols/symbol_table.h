@@ -8,16 +8,20 @@
 
 struct symbol {
     uint64_t start, end;
-    const char *name; /* Not owned; NULL for a function that only the unwind tables know. */
-    bool is_sized;    /* If not, `end` is only a limit, and it ends where the next symbol starts. */
+    const char *name; /* The table does not own this. It is NULL for a function that only the unwind tables know. */
+    bool is_sized; /* Without a size, `end` is only a limit, and the symbol ends where the next one starts. */
     bool is_local;
 };
 
 typedef VECTOR(struct symbol) symbol_table;
 
-/* Of several names for one address, keeps the one that a programmer would call. */
+/*
+ * Sorts the table and removes overlaps. Of several names for one address, it keeps the one that a programmer would
+ * call.
+ */
 void symbol_table_seal(symbol_table *table);
 
+/* Returns the symbol that holds an address in a sealed table, or NULL. */
 const struct symbol *symbol_table_find(const symbol_table *table, uint64_t address);
 
 /* Narrows [*start, *end) to the gap between symbols that holds `address`. */

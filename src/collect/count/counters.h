@@ -7,22 +7,25 @@
 
 struct counters;
 
-/* An event that cannot be counted is no error, and the others still are. Nothing working at all, by refusal, is one. */
+/*
+ * Opens counters that the caller frees. If an event cannot be counted, the others still are. It is an error only if the
+ * system refuses all counting.
+ */
 struct error *counters_open(const struct event_set *events, const struct target *target, struct counts *counts,
                             struct counters **opened);
 
-/* Takes a reading, for the next two functions. */
+/* Reads the counters' values, which counters_start and counters_stop then use. */
 void counters_read(struct counters *counters);
 
-/* Without a reading before it, the span starts where the counters do. */
+/* These begin and end a span at the values last read. Before the first read, those are 0. */
 void counters_start(struct counters *counters);
 void counters_stop(struct counters *counters);
 
-/* The sums of the spans, one an event, in the arena of `counts`. */
+/* Returns the sum of the spans for each event, in the arena of `counts`. */
 NEVER_NULL struct count *counters_result(const struct counters *counters, struct counts *counts);
 
 void counters_free(struct counters *counters);
 DEFINE_AUTO_POINTER(struct counters, counters_free)
 
-/* Whether this user can count the event here. */
+/* Tells whether this user can count the event here. */
 bool counters_can_count(const struct event *event);

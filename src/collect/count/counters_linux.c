@@ -29,7 +29,10 @@ struct counters {
     struct open_status *open_statuses;
 };
 
-/* The first of the event's group that opened on the same PMU, among the counters from `first` on; or -1. */
+/*
+ * Returns the descriptor of the first counter, from `first` on, that is in the event's group and on the same PMU, or
+ * -1.
+ */
 static int group_of(const struct counters *counters, size_t first, const struct event *event,
                     const struct event_encoding *encoding)
 {
@@ -146,7 +149,7 @@ struct count *counters_result(const struct counters *counters, struct counts *co
         struct count *count = &result[counter->event];
         count->value += counter->sum.value;
         count->pmus[counter->encoding].value += counter->sum.value;
-        /* Each kind of core's counter is enabled all the time, and runs for its part of it. */
+        /* On a hybrid CPU, the counter of each kind of core is enabled all the time, and runs for a part of it. */
         count->running += counter->sum.running;
         count->enabled += counter->encoding ? 0 : counter->sum.enabled;
     }

@@ -23,7 +23,7 @@ struct counting {
     struct target target;
     struct counters *counters;
     struct counted_run run;
-    /* The open window. */
+    /* These describe the window that is open. */
     uint64_t depth, begun_at, begin_read_at, operations;
     uint64_t read_at;
 };
@@ -42,7 +42,7 @@ static void end_span(struct counting *counting, uint64_t time)
 
 static void end_window(struct counting *counting, uint64_t time)
 {
-    /* Our two readings would both lie after it, and count something else. */
+    /* The window ended before the counters were first read, so they would have counted something else. */
     if (counting->begin_read_at >= time) {
         counting->run.missed_windows++;
     } else {
@@ -152,7 +152,7 @@ static struct error *count(struct counting *counting, struct counting_result *re
     TRY(counters_open(counting->options->events, &counting->target, counts, &counting->counters));
     if (counts->window) {
         host_ask_for_quick_wakeups();
-        /* A dry run, so that the first mark does not wait for our own page faults. */
+        /* This dry run keeps the first mark from waiting for our own page faults. */
         mark_file_drain(&counting->marks, false, on_mark, counting);
         read_counters(counting);
     }

@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 struct counting_options {
-    char *const *command; /* Unless there is a pid. */
+    char *const *command; /* This is ignored if there is a pid. */
     pid_t pid;
     const struct event_set *events;
     uint64_t delay, duration;

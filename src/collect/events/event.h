@@ -7,8 +7,8 @@
 struct event_encoding {
     uint32_t type;
     uint64_t config[3];
-    const char *pmu;  /* Set on hybrid CPUs only. */
-    const char *cpus; /* A list such as "0-7,16", or NULL for all. */
+    const char *pmu; /* This is set on hybrid CPUs only. */
+    const char *cpus; /* This is a list such as "0-7,16", or NULL for all CPUs. */
 };
 
 enum { ENCODING_LIMIT = 4 };
@@ -17,11 +17,11 @@ struct event {
     const char *name;
     struct event_modifiers modifiers;
     size_t leader;
-    uint64_t period, frequency; /* From its terms, or 0. */
+    uint64_t period, frequency; /* These come from the event's terms, and are 0 if it has none. */
     bool is_time, has_no_skid, is_hardware;
-    bool happens_in_kernel; /* Then it counts nothing for a user who may not measure the kernel. */
+    bool happens_in_kernel; /* Such an event counts nothing for a user who may not measure the kernel. */
     struct event_encoding encodings[ENCODING_LIMIT];
-    size_t encoding_count; /* 0 for a real event that this machine has no way to count. */
+    size_t encoding_count; /* This is 0 for a real event that this machine has no way to count. */
 };
 
 enum event_kind { EVENT_KIND_HARDWARE, EVENT_KIND_SOFTWARE, EVENT_KIND_CACHE, EVENT_KIND_PMU, EVENT_KIND_VENDOR };

@@ -12,7 +12,7 @@ struct resolver {
     const char *sysfs;
     struct arena *arena;
     pmu_list pmus;
-    size_t core_count; /* More than one on a hybrid CPU. */
+    size_t core_count; /* A hybrid CPU has more than one kind of core. */
 };
 
 static void add_encoding(struct event *event, struct event_encoding encoding)

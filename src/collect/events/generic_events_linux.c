@@ -40,7 +40,7 @@ struct cache_word {
     int operations;
 };
 
-/* Each in the kernel's order. The first spelling is the one to list. */
+/* Each of these tables is in the kernel's order. The first spelling of a word is the one that is listed. */
 static const struct cache_word caches[] = {
     {{"L1-dcache", "l1-d", "l1d", "L1-data"}, LOAD | STORE | PREFETCH},
     {{"L1-icache", "l1-i", "l1i", "L1-instruction"}, LOAD | PREFETCH},
@@ -55,7 +55,7 @@ static const struct cache_word operations[] = {{{"loads", "load", "read"}},
                                                {{"prefetches", "prefetch", "speculative-read", "speculative-load"}}};
 static const struct cache_word results[] = {{{"refs", "Reference", "ops", "access"}}, {{"misses", "miss"}}};
 
-/* Steps over one of the words and the dash after it, and returns its number; -1 if there is none. */
+/* Steps over one of the words and the dash after it. Returns the word's number, or -1 if there is none. */
 static int take_word(const char **text, const struct cache_word *words, size_t count)
 {
     for (size_t i = 0; i < count; i++) {

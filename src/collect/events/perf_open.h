@@ -7,25 +7,31 @@
 #include <sys/types.h>
 
 struct perf_request {
-    struct perf_event_attr attributes; /* Keeps what had to be given up, so that the next CPU gets the same. */
+    /* Whatever had to be given up stays off here, so that the next CPU gets the same. */
+    struct perf_event_attr attributes;
     const struct event *event;
     bool kernel_refused;
 };
 
-/* Counts in the task and in all that it starts. With `at_exec`, it starts counting when the task calls exec. */
+/*
+ * Returns a request to count in a task and in all that it starts. With `at_exec`, counting starts when the task calls
+ * exec.
+ */
 struct perf_request perf_request_for(const struct event *event, const struct event_encoding *encoding, bool at_exec);
 
-/* Returns the descriptor, or minus an errno. */
+/* Opens the event. Returns a descriptor that the caller closes, or minus an errno. */
 int perf_request_open(struct perf_request *request, pid_t task, int cpu, int group);
 
-/* Whether an errno means that this machine cannot count the event, as opposed to not letting us. */
+/* Tells whether an errno means that this machine cannot count the event, rather than that it does not let us. */
 bool perf_failure_is_unsupported(int number);
 
 struct perf_reason {
-    const char *cause; /* With the fix, where that is the same for counting and sampling. */
+    const char *cause; /* This includes the fix, if that is the same for counting and for sampling. */
     const char *alternative;
 };
 
+/* Says why an event could not be opened, given the errno. The caller does not free the strings. */
 struct perf_reason perf_failure_reason(const struct event *event, int number);
 
+/* Returns the same as an error, which keeps the errno. */
 NEVER_NULL struct error *perf_failure_explain(const struct event *event, int number);

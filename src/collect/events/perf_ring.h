@@ -6,14 +6,14 @@
 #include <stdbool.h>
 
 struct perf_ring {
-    struct perf_event_mmap_page *control; /* NULL while unmapped. */
-    size_t size;                          /* Of the data. */
+    struct perf_event_mmap_page *control; /* This is NULL while the ring is not mapped. */
+    size_t size; /* This is the size of the data, without the control page. */
 };
 
-/* `size` is a power of two, and at least a page. Returns 0 or an errno. */
+/* Maps an event's ring, and returns 0 or an errno. `size` must be a power of two, and at least a page. */
 int perf_ring_map(struct perf_ring *ring, int fd, size_t size);
 
-/* Moves all that is there, whole records, to the end of `out`. */
+/* Moves all the records in the ring to the end of `out`. */
 void perf_ring_take(struct perf_ring *ring, struct buffer *out);
 
 bool perf_ring_is_nearly_full(const struct perf_ring *ring);

@@ -17,7 +17,7 @@ static void list_folder(const char *path, struct arena *arena, name_list *names)
 {
     DIR *folder = opendir(path);
     for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        if (!strchr(entry->d_name, '.')) /* Nor "name.scale" and "name.unit". */
+        if (!strchr(entry->d_name, '.')) /* This also skips "name.scale" and "name.unit". */
             vector_push(names, arena_intern(arena, entry->d_name));
     if (folder)
         closedir(folder);
@@ -95,7 +95,7 @@ bool cpu_list_has(const char *list, int cpu)
     return false;
 }
 
-/* `format` is as "config:0-7,32-35": the value's bits go to those places, lowest first. */
+/* `format` looks like "config:0-7,32-35". The value's bits go to those positions, lowest first. */
 static struct error *scatter_bits(const char *format, struct event_term term, struct event_encoding *encoding)
 {
     uint64_t value;

@@ -5,12 +5,13 @@
 
 enum vendor_lookup {
     VENDOR_FOUND,
-    VENDOR_OTHER_CPU, /* A real event, of a processor that this is not. */
+    VENDOR_OTHER_CPU, /* The event is real, but belongs to another processor. */
     VENDOR_UNKNOWN,
     VENDOR_NO_LIBRARY,
 };
 
+/* Looks a name up, and sets `encoding` if the result is VENDOR_FOUND. */
 enum vendor_lookup vendor_event_find(const char *name, struct event_encoding *encoding);
 
-/* This processor's events, as "EVENT.UNIT_MASK". */
+/* Visits this processor's events, which are spelt "EVENT.UNIT_MASK". */
 void vendor_events_visit(event_name_visitor *visit, void *context);

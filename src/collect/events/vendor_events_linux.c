@@ -13,7 +13,7 @@ struct library {
     __typeof__(pfm_get_event_attr_info) *attribute_info;
 };
 
-/* Its tables are megabytes of relocations, so it is loaded only when a name needs it. */
+/* libpfm4's tables are megabytes of relocations, so it is loaded only when a name needs it. */
 static bool library_open(struct library *library)
 {
     void *handle = dlopen("libpfm.so.4", RTLD_NOW);
@@ -76,7 +76,7 @@ enum vendor_lookup vendor_event_find(const char *name, struct event_encoding *en
     struct perf_event_attr attributes = {0};
     pfm_perf_encode_arg_t request = {.attr = &attributes, .size = sizeof request};
     pfm_event_info_t info = {.size = sizeof info};
-    /* It also has names of its own for the generic events, and for tracepoints. Those are not perf's spellings. */
+    /* libpfm4 also has names of its own for the generic events and for tracepoints. Those are not perf's spellings. */
     if (library.encode(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &request) == PFM_SUCCESS &&
         library.event_info(request.idx, PFM_OS_NONE, &info) == PFM_SUCCESS && info.pmu != PFM_PMU_PERF_EVENT) {
         *encoding =

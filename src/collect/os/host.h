@@ -5,16 +5,23 @@
 
 #include <signal.h>
 
-/* With links resolved. These two give NULL if the system does not say. */
+/*
+ * These return hotasm's path, with links resolved, and the processor's name, or NULL if the system does not say. The
+ * caller frees them.
+ */
 char *host_program_path(void);
 char *host_processor(void);
 
-/* `folder` is one beside hotasm's bin, such as "lib/hotasm". */
+/*
+ * Returns the path of an installed file, which the caller frees. `folder` lies beside hotasm's bin, as "lib/hotasm"
+ * does.
+ */
 NEVER_NULL char *host_installed_path(const char *folder, const char *name);
 
+/* Tells whether a folder's file system lets programs load code from it. */
 bool host_may_execute_in(int folder_fd);
 
-/* The inode number of our pid namespace, or 0. */
+/* Returns the inode number of our pid namespace, or 0 if there is none. */
 uint64_t host_pid_namespace(void);
 
 /* Gives back the disk space of a file's first `size` bytes, where the file system can. */
@@ -23,12 +30,15 @@ void host_discard_front(int fd, uint64_t size);
 /* Writes the architecture, the system and the processor as properties. */
 void host_describe(struct writer *writer);
 
-/* As by kill, and not from a terminal or the kernel. It may be called in a signal handler. */
+/*
+ * Tells whether a process sent the signal, as kill does, and not a terminal or the kernel. It may be called in a signal
+ * handler.
+ */
 bool host_signal_is_from_process(const siginfo_t *info);
 
 /* The rest is for counting, and so for Linux only. */
 
-/* A descriptor that is readable after the file has been written to, or -1. Read it to wait again. */
+/* Returns a descriptor that becomes readable when the file is written to, or -1. Read it to wait again. */
 int host_watch_file(const char *path);
 
 /* Asks the scheduler to run us as soon as we wake. Programs that we start do not inherit this. */

@@ -48,7 +48,7 @@ void host_ask_for_quick_wakeups(void)
         int32_t nice;
         uint32_t priority;
         uint64_t slice, deadline, period;
-    } attributes = {sizeof attributes, SCHED_OTHER, .flags = 1 /* reset on fork */,
+    } attributes = {sizeof attributes, SCHED_OTHER, .flags = 1 /* This is SCHED_FLAG_RESET_ON_FORK. */,
                     .nice = getpriority(PRIO_PROCESS, 0), .slice = 100000};
     if (sched_getscheduler(0) == SCHED_OTHER && attributes.nice >= 0)
         syscall(SYS_sched_setattr, 0, &attributes, 0);
@@ -56,7 +56,7 @@ void host_ask_for_quick_wakeups(void)
 
 char *host_processor(void)
 {
-    /* Only the first processor's part: the kernel is slow to print them all. */
+    /* Only the first processor's part is read, because the kernel is slow to print them all. */
     AUTO_CLOSE int fd = file_open_regular("/proc/cpuinfo");
     AUTO(buffer_free) struct buffer text = {0};
     file_read_some(fd, 512, &text);

@@ -6,12 +6,12 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
-/* The folder of its socket and its counters, or -1. */
+/* Opens the folder of a JVM's socket and counters. Returns a descriptor that the caller closes, or -1. */
 int jvm_socket_open_folder(const struct process_status *jvm);
 
-/* Follows no link. Returns a descriptor to keep for as long as `address` is used, or -1. */
+/* Finds the socket without following a link. Returns a descriptor to keep for as long as `address` is used, or -1. */
 int jvm_socket_find(int folder_fd, const char *name, const struct process_status *jvm, struct stat *status,
                     struct sockaddr_un *address);
 
-/* 0 if that is not known. */
+/* Returns the pid of the process at the other end, or 0 if that is not known. */
 pid_t jvm_socket_peer(int socket_fd);

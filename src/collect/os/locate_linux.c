@@ -29,7 +29,7 @@ int locate_folder(int root_fd, const char *path)
     return fd;
 }
 
-/* An O_PATH descriptor: merely opening a device can have effects. */
+/* This gives an O_PATH descriptor, because merely opening a device can have effects. */
 int locate_file(int root_fd, const char *path)
 {
     AUTO_FREE char *folder = path_folder(path);

@@ -10,61 +10,61 @@
 #include <sys/types.h>
 
 struct process_status {
-    pid_t pid;       /* Of the process, also when a thread's id was asked about. */
-    pid_t inner_pid; /* As it is in its own pid namespace. */
+    pid_t pid; /* This is the process's id, even if a thread's id was asked about. */
+    pid_t inner_pid; /* This is its id in its own pid namespace. */
     pid_t parent_pid;
     uid_t user;
-    uid_t file_user; /* Who owns the files that it creates. */
+    uid_t file_user; /* This user owns the files that it creates. */
     gid_t group;
-    uint64_t caught_signals; /* Bit n - 1 for signal n. */
+    uint64_t caught_signals; /* Bit n - 1 is set if it has a handler for signal n. */
     bool is_stopped, has_ended;
 };
 
 typedef VECTOR(pid_t) thread_list;
 
-/* False if there is no such process. */
+/* Returns false if there is no such process. */
 bool process_read_status(pid_t pid, struct process_status *status);
 
-/* Replaces the list's contents. In order of id. */
+/* Replaces the list's contents with the process's threads, in order of id. */
 void process_list_threads(pid_t pid, thread_list *threads);
 
-/* In any order. */
+/* Appends the process's threads in any order. */
 void process_add_threads(pid_t pid, thread_list *threads);
 
-/* NULL if the thread has gone. */
+/* Returns a name that the caller frees, or NULL if the thread has gone. */
 char *process_thread_name(pid_t pid, pid_t tid);
 
-/* A number that differs between two processes that had the same pid; 0 if there is no such process. */
+/* Returns a start time that tells apart two processes that had the same pid, or 0 if there is no such process. */
 uint64_t process_birth(pid_t pid);
 
-/* How long it has been running. */
+/* Returns how long the process has been running, or 0 if there is no such process. */
 uint64_t process_age(pid_t pid);
 
-/* Of all its threads, living or not; 0 if that cannot be read. */
+/* Returns the CPU time of all its threads, living or not, or 0 if that cannot be read. */
 uint64_t process_cpu_time(pid_t pid);
 
-/* Its /tmp, in its own mount namespace, following no link that it controls; or -1. */
+/* Opens /tmp in the process's mount namespace, following no link that it controls. Returns a descriptor, or -1. */
 int process_open_temporary_folder(pid_t pid);
 
-/* Whether a path leads to the same file for it as for us. */
+/* Tells whether a path leads to the same file for the process as for us. */
 bool process_sees_file(pid_t pid, const char *path);
 
 enum process_words { PROCESS_ARGUMENTS, PROCESS_ENVIRONMENT };
 
-/* Appends them, each with its NUL. */
+/* Appends the process's arguments or its environment, each word with its NUL. Returns false on failure. */
 bool process_read_words(pid_t pid, enum process_words which, struct buffer *words);
 
-/* NULL if it has ended. */
+/* Returns a path that the caller frees, or NULL if the process has ended. */
 char *process_working_folder(pid_t pid);
 
-/* Its command line, as a shell would need it. */
+/* Returns its command line, quoted for a shell. The caller frees it. */
 NEVER_NULL char *process_command(pid_t pid);
 
 /* Fails unless it is a running process whose memory map this user may read. */
 struct error *process_check(pid_t pid, struct process_status *status);
 
-/* The second half of that. */
+/* Fails unless this user may read the memory map of the process. */
 struct error *process_check_access(pid_t pid, const struct process_status *status);
 
-/* What a process's CLOCK_MONOTONIC is ahead of the machine's. 0 is ourselves. */
+/* Returns how far a process's CLOCK_MONOTONIC is ahead of the machine's. A pid of 0 means hotasm itself. */
 int64_t process_clock_offset(pid_t pid);

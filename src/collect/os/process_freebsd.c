@@ -22,7 +22,7 @@ bool process_read_kinfo_fields(pid_t pid, struct kinfo_fields *fields)
     return true;
 }
 
-/* Returns the count. */
+/* Reads a kinfo_proc for each thread, and returns how many there are. */
 static size_t read_threads(pid_t pid, struct buffer *threads)
 {
     sysctl_read(SYSCTL_NAME(CTL_KERN, KERN_PROC, KERN_PROC_PID | KERN_PROC_INC_THREAD, pid), threads);
@@ -48,7 +48,7 @@ char *process_thread_name(pid_t pid, pid_t tid)
     return NULL;
 }
 
-/* Since the boot. The kernel adds the boot's time, which moves when the wall clock is set. */
+/* This counts from the boot. The kernel adds the boot's time, which moves when the wall clock is set. */
 uint64_t process_birth(pid_t pid)
 {
     struct kinfo_proc process;

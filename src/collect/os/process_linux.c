@@ -12,7 +12,7 @@
 
 enum { START_TIME_FIELD = 22, WORDS_SIZE_LIMIT = 4 << 20 };
 
-/* The number at `index` on a line of /proc/PID/status; a negative index is the last. */
+/* Returns the number at `index` on a line of /proc/PID/status. A negative index means the last number. */
 static uint64_t field_of(const char *status, const char *key, int index, int base)
 {
     const char *at = strstr(status, key);
@@ -98,7 +98,7 @@ int process_open_temporary_folder(pid_t pid)
 {
     AUTO_FREE char *path = string_format("/proc/%d/root/tmp", pid);
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    /* Where its /tmp is a link, we follow only our own. */
+    /* If the process's /tmp is a link, it is followed only if it is our own /tmp too. */
     return fd < 0 && process_sees_file(pid, "/") ? open("/tmp", O_RDONLY | O_DIRECTORY | O_CLOEXEC) : fd;
 }
 

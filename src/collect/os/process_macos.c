@@ -46,7 +46,7 @@ char *process_thread_name(pid_t pid, pid_t tid)
     return string_format("%.*s", (int)sizeof thread.pth_name, thread.pth_name);
 }
 
-/* By the wall clock. */
+/* This is a time on the wall clock. */
 uint64_t process_birth(pid_t pid)
 {
     struct kinfo_proc process;

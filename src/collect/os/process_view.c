@@ -88,7 +88,9 @@ int process_view_open_mapped(struct process_view *view, const char *path, uint64
     struct stat status;
     if (fstat(located, &status))
         return -1;
-    /* Of a process that we never saw, the kernel's word that it mapped this very file is the best that there is. */
+    /*
+     * If we never saw the process, the best evidence of its user is that the kernel says that it mapped this very file.
+     */
     if (!view->was_seen && status.st_ino == inode)
         view->user = view->first_user = status.st_uid;
     return open_if_owned(view, located, &status);

@@ -10,15 +10,15 @@
 #include <sys/stat.h>
 
 struct process_view {
-    uint32_t pid, own_pid; /* In our pid namespace, and in its own. */
+    uint32_t pid, own_pid; /* These are its ids in our pid namespace and in its own. */
     uint32_t parent_pid;
-    bool was_seen; /* If not, it had ended before we looked, and the rest is the caller's guess. */
+    bool was_seen; /* If this is false, the process had ended before we looked, and the rest is the caller's guess. */
     int root_fd;
     uid_t user, first_user; /* A server may create its files, then drop root. */
-    uint64_t started;       /* No later than it really did. */
+    uint64_t started; /* This is no later than the time at which the process really started. */
 };
 
-/* The last two arguments serve if the process has ended. */
+/* Looks at a process. If it has ended, `likely_user` and `earliest_start` stand in for what cannot be read. */
 void process_view_open(struct process_view *view, uint32_t pid, uid_t likely_user, uint64_t earliest_start);
 
 /* Looks again, since a process may change its user and its root. */
@@ -31,16 +31,19 @@ void process_view_refresh(struct process_view *view);
 int process_view_open_file(struct process_view *view, const char *path);
 int process_view_open_folder(const struct process_view *view, const char *path);
 
-/* Also finds a file that was deleted and is still open. `inode` is 0 if not known. */
+/*
+ * Opens a file that the process has mapped, even one that was deleted and is still open. `inode` is 0 if it is not
+ * known.
+ */
 int process_view_open_mapped(struct process_view *view, const char *path, uint64_t inode);
 
-/* Only what process_view_open_file would open. False if nothing was deleted. */
+/* Deletes a file, but only one that process_view_open_file would open. Returns false if nothing was deleted. */
 bool process_view_delete(struct process_view *view, const char *path);
 
-/* NULL if it has ended. */
+/* Returns a path that the caller frees, or NULL if the process has ended. */
 char *process_view_working_folder(const struct process_view *view);
 
-/* Appends its arguments and environment, with spaces between them. False if they cannot be read. */
+/* Appends its arguments and environment, with spaces between them. Returns false if they cannot be read. */
 bool process_view_read_command(const struct process_view *view, struct buffer *text);
 
 void process_view_close(struct process_view *view);

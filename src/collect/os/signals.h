@@ -3,18 +3,21 @@
 
 #include <sys/types.h>
 
-/* Returns 0 or an errno. The signals stay blocked until signals_forward_to. */
+/* Installs the handlers, and returns 0 or an errno. The signals stay blocked until signals_forward_to. */
 int signals_take_over(void);
 
-/* A signal that someone sends to hotasm alone goes on to `pid`; 0 is to nobody. */
+/* From now on, a signal that someone sends to hotasm alone goes on to `pid`, or to nobody if that is 0. */
 void signals_forward_to(pid_t pid);
 
-/* Becomes readable on any of those signals, and when a child ends. signals_clear_wakeup empties it. */
+/*
+ * Returns a descriptor that becomes readable on any handled signal, and when a child ends. signals_clear_wakeup empties
+ * it.
+ */
 int signals_wakeup_fd(void);
 void signals_clear_wakeup(void);
 
-/* The last signal that asked for an end, or 0. */
+/* Returns the last signal that asked hotasm to end, or 0 if none did. */
 int signals_interruption(void);
 
-/* Back to the handling and mask from before signals_take_over. */
+/* Restores the handlers and the mask from before signals_take_over. */
 void signals_restore(void);

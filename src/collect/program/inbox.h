@@ -5,19 +5,23 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* `fd` is the callee's. The file no longer has a name. */
+/* Receives a file that no longer has a name, and takes over `fd`. */
 typedef void inbox_adopter(void *context, int fd);
 
+/* Unlinks up to `at_most` regular files whose names end in `suffix`, and passes each to `adopt`. */
 void inbox_adopt(int inbox_fd, const char *suffix, size_t at_most, inbox_adopter *adopt, void *context);
 
-/* The process that holds the file's lock, by its pid in our namespace; 0 if none does. */
+/* Returns the pid, in our namespace, of the process that holds the file's lock, or 0 if none does. */
 uint32_t inbox_lock_holder(int fd);
 
 struct agent_identity {
-    uint32_t pid; /* In our namespace; 0 if that cannot be established. */
+    uint32_t pid; /* This is the pid in our namespace, or 0 if that cannot be established. */
     bool shares_our_pids;
     int64_t clock_shift; /* Add this to its times to get ours. */
 };
 
-/* By the lock, which the kernel vouches for; else by the agent's own claim, if the file's owner may make it. */
+/*
+ * Identifies the agent behind a file by the lock, which the kernel vouches for. Without a lock, the agent's own claim
+ * counts, if the file's owner may make it.
+ */
 struct agent_identity inbox_identify(int fd, uint64_t claimed_pid, uint64_t claimed_namespace);

@@ -12,30 +12,32 @@
 /* The command, as the runtimes' agents need it changed. */
 struct launch_plan {
     VECTOR(const char *) arguments;
-    VECTOR(const char *) settings; /* "NAME=value" */
+    VECTOR(const char *) settings; /* Each is of the form "NAME=value". */
     bool wants_frame_pointers;
     struct arena arena;
 };
 
+/* Starts a plan for a command, whose words must outlive it. The functions that change the plan copy their strings. */
 void launch_plan_init(struct launch_plan *plan, char *const *command);
 void launch_plan_insert_argument(struct launch_plan *plan, size_t position, const char *argument);
 void launch_plan_set(struct launch_plan *plan, const char *name, const char *value);
-/* `before` and a colon go before the user's own value. */
+/* Sets a variable to `before`, followed by a colon and the user's own value if there is one. */
 void launch_plan_prepend(struct launch_plan *plan, const char *name, const char *before);
-/* Either may be NULL or empty, and then there is no separator. */
+/* Joins two strings in the plan's arena. If either is NULL or empty, there is no separator. */
 const char *launch_plan_join(struct launch_plan *plan, const char *first, char separator, const char *second);
 void launch_plan_free(struct launch_plan *plan);
 
-/* The command as a shell would need it. */
+/* Returns the command, quoted for a shell. The caller frees it. */
 NEVER_NULL char *launch_describe(char *const *command);
 
-/* All zeros is no program. */
+/* All zeros means that no program has been started. */
 struct launch {
     pid_t pid;
     const char *name;
     int go_fd, failure_fd;
     bool is_released, has_ended;
-    int exit_status; /* As a shell gives it: 126 or 127 if it could not start, 128 and the signal if one ended it. */
+    /* As in a shell, this is 126 or 127 if the program could not start, and 128 plus the signal if one ended it. */
+    int exit_status;
     struct rusage usage;
     struct rlimit file_limit;
 };
@@ -46,14 +48,14 @@ struct launch {
  */
 struct error *launch_hold(struct launch *launch, const struct launch_plan *plan);
 
-/* Up to the hard limit. launch_hold does this too, and launch_close undoes that. */
+/* Raises our limit on open files to the hard limit. launch_hold does this too, and launch_close undoes that. */
 void launch_raise_file_limit(void);
 
-/* Lets it call exec, and waits to hear whether that worked. */
+/* Lets the held program call exec, and waits to hear whether that worked. */
 struct error *launch_release(struct launch *launch);
 
 /* Updates and returns has_ended. */
 bool launch_has_ended(struct launch *launch);
 
-/* Waits for a released program; one that is still held never runs. */
+/* Waits for a released program to end. A program that is still held never runs. */
 void launch_close(struct launch *launch);

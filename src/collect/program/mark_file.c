@@ -62,7 +62,7 @@ void mark_file_drain(struct mark_file *file, bool is_last, mark_visitor *visit, 
     struct delivery delivery = {file, clock_now(), visit, context};
     uint8_t bytes[READ_SIZE];
     ssize_t size = READ_SIZE;
-    /* Bounded, or a program that writes without end would keep us here. */
+    /* The loop is bounded, or a program that writes without end would keep us here. */
     for (size_t taken = 0; size == READ_SIZE && taken < DRAIN_LIMIT && (size = read(file->fd, bytes, READ_SIZE)) > 0;
          taken += READ_SIZE) {
         delivery.now = clock_now();
@@ -71,7 +71,7 @@ void mark_file_drain(struct mark_file *file, bool is_last, mark_visitor *visit, 
     }
     if (is_last)
         mark_parser_finish(&file->parser, deliver, &delivery);
-    /* One step behind, for a hotasm inside the program that reads the same file. */
+    /* Discarding stays one step behind, because a hotasm inside the program may read the same file. */
     if (file->is_ours && file->consumed - file->discarded >= 2 * (uint64_t)DISCARD_STEP)
         host_discard_front(file->fd, file->discarded = file->consumed - DISCARD_STEP);
 }

@@ -5,20 +5,23 @@
 #include "collect/program/workspace.h"
 #include "formats/marks.h"
 
-/* All zeros is none, which has no marks. */
+/* All zeros is a file that has no marks. */
 struct mark_file {
     char *path;
     int fd;
     bool is_ours;
     uint64_t opened_at, consumed, discarded;
-    uint64_t mistimed; /* Marks with a time that cannot be on our clock. They are dropped. */
+    uint64_t mistimed; /* This counts the marks that were dropped because their time cannot be on our clock. */
     struct mark_parser parser;
 };
 
-/* Under another hotasm, it follows that one's file, so that both see the marks. */
+/*
+ * Creates the file in the workspace. Under another hotasm, it follows that one's file instead, so that both see the
+ * marks.
+ */
 struct error *mark_file_open(struct mark_file *file, const struct workspace *workspace);
 
-/* Tells the program where it is. */
+/* Tells the program where the file is. */
 void mark_file_announce(const struct mark_file *file, struct launch_plan *plan);
 
 /* Visits the marks that have been added. `is_last` also takes an unfinished line. */

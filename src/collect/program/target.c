@@ -54,7 +54,7 @@ struct cpu_time_record target_cpu_time(const struct target *target)
 
 const char *target_fatal_signal(const struct target *target)
 {
-    /* By the status, so that a shell between us and the program makes no difference. */
+    /* This goes by the exit status, so that a shell between us and the program makes no difference. */
     static const int fatal[] = {SIGKILL, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGSYS, SIGTRAP};
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
         if (target->launch.exit_status == 128 + fatal[i])

@@ -5,19 +5,22 @@
 #include "collect/program/launch.h"
 #include "recording/record.h"
 
-/* All zeros is none. */
+/* All zeros means that there is no target. */
 struct target {
     pid_t pid;
     bool is_attached;
-    struct process_status status; /* Of an attached one. */
+    struct process_status status; /* This is set for a program that hotasm attached to. */
     uint64_t birth;
-    struct launch launch; /* Of a started one. */
+    struct launch launch; /* This is set for a program that hotasm started. */
 };
 
-/* See launch_hold. */
+/* Starts a program and holds it before its exec, as launch_hold does. */
 struct error *target_hold(struct target *target, const struct launch_plan *plan);
 
-/* Only looks. From here until target_close, Ctrl-C ends the measurement, and never the program. */
+/*
+ * Checks a running process without touching it. From here until target_close, Ctrl-C ends the measurement, and never
+ * the program.
+ */
 struct error *target_attach(struct target *target, pid_t pid);
 
 /* Lets a held program start. */
@@ -25,13 +28,16 @@ struct error *target_release(struct target *target);
 
 bool target_has_ended(struct target *target);
 
-/* An attached one's so far; a started one's, with its children, once it has ended. Otherwise zeros. */
+/*
+ * Returns the CPU time of an attached program so far, or that of a started one and its children once it has ended.
+ * Otherwise it returns zeros.
+ */
 struct cpu_time_record target_cpu_time(const struct target *target);
 
-/* The name of the signal by which a started program crashed or was killed outright, or NULL. */
+/* Returns the name of the signal by which a started program crashed or was killed outright, or NULL. */
 const char *target_fatal_signal(const struct target *target);
 
-/* It has ended, or it is attached and the user has had enough. */
+/* Tells whether the program has ended, or is attached and the user has interrupted hotasm. */
 bool target_is_over(struct target *target);
 
 /*

@@ -49,7 +49,7 @@ static bool is_ours(int fd, struct stat *status)
     return fstat(fd, status) == 0 && status->st_uid == geteuid();
 }
 
-/* No deeper than the inbox: others may have put anything there. */
+/* This goes no deeper than the inbox, because others may have put anything there. */
 static void remove_with_contents(int fd, const char *name, bool keep_agents)
 {
     AUTO_CLOSE int inner = open_folder(fd, name);

@@ -15,7 +15,7 @@
 
 #define TICK (50 * MILLISECOND)
 #define FLUSH_INTERVAL (500 * MILLISECOND)
-/* After the last sample of a program that runs on, how long its runtimes get to report the code. */
+/* After the last sample of a program that runs on, its runtimes get this long to report their code. */
 #define LATE_LOAD_WAIT (300 * MILLISECOND)
 
 struct recorder {

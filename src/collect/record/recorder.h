@@ -5,31 +5,34 @@
 
 struct session_progress {
     uint64_t elapsed, samples;
-    bool is_waiting; /* For --delay to pass. */
+    bool is_waiting; /* The time of --delay has not passed yet. */
     bool is_attached;
 };
 
 struct recorder_options {
-    char *const *command; /* Unless there is a pid. */
+    char *const *command; /* This is ignored if there is a pid. */
     pid_t pid;
     const char *output;
-    bool needs_reading_back; /* Then the output cannot be a device or a pipe. */
+    bool needs_reading_back; /* If this is set, the output cannot be a device or a pipe. */
     struct sampling sampling;
-    uint64_t delay, duration; /* A duration of 0 is as long as the program runs. */
-    const char *runtime;      /* What a wrapper script starts, or NULL. */
+    uint64_t delay, duration; /* A duration of 0 lasts for as long as the program runs. */
+    const char *runtime; /* This names the runtime that a wrapper script starts, or is NULL. */
     bool without_agents;
-    /* For what the user should know now, and not only from the report. */
+    /* Receives what the user should know now, and not only from the report. */
     void (*warn)(const char *message);
-    /* Called several times a second, and last with NULL. */
+    /* Is called several times a second, and for the last time with NULL. */
     void (*show_progress)(const struct session_progress *progress);
 };
 
 struct session_result {
-    bool could_not_start; /* The program's fault, as opposed to ours. */
-    bool has_recording;   /* Perhaps a truncated one. */
+    bool could_not_start; /* The failure was the program's, and not hotasm's. */
+    bool has_recording; /* The recording may be truncated. */
     int exit_status;
     uint64_t samples;
 };
 
-/* Returns when a program that it started has ended, even if the recording ended or failed long before. */
+/*
+ * Records one run. It returns when a program that it started has ended, even if the recording ended or failed long
+ * before.
+ */
 struct error *recorder_run(const struct recorder_options *options, struct session_result *result);

@@ -10,7 +10,7 @@ enum { PAGE = 4096, OVERLAP = 16, PAGE_LIMIT = 8192, WORD = 8, LONGEST_STUB = 12
 
 struct code_page {
     uint64_t read_at;
-    size_t size; /* With some of the next page, if there is one, for an instruction that straddles them. */
+    size_t size; /* This includes some of the next page, if there is one, for an instruction that straddles the two. */
     struct map rules;
     uint8_t bytes[PAGE + OVERLAP];
 };
@@ -19,7 +19,7 @@ struct walk {
     struct stack_repair *repair;
     const struct snapshot *snapshot;
     uint64_t address, stack_pointer, frame_pointer;
-    uint64_t chain_pointer; /* The frame from which the kernel took the caller `chain_next`. */
+    uint64_t chain_pointer; /* This is the frame from which the kernel took the caller `chain_next`. */
     uint32_t chain_next;
 };
 
@@ -83,7 +83,7 @@ static struct frame_rule rule_here(struct walk *walk)
                                packed >> 8 & 0xfffffff};
 }
 
-/* Goes to the caller. False if that cannot be established, as at the end of the copy. */
+/* Moves the walk to the caller. Returns false if that cannot be established, as at the end of the copy. */
 static bool step(struct walk *walk)
 {
     struct frame_rule rule = rule_here(walk);

@@ -1,18 +1,19 @@
 /*
- * The kernel follows frame pointers, and so skips the caller of a function that has set up none: a leaf such as memcpy,
- * a stub, a prologue. This finds those callers in a copy of the top of the stack. The copy is not kept. x86-64 only.
+ * The kernel follows frame pointers, and so skips the caller of a function that has set up none, such as memcpy, a stub
+ * or a prologue. This stage finds those callers in a snapshot's copy of the stack. It reads only x86-64 code.
  */
 #pragma once
 
 #include "base/map.h"
 #include "formats/snapshot.h"
 
-/* All zeros but for `read_memory` is a new one. */
+/* Set `read_memory`, and leave the rest as zeros. */
 struct stack_repair {
     bool (*read_memory)(uint32_t pid, uint64_t address, void *bytes, size_t size);
     struct map pages;
     VECTOR(uint64_t) callers;
-    uint64_t samples, unreadable; /* The second counts those whose process was gone before its code could be read. */
+    /* `unreadable` counts the samples whose process was gone before its code could be read. */
+    uint64_t samples, unreadable;
 };
 
 /*

@@ -114,7 +114,7 @@ static struct error *set_aside(struct hsdis_installation *installation, const ch
 {
     struct stat status;
     if (!is_another_plugin(path)) {
-        /* A link would be written through, and in the first place an older copy of ours would win. */
+        /* A link would be written through, and an older copy of ours under the name that is tried first would win. */
         if (lstat(path, &status) == 0 && unlink(path))
             return error_system(errno, "cannot replace %s", path);
         return NULL;

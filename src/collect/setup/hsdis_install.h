@@ -7,14 +7,15 @@
 
 #include <stdbool.h>
 
+/* Gives the path of hotasm's own copy of the plug-in. The caller frees it, even after an error. */
 struct error *hsdis_find(char **path);
 
 struct hsdis_installation {
     struct arena arena;
-    VECTOR(const char *) steps; /* What was done, in words. */
+    VECTOR(const char *) steps; /* These tell the user what was done. */
 };
 
-/* `jdk` is a home folder or a java program. Only with `force` does it take the place of another plug-in. */
+/* Installs the plug-in into `jdk`, a home folder or a java program. It replaces another plug-in only with `force`. */
 struct error *hsdis_install(const char *jdk, bool force, struct hsdis_installation *installation);
 
 void hsdis_installation_free(struct hsdis_installation *installation);

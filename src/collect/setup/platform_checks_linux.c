@@ -25,7 +25,7 @@ static bool has_capability(int number)
     return data[number / 32].effective >> number % 32 & 1;
 }
 
-/* On ourselves, and never enabled. Returns 0 or an errno. */
+/* Opens an event on hotasm itself, without enabling it. Returns 0 or an errno. */
 static int try_event(uint32_t type, struct event_modifiers modifiers)
 {
     struct event event = {.modifiers = modifiers, .is_hardware = type == PERF_TYPE_HARDWARE};

@@ -7,17 +7,21 @@
 
 struct trace_decoder {
     const struct probe_site *site;
-    enum probe_type types[PROBE_ARGUMENT_LIMIT]; /* By the site's arguments, so a counted string's length has one. */
+    /* There is a type for each of the site's arguments, even for the length of a counted string. */
+    enum probe_type types[PROBE_ARGUMENT_LIMIT];
 };
 
-/* Returns how many of the types found no argument. */
+/*
+ * Sets up a site's decoder, and the instructions for the BPF program. Returns how many of the types found no argument.
+ */
 size_t trace_decoder_init(struct trace_decoder *decoder, const struct probe_site *site, const struct probe_types *types,
                           struct trace_site *instructions);
 
 struct argument_problems {
-    uint64_t unreadable, cut; /* Counts of arguments. */
+    /* These count the arguments that could not be read, and the strings that were cut short. */
+    uint64_t unreadable, cut;
 };
 
-/* `body` follows the record. The hit's strings are put in `text`. */
+/* Decodes a record and the `body` that follows it into a hit, whose strings are put in `text`. */
 void trace_decoder_decode(const struct trace_decoder *decoder, const struct trace_record *record, struct bytes body,
                           struct buffer *text, struct probe_hit *hit, struct argument_problems *argument_problems);

@@ -4,7 +4,7 @@
 #include <pthread.h>
 #include <stddef.h>
 
-/* All zeros is stopped. */
+/* All zeros is a detacher that is stopped. */
 struct trace_detacher {
     int queue[2];
     pthread_t threads[16];
@@ -13,8 +13,8 @@ struct trace_detacher {
 
 void trace_detacher_start(struct trace_detacher *detacher);
 
-/* Closes it at once if there are no threads. */
+/* Takes over a probe's descriptor, and has a thread close it. If there are no threads, it is closed at once. */
 void trace_detacher_add(struct trace_detacher *detacher, int fd);
 
-/* Returns when all are closed. */
+/* Waits until all descriptors are closed, and ends the threads. */
 void trace_detacher_stop(struct trace_detacher *detacher);

@@ -21,7 +21,7 @@ struct error *trace_follower_open(struct trace_follower *follower, uint32_t pid,
             if (failure && failure != ESRCH)
                 return error_system(failure, "cannot watch process %u for children and libraries", process);
         }
-        /* After the watch is on, so that nothing falls between the two. */
+        /* This comes after the watch is on, so that nothing falls between the two. */
         trace_targets_add(&follower->targets, process, is_running);
         trace_process_children(process, &processes);
     }
@@ -29,7 +29,7 @@ struct error *trace_follower_open(struct trace_follower *follower, uint32_t pid,
     return NULL;
 }
 
-/* Marks the processes that have ended. False when the follower is asked to stop. */
+/* Waits, and then marks the processes that have ended. Returns false when the follower is asked to stop. */
 static bool wait_for_change(struct trace_follower *follower)
 {
     AUTO(vector_free) VECTOR(struct pollfd) watched = {0};
@@ -55,7 +55,10 @@ static void apply_change(void *targets, const struct perf_record *change)
 static void *follow(void *context)
 {
     struct trace_follower *follower = context;
-    /* It races the program to each new process and library, and is otherwise asleep. Refused, it is only slower. */
+    /*
+     * This thread races the program to each new process and library, and is otherwise asleep. If the priority is
+     * refused, it is only slower.
+     */
     pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){sched_get_priority_min(SCHED_FIFO)});
     for (bool goes_on = true; goes_on;) {
         goes_on = wait_for_change(follower);

@@ -4,7 +4,7 @@
 #include "collect/trace/trace_targets.h"
 #include "collect/trace/trace_watch.h"
 
-/* Start with all zeros but for the targets' selection. */
+/* Set `targets.selection`, and leave the rest as zeros. */
 struct trace_follower {
     struct trace_targets targets;
     struct trace_watch watch;
@@ -16,8 +16,11 @@ struct trace_follower {
 /* Watches a process. With `is_running`, also looks into it and the descendants that it has. */
 struct error *trace_follower_open(struct trace_follower *follower, uint32_t pid, bool is_running);
 
-/* Attaches. From here until trace_follower_close, the selection is the thread's, but for its decoders. */
+/*
+ * Attaches the probes and starts the thread. Until trace_follower_close, only that thread may use the selection, apart
+ * from its decoders.
+ */
 struct error *trace_follower_start(struct trace_follower *follower);
 
-/* When it returns, no probe fires any more. */
+/* Stops the thread and detaches. When it returns, no probe fires any more. */
 void trace_follower_close(struct trace_follower *follower);

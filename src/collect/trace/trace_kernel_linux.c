@@ -15,7 +15,10 @@ __asm__(".pushsection .rodata\n.balign 8\ntrace_program:\n.incbin \"" TRACE_PROG
 extern const char trace_program[] __attribute__((visibility("hidden")));
 extern const char trace_program_end[] __attribute__((visibility("hidden")));
 
-/* BPF_TRACE_UPROBE_MULTI and its part of union bpf_attr, from Linux 6.6. Older headers and libbpf 1.1 lack them. */
+/*
+ * These are BPF_TRACE_UPROBE_MULTI and its part of union bpf_attr, from Linux 6.6. Older headers and libbpf 1.1 lack
+ * them.
+ */
 enum { ATTACH_UPROBE_MULTI = 48 };
 struct multi_link_request {
     uint32_t program, target, attach_type, flags;
@@ -127,7 +130,7 @@ struct error *trace_kernel_open(size_t ring_size, trace_record_handler *handle, 
 {
     if (!getenv("HOTASM_BPF_LOG"))
         libbpf_set_print(NULL);
-    /* Else libbpf may raise our limit on locked memory, which the program would inherit. */
+    /* Without this, libbpf may raise our limit on locked memory, which the program would inherit. */
     libbpf_set_memlock_rlim(0);
     struct trace_kernel *kernel = *opened = memory_zeroed(1, sizeof *kernel);
     *kernel = (struct trace_kernel){.has_multi_links = !getenv("HOTASM_PERF_UPROBES"), handle, context};

@@ -9,7 +9,7 @@ enum { TRACE_ARGUMENT_LIMIT = 12, TRACE_STRING_LIMIT = 2048, TRACE_SITE_LIMIT = 
 
 enum trace_read { READ_NOTHING, READ_NUMBER, READ_STRING, READ_COUNTED_STRING };
 
-/* See struct usdt_argument. */
+/* Tells the BPF program how to read one argument. struct usdt_argument explains the fields. */
 struct trace_argument {
     __s64 offset;
     __s16 base, index;
@@ -22,17 +22,20 @@ struct trace_site {
     struct trace_argument arguments[TRACE_ARGUMENT_LIMIT];
 };
 
-/* Followed by a __u64 for each argument, and then the strings. A string's __u64 is its length, or TRACE_NO_STRING. */
+/*
+ * A record is followed by a __u64 for each argument, and then by the strings. A string's __u64 is its length, or
+ * TRACE_NO_STRING.
+ */
 struct trace_record {
     __u64 time;
     __u32 pid, tid, site;
-    __u32 dropped;    /* So far. */
-    __u32 unreadable; /* A bit for each argument. */
-    __u32 size;       /* Of what follows. */
+    __u32 dropped; /* This counts the hits that have been dropped so far. */
+    __u32 unreadable; /* Bit n is set if argument n could not be read. */
+    __u32 size; /* This is the size of what follows the record. */
 };
 
 struct trace_state {
-    __u64 pid_namespace; /* Its inode number. Pids are given as hotasm sees them. */
-    __u64 wake_level;    /* The bytes in the ring that are worth a wakeup. */
+    __u64 pid_namespace; /* This is the inode number of hotasm's pid namespace, in which pids are given. */
+    __u64 wake_level; /* hotasm is woken when the ring holds this many bytes. */
     __u64 dropped;
 };

@@ -15,9 +15,10 @@ struct trace_messages {
 
 #define TRACE_MESSAGES_EMPTY ((struct trace_messages){PTHREAD_MUTEX_INITIALIZER})
 
+/* Adds a message, unless the same text has been added before. */
 void trace_messages_add(struct trace_messages *messages, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* NULL if there is no new one. */
+/* Returns the oldest message that has not been taken, which the list owns, or NULL if there is none. */
 const char *trace_messages_take(struct trace_messages *messages);
 
 void trace_messages_free(struct trace_messages *messages);

@@ -4,9 +4,10 @@
 #include "collect/os/process.h"
 #include "collect/trace/trace_files.h"
 
-/* A descriptor that becomes readable when all its threads have ended; -1 and errno if there is no such process. */
+/* Returns a descriptor that becomes readable when all the process's threads have ended, or -1 and errno. */
 int trace_process_open(uint32_t pid);
 
+/* Appends the children of all the process's threads. */
 void trace_process_children(uint32_t pid, thread_list *children);
 
 /* Adds the files that it has mapped now to `files`, and those with probes to `mapped` too. */

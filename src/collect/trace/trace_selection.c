@@ -5,7 +5,7 @@
 
 enum { NAMED_LIMIT = 16 };
 
-/* Of several that match, the first that gives types. */
+/* Returns the pattern that matches a probe, or NULL. Of several, the first that gives types wins. */
 static const struct probe_pattern *pattern_for(const probe_patterns *patterns, const char *probe)
 {
     const struct probe_pattern *best = NULL;
@@ -69,7 +69,7 @@ bool trace_selection_has(const struct trace_selection *selection, const char *gl
     return false;
 }
 
-/* The probes that match `glob`, or only their providers. */
+/* Lists the probes that match `glob`, or only their providers. */
 static void name_existing(const probe_descriptions *probes, const char *glob, bool by_provider, struct buffer *out)
 {
     const char *previous = "";

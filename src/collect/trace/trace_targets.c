@@ -51,7 +51,7 @@ static uint64_t attached_at(const struct trace_targets *targets, const struct tr
     return TIME_NEVER;
 }
 
-/* The process has lost its mappings, at `time`. */
+/* Counts the files that ran before their probes were attached. The process lost its mappings at `time`. */
 static void count_gaps(struct trace_targets *targets, struct trace_target *target, uint64_t time)
 {
     vector_each (mapping, &target->mappings) {

@@ -15,7 +15,7 @@ struct trace_watch_ring {
     struct perf_ring ring;
 };
 
-/* All zeros is closed. */
+/* All zeros is a closed watch. */
 struct trace_watch {
     VECTOR(struct trace_watch_ring) rings;
     VECTOR(int) events;
@@ -23,9 +23,10 @@ struct trace_watch {
     struct perf_queue queue;
 };
 
+/* Opens a ring for each CPU. The caller closes the watch, even after an error. */
 struct error *trace_watch_open(struct trace_watch *watch);
 
-/* Returns 0 or an errno. */
+/* Watches a thread and all that it starts. Returns 0 or an errno. */
 int trace_watch_add(struct trace_watch *watch, uint32_t thread);
 
 /* Visits the changes since the last call, in order of time. */

@@ -11,7 +11,7 @@
 
 enum { RING_SIZE = 256 << 10, SAMPLE_TYPE = PERF_SAMPLE_TID | PERF_SAMPLE_TIME };
 
-/* A software event that counts nothing. Unlike a uprobe, it is safe to inherit. */
+/* Returns a software event that counts nothing. Unlike a uprobe, it is safe to inherit. */
 static struct perf_event_attr dummy_event(void)
 {
     return (struct perf_event_attr){

@@ -15,7 +15,7 @@
 #define TICK (50 * MILLISECOND)
 #define SHELL_SEPARATORS " \t\n;&|()<>\"'="
 
-/* Hits between two flushes, so that a flood neither fills memory nor hides a Ctrl-C. */
+/* At most ROUND_SIZE hits lie between two flushes, so that a flood neither fills memory nor hides a Ctrl-C. */
 enum { ROUND_SIZE = 4096, COMMAND_WORD_LIMIT = 64 };
 
 struct tracer {

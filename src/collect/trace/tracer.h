@@ -10,7 +10,7 @@ struct trace_totals {
 struct trace_listener {
     void *context;
     void (*hit)(void *context, const struct probe_hit *hit, const struct trace_totals *totals);
-    /* Several times a second, from the start on. An error ends the trace. */
+    /* Is called several times a second, from the start on. An error ends the trace. */
     struct error *(*flush)(void *context, const struct trace_totals *totals, bool is_last);
     void (*message)(const char *message);
 };
@@ -18,7 +18,7 @@ struct trace_listener {
 struct trace_options {
     probe_patterns patterns;
     VECTOR(const char *) libraries;
-    char *const *command; /* Or NULL, and a pid. */
+    char *const *command; /* This is NULL if there is a pid. */
     uint32_t pid;
     uint64_t duration;
     size_t buffer_size;
@@ -29,6 +29,6 @@ struct trace_result {
     bool could_not_start;
 };
 
-/* Waits for a program that it started, even if the trace ends first. */
+/* Runs one trace. It waits for a program that it started, even if the trace ends first. */
 struct error *tracer_run(const struct trace_options *options, const struct trace_listener *listener,
                          struct trace_result *result);

@@ -106,7 +106,7 @@ static bool load_injected_file(struct native_code *native, const struct mapping_
     return true;
 }
 
-/* The jitdump that they were made from is faster to read, and lies beside them. */
+/* Takes a file that perf inject made. The jitdump that it was made from is faster to read, and lies beside it. */
 static bool take_injected(struct native_code *native, const struct mapping_event *mapping)
 {
     if (!text_matches("jitted-*-*.so", path_base(mapping->path)))

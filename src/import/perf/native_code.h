@@ -5,21 +5,22 @@
 #include "import/perf/recorded_kernel.h"
 
 struct native_code {
-    struct recorded_run run; /* Of the file that is being read. */
+    struct recorded_run run; /* This is the run of the file that is being read. */
     struct capture *capture;
     struct recorded_kernel *kernel;
-    struct map jitdumps; /* By pid and folder: whether it was found. */
+    struct map jitdumps; /* This tells, by path and pid, whether a jitdump was found. */
     uint64_t unverified_count;
 };
 
-/* Several files share one, which the first makes. */
+/* Starts on a file. All files of an import share one native_code, which the first call makes and the import owns. */
 NEVER_NULL struct native_code *native_code_begin(struct recorded_run run);
 
+/* Takes a mapping in a process, which may be of a binary, a jitdump, or a file that perf inject made. */
 void native_code_map(struct native_code *native, struct mapping_event mapping);
 
-/* After a file's last record: looks for the perf maps of its processes. */
+/* Looks for the perf maps of a file's processes. Call it after the file's last record. */
 void native_code_end(struct native_code *native);
 
-/* These take NULL. */
+/* The first stores the line tables, after the last file. Both accept NULL. */
 void native_code_finish(struct native_code *native);
 void native_code_free(struct native_code *native);

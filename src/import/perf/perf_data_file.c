@@ -95,7 +95,7 @@ static void add_throttle(struct perf_data_reader *reader, const struct perf_even
     uint64_t since = map_get(&reader->throttled_since, record->stream, 0);
     bool begins = record->kind == PERF_THROTTLE;
     map_set(&reader->throttled_since, record->stream, 0, begins ? reader->now : 0);
-    /* The kernel lifts it at the next tick on which the thread runs, so a longer time says nothing. */
+    /* The kernel lifts a throttle at the next tick on which the thread runs, so a longer time says nothing. */
     uint64_t duration = begins || !since ? 0 : MIN(saturating_subtract(reader->now, since), 10 * MILLISECOND);
     add_loss(reader, event, (struct loss_record){.kind = LOSS_THROTTLED, .count = begins, .duration = duration});
 }

@@ -16,10 +16,10 @@ struct perf_script_reader {
     struct named_sample sample;
     VECTOR(struct named_frame) frames;
     bool is_open;      /* A sample has begun. */
-    bool is_wanted;    /* It has a column. */
-    bool awaits_stack; /* Its own line had no frame. */
+    bool is_wanted; /* The sample's event has a column. */
+    bool awaits_stack; /* The sample's own line had no frame. */
     bool has_time, has_modules, was_inlined;
-    VECTOR(const char *) listed_events; /* By the header. */
+    VECTOR(const char *) listed_events; /* These are the events that the header lists. */
     struct map columns;
 };
 

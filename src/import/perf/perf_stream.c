@@ -19,7 +19,7 @@ static struct section take_section(struct cursor *cursor)
     return (struct section){offset, cursor_u64(cursor)};
 }
 
-/* Empty unless all of it is there. */
+/* Returns a section's bytes, or none unless all of them are there. */
 static struct bytes read_section(const struct perf_stream *stream, struct section section, struct buffer *space)
 {
     if (section.size > SECTION_SIZE_LIMIT || saturating_add(section.offset, section.size) > stream->end)
@@ -76,7 +76,7 @@ static void read_file_header(struct perf_stream *stream, struct cursor *cursor)
     stream->end = records.offset + records.size;
 }
 
-/* Empty if the records end before that. */
+/* Returns the next `size` bytes, or none if the records end before that. */
 static struct bytes look_ahead(struct perf_stream *stream, size_t size)
 {
     if (size > stream->end - stream->position)

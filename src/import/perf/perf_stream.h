@@ -9,12 +9,12 @@ enum { PERF_TYPE_ROUND_END = 68 };
 /* Start with all zeros. */
 struct perf_stream {
     struct perf_header header;
-    bool is_cut;        /* It ends before its header says, or inside a record. */
-    bool has_trace;     /* It holds a processor trace, which is left out. */
-    const char *damage; /* What made the rest unreadable, or NULL. */
-    uint64_t position;  /* Of the next record. */
+    bool is_cut; /* The file ends before its header says, or inside a record. */
+    bool has_trace; /* The file holds a processor trace, which is left out. */
+    const char *damage; /* This says what made the rest unreadable, or is NULL. */
+    uint64_t position; /* This is the file offset of the next record. */
     int fd;
-    uint64_t start, end; /* Of the records. */
+    uint64_t start, end; /* The records lie between these file offsets. */
     struct buffer window, unpacked;
     uint64_t window_start;
     size_t unpacked_used;
@@ -23,9 +23,10 @@ struct perf_stream {
     void *unpacker;
 };
 
+/* Reads the header. The caller closes the stream, even after an error. */
 struct error *perf_stream_open(struct perf_stream *stream, struct input *input);
 
-/* False at the end. The record is valid until the next call. */
+/* Gives the next record, which is valid until the next call. Returns false at the end. */
 bool perf_stream_next(struct perf_stream *stream, uint32_t *type, struct bytes *record);
 
 void perf_stream_close(struct perf_stream *stream);

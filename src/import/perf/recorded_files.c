@@ -61,7 +61,8 @@ void recorded_add_cached(const struct recorded_run *run, struct bytes build_id, 
                                      {run->import->options->symfs, ""}};
     for (size_t i = 0; i < COUNT_OF(caches); i++) {
         add_by_build_id(paths, caches[i][0], caches[i][1], build_id, end);
-        add_by_build_id(paths, caches[i][0], caches[i][1], build_id, ""); /* Before Linux 4.8. */
+        /* This is the layout from before Linux 4.8. */
+        add_by_build_id(paths, caches[i][0], caches[i][1], build_id, "");
     }
 }
 
@@ -94,7 +95,7 @@ struct native_file *recorded_open_by_build_id(const struct recorded_run *run, st
     return NULL;
 }
 
-/* Under --symfs, at its path or by its name alone; then beside the perf.data. */
+/* Adds the paths under --symfs, first the whole path and then the name alone, and then the one beside the perf.data. */
 static void add_copies(const struct recorded_run *run, const char *path, path_list *paths)
 {
     if (*root_of(run)) {

@@ -21,15 +21,16 @@ struct extra_code {
 
 struct recorded_kernel {
     struct bytes build_id;
-    uint64_t anchor; /* The recorded address of _text or _stext. */
+    uint64_t anchor; /* This is the recorded address of _text or _stext. */
     bool anchor_is_stext, is_open, is_running;
     struct kallsyms kallsyms;
     struct native_file *image, *core;
     symbol_table image_symbols;
-    uint64_t kallsyms_slide, image_slide; /* From their addresses to the recorded ones. */
+    /* Adding these to an address in kallsyms, or in the image, gives the recorded address. */
+    uint64_t kallsyms_slide, image_slide;
     char *running_modules;
     struct range_map extras, stored_addresses;
-    stored_functions stored; /* At the image's addresses. */
+    stored_functions stored; /* These functions are at the image's addresses. */
     struct arena arena;
 };
 

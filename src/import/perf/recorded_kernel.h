@@ -8,7 +8,7 @@
 
 struct recorded_kernel;
 
-/* Nothing is read until the first sample. */
+/* Returns a kernel that the caller frees. Nothing is read until the first sample. */
 NEVER_NULL struct recorded_kernel *recorded_kernel_new(void);
 
 /* Takes the mapping of the kernel or of a module. It is an error if an earlier file had another kernel or boot. */
@@ -18,6 +18,7 @@ struct error *recorded_kernel_map(struct recorded_kernel *kernel, const struct r
 /* Takes a function that the kernel made while it ran. */
 void recorded_kernel_add_symbol(struct recorded_kernel *kernel, const struct mapping_event *symbol);
 
+/* The first stores the function at an address once, and the second stores the lines of all stored functions. */
 void recorded_kernel_store_function(struct recorded_kernel *kernel, const struct recorded_run *run, uint64_t address);
 void recorded_kernel_store_lines(struct recorded_kernel *kernel, struct writer *writer);
 void recorded_kernel_free(struct recorded_kernel *kernel);

@@ -10,10 +10,11 @@ struct dtrace_clock {
     bool follows_wall;
 };
 
-/* `ready` is the script's first line, from a dtrace that was started after `not_before`. */
+/* Relates the two clocks by `ready`, the first line of a dtrace that was started after `not_before`. */
 struct dtrace_clock dtrace_clock_start(const struct dtrace_line *ready, uint64_t not_before);
 
-/* Takes a later pair of readings, to follow a drift. */
+/* Takes a later line with the times of both clocks, to follow a drift. */
 void dtrace_clock_adjust(struct dtrace_clock *clock, const struct dtrace_line *pair);
 
+/* Returns the time on our clock for a time that dtrace printed. */
 uint64_t dtrace_clock_convert(const struct dtrace_clock *clock, uint64_t ticks);

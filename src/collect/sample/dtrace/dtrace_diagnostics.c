@@ -1,4 +1,4 @@
-/* What a run of the DTrace sampler has to say at its end. */
+/* Ends a run of the DTrace sampler, and writes its diagnostics. */
 #include "base/clock.h"
 #include "base/text.h"
 #include "collect/sample/dtrace/dtrace_state.h"

@@ -15,8 +15,8 @@ enum { AGE_PER_INTERVAL = 4 };
 
 struct seen_mapping {
     uint64_t start, end;
-    uint64_t file;    /* A hash of the file and its place; 0 for other memory. */
-    uint64_t samples; /* Since the last look. */
+    uint64_t file; /* This is a hash of the file and its load address, or 0 for other memory. */
+    uint64_t samples; /* This counts the samples since the last scan. */
     bool displaced_another;
 };
 
@@ -25,10 +25,10 @@ typedef VECTOR(struct seen_mapping) seen_mappings;
 struct watched_process {
     uint32_t pid;
     uint64_t changed_at, scanned_at, gone_at;
-    bool is_hidden; /* The last look showed nothing. */
+    bool is_hidden; /* The last scan showed no mappings. */
     seen_mappings mappings;
-    uint64_t layout;            /* A hash of all its files and their places. */
-    struct map names, named_at; /* By thread. */
+    uint64_t layout; /* This is a hash of all its files and their load addresses. */
+    struct map names, named_at; /* These hold a hash of each thread's name, and when that was last read. */
 };
 
 struct mapping_scan {
@@ -57,7 +57,7 @@ static uint64_t hash_file_and_bias(const struct mapping_event *mapping)
     return *mapping->path == '/' && !text_starts_with(mapping->path, "//") ? hash_bytes(facts, sizeof facts) | 1 : 0;
 }
 
-/* A mapping was made at some time since the last look. It counts from then, unless something else was there. */
+/* A new mapping was made at some time since the last scan. It counts from then, unless something else was there. */
 static void take_mapping(void *context, const struct mapping_event *mapping)
 {
     struct mapping_scan *scan = context;

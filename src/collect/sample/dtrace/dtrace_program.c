@@ -13,7 +13,7 @@ enum { INSPECTED_SIZE = 4096 };
 
 extern const char dtrace_sample_script[];
 
-/* Told by its text, so that it is never run, and least of all as root. */
+/* SystemTap's script is recognised by its text, so that it is never run, and least of all as root. */
 static bool is_systemtaps(int fd)
 {
     AUTO(buffer_free) struct buffer start = {0};

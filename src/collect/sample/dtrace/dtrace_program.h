@@ -6,10 +6,14 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* On PATH, or where systems keep it. Passes over SystemTap's script of that name. */
+/*
+ * Finds dtrace on PATH or where systems keep it, passing over SystemTap's script of that name. The caller frees the
+ * path.
+ */
 struct error *dtrace_program_find(char **path);
 
-/* What to say of a dtrace that turns out to be SystemTap's. */
+/* Returns the error for a dtrace that turns out to be SystemTap's. */
 NEVER_NULL struct error *dtrace_program_is_wrong(const char *path);
 
+/* Returns the D script with the rate, the clock and the supervisor's pid filled in. The caller frees it. */
 NEVER_NULL char *dtrace_program_script(uint64_t rate, pid_t supervisor);

@@ -31,7 +31,7 @@ static bool fill(struct dtrace_pipe *pipe, int *fd)
     return pipe->bytes.size > before;
 }
 
-/* NULL if there is no whole line. *is_intact says that it is all there, and all text. */
+/* Returns the next whole line, or NULL. *is_intact tells whether none of it was dropped, and it holds no NUL. */
 static char *take_line(struct dtrace_pipe *pipe, bool *is_intact)
 {
     if (pipe->used == pipe->bytes.size)

@@ -1,4 +1,4 @@
-/* A running dtrace, as a source of lines. */
+/* Runs dtrace and reads its output line by line. */
 #pragma once
 
 #include "base/buffer.h"
@@ -18,13 +18,13 @@ struct dtrace_pipe {
     bool is_in_long_line;
 };
 
-/* All zeros is none. */
+/* All zeros means that no dtrace is running. */
 struct dtrace_run {
     struct dtrace_supervisor supervisor;
     struct dtrace_pipe output, errors;
     uint64_t started;
     struct dtrace_line ready;
-    /* What standard error has said so far, by kind: how much, and its last line. */
+    /* For each kind of message on standard error, these hold the sum of its counts and its last line. */
     uint64_t counts[DTRACE_SAYS_KIND_COUNT];
     char *last_messages[DTRACE_SAYS_KIND_COUNT];
 };
@@ -35,10 +35,10 @@ struct dtrace_run {
  */
 struct error *dtrace_run_start(struct dtrace_run *run, struct dtrace_settings settings);
 
-/* Reads what has come on both pipes, after waiting this long for something. False if nothing came. */
+/* Reads what has come on both pipes, after waiting up to `wait` for something. Returns false if nothing came. */
 bool dtrace_run_read(struct dtrace_run *run, uint64_t wait);
 
-/* The next whole line that has been read, valid until the next read. */
+/* Gives the next whole line, which is valid until the next read. Returns false if there is none. */
 bool dtrace_run_next_line(struct dtrace_run *run, struct dtrace_line *line);
 
 static inline bool dtrace_run_has_ended(const struct dtrace_run *run)
@@ -46,7 +46,7 @@ static inline bool dtrace_run_has_ended(const struct dtrace_run *run)
     return run->supervisor.output_fd < 0 && run->supervisor.errors_fd < 0;
 }
 
-/* Ends dtrace, and says how it ended, with its last words. */
+/* Ends dtrace. Returns a phrase that says how it ended and quotes its last message, which the caller frees. */
 NEVER_NULL char *dtrace_run_end(struct dtrace_run *run);
 
 void dtrace_run_free(struct dtrace_run *run);

@@ -14,12 +14,12 @@ inline int wanted = (pid == $1 || ppid == $1 || progenyof($1)) && pid != $pid;
 dtrace:::BEGIN
 { printf("READY %d %d\n", now, walltimestamp); }
 
-/* Integers only: an action that faults discards its whole clause's record. */
+/* This records only integers, because an action that faults discards its whole clause's record. */
 profile:::profile-997
 /wanted/
 { printf("S %d %d %d %x %x\n", now, pid, tid, arg0, arg1); }
 
-/* Kernel names: %a is resolved by the consumer; func() would fault under SIP. */
+/* This collects the kernel's names. The consumer resolves %a, whereas func() would fault under SIP. */
 profile:::profile-997
 /arg0 != 0 && wanted/
 { @k[arg0, arg0] = count(); }
@@ -29,7 +29,7 @@ profile:::profile-997
 /pid == supervisor/
 { exit(0); }
 
-/* Clock pairs. Writing them also ends a dtrace that has lost its reader. */
+/* These lines pair the two clocks. Writing them also ends a dtrace that has lost its reader. */
 profile:::tick-1s
 { printf("T %d %d\n", now, walltimestamp); }
 

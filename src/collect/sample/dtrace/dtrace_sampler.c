@@ -5,7 +5,7 @@
 
 /* dtrace prints one CPU's buffer after another's, so lines are out of order by a few of its turns. */
 #define DISORDER (100 * MILLISECOND)
-/* It prints the time every second. If that stops coming, the runtimes' files must still be read. */
+/* dtrace prints the time every second. If that stops coming, the runtimes' files must still be read. */
 #define LAG_LIMIT (5 * SECOND)
 #define SILENCE_LIMIT (10 * SECOND)
 #define STOP_LIMIT (120 * SECOND)

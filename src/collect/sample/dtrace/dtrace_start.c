@@ -19,7 +19,7 @@
 
 struct attempt {
     struct dtrace_settings settings;
-    char *dtrace, *sudo; /* The second is NULL to do without. */
+    char *dtrace, *sudo; /* `sudo` is NULL for an attempt without it. */
 };
 
 static char *const *make_command(void *context, pid_t supervisor)

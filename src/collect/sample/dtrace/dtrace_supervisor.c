@@ -48,7 +48,7 @@ static void await_end(pid_t dtrace, uint64_t longest, int nap)
             _exit(as_shell_status(status));
 }
 
-/* Its standard input is the control: a byte asks for a stop, and the end means that nobody reads dtrace any more. */
+/* Standard input is a pipe from hotasm. A byte asks for a stop, and its end means that nobody reads dtrace any more. */
 static _Noreturn void supervise(char *const *command)
 {
     pid_t dtrace = fork();
@@ -73,7 +73,10 @@ static _Noreturn void supervise(char *const *command)
     _exit(SIGNAL_BASE + SIGKILL);
 }
 
-/* Whatever else it held would stay open: the pipe that holds the program, the workspace's lock, our output. */
+/*
+ * Any other descriptor of hotasm's would be kept open, such as the pipe that holds the program, the workspace's lock,
+ * or our output.
+ */
 static void keep_only(const int standard[3])
 {
     int copies[3];

@@ -9,16 +9,18 @@
 
 #include <sys/types.h>
 
-/* All zeros is none. */
+/* All zeros means that there is no supervisor. */
 struct dtrace_supervisor {
     pid_t pid;
     int control_fd;
-    int output_fd, errors_fd; /* dtrace's. They do not block, and are -1 once at their end. */
+    /* These carry dtrace's output and errors. They do not block, and become -1 at their end. */
+    int output_fd, errors_fd;
 };
 
-/* Called inside the supervisor. Returns the command's words, of which the first is a path. */
+/* Is called inside the supervisor, and returns the command's words, of which the first is a path. */
 typedef char *const *dtrace_command_maker(void *context, pid_t supervisor);
 
+/* Forks the supervisor, which starts dtrace. */
 struct error *dtrace_supervisor_start(struct dtrace_supervisor *supervisor, dtrace_command_maker *make_command,
                                       void *context);
 

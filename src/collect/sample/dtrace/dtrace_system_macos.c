@@ -2,7 +2,7 @@
 
 #include <mach/mach_time.h>
 
-/* From xnu's sys/codesign.h and sys/csr.h, which the SDK leaves out. */
+/* These are from xnu's sys/codesign.h and sys/csr.h, which the SDK leaves out. */
 enum { CS_OPS_STATUS = 0, CS_RESTRICT = 0x800, CSR_ALLOW_UNRESTRICTED_DTRACE = 0x20 };
 int csops(pid_t pid, unsigned operation, void *result, size_t size);
 int csr_check(uint32_t permission);

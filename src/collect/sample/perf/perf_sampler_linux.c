@@ -21,7 +21,7 @@ struct perf_state {
     struct sample_sink *sink;
     struct perf_setup setup;
     struct ring_state *rings; /* There is one for each CPU. */
-    uint64_t *lost_so_far;    /* By descriptor. */
+    uint64_t *lost_so_far; /* This has an entry for each descriptor. */
     struct map descriptors_by_id, throttled_since;
     struct buffer taken;     /* This holds what was last taken from a ring. */
     struct perf_queue queue; /* Each record is tagged with the index of its CPU. */
@@ -80,7 +80,7 @@ static void write_events(const struct perf_state *state)
     }
 }
 
-/* It counts time in the kernel too, even for a user who may not sample there. */
+/* Opens a counter of CPU time. It counts time in the kernel too, even for a user who may not sample there. */
 static int open_clock(pid_t pid)
 {
     static const struct event clock = {.modifiers.user = true};
@@ -89,7 +89,7 @@ static int open_clock(pid_t pid)
     return perf_request_open(&request, pid, -1, -1);
 }
 
-/* What a running process did before we came. Whatever it has done since overrides this, by being later. */
+/* Records the mappings and threads that a running process had before we came. Later records override these. */
 static void replay_process(const struct sample_sink *sink, pid_t pid, uint64_t time)
 {
     AUTO(vector_free) thread_list threads = {0};

@@ -1,4 +1,4 @@
-/* Opens the perf events and rings of one run: a ring a CPU, and in each, every event that this CPU has. */
+/* Opens the perf events and rings of one run. Each CPU has one ring, which takes all the events that this CPU has. */
 #pragma once
 
 #include "collect/events/event_set.h"
@@ -26,7 +26,7 @@ struct perf_cpu {
     struct perf_ring ring;
 };
 
-/* All zeros is an empty one. */
+/* All zeros is a setup with nothing open. */
 struct perf_setup {
     struct event_set events;
     VECTOR(struct sampled_event) sampled_events;
@@ -36,6 +36,9 @@ struct perf_setup {
     bool at_exec, with_stacks, may_have_missed_threads;
 };
 
+/*
+ * Opens the events in all the target's threads, and maps the rings. The caller closes the setup, even after an error.
+ */
 struct error *perf_setup_open(struct perf_setup *setup, const struct sampling *sampling, const struct target *target);
 
 void perf_setup_close(struct perf_setup *setup);

@@ -72,7 +72,7 @@ static struct sampled_event sampled_event_for(const struct perf_setup *setup, co
     return sampled;
 }
 
-/* The descriptor of this sampled's group leader, among those from `first` on; or -1. */
+/* Returns the descriptor of this event's group leader, among those from `first` on, or -1. */
 static int group_of(const struct perf_setup *setup, const struct sampled_event *sampled, size_t first)
 {
     const struct event *leader = &setup->events.all.items[sampled->request.event->leader];

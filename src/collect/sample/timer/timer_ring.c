@@ -44,7 +44,7 @@ static void deliver_sample(struct timer_ring *ring, struct sample_sink *sink, co
 
 /*
  * A forked child starts with all that we know of its parent, even what the parent told of only after the fork, which
- * the recording does not hand down. So the first word of each mapping is always recorded.
+ * the recording does not hand down. So the first report of each mapping is always recorded.
  */
 static bool record_if_new(struct timer_ring *ring, struct capture *capture, const struct mapping_event *mapping)
 {
@@ -69,7 +69,8 @@ static void deliver_mapping(struct timer_ring *ring, struct sample_sink *sink, c
     if (proc_maps_parse_line(buffer_text(line), &mapping) && record_if_new(ring, sink->capture, &mapping) &&
         !mapping.inode)
         capture_read_mappings(sink->capture, mapping.pid,
-                              slot->time); /* For what generated code calls, and for its jitdump. */
+                              /* The other mappings tell what generated code calls, and where its jitdump is. */
+                              slot->time);
     line->size = 0;
 }
 

@@ -5,18 +5,18 @@
 #include "collect/sample/sampler.h"
 #include "formats/timer_layout.h"
 
-/* Start with all zeros but for `fd`. */
+/* Set `fd`, and leave the rest as zeros. */
 struct timer_ring {
     int fd;
     struct agent_identity identity; /* Its pid is 0 until the header has been written. */
     uint64_t started, tail, problems;
     unsigned stalls;
     struct buffer mapping_line;
-    struct map thread_names; /* A hash of each thread's last name. */
+    struct map thread_names; /* This holds a hash of each thread's last name. */
     struct map mapping_starts;
 };
 
-/* Delivers what was written up to `horizon`. False if the file is of no use. */
+/* Delivers what was written up to `horizon`. Returns false if the file is of no use. */
 bool timer_ring_drain(struct timer_ring *ring, struct sample_sink *sink, uint64_t horizon);
 
 void timer_ring_close(struct timer_ring *ring);
