@@ -182,7 +182,8 @@ int on_probe(void *registers)
         __sync_fetch_and_add(&state->dropped, 1);
         return 0;
     }
-    draft->record = (struct trace_record){time, ids >> 32, (__u32)ids, (__u32)cookie, .size = site->count * 8};
+    draft->record = (struct trace_record){
+        .time = time, .pid = ids >> 32, .tid = (__u32)ids, .site = (__u32)cookie, .size = site->count * 8};
     for (__u64 i = 0; i < TRACE_ARGUMENT_LIMIT && i < site->count; i++)
         draft->record.unreadable |= !read_number(registers, &site->arguments[i], &draft->values[i]) << i;
     for (__u64 i = 0; i < TRACE_ARGUMENT_LIMIT && i < site->count; i++)

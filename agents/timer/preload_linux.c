@@ -83,7 +83,7 @@ AGENT_ENTRY int pthread_create(pthread_t *thread, const pthread_attr_t *attribut
     struct thread_start *start = is_preloaded && sampling_is_on() ? malloc(sizeof *start) : NULL;
     if (!start)
         return next(thread, attributes, routine, argument);
-    *start = (struct thread_start){routine, argument};
+    *start = (struct thread_start){.routine = routine, .argument = argument};
     int failure = next(thread, attributes, run_thread, start);
     if (failure)
         free(start);

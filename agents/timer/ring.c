@@ -24,7 +24,7 @@ static struct {
     ino_t inode;
     uint64_t collector_namespace, started, parent_pid;
     char folder[FOLDER_LIMIT], path[FOLDER_LIMIT + NAME_DIGITS + sizeof TIMER_SUFFIX + 1];
-} ring = {UNWANTED, .lock_fd = -1};
+} ring = {.state = UNWANTED, .lock_fd = -1};
 
 uint64_t ring_configure(const char *settings, bool is_attach)
 {
@@ -101,7 +101,8 @@ static bool make_file(void)
     if (memory == MAP_FAILED)
         return false;
     ring.file = memory;
-    ring.file->header = (struct timer_header){0, (uint64_t)getpid(), namespace, ring.parent_pid, ring.started};
+    ring.file->header = (struct timer_header){
+        .pid = (uint64_t)getpid(), .pid_namespace = namespace, .parent_pid = ring.parent_pid, .started = ring.started};
     __atomic_store_n(&ring.file->header.version, TIMER_VERSION, __ATOMIC_RELEASE);
     return true;
 }

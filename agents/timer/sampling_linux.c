@@ -43,10 +43,11 @@ static uint64_t program_counter(const ucontext_t *context)
 static void take_sample(const siginfo_t *info, const ucontext_t *context)
 {
     /* The kernel looks at CPU timers once a tick, so one signal stands for all the periods that have passed. */
-    struct timer_slot slot = {.time = collector_clock(),
-                              .type = TIMER_SAMPLE,
-                              .tid = platform_thread_id(),
-                              .sample = {program_counter(context), interval * (1 + (uint64_t)info->si_overrun)}};
+    struct timer_slot slot = {
+        .time = collector_clock(),
+        .type = TIMER_SAMPLE,
+        .tid = platform_thread_id(),
+        .sample = {.address = program_counter(context), .period = interval * (1 + (uint64_t)info->si_overrun)}};
     if (ring_is_ready()) {
         prctl(PR_GET_NAME, slot.sample.thread_name);
         mappings_describe(slot.sample.address, slot.time);
@@ -131,11 +132,11 @@ uintptr_t sampling_add_thread(pid_t tid)
                              .sigev_signo = SAMPLING_SIGNAL,
                              .sigev_value.sival_int = TAG,
                              ._sigev_un._tid = tid};
-    struct timespec period = {(time_t)(interval / 1000000000), (long)(interval % 1000000000)};
+    struct timespec period = {.tv_sec = (time_t)(interval / 1000000000), .tv_nsec = (long)(interval % 1000000000)};
     int timer, program_errno = errno;
     uintptr_t handle = syscall(SYS_timer_create, clock, &event, &timer) == 0 ? remember(timer) : 0;
     if (handle)
-        syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){period, period}, NULL);
+        syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){.it_interval = period, .it_value = period}, NULL);
     else if (errno != EINVAL) /* EINVAL means that the thread has ended. */
         ring_report_problem(TIMER_THREADS_MISSED);
     if (handle && !is_on)

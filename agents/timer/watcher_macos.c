@@ -134,7 +134,8 @@ static void *watch(void *unused)
     visit_all(&accounted, true);
     for (uint64_t now; watcher.is_on && ring_is_wanted(now = collector_clock());) {
         uint64_t wait = watcher.interval - now % watcher.interval;
-        nanosleep(&(struct timespec){(time_t)(wait / 1000000000), (long)(wait % 1000000000)}, NULL);
+        nanosleep(&(struct timespec){.tv_sec = (time_t)(wait / 1000000000), .tv_nsec = (long)(wait % 1000000000)},
+                  NULL);
         visit_all(&accounted, false);
     }
     table_free(&accounted);

@@ -124,14 +124,14 @@ void capture_sample(struct capture *capture, const struct sample *sample)
 
 void capture_fork(struct capture *capture, const struct fork_record *fork)
 {
-    writer_add(capture->writer, &(struct record){RECORD_FORK, .fork = *fork});
+    writer_add(capture->writer, &(struct record){.type = RECORD_FORK, .fork = *fork});
     if (fork->pid != fork->parent_pid)
         code_map_fork(&capture->code, (uint32_t)fork->pid, (uint32_t)fork->parent_pid);
 }
 
 void capture_exec(struct capture *capture, uint32_t pid, uint64_t time)
 {
-    writer_add(capture->writer, &(struct record){RECORD_EXEC, .exec = {time, pid}});
+    writer_add(capture->writer, &(struct record){.type = RECORD_EXEC, .exec = {.time = time, .pid = pid}});
     struct process_code *process = code_map_process(&capture->code, pid);
     process->runs_generated_code = false;
     code_map_exec(process);
@@ -151,10 +151,14 @@ static void add_mapping(struct capture *capture, const struct mapping_event *map
     if (capture->observer.mapped)
         capture->observer.mapped(capture->observer.context, mapping);
     code_map_add_mapping(code_map_process(&capture->code, mapping->pid), mapping, module);
-    writer_add(capture->writer,
-               &(struct record){RECORD_MAPPING, .mapping = {mapping->time - mapping->lateness, mapping->pid,
-                                                            mapping->address, mapping->size, mapping->file_offset,
-                                                            module ? module_id(module) : MODULE_NONE, mapping->path}});
+    writer_add(capture->writer, &(struct record){.type = RECORD_MAPPING,
+                                                 .mapping = {.time = mapping->time - mapping->lateness,
+                                                             .pid = mapping->pid,
+                                                             .address = mapping->address,
+                                                             .size = mapping->size,
+                                                             .file_offset = mapping->file_offset,
+                                                             .module = module ? module_id(module) : MODULE_NONE,
+                                                             .path = mapping->path}});
 }
 
 void capture_mapping(struct capture *capture, const struct mapping_event *mapping)

@@ -20,8 +20,17 @@ static struct error *parse_format(const char *text, void *field)
 }
 
 static const struct option_spec options[] = {
-    {"format", 0, FORMATS, parse_format, offsetof(struct doctor_settings, wants_json), "Default: text."},
-    {"output", 'o', "FILE", option_text, offsetof(struct doctor_settings, output), "Write the findings to this file."},
+    {.name = "format",
+     .value_name = FORMATS,
+     .parse = parse_format,
+     .offset = offsetof(struct doctor_settings, wants_json),
+     .help = "Default: text."},
+    {.name = "output",
+     .letter = 'o',
+     .value_name = "FILE",
+     .parse = option_text,
+     .offset = offsetof(struct doctor_settings, output),
+     .help = "Write the findings to this file."},
     {0},
 };
 
@@ -43,7 +52,7 @@ static void render_text(const struct check_list *checks, struct page *page)
 
 static void render_json(const struct check_list *checks, struct page *page)
 {
-    struct json json = {page->out};
+    struct json json = {.out = page->out};
     json_open(&json, NULL, '{');
     json_integer(&json, "schema", SCHEMA);
     json_open(&json, "checks", '[');
@@ -66,7 +75,8 @@ static struct error *examine(const struct doctor_settings *settings)
     AUTO(check_list_free) struct check_list checks = {0};
     AUTO(buffer_free) struct buffer result = {0};
     machine_checks_run(&checks);
-    struct page page = {&result, terminal_has_unicode(), destination_wants_colour(&destination)};
+    struct page page = {
+        .out = &result, .unicode = terminal_has_unicode(), .colour = destination_wants_colour(&destination)};
     (settings->wants_json ? render_json : render_text)(&checks, &page);
     return destination_write(&destination, buffer_bytes(&result));
 }
@@ -96,6 +106,6 @@ const struct command doctor_command = {
         "runs it. It changes nothing, and its exit status is 0 whatever it finds.",
     .examples = "  hotasm doctor\n"
                 "  hotasm doctor --format json\n",
-    .groups = (const struct option_group[]){{"Options", options}, {0}},
+    .groups = (const struct option_group[]){{.title = "Options", .options = options}, {0}},
     .main = doctor_main,
 };

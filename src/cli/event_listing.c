@@ -37,7 +37,7 @@ struct error *event_listing_write(const char *output)
     AUTO(destination_close) struct destination destination = {0};
     TRY(destination_open(&destination, output));
     AUTO(buffer_free) struct buffer text = {0};
-    struct listing listing = {{&text}};
+    struct listing listing = {.page = {.out = &text}};
     event_names_visit("/sys", true, add_if_it_works, &listing);
     if (!listing.software)
         return error_new(

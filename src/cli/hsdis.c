@@ -11,12 +11,19 @@ struct hsdis_settings {
 };
 
 static const struct option_spec options[] = {
-    {"dir", 0, NULL, option_flag, offsetof(struct hsdis_settings, wants_folder),
-     "Print the folder that holds the plug-in."},
-    {"install", 0, "JDK", option_text, offsetof(struct hsdis_settings, jdk),
-     "Copy it into this JDK: a home folder, or a java program."},
-    {"force", 0, NULL, option_flag, offsetof(struct hsdis_settings, force),
-     "Install it even if the JDK has another plug-in, which is kept."},
+    {.name = "dir",
+     .parse = option_flag,
+     .offset = offsetof(struct hsdis_settings, wants_folder),
+     .help = "Print the folder that holds the plug-in."},
+    {.name = "install",
+     .value_name = "JDK",
+     .parse = option_text,
+     .offset = offsetof(struct hsdis_settings, jdk),
+     .help = "Copy it into this JDK: a home folder, or a java program."},
+    {.name = "force",
+     .parse = option_flag,
+     .offset = offsetof(struct hsdis_settings, force),
+     .help = "Install it even if the JDK has another plug-in, which is kept."},
     {0},
 };
 
@@ -83,6 +90,6 @@ const struct command hsdis_command = {
     .examples =
         "  hotasm hsdis --install \"$JAVA_HOME\"\n"
         "  " HOTASM_LIBRARY_PATH "=$(hotasm hsdis --dir) java -XX:+UnlockDiagnosticVMOptions -XX:+PrintAssembly Main\n",
-    .groups = (const struct option_group[]){{"Options", options}, {0}},
+    .groups = (const struct option_group[]){{.title = "Options", .options = options}, {0}},
     .main = hsdis_main,
 };

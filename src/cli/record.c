@@ -4,8 +4,12 @@
 #include <unistd.h>
 
 static const struct option_spec own_options[] = {
-    {"output", 'o', "FILE", option_text, offsetof(struct record_settings, session.output),
-     "Write the recording here. Default: " DEFAULT_RECORDING ". The one before is kept as FILE.old."},
+    {.name = "output",
+     .letter = 'o',
+     .value_name = "FILE",
+     .parse = option_text,
+     .offset = offsetof(struct record_settings, session.output),
+     .help = "Write the recording here. Default: " DEFAULT_RECORDING ". The one before is kept as FILE.old."},
     {0},
 };
 
@@ -40,7 +44,8 @@ const struct command record_command = {
                 "  hotasm record -p 4242 --duration 1m\n"
                 "  hotasm record -o build.hotasm -- mvn package\n"
                 "  hotasm record --delay 10s --duration 30s -F 4999 -- ./server\n",
-    .groups = (const struct option_group[]){{"Options", own_options}, {NULL, record_options}, {0}},
+    .groups =
+        (const struct option_group[]){{.title = "Options", .options = own_options}, {.options = record_options}, {0}},
     .runs_program = true,
     .main = record_main,
 };

@@ -11,7 +11,9 @@ struct record_settings {
     struct buffer events;
 };
 
-#define RECORD_DEFAULTS ((struct record_settings){{.output = DEFAULT_RECORDING, .sampling = {"auto", NULL, 997}}})
+#define RECORD_DEFAULTS                                                                                                \
+    ((struct record_settings){                                                                                         \
+        .session = {.output = DEFAULT_RECORDING, .sampling = {.sampler = "auto", .frequency = 997}}})
 
 extern const struct option_spec record_options[];
 

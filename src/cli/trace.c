@@ -56,23 +56,56 @@ static struct error *parse_buffer(const char *text, void *field)
 #define FIELD(member) offsetof(struct trace_settings, member)
 
 static const struct option_spec options[] = {
-    {"probe", 0, "PROVIDER:NAME", parse_probe, 0,
-     "A probe to trace; may be repeated. * and ? are globs. Types may follow, as in 'app:request(int,str)': int, uint, "
-     "ptr, str, or strn for a pointer and a length. Those of mono, hotspot and python are known."},
-    {"pid", 'p', "PID", option_pid, FIELD(trace.pid), "Trace a running process, until it ends or until Ctrl-C."},
-    {"duration", 0, "TIME", option_duration, FIELD(trace.duration),
-     "End the trace after this time, such as 500ms, 2s or 1m. The program runs on."},
-    {"summary", 0, NULL, option_flag, FIELD(wants_summary),
-     "In place of each hit, show counts, and the times between begin and end probes."},
-    {"top", 0, "N", option_size, FIELD(top),
-     "How many slowest and failed spans a summary shows; 0 is all. Default: 10."},
-    {"list", 0, NULL, option_flag, FIELD(wants_list), "Show the probes of a program, a library or a process."},
-    {"output", 'o', "FILE", option_text, FIELD(output), "Write here. Default: standard output."},
-    {"format", 0, "text|json", parse_format, FIELD(view), "JSON is one hit a line. Default: text."},
-    {"library", 0, "FILE", parse_library, 0,
-     "A library or program that is loaded later, so that its first hits are not missed; may be repeated."},
-    {"buffer", 0, "MB", parse_buffer, FIELD(trace.buffer_size),
-     "The kernel's buffer for hits that are not yet written. Default: 32."},
+    {.name = "probe",
+     .value_name = "PROVIDER:NAME",
+     .parse = parse_probe,
+     .help = "A probe to trace; may be repeated. * and ? are globs. Types may follow, as in 'app:request(int,str)': "
+             "int, uint, "
+             "ptr, str, or strn for a pointer and a length. Those of mono, hotspot and python are known."},
+    {.name = "pid",
+     .letter = 'p',
+     .value_name = "PID",
+     .parse = option_pid,
+     .offset = FIELD(trace.pid),
+     .help = "Trace a running process, until it ends or until Ctrl-C."},
+    {.name = "duration",
+     .value_name = "TIME",
+     .parse = option_duration,
+     .offset = FIELD(trace.duration),
+     .help = "End the trace after this time, such as 500ms, 2s or 1m. The program runs on."},
+    {.name = "summary",
+     .parse = option_flag,
+     .offset = FIELD(wants_summary),
+     .help = "In place of each hit, show counts, and the times between begin and end probes."},
+    {.name = "top",
+     .value_name = "N",
+     .parse = option_size,
+     .offset = FIELD(top),
+     .help = "How many slowest and failed spans a summary shows; 0 is all. Default: 10."},
+    {.name = "list",
+     .parse = option_flag,
+     .offset = FIELD(wants_list),
+     .help = "Show the probes of a program, a library or a process."},
+    {.name = "output",
+     .letter = 'o',
+     .value_name = "FILE",
+     .parse = option_text,
+     .offset = FIELD(output),
+     .help = "Write here. Default: standard output."},
+    {.name = "format",
+     .value_name = "text|json",
+     .parse = parse_format,
+     .offset = FIELD(view),
+     .help = "JSON is one hit a line. Default: text."},
+    {.name = "library",
+     .value_name = "FILE",
+     .parse = parse_library,
+     .help = "A library or program that is loaded later, so that its first hits are not missed; may be repeated."},
+    {.name = "buffer",
+     .value_name = "MB",
+     .parse = parse_buffer,
+     .offset = FIELD(trace.buffer_size),
+     .help = "The kernel's buffer for hits that are not yet written. Default: 32."},
     {0},
 };
 
@@ -87,10 +120,11 @@ struct printer {
 
 static struct error *printer_open(struct printer *printer, const struct trace_settings *settings)
 {
-    *printer = (struct printer){settings, .summary.top = settings->top ? settings->top : SIZE_MAX};
+    *printer = (struct printer){.settings = settings, .summary.top = settings->top ? settings->top : SIZE_MAX};
     TRY(destination_open(&printer->destination, settings->output));
-    printer->page =
-        (struct page){&printer->pending, terminal_has_unicode(), destination_wants_colour(&printer->destination)};
+    printer->page = (struct page){.out = &printer->pending,
+                                  .unicode = terminal_has_unicode(),
+                                  .colour = destination_wants_colour(&printer->destination)};
     return NULL;
 }
 
@@ -152,7 +186,10 @@ static int trace(const struct command *command, struct trace_settings *settings,
     struct trace_result result = {0};
     error = printer_open(&printer, settings);
     if (!error)
-        error = tracer_run(&settings->trace, &(struct trace_listener){&printer, on_hit, on_flush, on_message}, &result);
+        error = tracer_run(
+            &settings->trace,
+            &(struct trace_listener){.context = &printer, .hit = on_hit, .flush = on_flush, .message = on_message},
+            &result);
     /* A reader such as head has seen enough. */
     if (error && error->number == EPIPE)
         error_free(TAKE(error));
@@ -238,7 +275,7 @@ const struct command trace_command = {
                 "  hotasm trace --probe 'mono:*' --summary -- mono app.exe\n"
                 "  hotasm trace --probe 'hotspot:gc-*' --duration 30s -p 4242\n"
                 "  hotasm trace --probe 'app:request(int,str)' --format json -o hits.json -- ./server\n",
-    .groups = (const struct option_group[]){{"Options", options}, {0}},
+    .groups = (const struct option_group[]){{.title = "Options", .options = options}, {0}},
     .runs_program = true,
     .main = trace_main,
 };

@@ -61,7 +61,7 @@ static struct error *parse_terms(struct parser *parser, struct event_spelling *e
         if (!*parser->at)
             return error_new("the \"/\" after \"%s\" is not closed; write it as %s/event=0x3c,umask=0/", event->name,
                              event->name);
-        struct event_term term = {take_until(parser, "=,/"), NULL};
+        struct event_term term = {.key = take_until(parser, "=,/")};
         if (skip(parser, '=')) {
             bool quoted = skip(parser, '\'');
             term.value = take_until(parser, quoted ? "'" : ",/");
@@ -135,6 +135,6 @@ static struct error *parse_list(struct parser *parser)
 
 struct error *event_list_parse(const char *text, struct arena *arena, event_spellings *list)
 {
-    struct parser parser = {text, arena, list};
+    struct parser parser = {.at = text, .arena = arena, .list = list};
     return error_context(parse_list(&parser), "cannot read the events \"%s\"", text);
 }

@@ -30,7 +30,7 @@ enum { FIRST_ATTRIBUTES_SIZE = 64, BUILD_ID_SIZE = 20, UPDATE_NAME = 2, EVENTS_L
 
 struct cursor perf_header_cursor(const struct perf_header *header, struct bytes bytes)
 {
-    return (struct cursor){bytes.data, bytes.size, .is_big_endian = header->is_big_endian};
+    return (struct cursor){.data = bytes.data, .size = bytes.size, .is_big_endian = header->is_big_endian};
 }
 
 /* A big-endian compiler fills a bit field from the top of each byte. */
@@ -91,8 +91,8 @@ static void add_build_id(struct perf_header *header, uint16_t misc, struct curso
     const char *path = padded_text(header, cursor_rest(&body));
     if (!path || (misc & MISC_MODE) > MISC_USER)
         return;
-    id = (struct bytes){arena_copy(&header->arena, id.data, id.size),
-                        misc & MISC_BUILD_ID_SIZE ? MIN(size, id.size) : id.size};
+    id = (struct bytes){.data = arena_copy(&header->arena, id.data, id.size),
+                        .size = misc & MISC_BUILD_ID_SIZE ? MIN(size, id.size) : id.size};
     map_set_pointer(&header->build_ids, hash_bytes(path, strlen(path)), 0, arena_copy(&header->arena, &id, sizeof id));
     if ((misc & MISC_MODE) == MISC_KERNEL && (text_starts_with(path, "[kernel.kallsyms]") || strstr(path, "vmlinux")))
         header->kernel_build_id = id;

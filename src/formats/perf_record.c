@@ -65,7 +65,7 @@ static struct bytes parse_chain(struct cursor *cursor)
 {
     uint64_t count = cursor_u64(cursor);
     const uint8_t *entries = cursor->data + cursor->position;
-    return (struct bytes){entries, cursor_take(cursor, MIN(count, UINT32_MAX) * sizeof(uint64_t)).size};
+    return (struct bytes){.data = entries, .size = cursor_take(cursor, MIN(count, UINT32_MAX) * sizeof(uint64_t)).size};
 }
 
 /* A lone counter's times stand between its value and its id, and it tells nothing that the period does not. */
@@ -115,7 +115,7 @@ static void parse_trailer(struct cursor *cursor, uint64_t type, struct perf_reco
         return;
     }
     cursor->size -= size;
-    struct cursor trailer = {cursor->data + cursor->size, size, .is_big_endian = cursor->is_big_endian};
+    struct cursor trailer = {.data = cursor->data + cursor->size, .size = size, .is_big_endian = cursor->is_big_endian};
     optional(&trailer, type, HAS_TID, 0);
     record->time = optional(&trailer, type, HAS_TIME, 0);
     record->id = optional(&trailer, type, HAS_ID, 0);
@@ -198,7 +198,7 @@ bool perf_record_parse_as(struct bytes bytes, const struct perf_layout *layout, 
                                                   [TYPE_MMAP2] = PERF_MAPPING,
                                                   [TYPE_LOST_SAMPLES] = PERF_LOST_SAMPLES,
                                                   [TYPE_KSYMBOL] = PERF_KERNEL_SYMBOL};
-    struct cursor cursor = {bytes.data, bytes.size, .is_big_endian = layout->is_big_endian};
+    struct cursor cursor = {.data = bytes.data, .size = bytes.size, .is_big_endian = layout->is_big_endian};
     uint32_t type = cursor_u32(&cursor);
     uint16_t misc = cursor_u16(&cursor);
     cursor_u16(&cursor);
@@ -245,17 +245,17 @@ bool perf_record_parse_as(struct bytes bytes, const struct perf_layout *layout, 
 
 bool perf_record_parse(struct bytes bytes, uint64_t sample_type, struct perf_record *record)
 {
-    return perf_record_parse_as(bytes, &(struct perf_layout){sample_type}, record);
+    return perf_record_parse_as(bytes, &(struct perf_layout){.sample_type = sample_type}, record);
 }
 
 uint64_t perf_record_event_id(struct bytes bytes, const struct perf_layout *layout)
 {
-    struct cursor cursor = {bytes.data, bytes.size, .is_big_endian = layout->is_big_endian};
+    struct cursor cursor = {.data = bytes.data, .size = bytes.size, .is_big_endian = layout->is_big_endian};
     bool is_sample = cursor_u32(&cursor) == TYPE_SAMPLE;
     cursor_u32(&cursor);
-    struct perf_layout up_to_id = {layout->sample_type & HAS_IDENTIFIER
-                                       ? HAS_IDENTIFIER
-                                       : layout->sample_type & ~(uint64_t)(HAS_READ | HAS_CALLCHAIN)};
+    struct perf_layout up_to_id = {.sample_type = layout->sample_type & HAS_IDENTIFIER
+                                                      ? HAS_IDENTIFIER
+                                                      : layout->sample_type & ~(uint64_t)(HAS_READ | HAS_CALLCHAIN)};
     struct perf_record record = {0};
     if (is_sample)
         parse_sample(&cursor, &up_to_id, 0, &record);
@@ -267,7 +267,8 @@ uint64_t perf_record_event_id(struct bytes bytes, const struct perf_layout *layo
 bool perf_record_next_counter(struct perf_record *record, const struct perf_layout *layout, uint64_t *id,
                               uint64_t *total)
 {
-    struct cursor cursor = {record->counters.data, record->counters.size, .is_big_endian = layout->is_big_endian};
+    struct cursor cursor = {
+        .data = record->counters.data, .size = record->counters.size, .is_big_endian = layout->is_big_endian};
     *total = cursor_u64(&cursor);
     *id = cursor_u64(&cursor);
     optional(&cursor, layout->read_format, READ_LOST, 0);
@@ -284,7 +285,8 @@ void perf_record_read_callers(struct perf_record *record, address_vector *storag
     storage->count = sample->kernel_caller_count = 0;
     uint64_t own_context = sample->mode == MODE_KERNEL ? CONTEXT_KERNEL : CONTEXT_USER, context = own_context;
     bool awaits_own_address = sample->mode != MODE_OTHER;
-    struct cursor cursor = {record->chain.data, record->chain.size, .is_big_endian = record->is_big_endian};
+    struct cursor cursor = {
+        .data = record->chain.data, .size = record->chain.size, .is_big_endian = record->is_big_endian};
     while (cursor_left(&cursor)) {
         uint64_t entry = cursor_u64(&cursor);
         /*

@@ -67,7 +67,7 @@ struct error *probe_pattern_parse(const char *text, struct arena *arena, struct 
     if (!*name || colon == provider || strchr(name, ':'))
         return error_new("\"%s\" is not PROVIDER:NAME; write it as in mono:gc-begin or 'mono:*'", text);
     *colon = 0;
-    *pattern = (struct probe_pattern){probe_name(provider, name, arena)};
+    *pattern = (struct probe_pattern){.glob = probe_name(provider, name, arena)};
     pattern->provider = arena_format(arena, "%.*s", (int)strcspn(pattern->glob, ":"), pattern->glob);
     if (!text[length])
         return NULL;

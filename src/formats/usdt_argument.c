@@ -115,7 +115,8 @@ static enum usdt_location take_aarch64_operand(const char **at, struct usdt_argu
 
 static struct usdt_argument parse_one(const char *text, enum usdt_machine machine, struct arena *arena)
 {
-    struct usdt_argument argument = {text, .size = 8, .scale = 1, .base = USDT_NO_REGISTER, .index = USDT_NO_REGISTER};
+    struct usdt_argument argument = {
+        .text = text, .size = 8, .scale = 1, .base = USDT_NO_REGISTER, .index = USDT_NO_REGISTER};
     const char *at = text;
     /* Notes from before SystemTap 1.4 give no size. A size that ends in "f" is of a floating-point number. */
     if (strchr(text, '@')) {

@@ -24,7 +24,7 @@ bool usdt_note_next(struct cursor *section, struct usdt_note *note)
         note->name = cursor_string(&body);
         note->arguments = cursor_string(&body);
         if (type == NOTE_TYPE && !body.failed && *note->provider && *note->name &&
-            bytes_equal(owner, (struct bytes){expected_owner, sizeof expected_owner}))
+            bytes_equal(owner, (struct bytes){.data = expected_owner, .size = sizeof expected_owner}))
             return true;
     }
     return false;

@@ -7,7 +7,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const struct pmu pmu = {"cpu", "/nonexistent"};
+    static const struct pmu pmu = {.name = "cpu", .folder = "/nonexistent"};
     AUTO(buffer_free) struct buffer text = {0};
     AUTO(arena_free) struct arena arena = {0};
     AUTO(vector_free) event_spellings list = {0};

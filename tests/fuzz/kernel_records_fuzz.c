@@ -6,7 +6,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct cursor input = cursor_over((struct bytes){data, size});
+    struct cursor input = cursor_over((struct bytes){.data = data, .size = size});
     uint64_t sample_type = cursor_u32(&input);
     struct perf_record record;
     struct bytes bytes = cursor_rest(&input);

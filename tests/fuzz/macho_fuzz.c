@@ -37,7 +37,7 @@ static void read_all(struct native_file *file)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct bytes input = {data, size};
+    struct bytes input = {.data = data, .size = size};
     struct cached_image image = {0};
     read_all(macho_from_bytes(input, isa_find("aarch64")));
     if (shared_cache_find_position(input, size / 2, &image))

@@ -52,7 +52,8 @@ static struct report *sample_pretend_kernel(enum offer offer)
     kernel_store_function(kernel, draft.writer, function.start + slide);
     kernel_store_lines(kernel, draft.writer);
     kernel_free(kernel);
-    writer_add_sample(draft.writer, &(struct sample){1, function.start + slide, 1, .mode = MODE_KERNEL});
+    writer_add_sample(draft.writer,
+                      &(struct sample){.time = 1, .address = function.start + slide, .period = 1, .mode = MODE_KERNEL});
     AUTO_FREE char *clean_up = string_format("rm -r %s", root);
     assert_int_equal(system(clean_up), 0);
     struct report_options options = REPORT_DEFAULTS;

@@ -63,8 +63,14 @@ static struct report *report_on(struct native_file *file, uint64_t address)
     const struct segment *code = native_file_segment_at_address(file, address);
     uint64_t start = 0x104000000, offset = address - code->address;
     assert_true(code->is_code && code->file_offset == 0);
-    writer_add(draft.writer, &(struct record){RECORD_MAPPING, .mapping = {1, 7, start, code->size, 0, MODULE_FIRST_FILE,
-                                                                          "/a/program"}});
+    writer_add(draft.writer, &(struct record){.type = RECORD_MAPPING,
+                                              .mapping = {.time = 1,
+                                                          .pid = 7,
+                                                          .address = start,
+                                                          .size = code->size,
+                                                          .file_offset = 0,
+                                                          .module = MODULE_FIRST_FILE,
+                                                          .path = "/a/program"}});
     struct module *module = module_new(MODULE_FIRST_FILE, "/a/program", file, NULL);
     module_store_function(module, draft.writer, offset, NULL);
     module_store_lines(module, draft.writer);

@@ -33,7 +33,9 @@ void code_bytes_store(struct writer *writer, const struct isa *isa, const struct
     if (isa)
         isa->scan_references(bytes, code->address, add_reference, &scan);
     writer_add(writer,
-               &(struct record){RECORD_CODE_BYTES, .code_bytes = {code->id, bytes, buffer_bytes(&scan.references)}});
+               &(struct record){
+                   .type = RECORD_CODE_BYTES,
+                   .code_bytes = {.code = code->id, .bytes = bytes, .references = buffer_bytes(&scan.references)}});
     map_free(&scan.named);
     buffer_free(&scan.name);
     buffer_free(&scan.references);
@@ -41,7 +43,7 @@ void code_bytes_store(struct writer *writer, const struct isa *isa, const struct
 
 void code_bytes_store_missing(struct writer *writer, uint64_t code, const char *why)
 {
-    writer_add(writer, &(struct record){RECORD_CODE_BYTES, .code_bytes = {.code = code, .missing = why}});
+    writer_add(writer, &(struct record){.type = RECORD_CODE_BYTES, .code_bytes = {.code = code, .missing = why}});
 }
 
 void name_with_offset(struct buffer *out, const char *name, uint64_t offset)

@@ -54,7 +54,8 @@ struct elf_file *debug_file_find(const struct elf_file *binary, const char *root
     AUTO_FREE char *folder = path_folder(path);
     static const struct {
         const char *before, *after;
-    } candidates[] = {{"", ""}, {"", "/.debug"}, {DEBUG_FOLDER, ""}};
+    } candidates[] = {
+        {.before = "", .after = ""}, {.before = "", .after = "/.debug"}, {.before = DEBUG_FOLDER, .after = ""}};
     for (size_t i = 0; link && !found && i < COUNT_OF(candidates); i++)
         found = open_if_matching(
             binary, checksum,
@@ -72,5 +73,5 @@ struct elf_file *debug_file_embedded(const struct elf_file *binary)
     size_t read = 0, size = 0;
     lzma_ret result = lzma_stream_buffer_decode(&memory_limit, 0, NULL, data->d_buf, &read, data->d_size, image, &size,
                                                 EMBEDDED_SIZE_LIMIT);
-    return result == LZMA_OK ? elf_file_from_bytes((struct bytes){image, size}) : NULL;
+    return result == LZMA_OK ? elf_file_from_bytes((struct bytes){.data = image, .size = size}) : NULL;
 }

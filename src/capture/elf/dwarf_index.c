@@ -121,8 +121,8 @@ static struct method_name name_of(struct dwarf_index *index, Dwarf_Die *origin)
     Dwarf_Die declaration = referenced(referenced(*origin, DW_AT_abstract_origin), DW_AT_specification);
     const char *scope = map_get_pointer(&index->scopes, (uintptr_t)declaration.addr, 0);
     const char *name = inherited_string(origin, DW_AT_name);
-    return (struct method_name){arena_format(&index->arena, "%s%s", scope ? scope : "", name ? name : "[unnamed]"),
-                                NULL};
+    return (struct method_name){.name =
+                                    arena_format(&index->arena, "%s%s", scope ? scope : "", name ? name : "[unnamed]")};
 }
 
 struct method_name dwarf_index_name(struct dwarf_index *index, Dwarf_Die *entry)

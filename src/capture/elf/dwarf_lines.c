@@ -27,12 +27,12 @@ static uint32_t frame_for(struct builder *builder, const struct scope *scope, co
     uint64_t identity = hash_bytes(&scope->name, sizeof scope->name);
     uint64_t method = map_get(&builder->methods, identity, (uintptr_t)file);
     if (!method) {
-        vector_push(&table->methods, {scope->name.name, scope->name.signature, file});
+        vector_push(&table->methods, {.name = scope->name.name, .signature = scope->name.signature, .file = file});
         map_set(&builder->methods, identity, (uintptr_t)file, method = table->methods.count);
     }
     uint64_t frame = map_get(&builder->frames, method << 32 | line, scope->caller);
     if (!frame) {
-        vector_push(&table->frames, {scope->caller, (uint32_t)method - 1, line, -1});
+        vector_push(&table->frames, {.caller = scope->caller, .method = (uint32_t)method - 1, .line = line, .bci = -1});
         map_set(&builder->frames, method << 32 | line, scope->caller, frame = table->frames.count);
     }
     return (uint32_t)frame - 1;
@@ -65,7 +65,8 @@ static void paint_scopes(struct builder *builder, Dwarf_Die *parent, struct scop
         if (tag != DW_TAG_inlined_subroutine)
             continue;
         struct scope *scope = arena_zeroed(&builder->arena, 1, sizeof *scope);
-        *scope = (struct scope){dwarf_index_name(builder->index, &entry), frame_of_call(builder, outer, &entry)};
+        *scope = (struct scope){.name = dwarf_index_name(builder->index, &entry),
+                                .caller = frame_of_call(builder, outer, &entry)};
         Dwarf_Addr base, start, end;
         for (ptrdiff_t at = 0; (at = dwarf_ranges(&entry, at, &base, &start, &end)) > 0;)
             range_map_set(&builder->scopes, start, end, scope);
@@ -110,7 +111,7 @@ static void build_table(struct dwarf_index *index, uint64_t start, uint64_t end,
     size_t count;
     if (!dwarf_index_find(index, start, &builder.entries) || dwarf_getsrclines(&builder.entries.unit, &rows, &count))
         return;
-    struct scope outermost = {name, NO_FRAME};
+    struct scope outermost = {.name = name, .caller = NO_FRAME};
     range_map_set(&builder.scopes, start, end, &outermost);
     if (builder.entries.has_function)
         paint_scopes(&builder, &builder.entries.function, &outermost, 0);
@@ -138,5 +139,6 @@ void dwarf_lines_store(struct dwarf_index *index, struct writer *writer, uint64_
     build_table(index, start, end, name, &table);
     line_table_encode(&encoded, &table);
     if (table.ranges.count && encoded.size < FRAME_SIZE_LIMIT / 2)
-        writer_add(writer, &(struct record){RECORD_CODE_LINES, .code_lines = {code, buffer_bytes(&encoded)}});
+        writer_add(writer, &(struct record){.type = RECORD_CODE_LINES,
+                                            .code_lines = {.code = code, .table = buffer_bytes(&encoded)}});
 }

@@ -20,7 +20,7 @@ static struct elf_file *finish_opening(struct elf_file *file)
     }
     const void *build_id = NULL;
     ssize_t size = dwelf_elf_gnu_build_id(file->elf, &build_id);
-    file->build_id = (struct bytes){build_id, (size_t)MAX(size, 0)};
+    file->build_id = (struct bytes){.data = build_id, .size = (size_t)MAX(size, 0)};
     return file;
 }
 

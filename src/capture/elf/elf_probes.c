@@ -9,7 +9,9 @@ static bool is_no_op(const struct elf_file *file, enum usdt_machine machine, uin
         enum usdt_machine machine;
         size_t size;
         const char *bytes;
-    } no_ops[] = {{USDT_X86_64, 1, "\x90"}, {USDT_X86_64, 2, "\x0f\x1f"}, {USDT_AARCH64, 4, "\x1f\x20\x03\xd5"}};
+    } no_ops[] = {{.machine = USDT_X86_64, .size = 1, .bytes = "\x90"},
+                  {.machine = USDT_X86_64, .size = 2, .bytes = "\x0f\x1f"},
+                  {.machine = USDT_AARCH64, .size = 4, .bytes = "\x1f\x20\x03\xd5"}};
     for (size_t i = 0; i < COUNT_OF(no_ops); i++) {
         AUTO(buffer_free) struct buffer code = {0};
         if (no_ops[i].machine == machine && elf_file_read(file, address, no_ops[i].size, &code) &&
@@ -68,13 +70,15 @@ void elf_add_probe_sites(const struct elf_file *file, struct arena *arena, probe
     enum usdt_machine machine = header.e_machine == EM_X86_64 ? USDT_X86_64 : USDT_AARCH64;
     GElf_Shdr base;
     bool has_base = elf_file_section(file, ".stapsdt.base", &base);
-    struct cursor notes = cursor_over((struct bytes){data->d_buf, data->d_size});
+    struct cursor notes = cursor_over((struct bytes){.data = data->d_buf, .size = data->d_size});
     AUTO(map_free) struct map seen = {0};
     for (struct usdt_note note; usdt_note_next(&notes, &note);) {
         /* prelink moves a file without touching its notes. */
         uint64_t shift = has_base && note.base ? base.sh_addr - note.base : 0, address = note.address + shift;
-        struct probe_site site = {probe_name(note.provider, note.name, arena), offset_of(file, address, PF_X),
-                                  note.semaphore ? offset_of(file, note.semaphore + shift, PF_W) : 0};
+        struct probe_site site = {.probe = probe_name(note.provider, note.name, arena),
+                                  .offset = offset_of(file, address, PF_X),
+                                  .semaphore_offset =
+                                      note.semaphore ? offset_of(file, note.semaphore + shift, PF_W) : 0};
         /* A linker that folds identical functions leaves a note for each. */
         if (!site.offset || !is_no_op(file, machine, address) || map_get(&seen, address, (uintptr_t)site.probe))
             continue;

@@ -20,8 +20,11 @@ static void add_section_symbols(Elf *elf, Elf_Scn *section, const GElf_Shdr *hea
             continue;
         uint64_t end = symbol.st_size ? symbol.st_value + symbol.st_size : home.sh_addr + home.sh_size;
         /* A debug file's "free@@GLIBC_2.2.5" loses to the plain "free" of .dynsym. */
-        vector_push(functions,
-                    {symbol.st_value, end, name, symbol.st_size > 0, GELF_ST_BIND(symbol.st_info) == STB_LOCAL});
+        vector_push(functions, {.start = symbol.st_value,
+                                .end = end,
+                                .name = name,
+                                .is_sized = symbol.st_size > 0,
+                                .is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL});
     }
 }
 
@@ -46,8 +49,11 @@ void elf_add_variables(const struct elf_file *file, symbol_table *variables)
                                symbol.st_shndx != SHN_UNDEF && symbol.st_shndx < SHN_LORESERVE;
             const char *name = is_variable ? elf_strptr(file->elf, header.sh_link, symbol.st_name) : NULL;
             if (name && *name)
-                vector_push(variables, {symbol.st_value, symbol.st_value + symbol.st_size, name, true,
-                                        GELF_ST_BIND(symbol.st_info) == STB_LOCAL});
+                vector_push(variables, {.start = symbol.st_value,
+                                        .end = symbol.st_value + symbol.st_size,
+                                        .name = name,
+                                        .is_sized = true,
+                                        .is_local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL});
         }
     }
 }
@@ -88,7 +94,7 @@ void elf_add_slots(const struct elf_file *file, const symbol_table *functions, s
                 continue;
             const char *name = slot_name(file->elf, &header, &relocation, functions);
             if (name && *name)
-                vector_push(slots, {slot, slot + 8, name, .is_sized = true});
+                vector_push(slots, {.start = slot, .end = slot + 8, .name = name, .is_sized = true});
         }
     }
 }
@@ -97,10 +103,10 @@ static const char *slot_jumped_through(const struct isa *isa, struct bytes entry
                                        const symbol_table *slots)
 {
     for (size_t at = 0; at < entry.size;) {
-        struct bytes rest = {entry.data + at, entry.size - at};
+        struct bytes rest = {.data = entry.data + at, .size = entry.size - at};
         struct instruction instruction = isa->decode(rest, address + at);
         if (instruction.flow == FLOW_JUMP) {
-            struct bytes previous = {entry.data, isa->lookback > 1 ? at : 0};
+            struct bytes previous = {.data = entry.data, .size = isa->lookback > 1 ? at : 0};
             const struct symbol *slot = symbol_table_find(slots, isa->indirect_target(previous, rest, address + at));
             return slot ? slot->name : NULL;
         }
@@ -120,10 +126,12 @@ struct plt {
 
 static void add_plt_entry(const struct plt *plt, size_t start, size_t end)
 {
-    struct bytes entry = {plt->code.data + start, end - start};
+    struct bytes entry = {.data = plt->code.data + start, .size = end - start};
     const char *name = slot_jumped_through(plt->isa, entry, plt->address + start, plt->slots);
-    vector_push(plt->functions, {plt->address + start, plt->address + end,
-                                 name ? arena_format(plt->arena, "%s@plt", name) : NULL, .is_sized = true});
+    vector_push(plt->functions, {.start = plt->address + start,
+                                 .end = plt->address + end,
+                                 .name = name ? arena_format(plt->arena, "%s@plt", name) : NULL,
+                                 .is_sized = true});
 }
 
 static void add_x86_plt_entries(const struct plt *plt, uint64_t entry_size)
@@ -139,8 +147,8 @@ static void add_aarch64_plt_entries(const struct plt *plt)
 {
     size_t start = 0, at = 0;
     for (bool has_jumped = false; at < plt->code.size;) {
-        struct instruction next =
-            plt->isa->decode((struct bytes){plt->code.data + at, plt->code.size - at}, plt->address + at);
+        struct instruction next = plt->isa->decode(
+            (struct bytes){.data = plt->code.data + at, .size = plt->code.size - at}, plt->address + at);
         if (has_jumped && !next.is_padding) {
             add_plt_entry(plt, start, at);
             start = at;
@@ -161,7 +169,12 @@ void elf_add_plt_entries(const struct elf_file *file, const symbol_table *slots,
         Elf_Data *data = elf_getdata(elf_file_section(file, names[i], &header), NULL);
         if (!data || !data->d_buf || data->d_size < 8)
             continue;
-        struct plt plt = {isa, {data->d_buf, data->d_size}, header.sh_addr, slots, arena, functions};
+        struct plt plt = {.isa = isa,
+                          .code = {.data = data->d_buf, .size = data->d_size},
+                          .address = header.sh_addr,
+                          .slots = slots,
+                          .arena = arena,
+                          .functions = functions};
         if (isa == isa_find("x86_64"))
             add_x86_plt_entries(&plt, header.sh_entsize);
         else

@@ -24,7 +24,8 @@ static uint64_t read_encoded(struct cursor *cursor, uint8_t encoding)
 
 static uint8_t address_encoding(const Dwarf_CIE *cie)
 {
-    struct cursor data = cursor_over((struct bytes){cie->augmentation_data, cie->augmentation_data_size});
+    struct cursor data =
+        cursor_over((struct bytes){.data = cie->augmentation_data, .size = cie->augmentation_data_size});
     for (const char *letter = cie->augmentation; *letter; letter++) {
         if (*letter == 'R')
             return cursor_u8(&data);
@@ -51,11 +52,12 @@ void elf_add_unwind_ranges(const struct elf_file *file, symbol_table *ranges)
             continue;
         }
         uint8_t encoding = (uint8_t)(map_get(&encodings, entry.fde.CIE_pointer, 0) - 1);
-        struct cursor fields = cursor_over((struct bytes){entry.fde.start, (size_t)(entry.fde.end - entry.fde.start)});
+        struct cursor fields =
+            cursor_over((struct bytes){.data = entry.fde.start, .size = (size_t)(entry.fde.end - entry.fde.start)});
         uint64_t start = read_encoded(&fields, encoding), size = read_encoded(&fields, encoding);
         if ((encoding & 0x70) == DW_EH_PE_pcrel)
             start += header.sh_addr + (uint64_t)(entry.fde.start - (const uint8_t *)data->d_buf);
         if (!fields.failed)
-            vector_push(ranges, {start, start + size, .is_sized = true});
+            vector_push(ranges, {.start = start, .end = start + size, .is_sized = true});
     }
 }

@@ -124,7 +124,7 @@ void likely_files_add(struct likely_files *files, const char *name)
             continue;
         }
         AUTO_FREE char *origin = path_folder(path);
-        struct library_search search = {origin};
+        struct library_search search = {.origin = origin};
         add_needed(files, file, &search);
         add_jvm(files, origin);
         if (i == first)

@@ -67,7 +67,8 @@ static struct bytes contents_at(const struct image *image, uint64_t address)
     for (const Elf64_Phdr *segment = image->segments; segment < image->segments + image->header.e_phnum; segment++) {
         uint64_t into = address - segment->p_vaddr;
         if (segment->p_type == PT_LOAD && into < segment->p_filesz)
-            return (struct bytes){image->file.data + segment->p_offset + into, segment->p_filesz - into};
+            return (struct bytes){.data = image->file.data + segment->p_offset + into,
+                                  .size = segment->p_filesz - into};
     }
     return (struct bytes){0};
 }

@@ -72,8 +72,13 @@ static void free_file(struct native_file *file)
     free(own);
 }
 
-static const struct native_format format = {read_bytes,  add_symbols, add_imports,  add_unwind_ranges,
-                                            store_lines, free_file,   add_variables};
+static const struct native_format format = {.read = read_bytes,
+                                            .add_symbols = add_symbols,
+                                            .add_imports = add_imports,
+                                            .add_unwind_ranges = add_unwind_ranges,
+                                            .store_lines = store_lines,
+                                            .free = free_file,
+                                            .add_variables = add_variables};
 
 struct native_file *native_elf_from_fd(int fd)
 {
@@ -85,8 +90,16 @@ struct native_file *native_elf_wrap(struct elf_file *elf)
     if (!elf)
         return NULL;
     struct native_elf *own = memory_zeroed(1, sizeof *own);
-    *own = (struct native_elf){{&format, elf_file_isa(elf), elf->build_id, .fd = elf->fd, .status = elf->status}, elf};
+    *own = (struct native_elf){.file = {.format = &format,
+                                        .isa = elf_file_isa(elf),
+                                        .build_id = elf->build_id,
+                                        .fd = elf->fd,
+                                        .status = elf->status},
+                               .elf = elf};
     vector_each (header, &elf->segments)
-        vector_push(&own->file.segments, {header->p_vaddr, header->p_filesz, header->p_offset, header->p_flags & PF_X});
+        vector_push(&own->file.segments, {.address = header->p_vaddr,
+                                          .size = header->p_filesz,
+                                          .file_offset = header->p_offset,
+                                          .is_code = header->p_flags & PF_X});
     return &own->file;
 }

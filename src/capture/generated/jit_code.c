@@ -43,7 +43,8 @@ static struct jit_blob *blob_new(const struct code_load *load)
         .storage_size = size, .code = load->code, .unload_time = TIME_NEVER, .reread_at = REREAD_FACTOR};
     uint8_t *next = blob->storage;
     blob->bytes = append_copy(&next, load->bytes.data, load->bytes.size);
-    blob->lines = (struct bytes){append_copy(&next, load->lines.data, load->lines.size), load->lines.size};
+    blob->lines =
+        (struct bytes){.data = append_copy(&next, load->lines.data, load->lines.size), .size = load->lines.size};
     const char **copies[] = {&blob->code.name, &blob->code.signature, &blob->code.source};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *copies[i] = append_copy(&next, texts[i], strlen(texts[i]) + 1);
@@ -89,19 +90,21 @@ static bool reread(const struct jit_code *jit, struct jit_blob *blob)
 
 static void store_bytes(struct jit_code *jit, const struct jit_blob *blob)
 {
-    code_bytes_store(jit->writer, jit->isa, &blob->code, (struct bytes){blob->bytes, blob->code.size}, jit->namer);
+    code_bytes_store(jit->writer, jit->isa, &blob->code, (struct bytes){.data = blob->bytes, .size = blob->code.size},
+                     jit->namer);
 }
 
 static void store_unload(struct jit_code *jit, const struct jit_blob *blob)
 {
     if (blob->code.id && blob->unload_time != TIME_NEVER)
-        writer_add(jit->writer, &(struct record){RECORD_UNLOAD, .unload = {blob->code.id, blob->unload_time}});
+        writer_add(jit->writer, &(struct record){.type = RECORD_UNLOAD,
+                                                 .unload = {.code = blob->code.id, .time = blob->unload_time}});
 }
 
 static void store(struct jit_code *jit, struct jit_blob *blob)
 {
     blob->code.id = writer_new_code_id(jit->writer);
-    writer_add(jit->writer, &(struct record){RECORD_CODE, .code = blob->code});
+    writer_add(jit->writer, &(struct record){.type = RECORD_CODE, .code = blob->code});
     reread(jit, blob);
     if (blob->bytes)
         store_bytes(jit, blob);
@@ -111,7 +114,8 @@ static void store(struct jit_code *jit, struct jit_blob *blob)
             "its runtime gave only its name, and the process had ended, had put other code there "
             "or could not be read when hotasm came for the bytes; have the runtime write a jitdump");
     if (blob->lines.size)
-        writer_add(jit->writer, &(struct record){RECORD_CODE_LINES, .code_lines = {blob->code.id, blob->lines}});
+        writer_add(jit->writer, &(struct record){.type = RECORD_CODE_LINES,
+                                                 .code_lines = {.code = blob->code.id, .table = blob->lines}});
     store_unload(jit, blob);
 }
 

@@ -17,8 +17,9 @@ void dtrace_kernel_add_name(struct dtrace_kernel *kernel, const struct dtrace_li
     if ((!symbol->name && !symbol->module) || symbol->offset >= CODE_SIZE_LIMIT || line->address == UINT64_MAX)
         return;
     AUTO_FREE char *name = symbol->name ? string_copy(symbol->name) : string_format("[%s]", symbol->module);
-    vector_push(&kernel->functions,
-                {line->address - symbol->offset, line->address + 1, arena_intern(&kernel->names, name)});
+    vector_push(&kernel->functions, {.start = line->address - symbol->offset,
+                                     .end = line->address + 1,
+                                     .name = arena_intern(&kernel->names, name)});
 }
 
 static int by_start_and_longest(const void *left, const void *right)
@@ -34,7 +35,8 @@ void dtrace_kernel_store_names(struct dtrace_kernel *kernel, struct writer *writ
 {
     if (!kernel->sampled.count)
         return;
-    writer_add(writer, &(struct record){RECORD_MODULE, .module = {MODULE_KERNEL, "kernel", .problem = why_nameless}});
+    writer_add(writer, &(struct record){.type = RECORD_MODULE,
+                                        .module = {.id = MODULE_KERNEL, .path = "kernel", .problem = why_nameless}});
     vector_sort(&kernel->functions, by_start_and_longest);
     vector_each (function, &kernel->functions) {
         if (function > kernel->functions.items && function[-1].start == function->start)
@@ -45,7 +47,7 @@ void dtrace_kernel_store_names(struct dtrace_kernel *kernel, struct writer *writ
                                    .size = function->end - function->start,
                                    .module = MODULE_KERNEL,
                                    .file_offset = function->start};
-        writer_add(writer, &(struct record){RECORD_CODE, .code = code});
+        writer_add(writer, &(struct record){.type = RECORD_CODE, .code = code});
         code_bytes_store_missing(writer, code.id, why_no_code);
     }
 }

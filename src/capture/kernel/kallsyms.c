@@ -17,7 +17,7 @@ struct bytes kernel_build_id(const char *root, struct buffer *notes)
         uint64_t name_size = cursor_u32(&cursor), size = cursor_u32(&cursor), type = cursor_u32(&cursor);
         struct bytes name = cursor_take(&cursor, (name_size + 3) / 4 * 4), contents = cursor_take(&cursor, size);
         cursor_take(&cursor, -size % 4);
-        if (type == NOTE_BUILD_ID && bytes_equal(name, (struct bytes){(const uint8_t *)"GNU", 4}))
+        if (type == NOTE_BUILD_ID && bytes_equal(name, (struct bytes){.data = (const uint8_t *)"GNU", .size = 4}))
             return contents;
     }
     return (struct bytes){0};
@@ -44,7 +44,7 @@ static void parse_line(struct kallsyms *kallsyms, const char *line)
     if (strcmp(name, "_etext") == 0)
         kallsyms->text_end = address;
     uint64_t end = address + MIN(FUNCTION_SIZE_LIMIT, UINT64_MAX - address);
-    vector_push(&kallsyms->symbols, {address, end, name, .is_local = rest[1] == 't'});
+    vector_push(&kallsyms->symbols, {.start = address, .end = end, .name = name, .is_local = rest[1] == 't'});
 }
 
 static void read_more(struct kallsyms *kallsyms)

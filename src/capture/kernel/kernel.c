@@ -40,10 +40,10 @@ char *kernel_image_path(const char *root)
 {
     static const struct {
         const char *before, *after;
-    } candidates[] = {{"/usr/lib/debug/boot/vmlinux-", ""},
-                      {"/usr/lib/debug/lib/modules/", "/vmlinux"},
-                      {"/boot/vmlinux-", ""},
-                      {"/lib/modules/", "/build/vmlinux"}};
+    } candidates[] = {{.before = "/usr/lib/debug/boot/vmlinux-", .after = ""},
+                      {.before = "/usr/lib/debug/lib/modules/", .after = "/vmlinux"},
+                      {.before = "/boot/vmlinux-", .after = ""},
+                      {.before = "/lib/modules/", .after = "/build/vmlinux"}};
     AUTO_FREE char *release = file_text("%s/proc/sys/kernel/osrelease", root);
     AUTO(buffer_free) struct buffer notes = {0};
     struct bytes build_id = kernel_build_id(root, &notes);
@@ -78,7 +78,8 @@ static void open_kernel(struct kernel *kernel, struct writer *writer, uint64_t a
     if (!kernel->kallsyms.symbols.count)
         problem = "/proc/kallsyms hides the kernel's addresses from this user; run as root, with "
                   "kernel.kptr_restrict below 2";
-    writer_add(writer, &(struct record){RECORD_MODULE, .module = {MODULE_KERNEL, "kernel", .problem = problem}});
+    writer_add(writer, &(struct record){.type = RECORD_MODULE,
+                                        .module = {.id = MODULE_KERNEL, .path = "kernel", .problem = problem}});
 
     AUTO_FREE char *core = string_format("%s/proc/kcore", kernel->root);
     int fd = file_open_regular(core);
@@ -108,18 +109,21 @@ void kernel_store_function(struct kernel *kernel, struct writer *writer, uint64_
     if (!found)
         return;
     struct symbol symbol = *found;
-    struct record record = {RECORD_CODE, .code = {
-                                             .id = writer_new_code_id(writer),
-                                             .name = symbol.name,
-                                             .address = symbol.start,
-                                             .size = symbol.end - symbol.start,
-                                             .module = MODULE_KERNEL,
-                                             .file_offset = symbol.start,
-                                         }};
+    struct record record = {.type = RECORD_CODE,
+                            .code = {
+                                .id = writer_new_code_id(writer),
+                                .name = symbol.name,
+                                .address = symbol.start,
+                                .size = symbol.end - symbol.start,
+                                .module = MODULE_KERNEL,
+                                .file_offset = symbol.start,
+                            }};
     writer_add(writer, &record);
     range_map_set(&kernel->stored_addresses, symbol.start, symbol.end, kernel);
-    vector_push(&kernel->stored,
-                {record.code.id, symbol.start - kernel->slide, symbol.end - kernel->slide, {symbol.name}});
+    vector_push(&kernel->stored, {.id = record.code.id,
+                                  .start = symbol.start - kernel->slide,
+                                  .end = symbol.end - kernel->slide,
+                                  .name = {.name = symbol.name}});
 
     /* kcore is tried first, because the kernel patches its code as it boots. */
     AUTO(buffer_free) struct buffer bytes = {0};
@@ -127,7 +131,7 @@ void kernel_store_function(struct kernel *kernel, struct writer *writer, uint64_
         (kernel->image &&
          kernel->image->format->read(kernel->image, symbol.start - kernel->slide, record.code.size, &bytes)))
         code_bytes_store(writer, isa_find(isa_host_name()), &record.code, buffer_bytes(&bytes),
-                         (struct address_namer){name_address, kernel});
+                         (struct address_namer){.name = name_address, .context = kernel});
     else
         code_bytes_store_missing(writer, record.code.id,
                                  kernel->image ? "it is in a kernel module, and there is no /proc/kcore to read"

@@ -14,8 +14,11 @@ static void free_file(struct native_file *file)
 
 static struct native_file *open_macho(struct macho start, const struct isa *isa)
 {
-    static const struct native_format format = {
-        macho_read_bytes, macho_add_symbols, macho_add_imports, macho_add_function_ranges, NULL, free_file};
+    static const struct native_format format = {.read = macho_read_bytes,
+                                                .add_symbols = macho_add_symbols,
+                                                .add_imports = macho_add_imports,
+                                                .add_unwind_ranges = macho_add_function_ranges,
+                                                .free = free_file};
     start.file.format = &format;
     struct macho *macho = memory_copy(&start, sizeof start);
     AUTO_POINTER(native_file_free) struct native_file *file = &macho->file;

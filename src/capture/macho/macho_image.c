@@ -24,9 +24,10 @@ static struct bytes take(struct macho *macho, uint64_t position, uint64_t size)
     if (!holds(macho, position, size))
         return (struct bytes){0};
     if (macho->file.fd < 0)
-        return (struct bytes){macho->memory.data + position, size};
+        return (struct bytes){.data = macho->memory.data + position, .size = size};
     uint8_t *bytes = arena_zeroed(&macho->arena, size, 1);
-    return file_read_at(macho->file.fd, bytes, size, position) ? (struct bytes){bytes, size} : (struct bytes){0};
+    return file_read_at(macho->file.fd, bytes, size, position) ? (struct bytes){.data = bytes, .size = size}
+                                                               : (struct bytes){0};
 }
 
 struct bytes macho_read_table(struct macho *macho, struct macho_table table)
@@ -115,7 +116,7 @@ static void add_segment(struct macho *macho, struct cursor *command)
 static struct macho_table table_of(struct cursor *command, uint64_t entry_size)
 {
     uint64_t offset = cursor_u32(command);
-    return (struct macho_table){offset, cursor_u32(command) * entry_size};
+    return (struct macho_table){.offset = offset, .size = cursor_u32(command) * entry_size};
 }
 
 static void read_command(struct macho *macho, uint32_t type, struct cursor *command)

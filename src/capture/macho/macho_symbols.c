@@ -37,7 +37,7 @@ void macho_add_function_ranges(struct native_file *file, symbol_table *ranges)
             uint64_t room = section->address + section->size - start;
             if (!holds_code_at(section, start))
                 continue;
-            vector_push(ranges, {start, start + (step ? MIN(step, room) : room), .is_sized = true});
+            vector_push(ranges, {.start = start, .end = start + (step ? MIN(step, room) : room), .is_sized = true});
             break;
         }
     }
@@ -63,8 +63,11 @@ void macho_add_symbols(struct native_file *file, const char *path, const char *r
         const struct symbol *range = symbol_table_find(&ranges, start);
         bool is_sized = range && range->start == start;
         if (name)
-            vector_push(functions, {start, is_sized ? range->end : section->address + section->size, name, is_sized,
-                                    !(type & TYPE_EXTERNAL)});
+            vector_push(functions, {.start = start,
+                                    .end = is_sized ? range->end : section->address + section->size,
+                                    .name = name,
+                                    .is_sized = is_sized,
+                                    .is_local = !(type & TYPE_EXTERNAL)});
     }
 }
 
@@ -93,10 +96,12 @@ void macho_add_imports(struct native_file *file, struct arena *arena, symbol_tab
             const char *name = cursor_left(&symbol) ? name_at(names, cursor_u32(&symbol)) : NULL;
             uint64_t start = section->address + i * size;
             if ((section->flags & SECTION_TYPE_MASK) == SECTION_STUBS)
-                vector_push(functions, {start, start + size, name ? arena_format(arena, "%s@stub", name) : NULL,
+                vector_push(functions, {.start = start,
+                                        .end = start + size,
+                                        .name = name ? arena_format(arena, "%s@stub", name) : NULL,
                                         .is_sized = true});
             else if (name)
-                vector_push(slots, {start, start + size, name, .is_sized = true});
+                vector_push(slots, {.start = start, .end = start + size, .name = name, .is_sized = true});
         }
     }
     symbol_table_seal(slots);

@@ -7,5 +7,5 @@ struct bytes shared_cache_of_host(void)
 {
     size_t size = 0;
     const uint8_t *start = _dyld_get_shared_cache_range(&size);
-    return (struct bytes){start, start ? size : 0};
+    return (struct bytes){.data = start, .size = start ? size : 0};
 }

@@ -67,7 +67,7 @@ static void name_thunk_targets(struct module *module)
         struct instruction first = module->isa->decode(buffer_bytes(&bytes), symbol->start);
         const struct symbol *target = symbol_table_find(unwind_ranges(module), first.target);
         if (first.flow == FLOW_JUMP && target && !symbol_table_find(&module->functions, first.target))
-            vector_push(&targets, {target->start, target->end, symbol->name, .is_sized = true});
+            vector_push(&targets, {.start = target->start, .end = target->end, .name = symbol->name, .is_sized = true});
     }
     vector_each (target, &targets)
         vector_push(&module->functions, *target);
@@ -142,7 +142,7 @@ void module_name_offset(struct module *module, uint64_t file_offset, struct buff
 static struct symbol function_at(struct module *module, const struct segment *segment, uint64_t address)
 {
     const struct symbol *symbol = symbol_table_find(&module->functions, address);
-    struct symbol function = {address / PAGE * PAGE, address / PAGE * PAGE + PAGE};
+    struct symbol function = {.start = address / PAGE * PAGE, .end = address / PAGE * PAGE + PAGE};
     if (symbol && symbol->is_sized) {
         function = *symbol;
     } else {
@@ -172,8 +172,11 @@ static struct symbol function_at(struct module *module, const struct segment *se
 static void store_module_record(struct module *module, struct writer *writer)
 {
     struct bytes build_id = module->file ? module->file->build_id : (struct bytes){0};
-    writer_add(writer,
-               &(struct record){RECORD_MODULE, .module = {module->id, module->path, build_id, module->problem}});
+    writer_add(
+        writer,
+        &(struct record){
+            .type = RECORD_MODULE,
+            .module = {.id = module->id, .path = module->path, .build_id = build_id, .problem = module->problem}});
     module->has_module_record = true;
 }
 
@@ -185,7 +188,8 @@ static void store_bytes(struct module *module, struct writer *writer, const stru
     else if (!module->file->format->read(module->file, code->address, code->size, &bytes))
         code_bytes_store_missing(writer, code->id, "its file is shorter than its headers say");
     else
-        code_bytes_store(writer, module->isa, code, buffer_bytes(&bytes), (struct address_namer){name_address, module});
+        code_bytes_store(writer, module->isa, code, buffer_bytes(&bytes),
+                         (struct address_namer){.name = name_address, .context = module});
 }
 
 bool module_has_stored(const struct module *module, uint64_t file_offset)
@@ -212,19 +216,20 @@ void module_store_function(struct module *module, struct writer *writer, uint64_
         name = name_of(module, function.name);
     else
         name.name = arena_format(&module->arena, "%s+0x%" PRIx64, path_base(module->path), function.start);
-    struct record record = {RECORD_CODE, .code = {
-                                             .id = writer_new_code_id(writer),
-                                             .name = name.name,
-                                             .signature = name.signature,
-                                             .address = function.start,
-                                             .size = function.end - function.start,
-                                             .module = module->id,
-                                             .file_offset = function.start - segment->address + segment->file_offset,
-                                         }};
+    struct record record = {.type = RECORD_CODE,
+                            .code = {
+                                .id = writer_new_code_id(writer),
+                                .name = name.name,
+                                .signature = name.signature,
+                                .address = function.start,
+                                .size = function.end - function.start,
+                                .module = module->id,
+                                .file_offset = function.start - segment->address + segment->file_offset,
+                            }};
     writer_add(writer, &record);
     store_bytes(module, writer, &record.code);
     range_map_set(&module->stored_offsets, record.code.file_offset, record.code.file_offset + record.code.size, module);
-    vector_push(&module->stored, {record.code.id, function.start, function.end, name});
+    vector_push(&module->stored, {.id = record.code.id, .start = function.start, .end = function.end, .name = name});
 }
 
 void module_store_lines(struct module *module, struct writer *writer)

@@ -21,7 +21,7 @@ static struct error *open_vdso(const struct mapping_event *mapping, struct elf_f
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
     if (header && mapping->address > UINT32_MAX) {
         size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-        *file = elf_file_from_bytes((struct bytes){(const uint8_t *)header, size});
+        *file = elf_file_from_bytes((struct bytes){.data = (const uint8_t *)header, .size = size});
     }
     return *file ? NULL : error_new("it is the vdso of a 32-bit process");
 }

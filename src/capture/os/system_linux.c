@@ -26,7 +26,8 @@ char *system_process_root(uint32_t pid)
 
 bool system_read_memory(uint32_t pid, uint64_t address, void *bytes, size_t size)
 {
-    struct iovec here = {bytes, size}, there = {(void *)(uintptr_t)address, size};
+    struct iovec here = {.iov_base = bytes, .iov_len = size},
+                 there = {.iov_base = (void *)(uintptr_t)address, .iov_len = size};
     ssize_t copied = process_vm_readv((pid_t)pid, &here, 1, &there, 1, 0);
     if (copied >= 0 || errno != ENOSYS)
         return copied == (ssize_t)size;

@@ -12,9 +12,9 @@ struct method_name demangle(struct arena *arena, const char *symbol)
     AUTO_FREE char *bare = mangled ? string_format("%.*s", (int)length, symbol) : NULL;
     AUTO_FREE char *name = bare ? demangle_symbol(bare, false) : NULL;
     if (!name)
-        return (struct method_name){arena_intern(arena, symbol), NULL};
+        return (struct method_name){.name = arena_intern(arena, symbol)};
     AUTO_FREE char *full = demangle_symbol(bare, true);
     AUTO_FREE char *with_suffix = string_format("%s%s", name, symbol + length);
     const char *signature = full && text_starts_with(full, name) ? full + strlen(name) : full;
-    return (struct method_name){arena_intern(arena, with_suffix), arena_intern(arena, signature)};
+    return (struct method_name){.name = arena_intern(arena, with_suffix), .signature = arena_intern(arena, signature)};
 }

@@ -60,8 +60,8 @@ static struct error *open_in_thread(struct counters *counters, pid_t thread)
             if (fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM)
                 return error_system(-fd, "cannot open a counter for each event and thread");
             if (fd >= 0)
-                vector_push(&counters->all, {fd, i, j});
-            *status = (struct open_status){fd < 0 ? -fd : 0, request.kernel_refused};
+                vector_push(&counters->all, {.fd = fd, .event = i, .encoding = j});
+            *status = (struct open_status){.failure = fd < 0 ? -fd : 0, .kernel_refused = request.kernel_refused};
         }
     }
     return NULL;
@@ -86,14 +86,15 @@ struct error *counters_open(const struct event_set *events, const struct target 
                             struct counters **opened)
 {
     AUTO_POINTER(counters_free) struct counters *counters = memory_zeroed(1, sizeof *counters);
-    *counters = (struct counters){events, !target->is_attached,
+    *counters = (struct counters){.events = events,
+                                  .at_exec = !target->is_attached,
                                   .open_statuses = memory_zeroed(events->all.count, sizeof(struct open_status))};
     bool may_have_missed;
     TRY(target_open_on_threads(target, open_all, close_all, counters, &may_have_missed));
     if (may_have_missed)
         counts_add_diagnostic(counts, "threads-missed", THREADS_MISSED_MESSAGE);
-    static const struct event clock = {.encodings = {{PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_TASK_CLOCK}}},
-                                       .encoding_count = 1};
+    static const struct event clock = {
+        .encodings = {{.type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_TASK_CLOCK}}}, .encoding_count = 1};
     for (size_t i = 0; !counters->all.count && i < events->all.count; i++)
         if (!perf_failure_is_unsupported(counters->open_statuses[i].failure) && counters->open_statuses[i].failure &&
             !counters_can_count(&clock))

@@ -81,7 +81,8 @@ static void on_mark(void *context, const struct mark_record *mark)
 static void wait_until(struct counting *counting, uint64_t deadline)
 {
     for (uint64_t now; (now = clock_now()) < deadline && !target_is_over(&counting->target);) {
-        struct pollfd wakeups[] = {{signals_wakeup_fd(), POLLIN}, {counting->marks_wakeup, POLLIN}};
+        struct pollfd wakeups[] = {{.fd = signals_wakeup_fd(), .events = POLLIN},
+                                   {.fd = counting->marks_wakeup, .events = POLLIN}};
         uint64_t longest = counting->target.is_attached ? ATTACHED_TICK : SECOND;
         if (counting->marks.path && counting->marks_wakeup < 0)
             longest = MILLISECOND;
@@ -170,7 +171,7 @@ static struct error *count(struct counting *counting, struct counting_result *re
 struct error *counting_run(const struct counting_options *options, struct counts *counts,
                            struct counting_result *result)
 {
-    struct counting counting = {options, counts, .marks_wakeup = -1};
+    struct counting counting = {.options = options, .counts = counts, .marks_wakeup = -1};
     struct error *error = count(&counting, result);
     counters_free(counting.counters);
     result->exit_status = target_close(&counting.target);

@@ -63,7 +63,7 @@ static struct error *apply_common_term(struct event_term term, struct event *eve
 static struct error *apply_terms(const struct resolver *resolver, const struct event_spelling *spelling,
                                  const struct pmu *pmu, struct event *event)
 {
-    struct event_encoding encoding = {pmu ? pmu->type : 0};
+    struct event_encoding encoding = {.type = pmu ? pmu->type : 0};
     for (size_t i = 0; i < spelling->term_count; i++) {
         struct event_term term = spelling->terms[i];
         bool applied;
@@ -88,8 +88,8 @@ static struct error *add_named_in_sysfs(const struct resolver *resolver, const c
         if (!pmu_find_event(pmu, name, resolver->arena) ||
             (event->encoding_count && !(pmu->cpus && event->encodings->cpus)))
             continue;
-        struct event_encoding encoding = {pmu->type};
-        TRY(pmu_apply_term(pmu, (struct event_term){name, NULL}, resolver->arena, &encoding));
+        struct event_encoding encoding = {.type = pmu->type};
+        TRY(pmu_apply_term(pmu, (struct event_term){.key = name}, resolver->arena, &encoding));
         add_encoding(event, on_pmu(resolver, pmu, encoding));
     }
     return NULL;
@@ -117,7 +117,7 @@ static struct error *add_tracepoint(const struct resolver *resolver, const char 
     if (id >= 0 && uprobes && strstr(uprobes, arena_format(resolver->arena, ":%s ", path)))
         return refuse_probe();
     if (id >= 0)
-        add_encoding(event, (struct event_encoding){PERF_TYPE_TRACEPOINT, {(uint64_t)id}});
+        add_encoding(event, (struct event_encoding){.type = PERF_TYPE_TRACEPOINT, .config = {(uint64_t)id}});
     return NULL;
 }
 
@@ -137,7 +137,7 @@ static void offer_name(void *context, const char *name, const char *alias, enum 
 static struct error *no_such_event(const struct resolver *resolver, const struct event_spelling *spelling,
                                    enum vendor_lookup vendor)
 {
-    struct suggestion suggestion = {{spelling->name}, resolver->arena};
+    struct suggestion suggestion = {.nearest = {.word = spelling->name}, .arena = resolver->arena};
     event_names_visit(resolver->sysfs, true, offer_name, &suggestion);
     if (spelling->terms)
         vector_each (pmu, &resolver->pmus)
@@ -161,7 +161,7 @@ static struct error *no_such_event(const struct resolver *resolver, const struct
 static struct error *resolve_name(const struct resolver *resolver, const struct event_spelling *spelling,
                                   struct event *event)
 {
-    struct event_encoding encoding = {PERF_TYPE_RAW};
+    struct event_encoding encoding = {.type = PERF_TYPE_RAW};
     if (generic_event_find(spelling->name, &encoding) || raw_code_parse(spelling->name, &encoding.config[0])) {
         add_on_every_core(resolver, event, encoding);
         return NULL;
@@ -221,7 +221,7 @@ struct error *event_set_add(struct event_set *set, const char *list, const char 
     AUTO(vector_free) pmu_list pmus = {0};
     TRY(event_list_parse(list, &set->arena, &spellings));
     pmu_list_read(sysfs, &set->arena, &pmus);
-    struct resolver resolver = {sysfs, &set->arena, pmus};
+    struct resolver resolver = {.sysfs = sysfs, .arena = &set->arena, .pmus = pmus};
     vector_each (pmu, &pmus)
         resolver.core_count += pmu->cpus != NULL;
     size_t first = set->all.count;

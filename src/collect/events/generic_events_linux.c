@@ -3,34 +3,34 @@
 #include <linux/perf_event.h>
 #include <strings.h>
 
-#define HARDWARE(suffix) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##suffix
-#define SOFTWARE(suffix) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##suffix
+#define HARDWARE(suffix) .type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_##suffix
+#define SOFTWARE(suffix) .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_##suffix
 
 static const struct {
     const char *name, *alias;
     uint32_t type;
     uint64_t config;
 } simple_events[] = {
-    {"cycles", "cpu-cycles", HARDWARE(CPU_CYCLES)},
-    {"instructions", NULL, HARDWARE(INSTRUCTIONS)},
-    {"cache-references", NULL, HARDWARE(CACHE_REFERENCES)},
-    {"cache-misses", NULL, HARDWARE(CACHE_MISSES)},
-    {"branches", "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS)},
-    {"branch-misses", NULL, HARDWARE(BRANCH_MISSES)},
-    {"bus-cycles", NULL, HARDWARE(BUS_CYCLES)},
-    {"stalled-cycles-frontend", "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND)},
-    {"stalled-cycles-backend", "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND)},
-    {"ref-cycles", NULL, HARDWARE(REF_CPU_CYCLES)},
-    {"cpu-clock", NULL, SOFTWARE(CPU_CLOCK)},
-    {"task-clock", NULL, SOFTWARE(TASK_CLOCK)},
-    {"page-faults", "faults", SOFTWARE(PAGE_FAULTS)},
-    {"context-switches", "cs", SOFTWARE(CONTEXT_SWITCHES)},
-    {"cpu-migrations", "migrations", SOFTWARE(CPU_MIGRATIONS)},
-    {"minor-faults", NULL, SOFTWARE(PAGE_FAULTS_MIN)},
-    {"major-faults", NULL, SOFTWARE(PAGE_FAULTS_MAJ)},
-    {"alignment-faults", NULL, SOFTWARE(ALIGNMENT_FAULTS)},
-    {"emulation-faults", NULL, SOFTWARE(EMULATION_FAULTS)},
-    {"cgroup-switches", NULL, SOFTWARE(CGROUP_SWITCHES)},
+    {.name = "cycles", .alias = "cpu-cycles", HARDWARE(CPU_CYCLES)},
+    {.name = "instructions", HARDWARE(INSTRUCTIONS)},
+    {.name = "cache-references", HARDWARE(CACHE_REFERENCES)},
+    {.name = "cache-misses", HARDWARE(CACHE_MISSES)},
+    {.name = "branches", .alias = "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS)},
+    {.name = "branch-misses", HARDWARE(BRANCH_MISSES)},
+    {.name = "bus-cycles", HARDWARE(BUS_CYCLES)},
+    {.name = "stalled-cycles-frontend", .alias = "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND)},
+    {.name = "stalled-cycles-backend", .alias = "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND)},
+    {.name = "ref-cycles", HARDWARE(REF_CPU_CYCLES)},
+    {.name = "cpu-clock", SOFTWARE(CPU_CLOCK)},
+    {.name = "task-clock", SOFTWARE(TASK_CLOCK)},
+    {.name = "page-faults", .alias = "faults", SOFTWARE(PAGE_FAULTS)},
+    {.name = "context-switches", .alias = "cs", SOFTWARE(CONTEXT_SWITCHES)},
+    {.name = "cpu-migrations", .alias = "migrations", SOFTWARE(CPU_MIGRATIONS)},
+    {.name = "minor-faults", SOFTWARE(PAGE_FAULTS_MIN)},
+    {.name = "major-faults", SOFTWARE(PAGE_FAULTS_MAJ)},
+    {.name = "alignment-faults", SOFTWARE(ALIGNMENT_FAULTS)},
+    {.name = "emulation-faults", SOFTWARE(EMULATION_FAULTS)},
+    {.name = "cgroup-switches", SOFTWARE(CGROUP_SWITCHES)},
 };
 
 enum { SPELLING_LIMIT = 5, LOAD = 1, STORE = 2, PREFETCH = 4 };
@@ -42,18 +42,20 @@ struct cache_word {
 
 /* Each of these tables is in the kernel's order. The first spelling of a word is the one that is listed. */
 static const struct cache_word caches[] = {
-    {{"L1-dcache", "l1-d", "l1d", "L1-data"}, LOAD | STORE | PREFETCH},
-    {{"L1-icache", "l1-i", "l1i", "L1-instruction"}, LOAD | PREFETCH},
-    {{"LLC", "L2"}, LOAD | STORE | PREFETCH},
-    {{"dTLB", "d-tlb", "Data-TLB"}, LOAD | STORE | PREFETCH},
-    {{"iTLB", "i-tlb", "Instruction-TLB"}, LOAD},
-    {{"branch", "bpu", "btb", "bpc"}, LOAD},
-    {{"node"}, LOAD | STORE | PREFETCH},
+    {.spellings = {"L1-dcache", "l1-d", "l1d", "L1-data"}, .operations = LOAD | STORE | PREFETCH},
+    {.spellings = {"L1-icache", "l1-i", "l1i", "L1-instruction"}, .operations = LOAD | PREFETCH},
+    {.spellings = {"LLC", "L2"}, .operations = LOAD | STORE | PREFETCH},
+    {.spellings = {"dTLB", "d-tlb", "Data-TLB"}, .operations = LOAD | STORE | PREFETCH},
+    {.spellings = {"iTLB", "i-tlb", "Instruction-TLB"}, .operations = LOAD},
+    {.spellings = {"branch", "bpu", "btb", "bpc"}, .operations = LOAD},
+    {.spellings = {"node"}, .operations = LOAD | STORE | PREFETCH},
 };
-static const struct cache_word operations[] = {{{"loads", "load", "read"}},
-                                               {{"stores", "store", "write"}},
-                                               {{"prefetches", "prefetch", "speculative-read", "speculative-load"}}};
-static const struct cache_word results[] = {{{"refs", "Reference", "ops", "access"}}, {{"misses", "miss"}}};
+static const struct cache_word operations[] = {
+    {.spellings = {"loads", "load", "read"}},
+    {.spellings = {"stores", "store", "write"}},
+    {.spellings = {"prefetches", "prefetch", "speculative-read", "speculative-load"}}};
+static const struct cache_word results[] = {{.spellings = {"refs", "Reference", "ops", "access"}},
+                                            {.spellings = {"misses", "miss"}}};
 
 /* Steps over one of the words and the dash after it. Returns the word's number, or -1 if there is none. */
 static int take_word(const char **text, const struct cache_word *words, size_t count)
@@ -81,8 +83,8 @@ static bool find_cache_event(const char *name, struct event_encoding *encoding)
     operation = MAX(operation, 0);
     if (cache < 0 || *name || !(caches[cache].operations & 1 << operation))
         return false;
-    *encoding =
-        (struct event_encoding){PERF_TYPE_HW_CACHE, {(uint64_t)(cache | operation << 8 | MAX(result, 0) << 16)}};
+    *encoding = (struct event_encoding){.type = PERF_TYPE_HW_CACHE,
+                                        .config = {(uint64_t)(cache | operation << 8 | MAX(result, 0) << 16)}};
     return true;
 }
 
@@ -91,7 +93,7 @@ bool generic_event_find(const char *name, struct event_encoding *encoding)
     for (size_t i = 0; i < COUNT_OF(simple_events); i++) {
         if (strcasecmp(name, simple_events[i].name) == 0 ||
             (simple_events[i].alias && strcasecmp(name, simple_events[i].alias) == 0)) {
-            *encoding = (struct event_encoding){simple_events[i].type, {simple_events[i].config}};
+            *encoding = (struct event_encoding){.type = simple_events[i].type, .config = {simple_events[i].config}};
             return true;
         }
     }

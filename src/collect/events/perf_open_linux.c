@@ -95,21 +95,25 @@ struct perf_reason perf_failure_reason(const struct event *event, int number)
     static const char see_list[] = "\"hotasm stat --list\" shows what it has";
     long long paranoid = file_number("/proc/sys/kernel/perf_event_paranoid", 2);
     if (perf_failure_is_unsupported(number) && event->is_hardware && !has_hardware_counters())
-        return (struct perf_reason){"this machine has no hardware counters", "use -e cpu-clock"};
+        return (struct perf_reason){.cause = "this machine has no hardware counters",
+                                    .alternative = "use -e cpu-clock"};
     if (perf_failure_is_unsupported(number))
-        return (struct perf_reason){event->modifiers.precision ? "this machine does not support it at this precision"
-                                                               : "this machine does not support it",
-                                    see_list};
+        return (struct perf_reason){.cause = event->modifiers.precision
+                                                 ? "this machine does not support it at this precision"
+                                                 : "this machine does not support it",
+                                    .alternative = see_list};
     if (number == EACCES && paranoid == 2 && (event->modifiers.kernel || event->happens_in_kernel))
         return (struct perf_reason){
-            "this user may not measure the kernel; run as root, or: sudo sysctl kernel.perf_event_paranoid=1"};
+            .cause = "this user may not measure the kernel; run as root, or: sudo sysctl kernel.perf_event_paranoid=1"};
     if (number == EACCES && paranoid > 2)
-        return (struct perf_reason){"this system forbids perf events to plain users; run as root, or: sudo sysctl "
-                                    "kernel.perf_event_paranoid=2"};
+        return (struct perf_reason){.cause =
+                                        "this system forbids perf events to plain users; run as root, or: sudo sysctl "
+                                        "kernel.perf_event_paranoid=2"};
     if (number == EACCES || number == EPERM || number == ENOSYS)
-        return (struct perf_reason){"perf_event_open is refused, as it is by default in containers; start the "
-                                    "container with --cap-add PERFMON"};
-    return (struct perf_reason){strerror(number), number == EMFILE ? "raise the open file limit (ulimit -n)" : NULL};
+        return (struct perf_reason){.cause = "perf_event_open is refused, as it is by default in containers; start the "
+                                             "container with --cap-add PERFMON"};
+    return (struct perf_reason){.cause = strerror(number),
+                                .alternative = number == EMFILE ? "raise the open file limit (ulimit -n)" : NULL};
 }
 
 struct error *perf_failure_explain(const struct event *event, int number)

@@ -10,7 +10,7 @@ int perf_ring_map(struct perf_ring *ring, int fd, size_t size)
     void *memory = mmap(NULL, (size_t)getpagesize() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (memory == MAP_FAILED)
         return errno;
-    *ring = (struct perf_ring){memory, size};
+    *ring = (struct perf_ring){.control = memory, .size = size};
     return 0;
 }
 

@@ -34,7 +34,8 @@ void pmu_list_read(const char *sysfs, struct arena *arena, pmu_list *pmus)
         long long type = file_number(arena_format(arena, "%s/type", folder), -1);
         AUTO_FREE char *cpus = file_text("%s/cpus", folder);
         if (type >= 0)
-            vector_push(pmus, {*name, folder, (uint32_t)type, arena_intern(arena, cpus)});
+            vector_push(pmus,
+                        {.name = *name, .folder = folder, .type = (uint32_t)type, .cpus = arena_intern(arena, cpus)});
     }
 }
 
@@ -123,7 +124,7 @@ static struct error *unknown_term(const struct pmu *pmu, const char *key, struct
     AUTO(vector_free) name_list events = {0};
     pmu_names(pmu, "format", arena, &terms);
     pmu_names(pmu, "events", arena, &events);
-    struct nearest nearest = {key};
+    struct nearest nearest = {.word = key};
     AUTO(buffer_free) struct buffer all = {0};
     vector_each (term, &terms) {
         nearest_offer(&nearest, *term);

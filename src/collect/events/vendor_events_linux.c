@@ -19,9 +19,12 @@ static bool library_open(struct library *library)
     void *handle = dlopen("libpfm.so.4", RTLD_NOW);
     if (!handle)
         return false;
-    *library = (struct library){dlsym(handle, "pfm_initialize"),     dlsym(handle, "pfm_get_os_event_encoding"),
-                                dlsym(handle, "pfm_get_pmu_info"),   dlsym(handle, "pfm_get_event_next"),
-                                dlsym(handle, "pfm_get_event_info"), dlsym(handle, "pfm_get_event_attr_info")};
+    *library = (struct library){.initialize = dlsym(handle, "pfm_initialize"),
+                                .encode = dlsym(handle, "pfm_get_os_event_encoding"),
+                                .pmu_info = dlsym(handle, "pfm_get_pmu_info"),
+                                .next_event = dlsym(handle, "pfm_get_event_next"),
+                                .event_info = dlsym(handle, "pfm_get_event_info"),
+                                .attribute_info = dlsym(handle, "pfm_get_event_attr_info")};
     return library->initialize && library->encode && library->pmu_info && library->next_event && library->event_info &&
            library->attribute_info && library->initialize() == PFM_SUCCESS;
 }
@@ -79,14 +82,14 @@ enum vendor_lookup vendor_event_find(const char *name, struct event_encoding *en
     /* libpfm4 also has names of its own for the generic events and for tracepoints. Those are not perf's spellings. */
     if (library.encode(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT, &request) == PFM_SUCCESS &&
         library.event_info(request.idx, PFM_OS_NONE, &info) == PFM_SUCCESS && info.pmu != PFM_PMU_PERF_EVENT) {
-        *encoding =
-            (struct event_encoding){attributes.type, {attributes.config, attributes.config1, attributes.config2}};
+        *encoding = (struct event_encoding){.type = attributes.type,
+                                            .config = {attributes.config, attributes.config1, attributes.config2}};
         return VENDOR_FOUND;
     }
     AUTO_FREE char *dotted = string_copy(strstr(name, "::") ? strstr(name, "::") + 2 : name);
     for (char *colon = dotted; (colon = strchr(colon, ':'));)
         *colon = '.';
-    struct search search = {dotted};
+    struct search search = {.name = dotted};
     visit_processors(&library, false, match_name, &search);
     return search.found ? VENDOR_OTHER_CPU : VENDOR_UNKNOWN;
 }

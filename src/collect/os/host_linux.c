@@ -48,8 +48,11 @@ void host_ask_for_quick_wakeups(void)
         int32_t nice;
         uint32_t priority;
         uint64_t slice, deadline, period;
-    } attributes = {sizeof attributes, SCHED_OTHER, .flags = 1 /* This is SCHED_FLAG_RESET_ON_FORK. */,
-                    .nice = getpriority(PRIO_PROCESS, 0), .slice = 100000};
+    } attributes = {.size = sizeof attributes,
+                    .policy = SCHED_OTHER,
+                    .flags = 1 /* This is SCHED_FLAG_RESET_ON_FORK. */,
+                    .nice = getpriority(PRIO_PROCESS, 0),
+                    .slice = 100000};
     if (sched_getscheduler(0) == SCHED_OTHER && attributes.nice >= 0)
         syscall(SYS_sched_setattr, 0, &attributes, 0);
 }

@@ -32,7 +32,12 @@ void process_view_refresh(struct process_view *view)
 
 void process_view_open(struct process_view *view, uint32_t pid, uid_t likely_user, uint64_t earliest_start)
 {
-    *view = (struct process_view){pid, pid, 0, false, -1, likely_user, likely_user, earliest_start};
+    *view = (struct process_view){.pid = pid,
+                                  .own_pid = pid,
+                                  .root_fd = -1,
+                                  .user = likely_user,
+                                  .first_user = likely_user,
+                                  .started = earliest_start};
     process_view_refresh(view);
 }
 

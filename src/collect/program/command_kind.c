@@ -14,26 +14,12 @@ enum {
     SCRIPT_COUNT_LIMIT = 8
 };
 
-static bool is_program(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
 char *command_find(const char *name)
 {
-    if (strchr(name, '/'))
-        return is_program(name) ? string_copy(name) : NULL;
-    const char *folders = getenv("PATH");
-    for (const char *at = folders ? folders : "/bin:/usr/bin";; at++) {
-        int length = (int)strcspn(at, ":");
-        AUTO_FREE char *path = string_format("%.*s/%s", length ? length : 1, length ? at : ".", name);
-        if (is_program(path))
-            return TAKE(path);
-        at += length;
-        if (!*at)
-            return NULL;
-    }
+    /* path_find_program returns a name with a slash unchecked. */
+    AUTO_FREE char *path = path_find_program(name);
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0 ? TAKE(path) : NULL;
 }
 
 static void add_command(struct command_kind *kind, const char *const *words, int depth);

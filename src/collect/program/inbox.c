@@ -47,7 +47,8 @@ uint32_t inbox_lock_holder(int fd)
 
 struct agent_identity inbox_identify(int fd, uint64_t claimed_pid, uint64_t claimed_namespace)
 {
-    struct agent_identity identity = {inbox_lock_holder(fd), claimed_namespace == host_pid_namespace()};
+    struct agent_identity identity = {.pid = inbox_lock_holder(fd),
+                                      .shares_our_pids = claimed_namespace == host_pid_namespace()};
     struct stat file;
     struct process_status process;
     if (!identity.pid && identity.shares_our_pids && claimed_pid <= INT32_MAX && fstat(fd, &file) == 0) {

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "collect/os/shell_status.h"
 #include "collect/os/signals.h"
 
 #include <errno.h>
@@ -9,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127, SIGNAL_BASE = 128, MACOS_FILE_LIMIT = 10240 };
+enum { MACOS_FILE_LIMIT = 10240 };
 
 void launch_plan_init(struct launch_plan *plan, char *const *command)
 {
@@ -66,13 +67,13 @@ static _Noreturn void become_program(const struct launch_plan *plan, int go_fd, 
     signals_restore();
     char go;
     if (read(go_fd, &go, 1) != 1)
-        _exit(NOT_FOUND);
+        _exit(SHELL_NOT_FOUND);
     vector_each (setting, &plan->settings)
         putenv((char *)*setting);
     execvp(plan->arguments.items[0], (char *const *)plan->arguments.items);
     int failure = errno;
     file_write_all(failure_fd, &failure, sizeof failure);
-    _exit(failure == ENOENT ? NOT_FOUND : CANNOT_EXECUTE);
+    _exit(failure == ENOENT ? SHELL_NOT_FOUND : SHELL_CANNOT_EXECUTE);
 }
 
 void launch_raise_file_limit(void)
@@ -80,8 +81,9 @@ void launch_raise_file_limit(void)
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
         /* macOS calls its hard limit infinite, and may refuse that. */
-        if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}))
-            setrlimit(RLIMIT_NOFILE, &(struct rlimit){MAX(limit.rlim_cur, MACOS_FILE_LIMIT), limit.rlim_max});
+        if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){.rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max}))
+            setrlimit(RLIMIT_NOFILE,
+                      &(struct rlimit){.rlim_cur = MAX(limit.rlim_cur, MACOS_FILE_LIMIT), .rlim_max = limit.rlim_max});
     }
 }
 
@@ -137,7 +139,7 @@ static bool reap(struct launch *launch, int options)
             continue;
         signals_forward_to(0);
         launch->has_ended = true;
-        launch->exit_status = WIFSIGNALED(status) ? SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+        launch->exit_status = shell_status_of(status);
     }
     return launch->has_ended;
 }

@@ -59,14 +59,14 @@ void mark_file_drain(struct mark_file *file, bool is_last, mark_visitor *visit, 
 {
     if (!file->path)
         return;
-    struct delivery delivery = {file, clock_now(), visit, context};
+    struct delivery delivery = {.file = file, .now = clock_now(), .visit = visit, .context = context};
     uint8_t bytes[READ_SIZE];
     ssize_t size = READ_SIZE;
     /* The loop is bounded, or a program that writes without end would keep us here. */
     for (size_t taken = 0; size == READ_SIZE && taken < DRAIN_LIMIT && (size = read(file->fd, bytes, READ_SIZE)) > 0;
          taken += READ_SIZE) {
         delivery.now = clock_now();
-        mark_parser_feed(&file->parser, (struct bytes){bytes, (size_t)size}, deliver, &delivery);
+        mark_parser_feed(&file->parser, (struct bytes){.data = bytes, .size = (size_t)size}, deliver, &delivery);
         file->consumed += (uint64_t)size;
     }
     if (is_last)

@@ -1,6 +1,7 @@
 #include "collect/program/target.h"
 
 #include "base/clock.h"
+#include "collect/os/shell_status.h"
 #include "collect/os/signals.h"
 
 #include <signal.h>
@@ -24,7 +25,7 @@ struct error *target_attach(struct target *target, pid_t pid)
         return error_system(failure, "cannot handle signals");
     signals_forward_to(0);
     launch_raise_file_limit();
-    *target = (struct target){pid, true, status, process_birth(pid)};
+    *target = (struct target){.pid = pid, .is_attached = true, .status = status, .birth = process_birth(pid)};
     return NULL;
 }
 
@@ -46,10 +47,10 @@ bool target_has_ended(struct target *target)
 struct cpu_time_record target_cpu_time(const struct target *target)
 {
     if (target->is_attached)
-        return (struct cpu_time_record){process_cpu_time(target->pid)};
+        return (struct cpu_time_record){.total = process_cpu_time(target->pid)};
     uint64_t user = time_from_timeval(target->launch.usage.ru_utime),
              kernel = time_from_timeval(target->launch.usage.ru_stime);
-    return (struct cpu_time_record){user + kernel, user, kernel};
+    return (struct cpu_time_record){.total = user + kernel, .user = user, .kernel = kernel};
 }
 
 const char *target_fatal_signal(const struct target *target)
@@ -57,7 +58,7 @@ const char *target_fatal_signal(const struct target *target)
     /* This goes by the exit status, so that a shell between us and the program makes no difference. */
     static const int fatal[] = {SIGKILL, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGSYS, SIGTRAP};
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (target->launch.exit_status == 128 + fatal[i])
+        if (target->launch.exit_status == SHELL_SIGNAL_BASE + fatal[i])
             return strsignal(fatal[i]);
     return NULL;
 }

@@ -26,7 +26,7 @@ static int open_folder(int parent_fd, const char *name)
 }
 
 /* Calls `visit` for each name in a folder. */
-static void each_entry(int fd, void (*visit)(int fd, const char *name, bool flag), bool flag)
+static void each_entry(int fd, void (*visit)(int fd, const char *name, bool keep_agents), bool keep_agents)
 {
     int own = open_folder(fd, ".");
     DIR *folder = own < 0 ? NULL : fdopendir(own);
@@ -34,7 +34,7 @@ static void each_entry(int fd, void (*visit)(int fd, const char *name, bool flag
         return;
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            visit(fd, entry->d_name, flag);
+            visit(fd, entry->d_name, keep_agents);
     closedir(folder);
 }
 

@@ -83,14 +83,18 @@ static struct error *prepare(struct recorder *recorder)
     host_describe(writer);
 
     recorder->code_sources = code_sources_new(&recorder->workspace, &recorder->plan, writer, recorder->sink.capture);
-    TRY(samplers_open_chosen(&(struct sampler_request){&options->sampling, &recorder->workspace, &recorder->plan,
-                                                       &recorder->target, &recorder->sink},
+    TRY(samplers_open_chosen(&(struct sampler_request){.sampling = &options->sampling,
+                                                       .workspace = &recorder->workspace,
+                                                       .plan = &recorder->plan,
+                                                       .target = &recorder->target,
+                                                       .sink = &recorder->sink},
                              &recorder->sampler));
     recorder->started = recorder->flushed = clock_now();
     recorder->sink.from = saturating_add(recorder->started, options->delay);
     if (options->duration)
         recorder->sink.until = saturating_add(recorder->sink.from, options->duration);
-    writer_add(writer, &(struct record){RECORD_START, .start = {recorder->started, options->delay}});
+    writer_add(writer,
+               &(struct record){.type = RECORD_START, .start = {.time = recorder->started, .delay = options->delay}});
     TRY(writer_flush(writer));
     if (recorder->output.is_stream && options->needs_reading_back)
         return error_new("cannot report from \"%s\", which is not a regular file; give --recording the path of one",
@@ -100,7 +104,7 @@ static struct error *prepare(struct recorder *recorder)
 
 static void add_mark(void *writer, const struct mark_record *mark)
 {
-    writer_add(writer, &(struct record){RECORD_MARK, .mark = *mark});
+    writer_add(writer, &(struct record){.type = RECORD_MARK, .mark = *mark});
 }
 
 static void add_problem(void *writer, const char *code, const char *message)
@@ -119,7 +123,7 @@ static void drain(struct recorder *recorder)
 static void wait_for_work(struct recorder *recorder, uint64_t longest)
 {
     AUTO(vector_free) poll_list wakeups = {0};
-    vector_push(&wakeups, {signals_wakeup_fd(), POLLIN});
+    vector_push(&wakeups, {.fd = signals_wakeup_fd(), .events = POLLIN});
     if (recorder->sampler->type->add_wakeups)
         recorder->sampler->type->add_wakeups(recorder->sampler, &wakeups);
     poll(wakeups.items, (nfds_t)wakeups.count, (int)((longest + MILLISECOND - 1) / MILLISECOND));
@@ -137,8 +141,10 @@ static struct error *collect_until(struct recorder *recorder, uint64_t deadline)
             TRY(writer_flush(recorder->sink.writer));
         }
         recorder->options->show_progress(
-            &(struct session_progress){now - recorder->started, writer_sample_count(recorder->sink.writer),
-                                       now < recorder->sink.from, recorder->target.is_attached});
+            &(struct session_progress){.elapsed = now - recorder->started,
+                                       .samples = writer_sample_count(recorder->sink.writer),
+                                       .is_waiting = now < recorder->sink.from,
+                                       .is_attached = recorder->target.is_attached});
         wait_for_work(recorder, MIN(TICK, saturating_subtract(deadline, clock_now())));
     }
     return NULL;
@@ -168,8 +174,8 @@ static struct error *sample(struct recorder *recorder)
 
     struct cpu_time_record used = cpu_time_so_far(recorder);
     if (starts_midway)
-        used = (struct cpu_time_record){used_before ? saturating_subtract(used.total, used_before) : 0};
-    writer_add(writer, &(struct record){RECORD_CPU_TIME, .cpu_time = used});
+        used = (struct cpu_time_record){.total = used_before ? saturating_subtract(used.total, used_before) : 0};
+    writer_add(writer, &(struct record){.type = RECORD_CPU_TIME, .cpu_time = used});
     recorder->sink.until = MIN(clock_now(), recorder->sink.until);
     recorder->sampler->type->stop(recorder->sampler);
     sink_diagnose(&recorder->sink);

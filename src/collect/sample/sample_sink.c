@@ -29,7 +29,7 @@ void sink_add_snapshot(struct sample_sink *sink, struct snapshot *snapshot)
 void sink_add_loss(const struct sample_sink *sink, struct loss_record loss)
 {
     if (loss.time >= sink->from && (loss.count || loss.duration))
-        writer_add(sink->writer, &(struct record){RECORD_LOSS, .loss = loss});
+        writer_add(sink->writer, &(struct record){.type = RECORD_LOSS, .loss = loss});
 }
 
 void sink_diagnose(const struct sample_sink *sink)

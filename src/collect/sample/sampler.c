@@ -62,7 +62,7 @@ struct error *sampler_open(const struct sampler_type *type, const struct sampler
         struct event_record event = {.name = sampling.events ? sampling.events : "cpu-clock",
                                      .flags = EVENT_IS_TIME,
                                      .frequency = sampling.frequency};
-        writer_add(request->sink->writer, &(struct record){RECORD_EVENT, .event = event});
+        writer_add(request->sink->writer, &(struct record){.type = RECORD_EVENT, .event = event});
     }
     return NULL;
 }

@@ -63,7 +63,8 @@ static struct code_page *page_at(const struct walk *walk, uint64_t address)
 static struct bytes code_at(void *walk, uint64_t address)
 {
     const struct code_page *page = page_at(walk, address);
-    return page->size ? (struct bytes){page->bytes + address % PAGE, page->size - address % PAGE} : (struct bytes){0};
+    return page->size ? (struct bytes){.data = page->bytes + address % PAGE, .size = page->size - address % PAGE}
+                      : (struct bytes){0};
 }
 
 static uint64_t pack(struct frame_rule rule)
@@ -78,9 +79,11 @@ static struct frame_rule rule_here(struct walk *walk)
     uint64_t packed = map_get(rules, walk->address, 0);
     if (!packed)
         map_set(rules, walk->address, 0,
-                packed = pack(x86_frame_rule((struct code_reader){code_at, walk}, walk->address)));
-    return (struct frame_rule){(enum frame_kind)(packed >> 2 & 3), (uint32_t)(packed >> 36), packed & 2,
-                               packed >> 8 & 0xfffffff};
+                packed = pack(x86_frame_rule((struct code_reader){.at = code_at, .context = walk}, walk->address)));
+    return (struct frame_rule){.kind = (enum frame_kind)(packed >> 2 & 3),
+                               .return_offset = (uint32_t)(packed >> 36),
+                               .restores_pointer = packed & 2,
+                               .pointer_offset = packed >> 8 & 0xfffffff};
 }
 
 /* Moves the walk to the caller. Returns false if that cannot be established, as at the end of the copy. */
@@ -103,7 +106,7 @@ static bool step(struct walk *walk)
         walk->chain_pointer = pointer;
         walk->chain_next++;
     } else {
-        struct instruction call = x86_call_before((struct code_reader){code_at, walk}, caller);
+        struct instruction call = x86_call_before((struct code_reader){.at = code_at, .context = walk}, caller);
         bool calls_this_stub = call.has_target && walk->address - call.target < LONGEST_STUB;
         if (call.flow != FLOW_CALL || (rule.kind == FRAME_STUB && !calls_this_stub))
             return false;

@@ -6,12 +6,13 @@
 
 void check_list_add_working(struct check_list *checks, const char *name, const char *detail)
 {
-    vector_push(&checks->results, {name, arena_intern(&checks->arena, detail), true});
+    vector_push(&checks->results, {.name = name, .detail = arena_intern(&checks->arena, detail), .works = true});
 }
 
 void check_list_add_lacking(struct check_list *checks, const char *name, const char *detail, const char *fix)
 {
-    vector_push(&checks->results, {name, arena_intern(&checks->arena, detail), false, fix});
+    vector_push(&checks->results,
+                {.name = name, .detail = arena_intern(&checks->arena, detail), .works = false, .fix = fix});
 }
 
 void check_list_add_file(struct check_list *checks, const char *name, const char *folder, const char *file,

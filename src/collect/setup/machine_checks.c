@@ -22,10 +22,12 @@ static void check_runtimes(struct check_list *checks)
     static const struct {
         const char *program;
         struct package package;
-    } runtimes[] = {{"java", {"default-jre-headless", "openjdk", "openjdk21"}},
-                    {"mono", {"mono-runtime", "mono", "mono"}},
-                    {"node", {"nodejs", "node", "node"}},
-                    {"dotnet", {NULL, "dotnet", "dotnet", "dotnet-sdk"}}};
+    } runtimes[] = {{.program = "java",
+                     .package = {.debian = "default-jre-headless", .homebrew = "openjdk", .freebsd = "openjdk21"}},
+                    {.program = "mono", .package = {.debian = "mono-runtime", .homebrew = "mono", .freebsd = "mono"}},
+                    {.program = "node", .package = {.debian = "nodejs", .homebrew = "node", .freebsd = "node"}},
+                    {.program = "dotnet",
+                     .package = {.debian = NULL, .homebrew = "dotnet", .freebsd = "dotnet", .conda = "dotnet-sdk"}}};
     check_list_add_file(checks, "jvm-agent", "lib/hotasm", "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX, "./dev build");
     check_list_add_file(checks, "jmh-plug-in", "share/hotasm", "hotasm-jmh.jar", "./dev build");
     check_list_add_file(checks, "mono-module", "lib/hotasm", "libmono-profiler-hotasm" HOTASM_LIBRARY_SUFFIX,

@@ -21,7 +21,7 @@
 static bool has_capability(int number)
 {
     struct __user_cap_data_struct data[2] = {0};
-    syscall(SYS_capget, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3}, data);
+    syscall(SYS_capget, &(struct __user_cap_header_struct){.version = _LINUX_CAPABILITY_VERSION_3}, data);
     return data[number / 32].effective >> number % 32 & 1;
 }
 
@@ -29,7 +29,7 @@ static bool has_capability(int number)
 static int try_event(uint32_t type, struct event_modifiers modifiers)
 {
     struct event event = {.modifiers = modifiers, .is_hardware = type == PERF_TYPE_HARDWARE};
-    struct perf_request request = perf_request_for(&event, &(struct event_encoding){type}, true);
+    struct perf_request request = perf_request_for(&event, &(struct event_encoding){.type = type}, true);
     request.attributes.sample_period = 1000000;
     AUTO_CLOSE int fd = perf_request_open(&request, 0, -1, -1);
     return fd < 0 ? -fd : 0;

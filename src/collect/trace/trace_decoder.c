@@ -15,7 +15,7 @@ static enum trace_read read_for(enum probe_type type, const struct usdt_argument
 size_t trace_decoder_init(struct trace_decoder *decoder, const struct probe_site *site, const struct probe_types *types,
                           struct trace_site *instructions)
 {
-    *decoder = (struct trace_decoder){site};
+    *decoder = (struct trace_decoder){.site = site};
     size_t count = site->arguments.count, used = 0;
     for (size_t i = 0; i < count && used < types->count; i++, used++) {
         bool is_counted = types->items[used] == TYPE_COUNTED_STRING;
@@ -24,7 +24,7 @@ size_t trace_decoder_init(struct trace_decoder *decoder, const struct probe_site
         decoder->types[i] = types->items[used];
         i += is_counted;
     }
-    *instructions = (struct trace_site){count};
+    *instructions = (struct trace_site){.count = count};
     for (size_t i = 0; i < count; i++) {
         const struct usdt_argument *argument = &site->arguments.items[i];
         instructions->arguments[i] = (struct trace_argument){
@@ -45,7 +45,8 @@ static struct probe_value decode_number(const struct usdt_argument *argument, en
     struct usdt_argument as_asked = *argument;
     as_asked.is_signed &= type == TYPE_INTEGER;
     enum probe_value_kind kind = as_asked.is_signed ? VALUE_SIGNED : VALUE_UNSIGNED;
-    return (struct probe_value){type == TYPE_ADDRESS ? VALUE_ADDRESS : kind, usdt_argument_value(&as_asked, raw)};
+    return (struct probe_value){.kind = type == TYPE_ADDRESS ? VALUE_ADDRESS : kind,
+                                .number = usdt_argument_value(&as_asked, raw)};
 }
 
 static struct probe_value decode_string(struct bytes bytes, char **room)
@@ -55,7 +56,7 @@ static struct probe_value decode_string(struct bytes bytes, char **room)
         memcpy(start, bytes.data, bytes.size);
     start[bytes.size] = 0;
     *room += bytes.size + 1;
-    return (struct probe_value){VALUE_STRING, .text = start};
+    return (struct probe_value){.kind = VALUE_STRING, .text = start};
 }
 
 void trace_decoder_decode(const struct trace_decoder *decoder, const struct trace_record *record, struct bytes body,
@@ -64,12 +65,13 @@ void trace_decoder_decode(const struct trace_decoder *decoder, const struct trac
     const struct usdt_arguments *arguments = &decoder->site->arguments;
     struct cursor strings = cursor_over(body), numbers = cursor_over(cursor_take(&strings, arguments->count * 8));
     char *room = (char *)buffer_reserve(text, body.size + PROBE_ARGUMENT_LIMIT);
-    *hit = (struct probe_hit){record->time, record->pid, record->tid, decoder->site->probe};
+    *hit =
+        (struct probe_hit){.time = record->time, .pid = record->pid, .tid = record->tid, .probe = decoder->site->probe};
     for (size_t i = 0; i < arguments->count; i++) {
         enum probe_type type = decoder->types[i];
         enum trace_read read = read_for(type, &arguments->items[i]);
         uint64_t raw = cursor_u64(&numbers);
-        struct probe_value value = {VALUE_NULL};
+        struct probe_value value = {.kind = VALUE_NULL};
         if (read == READ_NUMBER) {
             value = decode_number(&arguments->items[i], type, raw);
         } else if (read != READ_NOTHING && raw != TRACE_NO_STRING) {
@@ -78,7 +80,7 @@ void trace_decoder_decode(const struct trace_decoder *decoder, const struct trac
         }
         bool is_counted = type == TYPE_COUNTED_STRING, has_failed = record->unreadable >> i & (is_counted ? 3 : 1);
         argument_problems->unreadable += has_failed && read != READ_NOTHING;
-        hit->values[hit->count++] = has_failed ? (struct probe_value){VALUE_NULL} : value;
+        hit->values[hit->count++] = has_failed ? (struct probe_value){.kind = VALUE_NULL} : value;
         cursor_take(&numbers, is_counted ? 8 : 0);
         i += is_counted;
     }

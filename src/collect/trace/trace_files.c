@@ -20,7 +20,8 @@ struct trace_file *trace_files_add(struct trace_files *files, const struct elf_f
     if (!sites.count)
         return NULL;
     found = arena_zeroed(&files->arena, 1, sizeof *found);
-    *found = (struct trace_file){arena_format(&files->arena, "%s", path), fcntl(file->fd, F_DUPFD_CLOEXEC, 0), sites};
+    *found = (struct trace_file){
+        .path = arena_format(&files->arena, "%s", path), .fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0), .sites = sites};
     map_set_pointer(&files->by_identity, file->status.st_dev, file->status.st_ino, found);
     vector_push(&files->with_probes, found);
     return found;
@@ -38,7 +39,7 @@ void trace_files_add_likely(struct trace_files *files, const char *name)
 
 static struct probe_description describe(const struct probe_site *site, const char *path, struct arena *arena)
 {
-    struct probe_description description = {site->probe, path};
+    struct probe_description description = {.probe = site->probe, .file = path};
     struct probe_types types = probe_known_types(site->probe, site->arguments.count, arena);
     for (size_t i = 0; i < site->arguments.count; i++) {
         const struct usdt_argument *argument = &site->arguments.items[i];

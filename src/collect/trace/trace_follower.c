@@ -35,12 +35,12 @@ static bool wait_for_change(struct trace_follower *follower)
     AUTO(vector_free) VECTOR(struct pollfd) watched = {0};
     int timeout = -1;
     vector_each (target, &follower->targets.all) {
-        vector_push(&watched, {(*target)->end_fd, POLLIN});
+        vector_push(&watched, {.fd = (*target)->end_fd, .events = POLLIN});
         timeout = (*target)->end_fd < 0 ? 0 : timeout;
     }
     vector_each (ring, &follower->watch.rings)
-        vector_push(&watched, {ring->fd, POLLIN});
-    vector_push(&watched, {follower->stop[0], POLLIN});
+        vector_push(&watched, {.fd = ring->fd, .events = POLLIN});
+    vector_push(&watched, {.fd = follower->stop[0], .events = POLLIN});
     poll(watched.items, watched.count, timeout);
     for (size_t i = 0; i < follower->targets.all.count; i++)
         follower->targets.all.items[i]->has_ended = watched.items[i].revents || watched.items[i].fd < 0;
@@ -59,7 +59,8 @@ static void *follow(void *context)
      * This thread races the program to each new process and library, and is otherwise asleep. If the priority is
      * refused, it is only slower.
      */
-    pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){sched_get_priority_min(SCHED_FIFO)});
+    pthread_setschedparam(pthread_self(), SCHED_FIFO,
+                          &(struct sched_param){.sched_priority = sched_get_priority_min(SCHED_FIFO)});
     for (bool goes_on = true; goes_on;) {
         goes_on = wait_for_change(follower);
         /* A process that has ended has no more changes to come than these. */

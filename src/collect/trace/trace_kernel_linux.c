@@ -122,7 +122,7 @@ static struct error *explain(int number)
 static int on_record(void *context, void *data, size_t size)
 {
     const struct trace_kernel *kernel = context;
-    return kernel->handle(kernel->context, (struct bytes){data, size}) ? 0 : -EINTR;
+    return kernel->handle(kernel->context, (struct bytes){.data = data, .size = size}) ? 0 : -EINTR;
 }
 
 struct error *trace_kernel_open(size_t ring_size, trace_record_handler *handle, void *context,
@@ -133,7 +133,8 @@ struct error *trace_kernel_open(size_t ring_size, trace_record_handler *handle, 
     /* Without this, libbpf may raise our limit on locked memory, which the program would inherit. */
     libbpf_set_memlock_rlim(0);
     struct trace_kernel *kernel = *opened = memory_zeroed(1, sizeof *kernel);
-    *kernel = (struct trace_kernel){.has_multi_links = !getenv("HOTASM_PERF_UPROBES"), handle, context};
+    *kernel =
+        (struct trace_kernel){.has_multi_links = !getenv("HOTASM_PERF_UPROBES"), .handle = handle, .context = context};
     int failure = load(kernel, ring_size);
     if (kernel->has_multi_links && (failure || !multi_links_work(kernel))) {
         kernel->has_multi_links = false;

@@ -13,7 +13,7 @@ struct trace_messages {
     struct arena arena;
 };
 
-#define TRACE_MESSAGES_EMPTY ((struct trace_messages){PTHREAD_MUTEX_INITIALIZER})
+#define TRACE_MESSAGES_EMPTY ((struct trace_messages){.lock = PTHREAD_MUTEX_INITIALIZER})
 
 /* Adds a message, unless the same text has been added before. */
 void trace_messages_add(struct trace_messages *messages, const char *format, ...) PRINTF_LIKE(2, 3);

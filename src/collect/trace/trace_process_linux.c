@@ -44,5 +44,6 @@ static void add_mapped_file(void *context, const struct mapping_event *mapping)
 
 void trace_process_files(uint32_t pid, struct trace_files *files, trace_file_list *mapped)
 {
-    system_visit_mappings(pid, clock_now(), add_mapped_file, &(struct mapped_file_search){files, mapped});
+    system_visit_mappings(pid, clock_now(), add_mapped_file,
+                          &(struct mapped_file_search){.files = files, .mapped = mapped});
 }

@@ -46,7 +46,8 @@ static void select_site(struct trace_selection *selection, struct trace_file *fi
     }
     tell_of_unreadable_arguments(selection->messages, site);
     selection->decoders[selection->site_count] = decoder;
-    vector_push(&file->uprobes, {site->offset, site->semaphore_offset, selection->site_count++});
+    vector_push(&file->uprobes,
+                {.offset = site->offset, .semaphore_offset = site->semaphore_offset, .site = selection->site_count++});
 }
 
 void trace_selection_update(struct trace_selection *selection)
@@ -91,7 +92,7 @@ struct error *trace_selection_explain(struct trace_selection *selection, const s
     AUTO(vector_free) probe_descriptions probes = {0};
     trace_files_describe(&selection->files, &probes);
     struct error *error = error_new("no probe matches \"%s\"", pattern->glob);
-    struct nearest nearest = {pattern->glob};
+    struct nearest nearest = {.word = pattern->glob};
     vector_each (probe, &probes)
         nearest_offer(&nearest, probe->probe);
     if (nearest.best)

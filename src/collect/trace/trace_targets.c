@@ -25,7 +25,7 @@ static struct trace_target *find_or_add(struct trace_targets *targets, uint64_t 
     struct trace_target *target = find(targets, pid);
     if (!target) {
         target = memory_zeroed(1, sizeof *target);
-        *target = (struct trace_target){(uint32_t)pid, trace_process_open((uint32_t)pid)};
+        *target = (struct trace_target){.pid = (uint32_t)pid, .end_fd = trace_process_open((uint32_t)pid)};
         if (target->end_fd < 0 && errno != ESRCH && errno != ENOENT && errno != EINVAL)
             trace_messages_add(targets->selection->messages, "some processes are not traced: %s", strerror(errno));
         vector_push(&targets->all, target);
@@ -39,7 +39,7 @@ static void add_mapping(struct trace_target *target, struct trace_file *file, ui
     vector_each (mapping, &target->mappings)
         if (mapping->file == file)
             return;
-    vector_push(&target->mappings, {file, since});
+    vector_push(&target->mappings, {.file = file, .since = since});
 }
 
 static uint64_t attached_at(const struct trace_targets *targets, const struct trace_target *target,

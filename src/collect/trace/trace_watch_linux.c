@@ -37,7 +37,7 @@ struct error *trace_watch_open(struct trace_watch *watch)
         int fd = (int)syscall(SYS_perf_event_open, &attributes, 0, cpu, -1, PERF_FLAG_FD_CLOEXEC);
         if (fd < 0 && errno == ENODEV)
             continue;
-        vector_push(&watch->rings, {cpu, fd});
+        vector_push(&watch->rings, {.cpu = cpu, .fd = fd});
         failure = fd < 0 ? errno : perf_ring_map(&vector_last(&watch->rings)->ring, fd, RING_SIZE);
     }
     return failure ? error_advice(error_system(failure, "cannot watch for new processes and libraries"),

@@ -42,8 +42,8 @@ static bool on_record(void *context, struct bytes bytes)
         return true;
     struct probe_hit hit;
     trace_decoder_decode(tracer->selection.decoders[record.site], &record,
-                         (struct bytes){bytes.data + sizeof record, bytes.size - sizeof record}, &tracer->text, &hit,
-                         &tracer->argument_problems);
+                         (struct bytes){.data = bytes.data + sizeof record, .size = bytes.size - sizeof record},
+                         &tracer->text, &hit, &tracer->argument_problems);
     hit.follows_drops = record.dropped != tracer->dropped_before;
     tracer->dropped_before = record.dropped;
     tracer->listener->hit(tracer->listener->context, &hit, &tracer->totals);
@@ -176,8 +176,8 @@ static bool should_end(struct tracer *tracer)
 
 static void wait_for_work(const struct tracer *tracer)
 {
-    struct pollfd wakeups[] = {{signals_wakeup_fd(), POLLIN},
-                               {trace_kernel_wakeup_fd(tracer->selection.kernel), POLLIN}};
+    struct pollfd wakeups[] = {{.fd = signals_wakeup_fd(), .events = POLLIN},
+                               {.fd = trace_kernel_wakeup_fd(tracer->selection.kernel), .events = POLLIN}};
     uint64_t longest = MIN(TICK, saturating_subtract(tracer->deadline, clock_now()));
     poll(wakeups, COUNT_OF(wakeups), (int)((longest + MILLISECOND - 1) / MILLISECOND));
     if (wakeups[0].revents)

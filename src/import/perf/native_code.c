@@ -44,12 +44,13 @@ struct native_code *native_code_begin(struct recorded_run run)
         /* Each mapped file stays open, and a whole machine maps thousands. */
         struct rlimit limit;
         if (!getrlimit(RLIMIT_NOFILE, &limit))
-            setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+            setrlimit(RLIMIT_NOFILE, &(struct rlimit){.rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max});
         native = run.import->native_code = memory_zeroed(1, sizeof *native);
         native->kernel = recorded_kernel_new();
-        native->capture = capture_new_for_past(
-            run.import->writer,
-            (struct past_run){{native, open_binary}, run.import->options->symfs, store_code_outside_files});
+        native->capture = capture_new_for_past(run.import->writer,
+                                               (struct past_run){.finder = {.context = native, .open = open_binary},
+                                                                 .root = run.import->options->symfs,
+                                                                 .store_other_code = store_code_outside_files});
     }
     native->run = run;
     return native;
@@ -92,17 +93,20 @@ static bool load_injected_file(struct native_code *native, const struct mapping_
     if (!symbols.count || !file_read_at(file->fd, text, mapping->size, mapping->file_offset))
         return false;
     const struct symbol *symbol = symbols.items;
-    struct code_load load = {{.name = symbol->name,
-                              .source = "jit",
-                              .address = mapping->address,
-                              .size = mapping->size,
-                              .time = mapping->time},
-                             {text, mapping->size}};
-    struct code_file sink = {import, native->run.input, .process = import_process(import, mapping->pid)};
-    struct stored_function function = {
-        code_file_add(&sink, &load, TIMING_EXACT), symbol->start, symbol->start + mapping->size, {symbol->name}};
+    struct code_load load = {.code = {.name = symbol->name,
+                                      .source = "jit",
+                                      .address = mapping->address,
+                                      .size = mapping->size,
+                                      .time = mapping->time},
+                             .bytes = {.data = text, .size = mapping->size}};
+    struct code_file sink = {
+        .import = import, .input = native->run.input, .process = import_process(import, mapping->pid)};
+    struct stored_function function = {.id = code_file_add(&sink, &load, TIMING_EXACT),
+                                       .start = symbol->start,
+                                       .end = symbol->start + mapping->size,
+                                       .name = {.name = symbol->name}};
     if (function.id)
-        file->format->store_lines(file, import->writer, &(stored_functions){&function, 1});
+        file->format->store_lines(file, import->writer, &(stored_functions){.items = &function, .count = 1});
     return true;
 }
 

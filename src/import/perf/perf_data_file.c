@@ -86,7 +86,7 @@ static void add_loss(struct perf_data_reader *reader, const struct perf_event *e
         return;
     loss.time = MAX(reader->now, 1);
     loss.event = column;
-    writer_add(reader->import->writer, &(struct record){RECORD_LOSS, .loss = loss});
+    writer_add(reader->import->writer, &(struct record){.type = RECORD_LOSS, .loss = loss});
 }
 
 static void add_throttle(struct perf_data_reader *reader, const struct perf_event *event,
@@ -108,7 +108,7 @@ static void add_name(struct perf_data_reader *reader, struct perf_record *record
         capture_exec(reader->native->capture, (uint32_t)thread->pid, reader->now);
         import_process(reader->import, (uint32_t)thread->pid)->last_exec = reader->now;
     }
-    writer_add(reader->import->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = *thread});
+    writer_add(reader->import->writer, &(struct record){.type = RECORD_THREAD_NAME, .thread_name = *thread});
 }
 
 /* perf makes up forks, without a time, for threads that were there before it. They have mappings of their own. */
@@ -237,7 +237,8 @@ static struct error *read_records(struct perf_data_reader *reader, struct input 
 {
     TRY(perf_stream_open(&reader->stream, input));
     TRY(describe_run(reader));
-    reader->native = native_code_begin((struct recorded_run){reader->import, input, &reader->stream.header});
+    reader->native = native_code_begin(
+        (struct recorded_run){.import = reader->import, .input = input, .header = &reader->stream.header});
     uint32_t type;
     for (struct bytes record; perf_stream_next(&reader->stream, &type, &record);) {
         if (type == PERF_TYPE_ROUND_END)
@@ -257,7 +258,7 @@ static struct error *read_records(struct perf_data_reader *reader, struct input 
 
 static struct error *read_perf_data(struct import *import, struct input *input)
 {
-    struct perf_data_reader reader = {import};
+    struct perf_data_reader reader = {.import = import};
     struct error *error = read_records(&reader, input);
     perf_stream_close(&reader.stream);
     perf_queue_free(&reader.queue);
@@ -269,4 +270,5 @@ static struct error *read_perf_data(struct import *import, struct input *input)
     return error;
 }
 
-const struct importer perf_data_importer = {"perf.data", STAGE_SAMPLES, true, recognises, read_perf_data};
+const struct importer perf_data_importer = {
+    .name = "perf.data", .stage = STAGE_SAMPLES, .is_binary = true, .recognises = recognises, .read = read_perf_data};

@@ -16,7 +16,7 @@ struct perf_script_reader {
     struct named_sample sample;
     VECTOR(struct named_frame) frames;
     bool is_open;      /* A sample has begun. */
-    bool is_wanted; /* The sample's event has a column. */
+    bool is_wanted;    /* The sample's event has a column. */
     bool awaits_stack; /* The sample's own line had no frame. */
     bool has_time, has_modules, was_inlined;
     VECTOR(const char *) listed_events; /* These are the events that the header lists. */
@@ -136,10 +136,10 @@ static bool is_generated(const char *module)
 static void add_frame(struct perf_script_reader *reader, const struct perf_script_frame *parsed)
 {
     struct arena *arena = &reader->import->arena;
-    struct named_frame frame = {parsed->address,
-                                arena_intern(arena, parsed->module),
-                                arena_intern(arena, parsed->symbol),
-                                parsed->offset,
+    struct named_frame frame = {.address = parsed->address,
+                                .module = arena_intern(arena, parsed->module),
+                                .symbol = arena_intern(arena, parsed->symbol),
+                                .offset = parsed->offset,
                                 .has_offset = parsed->has_offset,
                                 .is_kernel = is_kernel(parsed),
                                 .is_generated = is_generated(parsed->module)};
@@ -188,12 +188,16 @@ static void begin_sample(struct perf_script_reader *reader, const struct perf_sc
         (head->event && text_starts_with(head->event, "PERF_RECORD_"))) {
         const char *lost = text_starts_with(head->rest, "PERF_RECORD_LOST") ? strstr(head->rest, "lost ") : NULL;
         if (lost)
-            writer_add(reader->import->writer,
-                       &(struct record){RECORD_LOSS,
-                                        .loss = {head->time, .count = strtoull(lost + strlen("lost "), NULL, 10)}});
+            writer_add(
+                reader->import->writer,
+                &(struct record){.type = RECORD_LOSS,
+                                 .loss = {.time = head->time, .count = strtoull(lost + strlen("lost "), NULL, 10)}});
         return;
     }
-    reader->sample = (struct named_sample){head->time, head->period, .pid = head->pid, .tid = head->tid,
+    reader->sample = (struct named_sample){.time = head->time,
+                                           .period = head->period,
+                                           .pid = head->pid,
+                                           .tid = head->tid,
                                            .thread_name = arena_intern(&reader->import->arena, head->command)};
     reader->has_time |= head->has_time;
     bool has_frame = take_frame(reader, skip_to_frame(head->rest));
@@ -283,7 +287,7 @@ static bool take_line(struct perf_script_reader *reader, char *line)
 
 static struct error *read_script(struct import *import, struct input *input)
 {
-    struct perf_script_reader reader = {import, input};
+    struct perf_script_reader reader = {.import = import, .input = input};
     struct error *error = NULL;
     for (char *line; !error && (line = input_line(input));) {
         if (*line == '#' && (!line[1] || line[1] == ' '))
@@ -300,5 +304,5 @@ static struct error *read_script(struct import *import, struct input *input)
     return error;
 }
 
-const struct importer perf_script_importer = {"perf script's text", STAGE_SAMPLES, .recognises = recognises,
-                                              .read = read_script};
+const struct importer perf_script_importer = {
+    .name = "perf script's text", .stage = STAGE_SAMPLES, .recognises = recognises, .read = read_script};

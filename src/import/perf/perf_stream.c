@@ -16,7 +16,7 @@ struct section {
 static struct section take_section(struct cursor *cursor)
 {
     uint64_t offset = cursor_u64(cursor);
-    return (struct section){offset, cursor_u64(cursor)};
+    return (struct section){.offset = offset, .size = cursor_u64(cursor)};
 }
 
 /* Returns a section's bytes, or none unless all of them are there. */
@@ -25,7 +25,8 @@ static struct bytes read_section(const struct perf_stream *stream, struct sectio
     if (section.size > SECTION_SIZE_LIMIT || saturating_add(section.offset, section.size) > stream->end)
         return (struct bytes){0};
     uint8_t *data = buffer_reserve(space, section.size + 1);
-    return (struct bytes){data, file_read_at(stream->fd, data, section.size, section.offset) ? section.size : 0};
+    return (struct bytes){.data = data,
+                          .size = file_read_at(stream->fd, data, section.size, section.offset) ? section.size : 0};
 }
 
 static void read_events(struct perf_stream *stream, struct section section, uint64_t entry_size)
@@ -52,7 +53,8 @@ static void read_features(struct perf_stream *stream, uint64_t features, uint64_
         if (!(features >> feature & 1))
             continue;
         struct cursor entry = perf_header_cursor(
-            &stream->header, read_section(stream, (struct section){offset, SECTION_FIELD_SIZE}, &space));
+            &stream->header,
+            read_section(stream, (struct section){.offset = offset, .size = SECTION_FIELD_SIZE}, &space));
         struct section section = take_section(&entry);
         offset += SECTION_FIELD_SIZE;
         stream->is_cut |= entry.failed || saturating_add(section.offset, section.size) > stream->end;
@@ -85,14 +87,14 @@ static struct bytes look_ahead(struct perf_stream *stream, size_t size)
         stream->position + size > stream->window_start + stream->window.size) {
         stream->window.size = 0;
         stream->window_start = stream->position;
-        struct section next = {stream->position, MIN(WINDOW_SIZE, stream->end - stream->position)};
+        struct section next = {.offset = stream->position, .size = MIN(WINDOW_SIZE, stream->end - stream->position)};
         stream->window.size = read_section(stream, next, &stream->window).size;
         if (!stream->window.size) {
             stream->damage = "it cannot be read there";
             return (struct bytes){0};
         }
     }
-    return (struct bytes){stream->window.data + (stream->position - stream->window_start), size};
+    return (struct bytes){.data = stream->window.data + (stream->position - stream->window_start), .size = size};
 }
 
 static size_t parse_prefix(struct perf_stream *stream, struct bytes prefix, uint32_t *type)
@@ -131,7 +133,8 @@ struct error *perf_stream_open(struct perf_stream *stream, struct input *input)
 {
     TRY(input_make_seekable(input, &stream->fd, &stream->end));
     AUTO(buffer_free) struct buffer space = {0};
-    struct bytes start = read_section(stream, (struct section){0, MIN(FILE_HEADER_SIZE, stream->end)}, &space);
+    struct bytes start =
+        read_section(stream, (struct section){.offset = 0, .size = MIN(FILE_HEADER_SIZE, stream->end)}, &space);
     stream->header.is_big_endian = start.size && start.data[0] == '2';
     struct cursor cursor = perf_header_cursor(&stream->header, start);
     cursor_u64(&cursor);
@@ -156,24 +159,25 @@ static bool next_unpacked(struct perf_stream *stream, uint32_t *type, struct byt
 {
     struct buffer *unpacked = &stream->unpacked;
     while (stream->unpacker && !stream->damage) {
-        struct bytes ready = {(uint8_t *)buffer_text(unpacked) + stream->unpacked_used,
-                              unpacked->size - stream->unpacked_used};
+        struct bytes ready = {.data = (uint8_t *)buffer_text(unpacked) + stream->unpacked_used,
+                              .size = unpacked->size - stream->unpacked_used};
         size_t size = parse_prefix(stream, ready, type);
         if (size && size <= ready.size) {
             stream->unpacked_used += size;
-            *record = (struct bytes){ready.data, size};
+            *record = (struct bytes){.data = ready.data, .size = size};
             return true;
         }
         if (!stream->packed.size && !stream->may_unpack_more)
             break;
         buffer_drop_front(unpacked, stream->unpacked_used);
         stream->unpacked_used = 0;
-        ZSTD_inBuffer in = {stream->packed.data, stream->packed.size};
-        ZSTD_outBuffer out = {buffer_reserve(unpacked, WINDOW_SIZE), WINDOW_SIZE};
+        ZSTD_inBuffer in = {.src = stream->packed.data, .size = stream->packed.size};
+        ZSTD_outBuffer out = {.dst = buffer_reserve(unpacked, WINDOW_SIZE), .size = WINDOW_SIZE};
         if (ZSTD_isError(ZSTD_decompressStream(stream->unpacker, &out, &in)))
             stream->damage = "its zstd data cannot be unpacked";
-        stream->packed =
-            in.pos < in.size ? (struct bytes){stream->packed.data + in.pos, in.size - in.pos} : (struct bytes){0};
+        stream->packed = in.pos < in.size
+                             ? (struct bytes){.data = stream->packed.data + in.pos, .size = in.size - in.pos}
+                             : (struct bytes){0};
         stream->may_unpack_more = out.pos == out.size;
         unpacked->size += out.pos;
     }

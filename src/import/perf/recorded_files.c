@@ -199,7 +199,7 @@ bool recorded_find_jit_file(const struct recorded_run *run, const char *path, ui
     vector_each (candidate, &paths) {
         struct stat status;
         if (!stat(*candidate, &status) && S_ISREG(status.st_mode) && status.st_size) {
-            vector_push(&run->import->found_files, {arena_intern(&run->import->arena, *candidate), pid});
+            vector_push(&run->import->found_files, {.path = arena_intern(&run->import->arena, *candidate), .pid = pid});
             return true;
         }
     }

@@ -44,8 +44,10 @@ struct recorded_kernel *recorded_kernel_new(void)
 static void add_extra(struct recorded_kernel *kernel, const struct mapping_event *mapping, const char *name,
                       bool is_function)
 {
-    struct extra_code extra = {arena_intern(&kernel->arena, name), mapping->address,
-                               saturating_add(mapping->address, mapping->size), is_function};
+    struct extra_code extra = {.name = arena_intern(&kernel->arena, name),
+                               .start = mapping->address,
+                               .end = saturating_add(mapping->address, mapping->size),
+                               .is_function = is_function};
     if (extra.name && extra.start < extra.end && (!is_function || mapping->size <= CODE_SIZE_LIMIT))
         range_map_set(&kernel->extras, extra.start, extra.end, arena_copy(&kernel->arena, &extra, sizeof extra));
 }
@@ -67,7 +69,8 @@ struct error *recorded_kernel_map(struct recorded_kernel *kernel, const struct r
                             (id.size && kernel->build_id.size && !bytes_equal(id, kernel->build_id))))
         return error_new("it is from another kernel or boot than the file before it; import each by itself, and name "
                          "both recordings to hotasm report");
-    kernel->build_id = (struct bytes){id.size ? arena_copy(&kernel->arena, id.data, id.size) : NULL, id.size};
+    kernel->build_id =
+        (struct bytes){.data = id.size ? arena_copy(&kernel->arena, id.data, id.size) : NULL, .size = id.size};
     kernel->anchor = mapping->file_offset;
     kernel->anchor_is_stext = text_ends_with(mapping->path, "_stext");
     return NULL;
@@ -146,7 +149,8 @@ static bool module_is_still_loaded(const struct recorded_kernel *kernel, const s
 
 static struct symbol shifted_symbol(const struct symbol *symbol, uint64_t slide)
 {
-    return symbol ? (struct symbol){symbol->start + slide, symbol->end + slide, symbol->name} : (struct symbol){0};
+    return symbol ? (struct symbol){.start = symbol->start + slide, .end = symbol->end + slide, .name = symbol->name}
+                  : (struct symbol){0};
 }
 
 /* Only the kernel proper moves as a whole from boot to boot. */
@@ -154,7 +158,7 @@ static struct symbol symbol_at(struct recorded_kernel *kernel, uint64_t address)
 {
     const struct extra_code *extra = range_map_at(&kernel->extras, address);
     if (extra && extra->is_function)
-        return (struct symbol){extra->start, extra->end, extra->name};
+        return (struct symbol){.start = extra->start, .end = extra->end, .name = extra->name};
     uint64_t listed = address - kernel->kallsyms_slide;
     bool is_in_text = listed >= kernel->kallsyms.text_start && listed < kernel->kallsyms.text_end;
     if (extra ? module_is_still_loaded(kernel, extra) : is_in_text)
@@ -169,8 +173,9 @@ static struct symbol page_of_module(struct recorded_kernel *kernel, uint64_t add
     if (!module)
         return (struct symbol){0};
     uint64_t offset = (address - module->start) / PAGE * PAGE, start = module->start + offset;
-    return (struct symbol){start, start + MIN(PAGE, module->end - start),
-                           arena_format(&kernel->arena, "%s+0x%" PRIx64, module->name, offset)};
+    return (struct symbol){.start = start,
+                           .end = start + MIN(PAGE, module->end - start),
+                           .name = arena_format(&kernel->arena, "%s+0x%" PRIx64, module->name, offset)};
 }
 
 static void name_address(void *kernel, uint64_t address, struct buffer *out)
@@ -192,7 +197,7 @@ static void store_bytes(struct recorded_kernel *kernel, struct import *import, c
     if (!is_extra && (read_code(kernel->core, code->address, code->size, &bytes) ||
                       read_code(kernel->image, code->address - kernel->image_slide, code->size, &bytes)))
         code_bytes_store(import->writer, isa_find(import->architecture), code, buffer_bytes(&bytes),
-                         (struct address_namer){name_address, kernel});
+                         (struct address_namer){.name = name_address, .context = kernel});
     else
         code_bytes_store_missing(import->writer, code->id,
                                  is_extra ? "it is in a kernel module or a BPF program, whose code a perf.data lacks"
@@ -203,8 +208,11 @@ void recorded_kernel_store_function(struct recorded_kernel *kernel, const struct
 {
     struct writer *writer = run->import->writer;
     if (!kernel->is_open)
-        writer_add(writer, &(struct record){RECORD_MODULE, .module = {MODULE_KERNEL, "kernel", kernel->build_id,
-                                                                      find_names_and_code(kernel, run)}});
+        writer_add(writer, &(struct record){.type = RECORD_MODULE,
+                                            .module = {.id = MODULE_KERNEL,
+                                                       .path = "kernel",
+                                                       .build_id = kernel->build_id,
+                                                       .problem = find_names_and_code(kernel, run)}});
     kernel->is_open = true;
     if (range_map_at(&kernel->stored_addresses, address))
         return;
@@ -212,15 +220,20 @@ void recorded_kernel_store_function(struct recorded_kernel *kernel, const struct
     symbol = symbol.name ? symbol : page_of_module(kernel, address);
     if (!symbol.name || symbol.end <= symbol.start || symbol.end - symbol.start > CODE_SIZE_LIMIT)
         return;
-    struct code_record code = {writer_new_code_id(writer), symbol.name,
-                               .address = symbol.start,    .size = symbol.end - symbol.start,
-                               .module = MODULE_KERNEL,    .file_offset = symbol.start};
-    writer_add(writer, &(struct record){RECORD_CODE, .code = code});
+    struct code_record code = {.id = writer_new_code_id(writer),
+                               .name = symbol.name,
+                               .address = symbol.start,
+                               .size = symbol.end - symbol.start,
+                               .module = MODULE_KERNEL,
+                               .file_offset = symbol.start};
+    writer_add(writer, &(struct record){.type = RECORD_CODE, .code = code});
     store_bytes(kernel, run->import, &code);
     range_map_set(&kernel->stored_addresses, symbol.start, symbol.end, kernel);
     if (kernel->image && !range_map_at(&kernel->extras, address))
-        vector_push(&kernel->stored,
-                    {code.id, symbol.start - kernel->image_slide, symbol.end - kernel->image_slide, {symbol.name}});
+        vector_push(&kernel->stored, {.id = code.id,
+                                      .start = symbol.start - kernel->image_slide,
+                                      .end = symbol.end - kernel->image_slide,
+                                      .name = {.name = symbol.name}});
 }
 
 void recorded_kernel_store_lines(struct recorded_kernel *kernel, struct writer *writer)

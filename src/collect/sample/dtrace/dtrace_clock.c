@@ -21,7 +21,7 @@ static int64_t estimate_offset(const struct dtrace_system *system, const struct 
 
 struct dtrace_clock dtrace_clock_start(const struct dtrace_line *ready, uint64_t not_before)
 {
-    struct dtrace_clock clock = {dtrace_system_describe()};
+    struct dtrace_clock clock = {.system = dtrace_system_describe()};
     clock.offset = clock.system.offset;
     uint64_t time = dtrace_clock_convert(&clock, ready->time);
     clock.follows_wall = !clock.system.is_our_clock || time < not_before || time > clock_now();

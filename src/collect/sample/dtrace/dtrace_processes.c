@@ -15,7 +15,7 @@ enum { AGE_PER_INTERVAL = 4 };
 
 struct seen_mapping {
     uint64_t start, end;
-    uint64_t file; /* This is a hash of the file and its load address, or 0 for other memory. */
+    uint64_t file;    /* This is a hash of the file and its load address, or 0 for other memory. */
     uint64_t samples; /* This counts the samples since the last scan. */
     bool displaced_another;
 };
@@ -27,7 +27,7 @@ struct watched_process {
     uint64_t changed_at, scanned_at, gone_at;
     bool is_hidden; /* The last scan showed no mappings. */
     seen_mappings mappings;
-    uint64_t layout; /* This is a hash of all its files and their load addresses. */
+    uint64_t layout;            /* This is a hash of all its files and their load addresses. */
     struct map names, named_at; /* These hold a hash of each thread's name, and when that was last read. */
 };
 
@@ -61,7 +61,8 @@ static uint64_t hash_file_and_bias(const struct mapping_event *mapping)
 static void take_mapping(void *context, const struct mapping_event *mapping)
 {
     struct mapping_scan *scan = context;
-    struct seen_mapping seen = {mapping->address, mapping->address + mapping->size, hash_file_and_bias(mapping)};
+    struct seen_mapping seen = {
+        .start = mapping->address, .end = mapping->address + mapping->size, .file = hash_file_and_bias(mapping)};
     const struct seen_mapping *old = first_ending_after(&scan->process->mappings, seen.start);
     seen.displaced_another = old && old->start < seen.end && old->file != seen.file;
     if (seen.displaced_another)
@@ -91,7 +92,9 @@ static void detect_fork(const struct dtrace_processes *processes, uint32_t pid, 
     if (parent)
         system_visit_mappings(pid, time, add_to_layout, &layout);
     if (layout && layout == parent->layout)
-        capture_fork(processes->sink->capture, &(struct fork_record){time, pid, pid, parent->pid, parent->pid});
+        capture_fork(processes->sink->capture,
+                     &(struct fork_record){
+                         .time = time, .pid = pid, .tid = pid, .parent_pid = parent->pid, .parent_tid = parent->pid});
 }
 
 static int by_start(const void *left, const void *right)
@@ -103,7 +106,8 @@ static int by_start(const void *left, const void *right)
 static void scan_process(struct dtrace_processes *processes, struct watched_process *process, uint64_t sample_time)
 {
     uint64_t now = clock_now();
-    struct mapping_scan scan = {processes, process, process->scanned_at, MIN(sample_time, now)};
+    struct mapping_scan scan = {
+        .processes = processes, .process = process, .since = process->scanned_at, .sample_time = MIN(sample_time, now)};
     system_visit_mappings(process->pid, now, take_mapping, &scan);
     if (!processes->restricted_pid && dtrace_system_restricts((pid_t)process->pid))
         processes->restricted_pid = process->pid;
@@ -124,7 +128,8 @@ static struct watched_process *process_for(struct dtrace_processes *processes, u
     struct watched_process *process = map_get_pointer(&processes->by_pid, pid, 0);
     if (process)
         return process;
-    process = memory_copy(&(struct watched_process){pid, clock_now(), time}, sizeof *process);
+    process = memory_copy(&(struct watched_process){.pid = pid, .changed_at = clock_now(), .scanned_at = time},
+                          sizeof *process);
     map_set_pointer(&processes->by_pid, pid, 0, process);
     vector_push(&processes->all, process);
     return process;
@@ -148,7 +153,9 @@ static void name_thread(const struct sample_sink *sink, struct watched_process *
         return;
     map_set(&process->names, tid, 0, hash);
     uint64_t since = last ? time : saturating_subtract(time, FIRST_SCAN_MARGIN);
-    writer_add(sink->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = {since, process->pid, tid, name}});
+    writer_add(sink->writer,
+               &(struct record){.type = RECORD_THREAD_NAME,
+                                .thread_name = {.time = since, .pid = process->pid, .tid = tid, .name = name}});
 }
 
 void dtrace_processes_watch(struct dtrace_processes *processes, uint32_t pid)

@@ -57,7 +57,9 @@ char *dtrace_program_script(uint64_t rate, pid_t supervisor)
     AUTO_FREE char *its_supervisor = string_format("supervisor = %d", supervisor);
     const struct {
         const char *usual, *wanted;
-    } substitutions[] = {{"profile-997", probe}, {"now = timestamp", clock}, {"supervisor = -1", its_supervisor}};
+    } substitutions[] = {{.usual = "profile-997", .wanted = probe},
+                         {.usual = "now = timestamp", .wanted = clock},
+                         {.usual = "supervisor = -1", .wanted = its_supervisor}};
     struct buffer script = {0};
     for (const char *at = dtrace_sample_script; *at;) {
         size_t i = 0;

@@ -3,12 +3,13 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "collect/os/shell_status.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 64 << 10, READS_PER_CALL = 64, LINE_LIMIT = 64 << 10, QUOTED_LIMIT = 300, SIGNAL_BASE = 128 };
+enum { READ_SIZE = 64 << 10, READS_PER_CALL = 64, LINE_LIMIT = 64 << 10, QUOTED_LIMIT = 300 };
 
 static bool fill(struct dtrace_pipe *pipe, int *fd)
 {
@@ -65,7 +66,8 @@ static void take_messages(struct dtrace_run *run)
 
 bool dtrace_run_read(struct dtrace_run *run, uint64_t wait)
 {
-    struct pollfd pipes[] = {{run->supervisor.output_fd, POLLIN}, {run->supervisor.errors_fd, POLLIN}};
+    struct pollfd pipes[] = {{.fd = run->supervisor.output_fd, .events = POLLIN},
+                             {.fd = run->supervisor.errors_fd, .events = POLLIN}};
     if (wait && !dtrace_run_has_ended(run))
         poll(pipes, COUNT_OF(pipes), (int)(wait / MILLISECOND));
     bool has_news = fill(&run->output, &run->supervisor.output_fd);
@@ -79,7 +81,7 @@ bool dtrace_run_next_line(struct dtrace_run *run, struct dtrace_line *line)
     bool is_intact;
     char *text = take_line(&run->output, &is_intact);
     if (text)
-        *line = is_intact ? dtrace_line_parse(text) : (struct dtrace_line){DTRACE_MALFORMED};
+        *line = is_intact ? dtrace_line_parse(text) : (struct dtrace_line){.kind = DTRACE_MALFORMED};
     return text;
 }
 
@@ -87,8 +89,8 @@ char *dtrace_run_end(struct dtrace_run *run)
 {
     int status = dtrace_supervisor_close(&run->supervisor);
     struct buffer text = {0};
-    if (status > SIGNAL_BASE)
-        buffer_printf(&text, "it was ended by signal %d", status - SIGNAL_BASE);
+    if (status > SHELL_SIGNAL_BASE)
+        buffer_printf(&text, "it was ended by signal %d", status - SHELL_SIGNAL_BASE);
     else
         buffer_printf(&text, "its exit status was %d", status);
     if (run->last_messages[DTRACE_SAYS_OTHER])

@@ -27,10 +27,13 @@ static struct error *dtrace_open(const struct sampler_request *request, struct s
     const struct target *target = request->target;
     uint64_t rate = sampling->frequency;
     struct dtrace_state *state = memory_zeroed(1, sizeof *state);
-    *state = (struct dtrace_state){
-        {&dtrace_sampler}, request->sink, .processes.sink = request->sink, .period = SECOND / rate};
-    struct error *error =
-        dtrace_run_start(&state->run, (struct dtrace_settings){target->pid, rate, sampling->without_sudo});
+    *state = (struct dtrace_state){.sampler = {.type = &dtrace_sampler},
+                                   .sink = request->sink,
+                                   .processes.sink = request->sink,
+                                   .period = SECOND / rate};
+    struct error *error = dtrace_run_start(
+        &state->run,
+        (struct dtrace_settings){.pid = target->pid, .rate = rate, .without_sudo = sampling->without_sudo});
     if (error) {
         dtrace_free(&state->sampler);
         return error;
@@ -45,8 +48,8 @@ static struct error *dtrace_open(const struct sampler_request *request, struct s
 static void dtrace_add_wakeups(struct sampler *sampler, poll_list *list)
 {
     const struct dtrace_supervisor *supervisor = &((struct dtrace_state *)sampler)->run.supervisor;
-    vector_push(list, {supervisor->output_fd, POLLIN});
-    vector_push(list, {supervisor->errors_fd, POLLIN});
+    vector_push(list, {.fd = supervisor->output_fd, .events = POLLIN});
+    vector_push(list, {.fd = supervisor->errors_fd, .events = POLLIN});
 }
 
 static void take_sample(struct dtrace_state *state, const struct dtrace_line *line, uint64_t time)
@@ -56,7 +59,11 @@ static void take_sample(struct dtrace_state *state, const struct dtrace_line *li
     if (line->kind == DTRACE_VOID_SAMPLE)
         state->void_samples++;
     else
-        vector_push(&state->batch, {time, line->address, state->period, line->pid, line->tid,
+        vector_push(&state->batch, {.time = time,
+                                    .address = line->address,
+                                    .period = state->period,
+                                    .pid = line->pid,
+                                    .tid = line->tid,
                                     .mode = line->is_kernel ? MODE_KERNEL : MODE_USER});
 }
 
@@ -110,8 +117,10 @@ static void deliver(struct dtrace_state *state)
         sink_add_snapshot(state->sink, &snapshot);
     }
     uint64_t drops = state->run.counts[DTRACE_SAYS_DROPS];
-    sink_add_loss(state->sink, (struct loss_record){MIN(now, state->sink->until - 1), 0, LOSS_SAMPLES,
-                                                    drops - state->drops_recorded});
+    sink_add_loss(state->sink, (struct loss_record){.time = MIN(now, state->sink->until - 1),
+                                                    .event = 0,
+                                                    .kind = LOSS_SAMPLES,
+                                                    .count = drops - state->drops_recorded});
     state->drops_recorded = drops;
 }
 

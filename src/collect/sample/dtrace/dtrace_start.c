@@ -126,14 +126,14 @@ struct error *dtrace_run_start(struct dtrace_run *run, struct dtrace_settings se
     AUTO_FREE char *dtrace = NULL;
     TRY(dtrace_program_find(&dtrace));
     AUTO_FREE char *sudo = geteuid() && !settings.without_sudo ? path_find_program("sudo") : NULL;
-    struct error *refusal = try_once(run, &(struct attempt){settings, dtrace});
+    struct error *refusal = try_once(run, &(struct attempt){.settings = settings, .dtrace = dtrace});
     if (refusal && sudo && run->counts[DTRACE_SAYS_NO_PRIVILEGE]) {
         error_free(refusal);
-        refusal = try_once(run, &(struct attempt){settings, dtrace, sudo});
+        refusal = try_once(run, &(struct attempt){.settings = settings, .dtrace = dtrace, .sudo = sudo});
     }
     if (refusal && sudo && run->counts[DTRACE_SAYS_PASSWORD_NEEDED] && ask_for_password(sudo)) {
         error_free(refusal);
-        refusal = try_once(run, &(struct attempt){settings, dtrace, sudo});
+        refusal = try_once(run, &(struct attempt){.settings = settings, .dtrace = dtrace, .sudo = sudo});
     }
     return refusal;
 }

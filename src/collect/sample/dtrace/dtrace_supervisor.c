@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "collect/os/shell_status.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,12 +15,7 @@
 #define SPIN_LIMIT (5 * SECOND)
 #define GRACE (3 * SECOND)
 
-enum { CANNOT_EXECUTE = 126, SIGNAL_BASE = 128, DESCRIPTOR_LIMIT = 4096, NAP_MILLISECONDS = 2 };
-
-static int as_shell_status(int status)
-{
-    return WIFSIGNALED(status) ? SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
-}
+enum { DESCRIPTOR_LIMIT = 4096, NAP_MILLISECONDS = 2 };
 
 static _Noreturn void become_dtrace(char *const *command)
 {
@@ -36,7 +32,7 @@ static _Noreturn void become_dtrace(char *const *command)
     setenv("LC_ALL", "C", 1);
     execv(command[0], command);
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", command[0], strerror(errno));
-    _exit(CANNOT_EXECUTE);
+    _exit(SHELL_CANNOT_EXECUTE);
 }
 
 /* Exits with dtrace's status if that ends in time. */
@@ -45,7 +41,7 @@ static void await_end(pid_t dtrace, uint64_t longest, int nap)
     int status;
     for (uint64_t deadline = clock_now() + longest; clock_now() < deadline; poll(NULL, 0, nap))
         if (waitpid(dtrace, &status, WNOHANG) == dtrace)
-            _exit(as_shell_status(status));
+            _exit(shell_status_of(status));
 }
 
 /* Standard input is a pipe from hotasm. A byte asks for a stop, and its end means that nobody reads dtrace any more. */
@@ -56,7 +52,7 @@ static _Noreturn void supervise(char *const *command)
         become_dtrace(command);
     if (dtrace < 0) {
         dprintf(STDERR_FILENO, "cannot start a process: %s\n", strerror(errno));
-        _exit(CANNOT_EXECUTE);
+        _exit(SHELL_CANNOT_EXECUTE);
     }
     close(STDOUT_FILENO);
     close(STDERR_FILENO);
@@ -70,7 +66,7 @@ static _Noreturn void supervise(char *const *command)
     await_end(dtrace, GRACE, NAP_MILLISECONDS);
     kill(-dtrace, SIGKILL);
     await_end(dtrace, GRACE, NAP_MILLISECONDS);
-    _exit(SIGNAL_BASE + SIGKILL);
+    _exit(SHELL_SIGNAL_BASE + SIGKILL);
 }
 
 /*
@@ -116,7 +112,10 @@ struct error *dtrace_supervisor_start(struct dtrace_supervisor *supervisor, dtra
         return error_system(number, "cannot start dtrace");
     fcntl(output_fd, F_SETFL, O_NONBLOCK);
     fcntl(errors_fd, F_SETFL, O_NONBLOCK);
-    *supervisor = (struct dtrace_supervisor){pid, file_take(&control_fd), file_take(&output_fd), file_take(&errors_fd)};
+    *supervisor = (struct dtrace_supervisor){.pid = pid,
+                                             .control_fd = file_take(&control_fd),
+                                             .output_fd = file_take(&output_fd),
+                                             .errors_fd = file_take(&errors_fd)};
     return NULL;
 }
 
@@ -137,5 +136,5 @@ int dtrace_supervisor_close(struct dtrace_supervisor *supervisor)
     while (waitpid(supervisor->pid, &status, 0) < 0 && errno == EINTR)
         continue;
     supervisor->pid = 0;
-    return as_shell_status(status);
+    return shell_status_of(status);
 }

@@ -9,10 +9,15 @@ int csr_check(uint32_t permission);
 
 struct dtrace_system dtrace_system_describe(void)
 {
-    mach_timebase_info_data_t tick = {1, 1};
+    mach_timebase_info_data_t tick = {.numer = 1, .denom = 1};
     mach_timebase_info(&tick);
-    return (struct dtrace_system){"put /usr/sbin on PATH, or use --sampler timer", "machtimestamp", tick.numer,
-                                  tick.denom, true};
+    return (struct dtrace_system){
+        .how_to_get = "put /usr/sbin on PATH, or use --sampler timer",
+        .clock = "machtimestamp",
+        .numerator = tick.numer,
+        .denominator = tick.denom,
+        .is_our_clock = true,
+    };
 }
 
 bool dtrace_system_restricts(pid_t pid)

@@ -21,7 +21,7 @@ struct perf_state {
     struct sample_sink *sink;
     struct perf_setup setup;
     struct ring_state *rings; /* There is one for each CPU. */
-    uint64_t *lost_so_far; /* This has an entry for each descriptor. */
+    uint64_t *lost_so_far;    /* This has an entry for each descriptor. */
     struct map descriptors_by_id, throttled_since;
     struct buffer taken;     /* This holds what was last taken from a ring. */
     struct perf_queue queue; /* Each record is tagged with the index of its CPU. */
@@ -72,11 +72,13 @@ static void write_events(const struct perf_state *state)
                          (attributes->exclude_kernel ? EVENT_NO_KERNEL : 0) |
                          (attributes->exclude_user ? EVENT_NO_USER : 0) |
                          (sampled->request.kernel_refused ? EVENT_KERNEL_REFUSED : 0);
-        writer_add(
-            state->sink->writer,
-            &(struct record){RECORD_EVENT,
-                             .event = {(uint64_t)(sampled - state->setup.sampled_events.items), event->name, flags,
-                                       attributes->freq ? attributes->sample_freq : 0, sampled->encoding->pmu}});
+        writer_add(state->sink->writer,
+                   &(struct record){.type = RECORD_EVENT,
+                                    .event = {.id = (uint64_t)(sampled - state->setup.sampled_events.items),
+                                              .name = event->name,
+                                              .flags = flags,
+                                              .frequency = attributes->freq ? attributes->sample_freq : 0,
+                                              .pmu = sampled->encoding->pmu}});
     }
 }
 
@@ -84,8 +86,8 @@ static void write_events(const struct perf_state *state)
 static int open_clock(pid_t pid)
 {
     static const struct event clock = {.modifiers.user = true};
-    struct perf_request request =
-        perf_request_for(&clock, &(struct event_encoding){PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_TASK_CLOCK}}, true);
+    struct perf_request request = perf_request_for(
+        &clock, &(struct event_encoding){.type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_TASK_CLOCK}}, true);
     return perf_request_open(&request, pid, -1, -1);
 }
 
@@ -98,7 +100,9 @@ static void replay_process(const struct sample_sink *sink, pid_t pid, uint64_t t
     vector_each (thread, &threads) {
         AUTO_FREE char *name = process_thread_name(pid, *thread);
         writer_add(sink->writer,
-                   &(struct record){RECORD_THREAD_NAME, .thread_name = {time, (uint64_t)pid, (uint64_t)*thread, name}});
+                   &(struct record){
+                       .type = RECORD_THREAD_NAME,
+                       .thread_name = {.time = time, .pid = (uint64_t)pid, .tid = (uint64_t)*thread, .name = name}});
     }
 }
 
@@ -109,8 +113,10 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
     struct sample_sink *sink = request->sink;
     uint64_t before = clock_now();
     struct perf_state *state = memory_zeroed(1, sizeof *state);
-    *state =
-        (struct perf_state){{&perf_sampler}, sink, .clock_fd = -1, .clock_shift = (uint64_t)process_clock_offset(0)};
+    *state = (struct perf_state){.sampler = {.type = &perf_sampler},
+                                 .sink = sink,
+                                 .clock_fd = -1,
+                                 .clock_shift = (uint64_t)process_clock_offset(0)};
     struct error *error =
         sampling->events ? perf_setup_open(&state->setup, sampling, target) : open_best_event(state, *sampling, target);
     if (error) {
@@ -120,7 +126,7 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
     state->rings = memory_zeroed(state->setup.cpus.count, sizeof *state->rings);
     state->lost_so_far = memory_zeroed(state->setup.descriptors.count, sizeof *state->lost_so_far);
     vector_each (descriptor, &state->setup.descriptors)
-        map_set_pointer(&state->descriptors_by_id, descriptor->id, 0, descriptor);
+        map_set_pointer(&state->descriptors_by_id, descriptor->kernel_id, 0, descriptor);
     if (target->is_attached)
         replay_process(sink, target->pid, before);
     else
@@ -141,7 +147,7 @@ static void perf_add_wakeups(struct sampler *sampler, poll_list *list)
     struct perf_state *state = (struct perf_state *)sampler;
     for (size_t i = 0; i < state->setup.cpus.count; i++)
         if (!state->rings[i].hung_up)
-            vector_push(list, {state->setup.cpus.items[i].ring_fd, POLLIN});
+            vector_push(list, {.fd = state->setup.cpus.items[i].ring_fd, .events = POLLIN});
 }
 
 /* A record of a loss names whichever event wrote next. Since Linux 6.0, each event can say what it lost itself. */
@@ -155,8 +161,11 @@ static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, ui
         uint64_t values[2];
         if (descriptor->cpu_index != cpu_index || read(descriptor->fd, values, sizeof values) != sizeof values)
             continue;
-        sink_add_loss(state->sink, (struct loss_record){time, descriptor->event_id, LOSS_SAMPLES,
-                                                        values[1] - state->lost_so_far[i], .not_taken = had_room});
+        sink_add_loss(state->sink, (struct loss_record){.time = time,
+                                                        .event = descriptor->event_id,
+                                                        .kind = LOSS_SAMPLES,
+                                                        .count = values[1] - state->lost_so_far[i],
+                                                        .not_taken = had_room});
         state->lost_so_far[i] = values[1];
         counted = true;
     }
@@ -168,8 +177,12 @@ static void deliver_throttle(struct perf_state *state, const struct perf_record 
     uint64_t since = map_get(&state->throttled_since, record->stream, 0);
     bool starts = record->kind == PERF_THROTTLE;
     map_set(&state->throttled_since, record->stream, 0, starts ? record->time : 0);
-    sink_add_loss(state->sink, (struct loss_record){record->time, event_id, LOSS_THROTTLED, starts,
-                                                    since && !starts ? saturating_subtract(record->time, since) : 0});
+    sink_add_loss(state->sink,
+                  (struct loss_record){.time = record->time,
+                                       .event = event_id,
+                                       .kind = LOSS_THROTTLED,
+                                       .count = starts,
+                                       .duration = since && !starts ? saturating_subtract(record->time, since) : 0});
 }
 
 static void deliver_sample(struct perf_state *state, struct perf_record *record, struct bytes bytes, uint16_t event_id)
@@ -198,7 +211,7 @@ static void deliver(struct perf_state *state, struct perf_record *record, struct
     case PERF_NAME:
         if (record->name.is_exec)
             capture_exec(sink->capture, (uint32_t)record->name.thread.pid, record->time);
-        writer_add(sink->writer, &(struct record){RECORD_THREAD_NAME, .thread_name = record->name.thread});
+        writer_add(sink->writer, &(struct record){.type = RECORD_THREAD_NAME, .thread_name = record->name.thread});
         break;
     case PERF_FORK:
         capture_fork(sink->capture, &record->task);
@@ -209,7 +222,9 @@ static void deliver(struct perf_state *state, struct perf_record *record, struct
     case PERF_LOST:
         state->rings[cpu_index].may_have_overflowed = true;
         if (!count_losses_by_event(state, cpu_index, record->time))
-            sink_add_loss(state->sink, (struct loss_record){record->time, event_id, LOSS_SAMPLES, record->lost});
+            sink_add_loss(state->sink,
+                          (struct loss_record){
+                              .time = record->time, .event = event_id, .kind = LOSS_SAMPLES, .count = record->lost});
         break;
     case PERF_THROTTLE:
     case PERF_UNTHROTTLE:
@@ -288,7 +303,7 @@ static uint64_t perf_cpu_time(struct sampler *sampler)
 
 static bool perf_has_survivors(struct sampler *sampler)
 {
-    struct pollfd ring = {((struct perf_state *)sampler)->setup.cpus.items->ring_fd, 0};
+    struct pollfd ring = {.fd = ((struct perf_state *)sampler)->setup.cpus.items->ring_fd, .events = 0};
     return poll(&ring, 1, 0) == 0;
 }
 

@@ -16,9 +16,9 @@ struct sampled_event {
 
 struct perf_descriptor {
     int fd;
-    uint16_t event_id;
+    uint16_t event_id; /* This is the index of its sampled_event. */
     size_t cpu_index;
-    uint64_t id;
+    uint64_t kernel_id;
 };
 
 struct perf_cpu {

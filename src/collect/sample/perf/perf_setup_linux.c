@@ -53,7 +53,7 @@ static struct error *settle_frequency(struct perf_setup *setup, uint64_t wanted)
 static struct sampled_event sampled_event_for(const struct perf_setup *setup, const struct event *event,
                                               const struct event_encoding *encoding)
 {
-    struct sampled_event sampled = {perf_request_for(event, encoding, setup->at_exec), encoding};
+    struct sampled_event sampled = {.request = perf_request_for(event, encoding, setup->at_exec), .encoding = encoding};
     struct perf_event_attr *attributes = &sampled.request.attributes;
     attributes->freq = !event->period;
     attributes->sample_period = event->period ? event->period : event->frequency;
@@ -97,8 +97,8 @@ static struct error *open_event(struct perf_setup *setup, struct sampled_event *
     if (fd < 0)
         return error_context(perf_failure_explain(sampled->request.event, -fd), "cannot sample \"%s\"",
                              sampled->request.event->name);
-    struct perf_descriptor descriptor = {fd, number, cpu_index};
-    ioctl(fd, PERF_EVENT_IOC_ID, &descriptor.id);
+    struct perf_descriptor descriptor = {.fd = fd, .event_id = number, .cpu_index = cpu_index};
+    ioctl(fd, PERF_EVENT_IOC_ID, &descriptor.kernel_id);
     vector_push(&setup->descriptors, descriptor);
     cpu->ring_fd = cpu->ring_fd < 0 ? fd : cpu->ring_fd;
     return NULL;
@@ -115,7 +115,7 @@ static struct error *open_on_cpu(struct perf_setup *setup, pid_t thread, size_t 
         return NULL;
     /* A CPU that has none of the events may still be where the program maps its code. */
     static const struct event watcher = {.name = "dummy", .modifiers.user = true};
-    static const struct event_encoding dummy = {PERF_TYPE_SOFTWARE, {PERF_COUNT_SW_DUMMY}};
+    static const struct event_encoding dummy = {.type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_DUMMY}};
     struct sampled_event sampled = sampled_event_for(setup, &watcher, &dummy);
     return open_event(setup, &sampled, 0, thread, cpu_index, first);
 }
@@ -188,7 +188,7 @@ struct error *perf_setup_open(struct perf_setup *setup, const struct sampling *s
     long configured = sysconf(_SC_NPROCESSORS_CONF);
     for (int number = 0; number < CPU_LIMIT; number++)
         if (online ? cpu_list_has(online, number) : number < configured)
-            vector_push(&setup->cpus, {number, -1});
+            vector_push(&setup->cpus, {.number = number, .ring_fd = -1});
     TRY(target_open_on_threads(target, open_all, close_all, setup, &setup->may_have_missed_threads));
     return map_rings(setup);
 }

@@ -15,8 +15,11 @@ static bool identify_process(struct timer_ring *ring, struct sample_sink *sink, 
         return false;
     ring->started = header->started ? header->started + (uint64_t)ring->identity.clock_shift : 0;
     if (header->parent_pid && ring->identity.shares_our_pids)
-        capture_fork(sink->capture,
-                     &(struct fork_record){ring->started, pid, pid, header->parent_pid, header->parent_pid});
+        capture_fork(sink->capture, &(struct fork_record){.time = ring->started,
+                                                          .pid = pid,
+                                                          .tid = pid,
+                                                          .parent_pid = header->parent_pid,
+                                                          .parent_tid = header->parent_pid});
     else if (ring->started)
         capture_exec(sink->capture, pid, ring->started);
     return true;
@@ -31,8 +34,10 @@ static void deliver_sample(struct timer_ring *ring, struct sample_sink *sink, co
         map_free(&ring->thread_names);
     if (map_get(&ring->thread_names, slot->tid, 0) != hash) {
         map_set(&ring->thread_names, slot->tid, 0, hash);
-        writer_add(sink->writer, &(struct record){RECORD_THREAD_NAME,
-                                                  .thread_name = {slot->time, ring->identity.pid, slot->tid, name}});
+        writer_add(sink->writer,
+                   &(struct record){
+                       .type = RECORD_THREAD_NAME,
+                       .thread_name = {.time = slot->time, .pid = ring->identity.pid, .tid = slot->tid, .name = name}});
     }
     struct snapshot snapshot = snapshot_of_sample((struct sample){.time = slot->time,
                                                                   .address = slot->sample.address,
@@ -78,7 +83,7 @@ static void skip_lost(struct timer_ring *ring, struct sample_sink *sink, uint64_
 {
     ring->tail += count;
     ring->stalls = 0;
-    sink_add_loss(sink, (struct loss_record){time, 0, LOSS_SAMPLES, count});
+    sink_add_loss(sink, (struct loss_record){.time = time, .event = 0, .kind = LOSS_SAMPLES, .count = count});
 }
 
 bool timer_ring_drain(struct timer_ring *ring, struct sample_sink *sink, uint64_t horizon)

@@ -51,7 +51,8 @@ static struct error *attach(const struct sampler_request *request, struct attach
 
 static struct error *timer_open(const struct sampler_request *request, struct sampler **sampler)
 {
-    struct timer_state state = {{&timer_sampler}, request->sink, request->workspace->inbox_fd};
+    struct timer_state state = {
+        .sampler = {.type = &timer_sampler}, .sink = request->sink, .inbox_fd = request->workspace->inbox_fd};
     if (request->target->is_attached)
         TRY(attach(request, &state.agent));
     *sampler = memory_copy(&state, sizeof state);
