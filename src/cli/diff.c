@@ -1,8 +1,9 @@
+#include "analyze/diff/diff_builder.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/report_step.h"
 #include "cli/terminal.h"
-#include "view/diff_view.h"
+#include "view/common/diff_view.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,12 +13,10 @@
 
 enum { EXIT_REGRESSION = 3 };
 
-typedef void diff_renderer(const struct diff *diff, const struct view_options *options, struct buffer *out);
-
 struct diff_settings {
     const char *output;
     diff_renderer *render;
-    double fail_above; /* Negative if it was not given. */
+    double fail_above; /* This is negative if it was not given. */
     struct diff_options analysis;
     struct view_options display;
 };
@@ -71,7 +70,7 @@ static int by_name(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-/* A recording, or those of a folder. */
+/* Lists the one recording that the path names, or all those of a folder. */
 static struct error *list_runs(const char *path, struct arena *arena, name_vector *paths)
 {
     DIR *folder = opendir(path);
@@ -106,12 +105,13 @@ static struct error *compare(struct diff_settings *settings, char *const *words,
         for (const char *const *path = inputs[side].paths; *path; path++)
             TRY(destination_check_differs(settings->output, *path));
     AUTO(destination_close) struct destination destination = {0};
-    AUTO_POINTER(diff_free) struct diff *diff = NULL;
+    AUTO_POINTER(diff_builder_free) struct diff_builder *builder = NULL;
     AUTO(buffer_free) struct buffer result = {0};
     TRY(destination_open(&destination, settings->output));
     if (settings->render == diff_html_render && destination_is_terminal(&destination))
         return error_new("--format html is not for a terminal; give -o FILE");
-    TRY(diff_new(inputs, &settings->analysis, &diff));
+    TRY(diff_build(inputs, &settings->analysis, &builder));
+    const struct diff *diff = diff_builder_result(builder);
     settings->display.unicode = terminal_has_unicode();
     settings->display.colour = destination_wants_colour(&destination);
     settings->render(diff, &settings->display, &result);

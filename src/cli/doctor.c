@@ -2,8 +2,8 @@
 #include "cli/destination.h"
 #include "cli/terminal.h"
 #include "collect/setup/machine_checks.h"
-#include "view/json/json_writer.h"
-#include "view/text/page.h"
+#include "view/common/json_writer.h"
+#include "view/common/page.h"
 
 #define FORMATS "text|json"
 

@@ -2,7 +2,7 @@
 
 #include "cli/destination.h"
 #include "collect/count/counters.h"
-#include "view/text/page.h"
+#include "view/common/page.h"
 
 enum { KIND_COLUMN = 60 };
 

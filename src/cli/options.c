@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
 #include "base/text.h"
-#include "view/text/page.h"
+#include "view/common/page.h"
 
 #include <ctype.h>
 #include <sys/types.h>

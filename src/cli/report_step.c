@@ -1,8 +1,9 @@
 #include "cli/report_step.h"
 
-#include "base/text.h"
+#include "analyze/report/report_builder.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "profile/select/profile_builder.h"
 
 #define FIGURES "percent|samples|per-op"
 
@@ -48,7 +49,7 @@ const struct option_spec report_options[] = {
     {"loop", 0, "N", parse_loop, FIELD(analysis.loop),
      "List only this loop of the Hottest Loops; --format asm suits llvm-mca."},
     {"blocks", 0, NULL, option_flag, FIELD(analysis.blocks), "Give shares by basic block."},
-    {"source-path", 0, "PATH", option_text, FIELD(analysis.source_path),
+    {"source-path", 0, "PATH", option_text, FIELD(sources.search_path),
      "Folders and jars to look for source in first, parted by colons."},
     {"thread", 0, "GLOB", option_text, FIELD(selection.thread),
      "Count only the threads with such a name, or with this id."},
@@ -73,7 +74,7 @@ const struct option_spec listing_options[] = {
      "Fold a region's coolest instructions beyond this many; 0 is no limit. Default: 400."},
     {"by-compilation", 0, NULL, option_flag, FIELD(display.by_compilation),
      "Give each compilation of a method its own row."},
-    {"skip-source", 0, NULL, option_flag, FIELD(analysis.no_source), "Look for no source text."},
+    {"skip-source", 0, NULL, option_flag, FIELD(sources.skip), "Look for no source text."},
     {"skip-asm", 0, NULL, option_flag, FIELD(display.no_assembly), "Print only the tables."},
     {"skip-interpreter", 0, NULL, option_flag, FIELD(analysis.skip_interpreter), "List no regions of the interpreter."},
     {"skip-stubs", 0, NULL, option_flag, FIELD(analysis.skip_stubs), "List no regions of stubs."},
@@ -93,7 +94,7 @@ struct error *selection_check(const struct selection *selection)
 struct error *report_settings_check(const struct report_settings *settings)
 {
     TRY(selection_check(&settings->selection));
-    if (settings->view == view_find("asm") && !settings->analysis.loop)
+    if (settings->view->needs_loop && !settings->analysis.loop)
         return error_new("--format asm writes one loop; give --loop 1 for the hottest");
     if (settings->analysis.loop && settings->analysis.method)
         return error_new("--loop and --method each choose what is listed; give one of them");
@@ -113,33 +114,34 @@ static struct error *check_loop(const struct report *report)
 static void explain_emptiness(const struct report *report)
 {
     vector_each (diagnostic, &report->diagnostics)
-        if (text_equal(diagnostic->code, "no-samples"))
+        if (diagnostic->kind == DIAGNOSTIC_NO_SAMPLES)
             print_message("%s", diagnostic->message);
 }
 
 static void explain_missing_samples(const struct report *report)
 {
-    static const char *const codes[] = {"broken-stacks", "samples-lost", "truncated", "damaged", "kernel-not-sampled"};
     vector_each (diagnostic, &report->diagnostics)
-        for (size_t i = 0; i < COUNT_OF(codes); i++)
-            if (text_equal(diagnostic->code, codes[i]))
-                print_message("%s", diagnostic->message);
+        if (diagnostic_has_effect(diagnostic->kind, SPOILS_EXPORTS))
+            print_message("%s", diagnostic->message);
 }
 
-struct error *report_step(struct report_settings *settings, const char *const *paths, struct destination *destination,
-                          bool *is_empty)
+static struct error *read_profile(const struct report_settings *settings, const char *const *paths,
+                                  struct recording_store *store, struct profile **profile)
 {
-    if (settings->view->is_binary && destination_is_terminal(destination))
-        return error_new("--format %s is not for a terminal; give -o FILE", settings->view->name);
-    AUTO_POINTER(profile_free) struct profile *profile = profile_new(&settings->selection);
-    profile->detail = settings->view->detail;
+    AUTO_POINTER(profile_builder_free)
+    struct profile_builder *builder = profile_builder_new(store, &settings->selection, settings->view->detail);
     for (; *paths; paths++) {
-        AUTO_POINTER(reader_free) struct reader *reader = NULL;
-        TRY(reader_open(*paths, &reader));
-        TRY(profile_add(profile, reader, *paths));
+        AUTO(loaded_recording_free) struct loaded_recording recording = {0};
+        TRY(recording_load(*paths, store, &recording));
+        TRY(profile_builder_add(builder, &recording));
     }
-    profile_seal(profile);
-    AUTO_POINTER(report_free) struct report *report = report_new(profile, &settings->analysis);
+    *profile = profile_builder_finish(builder);
+    return NULL;
+}
+
+static struct error *show_report(struct report_settings *settings, const struct report *report,
+                                 struct destination *destination, bool *is_empty)
+{
     TRY(check_loop(report));
     settings->display.unicode = terminal_has_unicode();
     settings->display.colour = destination_wants_colour(destination);
@@ -147,9 +149,22 @@ struct error *report_step(struct report_settings *settings, const char *const *p
     settings->view->render(report, &settings->display, &result);
     TRY(destination_write(destination, buffer_bytes(&result)));
     *is_empty = !report_has_samples(report) && !report->listed.count;
-    if (*is_empty && !(destination_is_terminal(destination) && settings->view == view_find("text")))
+    if (*is_empty && !(destination_is_terminal(destination) && settings->view->is_for_terminal))
         explain_emptiness(report);
     if (settings->view->is_export)
         explain_missing_samples(report);
     return NULL;
+}
+
+struct error *report_step(struct report_settings *settings, const char *const *paths, struct destination *destination,
+                          bool *is_empty)
+{
+    if (settings->view->is_binary && destination_is_terminal(destination))
+        return error_new("--format %s is not for a terminal; give -o FILE", settings->view->name);
+    AUTO(recording_store_free) struct recording_store store = {0};
+    AUTO_POINTER(profile_free) struct profile *profile = NULL;
+    TRY(read_profile(settings, paths, &store, &profile));
+    AUTO_POINTER(analysis_cache_free) struct analysis_cache *cache = analysis_cache_new(profile, &settings->sources);
+    AUTO(report_free) struct report report = report_build(cache, &settings->analysis, CACHE_FOR_REPORT_ONLY);
+    return show_report(settings, &report, destination, is_empty);
 }

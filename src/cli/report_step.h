@@ -1,6 +1,7 @@
 /* Reporting, as `report` and `run` share it. */
 #pragma once
 
+#include "analyze/source/source_finder.h"
 #include "cli/destination.h"
 #include "cli/options.h"
 #include "view/view.h"
@@ -9,6 +10,7 @@ struct report_settings {
     const char *output;
     const struct view *view;
     struct selection selection;
+    struct source_options sources;
     struct report_options analysis;
     struct view_options display;
 };

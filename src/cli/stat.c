@@ -4,7 +4,7 @@
 #include "cli/event_listing.h"
 #include "cli/terminal.h"
 #include "collect/count/counting.h"
-#include "view/counts_view.h"
+#include "view/common/counts_view.h"
 
 #define FORMATS "text|json|csv"
 #define DEFAULT_EVENTS                                                                                                 \

@@ -4,7 +4,7 @@
 #include "cli/terminal.h"
 #include "collect/trace/trace_list.h"
 #include "collect/trace/tracer.h"
-#include "view/trace_view.h"
+#include "view/common/trace_view.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,38 +1,19 @@
-/* Ways to show a report. A view does no analysis. Each is one file, and one row in view.c. */
+/* The formats of a report. Each is a render function, and one row in view.c. */
 #pragma once
 
-#include "analyze/report/report.h"
-#include "base/buffer.h"
-
-enum figure_style { FIGURES_PERCENT, FIGURES_SAMPLES, FIGURES_PER_OPERATION };
-
-struct view_options {
-    size_t top;       /* Rows of a table; 0 is all. */
-    size_t max_lines; /* Of a region, beyond which its coolest instructions are folded. */
-    enum figure_style figures;
-    bool no_assembly, no_inner_jumps, outer_jumps, by_compilation;
-    bool unicode, colour;
-};
-
-#define VIEW_DEFAULTS ((struct view_options){.top = 20, .max_lines = 400})
+#include "view/common/report_view.h"
 
 #define VIEW_NAMES "text|json|html|pprof|folded|asm"
 
 struct view {
     const char *name;
-    void (*render)(const struct report *report, const struct view_options *options, struct buffer *out);
-    enum detail detail; /* What the profile must keep for it. */
-    bool is_binary;
-    bool is_export; /* Its readers will not see diagnostics. */
+    report_renderer *render;
+    enum detail detail;   /* The profile and the report must have this much. */
+    bool is_binary;       /* It must not go to a terminal. */
+    bool is_for_terminal; /* Whoever reads it there sees its diagnostics. */
+    bool is_export;       /* It is for another program, whose users will not see its diagnostics. */
+    bool needs_loop;      /* It shows the one loop that the report's options name. */
 };
 
-/* NULL if there is none of that name. */
+/* Returns NULL if there is no view of that name. */
 const struct view *view_find(const char *name);
-
-void text_render(const struct report *report, const struct view_options *options, struct buffer *out);
-/* The report must list the loop that its options name. */
-void asm_render(const struct report *report, const struct view_options *options, struct buffer *out);
-void json_render(const struct report *report, const struct view_options *options, struct buffer *out);
-void html_render(const struct report *report, const struct view_options *options, struct buffer *out);
-void pprof_render(const struct report *report, const struct view_options *options, struct buffer *out);
-void folded_render(const struct report *report, const struct view_options *options, struct buffer *out);

@@ -1,10 +1,10 @@
 /* Any bytes, as a method that C2 compiled: each call has one of the JVM's names, and each stretch some bytecode. */
 #include "fuzz.h"
 
-#include "analyze/diff/diff_regions.h"
+#include "analyze/diff/diff_align.h"
+#include "analyze/report/report_builder.h"
 #include "recording/line_table.h"
 #include "recording/references.h"
-#include "view/view.h"
 
 enum { ADDRESS = 0x100000 };
 
@@ -58,7 +58,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size < 2 || size > 2048)
         return 0;
-    AUTO_POINTER(profile_free) struct profile *profile = profile_new(&(struct selection){0});
+    AUTO(recording_store_free) struct recording_store store = {0};
+    AUTO_POINTER(profile_free)
+    struct profile *profile = memory_copy(&(struct profile){.store = &store}, sizeof *profile);
     AUTO(buffer_free) struct buffer references = {0};
     AUTO(buffer_free) struct buffer lines = {0};
     AUTO(runtime_free) struct runtime runtime = {0};
@@ -68,13 +70,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     add_lines(&lines, bytes.size);
     static const char fields[] = "\x0cnext\0La/B;\0\x10"
                                  "all\0[La/B;";
-    runtime_add_class(&runtime, &profile->arena,
+    runtime_add_class(&runtime, &store.arena,
                       (struct class_layout_record){0, "a.B", "a.B", {(const uint8_t *)fields, sizeof fields}});
-    runtime_add_fact(&runtime, &profile->arena,
+    runtime_add_fact(&runtime, &store.arena,
                      (struct runtime_fact_record){0, "UseCompactObjectHeaders", *data >> 1 & 1});
     struct code code = {"a.B::c",
                         "(La/B;[I)V",
                         *data & 4 ? "libc.so" : "c2",
+                        .producer = *data & 4 ? PRODUCER_NONE : PRODUCER_C2,
                         .address = ADDRESS,
                         .size = bytes.size,
                         .flags = *data & 4 ? 0 : CODE_HAS_TIER,
@@ -83,17 +86,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                         .references = buffer_bytes(&references),
                         .lines = buffer_bytes(&lines),
                         .runtime = *data & 16 ? NULL : &runtime};
-    vector_push(&code.spots, {(uint32_t)bytes.size / 3, .tally = {1, 1}});
+    vector_push(&code.sampled_addresses, {(uint32_t)bytes.size / 3, .tally = {1, 1}});
     vector_push(&profile->events, {"cpu-clock", .total = {1, 1}});
     vector_push(&profile->codes, arena_copy(&profile->arena, &code, sizeof code));
     struct report_options options = REPORT_DEFAULTS;
-    options.no_source = true;
+
     options.method = "*";
-    AUTO_POINTER(report_free) struct report *report = report_new(profile, &options);
+    AUTO_POINTER(analysis_cache_free)
+    struct analysis_cache *cache = analysis_cache_new(profile, &(struct source_options){.skip = true});
+    AUTO(report_free) struct report report = report_build(cache, &options, CACHE_FOR_REPORT_ONLY);
     uint64_t samples = 0;
     for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
-        samples += report->time_kinds[kind]->samples;
+        samples += report.time_kinds[kind]->samples;
     REQUIRE(samples == 1);
-    check_alignment_with_itself(report->listed.items[0]);
+    check_alignment_with_itself(report.listed.items[0]);
     return 0;
 }

@@ -1,6 +1,8 @@
 /* A whole file, or else bare records, which are given a sound frame: no mutation would get past its checksums. */
 #include "fuzz.h"
 
+#include "analyze/report/report_builder.h"
+#include "profile/select/profile_builder.h"
 #include "recording/container.h"
 #include "view/view.h"
 
@@ -21,15 +23,18 @@ static void wrap_in_frame(struct bytes records, struct buffer *file)
     buffer_add(file, body, stored);
 }
 
-static void check_report(struct profile *profile, size_t variety)
+static void check_report(const struct profile *profile, size_t variety)
 {
     struct report_options options = REPORT_DEFAULTS;
-    options.threshold = 0;
-    options.no_source = true;
+    options.threshold = variety % 13 ? 0 : 10;
     options.blocks = variety % 3;
     options.syntax = variety % 2 ? SYNTAX_INTEL : SYNTAX_ATT;
     options.method = variety % 5 ? NULL : "*a*";
-    AUTO_POINTER(report_free) struct report *report = report_new(profile, &options);
+    AUTO_POINTER(analysis_cache_free)
+    struct analysis_cache *cache = analysis_cache_new(profile, &(struct source_options){.skip = true});
+    AUTO(report_free) struct report built = report_build(cache, &options, CACHE_FOR_REPORT_ONLY);
+    const struct report *report = &built;
+    REQUIRE(!cache->repeats);
     for (size_t event = 0; event < report->event_count; event++) {
         uint64_t in_lines = 0, in_regions = 0;
         vector_each (row, &report->lines)
@@ -62,13 +67,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     else
         wrap_in_frame((struct bytes){data, size}, &file);
     struct selection selection = {size % 4 ? NULL : "spin", size % 7 ? NULL : "*"};
-    AUTO_POINTER(reader_free) struct reader *reader = NULL;
-    AUTO_POINTER(profile_free) struct profile *profile = profile_new(&selection);
-    profile->detail = size % 11 <= DETAIL_TIMELINE ? (enum detail)(size % 11) : DETAIL_SPOTS;
+    enum detail detail = size % 11 <= DETAIL_TIMELINE ? (enum detail)(size % 11) : DETAIL_ADDRESSES;
+    struct reader *reader;
+    AUTO(recording_store_free) struct recording_store store = {0};
+    AUTO(loaded_recording_free) struct loaded_recording recording = {0};
+    AUTO_POINTER(profile_free) struct profile *profile = NULL;
     AUTO_POINTER(error_free) struct error *error = reader_open_bytes(buffer_bytes(&file), "input", &reader);
-    if (error || (error = profile_add(profile, reader, "input")))
-        return 0;
-    profile_seal(profile);
-    check_report(profile, size);
+    error = error ? error : recording_load_from(reader, "input", &store, &recording);
+    error = error ? error : profile_select(&recording, &selection, detail, &profile);
+    if (!error)
+        check_report(profile, size);
     return 0;
 }

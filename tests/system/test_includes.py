@@ -8,7 +8,7 @@ from harness import ROOT, once
 pytestmark = once
 
 HEADERS = ["src/base/text.h", "src/formats/spool.h", "src/formats/spool_layout.h", "src/capture/native/module.h",
-           "src/collect/record/session.h", "src/import/import.h", "src/view/text/page.h", "src/extra/new.h",
+           "src/collect/record/session.h", "src/import/import.h", "src/view/common/page.h", "src/extra/new.h",
            "agents/common/table.h", "agents/mono/code.h"]
 
 
@@ -23,9 +23,9 @@ def check(root):
     ("src/base/a.c", "<sys/types.h>", None),
     ("agents/jvm/a.c", '"formats/spool_layout.h"', None),
     ("agents/jvm/a.c", '"common/table.h"', None),
-    ("src/base/a.h", '"view/text/page.h"', "view is not above base"),
-    ("src/base/a.c", "<view/text/page.h>", "view is not above base"),
-    ("src/base/a.c", '"../view/text/page.h"', "view is not above base"),
+    ("src/base/a.h", '"view/common/page.h"', "view is not above base"),
+    ("src/base/a.c", "<view/common/page.h>", "view is not above base"),
+    ("src/base/a.c", '"../view/common/page.h"', "view is not above base"),
     ("src/import/a.c", '"collect/record/session.h"', "collect is not above import"),
     ("src/collect/a.c", '"import/import.h"', "import is not above collect"),
     ("src/profile/a.c", '"formats/spool.h"', "recording alone"),
@@ -38,7 +38,7 @@ def check(root):
     ("agents/jvm/a.c", '"formats/spool.h"', "besides its own folder"),
     ("agents/jvm/a.c", '"mono/code.h"', "besides its own folder"),
     ("bpf/a.c", '"collect/record/session.h"', "besides its own folder"),
-    ("plugins/hsdis/a.c", '"view/text/page.h"', "besides its own folder"),
+    ("plugins/hsdis/a.c", '"view/common/page.h"', "besides its own folder"),
 ])
 def test_an_include_is_judged_by_the_layers(folder, source, header, fault):
     for name in [*HEADERS, source]:

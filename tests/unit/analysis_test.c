@@ -94,7 +94,7 @@ TEST(decoding_falls_back_into_step_after_data)
 
 static void assert_conserved(const struct report *report, uint64_t total)
 {
-    const table *const tables[] = {&report->sources, &report->methods, &report->compilations, &report->innermost,
+    const table *const tables[] = {&report->origins, &report->methods, &report->compilations, &report->innermost,
                                    &report->lines};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         uint64_t sum = 0;

@@ -102,7 +102,7 @@ TEST(overlapping_windows_are_united_and_their_operations_add_up)
     AUTO_POINTER(report_discard)
     struct report *whole = report_from(buffer_bytes(&file), &(struct selection){"w"}, NULL);
     assert_int_equal(samples_in(whole, "m"), 40);
-    assert_int_equal(whole->profile->window_count, 2);
+    assert_int_equal(whole->profile->windows.count, 2);
     assert_int_equal(report_operations(whole), 13);
     AUTO_POINTER(report_discard)
     struct report *cut = report_from(buffer_bytes(&file), &(struct selection){"w", .from = 35}, NULL);

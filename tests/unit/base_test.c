@@ -2,7 +2,7 @@
 
 #include "base/range_map.h"
 #include "base/text.h"
-#include "profile/span_index.h"
+#include "profile/load/span_index.h"
 
 TEST(map_agrees_with_an_array_through_sets_and_removals)
 {

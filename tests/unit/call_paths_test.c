@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/clock.h"
+#include "profile/select/timeline_builder.h"
 #include "view/view.h"
 
 enum { PID = 5, LEAF = 0x1000, CALLER = 0x2000, SIZE = 16 };
@@ -19,22 +20,11 @@ static void add_stack(struct draft *draft, uint64_t time, const uint64_t *caller
                       &(struct sample){time, LEAF, 1, PID, PID, .callers = callers, .caller_count = count});
 }
 
-static struct profile *profile_of(struct draft *draft, enum detail detail)
-{
-    AUTO(buffer_free) struct buffer file = draft_finish(draft);
-    AUTO_POINTER(reader_free) struct reader *reader = NULL;
-    struct profile *profile = profile_new(&(struct selection){0});
-    profile->detail = detail;
-    assert_succeeds(reader_open_bytes(buffer_bytes(&file), "draft", &reader));
-    assert_succeeds(profile_add(profile, reader, "draft"));
-    profile_seal(profile);
-    return profile;
-}
-
 static void assert_folds_to(struct draft *draft, const char *expected)
 {
-    AUTO_POINTER(profile_free) struct profile *profile = profile_of(draft, DETAIL_PATHS);
-    AUTO_POINTER(report_free) struct report *report = report_new(profile, &REPORT_DEFAULTS);
+    AUTO(buffer_free) struct buffer file = draft_finish(draft);
+    AUTO_POINTER(report_discard)
+    struct report *report = report_with_detail(buffer_bytes(&file), NULL, NULL, DETAIL_PATHS);
     AUTO(buffer_free) struct buffer out = {0};
     folded_render(report, &VIEW_DEFAULTS, &out);
     assert_string_equal(buffer_text(&out), expected);
@@ -74,7 +64,8 @@ TEST(samples_without_stacks_cost_a_plain_report_nothing)
 {
     struct draft draft = draft_new(0);
     draft_add_sample(&draft, PID, LEAF, 10);
-    AUTO_POINTER(profile_free) struct profile *profile = profile_of(&draft, DETAIL_SPOTS);
+    AUTO_POINTER(report_discard) struct report *report = report_from_draft(&draft, NULL, NULL);
+    const struct profile *profile = report->profile;
     assert_int_equal(profile->events.items->total.samples, 1);
     assert_int_equal(profile->calls.paths.count + profile->timeline.cells.count, 0);
 }
@@ -82,9 +73,10 @@ TEST(samples_without_stacks_cost_a_plain_report_nothing)
 TEST(timeline_keeps_every_sample_in_its_step_as_it_coarsens)
 {
     struct timeline timeline = {.step_length = MILLISECOND};
+    AUTO(timeline_builder_free) struct timeline_builder builder = {.timeline = &timeline};
     uint64_t seed = 1, count = 0;
     for (uint64_t time = 0; time < 3600 * SECOND; time += random_below(&seed, SECOND), count++)
-        timeline_add_sample(&timeline, time, (struct timeline_thread){0}, 1, (struct tally){1, time});
+        timeline_add_sample(&builder, time, (struct timeline_thread){0}, 1, (struct tally){1, time});
     assert_in_range(timeline.cells.count, 1000, 2001);
     vector_each (cell, &timeline.cells) {
         assert_int_equal(cell->tally.weight / cell->tally.samples / timeline.step_length, cell->step);

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "formats/marks.h"
-#include "view/counts_view.h"
+#include "view/common/counts_view.h"
 
 #include <inttypes.h>
 

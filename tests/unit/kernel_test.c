@@ -72,7 +72,7 @@ static bool shows_the_multiplication(const struct report *report)
 TEST(hidden_symbols_are_explained)
 {
     AUTO_POINTER(report_discard) struct report *report = sample_pretend_kernel(OFFER_NOTHING);
-    assert_string_equal(report->sources.items->name, "kernel");
+    assert_string_equal(report->origins.items->name, "kernel");
     assert_contains(diagnostic_of(report, "kernel-symbols-hidden"), "run as root");
 }
 

@@ -1,7 +1,9 @@
 #include "support.h"
 
+#include "analyze/report/report_builder.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "profile/select/profile_builder.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -69,16 +71,35 @@ struct buffer draft_finish(struct draft *draft)
     return file;
 }
 
-struct report *report_from(struct bytes file, const struct selection *selection, const struct report_options *options)
+/* The report comes first, so that a pointer to it leads to the rest. */
+struct owned_report {
+    struct report report;
+    struct analysis_cache *cache;
+    struct profile *profile;
+    struct recording_store store;
+};
+
+struct report *report_with_detail(struct bytes file, const struct selection *selection,
+                                  const struct report_options *options, enum detail detail)
 {
-    AUTO_POINTER(reader_free) struct reader *reader = NULL;
+    struct reader *reader;
     AUTO_POINTER(error_free) struct error *refusal = reader_open_bytes(file, "draft", &reader);
     if (refusal)
         return NULL;
-    struct profile *profile = profile_new(selection ? selection : &(struct selection){0});
-    assert_succeeds(profile_add(profile, reader, "draft"));
-    profile_seal(profile);
-    return report_new(profile, options ? options : &REPORT_DEFAULTS);
+    struct owned_report *owned = memory_zeroed(1, sizeof *owned);
+    AUTO(loaded_recording_free) struct loaded_recording recording = {0};
+    assert_succeeds(recording_load_from(reader, "draft", &owned->store, &recording));
+    assert_succeeds(
+        profile_select(&recording, selection ? selection : &(struct selection){0}, detail, &owned->profile));
+    owned->cache = analysis_cache_new(owned->profile, &(struct source_options){0});
+    owned->report = report_build(owned->cache, options ? options : &REPORT_DEFAULTS, CACHE_FOR_REPORT_ONLY);
+    assert_int_equal(owned->cache->repeats, 0);
+    return &owned->report;
+}
+
+struct report *report_from(struct bytes file, const struct selection *selection, const struct report_options *options)
+{
+    return report_with_detail(file, selection, options, DETAIL_ADDRESSES);
 }
 
 struct report *report_from_draft(struct draft *draft, const struct selection *selection,
@@ -93,9 +114,14 @@ struct report *report_from_draft(struct draft *draft, const struct selection *se
 
 void report_discard(struct report *report)
 {
-    struct profile *profile = report ? report->profile : NULL;
+    struct owned_report *owned = (struct owned_report *)report;
+    if (!owned)
+        return;
     report_free(report);
-    profile_free(profile);
+    analysis_cache_free(owned->cache);
+    profile_free(owned->profile);
+    recording_store_free(&owned->store);
+    free(owned);
 }
 
 uint64_t samples_in(const struct report *report, const char *method)

@@ -1,7 +1,8 @@
 /* What the unit tests share: cmocka, seeded random numbers, and recordings made in memory. */
 #pragma once
 
-#include "analyze/report/report.h"
+#include "analyze/model/report.h"
+#include "recording/reader.h"
 #include "recording/writer.h"
 
 #include <setjmp.h>
@@ -43,7 +44,12 @@ void draft_add_sample(struct draft *draft, uint32_t pid, uint64_t address, uint6
 /* Ends the recording, frees the draft, and returns the file's contents. */
 struct buffer draft_finish(struct draft *draft);
 
-/* NULL if the file is refused. `selection` and `options` may be NULL. Free it with report_discard. */
+/*
+ * These return NULL if the file is refused, and fail the test if any code was decoded twice. `selection` and `options`
+ * may be NULL. Free the report with report_discard.
+ */
+struct report *report_with_detail(struct bytes file, const struct selection *selection,
+                                  const struct report_options *options, enum detail detail);
 struct report *report_from(struct bytes file, const struct selection *selection, const struct report_options *options);
 struct report *report_from_draft(struct draft *draft, const struct selection *selection,
                                  const struct report_options *options);

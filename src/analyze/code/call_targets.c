@@ -6,7 +6,7 @@
 static uint64_t indirect_target(const struct isa *isa, const struct code *code, const disassembly *instructions,
                                 size_t index)
 {
-    const struct decoded *own = &instructions->items[index], *first = own;
+    const struct decoded_instruction *own = &instructions->items[index], *first = own;
     while (first > instructions->items && (size_t)(own - first) < isa->lookback && !first->is_jump_target &&
            first[-1].instruction.flow == FLOW_NEXT)
         first--;
@@ -15,14 +15,14 @@ static uint64_t indirect_target(const struct isa *isa, const struct code *code, 
                                 own->instruction.address);
 }
 
-const char *call_target_name(const struct isa *isa, const struct study *study, size_t index)
+const char *call_target_name(const struct isa *isa, const struct decoded_code *decoded, size_t index)
 {
-    const struct code *code = study->code;
-    const disassembly *instructions = &study->instructions;
+    const struct code *code = decoded->code;
+    const disassembly *instructions = &decoded->instructions;
     const struct instruction *instruction = &instructions->items[index].instruction;
     if (instruction->flow != FLOW_CALL && instruction->flow != FLOW_JUMP && instruction->flow != FLOW_BRANCH)
         return NULL;
-    const char *listed = remarks_find(&study->remarks, instructions->items[index].offset, REMARK_TARGET);
+    const char *listed = remarks_find(&decoded->remarks, instructions->items[index].offset, REMARK_TARGET);
     if (listed || (!instruction->has_target && !code->bytes.size))
         return listed;
     uint64_t target = instruction->has_target ? instruction->target : indirect_target(isa, code, instructions, index);
@@ -65,12 +65,12 @@ static bool never_returns(const struct code *code, const char *name)
     return false;
 }
 
-void mark_calls_that_never_return(const struct isa *isa, struct study *study)
+void mark_calls_that_never_return(const struct isa *isa, struct decoded_code *decoded)
 {
-    disassembly *instructions = &study->instructions;
+    disassembly *instructions = &decoded->instructions;
     for (size_t i = 0; i < instructions->count; i++) {
         const char *name =
-            instructions->items[i].instruction.flow == FLOW_CALL ? call_target_name(isa, study, i) : NULL;
-        instructions->items[i].never_returns = name && never_returns(study->code, name);
+            instructions->items[i].instruction.flow == FLOW_CALL ? call_target_name(isa, decoded, i) : NULL;
+        instructions->items[i].never_returns = name && never_returns(decoded->code, name);
     }
 }

@@ -52,9 +52,9 @@ static bool sweep_once(const struct sweep *sweep)
 
 void disassembly_sketch(const struct code *code, disassembly *out)
 {
-    vector_each (spot, &code->spots)
-        if (!out->count || vector_last(out)->offset != spot->offset)
-            vector_push(out, {{.address = code->address + spot->offset, .flow = FLOW_DATA}, spot->offset});
+    vector_each (address, &code->sampled_addresses)
+        if (!out->count || vector_last(out)->offset != address->offset)
+            vector_push(out, {{.address = code->address + address->offset, .flow = FLOW_DATA}, address->offset});
 }
 
 void disassemble(const struct isa *isa, const struct code *code, const struct line_table *lines, disassembly *out)
@@ -65,8 +65,8 @@ void disassemble(const struct isa *isa, const struct code *code, const struct li
             anchors[range->offset] = LIKELY_START;
     if (code->stub_offset < code->size)
         anchors[code->stub_offset] = LIKELY_START;
-    vector_each (spot, &code->spots)
-        anchors[spot->offset] = CERTAIN_START;
+    vector_each (address, &code->sampled_addresses)
+        anchors[address->offset] = CERTAIN_START;
     for (int sweeps = 1; sweep_once(&(struct sweep){isa, code, anchors, out}) && sweeps < SWEEP_LIMIT;)
         sweeps++;
     disassembly_mark_targets(out);
@@ -83,12 +83,12 @@ void disassembly_mark_targets(disassembly *instructions)
 
 size_t disassembly_find(const disassembly *instructions, uint64_t offset)
 {
-    return vector_partition(instructions, decoded, decoded->offset < offset);
+    return vector_partition(instructions, entry, entry->offset < offset);
 }
 
 size_t disassembly_target(const disassembly *instructions, size_t index)
 {
-    const struct decoded *from = &instructions->items[index];
+    const struct decoded_instruction *from = &instructions->items[index];
     if (!from->instruction.has_target || from->instruction.flow == FLOW_CALL)
         return SIZE_MAX;
     uint64_t offset = from->instruction.target - from->instruction.address + from->offset;

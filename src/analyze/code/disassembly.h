@@ -1,21 +1,21 @@
 /* Splits a piece of code into instructions, so that every sampled address starts one. */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/model/profile.h"
 #include "recording/line_table.h"
 
-struct decoded {
+struct decoded_instruction {
     struct instruction instruction;
     uint32_t offset;
     bool is_jump_target, never_returns;
 };
 
-static inline bool decoded_falls_through(const struct decoded *decoded)
+static inline bool decoded_falls_through(const struct decoded_instruction *entry)
 {
-    return flow_falls_through(decoded->instruction.flow) && !decoded->never_returns;
+    return flow_falls_through(entry->instruction.flow) && !entry->never_returns;
 }
 
-typedef VECTOR(struct decoded) disassembly;
+typedef VECTOR(struct decoded_instruction) disassembly;
 
 /* One entry of no length for each sampled address, for code that is missing or need not be decoded. */
 void disassembly_sketch(const struct code *code, disassembly *out);

@@ -49,7 +49,7 @@ static struct instruction instruction_of(const char *line, uint64_t address, uin
 
 static int by_offset(const void *left, const void *right)
 {
-    const struct decoded *a = left, *b = right;
+    const struct decoded_instruction *a = left, *b = right;
     ORDER_BY(a->offset, b->offset);
     ORDER_BY(b->instruction.length, a->instruction.length);
     return 0;
@@ -69,9 +69,9 @@ void text_code_disassemble(const struct code *code, const remark_vector *remarks
     }
     vector_sort(out, by_offset);
     size_t kept = 0;
-    vector_each (decoded, out)
-        if (!kept || out->items[kept - 1].offset != decoded->offset)
-            out->items[kept++] = *decoded;
+    vector_each (entry, out)
+        if (!kept || out->items[kept - 1].offset != entry->offset)
+            out->items[kept++] = *entry;
     out->count = kept;
     disassembly_mark_targets(out);
 }

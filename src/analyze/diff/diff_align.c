@@ -1,5 +1,6 @@
-/* Two instructions match if their text does, without what the register allocator and the loader chose. */
-#include "analyze/diff/diff_regions.h"
+
+#include "analyze/diff/diff_align.h"
+
 #include "analyze/diff/generated_names.h"
 #include "base/text.h"
 
@@ -10,7 +11,7 @@ enum { CELL_LIMIT = 1 << 24, SMALLEST_ADDRESS = 0x10000 };
 
 #define WORD_LETTERS "0123456789abcdefghijklmnopqrstuvwxyz"
 
-/* Its width, for a general register; its prefix, for a numbered one. NULL for any other word. */
+/* Returns a name that all registers of one kind and width share, or NULL for a word that is no register. */
 static const char *register_class(const char *word, size_t length)
 {
     static const struct {
@@ -65,9 +66,8 @@ static const char *key_of(struct arena *arena, const struct listed_instruction *
                  listed->instruction.has_target || listed->note_kinds & placed || strstr(operands, "sp") ||
                      strstr(operands, "rip"));
     for (const struct note *note = listed->notes; note; note = note->next) {
-        const char *name = text_equal(note->kind, "call") || text_equal(note->kind, "symbol")
-                               ? name_across_builds(arena, note->text)
-                               : NULL;
+        const char *name =
+            note->kind == NOTE_CALL || note->kind == NOTE_SYMBOL ? name_across_builds(arena, note->text) : NULL;
         buffer_print(&key, name ? name : "");
     }
     return arena_intern(arena, buffer_text(&key));

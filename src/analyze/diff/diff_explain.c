@@ -1,5 +1,6 @@
-/* What changed between two versions of some hot code, in a reader's words. */
-#include "analyze/diff/diff_regions.h"
+
+#include "analyze/diff/diff_explain.h"
+
 #include "analyze/diff/generated_names.h"
 #include "base/text.h"
 #include "isa/operation.h"
@@ -9,7 +10,8 @@
 
 enum { CALL_LIMIT = 8 };
 
-#define CHANGE(kind, ...) vector_push(&region->changes, {kind, arena_format(&diff->arena, __VA_ARGS__)})
+#define CHANGE(its_label, ...)                                                                                         \
+    vector_push(&region->changes, {.label = its_label, .text = arena_format(&diff->arena, __VA_ARGS__)})
 
 static bool same_name(struct diff *diff, const char *a, const char *b)
 {
@@ -34,7 +36,7 @@ static const char *called_by(const struct listed_instruction *listed)
     for (const struct note *note = listed->notes;
          note && listed->instruction.flow == FLOW_CALL && !(listed->note_kinds & JVM_MACHINERY); note = note->next)
         /* A call that has not been linked has not run. */
-        if (text_equal(note->kind, "call") && !strstr(note->text, "resolve_"))
+        if (note->kind == NOTE_CALL && !strstr(note->text, "resolve_"))
             return note->text;
     return NULL;
 }
@@ -134,11 +136,11 @@ static void explain_shape(struct diff *diff, struct diff_region *region)
 
 static const char *compiler_of(struct diff *diff, const struct code *code)
 {
-    return code->flags & CODE_HAS_TIER ? arena_format(&diff->arena, "%s, level %" PRIu64, code->source, code->tier)
-                                       : code->source;
+    return code->flags & CODE_HAS_TIER ? arena_format(&diff->arena, "%s, level %" PRIu64, code->origin, code->tier)
+                                       : code->origin;
 }
 
-/* The different texts of one kind's notes, in the order of the alphabet; NULL if there are none. */
+/* Joins the different texts of one kind's notes, in the order of the alphabet. Returns NULL if there are none. */
 static const char *texts_of(struct diff *diff, const struct diff_subject *subject, enum note_kind kind)
 {
     AUTO(buffer_free) struct buffer all = {0};
@@ -146,7 +148,7 @@ static const char *texts_of(struct diff *diff, const struct diff_subject *subjec
         next = NULL;
         vector_each (listed, &subject->instructions)
             for (const struct note *note = (*listed)->notes; note; note = note->next)
-                if (note->kind == note_kinds[kind].name &&
+                if (note->kind == kind &&
                     (NOTE_BIT(kind) & JVM_MACHINERY || !((*listed)->note_kinds & JVM_MACHINERY)) &&
                     strcmp(note->text, last) > 0 && (!next || strcmp(note->text, next) < 0))
                     next = note->text;

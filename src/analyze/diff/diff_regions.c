@@ -1,6 +1,10 @@
 #include "analyze/diff/diff_regions.h"
 
+#include "analyze/diff/diff_align.h"
+#include "analyze/diff/diff_explain.h"
 #include "analyze/diff/generated_names.h"
+#include "analyze/report/listing.h"
+#include "analyze/report/regions.h"
 
 enum { CANDIDATE_LIMIT = 16 };
 
@@ -10,20 +14,29 @@ enum { CANDIDATE_LIMIT = 16 };
 struct candidate {
     struct diff_subject subject;
     const char *method;
-    struct map methods, lines; /* That its instructions came from. */
+    struct map methods, lines; /* Its instructions came from these. */
     bool is_taken;
 };
 
 typedef VECTOR(struct candidate) candidate_vector;
 
-static const struct region *listing_of(struct diff *diff, int side, const struct code *code, enum syntax syntax)
+static const struct region *listing_of(struct listed_codes *listed, const struct code *code)
 {
-    vector_each (listing, &diff->listings)
+    vector_each (listing, &listed->listings)
         if ((*listing)->code == code)
             return *listing;
-    struct region region = report_list_code(diff->sides[side].report, code, syntax, NULL);
-    vector_push(&diff->listings, arena_copy(&diff->arena, &region, sizeof region));
-    return *vector_last(&diff->listings);
+    struct region region = region_whole(&listed->arena, analysis_cache_decode(listed->cache, code));
+    listing_fill(listed->cache, &listed->arena, &region, listed->syntax, 0);
+    vector_push(&listed->listings, arena_copy(&listed->arena, &region, sizeof region));
+    return *vector_last(&listed->listings);
+}
+
+void listed_codes_free(struct listed_codes *listed)
+{
+    vector_each (listing, &listed->listings)
+        region_free(*listing);
+    vector_free(&listed->listings);
+    arena_free(&listed->arena);
 }
 
 static void describe(struct diff *diff, struct candidate *candidate, const struct region *listing)
@@ -55,8 +68,8 @@ static int hottest_first(const void *left, const void *right)
     return 0;
 }
 
-/* Each loop, and each compilation that spends most of its time outside loops. */
-static void find_candidates(struct diff *diff, int side, enum syntax syntax, candidate_vector *candidates)
+/* Each loop is a candidate, and so is each compilation that spends most of its time outside loops. */
+static void find_candidates(struct diff *diff, int side, struct listed_codes *listed, candidate_vector *candidates)
 {
     const struct report *report = diff->sides[side].report;
     AUTO(map_free) struct map in_loops = {0};
@@ -74,10 +87,10 @@ static void find_candidates(struct diff *diff, int side, enum syntax syntax, can
     candidates->count = vector_partition(candidates, candidate, candidate->subject.share >= SMALLEST_CANDIDATE_SHARE);
     candidates->count = MIN(candidates->count, CANDIDATE_LIMIT);
     vector_each (candidate, candidates)
-        describe(diff, candidate, listing_of(diff, side, candidate->subject.code, syntax));
+        describe(diff, candidate, listing_of(listed, candidate->subject.code));
 }
 
-/* From 0 to 1. */
+/* Returns the share of all their keys that both have, from 0 to 1. */
 static double overlap(const struct map *a, const struct map *b)
 {
     size_t shared = 0;
@@ -129,16 +142,16 @@ static void add_region(struct diff *diff, struct candidate *const pair[SIDE_COUN
     vector_push(&diff->regions, region);
 }
 
-void diff_regions_add(struct diff *diff, const struct diff_options *options)
+void diff_regions_add(struct diff *diff, struct listed_codes listed[SIDE_COUNT], double threshold)
 {
     candidate_vector candidates[SIDE_COUNT] = {0};
     for (int side = 0; side < SIDE_COUNT; side++)
-        find_candidates(diff, side, options->syntax, &candidates[side]);
+        find_candidates(diff, side, &listed[side], &candidates[side]);
     for (;;) {
         struct candidate *hottest[SIDE_COUNT] = {0}, *pair[SIDE_COUNT] = {0};
         for (int side = 0; side < SIDE_COUNT; side++)
             vector_each (candidate, &candidates[side])
-                if (!hottest[side] && !candidate->is_taken && 100 * candidate->subject.share >= options->threshold)
+                if (!hottest[side] && !candidate->is_taken && 100 * candidate->subject.share >= threshold)
                     hottest[side] = candidate;
         int side =
             hottest[AFTER] && (!hottest[BEFORE] || hottest[AFTER]->subject.share > hottest[BEFORE]->subject.share);

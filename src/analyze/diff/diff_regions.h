@@ -1,13 +1,18 @@
 /* Pairs the hot code of a diff's two sides, aligns each pair, and says what changed. */
 #pragma once
 
-#include "analyze/diff/diff.h"
+#include "analyze/cache/analysis_cache.h"
+#include "analyze/model/diff.h"
 
-void diff_regions_add(struct diff *diff, const struct diff_options *options);
+/* The whole listings of one side's hot code, which the diff's regions point into. Start with none. */
+struct listed_codes {
+    struct analysis_cache *cache;
+    enum syntax syntax;
+    VECTOR(struct region *) listings;
+    struct arena arena;
+};
 
-/* The rest is shared by the files that do this. */
+/* `threshold` is a percentage. */
+void diff_regions_add(struct diff *diff, struct listed_codes listed[SIDE_COUNT], double threshold);
 
-/* Fills in `rows` and `is_same`. */
-void diff_align(struct arena *arena, struct diff_region *region);
-
-void diff_explain(struct diff *diff, struct diff_region *region);
+void listed_codes_free(struct listed_codes *listed);

@@ -1,12 +1,13 @@
 #include "analyze/idioms/idioms.h"
 
-#include "base/text.h"
+#include "analyze/idioms/general/general_idioms.h"
+#include "analyze/idioms/hotspot/hotspot_idioms.h"
 
 enum need { NEEDS_NOTHING, NEEDS_OPERATIONS, NEEDS_VALUES, NEEDS_HOTSPOT };
 
-/* In order: a finder may go by the notes of those before it. */
+/* They run in this order, and a finder may go by the notes of those before it. */
 static const struct {
-    void (*find)(struct insight *insight);
+    void (*find)(struct code_analysis *analysis);
     enum need need;
 } finders[] = {
     {find_targets, NEEDS_NOTHING},     {find_comments, NEEDS_NOTHING},     {find_costly_instructions, NEEDS_OPERATIONS},
@@ -16,13 +17,13 @@ static const struct {
     {find_frames, NEEDS_VALUES},       {find_spills, NEEDS_VALUES},
 };
 
-void idioms_find(struct insight *insight)
+void idioms_find(struct code_analysis *analysis)
 {
-    const char *source = insight->study->code->source;
-    enum need met = insight->semantics ? NEEDS_OPERATIONS : NEEDS_NOTHING;
-    if (insight->has_values)
-        met = text_equal(source, "c2") || text_equal(source, "c1") ? NEEDS_HOTSPOT : NEEDS_VALUES;
+
+    enum need met = analysis->semantics ? NEEDS_OPERATIONS : NEEDS_NOTHING;
+    if (analysis->has_values)
+        met = code_is_from_c1_or_c2(analysis->decoded->code) ? NEEDS_HOTSPOT : NEEDS_VALUES;
     for (size_t i = 0; i < COUNT_OF(finders); i++)
         if (finders[i].need <= met)
-            finders[i].find(insight);
+            finders[i].find(analysis);
 }

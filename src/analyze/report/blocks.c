@@ -1,23 +1,20 @@
 #include "analyze/report/blocks.h"
 
-#include "analyze/report/tables.h"
-
-void blocks_add(struct report *report, const struct insight *insight)
+void blocks_add(struct report *report, const struct code_analysis *analysis)
 {
-    const struct study *study = insight->study;
-    const struct hot_loop *loops = map_get_pointer(&report->loops_by_code, study->code->number, 0);
+    const struct decoded_code *decoded = analysis->decoded;
+
     const struct block *last = NULL;
-    vector_each (hit, &study->hits) {
-        const struct block *block = insight_block(insight, hit->instruction);
-        if (!tallies_have_any(hit->blamed, report->event_count))
+    vector_each (sampled, &decoded->sampled) {
+        const struct block *block = analysis_block(analysis, sampled->instruction);
+        if (!tallies_have_any(sampled->blamed, report->event_count))
             continue;
         if (block != last)
             vector_push(&report->blocks,
-                        {study->code, study->instructions.items[block->first].offset, block->end - block->first,
-                         block->loop == NO_INDEX ? NULL : &loops[block->loop],
-                         arena_zeroed(&report->profile->arena, report->event_count, sizeof(struct tally)),
-                         report->event_count});
-        tallies_add(vector_last(&report->blocks)->tally, hit->blamed, report->event_count);
+                        {decoded->code, decoded->instructions.items[block->first].offset, block->end - block->first,
+                         analysis_loop(analysis, sampled->instruction),
+                         arena_zeroed(&report->arena, report->event_count, sizeof(struct tally)), report->event_count});
+        tallies_add(vector_last(&report->blocks)->tally, sampled->blamed, report->event_count);
         last = block;
     }
 }

@@ -1,9 +1,10 @@
-/* The report's table of basic blocks. */
+/* Fills in the report's table of basic blocks. */
 #pragma once
 
-#include "analyze/idioms/insight.h"
-#include "analyze/report/report.h"
+#include "analyze/code/code_analysis.h"
+#include "analyze/model/report.h"
 
-/* After loops_add. */
-void blocks_add(struct report *report, const struct insight *insight);
+/* Adds the blocks of one piece of code that samples are blamed on. */
+void blocks_add(struct report *report, const struct code_analysis *analysis);
+
 void blocks_sort(struct report *report);

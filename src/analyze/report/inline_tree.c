@@ -1,8 +1,5 @@
 #include "analyze/report/inline_tree.h"
 
-#include "analyze/report/tables.h"
-#include "analyze/source/origins.h"
-
 struct branch {
     struct inline_node node;
     VECTOR(struct branch *) children;
@@ -20,14 +17,14 @@ static struct branch branch_for(struct builder *builder, const char *method, con
                                 const struct frame *call)
 {
     size_t event_count = builder->report->event_count;
-    struct tally *tallies = arena_zeroed(&builder->report->profile->arena, 2 * event_count, sizeof *tallies);
+    struct tally *tallies = arena_zeroed(&builder->report->arena, 2 * event_count, sizeof *tallies);
     return (struct branch){{method, signature, call ? call->file : NULL, call ? call->line : 0, .self = tallies,
                             .total = tallies + event_count},
                            .event_count = event_count,
                            .order = builder->count++};
 }
 
-/* Adds to the totals on the way down. */
+/* Finds or adds the frame's branch, and adds the tally to the totals on the way down to it. */
 static struct branch *descend(struct builder *builder, const struct frame *frame, const struct tally *tally)
 {
     struct branch *branch = &builder->root;
@@ -65,19 +62,19 @@ static void flatten(struct branch *branch, struct inline_tree *tree)
     vector_free(&branch->children);
 }
 
-struct inline_tree inline_tree_of(struct report *report, const struct study *study)
+struct inline_tree inline_tree_of(struct report *report, struct analysis_cache *cache, const struct code *code)
 {
-    const struct code *code = study->code;
+    const struct decoded_code *decoded = analysis_cache_decode(cache, code);
+    struct code_frames *frames = analysis_cache_frames(cache, code);
     struct builder builder = {report};
     builder.root = branch_for(&builder, code->name, code->signature, NULL);
-    vector_each (hit, &study->hits) {
-        if (!tallies_have_any(hit->blamed, report->event_count))
+    vector_each (sampled, &decoded->sampled) {
+        if (!tallies_have_any(sampled->blamed, report->event_count))
             continue;
-        const struct frame *frame =
-            origins_at(report->origins, code, study->instructions.items[hit->instruction].offset);
-        tallies_add(descend(&builder, frame, hit->blamed)->node.self, hit->blamed, report->event_count);
+        const struct frame *frame = code_frames_at(frames, decoded->instructions.items[sampled->instruction].offset);
+        tallies_add(descend(&builder, frame, sampled->blamed)->node.self, sampled->blamed, report->event_count);
     }
-    struct inline_tree tree = {code, arena_zeroed(&report->profile->arena, builder.count, sizeof *tree.nodes)};
+    struct inline_tree tree = {code, arena_zeroed(&report->arena, builder.count, sizeof *tree.nodes)};
     flatten(&builder.root, &tree);
     arena_free(&builder.arena);
     return tree;

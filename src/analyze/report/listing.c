@@ -1,50 +1,41 @@
 #include "analyze/report/listing.h"
 
-#include "analyze/code/text_code.h"
-#include "analyze/report/loops.h"
-#include "analyze/report/tables.h"
-#include "analyze/source/origins.h"
-#include "analyze/source/source_text.h"
-
-static const struct note *notes_from(struct arena *arena, const struct finding *finding)
+struct note *notes_copy(const struct note *notes, struct arena *arena, struct arena *names)
 {
-    const struct note *first = NULL, **link = &first;
-    for (; finding; finding = finding->next) {
-        struct note *note = arena_copy(
-            arena, &(struct note){note_kinds[finding->kind].name, arena_intern(arena, finding->text)}, sizeof *note);
-        *link = note;
-        link = &note->next;
+    struct note *first = NULL, **link = &first;
+    for (const struct note *note = notes; note; note = note->next) {
+        *link = arena_copy(arena, &(struct note){.kind = note->kind, .text = arena_intern(names, note->text)},
+                           sizeof *note);
+        link = &(*link)->next;
     }
     return first;
 }
 
-static void add_text(struct report *report, const struct study *study, uint32_t index, enum syntax syntax,
-                     struct listed_instruction *listed)
+static void add_text(const struct profile *profile, const struct decoded_code *decoded, uint32_t index,
+                     enum syntax syntax, struct listed_instruction *listed)
 {
-    struct arena *arena = &report->profile->arena;
-    listed->bytes = study->code->bytes.size ? study_bytes(study, index).data : NULL;
-    struct instruction_text text = listed->bytes
-                                       ? isa_text(report->profile->isa, &listed->instruction, listed->bytes, syntax)
-                                       : text_code_at(&study->remarks, listed->offset);
-    listed->mnemonic = arena_intern(arena, text.mnemonic);
-    listed->operands = arena_intern(arena, text.operands);
+    struct instruction_text text = decoded_code_text(decoded, profile->isa, index, syntax);
+    listed->bytes = decoded->code->bytes.size ? decoded_code_bytes(decoded, index).data : NULL;
+    listed->mnemonic = arena_intern(&profile->store->arena, text.mnemonic);
+    listed->operands = arena_intern(&profile->store->arena, text.operands);
 }
 
-static void add_source(struct report *report, const struct code *code, struct listed_instruction *listed)
+static void add_frame(struct analysis_cache *cache, const struct code *code, struct listed_instruction *listed)
 {
-    listed->frame = origins_at(report->origins, code, listed->offset);
-    listed->source = source_text_find(report->source_text, code, listed->frame);
+    struct frame *frame = code_frames_at(analysis_cache_frames(cache, code), listed->offset);
+    source_finder_attach(cache->sources, code, frame);
+    listed->frame = frame;
 }
 
-static void add_to_block(struct report *report, struct region *region, const struct listed_instruction *listed,
+static void add_to_block(struct arena *arena, struct region *region, const struct listed_instruction *listed,
                          bool starts_block)
 {
     if (starts_block || !region->blocks.count)
         vector_push(&region->blocks,
-                    {region->code, listed->offset, .loop = listed->loop, .event_count = report->event_count,
-                     .tally = arena_zeroed(&report->profile->arena, report->event_count, sizeof(struct tally))});
+                    {region->code, listed->offset, .loop = listed->loop, .event_count = region->event_count,
+                     .tally = arena_zeroed(arena, region->event_count, sizeof(struct tally))});
     vector_last(&region->blocks)->instruction_count++;
-    tallies_add(vector_last(&region->blocks)->tally, listed->blamed, report->event_count);
+    tallies_add(vector_last(&region->blocks)->tally, listed->blamed, region->event_count);
 }
 
 static void add_loop(struct region *region, const struct hot_loop *loop, struct map *seen)
@@ -56,41 +47,40 @@ static void add_loop(struct region *region, const struct hot_loop *loop, struct 
     vector_push(&region->loops, loop);
 }
 
-void listing_fill(struct report *report, struct region *region, const struct insight *insight, enum syntax syntax)
+void listing_fill(struct analysis_cache *cache, struct arena *arena, struct region *region, enum syntax syntax,
+                  size_t margin)
 {
-    struct arena *arena = &report->profile->arena;
-    const struct study *study = insight->study;
-    const disassembly *instructions = &study->instructions;
+    const struct code *code = region->code;
+    const struct code_analysis *analysis = analysis_cache_analyze(cache, code);
+    const struct decoded_code *decoded = analysis->decoded;
+    const disassembly *instructions = &decoded->instructions;
     size_t first = disassembly_find(instructions, region->start), end = disassembly_find(instructions, region->end);
-    size_t margin = report->options.print_margin, tally_size = report->event_count * sizeof(struct tally);
     size_t from = MAX(first - MIN(first, margin), disassembly_find(instructions, region->margin_start));
     size_t to = MIN(end + margin, disassembly_find(instructions, region->margin_end));
+    size_t tally_size = region->event_count * sizeof(struct tally);
     const struct tally *none = arena_zeroed(arena, 1, tally_size);
-    const struct hot_loop *loops = map_get_pointer(&report->loops_by_code, study->code->number, 0);
-    loops = loops ? loops : loops_describe(report, insight);
     AUTO(map_free) struct map seen = {0};
     for (uint32_t i = (uint32_t)from; i < to; i++) {
-        const struct hit *hit = study_hit(study, i);
-        const struct block *block = insight_block(insight, i);
+        const struct instruction_samples *sampled = decoded_code_samples(decoded, i);
         struct listed_instruction listed = {
             .instruction = instructions->items[i].instruction,
             .offset = instructions->items[i].offset,
-            .samples = hit ? arena_copy(arena, hit->samples, tally_size) : none,
-            .blamed = hit ? arena_copy(arena, hit->blamed, tally_size) : none,
-            .blame_is_uncertain = hit && hit->is_uncertain,
+            .samples = sampled ? arena_copy(arena, sampled->samples, tally_size) : none,
+            .blamed = sampled ? arena_copy(arena, sampled->blamed, tally_size) : none,
+            .blame_is_uncertain = sampled && sampled->is_uncertain,
             .is_jump_target = instructions->items[i].is_jump_target,
             .is_margin = i < first || i >= end,
-            .is_slow_path = insight->each[i].is_slow_path,
-            .loop = block->loop == NO_INDEX ? NULL : &loops[block->loop],
-            .notes = notes_from(arena, insight->each[i].findings),
-            .note_kinds = insight->each[i].kinds,
+            .is_slow_path = analysis->facts[i].is_slow_path,
+            .loop = analysis_loop(analysis, i),
+            .notes = notes_copy(analysis->facts[i].notes, arena, &cache->profile->store->arena),
+            .note_kinds = analysis->facts[i].kinds,
         };
-        if (insight_frame(insight, i))
-            add_source(report, study->code, &listed);
-        if (!study->code->missing)
-            add_text(report, study, i, syntax, &listed);
-        if (!study->code->missing && !listed.is_margin) {
-            add_to_block(report, region, &listed, i == block->first);
+        if (analysis_frame(analysis, i))
+            add_frame(cache, code, &listed);
+        if (!code->missing)
+            add_text(cache->profile, decoded, i, syntax, &listed);
+        if (!code->missing && !listed.is_margin) {
+            add_to_block(arena, region, &listed, i == analysis_block(analysis, i)->first);
             add_loop(region, listed.loop, &seen);
         }
         vector_push(&region->listing, listed);

@@ -1,98 +1,98 @@
 #include "analyze/report/regions.h"
 
-#include "analyze/report/tables.h"
-
 /* An outer loop that is longer than this would tie separate hot loops into one region. */
 enum { OUTER_LOOP_LIMIT = 100 };
 
 struct extent {
-    uint32_t first, end; /* Instruction indexes. */
+    uint32_t first, end; /* These are indexes of instructions. */
     bool in_loop;
     uint32_t loop_header;
 };
 
 typedef VECTOR(struct extent) extent_list;
 
-static uint32_t offset_of(const struct study *study, size_t index)
+static uint32_t offset_of(const struct decoded_code *decoded, size_t index)
 {
-    return index < study->instructions.count ? study->instructions.items[index].offset : (uint32_t)study->code->size;
+    return index < decoded->instructions.count ? decoded->instructions.items[index].offset
+                                               : (uint32_t)decoded->code->size;
 }
 
-static struct region region_of(struct report *report, const struct study *study, struct extent extent,
+static struct region region_of(struct arena *arena, const struct decoded_code *decoded, struct extent extent,
                                uint32_t margin_first, uint32_t margin_end)
 {
     struct region region = {
-        .code = study->code,
-        .start = offset_of(study, extent.first),
-        .end = offset_of(study, extent.end),
-        .margin_start = offset_of(study, margin_first),
-        .margin_end = offset_of(study, margin_end),
+        .code = decoded->code,
+        .start = offset_of(decoded, extent.first),
+        .end = offset_of(decoded, extent.end),
+        .margin_start = offset_of(decoded, margin_first),
+        .margin_end = offset_of(decoded, margin_end),
         .instruction_count = extent.end - extent.first,
         .is_loop = extent.in_loop,
-        .loop_start = offset_of(study, extent.loop_header),
-        .tally = arena_zeroed(&report->profile->arena, report->event_count, sizeof(struct tally)),
-        .event_count = report->event_count,
+        .loop_start = offset_of(decoded, extent.loop_header),
+        .tally = arena_zeroed(arena, decoded->event_count, sizeof(struct tally)),
+        .event_count = decoded->event_count,
     };
-    size_t at = vector_partition(&study->hits, hit, hit->instruction < extent.first);
-    for (; at < study->hits.count && study->hits.items[at].instruction < extent.end; at++)
-        tallies_add(region.tally, study->hits.items[at].samples, report->event_count);
+    size_t at = vector_partition(&decoded->sampled, sampled, sampled->instruction < extent.first);
+    for (; at < decoded->sampled.count && decoded->sampled.items[at].instruction < extent.end; at++)
+        tallies_add(region.tally, decoded->sampled.items[at].samples, decoded->event_count);
     return region;
 }
 
-struct region region_whole(struct report *report, const struct study *study)
+struct region region_whole(struct arena *arena, const struct decoded_code *decoded)
 {
-    uint32_t count = (uint32_t)study->instructions.count;
-    return region_of(report, study, (struct extent){0, count}, 0, count);
+    uint32_t count = (uint32_t)decoded->instructions.count;
+    return region_of(arena, decoded, (struct extent){0, count}, 0, count);
 }
 
-struct region region_of_loop(struct report *report, const struct study *study, const struct hot_loop *loop)
+struct region region_of_loop(struct arena *arena, const struct decoded_code *decoded, const struct hot_loop *loop)
 {
-    struct extent extent = {(uint32_t)disassembly_find(&study->instructions, loop->start),
-                            (uint32_t)disassembly_find(&study->instructions, loop->end), true,
-                            (uint32_t)disassembly_find(&study->instructions, loop->header)};
-    /* A region holds both ends of each move of blame. */
-    for (const struct hit *hit; (hit = study_hit(study, extent.end)) && !hit->is_uncertain &&
-                                tallies_have_any(hit->samples, report->event_count);)
+    struct extent extent = {(uint32_t)disassembly_find(&decoded->instructions, loop->start),
+                            (uint32_t)disassembly_find(&decoded->instructions, loop->end), true,
+                            (uint32_t)disassembly_find(&decoded->instructions, loop->header)};
+    /* Samples just after the loop that are blamed on its last instruction belong to the region too. */
+    for (const struct instruction_samples *sampled; (sampled = decoded_code_samples(decoded, extent.end)) &&
+                                                    !sampled->is_uncertain &&
+                                                    tallies_have_any(sampled->samples, decoded->event_count);)
         extent.end++;
-    return region_of(report, study, extent, extent.first, extent.end);
+    return region_of(arena, decoded, extent, extent.first, extent.end);
 }
 
-/* The blocks of its loop that lie around `block`, with no more than the merge margin of other code between. */
-static struct extent loop_around(const struct study *study, const struct flow_graph *graph, uint32_t block,
+/* Returns the blocks of its loop that lie around `block`, with no more than the merge margin of other code between. */
+static struct extent loop_around(const struct decoded_code *decoded, const struct flow_graph *graph, uint32_t block,
                                  uint32_t margin)
 {
     const struct block *blocks = graph->blocks.items;
     struct extent extent = {blocks[block].first, blocks[block].end};
-    for (uint32_t i = block; i-- && offset_of(study, extent.first) - offset_of(study, blocks[i].end) <= margin;)
+    for (uint32_t i = block; i-- && offset_of(decoded, extent.first) - offset_of(decoded, blocks[i].end) <= margin;)
         if (flow_graph_loop_has(graph, blocks[block].loop, i))
             extent.first = blocks[i].first;
     for (uint32_t i = block + 1;
-         i < graph->blocks.count && offset_of(study, blocks[i].first) - offset_of(study, extent.end) <= margin; i++)
+         i < graph->blocks.count && offset_of(decoded, blocks[i].first) - offset_of(decoded, extent.end) <= margin; i++)
         if (flow_graph_loop_has(graph, blocks[block].loop, i))
             extent.end = blocks[i].end;
     return extent;
 }
 
-static void merge_into(extent_list *extents, const struct study *study, struct extent extent, uint32_t margin)
+static void merge_into(extent_list *extents, const struct decoded_code *decoded, struct extent extent, uint32_t margin)
 {
     while (extents->count &&
-           offset_of(study, extent.first) <= (uint64_t)offset_of(study, vector_last(extents)->end) + margin) {
+           offset_of(decoded, extent.first) <= (uint64_t)offset_of(decoded, vector_last(extents)->end) + margin) {
         struct extent last = extents->items[--extents->count];
         extent = (struct extent){MIN(last.first, extent.first), MAX(last.end, extent.end)};
     }
     vector_push(extents, extent);
 }
 
-/* It is a loop if most of its samples are in loops whose headers it holds. */
-static void find_hot_loop(const struct study *study, const struct flow_graph *graph, struct extent *extent)
+/* A region counts as a loop if most of its samples are in loops whose headers it holds. */
+static void find_hot_loop(const struct decoded_code *decoded, const struct flow_graph *graph, struct extent *extent)
 {
     uint64_t inside = 0, all = 0, most = 0;
-    size_t at = vector_partition(&study->hits, hit, hit->instruction < extent->first);
-    for (; at < study->hits.count && study->hits.items[at].instruction < extent->end; at++) {
-        const struct hit *hit = &study->hits.items[at];
-        uint32_t loop = graph->blocks.items[flow_graph_block_of(graph, hit->instruction)].loop;
+    size_t at = vector_partition(&decoded->sampled, sampled, sampled->instruction < extent->first);
+    for (; at < decoded->sampled.count && decoded->sampled.items[at].instruction < extent->end; at++) {
+        const struct instruction_samples *sampled = &decoded->sampled.items[at];
+        uint32_t loop = graph->blocks.items[flow_graph_block_of(graph, sampled->instruction)].loop;
         uint32_t header = loop == NO_INDEX ? NO_INDEX : graph->blocks.items[graph->loops.items[loop].header].first;
-        uint64_t samples = hit->blamed->samples;
+        uint64_t samples = sampled->blamed->samples;
         all += samples;
         if (header < extent->first || header >= extent->end)
             continue;
@@ -103,34 +103,36 @@ static void find_hot_loop(const struct study *study, const struct flow_graph *gr
     extent->in_loop = inside > all / 2;
 }
 
-void regions_add(struct report *report, const struct study *study, const struct flow_graph *graph)
+void regions_add(struct report *report, const struct decoded_code *decoded, const struct flow_graph *graph)
 {
-    if (study->code->missing) {
-        vector_push(&report->regions, region_whole(report, study));
+    if (decoded->code->missing) {
+        vector_push(&report->regions, region_whole(&report->arena, decoded));
         return;
     }
     uint32_t margin = report->options.merge_methods ? CODE_SIZE_LIMIT : report->options.merge_margin,
              last_loop = NO_INDEX, last_loop_end = 0;
     AUTO(vector_free) extent_list extents = {0};
-    vector_each (hit, &study->hits) {
-        struct extent extent = {hit->instruction, hit->instruction + 1};
-        uint32_t block = flow_graph_block_of(graph, hit->instruction);
+    vector_each (sampled, &decoded->sampled) {
+        struct extent extent = {sampled->instruction, sampled->instruction + 1};
+        uint32_t block = flow_graph_block_of(graph, sampled->instruction);
         uint32_t loop = graph->blocks.count ? graph->blocks.items[block].loop : NO_INDEX;
-        if (loop != NO_INDEX && (loop != last_loop || hit->instruction >= last_loop_end)) {
-            struct extent whole = loop_around(study, graph, block, margin);
+        if (loop != NO_INDEX && (loop != last_loop || sampled->instruction >= last_loop_end)) {
+            struct extent whole = loop_around(decoded, graph, block, margin);
             if (!graph->loops.items[loop].has_inner_loop || whole.end - whole.first <= OUTER_LOOP_LIMIT)
                 extent = whole;
             last_loop = loop;
             last_loop_end = whole.end;
         }
-        merge_into(&extents, study, extent, margin);
+        merge_into(&extents, decoded, extent, margin);
     }
     for (size_t i = 0; i < extents.count; i++) {
         struct extent extent = extents.items[i];
         if (graph->blocks.count)
-            find_hot_loop(study, graph, &extent);
-        uint32_t margin_end = i + 1 < extents.count ? extents.items[i + 1].first : (uint32_t)study->instructions.count;
-        vector_push(&report->regions, region_of(report, study, extent, i ? extents.items[i - 1].end : 0, margin_end));
+            find_hot_loop(decoded, graph, &extent);
+        uint32_t margin_end =
+            i + 1 < extents.count ? extents.items[i + 1].first : (uint32_t)decoded->instructions.count;
+        vector_push(&report->regions,
+                    region_of(&report->arena, decoded, extent, i ? extents.items[i - 1].end : 0, margin_end));
     }
 }
 

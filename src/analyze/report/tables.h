@@ -1,16 +1,10 @@
-/* The report's tables. Each has every sample exactly once. */
+/* Fills in the report's tables of origins, methods, compilations, innermost methods and lines. */
 #pragma once
 
-#include "analyze/code/study.h"
-#include "analyze/report/report.h"
+#include "analyze/code/decoded_code.h"
+#include "analyze/model/report.h"
 
-/* `rows` is an index that lives across the calls. */
-void tables_add(struct report *report, struct map *rows, const struct study *study);
+/* Adds one piece of code's samples. `rows` is an index that the caller keeps from one call to the next. */
+void tables_add(struct report *report, struct map *rows, const struct decoded_code *decoded);
+
 void tables_sort(struct report *report);
-
-void tallies_add(struct tally *sums, const struct tally *more, size_t event_count);
-
-bool tallies_have_any(const struct tally *tally, size_t event_count);
-
-/* Orders the hotter first: by the first event's weight, then by the next. */
-int tallies_compare(const struct tally *a, const struct tally *b, size_t event_count);

@@ -155,7 +155,7 @@ static void add_java_roots(struct search *search, const struct profile *profile,
 {
     const struct runtime_fact_record *home = runtime_fact(runtime, "java.home"),
                                      *classes = runtime_fact(runtime, "java.class.path");
-    each_part(search, profile->command, " ", add_launched_file);
+    each_part(search, profile->properties.command, " ", add_launched_file);
     each_part(search, classes ? classes->text : NULL, ":", add_class_path_entry);
     add_project(search, search->folder);
     add_project(search, ".");
@@ -170,7 +170,7 @@ static void add_java_roots(struct search *search, const struct profile *profile,
 void source_roots_find(root_vector *roots, struct arena *arena, const struct profile *profile,
                        const struct runtime *runtime, const char *search_path)
 {
-    struct search search = {roots, arena, profile->folder ? profile->folder : "."};
+    struct search search = {roots, arena, profile->properties.folder ? profile->properties.folder : "."};
     each_part(&search, search_path, ":,", add_users);
     add_root(&search, search.folder, (struct source_root){0});
     add_java_roots(&search, profile, runtime);

@@ -1,7 +1,7 @@
 /* The folders and archives in which source files may lie, the likeliest first. */
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/model/profile.h"
 
 #include <time.h>
 

@@ -1,18 +1,7 @@
-/* Tells whole stacks from those that end early. */
+/* Tells whole stacks from those that end before the start of their thread. */
 #pragma once
 
-#include "analyze/report/report.h"
+#include "profile/model/profile.h"
 
-/* Start with all zeros but for the profile. */
-struct stack_judge {
-    const struct profile *profile;
-    struct map verdicts;
-};
-
-/* True if a stack was taken, and does not reach the start of its thread. */
-bool stack_is_broken(struct stack_judge *judge, const struct call_path *path);
-
-void stack_judge_free(struct stack_judge *judge);
-
-/* The broken-stacks diagnostic. */
-void check_stacks(struct report *report);
+/* Returns an entry for each call path, in `arena`: the code in which its stack broke off, or NULL if it did not. */
+NEVER_NULL const struct code **stack_breaks_find(const struct profile *profile, struct arena *arena);

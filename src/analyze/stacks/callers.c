@@ -1,7 +1,6 @@
 #include "analyze/stacks/callers.h"
 
-#include "analyze/report/tables.h"
-#include "analyze/source/origins.h"
+#include "analyze/code/library_role.h"
 #include "base/text.h"
 
 static bool matches_any(const char *const *globs, const char *text)
@@ -11,35 +10,32 @@ static bool matches_any(const char *const *globs, const char *text)
     return *globs;
 }
 
-/* As opposed to the kernel, the runtime and the standard libraries. An interpreted method may be. */
+/* The kernel, the runtime and the standard libraries are not the program's own. An interpreted method may be. */
 static bool is_programs_own(const struct code *code, const struct frame *frame)
 {
-    static const char *const libraries[] = {"libc.*",    "libc-*",   "libm.*",      "libpthread*", "libstdc++*",
-                                            "libc++*",   "libgcc*",  "ld-*",        "*vdso*",      "libjvm.*",
-                                            "libjava.*", "libjli.*", "libhotasm*",  "libnio.*",    "libsystem_*",
-                                            "libnode*",  "libmono*", "libcoreclr*", NULL};
+
     static const char *const packages[] = {"java.*",  "javax.*",  "jdk.*",        "sun.*",     "System.*", "std::*",
                                            "core::*", "alloc::*", "__gnu_cxx::*", "runtime.*", NULL};
-    if (text_equal(code->source, "interpreter"))
+    if (code->producer == PRODUCER_INTERPRETER)
         return true;
-    if (code->kind != KIND_JIT && (code->kind != KIND_NATIVE || matches_any(libraries, code->source)))
+    if (code->kind != KIND_JIT && (code->kind != KIND_NATIVE || library_role_of(code) != LIBRARY_OF_PROGRAM))
         return false;
     return !matches_any(packages, frame->method) && !(frame->file && text_starts_with(frame->file, "/usr/include/"));
 }
 
 /*
- * The caller; then the last library function and the program's call of it, or else the next caller. So a kernel
- * function gives "vfs_read, ..., read, load_table", whatever way it went in between.
+ * A chain starts with the caller. It goes on with the last library function and the program's call of that, or else
+ * with the next caller. So a kernel function gives "vfs_read, ..., read, load_table", whatever way it went in between.
  */
-static struct caller_chain chain_of(struct origins *origins, const struct call_path *path)
+static struct caller_chain chain_of(struct analysis_cache *cache, const struct call_path *path)
 {
-    const struct calls *calls = &origins->profile->calls;
+    const struct calls *calls = &cache->profile->calls;
     struct caller_chain nearest = {0};
     struct chain_link previous = {0};
     size_t depth = 0;
     bool has_own = false, recursed = false;
     for (const struct call_site *site = calls_site(calls, path->site); site; site = calls_site(calls, site->outer))
-        for (const struct frame *frame = origins_of_call(origins, site); frame; frame = frame->caller) {
+        for (const struct frame *frame = analysis_cache_call_frame(cache, site); frame; frame = frame->caller) {
             /* A recursion is one link, or it would fill the chain. */
             struct chain_link link = {frame->method, frame->file, frame->line, site->code, recursed};
             recursed = link.method == previous.method && link.file == previous.file;
@@ -80,19 +76,19 @@ static int hottest_first(const void *left, const void *right)
     return 0;
 }
 
-chain_list callers_find(const struct report *report, const struct region *region)
+void callers_find(struct analysis_cache *cache, struct arena *arena, struct region *region)
 {
-    struct profile *profile = report->profile;
+    const struct profile *profile = cache->profile;
     AUTO(map_free) struct map numbers = {0};
     chain_list chains = {0};
     for (const struct call_path *path = NULL; (path = calls_next_path(&profile->calls, region->code, path));) {
         if (path->state == STACK_NOT_TAKEN || path->offset < region->start || path->offset >= region->end)
             continue;
-        struct caller_chain chain = chain_of(report->origins, path);
+        struct caller_chain chain = chain_of(cache, path);
         uint64_t hash = hash_of(&chain), number = map_get(&numbers, hash, (uintptr_t)chain.links->method);
         if (!number) {
-            chain.tally = arena_zeroed(&profile->arena, report->event_count, sizeof *chain.tally);
-            chain.event_count = report->event_count;
+            chain.tally = arena_zeroed(arena, region->event_count, sizeof *chain.tally);
+            chain.event_count = region->event_count;
             chain.order = chains.count;
             vector_push(&chains, chain);
             map_set(&numbers, hash, (uintptr_t)chain.links->method, number = chains.count);
@@ -100,5 +96,5 @@ chain_list callers_find(const struct report *report, const struct region *region
         tally_add(&chains.items[number - 1].tally[path->event], path->tally);
     }
     vector_sort(&chains, hottest_first);
-    return chains;
+    region->callers = chains;
 }

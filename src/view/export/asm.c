@@ -1,6 +1,7 @@
 /* One loop as an assembler's source, for llvm-mca and its like: its usual path, with labels for its branches. */
 #include "base/text.h"
-#include "view/text/text_parts.h"
+#include "view/common/phrases.h"
+#include "view/common/report_view.h"
 
 #include <inttypes.h>
 
@@ -54,7 +55,7 @@ void asm_render(const struct report *report, const struct view_options *options,
     const char *comment = is_arm ? "//" : "#";
     AUTO(buffer_free) struct buffer text = {0};
     buffer_printf(&text, "%s, loop %u at +0x%x: ", loop->code->name, loop->number, loop->header);
-    text_add_loop_shape(&text, loop);
+    phrase_add_loop_shape(&text, loop);
     add_comment(out, comment, buffer_text(&text));
     buffer_print(out, !is_arm && report->options.syntax == SYNTAX_INTEL ? "\n.intel_syntax noprefix\n" : "\n");
     vector_each (listed, &region->listing) {
@@ -71,7 +72,7 @@ void asm_render(const struct report *report, const struct view_options *options,
             add_operands(out, region, loop, listed, is_arm);
         }
         text.size = 0;
-        text_add_notes(&text, listed);
+        phrase_add_notes(&text, listed);
         if (text.size) {
             buffer_print(out, "  ");
             add_comment(out, comment, buffer_text(&text));

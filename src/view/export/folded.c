@@ -1,7 +1,6 @@
 /* Folded stacks, as flame graph tools read them: "outer;inner COUNT", with the first event's sample counts. */
-#include "analyze/source/origins.h"
 #include "base/text.h"
-#include "view/view.h"
+#include "view/common/report_view.h"
 
 #include <inttypes.h>
 
@@ -31,15 +30,15 @@ static uint32_t add_frames(struct tree *tree, uint32_t outer, const struct frame
 static void build(struct tree *tree, const struct report *report)
 {
     const struct calls *calls = &report->profile->calls;
-    AUTO_FREE uint32_t *blamed = blame_paths(report->profile);
+
     AUTO(vector_free) VECTOR(uint32_t) site_nodes = {0};
     vector_push(&tree->nodes, {0});
     vector_push(&site_nodes, 0);
     vector_each (site, &calls->sites)
         vector_push(&site_nodes,
-                    add_frames(tree, site_nodes.items[site->outer], origins_of_call(report->origins, site)));
+                    add_frames(tree, site_nodes.items[site->outer], report->site_frames[site - calls->sites.items]));
     vector_each (path, &calls->paths) {
-        const struct frame *frame = origins_at(report->origins, path->code, blamed[path - calls->paths.items]);
+        const struct frame *frame = report->path_blames[path - calls->paths.items].frame;
         uint32_t leaf = add_frames(tree, site_nodes.items[path->site], frame);
         tree->nodes.items[leaf].samples += path->event ? 0 : path->tally.samples;
     }

@@ -1,9 +1,8 @@
 /* pprof's gzipped protocol buffer. The field numbers are those of its profile.proto. */
-#include "analyze/source/origins.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "view/gzip.h"
-#include "view/view.h"
+#include "view/common/gzip.h"
+#include "view/common/report_view.h"
 
 enum {
     PROFILE_SAMPLE_TYPE = 1,
@@ -23,13 +22,14 @@ enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL, LOCATION_LINE = 4 };
 enum { WIRE_NUMBER = 0, WIRE_BYTES = 2 };
 
 struct mapping {
-    const char *source;
+    const char *origin;
     uint64_t start, end;
 };
 
 struct exporter {
-    struct profile *profile;
-    struct origins *origins;
+    const struct profile *profile;
+    const struct report *report;
+    struct arena arena; /* The strings are interned here. */
     struct buffer out;
     struct map strings, functions, locations, mapping_ids;
     VECTOR(struct mapping) mappings;
@@ -47,7 +47,7 @@ static void add_bytes(struct buffer *message, uint64_t field, const struct buffe
     buffer_add_blob(message, buffer_bytes(bytes));
 }
 
-/* A message whose fields, from 1 on, are these numbers. */
+/* Adds a message whose fields, from 1 on, are these numbers. */
 static void add_numbers(struct buffer *outer, uint64_t field, const uint64_t *values, size_t count)
 {
     AUTO(buffer_free) struct buffer message = {0};
@@ -65,7 +65,7 @@ static void add_numbers(struct buffer *outer, uint64_t field, const uint64_t *va
 /* Readers want valid UTF-8, and print it as it is. */
 static uint64_t string_index(struct exporter *exporter, const char *text)
 {
-    text = arena_intern(&exporter->profile->arena, text);
+    text = arena_intern(&exporter->arena, text);
     uint64_t index = map_get(&exporter->strings, (uintptr_t)text, 0);
     if (text && !index) {
         AUTO(buffer_free) struct buffer printable = {0};
@@ -90,13 +90,13 @@ static uint64_t function_id(struct exporter *exporter, const struct frame *frame
     return id;
 }
 
-/* There is one a source. */
+/* All code of one origin shares a mapping. */
 static uint64_t mapping_id(struct exporter *exporter, const struct code *code)
 {
-    uint64_t id = map_get(&exporter->mapping_ids, (uintptr_t)code->source, 0);
+    uint64_t id = map_get(&exporter->mapping_ids, (uintptr_t)code->origin, 0);
     if (!id) {
-        vector_push(&exporter->mappings, {code->source, code->address});
-        map_set(&exporter->mapping_ids, (uintptr_t)code->source, 0, id = exporter->mappings.count);
+        vector_push(&exporter->mappings, {code->origin, code->address});
+        map_set(&exporter->mapping_ids, (uintptr_t)code->origin, 0, id = exporter->mappings.count);
     }
     struct mapping *mapping = &exporter->mappings.items[id - 1];
     mapping->start = MIN(mapping->start, code->address);
@@ -104,33 +104,34 @@ static uint64_t mapping_id(struct exporter *exporter, const struct code *code)
     return id;
 }
 
-static uint64_t location_id(struct exporter *exporter, struct call_site site, bool is_call)
+static uint64_t location_id(struct exporter *exporter, struct call_site site, const struct frame *frame, bool is_call)
 {
     const struct code *code = site.code;
-    uint64_t place = (uint64_t)site.offset << 1 | is_call, id = map_get(&exporter->locations, code->number, place);
+    uint64_t key = (uint64_t)site.offset << 1 | is_call, id = map_get(&exporter->locations, code->number, key);
     if (id)
         return id;
-    map_set(&exporter->locations, code->number, place, id = exporter->locations.count + 1);
+    map_set(&exporter->locations, code->number, key, id = exporter->locations.count + 1);
     AUTO(buffer_free) struct buffer location = {0};
     const uint64_t fields[] = {id, mapping_id(exporter, code), code->address + site.offset};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         add_number(&location, i + 1, fields[i]);
-    const struct frame *frame =
-        is_call ? origins_of_call(exporter->origins, &site) : origins_at(exporter->origins, code, site.offset);
+
     for (; frame; frame = frame->caller)
         ADD_NUMBERS(&location, LOCATION_LINE, function_id(exporter, frame), frame->line);
     add_bytes(&exporter->out, PROFILE_LOCATION, &location);
     return id;
 }
 
-static void add_sample(struct exporter *exporter, const struct call_path *path, uint32_t blamed)
+static void add_sample(struct exporter *exporter, const struct call_path *path, const struct path_blame *blame)
 {
     const struct calls *calls = &exporter->profile->calls;
     AUTO(buffer_free) struct buffer sample = {0};
     AUTO(buffer_free) struct buffer packed = {0};
-    buffer_add_varint(&packed, location_id(exporter, (struct call_site){path->code, blamed}, false));
+    buffer_add_varint(&packed,
+                      location_id(exporter, (struct call_site){path->code, blame->offset}, blame->frame, false));
     for (const struct call_site *site = calls_site(calls, path->site); site; site = calls_site(calls, site->outer))
-        buffer_add_varint(&packed, location_id(exporter, *site, true));
+        buffer_add_varint(&packed,
+                          location_id(exporter, *site, exporter->report->site_frames[site - calls->sites.items], true));
     add_bytes(&sample, SAMPLE_LOCATIONS, &packed);
     packed.size = 0;
     for (size_t event = 0; event < exporter->profile->events.count; event++) {
@@ -138,11 +139,11 @@ static void add_sample(struct exporter *exporter, const struct call_path *path, 
         buffer_add_varint(&packed, event == path->event ? path->tally.weight : 0);
     }
     add_bytes(&sample, SAMPLE_VALUES, &packed);
-    ADD_NUMBERS(&sample, SAMPLE_LABEL, string_index(exporter, "source"), string_index(exporter, path->code->source));
+    ADD_NUMBERS(&sample, SAMPLE_LABEL, string_index(exporter, "source"), string_index(exporter, path->code->origin));
     add_bytes(&exporter->out, PROFILE_SAMPLE, &sample);
 }
 
-/* Two an event: "NAME-samples", and "NAME" for the weight that shares come from. */
+/* Each event has two types: "NAME-samples", and "NAME" for the weight that shares come from. */
 static void add_sample_types(struct exporter *exporter)
 {
     struct buffer *out = &exporter->out;
@@ -162,8 +163,8 @@ static void add_sample_types(struct exporter *exporter)
 
 static void add_comments(struct exporter *exporter, const struct report *report)
 {
-    if (report->profile->command)
-        add_number(&exporter->out, PROFILE_COMMENT, string_index(exporter, report->profile->command));
+    if (report->profile->properties.command)
+        add_number(&exporter->out, PROFILE_COMMENT, string_index(exporter, report->profile->properties.command));
     vector_each (diagnostic, &report->diagnostics) {
         AUTO_FREE char *comment = string_format("[%s] %s", diagnostic->code, diagnostic->message);
         add_number(&exporter->out, PROFILE_COMMENT, string_index(exporter, comment));
@@ -172,24 +173,24 @@ static void add_comments(struct exporter *exporter, const struct report *report)
 
 void pprof_render(const struct report *report, const struct view_options *options, struct buffer *out)
 {
-    struct profile *profile = report->profile;
-    struct exporter exporter = {profile, report->origins};
-    AUTO_FREE uint32_t *blamed = blame_paths(profile);
+    const struct profile *profile = report->profile;
+    struct exporter exporter = {profile, report};
+
     add_bytes(&exporter.out, PROFILE_STRING, &(struct buffer){0});
     add_sample_types(&exporter);
-    add_number(&exporter.out, PROFILE_TIME, profile->date * SECOND);
+    add_number(&exporter.out, PROFILE_TIME, profile->properties.date * SECOND);
     add_number(&exporter.out, PROFILE_DURATION, profile->selected_duration);
     add_comments(&exporter, report);
     /* pprof takes the first mapping for the program's. */
     if (report->regions.count)
         mapping_id(&exporter, report->regions.items->code);
     vector_each (path, &profile->calls.paths)
-        add_sample(&exporter, path, blamed[path - profile->calls.paths.items]);
+        add_sample(&exporter, path, &report->path_blames[path - profile->calls.paths.items]);
     /* Each says that it has functions, files, lines and inline frames, so that no reader goes looking for a binary. */
     for (size_t i = 0; i < exporter.mappings.count; i++) {
         const struct mapping *mapping = &exporter.mappings.items[i];
         ADD_NUMBERS(&exporter.out, PROFILE_MAPPING, i + 1, mapping->start, mapping->end, 0,
-                    string_index(&exporter, mapping->source), 0, true, true, true, true);
+                    string_index(&exporter, mapping->origin), 0, true, true, true, true);
     }
     gzip_add(out, buffer_bytes(&exporter.out));
     struct map *const maps[] = {&exporter.strings, &exporter.functions, &exporter.locations, &exporter.mapping_ids};
@@ -197,4 +198,5 @@ void pprof_render(const struct report *report, const struct view_options *option
         map_free(maps[i]);
     vector_free(&exporter.mappings);
     buffer_free(&exporter.out);
+    arena_free(&exporter.arena);
 }

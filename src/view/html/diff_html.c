@@ -1,7 +1,7 @@
 /* A diff as one HTML file. */
-#include "view/diff_view.h"
+#include "view/common/diff_view.h"
+#include "view/common/phrases.h"
 #include "view/html/html_page.h"
-#include "view/text/text_parts.h"
 
 static void write_comparison(struct json *json, const char *key, const struct comparison *comparison)
 {
@@ -36,12 +36,12 @@ static void write_subject(struct json *json, const struct diff_subject *subject)
     AUTO(buffer_free) struct buffer shape = {0};
     buffer_print(&shape, subject->loop ? "loop, " : "");
     if (subject->loop)
-        text_add_loop_shape(&shape, subject->loop);
+        phrase_add_loop_shape(&shape, subject->loop);
     else
         buffer_printf(&shape, "%zu instructions", subject->instructions.count);
     json_open(json, NULL, '{');
     html_write_text(json, "name", subject->code->name);
-    html_write_text(json, "source", subject->code->source);
+    html_write_text(json, "source", subject->code->origin);
     json_real_or_null(json, "share", subject->share, true);
     json_string(json, "shape", buffer_text(&shape));
     json_close(json, '}');
@@ -53,19 +53,19 @@ static void write_instruction(struct json *json, const struct report *report, co
         json_string(json, NULL, NULL);
         return;
     }
-    AUTO(buffer_free) struct buffer place = {0};
+    AUTO(buffer_free) struct buffer location = {0};
     if (listed->frame)
-        text_add_place(&place, listed->frame->file, listed->frame->line);
+        phrase_add_line(&location, listed->frame->file, listed->frame->line);
     json_open(json, NULL, '{');
     html_write_text(json, "mnemonic", listed->mnemonic);
     /* A target's address would only differ. */
     html_write_text(json, "operands", listed->instruction.has_target ? NULL : listed->operands);
-    html_write_text(json, "place", buffer_text(&place));
+    html_write_text(json, "place", buffer_text(&location));
     json_real_or_null(json, "share", report_share(report, listed->blamed, 0), true);
     json_open(json, "notes", '[');
     for (const struct note *note = listed->notes; note; note = note->next) {
         json_open(json, NULL, '{');
-        json_string(json, "kind", note->kind);
+        json_string(json, "kind", note_kinds[note->kind].name);
         html_write_text(json, "text", note->text);
         json_close(json, '}');
     }

@@ -1,33 +1,13 @@
-/* The HTML report's strings, methods and frames, each stored once. */
-#include "view/html/html_parts.h"
+#include "view/html/html_names.h"
 
+#include "view/html/html_source.h"
+
+/* This column of the methods holds the number of each one's source file. */
 enum { METHOD_TEXT = 3 };
-
-uint64_t html_table_add_row(struct html_table *to, const uint64_t *values)
-{
-    for (size_t i = 0; to->names[i]; i++)
-        vector_push(&to->columns[i], values[i]);
-    return to->columns->count - 1;
-}
-
-void html_table_write_members(struct json *json, struct html_table *from)
-{
-    for (size_t i = 0; from->names[i]; i++) {
-        html_write_column(json, from->names[i], &from->columns[i]);
-        vector_free(&from->columns[i]);
-    }
-}
-
-void html_table_write(struct json *json, const char *key, struct html_table *from)
-{
-    json_open(json, key, '{');
-    html_table_write_members(json, from);
-    json_close(json, '}');
-}
 
 uint64_t html_string(struct html_view *view, const char *text)
 {
-    text = arena_intern(&view->report->profile->arena, text);
+    text = arena_intern(&view->arena, text);
     uint64_t index = map_get(&view->string_indexes, (uintptr_t)text, 0);
     if (text && !index) {
         vector_push(&view->strings, text);
@@ -48,16 +28,16 @@ static uint64_t method_index(struct html_view *view, const struct frame *frame)
     return index;
 }
 
-uint64_t html_frame(struct html_view *view, const struct code *code, const struct frame *frame)
+uint64_t html_frame(struct html_view *view, const struct frame *frame)
 {
     if (!frame)
         return 0;
-    uint64_t caller = html_frame(view, code, frame->caller), method = method_index(view, frame);
+    uint64_t caller = html_frame(view, frame->caller), method = method_index(view, frame);
     uint64_t bci = frame->bci < 0 ? 0 : (uint64_t)frame->bci + 1;
     uint64_t index = map_get(&view->frame_indexes, caller << 32 | method, bci << 32 | frame->line);
     if (!index) {
         index = html_table_add(&view->frames, method, frame->line, bci, html_string(view, frame->bytecode), caller);
-        uint64_t *text = &view->methods.columns[METHOD_TEXT].items[method], found = html_source(view, code, frame);
+        uint64_t *text = &view->methods.columns[METHOD_TEXT].items[method], found = html_source(view, frame);
         *text = *text ? *text : found;
         map_set(&view->frame_indexes, caller << 32 | method, bci << 32 | frame->line, index);
     }

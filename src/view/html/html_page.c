@@ -1,27 +1,12 @@
 #include "view/html/html_page.h"
 
+#include "analyze/model/notes.h"
 #include "base/text.h"
-#include "view/gzip.h"
+#include "view/common/gzip.h"
 
 #define DATA_MARK "@DATA@"
 
 extern const char html_template[];
-
-void html_write_column(struct json *json, const char *key, const html_column *column)
-{
-    json_open(json, key, '[');
-    for (size_t i = 0; i < column->count; i++) {
-        char digits[24], *start = digits + sizeof digits;
-        uint64_t value = column->items[i];
-        do
-            *--start = (char)('0' + value % 10);
-        while (value /= 10);
-        if (i)
-            *--start = ',';
-        buffer_add(json->out, start, (size_t)(digits + sizeof digits - start));
-    }
-    json_close(json, ']');
-}
 
 void html_write_text(struct json *json, const char *key, const char *text)
 {

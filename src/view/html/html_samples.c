@@ -1,28 +1,28 @@
-/* The HTML report's samples: by time and thread, then by call path, then by place. */
-#include "analyze/stacks/broken_stacks.h"
-#include "view/html/html_parts.h"
+#include "view/html/html_samples.h"
+
+#include "view/html/html_names.h"
 
 static uint64_t code_index(const struct html_view *view, const struct code *code)
 {
-    return map_get(&view->code_indexes, code->number, 0) - 1;
+    return map_get(&view->code_numbers, code->number, 0) - 1;
 }
 
 static void write_regions(struct html_view *view)
 {
     struct html_table regions = {{"code", "start", "end", "isLoop"}};
     vector_each (region, &view->report->regions)
-        if (map_get(&view->code_indexes, region->code->number, 0))
+        if (map_get(&view->code_numbers, region->code->number, 0))
             html_table_add(&regions, code_index(view, region->code), region->start, region->end, region->is_loop);
     html_table_write(&view->json, "regions", &regions);
 }
 
 static uint64_t call_index(struct html_view *view, const struct call_site *site)
 {
-    uint64_t number = map_get(&view->call_indexes, site->code->number, site->offset);
+    uint64_t number = map_get(&view->call_numbers, site->code->number, site->offset);
     if (!number) {
-        uint64_t frame = html_frame(view, site->code, origins_of_call(view->report->origins, site));
+        uint64_t frame = html_frame(view, view->report->site_frames[site - view->report->profile->calls.sites.items]);
         number = html_table_add(&view->calls, code_index(view, site->code), site->offset, frame) + 1;
-        map_set(&view->call_indexes, site->code->number, site->offset, number);
+        map_set(&view->call_numbers, site->code->number, site->offset, number);
     }
     return number - 1;
 }
@@ -34,11 +34,11 @@ static void write_paths(struct html_view *view)
     html_table_add(&sites, 0);
     vector_each (site, &calls->sites)
         html_table_add(&sites, call_index(view, site), site->outer ? sites.columns->count - site->outer : 0);
-    AUTO(stack_judge_free) struct stack_judge judge = {view->report->profile};
-    vector_each (path, &calls->paths)
-        html_table_add(&paths, view->path_places[path - calls->paths.items], path->site, path->event,
-                       stack_is_broken(&judge, path));
-    html_table_write(&view->json, "places", &view->places);
+    const struct code **breaks = view->report->stack_breaks;
+    for (size_t i = 0; i < calls->paths.count; i++)
+        html_table_add(&paths, view->path_addresses[i], calls->paths.items[i].site, calls->paths.items[i].event,
+                       breaks && breaks[i]);
+    html_table_write(&view->json, "places", &view->addresses);
     html_table_write(&view->json, "calls", &view->calls);
     html_table_write(&view->json, "sites", &sites);
     html_table_write(&view->json, "paths", &paths);

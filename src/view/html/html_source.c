@@ -1,12 +1,11 @@
-/* The source text in the HTML report: only the lines near those that its code came from. */
-#include "view/html/html_parts.h"
+#include "view/html/html_source.h"
 
 /* Frames come hottest code first. They get context until the page has this much text, and then their own line. */
 enum { CONTEXT_LINES = 15, CONTEXT_SIZE = 600 << 10, TEXT_SIZE = 1200 << 10, LINE_LENGTH_LIMIT = 300, TAB_WIDTH = 4 };
 
-uint64_t html_source(struct html_view *view, const struct code *code, const struct frame *frame)
+uint64_t html_source(struct html_view *view, const struct frame *frame)
 {
-    const struct source_file *file = source_text_find(view->report->source_text, code, frame);
+    const struct source_file *file = frame->source;
     if (!file)
         return 0;
     uint64_t number = map_get(&view->source_numbers, (uintptr_t)file, 0);

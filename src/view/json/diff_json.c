@@ -1,5 +1,5 @@
 /* A diff as JSON, as docs/diff.md specifies it. Fields may be added; none may go or change. */
-#include "view/diff_view.h"
+#include "view/common/diff_view.h"
 #include "view/json/json_parts.h"
 
 #include <math.h>
@@ -46,7 +46,7 @@ static void write_region(struct json *json, const struct diff *diff, const struc
     json_open(json, "changes", '[');
     vector_each (change, &region->changes) {
         json_open(json, NULL, '{');
-        json_string(json, "kind", change->kind);
+        json_string(json, "kind", change->label);
         json_string(json, "text", change->text);
         json_close(json, '}');
     }
@@ -71,7 +71,7 @@ static void write_sides(struct json *json, const struct diff *diff)
     for (int side = 0; side < SIDE_COUNT; side++) {
         json_open(json, side_names[side], '{');
         json_string(json, "name", diff->sides[side].name);
-        json_string(json, "command", diff->sides[side].report->profile->command);
+        json_string(json, "command", diff->sides[side].report->profile->properties.command);
         json_integer(json, "runs", diff->sides[side].run_count);
         json_integer(json, "samples", diff->sides[side].samples);
         json_integer_or_null(json, "ops", diff->sides[side].operations, diff->is_per_operation);

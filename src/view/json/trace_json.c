@@ -1,5 +1,5 @@
-#include "view/json/json_writer.h"
-#include "view/trace_view.h"
+#include "view/common/json_writer.h"
+#include "view/common/trace_view.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "view/text/page.h"
+#include "view/common/page.h"
 
 /* Rows of the listing, counted from 1. Row 0 and the row after the last stand for the code outside it. */
 struct jump {

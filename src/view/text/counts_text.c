@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "view/counts_view.h"
+#include "view/common/counts_view.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* A diff as text: the verdict, the tables, and then the hot code. */
-#include "view/text/diff_text.h"
 #include "base/text.h"
+#include "view/text/diff_text_region.h"
 
 #include <math.h>
 #include <stdio.h>

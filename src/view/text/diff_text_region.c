@@ -1,13 +1,13 @@
-/* Two versions of some hot code as text: what changed, and their instructions in one listing. */
+#include "view/text/diff_text_region.h"
+
 #include "base/text.h"
-#include "view/text/diff_text.h"
-#include "view/text/text_parts.h"
+#include "view/common/phrases.h"
 
 #include <inttypes.h>
 
 enum { OPERAND_COLUMN = 28, NOTE_COLUMN = 62, CONTEXT = 3 };
 
-/* Of all the samples of its side. */
+/* An instruction with this share of its side's samples is never folded away. */
 #define NOTABLE_SHARE 0.02
 
 static void print_subject(struct page *page, const char *label, const struct diff_subject *subject)
@@ -21,12 +21,12 @@ static void print_subject(struct page *page, const char *label, const struct dif
     AUTO(buffer_free) struct buffer shape = {0};
     if (subject->loop) {
         buffer_print(&shape, ": loop, ");
-        text_add_loop_shape(&shape, subject->loop);
+        phrase_add_loop_shape(&shape, subject->loop);
     } else {
         buffer_printf(&shape, ": %s instructions", text_count(subject->instructions.count).text);
     }
     page_print(page, INK_PLAIN, "%7s  ", text_share(subject->share, 1).text);
-    page_print_foreign(page, INK_SOURCE, subject->code->source, PAGE_WIDTH / 3);
+    page_print_foreign(page, INK_SOURCE, subject->code->origin, PAGE_WIDTH / 3);
     page_print(page, INK_PLAIN, ", ");
     page_print_foreign(page, INK_STRONG, subject->code->name, PAGE_WIDTH - MIN(shape.size, PAGE_WIDTH));
     page_print(page, INK_PLAIN, "%s", buffer_text(&shape));
@@ -54,7 +54,7 @@ static void print_row(struct page *page, const struct diff *diff, const struct a
         page_print_foreign(page, ink, shown->operands, PAGE_WIDTH);
     }
     AUTO(buffer_free) struct buffer notes = {0};
-    text_add_notes(&notes, shown);
+    phrase_add_notes(&notes, shown);
     if (notes.size) {
         page_pad(page, NOTE_COLUMN, 2);
         page_print_foreign(page, INK_FAINT, buffer_text(&notes), PAGE_WIDTH);
@@ -67,7 +67,7 @@ static bool is_hot(const struct diff *diff, const struct aligned_row *row)
     return share_of(diff, row, BEFORE) >= NOTABLE_SHARE || share_of(diff, row, AFTER) >= NOTABLE_SHARE;
 }
 
-/* '-', '+', or ' ' for a match. */
+/* Returns '-' for an instruction that went, '+' for one that came, and ' ' for a match. */
 static char sign_of(const struct aligned_row *row)
 {
     if (!row->instructions[BEFORE])
@@ -75,7 +75,7 @@ static char sign_of(const struct aligned_row *row)
     return row->instructions[AFTER] ? ' ' : '-';
 }
 
-/* Of each run of rows of one sign: its ends, if they match; else its start. And whatever is hot. */
+/* Shows the start and the end of each run of rows of one sign, and whatever is hot. The caller frees the flags. */
 static bool *choose_rows(const struct diff *diff, const struct diff_region *region, size_t max_lines)
 {
     const struct aligned_row *rows = region->rows.items;

@@ -3,7 +3,7 @@
 /* A region this small is always whole, and a fold that hides fewer than SHORTEST_FOLD saves nothing. */
 enum { ALWAYS_WHOLE = 100, CONTEXT = 3, SHORTEST_FOLD = 6 };
 
-/* Of its region. */
+/* A loop with this share of its region's samples is listed whole, if there is room. */
 #define HOT_LOOP_SHARE 0.1
 
 struct heat {
@@ -60,7 +60,7 @@ bool *fold_choose(const struct report *report, const struct region *region, size
             vector_push(&heats, {share, i});
     }
     vector_sort(&heats, hottest_first);
-    /* Hot instructions first, and what room is left goes to their surroundings. */
+    /* Hot instructions come first, and what room is left goes to their surroundings. */
     for (size_t context = 0; context <= CONTEXT; context++)
         for (size_t i = 0; i < heats.count && used + (context ? 2 : 1) <= max_lines; i++)
             used += show_around(shown, count, heats.items[i].index, context);

@@ -1,7 +1,7 @@
 /* Chooses which of a region's instructions to show, so that no region is too big to read. */
 #pragma once
 
-#include "analyze/report/report.h"
+#include "analyze/model/report.h"
 
 /*
  * Returns a flag for each instruction of the listing, for the caller to free. Long stretches without samples are

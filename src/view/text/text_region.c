@@ -1,10 +1,11 @@
-/* One region of the text report, as annotated assembly. */
-#include "analyze/report/tables.h"
+#include "view/text/text_region.h"
+
 #include "base/text.h"
+#include "view/common/phrases.h"
 #include "view/text/arrows.h"
-#include "view/text/callers_view.h"
 #include "view/text/fold.h"
-#include "view/text/text_parts.h"
+#include "view/text/text_callers.h"
+#include "view/text/text_frame.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,6 +14,9 @@ enum { MNEMONIC_WIDTH_LIMIT = 12, OPERAND_WIDTH_LIMIT = 40 };
 
 /* An instruction is pointed out when it has this much of the region's blame, and the left column does not say so. */
 #define STALL_SHARE 0.08
+
+/* A loop is named above the listing if it has this share of the region's samples. */
+#define SMALLEST_LOOP_SHARE 0.01
 
 /* One instruction, or a folded run of them. */
 struct listing_row {
@@ -198,6 +202,30 @@ static void print_instruction(struct layout *layout, const struct listed_instruc
     page_end_line(page);
 }
 
+static void print_loops(struct text_view *view, const struct region *region)
+{
+    struct page *page = &view->page;
+    uint32_t shallowest = UINT32_MAX;
+    vector_each (loop, &region->loops)
+        if ((*loop)->header >= region->start && (*loop)->header < region->end)
+            shallowest = MIN(shallowest, (*loop)->depth);
+    vector_each (each, &region->loops) {
+        const struct hot_loop *loop = *each;
+        if (loop->header < region->start || loop->header >= region->end ||
+            (double)loop->total->weight < SMALLEST_LOOP_SHARE * (double)region->tally->weight)
+            continue;
+        AUTO(buffer_free) struct buffer text = {0};
+        if (loop->number)
+            buffer_printf(&text, "loop %u", loop->number);
+        buffer_printf(&text, "%s at +0x%02x: ", text.size ? "" : "loop", loop->header);
+        phrase_add_loop_shape(&text, loop);
+        text_print_figures(view, loop->total, false);
+        page_pad(page, page->column + 2 + 2 * (size_t)MIN(loop->depth - shallowest, 8), 0);
+        page_print(page, INK_NOTE, "%s", buffer_text(&text));
+        page_end_line(page);
+    }
+}
+
 static void print_title(struct text_view *view, const struct region *region, size_t number)
 {
     struct page *page = &view->page;
@@ -207,11 +235,11 @@ static void print_title(struct text_view *view, const struct region *region, siz
     page_rule(page, title);
     AUTO(buffer_free) struct buffer suffix = {0};
     AUTO(buffer_free) struct buffer size = {0};
-    text_add_compilation(&suffix, code);
+    phrase_add_compilation(&suffix, code);
     if (!code->missing)
         buffer_printf(&size, "%s%s instruction%s", region->is_loop ? "loop, " : "",
                       text_count(region->instruction_count).text, plural(region->instruction_count));
-    page_print_foreign(page, INK_SOURCE, code->source, PAGE_WIDTH / 3);
+    page_print_foreign(page, INK_SOURCE, code->origin, PAGE_WIDTH / 3);
     if (code->flags & CODE_HAS_TIER)
         page_print(page, INK_SOURCE, ", level %" PRIu64, code->tier);
     page_print(page, INK_PLAIN, ", ");
@@ -225,7 +253,7 @@ static void print_title(struct text_view *view, const struct region *region, siz
                                             code->missing, code->address);
         page_print_wrapped(page, why, 0);
     }
-    text_print_loops(view, region);
+    print_loops(view, region);
     page_end_line(page);
 }
 
@@ -249,8 +277,8 @@ void text_print_region(struct text_view *view, const struct region *region, size
             print_block_start(&layout, listed->offset, i + 1);
         /* Padding belongs to whatever line comes next, which would only interrupt. */
         if (!same_lines(listed->frame, shown_frame) && !listed->instruction.is_padding) {
-            text_print_origin(view, region->code, listed, &shown_calls,
-                              (struct indent){print_row_start, &(struct row_start){&layout, i + 1}});
+            text_print_frame(view, region->code, listed->frame, &shown_calls,
+                             (struct indent){print_row_start, &(struct row_start){&layout, i + 1}});
             shown_frame = listed->frame;
         }
         print_instruction(&layout, listed, i + 1);

@@ -1,13 +1,13 @@
-/* The text report's tables. Each has a label column, a name column, the rest in one row, and a total. */
-#include "analyze/report/tables.h"
+#include "view/text/text_tables.h"
+
 #include "base/text.h"
-#include "view/text/text_parts.h"
+#include "view/common/phrases.h"
 
 #include <inttypes.h>
 
 enum { LABEL_WIDTH_LIMIT = 40 };
 
-/* Second keys, beside a name. */
+/* The map of overloads has these as second keys, beside a method's name. */
 enum { FIRST_SIGNATURE, IS_OVERLOADED };
 
 struct line {
@@ -20,13 +20,13 @@ struct section {
     const void *items;
     size_t count;
     void (*describe)(const struct section *section, size_t index, struct line *line);
-    const char *rest; /* Names the samples that are in no row, if there can be any. */
+    const char *rest; /* This names the samples that are in no row, if there can be any. */
     struct map *overloaded;
 };
 
-static void add_source(struct buffer *label, const char *source, const struct code *code)
+static void add_origin(struct buffer *label, const char *origin, const struct code *code)
 {
-    buffer_print(label, source);
+    buffer_print(label, origin);
     if (code && code->flags & CODE_HAS_TIER)
         buffer_printf(label, ", level %" PRIu64, code->tier);
 }
@@ -35,9 +35,9 @@ static void describe_region(const struct section *section, size_t index, struct 
 {
     const struct region *region = (const struct region *)section->items + index;
     line->tally = region->tally;
-    add_source(&line->label, region->code->source, region->code);
+    add_origin(&line->label, region->code->origin, region->code);
     buffer_print(&line->name, region->code->name);
-    text_add_compilation(&line->suffix, region->code);
+    phrase_add_compilation(&line->suffix, region->code);
     if (region->code->gap)
         buffer_printf(&line->suffix, ", page 0x%" PRIx64, region->code->address);
     else if (!region->code->missing)
@@ -50,24 +50,24 @@ static void describe_method(const struct section *section, size_t index, struct 
 {
     const struct row *row = (const struct row *)section->items + index;
     line->tally = row->tally;
-    if (row->source)
-        add_source(&line->label, row->source, row->code);
+    if (row->origin)
+        add_origin(&line->label, row->origin, row->code);
     buffer_print(&line->name, row->name);
     if (row->signature && map_get(section->overloaded, (uintptr_t)row->name, IS_OVERLOADED))
         buffer_print(&line->name, row->signature);
     if (row->code)
-        text_add_compilation(&line->suffix, row->code);
+        phrase_add_compilation(&line->suffix, row->code);
 }
 
 static void describe_line(const struct section *section, size_t index, struct line *line)
 {
     const struct row *row = (const struct row *)section->items + index;
     line->tally = row->tally;
-    text_add_place(&line->label, row->file, row->line);
+    phrase_add_line(&line->label, row->file, row->line);
     buffer_print(&line->name, row->name);
 }
 
-static void describe_source(const struct section *section, size_t index, struct line *line)
+static void describe_origin(const struct section *section, size_t index, struct line *line)
 {
     const struct row *row = (const struct row *)section->items + index;
     line->tally = row->tally;
@@ -82,19 +82,19 @@ static void describe_loop(const struct section *section, size_t index, struct li
     buffer_print(&line->name, loop->code->name);
     if (loop->frame && loop->frame->line) {
         buffer_print(&line->name, ", ");
-        text_add_place(&line->name, loop->frame->file, loop->frame->line);
+        phrase_add_line(&line->name, loop->frame->file, loop->frame->line);
     }
     buffer_print(&line->suffix, ": ");
-    text_add_loop_shape(&line->suffix, loop);
+    phrase_add_loop_shape(&line->suffix, loop);
 }
 
 static void describe_block(const struct section *section, size_t index, struct line *line)
 {
     const struct hot_block *block = (const struct hot_block *)section->items + index;
     line->tally = block->tally;
-    add_source(&line->label, block->code->source, block->code);
+    add_origin(&line->label, block->code->origin, block->code);
     buffer_print(&line->name, block->code->name);
-    text_add_compilation(&line->suffix, block->code);
+    phrase_add_compilation(&line->suffix, block->code);
     buffer_printf(&line->suffix, ", +0x%02x, %u instruction%s", block->start, block->instruction_count,
                   plural(block->instruction_count));
     if (block->loop && block->loop->number)
@@ -110,7 +110,7 @@ static void find_overloads(const table *rows, struct map *overloaded)
     }
 }
 
-void text_print_totals(struct text_view *view)
+static void print_totals(struct text_view *view)
 {
     AUTO_FREE struct tally *total = memory_zeroed(view->report->event_count, sizeof *total);
     for (size_t i = 0; i < view->report->event_count; i++)
@@ -170,7 +170,32 @@ static void print_section(struct text_view *view, const struct section *section)
             page_print(&view->page, INK_FAINT, "  <%s>", section->rest);
         page_end_line(&view->page);
     }
-    text_print_totals(view);
+    print_totals(view);
+}
+
+static void print_time_kinds(struct text_view *view)
+{
+    const struct report *report = view->report;
+    struct page *page = &view->page;
+    bool is_printed[TIME_KIND_COUNT] = {0};
+    page_end_line(page);
+    page_rule(page, "Where the Time Goes");
+    for (size_t row = 0; row < TIME_KIND_COUNT; row++) {
+        size_t best = TIME_KIND_COUNT;
+        for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
+            if (!is_printed[kind] &&
+                (best == TIME_KIND_COUNT ||
+                 tallies_compare(report->time_kinds[kind], report->time_kinds[best], report->event_count) < 0))
+                best = kind;
+        is_printed[best] = true;
+        if (!tallies_have_any(report->time_kinds[best], report->event_count))
+            continue;
+        text_print_figures(view, report->time_kinds[best], false);
+        page_print(page, INK_PLAIN, "  %-14s", time_kinds[best].title);
+        page_print(page, INK_FAINT, "%s", time_kinds[best].explanation);
+        page_end_line(page);
+    }
+    print_totals(view);
 }
 
 void text_print_tables(struct text_view *view)
@@ -191,8 +216,9 @@ void text_print_tables(struct text_view *view)
         {"Hottest Innermost Methods", "method", report->innermost.items, report->innermost.count, describe_method, NULL,
          &overloaded},
         {"Hottest Lines", "line", report->lines.items, report->lines.count, describe_line},
-        {"Distribution by Source", "source", report->sources.items, report->sources.count, describe_source},
+        {"Distribution by Source", "source", report->origins.items, report->origins.count, describe_origin},
     };
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         print_section(view, &sections[i]);
+    print_time_kinds(view);
 }

@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "base/text.h"
-#include "view/trace_view.h"
+#include "view/common/trace_view.h"
 
 #include <inttypes.h>
 

@@ -1,110 +1,112 @@
 /* HotSpot: what each call of a compiled method costs, and the polls. */
-#include "analyze/idioms/idiom_parts.h"
+#include "analyze/idioms/common/idiom_parts.h"
+#include "analyze/idioms/hotspot/hotspot_idioms.h"
 #include "base/text.h"
 
 enum { SMALLEST_BANG = 4096, CHECK_REACH = 12 };
 
-static void find_receiver_check(struct insight *insight)
+static void find_receiver_check(struct code_analysis *analysis)
 {
-    uint32_t entry = (uint32_t)disassembly_find(&insight->study->instructions, insight->study->code->entry_offset),
+    uint32_t entry =
+                 (uint32_t)disassembly_find(&analysis->decoded->instructions, analysis->decoded->code->entry_offset),
              last = 0;
-    for (uint32_t i = 0; i < MIN(entry ? entry : CHECK_REACH, insight->count); i++)
-        last = GOES_TO(insight, i, "ic_miss") || (entry && insight_instruction(insight, i)->has_target) ? i : last;
+    for (uint32_t i = 0; i < MIN(entry ? entry : CHECK_REACH, analysis->count); i++)
+        last = GOES_TO(analysis, i, "ic_miss") || (entry && analysis_instruction(analysis, i)->has_target) ? i : last;
     for (uint32_t i = 0; last && i <= last; i++)
-        mark_plainly(insight, i, (struct mark){NOTE_INLINE_CACHE, "inline cache check"});
+        mark_plainly(analysis, i, (struct mark){NOTE_INLINE_CACHE, "inline cache check"});
 }
 
 /* A call that goes through the cache has what it expects put in a register right before it. */
-static void find_cached_call(struct insight *insight, uint32_t call)
+static void find_cached_call(struct code_analysis *analysis, uint32_t call)
 {
-    const struct line_frame *frame = insight_frame(insight, call);
+    const struct line_frame *frame = analysis_frame(analysis, call);
     bool is_virtual =
         frame && (text_equal(frame->bytecode, "invokevirtual") || text_equal(frame->bytecode, "invokeinterface"));
-    if (is_virtual && call && insight_instruction(insight, call)->has_target &&
-        insight_instruction(insight, call - 1)->length == 10 &&
-        insight->operations[call - 1].result == insight->semantics->call_result &&
-        insight->operations[call - 1].has_constant) {
-        const char *text = frame->detail ? arena_format(&insight->arena, "inline cache for %s", frame->detail) : NULL;
-        mark_plainly(insight, call - 1, (struct mark){NOTE_INLINE_CACHE, text});
+    if (is_virtual && call && analysis_instruction(analysis, call)->has_target &&
+        analysis_instruction(analysis, call - 1)->length == 10 &&
+        analysis->operations[call - 1].result == analysis->semantics->call_result &&
+        analysis->operations[call - 1].has_constant) {
+        const char *text = frame->detail ? arena_format(&analysis->arena, "inline cache for %s", frame->detail) : NULL;
+        mark_plainly(analysis, call - 1, (struct mark){NOTE_INLINE_CACHE, text});
     }
 }
 
-static void find_entry_barrier(struct insight *insight, uint32_t branch)
+static void find_entry_barrier(struct code_analysis *analysis, uint32_t branch)
 {
     struct mark mark = {NOTE_ENTRY_BARRIER};
     for (enum side side = FALLS_THROUGH; side <= TAKEN; side++) {
-        uint32_t start = side_start(insight, branch, side), comparison = comparison_of(insight, branch);
-        if (comparison == NO_INDEX || !GOES_TO(insight, path_end(insight, start), "entry_barrier"))
+        uint32_t start = side_start(analysis, branch, side), comparison = comparison_of(analysis, branch);
+        if (comparison == NO_INDEX || !GOES_TO(analysis, path_end(analysis, start), "entry_barrier"))
             continue;
-        mark_decision(insight, branch, mark);
-        mark_plainly(insight, reader_for(insight, comparison, 0), mark);
-        mark_plainly(insight, reader_for(insight, comparison, 1), mark);
-        mark_slow_path(insight, start, side == TAKEN, mark);
+        mark_decision(analysis, branch, mark);
+        mark_plainly(analysis, reader_for(analysis, comparison, 0), mark);
+        mark_plainly(analysis, reader_for(analysis, comparison, 1), mark);
+        mark_slow_path(analysis, start, side == TAKEN, mark);
     }
 }
 
-void find_method_entry(struct insight *insight)
+void find_method_entry(struct code_analysis *analysis)
 {
-    find_receiver_check(insight);
-    struct value stack = value_on_entry(insight->semantics->stack_pointer);
-    for (uint32_t i = 0; i < insight->count; i++) {
-        const struct operation *operation = &insight->operations[i];
-        const struct operands *operands = operands_of(insight, i);
+    find_receiver_check(analysis);
+    struct value stack = value_on_entry(analysis->semantics->stack_pointer);
+    for (uint32_t i = 0; i < analysis->count; i++) {
+        const struct operation *operation = &analysis->operations[i];
+        const struct operands *operands = operands_of(analysis, i);
         bool is_first_in_frame = operation->verb == VERB_STORE && operands->base.id == stack.id;
         if (is_first_in_frame &&
-            (operation->memory.base == insight->semantics->stack_pointer ? operation->memory.displacement
-                                                                         : operands->base.offset) <= -SMALLEST_BANG) {
-            mark_plainly(insight, i, (struct mark){NOTE_STACK_BANG});
-            if (i && insight->operations[i - 1].result == operation->memory.base)
-                mark_plainly(insight, i - 1, (struct mark){NOTE_STACK_BANG});
+            (operation->memory.base == analysis->semantics->stack_pointer ? operation->memory.displacement
+                                                                          : operands->base.offset) <= -SMALLEST_BANG) {
+            mark_plainly(analysis, i, (struct mark){NOTE_STACK_BANG});
+            if (i && analysis->operations[i - 1].result == operation->memory.base)
+                mark_plainly(analysis, i - 1, (struct mark){NOTE_STACK_BANG});
         }
-        if (insight_instruction(insight, i)->flow == FLOW_CALL)
-            find_cached_call(insight, i);
-        if (is_branch(insight, i))
-            find_entry_barrier(insight, i);
+        if (analysis_instruction(analysis, i)->flow == FLOW_CALL)
+            find_cached_call(analysis, i);
+        if (is_branch(analysis, i))
+            find_entry_barrier(analysis, i);
     }
 }
 
 /* From JDK 16, a return compares the stack pointer with a word in the thread. */
-static void find_return_poll(struct insight *insight, uint32_t branch)
+static void find_return_poll(struct code_analysis *analysis, uint32_t branch)
 {
     struct mark mark = {NOTE_SAFEPOINT_POLL};
-    uint32_t comparison = comparison_of(insight, branch);
-    if (comparison == NO_INDEX || insight->operations[comparison].verb != VERB_COMPARE ||
-        insight->operations[comparison].inputs[0] != insight->semantics->stack_pointer ||
-        !accesses_thread(insight, reader_for(insight, comparison, 1)))
+    uint32_t comparison = comparison_of(analysis, branch);
+    if (comparison == NO_INDEX || analysis->operations[comparison].verb != VERB_COMPARE ||
+        analysis->operations[comparison].inputs[0] != analysis->semantics->stack_pointer ||
+        !accesses_thread(analysis, reader_for(analysis, comparison, 1)))
         return;
-    mark_decision(insight, branch, mark);
-    mark_plainly(insight, reader_for(insight, comparison, 1), mark);
-    mark_slow_path(insight, side_start(insight, branch, TAKEN), false, mark);
+    mark_decision(analysis, branch, mark);
+    mark_plainly(analysis, reader_for(analysis, comparison, 1), mark);
+    mark_slow_path(analysis, side_start(analysis, branch, TAKEN), false, mark);
 }
 
 /* Any other poll reads from a page, which the JVM can make unreadable, and does nothing with what it read. */
-static void find_page_poll(struct insight *insight, uint32_t index)
+static void find_page_poll(struct code_analysis *analysis, uint32_t index)
 {
-    const struct operation *operation = &insight->operations[index];
-    const struct operands *operands = operands_of(insight, index);
-    bool is_discarded = operation->verb == VERB_TEST ? operation->inputs[0] == insight->semantics->call_result
+    const struct operation *operation = &analysis->operations[index];
+    const struct operands *operands = operands_of(analysis, index);
+    bool is_discarded = operation->verb == VERB_TEST ? operation->inputs[0] == analysis->semantics->call_result
                                                      : operation->verb == VERB_COPY && operation->result == NO_REGISTER;
     if (!is_discarded || !operation->memory.reads || operation->memory.size != 4 ||
         operation->memory.index != NO_REGISTER)
         return;
-    uint32_t load = made_by(insight, operands->base, VERB_COPY);
-    bool is_from_thread = accesses_thread(insight, load) && !operation->memory.displacement;
+    uint32_t load = made_by(analysis, operands->base, VERB_COPY);
+    bool is_from_thread = accesses_thread(analysis, load) && !operation->memory.displacement;
     bool is_fixed =
         operation->memory.is_pc_relative || (operands->base.id == VALUE_CONSTANT && !operation->memory.displacement);
-    if (is_fixed && !(index + 1 < insight->count && insight->operations[index + 1].reads_flags))
-        mark_instruction(insight, index, (struct mark){NOTE_SAFEPOINT_POLL});
+    if (is_fixed && !(index + 1 < analysis->count && analysis->operations[index + 1].reads_flags))
+        mark_instruction(analysis, index, (struct mark){NOTE_SAFEPOINT_POLL});
     if (is_from_thread) {
-        mark_plainly(insight, index, (struct mark){NOTE_SAFEPOINT_POLL});
-        mark_plainly(insight, load, (struct mark){NOTE_SAFEPOINT_POLL});
+        mark_plainly(analysis, index, (struct mark){NOTE_SAFEPOINT_POLL});
+        mark_plainly(analysis, load, (struct mark){NOTE_SAFEPOINT_POLL});
     }
 }
 
-void find_polls(struct insight *insight)
+void find_polls(struct code_analysis *analysis)
 {
-    for (uint32_t i = 0; i < insight->count; i++) {
-        find_return_poll(insight, i);
-        find_page_poll(insight, i);
+    for (uint32_t i = 0; i < analysis->count; i++) {
+        find_return_poll(analysis, i);
+        find_page_poll(analysis, i);
     }
 }

@@ -3,6 +3,7 @@
  * so it is believed only where the access fits it. That, and the exact bytecodes of traps, tell what each object is;
  * then the object's layout names every access to it.
  */
+#include "analyze/idioms/hotspot/hotspot_idioms.h"
 #include "analyze/idioms/hotspot/object_header.h"
 #include "analyze/idioms/hotspot/object_types.h"
 #include "base/text.h"
@@ -11,7 +12,7 @@
 enum { FIRST_STATIC_OFFSET = 0x60 };
 
 struct search {
-    struct insight *insight;
+    struct code_analysis *analysis;
     const struct runtime *runtime;
     struct object_header header;
     struct object_types types;
@@ -37,7 +38,7 @@ static struct field_reference field_reference_of(const char *detail)
  */
 static const struct class_layout *class_named_by(const struct search *search, const struct line_frame *frame)
 {
-    const char *name = frame->detail, *method = search->insight->study->lines.methods.items[frame->method].name;
+    const char *name = frame->detail, *method = search->analysis->decoded->lines->methods.items[frame->method].name;
     if (!name)
         return NULL;
     size_t length = strchr(name, ';') ? field_reference_of(name).owner_length : strcspn(name, ":");
@@ -61,34 +62,34 @@ static bool is_on_elements(const char *bytecode)
     return text_equal(bytecode + 1, "aload") || text_equal(bytecode + 1, "astore");
 }
 
-static bool is_heap_access(const struct insight *insight, uint32_t index)
+static bool is_heap_access(const struct code_analysis *analysis, uint32_t index)
 {
-    return operation_accesses_memory(&insight->operations[index]) && !operands_of(insight, index)->is_on_stack &&
-           !accesses_thread(insight, index) && !insight->each[index].accesses_class &&
-           !insight->operations[index].memory.is_pc_relative &&
-           !(insight->each[index].kinds & (JVM_MACHINERY | NOTE_BIT(NOTE_TYPE_CHECK)));
+    return operation_accesses_memory(&analysis->operations[index]) && !operands_of(analysis, index)->is_on_stack &&
+           !accesses_thread(analysis, index) && !analysis->facts[index].accesses_class &&
+           !analysis->operations[index].memory.is_pc_relative &&
+           !(analysis->facts[index].kinds & (JVM_MACHINERY | NOTE_BIT(NOTE_TYPE_CHECK)));
 }
 
 static bool may_be_length(const struct search *search, uint32_t index, struct address address)
 {
-    const struct memory_operand *memory = &search->insight->operations[index].memory;
+    const struct memory_operand *memory = &search->analysis->operations[index].memory;
     return !address.index.id && address.offset == search->header.length_offset && memory->size == 4 && !memory->writes;
 }
 
 /* A trap's bytecode is exact, so a null check says what its object was about to be used as. */
 static void learn_from_null_check(struct search *search, uint32_t index)
 {
-    const struct insight *insight = search->insight;
-    uint32_t start = insight->each[index].fault_handler, comparison = comparison_of(insight, index);
-    struct value object = start == NO_INDEX ? (struct value){0} : address_of(insight, index).object;
-    if (start == NO_INDEX && comparison != NO_INDEX && insight->operations[index].condition == IF_EQUAL) {
-        start = side_start(insight, index, TAKEN);
-        object = object_of(insight, operands_of(insight, comparison)->inputs[0]);
+    const struct code_analysis *analysis = search->analysis;
+    uint32_t start = analysis->facts[index].fault_handler, comparison = comparison_of(analysis, index);
+    struct value object = start == NO_INDEX ? (struct value){0} : address_of(analysis, index).object;
+    if (start == NO_INDEX && comparison != NO_INDEX && analysis->operations[index].condition == IF_EQUAL) {
+        start = side_start(analysis, index, TAKEN);
+        object = object_of(analysis, operands_of(analysis, comparison)->inputs[0]);
     }
-    uint32_t end = path_end(insight, start);
+    uint32_t end = path_end(analysis, start);
     bool is_null_check =
-        text_equal(trap_reason(insight, end), "null_check") || GOES_TO(insight, end, "throw_null_pointer");
-    const struct line_frame *frame = is_null_check ? insight_frame(insight, end) : NULL;
+        text_equal(trap_reason(analysis, end), "null_check") || GOES_TO(analysis, end, "throw_null_pointer");
+    const struct line_frame *frame = is_null_check ? analysis_frame(analysis, end) : NULL;
     if (!frame || !frame->bytecode)
         return;
     /* An aastore checks the value that it stores, too. */
@@ -102,41 +103,43 @@ static void learn_from_null_check(struct search *search, uint32_t index)
 
 static void learn_from_cast(struct search *search, uint32_t branch)
 {
-    const struct insight *insight = search->insight;
-    uint32_t end = path_end(insight, side_start(insight, branch, TAKEN)),
-             passed = side_start(insight, branch, FALLS_THROUGH);
-    const struct line_frame *frame = trap_reason(insight, end) ? insight_frame(insight, end) : NULL;
+    const struct code_analysis *analysis = search->analysis;
+    uint32_t end = path_end(analysis, side_start(analysis, branch, TAKEN)),
+             passed = side_start(analysis, branch, FALLS_THROUGH);
+    const struct line_frame *frame = trap_reason(analysis, end) ? analysis_frame(analysis, end) : NULL;
     if (frame && passed != NO_INDEX &&
         (text_equal(frame->bytecode, "checkcast") || text_equal(frame->bytecode, "invokevirtual")) &&
-        insight->operations[branch].condition == IF_DIFFERENT && insight_block(insight, passed)->predecessor_count == 1)
-        object_types_add(&search->types, insight->each[branch].object, passed,
+        analysis->operations[branch].condition == IF_DIFFERENT &&
+        analysis_block(analysis, passed)->predecessor_count == 1)
+        object_types_add(&search->types, analysis->facts[branch].object, passed,
                          (struct object_type){class_named_by(search, frame)});
 }
 
 static void learn_from_allocation(struct search *search, uint32_t call)
 {
-    const struct line_frame *frame = insight_frame(search->insight, call);
-    bool is_array = GOES_TO(search->insight, call, "array");
+    const struct line_frame *frame = analysis_frame(search->analysis, call);
+    bool is_array = GOES_TO(search->analysis, call, "array");
     if (is_array || (frame && text_equal(frame->bytecode, "new")))
-        object_types_add(&search->types, search->insight->each[call].object, NO_INDEX,
+        object_types_add(&search->types, search->analysis->facts[call].object, NO_INDEX,
                          (struct object_type){is_array ? NULL : class_named_by(search, frame), is_array ? "" : NULL});
 }
 
 static void learn_from_range_check(struct search *search, uint32_t branch)
 {
-    const struct insight *insight = search->insight;
-    uint32_t comparison = comparison_of(insight, branch), end = path_end(insight, side_start(insight, branch, TAKEN));
-    const struct line_frame *frame = end == NO_INDEX ? NULL : insight_frame(insight, end);
+    const struct code_analysis *analysis = search->analysis;
+    uint32_t comparison = comparison_of(analysis, branch),
+             end = path_end(analysis, side_start(analysis, branch, TAKEN));
+    const struct line_frame *frame = end == NO_INDEX ? NULL : analysis_frame(analysis, end);
     if (comparison == NO_INDEX || !frame || !frame->bytecode || !is_on_elements(frame->bytecode))
         return;
     /* The index may be a field at the same offset, so go by which side must be the greater. */
-    const struct operation *compare = &insight->operations[comparison];
-    bool fails_above = insight->operations[branch].condition == IF_UNSIGNED_ABOVE;
+    const struct operation *compare = &analysis->operations[comparison];
+    bool fails_above = analysis->operations[branch].condition == IF_UNSIGNED_ABOVE;
     if (fails_above ? compare->has_constant : compare->memory.reads && !compare->has_constant)
         return;
-    uint32_t load = reader_for(insight, comparison, fails_above);
-    if (load != NO_INDEX && may_be_length(search, load, address_of(insight, load)))
-        object_types_add(&search->types, address_of(insight, load).object, load, (struct object_type){.element = ""});
+    uint32_t load = reader_for(analysis, comparison, fails_above);
+    if (load != NO_INDEX && may_be_length(search, load, address_of(analysis, load)))
+        object_types_add(&search->types, address_of(analysis, load).object, load, (struct object_type){.element = ""});
 }
 
 static bool agrees_in_direction(const struct operation *operation, const char *bytecode)
@@ -146,8 +149,8 @@ static bool agrees_in_direction(const struct operation *operation, const char *b
 
 static void learn_from_bytecode(struct search *search, uint32_t index, const struct line_frame *frame)
 {
-    const struct operation *operation = &search->insight->operations[index];
-    struct address address = address_of(search->insight, index);
+    const struct operation *operation = &search->analysis->operations[index];
+    struct address address = address_of(search->analysis, index);
     if (is_on_elements(frame->bytecode) && address.index.id && address.offset > search->header.length_offset)
         object_types_add(&search->types, address.object, index, (struct object_type){.element = ""});
     if (text_equal(frame->bytecode, "arraylength") && may_be_length(search, index, address))
@@ -167,44 +170,44 @@ static void learn_from_bytecode(struct search *search, uint32_t index, const str
 
 static void note_field(struct search *search, uint32_t index, struct field_reference field)
 {
-    struct insight *insight = search->insight;
+    struct code_analysis *analysis = search->analysis;
     const char *simple = field.owner + field.owner_length;
     while (simple > field.owner && simple[-1] != '.')
         simple--;
     int length = (int)(field.owner + field.owner_length - simple);
-    insight_note(insight, index, NOTE_FIELD,
-                 arena_format(&insight->arena, "field %.*s%s%.*s", length, simple, length ? "." : "",
-                              (int)field.name_length, field.name));
-    if (insight->operations[index].verb == VERB_COPY)
-        object_types_declare(&search->types, operands_of(insight, index)->result, field.descriptor);
+    analysis_add_note(analysis, index, NOTE_FIELD,
+                      arena_format(&analysis->arena, "field %.*s%s%.*s", length, simple, length ? "." : "",
+                                   (int)field.name_length, field.name));
+    if (analysis->operations[index].verb == VERB_COPY)
+        object_types_declare(&search->types, operands_of(analysis, index)->result, field.descriptor);
 }
 
 static void note_element(struct search *search, uint32_t index, const char *element)
 {
-    insight_note(search->insight, index, NOTE_ARRAY_ELEMENT, NULL);
-    if (search->insight->operations[index].verb == VERB_COPY && !search->insight->operations[index].vector_bits)
-        object_types_declare(&search->types, operands_of(search->insight, index)->result, element);
+    analysis_add_note(search->analysis, index, NOTE_ARRAY_ELEMENT, NULL);
+    if (search->analysis->operations[index].verb == VERB_COPY && !search->analysis->operations[index].vector_bits)
+        object_types_declare(&search->types, operands_of(search->analysis, index)->result, element);
 }
 
 /* An imported listing has no layouts. A range of instructions ends with the one that its bytecode was given for. */
 static bool ends_field_bytecode(const struct search *search, uint32_t index, const struct line_frame *frame)
 {
-    const struct insight *insight = search->insight;
+    const struct code_analysis *analysis = search->analysis;
     if (search->runtime || !frame || !frame->bytecode || !frame->detail || !text_ends_with(frame->bytecode, "field") ||
-        !agrees_in_direction(&insight->operations[index], frame->bytecode))
+        !agrees_in_direction(&analysis->operations[index], frame->bytecode))
         return false;
-    for (uint32_t next = index + 1; next < insight_block(insight, index)->end && insight_frame(insight, next) == frame;
-         next++)
-        if (is_heap_access(insight, next))
+    for (uint32_t next = index + 1;
+         next < analysis_block(analysis, index)->end && analysis_frame(analysis, next) == frame; next++)
+        if (is_heap_access(analysis, next))
             return false;
     return true;
 }
 
 static void name_access(struct search *search, uint32_t index)
 {
-    struct insight *insight = search->insight;
-    const struct memory_operand *memory = &insight->operations[index].memory;
-    struct address address = address_of(insight, index);
+    struct code_analysis *analysis = search->analysis;
+    const struct memory_operand *memory = &analysis->operations[index].memory;
+    struct address address = address_of(analysis, index);
     const char *element = object_types_array(&search->types, address.object, address.index.id ? NO_INDEX : index);
     if (address.index.id) {
         if (element)
@@ -216,7 +219,7 @@ static void name_access(struct search *search, uint32_t index)
         address.object.id != VALUE_CONSTANT
             ? NULL
             : map_get_pointer(&search->statics, (uint32_t)address.object.offset, (uint64_t)address.offset);
-    const struct line_frame *frame = insight_frame(insight, index);
+    const struct line_frame *frame = analysis_frame(analysis, index);
     if (element && *element)
         found.field = NULL;
     if (found.field && fits(memory, found.field->descriptor))
@@ -224,7 +227,7 @@ static void name_access(struct search *search, uint32_t index)
                    (struct field_reference){found.owner->name, found.field->name, found.field->descriptor,
                                             strlen(found.owner->name), strlen(found.field->name)});
     else if (element && may_be_length(search, index, address))
-        insight_note(insight, index, NOTE_ARRAY_LENGTH, NULL);
+        analysis_add_note(analysis, index, NOTE_ARRAY_LENGTH, NULL);
     else if (element && address.offset > search->header.length_offset)
         note_element(search, index, element);
     else if (detail || (address.offset >= search->header.length_offset && ends_field_bytecode(search, index, frame)))
@@ -232,43 +235,44 @@ static void name_access(struct search *search, uint32_t index)
 }
 
 /* Where a check has failed before, its slow side throws in place, so it is known only by the length. */
-static void find_checks_that_throw(struct insight *insight, uint32_t branch)
+static void find_checks_that_throw(struct code_analysis *analysis, uint32_t branch)
 {
-    uint32_t comparison = comparison_of(insight, branch);
-    const struct line_frame *frame = insight_frame(insight, branch);
-    if (comparison == NO_INDEX || insight->operations[comparison].verb != VERB_COMPARE || insight->each[branch].kinds ||
-        !is_unsigned(insight, branch) || !frame || !frame->bytecode || !is_on_elements(frame->bytecode))
+    uint32_t comparison = comparison_of(analysis, branch);
+    const struct line_frame *frame = analysis_frame(analysis, branch);
+    if (comparison == NO_INDEX || analysis->operations[comparison].verb != VERB_COMPARE ||
+        analysis->facts[branch].kinds || !is_unsigned(analysis, branch) || !frame || !frame->bytecode ||
+        !is_on_elements(frame->bytecode))
         return;
-    uint32_t load = reader_for(insight, comparison, 1);
-    if (load != NO_INDEX && insight->each[load].kinds & NOTE_BIT(NOTE_ARRAY_LENGTH))
-        mark_decision(insight, branch, (struct mark){NOTE_RANGE_CHECK});
+    uint32_t load = reader_for(analysis, comparison, 1);
+    if (load != NO_INDEX && analysis->facts[load].kinds & NOTE_BIT(NOTE_ARRAY_LENGTH))
+        mark_decision(analysis, branch, (struct mark){NOTE_RANGE_CHECK});
 }
 
-void find_heap_accesses(struct insight *insight)
+void find_heap_accesses(struct code_analysis *analysis)
 {
-    const struct runtime *runtime = insight->study->code->runtime;
-    struct search search = {insight, runtime, object_header_of(runtime), {insight}};
-    struct block_range all = {insight->graph.by_rank, insight->graph.by_rank + insight->graph.blocks.count};
+    const struct runtime *runtime = analysis->decoded->code->runtime;
+    struct search search = {analysis, runtime, object_header_of(runtime), {analysis}};
+    struct block_range all = {analysis->graph.by_rank, analysis->graph.by_rank + analysis->graph.blocks.count};
     object_types_declare_arguments(&search.types);
-    each_instruction_in (i, insight, all) {
-        if (insight->each[i].kinds & NOTE_BIT(NOTE_NULL_CHECK))
+    each_instruction_in (i, analysis, all) {
+        if (analysis->facts[i].kinds & NOTE_BIT(NOTE_NULL_CHECK))
             learn_from_null_check(&search, i);
-        if (insight->each[i].kinds & NOTE_BIT(NOTE_RANGE_CHECK) && is_branch(insight, i))
+        if (analysis->facts[i].kinds & NOTE_BIT(NOTE_RANGE_CHECK) && is_branch(analysis, i))
             learn_from_range_check(&search, i);
-        if (insight->each[i].object.id && is_branch(insight, i))
+        if (analysis->facts[i].object.id && is_branch(analysis, i))
             learn_from_cast(&search, i);
-        else if (insight->each[i].object.id)
+        else if (analysis->facts[i].object.id)
             learn_from_allocation(&search, i);
     }
-    each_instruction_in (i, insight, all) {
-        const struct line_frame *frame = is_heap_access(insight, i) ? insight_frame(insight, i) : NULL;
+    each_instruction_in (i, analysis, all) {
+        const struct line_frame *frame = is_heap_access(analysis, i) ? analysis_frame(analysis, i) : NULL;
         if (frame && frame->bytecode)
             learn_from_bytecode(&search, i, frame);
     }
-    each_instruction_in (i, insight, all) {
-        if (is_heap_access(insight, i))
+    each_instruction_in (i, analysis, all) {
+        if (is_heap_access(analysis, i))
             name_access(&search, i);
-        find_checks_that_throw(insight, i);
+        find_checks_that_throw(analysis, i);
     }
     object_types_free(&search.types);
     map_free(&search.statics);

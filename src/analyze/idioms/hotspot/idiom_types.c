@@ -1,28 +1,29 @@
 /* HotSpot: a type check is a branch on an object's class, or on what was read from that class. */
+#include "analyze/idioms/common/idiom_parts.h"
+#include "analyze/idioms/hotspot/hotspot_idioms.h"
 #include "analyze/idioms/hotspot/object_header.h"
-#include "analyze/idioms/idiom_parts.h"
 #include "base/text.h"
 
 /* How many loads from the object a value is. A class's mirror, a Java object, is further than a check goes. */
 enum { NOT_A_CLASS, IS_CLASS, FROM_CLASS, FURTHEST = 5, COMPACT_SHIFT = 42, SLICE_DEPTH = 10 };
 
 struct search {
-    struct insight *insight;
+    struct code_analysis *analysis;
     struct object_header header;
     uint8_t *distances; /* By instruction. */
 };
 
 static bool loads_class(const struct search *search, uint32_t index)
 {
-    const struct insight *insight = search->insight;
-    const struct operation *operation = &insight->operations[index];
+    const struct code_analysis *analysis = search->analysis;
+    const struct operation *operation = &analysis->operations[index];
     uint32_t load = index;
     if (search->header.is_compact)
-        load = operation->verb == VERB_SHIFT_RIGHT ? reader_for(insight, index, 0) : NO_INDEX;
-    if (load == NO_INDEX || !insight->operations[load].memory.reads || operands_of(insight, load)->is_on_stack ||
-        accesses_thread(insight, load) || insight->each[load].kinds & JVM_MACHINERY)
+        load = operation->verb == VERB_SHIFT_RIGHT ? reader_for(analysis, index, 0) : NO_INDEX;
+    if (load == NO_INDEX || !analysis->operations[load].memory.reads || operands_of(analysis, load)->is_on_stack ||
+        accesses_thread(analysis, load) || analysis->facts[load].kinds & JVM_MACHINERY)
         return false;
-    struct address address = address_of(insight, load);
+    struct address address = address_of(analysis, load);
     if (address.index.id || !address.object.id)
         return false;
     if (search->header.is_compact)
@@ -34,7 +35,7 @@ static bool loads_class(const struct search *search, uint32_t index)
 
 static uint8_t distance_of(const struct search *search, struct value value)
 {
-    uint32_t definer = values_definer(&search->insight->values, value);
+    uint32_t definer = values_definer(&search->analysis->values, value);
     return definer == NO_INDEX ? NOT_A_CLASS : search->distances[definer];
 }
 
@@ -45,8 +46,8 @@ static uint8_t nearer(uint8_t a, uint8_t b)
 
 static uint8_t distance_for(const struct search *search, uint32_t index)
 {
-    const struct operation *operation = &search->insight->operations[index];
-    const struct operands *operands = operands_of(search->insight, index);
+    const struct operation *operation = &search->analysis->operations[index];
+    const struct operands *operands = operands_of(search->analysis, index);
     uint8_t base = nearer(distance_of(search, operands->base), distance_of(search, operands->index));
     if (operation->memory.reads && base) {
         /* The mirror is behind a handle. */
@@ -56,41 +57,41 @@ static uint8_t distance_for(const struct search *search, uint32_t index)
     } else if (loads_class(search, index)) {
         return IS_CLASS;
     }
-    if (insight_instruction(search->insight, index)->flow == FLOW_CALL || operation->verb == VERB_STORE)
+    if (analysis_instruction(search->analysis, index)->flow == FLOW_CALL || operation->verb == VERB_STORE)
         return NOT_A_CLASS;
     return nearer(base, nearer(distance_of(search, operands->inputs[0]), distance_of(search, operands->inputs[1])));
 }
 
 static void mark_slice(const struct search *search, uint32_t index, int depth)
 {
-    struct insight *insight = search->insight;
-    if (index == NO_INDEX || !search->distances[index] || insight->each[index].kinds & NOTE_BIT(NOTE_TYPE_CHECK) ||
+    struct code_analysis *analysis = search->analysis;
+    if (index == NO_INDEX || !search->distances[index] || analysis->facts[index].kinds & NOTE_BIT(NOTE_TYPE_CHECK) ||
         depth > SLICE_DEPTH)
         return;
-    const struct operands *operands = operands_of(insight, index);
+    const struct operands *operands = operands_of(analysis, index);
     const struct value sources[] = {operands->inputs[0], operands->inputs[1], operands->base, operands->index};
     if (loads_class(search, index)) {
-        mark_plainly(insight, index, (struct mark){NOTE_TYPE_CHECK});
+        mark_plainly(analysis, index, (struct mark){NOTE_TYPE_CHECK});
         if (search->header.is_compact)
-            mark_plainly(insight, reader_for(insight, index, 0), (struct mark){NOTE_TYPE_CHECK});
+            mark_plainly(analysis, reader_for(analysis, index, 0), (struct mark){NOTE_TYPE_CHECK});
         return;
     }
-    mark_instruction(insight, index, (struct mark){NOTE_TYPE_CHECK});
+    mark_instruction(analysis, index, (struct mark){NOTE_TYPE_CHECK});
     for (size_t i = 0; i < COUNT_OF(sources); i++)
-        mark_slice(search, values_definer(&insight->values, sources[i]), depth + 1);
+        mark_slice(search, values_definer(&analysis->values, sources[i]), depth + 1);
 }
 
 static struct value object_tested(const struct search *search, uint32_t index)
 {
-    const struct insight *insight = search->insight;
+    const struct code_analysis *analysis = search->analysis;
     for (int depth = 0; index != NO_INDEX && depth < SLICE_DEPTH; depth++) {
-        const struct operands *operands = operands_of(insight, index);
+        const struct operands *operands = operands_of(analysis, index);
         const struct value sources[] = {operands->inputs[0], operands->inputs[1], operands->base, operands->index};
         uint32_t next = NO_INDEX;
         for (size_t i = 0; i < COUNT_OF(sources); i++)
-            next = distance_of(search, sources[i]) ? values_definer(&insight->values, sources[i]) : next;
+            next = distance_of(search, sources[i]) ? values_definer(&analysis->values, sources[i]) : next;
         if (next == NO_INDEX)
-            return address_of(insight, search->header.is_compact ? reader_for(insight, index, 0) : index).object;
+            return address_of(analysis, search->header.is_compact ? reader_for(analysis, index, 0) : index).object;
         index = next;
     }
     return (struct value){0};
@@ -112,59 +113,60 @@ static bool is_type_trap(const char *reason)
 /* Raw memory has something at that offset too, so a comparison of the word itself needs a second witness. */
 static bool has_witness(const struct search *search, uint32_t branch, uint32_t comparison)
 {
-    const struct insight *insight = search->insight;
+    const struct code_analysis *analysis = search->analysis;
     for (size_t i = 0; i < 2; i++) {
-        uint32_t load = reader_for(insight, comparison, i);
-        struct value input = operands_of(insight, comparison)->inputs[i];
+        uint32_t load = reader_for(analysis, comparison, i);
+        struct value input = operands_of(analysis, comparison)->inputs[i];
         if (distance_of(search, input) && (load == NO_INDEX || search->distances[load] > IS_CLASS))
             return true;
         if (load != NO_INDEX && search->distances[load] &&
-            (insight->each[load].fault_handler != NO_INDEX || is_for_a_type(insight_frame(insight, load))))
+            (analysis->facts[load].fault_handler != NO_INDEX || is_for_a_type(analysis_frame(analysis, load))))
             return true;
         if (is_type_trap(
-                trap_reason(insight, path_end(insight, side_start(insight, branch, i ? TAKEN : FALLS_THROUGH)))))
+                trap_reason(analysis, path_end(analysis, side_start(analysis, branch, i ? TAKEN : FALLS_THROUGH)))))
             return true;
     }
-    return is_for_a_type(insight_frame(insight, comparison)) || search->distances[comparison] > IS_CLASS;
+    return is_for_a_type(analysis_frame(analysis, comparison)) || search->distances[comparison] > IS_CLASS;
 }
 
 static bool compares_classes(const struct search *search, uint32_t comparison)
 {
-    const struct insight *insight = search->insight;
-    const struct operation *operation = &insight->operations[comparison];
-    uint32_t load = reader_for(insight, comparison, 0);
+    const struct code_analysis *analysis = search->analysis;
+    const struct operation *operation = &analysis->operations[comparison];
+    uint32_t load = reader_for(analysis, comparison, 0);
     /* Small words of a class are its flags and its layout, which allocation and copying read too. */
-    bool is_small = load != NO_INDEX && search->distances[load] > IS_CLASS && insight->operations[load].memory.size < 8;
-    return operation->verb == VERB_COMPARE && !is_small && !compares_with_zero(insight, comparison);
+    bool is_small =
+        load != NO_INDEX && search->distances[load] > IS_CLASS && analysis->operations[load].memory.size < 8;
+    return operation->verb == VERB_COMPARE && !is_small && !compares_with_zero(analysis, comparison);
 }
 
-void find_type_checks(struct insight *insight)
+void find_type_checks(struct code_analysis *analysis)
 {
-    AUTO_FREE uint8_t *distances = memory_zeroed(insight->count, 1);
-    struct search search = {insight, object_header_of(insight->study->code->runtime), distances};
-    struct block_range all = {insight->graph.by_rank, insight->graph.by_rank + insight->graph.blocks.count};
-    each_instruction_in (i, insight, all) {
-        distances[i] = insight->each[i].kinds & JVM_MACHINERY ? NOT_A_CLASS : distance_for(&search, i);
-        insight->each[i].accesses_class = distance_of(&search, operands_of(insight, i)->base) == IS_CLASS;
+    AUTO_FREE uint8_t *distances = memory_zeroed(analysis->count, 1);
+    struct search search = {analysis, object_header_of(analysis->decoded->code->runtime), distances};
+    struct block_range all = {analysis->graph.by_rank, analysis->graph.by_rank + analysis->graph.blocks.count};
+    each_instruction_in (i, analysis, all) {
+        distances[i] = analysis->facts[i].kinds & JVM_MACHINERY ? NOT_A_CLASS : distance_for(&search, i);
+        analysis->facts[i].accesses_class = distance_of(&search, operands_of(analysis, i)->base) == IS_CLASS;
     }
-    each_instruction_in (i, insight, all) {
-        uint32_t comparison = comparison_of(insight, i), above = insight_block(insight, i)->dominator;
+    each_instruction_in (i, analysis, all) {
+        uint32_t comparison = comparison_of(analysis, i), above = analysis_block(analysis, i)->dominator;
         /* Only the search writes to a class: it remembers what it found. */
-        if (GOES_TO(insight, i, "secondary_supers", "subtype_check") ||
-            (insight->each[i].accesses_class && insight->operations[i].memory.writes))
-            mark_plainly(insight, i, (struct mark){NOTE_TYPE_CHECK});
+        if (GOES_TO(analysis, i, "secondary_supers", "subtype_check") ||
+            (analysis->facts[i].accesses_class && analysis->operations[i].memory.writes))
+            mark_plainly(analysis, i, (struct mark){NOTE_TYPE_CHECK});
         if (comparison == NO_INDEX || !distances[comparison])
             continue;
         /* The search of a class's interfaces goes on from a first, quick check. */
         bool goes_on = above != NO_INDEX &&
-                       insight->each[insight->graph.blocks.items[above].end - 1].kinds & NOTE_BIT(NOTE_TYPE_CHECK) &&
+                       analysis->facts[analysis->graph.blocks.items[above].end - 1].kinds & NOTE_BIT(NOTE_TYPE_CHECK) &&
                        distances[comparison] > IS_CLASS;
-        enum condition condition = insight->operations[i].condition;
+        enum condition condition = analysis->operations[i].condition;
         if (goes_on || ((condition == IF_EQUAL || condition == IF_DIFFERENT) && compares_classes(&search, comparison) &&
                         has_witness(&search, i, comparison))) {
             mark_slice(&search, comparison, 0);
-            insight->each[i].object = object_tested(&search, comparison);
-            mark_plainly(insight, i, (struct mark){NOTE_TYPE_CHECK});
+            analysis->facts[i].object = object_tested(&search, comparison);
+            mark_plainly(analysis, i, (struct mark){NOTE_TYPE_CHECK});
         }
     }
 }

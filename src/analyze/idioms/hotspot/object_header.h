@@ -1,7 +1,7 @@
 /* Where a HotSpot object keeps its class, and an array its length. Without the JVM's flags, the defaults. */
 #pragma once
 
-#include "profile/runtime.h"
+#include "profile/model/runtime.h"
 
 struct object_header {
     bool is_compact; /* The class is in the top of the first word. */

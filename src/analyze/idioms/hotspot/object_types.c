@@ -14,10 +14,10 @@ static const struct evidence *evidence_for(const struct object_types *types, str
 }
 
 /* A cast in one branch says nothing of the other. */
-static bool holds_at(const struct insight *insight, const struct evidence *evidence, uint32_t at)
+static bool holds_at(const struct code_analysis *analysis, const struct evidence *evidence, uint32_t at)
 {
     return evidence->from == NO_INDEX || at == NO_INDEX ||
-           flow_graph_dominates(&insight->graph, insight->each[evidence->from].block, insight->each[at].block);
+           flow_graph_dominates(&analysis->graph, analysis->facts[evidence->from].block, analysis->facts[at].block);
 }
 
 void object_types_add(struct object_types *types, struct value object, uint32_t from, struct object_type type)
@@ -25,7 +25,7 @@ void object_types_add(struct object_types *types, struct value object, uint32_t 
     const struct evidence *first = evidence_for(types, object);
     for (const struct evidence *known = first; known; known = known->next)
         if (known->type.layout == type.layout && known->type.element == type.element && from != NO_INDEX &&
-            holds_at(types->insight, known, from))
+            holds_at(types->analysis, known, from))
             return;
     struct evidence added = {type, from, first ? first->count + 1 : 1, first};
     if (object.id && (type.layout || type.element) && added.count <= EVIDENCE_LIMIT)
@@ -40,15 +40,15 @@ void object_types_declare(struct object_types *types, struct value object, const
         AUTO_FREE char *name = string_format("%.*s", (int)strcspn(descriptor + 1, ";"), descriptor + 1);
         for (char *slash = name; (slash = strchr(slash, '/'));)
             *slash = '.';
-        type.layout = runtime_class(types->insight->study->code->runtime, name, strlen(name));
+        type.layout = runtime_class(types->analysis->decoded->code->runtime, name, strlen(name));
     }
     object_types_add(types, object, NO_INDEX, type);
 }
 
 void object_types_declare_arguments(struct object_types *types)
 {
-    const struct code *code = types->insight->study->code;
-    const struct semantics *semantics = types->insight->semantics;
+    const struct code *code = types->analysis->decoded->code;
+    const struct semantics *semantics = types->analysis->semantics;
     const char *at = code->signature, *colons = strstr(code->name, "::");
     /* Only a live JVM says where the entry is, and so whether there is a receiver to check before it. */
     if (!code->runtime || code->flags & CODE_OSR || !at || *at++ != '(' || !colons)
@@ -70,7 +70,7 @@ const char *object_types_array(const struct object_types *types, struct value ob
 {
     const char *element = NULL;
     for (const struct evidence *known = evidence_for(types, object); known; known = known->next)
-        if (known->type.element && holds_at(types->insight, known, at) && !(element && *element))
+        if (known->type.element && holds_at(types->analysis, known, at) && !(element && *element))
             element = known->type.element;
     return element;
 }
@@ -97,8 +97,8 @@ struct found_field object_types_field(const struct object_types *types, struct v
     struct found_field found = {0};
     for (const struct evidence *known = evidence_for(types, object); known; known = known->next) {
         struct found_field candidate =
-            class_find_field(types->insight->study->code->runtime, known->type.layout, offset, NULL, 0);
-        if (candidate.field && holds_at(types->insight, known, at))
+            class_find_field(types->analysis->decoded->code->runtime, known->type.layout, offset, NULL, 0);
+        if (candidate.field && holds_at(types->analysis, known, at))
             found = candidate;
     }
     return found;

@@ -1,7 +1,7 @@
 /* What is known of the class of each reference in a HotSpot method, and from where on. */
 #pragma once
 
-#include "analyze/idioms/idiom_parts.h"
+#include "analyze/idioms/common/idiom_parts.h"
 
 /* All zeros is not known. */
 struct object_type {
@@ -9,9 +9,9 @@ struct object_type {
     const char *element; /* For an array: its elements' descriptor, or "". */
 };
 
-/* Start with all zeros but for the insight. */
+/* Start with all zeros but for the analysis. */
 struct object_types {
-    const struct insight *insight;
+    const struct code_analysis *analysis;
     struct map by_value;
     struct arena arena;
 };

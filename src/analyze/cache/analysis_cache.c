@@ -1,0 +1,109 @@
+#include "analyze/cache/analysis_cache.h"
+
+#include "analyze/code/time_kinds.h"
+#include "analyze/idioms/idioms.h"
+#include "analyze/loops/loops.h"
+
+/* Each part is all zeros until it is made, and again once it is released. */
+struct cached_code {
+    struct code_frames frames;
+    struct decoded_code decoded;
+    struct code_analysis analysis;
+    bool was_released;
+};
+
+struct analysis_cache *analysis_cache_new(const struct profile *profile, const struct source_options *sources)
+{
+    struct analysis_cache cache = {.profile = profile,
+                                   .sources = source_finder_new(profile, sources),
+                                   .entries = memory_zeroed(profile->codes.count, sizeof *cache.entries)};
+    return memory_copy(&cache, sizeof cache);
+}
+
+static struct cached_code *entry_of(struct analysis_cache *cache, const struct code *code)
+{
+    struct cached_code **entry = &cache->entries[code->number];
+    if (!*entry)
+        *entry = arena_zeroed(&cache->arena, 1, sizeof **entry);
+    return *entry;
+}
+
+struct code_frames *analysis_cache_frames(struct analysis_cache *cache, const struct code *code)
+{
+    struct cached_code *entry = entry_of(cache, code);
+    if (!entry->frames.code) {
+        cache->repeats += entry->was_released;
+        code_frames_open(&entry->frames, code, &cache->profile->store->arena);
+    }
+    return &entry->frames;
+}
+
+static struct cached_code *decoded_entry_of(struct analysis_cache *cache, const struct code *code)
+{
+    struct cached_code *entry = entry_of(cache, code);
+    if (!entry->decoded.code) {
+        cache->repeats += entry->was_released;
+        decoded_code_open(&entry->decoded, cache->profile, code, &analysis_cache_frames(cache, code)->lines);
+    }
+    return entry;
+}
+
+const struct decoded_code *analysis_cache_decode(struct analysis_cache *cache, const struct code *code)
+{
+    return &decoded_entry_of(cache, code)->decoded;
+}
+
+const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache, const struct code *code)
+{
+    struct cached_code *entry = decoded_entry_of(cache, code);
+    struct code_analysis *analysis = &entry->analysis;
+    if (!analysis->decoded) {
+
+        code_analysis_open(analysis, &entry->decoded, cache->profile->isa);
+        idioms_find(analysis);
+        time_kinds_assign(analysis);
+        analysis->loops = loops_describe(analysis, &entry->frames, &cache->arena);
+        code_analysis_finish(analysis);
+    }
+    return analysis;
+}
+
+struct frame *analysis_cache_call_frame(struct analysis_cache *cache, const struct call_site *site)
+{
+    if (site->code->producer != PRODUCER_INTERPRETER)
+        return code_frames_at(analysis_cache_frames(cache, site->code), site->offset);
+    if (!cache->interpreted) {
+        struct frame frame = {.method = arena_intern(&cache->profile->store->arena, "[interpreted]"), .bci = -1};
+        cache->interpreted = arena_copy(&cache->arena, &frame, sizeof frame);
+    }
+    return cache->interpreted;
+}
+
+void analysis_cache_release(struct analysis_cache *cache, const struct code *code)
+{
+    struct cached_code *entry = entry_of(cache, code);
+    code_analysis_free(&entry->analysis);
+    decoded_code_free(&entry->decoded);
+    /* Any code may be a caller in a stack, and then its lines are needed again. */
+    if (!cache->profile->calls.sites.count)
+        code_frames_free(&entry->frames);
+    entry->was_released = true;
+}
+
+void analysis_cache_free(struct analysis_cache *cache)
+{
+    if (!cache)
+        return;
+    for (size_t i = 0; i < cache->profile->codes.count; i++) {
+        struct cached_code *entry = cache->entries[i];
+        if (!entry)
+            continue;
+        code_analysis_free(&entry->analysis);
+        decoded_code_free(&entry->decoded);
+        code_frames_free(&entry->frames);
+    }
+    source_finder_free(cache->sources);
+    arena_free(&cache->arena);
+    free(cache->entries);
+    free(cache);
+}

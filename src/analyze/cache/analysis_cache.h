@@ -1,0 +1,37 @@
+/*
+ * The only way to a piece of code's frames, instructions and analysis. Each is made when it is first asked for, and
+ * then kept. Reports point into the cache, so it must outlive them.
+ */
+#pragma once
+
+#include "analyze/code/code_analysis.h"
+#include "analyze/source/code_frames.h"
+#include "analyze/source/source_finder.h"
+
+struct analysis_cache {
+    const struct profile *profile;
+    struct source_finder *sources;
+    struct cached_code **entries; /* It has an entry for each of the profile's codes, which is NULL until needed. */
+    struct frame *interpreted;
+    struct arena arena;
+    size_t repeats; /* Counts the codes that were asked for again after their release, which should never happen. */
+};
+
+/* The profile must outlive the cache. */
+NEVER_NULL struct analysis_cache *analysis_cache_new(const struct profile *profile,
+                                                     const struct source_options *sources);
+
+/* Each of these three includes the work of the one before it. The cache owns the results. */
+NEVER_NULL struct code_frames *analysis_cache_frames(struct analysis_cache *cache, const struct code *code);
+NEVER_NULL const struct decoded_code *analysis_cache_decode(struct analysis_cache *cache, const struct code *code);
+NEVER_NULL const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache, const struct code *code);
+
+/* Returns a caller's innermost frame. In an interpreter that is "[interpreted]", since an address there tells no
+ * method. */
+NEVER_NULL struct frame *analysis_cache_call_frame(struct analysis_cache *cache, const struct call_site *site);
+
+/* Frees the instructions and the analysis of code that nobody will ask about again. Its frames and loops stay valid. */
+void analysis_cache_release(struct analysis_cache *cache, const struct code *code);
+
+void analysis_cache_free(struct analysis_cache *cache);
+DEFINE_AUTO_POINTER(struct analysis_cache, analysis_cache_free)

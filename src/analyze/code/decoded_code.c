@@ -1,0 +1,117 @@
+#include "analyze/code/decoded_code.h"
+
+#include "analyze/code/text_code.h"
+
+/*
+ * An interrupt is taken between instructions, so a sample has the address after the one that was slow. That one is
+ * known only where there is a single way in: not at an entry or a jump's target, nor after a call.
+ */
+static bool previous_ran_before(const disassembly *instructions, size_t index)
+{
+    if (!index || instructions->items[index].is_jump_target)
+        return false;
+    enum flow flow = instructions->items[index - 1].instruction.flow;
+    return flow == FLOW_NEXT || flow == FLOW_BRANCH;
+}
+
+static struct instruction_samples *samples_for(struct decoded_code *decoded, uint32_t instruction)
+{
+    size_t at = vector_partition(&decoded->sampled, sampled, sampled->instruction < instruction);
+    if (at == decoded->sampled.count || decoded->sampled.items[at].instruction != instruction) {
+        struct tally *tallies = arena_zeroed(&decoded->arena, 2 * decoded->event_count, sizeof *tallies);
+        vector_push(&decoded->sampled, {0});
+        memmove(&decoded->sampled.items[at + 1], &decoded->sampled.items[at],
+                (decoded->sampled.count - 1 - at) * sizeof(struct instruction_samples));
+        decoded->sampled.items[at] = (struct instruction_samples){instruction, tallies, tallies + decoded->event_count};
+    }
+    return &decoded->sampled.items[at];
+}
+
+static bool same_line(const struct line_table *lines, uint32_t a, uint32_t b)
+{
+    const struct line_frame *frames = lines->frames.items;
+    return a == b ||
+           (a != NO_FRAME && b != NO_FRAME && frames[a].method == frames[b].method && frames[a].line == frames[b].line);
+}
+
+/* An instruction is at most this long, so the one before a sample starts in these bytes. */
+enum { LONGEST_INSTRUCTION = 15 };
+
+bool skid_may_cross_lines(const struct code *code, const struct line_table *lines)
+{
+    vector_each (address, &code->sampled_addresses) {
+        uint32_t own = line_table_frame_at(lines, address->offset);
+        for (uint32_t back = 1;
+             !address->exact && lines->ranges.count && back <= MIN(address->offset, LONGEST_INSTRUCTION); back++)
+            if (!same_line(lines, own, line_table_frame_at(lines, address->offset - back)))
+                return true;
+    }
+    return false;
+}
+
+static void place_samples(struct decoded_code *decoded)
+{
+    vector_each (address, &decoded->code->sampled_addresses) {
+        uint32_t index = (uint32_t)disassembly_find(&decoded->instructions, address->offset);
+        bool moves = !address->exact && previous_ran_before(&decoded->instructions, index);
+        tally_add(&samples_for(decoded, index - moves)->blamed[address->event], address->tally);
+        struct instruction_samples *taken = samples_for(decoded, index);
+        tally_add(&taken->samples[address->event], address->tally);
+        taken->is_uncertain |= !address->exact && !moves;
+    }
+}
+
+void decoded_code_sketch(struct decoded_code *decoded, const struct profile *profile, const struct code *code,
+                         const struct line_table *lines)
+{
+    *decoded = (struct decoded_code){.code = code, .lines = lines, .event_count = profile->events.count};
+    disassembly_sketch(code, &decoded->instructions);
+    place_samples(decoded);
+}
+
+void decoded_code_open(struct decoded_code *decoded, const struct profile *profile, const struct code *code,
+                       const struct line_table *lines)
+{
+    *decoded = (struct decoded_code){.code = code, .lines = lines, .event_count = profile->events.count};
+    remarks_decode(code->remarks, &decoded->remarks);
+    if (code->missing)
+        disassembly_sketch(code, &decoded->instructions);
+    else if (!code->bytes.size)
+        text_code_disassemble(code, &decoded->remarks, &decoded->instructions);
+    else
+        disassemble(profile->isa, code, lines, &decoded->instructions);
+    place_samples(decoded);
+}
+
+size_t decoded_code_blame(const struct decoded_code *decoded, const struct call_path *path)
+{
+    size_t index = disassembly_find(&decoded->instructions, path->offset);
+    return index - (!path->exact && previous_ran_before(&decoded->instructions, index));
+}
+
+struct instruction_text decoded_code_text(const struct decoded_code *decoded, const struct isa *isa, size_t instruction,
+                                          enum syntax syntax)
+{
+    const struct decoded_instruction *entry = &decoded->instructions.items[instruction];
+    if (!decoded->code->bytes.size)
+        return text_code_at(&decoded->remarks, entry->offset);
+    return isa_text(isa, &entry->instruction, decoded->code->bytes.data + entry->offset, syntax);
+}
+
+const struct instruction_samples *decoded_code_samples(const struct decoded_code *decoded, size_t instruction)
+{
+    size_t at = vector_partition(&decoded->sampled, sampled, sampled->instruction < instruction);
+    return at < decoded->sampled.count && decoded->sampled.items[at].instruction == instruction
+               ? &decoded->sampled.items[at]
+               : NULL;
+}
+
+void decoded_code_free(struct decoded_code *decoded)
+{
+
+    vector_free(&decoded->instructions);
+    vector_free(&decoded->sampled);
+    vector_free(&decoded->remarks);
+    arena_free(&decoded->arena);
+    *decoded = (struct decoded_code){0};
+}

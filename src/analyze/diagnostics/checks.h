@@ -1,0 +1,18 @@
+/* The checks that recording/diagnostic_kinds.h names. Each reads a finished report, and raises what applies. */
+#pragma once
+
+#include "analyze/diagnostics/sink.h"
+
+typedef void diagnostic_check(const struct report *report, struct diagnostic_sink *sink);
+
+/* These are in recording_checks.c. */
+diagnostic_check check_truncation, check_damage, check_marks, check_few_samples, check_no_samples, check_hot_regions;
+
+/* These are in sampling_checks.c. */
+diagnostic_check check_unsampled_time, check_unsampled_kernel, check_losses, check_sampler;
+
+/* These are in code_checks.c. */
+diagnostic_check check_warm_up, check_source_dates, check_missing_code, check_guesses, check_debug_info, check_decoder;
+
+/* This is in stack_checks.c. */
+diagnostic_check check_stacks;

@@ -1,0 +1,86 @@
+/* Checks for time that the samples do not cover. */
+#include "analyze/diagnostics/checks.h"
+#include "analyze/diagnostics/unsampled_time.h"
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <math.h>
+
+void check_losses(const struct report *report, struct diagnostic_sink *sink)
+{
+    vector_each (event, &report->profile->events) {
+        bool kept_up = event->not_taken == event->lost;
+        if (event->lost)
+            diagnose(sink, DIAGNOSTIC_SAMPLES_LOST,
+                     "%s samples of %s were lost (%s): they came faster than the kernel could take them%s. "
+                     "Shares are of the rest. Lower -F%s.",
+                     text_count(event->lost).text, event->name,
+                     text_share((double)event->lost, (double)(event->lost + event->total.samples)).text,
+                     kept_up ? "" : ", or than hotasm could read them", kept_up ? "" : ", or leave hotasm a free core");
+        if (event->throttles)
+            diagnose(sink, DIAGNOSTIC_THROTTLED,
+                     "The kernel paused %s %s time%s, for at least %s in all, because samples came too fast. "
+                     "Code that ran then is under-counted. Lower -F.",
+                     event->name, text_count(event->throttles).text, plural(event->throttles),
+                     text_duration((double)event->throttled_time).text);
+    }
+}
+
+void check_unsampled_time(const struct report *report, struct diagnostic_sink *sink)
+{
+    const struct profile *profile = report->profile;
+    double unsampled = unsampled_time(profile), total = (double)profile->cpu_time.total;
+    if (!(flags_of_all_events(profile) & EVENT_NO_KERNEL) && unsampled > NOTABLE_UNSAMPLED_SHARE * total &&
+        unsampled > 50.0 * MILLISECOND)
+        diagnose(sink, DIAGNOSTIC_UNSAMPLED_TIME,
+                 "%s of the run's CPU time (%s of %s) has no samples. Threads that live for less than a period take "
+                 "none, so raise -F; in a VM, time that the host took for itself takes none either.",
+                 text_share(unsampled, total).text, text_duration(unsampled).text, text_duration(total).text);
+}
+
+void check_unsampled_kernel(const struct report *report, struct diagnostic_sink *sink)
+{
+    const struct cpu_time_record *cpu_time = &report->profile->cpu_time;
+    uint64_t flags = flags_of_all_events(report->profile);
+    if (!(flags & EVENT_NO_KERNEL))
+        return;
+    const char *why =
+        flags & EVENT_KERNEL_REFUSED
+            ? "This user may not sample the kernel; run as root, or: sudo sysctl kernel.perf_event_paranoid=1"
+            : "The event's modifiers leave the kernel out.";
+    double share = report->unsampled_kernel_share;
+    double total = cpu_time->total ? (double)cpu_time->total : (double)cpu_time->user + (double)cpu_time->kernel;
+    if (share < 0)
+        diagnose(sink, DIAGNOSTIC_KERNEL_NOT_SAMPLED,
+                 "Time in the kernel has no samples, and the shares above leave it out. %s", why);
+    else
+        diagnose(sink, DIAGNOSTIC_KERNEL_NOT_SAMPLED,
+                 "About %s of the run's CPU time (%s of %s) was in the kernel. It has no samples, and the "
+                 "shares above leave it out. %s",
+                 text_share(share, 1).text, text_duration(share * total).text, text_duration(total).text, why);
+}
+
+void check_sampler(const struct report *report, struct diagnostic_sink *sink)
+{
+    const struct profile *profile = report->profile;
+    if (profile->properties.method != SAMPLED_BY_TIMER || !report->event_count)
+        return;
+    if (profile->properties.system && text_starts_with(profile->properties.system, "Darwin")) {
+        diagnose(sink, DIAGNOSTIC_TIMER_SAMPLER,
+                 "A thread inside the program took the samples. Time in the kernel is counted at the "
+                 "instruction that entered it; to see inside, use --sampler dtrace.");
+        return;
+    }
+    struct tally all = profile->events.items->unfiltered;
+    const char *rate =
+        all.weight ? arena_format(sink->arena, ", at %.0f Hz (%s were asked for, and the kernel's tick is the limit)",
+                                  1e9 * (double)all.samples / (double)all.weight,
+                                  text_count(profile->events.items->frequency).text)
+                   : "";
+    diagnose(sink, DIAGNOSTIC_TIMER_SAMPLER,
+             "Timers inside the program took the samples%s. Time in the kernel is counted at the instruction "
+             "that entered it, and static programs, and threads that block all signals, have no samples.%s%s%s",
+             rate, profile->properties.sampler_reason ? " Perf events were tried first: " : "",
+             profile->properties.sampler_reason ? profile->properties.sampler_reason : "",
+             profile->properties.sampler_reason ? "." : "");
+}

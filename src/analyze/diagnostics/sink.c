@@ -1,0 +1,28 @@
+#include "analyze/diagnostics/sink.h"
+
+#include "base/text.h"
+
+void diagnose(struct diagnostic_sink *sink, enum diagnostic_kind kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vector_push(sink->found, {kind, diagnostic_code(kind), arena_vformat(sink->arena, format, arguments)});
+    va_end(arguments);
+}
+
+const char *describe_amount(struct arena *arena, const struct report *report, const struct tally *tally)
+{
+    size_t event = 0;
+    while (event + 1 < report->event_count && !tally[event].samples)
+        event++;
+    return arena_format(arena, "%s (%s sample%s)", text_share(report_share(report, tally, event), 1).text,
+                        text_count(tally[event].samples).text, plural(tally[event].samples));
+}
+
+const char *quoted_list(struct arena *arena, const name_vector *names)
+{
+    AUTO(buffer_free) struct buffer list = {0};
+    vector_each (name, names)
+        buffer_printf(&list, "%s\"%s\"", list.size ? ", " : "", *name);
+    return arena_format(arena, "%s", buffer_text(&list));
+}

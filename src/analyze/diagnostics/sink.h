@@ -1,0 +1,17 @@
+/* Where checks put their diagnostics, and phrases that many of their messages share. */
+#pragma once
+
+#include "analyze/model/report.h"
+
+struct diagnostic_sink {
+    diagnostic_vector *found;
+    struct arena *arena; /* It holds the messages. */
+};
+
+void diagnose(struct diagnostic_sink *sink, enum diagnostic_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Returns "12.3% (1,234 samples)", of the first event that has any. */
+NEVER_NULL const char *describe_amount(struct arena *arena, const struct report *report, const struct tally *tally);
+
+/* Returns the names in quotes, with commas between them. */
+NEVER_NULL const char *quoted_list(struct arena *arena, const name_vector *names);

@@ -1,0 +1,7 @@
+/* Lines up two listings. Two instructions match if their text does, without what the allocator and the loader chose. */
+#pragma once
+
+#include "analyze/model/diff.h"
+
+/* Fills in `rows` and `is_same`. `arena` is for scratch strings. */
+void diff_align(struct arena *arena, struct diff_region *region);

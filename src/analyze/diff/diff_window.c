@@ -1,0 +1,57 @@
+#include "analyze/diff/diff_window.h"
+
+#include "analyze/diagnostics/sink.h"
+#include "analyze/diff/diff_diagnostics.h"
+#include "base/text.h"
+#include "profile/select/windows.h"
+
+/* The JMH plug-in marks this window, which is preferred to any other. */
+#define MEASUREMENT_WINDOW "measurement"
+
+static bool counts_operations(const struct loaded_recording *recording, struct selection selection, const char *name)
+{
+    struct window_totals totals = {0};
+    selection.window = name;
+    window_list windows = windows_select(recording, &selection, &totals);
+    vector_free(&windows);
+    return totals.operations;
+}
+
+/* Returns the name, interned in the diff's arena, or NULL. */
+static const char *find_window(struct diff *diff, const struct loaded_recording *recording,
+                               const struct selection *selection)
+{
+    AUTO(vector_free) name_vector names = {0};
+    windows_add_names(recording, &names);
+    const char *found = NULL;
+    size_t count = 0;
+    vector_each (name, &names) {
+        if (!counts_operations(recording, *selection, *name))
+            continue;
+        found = arena_intern(&diff->arena, *name);
+        if (text_equal(found, MEASUREMENT_WINDOW))
+            return found;
+        count++;
+    }
+    if (count <= 1)
+        return found;
+    diff_diagnose(
+        diff, DIAGNOSTIC_SEVERAL_WINDOWS,
+        arena_format(&diff->arena,
+                     "Several windows count operations (%s), so whole runs are compared. Choose one with --window.",
+                     quoted_list(&diff->arena, &names)));
+    return NULL;
+}
+
+void diff_choose_window(struct diff *diff, const struct loaded_recording recordings[SIDE_COUNT],
+                        const struct selection *selection)
+{
+    const char *before = find_window(diff, &recordings[BEFORE], selection);
+    const char *after = find_window(diff, &recordings[AFTER], selection);
+    if (before == after)
+        diff->window = before;
+    else
+        diff_diagnose(
+            diff, DIAGNOSTIC_UNLIKE_RUNS,
+            "The two sides do not mark the same window with operations, so whole runs are compared. Mark both alike.");
+}

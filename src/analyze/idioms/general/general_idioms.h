@@ -1,0 +1,11 @@
+/* The finders of idioms that any code may have. */
+#pragma once
+
+#include "analyze/code/code_analysis.h"
+
+void find_targets(struct code_analysis *analysis);
+void find_comments(struct code_analysis *analysis);
+void find_costly_instructions(struct code_analysis *analysis);
+void find_symbols(struct code_analysis *analysis);
+void find_frames(struct code_analysis *analysis);
+void find_spills(struct code_analysis *analysis);

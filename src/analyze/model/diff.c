@@ -1,0 +1,41 @@
+#include "analyze/model/diff.h"
+
+#define SMALLEST_FAILING_SHARE 0.01
+
+bool comparison_change(const struct comparison *comparison, double *change)
+{
+    *change = comparison->cost[BEFORE] > 0 ? comparison->cost[AFTER] / comparison->cost[BEFORE] - 1 : 0;
+    return comparison->cost[BEFORE] > 0;
+}
+
+static bool is_regression(const struct comparison *comparison, double percent)
+{
+    double change;
+    return comparison->is_significant && comparison_change(comparison, &change) && 100 * change > percent;
+}
+
+const struct comparison *diff_find_regression(const struct diff *diff, double percent)
+{
+    if (is_regression(&diff->total, percent))
+        return &diff->total;
+    vector_each (method, &diff->methods)
+        if (is_regression(method, percent) && method->cost[BEFORE] >= SMALLEST_FAILING_SHARE * diff->total.cost[BEFORE])
+            return method;
+    return NULL;
+}
+
+void diff_free(struct diff *diff)
+{
+
+    vector_each (region, &diff->regions) {
+        void *const vectors[] = {&region->sides[BEFORE].instructions, &region->sides[AFTER].instructions, &region->rows,
+                                 &region->changes};
+        for (size_t i = 0; i < COUNT_OF(vectors); i++)
+            vector_free(vectors[i]);
+    }
+
+    void *const vectors[] = {&diff->methods, &diff->time_kinds, &diff->regions, &diff->diagnostics};
+    for (size_t i = 0; i < COUNT_OF(vectors); i++)
+        vector_free(vectors[i]);
+    arena_free(&diff->arena);
+}

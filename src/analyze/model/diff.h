@@ -1,0 +1,74 @@
+/*
+ * The diff model: what two sets of runs cost, method by method, and how their hot code differs. Only the first event
+ * counts. analyze/diff/diff_builder.h makes it, and nothing changes it afterwards.
+ */
+#pragma once
+
+#include "analyze/model/report.h"
+
+/* This is the chance that any interval of a diff misses. It is shared out among the methods by their cost. */
+#define DIFF_ERROR_CHANCE 0.01
+
+enum { BEFORE, AFTER, SIDE_COUNT };
+
+/* Costs are weights, for each operation or each run. */
+struct comparison {
+    const char *name, *signature;
+    double cost[SIDE_COUNT];
+    double low, high; /* These bound `after / before - 1`. `high` may be INFINITY. */
+    bool is_significant;
+};
+
+/* One row of two listings side by side. An instruction that only one side has is NULL on the other. */
+struct aligned_row {
+    const struct listed_instruction *instructions[SIDE_COUNT];
+};
+
+struct code_change {
+    const char *label; /* JSON gives this as the change's "kind". */
+    const char *text;
+};
+
+/* One side's version of some hot code. */
+struct diff_subject {
+    const struct code *code; /* This is NULL if the side has no counterpart. */
+    const struct hot_loop *loop;
+    double share;
+    VECTOR(const struct listed_instruction *) instructions; /* Padding and slow paths are left out. */
+};
+
+/* A hot loop, or a hot method that has none, with its counterpart. */
+struct diff_region {
+    struct diff_subject sides[SIDE_COUNT];
+    VECTOR(struct aligned_row) rows;
+    VECTOR(struct code_change) changes;
+    bool is_same; /* The two differ at most in addresses, registers and copies between registers. */
+};
+
+struct diff_side {
+    const char *name;
+    size_t run_count;
+    uint64_t samples, operations;
+    const struct report *report; /* It is of the run whose cost is the median, and its code is what is compared. */
+};
+
+struct diff {
+    struct diff_side sides[SIDE_COUNT];
+    const char *event, *window;
+    bool is_time, is_per_operation;
+    struct comparison total;
+    VECTOR(struct comparison) methods; /* The greatest difference comes first. */
+    VECTOR(struct comparison)
+        time_kinds; /* Each has the kind's title as its name, and its JSON name as its signature. */
+    VECTOR(struct diff_region) regions;
+    diagnostic_vector diagnostics;
+    struct arena arena; /* It holds the names and messages. */
+};
+
+/* Gives `after / before - 1`, or returns false if there was nothing before. */
+bool comparison_change(const struct comparison *comparison, double *change);
+
+/* Returns the total, else the first method with 1% of the cost, that is significantly up by over `percent`; or NULL. */
+const struct comparison *diff_find_regression(const struct diff *diff, double percent);
+
+void diff_free(struct diff *diff);

@@ -1,0 +1,22 @@
+/* A natural loop, with its samples and its shape. */
+#pragma once
+
+#include "analyze/model/frame.h"
+#include "profile/model/code.h"
+
+/* Slow paths that leave the loop and come back are not part of its extent or its shape. */
+struct hot_loop {
+    const struct code *code;
+    uint32_t number;             /* The report numbers its loops from 1. This is 0 for a loop that is not among them. */
+    uint32_t header, start, end; /* These are offsets into the code. */
+    struct hot_loop *parent;
+    uint32_t depth;                         /* An outermost loop has depth 1. */
+    uint32_t instruction_count, slow_count; /* These include the instructions of its inner loops. */
+    bool has_inner_loop;
+    bool has_shape;              /* Only an innermost loop can have the next two fields. */
+    uint16_t vector_bits;        /* This is 0 if the loop is scalar, and may be VECTOR_SCALABLE. */
+    uint32_t unroll;             /* This is 0 if it cannot be told. */
+    const struct frame *frame;   /* This is the line where it turns, or NULL. */
+    struct tally *tally, *total; /* These are the samples blamed on it, without and with its inner loops. */
+    size_t event_count;
+};

@@ -1,0 +1,24 @@
+#include "analyze/report/hot_loops.h"
+
+void hot_loops_add(struct report *report, const struct code_analysis *analysis)
+{
+    for (struct hot_loop *loop = analysis->loops; loop < analysis->loops + analysis->graph.loops.count; loop++)
+        if (loop->instruction_count && tallies_have_any(loop->tally, report->event_count))
+            vector_push(&report->loops, loop);
+}
+
+static int hottest_first(const void *left, const void *right)
+{
+    const struct hot_loop *a = *(struct hot_loop *const *)left, *b = *(struct hot_loop *const *)right;
+    ORDER_BY(tallies_compare(a->tally, b->tally, a->event_count), 0);
+    ORDER_BY(a->code->number, b->code->number);
+    ORDER_BY(a->header, b->header);
+    return 0;
+}
+
+void hot_loops_sort(struct report *report)
+{
+    vector_sort(&report->loops, hottest_first);
+    for (size_t i = 0; i < report->loops.count; i++)
+        report->loops.items[i]->number = (uint32_t)i + 1;
+}

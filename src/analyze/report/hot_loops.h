@@ -1,0 +1,11 @@
+/* Fills in the report's table of loops. */
+#pragma once
+
+#include "analyze/code/code_analysis.h"
+#include "analyze/model/report.h"
+
+/* Adds the loops of one piece of code that have samples of their own. */
+void hot_loops_add(struct report *report, const struct code_analysis *analysis);
+
+/* Puts the hottest first, and numbers them. */
+void hot_loops_sort(struct report *report);

@@ -1,0 +1,273 @@
+#include "profile/load/loaded_recording.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+static struct bytes keep_bytes(struct arena *arena, struct bytes bytes)
+{
+    return (struct bytes){bytes.size ? arena_copy(arena, bytes.data, bytes.size) : NULL, bytes.size};
+}
+
+static void keep_string(struct arena *arena, const char **text)
+{
+    *text = arena_intern(arena, *text);
+}
+
+static enum sampling_method method_named(const char *sampler)
+{
+    static const char *const names[] = {[SAMPLED_BY_PERF] = "perf",
+                                        [SAMPLED_BY_TIMER] = "timer",
+                                        [SAMPLED_BY_DTRACE] = "dtrace",
+                                        [SAMPLED_BY_IMPORTED_TOOL] = "import"};
+    enum sampling_method method = COUNT_OF(names) - 1;
+    while (method != SAMPLED_OTHERWISE && !text_equal(names[method], sampler))
+        method--;
+    return method;
+}
+
+static void add_property(struct loaded_recording *recording, struct arena *arena, struct property_record property)
+{
+    struct run_properties *properties = &recording->properties;
+    const struct {
+        const char *key, **value;
+    } texts[] = {{"command", &properties->command}, {"architecture", &properties->architecture},
+                 {"system", &properties->system},   {"processor", &properties->processor},
+                 {"sampler", &properties->sampler}, {"sampler-reason", &properties->sampler_reason},
+                 {"folder", &properties->folder}};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (text_equal(property.key, texts[i].key))
+            *texts[i].value = arena_intern(arena, property.value);
+    if (text_equal(property.key, "date"))
+        properties->date = strtoull(property.value, NULL, 10);
+    else if (text_equal(property.key, "stack-depth"))
+        recording->stack_depth = strtoull(property.value, NULL, 10);
+}
+
+static bool add_event(struct loaded_recording *recording, struct arena *arena, struct event_record event)
+{
+    vector_each (known, &recording->events)
+        if (known->id == event.id)
+            return true;
+    keep_string(arena, &event.name);
+    keep_string(arena, &event.pmu);
+    bool is_sound = event.name && recording->events.count < (size_t)4 * EVENT_LIMIT;
+    if (is_sound)
+        vector_push(&recording->events, event);
+    return is_sound;
+}
+
+static void add_module(struct loaded_recording *recording, struct arena *arena, struct module_record record)
+{
+    struct stored_module *module = loaded_recording_module(recording, record.id);
+    if (!module) {
+        module = arena_zeroed(arena, 1, sizeof *module);
+        map_set_pointer(&recording->modules_by_id, record.id, 0, module);
+    }
+    keep_string(arena, &record.path);
+    keep_string(arena, &record.problem);
+    record.build_id = keep_bytes(arena, record.build_id);
+    module->record = record;
+}
+
+/* Ids count up from 1, so only the codes after a gap need the map, which is slow once it outgrows the cache. */
+static struct stored_code *code_by_id(const struct loaded_recording *recording, uint64_t id)
+{
+    bool is_at_its_index = id - 1 < recording->codes.count && recording->codes.items[id - 1]->record.id == id;
+    return is_at_its_index ? recording->codes.items[id - 1] : map_get_pointer(&recording->codes_by_id, id, 0);
+}
+
+static bool add_code(struct loaded_recording *recording, struct arena *arena, struct code_record record)
+{
+    if (!record.size || record.size > CODE_SIZE_LIMIT || code_by_id(recording, record.id))
+        return false;
+    keep_string(arena, &record.name);
+    keep_string(arena, &record.signature);
+    keep_string(arena, &record.source);
+    struct stored_code *code = arena_zeroed(arena, 1, sizeof *code);
+    *code = (struct stored_code){.record = record, .unload_time = TIME_NEVER, .index = recording->codes.count};
+    if (record.id != recording->codes.count + 1)
+        map_set_pointer(&recording->codes_by_id, record.id, 0, code);
+    vector_push(&recording->codes, code);
+    return true;
+}
+
+static bool add_code_bytes(struct loaded_recording *recording, struct arena *arena, struct code_bytes_record record)
+{
+    struct stored_code *code = code_by_id(recording, record.code);
+    if (!code)
+        return true; /* It went with a damaged frame, which is counted. */
+    if (record.bytes.size && record.bytes.size != code->record.size)
+        return false;
+    code->bytes = (struct code_bytes_record){record.code, keep_bytes(arena, record.bytes),
+                                             keep_bytes(arena, record.references), arena_intern(arena, record.missing)};
+    return true;
+}
+
+static struct runtime *runtime_of(struct loaded_recording *recording, uint64_t pid)
+{
+    if (!map_get(&recording->runtimes_by_pid, pid, 0))
+        map_set_pointer(&recording->runtimes_by_pid, pid, 0, recording_store_add_runtime(recording->store));
+    return map_get_pointer(&recording->runtimes_by_pid, pid, 0);
+}
+
+static void add_diagnostic(struct loaded_recording *recording, struct arena *arena, struct diagnostic_record diagnostic)
+{
+    keep_string(arena, &diagnostic.code);
+    keep_string(arena, &diagnostic.message);
+    if (diagnostic.code && diagnostic.message)
+        vector_push(&recording->diagnostics, diagnostic);
+}
+
+/* Returns false if the record makes no sense. */
+static bool add_record(struct loaded_recording *recording, struct record *record)
+{
+    struct arena *arena = &recording->store->arena;
+    struct stored_code *code;
+    switch (record->type) {
+    case RECORD_PROPERTY:
+        add_property(recording, arena, record->property);
+        break;
+    case RECORD_EVENT:
+        return add_event(recording, arena, record->event);
+    case RECORD_FORK:
+        vector_push(&recording->forks, record->fork);
+        break;
+    case RECORD_EXEC:
+        vector_push(&recording->execs, record->exec);
+        break;
+    case RECORD_THREAD_NAME:
+        keep_string(arena, &record->thread_name.name);
+        vector_push(&recording->thread_names, record->thread_name);
+        break;
+    case RECORD_MODULE:
+        add_module(recording, arena, record->module);
+        break;
+    case RECORD_MAPPING:
+        keep_string(arena, &record->mapping.path);
+        vector_push(&recording->mappings, record->mapping);
+        break;
+    case RECORD_CODE:
+        return add_code(recording, arena, record->code);
+    case RECORD_CODE_BYTES:
+        return add_code_bytes(recording, arena, record->code_bytes);
+    case RECORD_CODE_LINES:
+        if ((code = code_by_id(recording, record->code_lines.code)))
+            code->lines = keep_bytes(arena, record->code_lines.table);
+        break;
+    case RECORD_CODE_REMARKS:
+        if ((code = code_by_id(recording, record->code_remarks.code)))
+            code->remarks = keep_bytes(arena, record->code_remarks.remarks);
+        break;
+    case RECORD_RUNTIME_FACT:
+        runtime_add_fact(runtime_of(recording, record->runtime_fact.pid), arena, record->runtime_fact);
+        break;
+    case RECORD_CLASS_LAYOUT:
+        return runtime_add_class(runtime_of(recording, record->class_layout.pid), arena, record->class_layout);
+    case RECORD_UNLOAD:
+        if ((code = code_by_id(recording, record->unload.code)))
+            code->unload_time = record->unload.time;
+        break;
+    case RECORD_LOSS:
+        vector_push(&recording->losses, record->loss);
+        break;
+    case RECORD_CPU_TIME:
+        recording->cpu_time = record->cpu_time;
+        break;
+    case RECORD_DIAGNOSTIC:
+        add_diagnostic(recording, arena, record->diagnostic);
+        break;
+    case RECORD_START:
+        recording->start = record->start.time;
+        recording->delay = record->start.delay;
+        break;
+    case RECORD_END:
+        recording->end = record->end.time;
+        break;
+    case RECORD_MARK:
+        keep_string(arena, &record->mark.name);
+        vector_push(&recording->marks, record->mark);
+        break;
+    case RECORD_ACTIVITY:
+        if (record->activity.kind < ACTIVITY_KIND_COUNT)
+            vector_push(&recording->activities, record->activity);
+        break;
+    case RECORD_SAMPLES:
+    case RECORD_TYPE_COUNT:
+        break;
+    }
+    return true;
+}
+
+/* At one instant, begins go first, so that a window may be empty and windows that touch are one. */
+static int marks_by_time(const void *left, const void *right)
+{
+    const struct mark_record *a = left, *b = right;
+    ORDER_BY(a->time, b->time);
+    ORDER_BY(a->is_end, b->is_end);
+    return 0;
+}
+
+static void index_functions(struct loaded_recording *recording)
+{
+    vector_each (code, &recording->codes) {
+        const struct code_record *function = &(*code)->record;
+        struct stored_module *module = function->module ? loaded_recording_module(recording, function->module) : NULL;
+        if (module)
+            span_index_add(&module->functions, function->file_offset, function->size, 0, *code);
+    }
+}
+
+struct error *recording_load_from(struct reader *reader, const char *name, struct recording_store *store,
+                                  struct loaded_recording *recording)
+{
+    *recording = (struct loaded_recording){.name = name, .reader = reader, .store = store};
+    struct record record;
+    while (reader_next(reader, &record))
+        recording->damage.records += !add_record(recording, &record);
+    struct reader_health health = reader_health(reader);
+    if (health.exceeds_limits)
+        return error_new("\"%s\" has a frame that would unpack past the format's limits (%d MiB, and %d times its "
+                         "size); hotasm did not write it, so record again",
+                         name, FRAME_SIZE_LIMIT >> 20, EXPANSION_LIMIT);
+    recording->damage.frames = health.damaged_frames;
+    recording->damage.records += health.damaged_records;
+    recording->damage.truncated_recordings = !health.ended;
+    recording->properties.method = method_named(recording->properties.sampler);
+    vector_sort(&recording->marks, marks_by_time);
+    index_functions(recording);
+    return NULL;
+}
+
+struct error *recording_load(const char *path, struct recording_store *store, struct loaded_recording *recording)
+{
+    struct reader *reader;
+    TRY(reader_open(path, &reader));
+    return recording_load_from(reader, path, store, recording);
+}
+
+struct stored_module *loaded_recording_module(const struct loaded_recording *recording, uint64_t id)
+{
+    return map_get_pointer(&recording->modules_by_id, id, 0);
+}
+
+void loaded_recording_free(struct loaded_recording *recording)
+{
+    struct stored_module *module;
+    for (size_t at = 0; (module = map_next_pointer(&recording->modules_by_id, &at));)
+        span_index_free(&module->functions);
+    map_free(&recording->modules_by_id);
+    map_free(&recording->codes_by_id);
+    map_free(&recording->runtimes_by_pid);
+    vector_free(&recording->events);
+    vector_free(&recording->forks);
+    vector_free(&recording->execs);
+    vector_free(&recording->thread_names);
+    vector_free(&recording->mappings);
+    vector_free(&recording->codes);
+    vector_free(&recording->losses);
+    vector_free(&recording->marks);
+    vector_free(&recording->activities);
+    vector_free(&recording->diagnostics);
+    reader_free(recording->reader);
+    *recording = (struct loaded_recording){0};
+}

@@ -1,0 +1,58 @@
+/*
+ * All of one recording but its samples, read in a first pass so that the order of its records does not matter. It knows
+ * of no selection, so any number of profiles can be selected from it.
+ */
+#pragma once
+
+#include "profile/load/span_index.h"
+#include "profile/model/recording_facts.h"
+#include "profile/model/recording_store.h"
+#include "recording/reader.h"
+
+struct stored_code {
+    struct code_record record;
+    struct code_bytes_record bytes;
+    struct bytes lines, remarks;
+    uint64_t unload_time;
+    size_t index; /* This is its index in `codes`. */
+};
+
+struct stored_module {
+    struct module_record record;
+    struct span_index functions; /* They are indexed by file offset. */
+};
+
+/* All zeros is none. Its bytes and strings are in the store, where strings are interned and so NULL if empty. */
+struct loaded_recording {
+    const char *name;      /* Messages call it by this name. */
+    struct reader *reader; /* Selecting reads the samples through this, so that they are never all in memory. */
+    struct recording_store *store;
+    struct run_properties properties;
+    uint64_t stack_depth; /* The sampler takes at most this many frames. It is 0 if not known. */
+    VECTOR(struct event_record) events;
+    VECTOR(struct fork_record) forks;
+    VECTOR(struct exec_record) execs;
+    VECTOR(struct thread_name_record) thread_names;
+    VECTOR(struct mapping_record) mappings;
+    VECTOR(struct stored_code *) codes;
+    VECTOR(struct loss_record) losses;
+    VECTOR(struct mark_record) marks; /* They are in order of time. */
+    VECTOR(struct activity_record) activities;
+    VECTOR(struct diagnostic_record) diagnostics;
+    struct map codes_by_id, modules_by_id, runtimes_by_pid;
+    struct cpu_time_record cpu_time;
+    struct damage damage;
+    uint64_t start, delay, end; /* `end` is 0 in a truncated recording. */
+};
+
+/* Loads a file, or standard input for "-". `path` must outlive the result. Free that after an error too. */
+struct error *recording_load(const char *path, struct recording_store *store, struct loaded_recording *recording);
+
+/* Does the same for a reader that is open already, and takes the reader over. */
+struct error *recording_load_from(struct reader *reader, const char *name, struct recording_store *store,
+                                  struct loaded_recording *recording);
+
+/* Returns NULL if the recording has no module with this id. */
+struct stored_module *loaded_recording_module(const struct loaded_recording *recording, uint64_t id);
+
+void loaded_recording_free(struct loaded_recording *recording);

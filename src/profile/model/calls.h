@@ -1,0 +1,47 @@
+/* Samples by call stack. A profile has them if its recordings have stacks, or if it was asked for that detail. */
+#pragma once
+
+#include "profile/model/code.h"
+
+/* A call, with the calls that led to it. Sites and paths are numbered from 1, and 0 is none. */
+struct call_site {
+    const struct code *code;
+    uint32_t offset; /* It lies somewhere in the call instruction. */
+    uint32_t outer;
+};
+
+enum stack_state {
+    STACK_NOT_TAKEN,
+    STACK_TAKEN,
+    STACK_AT_LIMIT, /* It is as deep as the sampler goes. */
+};
+
+/* The samples at one sampled address that have the same callers. */
+struct call_path {
+    const struct code *code;
+    uint32_t offset;
+    uint16_t event;
+    bool exact;
+    uint8_t state;
+    uint32_t site;
+    uint32_t next; /* This links the paths of one code. */
+    struct tally tally;
+};
+
+/* All zeros is empty. */
+struct calls {
+    VECTOR(struct call_site) sites;
+    VECTOR(struct call_path) paths;
+    struct map last_paths; /* It gives the head of each code's list of paths. */
+    bool has_stacks;
+    uint64_t depth_limit; /* This is 0 if not known. */
+};
+
+/* Returns the site with this number, or NULL for 0. */
+const struct call_site *calls_site(const struct calls *calls, uint32_t number);
+
+/* Steps through the paths in one code. Start with NULL, which is also the end. */
+const struct call_path *calls_next_path(const struct calls *calls, const struct code *code,
+                                        const struct call_path *previous);
+
+void calls_free(struct calls *calls);

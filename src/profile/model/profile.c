@@ -1,0 +1,26 @@
+#include "profile/model/profile.h"
+
+uint64_t profile_operations(const struct profile *profile)
+{
+    const struct window_totals *windows = &profile->windows;
+    return windows->are_cut || windows->unended || windows->stray_ends ? 0 : windows->operations;
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    vector_each (code, &profile->codes)
+        vector_free(&(*code)->sampled_addresses);
+    vector_each (event, &profile->events)
+        vector_free(&event->pmus);
+    vector_free(&profile->codes);
+    vector_free(&profile->events);
+    vector_free(&profile->recorded_diagnostics);
+    vector_free(&profile->window_names);
+    vector_free(&profile->thread_names);
+    calls_free(&profile->calls);
+    timeline_free(&profile->timeline);
+    arena_free(&profile->arena);
+    free(profile);
+}

@@ -1,0 +1,78 @@
+/*
+ * The selected samples of some recordings, by instruction address. Each is counted at exactly one sampled address of
+ * one piece of code. profile/select/profile_builder.h makes a profile, and nothing changes it afterwards.
+ */
+#pragma once
+
+#include "base/error.h"
+#include "isa/isa.h"
+#include "profile/model/calls.h"
+#include "profile/model/recording_facts.h"
+#include "profile/model/recording_store.h"
+#include "profile/model/timeline.h"
+
+/* Which samples count. */
+struct selection {
+    const char *window, *thread; /* NULL selects all. */
+    uint64_t from, to;           /* These count from the start of each recording. A `to` of 0 is its end. */
+};
+
+/* How much a profile keeps. Each level includes those before it. Samples that have stacks always get call paths. */
+enum detail { DETAIL_ADDRESSES, DETAIL_PATHS, DETAIL_TIMELINE };
+
+struct pmu_share {
+    const char *pmu;
+    struct tally tally;
+};
+
+struct profile_event {
+    const char *name;
+    uint64_t flags, frequency;
+    struct tally total;
+    struct tally unfiltered; /* These are the whole run's samples, for comparing with its CPU time. */
+    struct tally guessed;    /* These fell at an address that had more than one owner. */
+    uint64_t lost, unfiltered_lost, throttles, throttled_time;
+    uint64_t not_taken; /* This is the part of `lost` that the kernel is known to have had no time for. */
+    VECTOR(struct pmu_share) pmus;
+};
+
+/* What the marks of the selected name add up to. */
+struct window_totals {
+    uint64_t count, operations;
+    uint64_t unended, stray_ends;
+    bool are_cut; /* --from or --to cut a window, so its operations no longer match its samples. */
+};
+
+/* A runtime's own work of one kind in the selected time. The spans of different threads add up. */
+struct activity_totals {
+    uint64_t count, time;
+};
+
+struct profile {
+    struct recording_store *store;
+    struct selection selection;
+    enum detail detail;
+    size_t recording_count;
+    struct run_properties properties; /* They are the first recording's. */
+    const struct isa *isa;            /* This is NULL if this hotasm cannot decode the architecture. */
+    struct damage damage;
+    VECTOR(struct diagnostic_record) recorded_diagnostics;
+
+    struct cpu_time_record cpu_time;
+    uint64_t duration, selected_duration;
+    struct window_totals windows;
+    struct activity_totals activities[ACTIVITY_KIND_COUNT];
+    name_vector window_names, thread_names; /* Messages offer these when the selection is empty. */
+
+    VECTOR(struct profile_event) events;
+    VECTOR(struct code *) codes;
+    struct calls calls;
+    struct timeline timeline;
+    struct arena arena; /* It holds the codes. */
+};
+
+/* Returns how many operations the selected windows did, or 0 if that is not known. */
+uint64_t profile_operations(const struct profile *profile);
+
+void profile_free(struct profile *profile);
+DEFINE_AUTO_POINTER(struct profile, profile_free)

@@ -1,0 +1,23 @@
+/* The pass over a recording's samples, which counts each selected one at its address. Memory grows with addresses only.
+ */
+#pragma once
+
+#include "profile/select/calls_builder.h"
+#include "profile/select/code_builder.h"
+#include "profile/select/timeline_builder.h"
+#include "profile/select/windows.h"
+
+/* The profile that samples go into, and the builders of its parts. */
+struct attribution_target {
+    struct profile *profile;
+    struct code_builder codes;
+    struct calls_builder calls;
+    struct timeline_builder timeline;
+};
+
+/*
+ * `columns` maps an event's id in the recording to its index in the profile, plus one. Returns the time of the last
+ * sample, whether that was selected or not.
+ */
+uint64_t attribute_samples(struct attribution_target *target, const struct loaded_recording *recording,
+                           const window_list *windows, const struct map *columns);

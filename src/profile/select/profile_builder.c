@@ -1,0 +1,205 @@
+#include "profile/select/profile_builder.h"
+
+#include "base/clock.h"
+#include "profile/select/attribution.h"
+
+enum { RECORDED_DIAGNOSTIC_LIMIT = 100 };
+
+struct profile_builder {
+    struct attribution_target target;
+};
+
+struct profile_builder *profile_builder_new(struct recording_store *store, const struct selection *selection,
+                                            enum detail detail)
+{
+    struct profile *profile = memory_zeroed(1, sizeof *profile);
+    *profile = (struct profile){.store = store, .selection = *selection, .detail = detail};
+    struct profile_builder builder = {.target = {.profile = profile,
+                                                 .codes.profile = profile,
+                                                 .calls.calls = &profile->calls,
+                                                 .timeline.timeline = &profile->timeline}};
+    return memory_copy(&builder, sizeof builder);
+}
+
+/* A hybrid CPU's events of one name share a column. An event that was asked for twice has two. */
+static struct profile_event *column_for(struct profile *profile, const struct loaded_recording *recording,
+                                        const struct event_record *event)
+{
+    size_t repeats = 0;
+    for (const struct event_record *earlier = recording->events.items; earlier < event; earlier++)
+        repeats += earlier->name == event->name && earlier->pmu == event->pmu;
+    vector_each (column, &profile->events)
+        if (column->name == event->name && repeats-- == 0)
+            return column;
+    if (profile->recording_count)
+        return NULL;
+    vector_push(&profile->events, {.name = event->name, .frequency = event->frequency});
+    return vector_last(&profile->events);
+}
+
+static struct error *match_events(struct profile *profile, const struct loaded_recording *recording,
+                                  struct map *columns)
+{
+    AUTO(map_free) struct map used = {0};
+    vector_each (event, &recording->events) {
+        struct profile_event *column = column_for(profile, recording, event);
+        if (!column)
+            return error_new("it samples \"%s\", and the first recording does not", event->name);
+        column->flags |= event->flags;
+        bool is_new_pmu = event->pmu;
+        vector_each (share, &column->pmus)
+            is_new_pmu &= share->pmu != event->pmu;
+        if (is_new_pmu)
+            vector_push(&column->pmus, {event->pmu});
+        map_set(columns, event->id, 0, (uint64_t)(column - profile->events.items) + 1);
+        map_set(&used, (uint64_t)(column - profile->events.items), 0, 1);
+    }
+    vector_each (column, &profile->events)
+        if (recording->events.count && !map_get(&used, (uint64_t)(column - profile->events.items), 0))
+            return error_new("it does not sample \"%s\", as the first recording does", column->name);
+    return NULL;
+}
+
+static struct error *match_machine(struct profile *profile, const struct loaded_recording *recording)
+{
+    const char *first = profile->properties.architecture, *own = recording->properties.architecture;
+    if (first && own && first != own)
+        return error_new("it is from %s, and the first recording is from %s", own, first);
+    if (!first) {
+        profile->properties = recording->properties;
+        profile->isa = isa_find(own);
+    }
+    return NULL;
+}
+
+static void add_diagnostic(struct profile *profile, struct diagnostic_record diagnostic)
+{
+    vector_each (known, &profile->recorded_diagnostics)
+        if (known->code == diagnostic.code && known->message == diagnostic.message)
+            return;
+    if (profile->recorded_diagnostics.count < RECORDED_DIAGNOSTIC_LIMIT)
+        vector_push(&profile->recorded_diagnostics, diagnostic);
+}
+
+static void add_problems(struct profile *profile, const struct loaded_recording *recording)
+{
+    profile->damage.truncated_recordings += recording->damage.truncated_recordings;
+    profile->damage.frames += recording->damage.frames;
+    profile->damage.records += recording->damage.records;
+    vector_each (diagnostic, &recording->diagnostics)
+        add_diagnostic(profile, *diagnostic);
+}
+
+static void add_losses(struct profile *profile, const struct loaded_recording *recording, const window_list *windows,
+                       const struct map *columns)
+{
+    vector_each (loss, &recording->losses) {
+        uint64_t column = map_get(columns, loss->event, 0);
+        if (!column)
+            continue;
+        struct profile_event *event = &profile->events.items[column - 1];
+        if (loss->kind == LOSS_SAMPLES)
+            event->unfiltered_lost += loss->count;
+        /* A loss is reported when it is over, so it may have begun in a window that ended a little before. */
+        size_t begun = vector_partition(windows, window, window->start <= loss->time);
+        if (loss->kind == LOSS_SAMPLES && begun &&
+            windows->items[begun - 1].end > saturating_subtract(loss->time, SECOND)) {
+            event->lost += loss->count;
+            event->not_taken += loss->not_taken ? loss->count : 0;
+        }
+        if (loss->kind == LOSS_THROTTLED && windows_hold(windows, loss->time)) {
+            event->throttles += loss->count;
+            event->throttled_time += loss->duration;
+        }
+    }
+}
+
+static void add_times(struct profile *profile, const struct loaded_recording *recording, const window_list *windows,
+                      uint64_t last_sample)
+{
+    uint64_t end = MAX(recording->end ? recording->end : last_sample, recording->start);
+    profile->duration += end - recording->start;
+    vector_each (window, windows)
+        profile->selected_duration += saturating_subtract(
+            MIN(window->end, end), MAX(window->start, saturating_add(recording->start, recording->delay)));
+    vector_each (activity, &recording->activities) {
+        struct window span = {saturating_subtract(activity->end, activity->duration), activity->end};
+        uint64_t inside = windows_overlap(windows, span);
+        profile->activities[activity->kind].count += inside || windows_hold(windows, activity->end);
+        profile->activities[activity->kind].time += inside;
+    }
+    /* A figure that one recording lacks means nothing for their sum. */
+    struct cpu_time_record *sum = &profile->cpu_time, more = recording->cpu_time;
+    bool is_first = !profile->recording_count,
+         has_split = (is_first || sum->user || sum->kernel) && (more.user || more.kernel);
+    *sum = (struct cpu_time_record){(is_first || sum->total) && more.total ? sum->total + more.total : 0,
+                                    has_split ? sum->user + more.user : 0, has_split ? sum->kernel + more.kernel : 0};
+}
+
+static bool is_late(const struct code_record *code, const window_list *windows)
+{
+    return !code->module && code->lateness != UINT64_MAX && !(code->flags & CODE_UNTIMED) && windows->count &&
+           code->time > windows->items->start;
+}
+
+struct error *profile_builder_add(struct profile_builder *builder, const struct loaded_recording *recording)
+{
+    struct attribution_target *target = &builder->target;
+    struct profile *profile = target->profile;
+    AUTO(map_free) struct map columns = {0};
+    struct error *mismatch = match_machine(profile, recording);
+    mismatch = mismatch ? mismatch : match_events(profile, recording, &columns);
+    TRY(error_advice(error_context(mismatch, "cannot merge \"%s\"", recording->name), "report on it by itself"));
+    add_problems(profile, recording);
+    windows_add_names(recording, &profile->window_names);
+    AUTO(vector_free) window_list windows = windows_select(recording, &profile->selection, &profile->windows);
+    if (profile->detail >= DETAIL_TIMELINE)
+        timeline_add_recording(&profile->timeline, recording, &profile->selection);
+    profile->calls.depth_limit = recording->stack_depth;
+    code_builder_start_recording(&target->codes, recording);
+    uint64_t last_sample = attribute_samples(target, recording, &windows, &columns);
+    add_losses(profile, recording, &windows, &columns);
+    add_times(profile, recording, &windows, last_sample);
+    /* Code without samples is added too, since it can still be listed. */
+    vector_each (stored, &recording->codes)
+        code_for_stored(&target->codes, *stored)->is_late = is_late(&(*stored)->record, &windows);
+    profile->recording_count++;
+    return NULL;
+}
+
+static int by_offset(const void *left, const void *right)
+{
+    const struct sampled_address *a = left, *b = right;
+    ORDER_BY(a->offset, b->offset);
+    ORDER_BY(a->event, b->event);
+    ORDER_BY(a->exact, b->exact);
+    return 0;
+}
+
+struct profile *profile_builder_finish(struct profile_builder *builder)
+{
+    vector_each (code, &builder->target.profile->codes)
+        vector_sort(&(*code)->sampled_addresses, by_offset);
+    return TAKE(builder->target.profile);
+}
+
+void profile_builder_free(struct profile_builder *builder)
+{
+    if (!builder)
+        return;
+    code_builder_free(&builder->target.codes);
+    calls_builder_free(&builder->target.calls);
+    timeline_builder_free(&builder->target.timeline);
+    profile_free(builder->target.profile);
+    free(builder);
+}
+
+struct error *profile_select(const struct loaded_recording *recording, const struct selection *selection,
+                             enum detail detail, struct profile **profile)
+{
+    AUTO_POINTER(profile_builder_free)
+    struct profile_builder *builder = profile_builder_new(recording->store, selection, detail);
+    TRY(profile_builder_add(builder, recording));
+    *profile = profile_builder_finish(builder);
+    return NULL;
+}

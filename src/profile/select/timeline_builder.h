@@ -1,0 +1,21 @@
+/* Fills in a profile's timeline, and makes its steps longer whenever it would grow too large. */
+#pragma once
+
+#include "profile/load/loaded_recording.h"
+#include "profile/model/profile.h"
+
+/* Start with all zeros but for `timeline`. */
+struct timeline_builder {
+    struct timeline *timeline;
+    struct map cell_numbers, thread_numbers;
+};
+
+/* Adds a recording's time, activities and windows. Call it before adding that recording's samples. */
+void timeline_add_recording(struct timeline *timeline, const struct loaded_recording *recording,
+                            const struct selection *selection);
+
+/* `elapsed` counts from the start of the sample's recording. */
+void timeline_add_sample(struct timeline_builder *builder, uint64_t elapsed, struct timeline_thread thread,
+                         uint32_t path, struct tally tally);
+
+void timeline_builder_free(struct timeline_builder *builder);

@@ -1,0 +1,64 @@
+/* The one table of diagnostics. docs/troubleshooting.md explains each, and a test holds the two against each other. */
+#pragma once
+
+#include <stdbool.h>
+
+enum diagnostic_effect {
+    SPOILS_COSTS = 1 << 0,   /* A run's costs may be wrong, so a diff repeats the diagnostic. */
+    SPOILS_EXPORTS = 1 << 1, /* Samples or callers are missing, so an export prints it on standard error. */
+};
+
+/*
+ * Each row is a kind, its public code, its check and its effects. The checks are in analyze/diagnostics, and a report
+ * runs them in this order, which puts first what most changes its meaning. A row has no check if the check above it
+ * raises it too, or if only recording, counting, importing or a diff does.
+ */
+#define DIAGNOSTIC_TABLE(ROW)                                                                                          \
+    ROW(DIAGNOSTIC_TRUNCATED, "truncated", check_truncation, SPOILS_COSTS | SPOILS_EXPORTS)                            \
+    ROW(DIAGNOSTIC_DAMAGED, "damaged", check_damage, SPOILS_COSTS | SPOILS_EXPORTS)                                    \
+    ROW(DIAGNOSTIC_UNMATCHED_MARKS, "unmatched-marks", check_marks, SPOILS_COSTS)                                      \
+    ROW(DIAGNOSTIC_FEW_SAMPLES, "few-samples", check_few_samples, SPOILS_COSTS)                                        \
+    ROW(DIAGNOSTIC_NO_SAMPLES, "no-samples", check_no_samples, 0)                                                      \
+    ROW(DIAGNOSTIC_UNSAMPLED_TIME, "unsampled-time", check_unsampled_time, SPOILS_COSTS)                               \
+    ROW(DIAGNOSTIC_KERNEL_NOT_SAMPLED, "kernel-not-sampled", check_unsampled_kernel, SPOILS_EXPORTS)                   \
+    ROW(DIAGNOSTIC_SAMPLES_LOST, "samples-lost", check_losses, SPOILS_COSTS | SPOILS_EXPORTS)                          \
+    ROW(DIAGNOSTIC_THROTTLED, "throttled", NULL, SPOILS_COSTS)                                                         \
+    ROW(DIAGNOSTIC_STILL_COMPILING, "still-compiling", check_warm_up, SPOILS_COSTS)                                    \
+    ROW(DIAGNOSTIC_SOURCE_NEWER, "source-newer", check_source_dates, 0)                                                \
+    ROW(DIAGNOSTIC_NO_HOT_REGION, "no-hot-region", check_hot_regions, 0)                                               \
+    ROW(DIAGNOSTIC_UNKNOWN_CODE, "unknown-code", check_missing_code, 0)                                                \
+    ROW(DIAGNOSTIC_NO_CODE_BYTES, "no-code-bytes", NULL, 0)                                                            \
+    ROW(DIAGNOSTIC_KERNEL_SYMBOLS_HIDDEN, "kernel-symbols-hidden", NULL, 0)                                            \
+    ROW(DIAGNOSTIC_AMBIGUOUS_CODE, "ambiguous-code", check_guesses, 0)                                                 \
+    ROW(DIAGNOSTIC_COARSE_DEBUG_INFO, "coarse-debug-info", check_debug_info, 0)                                        \
+    ROW(DIAGNOSTIC_BROKEN_STACKS, "broken-stacks", check_stacks, SPOILS_EXPORTS)                                       \
+    ROW(DIAGNOSTIC_TIMER_SAMPLER, "timer-sampler", check_sampler, 0)                                                   \
+    ROW(DIAGNOSTIC_NO_LLVM, "no-llvm", check_decoder, 0)                                                               \
+    ROW(DIAGNOSTIC_NO_PMU, "no-pmu", NULL, 0)                                                                          \
+    ROW(DIAGNOSTIC_THREADS_MISSED, "threads-missed", NULL, 0)                                                          \
+    ROW(DIAGNOSTIC_CLOCK_MISMATCH, "clock-mismatch", NULL, SPOILS_COSTS)                                               \
+    ROW(DIAGNOSTIC_RUNTIME_ALTERED, "runtime-altered", NULL, 0)                                                        \
+    ROW(DIAGNOSTIC_BAD_MARKS, "bad-marks", NULL, 0)                                                                    \
+    ROW(DIAGNOSTIC_MULTIPLEXED, "multiplexed", NULL, SPOILS_COSTS)                                                     \
+    ROW(DIAGNOSTIC_LATE_MARKS, "late-marks", NULL, 0)                                                                  \
+    ROW(DIAGNOSTIC_SKIPPED_INPUT, "skipped-input", NULL, 0)                                                            \
+    ROW(DIAGNOSTIC_UNRELATED_FILE, "unrelated-file", NULL, 0)                                                          \
+    ROW(DIAGNOSTIC_UNVERIFIED_BINARY, "unverified-binary", NULL, 0)                                                    \
+    ROW(DIAGNOSTIC_INCLUDES_WARM_UP, "includes-warm-up", NULL, 0)                                                      \
+    ROW(DIAGNOSTIC_SINGLE_RUNS, "single-runs", NULL, 0)                                                                \
+    ROW(DIAGNOSTIC_SEVERAL_WINDOWS, "several-windows", NULL, 0)                                                        \
+    ROW(DIAGNOSTIC_UNLIKE_RUNS, "unlike-runs", NULL, 0)
+
+enum diagnostic_kind {
+#define KIND_OF(kind, code, check, effects) kind,
+    DIAGNOSTIC_TABLE(KIND_OF)
+#undef KIND_OF
+        DIAGNOSTIC_OTHER, /* A recording holds a code that this release does not know. */
+};
+
+/* Returns the public code, or NULL for DIAGNOSTIC_OTHER. */
+const char *diagnostic_code(enum diagnostic_kind kind);
+
+enum diagnostic_kind diagnostic_kind_of(const char *code);
+
+bool diagnostic_has_effect(enum diagnostic_kind kind, enum diagnostic_effect effect);

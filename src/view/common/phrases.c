@@ -1,0 +1,66 @@
+#include "view/common/phrases.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "isa/operation.h"
+
+#include <inttypes.h>
+
+void phrase_add_compilation(struct buffer *out, const struct code *code)
+{
+    if (code->flags & CODE_NATIVE_WRAPPER)
+        buffer_print(out, ", native wrapper");
+    if (code->flags & CODE_OSR)
+        buffer_printf(out, ", OSR at bci %" PRIu64, code->osr_bci);
+    if (code->compile_id)
+        buffer_printf(out, ", compile id %" PRIu64, code->compile_id);
+}
+
+void phrase_add_loop_shape(struct buffer *out, const struct hot_loop *loop)
+{
+    buffer_printf(out, "%s instruction%s", text_count(loop->instruction_count).text, plural(loop->instruction_count));
+    if (loop->vector_bits == VECTOR_SCALABLE)
+        buffer_print(out, ", vectorised (SVE)");
+    else if (loop->vector_bits)
+        buffer_printf(out, ", vectorised (%u bits)", loop->vector_bits);
+    else if (loop->has_shape)
+        buffer_print(out, ", scalar");
+    if (loop->unroll)
+        buffer_printf(out, loop->unroll > 1 ? ", unrolled %u times" : ", not unrolled", loop->unroll);
+    if (loop->has_inner_loop)
+        buffer_print(out, ", with inner loops");
+    if (loop->depth > 1)
+        buffer_printf(out, ", depth %u", loop->depth);
+}
+
+void phrase_add_line(struct buffer *out, const char *file, uint32_t line)
+{
+    buffer_print(out, file ? path_base(file) : "");
+    if (line)
+        buffer_printf(out, "%s%u", file ? ":" : "line ", line);
+    else
+        buffer_print(out, file ? " (no line)" : "(no line)");
+}
+
+void phrase_add_notes(struct buffer *out, const struct listed_instruction *listed)
+{
+    for (const struct note *note = listed->notes; note; note = note->next)
+        buffer_printf(out, "%s%s", note == listed->notes ? "" : ", ", note->text);
+}
+
+void phrase_add_short_method(struct buffer *out, const char *method, const struct code *code)
+{
+    const char *start = method;
+    for (const char *at = method; code->kind == KIND_JIT && *at && !strchr(":(<[ /", *at); at++)
+        start = *at == '.' ? at + 1 : start;
+    buffer_print(out, strstr(start, "::") ? start : method);
+}
+
+void phrase_add_hex(struct buffer *out, struct bytes bytes)
+{
+    static const char digits[] = "0123456789abcdef";
+    for (size_t i = 0; i < bytes.size; i++) {
+        buffer_add_byte(out, (uint8_t)digits[bytes.data[i] >> 4]);
+        buffer_add_byte(out, (uint8_t)digits[bytes.data[i] & 15]);
+    }
+}

@@ -1,0 +1,97 @@
+/* The report as one HTML file. */
+#include "base/text.h"
+#include "view/common/report_view.h"
+#include "view/html/html_codes.h"
+#include "view/html/html_names.h"
+#include "view/html/html_samples.h"
+#include "view/html/html_source.h"
+
+#include <time.h>
+
+static void write_facts(struct json *json, const struct profile *profile)
+{
+    struct short_text date = {""};
+    struct tm parts;
+    if (profile->properties.date && gmtime_r(&(time_t){(time_t)profile->properties.date}, &parts))
+        strftime(date.text, sizeof date.text, "%Y-%m-%d %H:%M UTC", &parts);
+    const char *const facts[] = {date.text, profile->properties.system, profile->properties.architecture,
+                                 profile->properties.processor};
+    json_open(json, "facts", '[');
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (facts[i] && *facts[i])
+            html_write_text(json, NULL, facts[i]);
+    json_close(json, ']');
+}
+
+/* Says what was left out before the page was made, as it was asked for. */
+static void write_selection(struct json *json, const struct profile *profile)
+{
+    const struct selection *selection = &profile->selection;
+    AUTO(buffer_free) struct buffer text = {0};
+    if (profile->recording_count > 1)
+        buffer_printf(&text, ", %zu recordings", profile->recording_count);
+    if (selection->window)
+        buffer_printf(&text, ", %s \"%s\" window%s", text_count(profile->windows.count).text, selection->window,
+                      plural(profile->windows.count));
+    if (selection->thread)
+        buffer_printf(&text, ", only \"%s\"", selection->thread);
+    html_write_text(json, "selection", buffer_text(&text));
+}
+
+static void write_run(struct json *json, const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    html_write_text(json, "command", profile->properties.command);
+    write_facts(json, profile);
+    write_selection(json, profile);
+    json_string(json, "syntax", report->options.syntax == SYNTAX_INTEL ? "intel" : "att");
+    json_boolean(json, "hasStacks", profile->calls.has_stacks);
+    json_integer(json, "duration", profile->selected_duration);
+    json_integer(json, "operations", profile_operations(report->profile));
+    json_open(json, "events", '[');
+    vector_each (event, &profile->events) {
+        json_open(json, NULL, '{');
+        html_write_text(json, "name", event->name);
+        json_boolean(json, "isTime", event->flags & EVENT_IS_TIME);
+        json_integer(json, "lost", event->lost);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void html_view_free(struct html_view *view)
+{
+    struct map *const maps[] = {&view->string_indexes, &view->method_indexes, &view->frame_indexes,
+                                &view->code_numbers,   &view->call_numbers,   &view->source_numbers};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        map_free(maps[i]);
+    vector_free(&view->sources);
+    vector_free(&view->strings);
+    free(view->path_addresses);
+    arena_free(&view->arena);
+}
+
+void html_render(const struct report *report, const struct view_options *options, struct buffer *out)
+{
+    AUTO(buffer_free) struct buffer data = {0};
+    AUTO(html_view_free)
+    struct html_view view = {
+        report,
+        {&data},
+        .methods = {{"name", "signature", "file", "text"}},
+        .frames = {{"method", "line", "bci", "bytecode", "caller"}},
+        .addresses = {{"code", "offset", "blamed", "isUncertain", "frame", "timeKind"}},
+        .calls = {{"code", "offset", "frame"}},
+        .path_addresses = memory_zeroed(report->profile->calls.paths.count, sizeof(uint32_t)),
+    };
+    html_table_add(&view.methods, 0);
+    html_table_add(&view.frames, 0);
+    html_data_open(&view.json, "report", report->diagnostics.items, report->diagnostics.count);
+    write_run(&view.json, report);
+    html_write_codes(&view);
+    html_write_samples(&view);
+    html_write_sources(&view);
+    html_write_names(&view);
+    json_close(&view.json, '}');
+    html_page_add(out, buffer_bytes(&data));
+}
