@@ -1,6 +1,5 @@
 #include "support.h"
 
-#include "analyze/diagnostics/diagnostics_decoder.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "capture/elf/elf_symbols.h"
@@ -37,9 +36,7 @@ static struct report *report_of_a_loop(void)
                    WORDS(0xf9400001, 0x94000400, 0xb5ffffc1, 0xd65f03c0));
     for (uint64_t i = 0; i < 100; i++)
         draft_add_sample(&draft, 1, 0x1004, 10 + i);
-    struct report *report = report_from_draft(&draft, NULL, NULL);
-    check_decoder(report);
-    return report;
+    return report_from_draft(&draft, NULL, NULL);
 }
 
 /* This comes first, since a process looks for LLVM only once. */

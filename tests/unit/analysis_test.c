@@ -1,6 +1,5 @@
 #include "support.h"
 
-#include "analyze/report/tables.h"
 #include "view/view.h"
 
 enum { AT = 0x10000 };

@@ -103,11 +103,11 @@ TEST(overlapping_windows_are_united_and_their_operations_add_up)
     struct report *whole = report_from(buffer_bytes(&file), &(struct selection){"w"}, NULL);
     assert_int_equal(samples_in(whole, "m"), 40);
     assert_int_equal(whole->profile->windows.count, 2);
-    assert_int_equal(report_operations(whole), 13);
+    assert_int_equal(profile_operations(whole->profile), 13);
     AUTO_POINTER(report_discard)
     struct report *cut = report_from(buffer_bytes(&file), &(struct selection){"w", .from = 35}, NULL);
     assert_int_equal(samples_in(cut, "m"), 15);
-    assert_int_equal(report_operations(cut), 0);
+    assert_int_equal(profile_operations(cut->profile), 0);
 }
 
 TEST(shares_are_weighted_by_period_and_hybrid_cores_share_a_column)

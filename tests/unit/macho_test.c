@@ -83,7 +83,7 @@ static bool calls(const struct report *report, const char *name)
 {
     vector_each (listed, &report->listed.items[0]->listing)
         for (const struct note *note = listed->notes; note; note = note->next)
-            if (text_equal(note->kind, "call") && text_equal(note->text, name))
+            if (note->kind == NOTE_CALL && text_equal(note->text, name))
                 return true;
     return false;
 }
