@@ -33,7 +33,7 @@ struct row {
     size_t event_count, order;
 };
 
-typedef VECTOR(struct row) table;
+typedef VECTOR(struct row) row_table;
 
 /* A compiled method, at depth 0, or a call that was inlined into it. */
 struct inline_node {
@@ -62,7 +62,7 @@ struct report {
     size_t event_count;
 
     /* Each of these tables has every sample exactly once. */
-    table origins, methods, compilations, innermost, lines;
+    row_table origins, methods, compilations, innermost, lines;
     VECTOR(struct region) regions;
     struct tally *time_kinds[TIME_KIND_COUNT];
 

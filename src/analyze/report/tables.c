@@ -9,7 +9,7 @@ static bool same_row(const struct row *a, const struct row *b)
 }
 
 /* The strings of `key` are interned. */
-static void add_to_row(struct report *report, struct map *rows, table *to, struct row key, const struct tally *tally)
+static void add_to_row(struct report *report, struct map *rows, row_table *to, struct row key, const struct tally *tally)
 {
     const uint64_t parts[] = {(uintptr_t)to,         (uintptr_t)key.name, (uintptr_t)key.signature,
                               (uintptr_t)key.origin, (uintptr_t)key.file, key.line,
@@ -75,7 +75,7 @@ static int hottest_first(const void *left, const void *right)
 
 void tables_sort(struct report *report)
 {
-    table *const all[] = {&report->origins, &report->methods, &report->compilations, &report->innermost,
+    row_table *const all[] = {&report->origins, &report->methods, &report->compilations, &report->innermost,
                           &report->lines};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         vector_sort(all[i], hottest_first);

@@ -88,7 +88,7 @@ static void line_fields(struct json *json, const struct row *row)
     json_integer_or_null(json, "line", row->line, row->line);
 }
 
-static void write_table(struct json *json, const char *key, const table *rows,
+static void write_table(struct json *json, const char *key, const row_table *rows,
                         void (*fields)(struct json *, const struct row *))
 {
     json_open(json, key, '[');

@@ -101,7 +101,7 @@ static void describe_block(const struct section *section, size_t index, struct l
         buffer_printf(&line->suffix, ", in loop %u", block->loop->number);
 }
 
-static void find_overloads(const table *rows, struct map *overloaded)
+static void find_overloads(const row_table *rows, struct map *overloaded)
 {
     vector_each (row, rows) {
         uint64_t first = map_get(overloaded, (uintptr_t)row->name, FIRST_SIGNATURE),
@@ -201,7 +201,7 @@ static void print_time_kinds(struct text_view *view)
 void text_print_tables(struct text_view *view)
 {
     const struct report *report = view->report;
-    const table *methods = view->options->by_compilation ? &report->compilations : &report->methods;
+    const row_table *methods = view->options->by_compilation ? &report->compilations : &report->methods;
     AUTO(map_free) struct map overloaded = {0};
     find_overloads(methods, &overloaded);
     find_overloads(&report->innermost, &overloaded);
