@@ -42,7 +42,7 @@ int main(int count, char **words)
         print_overview(stdout);
         return 0;
     }
-    struct nearest nearest = {words[1 + wants_help]};
+    struct nearest nearest = {.word = words[1 + wants_help]};
     for (size_t i = 0; commands[i]; i++) {
         if (text_equal(nearest.word, commands[i]->name))
             return commands[i]->main(commands[i], wants_help ? (char *[]){"--help", NULL} : words + 2);

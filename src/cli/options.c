@@ -77,7 +77,10 @@ struct error *option_time(const char *text, void *field)
     static const struct {
         const char *name;
         double nanoseconds;
-    } units[] = {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}, {"", 0}};
+    } units[] = {{.name = "ns", .nanoseconds = 1},   {.name = "us", .nanoseconds = 1e3},
+                 {.name = "ms", .nanoseconds = 1e6}, {.name = "s", .nanoseconds = 1e9},
+                 {.name = "m", .nanoseconds = 60e9}, {.name = "h", .nanoseconds = 3600e9},
+                 {.name = "", .nanoseconds = 0}};
     double number;
     const char *unit = parse_decimal(text, &number);
     for (size_t i = 0; unit && i < COUNT_OF(units); i++) {
@@ -130,14 +133,15 @@ static struct error *find_option(const char *word, const struct option_group *gr
     bool is_long = word[1] == '-';
     AUTO_FREE char *name = string_format("%.*s", (int)strcspn(word + 1 + is_long, "="), word + 1 + is_long);
     const char *equals = strchr(word, '=');
-    struct nearest nearest = {name};
+    struct nearest nearest = {.word = name};
     for (const struct option_group *group = groups; group->options; group++) {
         for (const struct option_spec *option = group->options; option->name; option++) {
             nearest_offer(&nearest, option->name);
             if (is_long ? strcmp(name, option->name) != 0 : word[1] != option->letter)
                 continue;
-            *match =
-                (struct match){option, (char *)settings + group->offset + option->offset, word[2] ? word + 2 : NULL};
+            *match = (struct match){.option = option,
+                                    .field = (char *)settings + group->offset + option->offset,
+                                    .attached = word[2] ? word + 2 : NULL};
             if (is_long)
                 match->attached = equals ? equals + 1 : NULL;
             return NULL;
@@ -188,7 +192,7 @@ struct error *options_parse(char **words, const struct option_group *groups, boo
 
 void options_describe(const struct option_group *groups, struct buffer *out)
 {
-    struct page page = {out};
+    struct page page = {.out = out};
     for (const struct option_group *group = groups; group->options; group++) {
         if (group->title)
             buffer_printf(out, "\n%s:\n", group->title);

@@ -42,6 +42,8 @@ const struct command report_command = {
                 "  hotasm report --method '*HashMap::get*'\n"
                 "  hotasm report --from 5s --thread 'worker-*'\n"
                 "  hotasm report first.hotasm second.hotasm --format json -o both.json\n",
-    .groups = (const struct option_group[]){{"Options", report_options}, {"Layout", listing_options}, {0}},
+    .groups = (const struct option_group[]){{.title = "Options", .options = report_options},
+                                            {.title = "Layout", .options = listing_options},
+                                            {0}},
     .main = report_main,
 };

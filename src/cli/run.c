@@ -7,8 +7,11 @@ struct run_settings {
 };
 
 static const struct option_spec own_options[] = {
-    {"recording", 0, "FILE", option_text, offsetof(struct record_settings, session.output),
-     "Keep the recording here. Default: " DEFAULT_RECORDING ". The one before is kept as FILE.old."},
+    {.name = "recording",
+     .value_name = "FILE",
+     .parse = option_text,
+     .offset = offsetof(struct record_settings, session.output),
+     .help = "Keep the recording here. Default: " DEFAULT_RECORDING ". The one before is kept as FILE.old."},
     {0},
 };
 
@@ -47,7 +50,7 @@ static int run(const struct command *command, struct run_settings *settings, con
 
 static int run_main(const struct command *command, char **words)
 {
-    struct run_settings settings = {RECORD_DEFAULTS, REPORT_SETTINGS_DEFAULTS};
+    struct run_settings settings = {.record = RECORD_DEFAULTS, .report = REPORT_SETTINGS_DEFAULTS};
     struct arguments arguments = {0};
     int status;
     if (command_parse(command, words, &settings, &arguments, &status))
@@ -69,11 +72,13 @@ const struct command run_command = {
                 "  hotasm run --syntax intel -- ./a.out input.txt\n"
                 "  hotasm run --delay 5s --threshold 2 -- mvn test\n"
                 "  hotasm run -e cycles,cache-misses --format json -o report.json -- ./a.out\n",
-    .groups = (const struct option_group[]){{"Recording", own_options, offsetof(struct run_settings, record)},
-                                            {NULL, record_options, offsetof(struct run_settings, record)},
-                                            {"Report", report_options, offsetof(struct run_settings, report)},
-                                            {"Layout", listing_options, offsetof(struct run_settings, report)},
-                                            {0}},
+    .groups =
+        (const struct option_group[]){
+            {.title = "Recording", .options = own_options, .offset = offsetof(struct run_settings, record)},
+            {.title = NULL, .options = record_options, .offset = offsetof(struct run_settings, record)},
+            {.title = "Report", .options = report_options, .offset = offsetof(struct run_settings, report)},
+            {.title = "Layout", .options = listing_options, .offset = offsetof(struct run_settings, report)},
+            {0}},
     .runs_program = true,
     .main = run_main,
 };

@@ -29,19 +29,50 @@ static struct error *parse_format(const char *text, void *field)
 #define FIELD(member) offsetof(struct stat_settings, member)
 
 static const struct option_spec options[] = {
-    {"events", 'e', "EVENT,...", option_list, FIELD(events),
-     "What to count, as perf spells it. Default: the usual eight, from task-clock to branch-misses."},
-    {"pid", 'p', "PID", option_pid, FIELD(counting.pid),
-     "Count in a running process, until it ends, Ctrl-C or --duration."},
-    {"repeat", 'r', "RUNS", option_u32, FIELD(runs),
-     "Run the command this often, and give means with confidence intervals."},
-    {"window", 0, "NAME", option_text, FIELD(window), "Count only in the spans that the program marks with this name."},
-    {"delay", 0, "TIME", option_time, FIELD(counting.delay),
-     "Start counting after this time, such as 500ms, 2s or 1m."},
-    {"duration", 0, "TIME", option_duration, FIELD(counting.duration), "Count for this long. The program runs on."},
-    {"output", 'o', "FILE", option_text, FIELD(output), "Write the counts to this file."},
-    {"format", 0, FORMATS, parse_format, FIELD(format), "Default: text."},
-    {"list", 0, NULL, option_flag, FIELD(wants_list), "Show the events that work on this machine, for this user."},
+    {.name = "events",
+     .letter = 'e',
+     .value_name = "EVENT,...",
+     .parse = option_list,
+     .offset = FIELD(events),
+     .help = "What to count, as perf spells it. Default: the usual eight, from task-clock to branch-misses."},
+    {.name = "pid",
+     .letter = 'p',
+     .value_name = "PID",
+     .parse = option_pid,
+     .offset = FIELD(counting.pid),
+     .help = "Count in a running process, until it ends, Ctrl-C or --duration."},
+    {.name = "repeat",
+     .letter = 'r',
+     .value_name = "RUNS",
+     .parse = option_u32,
+     .offset = FIELD(runs),
+     .help = "Run the command this often, and give means with confidence intervals."},
+    {.name = "window",
+     .value_name = "NAME",
+     .parse = option_text,
+     .offset = FIELD(window),
+     .help = "Count only in the spans that the program marks with this name."},
+    {.name = "delay",
+     .value_name = "TIME",
+     .parse = option_time,
+     .offset = FIELD(counting.delay),
+     .help = "Start counting after this time, such as 500ms, 2s or 1m."},
+    {.name = "duration",
+     .value_name = "TIME",
+     .parse = option_duration,
+     .offset = FIELD(counting.duration),
+     .help = "Count for this long. The program runs on."},
+    {.name = "output",
+     .letter = 'o',
+     .value_name = "FILE",
+     .parse = option_text,
+     .offset = FIELD(output),
+     .help = "Write the counts to this file."},
+    {.name = "format", .value_name = FORMATS, .parse = parse_format, .offset = FIELD(format), .help = "Default: text."},
+    {.name = "list",
+     .parse = option_flag,
+     .offset = FIELD(wants_list),
+     .help = "Show the events that work on this machine, for this user."},
     {0},
 };
 
@@ -71,8 +102,9 @@ static struct error *show(const struct stat_settings *settings, struct counts *c
     AUTO(count_summary_free) struct count_summary summary;
     count_summary_make(&summary, counts);
     AUTO(buffer_free) struct buffer result = {0};
-    views[settings->format](&summary,
-                            &(struct page){&result, terminal_has_unicode(), destination_wants_colour(&destination)});
+    views[settings->format](&summary, &(struct page){.out = &result,
+                                                     .unicode = terminal_has_unicode(),
+                                                     .colour = destination_wants_colour(&destination)});
     if (settings->format == FORMAT_CSV) /* A table has no place for them. */
         vector_each (diagnostic, &counts->diagnostics)
             print_message("%s: %s", diagnostic->code, diagnostic->message);
@@ -136,7 +168,7 @@ const struct command stat_command = {
                 "  hotasm stat -r 10 -e cycles,instructions,r99 -- ./a.out\n"
                 "  hotasm stat --window search --format json -o counts.json -- ./a.out\n"
                 "  hotasm stat -p 4242 --duration 5s -e '{LLC-loads,LLC-load-misses}:u'\n",
-    .groups = (const struct option_group[]){{"Options", options}, {0}},
+    .groups = (const struct option_group[]){{.title = "Options", .options = options}, {0}},
     .runs_program = true,
     .main = stat_main,
 };

@@ -1,12 +1,12 @@
 #include "view/view.h"
 
 static const struct view views[] = {
-    {"text", text_render, .is_for_terminal = true},
-    {"json", json_render},
-    {"asm", asm_render, .needs_loop = true},
-    {"html", html_render, DETAIL_TIMELINE, .is_binary = true},
-    {"pprof", pprof_render, DETAIL_PATHS, .is_binary = true, .is_export = true},
-    {"folded", folded_render, DETAIL_PATHS, .is_export = true},
+    {.name = "text", .render = text_render, .is_for_terminal = true},
+    {.name = "json", .render = json_render},
+    {.name = "asm", .render = asm_render, .needs_loop = true},
+    {.name = "html", .render = html_render, .detail = DETAIL_TIMELINE, .is_binary = true},
+    {.name = "pprof", .render = pprof_render, .detail = DETAIL_PATHS, .is_binary = true, .is_export = true},
+    {.name = "folded", .render = folded_render, .detail = DETAIL_PATHS, .is_export = true},
 };
 
 const struct view *view_find(const char *name)

@@ -30,12 +30,17 @@ static void add_lines(struct buffer *encoded, size_t size)
         {"getfield", "a.B.next;La/B;"}, {"iaload"},      {"putstatic", "a.B.all;[La/B;"}, {"new", "a.B"},
         {"checkcast", "a.B"},           {"arraylength"}, {"invokevirtual", "a.B::c"},     {"putfield", "x"}};
     AUTO(line_table_free) struct line_table lines = {0};
-    vector_push(&lines.methods, {"a.B::c", "()V", "B.java"});
+    vector_push(&lines.methods, {.name = "a.B::c", .signature = "()V", .file = "B.java"});
     for (uint32_t i = 0; i < COUNT_OF(bytecodes); i++)
-        vector_push(&lines.frames, {i % 3 ? i - 1 : NO_FRAME, 0, i, (int32_t)i, bytecodes[i][0], bytecodes[i][1]});
+        vector_push(&lines.frames, {.caller = i % 3 ? i - 1 : NO_FRAME,
+                                    .method = 0,
+                                    .line = i,
+                                    .bci = (int32_t)i,
+                                    .bytecode = bytecodes[i][0],
+                                    .detail = bytecodes[i][1]});
     for (uint32_t offset = 0; offset < size; offset += 64) {
         line_table_add_range(&lines, offset, (uint32_t)((offset / 64 + size) % COUNT_OF(bytecodes)));
-        vector_push(&lines.faults, {offset + 12, (uint32_t)size - offset});
+        vector_push(&lines.faults, {.offset = offset + 12, .handler = (uint32_t)size - offset});
     }
     line_table_encode(encoded, &lines);
 }
@@ -64,19 +69,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO(buffer_free) struct buffer references = {0};
     AUTO(buffer_free) struct buffer lines = {0};
     AUTO(runtime_free) struct runtime runtime = {0};
-    struct bytes bytes = {data + 1, size - 1};
+    struct bytes bytes = {.data = data + 1, .size = size - 1};
     profile->isa = isa_find(*data & 1 ? "aarch64" : "x86_64");
     profile->isa->scan_references(bytes, ADDRESS, name_target, &references);
     add_lines(&lines, bytes.size);
     static const char fields[] = "\x0cnext\0La/B;\0\x10"
                                  "all\0[La/B;";
     runtime_add_class(&runtime, &store.arena,
-                      (struct class_layout_record){0, "a.B", "a.B", {(const uint8_t *)fields, sizeof fields}});
-    runtime_add_fact(&runtime, &store.arena,
-                     (struct runtime_fact_record){0, "UseCompactObjectHeaders", *data >> 1 & 1});
-    struct code code = {"a.B::c",
-                        "(La/B;[I)V",
-                        *data & 4 ? "libc.so" : "c2",
+                      (struct class_layout_record){.pid = 0,
+                                                   .name = "a.B",
+                                                   .super = "a.B",
+                                                   .fields = {.data = (const uint8_t *)fields, .size = sizeof fields}});
+    runtime_add_fact(
+        &runtime, &store.arena,
+        (struct runtime_fact_record){.pid = 0, .name = "UseCompactObjectHeaders", .value = *data >> 1 & 1});
+    struct code code = {.name = "a.B::c",
+                        .signature = "(La/B;[I)V",
+                        .origin = *data & 4 ? "libc.so" : "c2",
                         .producer = *data & 4 ? PRODUCER_NONE : PRODUCER_C2,
                         .address = ADDRESS,
                         .size = bytes.size,
@@ -86,8 +95,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                         .references = buffer_bytes(&references),
                         .lines = buffer_bytes(&lines),
                         .runtime = *data & 16 ? NULL : &runtime};
-    vector_push(&code.sampled_addresses, {(uint32_t)bytes.size / 3, .tally = {1, 1}});
-    vector_push(&profile->events, {"cpu-clock", .total = {1, 1}});
+    vector_push(&code.sampled_addresses, {.offset = (uint32_t)bytes.size / 3, .tally = {.samples = 1, .weight = 1}});
+    vector_push(&profile->events, {.name = "cpu-clock", .total = {.samples = 1, .weight = 1}});
     vector_push(&profile->codes, arena_copy(&profile->arena, &code, sizeof code));
     struct report_options options = REPORT_DEFAULTS;
 

@@ -44,10 +44,13 @@ static void check_report(const struct profile *profile, size_t variety)
         REQUIRE(in_lines == profile->events.items[event].total.samples && in_regions == in_lines);
     }
     AUTO(buffer_free) struct buffer out = {0};
-    text_render(
-        report,
-        &(struct view_options){5, 40, (enum figure_style)(variety % 3), .outer_jumps = true, .unicode = variety % 2},
-        &out);
+    text_render(report,
+                &(struct view_options){.top = 5,
+                                       .max_lines = 40,
+                                       .figures = (enum figure_style)(variety % 3),
+                                       .outer_jumps = true,
+                                       .unicode = variety % 2},
+                &out);
     json_render(report, &VIEW_DEFAULTS, &out);
     if (profile->detail >= DETAIL_PATHS)
         folded_render(report, &VIEW_DEFAULTS, &out);
@@ -65,8 +68,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size && *data == (uint8_t)*FILE_MAGIC)
         buffer_add(&file, data, size);
     else
-        wrap_in_frame((struct bytes){data, size}, &file);
-    struct selection selection = {size % 4 ? NULL : "spin", size % 7 ? NULL : "*"};
+        wrap_in_frame((struct bytes){.data = data, .size = size}, &file);
+    struct selection selection = {.window = size % 4 ? NULL : "spin", .thread = size % 7 ? NULL : "*"};
     enum detail detail = size % 11 <= DETAIL_TIMELINE ? (enum detail)(size % 11) : DETAIL_ADDRESSES;
     struct reader *reader;
     AUTO(recording_store_free) struct recording_store store = {0};

@@ -93,8 +93,8 @@ TEST(decoding_falls_back_into_step_after_data)
 
 static void assert_conserved(const struct report *report, uint64_t total)
 {
-    const table *const tables[] = {&report->origins, &report->methods, &report->compilations, &report->innermost,
-                                   &report->lines};
+    const row_table *const tables[] = {&report->origins, &report->methods, &report->compilations, &report->innermost,
+                                       &report->lines};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         uint64_t sum = 0;
         vector_each (row, tables[i])
@@ -139,7 +139,7 @@ TEST(totals_are_conserved_for_any_bytes_and_any_samples)
         for (size_t i = 0; i < count; i++)
             offsets[i] = (uint32_t)random_below(&seed, size + 20);
         AUTO_POINTER(report_discard)
-        struct report *report = report_on("m", (struct bytes){code, size}, 0, offsets, count);
+        struct report *report = report_on("m", (struct bytes){.data = code, .size = size}, 0, offsets, count);
         assert_conserved(report, count);
         AUTO(buffer_free) struct buffer text = {0};
         render(report, (struct view_options){.max_lines = 30, .outer_jumps = true}, &text);
@@ -156,7 +156,7 @@ TEST(a_huge_region_is_folded_and_keeps_its_hottest_instruction)
     for (uint32_t i = 0; i < COUNT_OF(offsets); i++)
         offsets[i] = i < SIZE / 10 ? i * 10 : 12345;
     AUTO_POINTER(report_discard)
-    struct report *report = report_on("m", (struct bytes){code, SIZE}, 0, offsets, COUNT_OF(offsets));
+    struct report *report = report_on("m", (struct bytes){.data = code, .size = SIZE}, 0, offsets, COUNT_OF(offsets));
     AUTO(buffer_free) struct buffer text = {0};
     assert_int_equal(report->listed.count, 1);
     assert_in_range(render(report, VIEW_DEFAULTS, &text), 400, 900);

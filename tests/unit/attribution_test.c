@@ -21,7 +21,8 @@ static void add(struct draft *draft, struct record record)
 
 static void mark(struct draft *draft, uint64_t time, bool is_end, uint64_t operations)
 {
-    add(draft, (struct record){RECORD_MARK, .mark = {time, "w", is_end, operations}});
+    add(draft, (struct record){.type = RECORD_MARK,
+                               .mark = {.time = time, .name = "w", .is_end = is_end, .operations = operations}});
 }
 
 TEST(reused_address_goes_to_the_code_live_at_that_time)
@@ -44,7 +45,7 @@ TEST(late_load_claims_samples_within_its_bound_and_guesses_are_counted)
 {
     struct draft draft = draft_new(0);
     uint64_t old = load(&draft, "old", 1, SECOND, 0);
-    add(&draft, (struct record){RECORD_UNLOAD, .unload = {old, 2 * SECOND}});
+    add(&draft, (struct record){.type = RECORD_UNLOAD, .unload = {.code = old, .time = 2 * SECOND}});
     load(&draft, "late", 1, 10 * SECOND, SECOND);
     draft_add_sample(&draft, 1, AT, 2 * SECOND + MILLISECOND);
     draft_add_sample(&draft, 1, AT, 5 * SECOND);
@@ -60,14 +61,16 @@ TEST(child_has_its_parents_code_as_of_the_fork_until_it_execs_or_its_pid_is_reus
 {
     struct draft draft = draft_new(0);
     load(&draft, "inherited", 1, 10, 0);
-    add(&draft, (struct record){RECORD_FORK, .fork = {20, 2, 2, 1, 1}});
+    add(&draft, (struct record){.type = RECORD_FORK,
+                                .fork = {.time = 20, .pid = 2, .tid = 2, .parent_pid = 1, .parent_tid = 1}});
     load(&draft, "parent's later code", 1, 30, 0);
     draft_add_sample(&draft, 2, AT, 40);
-    add(&draft, (struct record){RECORD_EXEC, .exec = {50, 2}});
+    add(&draft, (struct record){.type = RECORD_EXEC, .exec = {.time = 50, .pid = 2}});
     draft_add_sample(&draft, 2, AT, 60);
     load(&draft, "after exec", 2, 70, 0);
     draft_add_sample(&draft, 2, AT, 80);
-    add(&draft, (struct record){RECORD_FORK, .fork = {90, 2, 2, 1, 1}});
+    add(&draft, (struct record){.type = RECORD_FORK,
+                                .fork = {.time = 90, .pid = 2, .tid = 2, .parent_pid = 1, .parent_tid = 1}});
     draft_add_sample(&draft, 2, AT, 100);
     REPORT(report, &draft, NULL);
     const char *const names[] = {"inherited", "[unknown]", "after exec", "parent's later code"};
@@ -78,8 +81,16 @@ TEST(child_has_its_parents_code_as_of_the_fork_until_it_execs_or_its_pid_is_reus
 TEST(sample_in_a_file_that_could_not_be_read_is_named_by_offset_with_the_reason)
 {
     struct draft draft = draft_new(0);
-    add(&draft, (struct record){RECORD_MODULE, .module = {2, "/lib/libgone.so", .problem = "it was deleted"}});
-    add(&draft, (struct record){RECORD_MAPPING, .mapping = {1, 1, AT, 0x2000, 0x3000, 2, "/lib/libgone.so"}});
+    add(&draft, (struct record){.type = RECORD_MODULE,
+                                .module = {.id = 2, .path = "/lib/libgone.so", .problem = "it was deleted"}});
+    add(&draft, (struct record){.type = RECORD_MAPPING,
+                                .mapping = {.time = 1,
+                                            .pid = 1,
+                                            .address = AT,
+                                            .size = 0x2000,
+                                            .file_offset = 0x3000,
+                                            .module = 2,
+                                            .path = "/lib/libgone.so"}});
     draft_add_sample(&draft, 1, AT + 0x1010, 5);
     REPORT(report, &draft, NULL);
     assert_int_equal(samples_in(report, "libgone.so+0x4000"), 1);
@@ -100,12 +111,12 @@ TEST(overlapping_windows_are_united_and_their_operations_add_up)
         draft_add_sample(&draft, 1, AT, time);
     AUTO(buffer_free) struct buffer file = draft_finish(&draft);
     AUTO_POINTER(report_discard)
-    struct report *whole = report_from(buffer_bytes(&file), &(struct selection){"w"}, NULL);
+    struct report *whole = report_from(buffer_bytes(&file), &(struct selection){.window = "w"}, NULL);
     assert_int_equal(samples_in(whole, "m"), 40);
     assert_int_equal(whole->profile->windows.count, 2);
     assert_int_equal(profile_operations(whole->profile), 13);
     AUTO_POINTER(report_discard)
-    struct report *cut = report_from(buffer_bytes(&file), &(struct selection){"w", .from = 35}, NULL);
+    struct report *cut = report_from(buffer_bytes(&file), &(struct selection){.window = "w", .from = 35}, NULL);
     assert_int_equal(samples_in(cut, "m"), 15);
     assert_int_equal(profile_operations(cut->profile), 0);
 }
@@ -113,11 +124,13 @@ TEST(overlapping_windows_are_united_and_their_operations_add_up)
 TEST(shares_are_weighted_by_period_and_hybrid_cores_share_a_column)
 {
     struct draft draft = draft_new(0);
-    add(&draft, (struct record){RECORD_EVENT, .event = {1, "cycles", .pmu = "cpu_core"}});
-    add(&draft, (struct record){RECORD_EVENT, .event = {2, "cycles", .pmu = "cpu_atom"}});
+    add(&draft, (struct record){.type = RECORD_EVENT, .event = {.id = 1, .name = "cycles", .pmu = "cpu_core"}});
+    add(&draft, (struct record){.type = RECORD_EVENT, .event = {.id = 2, .name = "cycles", .pmu = "cpu_atom"}});
     load(&draft, "m", 1, 0, 0);
-    writer_add_sample(draft.writer, &(struct sample){1, AT, 300, 1, 1, .event = 1});
-    writer_add_sample(draft.writer, &(struct sample){2, 0, 100, 1, 1, .event = 2});
+    writer_add_sample(draft.writer,
+                      &(struct sample){.time = 1, .address = AT, .period = 300, .pid = 1, .tid = 1, .event = 1});
+    writer_add_sample(draft.writer,
+                      &(struct sample){.time = 2, .address = 0, .period = 100, .pid = 1, .tid = 1, .event = 2});
     REPORT(report, &draft, NULL);
     assert_int_equal(report->event_count, 2);
     assert_true(report_share(report, report->methods.items->tally, 1) == 0.75);
@@ -128,8 +141,11 @@ TEST(losses_and_throttling_are_counted)
 {
     struct draft draft = draft_new(0);
     draft_add_sample(&draft, 1, AT, 1);
-    add(&draft, (struct record){RECORD_LOSS, .loss = {2, 0, LOSS_SAMPLES, 3}});
-    add(&draft, (struct record){RECORD_LOSS, .loss = {3, 0, LOSS_THROTTLED, 2, MILLISECOND}});
+    add(&draft,
+        (struct record){.type = RECORD_LOSS, .loss = {.time = 2, .event = 0, .kind = LOSS_SAMPLES, .count = 3}});
+    add(&draft,
+        (struct record){.type = RECORD_LOSS,
+                        .loss = {.time = 3, .event = 0, .kind = LOSS_THROTTLED, .count = 2, .duration = MILLISECOND}});
     REPORT(report, &draft, NULL);
     assert_contains(diagnostic_of(report, "samples-lost"), "3 samples of cpu-clock were lost (75.0%)");
     assert_contains(diagnostic_of(report, "throttled"), "2 times, for at least 1.00 ms");
@@ -142,9 +158,10 @@ TEST(compiling_is_a_warning_only_if_it_changes_the_measurement)
         load(&draft, "m", 1, loaded, 0);
         mark(&draft, 10, false, 0);
         mark(&draft, 1000, true, 0);
-        add(&draft, (struct record){RECORD_ACTIVITY, .activity = {ACTIVITY_COMPILATION, 1, 25, 1}});
+        add(&draft, (struct record){.type = RECORD_ACTIVITY,
+                                    .activity = {.kind = ACTIVITY_COMPILATION, .pid = 1, .end = 25, .duration = 1}});
         draft_add_sample(&draft, 1, AT, 500);
-        REPORT(report, &draft, &(struct selection){"w"});
+        REPORT(report, &draft, &(struct selection){.window = "w"});
         assert_int_equal(report->profile->activities[ACTIVITY_COMPILATION].count, 1);
         assert_int_equal(diagnostic_of(report, "still-compiling") != NULL, loaded > 10);
     }

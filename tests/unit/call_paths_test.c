@@ -11,13 +11,18 @@ static void add_named(struct draft *draft, const char *name, uint64_t address, u
     static const uint8_t nops[SIZE] = "\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90\x90";
     draft_add_code(draft,
                    (struct code_record){.name = name, .address = address, .size = SIZE, .pid = PID, .time = time},
-                   (struct bytes){nops, SIZE});
+                   (struct bytes){.data = nops, .size = SIZE});
 }
 
 static void add_stack(struct draft *draft, uint64_t time, const uint64_t *callers, uint32_t count)
 {
-    writer_add_sample(draft->writer,
-                      &(struct sample){time, LEAF, 1, PID, PID, .callers = callers, .caller_count = count});
+    writer_add_sample(draft->writer, &(struct sample){.time = time,
+                                                      .address = LEAF,
+                                                      .period = 1,
+                                                      .pid = PID,
+                                                      .tid = PID,
+                                                      .callers = callers,
+                                                      .caller_count = count});
 }
 
 static void assert_folds_to(struct draft *draft, const char *expected)
@@ -76,7 +81,8 @@ TEST(timeline_keeps_every_sample_in_its_step_as_it_coarsens)
     AUTO(timeline_builder_free) struct timeline_builder builder = {.timeline = &timeline};
     uint64_t seed = 1, count = 0;
     for (uint64_t time = 0; time < 3600 * SECOND; time += random_below(&seed, SECOND), count++)
-        timeline_add_sample(&builder, time, (struct timeline_thread){0}, 1, (struct tally){1, time});
+        timeline_add_sample(&builder, time, (struct timeline_thread){0}, 1,
+                            (struct tally){.samples = 1, .weight = time});
     assert_in_range(timeline.cells.count, 1000, 2001);
     vector_each (cell, &timeline.cells) {
         assert_int_equal(cell->tally.weight / cell->tally.samples / timeline.step_length, cell->step);

@@ -18,9 +18,11 @@ TEST(aarch64_loops_tell_their_shape)
     /* ldr q1, [x0, x3]; add v0.4s, v0.4s, v1.4s; add x3, x3, #16; cmp x3, x1; b.ne; ret */
     static const uint32_t vectors[] = {0x3ce36801, 0x4ea18400, 0x91004063, 0xeb01007f, 0x54ffff81, 0xd65f03c0};
     AUTO_POINTER(report_discard)
-    struct report *first = report_of_loop("aarch64", (struct bytes){(const uint8_t *)unrolled, sizeof unrolled}, 8);
+    struct report *first =
+        report_of_loop("aarch64", (struct bytes){.data = (const uint8_t *)unrolled, .size = sizeof unrolled}, 8);
     AUTO_POINTER(report_discard)
-    struct report *second = report_of_loop("aarch64", (struct bytes){(const uint8_t *)vectors, sizeof vectors}, 8);
+    struct report *second =
+        report_of_loop("aarch64", (struct bytes){.data = (const uint8_t *)vectors, .size = sizeof vectors}, 8);
     assert_true(first->loops.items[0]->unroll == 2 && !first->loops.items[0]->vector_bits);
     assert_true(second->loops.items[0]->unroll == 1 && second->loops.items[0]->vector_bits == 128);
 }
@@ -52,9 +54,12 @@ TEST(a_block_dominates_those_that_cannot_be_reached_without_it)
         AUTO(vector_free) disassembly instructions = {0};
         AUTO(flow_graph_free) struct flow_graph graph = {0};
         for (uint32_t i = 0; i < COUNT; i++)
-            vector_push(
-                &instructions,
-                {{i, random_below(&seed, COUNT), 1, random_below(&seed, 4) ? FLOW_BRANCH : FLOW_JUMP, true}, i});
+            vector_push(&instructions, {.instruction = {.address = i,
+                                                        .target = random_below(&seed, COUNT),
+                                                        .length = 1,
+                                                        .flow = random_below(&seed, 4) ? FLOW_BRANCH : FLOW_JUMP,
+                                                        .has_target = true},
+                                        .offset = i});
         disassembly_mark_targets(&instructions);
         flow_graph_build(&graph, &instructions);
         for (uint32_t below = 0; below < COUNT; below++)

@@ -123,9 +123,10 @@ TEST(runtime_is_never_the_programs_own_and_only_it_counts_as_runtime_time)
     static const struct {
         const char *path;
         enum library_role role;
-    } files[] = {{"/l/libjvm.so", LIBRARY_RUNTIME},   {"/l/libclrjit.so", LIBRARY_RUNTIME},
-                 {"/b/mono-sgen", LIBRARY_RUNTIME},   {"/l/libc.so.6", LIBRARY_STANDARD},
-                 {"/l/libjava.so", LIBRARY_STANDARD}, {"/l/libcurl.so.4", LIBRARY_OF_PROGRAM}};
+    } files[] = {
+        {.path = "/l/libjvm.so", .role = LIBRARY_RUNTIME},   {.path = "/l/libclrjit.so", .role = LIBRARY_RUNTIME},
+        {.path = "/b/mono-sgen", .role = LIBRARY_RUNTIME},   {.path = "/l/libc.so.6", .role = LIBRARY_STANDARD},
+        {.path = "/l/libjava.so", .role = LIBRARY_STANDARD}, {.path = "/l/libcurl.so.4", .role = LIBRARY_OF_PROGRAM}};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         AUTO_POINTER(report_discard) struct report *report = report_of_file_named(files[i].path);
         assert_int_equal(library_role_of(report->listed.items[0]->code), files[i].role);

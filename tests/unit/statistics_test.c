@@ -21,7 +21,8 @@ static struct estimate estimate_runs(uint64_t *seed, double mean, double spread,
         sum += cost;
         squares += cost * cost;
     }
-    return (struct estimate){sum / count, (squares - sum * sum / count) / (count - 1) / count, count - 1};
+    return (struct estimate){
+        .mean = sum / count, .variance = (squares - sum * sum / count) / (count - 1) / count, .freedom = count - 1};
 }
 
 TEST(t_agrees_with_the_printed_tables)
@@ -48,7 +49,8 @@ TEST(intervals_miss_the_true_ratio_as_often_as_they_say)
 TEST(a_divisor_that_may_be_zero_leaves_the_interval_open)
 {
     struct ratio_interval interval =
-        ratio_interval((struct estimate){1, 1, INFINITY}, (struct estimate){100, 100, INFINITY}, 0.01);
+        ratio_interval((struct estimate){.mean = 1, .variance = 1, .freedom = INFINITY},
+                       (struct estimate){.mean = 100, .variance = 100, .freedom = INFINITY}, 0.01);
     assert_true(isinf(interval.high) && interval.low > 1 && interval.excludes_one);
 }
 

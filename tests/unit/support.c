@@ -36,12 +36,14 @@ void assert_fails_with(struct error *error, const char *part)
 struct draft draft_new(uint64_t event_flags)
 {
     char path[] = "/tmp/hotasm-test-XXXXXX";
-    struct draft draft = {mkstemp(path)};
+    struct draft draft = {.fd = mkstemp(path)};
     assert_true(draft.fd >= 0);
     unlink(path);
     draft.writer = writer_new(draft.fd, "draft", 1);
     writer_add_property(draft.writer, "architecture", "x86_64");
-    writer_add(draft.writer, &(struct record){RECORD_EVENT, .event = {0, "cpu-clock", EVENT_IS_TIME | event_flags}});
+    writer_add(draft.writer,
+               &(struct record){.type = RECORD_EVENT,
+                                .event = {.id = 0, .name = "cpu-clock", .flags = EVENT_IS_TIME | event_flags}});
     return draft;
 }
 
@@ -49,8 +51,9 @@ uint64_t draft_add_code(struct draft *draft, struct code_record code, struct byt
 {
     code.id = writer_new_code_id(draft->writer);
     code.size = code.size ? code.size : bytes.size;
-    writer_add(draft->writer, &(struct record){RECORD_CODE, .code = code});
-    writer_add(draft->writer, &(struct record){RECORD_CODE_BYTES, .code_bytes = {code.id, bytes}});
+    writer_add(draft->writer, &(struct record){.type = RECORD_CODE, .code = code});
+    writer_add(draft->writer,
+               &(struct record){.type = RECORD_CODE_BYTES, .code_bytes = {.code = code.id, .bytes = bytes}});
     return code.id;
 }
 

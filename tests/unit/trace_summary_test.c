@@ -8,11 +8,11 @@ static const char job_begin[] = "app:job-begin", job_end[] = "app:job-end";
 static void add_compile(struct trace_summary *summary, const char *probe, uint64_t time, const char *method,
                         int success)
 {
-    struct probe_hit hit = {time, 1, 1, probe, .count = probe == compile_end ? 4 : 3};
-    hit.values[0] = (struct probe_value){VALUE_STRING, .text = "C"};
-    hit.values[1] = (struct probe_value){VALUE_STRING, .text = method};
-    hit.values[2] = (struct probe_value){VALUE_STRING, .text = "int"};
-    hit.values[3] = (struct probe_value){VALUE_SIGNED, (uint64_t)success};
+    struct probe_hit hit = {.time = time, .pid = 1, .tid = 1, .probe = probe, .count = probe == compile_end ? 4 : 3};
+    hit.values[0] = (struct probe_value){.kind = VALUE_STRING, .text = "C"};
+    hit.values[1] = (struct probe_value){.kind = VALUE_STRING, .text = method};
+    hit.values[2] = (struct probe_value){.kind = VALUE_STRING, .text = "int"};
+    hit.values[3] = (struct probe_value){.kind = VALUE_SIGNED, .number = (uint64_t)success};
     trace_summary_add(summary, &hit);
 }
 
@@ -44,9 +44,9 @@ TEST(threads_pair_apart_and_only_the_slowest_are_kept)
 {
     AUTO(trace_summary_free) struct trace_summary summary = {.top = 2};
     for (uint32_t tid = 1; tid <= 3; tid++)
-        trace_summary_add(&summary, &(struct probe_hit){tid, 1, tid, job_begin});
+        trace_summary_add(&summary, &(struct probe_hit){.time = tid, .pid = 1, .tid = tid, .probe = job_begin});
     for (uint32_t tid = 1; tid <= 3; tid++)
-        trace_summary_add(&summary, &(struct probe_hit){tid * 100, 1, tid, job_end});
+        trace_summary_add(&summary, &(struct probe_hit){.time = tid * 100, .pid = 1, .tid = tid, .probe = job_end});
     const struct span_kind *kind = only_kind(&summary);
     assert_int_equal(kind->durations.total, 594);
     assert_int_equal(kind->slowest.count, 2);
@@ -57,10 +57,11 @@ TEST(threads_pair_apart_and_only_the_slowest_are_kept)
 TEST(no_span_reaches_across_dropped_hits)
 {
     AUTO(trace_summary_free) struct trace_summary summary = {.top = 10};
-    trace_summary_add(&summary, &(struct probe_hit){0, 1, 1, job_begin});
-    trace_summary_add(&summary, &(struct probe_hit){500, 1, 1, job_end, .follows_drops = true});
-    trace_summary_add(&summary, &(struct probe_hit){600, 1, 1, job_begin});
-    trace_summary_add(&summary, &(struct probe_hit){605, 1, 1, job_end});
+    trace_summary_add(&summary, &(struct probe_hit){.time = 0, .pid = 1, .tid = 1, .probe = job_begin});
+    trace_summary_add(&summary,
+                      &(struct probe_hit){.time = 500, .pid = 1, .tid = 1, .probe = job_end, .follows_drops = true});
+    trace_summary_add(&summary, &(struct probe_hit){.time = 600, .pid = 1, .tid = 1, .probe = job_begin});
+    trace_summary_add(&summary, &(struct probe_hit){.time = 605, .pid = 1, .tid = 1, .probe = job_end});
     const struct span_kind *kind = only_kind(&summary);
     assert_int_equal(kind->durations.total, 5);
     assert_int_equal(span_kind_unpaired(kind), 2);
@@ -70,10 +71,34 @@ TEST(concurrent_collection_ends_on_another_thread)
 {
     static const char begin[] = "mono:gc-begin", end[] = "mono:gc-end";
     AUTO(trace_summary_free) struct trace_summary summary = {.top = 10};
-    trace_summary_add(&summary, &(struct probe_hit){0, 1, 1, begin, false, 1, {{VALUE_SIGNED, 1}}});
-    trace_summary_add(&summary, &(struct probe_hit){10, 1, 1, begin, false, 1, {{VALUE_SIGNED, 0}}});
-    trace_summary_add(&summary, &(struct probe_hit){15, 1, 1, end, false, 1, {{VALUE_SIGNED, 0}}});
-    trace_summary_add(&summary, &(struct probe_hit){50, 1, 2, end, false, 1, {{VALUE_SIGNED, 1}}});
+    trace_summary_add(&summary, &(struct probe_hit){.time = 0,
+                                                    .pid = 1,
+                                                    .tid = 1,
+                                                    .probe = begin,
+                                                    .follows_drops = false,
+                                                    .count = 1,
+                                                    .values = {{.kind = VALUE_SIGNED, .number = 1}}});
+    trace_summary_add(&summary, &(struct probe_hit){.time = 10,
+                                                    .pid = 1,
+                                                    .tid = 1,
+                                                    .probe = begin,
+                                                    .follows_drops = false,
+                                                    .count = 1,
+                                                    .values = {{.kind = VALUE_SIGNED, .number = 0}}});
+    trace_summary_add(&summary, &(struct probe_hit){.time = 15,
+                                                    .pid = 1,
+                                                    .tid = 1,
+                                                    .probe = end,
+                                                    .follows_drops = false,
+                                                    .count = 1,
+                                                    .values = {{.kind = VALUE_SIGNED, .number = 0}}});
+    trace_summary_add(&summary, &(struct probe_hit){.time = 50,
+                                                    .pid = 1,
+                                                    .tid = 2,
+                                                    .probe = end,
+                                                    .follows_drops = false,
+                                                    .count = 1,
+                                                    .values = {{.kind = VALUE_SIGNED, .number = 1}}});
     const struct span_kind *kind = only_kind(&summary);
     assert_string_equal(kind->slowest.items[0].label, "generation 1");
     assert_int_equal(kind->slowest.items[0].duration, 50);

@@ -10,9 +10,10 @@ static uint64_t indirect_target(const struct isa *isa, const struct code *code, 
     while (first > instructions->items && (size_t)(own - first) < isa->lookback && !first->is_jump_target &&
            first[-1].instruction.flow == FLOW_NEXT)
         first--;
-    return isa->indirect_target((struct bytes){code->bytes.data + first->offset, own->offset - first->offset},
-                                (struct bytes){code->bytes.data + own->offset, own->instruction.length},
-                                own->instruction.address);
+    return isa->indirect_target(
+        (struct bytes){.data = code->bytes.data + first->offset, .size = own->offset - first->offset},
+        (struct bytes){.data = code->bytes.data + own->offset, .size = own->instruction.length},
+        own->instruction.address);
 }
 
 const char *call_target_name(const struct isa *isa, const struct decoded_code *decoded, size_t index)

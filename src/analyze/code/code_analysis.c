@@ -70,8 +70,9 @@ void analysis_add_note(struct code_analysis *analysis, uint32_t index, enum note
     struct note **link = &own->notes;
     while (*link && (*link)->kind <= kind)
         link = &(*link)->next;
-    *link =
-        arena_copy(&analysis->arena, &(struct note){kind, text ? text : note_kinds[kind].title, *link}, sizeof **link);
+    *link = arena_copy(&analysis->arena,
+                       &(struct note){.kind = kind, .text = text ? text : note_kinds[kind].title, .next = *link},
+                       sizeof **link);
 }
 
 const char *analysis_target(const struct code_analysis *analysis, uint32_t index)

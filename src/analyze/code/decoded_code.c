@@ -22,7 +22,8 @@ static struct instruction_samples *samples_for(struct decoded_code *decoded, uin
         vector_push(&decoded->sampled, {0});
         memmove(&decoded->sampled.items[at + 1], &decoded->sampled.items[at],
                 (decoded->sampled.count - 1 - at) * sizeof(struct instruction_samples));
-        decoded->sampled.items[at] = (struct instruction_samples){instruction, tallies, tallies + decoded->event_count};
+        decoded->sampled.items[at] = (struct instruction_samples){
+            .instruction = instruction, .samples = tallies, .blamed = tallies + decoded->event_count};
     }
     return &decoded->sampled.items[at];
 }

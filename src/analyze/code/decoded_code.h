@@ -43,7 +43,7 @@ size_t decoded_code_blame(const struct decoded_code *decoded, const struct call_
 static inline struct bytes decoded_code_bytes(const struct decoded_code *decoded, size_t instruction)
 {
     const struct decoded_instruction *entry = &decoded->instructions.items[instruction];
-    return (struct bytes){decoded->code->bytes.data + entry->offset, entry->instruction.length};
+    return (struct bytes){.data = decoded->code->bytes.data + entry->offset, .size = entry->instruction.length};
 }
 
 /* Formats an instruction, from its bytes or else from an imported listing. The code must not be missing. */

@@ -22,7 +22,7 @@ struct sweep {
 /* Where an instruction would run over an anchor, the bytes before that are data. */
 static struct instruction decode_between_anchors(const struct sweep *sweep, uint32_t offset, bool in_step)
 {
-    struct bytes rest = {sweep->code->bytes.data + offset, sweep->code->size - offset};
+    struct bytes rest = {.data = sweep->code->bytes.data + offset, .size = sweep->code->size - offset};
     struct instruction instruction = sweep->isa->decode(rest, sweep->code->address + offset);
     for (uint8_t length = 1; length < instruction.length; length++)
         if (sweep->anchors[offset + length] >= (in_step ? CERTAIN_START : LIKELY_START))
@@ -38,7 +38,7 @@ static bool sweep_once(const struct sweep *sweep)
     for (uint32_t offset = 0; offset < sweep->code->size;) {
         in_step |= sweep->anchors[offset] != NO_ANCHOR;
         struct instruction instruction = decode_between_anchors(sweep, offset, in_step);
-        vector_push(sweep->out, {instruction, offset});
+        vector_push(sweep->out, {.instruction = instruction, .offset = offset});
         uint64_t target = instruction.target - sweep->code->address;
         if (in_step && instruction.has_target && target < sweep->code->size && !sweep->anchors[target]) {
             sweep->anchors[target] = LIKELY_START;
@@ -54,7 +54,8 @@ void disassembly_sketch(const struct code *code, disassembly *out)
 {
     vector_each (address, &code->sampled_addresses)
         if (!out->count || vector_last(out)->offset != address->offset)
-            vector_push(out, {{.address = code->address + address->offset, .flow = FLOW_DATA}, address->offset});
+            vector_push(out, {.instruction = {.address = code->address + address->offset, .flow = FLOW_DATA},
+                              .offset = address->offset});
 }
 
 void disassemble(const struct isa *isa, const struct code *code, const struct line_table *lines, disassembly *out)
@@ -67,7 +68,8 @@ void disassemble(const struct isa *isa, const struct code *code, const struct li
         anchors[code->stub_offset] = LIKELY_START;
     vector_each (address, &code->sampled_addresses)
         anchors[address->offset] = CERTAIN_START;
-    for (int sweeps = 1; sweep_once(&(struct sweep){isa, code, anchors, out}) && sweeps < SWEEP_LIMIT;)
+    for (int sweeps = 1;
+         sweep_once(&(struct sweep){.isa = isa, .code = code, .anchors = anchors, .out = out}) && sweeps < SWEEP_LIMIT;)
         sweeps++;
     disassembly_mark_targets(out);
 }

@@ -31,7 +31,7 @@ static void find_blocks(struct flow_graph *graph, const disassembly *instruction
         enum flow before = i ? instructions->items[i - 1].instruction.flow : FLOW_STOP;
         if (instructions->items[i].is_jump_target || (before != FLOW_NEXT && before != FLOW_CALL) ||
             instructions->items[i - 1].never_returns)
-            vector_push(&graph->blocks, {i, i, {NO_INDEX, NO_INDEX}, NO_INDEX});
+            vector_push(&graph->blocks, {.first = i, .end = i, .successors = {NO_INDEX, NO_INDEX}, .loop = NO_INDEX});
         vector_last(&graph->blocks)->end = i + 1;
     }
     for (uint32_t i = 0; i < graph->blocks.count; i++) {
@@ -174,7 +174,7 @@ static void find_loop_at(struct analysis *analysis, uint32_t header)
     if (!work.count)
         return;
     uint32_t loop = graph->blocks.items[header].loop = (uint32_t)graph->loops.count;
-    vector_push(&graph->loops, {header, NO_INDEX});
+    vector_push(&graph->loops, {.header = header, .parent = NO_INDEX});
     while (work.count) {
         uint32_t block = work.items[--work.count], inner = graph->blocks.items[block].loop;
         while (inner != NO_INDEX && graph->loops.items[inner].parent != NO_INDEX)
@@ -196,7 +196,7 @@ static void find_loop_at(struct analysis *analysis, uint32_t header)
 void flow_graph_build(struct flow_graph *graph, const disassembly *instructions)
 {
     find_blocks(graph, instructions);
-    struct analysis analysis = {graph, (uint32_t)graph->blocks.count};
+    struct analysis analysis = {.graph = graph, .count = (uint32_t)graph->blocks.count};
     uint32_t *tree_of, **arrays[] = {&analysis.postorder, &analysis.by_number, &analysis.dominators,
                                      &analysis.predecessor_starts, &tree_of};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)

@@ -9,14 +9,17 @@ enum library_role library_role_of(const struct code *code)
         const char *glob;
         enum library_role role;
     } libraries[] = {
-        {"libjvm.*", LIBRARY_RUNTIME},     {"libcoreclr.*", LIBRARY_RUNTIME}, {"libclrjit.*", LIBRARY_RUNTIME},
-        {"mono-sgen", LIBRARY_RUNTIME},    {"libmonosgen*", LIBRARY_RUNTIME}, {"libhotasm-*", LIBRARY_RUNTIME},
-        {"libc.*", LIBRARY_STANDARD},      {"libc-*", LIBRARY_STANDARD},      {"libm.*", LIBRARY_STANDARD},
-        {"libpthread*", LIBRARY_STANDARD}, {"libstdc++*", LIBRARY_STANDARD},  {"libc++*", LIBRARY_STANDARD},
-        {"libgcc*", LIBRARY_STANDARD},     {"ld-*", LIBRARY_STANDARD},        {"*vdso*", LIBRARY_STANDARD},
-        {"libsystem_*", LIBRARY_STANDARD}, {"libjava.*", LIBRARY_STANDARD},   {"libjli.*", LIBRARY_STANDARD},
-        {"libnio.*", LIBRARY_STANDARD},    {"libnode*", LIBRARY_STANDARD},    {"libmono*", LIBRARY_STANDARD},
-        {"libcoreclr*", LIBRARY_STANDARD},
+        {.glob = "libjvm.*", .role = LIBRARY_RUNTIME},     {.glob = "libcoreclr.*", .role = LIBRARY_RUNTIME},
+        {.glob = "libclrjit.*", .role = LIBRARY_RUNTIME},  {.glob = "mono-sgen", .role = LIBRARY_RUNTIME},
+        {.glob = "libmonosgen*", .role = LIBRARY_RUNTIME}, {.glob = "libhotasm-*", .role = LIBRARY_RUNTIME},
+        {.glob = "libc.*", .role = LIBRARY_STANDARD},      {.glob = "libc-*", .role = LIBRARY_STANDARD},
+        {.glob = "libm.*", .role = LIBRARY_STANDARD},      {.glob = "libpthread*", .role = LIBRARY_STANDARD},
+        {.glob = "libstdc++*", .role = LIBRARY_STANDARD},  {.glob = "libc++*", .role = LIBRARY_STANDARD},
+        {.glob = "libgcc*", .role = LIBRARY_STANDARD},     {.glob = "ld-*", .role = LIBRARY_STANDARD},
+        {.glob = "*vdso*", .role = LIBRARY_STANDARD},      {.glob = "libsystem_*", .role = LIBRARY_STANDARD},
+        {.glob = "libjava.*", .role = LIBRARY_STANDARD},   {.glob = "libjli.*", .role = LIBRARY_STANDARD},
+        {.glob = "libnio.*", .role = LIBRARY_STANDARD},    {.glob = "libnode*", .role = LIBRARY_STANDARD},
+        {.glob = "libmono*", .role = LIBRARY_STANDARD},    {.glob = "libcoreclr*", .role = LIBRARY_STANDARD},
     };
     for (size_t i = 0; code->kind == KIND_NATIVE && i < COUNT_OF(libraries); i++)
         if (text_matches(libraries[i].glob, code->origin))

@@ -22,10 +22,14 @@ static enum flow flow_of(const char *mnemonic)
     static const struct {
         const char *glob;
         enum flow flow;
-    } kinds[] = {{"ret*", FLOW_RETURN}, {"call*", FLOW_CALL},  {"bl", FLOW_CALL},     {"blr*", FLOW_CALL},
-                 {"jmp*", FLOW_JUMP},   {"b", FLOW_JUMP},      {"br", FLOW_JUMP},     {"j*", FLOW_BRANCH},
-                 {"b.*", FLOW_BRANCH},  {"cb*z", FLOW_BRANCH}, {"tb*z", FLOW_BRANCH}, {"hlt", FLOW_STOP},
-                 {"ud2", FLOW_STOP},    {"int3", FLOW_STOP},   {"brk", FLOW_STOP},    {".*", FLOW_DATA}};
+    } kinds[] = {{.glob = "ret*", .flow = FLOW_RETURN}, {.glob = "call*", .flow = FLOW_CALL},
+                 {.glob = "bl", .flow = FLOW_CALL},     {.glob = "blr*", .flow = FLOW_CALL},
+                 {.glob = "jmp*", .flow = FLOW_JUMP},   {.glob = "b", .flow = FLOW_JUMP},
+                 {.glob = "br", .flow = FLOW_JUMP},     {.glob = "j*", .flow = FLOW_BRANCH},
+                 {.glob = "b.*", .flow = FLOW_BRANCH},  {.glob = "cb*z", .flow = FLOW_BRANCH},
+                 {.glob = "tb*z", .flow = FLOW_BRANCH}, {.glob = "hlt", .flow = FLOW_STOP},
+                 {.glob = "ud2", .flow = FLOW_STOP},    {.glob = "int3", .flow = FLOW_STOP},
+                 {.glob = "brk", .flow = FLOW_STOP},    {.glob = ".*", .flow = FLOW_DATA}};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (text_matches(kinds[i].glob, mnemonic))
             return kinds[i].flow;
@@ -35,7 +39,8 @@ static enum flow flow_of(const char *mnemonic)
 static struct instruction instruction_of(const char *line, uint64_t address, uint64_t length)
 {
     struct instruction_text text = split_text(line);
-    struct instruction instruction = {address, .length = (uint8_t)MIN(length, UINT8_MAX),
+    struct instruction instruction = {.address = address,
+                                      .length = (uint8_t)MIN(length, UINT8_MAX),
                                       .flow = (uint8_t)flow_of(text.mnemonic),
                                       .is_padding = strstr(text.mnemonic, "nop") != NULL};
     const char *last = strrchr(text.operands, ',');
@@ -63,8 +68,9 @@ void text_code_disassemble(const struct code *code, const remark_vector *remarks
         const struct remark *remark = &remarks->items[i];
         if (remark->kind != REMARK_INSTRUCTION || remark->offset >= next)
             continue;
-        vector_push(
-            out, {instruction_of(remark->text, code->address + remark->offset, next - remark->offset), remark->offset});
+        vector_push(out,
+                    {.instruction = instruction_of(remark->text, code->address + remark->offset, next - remark->offset),
+                     .offset = remark->offset});
         next = remark->offset;
     }
     vector_sort(out, by_offset);

@@ -34,20 +34,20 @@ enum time_kind time_kind_of_code(const struct code *code)
         const char *glob;
         enum time_kind kind;
     } runtime_parts[] = {
-        {"*table stub*", TIME_CALLS},
-        {"*table chunks*", TIME_CALLS},
-        {"InlineCacheBuffer*", TIME_CALLS},
-        {"*arraycopy", TIME_WORK},
-        {"*_fill", TIME_WORK},
-        {"*BarrierSetRuntime::*", TIME_GC_BARRIERS},
-        {"*g1_p*_barrier*", TIME_GC_BARRIERS},
-        {"*subtype_check*", TIME_CHECKS},
-        {"*secondary_supers*", TIME_CHECKS},
-        {"*new_instance*", TIME_ALLOCATION},
-        {"*new_*array*", TIME_ALLOCATION},
-        {"*complete_monitor_*", TIME_LOCKS},
-        {"ObjectMonitor::*", TIME_LOCKS},
-        {"ObjectSynchronizer::*", TIME_LOCKS},
+        {.glob = "*table stub*", .kind = TIME_CALLS},
+        {.glob = "*table chunks*", .kind = TIME_CALLS},
+        {.glob = "InlineCacheBuffer*", .kind = TIME_CALLS},
+        {.glob = "*arraycopy", .kind = TIME_WORK},
+        {.glob = "*_fill", .kind = TIME_WORK},
+        {.glob = "*BarrierSetRuntime::*", .kind = TIME_GC_BARRIERS},
+        {.glob = "*g1_p*_barrier*", .kind = TIME_GC_BARRIERS},
+        {.glob = "*subtype_check*", .kind = TIME_CHECKS},
+        {.glob = "*secondary_supers*", .kind = TIME_CHECKS},
+        {.glob = "*new_instance*", .kind = TIME_ALLOCATION},
+        {.glob = "*new_*array*", .kind = TIME_ALLOCATION},
+        {.glob = "*complete_monitor_*", .kind = TIME_LOCKS},
+        {.glob = "ObjectMonitor::*", .kind = TIME_LOCKS},
+        {.glob = "ObjectSynchronizer::*", .kind = TIME_LOCKS},
     };
 
     if (code->kind == KIND_KERNEL)

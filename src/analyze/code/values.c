@@ -20,7 +20,7 @@ struct tracer {
 
 struct value value_on_entry(uint8_t reg)
 {
-    return (struct value){FIRST_ENTRY_ID + (uint32_t)reg};
+    return (struct value){.id = FIRST_ENTRY_ID + (uint32_t)reg};
 }
 
 uint8_t value_entry_register(struct value value)
@@ -53,14 +53,14 @@ struct value values_merged(const struct values *values, uint32_t block, struct v
         struct value first = values->exits[(size_t)ways[0] * PLACE_COUNT + place],
                      second = values->exits[(size_t)ways[1] * PLACE_COUNT + place];
         if ((values_equal(first, a) && values_equal(second, b)) || (values_equal(first, b) && values_equal(second, a)))
-            return (struct value){first_merge_id(values) + block * PLACE_COUNT + place};
+            return (struct value){.id = first_merge_id(values) + block * PLACE_COUNT + place};
     }
     return (struct value){0};
 }
 
 static struct value plus(struct value value, int64_t amount)
 {
-    return (struct value){value.id, (int32_t)((uint32_t)value.offset + (uint32_t)amount)};
+    return (struct value){.id = value.id, .offset = (int32_t)((uint32_t)value.offset + (uint32_t)amount)};
 }
 
 static struct value held_in(const struct tracer *tracer, uint8_t reg)
@@ -86,14 +86,14 @@ static struct value result_of(const struct operation *operation, const struct op
 {
     const struct memory_operand *memory = &operation->memory;
     if (operation->verb == VERB_ADDRESS && memory->index == NO_REGISTER)
-        return plus(memory->base == NO_REGISTER ? (struct value){VALUE_CONSTANT} : operands->base,
+        return plus(memory->base == NO_REGISTER ? (struct value){.id = VALUE_CONSTANT} : operands->base,
                     memory->displacement);
     if (operation->verb != VERB_COPY && operation->verb != VERB_STORE)
         return made;
     if (operation->inputs[0] != NO_REGISTER)
         return operands->inputs[0];
     if (operation->has_constant)
-        return plus((struct value){VALUE_CONSTANT}, operation->constant);
+        return plus((struct value){.id = VALUE_CONSTANT}, operation->constant);
     return slot && memory->reads ? *slot : made;
 }
 
@@ -102,7 +102,7 @@ static void trace_instruction(struct tracer *tracer, uint32_t index)
     const struct operation *operation = &tracer->values->operations[index];
     const struct memory_operand *memory = &operation->memory;
     struct operands *operands = &tracer->values->operands[index];
-    struct value made = {FIRST_MADE_ID + 2 * index};
+    struct value made = {.id = FIRST_MADE_ID + 2 * index};
     *operands = (struct operands){
         .inputs = {held_in(tracer, operation->inputs[0]), held_in(tracer, operation->inputs[1])},
         .base = held_in(tracer, memory->base),
@@ -119,7 +119,7 @@ static void trace_instruction(struct tracer *tracer, uint32_t index)
     if (memory->step)
         tracer->now[memory->base] = plus(operands->base, memory->step);
     for (uint64_t left = operation->clobbers; left; left &= left - 1)
-        tracer->now[__builtin_ctzll(left)] = (struct value){made.id + 1};
+        tracer->now[__builtin_ctzll(left)] = (struct value){.id = made.id + 1};
     if (operation->result != NO_REGISTER)
         tracer->now[operation->result] = operands->result;
     if (operation->sets_flags)
@@ -142,7 +142,7 @@ static void merge_predecessors(struct tracer *tracer, uint32_t index)
         const struct value *from =
             &values->exits[(size_t)values->graph->predecessors[block->first_predecessor + i] * PLACE_COUNT];
         for (uint32_t place = 0; from->id && place < PLACE_COUNT; place++) {
-            struct value own = {merged + place}, *now = &tracer->now[place];
+            struct value own = {.id = merged + place}, *now = &tracer->now[place];
             if (!now->id)
                 *now = from[place];
             else if (!values_equal(*now, from[place]))
@@ -171,11 +171,14 @@ bool values_find(struct values *values, const struct flow_graph *graph, const st
                  const struct semantics *semantics)
 {
     size_t count = graph->blocks.count ? vector_last(&graph->blocks)->end : 0;
-    *values = (struct values){graph, operations, memory_zeroed(count, sizeof *values->operands), .count = count};
+    *values = (struct values){.graph = graph,
+                              .operations = operations,
+                              .operands = memory_zeroed(count, sizeof *values->operands),
+                              .count = count};
     if (graph->blocks.count > BLOCK_LIMIT)
         return false;
     values->exits = memory_zeroed(graph->blocks.count * PLACE_COUNT, sizeof *values->exits);
-    struct tracer tracer = {values, semantics, .place_count = REGISTER_COUNT};
+    struct tracer tracer = {.values = values, .semantics = semantics, .place_count = REGISTER_COUNT};
     for (int pass = 0; pass < PASS_LIMIT; pass++)
         if (!trace_once(&tracer))
             return true;
@@ -201,7 +204,7 @@ static bool step_of_merge(const struct values *values, struct value value, uint3
 
 static bool step_within(const struct values *values, struct value value, uint32_t loop, int depth, int64_t *step)
 {
-    uint32_t definer = values_definer(values, (struct value){value.id & ~1U}),
+    uint32_t definer = values_definer(values, (struct value){.id = value.id & ~1U}),
              block = values_merge_block(values, value);
     block = definer == NO_INDEX ? block : flow_graph_block_of(values->graph, definer);
     *step = 0;

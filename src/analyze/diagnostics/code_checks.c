@@ -69,7 +69,8 @@ void check_missing_code(const struct report *report, struct diagnostic_sink *sin
         uintptr_t owner = (uintptr_t)(code->kind == KIND_UNKNOWN ? code->process_name : code->origin);
         uint64_t number = map_get(&numbers, (uintptr_t)code->missing, owner);
         if (!number) {
-            vector_push(&reasons, {code, arena_zeroed(sink->arena, report->event_count, sizeof(struct tally))});
+            vector_push(&reasons, {.example = code,
+                                   .tally = arena_zeroed(sink->arena, report->event_count, sizeof(struct tally))});
             map_set(&numbers, (uintptr_t)code->missing, owner, number = reasons.count);
         }
         tallies_add(reasons.items[number - 1].tally, region->tally, report->event_count);
@@ -168,8 +169,8 @@ void check_decoder(const struct report *report, struct diagnostic_sink *sink)
         const struct code *code = (*region)->code;
         vector_each (listed, &(*region)->listing) {
             bool is_directive = listed->mnemonic && *listed->mnemonic == '.';
-            count += is_directive &&
-                     report->profile->isa->needs_llvm((struct bytes){listed->bytes, code->size - listed->offset});
+            count += is_directive && report->profile->isa->needs_llvm(
+                                         (struct bytes){.data = listed->bytes, .size = code->size - listed->offset});
         }
     }
     if (count && !llvm_library())

@@ -16,6 +16,7 @@ diagnostic_vector diagnostics_find(const struct report *report, struct arena *ar
         if (checks[i])
             checks[i](report, &sink);
     vector_each (recorded, &report->profile->recorded_diagnostics)
-        vector_push(&found, {diagnostic_kind_of(recorded->code), recorded->code, recorded->message});
+        vector_push(&found,
+                    {.kind = diagnostic_kind_of(recorded->code), .code = recorded->code, .message = recorded->message});
     return found;
 }

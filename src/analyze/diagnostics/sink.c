@@ -6,7 +6,9 @@ void diagnose(struct diagnostic_sink *sink, enum diagnostic_kind kind, const cha
 {
     va_list arguments;
     va_start(arguments, format);
-    vector_push(sink->found, {kind, diagnostic_code(kind), arena_vformat(sink->arena, format, arguments)});
+    vector_push(
+        sink->found,
+        {.kind = kind, .code = diagnostic_code(kind), .message = arena_vformat(sink->arena, format, arguments)});
     va_end(arguments);
 }
 

@@ -17,14 +17,14 @@ static const char *register_class(const char *word, size_t length)
     static const struct {
         const char *names, *class;
     } classes[] = {
-        {" rax rbx rcx rdx rsi rdi rbp r# x# ", "r64"},
-        {" eax ebx ecx edx esi edi ebp r#d w# ", "r32"},
-        {" ax bx cx dx si di bp r#w ", "r16"},
-        {" al bl cl dl sil dil bpl r#b ", "r8"},
-        {" xmm# v# q# d# s# ", "vector"},
-        {" ymm# ", "ymm"},
-        {" zmm# z# ", "zmm"},
-        {" k# p# ", "mask"},
+        {.names = " rax rbx rcx rdx rsi rdi rbp r# x# ", .class = "r64"},
+        {.names = " eax ebx ecx edx esi edi ebp r#d w# ", .class = "r32"},
+        {.names = " ax bx cx dx si di bp r#w ", .class = "r16"},
+        {.names = " al bl cl dl sil dil bpl r#b ", .class = "r8"},
+        {.names = " xmm# v# q# d# s# ", .class = "vector"},
+        {.names = " ymm# ", .class = "ymm"},
+        {.names = " zmm# z# ", .class = "zmm"},
+        {.names = " k# p# ", .class = "mask"},
     };
     char general[12] = " ";
     size_t used = 1;
@@ -102,14 +102,15 @@ void diff_align(struct arena *arena, struct diff_region *region)
                                                      vector_last(&region->rows)->instructions[AFTER]);
         if (matches && is_copy(keys[i]) && !follows_match &&
             !(i + 1 < rows && j + 1 < columns && keys[i + 1] == keys[rows + j + 1])) {
-            vector_push(&region->rows, {{before->instructions.items[i++], NULL}});
-            vector_push(&region->rows, {{NULL, after->instructions.items[j++]}});
+            vector_push(&region->rows, {.instructions = {before->instructions.items[i++], NULL}});
+            vector_push(&region->rows, {.instructions = {NULL, after->instructions.items[j++]}});
             continue;
         }
         bool takes_before = matches || j == columns ||
                             (i < rows && (!fits || common[(i + 1) * width + j] >= common[i * width + j + 1]));
         region->is_same &= matches || is_copy(keys[takes_before ? i : rows + j]);
-        vector_push(&region->rows, {{takes_before ? before->instructions.items[i++] : NULL,
-                                     matches || !takes_before ? after->instructions.items[j++] : NULL}});
+        vector_push(&region->rows,
+                    {.instructions = {takes_before ? before->instructions.items[i++] : NULL,
+                                      matches || !takes_before ? after->instructions.items[j++] : NULL}});
     }
 }

@@ -30,13 +30,13 @@ static struct estimate estimate_of(const struct diff *diff, const run_vector *ru
         noise += tallies[i].samples ? cost * cost / (double)tallies[i].samples / count : 0;
     }
     if (runs->count == 1)
-        return (struct estimate){mean, noise + pow(ASSUMED_SPREAD * mean, 2), INFINITY};
+        return (struct estimate){.mean = mean, .variance = noise + pow(ASSUMED_SPREAD * mean, 2), .freedom = INFINITY};
     for (size_t i = 0; i < runs->count; i++)
         squares += pow((double)tallies[i].weight / run_divisor(diff, &runs->items[i]) - mean, 2);
     /* Runs may agree better than their sampling noise, by luck. That noise is known better than a few runs tell it. */
     if (squares / (count - 1) < noise)
-        return (struct estimate){mean, noise / count, count - 1 + FREEDOM_OF_NOISE};
-    return (struct estimate){mean, squares / (count - 1) / count, count - 1};
+        return (struct estimate){.mean = mean, .variance = noise / count, .freedom = count - 1 + FREEDOM_OF_NOISE};
+    return (struct estimate){.mean = mean, .variance = squares / (count - 1) / count, .freedom = count - 1};
 }
 
 /* A lone run is taken to vary as the repeated runs of the other side do. */
@@ -44,7 +44,7 @@ static void borrow_spread(struct estimate *lone, struct estimate repeated, size_
 {
     double variance = repeated.mean > 0 ? repeated.variance * (double)count * pow(lone->mean / repeated.mean, 2) : 0;
     if (variance > lone->variance)
-        *lone = (struct estimate){lone->mean, variance, repeated.freedom};
+        *lone = (struct estimate){.mean = lone->mean, .variance = variance, .freedom = repeated.freedom};
 }
 
 static struct comparison compare(const struct diff *diff, const run_vector runs[SIDE_COUNT], struct series series,
@@ -60,8 +60,12 @@ static struct comparison compare(const struct diff *diff, const run_vector runs[
                                   (diff->total.cost[BEFORE] + diff->total.cost[AFTER]);
     struct ratio_interval interval = ratio_interval(
         estimates[BEFORE], estimates[AFTER], DIFF_ERROR_CHANCE * (is_total ? TOTALS_PART : (1 - TOTALS_PART) * share));
-    return (struct comparison){series.name,      series.signature,  {estimates[BEFORE].mean, estimates[AFTER].mean},
-                               interval.low - 1, interval.high - 1, interval.excludes_one};
+    return (struct comparison){.name = series.name,
+                               .signature = series.signature,
+                               .cost = {estimates[BEFORE].mean, estimates[AFTER].mean},
+                               .low = interval.low - 1,
+                               .high = interval.high - 1,
+                               .is_significant = interval.excludes_one};
 }
 
 static int greatest_difference_first(const void *left, const void *right)
@@ -104,7 +108,9 @@ static void compare_methods(struct diff *diff, const run_vector runs[SIDE_COUNT]
             vector_each (row, &run->methods) {
                 uint64_t number = map_get(&numbers, (uintptr_t)row->name, (uintptr_t)row->signature);
                 if (!number) {
-                    vector_push(&all, {row->name, row->signature, arena_zeroed(&arena, count, sizeof(struct tally))});
+                    vector_push(&all, {.name = row->name,
+                                       .signature = row->signature,
+                                       .tallies = arena_zeroed(&arena, count, sizeof(struct tally))});
                     map_set(&numbers, (uintptr_t)row->name, (uintptr_t)row->signature, number = all.count);
                 }
                 tally_add(&all.items[number - 1].tallies[index], row->tally);
@@ -129,8 +135,9 @@ static struct comparison compare_kind(const struct diff *diff, const run_vector 
         vector_each (run, &runs[side])
             vector_push(&tallies, is_total ? run->total : run->time_kinds[kind]);
     return compare(diff, runs,
-                   (struct series){is_total ? "total" : time_kinds[kind].title, is_total ? NULL : time_kinds[kind].name,
-                                   tallies.items},
+                   (struct series){.name = is_total ? "total" : time_kinds[kind].title,
+                                   .signature = is_total ? NULL : time_kinds[kind].name,
+                                   .tallies = tallies.items},
                    is_total);
 }
 

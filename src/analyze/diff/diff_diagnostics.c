@@ -6,7 +6,7 @@ void diff_diagnose(struct diff *diff, enum diagnostic_kind kind, const char *mes
     vector_each (known, &diff->diagnostics)
         if (known->message == message)
             return;
-    vector_push(&diff->diagnostics, {kind, diagnostic_code(kind), message});
+    vector_push(&diff->diagnostics, {.kind = kind, .code = diagnostic_code(kind), .message = message});
 }
 
 struct error *diff_check_conditions(struct diff *diff, const struct profile *profile, const char *path,
@@ -14,12 +14,12 @@ struct error *diff_check_conditions(struct diff *diff, const struct profile *pro
 {
     struct arena *arena = &diff->arena;
     const struct profile_event *event = profile->events.items;
-    struct run_conditions own = {path,
-                                 arena_intern(arena, event->name),
-                                 arena_intern(arena, profile->properties.architecture),
-                                 arena_intern(arena, profile->properties.processor),
-                                 arena_intern(arena, profile->properties.sampler),
-                                 event->flags};
+    struct run_conditions own = {.path = path,
+                                 .event = arena_intern(arena, event->name),
+                                 .architecture = arena_intern(arena, profile->properties.architecture),
+                                 .processor = arena_intern(arena, profile->properties.processor),
+                                 .sampler = arena_intern(arena, profile->properties.sampler),
+                                 .flags = event->flags};
     *first = first->path ? *first : own;
     if (own.architecture && first->architecture && own.architecture != first->architecture)
         return error_new("\"%s\" is from %s and \"%s\" is from %s, so their code and costs cannot be compared; read "

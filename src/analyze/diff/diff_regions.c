@@ -74,14 +74,16 @@ static void find_candidates(struct diff *diff, int side, struct listed_codes *li
     const struct report *report = diff->sides[side].report;
     AUTO(map_free) struct map in_loops = {0};
     vector_each (loop, &report->loops) {
-        vector_push(candidates, {{(*loop)->code, *loop, report_share(report, (*loop)->tally, 0)}});
+        vector_push(
+            candidates,
+            {.subject = {.code = (*loop)->code, .loop = *loop, .share = report_share(report, (*loop)->tally, 0)}});
         map_set(&in_loops, (*loop)->code->number, 0,
                 map_get(&in_loops, (*loop)->code->number, 0) + (*loop)->tally->weight);
     }
     vector_each (code, &report->profile->codes) {
         struct tally sum = code_first_tally(*code);
         if (!(*code)->missing && map_get(&in_loops, (*code)->number, 0) < sum.weight / 2)
-            vector_push(candidates, {{*code, NULL, report_share(report, &sum, 0)}});
+            vector_push(candidates, {.subject = {.code = *code, .loop = NULL, .share = report_share(report, &sum, 0)}});
     }
     vector_sort(candidates, hottest_first);
     candidates->count = vector_partition(candidates, candidate, candidate->subject.share >= SMALLEST_CANDIDATE_SHARE);

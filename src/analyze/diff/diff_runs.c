@@ -80,8 +80,9 @@ static struct error *analyze_run(struct diff *diff, struct run *run, double thre
     for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
         run->time_kinds[kind] = *report->time_kinds[kind];
     vector_each (row, &report->methods)
-        vector_push(&run->methods, {name_across_runs(&diff->arena, row->name),
-                                    name_across_runs(&diff->arena, row->signature), *row->tally});
+        vector_push(&run->methods, {.name = name_across_runs(&diff->arena, row->name),
+                                    .signature = name_across_runs(&diff->arena, row->signature),
+                                    .tally = *row->tally});
     if (!is_median)
         keep_only_costs(run);
     return NULL;

@@ -8,25 +8,25 @@ struct rule {
 };
 
 static const struct rule run_rules[] = {
-    {"$$Lambda$#/0x@", "$$Lambda"},
-    {"$$Lambda$#/#", "$$Lambda"},
-    {"$$Lambda$#.0x@", "$$Lambda"},
-    {"$$Lambda$#", "$$Lambda"},
-    {"/0x@", ""},
-    {".0x@;", ";"},
-    {"H/#::", "H::"},
-    {"$Proxy#", "$Proxy"},
-    {"jdk.proxy#.", "jdk.proxy."},
-    {"Accessor#::", "Accessor::"},
-    {NULL},
+    {.pattern = "$$Lambda$#/0x@", .kept = "$$Lambda"},
+    {.pattern = "$$Lambda$#/#", .kept = "$$Lambda"},
+    {.pattern = "$$Lambda$#.0x@", .kept = "$$Lambda"},
+    {.pattern = "$$Lambda$#", .kept = "$$Lambda"},
+    {.pattern = "/0x@", .kept = ""},
+    {.pattern = ".0x@;", .kept = ";"},
+    {.pattern = "H/#::", .kept = "H::"},
+    {.pattern = "$Proxy#", .kept = "$Proxy"},
+    {.pattern = "jdk.proxy#.", .kept = "jdk.proxy."},
+    {.pattern = "Accessor#::", .kept = "Accessor::"},
+    {.pattern = NULL},
 };
 
 static const struct rule build_rules[] = {
-    {"$#", "$*"},         {".constprop.#", ""},
-    {".isra.#", ""},      {".part.#", ""},
-    {".lto_priv.#", ""},  {".llvm.#", ""},
-    {"b__#_#", "b__*"},   {"DisplayClass#_#", "DisplayClass*"},
-    {".func#", ".func*"}, {NULL},
+    {.pattern = "$#", .kept = "$*"},         {.pattern = ".constprop.#", .kept = ""},
+    {.pattern = ".isra.#", .kept = ""},      {.pattern = ".part.#", .kept = ""},
+    {.pattern = ".lto_priv.#", .kept = ""},  {.pattern = ".llvm.#", .kept = ""},
+    {.pattern = "b__#_#", .kept = "b__*"},   {.pattern = "DisplayClass#_#", .kept = "DisplayClass*"},
+    {.pattern = ".func#", .kept = ".func*"}, {.pattern = NULL},
 };
 
 static size_t match(const char *pattern, const char *text)

@@ -10,11 +10,20 @@ static const struct {
     void (*find)(struct code_analysis *analysis);
     enum need need;
 } finders[] = {
-    {find_targets, NEEDS_NOTHING},     {find_comments, NEEDS_NOTHING},     {find_costly_instructions, NEEDS_OPERATIONS},
-    {find_symbols, NEEDS_OPERATIONS},  {find_method_entry, NEEDS_HOTSPOT}, {find_polls, NEEDS_HOTSPOT},
-    {find_gc_barriers, NEEDS_HOTSPOT}, {find_allocations, NEEDS_HOTSPOT},  {find_monitors, NEEDS_HOTSPOT},
-    {find_slow_paths, NEEDS_HOTSPOT},  {find_type_checks, NEEDS_HOTSPOT},  {find_heap_accesses, NEEDS_HOTSPOT},
-    {find_frames, NEEDS_VALUES},       {find_spills, NEEDS_VALUES},
+    {.find = find_targets, .need = NEEDS_NOTHING},
+    {.find = find_comments, .need = NEEDS_NOTHING},
+    {.find = find_costly_instructions, .need = NEEDS_OPERATIONS},
+    {.find = find_symbols, .need = NEEDS_OPERATIONS},
+    {.find = find_method_entry, .need = NEEDS_HOTSPOT},
+    {.find = find_polls, .need = NEEDS_HOTSPOT},
+    {.find = find_gc_barriers, .need = NEEDS_HOTSPOT},
+    {.find = find_allocations, .need = NEEDS_HOTSPOT},
+    {.find = find_monitors, .need = NEEDS_HOTSPOT},
+    {.find = find_slow_paths, .need = NEEDS_HOTSPOT},
+    {.find = find_type_checks, .need = NEEDS_HOTSPOT},
+    {.find = find_heap_accesses, .need = NEEDS_HOTSPOT},
+    {.find = find_frames, .need = NEEDS_VALUES},
+    {.find = find_spills, .need = NEEDS_VALUES},
 };
 
 void idioms_find(struct code_analysis *analysis)

@@ -122,7 +122,7 @@ static uint64_t repetitions(const struct shape *shape)
 void loop_find_shape(struct hot_loop *loop, const struct code_analysis *analysis, uint32_t number, const uint32_t *body,
                      size_t count)
 {
-    struct shape shape = {analysis, number, body, count};
+    struct shape shape = {.analysis = analysis, .loop = number, .body = body, .count = count};
     loop->has_shape = true;
     loop->vector_bits = vector_bits_of(&shape);
     uint64_t elements = elements_per_turn(&shape, loop->vector_bits), copies = repetitions(&shape);

@@ -11,9 +11,12 @@ void blocks_add(struct report *report, const struct code_analysis *analysis)
             continue;
         if (block != last)
             vector_push(&report->blocks,
-                        {decoded->code, decoded->instructions.items[block->first].offset, block->end - block->first,
-                         analysis_loop(analysis, sampled->instruction),
-                         arena_zeroed(&report->arena, report->event_count, sizeof(struct tally)), report->event_count});
+                        {.code = decoded->code,
+                         .start = decoded->instructions.items[block->first].offset,
+                         .instruction_count = block->end - block->first,
+                         .loop = analysis_loop(analysis, sampled->instruction),
+                         .tally = arena_zeroed(&report->arena, report->event_count, sizeof(struct tally)),
+                         .event_count = report->event_count});
         tallies_add(vector_last(&report->blocks)->tally, sampled->blamed, report->event_count);
         last = block;
     }

@@ -18,8 +18,12 @@ static struct branch branch_for(struct builder *builder, const char *method, con
 {
     size_t event_count = builder->report->event_count;
     struct tally *tallies = arena_zeroed(&builder->report->arena, 2 * event_count, sizeof *tallies);
-    return (struct branch){{method, signature, call ? call->file : NULL, call ? call->line : 0, .self = tallies,
-                            .total = tallies + event_count},
+    return (struct branch){.node = {.method = method,
+                                    .signature = signature,
+                                    .file = call ? call->file : NULL,
+                                    .line = call ? call->line : 0,
+                                    .self = tallies,
+                                    .total = tallies + event_count},
                            .event_count = event_count,
                            .order = builder->count++};
 }
@@ -66,7 +70,7 @@ struct inline_tree inline_tree_of(struct report *report, struct analysis_cache *
 {
     const struct decoded_code *decoded = analysis_cache_decode(cache, code);
     struct code_frames *frames = analysis_cache_frames(cache, code);
-    struct builder builder = {report};
+    struct builder builder = {.report = report};
     builder.root = branch_for(&builder, code->name, code->signature, NULL);
     vector_each (sampled, &decoded->sampled) {
         if (!tallies_have_any(sampled->blamed, report->event_count))
@@ -74,7 +78,7 @@ struct inline_tree inline_tree_of(struct report *report, struct analysis_cache *
         const struct frame *frame = code_frames_at(frames, decoded->instructions.items[sampled->instruction].offset);
         tallies_add(descend(&builder, frame, sampled->blamed)->node.self, sampled->blamed, report->event_count);
     }
-    struct inline_tree tree = {code, arena_zeroed(&report->arena, builder.count, sizeof *tree.nodes)};
+    struct inline_tree tree = {.code = code, .nodes = arena_zeroed(&report->arena, builder.count, sizeof *tree.nodes)};
     flatten(&builder.root, &tree);
     arena_free(&builder.arena);
     return tree;

@@ -31,9 +31,11 @@ static void add_to_block(struct arena *arena, struct region *region, const struc
                          bool starts_block)
 {
     if (starts_block || !region->blocks.count)
-        vector_push(&region->blocks,
-                    {region->code, listed->offset, .loop = listed->loop, .event_count = region->event_count,
-                     .tally = arena_zeroed(arena, region->event_count, sizeof(struct tally))});
+        vector_push(&region->blocks, {.code = region->code,
+                                      .start = listed->offset,
+                                      .loop = listed->loop,
+                                      .event_count = region->event_count,
+                                      .tally = arena_zeroed(arena, region->event_count, sizeof(struct tally))});
     vector_last(&region->blocks)->instruction_count++;
     tallies_add(vector_last(&region->blocks)->tally, listed->blamed, region->event_count);
 }

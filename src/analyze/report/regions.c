@@ -41,14 +41,15 @@ static struct region region_of(struct arena *arena, const struct decoded_code *d
 struct region region_whole(struct arena *arena, const struct decoded_code *decoded)
 {
     uint32_t count = (uint32_t)decoded->instructions.count;
-    return region_of(arena, decoded, (struct extent){0, count}, 0, count);
+    return region_of(arena, decoded, (struct extent){.first = 0, .end = count}, 0, count);
 }
 
 struct region region_of_loop(struct arena *arena, const struct decoded_code *decoded, const struct hot_loop *loop)
 {
-    struct extent extent = {(uint32_t)disassembly_find(&decoded->instructions, loop->start),
-                            (uint32_t)disassembly_find(&decoded->instructions, loop->end), true,
-                            (uint32_t)disassembly_find(&decoded->instructions, loop->header)};
+    struct extent extent = {.first = (uint32_t)disassembly_find(&decoded->instructions, loop->start),
+                            .end = (uint32_t)disassembly_find(&decoded->instructions, loop->end),
+                            .in_loop = true,
+                            .loop_header = (uint32_t)disassembly_find(&decoded->instructions, loop->header)};
     /* Samples just after the loop that are blamed on its last instruction belong to the region too. */
     for (const struct instruction_samples *sampled; (sampled = decoded_code_samples(decoded, extent.end)) &&
                                                     !sampled->is_uncertain &&
@@ -62,7 +63,7 @@ static struct extent loop_around(const struct decoded_code *decoded, const struc
                                  uint32_t margin)
 {
     const struct block *blocks = graph->blocks.items;
-    struct extent extent = {blocks[block].first, blocks[block].end};
+    struct extent extent = {.first = blocks[block].first, .end = blocks[block].end};
     for (uint32_t i = block; i-- && offset_of(decoded, extent.first) - offset_of(decoded, blocks[i].end) <= margin;)
         if (flow_graph_loop_has(graph, blocks[block].loop, i))
             extent.first = blocks[i].first;
@@ -78,7 +79,7 @@ static void merge_into(extent_list *extents, const struct decoded_code *decoded,
     while (extents->count &&
            offset_of(decoded, extent.first) <= (uint64_t)offset_of(decoded, vector_last(extents)->end) + margin) {
         struct extent last = extents->items[--extents->count];
-        extent = (struct extent){MIN(last.first, extent.first), MAX(last.end, extent.end)};
+        extent = (struct extent){.first = MIN(last.first, extent.first), .end = MAX(last.end, extent.end)};
     }
     vector_push(extents, extent);
 }
@@ -113,7 +114,7 @@ void regions_add(struct report *report, const struct decoded_code *decoded, cons
              last_loop = NO_INDEX, last_loop_end = 0;
     AUTO(vector_free) extent_list extents = {0};
     vector_each (sampled, &decoded->sampled) {
-        struct extent extent = {sampled->instruction, sampled->instruction + 1};
+        struct extent extent = {.first = sampled->instruction, .end = sampled->instruction + 1};
         uint32_t block = flow_graph_block_of(graph, sampled->instruction);
         uint32_t loop = graph->blocks.count ? graph->blocks.items[block].loop : NO_INDEX;
         if (loop != NO_INDEX && (loop != last_loop || sampled->instruction >= last_loop_end)) {

@@ -9,7 +9,8 @@ static bool same_row(const struct row *a, const struct row *b)
 }
 
 /* The strings of `key` are interned. */
-static void add_to_row(struct report *report, struct map *rows, row_table *to, struct row key, const struct tally *tally)
+static void add_to_row(struct report *report, struct map *rows, row_table *to, struct row key,
+                       const struct tally *tally)
 {
     const uint64_t parts[] = {(uintptr_t)to,         (uintptr_t)key.name, (uintptr_t)key.signature,
                               (uintptr_t)key.origin, (uintptr_t)key.file, key.line,
@@ -33,11 +34,12 @@ static struct row row_of_line(struct arena *arena, const struct decoded_code *de
 {
     uint32_t index = line_table_frame_at(decoded->lines, offset);
     if (index == NO_FRAME)
-        return (struct row){decoded->code->name, decoded->code->signature};
+        return (struct row){.name = decoded->code->name, .signature = decoded->code->signature};
     const struct line_frame *frame = &decoded->lines->frames.items[index];
     const struct line_method *method = &decoded->lines->methods.items[frame->method];
-    return (struct row){arena_intern(arena, *method->name ? method->name : "[unnamed]"),
-                        arena_intern(arena, method->signature), .file = arena_intern(arena, method->file),
+    return (struct row){.name = arena_intern(arena, *method->name ? method->name : "[unnamed]"),
+                        .signature = arena_intern(arena, method->signature),
+                        .file = arena_intern(arena, method->file),
                         .line = frame->line};
 }
 
@@ -51,12 +53,13 @@ void tables_add(struct report *report, struct map *rows, const struct decoded_co
         tallies_add(sum, sampled->blamed, report->event_count);
         struct row line = row_of_line(&report->profile->store->arena, decoded,
                                       decoded->instructions.items[sampled->instruction].offset);
-        add_to_row(report, rows, &report->innermost, (struct row){line.name, line.signature}, sampled->blamed);
+        add_to_row(report, rows, &report->innermost, (struct row){.name = line.name, .signature = line.signature},
+                   sampled->blamed);
         line.signature = NULL;
         add_to_row(report, rows, &report->lines, line, sampled->blamed);
     }
-    struct row method = {code->name, code->signature, code->origin};
-    add_to_row(report, rows, &report->origins, (struct row){code->origin, .kind = code->kind}, sum);
+    struct row method = {.name = code->name, .signature = code->signature, .origin = code->origin};
+    add_to_row(report, rows, &report->origins, (struct row){.name = code->origin, .kind = code->kind}, sum);
     add_to_row(report, rows, &report->methods, method, sum);
     method.code = code->kind == KIND_JIT || code->flags & CODE_HAS_TIER ? code : NULL;
     add_to_row(report, rows, &report->compilations, method, sum);
@@ -76,7 +79,7 @@ static int hottest_first(const void *left, const void *right)
 void tables_sort(struct report *report)
 {
     row_table *const all[] = {&report->origins, &report->methods, &report->compilations, &report->innermost,
-                          &report->lines};
+                              &report->lines};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         vector_sort(all[i], hottest_first);
 }

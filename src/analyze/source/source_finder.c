@@ -21,7 +21,7 @@ static const struct source_file not_found;
 
 struct source_finder *source_finder_new(const struct profile *profile, const struct source_options *options)
 {
-    return memory_copy(&(struct source_finder){profile, *options}, sizeof(struct source_finder));
+    return memory_copy(&(struct source_finder){.profile = profile, .options = *options}, sizeof(struct source_finder));
 }
 
 /* A recording from elsewhere may name any file, such as a key, and a report that showed it might get sent on. */
@@ -51,10 +51,11 @@ static const struct source_file *file_from(struct source_finder *finder, const c
         text = end + (*end != 0) + (end[0] == '\r' && end[1] == '\n');
         *end = 0;
     } while (*text);
-    struct source_file file = {arena_intern(&finder->arena, path),
-                               arena_copy(&finder->arena, lines.items, lines.count * sizeof *lines.items), lines.count,
-                               finder->profile->properties.date && changed > 0 &&
-                                   (uint64_t)changed > finder->profile->properties.date};
+    struct source_file file = {.path = arena_intern(&finder->arena, path),
+                               .lines = arena_copy(&finder->arena, lines.items, lines.count * sizeof *lines.items),
+                               .line_count = lines.count,
+                               .is_newer = finder->profile->properties.date && changed > 0 &&
+                                           (uint64_t)changed > finder->profile->properties.date};
     if (file.is_newer)
         vector_push(&finder->newer, file.path);
     return arena_copy(&finder->arena, &file, sizeof file);

@@ -170,7 +170,8 @@ static void add_java_roots(struct search *search, const struct profile *profile,
 void source_roots_find(root_vector *roots, struct arena *arena, const struct profile *profile,
                        const struct runtime *runtime, const char *search_path)
 {
-    struct search search = {roots, arena, profile->properties.folder ? profile->properties.folder : "."};
+    struct search search = {
+        .roots = roots, .arena = arena, .folder = profile->properties.folder ? profile->properties.folder : "."};
     each_part(&search, search_path, ":,", add_users);
     add_root(&search, search.folder, (struct source_root){0});
     add_java_roots(&search, profile, runtime);

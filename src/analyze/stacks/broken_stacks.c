@@ -12,7 +12,8 @@ struct stack_judge {
 static bool ever_returns(const struct isa *isa, const struct code *code)
 {
     for (size_t at = 0; at < code->bytes.size;) {
-        struct instruction next = isa->decode((struct bytes){code->bytes.data + at, code->bytes.size - at}, at);
+        struct instruction next =
+            isa->decode((struct bytes){.data = code->bytes.data + at, .size = code->bytes.size - at}, at);
         if (next.flow == FLOW_RETURN)
             return true;
         at += next.length;

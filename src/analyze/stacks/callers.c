@@ -37,7 +37,11 @@ static struct caller_chain chain_of(struct analysis_cache *cache, const struct c
     for (const struct call_site *site = calls_site(calls, path->site); site; site = calls_site(calls, site->outer))
         for (const struct frame *frame = analysis_cache_call_frame(cache, site); frame; frame = frame->caller) {
             /* A recursion is one link, or it would fill the chain. */
-            struct chain_link link = {frame->method, frame->file, frame->line, site->code, recursed};
+            struct chain_link link = {.method = frame->method,
+                                      .file = frame->file,
+                                      .line = frame->line,
+                                      .code = site->code,
+                                      .follows_gap = recursed};
             recursed = link.method == previous.method && link.file == previous.file;
             if (recursed)
                 continue;

@@ -14,17 +14,53 @@ static const struct {
     const char *name, *description, *part, *whole;
     bool is_share;
 } ratios[] = {
-    {"ipc", "instructions per cycle", "instructions", "cycles"},
-    {"ghz", "GHz", "cycles", "task-clock"},
-    {"branch-miss-rate", "of branches", "branch-misses", "branches", true},
-    {"cache-miss-rate", "of cache references", "cache-misses", "cache-references", true},
-    {"L1-dcache-miss-rate", "of L1-dcache loads", "L1-dcache-load-misses", "L1-dcache-loads", true},
-    {"L1-icache-miss-rate", "of L1-icache loads", "L1-icache-load-misses", "L1-icache-loads", true},
-    {"LLC-miss-rate", "of LLC loads", "LLC-load-misses", "LLC-loads", true},
-    {"dTLB-miss-rate", "of dTLB loads", "dTLB-load-misses", "dTLB-loads", true},
-    {"iTLB-miss-rate", "of iTLB loads", "iTLB-load-misses", "iTLB-loads", true},
-    {"frontend-stall-rate", "of cycles", "stalled-cycles-frontend", "cycles", true},
-    {"backend-stall-rate", "of cycles", "stalled-cycles-backend", "cycles", true},
+    {.name = "ipc", .description = "instructions per cycle", .part = "instructions", .whole = "cycles"},
+    {.name = "ghz", .description = "GHz", .part = "cycles", .whole = "task-clock"},
+    {.name = "branch-miss-rate",
+     .description = "of branches",
+     .part = "branch-misses",
+     .whole = "branches",
+     .is_share = true},
+    {.name = "cache-miss-rate",
+     .description = "of cache references",
+     .part = "cache-misses",
+     .whole = "cache-references",
+     .is_share = true},
+    {.name = "L1-dcache-miss-rate",
+     .description = "of L1-dcache loads",
+     .part = "L1-dcache-load-misses",
+     .whole = "L1-dcache-loads",
+     .is_share = true},
+    {.name = "L1-icache-miss-rate",
+     .description = "of L1-icache loads",
+     .part = "L1-icache-load-misses",
+     .whole = "L1-icache-loads",
+     .is_share = true},
+    {.name = "LLC-miss-rate",
+     .description = "of LLC loads",
+     .part = "LLC-load-misses",
+     .whole = "LLC-loads",
+     .is_share = true},
+    {.name = "dTLB-miss-rate",
+     .description = "of dTLB loads",
+     .part = "dTLB-load-misses",
+     .whole = "dTLB-loads",
+     .is_share = true},
+    {.name = "iTLB-miss-rate",
+     .description = "of iTLB loads",
+     .part = "iTLB-load-misses",
+     .whole = "iTLB-loads",
+     .is_share = true},
+    {.name = "frontend-stall-rate",
+     .description = "of cycles",
+     .part = "stalled-cycles-frontend",
+     .whole = "cycles",
+     .is_share = true},
+    {.name = "backend-stall-rate",
+     .description = "of cycles",
+     .part = "stalled-cycles-backend",
+     .whole = "cycles",
+     .is_share = true},
 };
 
 /* Why a run has no count for an event that did open, or NULL. */
@@ -47,7 +83,7 @@ static struct event_summary summarise_event(struct count_summary *summary, size_
     const struct count *first = &counts->runs.items->counts[index];
     size_t runs = counts->runs.count;
     double *values = arena_zeroed(&counts->arena, runs, sizeof *values), enabled = 0, running = 0, squares = 0;
-    struct event_summary event = {first->name,
+    struct event_summary event = {.name = first->name,
                                   .is_time = first->is_time,
                                   .kernel_refused = first->kernel_refused,
                                   .run_counts = values,
@@ -57,7 +93,9 @@ static struct event_summary summarise_event(struct count_summary *summary, size_
         const struct count *count = &counts->runs.items[i].counts[index];
         const char *reason = count->status ? count->reason : why_not_counted(counts, &counts->runs.items[i], count);
         if (reason)
-            return (struct event_summary){first->name, count->status ? count->status : COUNT_NOT_COUNTED, reason,
+            return (struct event_summary){.name = first->name,
+                                          .status = count->status ? count->status : COUNT_NOT_COUNTED,
+                                          .reason = reason,
                                           .interval = -1};
         bool is_scaled = (double)count->running < FULLY_RUNNING * (double)count->enabled;
         values[i] = (double)count->value * (is_scaled ? (double)count->enabled / (double)count->running : 1);
@@ -66,7 +104,8 @@ static struct event_summary summarise_event(struct count_summary *summary, size_
         enabled += (double)count->enabled;
         running += (double)count->running;
         for (size_t j = 0; j < event.pmu_count; j++)
-            event.pmus[j] = (struct pmu_count){count->pmus[j].pmu, event.pmus[j].value + count->pmus[j].value};
+            event.pmus[j] =
+                (struct pmu_count){.pmu = count->pmus[j].pmu, .value = event.pmus[j].value + count->pmus[j].value};
     }
     for (size_t i = 0; i < runs; i++)
         squares += (values[i] - event.count) * (values[i] - event.count);
@@ -97,8 +136,11 @@ static void derive_ratio(struct count_summary *summary, size_t ratio, size_t ind
         /* Both must have counted the same code. A clock always counts the kernel too. */
         if (modifiers && its_modifiers && text_equal(modifiers, its_modifiers) &&
             part->kernel_refused == whole->kernel_refused && !(whole->is_time && *modifiers) && whole->count > 0) {
-            vector_push(&summary->derived, {ratios[ratio].name, ratios[ratio].description, index,
-                                            part->count / whole->count, ratios[ratio].is_share});
+            vector_push(&summary->derived, {.name = ratios[ratio].name,
+                                            .description = ratios[ratio].description,
+                                            .event = index,
+                                            .value = part->count / whole->count,
+                                            .is_share = ratios[ratio].is_share});
             return;
         }
     }
@@ -109,7 +151,9 @@ static void derive(struct count_summary *summary)
     for (size_t i = 0; i < summary->events.count; i++) {
         const struct event_summary *event = &summary->events.items[i];
         if (!event->status && event->is_time && summary->duration > 0)
-            vector_push(&summary->derived, {"cpus", "CPUs busy", i, event->count / summary->duration});
+            vector_push(
+                &summary->derived,
+                {.name = "cpus", .description = "CPUs busy", .event = i, .value = event->count / summary->duration});
         for (size_t ratio = 0; ratio < COUNT_OF(ratios); ratio++)
             derive_ratio(summary, ratio, i);
     }
@@ -151,7 +195,7 @@ static void diagnose(const struct count_summary *summary, uint64_t missed, bool 
 
 void count_summary_make(struct count_summary *summary, struct counts *counts)
 {
-    *summary = (struct count_summary){counts};
+    *summary = (struct count_summary){.counts = counts};
     uint64_t missed = 0;
     bool unmatched = false, all_have_operations = true;
     vector_each (run, &counts->runs) {

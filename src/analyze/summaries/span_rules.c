@@ -6,25 +6,47 @@
 
 static const struct span_rule known[] = {
     /* A concurrent collection spans several pauses, and the program runs between them. */
-    {"mono:gc-world-stop-begin", "mono:gc-world-restart-end", "GC pauses", ""},
-    {"mono:gc-begin", "mono:gc-end", "GC collections", "generation {0}", .crosses_threads = true},
-    {"mono:method-compile-begin", "mono:method-compile-end", "Compiles", "{0}::{1}({2})", .can_fail = true},
-    {"hotspot:gc-begin", "hotspot:gc-end", "GC pauses", ""},
-    {"hotspot:method-compile-begin", "hotspot:method-compile-end", "Compiles", "{1}::{2}{3} by {0}", .can_fail = true},
-    {"hotspot:method-entry", "hotspot:method-return", "Calls", "{1}::{2}{3}"},
-    {"hotspot:vmops-begin", "hotspot:vmops-end", "VM operations", "{0}"},
-    {"hotspot:monitor-contended-enter", "hotspot:monitor-contended-entered", "Contended monitors", "{2}"},
-    {"hotspot:monitor-wait", "hotspot:monitor-waited", "Monitor waits", "{2}"},
-    {"hs_private:safepoint-begin", "hs_private:safepoint-end", "Safepoints", ""},
-    {"python:gc-start", "python:gc-done", "GC pauses", "generation {0}"},
-    {"python:function-entry", "python:function-return", "Calls", "{1} ({0}:{2})"},
-    {"python:import-find-load-start", "python:import-find-load-done", "Imports", "{0}", .can_fail = true},
+    {.begin = "mono:gc-world-stop-begin", .end = "mono:gc-world-restart-end", .title = "GC pauses", .label = ""},
+    {.begin = "mono:gc-begin",
+     .end = "mono:gc-end",
+     .title = "GC collections",
+     .label = "generation {0}",
+     .crosses_threads = true},
+    {.begin = "mono:method-compile-begin",
+     .end = "mono:method-compile-end",
+     .title = "Compiles",
+     .label = "{0}::{1}({2})",
+     .can_fail = true},
+    {.begin = "hotspot:gc-begin", .end = "hotspot:gc-end", .title = "GC pauses", .label = ""},
+    {.begin = "hotspot:method-compile-begin",
+     .end = "hotspot:method-compile-end",
+     .title = "Compiles",
+     .label = "{1}::{2}{3} by {0}",
+     .can_fail = true},
+    {.begin = "hotspot:method-entry", .end = "hotspot:method-return", .title = "Calls", .label = "{1}::{2}{3}"},
+    {.begin = "hotspot:vmops-begin", .end = "hotspot:vmops-end", .title = "VM operations", .label = "{0}"},
+    {.begin = "hotspot:monitor-contended-enter",
+     .end = "hotspot:monitor-contended-entered",
+     .title = "Contended monitors",
+     .label = "{2}"},
+    {.begin = "hotspot:monitor-wait", .end = "hotspot:monitor-waited", .title = "Monitor waits", .label = "{2}"},
+    {.begin = "hs_private:safepoint-begin", .end = "hs_private:safepoint-end", .title = "Safepoints", .label = ""},
+    {.begin = "python:gc-start", .end = "python:gc-done", .title = "GC pauses", .label = "generation {0}"},
+    {.begin = "python:function-entry", .end = "python:function-return", .title = "Calls", .label = "{1} ({0}:{2})"},
+    {.begin = "python:import-find-load-start",
+     .end = "python:import-find-load-done",
+     .title = "Imports",
+     .label = "{0}",
+     .can_fail = true},
 };
 
 static const struct {
     const char *begin, *end;
-} endings[] = {{"begin", "end"},    {"begin", "done"},   {"start", "end"},  {"start", "done"}, {"start", "stop"},
-               {"start", "finish"}, {"entry", "return"}, {"entry", "exit"}, {"enter", "exit"}, {"enter", "leave"}};
+} endings[] = {{.begin = "begin", .end = "end"},    {.begin = "begin", .end = "done"},
+               {.begin = "start", .end = "end"},    {.begin = "start", .end = "done"},
+               {.begin = "start", .end = "stop"},   {.begin = "start", .end = "finish"},
+               {.begin = "entry", .end = "return"}, {.begin = "entry", .end = "exit"},
+               {.begin = "enter", .end = "exit"},   {.begin = "enter", .end = "leave"}};
 
 /* The length of what comes before a name's last word, if that is `word`; else 0. */
 static int stem_length(const char *probe, const char *word)
@@ -53,8 +75,8 @@ void span_rules_find(const char *probe, struct arena *arena, span_rules *rules)
         int stem = stem_length(probe, endings[i].begin) + stem_length(probe, endings[i].end);
         if (!stem)
             continue;
-        struct span_rule rule = {arena_format(arena, "%.*s%s", stem, probe, endings[i].begin),
-                                 arena_format(arena, "%.*s%s", stem, probe, endings[i].end)};
+        struct span_rule rule = {.begin = arena_format(arena, "%.*s%s", stem, probe, endings[i].begin),
+                                 .end = arena_format(arena, "%.*s%s", stem, probe, endings[i].end)};
         if (!is_known(rule.begin, rule.end))
             vector_push(rules, rule);
     }

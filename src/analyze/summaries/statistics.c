@@ -46,7 +46,8 @@ struct ratio_interval ratio_interval(struct estimate before, struct estimate aft
     /* The ratios r for which (after - r * before)^2 <= t^2 * (its variance): a * r^2 - 2 * b * r + c <= 0. */
     double a = before.mean * before.mean - t2 * before.variance, b = before.mean * after.mean;
     double c = after.mean * after.mean - t2 * after.variance, root = sqrt(MAX(b * b - a * c, 0));
-    struct ratio_interval interval = {c > 0 && b + root > 0 ? c / (b + root) : 0, a > 0 ? (b + root) / a : INFINITY};
+    struct ratio_interval interval = {.low = c > 0 && b + root > 0 ? c / (b + root) : 0,
+                                      .high = a > 0 ? (b + root) / a : INFINITY};
     interval.excludes_one = pow(after.mean - before.mean, 2) > t2 * variance;
     return interval;
 }

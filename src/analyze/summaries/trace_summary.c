@@ -76,7 +76,7 @@ static void begin(struct span_kind *kind, const struct probe_hit *hit)
     AUTO(buffer_free) struct buffer label = {0};
     span_rule_label(&kind->rule, hit, &label);
     struct open_span *span = memory_zeroed(1, sizeof *span + label.size + 1);
-    *span = (struct open_span){outer, hit->time, .depth = outer ? outer->depth + 1 : 1};
+    *span = (struct open_span){.outer = outer, .start = hit->time, .depth = outer ? outer->depth + 1 : 1};
     memcpy(span->label, buffer_text(&label), label.size + 1);
     map_set_pointer(&kind->open, hit->pid, lane_of(kind, hit), span);
     kind->begins++;
@@ -122,7 +122,8 @@ static void end(struct span_kind *kind, const struct probe_hit *hit, size_t top)
     if (!open)
         return;
     uint64_t elapsed = saturating_subtract(hit->time, open->start);
-    struct trace_span span = {saturating_subtract(elapsed, open->nested), hit->pid, hit->tid, open->label};
+    struct trace_span span = {
+        .duration = saturating_subtract(elapsed, open->nested), .pid = hit->pid, .tid = hit->tid, .label = open->label};
     durations_add(&kind->durations, span.duration);
     rank(kind, span, top);
     const struct probe_value *last = &hit->values[hit->count ? hit->count - 1 : 0];

@@ -60,9 +60,9 @@ void address_spaces_build(struct address_spaces *spaces, const struct loaded_rec
     AUTO(map_free) struct map assumed = {0};
     vector_each (fork, &recording->forks)
         if (fork->pid != fork->parent_pid)
-            vector_push(&spaces->all, {fork->pid, fork->time, fork->parent_pid});
+            vector_push(&spaces->all, {.pid = fork->pid, .time = fork->time, .parent_pid = fork->parent_pid});
     vector_each (exec, &recording->execs)
-        vector_push(&spaces->all, {exec->pid, exec->time});
+        vector_push(&spaces->all, {.pid = exec->pid, .time = exec->time});
     vector_each (mapping, &recording->mappings)
         assume_process(spaces, &assumed, mapping->pid);
     vector_each (code, &recording->codes)

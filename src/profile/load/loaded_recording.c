@@ -5,7 +5,7 @@
 
 static struct bytes keep_bytes(struct arena *arena, struct bytes bytes)
 {
-    return (struct bytes){bytes.size ? arena_copy(arena, bytes.data, bytes.size) : NULL, bytes.size};
+    return (struct bytes){.data = bytes.size ? arena_copy(arena, bytes.data, bytes.size) : NULL, .size = bytes.size};
 }
 
 static void keep_string(struct arena *arena, const char **text)
@@ -30,10 +30,13 @@ static void add_property(struct loaded_recording *recording, struct arena *arena
     struct run_properties *properties = &recording->properties;
     const struct {
         const char *key, **value;
-    } texts[] = {{"command", &properties->command}, {"architecture", &properties->architecture},
-                 {"system", &properties->system},   {"processor", &properties->processor},
-                 {"sampler", &properties->sampler}, {"sampler-reason", &properties->sampler_reason},
-                 {"folder", &properties->folder}};
+    } texts[] = {{.key = "command", .value = &properties->command},
+                 {.key = "architecture", .value = &properties->architecture},
+                 {.key = "system", .value = &properties->system},
+                 {.key = "processor", .value = &properties->processor},
+                 {.key = "sampler", .value = &properties->sampler},
+                 {.key = "sampler-reason", .value = &properties->sampler_reason},
+                 {.key = "folder", .value = &properties->folder}};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (text_equal(property.key, texts[i].key))
             *texts[i].value = arena_intern(arena, property.value);
@@ -98,8 +101,10 @@ static bool add_code_bytes(struct loaded_recording *recording, struct arena *are
         return true; /* It went with a damaged frame, which is counted. */
     if (record.bytes.size && record.bytes.size != code->record.size)
         return false;
-    code->bytes = (struct code_bytes_record){record.code, keep_bytes(arena, record.bytes),
-                                             keep_bytes(arena, record.references), arena_intern(arena, record.missing)};
+    code->bytes = (struct code_bytes_record){.code = record.code,
+                                             .bytes = keep_bytes(arena, record.bytes),
+                                             .references = keep_bytes(arena, record.references),
+                                             .missing = arena_intern(arena, record.missing)};
     return true;
 }
 

@@ -9,7 +9,11 @@
 void span_index_add(struct span_index *index, uint64_t start, uint64_t size, uint64_t time, void *value)
 {
     if (size)
-        vector_push(&index->spans, {start, saturating_add(start, size), time, value, index->spans.count});
+        vector_push(&index->spans, {.start = start,
+                                    .end = saturating_add(start, size),
+                                    .time = time,
+                                    .value = value,
+                                    .order = index->spans.count});
 }
 
 static int by_time(const void *left, const void *right)

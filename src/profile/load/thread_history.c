@@ -27,9 +27,9 @@ void thread_history_build(thread_history *history, const struct loaded_recording
 {
     AUTO(vector_free) VECTOR(struct change) changes = {0};
     vector_each (fork, &recording->forks)
-        vector_push(&changes, {fork->time, changes.count, .fork = fork});
+        vector_push(&changes, {.time = fork->time, .order = changes.count, .fork = fork});
     vector_each (name, &recording->thread_names)
-        vector_push(&changes, {name->time, changes.count, .name = name});
+        vector_push(&changes, {.time = name->time, .order = changes.count, .name = name});
     vector_sort(&changes, by_time);
 
     AUTO(map_free) struct map latest = {0};
@@ -43,7 +43,11 @@ void thread_history_build(thread_history *history, const struct loaded_recording
             names.runtime = change->name->name;
         else
             names.system = change->name->name;
-        vector_push(history, {tid, change->time, names.system, names.runtime, history->count});
+        vector_push(history, {.tid = tid,
+                              .time = change->time,
+                              .system = names.system,
+                              .runtime = names.runtime,
+                              .order = history->count});
         map_set(&latest, tid, 0, history->count);
     }
     vector_sort(history, by_tid);

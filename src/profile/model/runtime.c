@@ -31,8 +31,10 @@ bool runtime_add_class(struct runtime *runtime, struct arena *arena, struct clas
             return false;
         vector_push(&fields, field);
     }
-    struct class_layout layout = {arena_intern(arena, record.name), arena_intern(arena, record.super), fields.items,
-                                  fields.count};
+    struct class_layout layout = {.name = arena_intern(arena, record.name),
+                                  .super = arena_intern(arena, record.super),
+                                  .fields = fields.items,
+                                  .field_count = fields.count};
     if (!layout.name)
         return false;
     size_t length = strlen(layout.name);

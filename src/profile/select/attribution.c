@@ -59,10 +59,14 @@ static struct last_lookup find_sampled_address(struct attribution *attribution, 
     uint64_t key = (uint64_t)at.offset << 32 | (uint64_t)event << 1 | exact;
     uint64_t number = map_get(&attribution->address_numbers, at.code->number, key);
     if (!number) {
-        vector_push(&at.code->sampled_addresses, {at.offset, event, exact});
+        vector_push(&at.code->sampled_addresses, {.offset = at.offset, .event = event, .exact = exact});
         map_set(&attribution->address_numbers, at.code->number, key, number = at.code->sampled_addresses.count);
     }
-    return (struct last_lookup){owner.from, owner.until, at.code, (uint32_t)number - 1, owner.is_guess};
+    return (struct last_lookup){.from = owner.from,
+                                .until = owner.until,
+                                .code = at.code,
+                                .index = (uint32_t)number - 1,
+                                .is_guess = owner.is_guess};
 }
 
 static void add_detail(struct attribution *attribution, const struct sample *sample, size_t index,
@@ -70,14 +74,18 @@ static void add_detail(struct attribution *attribution, const struct sample *sam
 {
     struct profile *profile = attribution->profile;
     const struct sampled_address *address = &lookup->code->sampled_addresses.items[lookup->index];
-    struct call_path path = {lookup->code, address->offset, address->event, address->exact,
-                             .tally = {1, sample->period}};
+    struct call_path path = {.code = lookup->code,
+                             .offset = address->offset,
+                             .event = address->event,
+                             .exact = address->exact,
+                             .tally = {.samples = 1, .weight = sample->period}};
     stack_resolver_find(&attribution->stacks, sample, index, &path);
     uint32_t number = calls_builder_add_path(&attribution->target->calls, path);
     if (profile->detail < DETAIL_TIMELINE)
         return;
     const struct thread_names *names = thread_history_at(&attribution->threads, sample->tid, sample->time);
-    struct timeline_thread thread = {names->runtime ? names->runtime : names->system, sample->pid, sample->tid};
+    struct timeline_thread thread = {
+        .name = names->runtime ? names->runtime : names->system, .pid = sample->pid, .tid = sample->tid};
     timeline_add_sample(&attribution->target->timeline,
                         saturating_subtract(sample->time, attribution->recording->start), thread, number, path.tally);
 }
@@ -95,7 +103,7 @@ static void attribute(struct attribution *attribution, const struct sample *samp
     }
     if (!lookup->code || sample->time < lookup->from || sample->time >= lookup->until)
         *lookup = find_sampled_address(attribution, sample, column, exact);
-    struct tally one = {1, sample->period};
+    struct tally one = {.samples = 1, .weight = sample->period};
     tally_add(&lookup->code->sampled_addresses.items[lookup->index].tally, one);
     tally_add(&event->total, one);
     if (lookup->is_guess)
@@ -117,8 +125,11 @@ uint64_t attribute_samples(struct attribution_target *target, const struct loade
                            const window_list *windows, const struct map *columns)
 {
     struct profile *profile = target->profile;
-    struct attribution attribution = {target, profile, recording,
-                                      .stacks = {&target->codes, &target->calls, &attribution.spaces}};
+    struct attribution attribution = {
+        .target = target,
+        .profile = profile,
+        .recording = recording,
+        .stacks = {.codes = &target->codes, .calls = &target->calls, .spaces = &attribution.spaces}};
     address_spaces_build(&attribution.spaces, recording);
     thread_history_build(&attribution.threads, recording);
     AUTO(vector_free) sample_vector block = {0};
@@ -140,12 +151,13 @@ uint64_t attribute_samples(struct attribution_target *target, const struct loade
         vector_each (sample, &block) {
             sample->period = MAX(sample->period, 1);
             last_time = MAX(last_time, sample->time);
-            tally_add(&event->unfiltered, (struct tally){1, sample->period});
+            tally_add(&event->unfiltered, (struct tally){.samples = 1, .weight = sample->period});
             if (windows_hold(windows, sample->time) && thread_is_selected(&attribution, sample))
                 attribute(&attribution, sample, (size_t)(sample - block.items), (uint16_t)column);
         }
         add_to_pmu(event, recording, block.items->event,
-                   (struct tally){event->total.samples - before.samples, event->total.weight - before.weight});
+                   (struct tally){.samples = event->total.samples - before.samples,
+                                  .weight = event->total.weight - before.weight});
     }
     stack_resolver_free(&attribution.stacks);
     address_spaces_free(&attribution.spaces);

@@ -129,8 +129,8 @@ static struct code *code_for_gap(struct code_builder *builder, const struct addr
 struct code_offset code_for_owner(struct code_builder *builder, const struct address_owner *owner, uint32_t pid)
 {
     if (owner->code)
-        return (struct code_offset){code_for_stored(builder, owner->code), (uint32_t)owner->offset};
-    return (struct code_offset){code_for_gap(builder, owner, pid), owner->offset % PAGE};
+        return (struct code_offset){.code = code_for_stored(builder, owner->code), .offset = (uint32_t)owner->offset};
+    return (struct code_offset){.code = code_for_gap(builder, owner, pid), .offset = owner->offset % PAGE};
 }
 
 void code_builder_start_recording(struct code_builder *builder, const struct loaded_recording *recording)

@@ -50,7 +50,7 @@ static struct error *match_events(struct profile *profile, const struct loaded_r
         vector_each (share, &column->pmus)
             is_new_pmu &= share->pmu != event->pmu;
         if (is_new_pmu)
-            vector_push(&column->pmus, {event->pmu});
+            vector_push(&column->pmus, {.pmu = event->pmu});
         map_set(columns, event->id, 0, (uint64_t)(column - profile->events.items) + 1);
         map_set(&used, (uint64_t)(column - profile->events.items), 0, 1);
     }
@@ -123,7 +123,7 @@ static void add_times(struct profile *profile, const struct loaded_recording *re
         profile->selected_duration += saturating_subtract(
             MIN(window->end, end), MAX(window->start, saturating_add(recording->start, recording->delay)));
     vector_each (activity, &recording->activities) {
-        struct window span = {saturating_subtract(activity->end, activity->duration), activity->end};
+        struct window span = {.start = saturating_subtract(activity->end, activity->duration), .end = activity->end};
         uint64_t inside = windows_overlap(windows, span);
         profile->activities[activity->kind].count += inside || windows_hold(windows, activity->end);
         profile->activities[activity->kind].time += inside;
@@ -132,8 +132,9 @@ static void add_times(struct profile *profile, const struct loaded_recording *re
     struct cpu_time_record *sum = &profile->cpu_time, more = recording->cpu_time;
     bool is_first = !profile->recording_count,
          has_split = (is_first || sum->user || sum->kernel) && (more.user || more.kernel);
-    *sum = (struct cpu_time_record){(is_first || sum->total) && more.total ? sum->total + more.total : 0,
-                                    has_split ? sum->user + more.user : 0, has_split ? sum->kernel + more.kernel : 0};
+    *sum = (struct cpu_time_record){.total = (is_first || sum->total) && more.total ? sum->total + more.total : 0,
+                                    .user = has_split ? sum->user + more.user : 0,
+                                    .kernel = has_split ? sum->kernel + more.kernel : 0};
 }
 
 static bool is_late(const struct code_record *code, const window_list *windows)

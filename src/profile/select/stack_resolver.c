@@ -26,7 +26,7 @@ void stack_resolver_start_block(struct stack_resolver *resolver)
 {
     resolver->calls->calls->has_stacks |= resolver->tree.innermost.count > 0;
     resolver->resolved.count = 0;
-    vector_push(&resolver->resolved, {{0, TIME_NEVER}});
+    vector_push(&resolver->resolved, {.validity = {.from = 0, .until = TIME_NEVER}});
     while (resolver->resolved.count <= resolver->tree.callers.count)
         vector_push(&resolver->resolved, {0});
 }
@@ -42,7 +42,7 @@ static struct known_address find_address(struct stack_resolver *resolver, struct
     struct known_address *known = &resolver->addresses.items[number - 1];
     if (!holds(known->validity, call.time)) {
         struct address_owner owner = address_spaces_find(resolver->spaces, &call);
-        *known = (struct known_address){{owner.from, owner.until}};
+        *known = (struct known_address){.validity = {.from = owner.from, .until = owner.until}};
         if (owner.gap != GAP_UNMAPPED)
             known->at = code_for_owner(resolver->codes, &owner, call.pid);
     }
@@ -55,11 +55,12 @@ static void resolve(struct stack_resolver *resolver, const struct sample *sample
     struct caller caller = resolver->tree.callers.items[number - 1];
     struct resolved_caller outer = resolver->resolved.items[caller.outer];
     struct known_address known = find_address(resolver, sample_at_caller(sample, caller));
-    struct call_site site = {known.at.code, known.at.offset, outer.site};
-    resolver->resolved.items[number] = (struct resolved_caller){
-        {MAX(outer.validity.from, known.validity.from), MIN(outer.validity.until, known.validity.until)},
-        site.code ? calls_builder_add_site(resolver->calls, site) : 0,
-        site.code ? outer.depth + 1 : 0};
+    struct call_site site = {.code = known.at.code, .offset = known.at.offset, .outer = outer.site};
+    resolver->resolved.items[number] =
+        (struct resolved_caller){.validity = {.from = MAX(outer.validity.from, known.validity.from),
+                                              .until = MIN(outer.validity.until, known.validity.until)},
+                                 .site = site.code ? calls_builder_add_site(resolver->calls, site) : 0,
+                                 .depth = site.code ? outer.depth + 1 : 0};
 }
 
 void stack_resolver_find(struct stack_resolver *resolver, const struct sample *sample, size_t index,

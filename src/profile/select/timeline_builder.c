@@ -38,7 +38,9 @@ static void add_windows(struct timeline *timeline, const struct loaded_recording
         enum mark_effect effect = mark_pairing_add(&name->pairing, mark);
         if (effect == MARK_OPENS_WINDOW) {
             name->span = timeline->spans.count;
-            add_span(timeline, recording, (struct timeline_span){SPAN_WINDOW, mark->name, mark->time, TIME_NEVER});
+            add_span(timeline, recording,
+                     (struct timeline_span){
+                         .kind = SPAN_WINDOW, .name = mark->name, .start = mark->time, .end = TIME_NEVER});
         } else if (effect == MARK_CLOSES_WINDOW) {
             timeline->spans.items[name->span].end = saturating_subtract(mark->time, recording->start);
         }
@@ -57,8 +59,10 @@ void timeline_add_recording(struct timeline *timeline, const struct loaded_recor
         timeline->step_length = step_length_for(timeline->end - timeline->start);
     vector_each (activity, &recording->activities)
         add_span(timeline, recording,
-                 (struct timeline_span){activity->kind == ACTIVITY_GC_PAUSE ? SPAN_GC_PAUSE : SPAN_COMPILATION, NULL,
-                                        saturating_subtract(activity->end, activity->duration), activity->end});
+                 (struct timeline_span){.kind = activity->kind == ACTIVITY_GC_PAUSE ? SPAN_GC_PAUSE : SPAN_COMPILATION,
+                                        .name = NULL,
+                                        .start = saturating_subtract(activity->end, activity->duration),
+                                        .end = activity->end});
     add_windows(timeline, recording);
 }
 
@@ -115,8 +119,10 @@ void timeline_add_sample(struct timeline_builder *builder, uint64_t elapsed, str
     while (step_count(timeline) > STEP_LIMIT ||
            (timeline->cells.count > CELL_LIMIT && step_count(timeline) > FEWEST_STEPS))
         double_steps(builder);
-    add_cell(builder,
-             (struct timeline_cell){elapsed / timeline->step_length, thread_index(builder, thread), path, tally});
+    add_cell(builder, (struct timeline_cell){.step = elapsed / timeline->step_length,
+                                             .thread = thread_index(builder, thread),
+                                             .path = path,
+                                             .tally = tally});
 }
 
 void timeline_builder_free(struct timeline_builder *builder)

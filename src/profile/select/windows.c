@@ -24,7 +24,7 @@ void windows_add_names(const struct loaded_recording *recording, name_vector *na
 static void add_window(window_list *windows, const struct mark_pairing *pairing, uint64_t end, struct window limits,
                        struct window_totals *totals)
 {
-    struct window inside = {MAX(pairing->start, limits.start), MIN(end, limits.end)};
+    struct window inside = {.start = MAX(pairing->start, limits.start), .end = MIN(end, limits.end)};
     if (inside.start > inside.end)
         return;
     totals->are_cut |= inside.start != pairing->start || inside.end != end;
@@ -37,16 +37,16 @@ window_list windows_select(const struct loaded_recording *recording, const struc
                            struct window_totals *totals)
 {
     window_list windows = {0};
-    struct window asked = {selection->from ? saturating_add(recording->start, selection->from) : 0,
-                           selection->to ? saturating_add(recording->start, selection->to) : TIME_NEVER};
+    struct window asked = {.start = selection->from ? saturating_add(recording->start, selection->from) : 0,
+                           .end = selection->to ? saturating_add(recording->start, selection->to) : TIME_NEVER};
     if (!selection->window) {
         vector_push(&windows, asked);
         return windows;
     }
     /* Operations outside what was recorded must not count either. */
     struct window limits = {
-        MAX(asked.start, saturating_add(recording->start, recording->delay)),
-        MIN(asked.end, recording->end ? saturating_add(recording->end, MICROSECOND + 1) : TIME_NEVER)};
+        .start = MAX(asked.start, saturating_add(recording->start, recording->delay)),
+        .end = MIN(asked.end, recording->end ? saturating_add(recording->end, MICROSECOND + 1) : TIME_NEVER)};
     struct mark_pairing pairing = {0};
     vector_each (mark, &recording->marks) {
         if (!text_equal(mark->name, selection->window))

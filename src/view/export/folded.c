@@ -22,7 +22,7 @@ static uint32_t add_frames(struct tree *tree, uint32_t outer, const struct frame
     uint64_t number = map_get(&tree->numbers, (uintptr_t)frame->method, outer);
     if (!number) {
         map_set(&tree->numbers, (uintptr_t)frame->method, outer, number = tree->nodes.count);
-        vector_push(&tree->nodes, {frame->method, outer});
+        vector_push(&tree->nodes, {.name = frame->method, .outer = outer});
     }
     return (uint32_t)number;
 }

@@ -95,7 +95,7 @@ static uint64_t mapping_id(struct exporter *exporter, const struct code *code)
 {
     uint64_t id = map_get(&exporter->mapping_ids, (uintptr_t)code->origin, 0);
     if (!id) {
-        vector_push(&exporter->mappings, {code->origin, code->address});
+        vector_push(&exporter->mappings, {.origin = code->origin, .start = code->address});
         map_set(&exporter->mapping_ids, (uintptr_t)code->origin, 0, id = exporter->mappings.count);
     }
     struct mapping *mapping = &exporter->mappings.items[id - 1];
@@ -127,8 +127,8 @@ static void add_sample(struct exporter *exporter, const struct call_path *path, 
     const struct calls *calls = &exporter->profile->calls;
     AUTO(buffer_free) struct buffer sample = {0};
     AUTO(buffer_free) struct buffer packed = {0};
-    buffer_add_varint(&packed,
-                      location_id(exporter, (struct call_site){path->code, blame->offset}, blame->frame, false));
+    buffer_add_varint(&packed, location_id(exporter, (struct call_site){.code = path->code, .offset = blame->offset},
+                                           blame->frame, false));
     for (const struct call_site *site = calls_site(calls, path->site); site; site = calls_site(calls, site->outer))
         buffer_add_varint(&packed,
                           location_id(exporter, *site, exporter->report->site_frames[site - calls->sites.items], true));
@@ -174,7 +174,7 @@ static void add_comments(struct exporter *exporter, const struct report *report)
 void pprof_render(const struct report *report, const struct view_options *options, struct buffer *out)
 {
     const struct profile *profile = report->profile;
-    struct exporter exporter = {profile, report};
+    struct exporter exporter = {.profile = profile, .report = report};
 
     add_bytes(&exporter.out, PROFILE_STRING, &(struct buffer){0});
     add_sample_types(&exporter);

@@ -117,7 +117,7 @@ static void write_runs(struct json *json, const struct diff *diff)
 void diff_html_render(const struct diff *diff, const struct view_options *options, struct buffer *out)
 {
     AUTO(buffer_free) struct buffer data = {0};
-    struct json json = {&data};
+    struct json json = {.out = &data};
     html_data_open(&json, "diff", diff->diagnostics.items, diff->diagnostics.count);
     write_runs(&json, diff);
     write_comparison(&json, "total", &diff->total);

@@ -40,7 +40,8 @@ static void write_texts(struct json *json, const struct code_excerpt *excerpt)
     json_open(json, "att", '[');
     for (const struct excerpt_row *row = excerpt->rows; row < end; row++) {
         if (code->bytes.size)
-            phrase_add_hex(&hex, (struct bytes){code->bytes.data + row->offset, row->instruction.length});
+            phrase_add_hex(&hex,
+                           (struct bytes){.data = code->bytes.data + row->offset, .size = row->instruction.length});
         json_string(json, NULL, text_of(code, row, SYNTAX_ATT, &att));
     }
     json_close(json, ']');
@@ -76,8 +77,8 @@ static void write_loops(struct json *json, const struct code_excerpt *excerpt)
 
 void html_write_listing(struct html_view *view, const struct code_excerpt *excerpt)
 {
-    struct html_table columns = {{"gap", "length", "target", "frame", "loop"}};
-    struct html_table notes = {{"noteRow", "noteKind", "noteText"}};
+    struct html_table columns = {.names = {"gap", "length", "target", "frame", "loop"}};
+    struct html_table notes = {.names = {"noteRow", "noteKind", "noteText"}};
     uint32_t end = 0;
     for (size_t i = 0; i < excerpt->row_count; i++) {
         const struct excerpt_row *row = &excerpt->rows[i];

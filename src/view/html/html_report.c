@@ -10,7 +10,7 @@
 
 static void write_facts(struct json *json, const struct profile *profile)
 {
-    struct short_text date = {""};
+    struct short_text date = {.text = ""};
     struct tm parts;
     if (profile->properties.date && gmtime_r(&(time_t){(time_t)profile->properties.date}, &parts))
         strftime(date.text, sizeof date.text, "%Y-%m-%d %H:%M UTC", &parts);
@@ -76,12 +76,12 @@ void html_render(const struct report *report, const struct view_options *options
     AUTO(buffer_free) struct buffer data = {0};
     AUTO(html_view_free)
     struct html_view view = {
-        report,
-        {&data},
-        .methods = {{"name", "signature", "file", "text"}},
-        .frames = {{"method", "line", "bci", "bytecode", "caller"}},
-        .addresses = {{"code", "offset", "blamed", "isUncertain", "frame", "timeKind"}},
-        .calls = {{"code", "offset", "frame"}},
+        .report = report,
+        .json = {.out = &data},
+        .methods = {.names = {"name", "signature", "file", "text"}},
+        .frames = {.names = {"method", "line", "bci", "bytecode", "caller"}},
+        .addresses = {.names = {"code", "offset", "blamed", "isUncertain", "frame", "timeKind"}},
+        .calls = {.names = {"code", "offset", "frame"}},
         .path_addresses = memory_zeroed(report->profile->calls.paths.count, sizeof(uint32_t)),
     };
     html_table_add(&view.methods, 0);

@@ -9,7 +9,7 @@ static uint64_t code_index(const struct html_view *view, const struct code *code
 
 static void write_regions(struct html_view *view)
 {
-    struct html_table regions = {{"code", "start", "end", "isLoop"}};
+    struct html_table regions = {.names = {"code", "start", "end", "isLoop"}};
     vector_each (region, &view->report->regions)
         if (map_get(&view->code_numbers, region->code->number, 0))
             html_table_add(&regions, code_index(view, region->code), region->start, region->end, region->is_loop);
@@ -30,7 +30,7 @@ static uint64_t call_index(struct html_view *view, const struct call_site *site)
 static void write_paths(struct html_view *view)
 {
     const struct calls *calls = &view->report->profile->calls;
-    struct html_table sites = {{"call", "back"}}, paths = {{"place", "site", "event", "isBroken"}};
+    struct html_table sites = {.names = {"call", "back"}}, paths = {.names = {"place", "site", "event", "isBroken"}};
     html_table_add(&sites, 0);
     vector_each (site, &calls->sites)
         html_table_add(&sites, call_index(view, site), site->outer ? sites.columns->count - site->outer : 0);
@@ -80,7 +80,7 @@ static void write_timeline(struct json *json, const struct timeline *timeline)
     json_close(json, ']');
     write_spans(json, timeline);
     json_close(json, '}');
-    struct html_table cells = {{"step", "thread", "path", "samples", "weight"}};
+    struct html_table cells = {.names = {"step", "thread", "path", "samples", "weight"}};
     vector_each (cell, &timeline->cells)
         html_table_add(&cells, cell->step - first, cell->thread, cell->path - 1, cell->tally.samples,
                        cell->tally.weight);

@@ -10,7 +10,7 @@ uint64_t html_source(struct html_view *view, const struct frame *frame)
         return 0;
     uint64_t number = map_get(&view->source_numbers, (uintptr_t)file, 0);
     if (!number) {
-        vector_push(&view->sources, {file, memory_zeroed(file->line_count, sizeof(bool))});
+        vector_push(&view->sources, {.file = file, .is_shown = memory_zeroed(file->line_count, sizeof(bool))});
         map_set(&view->source_numbers, (uintptr_t)file, 0, number = view->sources.count);
     }
     bool *is_shown = view->sources.items[number - 1].is_shown;

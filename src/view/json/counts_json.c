@@ -44,7 +44,7 @@ static void write_event(struct json *json, const struct count_summary *summary, 
 void counts_render_json(const struct count_summary *summary, struct page *page)
 {
     const struct counts *counts = summary->counts;
-    struct json json = {page->out};
+    struct json json = {.out = page->out};
     json_open(&json, NULL, '{');
     json_integer(&json, "schema", SCHEMA);
     json_string(&json, "command", counts->command);

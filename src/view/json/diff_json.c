@@ -81,7 +81,7 @@ static void write_sides(struct json *json, const struct diff *diff)
 
 void diff_json_render(const struct diff *diff, const struct view_options *options, struct buffer *out)
 {
-    struct json json = {out};
+    struct json json = {.out = out};
     json_open(&json, NULL, '{');
     json_integer(&json, "schema", SCHEMA);
     json_string(&json, "unit", diff->is_per_operation ? "operation" : "run");

@@ -71,7 +71,7 @@ void json_write_instruction(struct json *json, const char *key, const struct lis
     json_open(json, key, '{');
     json_write_address(json, "address", listed->instruction.address);
     if (listed->bytes)
-        phrase_add_hex(&text, (struct bytes){listed->bytes, listed->instruction.length});
+        phrase_add_hex(&text, (struct bytes){.data = listed->bytes, .size = listed->instruction.length});
     json_string(json, "bytes", buffer_text(&text));
     text.size = 0;
     buffer_print(&text, listed->mnemonic ? listed->mnemonic : "");

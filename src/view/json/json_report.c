@@ -217,7 +217,7 @@ static void write_region(struct json *json, const struct report *report, const s
 
 void json_render(const struct report *report, const struct view_options *options, struct buffer *out)
 {
-    struct json json = {out};
+    struct json json = {.out = out};
     json_open(&json, NULL, '{');
     json_integer(&json, "schema", SCHEMA);
     write_run(&json, report);

@@ -6,7 +6,7 @@
 /* The writer starts no lines below the top level, so a value can stand alone. */
 static void add_string(struct buffer *out, const char *text)
 {
-    json_string(&(struct json){out}, NULL, text);
+    json_string(&(struct json){.out = out}, NULL, text);
 }
 
 static void write_hit(struct page *page, const struct probe_hit *hit, uint64_t started)
@@ -80,7 +80,7 @@ static void write_kind(struct json *json, const struct span_kind *kind)
 
 static void write_summary(struct page *page, const struct trace_summary *summary)
 {
-    struct json json = {page->out};
+    struct json json = {.out = page->out};
     json_open(&json, NULL, '{');
     json_integer(&json, "schema", 1);
     json_integer(&json, "duration", summary->duration);
@@ -103,7 +103,7 @@ static void write_summary(struct page *page, const struct trace_summary *summary
 
 static void write_list(struct page *page, const struct probe_description *probes, size_t count)
 {
-    struct json json = {page->out};
+    struct json json = {.out = page->out};
     json_open(&json, NULL, '{');
     json_integer(&json, "schema", 1);
     json_open(&json, "probes", '[');
@@ -126,4 +126,4 @@ static void write_list(struct page *page, const struct probe_description *probes
     json_close(&json, '}');
 }
 
-const struct trace_view trace_json_view = {write_hit, write_summary, write_list};
+const struct trace_view trace_json_view = {.hit = write_hit, .summary = write_summary, .list = write_list};

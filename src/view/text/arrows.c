@@ -50,14 +50,16 @@ static void draw(struct arrows *arrows, const struct bundle *bundle, const struc
 
 void arrows_lay_out(struct arrows *arrows, jump_list *jumps, size_t row_count)
 {
-    *arrows = (struct arrows){row_count, 0, memory_zeroed(row_count + 2, LANE_LIMIT),
-                              memory_zeroed(row_count + 2, sizeof(bool))};
+    *arrows = (struct arrows){.row_count = row_count,
+                              .lane_count = 0,
+                              .cells = memory_zeroed(row_count + 2, LANE_LIMIT),
+                              .is_target = memory_zeroed(row_count + 2, sizeof(bool))};
     vector_sort(jumps, by_target);
     AUTO(vector_free) VECTOR(struct bundle) bundles = {0};
     for (size_t i = 0; i < jumps->count; i++) {
         const struct jump *jump = &jumps->items[i];
         if (!bundles.count || jump->to != jump[-1].to)
-            vector_push(&bundles, {MIN(jump->from, jump->to), jump->to, i});
+            vector_push(&bundles, {.top = MIN(jump->from, jump->to), .bottom = jump->to, .first_jump = i});
         vector_last(&bundles)->bottom = MAX(jump->from, jump->to);
         vector_last(&bundles)->jump_count++;
     }

@@ -9,7 +9,7 @@
 
 static struct short_text cost_text(const struct diff *diff, double cost)
 {
-    struct short_text text = {"-"};
+    struct short_text text = {.text = "-"};
     if (cost > 0 && diff->is_time && cost >= 1000)
         return text_duration(cost);
     if (cost > 0)
@@ -19,7 +19,7 @@ static struct short_text cost_text(const struct diff *diff, double cost)
 
 static struct short_text change_text(double change)
 {
-    struct short_text text = {"more"};
+    struct short_text text = {.text = "more"};
     if (isfinite(change))
         snprintf(text.text, sizeof text.text,
                  change >= 10       ? "%.0fx"
@@ -144,7 +144,7 @@ static void print_head(struct page *page, const struct diff *diff)
 
 void diff_text_render(const struct diff *diff, const struct view_options *options, struct buffer *out)
 {
-    struct page page = {out, options->unicode, options->colour};
+    struct page page = {.out = out, .unicode = options->unicode, .colour = options->colour};
     print_head(&page, diff);
     print_methods(&page, diff, options->top);
     print_heading(&page, "Where the Time Goes");

@@ -57,7 +57,7 @@ bool *fold_choose(const struct report *report, const struct region *region, size
             share = MAX(share,
                         MAX(report_share(report, listed->samples, event), report_share(report, listed->blamed, event)));
         if (share > 0)
-            vector_push(&heats, {share, i});
+            vector_push(&heats, {.share = share, .index = i});
     }
     vector_sort(&heats, hottest_first);
     /* Hot instructions come first, and what room is left goes to their surroundings. */

@@ -58,7 +58,7 @@ static void find_rows(struct layout *layout)
         fold_choose(report, region, layout->view->options->max_lines, report->options.method || report->options.loop);
     for (size_t i = 0; i < region->listing.count; i++) {
         if (shown[i] || !layout->rows.count || !vector_last(&layout->rows)->is_fold)
-            vector_push(&layout->rows, {i, 0, !shown[i]});
+            vector_push(&layout->rows, {.first = i, .count = 0, .is_fold = !shown[i]});
         vector_last(&layout->rows)->count++;
         const struct listed_instruction *listed = &region->listing.items[i];
         struct instruction_text storage;
@@ -86,7 +86,7 @@ static void find_arrows(struct layout *layout)
             vector_partition(&layout->rows, other, listing[other->first].instruction.address <= instruction->target);
         bool is_below = instruction->target > vector_last(&region->listing)->instruction.address;
         if (!to || is_below ? options->outer_jumps : !options->no_inner_jumps)
-            vector_push(&jumps, {row + 1, to + is_below});
+            vector_push(&jumps, {.from = row + 1, .to = to + is_below});
     }
     arrows_lay_out(&layout->arrows, &jumps, layout->rows.count);
 }
@@ -121,7 +121,7 @@ static void print_block_start(struct layout *layout, uint32_t offset, size_t row
     if (at == region->blocks.count || region->blocks.items[at].start != offset)
         return;
     const struct hot_block *block = &region->blocks.items[at];
-    print_row_start(&(struct row_start){layout, row});
+    print_row_start(&(struct row_start){.layout = layout, .row = row});
     page_print(page, INK_NOTE, "%s block of %u instruction%s: %s", page_glyph(page, "──", "--"),
                block->instruction_count, plural(block->instruction_count),
                text_share(report_share(layout->view->report, block->tally, 0), 1).text);
@@ -259,7 +259,7 @@ static void print_title(struct text_view *view, const struct region *region, siz
 
 void text_print_region(struct text_view *view, const struct region *region, size_t number)
 {
-    struct layout layout = {view, region};
+    struct layout layout = {.view = view, .region = region};
     find_rows(&layout);
     find_arrows(&layout);
     print_title(view, region, number);
@@ -278,7 +278,8 @@ void text_print_region(struct text_view *view, const struct region *region, size
         /* Padding belongs to whatever line comes next, which would only interrupt. */
         if (!same_lines(listed->frame, shown_frame) && !listed->instruction.is_padding) {
             text_print_frame(view, region->code, listed->frame, &shown_calls,
-                             (struct indent){print_row_start, &(struct row_start){&layout, i + 1}});
+                             (struct indent){.print = print_row_start,
+                                             .context = &(struct row_start){.layout = &layout, .row = i + 1}});
             shown_frame = listed->frame;
         }
         print_instruction(&layout, listed, i + 1);

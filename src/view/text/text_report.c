@@ -98,7 +98,9 @@ static void print_diagnostics(struct text_view *view)
 
 void text_render(const struct report *report, const struct view_options *options, struct buffer *out)
 {
-    struct text_view view = {{out, options->unicode, options->colour}, report, options};
+    struct text_view view = {.page = {.out = out, .unicode = options->unicode, .colour = options->colour},
+                             .report = report,
+                             .options = options};
     print_head(&view);
     for (size_t i = 0; !options->no_assembly && i < report->listed.count; i++)
         text_print_region(&view, report->listed.items[i], i + 1);

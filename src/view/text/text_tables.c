@@ -153,8 +153,8 @@ static void print_section(struct text_view *view, const struct section *section)
         section->describe(section, i, &lines[i]);
         label_width = MAX(label_width, MIN(page_measure(&view->page, buffer_text(&lines[i].label)), LABEL_WIDTH_LIMIT));
         for (size_t j = 0; j < report->event_count; j++)
-            rest[j] =
-                (struct tally){rest[j].samples - lines[i].tally[j].samples, rest[j].weight - lines[i].tally[j].weight};
+            rest[j] = (struct tally){.samples = rest[j].samples - lines[i].tally[j].samples,
+                                     .weight = rest[j].weight - lines[i].tally[j].weight};
     }
     page_end_line(&view->page);
     page_rule(&view->page, section->title);
@@ -206,17 +206,47 @@ void text_print_tables(struct text_view *view)
     find_overloads(methods, &overloaded);
     find_overloads(&report->innermost, &overloaded);
     const struct section sections[] = {
-        {"Hottest Regions", "region", report->regions.items, report->regions.count, describe_region},
-        {"Hottest Loops", "loop", report->loops.items, report->loops.count, describe_loop,
-         "code outside loops or not examined"},
-        {"Hottest Blocks", "block", report->blocks.items, report->blocks.count, describe_block,
-         "code that was not examined"},
-        {"Hottest Methods (after inlining)", "method", methods->items, methods->count, describe_method, NULL,
-         &overloaded},
-        {"Hottest Innermost Methods", "method", report->innermost.items, report->innermost.count, describe_method, NULL,
-         &overloaded},
-        {"Hottest Lines", "line", report->lines.items, report->lines.count, describe_line},
-        {"Distribution by Source", "source", report->origins.items, report->origins.count, describe_origin},
+        {.title = "Hottest Regions",
+         .noun = "region",
+         .items = report->regions.items,
+         .count = report->regions.count,
+         .describe = describe_region},
+        {.title = "Hottest Loops",
+         .noun = "loop",
+         .items = report->loops.items,
+         .count = report->loops.count,
+         .describe = describe_loop,
+         .rest = "code outside loops or not examined"},
+        {.title = "Hottest Blocks",
+         .noun = "block",
+         .items = report->blocks.items,
+         .count = report->blocks.count,
+         .describe = describe_block,
+         .rest = "code that was not examined"},
+        {.title = "Hottest Methods (after inlining)",
+         .noun = "method",
+         .items = methods->items,
+         .count = methods->count,
+         .describe = describe_method,
+         .rest = NULL,
+         .overloaded = &overloaded},
+        {.title = "Hottest Innermost Methods",
+         .noun = "method",
+         .items = report->innermost.items,
+         .count = report->innermost.count,
+         .describe = describe_method,
+         .rest = NULL,
+         .overloaded = &overloaded},
+        {.title = "Hottest Lines",
+         .noun = "line",
+         .items = report->lines.items,
+         .count = report->lines.count,
+         .describe = describe_line},
+        {.title = "Distribution by Source",
+         .noun = "source",
+         .items = report->origins.items,
+         .count = report->origins.count,
+         .describe = describe_origin},
     };
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         print_section(view, &sections[i]);

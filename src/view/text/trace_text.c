@@ -159,4 +159,4 @@ static void print_list(struct page *page, const struct probe_description *probes
     }
 }
 
-const struct trace_view trace_text_view = {print_hit, print_summary, print_list};
+const struct trace_view trace_text_view = {.hit = print_hit, .summary = print_summary, .list = print_list};

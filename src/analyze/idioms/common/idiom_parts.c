@@ -81,11 +81,12 @@ struct address address_of(const struct code_analysis *analysis, uint32_t index)
         bool adds_heap_base = memory->index == analysis->heap_base;
         if (!decodes && !adds_heap_base && operands->index.id == VALUE_CONSTANT && memory->scale == 1 &&
             base.id != VALUE_CONSTANT)
-            return (struct address){operands->index, address.offset + memory->displacement, base};
+            return (struct address){
+                .object = operands->index, .offset = address.offset + memory->displacement, .index = base};
         address.index = decodes || adds_heap_base || !operands->index.id ? address.index : operands->index;
         address.offset += memory->displacement + (base.id == VALUE_CONSTANT ? 0 : base.offset);
         address.object = object_of(analysis, base);
-        index = made_by(analysis, (struct value){base.id}, VERB_ADDRESS);
+        index = made_by(analysis, (struct value){.id = base.id}, VERB_ADDRESS);
     }
     return address;
 }
@@ -228,7 +229,8 @@ struct block_range side_blocks(const struct code_analysis *analysis, uint32_t br
     const struct block *block = index == NO_INDEX ? NULL : &graph->blocks.items[index];
     if (!block || block->predecessor_count != 1 || block->dominated_count > limit)
         return (struct block_range){0};
-    struct block_range range = {graph->by_rank + block->rank, graph->by_rank + block->rank + block->dominated_count};
+    struct block_range range = {.first = graph->by_rank + block->rank,
+                                .end = graph->by_rank + block->rank + block->dominated_count};
     for (const uint32_t *at = range.first; at < range.end; at++)
         size += graph->blocks.items[*at].end - graph->blocks.items[*at].first;
     return size <= limit ? range : (struct block_range){0};

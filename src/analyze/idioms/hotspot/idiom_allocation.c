@@ -15,17 +15,17 @@ static struct mark mark_for(struct code_analysis *analysis, uint32_t call)
 {
     const struct line_frame *frame = analysis_frame(analysis, call);
     if (!frame || !frame->detail || !(text_equal(frame->bytecode, "new") || text_equal(frame->bytecode, "anewarray")))
-        return (struct mark){NOTE_ALLOCATION};
+        return (struct mark){.kind = NOTE_ALLOCATION};
     const char *dot = strrchr(frame->detail, '.');
-    return (struct mark){NOTE_ALLOCATION,
-                         arena_format(&analysis->arena, "allocation of %s%s", dot ? dot + 1 : frame->detail,
-                                      text_equal(frame->bytecode, "new") ? "" : "[]")};
+    return (struct mark){.kind = NOTE_ALLOCATION,
+                         .text = arena_format(&analysis->arena, "allocation of %s%s", dot ? dot + 1 : frame->detail,
+                                              text_equal(frame->bytecode, "new") ? "" : "[]")};
 }
 
 static uint32_t load_of_top(const struct code_analysis *analysis, struct value value)
 {
     const struct runtime_fact_record *top = runtime_fact(analysis->decoded->code->runtime, "Thread::_tlab._top");
-    uint32_t load = made_by(analysis, (struct value){value.id}, VERB_COPY);
+    uint32_t load = made_by(analysis, (struct value){.id = value.id}, VERB_COPY);
     bool is_top = accesses_thread(analysis, load) &&
                   (!top || analysis->operations[load].memory.displacement == (int64_t)top->value);
     return is_top ? load : NO_INDEX;
@@ -35,7 +35,7 @@ static uint32_t load_of_top(const struct code_analysis *analysis, struct value v
 static uint32_t mark_new_top(struct code_analysis *analysis, uint32_t comparison, struct mark mark)
 {
     struct value top = operands_of(analysis, comparison)->inputs[0];
-    uint32_t sum = made_by(analysis, (struct value){top.id}, VERB_ADDRESS), load = load_of_top(analysis, top);
+    uint32_t sum = made_by(analysis, (struct value){.id = top.id}, VERB_ADDRESS), load = load_of_top(analysis, top);
     if (load == NO_INDEX && sum != NO_INDEX) {
         load = load_of_top(analysis, operands_of(analysis, sum)->base);
         load = load != NO_INDEX ? load : load_of_top(analysis, operands_of(analysis, sum)->index);

@@ -80,15 +80,15 @@ static void find_flagged_barrier(struct code_analysis *analysis, uint32_t branch
     }
     if (!text)
         return;
-    mark_decision(analysis, branch, (struct mark){NOTE_GC_BARRIER, text});
-    mark_plainly(analysis, reader, (struct mark){NOTE_GC_BARRIER, text});
-    mark_blocks(analysis, branch, range, (struct mark){NOTE_GC_BARRIER, text});
+    mark_decision(analysis, branch, (struct mark){.kind = NOTE_GC_BARRIER, .text = text});
+    mark_plainly(analysis, reader, (struct mark){.kind = NOTE_GC_BARRIER, .text = text});
+    mark_blocks(analysis, branch, range, (struct mark){.kind = NOTE_GC_BARRIER, .text = text});
 }
 
 /* G1 first asks whether a reference and its holder are in different regions: (a ^ b) >> region size. */
 static void find_region_barrier(struct code_analysis *analysis, uint32_t branch, uint32_t comparison)
 {
-    struct mark mark = {NOTE_GC_BARRIER, "post-write barrier"};
+    struct mark mark = {.kind = NOTE_GC_BARRIER, .text = "post-write barrier"};
     const struct operands *compared = operands_of(analysis, comparison);
     uint32_t shift =
         shift_within(analysis, compares_with_zero(analysis, comparison) ? compared->inputs[0] : compared->result,
@@ -134,7 +134,7 @@ static void find_coloured_barrier(struct code_analysis *analysis, uint32_t branc
     }
     if (!range.first || !(is_load || is_store))
         return;
-    struct mark mark = {NOTE_GC_BARRIER, is_load ? "load barrier" : "store barrier"};
+    struct mark mark = {.kind = NOTE_GC_BARRIER, .text = is_load ? "load barrier" : "store barrier"};
     mark_plainly(analysis, comparison, mark);
     mark_plainly(analysis, branch, mark);
     mark_blocks(analysis, branch, range, mark);
@@ -142,7 +142,7 @@ static void find_coloured_barrier(struct code_analysis *analysis, uint32_t branc
 
 static void find_card_mark(struct code_analysis *analysis, uint32_t index)
 {
-    struct mark mark = {NOTE_GC_BARRIER, "card mark"};
+    struct mark mark = {.kind = NOTE_GC_BARRIER, .text = "card mark"};
     uint32_t shift = card_shift(analysis, index);
     if (shift == NO_INDEX)
         return;

@@ -13,7 +13,7 @@ static void find_receiver_check(struct code_analysis *analysis)
     for (uint32_t i = 0; i < MIN(entry ? entry : CHECK_REACH, analysis->count); i++)
         last = GOES_TO(analysis, i, "ic_miss") || (entry && analysis_instruction(analysis, i)->has_target) ? i : last;
     for (uint32_t i = 0; last && i <= last; i++)
-        mark_plainly(analysis, i, (struct mark){NOTE_INLINE_CACHE, "inline cache check"});
+        mark_plainly(analysis, i, (struct mark){.kind = NOTE_INLINE_CACHE, .text = "inline cache check"});
 }
 
 /* A call that goes through the cache has what it expects put in a register right before it. */
@@ -27,13 +27,13 @@ static void find_cached_call(struct code_analysis *analysis, uint32_t call)
         analysis->operations[call - 1].result == analysis->semantics->call_result &&
         analysis->operations[call - 1].has_constant) {
         const char *text = frame->detail ? arena_format(&analysis->arena, "inline cache for %s", frame->detail) : NULL;
-        mark_plainly(analysis, call - 1, (struct mark){NOTE_INLINE_CACHE, text});
+        mark_plainly(analysis, call - 1, (struct mark){.kind = NOTE_INLINE_CACHE, .text = text});
     }
 }
 
 static void find_entry_barrier(struct code_analysis *analysis, uint32_t branch)
 {
-    struct mark mark = {NOTE_ENTRY_BARRIER};
+    struct mark mark = {.kind = NOTE_ENTRY_BARRIER};
     for (enum side side = FALLS_THROUGH; side <= TAKEN; side++) {
         uint32_t start = side_start(analysis, branch, side), comparison = comparison_of(analysis, branch);
         if (comparison == NO_INDEX || !GOES_TO(analysis, path_end(analysis, start), "entry_barrier"))
@@ -56,9 +56,9 @@ void find_method_entry(struct code_analysis *analysis)
         if (is_first_in_frame &&
             (operation->memory.base == analysis->semantics->stack_pointer ? operation->memory.displacement
                                                                           : operands->base.offset) <= -SMALLEST_BANG) {
-            mark_plainly(analysis, i, (struct mark){NOTE_STACK_BANG});
+            mark_plainly(analysis, i, (struct mark){.kind = NOTE_STACK_BANG});
             if (i && analysis->operations[i - 1].result == operation->memory.base)
-                mark_plainly(analysis, i - 1, (struct mark){NOTE_STACK_BANG});
+                mark_plainly(analysis, i - 1, (struct mark){.kind = NOTE_STACK_BANG});
         }
         if (analysis_instruction(analysis, i)->flow == FLOW_CALL)
             find_cached_call(analysis, i);
@@ -70,7 +70,7 @@ void find_method_entry(struct code_analysis *analysis)
 /* From JDK 16, a return compares the stack pointer with a word in the thread. */
 static void find_return_poll(struct code_analysis *analysis, uint32_t branch)
 {
-    struct mark mark = {NOTE_SAFEPOINT_POLL};
+    struct mark mark = {.kind = NOTE_SAFEPOINT_POLL};
     uint32_t comparison = comparison_of(analysis, branch);
     if (comparison == NO_INDEX || analysis->operations[comparison].verb != VERB_COMPARE ||
         analysis->operations[comparison].inputs[0] != analysis->semantics->stack_pointer ||
@@ -96,10 +96,10 @@ static void find_page_poll(struct code_analysis *analysis, uint32_t index)
     bool is_fixed =
         operation->memory.is_pc_relative || (operands->base.id == VALUE_CONSTANT && !operation->memory.displacement);
     if (is_fixed && !(index + 1 < analysis->count && analysis->operations[index + 1].reads_flags))
-        mark_instruction(analysis, index, (struct mark){NOTE_SAFEPOINT_POLL});
+        mark_instruction(analysis, index, (struct mark){.kind = NOTE_SAFEPOINT_POLL});
     if (is_from_thread) {
-        mark_plainly(analysis, index, (struct mark){NOTE_SAFEPOINT_POLL});
-        mark_plainly(analysis, load, (struct mark){NOTE_SAFEPOINT_POLL});
+        mark_plainly(analysis, index, (struct mark){.kind = NOTE_SAFEPOINT_POLL});
+        mark_plainly(analysis, load, (struct mark){.kind = NOTE_SAFEPOINT_POLL});
     }
 }
 

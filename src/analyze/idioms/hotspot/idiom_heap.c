@@ -30,8 +30,11 @@ static struct field_reference field_reference_of(const char *detail)
     size_t end = strcspn(detail, ";"), dot = end;
     while (dot && detail[dot - 1] != '.')
         dot--;
-    return (struct field_reference){detail, detail + dot, detail + end + (detail[end] != 0), dot - (dot > 0),
-                                    end - dot};
+    return (struct field_reference){.owner = detail,
+                                    .name = detail + dot,
+                                    .descriptor = detail + end + (detail[end] != 0),
+                                    .owner_length = dot - (dot > 0),
+                                    .name_length = end - dot};
 }
 
 /* The class that a bytecode names, or whose member it names. A hidden class calls itself by a name without its suffix.
@@ -98,7 +101,7 @@ static void learn_from_null_check(struct search *search, uint32_t index)
         object_types_add(&search->types, object, index, (struct object_type){.element = ""});
     if (text_ends_with(frame->bytecode, "field") || text_equal(frame->bytecode, "invokevirtual") ||
         text_equal(frame->bytecode, "invokespecial"))
-        object_types_add(&search->types, object, index, (struct object_type){class_named_by(search, frame)});
+        object_types_add(&search->types, object, index, (struct object_type){.layout = class_named_by(search, frame)});
 }
 
 static void learn_from_cast(struct search *search, uint32_t branch)
@@ -112,7 +115,7 @@ static void learn_from_cast(struct search *search, uint32_t branch)
         analysis->operations[branch].condition == IF_DIFFERENT &&
         analysis_block(analysis, passed)->predecessor_count == 1)
         object_types_add(&search->types, analysis->facts[branch].object, passed,
-                         (struct object_type){class_named_by(search, frame)});
+                         (struct object_type){.layout = class_named_by(search, frame)});
 }
 
 static void learn_from_allocation(struct search *search, uint32_t call)
@@ -121,7 +124,8 @@ static void learn_from_allocation(struct search *search, uint32_t call)
     bool is_array = GOES_TO(search->analysis, call, "array");
     if (is_array || (frame && text_equal(frame->bytecode, "new")))
         object_types_add(&search->types, search->analysis->facts[call].object, NO_INDEX,
-                         (struct object_type){is_array ? NULL : class_named_by(search, frame), is_array ? "" : NULL});
+                         (struct object_type){.layout = is_array ? NULL : class_named_by(search, frame),
+                                              .element = is_array ? "" : NULL});
 }
 
 static void learn_from_range_check(struct search *search, uint32_t branch)
@@ -165,7 +169,7 @@ static void learn_from_bytecode(struct search *search, uint32_t index, const str
     struct found_field found = class_find_field(search->runtime, owner, 0, reference.name, reference.name_length);
     if (text_ends_with(frame->bytecode, "field") && found.field && found.field->offset == address.offset &&
         fits(&operation->memory, found.field->descriptor))
-        object_types_add(&search->types, address.object, index, (struct object_type){owner});
+        object_types_add(&search->types, address.object, index, (struct object_type){.layout = owner});
 }
 
 static void note_field(struct search *search, uint32_t index, struct field_reference field)
@@ -224,8 +228,11 @@ static void name_access(struct search *search, uint32_t index)
         found.field = NULL;
     if (found.field && fits(memory, found.field->descriptor))
         note_field(search, index,
-                   (struct field_reference){found.owner->name, found.field->name, found.field->descriptor,
-                                            strlen(found.owner->name), strlen(found.field->name)});
+                   (struct field_reference){.owner = found.owner->name,
+                                            .name = found.field->name,
+                                            .descriptor = found.field->descriptor,
+                                            .owner_length = strlen(found.owner->name),
+                                            .name_length = strlen(found.field->name)});
     else if (element && may_be_length(search, index, address))
         analysis_add_note(analysis, index, NOTE_ARRAY_LENGTH, NULL);
     else if (element && address.offset > search->header.length_offset)
@@ -245,14 +252,16 @@ static void find_checks_that_throw(struct code_analysis *analysis, uint32_t bran
         return;
     uint32_t load = reader_for(analysis, comparison, 1);
     if (load != NO_INDEX && analysis->facts[load].kinds & NOTE_BIT(NOTE_ARRAY_LENGTH))
-        mark_decision(analysis, branch, (struct mark){NOTE_RANGE_CHECK});
+        mark_decision(analysis, branch, (struct mark){.kind = NOTE_RANGE_CHECK});
 }
 
 void find_heap_accesses(struct code_analysis *analysis)
 {
     const struct runtime *runtime = analysis->decoded->code->runtime;
-    struct search search = {analysis, runtime, object_header_of(runtime), {analysis}};
-    struct block_range all = {analysis->graph.by_rank, analysis->graph.by_rank + analysis->graph.blocks.count};
+    struct search search = {
+        .analysis = analysis, .runtime = runtime, .header = object_header_of(runtime), .types = {.analysis = analysis}};
+    struct block_range all = {.first = analysis->graph.by_rank,
+                              .end = analysis->graph.by_rank + analysis->graph.blocks.count};
     object_types_declare_arguments(&search.types);
     each_instruction_in (i, analysis, all) {
         if (analysis->facts[i].kinds & NOTE_BIT(NOTE_NULL_CHECK))

@@ -94,8 +94,8 @@ void find_monitors(struct code_analysis *analysis)
 {
     for (uint32_t i = 0; i < analysis->count; i++) {
         if (GOES_TO(analysis, i, "complete_monitor_locking", "monitorenter"))
-            find_monitor(analysis, i, (struct mark){NOTE_MONITOR, "monitor enter"});
+            find_monitor(analysis, i, (struct mark){.kind = NOTE_MONITOR, .text = "monitor enter"});
         else if (GOES_TO(analysis, i, "complete_monitor_unlocking", "monitorexit"))
-            find_monitor(analysis, i, (struct mark){NOTE_MONITOR, "monitor exit"});
+            find_monitor(analysis, i, (struct mark){.kind = NOTE_MONITOR, .text = "monitor exit"});
     }
 }

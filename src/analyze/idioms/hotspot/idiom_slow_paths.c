@@ -10,18 +10,19 @@ static void note_check(struct code_analysis *analysis, uint32_t branch, const ch
     if (comparison == NO_INDEX)
         return;
     if (text_equal(reason, "range_check"))
-        mark_decision(analysis, branch, (struct mark){NOTE_RANGE_CHECK});
+        mark_decision(analysis, branch, (struct mark){.kind = NOTE_RANGE_CHECK});
     if (text_equal(reason, "null_check") && compares_with_zero(analysis, comparison))
-        mark_decision(analysis, branch, (struct mark){NOTE_NULL_CHECK});
+        mark_decision(analysis, branch, (struct mark){.kind = NOTE_NULL_CHECK});
     if (text_ends_with(reason, "predicate") && is_unsigned(analysis, branch) &&
         analysis->operations[comparison].verb == VERB_COMPARE)
-        mark_decision(analysis, branch, (struct mark){NOTE_RANGE_CHECK, "range check for a whole loop"});
+        mark_decision(analysis, branch,
+                      (struct mark){.kind = NOTE_RANGE_CHECK, .text = "range check for a whole loop"});
 }
 
 static struct mark trap_mark(struct code_analysis *analysis, const char *reason)
 {
-    return (struct mark){NOTE_UNCOMMON_TRAP,
-                         *reason ? arena_format(&analysis->arena, "uncommon trap (%s)", reason) : NULL};
+    return (struct mark){.kind = NOTE_UNCOMMON_TRAP,
+                         .text = *reason ? arena_format(&analysis->arena, "uncommon trap (%s)", reason) : NULL};
 }
 
 static void note_side(struct code_analysis *analysis, uint32_t branch, enum side side)
@@ -36,10 +37,10 @@ static void note_side(struct code_analysis *analysis, uint32_t branch, enum side
             mark.text = arena_format(&analysis->arena, "else %s", mark.text ? mark.text : note_kinds[mark.kind].title);
         mark_plainly(analysis, branch, mark);
     } else if (side == TAKEN && GOES_TO(analysis, end, "throw_range_check_failed", "throw_index_exception")) {
-        mark_decision(analysis, branch, (struct mark){NOTE_RANGE_CHECK});
-        mark_slow_path(analysis, start, false, (struct mark){NOTE_RANGE_CHECK});
+        mark_decision(analysis, branch, (struct mark){.kind = NOTE_RANGE_CHECK});
+        mark_slow_path(analysis, start, false, (struct mark){.kind = NOTE_RANGE_CHECK});
     } else if (side == TAKEN && is_unsigned(analysis, branch) && GOES_TO(analysis, end, "predicate_failed_trap")) {
-        mark_decision(analysis, branch, (struct mark){NOTE_RANGE_CHECK});
+        mark_decision(analysis, branch, (struct mark){.kind = NOTE_RANGE_CHECK});
     }
 }
 

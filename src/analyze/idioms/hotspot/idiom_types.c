@@ -71,12 +71,12 @@ static void mark_slice(const struct search *search, uint32_t index, int depth)
     const struct operands *operands = operands_of(analysis, index);
     const struct value sources[] = {operands->inputs[0], operands->inputs[1], operands->base, operands->index};
     if (loads_class(search, index)) {
-        mark_plainly(analysis, index, (struct mark){NOTE_TYPE_CHECK});
+        mark_plainly(analysis, index, (struct mark){.kind = NOTE_TYPE_CHECK});
         if (search->header.is_compact)
-            mark_plainly(analysis, reader_for(analysis, index, 0), (struct mark){NOTE_TYPE_CHECK});
+            mark_plainly(analysis, reader_for(analysis, index, 0), (struct mark){.kind = NOTE_TYPE_CHECK});
         return;
     }
-    mark_instruction(analysis, index, (struct mark){NOTE_TYPE_CHECK});
+    mark_instruction(analysis, index, (struct mark){.kind = NOTE_TYPE_CHECK});
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         mark_slice(search, values_definer(&analysis->values, sources[i]), depth + 1);
 }
@@ -143,8 +143,10 @@ static bool compares_classes(const struct search *search, uint32_t comparison)
 void find_type_checks(struct code_analysis *analysis)
 {
     AUTO_FREE uint8_t *distances = memory_zeroed(analysis->count, 1);
-    struct search search = {analysis, object_header_of(analysis->decoded->code->runtime), distances};
-    struct block_range all = {analysis->graph.by_rank, analysis->graph.by_rank + analysis->graph.blocks.count};
+    struct search search = {
+        .analysis = analysis, .header = object_header_of(analysis->decoded->code->runtime), .distances = distances};
+    struct block_range all = {.first = analysis->graph.by_rank,
+                              .end = analysis->graph.by_rank + analysis->graph.blocks.count};
     each_instruction_in (i, analysis, all) {
         distances[i] = analysis->facts[i].kinds & JVM_MACHINERY ? NOT_A_CLASS : distance_for(&search, i);
         analysis->facts[i].accesses_class = distance_of(&search, operands_of(analysis, i)->base) == IS_CLASS;
@@ -154,7 +156,7 @@ void find_type_checks(struct code_analysis *analysis)
         /* Only the search writes to a class: it remembers what it found. */
         if (GOES_TO(analysis, i, "secondary_supers", "subtype_check") ||
             (analysis->facts[i].accesses_class && analysis->operations[i].memory.writes))
-            mark_plainly(analysis, i, (struct mark){NOTE_TYPE_CHECK});
+            mark_plainly(analysis, i, (struct mark){.kind = NOTE_TYPE_CHECK});
         if (comparison == NO_INDEX || !distances[comparison])
             continue;
         /* The search of a class's interfaces goes on from a first, quick check. */
@@ -166,7 +168,7 @@ void find_type_checks(struct code_analysis *analysis)
                         has_witness(&search, i, comparison))) {
             mark_slice(&search, comparison, 0);
             analysis->facts[i].object = object_tested(&search, comparison);
-            mark_plainly(analysis, i, (struct mark){NOTE_TYPE_CHECK});
+            mark_plainly(analysis, i, (struct mark){.kind = NOTE_TYPE_CHECK});
         }
     }
 }

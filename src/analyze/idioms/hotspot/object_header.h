@@ -15,7 +15,7 @@ static inline struct object_header object_header_of(const struct runtime *runtim
     const struct runtime_fact_record *compact = runtime_fact(runtime, "UseCompactObjectHeaders"),
                                      *narrow = runtime_fact(runtime, "UseCompressedClassPointers");
     if (compact && compact->value)
-        return (struct object_header){true, 0, CLASS_OFFSET};
+        return (struct object_header){.is_compact = true, .class_size = 0, .length_offset = CLASS_OFFSET};
     uint8_t size = narrow && !narrow->value ? 8 : 4;
-    return (struct object_header){false, size, CLASS_OFFSET + size};
+    return (struct object_header){.is_compact = false, .class_size = size, .length_offset = CLASS_OFFSET + size};
 }

@@ -27,7 +27,7 @@ void object_types_add(struct object_types *types, struct value object, uint32_t 
         if (known->type.layout == type.layout && known->type.element == type.element && from != NO_INDEX &&
             holds_at(types->analysis, known, from))
             return;
-    struct evidence added = {type, from, first ? first->count + 1 : 1, first};
+    struct evidence added = {.type = type, .from = from, .count = first ? first->count + 1 : 1, .next = first};
     if (object.id && (type.layout || type.element) && added.count <= EVIDENCE_LIMIT)
         map_set_pointer(&types->by_value, object.id, (uint32_t)object.offset,
                         arena_copy(&types->arena, &added, sizeof added));
@@ -55,8 +55,9 @@ void object_types_declare_arguments(struct object_types *types)
         return;
     size_t next = code->entry_offset > 0;
     if (next)
-        object_types_add(types, value_on_entry(semantics->java_arguments[0]), NO_INDEX,
-                         (struct object_type){runtime_class(code->runtime, code->name, (size_t)(colons - code->name))});
+        object_types_add(
+            types, value_on_entry(semantics->java_arguments[0]), NO_INDEX,
+            (struct object_type){.layout = runtime_class(code->runtime, code->name, (size_t)(colons - code->name))});
     while (*at && *at != ')' && next < semantics->java_argument_count) {
         if (*at != 'F' && *at != 'D')
             object_types_declare(types, value_on_entry(semantics->java_arguments[next++]), at);
@@ -83,7 +84,7 @@ struct found_field class_find_field(const struct runtime *runtime, const struct 
             const struct class_field *field = &layout->fields[i];
             if (name ? strlen(field->name) == length && memcmp(field->name, name, length) == 0
                      : field->offset == offset)
-                return (struct found_field){layout, field};
+                return (struct found_field){.owner = layout, .field = field};
         }
         layout = layout->super ? runtime_class(runtime, layout->super, strlen(layout->super)) : NULL;
     }
