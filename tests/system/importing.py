@@ -24,7 +24,7 @@ def write(lab, name, contents):
 
 def public(name):
     if not (SAMPLES / name).exists():
-        pytest.skip("the public samples are not here")
+        pytest.skip("the public samples are not in ../shared/samples")
     return SAMPLES / name
 
 

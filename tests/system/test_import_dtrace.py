@@ -1,6 +1,7 @@
 import pytest
 
-from harness import ROOT, SAMPLES
+from harness import ROOT
+from importing import public
 
 SEEDS = ROOT / "tests/fuzz/seeds/dtrace_import"
 
@@ -29,9 +30,7 @@ def stack(*frames, count=None):
     ("dtrace-linux/dtraceasm-form.txt", 1684, ("split", "large"), 998),
 ])
 def test_capture_imports_with_its_count(lab, name, total, method, samples):
-    if not (SAMPLES / name).exists():
-        pytest.skip("needs the samples")
-    lab.hotasm("import", SAMPLES / name)
+    lab.hotasm("import", public(name))
     report = lab.report()
     assert report.total == total and counts(report)[method] == samples and not report.diagnostic("skipped-input")
 
