@@ -114,7 +114,7 @@ def test_what_perfasm_saved_becomes_a_report(lab, hsdis):
     check_call("javac", "-cp", f"{CACHE}/jars/*", "-d", lab.folder,
                ROOT / "examples/jmh/src/main/java/example/MatrixWalk.java")
     java(lab, 17, f"-Djava.io.tmpdir={lab.temporary}", "-cp", f".:{CACHE}/jars/*", "org.openjdk.jmh.Main",
-         "columnFirst", "-f", 1, "-wi", 1, "-w", 1, "-i", 1, "-r", 2,
+         "columnFirst", "-f", 1, "-wi", 1, "-w", 1, "-i", 1, "-r", 2, "-jvmArgs", "-Xbatch",
          "-prof", "perfasm:events=cpu-clock;savePerf=true;saveLog=true", hsdis=hsdis)
     report = imported(lab, *lab.folder.glob("example.*.perf"), *lab.folder.glob("example.*.log"))
     hottest = report["regions"][0]

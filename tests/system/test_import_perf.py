@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import AS_PLAIN_USER, SANITIZED, check_call, matching_truth, needs_root, once
+from harness import AS_PLAIN_USER, SANITIZED, check_call, needs_root, once
 from importing import counts, imported, jitdump, on_x86, write
 from perf_data import KERNEL, PerfData
 
@@ -29,18 +29,34 @@ def address_of(path, name):
     return int(re.search(rf"(\w+) [Tt] {name}\n", check_call("nm", path))[1], 16)
 
 
+def reported(lab, *arguments):
+    """Returns the samples that perf report gives each function of a program."""
+    table = perf(lab, "report", "--no-children", "-g", "none", "-F", "sample,sym", *arguments)
+    return {name: int(count) for count, name in re.findall(r"(\d+) +\[\.\] (\w+)", table)}
+
+
 @on_x86
 @once
-@pytest.mark.parametrize("options", [["-k", "mono"], []], ids=["monotonic", "perfs-own-clock"])
-def test_jit_that_reuses_one_address_is_found_and_timed_without_perf_inject(lab, options):
-    def profile():
-        output = record(lab, *options, lab.cc("minijit.c"), 4, 120)
-        report = imported(lab, "perf.data")
-        report.output = output
-        return report
-    report = matching_truth(2, profile)
+def test_jit_that_reuses_one_address_has_the_counts_of_perf_inject_without_it(lab):
+    record(lab, "-k", "mono", lab.cc("minijit.c"), 4, 60)
+    report = imported(lab, "perf.data")
+    perf(lab, "inject", "--jit", "-i", "perf.data", "-o", "injected.data")
+    expected = reported(lab, "-i", "injected.data")
+    assert all(counts(report)[f"jitted_{number}"] == expected[f"jitted_{number}"] for number in (1, 2, 3, 4))
     assert report.instructions("jitted_3")[0]["text"] == "imul $0x3,%eax,%eax"
-    assert bool(report.diagnostic("clock-mismatch")) == (not options)
+    assert not report.diagnostic("clock-mismatch")
+
+
+@on_x86
+@once
+def test_jit_that_reuses_one_address_is_lined_up_with_perfs_own_clock(lab):
+    output = record(lab, lab.cc("minijit.c"), 4, 250)
+    report = imported(lab, "perf.data")
+    report.output = output
+    # The clocks are lined up by one moment, so a pause of the program just then moves every boundary. This allows for
+    # one of 60 ms. A function that was not told from its neighbour would be 25 points off.
+    report.assert_matches_truth(6)
+    assert report.diagnostic("clock-mismatch")
 
 
 @on_x86
@@ -58,11 +74,11 @@ def test_injected_file_gives_the_same_code_with_its_jitdump_or_without(lab):
 
 def test_counts_are_those_of_perf_report_and_of_every_layout_of_perf_script(lab):
     record(lab, "-g", "-z", lab.cc("split.c", "-fno-omit-frame-pointer", output="my app 1"), 0.3)
-    table = perf(lab, "report", "--no-children", "-g", "none", "-F", "sample,sym")
-    expected = {name: int(count) for count, name in re.findall(r"(\d+) +\[.\] (large|medium|small)\b", table)}
+    # The loop may fall into step with the samples, so no one function is sure to have any.
+    expected = {name: count for name, count in reported(lab).items() if name in ("large", "medium", "small")}
     report = imported(lab, "perf.data")
-    assert len(expected) == 3 and expected.items() <= counts(report).items()
-    assert "imul" in report.mnemonics("large") and report["innermost"][0]["name"] == "mix"
+    assert sum(expected.values()) > report.total / 2 and expected.items() <= counts(report).items()
+    assert "imul" in report.mnemonics(max(expected, key=expected.get)) and report["innermost"][0]["name"] == "mix"
     layouts = [["--header", "--show-mmap-events", "--show-task-events"], ["-F", "comm,pid,tid,event,ip,sym,dso"],
                ["-G", "--ns"], ["-G", "-F", "time,event,ip,sym,dso"], ["-G", "-F", "comm,tid,ip,sym,dso"],
                ["-F", "ip,sym"]]
@@ -95,7 +111,7 @@ def test_pipe_without_build_ids_takes_a_binary_only_while_it_is_unchanged(lab):
 @needs_root
 @once
 def test_running_kernel_is_named_for_root_and_explained_to_a_plain_user(lab):
-    record(lab, "-N", "dd", "if=/dev/zero", "of=/dev/null", "bs=1", "count=200000")
+    record(lab, "-N", "dd", "if=/dev/zero", "of=/dev/null", "bs=1", "count=1000000")
     report = imported(lab, "perf.data")
     assert report.share(name="[unknown]") < 5 and report.share("sources", name="kernel") > 10
     for recording in lab.folder.glob("profile.hotasm*"):
