@@ -1,37 +1,170 @@
-"""What HotSpot itself says about the methods that it compiled: PrintAssembly's comments, and LogCompilation's traps."""
+"""
+What HotSpot itself says about the methods that it compiled, in PrintAssembly's comments and in LogCompilation, side by
+side with hotasm's notes on the same instructions.
+"""
 
 import html
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field
+
+SHADOW_PAGES = 27
+TRAP = "UncommonTrapBlob"
 
 
 @dataclass
 class Compilation:
     comments: dict = field(default_factory=lambda: defaultdict(str))  # By address.
     verified_entry: int = 0
-    trap_reasons: dict = field(default_factory=lambda: defaultdict(set))  # By bytecode index.
+    trap_reasons: dict = field(default_factory=lambda: defaultdict(set))  # By a method's name and a bytecode index.
+    parsed: set = field(default_factory=set)  # The class and the name of the method, and of all that it inlines.
+
+
+def read_task(text, compilation):
+    """Reads one compilation's part of LogCompilation."""
+    classes, methods, open_parses, last_bcis = {}, {}, [], {}
+    for tag, rest in re.findall(r"<(klass|method|parse|/parse|bc|uncommon_trap)\b(?!_)([^>]*)>", text):
+        values = {key: html.unescape(value) for key, value in re.findall(r"(\w+)='([^']*)'", rest)}
+        if tag == "klass":
+            classes[values["id"]] = values["name"].replace("/", ".")
+        elif tag == "method":
+            methods[values["id"]] = classes[values["holder"]], values["name"]
+        elif tag == "parse":
+            open_parses.append(values["method"])
+            compilation.parsed.add(methods[values["method"]])
+        elif tag == "/parse":
+            open_parses.pop()
+        elif tag == "bc":
+            last_bcis[len(open_parses)] = values["bci"]
+        else:
+            # What is inlined late is outside every parse, so its traps are known by their index alone.
+            owners = [values["method"]] if "method" in values else open_parses[-1:] or [None]
+            # Up to JDK 11, the check of a call's receiver is logged inside the method that is called.
+            if values["reason"] == "null_check" and values["bci"] == last_bcis.get(len(open_parses) - 1):
+                owners += open_parses[-2:-1]
+            for owner in owners:
+                compilation.trap_reasons[owner and methods[owner][1], int(values["bci"])].add(values["reason"])
 
 
 def read_compilations(log):
-    """By compile id."""
+    """Returns the compilations that the JVM printed, by their ids."""
     compilations = defaultdict(Compilation)
     text = log.read_text(errors="replace")
-    for task in re.finditer(r"<task compile_id='(\d+)'(.*?)</task>", text, re.S):
-        for bci, reason in re.findall(r"<uncommon_trap [^>]*?bci='(-?\d+)'[^>]*? reason='(\w+)'", task[2]):
-            compilations[int(task[1])].trap_reasons[int(bci)].add(reason)
     current = address = None
     is_at_entry = False
-    for line in map(html.unescape, text.splitlines()):
+    for line in text.splitlines():
         if head := re.match(r"Compiled method \(c\d\) +\d+ +(\d+)", line):
             current, address = compilations[int(head[1])], None
         elif line.startswith("[Verified Entry Point]"):
             is_at_entry = True
         elif current and (instruction := re.match(r" +0x([0-9a-f]+): +[a-z][^;]*(.*)", line)):
             address = int(instruction[1], 16)
-            current.comments[address] += instruction[2]
+            current.comments[address] += html.unescape(instruction[2])
             if is_at_entry:
                 current.verified_entry, is_at_entry = address, False
         elif address and re.match(r" {20,};", line):
-            current.comments[address] += line.strip()
+            current.comments[address] += html.unescape(line.strip())
+    for task in re.finditer(r"<task compile_id='(\d+)'(.*?)</task>", text, re.S):
+        if int(task[1]) in compilations:
+            read_task(task[2], compilations[int(task[1])])
     return compilations
+
+
+def is_branch(instruction):
+    return bool(re.match(r"j(?!mp)\w+ 0x", instruction["text"]))
+
+
+def target_of(jump):
+    return int(jump["text"].split()[1], 16)
+
+
+def says(*parts):
+    """Returns a test for whether the JVM's comment on an instruction has one of these."""
+    return lambda each: any(part in each["comment"] for part in parts)
+
+
+class Method:
+    """The instructions of a report's region. Each gains the JVM's `comment`, and its notes' texts by their `kinds`."""
+
+    def __init__(self, region, compilation):
+        self.name = region["method"]
+        self.compilation = compilation
+        self.code = [each for each in region["instructions"] if not each["text"].startswith(("nop", "hlt", "int3"))]
+        for index, each in enumerate(self.code):
+            each["index"] = index
+            each["at"] = int(each["address"], 16)
+            each["comment"] = compilation.comments[each["at"]]
+            each["kinds"] = {note["kind"]: note["text"] for note in each["notes"]}
+        self.addresses = [each["at"] for each in self.code]
+        self.transfers = [each for each in self.code if each["text"].startswith(("j", "call", "ret"))]
+        self.transfer_addresses = [each["at"] for each in self.transfers]
+        # JDK 8 names no stub. Only after a trap, which never returns, does it put a call with no oop map.
+        for each, following in zip(self.code, self.code[1:]):
+            if (
+                "{runtime_call}" in each["comment"]
+                and "OopMap" in each["comment"]
+                and following["text"].startswith("call")
+            ):
+                each["comment"] += "" if "OopMap" in following["comment"] else f" {TRAP}"
+
+    def describe(self, instruction):
+        return f"{self.name} {instruction['address'][-4:]} {instruction['text']}"
+
+    def noted(self, kind):
+        return [each for each in self.code if kind in each["kinds"]]
+
+    def near(self, instruction, before, after):
+        first, end = max(instruction["index"] - before, 0), instruction["index"] + after + 1
+        return self.code[first:end]
+
+    def index_at(self, address):
+        """Returns None for an address outside the method."""
+        return bisect_left(self.addresses, address) if self.addresses[0] <= address <= self.addresses[-1] else None
+
+    def path_end(self, address):
+        """The first call, or jump out of the method, that control comes to without a choice."""
+        for _ in range(50):
+            if self.index_at(address) is None or address > self.transfer_addresses[-1]:
+                return None
+            each = self.transfers[bisect_left(self.transfer_addresses, address)]
+            if "runtime_call" in each["comment"] or not each["text"].startswith("jmp 0x"):
+                return each
+            address = target_of(each)
+        return None
+
+    def slow_end(self, branch, *names):
+        """The call with one of these in its comment that one side of a branch comes to."""
+        if not is_branch(branch):
+            return None
+        ends = self.path_end(target_of(branch)), self.path_end(branch["at"] + 1)
+        return next((end for end in ends if end and says(*names)(end)), None)
+
+    def logged_reasons(self, trap):
+        if not trap:
+            return set()
+        method, bci = re.search(r"::(\S+)@(-?\d+)", trap["comment"]).groups()
+        return self.compilation.trap_reasons[method, int(bci)] | self.compilation.trap_reasons[None, int(bci)]
+
+    def usual_path(self):
+        """Without the paths that end in traps, and the JVM's handlers after the last return."""
+        last_return = max(each["index"] for each in self.code if each["text"] == "ret")
+        return [each for each in self.code[: last_return + 1] if not says(TRAP)(self.path_end(each["at"]) or each)]
+
+
+def compile_with_c2(lab, home, glob, *arguments):
+    """
+    Records a JVM whose arguments say which methods to print. Returns the last compilation of each method that matches
+    the glob, and what the program wrote to standard error. -Xbatch makes what is compiled independent of the load.
+    """
+    log = lab.folder / "compilation.log"
+    flags = ["-Xbatch", "-XX:-TieredCompilation", "-Xmx1g", "-Xmn16m", "-XX:+UnlockDiagnosticVMOptions",
+             "-XX:+UnlockExperimentalVMOptions", "-XX:+LogCompilation", f"-XX:LogFile={log}",
+             f"-XX:StackShadowPages={SHADOW_PAGES}", "-XX:CompileCommand=quiet"]
+    errors = lab.hotasm("record", "-F", 10000, "--", home / "bin/java", *flags, *arguments,
+                        env={"LD_LIBRARY_PATH": str(lab.installation / "lib/hotasm")}).stderr
+    compilations = read_compilations(log)
+    regions = [region for region in lab.report("--method", glob)["regions"]
+               if region["source"] == "c2" and region["osr_bci"] is None and region["compile_id"] in compilations]
+    last = {(each["method"], each["signature"]): each for each in sorted(regions, key=lambda each: each["compile_id"])}
+    return [Method(region, compilations[region["compile_id"]]) for region in last.values()], errors

@@ -1,73 +1,80 @@
 """HotSpot's idioms. With -s, pytest prints the precision and the recall of each kind."""
 
+import base64
+import gzip
+import json
+import re
+
 import pytest
 
-from harness import ROOT, check_call, jdk, once, slow
-from idiom_judge import PROGRAMS, Judge, compile_corpus, judge_corpus, read_bytecode
-
-KINDS = {
-    "call",
-    "safepoint-poll",
-    "range-check",
-    "null-check",
-    "type-check",
-    "array-length",
-    "array-element",
-    "gc-barrier",
-    "allocation",
-    "monitor",
-    "field",
-    "spill",
-    "stack-bang",
-    "entry-barrier",
-    "inline-cache",
-    "uncommon-trap",
-    "atomic",
-    "fence",
-    "division",
-}
+from corpus_judge import judge_corpus, read_bytecode, run_corpus
+from harness import ROOT, Lab, check_call, jdk, once, slow
+from idiom_floors import CORPUS_FLOORS, LIBRARY_FLOORS, NOT_JUDGED, floors_of_one_jdk, shortfalls
+from library_judge import judge_library, run_library
 
 
 @pytest.fixture(scope="module")
 def corpus(shared_folder):
-    check_call(
-        "javac", "-source", "8", "-target", "8", "-d", shared_folder / "corpus", *ROOT.glob("tests/idioms/*.java")
-    )
+    sources = ROOT.glob("tests/idioms/**/*.java")
+    check_call("javac", "-source", "8", "-target", "8", "-d", shared_folder / "corpus", *sources)
     return shared_folder / "corpus"
 
 
-def score(lab, corpus, versions, collectors, *flags):
-    judge, bytecode = Judge(), read_bytecode(corpus)
-    for version in versions:
-        # Epsilon has no barriers, and never frees. JDK 8 lacks it.
-        programs = ("-XX:+UseEpsilonGC", "-Xmx4g", *flags)
-        without_barriers = compile_corpus(lab, jdk(version), corpus, *programs)[0] if version > 8 else {}
-        for collector in collectors:
-            methods, offsets = compile_corpus(lab, jdk(version), corpus, f"-XX:+Use{collector}GC", *flags)
-            assert len(methods) >= len(PROGRAMS)
-            judge_corpus(judge, methods, offsets, without_barriers, bytecode)
+@pytest.fixture(scope="module")
+def bytecode(corpus):
+    return read_bytecode(corpus)
+
+
+@pytest.fixture(scope="module")
+def corpus_runs(tmp_path_factory, installation, corpus):
+    return run_corpus(Lab(tmp_path_factory.mktemp("corpus"), installation), corpus, (17, 25), ("G1", "Parallel"))
+
+
+def assert_meets(judge, floors):
     print(judge.table(), judge.faults(), sep="\n")
-    return judge
+    assert shortfalls(judge, floors) == {}
 
 
-def assert_meets_targets(judge):
-    scores = judge.scores.values()
-    right, found = sum(score.right for score in scores), sum(score.found for score in scores)
-    assert right / (right + sum(len(score.wrong) for score in scores)) >= 0.98, judge.faults()
-    assert found / (found + sum(len(score.missed) for score in scores)) >= 0.90, judge.faults()
+def test_every_kind_that_hotasm_has_is_judged_or_has_another_test(lab):
+    lab.hotasm("import", ROOT / "tests/captures/split.script")
+    page = lab.hotasm("report", "--format", "html").stdout
+    data = json.loads(gzip.decompress(base64.b64decode(re.search(r'id="data"[^>]*>(.*?)<', page)[1])))
+    kinds = sorted(kind["name"] for kind in data["noteKinds"])
+    assert kinds == sorted([*CORPUS_FLOORS, *NOT_JUDGED]) == sorted([*LIBRARY_FLOORS, *NOT_JUDGED])
+    for _, test in NOT_JUDGED.values():
+        file, name = test.split("::")
+        assert f"def {name}(" in (ROOT / "tests/system" / file).read_text()
 
 
 @once
-def test_notes_agree_with_the_jvm_on_17_and_25(lab, corpus):
-    judge = score(lab, corpus, (17, 25), ("G1", "Parallel"))
-    assert_meets_targets(judge)
-    assert {kind for kind, each in judge.scores.items() if each.right and each.found} == KINDS
+def test_each_kind_agrees_with_the_jvm_on_17_and_25(corpus_runs, bytecode):
+    assert_meets(judge_corpus(corpus_runs, bytecode), CORPUS_FLOORS)
+
+
+@once
+def test_each_kind_agrees_with_the_jvm_on_the_jdks_own_libraries(lab, corpus):
+    assert_meets(judge_library([run_library(lab, corpus, version) for version in (17, 25)]), LIBRARY_FLOORS)
+
+
+@once
+@pytest.mark.parametrize("kind", ["division", "fence", "array-length"])
+@pytest.mark.parametrize("shift, failures", [(None, {"recall", "notes"}), (-3, {"precision"})], ids=["gone", "wrong"])
+def test_gate_fails_for_one_small_kind_that_is_spoilt(corpus_runs, bytecode, monkeypatch, kind, shift, failures):
+    for methods, _, _ in corpus_runs:
+        for method in methods.values():
+            noted = [(each, each["kinds"][kind]) for each in method.noted(kind)]
+            for each, _ in noted:
+                monkeypatch.delitem(each["kinds"], kind)
+            for each, text in noted if shift else ():
+                monkeypatch.setitem(method.code[each["index"] + shift]["kinds"], kind, text)
+    assert failures <= set(shortfalls(judge_corpus(corpus_runs, bytecode), CORPUS_FLOORS)[kind])
 
 
 @slow
 @pytest.mark.parametrize("version", [8, 11, 21])
-def test_notes_agree_with_other_jdks(lab, corpus, version):
-    assert_meets_targets(score(lab, corpus, [version], ("G1", "Parallel", "Serial")))
+def test_notes_agree_with_other_jdks(lab, corpus, bytecode, version):
+    runs = run_corpus(lab, corpus, [version], ("G1", "Parallel", "Serial"))
+    assert_meets(judge_corpus(runs, bytecode), floors_of_one_jdk(version))
 
 
 @slow
@@ -82,8 +89,9 @@ def test_notes_agree_with_other_jdks(lab, corpus, version):
         (17, "-Xmx8g"),
     ],
 )
-def test_notes_agree_with_other_layouts(lab, corpus, version, flag):
-    assert_meets_targets(score(lab, corpus, [version], ("G1", "Serial"), flag))
+def test_notes_agree_with_other_layouts(lab, corpus, bytecode, version, flag):
+    runs = run_corpus(lab, corpus, [version], ("G1", "Serial"), flag)
+    assert_meets(judge_corpus(runs, bytecode), floors_of_one_jdk(version))
 
 
 @once
