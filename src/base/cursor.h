@@ -69,11 +69,13 @@ static inline uint64_t cursor_u64(struct cursor *cursor)
 static inline uint64_t cursor_varint(struct cursor *cursor)
 {
     uint64_t value = 0;
-    for (int shift = 0; shift < 64; shift += 7) {
-        uint8_t byte = cursor_u8(cursor);
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
+    for (size_t i = 0, limit = cursor_left(cursor); i < limit && 7 * i < 64; i++) {
+        uint8_t byte = cursor->data[cursor->position + i];
+        value |= (uint64_t)(byte & 0x7f) << 7 * i;
+        if (byte < 0x80) {
+            cursor->position += i + 1;
             return value;
+        }
     }
     cursor->failed = true;
     return 0;
