@@ -38,12 +38,12 @@ struct decoded_block {
 
 struct column {
     uint64_t tag;
-    bool is_required;
     /* Appends the column's values. If it appends nothing, the block leaves the column out. */
     void (*encode)(struct buffer *out, const struct column *column, const struct block_to_encode *block);
     void (*decode)(struct cursor *in, const struct column *column, const struct decoded_block *block);
     size_t field;    /* The general codings keep their values at this offset in struct sample. */
     uint8_t largest; /* A column of bytes reads any larger value as this one. */
+    bool is_required;
 };
 
 static void encode_times(struct buffer *out, const struct column *column, const struct block_to_encode *block)
