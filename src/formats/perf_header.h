@@ -12,8 +12,8 @@ struct perf_event {
     uint32_t type;
     uint64_t config;
     uint64_t period, frequency; /* Only one of these two is set. */
-    uint64_t flags; /* This is a set of enum event_flag. */
-    const char *name; /* This is NULL if the file gives no name. */
+    uint64_t flags;             /* This is a set of enum event_flag. */
+    const char *name;           /* This is NULL if the file gives no name. */
     bool is_on_monotonic_clock, has_times, is_inherited;
     /* Its samples hold copies of the stack, or branch records, that a reader would have to unwind. */
     bool has_raw_stacks;

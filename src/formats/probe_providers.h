@@ -6,7 +6,7 @@
 struct probe_provider {
     const char *name;
     const char *program; /* This is the command that has the provider. */
-    const char *advice; /* This is shown when the provider is not found. */
+    const char *advice;  /* This is shown when the provider is not found. */
 };
 
 /* Returns the provider with this name, or NULL if hotasm does not know it. */

@@ -27,7 +27,7 @@ struct timer_header {
     uint64_t version; /* The agent writes this last. */
     uint64_t pid, pid_namespace;
     uint64_t parent_pid; /* This is set after a fork without an exec. */
-    uint64_t started; /* This is when the process forked or called exec, or 0 after an attach. */
+    uint64_t started;    /* This is when the process forked or called exec, or 0 after an attach. */
     uint64_t problems;
     uint64_t head; /* This counts the slots that have ever been claimed. */
     uint64_t unused;

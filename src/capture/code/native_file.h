@@ -12,7 +12,7 @@
 
 struct segment {
     uint64_t address, size; /* These cover only the part of the segment that the file holds. */
-    uint64_t file_offset; /* In a fat file, this counts from the start of the slice. */
+    uint64_t file_offset;   /* In a fat file, this counts from the start of the slice. */
     bool is_code;
 };
 
@@ -21,7 +21,7 @@ struct native_file {
     const struct isa *isa; /* This is NULL if hotasm cannot decode the file's code. */
     struct bytes build_id;
     VECTOR(struct segment) segments;
-    int fd; /* The format closes this. It is -1 for an image in memory. */
+    int fd;             /* The format closes this. It is -1 for an image in memory. */
     struct stat status; /* This is the status from when the file was opened. */
 };
 

@@ -15,7 +15,7 @@ struct dwarf_index;
 struct dwarf_index *dwarf_index_new(const struct elf_file *file);
 
 struct dwarf_entries {
-    Dwarf_Die unit; /* The unit has the line table. */
+    Dwarf_Die unit;     /* The unit has the line table. */
     Dwarf_Die function; /* This is valid only with has_function. Assembly code has lines and no functions. */
     bool has_function;
 };

@@ -11,9 +11,9 @@
 
 struct elf_file {
     Elf *elf;
-    int fd; /* This is -1 for an image in memory. */
+    int fd;              /* This is -1 for an image in memory. */
     struct buffer image; /* This is empty for a file on disk. */
-    struct stat status; /* This is the status from when the file was opened. */
+    struct stat status;  /* This is the status from when the file was opened. */
     struct bytes build_id;
     VECTOR(GElf_Phdr) segments; /* Only the loadable segments are listed. */
 };

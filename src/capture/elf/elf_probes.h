@@ -5,7 +5,7 @@
 #include "formats/usdt_argument.h"
 
 struct probe_site {
-    const char *probe; /* The name is spelt as probe_name spells it. */
+    const char *probe;                 /* The name is spelt as probe_name spells it. */
     uint64_t offset, semaphore_offset; /* Both are file offsets. The second is 0 if there is no semaphore. */
     struct usdt_arguments arguments;
 };

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 struct method_name {
-    const char *name; /* An example is "std::vector<int>::push_back". */
+    const char *name;      /* An example is "std::vector<int>::push_back". */
     const char *signature; /* An example is "(int const&)". It is NULL if it is not known. */
 };
 

@@ -9,7 +9,7 @@
 struct symbol {
     uint64_t start, end;
     const char *name; /* The table does not own this. It is NULL for a function that only the unwind tables know. */
-    bool is_sized; /* Without a size, `end` is only a limit, and the symbol ends where the next one starts. */
+    bool is_sized;    /* Without a size, `end` is only a limit, and the symbol ends where the next one starts. */
     bool is_local;
 };
 

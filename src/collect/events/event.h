@@ -7,7 +7,7 @@
 struct event_encoding {
     uint32_t type;
     uint64_t config[3];
-    const char *pmu; /* This is set on hybrid CPUs only. */
+    const char *pmu;  /* This is set on hybrid CPUs only. */
     const char *cpus; /* This is a list such as "0-7,16", or NULL for all CPUs. */
 };
 

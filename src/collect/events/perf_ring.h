@@ -7,7 +7,7 @@
 
 struct perf_ring {
     struct perf_event_mmap_page *control; /* This is NULL while the ring is not mapped. */
-    size_t size; /* This is the size of the data, without the control page. */
+    size_t size;                          /* This is the size of the data, without the control page. */
 };
 
 /* Maps an event's ring, and returns 0 or an errno. `size` must be a power of two, and at least a page. */

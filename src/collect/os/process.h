@@ -10,7 +10,7 @@
 #include <sys/types.h>
 
 struct process_status {
-    pid_t pid; /* This is the process's id, even if a thread's id was asked about. */
+    pid_t pid;       /* This is the process's id, even if a thread's id was asked about. */
     pid_t inner_pid; /* This is its id in its own pid namespace. */
     pid_t parent_pid;
     uid_t user;

@@ -15,7 +15,7 @@ struct process_view {
     bool was_seen; /* If this is false, the process had ended before we looked, and the rest is the caller's guess. */
     int root_fd;
     uid_t user, first_user; /* A server may create its files, then drop root. */
-    uint64_t started; /* This is no later than the time at which the process really started. */
+    uint64_t started;       /* This is no later than the time at which the process really started. */
 };
 
 /* Looks at a process. If it has ended, `likely_user` and `earliest_start` stand in for what cannot be read. */

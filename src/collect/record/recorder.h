@@ -16,7 +16,7 @@ struct recorder_options {
     bool needs_reading_back; /* If this is set, the output cannot be a device or a pipe. */
     struct sampling sampling;
     uint64_t delay, duration; /* A duration of 0 lasts for as long as the program runs. */
-    const char *runtime; /* This names the runtime that a wrapper script starts, or is NULL. */
+    const char *runtime;      /* This names the runtime that a wrapper script starts, or is NULL. */
     bool without_agents;
     /* Receives what the user should know now, and not only from the report. */
     void (*warn)(const char *message);
@@ -26,7 +26,7 @@ struct recorder_options {
 
 struct session_result {
     bool could_not_start; /* The failure was the program's, and not hotasm's. */
-    bool has_recording; /* The recording may be truncated. */
+    bool has_recording;   /* The recording may be truncated. */
     int exit_status;
     uint64_t samples;
 };

@@ -29,13 +29,13 @@ struct trace_site {
 struct trace_record {
     __u64 time;
     __u32 pid, tid, site;
-    __u32 dropped; /* This counts the hits that have been dropped so far. */
+    __u32 dropped;    /* This counts the hits that have been dropped so far. */
     __u32 unreadable; /* Bit n is set if argument n could not be read. */
-    __u32 size; /* This is the size of what follows the record. */
+    __u32 size;       /* This is the size of what follows the record. */
 };
 
 struct trace_state {
     __u64 pid_namespace; /* This is the inode number of hotasm's pid namespace, in which pids are given. */
-    __u64 wake_level; /* hotasm is woken when the ring holds this many bytes. */
+    __u64 wake_level;    /* hotasm is woken when the ring holds this many bytes. */
     __u64 dropped;
 };

@@ -15,7 +15,7 @@ struct trace_selection {
     struct trace_kernel *kernel;
     struct trace_messages *messages;
     struct trace_files files;
-    size_t examined; /* This many of the files have been matched against the patterns. */
+    size_t examined;        /* This many of the files have been matched against the patterns. */
     trace_file_list wanted; /* These are the files that have uprobes. */
     uint32_t site_count;
     /* These are indexed by site number. One thread adds to them while another decodes hits. */

@@ -30,7 +30,7 @@ struct trace_targets {
     struct trace_selection *selection;
     struct trace_detacher detacher;
     VECTOR(struct trace_target *) all;
-    struct map programs; /* These are the programs whose likely libraries have been added. */
+    struct map programs;         /* These are the programs whose likely libraries have been added. */
     struct error *first_failure; /* This is the first failure to attach a probe. */
     struct {
         uint64_t count, longest;

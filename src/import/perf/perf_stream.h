@@ -9,10 +9,10 @@ enum { PERF_TYPE_ROUND_END = 68 };
 /* Start with all zeros. */
 struct perf_stream {
     struct perf_header header;
-    bool is_cut; /* The file ends before its header says, or inside a record. */
-    bool has_trace; /* The file holds a processor trace, which is left out. */
+    bool is_cut;        /* The file ends before its header says, or inside a record. */
+    bool has_trace;     /* The file holds a processor trace, which is left out. */
     const char *damage; /* This says what made the rest unreadable, or is NULL. */
-    uint64_t position; /* This is the file offset of the next record. */
+    uint64_t position;  /* This is the file offset of the next record. */
     int fd;
     uint64_t start, end; /* The records lie between these file offsets. */
     struct buffer window, unpacked;

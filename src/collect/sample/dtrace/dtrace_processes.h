@@ -11,7 +11,7 @@ struct dtrace_processes {
     const struct sample_sink *sink;
     struct map by_pid;
     VECTOR(struct watched_process *) all;
-    uint64_t missed; /* This counts samples in processes that could not be scanned in time, or at all. */
+    uint64_t missed;    /* This counts samples in processes that could not be scanned in time, or at all. */
     uint64_t ambiguous; /* This counts samples at addresses where one file replaced another between two scans. */
     uint32_t restricted_pid;
 };

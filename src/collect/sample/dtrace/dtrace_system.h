@@ -7,7 +7,7 @@
 
 struct dtrace_system {
     const char *how_to_get; /* This is the advice for when there is no dtrace, or no driver for it. */
-    const char *clock; /* This is the D variable that comes nearest to clock_now. */
+    const char *clock;      /* This is the D variable that comes nearest to clock_now. */
     /* A value of that variable, times `numerator`, divided by `denominator`, is in nanoseconds. */
     uint32_t numerator, denominator;
     /*
