@@ -29,30 +29,34 @@ static void add_to_row(struct report *report, struct map *rows, row_table *to, s
     tallies_add(to->items[number - 1].tally, tally, report->event_count);
 }
 
-/* Code without a line still has a row, so that the table adds up. */
-static struct row row_of_line(struct arena *arena, const struct decoded_code *decoded, uint32_t offset)
+/* Returns a row with the names of one method of the code's line table. `known` keeps them, since interning is slow. */
+static struct row row_of_method(struct arena *arena, const struct line_table *lines, uint32_t index, struct row *known)
 {
-    uint32_t index = line_table_frame_at(decoded->lines, offset);
-    if (index == NO_FRAME)
-        return (struct row){.name = decoded->code->name, .signature = decoded->code->signature};
-    const struct line_frame *frame = &decoded->lines->frames.items[index];
-    const struct line_method *method = &decoded->lines->methods.items[frame->method];
-    return (struct row){.name = arena_intern(arena, *method->name ? method->name : "[unnamed]"),
-                        .signature = arena_intern(arena, method->signature),
-                        .file = arena_intern(arena, method->file),
-                        .line = frame->line};
+    const struct line_method *method = &lines->methods.items[index];
+    if (!known[index].name)
+        known[index] = (struct row){.name = arena_intern(arena, *method->name ? method->name : "[unnamed]"),
+                                    .signature = arena_intern(arena, method->signature),
+                                    .file = arena_intern(arena, method->file)};
+    return known[index];
 }
 
 void tables_add(struct report *report, struct map *rows, const struct decoded_code *decoded)
 {
     const struct code *code = decoded->code;
+    const struct line_table *lines = decoded->lines;
     AUTO_FREE struct tally *sum = memory_zeroed(report->event_count, sizeof *sum);
+    AUTO_FREE struct row *known = memory_zeroed(lines->methods.count, sizeof *known);
     vector_each (sampled, &decoded->sampled) {
         if (!tallies_have_any(sampled->blamed, report->event_count))
             continue;
         tallies_add(sum, sampled->blamed, report->event_count);
-        struct row line = row_of_line(&report->profile->store->arena, decoded,
-                                      decoded->instructions.items[sampled->instruction].offset);
+        /* Code without a line still has a row, so that the table adds up. */
+        struct row line = {.name = code->name, .signature = code->signature};
+        uint32_t frame = line_table_frame_at(lines, decoded->instructions.items[sampled->instruction].offset);
+        if (frame != NO_FRAME) {
+            line = row_of_method(&report->profile->store->arena, lines, lines->frames.items[frame].method, known);
+            line.line = lines->frames.items[frame].line;
+        }
         add_to_row(report, rows, &report->innermost, (struct row){.name = line.name, .signature = line.signature},
                    sampled->blamed);
         line.signature = NULL;
