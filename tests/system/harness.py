@@ -139,13 +139,6 @@ class Report(dict):
                     assert sum(each[field][index] for each in region["instructions"]) == region["samples"][index]
 
 
-def matching_truth(_points, profile):
-    """Takes one profile and judges it."""
-    report = profile()
-    report.assert_matches_truth()
-    return report
-
-
 class Lab:
     """A folder that any user may write to, with an installed hotasm to run in it."""
 

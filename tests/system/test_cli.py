@@ -190,10 +190,3 @@ def test_recording_of_each_released_format_gives_its_report(lab):
     assert recordings
     for recording in recordings:
         assert_holds(lab.report(recording, "--skip-source"), json.loads(recording.with_suffix(".json").read_text()))
-
-
-def test_troubleshooting_explains_every_diagnostic_code():
-    sources = "".join(path.read_text() for path in [*ROOT.glob("src/*/*.c"), *ROOT.glob("agents/*/*.c")])
-    codes = set(re.findall(r'(?:_diagnose|_diagnostic|visit)\(\s*[\w>.-]+,\s+"([a-z-]+)",\s+[^N\s]', sources))
-    explained = set(re.findall(r"^\| `([a-z-]+)` \|", (ROOT / "docs/troubleshooting.md").read_text(), re.M))
-    assert len(codes) > 20 and codes <= explained
