@@ -1,4 +1,4 @@
-/* The commands. Each is one file, and one row in command.c. */
+/* Declares the commands and what they share. Each command is one file, and one row in command.c. */
 #pragma once
 
 #include "cli/options.h"
@@ -6,10 +6,10 @@
 enum { EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_OWN_FAILURE = 125 };
 
 struct command {
-    /* One that is not for this system only says so. It has no usage, and no man page. */
+    /* A command that does not work on this system only says so. It has no usage, and no man page. */
     const char *name, *summary, *usage, *description, *examples;
     const struct option_group *groups;
-    /* Then its exit status is the program's, and its own failures are 125. */
+    /* A command that runs a program exits with the program's status, or with 125 if it fails itself. */
     bool runs_program;
     int (*main)(const struct command *command, char **words);
 };
@@ -17,18 +17,21 @@ struct command {
 extern const struct command run_command, record_command, report_command, diff_command, stat_command, trace_command,
     import_command, hsdis_command, doctor_command;
 
-/* Ends with NULL. */
+/* This list ends with NULL. */
 extern const struct command *const commands[];
 
-/* Parses the options. False if the command should return *status at once, after --help or bad usage. */
+/*
+ * Parses the options into `settings`. Returns false if the command should return *status at once, after --help or bad
+ * usage. Either way, the caller frees `rest->words`.
+ */
 bool command_parse(const struct command *command, char **words, void *settings, struct arguments *rest, int *status);
 
-/* Exactly one of a command and a pid must be given. */
+/* Fails unless the user gave either a program to run or a pid, but not both. */
 struct error *command_check_target(const struct command *command, char *const *words, int pid);
 
 /* These print the error, free it, and return the exit status for it. */
 int command_fail(const struct command *command, struct error *error);
 int command_fail_usage(const struct command *command, struct error *error);
 
-/* "hotasm: ...", on standard error. */
+/* Prints a line that starts with "hotasm: " on standard error. */
 void print_message(const char *format, ...) PRINTF_LIKE(1, 2);

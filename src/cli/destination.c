@@ -19,7 +19,7 @@ struct error *destination_open(struct destination *destination, const char *path
 
 struct error *destination_probe(const char *path)
 {
-    /* Closing a FIFO would end its reader. */
+    /* A FIFO is not tried, since closing it would give its reader the end of the file. */
     struct stat status;
     if (path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
         return NULL;

@@ -1,15 +1,15 @@
-/* Where a command's result goes: standard output, or the file of -o, which is replaced only by a whole result. */
+/* A command's result goes to standard output or to the file of -o, which is replaced only by a whole result. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/output_file.h"
 
-/* All zeros is standard output. */
+/* A zeroed struct stands for standard output. */
 struct destination {
     struct output_file file;
 };
 
-/* NULL and "-" are standard output. */
+/* Opens `path` for writing. NULL and "-" stand for standard output. */
 struct error *destination_open(struct destination *destination, const char *path);
 
 /* Fails as destination_open would, and leaves nothing behind for a program that we run to find. */
@@ -22,5 +22,6 @@ bool destination_wants_colour(const struct destination *destination);
 /* Fails if `output` is the same file as `input`, or would be. */
 struct error *destination_check_differs(const char *output, const char *input);
 
+/* Writes the whole result, and puts the file in place. */
 struct error *destination_write(struct destination *destination, struct bytes result);
 void destination_close(struct destination *destination);

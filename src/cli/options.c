@@ -55,7 +55,10 @@ struct error *option_size(const char *text, void *field)
     return NULL;
 }
 
-/* Digits with at most a point: none of the signs, exponents and words that strtod also takes. */
+/*
+ * Parses digits with at most one point, but none of the signs, exponents and words that strtod also takes. Returns what
+ * follows the number, or NULL if there is no number.
+ */
 static const char *parse_decimal(const char *text, double *number)
 {
     AUTO_FREE char *digits = string_format("%.*s", (int)strspn(text, "0123456789."), text);
@@ -72,15 +75,19 @@ struct error *option_percent(const char *text, void *field)
     return NULL;
 }
 
+/* Only 0 may go without a unit. */
 struct error *option_time(const char *text, void *field)
 {
     static const struct {
         const char *name;
         double nanoseconds;
-    } units[] = {{.name = "ns", .nanoseconds = 1},   {.name = "us", .nanoseconds = 1e3},
-                 {.name = "ms", .nanoseconds = 1e6}, {.name = "s", .nanoseconds = 1e9},
-                 {.name = "m", .nanoseconds = 60e9}, {.name = "h", .nanoseconds = 3600e9},
-                 {.name = "", .nanoseconds = 0}};
+    } units[] = {{.name = "ns", .nanoseconds = 1},
+                 {.name = "us", .nanoseconds = 1e3},
+                 {.name = "ms", .nanoseconds = 1e6},
+                 {.name = "s", .nanoseconds = 1e9},
+                 {.name = "m", .nanoseconds = 60e9},
+                 {.name = "h", .nanoseconds = 3600e9},
+                 {.name = ""}};
     double number;
     const char *unit = parse_decimal(text, &number);
     for (size_t i = 0; unit && i < COUNT_OF(units); i++) {
@@ -110,7 +117,7 @@ struct error *option_choose(const char *text, const char *words, int *index)
     return error_new("\"%s\"" NOT_ONE_OF "%s", text, words);
 }
 
-/* The parser is asked, so that there is no second list to keep in step with it. */
+/* The choices are read from the parser's error, so that there is no second list to keep in step with it. */
 char *option_choices(const struct option_spec *option)
 {
     if (!option->value_name || option->parse == option_list)
@@ -124,7 +131,7 @@ char *option_choices(const struct option_spec *option)
 struct match {
     const struct option_spec *option;
     void *field;
-    const char *attached; /* A value in the same word. */
+    const char *attached; /* This is the value if it is in the same word as the option, or else NULL. */
 };
 
 static struct error *find_option(const char *word, const struct option_group *groups, void *settings,
@@ -152,7 +159,7 @@ static struct error *find_option(const char *word, const struct option_group *gr
     return error_new("there is no option \"%s\"", word);
 }
 
-/* Steps over the option's value too. */
+/* Parses the option at `*words`. If its value is the next word, this moves `*words` on to that. */
 static struct error *parse_option(char ***words, const struct option_group *groups, void *settings)
 {
     struct match match = {0};

@@ -75,7 +75,7 @@ const struct command run_command = {
     .groups =
         (const struct option_group[]){
             {.title = "Recording", .options = own_options, .offset = offsetof(struct run_settings, record)},
-            {.title = NULL, .options = record_options, .offset = offsetof(struct run_settings, record)},
+            {.options = record_options, .offset = offsetof(struct run_settings, record)},
             {.title = "Report", .options = report_options, .offset = offsetof(struct run_settings, report)},
             {.title = "Layout", .options = listing_options, .offset = offsetof(struct run_settings, report)},
             {0}},

@@ -93,10 +93,10 @@ static struct error *check(const struct stat_settings *settings)
     return NULL;
 }
 
-static struct error *show(const struct stat_settings *settings, struct counts *counts)
+static struct error *show(const struct stat_settings *settings, const struct counts *counts)
 {
-    static void (*const views[])(const struct count_summary *, struct page *) = {counts_render_text, counts_render_json,
-                                                                                 counts_render_csv};
+    static void (*const views[])(const struct count_summary *, struct page *) = {
+        [FORMAT_TEXT] = counts_render_text, [FORMAT_JSON] = counts_render_json, [FORMAT_CSV] = counts_render_csv};
     AUTO(destination_close) struct destination destination = {0};
     TRY(destination_open(&destination, settings->output));
     AUTO(count_summary_free) struct count_summary summary;
@@ -105,8 +105,8 @@ static struct error *show(const struct stat_settings *settings, struct counts *c
     views[settings->format](&summary, &(struct page){.out = &result,
                                                      .unicode = terminal_has_unicode(),
                                                      .colour = destination_wants_colour(&destination)});
-    if (settings->format == FORMAT_CSV) /* A table has no place for them. */
-        vector_each (diagnostic, &counts->diagnostics)
+    if (settings->format == FORMAT_CSV) /* CSV has nowhere to put diagnostics. */
+        vector_each (diagnostic, &summary.counts.diagnostics)
             print_message("%s: %s", diagnostic->code, diagnostic->message);
     return destination_write(&destination, buffer_bytes(&result));
 }

@@ -12,16 +12,16 @@
 #define REDRAW_INTERVAL (250 * MILLISECOND)
 
 /*
- * The program shares the terminal. So the line has the bottom row to itself, outside the scrolling region, and the
- * cursor stays wherever the program left it.
+ * The program shares the terminal. So the progress line has the bottom row to itself, outside the scrolling region, and
+ * the cursor stays wherever the program left it.
  */
 #define SAVE_CURSOR "\0337"
 #define RESTORE_CURSOR "\0338"
 #define MAKE_ROOM "\033D\033M"
 #define CLEAR_BOTTOM_ROW "\033[999;1H\033[2K"
-#define WITHDRAW SAVE_CURSOR "\033[r" CLEAR_BOTTOM_ROW RESTORE_CURSOR
+#define ERASE_PROGRESS SAVE_CURSOR "\033[r" CLEAR_BOTTOM_ROW RESTORE_CURSOR
 
-static volatile sig_atomic_t is_shown; /* Shared with the handler for Ctrl-Z. */
+static volatile sig_atomic_t is_shown; /* The handler for Ctrl-Z uses this too. */
 static uint64_t drawn_at;
 
 bool terminal_has_unicode(void)
@@ -45,20 +45,20 @@ bool terminal_wants_colour(int fd)
     return is_capable_terminal(fd) && text_equal(getenv("NO_COLOR"), "");
 }
 
-static void withdraw(void)
+static void erase_progress(void)
 {
     if (is_shown)
-        (void)!write(STDERR_FILENO, WITHDRAW, sizeof WITHDRAW - 1);
+        (void)!write(STDERR_FILENO, ERASE_PROGRESS, sizeof ERASE_PROGRESS - 1);
     is_shown = false;
 }
 
 static void on_suspend(int number)
 {
-    withdraw();
+    erase_progress();
     raise(SIGSTOP);
 }
 
-/* Not from the background, nor while a full-screen program has the terminal. */
+/* Nothing is drawn from the background, or while a full-screen program has the terminal. */
 static bool may_draw(void)
 {
     struct termios modes;
@@ -67,7 +67,7 @@ static bool may_draw(void)
            tcgetattr(STDERR_FILENO, &modes) == 0 && modes.c_lflag & ICANON;
 }
 
-static void draw(const struct session_progress *progress)
+static void draw_progress(const struct session_progress *progress)
 {
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
@@ -90,7 +90,7 @@ void terminal_show_progress(const struct session_progress *progress)
         return;
     drawn_at = progress ? progress->elapsed : 0;
     if (progress && may_draw())
-        draw(progress);
+        draw_progress(progress);
     else
-        withdraw();
+        erase_progress();
 }

@@ -1,4 +1,4 @@
-/* What the user's terminal can show, and the progress line. */
+/* Tells what the user's terminal can show, and draws the progress line. */
 #pragma once
 
 #include "collect/record/recorder.h"
@@ -6,5 +6,5 @@
 bool terminal_has_unicode(void);
 bool terminal_wants_colour(int fd);
 
-/* Does nothing unless standard error is a terminal with us in its foreground. NULL takes the line away. */
+/* Draws the progress line, if standard error is a terminal with hotasm in its foreground. NULL erases the line. */
 void terminal_show_progress(const struct session_progress *progress);

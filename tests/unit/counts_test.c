@@ -1,4 +1,4 @@
-/* These machines cannot multiplex, so the readings here are made up. */
+/* The readings here are made up, since not every machine has counters to multiplex. */
 #include "support.h"
 
 #include "base/clock.h"
@@ -9,21 +9,21 @@
 
 TEST(multiplexed_counts_are_scaled_and_marked_and_one_that_never_ran_is_not_zero)
 {
-    struct pmu_count cores[] = {{"cpu_core", 750}, {"cpu_atom", 250}};
+    struct pmu_count cores[] = {{.pmu = "cpu_core", .value = 750}, {.pmu = "cpu_atom", .value = 250}};
     struct count readings[] = {
-        {"cycles", .value = 1000, .enabled = 100, .running = 100, .pmus = cores, .pmu_count = 2},
-        {"instructions", .value = 500, .enabled = 100, .running = 25},
-        {"branches", .value = 0, .enabled = 100, .running = 0},
-        {"branch-misses", .value = 5, .enabled = 100, .running = 100},
-        {"cache-references:u", .value = 200, .enabled = 100, .running = 100},
-        {"cache-misses:u", .value = 50, .enabled = 100, .running = 100},
+        {.name = "cycles", .value = 1000, .enabled = 100, .running = 100, .pmus = cores, .pmu_count = 2},
+        {.name = "instructions", .value = 500, .enabled = 100, .running = 25},
+        {.name = "branches", .value = 0, .enabled = 100, .running = 0},
+        {.name = "branch-misses", .value = 5, .enabled = 100, .running = 100},
+        {.name = "cache-references:u", .value = 200, .enabled = 100, .running = 100},
+        {.name = "cache-misses:u", .value = 50, .enabled = 100, .running = 100},
     };
     AUTO(counts_free) struct counts counts = {.event_count = COUNT_OF(readings)};
-    vector_push(&counts.runs, {readings, SECOND});
+    vector_push(&counts.runs, {.counts = readings, .duration = SECOND});
     AUTO(count_summary_free) struct count_summary summary;
     count_summary_make(&summary, &counts);
     AUTO(buffer_free) struct buffer text = {0};
-    counts_render_text(&summary, &(struct page){&text});
+    counts_render_text(&summary, &(struct page){.out = &text});
     static const char *const expected[] = {"75.0% on cpu_core; 25.0% on cpu_atom",
                                            "2,000  instructions",
                                            "2.000 instructions per cycle; scaled from 25.0% of the time",
@@ -33,6 +33,7 @@ TEST(multiplexed_counts_are_scaled_and_marked_and_one_that_never_ran_is_not_zero
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         assert_contains(buffer_text(&text), expected[i]);
     assert_null(strstr(buffer_text(&text), "of branches"));
+    assert_int_equal(counts.diagnostics.count, 0);
 }
 
 static void print_mark(void *out, const struct mark_record *mark)
@@ -53,7 +54,8 @@ TEST(marks_parse_the_same_in_pieces_of_any_size)
         AUTO(mark_parser_free) struct mark_parser parser = {0};
         AUTO(buffer_free) struct buffer seen = {0};
         for (size_t at = 0; at < file.size; at += piece)
-            mark_parser_feed(&parser, (struct bytes){file.data + at, MIN(piece, file.size - at)}, print_mark, &seen);
+            mark_parser_feed(&parser, (struct bytes){.data = file.data + at, .size = MIN(piece, file.size - at)},
+                             print_mark, &seen);
         mark_parser_finish(&parser, print_mark, &seen);
         assert_string_equal(buffer_text(&seen), "begin a 1 0;end a 2 30;end b 7 0;");
         assert_int_equal(parser.bad_lines, 5);

@@ -4,6 +4,7 @@
 
 static const char compile_begin[] = "mono:method-compile-begin", compile_end[] = "mono:method-compile-end";
 static const char job_begin[] = "app:job-begin", job_end[] = "app:job-end";
+static const char gc_begin[] = "mono:gc-begin", gc_end[] = "mono:gc-end";
 
 static void add_compile(struct trace_summary *summary, const char *probe, uint64_t time, const char *method,
                         int success)
@@ -67,38 +68,21 @@ TEST(no_span_reaches_across_dropped_hits)
     assert_int_equal(span_kind_unpaired(kind), 2);
 }
 
+static void add_collection(struct trace_summary *summary, const char *probe, uint64_t time, uint32_t tid,
+                           uint64_t generation)
+{
+    struct probe_hit hit = {.time = time, .pid = 1, .tid = tid, .probe = probe, .count = 1};
+    hit.values[0] = (struct probe_value){.kind = VALUE_SIGNED, .number = generation};
+    trace_summary_add(summary, &hit);
+}
+
 TEST(concurrent_collection_ends_on_another_thread)
 {
-    static const char begin[] = "mono:gc-begin", end[] = "mono:gc-end";
     AUTO(trace_summary_free) struct trace_summary summary = {.top = 10};
-    trace_summary_add(&summary, &(struct probe_hit){.time = 0,
-                                                    .pid = 1,
-                                                    .tid = 1,
-                                                    .probe = begin,
-                                                    .follows_drops = false,
-                                                    .count = 1,
-                                                    .values = {{.kind = VALUE_SIGNED, .number = 1}}});
-    trace_summary_add(&summary, &(struct probe_hit){.time = 10,
-                                                    .pid = 1,
-                                                    .tid = 1,
-                                                    .probe = begin,
-                                                    .follows_drops = false,
-                                                    .count = 1,
-                                                    .values = {{.kind = VALUE_SIGNED, .number = 0}}});
-    trace_summary_add(&summary, &(struct probe_hit){.time = 15,
-                                                    .pid = 1,
-                                                    .tid = 1,
-                                                    .probe = end,
-                                                    .follows_drops = false,
-                                                    .count = 1,
-                                                    .values = {{.kind = VALUE_SIGNED, .number = 0}}});
-    trace_summary_add(&summary, &(struct probe_hit){.time = 50,
-                                                    .pid = 1,
-                                                    .tid = 2,
-                                                    .probe = end,
-                                                    .follows_drops = false,
-                                                    .count = 1,
-                                                    .values = {{.kind = VALUE_SIGNED, .number = 1}}});
+    add_collection(&summary, gc_begin, 0, 1, 1);
+    add_collection(&summary, gc_begin, 10, 1, 0);
+    add_collection(&summary, gc_end, 15, 1, 0);
+    add_collection(&summary, gc_end, 50, 2, 1);
     const struct span_kind *kind = only_kind(&summary);
     assert_string_equal(kind->slowest.items[0].label, "generation 1");
     assert_int_equal(kind->slowest.items[0].duration, 50);

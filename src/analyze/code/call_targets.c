@@ -38,35 +38,35 @@ const char *call_target_name(const struct isa *isa, const struct decoded_code *d
 
 static bool never_returns(const struct code *code, const char *name)
 {
-    static const char *const hotspots[] = {
+    static const char *const hotspot_globs[] = {
         "*UncommonTrap*", "*throw_*", "*predicate_failed_trap*", "os::breakpoint", "MacroAssembler::debug64", NULL};
-    static const char *const natives[] = {"abort",
-                                          "exit",
-                                          "_exit",
-                                          "__stack_chk_fail",
-                                          "__assert_fail",
-                                          "__chk_fail",
-                                          "__fortify_fail",
-                                          "__cxa_throw",
-                                          "__cxa_rethrow",
-                                          "_Unwind_Resume",
-                                          "std::terminate",
-                                          "std::__throw_*",
-                                          "core::panicking::*",
-                                          "runtime.panic*",
-                                          "runtime.gopanic",
-                                          NULL};
+    static const char *const native_globs[] = {"abort",
+                                               "exit",
+                                               "_exit",
+                                               "__stack_chk_fail",
+                                               "__assert_fail",
+                                               "__chk_fail",
+                                               "__fortify_fail",
+                                               "__cxa_throw",
+                                               "__cxa_rethrow",
+                                               "_Unwind_Resume",
+                                               "std::terminate",
+                                               "std::__throw_*",
+                                               "core::panicking::*",
+                                               "runtime.panic*",
+                                               "runtime.gopanic",
+                                               NULL};
     bool is_hotspots = code_is_hotspots(code);
     if (is_hotspots && strstr(name, "::") && strstr(name, "throw_"))
         return false;
     AUTO_FREE char *plain = string_format("%.*s", (int)strcspn(name, "@"), name);
-    for (const char *const *glob = is_hotspots ? hotspots : natives; *glob; glob++)
+    for (const char *const *glob = is_hotspots ? hotspot_globs : native_globs; *glob; glob++)
         if (text_matches(*glob, plain))
             return true;
     return false;
 }
 
-void mark_calls_that_never_return(const struct isa *isa, struct decoded_code *decoded)
+void find_calls_that_never_return(const struct isa *isa, struct decoded_code *decoded)
 {
     disassembly *instructions = &decoded->instructions;
     for (size_t i = 0; i < instructions->count; i++) {

@@ -46,7 +46,7 @@ void code_analysis_open(struct code_analysis *analysis, struct decoded_code *dec
         .isa = isa,
         .count = (uint32_t)decoded->instructions.count,
         .semantics = decoded->code->bytes.size && !decoded->code->missing ? semantics_find(isa) : NULL};
-    mark_calls_that_never_return(isa, decoded);
+    find_calls_that_never_return(isa, decoded);
     flow_graph_build(&analysis->graph, &decoded->instructions);
     analysis->facts = arena_zeroed(&analysis->arena, analysis->count, sizeof *analysis->facts);
     for (uint32_t block = 0; block < analysis->graph.blocks.count; block++)
@@ -94,7 +94,6 @@ void code_analysis_finish(struct code_analysis *analysis)
 {
     values_free(&analysis->values);
     free(TAKE(analysis->operations));
-    analysis->values = (struct values){0};
     analysis->has_values = false;
     analysis->semantics = NULL;
 }

@@ -1,5 +1,5 @@
 /*
- * All that can be told about one piece of code from its bytes: its flow, its values, and a note on each idiom.
+ * Holds all that can be told about one piece of code from its bytes: its flow, its values, and a note on each idiom.
  * analyze/cache/analysis_cache.h runs the steps that fill it in.
  */
 #pragma once
@@ -21,14 +21,14 @@ struct instruction_facts {
     uint8_t time_kind;   /* Its samples count as this enum time_kind. */
 };
 
-/* All zeros is none. */
+/* A zeroed struct is empty. */
 struct code_analysis {
     const struct decoded_code *decoded;
     const struct isa *isa;
     uint32_t count; /* This is the number of instructions. */
     struct flow_graph graph;
     struct instruction_facts *facts;
-    struct hot_loop *loops; /* It has one for each loop of the graph. They outlive the analysis. */
+    struct hot_loop *loops; /* This has an entry for each loop of the graph. They outlive the analysis. */
     struct arena arena;
 
     /* The rest serves the steps that fill in the above. It is large, so code_analysis_finish frees it. */
@@ -39,13 +39,15 @@ struct code_analysis {
     uint8_t heap_base; /* HotSpot keeps the heap's base in this register, unless it is NO_REGISTER. */
 };
 
-/* Finds the flow, the operations and the values. `decoded` must outlive the analysis, and learns which calls never
- * return. */
+/*
+ * Finds the flow, the operations and the values. `decoded` must outlive the analysis, and learns which calls never
+ * return.
+ */
 void code_analysis_open(struct code_analysis *analysis, struct decoded_code *decoded, const struct isa *isa);
 
 /*
- * An instruction keeps only its first note of each kind, but every comment. `text` must outlive the analysis, and NULL
- * stands for the kind's title.
+ * Adds a note. An instruction keeps only its first note of each kind, but every comment. `text` must outlive the
+ * analysis, and NULL stands for the kind's title.
  */
 void analysis_add_note(struct code_analysis *analysis, uint32_t index, enum note_kind kind, const char *text);
 
@@ -72,6 +74,7 @@ static inline const struct hot_loop *analysis_loop(const struct code_analysis *a
     return loop == NO_INDEX ? NULL : &analysis->loops[loop];
 }
 
+/* Frees the operations and the values. The graph, the facts and the loops stay. */
 void code_analysis_finish(struct code_analysis *analysis);
 
 void code_analysis_free(struct code_analysis *analysis);

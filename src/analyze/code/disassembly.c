@@ -1,12 +1,12 @@
 /*
- * A linear sweep. Code may have data in it, after which a sweep can be out of step, so it falls back into step at
- * the addresses that are known to start instructions.
+ * Decodes in a linear sweep. Code may have data in it, after which a sweep can be out of step. So it falls back into
+ * step at anchors, which are the addresses that are known to start instructions.
  */
 #include "analyze/code/disassembly.h"
 
 enum anchor {
     NO_ANCHOR,
-    LIKELY_START, /* A branch target, or where a line begins. */
+    LIKELY_START, /* A branch goes here, or a source line begins here. */
     CERTAIN_START,
 };
 
@@ -30,7 +30,7 @@ static struct instruction decode_between_anchors(const struct sweep *sweep, uint
     return instruction;
 }
 
-/* True if it found a target in what it had passed, and there was out of step. */
+/* Returns true if a branch goes back into the middle of what was decoded, so that another sweep is needed. */
 static bool sweep_once(const struct sweep *sweep)
 {
     bool in_step = true, missed = false;
@@ -71,10 +71,10 @@ void disassemble(const struct isa *isa, const struct code *code, const struct li
     for (int sweeps = 1;
          sweep_once(&(struct sweep){.isa = isa, .code = code, .anchors = anchors, .out = out}) && sweeps < SWEEP_LIMIT;)
         sweeps++;
-    disassembly_mark_targets(out);
+    disassembly_set_jump_targets(out);
 }
 
-void disassembly_mark_targets(disassembly *instructions)
+void disassembly_set_jump_targets(disassembly *instructions)
 {
     for (size_t i = 0; i < instructions->count; i++) {
         size_t target = disassembly_target(instructions, i);

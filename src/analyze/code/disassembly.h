@@ -17,15 +17,19 @@ static inline bool decoded_falls_through(const struct decoded_instruction *entry
 
 typedef VECTOR(struct decoded_instruction) disassembly;
 
-/* One entry of no length for each sampled address, for code that is missing or need not be decoded. */
+/* Adds an entry of no length for each sampled address. This serves code that is missing or need not be decoded. */
 void disassembly_sketch(const struct code *code, disassembly *out);
 
+/* Decodes all of the code into `out`, and sets the jump targets. */
 void disassemble(const struct isa *isa, const struct code *code, const struct line_table *lines, disassembly *out);
 
-void disassembly_mark_targets(disassembly *instructions);
+/* Sets `is_jump_target` on each instruction that a direct branch or jump goes to. */
+void disassembly_set_jump_targets(disassembly *instructions);
 
-/* The index of the first instruction at or after an offset. */
+/* Returns the index of the first instruction at or after an offset. */
 size_t disassembly_find(const disassembly *instructions, uint64_t offset);
 
-/* The index of the instruction that a direct branch or jump goes to, or SIZE_MAX if that is not in this code. */
+/*
+ * Returns the index of the instruction that a direct branch or jump goes to, or SIZE_MAX if that is not in this code.
+ */
 size_t disassembly_target(const disassembly *instructions, size_t index);

@@ -79,7 +79,7 @@ void text_code_disassemble(const struct code *code, const remark_vector *remarks
         if (!kept || out->items[kept - 1].offset != entry->offset)
             out->items[kept++] = *entry;
     out->count = kept;
-    disassembly_mark_targets(out);
+    disassembly_set_jump_targets(out);
 }
 
 struct instruction_text text_code_at(const remark_vector *remarks, uint32_t offset)

@@ -7,12 +7,12 @@ static enum time_kind kind_of_instruction(const struct code_analysis *analysis, 
 {
     const struct instruction_facts *own = &analysis->facts[index];
     for (const struct note *note = own->notes; note; note = note->next) {
-        /* These ride on an instruction that has work of its own. */
-        bool is_free = note->kind == NOTE_NULL_CHECK
-                           ? own->fault_handler != NO_INDEX
-                           : note->kind == NOTE_SPILL && analysis->operations[index].verb != VERB_COPY &&
-                                 analysis->operations[index].verb != VERB_STORE;
-        if (note_kinds[note->kind].time != TIME_WORK && !is_free)
+        /* An implicit null check or a folded reload costs nothing, since its instruction has work of its own. */
+        bool costs_nothing = note->kind == NOTE_NULL_CHECK
+                                 ? own->fault_handler != NO_INDEX
+                                 : note->kind == NOTE_SPILL && analysis->operations[index].verb != VERB_COPY &&
+                                       analysis->operations[index].verb != VERB_STORE;
+        if (note_kinds[note->kind].time != TIME_WORK && !costs_nothing)
             return note_kinds[note->kind].time;
         /* A check that is folded into a load waits for that load. */
         if (note->kind == NOTE_ARRAY_LENGTH || note->kind == NOTE_ARRAY_ELEMENT || note->kind == NOTE_FIELD)

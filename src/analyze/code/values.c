@@ -1,21 +1,26 @@
 #include "analyze/code/values.h"
 
-/* A place is a register or a stack slot. Ids go: entry values, two for each instruction, merges by block and place. */
+/*
+ * A location is a register or a stack slot. After VALUE_CONSTANT, the ids of values come in three ranges: one for what
+ * each location held on entry, two for each instruction (its result, and what it clobbers), and one for each location
+ * at the start of each block, where paths merge.
+ */
 enum {
-    PLACE_COUNT = 128,
+    LOCATION_COUNT = 128,
     FIRST_ENTRY_ID = VALUE_CONSTANT + 1,
-    FIRST_MADE_ID = FIRST_ENTRY_ID + PLACE_COUNT,
+    FIRST_RESULT_ID = FIRST_ENTRY_ID + LOCATION_COUNT,
     BLOCK_LIMIT = 30000,
     PASS_LIMIT = 24,
     STEP_DEPTH_LIMIT = 4,
 };
 
-struct tracer {
+/* This is what each location holds at the instruction that is being followed. */
+struct machine_state {
     struct values *values;
     const struct semantics *semantics;
-    struct value now[PLACE_COUNT];
-    int64_t slot_offsets[PLACE_COUNT];
-    size_t place_count;
+    struct value held[LOCATION_COUNT];
+    int64_t slot_offsets[LOCATION_COUNT];
+    size_t location_count;
 };
 
 struct value value_on_entry(uint8_t reg)
@@ -31,29 +36,29 @@ uint8_t value_entry_register(struct value value)
 
 static uint32_t first_merge_id(const struct values *values)
 {
-    return FIRST_MADE_ID + 2 * (uint32_t)values->count;
+    return FIRST_RESULT_ID + 2 * (uint32_t)values->count;
 }
 
 uint32_t values_definer(const struct values *values, struct value value)
 {
-    uint32_t number = value.id - FIRST_MADE_ID;
+    uint32_t number = value.id - FIRST_RESULT_ID;
     return number < 2 * values->count && number % 2 == 0 ? number / 2 : NO_INDEX;
 }
 
 uint32_t values_merge_block(const struct values *values, struct value value)
 {
-    return value.id >= first_merge_id(values) ? (value.id - first_merge_id(values)) / PLACE_COUNT : NO_INDEX;
+    return value.id >= first_merge_id(values) ? (value.id - first_merge_id(values)) / LOCATION_COUNT : NO_INDEX;
 }
 
 struct value values_merged(const struct values *values, uint32_t block, struct value a, struct value b)
 {
     const struct block *joined = &values->graph->blocks.items[block];
     const uint32_t *ways = &values->graph->predecessors[joined->first_predecessor];
-    for (uint32_t place = 0; joined->predecessor_count == 2 && place < PLACE_COUNT; place++) {
-        struct value first = values->exits[(size_t)ways[0] * PLACE_COUNT + place],
-                     second = values->exits[(size_t)ways[1] * PLACE_COUNT + place];
+    for (uint32_t location = 0; joined->predecessor_count == 2 && location < LOCATION_COUNT; location++) {
+        struct value first = values->exits[(size_t)ways[0] * LOCATION_COUNT + location],
+                     second = values->exits[(size_t)ways[1] * LOCATION_COUNT + location];
         if ((values_equal(first, a) && values_equal(second, b)) || (values_equal(first, b) && values_equal(second, a)))
-            return (struct value){.id = first_merge_id(values) + block * PLACE_COUNT + place};
+            return (struct value){.id = first_merge_id(values) + block * LOCATION_COUNT + location};
     }
     return (struct value){0};
 }
@@ -63,22 +68,22 @@ static struct value plus(struct value value, int64_t amount)
     return (struct value){.id = value.id, .offset = (int32_t)((uint32_t)value.offset + (uint32_t)amount)};
 }
 
-static struct value held_in(const struct tracer *tracer, uint8_t reg)
+static struct value held_in(const struct machine_state *state, uint8_t reg)
 {
-    return reg == NO_REGISTER ? (struct value){0} : tracer->now[reg];
+    return reg == NO_REGISTER ? (struct value){0} : state->held[reg];
 }
 
-/* NULL once there are too many. */
-static struct value *slot_at(struct tracer *tracer, int64_t offset)
+/* Returns the value in the stack slot at an offset, or NULL if there are too many slots to follow another. */
+static struct value *slot_at(struct machine_state *state, int64_t offset)
 {
-    size_t place = REGISTER_COUNT;
-    while (place < tracer->place_count && tracer->slot_offsets[place] != offset)
-        place++;
-    if (place == PLACE_COUNT)
+    size_t location = REGISTER_COUNT;
+    while (location < state->location_count && state->slot_offsets[location] != offset)
+        location++;
+    if (location == LOCATION_COUNT)
         return NULL;
-    tracer->slot_offsets[place] = offset;
-    tracer->place_count = MAX(tracer->place_count, place + 1);
-    return &tracer->now[place];
+    state->slot_offsets[location] = offset;
+    state->location_count = MAX(state->location_count, location + 1);
+    return &state->held[location];
 }
 
 static struct value result_of(const struct operation *operation, const struct operands *operands,
@@ -97,72 +102,71 @@ static struct value result_of(const struct operation *operation, const struct op
     return slot && memory->reads ? *slot : made;
 }
 
-static void trace_instruction(struct tracer *tracer, uint32_t index)
+static void follow_instruction(struct machine_state *state, uint32_t index)
 {
-    const struct operation *operation = &tracer->values->operations[index];
+    const struct operation *operation = &state->values->operations[index];
     const struct memory_operand *memory = &operation->memory;
-    struct operands *operands = &tracer->values->operands[index];
-    struct value made = {.id = FIRST_MADE_ID + 2 * index};
+    struct operands *operands = &state->values->operands[index];
+    struct value made = {.id = FIRST_RESULT_ID + 2 * index};
     *operands = (struct operands){
-        .inputs = {held_in(tracer, operation->inputs[0]), held_in(tracer, operation->inputs[1])},
-        .base = held_in(tracer, memory->base),
-        .index = held_in(tracer, memory->index),
-        .flags = operation->reads_flags ? tracer->now[REGISTER_FLAGS] : (struct value){0},
-        .argument = tracer->now[tracer->semantics->java_arguments[0]],
+        .inputs = {held_in(state, operation->inputs[0]), held_in(state, operation->inputs[1])},
+        .base = held_in(state, memory->base),
+        .index = held_in(state, memory->index),
+        .flags = operation->reads_flags ? state->held[REGISTER_FLAGS] : (struct value){0},
+        .argument = state->held[state->semantics->java_arguments[0]],
     };
-    operands->is_on_stack = operands->base.id == tracer->now[tracer->semantics->stack_pointer].id;
+    operands->is_on_stack = operands->base.id == state->held[state->semantics->stack_pointer].id;
     bool has_slot = operands->is_on_stack && memory->index == NO_REGISTER && operation_accesses_memory(operation);
-    struct value *slot = has_slot ? slot_at(tracer, operands->base.offset + memory->displacement) : NULL;
+    struct value *slot = has_slot ? slot_at(state, operands->base.offset + memory->displacement) : NULL;
     operands->result = result_of(operation, operands, slot, made);
     if (slot && memory->writes)
         *slot = operands->result;
     if (memory->step)
-        tracer->now[memory->base] = plus(operands->base, memory->step);
+        state->held[memory->base] = plus(operands->base, memory->step);
     for (uint64_t left = operation->clobbers; left; left &= left - 1)
-        tracer->now[__builtin_ctzll(left)] = (struct value){.id = made.id + 1};
+        state->held[__builtin_ctzll(left)] = (struct value){.id = made.id + 1};
     if (operation->result != NO_REGISTER)
-        tracer->now[operation->result] = operands->result;
+        state->held[operation->result] = operands->result;
     if (operation->sets_flags)
-        tracer->now[REGISTER_FLAGS] = made;
+        state->held[REGISTER_FLAGS] = made;
 }
 
-/* Predecessors that have not been traced yet are left out, as is a value that only comes round unchanged. */
-static void merge_predecessors(struct tracer *tracer, uint32_t index)
+/* Predecessors that have not been followed yet are left out, as is a value that only comes round unchanged. */
+static void merge_predecessors(struct machine_state *state, uint32_t index)
 {
-    const struct values *values = tracer->values;
+    const struct values *values = state->values;
     const struct block *block = &values->graph->blocks.items[index];
-    uint32_t merged = first_merge_id(values) + index * PLACE_COUNT;
-    for (uint32_t place = 0; place < PLACE_COUNT; place++)
-        tracer->now[place].id = !index                         ? FIRST_ENTRY_ID + place
-                                : block->dominator == NO_INDEX ? merged + place
-                                                               : VALUE_NONE;
-    for (uint32_t place = 0; place < PLACE_COUNT; place++)
-        tracer->now[place].offset = 0;
+    uint32_t merged = first_merge_id(values) + index * LOCATION_COUNT;
+    for (uint32_t location = 0; location < LOCATION_COUNT; location++)
+        state->held[location] = (struct value){.id = !index                         ? FIRST_ENTRY_ID + location
+                                                     : block->dominator == NO_INDEX ? merged + location
+                                                                                    : VALUE_NONE};
     for (uint32_t i = 0; i < block->predecessor_count; i++) {
         const struct value *from =
-            &values->exits[(size_t)values->graph->predecessors[block->first_predecessor + i] * PLACE_COUNT];
-        for (uint32_t place = 0; from->id && place < PLACE_COUNT; place++) {
-            struct value own = {.id = merged + place}, *now = &tracer->now[place];
-            if (!now->id)
-                *now = from[place];
-            else if (!values_equal(*now, from[place]))
-                *now = own;
+            &values->exits[(size_t)values->graph->predecessors[block->first_predecessor + i] * LOCATION_COUNT];
+        for (uint32_t location = 0; from->id && location < LOCATION_COUNT; location++) {
+            struct value own = {.id = merged + location}, *held = &state->held[location];
+            if (!held->id)
+                *held = from[location];
+            else if (!values_equal(*held, from[location]))
+                *held = own;
         }
     }
 }
 
-static bool trace_once(struct tracer *tracer)
+/* Returns true if what some block ends with has changed, so that another pass is needed. */
+static bool follow_all_blocks(struct machine_state *state)
 {
-    const struct flow_graph *graph = tracer->values->graph;
+    const struct flow_graph *graph = state->values->graph;
     bool changed = false;
     for (size_t rank = 0; rank < graph->blocks.count; rank++) {
         uint32_t index = graph->by_rank[rank];
-        merge_predecessors(tracer, index);
+        merge_predecessors(state, index);
         for (uint32_t i = graph->blocks.items[index].first; i < graph->blocks.items[index].end; i++)
-            trace_instruction(tracer, i);
-        struct value *exit = &tracer->values->exits[(size_t)index * PLACE_COUNT];
-        changed |= memcmp(exit, tracer->now, sizeof tracer->now) != 0;
-        memcpy(exit, tracer->now, sizeof tracer->now);
+            follow_instruction(state, i);
+        struct value *exit = &state->values->exits[(size_t)index * LOCATION_COUNT];
+        changed |= memcmp(exit, state->held, sizeof state->held) != 0;
+        memcpy(exit, state->held, sizeof state->held);
     }
     return changed;
 }
@@ -177,10 +181,10 @@ bool values_find(struct values *values, const struct flow_graph *graph, const st
                               .count = count};
     if (graph->blocks.count > BLOCK_LIMIT)
         return false;
-    values->exits = memory_zeroed(graph->blocks.count * PLACE_COUNT, sizeof *values->exits);
-    struct tracer tracer = {.values = values, .semantics = semantics, .place_count = REGISTER_COUNT};
+    values->exits = memory_zeroed(graph->blocks.count * LOCATION_COUNT, sizeof *values->exits);
+    struct machine_state state = {.values = values, .semantics = semantics, .location_count = REGISTER_COUNT};
     for (int pass = 0; pass < PASS_LIMIT; pass++)
-        if (!trace_once(&tracer))
+        if (!follow_all_blocks(&state))
             return true;
     memset(values->operands, 0, count * sizeof *values->operands);
     return false;
@@ -189,10 +193,10 @@ bool values_find(struct values *values, const struct flow_graph *graph, const st
 static bool step_of_merge(const struct values *values, struct value value, uint32_t loop, int64_t *step)
 {
     const struct block *header = &values->graph->blocks.items[values->graph->loops.items[loop].header];
-    uint32_t place = (value.id - first_merge_id(values)) % PLACE_COUNT, found = 0;
+    uint32_t location = (value.id - first_merge_id(values)) % LOCATION_COUNT, found = 0;
     for (uint32_t i = 0; i < header->predecessor_count; i++) {
         uint32_t from = values->graph->predecessors[header->first_predecessor + i];
-        struct value next = values->exits[(size_t)from * PLACE_COUNT + place];
+        struct value next = values->exits[(size_t)from * LOCATION_COUNT + location];
         if (!flow_graph_loop_has(values->graph, loop, from))
             continue;
         if (next.id != value.id || (found++ && next.offset != *step))

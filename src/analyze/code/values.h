@@ -1,10 +1,10 @@
-/* Which value each operand holds, followed through copies, additions of constants, and the stack. */
+/* Tells which value each operand holds, by following it through copies, additions of constants, and the stack. */
 #pragma once
 
 #include "analyze/code/flow_graph.h"
 #include "isa/operation.h"
 
-/* Something, plus a constant. A constant alone keeps only its low 32 bits. */
+/* A value is an unknown, which `id` names, plus a constant. A plain constant keeps only its low 32 bits. */
 struct value {
     uint32_t id;
     int32_t offset;
@@ -14,38 +14,41 @@ enum { VALUE_NONE, VALUE_CONSTANT };
 
 struct operands {
     struct value inputs[2], base, index, flags, result;
-    struct value argument; /* Of a call: HotSpot's first. */
-    bool is_on_stack;      /* Its memory operand is. */
+    struct value argument; /* At a call, this is the first argument by HotSpot's convention. */
+    bool is_on_stack;      /* The memory operand is on the stack. */
 };
 
 struct values {
     const struct flow_graph *graph;
     const struct operation *operations;
-    struct operands *operands; /* By instruction. */
-    struct value *exits;       /* By block, then by register or stack slot. */
+    struct operands *operands; /* This has an entry for each instruction. */
+    struct value *exits;       /* This has what each register and stack slot holds at the end of each block. */
     size_t count;
 };
 
-/* False, and nothing is known, for code that is too large or too tangled. */
+/*
+ * Fills in `values`, which borrows the graph and the operations. Returns false, and knows nothing, for code that is too
+ * large or too tangled. Either way, the caller frees `values`.
+ */
 bool values_find(struct values *values, const struct flow_graph *graph, const struct operation *operations,
                  const struct semantics *semantics);
 
-/* The instruction that made it, or NO_INDEX. */
+/* Returns the instruction that made the value, or NO_INDEX. */
 uint32_t values_definer(const struct values *values, struct value value);
 
-/* The block at whose start it is one of several, or NO_INDEX. */
+/* Returns the block at whose start several values merge into this one, or NO_INDEX. */
 uint32_t values_merge_block(const struct values *values, struct value value);
 
-/* The value that is `a` on one of a block's two ways in, and `b` on the other. VALUE_NONE if there is none. */
+/* Returns the value that is `a` on one of a block's two ways in and `b` on the other, or VALUE_NONE. */
 struct value values_merged(const struct values *values, uint32_t block, struct value a, struct value b);
 
-/* What a register held when the code was entered. */
+/* Returns what a register held when the code was entered. */
 struct value value_on_entry(uint8_t reg);
 
-/* That register, or NO_REGISTER. */
+/* Returns the register that held this value when the code was entered, or NO_REGISTER. */
 uint8_t value_entry_register(struct value value);
 
-/* How much it grows with each turn of a loop. False if that varies. */
+/* Sets `step` to how much the value grows with each turn of a loop. Returns false if that varies. */
 bool values_step(const struct values *values, struct value value, uint32_t loop, int64_t *step);
 
 static inline bool values_equal(struct value a, struct value b)

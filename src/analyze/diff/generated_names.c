@@ -18,7 +18,7 @@ static const struct rule run_rules[] = {
     {.pattern = "$Proxy#", .kept = "$Proxy"},
     {.pattern = "jdk.proxy#.", .kept = "jdk.proxy."},
     {.pattern = "Accessor#::", .kept = "Accessor::"},
-    {.pattern = NULL},
+    {0},
 };
 
 static const struct rule build_rules[] = {
@@ -26,9 +26,10 @@ static const struct rule build_rules[] = {
     {.pattern = ".isra.#", .kept = ""},      {.pattern = ".part.#", .kept = ""},
     {.pattern = ".lto_priv.#", .kept = ""},  {.pattern = ".llvm.#", .kept = ""},
     {.pattern = "b__#_#", .kept = "b__*"},   {.pattern = "DisplayClass#_#", .kept = "DisplayClass*"},
-    {.pattern = ".func#", .kept = ".func*"}, {.pattern = NULL},
+    {.pattern = ".func#", .kept = ".func*"}, {0},
 };
 
+/* Returns how many bytes at the start of `text` match the pattern, or 0. */
 static size_t match(const char *pattern, const char *text)
 {
     const char *at = text;

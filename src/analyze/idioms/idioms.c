@@ -1,11 +1,12 @@
 #include "analyze/idioms/idioms.h"
 
-#include "analyze/idioms/general/general_idioms.h"
-#include "analyze/idioms/hotspot/hotspot_idioms.h"
+#include "analyze/idioms/general/finders.h"
+#include "analyze/idioms/hotspot/finders.h"
 
+/* Each of these includes the ones before it. */
 enum need { NEEDS_NOTHING, NEEDS_OPERATIONS, NEEDS_VALUES, NEEDS_HOTSPOT };
 
-/* They run in this order, and a finder may go by the notes of those before it. */
+/* The finders run in this order, and each may rely on the notes of those before it. */
 static const struct {
     void (*find)(struct code_analysis *analysis);
     enum need need;
@@ -28,7 +29,6 @@ static const struct {
 
 void idioms_find(struct code_analysis *analysis)
 {
-
     enum need met = analysis->semantics ? NEEDS_OPERATIONS : NEEDS_NOTHING;
     if (analysis->has_values)
         met = code_is_from_c1_or_c2(analysis->decoded->code) ? NEEDS_HOTSPOT : NEEDS_VALUES;

@@ -4,14 +4,14 @@
  */
 #include "analyze/loops/loop_shape.h"
 
-#include "analyze/idioms/common/idiom_parts.h"
+#include "analyze/idioms/common/patterns.h"
 
 enum { UNROLL_LIMIT = 1024 };
 
-struct shape {
+struct loop_body {
     const struct code_analysis *analysis;
     uint32_t loop;
-    const uint32_t *body;
+    const uint32_t *instructions;
     size_t count;
 };
 
@@ -25,67 +25,67 @@ static uint64_t common_divisor(uint64_t a, uint64_t b)
     return b ? common_divisor(b, a % b) : a;
 }
 
-/* The bytes by which an instruction's address moves with each turn; 0 if it stays or that is not known. */
-static uint64_t stride_of(const struct shape *shape, uint32_t index)
+/* Returns the bytes by which an instruction's address moves with each turn, or 0 if it stays or that is not known. */
+static uint64_t stride_of(const struct loop_body *body, uint32_t index)
 {
-    const struct operands *operands = operands_of(shape->analysis, index);
-    const struct operation *operation = &shape->analysis->operations[index];
+    const struct operands *operands = operands_of(body->analysis, index);
+    const struct operation *operation = &body->analysis->operations[index];
     int64_t base, step;
     if (!operation_accesses_memory(operation) || !operation->memory.size ||
-        !values_step(&shape->analysis->values, operands->base, shape->loop, &base) ||
-        !values_step(&shape->analysis->values, operands->index, shape->loop, &step))
+        !values_step(&body->analysis->values, operands->base, body->loop, &base) ||
+        !values_step(&body->analysis->values, operands->index, body->loop, &step))
         return 0;
     return magnitude(base + step * operation->memory.scale);
 }
 
 /* Copying a fixed 16 bytes through a vector register does not make a loop vectorised. */
-static uint16_t vector_bits_of(const struct shape *shape)
+static uint16_t vector_bits_of(const struct loop_body *body)
 {
     uint16_t widest = 0;
-    for (const uint32_t *at = shape->body; at < shape->body + shape->count; at++) {
-        const struct operation *operation = &shape->analysis->operations[*at];
+    for (const uint32_t *at = body->instructions; at < body->instructions + body->count; at++) {
+        const struct operation *operation = &body->analysis->operations[*at];
         bool only_moves = operation->verb == VERB_COPY || operation->verb == VERB_STORE;
-        if (!(shape->analysis->facts[*at].kinds & JVM_MACHINERY) && (!only_moves || stride_of(shape, *at)))
+        if (!(body->analysis->facts[*at].kinds & JVM_MACHINERY) && (!only_moves || stride_of(body, *at)))
             widest = MAX(widest, operation->vector_bits);
     }
     return widest;
 }
 
-static uint64_t counter_step(const struct shape *shape)
+static uint64_t counter_step(const struct loop_body *body)
 {
-    const struct code_analysis *analysis = shape->analysis;
+    const struct code_analysis *analysis = body->analysis;
     uint64_t found = 0;
-    for (const uint32_t *at = shape->body; at < shape->body + shape->count; at++) {
+    for (const uint32_t *at = body->instructions; at < body->instructions + body->count; at++) {
         uint32_t comparison = comparison_of(analysis, *at);
         if (comparison == NO_INDEX || analysis->facts[*at].kinds)
             continue;
         const struct operands *operands = operands_of(analysis, comparison);
         for (size_t i = 0; i < 2; i++) {
             int64_t step;
-            if (values_step(&analysis->values, operands->inputs[i], shape->loop, &step) && step)
+            if (values_step(&analysis->values, operands->inputs[i], body->loop, &step) && step)
                 found = common_divisor(magnitude(step), found);
         }
     }
     return found;
 }
 
-/* Elements, or whole vectors. */
-static uint64_t elements_per_turn(const struct shape *shape, uint16_t vector_bits)
+/* Returns how many elements each turn handles. In a vectorised loop, a whole vector counts as one. */
+static uint64_t elements_per_turn(const struct loop_body *body, uint16_t vector_bits)
 {
     uint64_t found = 0;
-    for (const uint32_t *at = shape->body; at < shape->body + shape->count; at++) {
-        const struct operation *operation = &shape->analysis->operations[*at];
-        uint64_t stride = stride_of(shape, *at), size = operation->memory.size / operation_transfer_count(operation);
+    for (const uint32_t *at = body->instructions; at < body->instructions + body->count; at++) {
+        const struct operation *operation = &body->analysis->operations[*at];
+        uint64_t stride = stride_of(body, *at), size = operation->memory.size / operation_transfer_count(operation);
         if (stride && size && stride % size == 0 && operation->vector_bits == vector_bits)
             found = common_divisor(stride / size, found);
     }
-    return found || vector_bits ? found : counter_step(shape);
+    return found || vector_bits ? found : counter_step(body);
 }
 
-/* Not the moves, the counting and the checks, which the copies of a body share. */
-static bool is_work(const struct shape *shape, uint32_t index)
+/* Moves, counting and checks are not work, since the copies of an unrolled body share them. */
+static bool is_work(const struct loop_body *body, uint32_t index)
 {
-    const struct code_analysis *analysis = shape->analysis;
+    const struct code_analysis *analysis = body->analysis;
     const struct operation *operation = &analysis->operations[index];
     const note_set shared = JVM_MACHINERY | NOTE_BIT(NOTE_RANGE_CHECK) | NOTE_BIT(NOTE_TYPE_CHECK);
     int64_t step;
@@ -94,20 +94,22 @@ static bool is_work(const struct shape *shape, uint32_t index)
         return false;
     if (operation->verb == VERB_COPY || operation->verb == VERB_STORE || operation->verb == VERB_COMPARE ||
         operation->verb == VERB_TEST)
-        return stride_of(shape, index);
-    return !values_step(&analysis->values, operands_of(analysis, index)->result, shape->loop, &step);
+        return stride_of(body, index);
+    return !values_step(&analysis->values, operands_of(analysis, index)->result, body->loop, &step);
 }
 
-/* The greatest number that divides the count of each kind of work. A load may be folded into its user, or not. */
-static uint64_t repetitions(const struct shape *shape)
+/*
+ * Returns the greatest number that divides the count of each kind of work. Memory accesses are counted apart from
+ * operations, since a load may or may not be folded into its user.
+ */
+static uint64_t repetitions(const struct loop_body *body)
 {
     AUTO(map_free) struct map counts = {0};
-    for (const uint32_t *at = shape->body; at < shape->body + shape->count; at++) {
-        const struct operation *operation = &shape->analysis->operations[*at];
-        if (!is_work(shape, *at))
+    for (const uint32_t *at = body->instructions; at < body->instructions + body->count; at++) {
+        const struct operation *operation = &body->analysis->operations[*at];
+        if (!is_work(body, *at))
             continue;
-
-        if (stride_of(shape, *at))
+        if (stride_of(body, *at))
             map_set(&counts, operation->memory.writes, 1,
                     map_get(&counts, operation->memory.writes, 1) + operation_transfer_count(operation));
         if (operation->verb != VERB_COPY && operation->verb != VERB_STORE)
@@ -119,13 +121,13 @@ static uint64_t repetitions(const struct shape *shape)
     return found;
 }
 
-void loop_find_shape(struct hot_loop *loop, const struct code_analysis *analysis, uint32_t number, const uint32_t *body,
-                     size_t count)
+void loop_find_shape(struct hot_loop *loop, const struct code_analysis *analysis, uint32_t number,
+                     const uint32_t *instructions, size_t count)
 {
-    struct shape shape = {.analysis = analysis, .loop = number, .body = body, .count = count};
+    struct loop_body body = {.analysis = analysis, .loop = number, .instructions = instructions, .count = count};
     loop->has_shape = true;
-    loop->vector_bits = vector_bits_of(&shape);
-    uint64_t elements = elements_per_turn(&shape, loop->vector_bits), copies = repetitions(&shape);
+    loop->vector_bits = vector_bits_of(&body);
+    uint64_t elements = elements_per_turn(&body, loop->vector_bits), copies = repetitions(&body);
     if (elements && elements <= UNROLL_LIMIT && (elements == 1 || (copies && copies % elements == 0)))
         loop->unroll = (uint32_t)elements;
 }

@@ -36,24 +36,24 @@ static bool holds_most(const struct code_analysis *analysis, const index_vector 
 }
 
 /*
- * A loop is placed where it turns. That may be in an inlined call at the end of its body, so this goes outwards to the
- * method that holds most of the loop.
+ * A loop's source line is that of its jump back. That may be in an inlined call at the end of its body, so this goes
+ * outwards to the method that holds most of the loop.
  */
 static const struct frame *frame_of_loop(struct code_frames *frames, const struct code_analysis *analysis,
                                          uint32_t number, const index_vector *body)
 {
     const struct flow_graph *graph = &analysis->graph;
     const struct block *header = &graph->blocks.items[graph->loops.items[number].header];
-    uint32_t turn = header->first;
+    uint32_t jump_back = header->first;
     for (uint32_t i = 0; i < header->predecessor_count; i++) {
         const struct block *from = &graph->blocks.items[graph->predecessors[header->first_predecessor + i]];
         if (from->loop == number && !analysis->facts[from->end - 1].is_slow_path)
-            turn = from->end - 1;
+            jump_back = from->end - 1;
     }
-    const struct line_frame *stored = analysis_frame(analysis, turn);
+    const struct line_frame *stored = analysis_frame(analysis, jump_back);
     if (!stored)
         return NULL;
-    const struct frame *frame = code_frames_at(frames, analysis->decoded->instructions.items[turn].offset);
+    const struct frame *frame = code_frames_at(frames, analysis->decoded->instructions.items[jump_back].offset);
     for (int depth = 0; frame->caller && depth < OUTWARD_LIMIT && !holds_most(analysis, body, stored->method);
          depth++) {
         stored = &analysis->decoded->lines->frames.items[stored->caller];

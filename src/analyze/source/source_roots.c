@@ -7,28 +7,31 @@
 #include <glob.h>
 #include <sys/stat.h>
 
-/* From build/classes/java/main up to its project. */
+/* PROJECT_DEPTH folders lead from build/classes/java/main up to its project. */
 enum { PROJECT_DEPTH = 4, ROOT_LIMIT = 2000, PROPERTIES_SIZE_LIMIT = 4096 };
 
-struct search {
+struct root_search {
     root_vector *roots;
     struct arena *arena;
-    const char *folder; /* Where relative paths of the recording start. */
+    const char *folder; /* The recording's relative paths start here. */
     struct map seen;
 };
 
-static bool is_new(struct search *search, const char *path, uint64_t purpose)
+/* A folder may be tried both as a root and as a project. */
+enum visit { AS_ROOT, AS_PROJECT };
+
+static bool is_first_visit(struct root_search *search, const char *path, enum visit visit)
 {
     uintptr_t key = (uintptr_t)arena_intern(search->arena, path);
-    bool was_new = key && !map_get(&search->seen, key, purpose);
-    map_set(&search->seen, key, purpose, 1);
+    bool was_new = key && !map_get(&search->seen, key, visit);
+    map_set(&search->seen, key, visit, 1);
     return was_new;
 }
 
-static void add_root(struct search *search, const char *path, struct source_root root)
+static void add_root(struct root_search *search, const char *path, struct source_root root)
 {
     struct stat status;
-    if (search->roots->count >= ROOT_LIMIT || !is_new(search, path, 0) || stat(path, &status) ||
+    if (search->roots->count >= ROOT_LIMIT || !is_first_visit(search, path, AS_ROOT) || stat(path, &status) ||
         !(S_ISDIR(status.st_mode) || S_ISREG(status.st_mode)))
         return;
     root.path = arena_intern(search->arena, path);
@@ -37,8 +40,8 @@ static void add_root(struct search *search, const char *path, struct source_root
     vector_push(search->roots, root);
 }
 
-/* Only `pattern` may have wildcards. */
-static void add_matching(struct search *search, const char *folder, const char *pattern, struct source_root root)
+/* Adds each root in `folder` that matches `pattern`. Wildcards in `folder` stand for themselves. */
+static void add_matching(struct root_search *search, const char *folder, const char *pattern, struct source_root root)
 {
     AUTO(buffer_free) struct buffer whole = {0};
     for (; *folder; folder++)
@@ -51,8 +54,8 @@ static void add_matching(struct search *search, const char *folder, const char *
     globfree(&found);
 }
 
-/* Maven's and Gradle's layouts, with the code that JMH generates. */
-static void add_project(struct search *search, const char *folder)
+/* Adds the source folders of Maven's and Gradle's layouts, and those of the code that JMH generates. */
+static void add_project(struct root_search *search, const char *folder)
 {
     static const char *const layouts[] = {"src/*/java",
                                           "src/*/kotlin",
@@ -62,7 +65,7 @@ static void add_project(struct search *search, const char *folder)
                                           "target/generated-*sources/*",
                                           "build/generated/sources/*/java/*",
                                           "build/jmh-generated-sources"};
-    if (!is_new(search, folder, 1))
+    if (!is_first_visit(search, folder, AS_PROJECT))
         return;
     for (size_t i = 0; i < COUNT_OF(layouts); i++)
         add_matching(search, folder, layouts[i], (struct source_root){0});
@@ -92,7 +95,7 @@ static void add_shaded_library(void *context, struct archive *archive, const cha
     add_root(context, path, (struct source_root){0});
 }
 
-static void add_jar(struct search *search, const char *jar)
+static void add_jar(struct root_search *search, const char *jar)
 {
     AUTO_FREE char *folder = path_folder(jar);
     AUTO_FREE char *name =
@@ -109,9 +112,15 @@ static void add_jar(struct search *search, const char *jar)
     }
 }
 
-static void add_class_path_entry(struct search *search, const char *entry)
+/* Returns the path as the recorded program meant it. The caller frees it. */
+static char *recorded_path(const struct root_search *search, const char *path)
 {
-    AUTO_FREE char *path = *entry == '/' ? string_copy(entry) : string_format("%s/%s", search->folder, entry);
+    return *path == '/' ? string_copy(path) : string_format("%s/%s", search->folder, path);
+}
+
+static void add_class_path_entry(struct root_search *search, const char *entry)
+{
+    AUTO_FREE char *path = recorded_path(search, entry);
     if (text_ends_with(path, ".jar"))
         add_jar(search, path);
     else
@@ -124,8 +133,8 @@ static void add_class_path_entry(struct search *search, const char *entry)
     }
 }
 
-static void each_part(struct search *search, const char *list, const char *separators,
-                      void (*add)(struct search *search, const char *part))
+static void each_part(struct root_search *search, const char *list, const char *separators,
+                      void (*add)(struct root_search *search, const char *part))
 {
     while (list && *list) {
         size_t length = strcspn(list, separators);
@@ -136,22 +145,21 @@ static void each_part(struct search *search, const char *list, const char *separ
     }
 }
 
-static void add_users(struct search *search, const char *path)
+static void add_user_root(struct root_search *search, const char *path)
 {
     add_root(search, path, (struct source_root){.is_users = true});
     add_project(search, path);
 }
 
-/* "java examples/Foo.java" */
-static void add_launched_file(struct search *search, const char *word)
+/* Adds the folder of a source file that the command runs, as in "java examples/Foo.java". */
+static void add_launched_file(struct root_search *search, const char *word)
 {
-    AUTO_FREE char *path = *word == '/' ? string_copy(word) : string_format("%s/%s", search->folder, word),
-                   *folder = path_folder(path);
+    AUTO_FREE char *path = recorded_path(search, word), *folder = path_folder(path);
     if (text_ends_with(word, ".java"))
         add_root(search, folder, (struct source_root){0});
 }
 
-static void add_java_roots(struct search *search, const struct profile *profile, const struct runtime *runtime)
+static void add_java_roots(struct root_search *search, const struct profile *profile, const struct runtime *runtime)
 {
     const struct runtime_fact_record *home = runtime_fact(runtime, "java.home"),
                                      *classes = runtime_fact(runtime, "java.class.path");
@@ -170,9 +178,9 @@ static void add_java_roots(struct search *search, const struct profile *profile,
 void source_roots_find(root_vector *roots, struct arena *arena, const struct profile *profile,
                        const struct runtime *runtime, const char *search_path)
 {
-    struct search search = {
+    struct root_search search = {
         .roots = roots, .arena = arena, .folder = profile->properties.folder ? profile->properties.folder : "."};
-    each_part(&search, search_path, ":,", add_users);
+    each_part(&search, search_path, ":,", add_user_root);
     add_root(&search, search.folder, (struct source_root){0});
     add_java_roots(&search, profile, runtime);
     add_root(&search, ".", (struct source_root){0});

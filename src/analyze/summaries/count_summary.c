@@ -7,7 +7,7 @@
 
 #define NOTABLE_LATENESS 0.01
 
-/* Moving between kinds of core loses a counter an instant, which is no multiplexing. */
+/* A counter loses an instant when its thread moves between kinds of core. That does not count as multiplexing. */
 #define FULLY_RUNNING 0.9995
 
 static const struct {
@@ -63,7 +63,7 @@ static const struct {
      .is_share = true},
 };
 
-/* Why a run has no count for an event that did open, or NULL. */
+/* Returns why a run has no count for an event that did open, or NULL if it has one. */
 static const char *why_not_counted(const struct counts *counts, const struct counted_run *run,
                                    const struct count *count)
 {
@@ -79,7 +79,7 @@ static const char *why_not_counted(const struct counts *counts, const struct cou
 
 static struct event_summary summarise_event(struct count_summary *summary, size_t index)
 {
-    struct counts *counts = summary->counts;
+    struct counts *counts = &summary->counts;
     const struct count *first = &counts->runs.items->counts[index];
     size_t runs = counts->runs.count;
     double *values = arena_zeroed(&counts->arena, runs, sizeof *values), enabled = 0, running = 0, squares = 0;
@@ -116,7 +116,7 @@ static struct event_summary summarise_event(struct count_summary *summary, size_
     return event;
 }
 
-/* The event's modifiers, if it is the one with this name; else NULL. */
+/* Returns the event's modifiers if it was counted and has this name, or else NULL. */
 static const char *modifiers_if_named(const struct event_summary *event, const char *name)
 {
     const char *alias = text_equal(name, "cycles") ? "cpu-cycles" : name;
@@ -159,9 +159,9 @@ static void derive(struct count_summary *summary)
     }
 }
 
-static void diagnose(const struct count_summary *summary, uint64_t missed, bool unmatched)
+static void diagnose(struct count_summary *summary, uint64_t missed, bool unmatched)
 {
-    struct counts *counts = summary->counts;
+    struct counts *counts = &summary->counts;
     vector_each (event, &summary->events) {
         if (event->is_scaled)
             counts_add_diagnostic(
@@ -193,9 +193,19 @@ static void diagnose(const struct count_summary *summary, uint64_t missed, bool 
             counts->window);
 }
 
-void count_summary_make(struct count_summary *summary, struct counts *counts)
+static struct counts copy_counts(const struct counts *counts)
 {
-    *summary = (struct count_summary){.counts = counts};
+    struct counts copy = {.command = counts->command, .window = counts->window, .event_count = counts->event_count};
+    vector_each (run, &counts->runs)
+        vector_push(&copy.runs, *run);
+    vector_each (diagnostic, &counts->diagnostics)
+        vector_push(&copy.diagnostics, *diagnostic);
+    return copy;
+}
+
+void count_summary_make(struct count_summary *summary, const struct counts *counts)
+{
+    *summary = (struct count_summary){.counts = copy_counts(counts)};
     uint64_t missed = 0;
     bool unmatched = false, all_have_operations = true;
     vector_each (run, &counts->runs) {
@@ -220,12 +230,14 @@ void count_summary_make(struct count_summary *summary, struct counts *counts)
 
 const char *count_status_name(enum count_status status)
 {
-    static const char *const names[] = {"counted", "not-counted", "unsupported"};
+    static const char *const names[] = {
+        [COUNT_COUNTED] = "counted", [COUNT_NOT_COUNTED] = "not-counted", [COUNT_UNSUPPORTED] = "unsupported"};
     return names[status];
 }
 
 void count_summary_free(struct count_summary *summary)
 {
+    counts_free(&summary->counts);
     vector_free(&summary->events);
     vector_free(&summary->derived);
 }

@@ -1,4 +1,4 @@
-/* Counted runs, summed up: scaled, averaged, with intervals and the figures that follow from them. */
+/* Sums up counted runs: scales and averages the counts, and derives intervals and ratios from them. */
 #pragma once
 
 #include "recording/counts.h"
@@ -9,33 +9,35 @@ struct event_summary {
     const char *reason;
     bool is_time, kernel_refused;
     bool is_scaled; /* It shared a counter with others, so its count is an estimate. */
-    double count;   /* The mean of the runs. */
-    double running; /* The part of the time that it was counting, from 0 to 1. */
+    double count;   /* This is the mean of the runs. */
+    double running; /* This is the part of the time that it was counting, from 0 to 1. */
     double per_operation;
-    double interval; /* Half the width of the mean's 95% confidence interval; negative for one run. */
+    /* This is half the width of the mean's 95% confidence interval. It is negative for a single run. */
+    double interval;
     const double *run_counts;
-    struct pmu_count *pmus; /* Summed over the runs, and not scaled. */
+    struct pmu_count *pmus; /* These are summed over the runs, and not scaled. */
     size_t pmu_count;
 };
 
 struct derived_figure {
     const char *name, *description;
-    size_t event; /* The one that it belongs beside. */
+    size_t event; /* This is the index of the event that the figure is shown beside. */
     double value;
     bool is_share;
 };
 
 struct count_summary {
-    struct counts *counts;
+    struct counts counts; /* This copy of the input also has the summary's own diagnostics. */
     VECTOR(struct event_summary) events;
     VECTOR(struct derived_figure) derived;
-    /* Means of the runs. `operations` is 0 if it is not known. */
+    /* These are means of the runs. `operations` is 0 if it is not known. */
     double duration, operations, windows, lateness;
 };
 
-/* Adds diagnostics to `counts`, which must have a run, and must outlive the summary. */
-void count_summary_make(struct count_summary *summary, struct counts *counts);
+/* `counts` must have a run, and must outlive the summary, which borrows its names and readings. */
+void count_summary_make(struct count_summary *summary, const struct counts *counts);
 
+/* Returns the status as JSON and CSV spell it. */
 const char *count_status_name(enum count_status status);
 
 void count_summary_free(struct count_summary *summary);

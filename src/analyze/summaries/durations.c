@@ -9,17 +9,12 @@ static int step_shift(int octave)
     return MAX(octave - STEP_BITS, 0);
 }
 
-static uint64_t octave_start(int octave)
-{
-    return octave ? UINT64_C(1) << octave : 0;
-}
-
 void durations_add(struct durations *durations, uint64_t time)
 {
     int octave = 63 - __builtin_clzll(time | 1);
     if (!durations->steps[octave])
         durations->steps[octave] = memory_zeroed(STEPS, sizeof(uint64_t));
-    durations->steps[octave][(time - octave_start(octave)) >> step_shift(octave)]++;
+    durations->steps[octave][(time - durations_octave_start(octave)) >> step_shift(octave)]++;
     durations->in_octave[octave]++;
     durations->shortest = durations->count++ ? MIN(durations->shortest, time) : time;
     durations->longest = MAX(durations->longest, time);
@@ -32,7 +27,7 @@ uint64_t durations_percentile(const struct durations *durations, unsigned percen
     for (int octave = 0; octave < DURATION_OCTAVES && rank < durations->count; octave++) {
         for (uint64_t step = 0; durations->steps[octave] && step < STEPS; step++) {
             seen += durations->steps[octave][step];
-            uint64_t middle = octave_start(octave) + ((2 * step + 1) << step_shift(octave)) / 2;
+            uint64_t middle = durations_octave_start(octave) + ((2 * step + 1) << step_shift(octave)) / 2;
             if (seen >= rank)
                 return MIN(MAX(middle, durations->shortest), durations->longest);
         }

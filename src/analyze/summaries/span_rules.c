@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static const struct span_rule known[] = {
+static const struct span_rule known_rules[] = {
     /* A concurrent collection spans several pauses, and the program runs between them. */
     {.begin = "mono:gc-world-stop-begin", .end = "mono:gc-world-restart-end", .title = "GC pauses", .label = ""},
     {.begin = "mono:gc-begin",
@@ -48,7 +48,7 @@ static const struct {
                {.begin = "entry", .end = "return"}, {.begin = "entry", .end = "exit"},
                {.begin = "enter", .end = "exit"},   {.begin = "enter", .end = "leave"}};
 
-/* The length of what comes before a name's last word, if that is `word`; else 0. */
+/* Returns the length of what comes before a name's last word if that is `word`, or else 0. */
 static int stem_length(const char *probe, const char *word)
 {
     size_t length = text_ends_with(probe, word) ? strlen(probe) - strlen(word) : 0;
@@ -57,8 +57,8 @@ static int stem_length(const char *probe, const char *word)
 
 static bool is_known(const char *begin, const char *end)
 {
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (text_equal(known[i].begin, begin) && text_equal(known[i].end, end))
+    for (size_t i = 0; i < COUNT_OF(known_rules); i++)
+        if (text_equal(known_rules[i].begin, begin) && text_equal(known_rules[i].end, end))
             return true;
     return false;
 }
@@ -68,9 +68,9 @@ void span_rules_find(const char *probe, struct arena *arena, span_rules *rules)
     /* These give the sizes of each pool before a collection and after it, and time nothing. */
     if (text_starts_with(probe, "hotspot:mem-pool-gc-"))
         return;
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (text_equal(known[i].begin, probe) || text_equal(known[i].end, probe))
-            vector_push(rules, known[i]);
+    for (size_t i = 0; i < COUNT_OF(known_rules); i++)
+        if (text_equal(known_rules[i].begin, probe) || text_equal(known_rules[i].end, probe))
+            vector_push(rules, known_rules[i]);
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
         int stem = stem_length(probe, endings[i].begin) + stem_length(probe, endings[i].end);
         if (!stem)
@@ -82,7 +82,7 @@ void span_rules_find(const char *probe, struct arena *arena, span_rules *rules)
     }
 }
 
-static void add_value(const struct probe_value *value, struct buffer *out)
+void probe_value_print(const struct probe_value *value, struct buffer *out)
 {
     if (value->kind == VALUE_STRING || value->kind == VALUE_NULL)
         buffer_print(out, value->kind == VALUE_STRING ? value->text : "null");
@@ -96,7 +96,7 @@ void span_rule_label(const struct span_rule *rule, const struct probe_hit *hit, 
 {
     for (size_t i = 0; !rule->label && i < hit->count; i++) {
         buffer_print(out, i ? ", " : "(");
-        add_value(&hit->values[i], out);
+        probe_value_print(&hit->values[i], out);
         buffer_print(out, i + 1 == hit->count ? ")" : "");
     }
     for (const char *at = rule->label; at && *at; at++) {
@@ -106,7 +106,7 @@ void span_rule_label(const struct span_rule *rule, const struct probe_hit *hit, 
         }
         size_t index = (size_t)(at[1] - '0');
         if (index < hit->count)
-            add_value(&hit->values[index], out);
+            probe_value_print(&hit->values[index], out);
         at += 2;
     }
 }

@@ -9,7 +9,9 @@
 
 enum { FRACTION_TERMS = 300, BISECTIONS = 40 };
 
-/* The regularised incomplete beta function, by its continued fraction (DLMF 8.17.22), taken from the back. */
+/*
+ * Returns the regularised incomplete beta function, by its continued fraction (DLMF 8.17.22), from the last term back.
+ */
 static double incomplete_beta(double x, double a, double b)
 {
     if (x > (a + 1) / (a + b + 2))
@@ -41,9 +43,13 @@ double student_t(double chance, double freedom)
 struct ratio_interval ratio_interval(struct estimate before, struct estimate after, double chance)
 {
     double variance = before.variance + after.variance;
-    double doubt = before.variance * before.variance / before.freedom + after.variance * after.variance / after.freedom;
-    double t = student_t(chance, doubt > 0 ? variance * variance / doubt : INFINITY), t2 = t * t;
-    /* The ratios r for which (after - r * before)^2 <= t^2 * (its variance): a * r^2 - 2 * b * r + c <= 0. */
+    double variance_error =
+        before.variance * before.variance / before.freedom + after.variance * after.variance / after.freedom;
+    double t = student_t(chance, variance_error > 0 ? variance * variance / variance_error : INFINITY), t2 = t * t;
+    /*
+     * The interval has each ratio r for which (after - r * before)^2 <= t^2 * (that difference's variance). This is a *
+     * r^2 - 2 * b * r + c <= 0.
+     */
     double a = before.mean * before.mean - t2 * before.variance, b = before.mean * after.mean;
     double c = after.mean * after.mean - t2 * after.variance, root = sqrt(MAX(b * b - a * c, 0));
     struct ratio_interval interval = {.low = c > 0 && b + root > 0 ? c / (b + root) : 0,

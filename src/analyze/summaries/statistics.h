@@ -1,15 +1,14 @@
-/* Student's t, and confidence intervals for the ratio of two means. */
+/* Computes Student's t, and confidence intervals for the ratio of two means. */
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 
-/* The t that is exceeded, to one side or the other, with this chance. `freedom` may be INFINITY. */
+/* Returns the t that is exceeded, to one side or the other, with this chance. `freedom` may be INFINITY. */
 double student_t(double chance, double freedom);
 
 struct estimate {
     double mean, variance; /* The variance is that of the mean. */
-    double freedom;        /* With which that variance is known. */
+    double freedom;        /* These are the degrees of freedom of that variance. */
 };
 
 struct ratio_interval {
@@ -17,5 +16,8 @@ struct ratio_interval {
     bool excludes_one;
 };
 
-/* Of after over before, by Fieller's theorem, with Welch's degrees of freedom. It misses with this chance. */
+/*
+ * Returns the interval for after / before, which misses the true ratio with this chance. It uses Fieller's theorem,
+ * with Welch's degrees of freedom.
+ */
 struct ratio_interval ratio_interval(struct estimate before, struct estimate after, double chance);

@@ -8,7 +8,7 @@ enum { DEPTH_LIMIT = 4096 };
 
 struct open_span {
     struct open_span *outer;
-    uint64_t start, nested; /* The second is the time of the spans inside it. */
+    uint64_t start, nested; /* `nested` is the time of the spans inside this one. */
     size_t depth;
     char label[];
 };
@@ -44,13 +44,14 @@ static struct probe_count *count_for(struct trace_summary *summary, const char *
     return count;
 }
 
-static uint64_t lane_of(const struct span_kind *kind, const struct probe_hit *hit)
+/* Within a process, an end pairs only with a begin that has the same key. */
+static uint64_t pairing_key(const struct span_kind *kind, const struct probe_hit *hit)
 {
     return !kind->rule.crosses_threads ? hit->tid : hit->count ? hit->values[0].number : 0;
 }
 
 /* Frees from the innermost span out, up to but not including `kept`. */
-static void drop_spans(struct open_span *span, const struct open_span *kept)
+static void free_open_spans(struct open_span *span, const struct open_span *kept)
 {
     while (span != kept) {
         struct open_span *outer = span->outer;
@@ -63,42 +64,42 @@ static void forget_open(struct span_kind *kind)
 {
     size_t position = 0;
     for (struct open_span *span; (span = map_next_pointer(&kind->open, &position));)
-        drop_spans(span, NULL);
+        free_open_spans(span, NULL);
     map_free(&kind->open);
     kind->open = (struct map){0};
 }
 
-static void begin(struct span_kind *kind, const struct probe_hit *hit)
+static void begin_span(struct span_kind *kind, const struct probe_hit *hit)
 {
-    struct open_span *outer = map_get_pointer(&kind->open, hit->pid, lane_of(kind, hit));
+    struct open_span *outer = map_get_pointer(&kind->open, hit->pid, pairing_key(kind, hit));
     if (outer && (outer->depth == DEPTH_LIMIT || kind->rule.crosses_threads))
-        drop_spans(TAKE(outer), NULL);
+        free_open_spans(TAKE(outer), NULL);
     AUTO(buffer_free) struct buffer label = {0};
     span_rule_label(&kind->rule, hit, &label);
     struct open_span *span = memory_zeroed(1, sizeof *span + label.size + 1);
     *span = (struct open_span){.outer = outer, .start = hit->time, .depth = outer ? outer->depth + 1 : 1};
     memcpy(span->label, buffer_text(&label), label.size + 1);
-    map_set_pointer(&kind->open, hit->pid, lane_of(kind, hit), span);
+    map_set_pointer(&kind->open, hit->pid, pairing_key(kind, hit), span);
     kind->begins++;
 }
 
-static struct trace_span keep(struct trace_span span)
+static struct trace_span with_own_label(struct trace_span span)
 {
     span.label = string_copy(span.label);
     return span;
 }
 
-static void rank(struct span_kind *kind, struct trace_span span, size_t top)
+static void keep_if_slowest(struct span_kind *kind, struct trace_span span, size_t top)
 {
-    size_t place = vector_partition(&kind->slowest, other, other->duration >= span.duration);
-    if (place >= top)
+    size_t position = vector_partition(&kind->slowest, other, other->duration >= span.duration);
+    if (position >= top)
         return;
     if (kind->slowest.count == top)
         free(kind->slowest.items[--kind->slowest.count].label);
     vector_push(&kind->slowest, span);
-    struct trace_span *at = &kind->slowest.items[place];
-    memmove(at + 1, at, (kind->slowest.count - 1 - place) * sizeof *at);
-    *at = keep(span);
+    struct trace_span *at = &kind->slowest.items[position];
+    memmove(at + 1, at, (kind->slowest.count - 1 - position) * sizeof *at);
+    *at = with_own_label(span);
 }
 
 /* Where an end says which span it ends, those that began after that one were abandoned. */
@@ -114,10 +115,10 @@ static struct open_span *span_ended_by(const struct span_kind *kind, struct open
     return span;
 }
 
-static void end(struct span_kind *kind, const struct probe_hit *hit, size_t top)
+static void end_span(struct span_kind *kind, const struct probe_hit *hit, size_t top)
 {
     kind->ends++;
-    struct open_span *innermost = map_get_pointer(&kind->open, hit->pid, lane_of(kind, hit));
+    struct open_span *innermost = map_get_pointer(&kind->open, hit->pid, pairing_key(kind, hit));
     struct open_span *open = span_ended_by(kind, innermost, hit);
     if (!open)
         return;
@@ -125,16 +126,16 @@ static void end(struct span_kind *kind, const struct probe_hit *hit, size_t top)
     struct trace_span span = {
         .duration = saturating_subtract(elapsed, open->nested), .pid = hit->pid, .tid = hit->tid, .label = open->label};
     durations_add(&kind->durations, span.duration);
-    rank(kind, span, top);
+    keep_if_slowest(kind, span, top);
     const struct probe_value *last = &hit->values[hit->count ? hit->count - 1 : 0];
     bool has_failed =
         kind->rule.can_fail && (last->kind == VALUE_SIGNED || last->kind == VALUE_UNSIGNED) && !last->number;
     if (has_failed && kind->failures++ < top)
-        vector_push(&kind->failed, keep(span));
+        vector_push(&kind->failed, with_own_label(span));
     if (open->outer)
         open->outer->nested += elapsed;
-    map_set_pointer(&kind->open, hit->pid, lane_of(kind, hit), open->outer);
-    drop_spans(innermost, open->outer);
+    map_set_pointer(&kind->open, hit->pid, pairing_key(kind, hit), open->outer);
+    free_open_spans(innermost, open->outer);
 }
 
 void trace_summary_add(struct trace_summary *summary, const struct probe_hit *hit)
@@ -147,9 +148,9 @@ void trace_summary_add(struct trace_summary *summary, const struct probe_hit *hi
     count->hits++;
     summary->hits++;
     vector_each (kind, &count->ended)
-        end(*kind, hit, summary->top);
+        end_span(*kind, hit, summary->top);
     vector_each (kind, &count->begun)
-        begin(*kind, hit);
+        begin_span(*kind, hit);
 }
 
 static int by_hits(const void *left, const void *right)

@@ -1,4 +1,4 @@
-/* The result of `stat`, in each of its formats. */
+/* Renders the result of `stat` in each of its formats. */
 #pragma once
 
 #include "analyze/summaries/count_summary.h"

@@ -1,4 +1,4 @@
-/* Text for a terminal: columns, colour, and the one way in for text that came from a profiled program. */
+/* Lays out text for a terminal, with columns and colour. Text from a profiled program gets in only as foreign text. */
 #pragma once
 
 #include "base/buffer.h"
@@ -9,33 +9,36 @@ enum { PAGE_WIDTH = 120 };
 
 enum ink { INK_PLAIN, INK_FAINT, INK_STRONG, INK_HOT, INK_WARM, INK_SOURCE, INK_NOTE };
 
-/* Start with all zeros but for the first three fields. */
+/* To start a page, set `out`, `unicode` and `colour`, and leave `column` at 0. */
 struct page {
     struct buffer *out;
     bool unicode, colour;
     size_t column;
 };
 
-/* For our own text, with no newline in it. */
+/* Prints hotasm's own text, which must have no newline in it. */
 void page_print(struct page *page, enum ink ink, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* For anyone else's. It is made printable, and loses its middle if it would go past the column `limit`. */
+/*
+ * Prints text from outside hotasm. It is made printable, and loses its middle if it would go past the column `limit`.
+ */
 void page_print_foreign(struct page *page, enum ink ink, const char *text, size_t limit);
 
-/* The columns that page_print_foreign would take without a limit. */
+/* Returns the number of columns that page_print_foreign would take without a limit. */
 size_t page_measure(const struct page *page, const char *text);
 
-/* Foreign text as a paragraph, whose further lines start at `indent`. */
+/* Prints foreign text as a paragraph whose lines start at `indent` or later, and ends the last line. */
 void page_print_wrapped(struct page *page, const char *text, size_t indent);
 
 void page_print_diagnostic(struct page *page, const char *code, const char *message);
 
-/* Spaces up to a column, and always at least `gap`. */
+/* Prints spaces up to a column, and always at least `gap` of them. */
 void page_pad(struct page *page, size_t column, size_t gap);
 
+/* Ends the line, and drops the spaces at its end. */
 void page_end_line(struct page *page);
 
-/* "....[Title]......", or only dots. */
+/* Prints a line such as "....[Title]......", or only dots if `title` is NULL. */
 void page_rule(struct page *page, const char *title);
 
 static inline const char *page_glyph(const struct page *page, const char *unicode, const char *ascii)

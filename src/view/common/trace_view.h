@@ -1,4 +1,4 @@
-/* Ways to show a trace: its hits, its summary, and a list of probes. */
+/* Each format of `trace` can show a hit, a summary, and a list of probes. */
 #pragma once
 
 #include "analyze/summaries/trace_summary.h"

@@ -1,7 +1,10 @@
+/* Writes the hits, the summary and the probes of a trace as JSON. Each hit is an object on a line of its own. */
 #include "view/common/json_writer.h"
 #include "view/common/trace_view.h"
 
 #include <inttypes.h>
+
+enum { SCHEMA = 1 };
 
 /* The writer starts no lines below the top level, so a value can stand alone. */
 static void add_string(struct buffer *out, const char *text)
@@ -48,8 +51,8 @@ static void write_histogram(struct json *json, const struct durations *durations
         if (!durations->in_octave[octave])
             continue;
         json_open(json, NULL, '{');
-        json_integer(json, "from", octave ? UINT64_C(1) << octave : 0);
-        json_integer(json, "below", UINT64_C(2) << octave);
+        json_integer(json, "from", durations_octave_start(octave));
+        json_integer(json, "below", durations_octave_start(octave + 1));
         json_integer(json, "count", durations->in_octave[octave]);
         json_close(json, '}');
     }
@@ -82,7 +85,7 @@ static void write_summary(struct page *page, const struct trace_summary *summary
 {
     struct json json = {.out = page->out};
     json_open(&json, NULL, '{');
-    json_integer(&json, "schema", 1);
+    json_integer(&json, "schema", SCHEMA);
     json_integer(&json, "duration", summary->duration);
     json_integer(&json, "hits", summary->hits);
     json_integer(&json, "dropped", summary->dropped);
@@ -105,7 +108,7 @@ static void write_list(struct page *page, const struct probe_description *probes
 {
     struct json json = {.out = page->out};
     json_open(&json, NULL, '{');
-    json_integer(&json, "schema", 1);
+    json_integer(&json, "schema", SCHEMA);
     json_open(&json, "probes", '[');
     for (const struct probe_description *probe = probes; probe != probes + count; probe++) {
         json_open(&json, NULL, '{');

@@ -3,7 +3,7 @@
 enum { LANE_LIMIT = 8 };
 enum { UP = 1, DOWN = 2, TURN = 4 };
 
-/* All jumps to one row share a lane. */
+/* A bundle is all the jumps to one row. They share a lane, which is a column of the gutter. */
 struct bundle {
     size_t top, bottom, first_jump, jump_count;
 };
@@ -50,9 +50,7 @@ static void draw(struct arrows *arrows, const struct bundle *bundle, const struc
 
 void arrows_lay_out(struct arrows *arrows, jump_list *jumps, size_t row_count)
 {
-    *arrows = (struct arrows){.row_count = row_count,
-                              .lane_count = 0,
-                              .cells = memory_zeroed(row_count + 2, LANE_LIMIT),
+    *arrows = (struct arrows){.cells = memory_zeroed(row_count + 2, LANE_LIMIT),
                               .is_target = memory_zeroed(row_count + 2, sizeof(bool))};
     vector_sort(jumps, by_target);
     AUTO(vector_free) VECTOR(struct bundle) bundles = {0};
@@ -75,7 +73,10 @@ void arrows_lay_out(struct arrows *arrows, jump_list *jumps, size_t row_count)
 
 void arrows_print(const struct arrows *arrows, struct page *page, size_t row, bool above)
 {
-    /* By UP and DOWN; then with a turn; then with a turn and a line from further out. */
+    /*
+     * The UP and DOWN bits choose the column. The rows are for a plain cell, for one with a turn, and for one with a
+     * turn and a line from further out.
+     */
     static const char *const unicode[][4] = {{" ", "│", "│", "│"}, {"─", "╰", "╭", "├"}, {"─", "┴", "┬", "┼"}};
     static const char *const ascii[][4] = {{" ", "|", "|", "|"}, {"-", "\\", "/", "+"}, {"-", "+", "+", "+"}};
     AUTO(buffer_free) struct buffer gutter = {0};

@@ -4,7 +4,7 @@
 #include "base/vector.h"
 #include "view/common/page.h"
 
-/* Rows of the listing, counted from 1. Row 0 and the row after the last stand for the code outside it. */
+/* These are rows of the listing, counted from 1. Row 0 and the row after the last stand for the code outside it. */
 struct jump {
     size_t from, to;
 };
@@ -12,15 +12,20 @@ struct jump {
 typedef VECTOR(struct jump) jump_list;
 
 struct arrows {
-    size_t row_count, lane_count;
+    size_t lane_count;
     uint8_t *cells;
     bool *is_target;
 };
 
-/* Short jumps get the inner lanes. Those for which no lane is left are not drawn. */
+/*
+ * Sorts `jumps`, and gives each a lane. Short jumps get the inner lanes, and those for which none is left are not
+ * drawn.
+ */
 void arrows_lay_out(struct arrows *arrows, jump_list *jumps, size_t row_count);
 
-/* With `above`, only the lines that come down to the row, for a line of text that is put before it. */
+/*
+ * Prints a row's gutter. With `above`, it has only the lines that come down to the row, to suit text before that row.
+ */
 void arrows_print(const struct arrows *arrows, struct page *page, size_t row, bool above);
 
 void arrows_free(struct arrows *arrows);

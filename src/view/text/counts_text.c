@@ -1,3 +1,4 @@
+/* Writes counts as a table for a terminal. */
 #include "base/text.h"
 #include "view/common/counts_view.h"
 
@@ -7,7 +8,7 @@ enum { COUNT_WIDTH = 18, NAME_WIDTH_LIMIT = 44 };
 
 static void print_head(const struct count_summary *summary, struct page *page)
 {
-    const struct counts *counts = summary->counts;
+    const struct counts *counts = &summary->counts;
     page_print(page, INK_PLAIN, "Counts of ");
     page_print_foreign(page, INK_STRONG, counts->command ? counts->command : "a process", PAGE_WIDTH);
     page_end_line(page);
@@ -26,7 +27,7 @@ static void print_head(const struct count_summary *summary, struct page *page)
     page_end_line(page);
 }
 
-static void add_remarks(const struct count_summary *summary, size_t index, struct buffer *out)
+static void add_details(const struct count_summary *summary, size_t index, struct buffer *out)
 {
     const struct event_summary *event = &summary->events.items[index];
     vector_each (figure, &summary->derived) {
@@ -68,15 +69,15 @@ static void print_event(const struct count_summary *summary, size_t index, size_
     if (event->interval >= 0)
         page_print(page, INK_PLAIN, " %s%6.2f%%", page_glyph(page, " ±", "+-"),
                    event->count > 0 ? 100 * event->interval / event->count : 0);
-    page_pad(page, COUNT_WIDTH + 2 + (summary->counts->runs.count > 1 ? 10 : 0), 2);
+    page_pad(page, COUNT_WIDTH + 2 + (summary->counts.runs.count > 1 ? 10 : 0), 2);
     size_t name_end = page->column + name_width;
     page_print_foreign(page, INK_SOURCE, event->name, PAGE_WIDTH);
     page_pad(page, name_end, 0);
     if (summary->operations > 0 && !event->status)
         print_per_operation(event, page);
-    AUTO(buffer_free) struct buffer remarks = {0};
-    add_remarks(summary, index, &remarks);
-    page_print_wrapped(page, buffer_text(&remarks), page->column + 2);
+    AUTO(buffer_free) struct buffer details = {0};
+    add_details(summary, index, &details);
+    page_print_wrapped(page, buffer_text(&details), page->column + 2);
 }
 
 void counts_render_text(const struct count_summary *summary, struct page *page)
@@ -87,8 +88,8 @@ void counts_render_text(const struct count_summary *summary, struct page *page)
         name_width = MAX(name_width, MIN(page_measure(page, event->name), NAME_WIDTH_LIMIT));
     for (size_t i = 0; i < summary->events.count; i++)
         print_event(summary, i, name_width, page);
-    if (summary->counts->diagnostics.count)
+    if (summary->counts.diagnostics.count)
         page_end_line(page);
-    vector_each (diagnostic, &summary->counts->diagnostics)
+    vector_each (diagnostic, &summary->counts.diagnostics)
         page_print_diagnostic(page, diagnostic->code, diagnostic->message);
 }

@@ -1,3 +1,4 @@
+/* Writes the hits, the summary and the probes of a trace for a terminal. */
 #include "base/clock.h"
 #include "base/text.h"
 #include "view/common/trace_view.h"
@@ -31,12 +32,8 @@ static void print_hit(struct page *page, const struct probe_hit *hit, uint64_t s
         buffer_print(out, value == hit->values ? "" : ", ");
         if (value->kind == VALUE_STRING)
             add_quoted(page, value->text);
-        else if (value->kind == VALUE_NULL)
-            buffer_print(out, "null");
-        else if (value->kind == VALUE_SIGNED)
-            buffer_printf(out, "%" PRId64, (int64_t)value->number);
         else
-            buffer_printf(out, value->kind == VALUE_ADDRESS ? "0x%" PRIx64 : "%" PRIu64, value->number);
+            probe_value_print(value, out);
     }
     buffer_print(out, ")\n");
 }
@@ -56,8 +53,8 @@ static void print_histogram(struct page *page, const struct durations *durations
         if (!count && left == durations->count)
             continue;
         left -= count;
-        page_print(page, INK_PLAIN, "%9s to %7s %11s  ", time_text(octave ? UINT64_C(1) << octave : 0).text,
-                   time_text(UINT64_C(2) << octave).text, text_count(count).text);
+        page_print(page, INK_PLAIN, "%9s to %7s %11s  ", time_text(durations_octave_start(octave)).text,
+                   time_text(durations_octave_start(octave + 1)).text, text_count(count).text);
         for (uint64_t i = 0; i < (count * BAR_WIDTH + fullest - 1) / fullest; i++)
             page_print(page, INK_WARM, "%s", page_glyph(page, "█", "#"));
         page_end_line(page);

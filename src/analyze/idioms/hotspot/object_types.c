@@ -13,7 +13,7 @@ static const struct evidence *evidence_for(const struct object_types *types, str
     return map_get_pointer(&types->by_value, object.id, (uint32_t)object.offset);
 }
 
-/* A cast in one branch says nothing of the other. */
+/* Evidence holds only where its instruction has run: a cast on one side of a branch says nothing of the other. */
 static bool holds_at(const struct code_analysis *analysis, const struct evidence *evidence, uint32_t at)
 {
     return evidence->from == NO_INDEX || at == NO_INDEX ||
@@ -94,7 +94,7 @@ struct found_field class_find_field(const struct runtime *runtime, const struct 
 struct found_field object_types_field(const struct object_types *types, struct value object, int64_t offset,
                                       uint32_t at)
 {
-    /* The evidence was added strongest first, so the last that has a field there wins. */
+    /* The list starts with the weakest evidence, so the last entry that has a field there wins. */
     struct found_field found = {0};
     for (const struct evidence *known = evidence_for(types, object); known; known = known->next) {
         struct found_field candidate =

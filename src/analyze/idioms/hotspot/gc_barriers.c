@@ -1,7 +1,7 @@
-/* HotSpot's GC barriers. Their offsets move between JDKs, so they are known by their shapes and by what they call. */
-#include "analyze/idioms/common/idiom_parts.h"
-#include "analyze/idioms/hotspot/hotspot_idioms.h"
-#include "base/text.h"
+/* Finds HotSpot's GC barriers by their shapes and by what they call, since their offsets move between JDKs. */
+#include "analyze/idioms/common/noting.h"
+#include "analyze/idioms/common/patterns.h"
+#include "analyze/idioms/hotspot/finders.h"
 
 enum {
     BARRIER_SIZE_LIMIT = 200,
@@ -28,7 +28,10 @@ static uint32_t shift_within(const struct code_analysis *analysis, struct value 
                : NO_INDEX;
 }
 
-/* A card is the byte at a fixed base plus an address over the card size. Returns that shift, or NO_INDEX. */
+/*
+ * A card is the byte at a fixed base plus an address divided by the card size. Returns the shift that divides, or
+ * NO_INDEX if the instruction accesses no card.
+ */
 static uint32_t card_shift(const struct code_analysis *analysis, uint32_t index)
 {
     const struct operation *operation = &analysis->operations[index];
@@ -42,14 +45,15 @@ static uint32_t card_shift(const struct code_analysis *analysis, uint32_t index)
     return shift_within(analysis, address.index, SMALLEST_CARD_SHIFT, LARGEST_CARD_SHIFT);
 }
 
-/* Whatever is not in line is a slow path. */
-static void mark_blocks(struct code_analysis *analysis, uint32_t branch, struct block_range range, struct mark mark)
+/* Notes a barrier's blocks. Those that do not directly follow the branch are its slow path. */
+static void note_blocks(struct code_analysis *analysis, uint32_t branch, struct block_range range,
+                        struct idiom_note note)
 {
     uint32_t in_line = analysis->facts[branch].block + 1;
-    /* C2 may fold a later check for null into the barrier's own, and the trap for that is none of the barrier. */
+    /* C2 may fold a later null check into the barrier's own. The trap for that check is not part of the barrier. */
     each_instruction_in (i, analysis, range)
         if (!analysis->decoded->instructions.items[analysis_block(analysis, i)->end - 1].never_returns)
-            mark_plainly(analysis, i, mark);
+            note_instruction(analysis, i, note);
     while (in_line < analysis->graph.blocks.count && flow_graph_dominates(&analysis->graph, *range.first, in_line))
         in_line++;
     each_instruction_in (i, analysis, range)
@@ -64,7 +68,7 @@ static enum side nonzero_side(const struct code_analysis *analysis, uint32_t bra
 /* G1 and Shenandoah test a flag in the thread, which is set while they mark or move objects. */
 static void find_flagged_barrier(struct code_analysis *analysis, uint32_t branch, uint32_t comparison)
 {
-    uint32_t reader = reader_for(analysis, comparison, 0);
+    uint32_t reader = load_of_input(analysis, comparison, 0);
     if (!accesses_thread(analysis, reader) || analysis->operations[reader].memory.size != 1)
         return;
     struct block_range range = side_blocks(analysis, branch, nonzero_side(analysis, branch), BARRIER_SIZE_LIMIT);
@@ -80,15 +84,16 @@ static void find_flagged_barrier(struct code_analysis *analysis, uint32_t branch
     }
     if (!text)
         return;
-    mark_decision(analysis, branch, (struct mark){.kind = NOTE_GC_BARRIER, .text = text});
-    mark_plainly(analysis, reader, (struct mark){.kind = NOTE_GC_BARRIER, .text = text});
-    mark_blocks(analysis, branch, range, (struct mark){.kind = NOTE_GC_BARRIER, .text = text});
+    struct idiom_note note = {.kind = NOTE_GC_BARRIER, .text = text};
+    note_decision(analysis, branch, note);
+    note_instruction(analysis, reader, note);
+    note_blocks(analysis, branch, range, note);
 }
 
 /* G1 first asks whether a reference and its holder are in different regions: (a ^ b) >> region size. */
 static void find_region_barrier(struct code_analysis *analysis, uint32_t branch, uint32_t comparison)
 {
-    struct mark mark = {.kind = NOTE_GC_BARRIER, .text = "post-write barrier"};
+    struct idiom_note note = {.kind = NOTE_GC_BARRIER, .text = "post-write barrier"};
     const struct operands *compared = operands_of(analysis, comparison);
     uint32_t shift =
         shift_within(analysis, compares_with_zero(analysis, comparison) ? compared->inputs[0] : compared->result,
@@ -111,19 +116,19 @@ static void find_region_barrier(struct code_analysis *analysis, uint32_t branch,
     }
     if (!finds_card || !calls_runtime)
         return;
-    mark_instruction(analysis, difference, mark);
-    mark_instruction(analysis, shift, mark);
-    mark_decision(analysis, branch, mark);
-    mark_blocks(analysis, branch, range, mark);
+    note_with_setup(analysis, difference, note);
+    note_with_setup(analysis, shift, note);
+    note_decision(analysis, branch, note);
+    note_blocks(analysis, branch, range, note);
 }
 
-/* The fast path of Z is a test of the reference's own bits, which falls through. */
-static void find_coloured_barrier(struct code_analysis *analysis, uint32_t branch, uint32_t comparison)
+/* ZGC's fast path tests bits in the reference itself, and falls through. */
+static void find_z_barrier(struct code_analysis *analysis, uint32_t branch, uint32_t comparison)
 {
     struct block_range range = side_blocks(analysis, branch, TAKEN, BARRIER_SIZE_LIMIT);
     uint32_t start = side_start(analysis, branch, TAKEN), end = path_end(analysis, start);
     bool is_load = GOES_TO(analysis, end, "load_barrier_on_oop") && calls_barrier(analysis, end), is_store = false;
-    /* A store tries its buffer before it calls. Only that stub is in the range, since stubs hold no others. */
+    /* A store barrier tries its buffer before it calls. The range holds only that stub, since stubs do not nest. */
     if (!is_load && range.first && analysis->operations[comparison].verb == VERB_TEST &&
         analysis->operations[comparison].memory.reads) {
         each_instruction_in (i, analysis, range) {
@@ -134,25 +139,25 @@ static void find_coloured_barrier(struct code_analysis *analysis, uint32_t branc
     }
     if (!range.first || !(is_load || is_store))
         return;
-    struct mark mark = {.kind = NOTE_GC_BARRIER, .text = is_load ? "load barrier" : "store barrier"};
-    mark_plainly(analysis, comparison, mark);
-    mark_plainly(analysis, branch, mark);
-    mark_blocks(analysis, branch, range, mark);
+    struct idiom_note note = {.kind = NOTE_GC_BARRIER, .text = is_load ? "load barrier" : "store barrier"};
+    note_instruction(analysis, comparison, note);
+    note_instruction(analysis, branch, note);
+    note_blocks(analysis, branch, range, note);
 }
 
 static void find_card_mark(struct code_analysis *analysis, uint32_t index)
 {
-    struct mark mark = {.kind = NOTE_GC_BARRIER, .text = "card mark"};
+    struct idiom_note note = {.kind = NOTE_GC_BARRIER, .text = "card mark"};
     uint32_t shift = card_shift(analysis, index);
     if (shift == NO_INDEX)
         return;
-    mark_instruction(analysis, shift, mark);
-    mark_instruction(analysis, made_by(analysis, operands_of(analysis, index)->base, VERB_ADDRESS), mark);
-    mark_instruction(analysis, index, mark);
+    note_with_setup(analysis, shift, note);
+    note_with_setup(analysis, made_by(analysis, operands_of(analysis, index)->base, VERB_ADDRESS), note);
+    note_with_setup(analysis, index, note);
     /* With UseCondCardMark, a card is read first. */
     uint32_t branch = analysis_block(analysis, index)->end - 1, comparison = comparison_of(analysis, branch);
-    if (comparison != NO_INDEX && (reader_for(analysis, comparison, 0) == index || comparison == index))
-        mark_decision(analysis, branch, mark);
+    if (comparison != NO_INDEX && (load_of_input(analysis, comparison, 0) == index || comparison == index))
+        note_decision(analysis, branch, note);
 }
 
 void find_gc_barriers(struct code_analysis *analysis)
@@ -163,7 +168,7 @@ void find_gc_barriers(struct code_analysis *analysis)
             continue;
         find_flagged_barrier(analysis, i, comparison);
         find_region_barrier(analysis, i, comparison);
-        find_coloured_barrier(analysis, i, comparison);
+        find_z_barrier(analysis, i, comparison);
     }
     for (uint32_t i = 0; i < analysis->count; i++) {
         find_card_mark(analysis, i);

@@ -1,4 +1,4 @@
-/* The finders of idioms that any code may have. */
+/* Declares the finders of the idioms that any code may have. Each adds notes or facts to the analysis. */
 #pragma once
 
 #include "analyze/code/code_analysis.h"

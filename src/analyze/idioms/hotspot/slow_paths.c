@@ -1,6 +1,7 @@
-/* HotSpot: a branch is known by where its slow side ends. */
-#include "analyze/idioms/common/idiom_parts.h"
-#include "analyze/idioms/hotspot/hotspot_idioms.h"
+/* Finds HotSpot's uncommon traps, range checks and null checks, by where the slow side of each branch ends. */
+#include "analyze/idioms/common/noting.h"
+#include "analyze/idioms/common/patterns.h"
+#include "analyze/idioms/hotspot/finders.h"
 #include "base/text.h"
 
 /* The program's own tests end in traps too, but those have other reasons. */
@@ -10,37 +11,37 @@ static void note_check(struct code_analysis *analysis, uint32_t branch, const ch
     if (comparison == NO_INDEX)
         return;
     if (text_equal(reason, "range_check"))
-        mark_decision(analysis, branch, (struct mark){.kind = NOTE_RANGE_CHECK});
+        note_decision(analysis, branch, (struct idiom_note){.kind = NOTE_RANGE_CHECK});
     if (text_equal(reason, "null_check") && compares_with_zero(analysis, comparison))
-        mark_decision(analysis, branch, (struct mark){.kind = NOTE_NULL_CHECK});
+        note_decision(analysis, branch, (struct idiom_note){.kind = NOTE_NULL_CHECK});
     if (text_ends_with(reason, "predicate") && is_unsigned(analysis, branch) &&
         analysis->operations[comparison].verb == VERB_COMPARE)
-        mark_decision(analysis, branch,
-                      (struct mark){.kind = NOTE_RANGE_CHECK, .text = "range check for a whole loop"});
+        note_decision(analysis, branch,
+                      (struct idiom_note){.kind = NOTE_RANGE_CHECK, .text = "range check for a whole loop"});
 }
 
-static struct mark trap_mark(struct code_analysis *analysis, const char *reason)
+static struct idiom_note trap_note(struct code_analysis *analysis, const char *reason)
 {
-    return (struct mark){.kind = NOTE_UNCOMMON_TRAP,
-                         .text = *reason ? arena_format(&analysis->arena, "uncommon trap (%s)", reason) : NULL};
+    return (struct idiom_note){.kind = NOTE_UNCOMMON_TRAP,
+                               .text = *reason ? arena_format(&analysis->arena, "uncommon trap (%s)", reason) : NULL};
 }
 
 static void note_side(struct code_analysis *analysis, uint32_t branch, enum side side)
 {
     uint32_t start = side_start(analysis, branch, side), end = path_end(analysis, start);
     const char *reason = trap_reason(analysis, end);
-    /* A fast side that runs straight into a trap does work of its own first, and is the longer way. */
+    /* If both sides end in traps, the taken side is the slow one: the other does work of its own first. */
     if (reason && (side == TAKEN || !trap_reason(analysis, path_end(analysis, side_start(analysis, branch, TAKEN))))) {
-        struct mark mark = trap_mark(analysis, reason);
+        struct idiom_note note = trap_note(analysis, reason);
         note_check(analysis, branch, reason);
         if (side == FALLS_THROUGH)
-            mark.text = arena_format(&analysis->arena, "else %s", mark.text ? mark.text : note_kinds[mark.kind].title);
-        mark_plainly(analysis, branch, mark);
+            note.text = arena_format(&analysis->arena, "else %s", note.text ? note.text : note_kinds[note.kind].title);
+        note_instruction(analysis, branch, note);
     } else if (side == TAKEN && GOES_TO(analysis, end, "throw_range_check_failed", "throw_index_exception")) {
-        mark_decision(analysis, branch, (struct mark){.kind = NOTE_RANGE_CHECK});
-        mark_slow_path(analysis, start, false, (struct mark){.kind = NOTE_RANGE_CHECK});
+        note_decision(analysis, branch, (struct idiom_note){.kind = NOTE_RANGE_CHECK});
+        note_slow_path(analysis, start, false, (struct idiom_note){.kind = NOTE_RANGE_CHECK});
     } else if (side == TAKEN && is_unsigned(analysis, branch) && GOES_TO(analysis, end, "predicate_failed_trap")) {
-        mark_decision(analysis, branch, (struct mark){.kind = NOTE_RANGE_CHECK});
+        note_decision(analysis, branch, (struct idiom_note){.kind = NOTE_RANGE_CHECK});
     }
 }
 
@@ -49,7 +50,7 @@ void find_slow_paths(struct code_analysis *analysis)
     for (uint32_t i = 0; i < analysis->count; i++) {
         const char *reason = analysis_instruction(analysis, i)->flow == FLOW_CALL ? trap_reason(analysis, i) : NULL;
         if (reason)
-            mark_plainly(analysis, i, trap_mark(analysis, reason));
+            note_instruction(analysis, i, trap_note(analysis, reason));
         for (uint32_t at = analysis_block(analysis, i)->first; reason && at <= i; at++)
             analysis->facts[at].is_slow_path = true;
         if (is_branch(analysis, i)) {

@@ -1,8 +1,9 @@
-/* HotSpot's locking is a web of branches that ends in one call to the runtime, so it is found backwards from that. */
-#include "analyze/idioms/common/idiom_parts.h"
-#include "analyze/idioms/hotspot/hotspot_idioms.h"
+/* Finds HotSpot's locking. Its many branches all lead to one call of the runtime, so the search goes back from that. */
+#include "analyze/idioms/common/noting.h"
+#include "analyze/idioms/common/patterns.h"
+#include "analyze/idioms/hotspot/finders.h"
 
-enum { WEB_LIMIT = 48, BIASED_PATTERN = 5, TAIL_DEPTH = 4 };
+enum { LOCK_BLOCK_LIMIT = 48, BIASED_PATTERN = 5, TEST_DEPTH_LIMIT = 4 };
 
 static bool tests_for_bias(const struct code_analysis *analysis, uint32_t block)
 {
@@ -11,7 +12,7 @@ static bool tests_for_bias(const struct code_analysis *analysis, uint32_t block)
            analysis->operations[comparison].has_constant && analysis->operations[comparison].constant == BIASED_PATTERN;
 }
 
-/* The block with the web's first branch. A branch on flags that were set in other blocks is only its last. */
+/* Returns the block with the locking's first branch. A branch on flags that other blocks set cannot be the first. */
 static uint32_t first_block(const struct code_analysis *analysis, uint32_t slow)
 {
     const struct block *blocks = analysis->graph.blocks.items;
@@ -20,21 +21,21 @@ static uint32_t first_block(const struct code_analysis *analysis, uint32_t slow)
            values_merge_block(&analysis->values, operands_of(analysis, blocks[first].end - 1)->flags) != NO_INDEX)
         first = blocks[first].dominator;
     uint32_t above = first == NO_INDEX ? NO_INDEX : blocks[first].dominator;
-    /* Up to JDK 17, a test for a biased lock may come before. Then the web starts with an address on the stack. */
+    /* Up to JDK 17, a test for a biased lock may come first. What follows it starts by taking a stack address. */
     bool may_follow_bias = above != NO_INDEX && operands_of(analysis, blocks[first].first)->is_on_stack &&
                            analysis->operations[blocks[first].first].verb == VERB_ADDRESS;
     return may_follow_bias && tests_for_bias(analysis, above) ? above : first;
 }
 
-/* The first instruction in its block that the comparison draws on, by way of the mark word or the thread. */
+/* Returns the first instruction in its block that the comparison draws on, by way of the mark word or the thread. */
 static uint32_t start_of_test(const struct code_analysis *analysis, uint32_t index, int depth)
 {
     const struct operands *operands = operands_of(analysis, index);
     const struct operation *operation = &analysis->operations[index];
-    const struct value sources[] = {operands->inputs[0], operands->inputs[1], operands->index};
+    const struct value inputs[] = {operands->inputs[0], operands->inputs[1], operands->index};
     uint32_t start = index;
-    for (size_t i = 0; depth < TAIL_DEPTH && i < COUNT_OF(sources); i++) {
-        uint32_t definer = values_definer(&analysis->values, sources[i]);
+    for (size_t i = 0; depth < TEST_DEPTH_LIMIT && i < COUNT_OF(inputs); i++) {
+        uint32_t definer = values_definer(&analysis->values, inputs[i]);
         if (definer >= index || analysis->facts[definer].block != analysis->facts[index].block)
             continue;
         const struct operation *made = &analysis->operations[definer];
@@ -47,7 +48,7 @@ static uint32_t start_of_test(const struct code_analysis *analysis, uint32_t ind
     return start;
 }
 
-static void mark_tail(struct code_analysis *analysis, uint32_t block, struct mark mark)
+static void note_first_test(struct code_analysis *analysis, uint32_t block, struct idiom_note note)
 {
     const struct block *own = &analysis->graph.blocks.items[block];
     uint32_t comparison = comparison_of(analysis, own->end - 1);
@@ -57,45 +58,46 @@ static void mark_tail(struct code_analysis *analysis, uint32_t block, struct mar
         operands_of(analysis, start - 1)->is_on_stack)
         start--;
     for (uint32_t i = start; i < own->end; i++)
-        mark_plainly(analysis, i, mark);
+        note_instruction(analysis, i, note);
 }
 
-static void find_monitor(struct code_analysis *analysis, uint32_t call, struct mark mark)
+static void find_monitor(struct code_analysis *analysis, uint32_t call, struct idiom_note note)
 {
     const struct flow_graph *graph = &analysis->graph;
-    uint32_t web[WEB_LIMIT] = {analysis->facts[call].block}, count = 1, first = first_block(analysis, web[0]);
-    mark_plainly(analysis, call, mark);
+    uint32_t lock_blocks[LOCK_BLOCK_LIMIT] = {analysis->facts[call].block}, count = 1,
+             first = first_block(analysis, lock_blocks[0]);
+    note_instruction(analysis, call, note);
     bool has_atomic = false;
     for (uint32_t done = 0; first != NO_INDEX && done < count; done++) {
-        const struct block *block = &graph->blocks.items[web[done]];
+        const struct block *block = &graph->blocks.items[lock_blocks[done]];
         for (uint32_t i = 0; i < block->predecessor_count; i++) {
             uint32_t from = graph->predecessors[block->first_predecessor + i], at = 0;
-            while (at < count && web[at] != from)
+            while (at < count && lock_blocks[at] != from)
                 at++;
-            if (at == WEB_LIMIT)
+            if (at == LOCK_BLOCK_LIMIT)
                 return;
             if (at == count && from != first)
-                web[count++] = from;
+                lock_blocks[count++] = from;
             for (uint32_t j = graph->blocks.items[from].first; j < graph->blocks.items[from].end; j++)
                 has_atomic |= analysis->operations[j].is_atomic;
         }
     }
-    /* Without one, the call is unconditional, and the branches before it are the program's. */
+    /* Without an atomic instruction the call is unconditional, and the branches before it are the program's. */
     if (!has_atomic)
         return;
-    mark_tail(analysis, first, mark);
-    mark_slow_path(analysis, graph->blocks.items[web[0]].first, true, mark);
+    note_first_test(analysis, first, note);
+    note_slow_path(analysis, graph->blocks.items[lock_blocks[0]].first, true, note);
     for (uint32_t at = 1; at < count; at++)
-        for (uint32_t i = graph->blocks.items[web[at]].first; i < graph->blocks.items[web[at]].end; i++)
-            mark_plainly(analysis, i, mark);
+        for (uint32_t i = graph->blocks.items[lock_blocks[at]].first; i < graph->blocks.items[lock_blocks[at]].end; i++)
+            note_instruction(analysis, i, note);
 }
 
 void find_monitors(struct code_analysis *analysis)
 {
     for (uint32_t i = 0; i < analysis->count; i++) {
         if (GOES_TO(analysis, i, "complete_monitor_locking", "monitorenter"))
-            find_monitor(analysis, i, (struct mark){.kind = NOTE_MONITOR, .text = "monitor enter"});
+            find_monitor(analysis, i, (struct idiom_note){.kind = NOTE_MONITOR, .text = "monitor enter"});
         else if (GOES_TO(analysis, i, "complete_monitor_unlocking", "monitorexit"))
-            find_monitor(analysis, i, (struct mark){.kind = NOTE_MONITOR, .text = "monitor exit"});
+            find_monitor(analysis, i, (struct idiom_note){.kind = NOTE_MONITOR, .text = "monitor exit"});
     }
 }

@@ -1,9 +1,10 @@
 /*
- * HotSpot: fields, lengths and elements. The bytecode that the JVM gives for an instruction is often its neighbour's,
- * so it is believed only where the access fits it. That, and the exact bytecodes of traps, tell what each object is;
- * then the object's layout names every access to it.
+ * Names HotSpot's accesses to fields, array lengths and elements. The bytecode that the JVM gives for an instruction is
+ * often its neighbour's, so it is believed only where the access fits it. Those bytecodes, and the exact ones of traps,
+ * tell the class of each object. The class's layout then names every access to that object.
  */
-#include "analyze/idioms/hotspot/hotspot_idioms.h"
+#include "analyze/idioms/common/noting.h"
+#include "analyze/idioms/hotspot/finders.h"
 #include "analyze/idioms/hotspot/object_header.h"
 #include "analyze/idioms/hotspot/object_types.h"
 #include "base/text.h"
@@ -11,15 +12,15 @@
 /* A class's static fields follow those of its java.lang.Class. */
 enum { FIRST_STATIC_OFFSET = 0x60 };
 
-struct search {
+struct heap_search {
     struct code_analysis *analysis;
     const struct runtime *runtime;
     struct object_header header;
     struct object_types types;
-    struct map statics; /* From a constant and an offset to a detail. */
+    struct map statics; /* This maps a class's address and an offset to the `detail` of a static field. */
 };
 
-/* "a.Class.name;DESCRIPTOR", taken apart. */
+/* These are the parts of a text such as "a.Class.name;DESCRIPTOR". */
 struct field_reference {
     const char *owner, *name, *descriptor;
     size_t owner_length, name_length;
@@ -37,9 +38,11 @@ static struct field_reference field_reference_of(const char *detail)
                                     .name_length = end - dot};
 }
 
-/* The class that a bytecode names, or whose member it names. A hidden class calls itself by a name without its suffix.
+/*
+ * Returns the class that a bytecode names, or whose member it names, or NULL. A hidden class refers to itself by its
+ * name without the suffix.
  */
-static const struct class_layout *class_named_by(const struct search *search, const struct line_frame *frame)
+static const struct class_layout *class_named_by(const struct heap_search *search, const struct line_frame *frame)
 {
     const char *name = frame->detail, *method = search->analysis->decoded->lines->methods.items[frame->method].name;
     if (!name)
@@ -50,7 +53,7 @@ static const struct class_layout *class_named_by(const struct search *search, co
     return runtime_class(search->runtime, name, length);
 }
 
-static bool fits(const struct memory_operand *memory, const char *descriptor)
+static bool fits_descriptor(const struct memory_operand *memory, const char *descriptor)
 {
     if (*descriptor == 'L' || *descriptor == '[')
         return memory->size == 4 || memory->size == 8;
@@ -60,7 +63,7 @@ static bool fits(const struct memory_operand *memory, const char *descriptor)
                                                                         : 8);
 }
 
-static bool is_on_elements(const char *bytecode)
+static bool is_element_bytecode(const char *bytecode)
 {
     return text_equal(bytecode + 1, "aload") || text_equal(bytecode + 1, "astore");
 }
@@ -73,14 +76,14 @@ static bool is_heap_access(const struct code_analysis *analysis, uint32_t index)
            !(analysis->facts[index].kinds & (JVM_MACHINERY | NOTE_BIT(NOTE_TYPE_CHECK)));
 }
 
-static bool may_be_length(const struct search *search, uint32_t index, struct address address)
+static bool may_be_length(const struct heap_search *search, uint32_t index, struct address address)
 {
     const struct memory_operand *memory = &search->analysis->operations[index].memory;
     return !address.index.id && address.offset == search->header.length_offset && memory->size == 4 && !memory->writes;
 }
 
 /* A trap's bytecode is exact, so a null check says what its object was about to be used as. */
-static void learn_from_null_check(struct search *search, uint32_t index)
+static void learn_from_null_check(struct heap_search *search, uint32_t index)
 {
     const struct code_analysis *analysis = search->analysis;
     uint32_t start = analysis->facts[index].fault_handler, comparison = comparison_of(analysis, index);
@@ -97,14 +100,14 @@ static void learn_from_null_check(struct search *search, uint32_t index)
         return;
     /* An aastore checks the value that it stores, too. */
     if (text_equal(frame->bytecode, "arraylength") ||
-        (is_on_elements(frame->bytecode) && !text_equal(frame->bytecode, "aastore")))
+        (is_element_bytecode(frame->bytecode) && !text_equal(frame->bytecode, "aastore")))
         object_types_add(&search->types, object, index, (struct object_type){.element = ""});
     if (text_ends_with(frame->bytecode, "field") || text_equal(frame->bytecode, "invokevirtual") ||
         text_equal(frame->bytecode, "invokespecial"))
         object_types_add(&search->types, object, index, (struct object_type){.layout = class_named_by(search, frame)});
 }
 
-static void learn_from_cast(struct search *search, uint32_t branch)
+static void learn_from_cast(struct heap_search *search, uint32_t branch)
 {
     const struct code_analysis *analysis = search->analysis;
     uint32_t end = path_end(analysis, side_start(analysis, branch, TAKEN)),
@@ -118,7 +121,7 @@ static void learn_from_cast(struct search *search, uint32_t branch)
                          (struct object_type){.layout = class_named_by(search, frame)});
 }
 
-static void learn_from_allocation(struct search *search, uint32_t call)
+static void learn_from_allocation(struct heap_search *search, uint32_t call)
 {
     const struct line_frame *frame = analysis_frame(search->analysis, call);
     bool is_array = GOES_TO(search->analysis, call, "array");
@@ -128,20 +131,20 @@ static void learn_from_allocation(struct search *search, uint32_t call)
                                               .element = is_array ? "" : NULL});
 }
 
-static void learn_from_range_check(struct search *search, uint32_t branch)
+static void learn_from_range_check(struct heap_search *search, uint32_t branch)
 {
     const struct code_analysis *analysis = search->analysis;
     uint32_t comparison = comparison_of(analysis, branch),
              end = path_end(analysis, side_start(analysis, branch, TAKEN));
     const struct line_frame *frame = end == NO_INDEX ? NULL : analysis_frame(analysis, end);
-    if (comparison == NO_INDEX || !frame || !frame->bytecode || !is_on_elements(frame->bytecode))
+    if (comparison == NO_INDEX || !frame || !frame->bytecode || !is_element_bytecode(frame->bytecode))
         return;
-    /* The index may be a field at the same offset, so go by which side must be the greater. */
+    /* The index may be a field at the length's offset, so take the operand that must be the greater. */
     const struct operation *compare = &analysis->operations[comparison];
     bool fails_above = analysis->operations[branch].condition == IF_UNSIGNED_ABOVE;
     if (fails_above ? compare->has_constant : compare->memory.reads && !compare->has_constant)
         return;
-    uint32_t load = reader_for(analysis, comparison, fails_above);
+    uint32_t load = load_of_input(analysis, comparison, fails_above);
     if (load != NO_INDEX && may_be_length(search, load, address_of(analysis, load)))
         object_types_add(&search->types, address_of(analysis, load).object, load, (struct object_type){.element = ""});
 }
@@ -151,11 +154,11 @@ static bool agrees_in_direction(const struct operation *operation, const char *b
     return *bytecode == 'p' ? operation->memory.writes : operation->memory.reads;
 }
 
-static void learn_from_bytecode(struct search *search, uint32_t index, const struct line_frame *frame)
+static void learn_from_bytecode(struct heap_search *search, uint32_t index, const struct line_frame *frame)
 {
     const struct operation *operation = &search->analysis->operations[index];
     struct address address = address_of(search->analysis, index);
-    if (is_on_elements(frame->bytecode) && address.index.id && address.offset > search->header.length_offset)
+    if (is_element_bytecode(frame->bytecode) && address.index.id && address.offset > search->header.length_offset)
         object_types_add(&search->types, address.object, index, (struct object_type){.element = ""});
     if (text_equal(frame->bytecode, "arraylength") && may_be_length(search, index, address))
         object_types_add(&search->types, address.object, index, (struct object_type){.element = ""});
@@ -163,16 +166,16 @@ static void learn_from_bytecode(struct search *search, uint32_t index, const str
         return;
     struct field_reference reference = field_reference_of(frame->detail);
     if (text_ends_with(frame->bytecode + 1, "tstatic") && address.object.id == VALUE_CONSTANT &&
-        address.offset >= FIRST_STATIC_OFFSET && fits(&operation->memory, reference.descriptor))
+        address.offset >= FIRST_STATIC_OFFSET && fits_descriptor(&operation->memory, reference.descriptor))
         map_set_pointer(&search->statics, (uint32_t)address.object.offset, (uint64_t)address.offset, frame->detail);
     const struct class_layout *owner = class_named_by(search, frame);
     struct found_field found = class_find_field(search->runtime, owner, 0, reference.name, reference.name_length);
     if (text_ends_with(frame->bytecode, "field") && found.field && found.field->offset == address.offset &&
-        fits(&operation->memory, found.field->descriptor))
+        fits_descriptor(&operation->memory, found.field->descriptor))
         object_types_add(&search->types, address.object, index, (struct object_type){.layout = owner});
 }
 
-static void note_field(struct search *search, uint32_t index, struct field_reference field)
+static void note_field(struct heap_search *search, uint32_t index, struct field_reference field)
 {
     struct code_analysis *analysis = search->analysis;
     const char *simple = field.owner + field.owner_length;
@@ -186,15 +189,18 @@ static void note_field(struct search *search, uint32_t index, struct field_refer
         object_types_declare(&search->types, operands_of(analysis, index)->result, field.descriptor);
 }
 
-static void note_element(struct search *search, uint32_t index, const char *element)
+static void note_element(struct heap_search *search, uint32_t index, const char *element)
 {
     analysis_add_note(search->analysis, index, NOTE_ARRAY_ELEMENT, NULL);
     if (search->analysis->operations[index].verb == VERB_COPY && !search->analysis->operations[index].vector_bits)
         object_types_declare(&search->types, operands_of(search->analysis, index)->result, element);
 }
 
-/* An imported listing has no layouts. A range of instructions ends with the one that its bytecode was given for. */
-static bool ends_field_bytecode(const struct search *search, uint32_t index, const struct line_frame *frame)
+/*
+ * An imported listing has no layouts, so the bytecode has to do. Of the instructions that share a bytecode, the last
+ * access is the one that it was given for.
+ */
+static bool ends_field_bytecode(const struct heap_search *search, uint32_t index, const struct line_frame *frame)
 {
     const struct code_analysis *analysis = search->analysis;
     if (search->runtime || !frame || !frame->bytecode || !frame->detail || !text_ends_with(frame->bytecode, "field") ||
@@ -207,7 +213,7 @@ static bool ends_field_bytecode(const struct search *search, uint32_t index, con
     return true;
 }
 
-static void name_access(struct search *search, uint32_t index)
+static void name_access(struct heap_search *search, uint32_t index)
 {
     struct code_analysis *analysis = search->analysis;
     const struct memory_operand *memory = &analysis->operations[index].memory;
@@ -226,7 +232,7 @@ static void name_access(struct search *search, uint32_t index)
     const struct line_frame *frame = analysis_frame(analysis, index);
     if (element && *element)
         found.field = NULL;
-    if (found.field && fits(memory, found.field->descriptor))
+    if (found.field && fits_descriptor(memory, found.field->descriptor))
         note_field(search, index,
                    (struct field_reference){.owner = found.owner->name,
                                             .name = found.field->name,
@@ -241,27 +247,26 @@ static void name_access(struct search *search, uint32_t index)
         note_field(search, index, field_reference_of(detail ? detail : frame->detail));
 }
 
-/* Where a check has failed before, its slow side throws in place, so it is known only by the length. */
+/* A range check that has failed before throws without a trap, so only the length that it reads gives it away. */
 static void find_checks_that_throw(struct code_analysis *analysis, uint32_t branch)
 {
     uint32_t comparison = comparison_of(analysis, branch);
     const struct line_frame *frame = analysis_frame(analysis, branch);
     if (comparison == NO_INDEX || analysis->operations[comparison].verb != VERB_COMPARE ||
         analysis->facts[branch].kinds || !is_unsigned(analysis, branch) || !frame || !frame->bytecode ||
-        !is_on_elements(frame->bytecode))
+        !is_element_bytecode(frame->bytecode))
         return;
-    uint32_t load = reader_for(analysis, comparison, 1);
+    uint32_t load = load_of_input(analysis, comparison, 1);
     if (load != NO_INDEX && analysis->facts[load].kinds & NOTE_BIT(NOTE_ARRAY_LENGTH))
-        mark_decision(analysis, branch, (struct mark){.kind = NOTE_RANGE_CHECK});
+        note_decision(analysis, branch, (struct idiom_note){.kind = NOTE_RANGE_CHECK});
 }
 
 void find_heap_accesses(struct code_analysis *analysis)
 {
     const struct runtime *runtime = analysis->decoded->code->runtime;
-    struct search search = {
+    struct heap_search search = {
         .analysis = analysis, .runtime = runtime, .header = object_header_of(runtime), .types = {.analysis = analysis}};
-    struct block_range all = {.first = analysis->graph.by_rank,
-                              .end = analysis->graph.by_rank + analysis->graph.blocks.count};
+    struct block_range all = all_blocks(analysis);
     object_types_declare_arguments(&search.types);
     each_instruction_in (i, analysis, all) {
         if (analysis->facts[i].kinds & NOTE_BIT(NOTE_NULL_CHECK))

@@ -1,8 +1,8 @@
-#include "analyze/idioms/common/idiom_parts.h"
+#include "analyze/idioms/common/patterns.h"
 
 #include "base/text.h"
 
-enum { PATH_LIMIT = 160, ADDRESS_DEPTH_LIMIT = 3, COPY_REACH = 6 };
+enum { PATH_LIMIT = 160, ADDRESS_DEPTH_LIMIT = 3 };
 
 uint32_t made_by(const struct code_analysis *analysis, struct value value, enum verb verb)
 {
@@ -24,7 +24,7 @@ bool compares_with_zero(const struct code_analysis *analysis, uint32_t compariso
     const struct operation *operation = &analysis->operations[comparison];
     if (operation->verb == VERB_TEST)
         return operation->inputs[0] == operation->inputs[1] && operation->inputs[0] != NO_REGISTER;
-    /* With a heap that starts at 0, the register for its base doubles as a zero. */
+    /* If the heap starts at 0, the register that holds its base also serves as a zero. */
     return operation->verb == VERB_COMPARE &&
            (operation->has_constant
                 ? !operation->constant
@@ -32,7 +32,7 @@ bool compares_with_zero(const struct code_analysis *analysis, uint32_t compariso
                       (operation->inputs[0] == analysis->heap_base || operation->inputs[1] == analysis->heap_base));
 }
 
-uint32_t reader_for(const struct code_analysis *analysis, uint32_t index, size_t input)
+uint32_t load_of_input(const struct code_analysis *analysis, uint32_t index, size_t input)
 {
     if (analysis->operations[index].inputs[input] == NO_REGISTER)
         return analysis->operations[index].memory.reads ? index : NO_INDEX;
@@ -46,7 +46,7 @@ bool accesses_thread(const struct code_analysis *analysis, uint32_t index)
            analysis->operations[index].memory.base == analysis->semantics->thread;
 }
 
-/* True if the memory operand's index is a compressed reference. */
+/* Returns true if the memory operand's index is a compressed reference. */
 static bool decodes_index(const struct code_analysis *analysis, uint32_t index)
 {
     const struct memory_operand *memory = &analysis->operations[index].memory;
@@ -97,8 +97,7 @@ uint32_t side_start(const struct code_analysis *analysis, uint32_t branch, enum 
     return block == NO_INDEX ? NO_INDEX : analysis->graph.blocks.items[block].first;
 }
 
-/* NO_INDEX at a choice, and where the code is left. */
-static uint32_t next_on_path(const struct code_analysis *analysis, uint32_t index)
+uint32_t next_on_path(const struct code_analysis *analysis, uint32_t index)
 {
     enum flow flow = analysis_instruction(analysis, index)->flow;
     if (flow == FLOW_JUMP)
@@ -150,76 +149,6 @@ const char *trap_reason(const struct code_analysis *analysis, uint32_t end)
             return fact->name + strlen(prefix);
     }
     return reason < COUNT_OF(same_in_every_jdk) ? same_in_every_jdk[reason] : "";
-}
-
-void mark_plainly(struct code_analysis *analysis, uint32_t index, struct mark mark)
-{
-    if (index != NO_INDEX && !analysis_instruction(analysis, index)->is_padding)
-        analysis_add_note(analysis, index, mark.kind, mark.text);
-}
-
-static bool uses(const struct operation *operation, uint8_t reg)
-{
-    return operation->inputs[0] == reg || operation->inputs[1] == reg || operation->memory.base == reg ||
-           operation->memory.index == reg;
-}
-
-/* A copy is for its sake if it then overwrites that register; a constant, if nothing between uses it. */
-static void mark_feeder(struct code_analysis *analysis, uint32_t user, uint8_t reg, struct mark mark)
-{
-    uint32_t first = MAX(analysis_block(analysis, user)->first, user - MIN(user, COPY_REACH));
-    for (uint32_t at = user; reg != NO_REGISTER && at-- > first;) {
-        const struct operation *operation = &analysis->operations[at];
-        bool is_constant = operands_of(analysis, at)->result.id == VALUE_CONSTANT && !operation->memory.reads;
-        bool is_copy = operation->verb == VERB_COPY && operation->inputs[0] != NO_REGISTER;
-        if (operation->result == reg && (is_constant || (is_copy && analysis->operations[user].result == reg))) {
-            mark_plainly(analysis, at, mark);
-            if (operation->verb != VERB_ADDRESS)
-                return;
-        } else if (operation->result == reg || uses(operation, reg)) {
-            return;
-        }
-    }
-}
-
-void mark_instruction(struct code_analysis *analysis, uint32_t index, struct mark mark)
-{
-    if (index == NO_INDEX)
-        return;
-    const struct operation *operation = &analysis->operations[index];
-    const uint8_t used[] = {operation->inputs[0], operation->inputs[1], operation->memory.base,
-                            operation->memory.index};
-    mark_plainly(analysis, index, mark);
-    for (size_t i = 0; i < COUNT_OF(used); i++)
-        mark_feeder(analysis, index, used[i], mark);
-}
-
-void mark_decision(struct code_analysis *analysis, uint32_t branch, struct mark mark)
-{
-    uint32_t comparison = comparison_of(analysis, branch);
-    enum verb verb = comparison == NO_INDEX ? VERB_OTHER : analysis->operations[comparison].verb;
-    mark_plainly(analysis, branch, mark);
-    if (verb == VERB_COMPARE || verb == VERB_TEST)
-        mark_plainly(analysis, comparison, mark);
-}
-
-void mark_slow_path(struct code_analysis *analysis, uint32_t start, bool rejoins, struct mark mark)
-{
-    uint32_t end = path_end(analysis, start), last_block = end == NO_INDEX ? NO_INDEX : analysis->facts[end].block;
-    for (uint32_t at = start; end != NO_INDEX; at = next_on_path(analysis, at)) {
-        analysis->facts[at].is_slow_path = true;
-        mark_plainly(analysis, at, mark);
-        if (at == end)
-            break;
-    }
-    for (uint32_t at = end + 1;
-         rejoins && end != NO_INDEX && at < analysis->count && analysis->facts[at].block == last_block; at++) {
-        /* Code that follows the call in line is the method's own. */
-        if (analysis_instruction(analysis, analysis_block(analysis, end)->end - 1)->flow != FLOW_JUMP)
-            break;
-        analysis->facts[at].is_slow_path = true;
-        mark_plainly(analysis, at, mark);
-    }
 }
 
 struct block_range side_blocks(const struct code_analysis *analysis, uint32_t branch, enum side side, uint32_t limit)

@@ -1,7 +1,7 @@
-/* What any code may have: calls, symbols, costly instructions, frames. */
+/* Finds what a single instruction shows in any code: calls, symbols, costly operations, and the upkeep of the frame. */
 #include "analyze/code/call_targets.h"
-#include "analyze/idioms/common/idiom_parts.h"
-#include "analyze/idioms/general/general_idioms.h"
+#include "analyze/idioms/common/patterns.h"
+#include "analyze/idioms/general/finders.h"
 #include "recording/references.h"
 
 void find_targets(struct code_analysis *analysis)
@@ -46,7 +46,7 @@ void find_symbols(struct code_analysis *analysis)
     }
 }
 
-static bool is_callers(const struct code_analysis *analysis, struct value value)
+static bool is_callee_saved(const struct code_analysis *analysis, struct value value)
 {
     uint8_t reg = value_entry_register(value);
     return reg < REGISTER_FLAGS && analysis->semantics->callee_saved >> reg & 1;
@@ -59,7 +59,7 @@ void find_frames(struct code_analysis *analysis)
         const struct operation *operation = &analysis->operations[i];
         const struct operands *operands = operands_of(analysis, i);
         enum flow flow = analysis_instruction(analysis, i)->flow;
-        bool saves_or_restores = operands->is_on_stack && is_callers(analysis, operands->result);
+        bool saves_or_restores = operands->is_on_stack && is_callee_saved(analysis, operands->result);
         bool moves_stack =
             operation->result == stack_pointer || (operation->memory.step && operation->memory.base == stack_pointer);
         analysis->facts[i].is_frame = flow == FLOW_CALL || flow == FLOW_RETURN || saves_or_restores || moves_stack ||

@@ -1,4 +1,4 @@
-/* The finders of the idioms that HotSpot's compilers emit. */
+/* Declares the finders of the idioms that HotSpot's compilers emit. Each adds notes or facts to the analysis. */
 #pragma once
 
 #include "analyze/code/code_analysis.h"

@@ -1,25 +1,31 @@
-/* HotSpot: a type check is a branch on an object's class, or on what was read from that class. */
-#include "analyze/idioms/common/idiom_parts.h"
-#include "analyze/idioms/hotspot/hotspot_idioms.h"
+/* Finds HotSpot's type checks, which branch on an object's class or on something that was read from that class. */
+#include "analyze/idioms/common/noting.h"
+#include "analyze/idioms/common/patterns.h"
+#include "analyze/idioms/hotspot/finders.h"
 #include "analyze/idioms/hotspot/object_header.h"
 #include "base/text.h"
 
-/* How many loads from the object a value is. A class's mirror, a Java object, is further than a check goes. */
-enum { NOT_A_CLASS, IS_CLASS, FROM_CLASS, FURTHEST = 5, COMPACT_SHIFT = 42, SLICE_DEPTH = 10 };
+/*
+ * A value's distance is the number of loads that lead to it from an object, the first of which gives the class. A
+ * class's mirror is a Java object, which no check goes as far as.
+ */
+enum { NOT_A_CLASS, IS_CLASS, FROM_CLASS, FURTHEST = 5 };
 
-struct search {
+enum { COMPACT_SHIFT = 42, CHAIN_DEPTH_LIMIT = 10 };
+
+struct type_search {
     struct code_analysis *analysis;
     struct object_header header;
-    uint8_t *distances; /* By instruction. */
+    uint8_t *distances; /* This has the distance of each instruction's result. */
 };
 
-static bool loads_class(const struct search *search, uint32_t index)
+static bool loads_class(const struct type_search *search, uint32_t index)
 {
     const struct code_analysis *analysis = search->analysis;
     const struct operation *operation = &analysis->operations[index];
     uint32_t load = index;
     if (search->header.is_compact)
-        load = operation->verb == VERB_SHIFT_RIGHT ? reader_for(analysis, index, 0) : NO_INDEX;
+        load = operation->verb == VERB_SHIFT_RIGHT ? load_of_input(analysis, index, 0) : NO_INDEX;
     if (load == NO_INDEX || !analysis->operations[load].memory.reads || operands_of(analysis, load)->is_on_stack ||
         accesses_thread(analysis, load) || analysis->facts[load].kinds & JVM_MACHINERY)
         return false;
@@ -33,7 +39,7 @@ static bool loads_class(const struct search *search, uint32_t index)
            (operation->verb == VERB_COPY || operation->verb == VERB_COMPARE);
 }
 
-static uint8_t distance_of(const struct search *search, struct value value)
+static uint8_t distance_of(const struct type_search *search, struct value value)
 {
     uint32_t definer = values_definer(&search->analysis->values, value);
     return definer == NO_INDEX ? NOT_A_CLASS : search->distances[definer];
@@ -44,13 +50,13 @@ static uint8_t nearer(uint8_t a, uint8_t b)
     return a && b ? MIN(a, b) : MAX(a, b);
 }
 
-static uint8_t distance_for(const struct search *search, uint32_t index)
+static uint8_t distance_for(const struct type_search *search, uint32_t index)
 {
     const struct operation *operation = &search->analysis->operations[index];
     const struct operands *operands = operands_of(search->analysis, index);
     uint8_t base = nearer(distance_of(search, operands->base), distance_of(search, operands->index));
     if (operation->memory.reads && base) {
-        /* The mirror is behind a handle. */
+        /* A class reaches its mirror through a handle. */
         bool is_mirror =
             base > IS_CLASS && operation->memory.size == 8 && !operation->memory.displacement && !operands->index.id;
         base = is_mirror || base == FURTHEST ? NOT_A_CLASS : base + 1;
@@ -62,36 +68,36 @@ static uint8_t distance_for(const struct search *search, uint32_t index)
     return nearer(base, nearer(distance_of(search, operands->inputs[0]), distance_of(search, operands->inputs[1])));
 }
 
-static void mark_slice(const struct search *search, uint32_t index, int depth)
+static void note_class_loads(const struct type_search *search, uint32_t index, int depth)
 {
     struct code_analysis *analysis = search->analysis;
     if (index == NO_INDEX || !search->distances[index] || analysis->facts[index].kinds & NOTE_BIT(NOTE_TYPE_CHECK) ||
-        depth > SLICE_DEPTH)
+        depth > CHAIN_DEPTH_LIMIT)
         return;
     const struct operands *operands = operands_of(analysis, index);
-    const struct value sources[] = {operands->inputs[0], operands->inputs[1], operands->base, operands->index};
+    const struct value inputs[] = {operands->inputs[0], operands->inputs[1], operands->base, operands->index};
     if (loads_class(search, index)) {
-        mark_plainly(analysis, index, (struct mark){.kind = NOTE_TYPE_CHECK});
+        note_instruction(analysis, index, (struct idiom_note){.kind = NOTE_TYPE_CHECK});
         if (search->header.is_compact)
-            mark_plainly(analysis, reader_for(analysis, index, 0), (struct mark){.kind = NOTE_TYPE_CHECK});
+            note_instruction(analysis, load_of_input(analysis, index, 0), (struct idiom_note){.kind = NOTE_TYPE_CHECK});
         return;
     }
-    mark_instruction(analysis, index, (struct mark){.kind = NOTE_TYPE_CHECK});
-    for (size_t i = 0; i < COUNT_OF(sources); i++)
-        mark_slice(search, values_definer(&analysis->values, sources[i]), depth + 1);
+    note_with_setup(analysis, index, (struct idiom_note){.kind = NOTE_TYPE_CHECK});
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        note_class_loads(search, values_definer(&analysis->values, inputs[i]), depth + 1);
 }
 
-static struct value object_tested(const struct search *search, uint32_t index)
+static struct value object_tested(const struct type_search *search, uint32_t index)
 {
     const struct code_analysis *analysis = search->analysis;
-    for (int depth = 0; index != NO_INDEX && depth < SLICE_DEPTH; depth++) {
+    for (int depth = 0; index != NO_INDEX && depth < CHAIN_DEPTH_LIMIT; depth++) {
         const struct operands *operands = operands_of(analysis, index);
-        const struct value sources[] = {operands->inputs[0], operands->inputs[1], operands->base, operands->index};
+        const struct value inputs[] = {operands->inputs[0], operands->inputs[1], operands->base, operands->index};
         uint32_t next = NO_INDEX;
-        for (size_t i = 0; i < COUNT_OF(sources); i++)
-            next = distance_of(search, sources[i]) ? values_definer(&analysis->values, sources[i]) : next;
+        for (size_t i = 0; i < COUNT_OF(inputs); i++)
+            next = distance_of(search, inputs[i]) ? values_definer(&analysis->values, inputs[i]) : next;
         if (next == NO_INDEX)
-            return address_of(analysis, search->header.is_compact ? reader_for(analysis, index, 0) : index).object;
+            return address_of(analysis, search->header.is_compact ? load_of_input(analysis, index, 0) : index).object;
         index = next;
     }
     return (struct value){0};
@@ -110,12 +116,12 @@ static bool is_type_trap(const char *reason)
            (strstr(reason, "class_check") || text_equal(reason, "bimorphic") || text_equal(reason, "array_check"));
 }
 
-/* Raw memory has something at that offset too, so a comparison of the word itself needs a second witness. */
-static bool has_witness(const struct search *search, uint32_t branch, uint32_t comparison)
+/* Raw memory has something at the class's offset too, so a comparison of that word needs further evidence. */
+static bool has_further_evidence(const struct type_search *search, uint32_t branch, uint32_t comparison)
 {
     const struct code_analysis *analysis = search->analysis;
     for (size_t i = 0; i < 2; i++) {
-        uint32_t load = reader_for(analysis, comparison, i);
+        uint32_t load = load_of_input(analysis, comparison, i);
         struct value input = operands_of(analysis, comparison)->inputs[i];
         if (distance_of(search, input) && (load == NO_INDEX || search->distances[load] > IS_CLASS))
             return true;
@@ -129,11 +135,11 @@ static bool has_witness(const struct search *search, uint32_t branch, uint32_t c
     return is_for_a_type(analysis_frame(analysis, comparison)) || search->distances[comparison] > IS_CLASS;
 }
 
-static bool compares_classes(const struct search *search, uint32_t comparison)
+static bool compares_classes(const struct type_search *search, uint32_t comparison)
 {
     const struct code_analysis *analysis = search->analysis;
     const struct operation *operation = &analysis->operations[comparison];
-    uint32_t load = reader_for(analysis, comparison, 0);
+    uint32_t load = load_of_input(analysis, comparison, 0);
     /* Small words of a class are its flags and its layout, which allocation and copying read too. */
     bool is_small =
         load != NO_INDEX && search->distances[load] > IS_CLASS && analysis->operations[load].memory.size < 8;
@@ -143,20 +149,19 @@ static bool compares_classes(const struct search *search, uint32_t comparison)
 void find_type_checks(struct code_analysis *analysis)
 {
     AUTO_FREE uint8_t *distances = memory_zeroed(analysis->count, 1);
-    struct search search = {
+    struct type_search search = {
         .analysis = analysis, .header = object_header_of(analysis->decoded->code->runtime), .distances = distances};
-    struct block_range all = {.first = analysis->graph.by_rank,
-                              .end = analysis->graph.by_rank + analysis->graph.blocks.count};
+    struct block_range all = all_blocks(analysis);
     each_instruction_in (i, analysis, all) {
         distances[i] = analysis->facts[i].kinds & JVM_MACHINERY ? NOT_A_CLASS : distance_for(&search, i);
         analysis->facts[i].accesses_class = distance_of(&search, operands_of(analysis, i)->base) == IS_CLASS;
     }
     each_instruction_in (i, analysis, all) {
         uint32_t comparison = comparison_of(analysis, i), above = analysis_block(analysis, i)->dominator;
-        /* Only the search writes to a class: it remembers what it found. */
+        /* Only the search for a supertype writes to a class, to cache what it found. */
         if (GOES_TO(analysis, i, "secondary_supers", "subtype_check") ||
             (analysis->facts[i].accesses_class && analysis->operations[i].memory.writes))
-            mark_plainly(analysis, i, (struct mark){.kind = NOTE_TYPE_CHECK});
+            note_instruction(analysis, i, (struct idiom_note){.kind = NOTE_TYPE_CHECK});
         if (comparison == NO_INDEX || !distances[comparison])
             continue;
         /* The search of a class's interfaces goes on from a first, quick check. */
@@ -165,10 +170,10 @@ void find_type_checks(struct code_analysis *analysis)
                        distances[comparison] > IS_CLASS;
         enum condition condition = analysis->operations[i].condition;
         if (goes_on || ((condition == IF_EQUAL || condition == IF_DIFFERENT) && compares_classes(&search, comparison) &&
-                        has_witness(&search, i, comparison))) {
-            mark_slice(&search, comparison, 0);
+                        has_further_evidence(&search, i, comparison))) {
+            note_class_loads(&search, comparison, 0);
             analysis->facts[i].object = object_tested(&search, comparison);
-            mark_plainly(analysis, i, (struct mark){.kind = NOTE_TYPE_CHECK});
+            note_instruction(analysis, i, (struct idiom_note){.kind = NOTE_TYPE_CHECK});
         }
     }
 }

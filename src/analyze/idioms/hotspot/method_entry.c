@@ -1,0 +1,69 @@
+/* Finds what each call of a HotSpot method costs: inline caches, stack bangs and entry barriers. */
+#include "analyze/idioms/common/noting.h"
+#include "analyze/idioms/common/patterns.h"
+#include "analyze/idioms/hotspot/finders.h"
+#include "base/text.h"
+
+enum { SMALLEST_BANG_OFFSET = 4096, CHECK_REACH = 12 };
+
+static void find_receiver_check(struct code_analysis *analysis)
+{
+    uint32_t entry =
+                 (uint32_t)disassembly_find(&analysis->decoded->instructions, analysis->decoded->code->entry_offset),
+             last = 0;
+    for (uint32_t i = 0; i < MIN(entry ? entry : CHECK_REACH, analysis->count); i++)
+        last = GOES_TO(analysis, i, "ic_miss") || (entry && analysis_instruction(analysis, i)->has_target) ? i : last;
+    for (uint32_t i = 0; last && i <= last; i++)
+        note_instruction(analysis, i, (struct idiom_note){.kind = NOTE_INLINE_CACHE, .text = "inline cache check"});
+}
+
+/* Right before a call through an inline cache, a constant that the cache expects is put in a register. */
+static void find_cached_call(struct code_analysis *analysis, uint32_t call)
+{
+    const struct line_frame *frame = analysis_frame(analysis, call);
+    bool is_virtual =
+        frame && (text_equal(frame->bytecode, "invokevirtual") || text_equal(frame->bytecode, "invokeinterface"));
+    if (is_virtual && call && analysis_instruction(analysis, call)->has_target &&
+        analysis_instruction(analysis, call - 1)->length == 10 &&
+        analysis->operations[call - 1].result == analysis->semantics->call_result &&
+        analysis->operations[call - 1].has_constant) {
+        const char *text = frame->detail ? arena_format(&analysis->arena, "inline cache for %s", frame->detail) : NULL;
+        note_instruction(analysis, call - 1, (struct idiom_note){.kind = NOTE_INLINE_CACHE, .text = text});
+    }
+}
+
+static void find_entry_barrier(struct code_analysis *analysis, uint32_t branch)
+{
+    struct idiom_note note = {.kind = NOTE_ENTRY_BARRIER};
+    for (enum side side = FALLS_THROUGH; side <= TAKEN; side++) {
+        uint32_t start = side_start(analysis, branch, side), comparison = comparison_of(analysis, branch);
+        if (comparison == NO_INDEX || !GOES_TO(analysis, path_end(analysis, start), "entry_barrier"))
+            continue;
+        note_decision(analysis, branch, note);
+        note_instruction(analysis, load_of_input(analysis, comparison, 0), note);
+        note_instruction(analysis, load_of_input(analysis, comparison, 1), note);
+        note_slow_path(analysis, start, side == TAKEN, note);
+    }
+}
+
+void find_method_entry(struct code_analysis *analysis)
+{
+    find_receiver_check(analysis);
+    struct value stack = value_on_entry(analysis->semantics->stack_pointer);
+    for (uint32_t i = 0; i < analysis->count; i++) {
+        const struct operation *operation = &analysis->operations[i];
+        const struct operands *operands = operands_of(analysis, i);
+        bool is_first_in_frame = operation->verb == VERB_STORE && operands->base.id == stack.id;
+        if (is_first_in_frame && (operation->memory.base == analysis->semantics->stack_pointer
+                                      ? operation->memory.displacement
+                                      : operands->base.offset) <= -SMALLEST_BANG_OFFSET) {
+            note_instruction(analysis, i, (struct idiom_note){.kind = NOTE_STACK_BANG});
+            if (i && analysis->operations[i - 1].result == operation->memory.base)
+                note_instruction(analysis, i - 1, (struct idiom_note){.kind = NOTE_STACK_BANG});
+        }
+        if (analysis_instruction(analysis, i)->flow == FLOW_CALL)
+            find_cached_call(analysis, i);
+        if (is_branch(analysis, i))
+            find_entry_barrier(analysis, i);
+    }
+}
