@@ -31,11 +31,17 @@ static void deliver_first(struct perf_queue *queue, size_t count, perf_queue_vis
     buffer_add(&queue->bytes, kept.data, kept.size);
 }
 
+void perf_queue_add_in_place(struct perf_queue *queue, struct bytes record, uint32_t tag, uint64_t time)
+{
+    size_t offset = (size_t)(record.data - queue->bytes.data);
+    vector_push(&queue->waiting, {.time = time, .offset = offset, .size = (uint32_t)record.size, .tag = tag});
+}
+
 void perf_queue_add(struct perf_queue *queue, struct bytes record, uint32_t tag, uint64_t time)
 {
-    vector_push(&queue->waiting,
-                {.time = time, .offset = queue->bytes.size, .size = (uint32_t)record.size, .tag = tag});
     buffer_add(&queue->bytes, record.data, record.size);
+    record.data = queue->bytes.data + queue->bytes.size - record.size;
+    perf_queue_add_in_place(queue, record, tag, time);
 }
 
 void perf_queue_deliver_until(struct perf_queue *queue, uint64_t until, perf_queue_visitor *visit, void *context)

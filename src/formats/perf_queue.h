@@ -22,6 +22,9 @@ typedef void perf_queue_visitor(void *context, struct bytes record, uint32_t tag
 /* Adds a copy of a record. The tag is for the caller's own use, such as the number of a ring or an event. */
 void perf_queue_add(struct perf_queue *queue, struct bytes record, uint32_t tag, uint64_t time);
 
+/* Adds a record that the caller has already appended to `queue->bytes`, which saves a copy of a ring's contents. */
+void perf_queue_add_in_place(struct perf_queue *queue, struct bytes record, uint32_t tag, uint64_t time);
+
 /* Visits and removes the records whose time is at most `until`, oldest first. */
 void perf_queue_deliver_until(struct perf_queue *queue, uint64_t until, perf_queue_visitor *visit, void *context);
 

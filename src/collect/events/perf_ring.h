@@ -13,8 +13,8 @@ struct perf_ring {
 /* Maps an event's ring, and returns 0 or an errno. `size` must be a power of two, and at least a page. */
 int perf_ring_map(struct perf_ring *ring, int fd, size_t size);
 
-/* Moves all the records in the ring to the end of `out`. */
-void perf_ring_take(struct perf_ring *ring, struct buffer *out);
+/* Moves all the records in the ring to the end of `out`, and returns where they now are. */
+struct bytes perf_ring_take(struct perf_ring *ring, struct buffer *out);
 
 bool perf_ring_is_nearly_full(const struct perf_ring *ring);
 

@@ -20,16 +20,17 @@ bool perf_ring_is_nearly_full(const struct perf_ring *ring)
            __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) - ring->control->data_tail > ring->size / 4 * 3;
 }
 
-void perf_ring_take(struct perf_ring *ring, struct buffer *out)
+struct bytes perf_ring_take(struct perf_ring *ring, struct buffer *out)
 {
     if (!ring->control)
-        return;
+        return (struct bytes){0};
     const uint8_t *data = (const uint8_t *)ring->control + getpagesize();
     uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE), tail = ring->control->data_tail;
     size_t start = tail % ring->size, size = MIN(head - tail, ring->size), before_wrap = MIN(size, ring->size - start);
     buffer_add(out, data + start, before_wrap);
     buffer_add(out, data, size - before_wrap);
     __atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
+    return (struct bytes){.data = size ? out->data + out->size - size : NULL, .size = size};
 }
 
 void perf_ring_unmap(struct perf_ring *ring)

@@ -19,7 +19,6 @@ struct trace_watch_ring {
 struct trace_watch {
     VECTOR(struct trace_watch_ring) rings;
     VECTOR(int) events;
-    struct buffer taken;
     struct perf_queue queue;
 };
 

@@ -76,14 +76,14 @@ static void deliver(void *context, struct bytes bytes, uint32_t tag, uint64_t ti
 
 void trace_watch_drain(struct trace_watch *watch, trace_change_visitor *visit, void *context)
 {
-    watch->taken.size = 0;
-    vector_each (ring, &watch->rings)
-        perf_ring_take(&ring->ring, &watch->taken);
-    for (struct cursor records = cursor_over(buffer_bytes(&watch->taken)); cursor_left(&records);) {
-        struct bytes bytes = perf_record_take(&records);
-        struct perf_record record;
-        if (perf_record_parse(bytes, SAMPLE_TYPE, &record))
-            perf_queue_add(&watch->queue, bytes, 0, record.time);
+    vector_each (ring, &watch->rings) {
+        for (struct cursor records = cursor_over(perf_ring_take(&ring->ring, &watch->queue.bytes));
+             cursor_left(&records);) {
+            struct bytes bytes = perf_record_take(&records);
+            struct perf_record record;
+            if (perf_record_parse(bytes, SAMPLE_TYPE, &record))
+                perf_queue_add_in_place(&watch->queue, bytes, 0, record.time);
+        }
     }
     perf_queue_deliver_until(&watch->queue, UINT64_MAX, deliver,
                              &(struct change_listener){.visit = visit, .context = context});
@@ -99,6 +99,5 @@ void trace_watch_close(struct trace_watch *watch)
     }
     vector_free(&watch->events);
     vector_free(&watch->rings);
-    buffer_free(&watch->taken);
     perf_queue_free(&watch->queue);
 }

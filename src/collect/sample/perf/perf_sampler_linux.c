@@ -23,7 +23,6 @@ struct perf_state {
     struct ring_state *rings; /* There is one for each CPU. */
     uint64_t *lost_so_far;    /* This has an entry for each descriptor. */
     struct map descriptors_by_id, throttled_since;
-    struct buffer taken;     /* This holds what was last taken from a ring. */
     struct perf_queue queue; /* Each record is tagged with the index of its CPU. */
     address_vector callers;
     uint64_t losses_checked_at;
@@ -38,7 +37,6 @@ static void perf_free(struct sampler *sampler)
     free(state->lost_so_far);
     map_free(&state->descriptors_by_id);
     map_free(&state->throttled_since);
-    buffer_free(&state->taken);
     perf_queue_free(&state->queue);
     vector_free(&state->callers);
     perf_setup_close(&state->setup);
@@ -264,15 +262,14 @@ static void queue_ring(struct perf_state *state, size_t cpu_index)
 {
     struct perf_cpu *cpu = &state->setup.cpus.items[cpu_index];
     state->rings[cpu_index].may_have_overflowed |= perf_ring_is_nearly_full(&cpu->ring);
-    state->taken.size = 0;
-    perf_ring_take(&cpu->ring, &state->taken);
+    struct bytes taken = perf_ring_take(&cpu->ring, &state->queue.bytes);
     /* Once no task is left, the descriptor would end every wait at once. */
-    state->rings[cpu_index].hung_up = !state->taken.size && poll(&(struct pollfd){.fd = cpu->ring_fd}, 1, 0) > 0;
-    for (struct cursor records = cursor_over(buffer_bytes(&state->taken)); cursor_left(&records);) {
+    state->rings[cpu_index].hung_up = !taken.size && poll(&(struct pollfd){.fd = cpu->ring_fd}, 1, 0) > 0;
+    for (struct cursor records = cursor_over(taken); cursor_left(&records);) {
         struct bytes bytes = perf_record_take(&records);
         struct perf_record record;
         if (parse(state, bytes, &record))
-            perf_queue_add(&state->queue, bytes, (uint32_t)cpu_index, record.time);
+            perf_queue_add_in_place(&state->queue, bytes, (uint32_t)cpu_index, record.time);
     }
 }
 
