@@ -15,7 +15,8 @@ ROW = {layer: number for number, row in enumerate(LAYERS) for layer in row}
 # The sub-folders of a layer, in the same form. "." is the layer's own folder.
 SUB_FOLDERS = {
     "capture": "symbols, code, elf macho, os, native kernel generated, process, .",
-    "collect": "os, program events, runtimes, jit, sample, sample/perf sample/timer sample/dtrace, record count trace setup",
+    "collect": "os events, program, runtimes count, jit trace sample, sample/perf sample/timer sample/dtrace, "
+               "record setup",
     "import": "common, perf jit hotspot dtrace xctrace, .",
     "profile": "model, load, select",
     "analyze": "model summaries, source code, idioms/common, idioms/general idioms/hotspot loops, idioms, cache, "
@@ -45,8 +46,8 @@ PLATFORM_SUFFIX = re.compile(r"_(linux|macos|freebsd|bsd)$")
 COMMENT_OR_STRING = re.compile(r"""/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""", re.DOTALL)
 # A function or a variable that other files can use. clang-format starts its definition in the first column.
 DEFINITION = re.compile(r"^(?!static|typedef|extern)\w[\w *]*?[ *](\w+)(?:\([^;{]*\)\n\{|(?:\[\w*\])? =)", re.MULTILINE)
-# A name that is not that of a field.
-NAME = re.compile(r"(?<![\w.>])\w+")
+# A name that is not that of a field or a struct.
+NAME = re.compile(r"(?<![\w.>])(?<!struct )\w+")
 
 
 def own_folder(path: Path) -> tuple[str, ...]:

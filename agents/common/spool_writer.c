@@ -219,10 +219,10 @@ void spool_send_thread_name(const char *name)
     spool_send(SPOOL_THREAD_NAME, spool_now(), &body);
 }
 
-void spool_send_notice(const char *code, const char *message)
+void spool_send_diagnostic(const char *code, const char *message)
 {
     struct scratch body = {0};
     scratch_add_string(&body, code);
     scratch_add_string(&body, message);
-    spool_send(SPOOL_NOTICE, spool_now(), &body);
+    spool_send(SPOOL_DIAGNOSTIC, spool_now(), &body);
 }

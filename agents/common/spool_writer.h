@@ -41,4 +41,4 @@ void spool_send_activity(enum spool_activity_kind kind, uint64_t duration);
 void spool_send_thread_name(const char *name);
 
 /* Sends a diagnostic for the report. */
-void spool_send_notice(const char *code, const char *message);
+void spool_send_diagnostic(const char *code, const char *message);

@@ -163,8 +163,9 @@ static void find_vm_structs(JavaVM *vm)
     if (vm_structs_open(*vm))
         code_cache_prepare();
     else
-        spool_send_notice("coarse-debug-info", "This JVM does not export HotSpot's tables, so its methods have no tier "
-                                               "or compile id, and its interpreter is not split by bytecode.");
+        spool_send_diagnostic("coarse-debug-info",
+                              "This JVM does not export HotSpot's tables, so its methods have no tier "
+                              "or compile id, and its interpreter is not split by bytecode.");
 }
 
 AGENT_ENTRY jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
@@ -177,9 +178,9 @@ AGENT_ENTRY jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     if (get_environment(vm))
         set_events(environment, JVMTI_ENABLE);
     else
-        spool_send_notice("unknown-code",
-                          "This JVM refuses to report its compiled code through JVMTI, so that code has "
-                          "no names. Use the server VM of an OpenJDK build.");
+        spool_send_diagnostic("unknown-code",
+                              "This JVM refuses to report its compiled code through JVMTI, so that code has "
+                              "no names. Use the server VM of an OpenJDK build.");
     return JNI_OK;
 }
 

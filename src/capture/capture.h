@@ -5,7 +5,7 @@
 #pragma once
 
 #include "capture/native/module_set.h"
-#include "formats/code_event.h"
+#include "formats/code_load.h"
 #include "formats/mapping_event.h"
 #include "recording/writer.h"
 

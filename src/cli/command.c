@@ -5,10 +5,6 @@
 
 #include <stdio.h>
 
-const struct command *const commands[] = {
-    &run_command,   &record_command, &report_command, &diff_command,   &stat_command,
-    &trace_command, &import_command, &hsdis_command,  &doctor_command, NULL};
-
 void print_message(const char *format, ...)
 {
     va_list arguments;

@@ -1,4 +1,4 @@
-/* Declares the commands and what they share. Each command is one file, and one row in command.c. */
+/* Declares the commands and what they share. */
 #pragma once
 
 #include "cli/options.h"
@@ -16,9 +16,6 @@ struct command {
 
 extern const struct command run_command, record_command, report_command, diff_command, stat_command, trace_command,
     import_command, hsdis_command, doctor_command;
-
-/* This list ends with NULL. */
-extern const struct command *const commands[];
 
 /*
  * Parses the options into `settings`. Returns false if the command should return *status at once, after --help or bad

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/command_table.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -8,7 +8,7 @@ static const struct option_spec own_options[] = {
      .letter = 'o',
      .value_name = "FILE",
      .parse = option_text,
-     .offset = offsetof(struct record_settings, session.output),
+     .offset = offsetof(struct record_settings, recorder.output),
      .help = "Write the recording here. Default: " DEFAULT_RECORDING ". The one before is kept as FILE.old."},
     {0},
 };
@@ -17,7 +17,7 @@ static int record_main(const struct command *command, char **words)
 {
     struct record_settings settings = RECORD_DEFAULTS;
     struct arguments arguments = {0};
-    struct session_result result = {0};
+    struct recorder_result result = {0};
     int status;
     if (command_parse(command, words, &settings, &arguments, &status))
         status = recording_step(command, &settings, &arguments, &result);
@@ -25,9 +25,9 @@ static int record_main(const struct command *command, char **words)
         print_message("no samples were taken; run the program for longer, or raise -F");
     else if (result.has_recording && isatty(STDERR_FILENO))
         print_message("%s sample%s in \"%s\"; read them with: hotasm report%s%s", text_count(result.samples).text,
-                      plural(result.samples), settings.session.output,
-                      text_equal(settings.session.output, DEFAULT_RECORDING) ? "" : " ",
-                      text_equal(settings.session.output, DEFAULT_RECORDING) ? "" : settings.session.output);
+                      plural(result.samples), settings.recorder.output,
+                      text_equal(settings.recorder.output, DEFAULT_RECORDING) ? "" : " ",
+                      text_equal(settings.recorder.output, DEFAULT_RECORDING) ? "" : settings.recorder.output);
     buffer_free(&settings.events);
     vector_free(&arguments.words);
     return status;

@@ -37,7 +37,7 @@ const struct option_spec record_options[] = {
      .letter = 'p',
      .value_name = "PID",
      .parse = option_pid,
-     .offset = FIELD(session.pid),
+     .offset = FIELD(recorder.pid),
      .help = "Attach to a running process, until it ends, Ctrl-C or --duration. It runs on."},
     {.name = "events",
      .letter = 'e',
@@ -50,41 +50,41 @@ const struct option_spec record_options[] = {
      .letter = 'F',
      .value_name = "HZ|max",
      .parse = parse_frequency,
-     .offset = FIELD(session.sampling.frequency),
+     .offset = FIELD(recorder.sampling.frequency),
      .help = "Samples a second, for each event and running thread. Default: 997."},
     {.name = "stacks",
      .letter = 'g',
      .parse = option_flag,
-     .offset = FIELD(session.sampling.with_stacks),
+     .offset = FIELD(recorder.sampling.with_stacks),
      .help = "Take call stacks too, by frame pointers. A JVM gets -XX:+PreserveFramePointer."},
     {.name = "sampler",
      .value_name = SAMPLERS,
      .parse = parse_sampler,
-     .offset = FIELD(session.sampling.sampler),
+     .offset = FIELD(recorder.sampling.sampler),
      .help =
          "Default: auto, which is perf events, or else timers inside the program. dtrace runs under sudo if need be."},
     {.name = "no-sudo",
      .parse = option_flag,
-     .offset = FIELD(session.sampling.without_sudo),
+     .offset = FIELD(recorder.sampling.without_sudo),
      .help = "Never run dtrace under sudo."},
     {.name = "delay",
      .value_name = "TIME",
      .parse = option_time,
-     .offset = FIELD(session.delay),
+     .offset = FIELD(recorder.delay),
      .help = "Keep no samples from before this time, such as 500ms, 2s or 1m."},
     {.name = "duration",
      .value_name = "TIME",
      .parse = option_duration,
-     .offset = FIELD(session.duration),
+     .offset = FIELD(recorder.duration),
      .help = "End the recording this long after the delay. The program runs on."},
     {.name = "runtime",
      .value_name = "NAME",
      .parse = parse_runtime,
-     .offset = FIELD(session.runtime),
+     .offset = FIELD(recorder.runtime),
      .help = "The runtime that a wrapper script starts, if it is not a JVM: mono, node, dotnet, erlang or python."},
     {.name = "no-agent",
      .parse = option_flag,
-     .offset = FIELD(session.without_agents),
+     .offset = FIELD(recorder.without_agents),
      .help = "Set up no runtime. Generated code then has no names, unless the program describes it by itself."},
     {0},
 };
@@ -95,19 +95,19 @@ static void warn(const char *message)
 }
 
 int recording_step(const struct command *command, struct record_settings *settings, const struct arguments *arguments,
-                   struct session_result *result)
+                   struct recorder_result *result)
 {
-    struct error *error = command_check_target(command, arguments->words.items, settings->session.pid);
+    struct error *error = command_check_target(command, arguments->words.items, settings->recorder.pid);
     if (error)
         return command_fail_usage(command, error);
-    if (strcmp(settings->session.output, "-") == 0)
+    if (strcmp(settings->recorder.output, "-") == 0)
         return command_fail_usage(
             command, error_new("a recording cannot go to standard output, which a program may share; name a file"));
-    settings->session.command = arguments->words.items;
-    settings->session.sampling.events = settings->events.size ? buffer_text(&settings->events) : NULL;
-    settings->session.warn = warn;
-    settings->session.show_progress = terminal_show_progress;
-    error = recorder_run(&settings->session, result);
+    settings->recorder.command = arguments->words.items;
+    settings->recorder.sampling.events = settings->events.size ? buffer_text(&settings->events) : NULL;
+    settings->recorder.warn = warn;
+    settings->recorder.show_progress = terminal_show_progress;
+    error = recorder_run(&settings->recorder, result);
     int failure = error ? command_fail(command, error) : 0;
     return failure && !result->could_not_start ? failure : result->exit_status;
 }

@@ -7,16 +7,16 @@
 #define DEFAULT_RECORDING "profile.hotasm"
 
 struct record_settings {
-    struct recorder_options session;
+    struct recorder_options recorder;
     struct buffer events;
 };
 
 #define RECORD_DEFAULTS                                                                                                \
     ((struct record_settings){                                                                                         \
-        .session = {.output = DEFAULT_RECORDING, .sampling = {.sampler = "auto", .frequency = 997}}})
+        .recorder = {.output = DEFAULT_RECORDING, .sampling = {.sampler = "auto", .frequency = 997}}})
 
 extern const struct option_spec record_options[];
 
 /* Runs the program, prints any error, and returns the exit status. */
 int recording_step(const struct command *command, struct record_settings *settings, const struct arguments *arguments,
-                   struct session_result *result);
+                   struct recorder_result *result);

@@ -10,7 +10,7 @@ static const struct option_spec own_options[] = {
     {.name = "recording",
      .value_name = "FILE",
      .parse = option_text,
-     .offset = offsetof(struct record_settings, session.output),
+     .offset = offsetof(struct record_settings, recorder.output),
      .help = "Keep the recording here. Default: " DEFAULT_RECORDING ". The one before is kept as FILE.old."},
     {0},
 };
@@ -18,10 +18,10 @@ static const struct option_spec own_options[] = {
 static struct error *check(const struct run_settings *settings)
 {
     const struct report_settings *report = &settings->report;
-    if (!settings->record.session.pid && report->view != view_find("text") &&
+    if (!settings->record.recorder.pid && !report->view->is_for_terminal &&
         destination_is_standard_output(report->output))
         return error_new("--format %s needs -o FILE, because the program shares standard output", report->view->name);
-    TRY(destination_check_differs(report->output, settings->record.session.output));
+    TRY(destination_check_differs(report->output, settings->record.recorder.output));
     return report_settings_check(report);
 }
 
@@ -34,9 +34,9 @@ static int run(const struct command *command, struct run_settings *settings, con
     error = destination_probe(settings->report.output);
     if (error)
         return command_fail(command, error);
-    struct session_result result = {0};
-    settings->record.session.needs_reading_back = true;
-    const char *recording = settings->record.session.output;
+    struct recorder_result result = {0};
+    settings->record.recorder.needs_reading_back = true;
+    const char *recording = settings->record.recorder.output;
     int status = recording_step(command, &settings->record, arguments, &result);
     if (!result.has_recording)
         return status;

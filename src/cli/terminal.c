@@ -67,7 +67,7 @@ static bool may_draw(void)
            tcgetattr(STDERR_FILENO, &modes) == 0 && modes.c_lflag & ICANON;
 }
 
-static void draw_progress(const struct session_progress *progress)
+static void draw_progress(const struct recorder_progress *progress)
 {
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
@@ -84,7 +84,7 @@ static void draw_progress(const struct session_progress *progress)
     file_write_all(STDERR_FILENO, drawing, strlen(drawing));
 }
 
-void terminal_show_progress(const struct session_progress *progress)
+void terminal_show_progress(const struct recorder_progress *progress)
 {
     if (progress && progress->elapsed - drawn_at < REDRAW_INTERVAL)
         return;

@@ -7,4 +7,4 @@ bool terminal_has_unicode(void);
 bool terminal_wants_colour(int fd);
 
 /* Draws the progress line, if standard error is a terminal with hotasm in its foreground. NULL erases the line. */
-void terminal_show_progress(const struct session_progress *progress);
+void terminal_show_progress(const struct recorder_progress *progress);

@@ -113,7 +113,7 @@ static void set_compiler(struct code_record *code, const char *compiler)
     for (size_t i = 0; compiler && i < COUNT_OF(compilers); i++)
         if (strcasecmp(compiler, code_producer_name(compilers[i])) == 0)
             producer = compilers[i];
-    code->source = code_producer_name(producer);
+    code->producer_name = code_producer_name(producer);
 }
 
 /* Parses "c2)  95  9 %!  4  Hot::sum @ 4 (29 bytes)": the time, the id, some marks, and the tier if there are tiers. */
@@ -199,7 +199,8 @@ static bool parse_stub(char *line, struct code_record *code)
     char *range = strstr(line, "[0x"), *rest = range ? parse_range(range, code) : NULL;
     if (rest ? !strstr(rest, " bytes") : !is_handler && !(is_blob && strstr(line, " 0x")))
         return false;
-    code->source = code_producer_name(is_blob || !rest || strchr(rest, '(') ? PRODUCER_STUB : PRODUCER_INTERPRETER);
+    code->producer_name =
+        code_producer_name(is_blob || !rest || strchr(rest, '(') ? PRODUCER_STUB : PRODUCER_INTERPRETER);
     static const char *const prefixes[] = {"Decoding ", "RuntimeStub - ", "CodeBlob, name: "};
     static const char *const suffixes[] = {"[0x", " 0x", ", at ", "  ", " for: "};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)

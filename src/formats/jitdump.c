@@ -60,7 +60,8 @@ static bool parse_load(struct jitdump *dump, struct cursor *body, struct jitdump
     struct code_record *code = &entry->load.code;
     entry->pid = (uint32_t)cursor_u64(body);
     cursor_u64(body); /* This skips the "vma", which some writers leave at 0. */
-    *code = (struct code_record){.signature = "", .source = code_producer_name(PRODUCER_JIT), .time = entry->time};
+    *code =
+        (struct code_record){.signature = "", .producer_name = code_producer_name(PRODUCER_JIT), .time = entry->time};
     code->address = cursor_u64(body);
     code->size = cursor_u64(body);
     cursor_u64(body); /* This skips a serial number. */

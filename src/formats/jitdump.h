@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "formats/code_event.h"
+#include "formats/code_load.h"
 #include "formats/jitdump_lines.h"
 
 enum { JITDUMP_RECORD_LIMIT = 2 * CODE_SIZE_LIMIT };

@@ -37,7 +37,7 @@ enum perf_map_line perf_map_parse_line(const char *line, struct code_load *load)
         return PERF_MAP_BAD;
     *load = (struct code_load){.code = {.name = line,
                                         .signature = "",
-                                        .source = code_producer_name(PRODUCER_JIT),
+                                        .producer_name = code_producer_name(PRODUCER_JIT),
                                         .address = address,
                                         .size = size}};
     return size ? PERF_MAP_CODE : PERF_MAP_NOTHING;

@@ -1,7 +1,7 @@
 /* Parses a perf map, one line at a time: "START SIZE NAME", with the numbers in hexadecimal. */
 #pragma once
 
-#include "formats/code_event.h"
+#include "formats/code_load.h"
 
 enum { PERF_MAP_LINE_LIMIT = 1 << 20 };
 

@@ -33,7 +33,7 @@ static bool parse_load(struct cursor *body, uint64_t time, struct code_load *loa
     };
     load->code.name = name_decode(body);
     load->code.signature = name_decode(body);
-    load->code.source = name_decode(body);
+    load->code.producer_name = name_decode(body);
     load->bytes = cursor_take(body, fields.size);
     load->lines = cursor_rest(body);
     return fields.size && fields.size <= CODE_SIZE_LIMIT && fields.address + fields.size > fields.address;
@@ -71,10 +71,11 @@ static bool parse_body(struct cursor *body, struct spool_entry *entry)
         entry->layout.super = name_decode(body);
         entry->layout.fields = cursor_rest(body);
         return true;
-    case SPOOL_NOTICE:
-        entry->notice.code = name_decode(body);
-        entry->notice.message = name_decode(body);
-        return text_equal(entry->notice.code, "unknown-code") || text_equal(entry->notice.code, "coarse-debug-info");
+    case SPOOL_DIAGNOSTIC:
+        entry->diagnostic.kind = diagnostic_kind_of(name_decode(body));
+        entry->diagnostic.message = name_decode(body);
+        return entry->diagnostic.kind == DIAGNOSTIC_UNKNOWN_CODE ||
+               entry->diagnostic.kind == DIAGNOSTIC_COARSE_DEBUG_INFO;
     }
     return false;
 }

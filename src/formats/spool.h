@@ -1,8 +1,9 @@
 /* Parses an agent's spool. The profiled program can write anything there, so nothing in it is trusted. */
 #pragma once
 
-#include "formats/code_event.h"
+#include "formats/code_load.h"
 #include "formats/spool_layout.h"
+#include "recording/diagnostic_kinds.h"
 
 struct spool_entry {
     enum spool_type type;
@@ -15,7 +16,10 @@ struct spool_entry {
         } hello;
         struct code_load load;
         struct spool_unload unload;
-        struct diagnostic_record notice;
+        struct {
+            enum diagnostic_kind kind;
+            const char *message;
+        } diagnostic;
         /* The caller fills in the pid of these four. */
         struct activity_record activity;
         struct thread_name_record thread_name;

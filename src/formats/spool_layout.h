@@ -25,7 +25,7 @@ enum spool_type {
     SPOOL_HELLO = 1,
     SPOOL_LOAD,
     SPOOL_UNLOAD,
-    SPOOL_NOTICE,
+    SPOOL_DIAGNOSTIC,
     SPOOL_ACTIVITY,
     SPOOL_THREAD_NAME,
     SPOOL_FACT,
@@ -81,7 +81,7 @@ struct spool_fact {
 
 /* SPOOL_CLASS_LAYOUT is two strings, a class and its superclass, and then its fields as a recording has them. */
 
-/* SPOOL_NOTICE is two strings: a diagnostic's code and its message. */
+/* SPOOL_DIAGNOSTIC is two strings: a diagnostic's code and its message. */
 
 /* Catches torn and stray writes at memory speed. */
 static inline uint32_t spool_checksum(const struct spool_header *header, const uint8_t *body)

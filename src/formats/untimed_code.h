@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "base/range_map.h"
 #include "base/vector.h"
-#include "formats/code_event.h"
+#include "formats/code_load.h"
 
 /* A zeroed struct is an empty list. */
 struct untimed_code {

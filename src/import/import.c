@@ -49,18 +49,18 @@ static void explain_gaps(struct import *import, const struct input_file *file)
 {
     const struct input *input = file->input;
     if (input->skipped_lines)
-        import_diagnose(import, "skipped-input",
+        import_diagnose(import, DIAGNOSTIC_SKIPPED_INPUT,
                         "%s line%s of %s could not be read as %s and %s skipped; the first is line %s. Warnings and a "
                         "program's own output do no harm there; if it is data, write the file again.",
                         text_count(input->skipped_lines).text, plural(input->skipped_lines), input->name,
                         file->importer->name, input->skipped_lines == 1 ? "was" : "were",
                         text_count(input->first_skipped_line).text);
     if (input->is_cut)
-        import_diagnose(import, "truncated",
+        import_diagnose(import, DIAGNOSTIC_TRUNCATED,
                         "The gzip data of %s is cut off. hotasm used what is there; copy the file again for the rest.",
                         input->name);
     else if (input->line_is_unfinished)
-        import_diagnose(import, "truncated",
+        import_diagnose(import, DIAGNOSTIC_TRUNCATED,
                         "The last line of %s, line %s, has no line end, so the file may have been cut off there. "
                         "hotasm used all that it could read.",
                         input->name, text_count(input->line).text);
@@ -79,7 +79,7 @@ static struct error *read_file(struct import *import, const struct input_file *f
 static void warn_of_unused_file(struct import *import, struct error *error)
 {
     if (error)
-        import_diagnose(import, "unknown-code", "A description of generated code was found and not used: %s.",
+        import_diagnose(import, DIAGNOSTIC_UNKNOWN_CODE, "A description of generated code was found and not used: %s.",
                         error->message);
     error_free(error);
 }
@@ -126,12 +126,12 @@ static struct error *finish(struct import *import, const input_file_list *files)
     writer_add_property(import->writer, "hotasm", HOTASM_VERSION);
     writer_add_property(import->writer, "sampler", "import");
     if (!writer_sample_count(import->writer) && import->code_count)
-        writer_add_diagnostic(import->writer, "no-samples",
+        writer_add_diagnostic(import->writer, DIAGNOSTIC_NO_SAMPLES,
                               "The imported files hold %s piece%s of code and no samples. Read them with --method "
                               "GLOB, or import them together with the samples of the same run.",
                               text_count(import->code_count).text, plural(import->code_count));
     else if (!writer_sample_count(import->writer))
-        import_diagnose(import, "no-samples",
+        import_diagnose(import, DIAGNOSTIC_NO_SAMPLES,
                         "There are no samples and no code in %s. Check that the tool that wrote it ran while the "
                         "program did.",
                         buffer_text(&names));

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "cli/command.h"
+#include "cli/command_table.h"
 
 /* What can be offered for an option's value, or for a command's other words. */
 enum offer { OFFER_NOTHING, OFFER_WORDS, OFFER_FILES, OFFER_FOLDERS, OFFER_PIDS, OFFER_COMMAND };

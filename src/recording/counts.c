@@ -1,6 +1,6 @@
 #include "recording/counts.h"
 
-void counts_add_diagnostic(struct counts *counts, const char *code, const char *format, ...)
+void counts_add_diagnostic(struct counts *counts, enum diagnostic_kind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -9,7 +9,7 @@ void counts_add_diagnostic(struct counts *counts, const char *code, const char *
     vector_each (known, &counts->diagnostics)
         if (strcmp(known->message, message) == 0)
             return;
-    vector_push(&counts->diagnostics, {.code = code, .message = message});
+    vector_push(&counts->diagnostics, {.code = diagnostic_code(kind), .message = message});
 }
 
 void counts_free(struct counts *counts)

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/vector.h"
+#include "recording/diagnostic_kinds.h"
 #include "recording/record.h"
 
 enum count_status { COUNT_COUNTED, COUNT_NOT_COUNTED, COUNT_UNSUPPORTED };
@@ -43,6 +44,6 @@ struct counts {
 };
 
 /* Adds a diagnostic, unless one with the same message is there already. */
-void counts_add_diagnostic(struct counts *counts, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+void counts_add_diagnostic(struct counts *counts, enum diagnostic_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
 void counts_free(struct counts *counts);

@@ -28,7 +28,7 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
     [RECORD_MAPPING] = FIELDS(F(mapping.time), F(mapping.pid), F(mapping.address), F(mapping.size),
                               F(mapping.file_offset), F(mapping.module), F(mapping.path)),
     [RECORD_CODE] =
-        FIELDS(F(code.id), F(code.name), F(code.signature), F(code.source), F(code.address), F(code.size),
+        FIELDS(F(code.id), F(code.name), F(code.signature), F(code.producer_name), F(code.address), F(code.size),
                F(code.module), F(code.file_offset), F(code.pid), F(code.time), F(code.lateness), F(code.flags),
                F(code.tier), F(code.compile_id), F(code.osr_bci), F(code.entry_offset), F(code.stub_offset)),
     [RECORD_CODE_BYTES] =

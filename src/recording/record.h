@@ -111,7 +111,8 @@ enum code_flag {
  */
 struct code_record {
     uint64_t id;
-    const char *name, *signature, *source;
+    const char *name, *signature;
+    const char *producer_name; /* See recording/code_producer.h. An import may name a library here. */
     uint64_t address, size;
     uint64_t module, file_offset;
     uint64_t pid, time;

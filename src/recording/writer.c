@@ -159,13 +159,14 @@ void writer_add_property(struct writer *writer, const char *key, const char *val
     writer_add(writer, &(struct record){.type = RECORD_PROPERTY, .property = {.key = key, .value = value}});
 }
 
-void writer_add_diagnostic(struct writer *writer, const char *code, const char *format, ...)
+void writer_add_diagnostic(struct writer *writer, enum diagnostic_kind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     AUTO_FREE char *message = string_vformat(format, arguments);
     va_end(arguments);
-    writer_add(writer, &(struct record){.type = RECORD_DIAGNOSTIC, .diagnostic = {.code = code, .message = message}});
+    writer_add(writer, &(struct record){.type = RECORD_DIAGNOSTIC,
+                                        .diagnostic = {.code = diagnostic_code(kind), .message = message}});
 }
 
 uint64_t writer_new_code_id(struct writer *writer)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "recording/diagnostic_kinds.h"
 #include "recording/record.h"
 #include "recording/samples.h"
 
@@ -17,7 +18,7 @@ void writer_add(struct writer *writer, const struct record *record);
 /* Copies the sample, with up to STACK_DEPTH_LIMIT of its callers. */
 void writer_add_sample(struct writer *writer, const struct sample *sample);
 void writer_add_property(struct writer *writer, const char *key, const char *value);
-void writer_add_diagnostic(struct writer *writer, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+void writer_add_diagnostic(struct writer *writer, enum diagnostic_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Returns an id that no other code in this recording has. */
 uint64_t writer_new_code_id(struct writer *writer);

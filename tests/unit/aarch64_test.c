@@ -60,7 +60,7 @@ TEST(without_llvm_words_keep_their_flow_and_the_report_says_why)
 TEST(an_arm_recording_reads_on_any_host)
 {
     if (!llvm_library())
-        skip();
+        SKIP("LLVM is not installed");
     AUTO_POINTER(report_discard) struct report *report = report_of_a_loop();
     const struct region *region = report->listed.items[0];
     assert_true(region->is_loop);
@@ -73,7 +73,7 @@ TEST(an_arm_recording_reads_on_any_host)
 TEST(extensions_have_their_text_and_flow)
 {
     if (!llvm_library())
-        skip();
+        SKIP("LLVM is not installed");
     assert_word(0xc8e0fc41, FLOW_NEXT, "casal x0, x1, [x2]");
     assert_word(0xb8e00041, FLOW_NEXT, "ldaddal w0, w1, [x2]");
     assert_word(0xd503233f, FLOW_NEXT, "paciasp");
@@ -113,7 +113,7 @@ static enum flow flow_by_name(const char *name)
 TEST(masks_agree_with_llvm_on_random_words)
 {
     if (!llvm_library())
-        skip();
+        SKIP("LLVM is not installed");
     uint64_t seed = 1;
     for (int i = 0; i < 200000; i++) {
         uint32_t word = (uint32_t)random_below(&seed, 0);
@@ -209,7 +209,7 @@ TEST(libc_is_decoded_whole_with_the_targets_and_plt_names_of_objdump)
 {
     AUTO_FREE char *objdump = path_find_program("aarch64-linux-gnu-objdump");
     if (!llvm_library() || !objdump || access(LIBRARIES "libc.so.6", R_OK))
-        skip();
+        SKIP("needs LLVM, and the objdump and C library for AArch64");
     compare_with_objdump(LIBRARIES "libc.so.6");
     compare_with_objdump(LIBRARIES "libm.so.6");
 }

@@ -35,7 +35,7 @@ static void fixture_close(struct fixture *fixture)
 static void generate(struct process_code *process, uint64_t address, const char *name)
 {
     struct code_load load = {
-        .code = {.name = name, .signature = "", .source = "c2", .address = address, .size = 64, .time = 1}};
+        .code = {.name = name, .signature = "", .producer_name = "c2", .address = address, .size = 64, .time = 1}};
     jit_code_load(&process->jit, &load, false);
 }
 

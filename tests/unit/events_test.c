@@ -130,7 +130,7 @@ TEST(hybrid_cpu_gets_an_encoding_for_each_kind_of_core)
 TEST(vendor_names_come_from_libpfm)
 {
     if (strcmp(isa_host_name(), "x86_64") != 0)
-        skip(); /* libpfm has only its own architecture's names. */
+        SKIP("libpfm has Intel's names only on x86-64");
     /* Intel's manual gives event 0xd1 and unit mask 0x20. */
     EVENTS(set, "mem_load_retired.l3_miss:u,MEM_LOAD_RETIRED:L3_MISS", plain);
     vector_each (event, &set.all)

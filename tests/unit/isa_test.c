@@ -38,7 +38,7 @@ TEST(spellings_that_zydis_gets_wrong_are_right)
 TEST(apx_comes_from_llvm_and_is_spelt_like_the_rest)
 {
     if (!llvm_library())
-        skip();
+        SKIP("LLVM is not installed");
     assert_text(BYTES("\xd5\x58\x01\xc8"), SYNTAX_ATT, "add %r17,%r16");
     assert_text(BYTES("\xd5\x58\x8b\x48\x10"), SYNTAX_INTEL, "mov r17,QWORD PTR [r16+0x10]");
     assert_text(BYTES("\xf0\xd5\x18\xff\x00"), SYNTAX_ATT, "lock incq (%r16)");
@@ -177,7 +177,7 @@ TEST(libc_and_libmvec_read_as_in_objdump)
     static const char *const files[] = {"/usr/lib/x86_64-linux-gnu/libc.so.6", "/usr/lib/x86_64-linux-gnu/libmvec.so.1",
                                         "/usr/lib/x86_64-linux-gnu/libm.so.6"};
     if (access(files[0], R_OK))
-        skip();
+        SKIP("needs the C library for x86-64");
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         compare_with_objdump(files[i], SYNTAX_ATT);
         compare_with_objdump(files[i], SYNTAX_INTEL);

@@ -123,7 +123,7 @@ static void assert_lines(uint32_t writer, const char *name, const struct positio
     assert_string_equal(parse(buffer_bytes(&file)).lines, expected);
 }
 
-TEST(a_load_gives_its_place_time_name_and_bytes)
+TEST(a_load_gives_its_address_time_name_and_bytes)
 {
     AUTO(buffer_free) struct buffer file = dump_new(0);
     size_t start = file.size;
@@ -273,7 +273,7 @@ static struct outcome parse_sample(const char *path)
 {
     gzFile sample = gzopen(path, "rb");
     if (!sample)
-        skip();
+        SKIP("the public samples are not in ../shared/samples");
     AUTO(buffer_free) struct buffer file = {0};
     for (int got; (got = gzread(sample, buffer_reserve(&file, 1 << 16), 1 << 16)) > 0;)
         file.size += (size_t)got;
@@ -412,7 +412,7 @@ RUN_TESTS(CASE(the_reader_finds_every_load_between_junk_however_the_file_grows),
           CASE(the_reader_leaves_a_record_that_must_wait_or_is_unfinished_for_later),
           CASE(the_reader_takes_zeros_for_the_end_only_if_nothing_follows_them),
           CASE(the_reader_gives_nothing_from_a_file_with_a_damaged_header),
-          CASE(a_load_gives_its_place_time_name_and_bytes),
+          CASE(a_load_gives_its_address_time_name_and_bytes),
           CASE(other_records_empty_code_a_second_header_and_trailing_zeros_are_passed_over),
           CASE(lines_are_sorted_and_may_start_before_the_function),
           CASE(the_elf_header_is_taken_off_only_where_it_was_added),

@@ -24,7 +24,7 @@ static void build(const char *architecture, const char *flags, struct buffer *fi
     char command[2048];
     snprintf(command, sizeof command, "test -x \"%s\"", zig);
     if (system(command))
-        skip();
+        SKIP("needs zig, which ./dev cross installs");
     close(mkstemp(path));
     snprintf(command, sizeof command,
              "\"%s\" cc -target %s-macos.13.0 -O0 -fno-sanitize=undefined %s -o %s tests/programs/for_macos.c", zig,

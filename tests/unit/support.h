@@ -19,6 +19,13 @@
     }
 #define CASE cmocka_unit_test
 
+/* The count at the end of ./dev test takes the last line that a skipped test printed for its reason. */
+#define SKIP(reason)                                                                                                   \
+    do {                                                                                                               \
+        print_message("%s\n", reason);                                                                                 \
+        skip();                                                                                                        \
+    } while (0)
+
 #define BYTES(literal) ((struct bytes){(const uint8_t *)(literal), sizeof(literal) - 1})
 
 /* From 0 to limit - 1; any number if the limit is 0. */

@@ -84,7 +84,7 @@ static const struct source_file *read_under(struct source_finder *finder, const 
     AUTO(buffer_free) struct buffer contents = {0};
     /* The source of a library is fetched at any time, and does not change. */
     return archive_read(archive, relative, FILE_SIZE_LIMIT, &contents)
-               ? file_from(finder, path, &contents, root->is_users ? root->changed : 0)
+               ? file_from(finder, path, &contents, root->is_from_user ? root->changed : 0)
                : NULL;
 }
 
@@ -105,12 +105,12 @@ static const struct source_file *find_by_path(struct source_finder *finder, cons
     const struct source_file *file = NULL;
     for (const char *tail = path; tail && !file; tail = strchr(tail + 1, '/'))
         vector_each (root, roots)
-            if (!file && root->is_users)
+            if (!file && root->is_from_user)
                 file = read_under(finder, root, tail + (*tail == '/'));
     if (!file && *path == '/')
         return read_plain(finder, path);
     vector_each (root, roots)
-        if (!file && !root->is_users)
+        if (!file && !root->is_from_user)
             file = read_under(finder, root, path);
     return file;
 }
@@ -127,7 +127,7 @@ static const struct source_file *find_by_package(struct source_finder *finder, c
         if (!file)
             file = read_under(finder, root, relative);
     vector_each (root, roots_for(finder, runtime))
-        if (!file && root->is_users)
+        if (!file && root->is_from_user)
             file = read_under(finder, root, name);
     return file;
 }

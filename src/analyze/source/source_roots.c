@@ -147,7 +147,7 @@ static void each_part(struct root_search *search, const char *list, const char *
 
 static void add_user_root(struct root_search *search, const char *path)
 {
-    add_root(search, path, (struct source_root){.is_users = true});
+    add_root(search, path, (struct source_root){.is_from_user = true});
     add_project(search, path);
 }
 

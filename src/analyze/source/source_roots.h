@@ -8,7 +8,7 @@
 struct source_root {
     const char *path; /* This is interned in the arena. */
     bool is_archive;
-    bool is_users; /* The user gave it with --source-path. */
+    bool is_from_user; /* The user gave it with --source-path. */
     time_t changed;
 };
 

@@ -165,29 +165,29 @@ static void diagnose(struct count_summary *summary, uint64_t missed, bool unmatc
     vector_each (event, &summary->events) {
         if (event->is_scaled)
             counts_add_diagnostic(
-                counts, "multiplexed",
+                counts, DIAGNOSTIC_MULTIPLEXED,
                 "There were more events than counters, so the counts marked as scaled are estimates from "
                 "part of the time. Count fewer events at once, or put related ones in a {group}.");
         if (event->kernel_refused)
-            counts_add_diagnostic(counts, "kernel-not-sampled",
+            counts_add_diagnostic(counts, DIAGNOSTIC_KERNEL_NOT_SAMPLED,
                                   "This user may not measure the kernel, so the counts marked as user only leave it "
                                   "out. Run as root, or: sudo sysctl kernel.perf_event_paranoid=1");
     }
     if (missed)
         counts_add_diagnostic(
-            counts, "late-marks",
+            counts, DIAGNOSTIC_LATE_MARKS,
             "%s window%s ended before hotasm had seen the start, and so %s left out, operations and all. "
             "Make each window last 100 ms or more.",
             text_count(missed).text, plural(missed), missed == 1 ? "is" : "are");
     if (summary->lateness > NOTABLE_LATENESS * summary->duration)
         counts_add_diagnostic(
-            counts, "late-marks",
+            counts, DIAGNOSTIC_LATE_MARKS,
             "Counters were read %s after the marks in all, so counts may be off by about %s. Make each window "
             "longer, or leave hotasm a free core.",
             text_duration(summary->lateness).text, text_share(summary->lateness, summary->duration).text);
     if (unmatched)
         counts_add_diagnostic(
-            counts, "unmatched-marks",
+            counts, DIAGNOSTIC_UNMATCHED_MARKS,
             "The marks of \"%s\" do not pair up, so there are no figures per operation. A window that "
             "never ended lasts to the end. Give each begin one end.",
             counts->window);

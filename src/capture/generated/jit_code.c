@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "capture/os/system.h"
+#include "recording/code_producer.h"
 
 /*
  * The time of the last sample is kept for each cell of addresses. It is also kept for each larger block, which rules
@@ -34,7 +35,7 @@ static void *append_copy(uint8_t **next, const void *from, size_t size)
 
 static struct jit_blob *blob_new(const struct code_load *load)
 {
-    const char *const texts[] = {load->code.name, load->code.signature, load->code.source};
+    const char *const texts[] = {load->code.name, load->code.signature, load->code.producer_name};
     size_t size = sizeof(struct jit_blob) + load->bytes.size + load->lines.size;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         size += strlen(texts[i]) + 1;
@@ -45,7 +46,7 @@ static struct jit_blob *blob_new(const struct code_load *load)
     blob->bytes = append_copy(&next, load->bytes.data, load->bytes.size);
     blob->lines =
         (struct bytes){.data = append_copy(&next, load->lines.data, load->lines.size), .size = load->lines.size};
-    const char **copies[] = {&blob->code.name, &blob->code.signature, &blob->code.source};
+    const char **copies[] = {&blob->code.name, &blob->code.signature, &blob->code.producer_name};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *copies[i] = append_copy(&next, texts[i], strlen(texts[i]) + 1);
     return blob;
@@ -165,7 +166,7 @@ static bool adds_nothing(const struct jit_code *jit, const struct code_load *loa
 
 void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets_patched)
 {
-    if (!gets_patched && text_equal(load->code.source, "jit") && adds_nothing(jit, load))
+    if (!gets_patched && code_producer_named(load->code.producer_name) == PRODUCER_JIT && adds_nothing(jit, load))
         return;
     uint64_t start = load->code.address, end = start + load->code.size;
     for (const struct range *old; (old = range_map_first(&jit->blobs, start, end));) {
@@ -177,7 +178,7 @@ void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets
     }
     if (jit->held > HELD_LIMIT) {
         if (!jit->is_full)
-            writer_add_diagnostic(jit->writer, "unknown-code",
+            writer_add_diagnostic(jit->writer, DIAGNOSTIC_UNKNOWN_CODE,
                                   "Process %u described more than 2 GiB of code at once, and the rest has no names. "
                                   "Profile a smaller run.",
                                   jit->pid);

@@ -7,7 +7,7 @@
 #include "base/map.h"
 #include "base/range_map.h"
 #include "capture/code/code_bytes.h"
-#include "formats/code_event.h"
+#include "formats/code_load.h"
 
 /* One piece of generated code, as its runtime described it. */
 struct jit_blob;

@@ -92,7 +92,7 @@ struct error *counters_open(const struct event_set *events, const struct target 
     bool may_have_missed;
     TRY(target_open_on_threads(target, open_all, close_all, counters, &may_have_missed));
     if (may_have_missed)
-        counts_add_diagnostic(counts, "threads-missed", THREADS_MISSED_MESSAGE);
+        counts_add_diagnostic(counts, DIAGNOSTIC_THREADS_MISSED, THREADS_MISSED_MESSAGE);
     static const struct event clock = {
         .encodings = {{.type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_TASK_CLOCK}}}, .encoding_count = 1};
     for (size_t i = 0; !counters->all.count && i < events->all.count; i++)

@@ -7,6 +7,7 @@
 #include "collect/os/host.h"
 #include "collect/os/signals.h"
 #include "collect/program/mark_file.h"
+#include "recording/mark_pairing.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -23,8 +24,9 @@ struct counting {
     struct target target;
     struct counters *counters;
     struct counted_run run;
-    /* These describe the window that is open. */
-    uint64_t depth, begun_at, begin_read_at, operations;
+    struct mark_pairing window;
+    uint64_t begun_at,
+        begin_read_at; /* The open span began at the first time, and its counters were read at the second. */
     uint64_t read_at;
 };
 
@@ -48,11 +50,10 @@ static void end_window(struct counting *counting, uint64_t time)
     } else {
         end_span(counting, time);
         counting->run.windows++;
-        counting->run.operations = saturating_add(counting->run.operations, counting->operations);
+        counting->run.operations = saturating_add(counting->run.operations, counting->window.operations);
         counting->run.lateness += saturating_subtract(counting->begin_read_at, counting->begun_at) +
                                   saturating_subtract(counting->read_at, time);
     }
-    counting->operations = 0;
 }
 
 static void on_mark(void *context, const struct mark_record *mark)
@@ -60,16 +61,13 @@ static void on_mark(void *context, const struct mark_record *mark)
     struct counting *counting = context;
     if (!text_equal(mark->name, counting->counts->window))
         return;
-    if (mark->is_end && !counting->depth) {
-        counting->run.marks_are_unmatched = true;
-        return;
-    }
-    counting->operations = saturating_add(counting->operations, mark->operations);
-    if (mark->is_end ? --counting->depth : counting->depth++)
+    enum mark_effect effect = mark_pairing_add(&counting->window, mark);
+    counting->run.marks_are_unmatched |= effect == MARK_IS_STRAY_END;
+    if (effect == MARK_IS_STRAY_END || effect == MARK_IS_NESTED)
         return;
     if (counting->read_at < mark->time)
         read_counters(counting);
-    if (mark->is_end) {
+    if (effect == MARK_CLOSES_WINDOW) {
         end_window(counting, mark->time);
     } else {
         counters_start(counting->counters);
@@ -96,9 +94,9 @@ static void wait_until(struct counting *counting, uint64_t deadline)
     }
 }
 
-static void add_problem(void *context, const char *code, const char *message)
+static void add_problem(void *context, enum diagnostic_kind kind, const char *message)
 {
-    counts_add_diagnostic(context, code, "%s", message);
+    counts_add_diagnostic(context, kind, "%s", message);
 }
 
 static void count_windows(struct counting *counting)
@@ -106,7 +104,7 @@ static void count_windows(struct counting *counting)
     wait_until(counting, TIME_NEVER);
     mark_file_drain(&counting->marks, true, on_mark, counting);
     mark_file_visit_problems(&counting->marks, add_problem, counting->counts);
-    if (counting->depth) {
+    if (counting->window.depth) {
         counting->run.marks_are_unmatched = true;
         read_counters(counting);
         end_window(counting, counting->read_at);

@@ -15,7 +15,7 @@ static void explain_unread_dump(const struct jit_process *process, const char *p
                       : number == EPERM || number == ENOTDIR
                           ? "it must be a regular file, not a link, that the process's user owns"
                           : strerror(number);
-    writer_add_diagnostic(process->merger.writer, "unknown-code",
+    writer_add_diagnostic(process->merger.writer, DIAGNOSTIC_UNKNOWN_CODE,
                           "The jitdump of process %u, %s, was not read, so its code has no names: %s.",
                           process->view.pid, path, why);
 }
@@ -81,9 +81,9 @@ void jit_process_finish(struct jit_process *process)
             jitdump_follower_finish(dump, writer, process->perf_map.offset);
     perf_map_follower_finish(&process->perf_map, &process->view, writer);
     if (ours && ours->missing_dump_message && !process->dumps.count && process->perf_map.offset)
-        writer_add_diagnostic(writer, "coarse-debug-info", "%s", ours->missing_dump_message);
+        writer_add_diagnostic(writer, DIAGNOSTIC_COARSE_DEBUG_INFO, "%s", ours->missing_dump_message);
     if (ours && ours->side_effect_message && process->dumps.count)
-        writer_add_diagnostic(writer, "runtime-altered", "%s", ours->side_effect_message);
+        writer_add_diagnostic(writer, DIAGNOSTIC_RUNTIME_ALTERED, "%s", ours->side_effect_message);
 }
 
 void jit_process_delete_open_files(struct jit_process *process)

@@ -69,7 +69,7 @@ static void deliver_load(const struct jitdump_drain *drain, const struct jitdump
         return;
     }
     if (!follower->has_foreign_clock)
-        writer_add_diagnostic(drain->merger->writer, "clock-mismatch",
+        writer_add_diagnostic(drain->merger->writer, DIAGNOSTIC_CLOCK_MISMATCH,
                               "The times in %s are not on hotasm's clock, so its code is placed by when hotasm read of "
                               "it. Have the runtime use CLOCK_MONOTONIC, in the same time namespace as hotasm.",
                               follower->path);
@@ -101,7 +101,7 @@ static void deliver_move(const struct jitdump_drain *drain, const struct jitdump
 
 static void explain_damage(const struct jitdump_follower *follower, struct writer *writer)
 {
-    writer_add_diagnostic(writer, "damaged",
+    writer_add_diagnostic(writer, DIAGNOSTIC_DAMAGED,
                           "%s is damaged at byte %s: %s. hotasm used the %s piece%s of code before that, and any "
                           "that are intact after it; the rest has no name or a stale one. Check that its disk has "
                           "room, and that no forked child writes to it too.",
@@ -150,13 +150,13 @@ void jitdump_follower_drain(struct jitdump_follower *follower, const struct proc
 void jitdump_follower_finish(const struct jitdump_follower *follower, struct writer *writer, bool has_perf_map)
 {
     if (follower->is_torn && has_perf_map)
-        writer_add_diagnostic(writer, "coarse-debug-info",
+        writer_add_diagnostic(writer, DIAGNOSTIC_COARSE_DEBUG_INFO,
                               "The runtime had not written the end of %s, so its newest code comes from its perf map "
                               "and has no source lines. To have them, record until the program exits by itself.",
                               follower->path);
     else if (follower->is_torn)
         writer_add_diagnostic(
-            writer, "truncated",
+            writer, DIAGNOSTIC_TRUNCATED,
             "%s ends in the middle of a record, at byte %s. hotasm used the %s piece%s of code "
             "before that; later code has no name or a stale one. Runtimes buffer this file, so record "
             "until the program exits by itself, and check that its disk has room.",

@@ -13,7 +13,7 @@ static size_t footprint_of(const struct code_load *load)
 static bool take_memory(struct load_merger *merger, size_t size, size_t *memory_taken)
 {
     if (size > *merger->memory_left) {
-        writer_add_diagnostic(merger->writer, "unknown-code",
+        writer_add_diagnostic(merger->writer, DIAGNOSTIC_UNKNOWN_CODE,
                               "Process %u described more code than hotasm holds in memory, so some has no name or a "
                               "stale one. Record a shorter run.",
                               merger->pid);

@@ -62,12 +62,12 @@ void perf_map_follower_finish(const struct perf_map_follower *follower, const st
     AUTO_FREE char *path = perf_map_path(view);
     const struct perf_map *map = &follower->map;
     if (follower->refusal)
-        writer_add_diagnostic(writer, "unknown-code",
+        writer_add_diagnostic(writer, DIAGNOSTIC_UNKNOWN_CODE,
                               "%s was not read. It must be a regular file, not a link, that hotasm may read and that "
                               "the user of process %u owns.",
                               path, view->pid);
     if (map->bad_lines)
-        writer_add_diagnostic(writer, "damaged",
+        writer_add_diagnostic(writer, DIAGNOSTIC_DAMAGED,
                               "hotasm skipped %s line%s of %s, starting with line %s, so that code has no name. A line "
                               "must be \"START SIZE NAME\", in hexadecimal, with a size of at most 16 MiB.",
                               text_count(map->bad_lines).text, plural(map->bad_lines), path,

@@ -8,12 +8,18 @@
 
 #include <sys/stat.h>
 
-enum { READ_SIZE = 256 << 10, DISCARD_STEP = 4 << 20, SPOOL_LIMIT = 4096, NOTICE_LIMIT = 8, READS_PER_DRAIN = 1024 };
+enum {
+    READ_SIZE = 256 << 10,
+    DISCARD_STEP = 4 << 20,
+    SPOOL_LIMIT = 4096,
+    DIAGNOSTIC_LIMIT = 8,
+    READS_PER_DRAIN = 1024
+};
 
 struct spool {
     int fd;
     struct agent_identity identity;
-    uint32_t sequence, notices;
+    uint32_t sequence, diagnostics;
     uint64_t consumed, discarded;
     struct buffer unparsed;
 };
@@ -57,9 +63,9 @@ static bool deliver(struct spools *spools, struct spool *spool, struct spool_ent
         entry->layout.pid = spool->identity.pid;
         writer_add(spools->writer, &(struct record){.type = RECORD_CLASS_LAYOUT, .class_layout = entry->layout});
         break;
-    case SPOOL_NOTICE:
-        if (spool->notices++ < NOTICE_LIMIT)
-            writer_add_diagnostic(spools->writer, entry->notice.code, "%s", entry->notice.message);
+    case SPOOL_DIAGNOSTIC:
+        if (spool->diagnostics++ < DIAGNOSTIC_LIMIT)
+            writer_add_diagnostic(spools->writer, entry->diagnostic.kind, "%s", entry->diagnostic.message);
         break;
     }
     return true;
@@ -81,14 +87,14 @@ static enum progress deliver_parsed(struct spools *spools, struct spool *spool, 
             break;
         if (status == SPOOL_CORRUPT) {
             writer_add_diagnostic(
-                spools->writer, "unknown-code",
+                spools->writer, DIAGNOSTIC_UNKNOWN_CODE,
                 "What the agent in process %u wrote was damaged, so code that was generated after that "
                 "has no name or a stale one. Check whether the program writes to descriptors that it did not open.",
                 spool->identity.pid);
             progress = IS_USELESS;
         } else if (spool->sequence && entry.time > now) {
             writer_add_diagnostic(
-                spools->writer, "clock-mismatch",
+                spools->writer, DIAGNOSTIC_CLOCK_MISMATCH,
                 "A profiled process has a clock that is ahead of hotasm's, so its generated code has no "
                 "names. Run hotasm in the same time namespace as the program.");
             progress = IS_USELESS;
@@ -124,7 +130,7 @@ static bool follow(struct spools *spools, struct spool *spool, uint64_t horizon)
     if (progress == NEEDS_MORE && !has_writer && fstat(spool->fd, &status) == 0 &&
         (status.st_mode & 0777) == SPOOL_MODE_GAVE_UP) {
         writer_add_diagnostic(
-            spools->writer, "unknown-code",
+            spools->writer, DIAGNOSTIC_UNKNOWN_CODE,
             "The agent in process %u could write no more, so code that was generated after that has no "
             "name or a stale one. Set TMPDIR to a disk with room, and check ulimit -f.",
             spool->identity.pid);

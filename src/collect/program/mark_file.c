@@ -85,13 +85,13 @@ void mark_file_visit_problems(const struct mark_file *file, problem_visitor *vis
                           "with whole numbers and no space in NAME.",
                           text_count(file->parser.bad_lines).text, plural(file->parser.bad_lines),
                           text_count(file->parser.first_bad_line).text);
-        visit(context, "bad-marks", message);
+        visit(context, DIAGNOSTIC_BAD_MARKS, message);
     }
     if (file->mistimed) {
         AUTO_FREE char *message = string_format(
             "Skipped %s mark%s with a time outside the run. Give times in nanoseconds on CLOCK_MONOTONIC.",
             text_count(file->mistimed).text, plural(file->mistimed));
-        visit(context, "clock-mismatch", message);
+        visit(context, DIAGNOSTIC_CLOCK_MISMATCH, message);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "collect/program/launch.h"
 #include "collect/program/workspace.h"
 #include "formats/marks.h"
+#include "recording/diagnostic_kinds.h"
 
 /* All zeros is a file that has no marks. */
 struct mark_file {
@@ -27,7 +28,7 @@ void mark_file_announce(const struct mark_file *file, struct launch_plan *plan);
 /* Visits the marks that have been added. `is_last` also takes an unfinished line. */
 void mark_file_drain(struct mark_file *file, bool is_last, mark_visitor *visit, void *context);
 
-typedef void problem_visitor(void *context, const char *code, const char *message);
+typedef void problem_visitor(void *context, enum diagnostic_kind kind, const char *message);
 
 /* Describes the lines that had to be skipped. */
 void mark_file_visit_problems(const struct mark_file *file, problem_visitor *visit, void *context);

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "collect/jit/code_sources.h"
+#include "collect/jit/code_followers.h"
 #include "collect/os/host.h"
 #include "collect/os/signals.h"
 #include "collect/program/mark_file.h"
@@ -28,7 +28,7 @@ struct recorder {
     struct attached_agent jvm_agent;
     struct sample_sink sink;
     struct sampler *sampler;
-    struct code_sources *code_sources;
+    struct code_followers *code_followers;
     uint64_t started, flushed;
 };
 
@@ -60,7 +60,7 @@ static struct error *prepare_attach(struct recorder *recorder)
     if (refusal) {
         AUTO_FREE char *message =
             string_format("The Java code of process %d has no names, because %s.", pid, refusal->message);
-        writer_add_diagnostic(recorder->sink.writer, "unknown-code", "%s", message);
+        writer_add_diagnostic(recorder->sink.writer, DIAGNOSTIC_UNKNOWN_CODE, "%s", message);
         recorder->options->warn(message);
     }
     return NULL;
@@ -82,7 +82,8 @@ static struct error *prepare(struct recorder *recorder)
     writer_add_property(writer, "date", date);
     host_describe(writer);
 
-    recorder->code_sources = code_sources_new(&recorder->workspace, &recorder->plan, writer, recorder->sink.capture);
+    recorder->code_followers =
+        code_followers_new(&recorder->workspace, &recorder->plan, writer, recorder->sink.capture);
     TRY(samplers_open_chosen(&(struct sampler_request){.sampling = &options->sampling,
                                                        .workspace = &recorder->workspace,
                                                        .plan = &recorder->plan,
@@ -107,15 +108,15 @@ static void add_mark(void *writer, const struct mark_record *mark)
     writer_add(writer, &(struct record){.type = RECORD_MARK, .mark = *mark});
 }
 
-static void add_problem(void *writer, const char *code, const char *message)
+static void add_problem(void *writer, enum diagnostic_kind kind, const char *message)
 {
-    writer_add_diagnostic(writer, code, "%s", message);
+    writer_add_diagnostic(writer, kind, "%s", message);
 }
 
 static void drain(struct recorder *recorder)
 {
     uint64_t horizon = sampler_drain(recorder->sampler, clock_now());
-    code_sources_drain(recorder->code_sources, horizon);
+    code_followers_drain(recorder->code_followers, horizon);
     mark_file_drain(&recorder->marks, false, add_mark, recorder->sink.writer);
     capture_forget_ended(recorder->sink.capture, horizon);
 }
@@ -141,10 +142,10 @@ static struct error *collect_until(struct recorder *recorder, uint64_t deadline)
             TRY(writer_flush(recorder->sink.writer));
         }
         recorder->options->show_progress(
-            &(struct session_progress){.elapsed = now - recorder->started,
-                                       .samples = writer_sample_count(recorder->sink.writer),
-                                       .is_waiting = now < recorder->sink.from,
-                                       .is_attached = recorder->target.is_attached});
+            &(struct recorder_progress){.elapsed = now - recorder->started,
+                                        .samples = writer_sample_count(recorder->sink.writer),
+                                        .is_waiting = now < recorder->sink.from,
+                                        .is_attached = recorder->target.is_attached});
         wait_for_work(recorder, MIN(TICK, saturating_subtract(deadline, clock_now())));
     }
     return NULL;
@@ -167,7 +168,7 @@ static struct error *sample(struct recorder *recorder)
     bool starts_midway = delay || recorder->target.is_attached;
     uint64_t used_before = starts_midway ? cpu_time_so_far(recorder).total : 0;
     if (delay && clock_now() < recorder->sink.from)
-        writer_add_diagnostic(writer, "no-samples",
+        writer_add_diagnostic(writer, DIAGNOSTIC_NO_SAMPLES,
                               "The run ended before the --delay of %s had passed. Use a shorter one.",
                               text_duration((double)delay).text);
     TRY(collect_until(recorder, recorder->sink.until));
@@ -187,17 +188,17 @@ static struct error *finish(struct recorder *recorder)
     struct writer *writer = recorder->sink.writer;
     const char *fatal_signal = target_fatal_signal(&recorder->target);
     if (fatal_signal)
-        writer_add_diagnostic(writer, "truncated",
+        writer_add_diagnostic(writer, DIAGNOSTIC_TRUNCATED,
                               "The run is truncated: the program was ended by a signal (%s). The samples go up to that "
                               "moment, but code that was generated just before may have no name.",
                               fatal_signal);
     jvm_detach_agent(&recorder->jvm_agent);
     drain(recorder);
-    if (code_sources_are_live(recorder->code_sources))
+    if (code_followers_are_live(recorder->code_followers))
         TRY(collect_until(recorder, recorder->sink.until + LATE_LOAD_WAIT));
     drain(recorder);
 
-    code_sources_finish(recorder->code_sources);
+    code_followers_finish(recorder->code_followers);
     mark_file_drain(&recorder->marks, true, add_mark, writer);
     mark_file_visit_problems(&recorder->marks, add_problem, writer);
     TRY(writer_flush(writer));
@@ -205,7 +206,7 @@ static struct error *finish(struct recorder *recorder)
     return writer_finish(writer, recorder->sink.until);
 }
 
-static struct error *run(struct recorder *recorder, struct session_result *result)
+static struct error *run(struct recorder *recorder, struct recorder_result *result)
 {
     TRY(prepare(recorder));
     struct error *error = target_release(&recorder->target);
@@ -219,7 +220,7 @@ static struct error *run(struct recorder *recorder, struct session_result *resul
     return error_advice(error, "the recording is truncated, and holds what came before");
 }
 
-struct error *recorder_run(const struct recorder_options *options, struct session_result *result)
+struct error *recorder_run(const struct recorder_options *options, struct recorder_result *result)
 {
     struct recorder recorder = {.options = options, .workspace.inbox_fd = -1};
     struct error *error = run(&recorder, result);
@@ -236,7 +237,7 @@ struct error *recorder_run(const struct recorder_options *options, struct sessio
     writer_free(recorder.sink.writer);
     output_file_close(&recorder.output);
     result->exit_status = target_close(&recorder.target);
-    code_sources_free(recorder.code_sources);
+    code_followers_free(recorder.code_followers);
     mark_file_close(&recorder.marks);
     workspace_remove(&recorder.workspace);
     launch_plan_free(&recorder.plan);

@@ -3,7 +3,7 @@
 
 #include "collect/sample/sampler.h"
 
-struct session_progress {
+struct recorder_progress {
     uint64_t elapsed, samples;
     bool is_waiting; /* The time of --delay has not passed yet. */
     bool is_attached;
@@ -21,10 +21,10 @@ struct recorder_options {
     /* Receives what the user should know now, and not only from the report. */
     void (*warn)(const char *message);
     /* Is called several times a second, and for the last time with NULL. */
-    void (*show_progress)(const struct session_progress *progress);
+    void (*show_progress)(const struct recorder_progress *progress);
 };
 
-struct session_result {
+struct recorder_result {
     bool could_not_start; /* The failure was the program's, and not hotasm's. */
     bool has_recording;   /* The recording may be truncated. */
     int exit_status;
@@ -35,4 +35,4 @@ struct session_result {
  * Records one run. It returns when a program that it started has ended, even if the recording ended or failed long
  * before.
  */
-struct error *recorder_run(const struct recorder_options *options, struct session_result *result);
+struct error *recorder_run(const struct recorder_options *options, struct recorder_result *result);

@@ -5,7 +5,7 @@
 #include "collect/program/workspace.h"
 #include "collect/runtimes/jit_switch.h"
 
-struct runtime {
+struct runtime_type {
     const char *name; /* The user gives this name to --runtime. */
     /* Changes the plan so that the runtime describes its generated code. */
     struct error *(*prepare)(const struct workspace *workspace, struct launch_plan *plan);

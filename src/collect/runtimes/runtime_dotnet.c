@@ -46,7 +46,7 @@ static struct error *prepare(const struct workspace *workspace, struct launch_pl
     return NULL;
 }
 
-const struct runtime dotnet_runtime = {
+const struct runtime_type dotnet_runtime = {
     .name = "dotnet",
     .prepare = prepare,
     .jit_switch = &dotnet_switch,

@@ -83,7 +83,7 @@ static struct error *prepare(const struct workspace *workspace, struct launch_pl
     return NULL;
 }
 
-const struct runtime erlang_runtime = {
+const struct runtime_type erlang_runtime = {
     .name = "erlang",
     .prepare = prepare,
     .jit_switch = &erlang_switch,

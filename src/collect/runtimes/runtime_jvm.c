@@ -23,4 +23,4 @@ static struct error *prepare(const struct workspace *workspace, struct launch_pl
     return NULL;
 }
 
-const struct runtime jvm_runtime = {.name = "java", .prepare = prepare};
+const struct runtime_type jvm_runtime = {.name = "java", .prepare = prepare};

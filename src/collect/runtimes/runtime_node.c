@@ -111,7 +111,7 @@ static struct error *prepare(const struct workspace *workspace, struct launch_pl
     return NULL;
 }
 
-const struct runtime node_runtime = {
+const struct runtime_type node_runtime = {
     .name = "node",
     .prepare = prepare,
     .jit_switch = &node_switch,

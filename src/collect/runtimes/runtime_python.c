@@ -36,7 +36,7 @@ static struct error *prepare(const struct workspace *workspace, struct launch_pl
     return NULL;
 }
 
-const struct runtime python_runtime = {
+const struct runtime_type python_runtime = {
     .name = "python",
     .prepare = prepare,
     .jit_switch = &python_switch,

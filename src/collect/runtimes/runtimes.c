@@ -4,10 +4,11 @@
 #include "collect/program/command_kind.h"
 #include "collect/runtimes/runtime.h"
 
-extern const struct runtime jvm_runtime, mono_runtime, node_runtime, dotnet_runtime, erlang_runtime, python_runtime;
+extern const struct runtime_type jvm_runtime, mono_runtime, node_runtime, dotnet_runtime, erlang_runtime,
+    python_runtime;
 
-static const struct runtime *const runtimes[] = {&jvm_runtime,    &mono_runtime,   &node_runtime,
-                                                 &dotnet_runtime, &erlang_runtime, &python_runtime};
+static const struct runtime_type *const runtimes[] = {&jvm_runtime,    &mono_runtime,   &node_runtime,
+                                                      &dotnet_runtime, &erlang_runtime, &python_runtime};
 
 void runtimes_add_names(struct buffer *names)
 {
@@ -15,7 +16,7 @@ void runtimes_add_names(struct buffer *names)
         buffer_printf(names, "%s%s", i ? "|" : "", runtimes[i]->name);
 }
 
-static bool is_started_by(const struct runtime *runtime, const struct command_kind *kind)
+static bool is_started_by(const struct runtime_type *runtime, const struct command_kind *kind)
 {
     for (size_t i = 0; i < COUNT_OF(runtime->commands) && runtime->commands[i]; i++)
         vector_each (name, &kind->names)
@@ -28,7 +29,7 @@ struct error *runtimes_prepare(const struct workspace *workspace, const char *na
 {
     AUTO(command_kind_free) struct command_kind kind = command_kind_of(plan->arguments.items);
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
-        const struct runtime *runtime = runtimes[i];
+        const struct runtime_type *runtime = runtimes[i];
         bool is_wanted = !runtime->jit_switch || text_equal(named, runtime->name) || is_started_by(runtime, &kind);
         if (is_wanted)
             TRY(runtime->prepare(workspace, plan));

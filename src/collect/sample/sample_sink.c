@@ -36,7 +36,7 @@ void sink_diagnose(const struct sample_sink *sink)
 {
     const struct stack_repair *repair = &sink->stack_repair;
     if (100 * repair->unreadable > NOTABLE_PERCENT * repair->samples)
-        writer_add_diagnostic(sink->writer, "broken-stacks",
+        writer_add_diagnostic(sink->writer, DIAGNOSTIC_BROKEN_STACKS,
                               "In %s of the stacks, the caller of a function without a frame, such as memcpy, may be "
                               "left out: the process had ended, or could not be read, when hotasm came for its code. "
                               "Profile processes that live longer, as their own user or as root.",

@@ -11,9 +11,9 @@ struct imported_process *code_file_bind(struct code_file *file, uint32_t claimed
     file->claimed_pid = file->input->pid ? file->input->pid : claimed_pid;
     struct imported_process *claimed = import_process(import, file->claimed_pid), *busiest = claimed;
     vector_each (process, &import->processes)
-        busiest = (*process)->loose_samples > busiest->loose_samples ? *process : busiest;
+        busiest = (*process)->fileless_samples > busiest->fileless_samples ? *process : busiest;
     /* In a container, a runtime knows itself by another pid than the one that the samples have. */
-    return file->process = claimed->loose_addresses.count || file->input->pid ? claimed : busiest;
+    return file->process = claimed->fileless_addresses.count || file->input->pid ? claimed : busiest;
 }
 
 static void name_address(void *context, uint64_t address, struct buffer *out)
@@ -77,7 +77,7 @@ uint64_t code_file_add(struct code_file *file, const struct code_load *load, enu
 
 static bool is_sampled(const struct code_file *file)
 {
-    const struct map *addresses = &file->process->loose_addresses;
+    const struct map *addresses = &file->process->fileless_addresses;
     for (size_t i = 0; i < addresses->capacity; i++)
         if (addresses->entries[i].value && range_map_at(&file->process->code_by_address, addresses->entries[i].first))
             return true;
@@ -90,12 +90,12 @@ void code_file_finish(const struct code_file *file)
         return;
     uint32_t pid = file->process->pid;
     if (!is_sampled(file))
-        import_diagnose(file->import, "unrelated-file",
+        import_diagnose(file->import, DIAGNOSTIC_UNRELATED_FILE,
                         "No sample lies in the code that %s describes. Addresses change from run to run, so check "
                         "that it is from the same run as the samples.",
                         file->input->name);
     else if (pid != PID_UNKNOWN && file->claimed_pid && file->claimed_pid != pid)
-        import_diagnose(file->import, "unrelated-file",
+        import_diagnose(file->import, DIAGNOSTIC_UNRELATED_FILE,
                         "%s is of process %u, which has no samples, so its code was put in process %u. That is right "
                         "for a process in a container, and wrong for a file from another run.",
                         file->input->name, file->claimed_pid, pid);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "formats/code_event.h"
+#include "formats/code_load.h"
 #include "import/common/import_state.h"
 #include "import/common/input.h"
 

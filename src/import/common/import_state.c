@@ -2,13 +2,13 @@
 
 #include "base/text.h"
 
-void import_diagnose(struct import *import, const char *code, const char *format, ...)
+void import_diagnose(struct import *import, enum diagnostic_kind kind, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     AUTO_FREE char *message = string_vformat(format, arguments);
     va_end(arguments);
-    writer_add_diagnostic(import->writer, code, "%s", message);
+    writer_add_diagnostic(import->writer, kind, "%s", message);
     if (import->options->warn)
         import->options->warn(message);
 }
@@ -56,7 +56,7 @@ bool import_event(struct import *import, struct event_record event, uint16_t *id
         }
     if (import->events.count == EVENT_LIMIT) {
         if (!import->has_too_many_events)
-            import_diagnose(import, "skipped-input",
+            import_diagnose(import, DIAGNOSTIC_SKIPPED_INPUT,
                             "A recording holds %d events, so the samples of \"%s\" and of any later event are left "
                             "out. Record fewer events at once.",
                             EVENT_LIMIT, event.name);
@@ -82,24 +82,24 @@ struct imported_process *import_process(struct import *import, uint32_t pid)
     return process;
 }
 
-void import_note_time(struct import *import, uint64_t time)
+void import_add_sample_time(struct import *import, uint64_t time)
 {
     import->first_time = import->last_time ? MIN(import->first_time, time) : time;
     import->last_time = MAX(import->last_time, time);
 }
 
-void import_note_loose_address(struct import *import, uint32_t pid, uint64_t address, bool is_sampled)
+void import_add_fileless_address(struct import *import, uint32_t pid, uint64_t address, bool is_sampled)
 {
     struct imported_process *process = import_process(import, pid);
-    process->loose_samples += is_sampled;
-    process->began = is_sampled || !process->loose_samples ? process->last_exec : process->began;
-    map_set(&process->loose_addresses, address, 0, 1);
+    process->fileless_samples += is_sampled;
+    process->began = is_sampled || !process->fileless_samples ? process->last_exec : process->began;
+    map_set(&process->fileless_addresses, address, 0, 1);
 }
 
 void import_free(struct import *import)
 {
     vector_each (process, &import->processes) {
-        map_free(&(*process)->loose_addresses);
+        map_free(&(*process)->fileless_addresses);
         range_map_free(&(*process)->code_by_address);
     }
     vector_free(&import->processes);

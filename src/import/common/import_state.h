@@ -14,8 +14,8 @@ struct imported_process {
     uint32_t pid;
     uint64_t last_exec;               /* This is the time of its last exec or its fork, or 0 if neither was seen. */
     uint64_t began;                   /* This is that time for the last of its programs that ran generated code. */
-    uint64_t loose_samples;           /* This counts the samples outside any file of native code. */
-    struct map loose_addresses;       /* These are the addresses of those samples, and of such callers. */
+    uint64_t fileless_samples;        /* This counts the samples outside any file of native code. */
+    struct map fileless_addresses;    /* These are the addresses of those samples, and of such callers. */
     struct range_map code_by_address; /* The values are struct imported_code. */
     uint64_t jitdump_mapped_at;       /* This is 0 if the mapping was not seen. */
 };
@@ -50,7 +50,7 @@ struct import {
 };
 
 /* Keeps a diagnostic in the recording, and tells the user now. */
-void import_diagnose(struct import *import, const char *code, const char *format, ...) PRINTF_LIKE(3, 4);
+void import_diagnose(struct import *import, enum diagnostic_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Sets the architecture, by any system's name for it. It is an error if another file has given a different one. */
 struct error *import_set_architecture(struct import *import, const char *name);
@@ -68,7 +68,7 @@ bool import_event(struct import *import, struct event_record event, uint16_t *id
 NEVER_NULL struct imported_process *import_process(struct import *import, uint32_t pid);
 
 /* An importer calls these for each sample: with its time, and with each address that lies outside native files. */
-void import_note_time(struct import *import, uint64_t time);
-void import_note_loose_address(struct import *import, uint32_t pid, uint64_t address, bool is_sampled);
+void import_add_sample_time(struct import *import, uint64_t time);
+void import_add_fileless_address(struct import *import, uint32_t pid, uint64_t address, bool is_sampled);
 
 void import_free(struct import *import);

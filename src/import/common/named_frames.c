@@ -39,7 +39,7 @@ static uint64_t locate_frame(struct import *import, uint32_t pid, const struct n
 {
     bool is_fileless = !frame->is_kernel && (frame->is_generated || !is_given(frame->module));
     if (is_fileless && frame->address && !frame->is_unplaced && (import->has_code_files || !is_given(frame->symbol))) {
-        import_note_loose_address(import, pid, frame->address, !is_caller);
+        import_add_fileless_address(import, pid, frame->address, !is_caller);
         if (import->has_code_files)
             keep_fileless_name(import, pid, frame);
         return frame->address;
@@ -91,7 +91,7 @@ void named_sample_add(struct import *import, const struct named_sample *named)
         sample.kernel_caller_count = kernel_depth ? (uint32_t)kernel_depth - 1 : 0;
     }
     name_thread(import, named);
-    import_note_time(import, named->time);
+    import_add_sample_time(import, named->time);
     for (uint64_t i = 0; i < MAX(named->count, 1); i++)
         writer_add_sample(import->writer, &sample);
 }
@@ -129,7 +129,7 @@ static void store_fileless_names(struct import *import)
                                is_undescribed(import, name->pid, name->address - 1, name->address);
         struct code_record code = {.id = writer_new_code_id(import->writer),
                                    .name = name->symbol,
-                                   .source = code_producer_name(PRODUCER_JIT),
+                                   .producer_name = code_producer_name(PRODUCER_JIT),
                                    .address = name->address - has_room_before,
                                    .size = names[last].address - name->address + 1 + has_room_before,
                                    .pid = name->pid,

@@ -186,7 +186,8 @@ void named_functions_store(struct named_functions *set, struct import *import)
         struct code_record code = {.id = writer_new_code_id(import->writer),
                                    .name = name.name,
                                    .signature = name.signature,
-                                   .source = code_producer_name(function->is_generated ? PRODUCER_JIT : PRODUCER_NONE),
+                                   .producer_name =
+                                       code_producer_name(function->is_generated ? PRODUCER_JIT : PRODUCER_NONE),
                                    .address = function->address + (uint64_t)function->lowest,
                                    .size = (uint64_t)(function->highest - function->lowest) + 1,
                                    .module = function->module->id,

@@ -21,8 +21,8 @@ bool dtrace_import_message(struct import *import, const struct input *input, con
         return false;
     struct dtrace_message message = dtrace_message_parse(line);
     if (message.kind == DTRACE_SAYS_ABORT)
-        import_diagnose(import, "truncated", "%s says \"%.200s\", so its samples end early. Record at a lower rate.",
-                        input->name, line);
+        import_diagnose(import, DIAGNOSTIC_TRUNCATED,
+                        "%s says \"%.200s\", so its samples end early. Record at a lower rate.", input->name, line);
     else if (message.kind == DTRACE_SAYS_DROPS || message.kind == DTRACE_SAYS_OTHER_DROPS ||
              message.kind == DTRACE_SAYS_FAULTS)
         writer_add(

@@ -108,12 +108,12 @@ static struct error *read_samples(struct import *import, struct input *input)
     dtrace_kernel_free(&state.kernel);
     map_free(&state.named);
     if (state.script_samples && !state.has_ended)
-        import_diagnose(import, "truncated",
+        import_diagnose(import, DIAGNOSTIC_TRUNCATED,
                         "%s has no END line, so it may lack the last samples and the kernel's names. Stop dtrace with "
                         "one Ctrl-C, and wait for it.",
                         input->name);
     if (state.user_samples && !import->has_code_files)
-        import_diagnose(import, "unknown-code",
+        import_diagnose(import, DIAGNOSTIC_UNKNOWN_CODE,
                         "%s has only addresses for the program's own code. Import a perf map, a jitdump or a "
                         "PrintAssembly log together with it, or use hotasm record --sampler dtrace.",
                         input->name);

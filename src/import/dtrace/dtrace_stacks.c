@@ -214,7 +214,7 @@ static struct error *read_stacks(struct import *import, struct input *input)
     close_stack(&state);
     abandon_entry(&state);
     if (state.weighted_entries)
-        import_diagnose(import, "skipped-input",
+        import_diagnose(import, DIAGNOSTIC_SKIPPED_INPUT,
                         "The values of %s stack%s in %s are too large to be counts of samples, so each became one "
                         "sample of that weight. Shares hold; sample counts do not.",
                         text_count(state.weighted_entries).text, plural(state.weighted_entries), input->name);

@@ -62,21 +62,21 @@ static struct code_record describe_frame(struct arena *arena, char *frame, uint6
     char kind = *frame, *plus = strrchr(frame, '+'), *open = strchr(frame, '('),
          *name = frame + strspn(frame, "JjVvCA");
     *offset = plus && kind != 'j' ? strtoull(plus + 1, NULL, 16) : UINT64_MAX;
-    struct code_record code = {.source = code_producer_name(kind == 'j' ? PRODUCER_INTERPRETER : PRODUCER_STUB)};
+    struct code_record code = {.producer_name = code_producer_name(kind == 'j' ? PRODUCER_INTERPRETER : PRODUCER_STUB)};
     if ((kind == 'J' || kind == 'j') && open) {
         *open = 0;
         name = strrchr(frame, ' ') ? strrchr(frame, ' ') + 1 : frame;
         const char *dot = strrchr(name, '.');
         code.name = dot ? arena_format(arena, "%.*s::%s", (int)(dot - name), name, dot + 1) : name;
         if (kind == 'J')
-            code.source = code_producer_name(compiler_of(frame));
+            code.producer_name = code_producer_name(compiler_of(frame));
         return code;
     }
     name += strspn(name, " ~");
     char *close = *name == '[' ? strchr(name, ']') : NULL;
     if (close) {
         /* Native code has no producer. Its library's name stands in, as it does in reports. */
-        code.source = arena_format(arena, "%.*s", (int)strcspn(name + 1, "+]"), name + 1);
+        code.producer_name = arena_format(arena, "%.*s", (int)strcspn(name + 1, "+]"), name + 1);
         *close++ = 0;
         *offset = *close ? *offset : UINT64_MAX;
         name = *close ? close + strspn(close, " ") : name + 1;
@@ -97,8 +97,9 @@ static void store_dump(struct crash_report *crash, struct code_file *file)
     if (crash->is_marked || before >= crash->dump.size)
         return;
     struct hotspot_listing listing = {0};
-    hotspot_listing_open(&listing, crash->frame ? describe_frame(&listing.arena, crash->frame, &offset)
-                                                : (struct code_record){.source = code_producer_name(PRODUCER_STUB)});
+    hotspot_listing_open(&listing, crash->frame
+                                       ? describe_frame(&listing.arena, crash->frame, &offset)
+                                       : (struct code_record){.producer_name = code_producer_name(PRODUCER_STUB)});
     uint64_t fallback = text_equal(file->import->architecture, "aarch64") ? before : 0;
     uint64_t skipped = before - (offset <= before ? offset : fallback);
     if (hotspot_listing_continues_at(&listing, crash->dump_start + skipped)) {

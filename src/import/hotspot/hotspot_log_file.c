@@ -76,7 +76,7 @@ static void complete_from_nmethod(struct log_import *state, struct hotspot_listi
     const struct code_record *nmethod = map_get_pointer(&state->nmethods_by_entry, listing->start, 0);
     if (listing->has_head || !nmethod || !text_equal(nmethod->name, listing->code.name))
         return;
-    listing->code.source = nmethod->source;
+    listing->code.producer_name = nmethod->producer_name;
     listing->code.flags = nmethod->flags;
     listing->code.tier = nmethod->tier;
     listing->code.compile_id = nmethod->compile_id;
@@ -122,7 +122,7 @@ static void resume_listing(struct log_import *state, uint64_t address)
     bool is_method = listing->is_method;
     rest = (struct code_record){.name = name,
                                 .signature = signature,
-                                .source = rest.source,
+                                .producer_name = rest.producer_name,
                                 .address = address,
                                 .size = rest.address + rest.size - address,
                                 .flags = rest.flags,
@@ -160,7 +160,8 @@ static void take_address(struct log_import *state, struct hotspot_line *line)
         if (listing->start && line->address >= reached && line->address - listing->code.address < listing->code.size)
             resume_listing(state, line->address);
         else if (thread->is_in_block && (listing->start || !listing->is_method))
-            begin_listing(state, (struct code_record){.source = code_producer_name(PRODUCER_STUB)}, false, false);
+            begin_listing(state, (struct code_record){.producer_name = code_producer_name(PRODUCER_STUB)}, false,
+                          false);
     }
     thread->dropped_last_address = !hotspot_listing_continues_at(listing, line->address);
     if (!thread->dropped_last_address)
@@ -197,7 +198,7 @@ static void take_section(struct hotspot_listing *listing, const struct hotspot_l
 static void take_method(struct log_import *state, struct code_record method)
 {
     struct hotspot_listing *listing = &state->thread->listing;
-    method.source = code_producer_name(PRODUCER_JIT);
+    method.producer_name = code_producer_name(PRODUCER_JIT);
     if (!listing->is_method || listing->code.signature)
         begin_listing(state, method, true, false);
     listing->code.name = listing->code.name ? listing->code.name : arena_intern(&listing->arena, method.name);
@@ -267,7 +268,7 @@ static struct error *take_line(struct log_import *state, char *text)
         break;
     case HOTSPOT_DECODING:
         if (!awaits_instructions)
-            begin_listing(state, (struct code_record){.source = code_producer_name(PRODUCER_JIT)}, true, false);
+            begin_listing(state, (struct code_record){.producer_name = code_producer_name(PRODUCER_JIT)}, true, false);
         break;
     case HOTSPOT_NMETHOD:
         map_set_pointer(&state->nmethods_by_entry, line.code.address, 0, keep_name(state, line.code));
@@ -310,12 +311,12 @@ static struct error *read_log(struct import *import, struct input *input)
     crash_report_finish(&state.crash, &state.file);
     store_unlisted(&state);
     if (!state.listing_count && !state.crash.is_marked && !error)
-        import_diagnose(import, "no-code-bytes",
+        import_diagnose(import, DIAGNOSTIC_NO_CODE_BYTES,
                         "%s has no instructions. Run the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+PrintAssembly; "
                         "before JDK 13, it also needs hotasm hsdis --install.",
                         input->name);
     if (state.is_of_jmh && writer_sample_count(import->writer))
-        import_diagnose(import, "includes-warm-up",
+        import_diagnose(import, DIAGNOSTIC_INCLUDES_WARM_UP,
                         "perfasm saves the samples of a whole fork, and its files do not say when the warm-up ended. "
                         "For the shares that perfasm printed, leave the start out with --from TIME.");
     code_file_finish(&state.file);

@@ -146,7 +146,7 @@ static void store_name(struct code_file *file, struct code_record code, uint64_t
     /* HotSpot leaves out a stub's last bytes if they are not a whole unit, which matters only to a sample there. */
     bool matters = end - start >= UNIT;
     for (uint64_t at = start; !matters && at < end; at++)
-        matters = map_get(&code_file_bind(file, 0)->loose_addresses, at, 0);
+        matters = map_get(&code_file_bind(file, 0)->fileless_addresses, at, 0);
     code.address = start;
     code.size = end - start;
     code.entry_offset = code.stub_offset = 0;

@@ -83,7 +83,7 @@ static struct error *add_move(struct jitdump_import *state, const struct jitdump
                    &(struct record){.type = RECORD_UNLOAD,
                                     .unload = {.code = moved->id, .time = time_of(state, entry->time)}});
     return add_load(state, &(struct code_load){.code = {.name = moved->name,
-                                                        .source = code_producer_name(PRODUCER_JIT),
+                                                        .producer_name = code_producer_name(PRODUCER_JIT),
                                                         .address = entry->move.to,
                                                         .size = moved->size,
                                                         .time = entry->time}});
@@ -99,7 +99,7 @@ static struct bytes bytes_at(void *context, uint64_t offset, size_t size)
 
 static void explain_damage(const struct jitdump_import *state)
 {
-    import_diagnose(state->file.import, "damaged",
+    import_diagnose(state->file.import, DIAGNOSTIC_DAMAGED,
                     "%s is damaged at byte %s: %s. hotasm used the %s piece%s of code before that, and any that "
                     "are intact after it. Check that its disk had room, and that no forked child wrote to it too.",
                     state->input->name, text_count(state->reader.entry_offset).text, state->reader.dump.problem,
@@ -108,7 +108,7 @@ static void explain_damage(const struct jitdump_import *state)
 
 static void explain_torn_end(const struct jitdump_import *state)
 {
-    import_diagnose(state->file.import, "truncated",
+    import_diagnose(state->file.import, DIAGNOSTIC_TRUNCATED,
                     "%s ends in the middle of a record, at byte %s. hotasm used the %s piece%s of code before "
                     "that. Runtimes buffer this file, so let the program exit by itself.",
                     state->input->name, text_count(state->reader.entry_offset).text, text_count(state->file.count).text,
@@ -147,7 +147,7 @@ static void explain_clock(const struct jitdump_import *state)
     };
     struct import *import = state->file.import;
     if (state->file.has_reused_addresses && remedies[state->fit] && writer_sample_count(import->writer))
-        import_diagnose(import, "clock-mismatch",
+        import_diagnose(import, DIAGNOSTIC_CLOCK_MISMATCH,
                         "%s reuses addresses, and the samples are not known to be on its clock, so %s. Record with "
                         "perf record -k mono, and import the perf.data.",
                         state->file.input->name, remedies[state->fit]);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "formats/jitdump.h"
 #include "import/common/code_file.h"
+#include "recording/code_producer.h"
 
 #include <sys/resource.h>
 
@@ -34,7 +35,7 @@ static void store_code_outside_files(void *context, const struct sample *sample,
     if (sample->mode == MODE_KERNEL)
         recorded_kernel_store_function(native->kernel, &native->run, sample->address);
     else if (sample->mode == MODE_USER)
-        import_note_loose_address(native->run.import, sample->pid, sample->address, !is_caller);
+        import_add_fileless_address(native->run.import, sample->pid, sample->address, !is_caller);
 }
 
 struct native_code *native_code_begin(struct recorded_run run)
@@ -72,7 +73,7 @@ static void map_jitdump(struct native_code *native, const struct mapping_event *
     bool is_new = !map_get(&native->jitdumps, hash_bytes(mapping->path, strlen(mapping->path)), mapping->pid);
     process->jitdump_mapped_at = is_new ? mapping->time : process->jitdump_mapped_at;
     if (!find_jitdump(native, mapping->path, mapping->pid) && is_new && !import->has_code_files)
-        import_diagnose(import, "unknown-code",
+        import_diagnose(import, DIAGNOSTIC_UNKNOWN_CODE,
                         "Process %u described its code in \"%s\", which is not on this machine. Put it beside the "
                         "perf.data, or import the two together.",
                         mapping->pid, mapping->path);
@@ -94,7 +95,7 @@ static bool load_injected_file(struct native_code *native, const struct mapping_
         return false;
     const struct symbol *symbol = symbols.items;
     struct code_load load = {.code = {.name = symbol->name,
-                                      .source = "jit",
+                                      .producer_name = code_producer_name(PRODUCER_JIT),
                                       .address = mapping->address,
                                       .size = mapping->size,
                                       .time = mapping->time},
@@ -138,11 +139,11 @@ void native_code_end(struct native_code *native)
     struct import *import = native->run.import;
     vector_each (process, &import->processes) {
         AUTO_FREE char *path = string_format("/tmp/perf-%u.map", (*process)->pid);
-        if ((*process)->loose_addresses.count)
+        if ((*process)->fileless_addresses.count)
             recorded_find_jit_file(&native->run, path, (*process)->pid);
     }
     if (native->unverified_count)
-        import_diagnose(import, "unverified-binary",
+        import_diagnose(import, DIAGNOSTIC_UNVERIFIED_BINARY,
                         "%s has no build id for %s file%s, which --symfs gave unchecked. Code from another build "
                         "would be wrong; record with --buildid-mmap to have it checked.",
                         native->run.input->name, text_count(native->unverified_count).text,

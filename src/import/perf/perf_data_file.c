@@ -55,7 +55,7 @@ static void add_one_sample(struct perf_data_reader *reader, const struct perf_ev
 {
     if (!column_of(reader, event, &sample.event))
         return;
-    import_note_time(reader->import, sample.time);
+    import_add_sample_time(reader->import, sample.time);
     capture_sample(reader->native->capture, &sample);
 }
 
@@ -205,20 +205,20 @@ static void explain_gaps(const struct perf_data_reader *reader, const char *name
     struct import *import = reader->import;
     const struct perf_stream *stream = &reader->stream;
     if (stream->damage)
-        import_diagnose(import, "damaged",
+        import_diagnose(import, DIAGNOSTIC_DAMAGED,
                         "%s is damaged at byte %s: %s. hotasm used what comes before that; copy the file again.", name,
                         text_count(stream->position).text, stream->damage);
     else if (stream->is_cut)
-        import_diagnose(import, "truncated",
+        import_diagnose(import, DIAGNOSTIC_TRUNCATED,
                         "%s has no end: perf was killed or is still running, or the file was cut. hotasm used the "
                         "records that are there; the build ids, which come last, may be missing.",
                         name);
     if (reader->bad_records)
-        import_diagnose(import, "damaged",
+        import_diagnose(import, DIAGNOSTIC_DAMAGED,
                         "%s record%s of %s made no sense and had to be skipped. Copy the file again.",
                         text_count(reader->bad_records).text, plural(reader->bad_records), name);
     if (stream->has_trace)
-        import_diagnose(import, "skipped-input",
+        import_diagnose(import, DIAGNOSTIC_SKIPPED_INPUT,
                         "%s holds a processor trace, which hotasm does not decode. Have perf make samples of it: perf "
                         "inject --itrace=i100us --strip.",
                         name);
@@ -226,7 +226,7 @@ static void explain_gaps(const struct perf_data_reader *reader, const char *name
     vector_each (event, &stream->header.events)
         has_raw_stacks |= event->has_raw_stacks && !perf_event_is_dummy(event);
     if (has_raw_stacks)
-        import_diagnose(import, "skipped-input",
+        import_diagnose(import, DIAGNOSTIC_SKIPPED_INPUT,
                         "%s has DWARF or LBR call graphs, which hotasm does not unwind. All samples count, but they "
                         "lack their callers in user code. For those, import perf script's text, or record with "
                         "--call-graph fp.",

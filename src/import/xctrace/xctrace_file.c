@@ -99,11 +99,11 @@ static struct error *read_export(struct import *import, struct input *input)
     } while (!error && part.size);
     vector_free(&state.frames);
     if (!error && !xctrace_is_complete(parser))
-        import_diagnose(import, "truncated",
+        import_diagnose(import, DIAGNOSTIC_TRUNCATED,
                         "%s is cut off after %s row%s, which hotasm used. Export it again for the rest.", input->name,
                         text_count(state.rows).text, plural(state.rows));
     if (state.odd_rows)
-        import_diagnose(import, "skipped-input",
+        import_diagnose(import, DIAGNOSTIC_SKIPPED_INPUT,
                         "%s row%s of %s had no sample time and had to be skipped. Export it again.",
                         text_count(state.odd_rows).text, plural(state.odd_rows), input->name);
     return error;

@@ -85,7 +85,7 @@ static bool add_code(struct loaded_recording *recording, struct arena *arena, st
         return false;
     keep_string(arena, &record.name);
     keep_string(arena, &record.signature);
-    keep_string(arena, &record.source);
+    keep_string(arena, &record.producer_name);
     struct stored_code *code = arena_zeroed(arena, 1, sizeof *code);
     *code = (struct stored_code){.record = record, .unload_time = TIME_NEVER, .index = recording->codes.count};
     if (record.id != recording->codes.count + 1)

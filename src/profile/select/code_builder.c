@@ -39,11 +39,11 @@ static struct code *add_stored(struct code_builder *builder, const struct stored
     struct arena *arena = &profile->store->arena;
     const struct loaded_recording *recording = builder->recording;
     const struct code_record *record = &stored->record;
-    enum code_producer producer = record->source ? code_producer_named(record->source) : PRODUCER_JIT;
+    enum code_producer producer = record->producer_name ? code_producer_named(record->producer_name) : PRODUCER_JIT;
     struct code model = {
         .name = record->name ? record->name : arena_intern(arena, "[unnamed]"),
         .signature = record->signature,
-        .origin = record->source ? record->source : arena_intern(arena, code_producer_name(producer)),
+        .origin = record->producer_name ? record->producer_name : arena_intern(arena, code_producer_name(producer)),
         .producer = producer,
         .kind = producer == PRODUCER_INTERPRETER || producer == PRODUCER_STUB ? KIND_RUNTIME : KIND_JIT,
         .address = record->address,
@@ -70,7 +70,7 @@ static struct code *add_stored(struct code_builder *builder, const struct stored
     }
     const struct stored_module *module = loaded_recording_module(recording, record->module);
     /* An import places generated code in a module too, where it has a name and no address to trust. */
-    if (!record->source) {
+    if (!record->producer_name) {
         model.origin = origin_of_file(arena, module ? module->record.path : NULL);
         model.producer = PRODUCER_NONE;
         model.kind = record->module == MODULE_KERNEL ? KIND_KERNEL : KIND_NATIVE;

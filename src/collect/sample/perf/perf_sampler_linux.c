@@ -55,7 +55,7 @@ static struct error *open_best_event(struct perf_state *state, struct sampling s
     sampling.events = "cpu-clock";
     TRY(perf_setup_open(&state->setup, &sampling, target));
     writer_add_diagnostic(
-        state->sink->writer, "no-pmu",
+        state->sink->writer, DIAGNOSTIC_NO_PMU,
         "This machine has no hardware counters to sample, so the samples come from cpu-clock, a timer. "
         "Shares of time are as good; for cache and branch events, use a machine or VM with a PMU.");
     return NULL;
@@ -130,7 +130,7 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
     else
         state->clock_fd = open_clock(target->pid);
     if (state->setup.may_have_missed_threads)
-        writer_add_diagnostic(sink->writer, "threads-missed", THREADS_MISSED_MESSAGE);
+        writer_add_diagnostic(sink->writer, DIAGNOSTIC_THREADS_MISSED, THREADS_MISSED_MESSAGE);
     if (sampling->with_stacks) {
         AUTO_FREE char *depth = file_text("/proc/sys/kernel/perf_event_max_stack");
         writer_add_property(sink->writer, "stack-depth", depth);

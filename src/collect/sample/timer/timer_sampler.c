@@ -72,16 +72,16 @@ static void diagnose_problems(struct timer_state *state, const struct timer_ring
     state->problems_diagnosed |= new_problems;
     if (new_problems & TIMER_SIGNAL_TAKEN)
         writer_add_diagnostic(
-            state->sink->writer, "timer-sampler",
+            state->sink->writer, DIAGNOSTIC_TIMER_SAMPLER,
             "Process %u installed its own handler for SIGURG, the signal that the timer sampler "
             "uses, so it has no samples from then on. Go programs do this. Allow perf events to profile it.",
             ring->identity.pid);
     if (new_problems & TIMER_THREADS_MISSED)
-        writer_add_diagnostic(state->sink->writer, "timer-sampler",
+        writer_add_diagnostic(state->sink->writer, DIAGNOSTIC_TIMER_SAMPLER,
                               "Some threads of process %u got no timer, and so have no samples. Raise ulimit -i.",
                               ring->identity.pid);
     if (new_problems & TIMER_OTHER_ARCHITECTURE)
-        writer_add_diagnostic(state->sink->writer, "timer-sampler",
+        writer_add_diagnostic(state->sink->writer, DIAGNOSTIC_TIMER_SAMPLER,
                               "Process %u runs code for another processor than hotasm's, as under Rosetta, and so has "
                               "no samples. Use a hotasm that was built for that one.",
                               ring->identity.pid);
@@ -133,7 +133,7 @@ static void timer_stop(struct sampler *sampler)
     jvm_detach_agent(&state->agent);
     inbox_adopt(state->inbox_fd, TIMER_SUFFIX, RING_LIMIT - state->rings.count, adopt, state);
     if (!state->has_had_ring && timer_why_no_agent())
-        writer_add_diagnostic(state->sink->writer, "timer-sampler", "%s", timer_why_no_agent());
+        writer_add_diagnostic(state->sink->writer, DIAGNOSTIC_TIMER_SAMPLER, "%s", timer_why_no_agent());
 }
 
 static void timer_free(struct sampler *sampler)

@@ -5,20 +5,20 @@
 #include "collect/program/launch.h"
 #include "collect/program/workspace.h"
 
-struct code_sources;
+struct code_followers;
 
 /* The caller frees the result. `plan` is empty when the program was running already. */
-NEVER_NULL struct code_sources *code_sources_new(const struct workspace *workspace, const struct launch_plan *plan,
-                                                 struct writer *writer, struct capture *capture);
+NEVER_NULL struct code_followers *code_followers_new(const struct workspace *workspace, const struct launch_plan *plan,
+                                                     struct writer *writer, struct capture *capture);
 
 /* Delivers to capture what was described up to `horizon`. The samples up to then have been delivered. */
-void code_sources_drain(struct code_sources *sources, uint64_t horizon);
+void code_followers_drain(struct code_followers *followers, uint64_t horizon);
 
 /* Returns true while a process that describes its code is still running. */
-bool code_sources_are_live(const struct code_sources *sources);
+bool code_followers_are_live(const struct code_followers *followers);
 
 /* Delivers what had to wait for the end. Call it after the last drain. */
-void code_sources_finish(struct code_sources *sources);
+void code_followers_finish(struct code_followers *followers);
 
 /* Call this when the program has ended. It uses neither the writer nor capture, which are gone by then. */
-void code_sources_free(struct code_sources *sources);
+void code_followers_free(struct code_followers *followers);

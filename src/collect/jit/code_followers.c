@@ -1,0 +1,45 @@
+#include "collect/jit/code_followers.h"
+
+#include "collect/jit/jit_files.h"
+#include "collect/jit/spools.h"
+
+struct code_followers {
+    struct spools spools;
+    struct jit_files *files;
+};
+
+struct code_followers *code_followers_new(const struct workspace *workspace, const struct launch_plan *plan,
+                                          struct writer *writer, struct capture *capture)
+{
+    struct code_followers *followers = memory_zeroed(1, sizeof *followers);
+    followers->spools = (struct spools){.inbox_fd = workspace->inbox_fd, .writer = writer, .capture = capture};
+    followers->files = jit_files_new(plan, writer, capture);
+    return followers;
+}
+
+void code_followers_drain(struct code_followers *followers, uint64_t horizon)
+{
+    spools_drain(&followers->spools, horizon);
+    jit_files_drain(followers->files, horizon);
+}
+
+/* A runtime writes its files before it runs the code, or from a buffer that no wait would flush. */
+bool code_followers_are_live(const struct code_followers *followers)
+{
+    return followers->spools.open.count;
+}
+
+void code_followers_finish(struct code_followers *followers)
+{
+    spools_close(&followers->spools);
+    jit_files_finish(followers->files);
+}
+
+void code_followers_free(struct code_followers *followers)
+{
+    if (!followers)
+        return;
+    spools_close(&followers->spools);
+    jit_files_free(followers->files);
+    free(followers);
+}
