@@ -5,7 +5,19 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-SPINNER(busy)
+/*
+ * Works for a few ticks on any processor, and returns the thread's CPU time. A timer misses what follows a thread's
+ * last tick, and on a busy machine each reading of the clock can make it miss one, so the clock is read only at the
+ * end.
+ */
+__attribute__((noinline)) long long busy(void)
+{
+    for (unsigned long i = 0, x = 3; i < 25000000; i++) {
+        x = x * x + 1;
+        __asm__ volatile("" : "+r"(x));
+    }
+    return thread_cpu_ns();
+}
 
 static void *idle(void *unused)
 {
@@ -15,7 +27,7 @@ static void *idle(void *unused)
 
 static void *work(void *total)
 {
-    *(long long *)total += busy(10);
+    *(long long *)total += busy();
     return NULL;
 }
 

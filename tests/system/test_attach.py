@@ -48,7 +48,7 @@ def holdings(pid):
 
 
 def test_present_and_future_threads_are_sampled_until_the_program_ends(lab, spawn):
-    program = spawn(*AS_PLAIN_USER, lab.cc("crowd.c"), 2000, 100)
+    program = spawn(*AS_PLAIN_USER, lab.cc("crowd.c"), 2000, 30)
     assert program.stdout.readline() == "ready\n"
     recorder = lab.start("record", "-e", "cpu-clock", "-p", program.pid, prefix=AS_PLAIN_USER)
     wait_until((lab.folder / "profile.hotasm").exists)

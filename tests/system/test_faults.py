@@ -123,7 +123,7 @@ def test_program_rebuilt_between_two_runs_is_two_programs(lab):
 
 @samplers
 def test_thousands_of_threads(lab, sampler):
-    report = lab.profile(lab.cc("crowd.c"), 3000, 100, record=["--sampler", sampler])
+    report = lab.profile(lab.cc("crowd.c"), 3000, 30, record=["--sampler", sampler])
     assert 0.6 < report.weight(name="busy") / report.truth()["busy"] < 1.1
     assert report["events"][0]["lost"] == 0
 
