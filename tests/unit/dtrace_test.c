@@ -9,13 +9,14 @@ TEST(symbols_keep_their_spaces_and_plus_signs)
         const char *text;
         struct dtrace_symbol wanted;
     } cases[] = {
-        {"  genunix`open+0x25 \r", {"genunix", "open", 0x25}},
-        {"a.out`main", {"a.out", "main"}},
-        {"lib c++.dylib`operator+(A const&, B)+0x1f", {"lib c++.dylib", "operator+(A const&, B)", 0x1f}},
-        {"a`operator++", {"a", "operator++"}},
-        {"a`f+0xg", {"a", "f+0xg"}},
-        {"libjvm.so`0x7f0012", {"libjvm.so", .address = 0x7f0012}},
-        {"0x104d08831", {.address = 0x104d08831}},
+        {.text = "  genunix`open+0x25 \r", .wanted = {.module = "genunix", .name = "open", .offset = 0x25}},
+        {.text = "a.out`main", .wanted = {.module = "a.out", .name = "main"}},
+        {.text = "lib c++.dylib`operator+(A const&, B)+0x1f",
+         .wanted = {.module = "lib c++.dylib", .name = "operator+(A const&, B)", .offset = 0x1f}},
+        {.text = "a`operator++", .wanted = {.module = "a", .name = "operator++"}},
+        {.text = "a`f+0xg", .wanted = {.module = "a", .name = "f+0xg"}},
+        {.text = "libjvm.so`0x7f0012", .wanted = {.module = "libjvm.so", .address = 0x7f0012}},
+        {.text = "0x104d08831", .wanted = {.address = 0x104d08831}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO_FREE char *text = string_copy(cases[i].text);

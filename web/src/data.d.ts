@@ -1,4 +1,4 @@
-// What src/view/*html*.c write. A `Text` is an index into `strings`, where 0 is "". Tables are kept as columns.
+// What the files in src/view/html write. A `Text` is an index into `strings`, where 0 is "". Tables are kept as columns.
 
 type Text = number;
 

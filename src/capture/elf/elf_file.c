@@ -54,14 +54,6 @@ const struct isa *elf_file_isa(const struct elf_file *file)
     return isa_find(header.e_machine == EM_X86_64 ? "x86_64" : header.e_machine == EM_AARCH64 ? "aarch64" : NULL);
 }
 
-const GElf_Phdr *elf_file_segment_at_offset(const struct elf_file *file, uint64_t file_offset)
-{
-    vector_each (segment, &file->segments)
-        if (file_offset - segment->p_offset < segment->p_filesz)
-            return segment;
-    return NULL;
-}
-
 const GElf_Phdr *elf_file_segment_at_address(const struct elf_file *file, uint64_t address)
 {
     vector_each (segment, &file->segments)

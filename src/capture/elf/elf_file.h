@@ -28,8 +28,7 @@ struct elf_file *elf_file_from_bytes(struct bytes image);
 /* Returns the file's architecture, or NULL if hotasm cannot decode its code. */
 const struct isa *elf_file_isa(const struct elf_file *file);
 
-/* These return the loadable segment that holds a file offset or an address, or NULL. */
-const GElf_Phdr *elf_file_segment_at_offset(const struct elf_file *file, uint64_t file_offset);
+/* Returns the loadable segment that holds an address, or NULL. */
 const GElf_Phdr *elf_file_segment_at_address(const struct elf_file *file, uint64_t address);
 
 /* Appends what the file holds for these addresses. */
