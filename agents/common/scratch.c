@@ -1,6 +1,7 @@
 #include "common/scratch.h"
 
-#include "recording/line_table_layout.h"
+#include "base/varint_layout.h"
+#include "recording/name_layout.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,11 +33,8 @@ void scratch_add(struct scratch *scratch, const void *bytes, size_t size)
 
 void scratch_add_varint(struct scratch *scratch, uint64_t value)
 {
-    if (!make_room(scratch, 10))
-        return;
-    for (; value >= 0x80; value >>= 7)
-        scratch->data[scratch->size++] = (uint8_t)(value | 0x80);
-    scratch->data[scratch->size++] = (uint8_t)value;
+    if (make_room(scratch, VARINT_SIZE_LIMIT))
+        scratch->size += varint_encode(scratch->data + scratch->size, value);
 }
 
 void scratch_add_string(struct scratch *scratch, const char *text)

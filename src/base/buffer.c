@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 
+#include "base/varint_layout.h"
 #include "base/vector.h"
 
 uint8_t *buffer_reserve(struct buffer *buffer, size_t size)
@@ -31,11 +32,7 @@ void buffer_add_u32(struct buffer *buffer, uint32_t value)
 
 void buffer_add_varint(struct buffer *buffer, uint64_t value)
 {
-    uint8_t *at = buffer_reserve(buffer, 10);
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
-    buffer->size = (size_t)(at - buffer->data);
+    buffer->size += varint_encode(buffer_reserve(buffer, VARINT_SIZE_LIMIT), value);
 }
 
 void buffer_add_signed(struct buffer *buffer, int64_t value)

@@ -4,7 +4,6 @@
 #include "capture/kernel/kernel.h"
 #include "capture/native/module_set.h"
 #include "capture/os/system.h"
-#include "capture/process/code_map.h"
 
 #define SEARCH_INTERVAL (200 * MILLISECOND)
 
@@ -38,9 +37,9 @@ void capture_set_observer(struct capture *capture, struct capture_observer obser
     capture->observer = observer;
 }
 
-void capture_name_address(struct capture *capture, uint32_t pid, uint64_t address, struct buffer *out)
+const struct process_code *capture_process_code(struct capture *capture, uint32_t pid)
 {
-    code_map_name(code_map_process(&capture->code, pid), address, out);
+    return code_map_process(&capture->code, pid);
 }
 
 struct mapping_search {
@@ -81,10 +80,10 @@ static void store_user_code(struct capture *capture, struct process_code *proces
         module_store_function(location.module, capture->writer, location.file_offset, root);
     }
     /* A broken stack's callers are arbitrary numbers, so only a caller in a known mapping is a sign of anything. */
-    bool is_generated = location.kind != LOCATION_NATIVE && (location.is_mapped || !is_caller);
-    if (is_generated && !process->runs_generated_code && capture->observer.runs_generated_code)
+    bool is_outside_native_code = location.kind != LOCATION_NATIVE && (location.is_mapped || !is_caller);
+    if (is_outside_native_code && !process->runs_generated_code && capture->observer.runs_generated_code)
         capture->observer.runs_generated_code(capture->observer.context, sample->pid);
-    process->runs_generated_code |= is_generated;
+    process->runs_generated_code |= is_outside_native_code;
     jit_code_sample(&process->jit, location.blob, sample->address, sample->time);
     if (location.ancestor)
         jit_code_sample(&location.ancestor->jit, location.ancestor_blob, sample->address, sample->time);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "capture/native/module_set.h"
+#include "capture/process/code_map.h"
 #include "formats/code_load.h"
 #include "formats/mapping_event.h"
 #include "recording/writer.h"
@@ -25,14 +26,14 @@ struct past_run {
 /* Works like capture_new, but never looks at this machine's processes or kernel. */
 NEVER_NULL struct capture *capture_new_for_past(struct writer *writer, struct past_run past);
 
-/* Appends the name of the code at an address in a process, or nothing if it has none. */
-void capture_name_address(struct capture *capture, uint32_t pid, uint64_t address, struct buffer *out);
+/* Returns what is known so far of the code in a process, for asking code_map_find. Capture owns it. */
+NEVER_NULL const struct process_code *capture_process_code(struct capture *capture, uint32_t pid);
 
 /* Hears of what may lead to descriptions of generated code. It must not call back into capture. */
 struct capture_observer {
     void *context;
     void (*mapped)(void *context, const struct mapping_event *mapping);
-    /* Is called at the first sample outside native code in a process, and again after each exec. */
+    /* This is called at a process's first sample outside native code, and at the first after each exec. */
     void (*runs_generated_code)(void *context, uint32_t pid);
 };
 

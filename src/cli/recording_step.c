@@ -1,9 +1,8 @@
 #include "cli/recording_step.h"
 
 #include "cli/terminal.h"
+#include "collect/record/samplers.h"
 #include "collect/runtimes/runtimes.h"
-
-#define SAMPLERS "auto|perf|timer|dtrace"
 
 static struct error *parse_frequency(const char *text, void *field)
 {
@@ -17,7 +16,7 @@ static struct error *parse_frequency(const char *text, void *field)
 static struct error *parse_sampler(const char *text, void *field)
 {
     int index;
-    TRY(option_choose(text, SAMPLERS, &index));
+    TRY(option_choose(text, SAMPLER_NAMES, &index));
     return option_text(text, field);
 }
 
@@ -58,7 +57,7 @@ const struct option_spec record_options[] = {
      .offset = FIELD(recorder.sampling.with_stacks),
      .help = "Take call stacks too, by frame pointers. A JVM gets -XX:+PreserveFramePointer."},
     {.name = "sampler",
-     .value_name = SAMPLERS,
+     .value_name = SAMPLER_NAMES,
      .parse = parse_sampler,
      .offset = FIELD(recorder.sampling.sampler),
      .help =

@@ -30,8 +30,8 @@ static const struct {
 struct dtrace_message dtrace_message_parse(const char *text)
 {
     /*
-     * These read like "dtrace: 596 drops on CPU 1", "dtrace: 1 aggregation drop on CPU 0" or "dtrace: 3 errors on CPU
-     * 0".
+     * These read like "dtrace: 596 drops on CPU 1", "dtrace: 1 aggregation drop on CPU 0"
+     * or "dtrace: 3 errors on CPU 0".
      */
     if (text_starts_with(text, PREFIX) && isdigit((uint8_t)text[strlen(PREFIX)])) {
         char *what;

@@ -191,7 +191,7 @@ static bool parse_nmethod(char *line, struct code_record *code)
 
 /*
  * Parses "StubRoutines::fence [0xA, 0xB] (7 bytes)", "Decoding RuntimeStub - name 0xC [0xA, 0xB] (96 bytes)", the same
- * without a range, or, for the interpreter, "iload 21 iload [0xA, 0xB] 168 bytes".
+ * without a range, or, for the interpreter, "iload  21 iload  [0xA, 0xB]  168 bytes".
  */
 static bool parse_stub(char *line, struct code_record *code)
 {

@@ -1,7 +1,12 @@
 #include "formats/jitdump_reader.h"
 
-/* Most records fit in the first size. A run of zeros that is shorter than the second is damage, if data follows it. */
-enum { USUAL_RECORD_SIZE = 4 << 10, ZEROS_THAT_END_A_FILE = 256 << 10 };
+enum { USUAL_RECORD_SIZE = 4 << 10 };
+
+/*
+ * A writer may leave zeros after its last record. The reader looks at least this far for data behind them, which would
+ * make them damage. Looking further would read all of a large preallocated file each time that it is polled.
+ */
+enum { ZEROS_TO_SEARCH = 256 << 10 };
 
 static enum jitdump_status skip_damage(struct jitdump_reader *reader, const struct jitdump_input *input)
 {
@@ -22,8 +27,8 @@ static enum jitdump_status parse_record(struct jitdump_reader *reader, const str
         enum jitdump_status status = jitdump_parse(&reader->dump, rest, entry);
         if (rest.size >= wanted && status == JITDUMP_INCOMPLETE)
             wanted = 2 * rest.size;
-        else if (rest.size >= wanted && status == JITDUMP_END && rest.size < ZEROS_THAT_END_A_FILE)
-            wanted = ZEROS_THAT_END_A_FILE;
+        else if (rest.size >= wanted && status == JITDUMP_END && rest.size < ZEROS_TO_SEARCH)
+            wanted = ZEROS_TO_SEARCH;
         else
             return status;
     }

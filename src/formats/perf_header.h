@@ -44,7 +44,7 @@ struct cursor perf_header_cursor(const struct perf_header *header, struct bytes 
  */
 bool perf_header_add_event(struct perf_header *header, struct bytes attributes, struct bytes ids);
 
-/* The first tells whether a feature's section is worth reading, and the second takes its contents. */
+/* Tells whether a feature's section is worth reading, and giving to perf_header_add_feature. */
 bool perf_header_wants_feature(uint64_t feature);
 void perf_header_add_feature(struct perf_header *header, uint64_t feature, struct bytes contents);
 

@@ -142,7 +142,7 @@ static struct error *finish(struct import *import, const input_file_list *files)
 static void name_native_address(const struct import *import, uint32_t pid, uint64_t address, struct buffer *out)
 {
     if (import->native_code)
-        capture_name_address(import->native_code->capture, pid, address, out);
+        code_map_name(capture_process_code(import->native_code->capture, pid), address, out);
 }
 
 struct error *import_files(const struct import_options *options, int fd, struct import_result *result)

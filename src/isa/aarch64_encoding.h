@@ -19,7 +19,7 @@ static inline uint32_t aarch64_word(struct bytes code, size_t offset)
     return word;
 }
 
-/* Returns the same bits as a signed number. */
+/* Returns bits `high` down to `low` as a signed number. */
 static inline int64_t aarch64_signed_bits(uint32_t word, int high, int low)
 {
     int64_t sign = INT64_C(1) << (high - low);

@@ -8,7 +8,7 @@
 
 enum llvm_dialect { LLVM_AARCH64, LLVM_X86_ATT, LLVM_X86_INTEL, LLVM_DIALECT_COUNT };
 
-/* Returns the path of the library: the one that $HOTASM_LLVM names, else the first that is found, else NULL. */
+/* Returns the file that was loaded: the one that $HOTASM_LLVM names, else the first that is found, else NULL. */
 const char *llvm_library(void);
 
 /* Returns advice on how to install it. */

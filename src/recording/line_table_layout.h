@@ -4,12 +4,10 @@
  */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
+#include "base/varint_layout.h"
+#include "recording/name_layout.h"
 
-/* The recording format stores no longer string. */
-enum { NAME_LENGTH_LIMIT = 64 << 10 };
+#include <string.h>
 
 /* A table is these lists, in this order. */
 enum line_list { LINE_METHODS, LINE_FRAMES, LINE_RANGES, LINE_BYTECODES, LINE_FAULTS, LINE_LIST_COUNT };
@@ -24,11 +22,8 @@ struct line_encoder {
 
 static inline void line_encoder_put_number(const struct line_encoder *encoder, void *buffer, uint64_t value)
 {
-    uint8_t bytes[10], *at = bytes;
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (uint8_t)(value | 0x80);
-    *at++ = (uint8_t)value;
-    encoder->append(buffer, bytes, (size_t)(at - bytes));
+    uint8_t bytes[VARINT_SIZE_LIMIT];
+    encoder->append(buffer, bytes, varint_encode(bytes, value));
 }
 
 static inline void line_encoder_put_string(const struct line_encoder *encoder, void *buffer, const char *text)

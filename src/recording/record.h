@@ -7,16 +7,14 @@
 #include "base/buffer.h"
 #include "base/cursor.h"
 #include "recording/code_producer.h"
-#include "recording/line_table_layout.h"
+#include "recording/name_layout.h"
 
-/* Limits, each far above anything real, that keep a hostile file from using up memory.
- * NAME_LENGTH_LIMIT is another, which the agents share through line_table_layout.h. */
+/* These limits, each far above anything real, keep a hostile file from using up memory. */
 enum {
     FRAME_SIZE_LIMIT = 64 << 20,
     /* A frame may unpack to this many times its size in the file. The writer pads to keep within it. */
     EXPANSION_LIMIT = 100,
     CODE_SIZE_LIMIT = 16 << 20,
-
     INLINE_DEPTH_LIMIT = 1024,
     STACK_DEPTH_LIMIT = 8192,
     EVENT_LIMIT = 64,

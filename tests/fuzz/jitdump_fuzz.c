@@ -34,9 +34,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO(jitdump_reader_free) struct jitdump_reader reader = {0};
     for (;;) {
         struct jitdump_entry entry;
+        const struct jitdump_reader before = reader;
         enum jitdump_status status = jitdump_reader_next(&reader, &input, &entry);
         if (status == JITDUMP_END || status == JITDUMP_INCOMPLETE)
             return 0;
+        REQUIRE(reader.offset > before.offset || (before.is_in_damage && !reader.is_in_damage));
         if (status == JITDUMP_PARSED && entry.kind == JITDUMP_LOAD)
             check_load(&entry.load);
     }

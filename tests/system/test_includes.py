@@ -8,7 +8,7 @@ from harness import ROOT, once
 pytestmark = once
 
 HEADERS = ["src/base/text.h", "src/formats/spool.h", "src/formats/spool_layout.h", "src/capture/native/module.h",
-           "src/collect/record/session.h", "src/import/import.h", "src/view/common/page.h", "src/extra/new.h",
+           "src/collect/record/recorder.h", "src/import/import.h", "src/view/common/page.h", "src/extra/new.h",
            "src/view/json/parts.h", "src/view/heap/new.h", "src/analyze/model/report.h", "src/analyze/code/values.h",
            "src/profile/select/windows.h", "agents/common/table.h", "agents/mono/code.h"]
 
@@ -27,7 +27,7 @@ def check(root):
     ("src/base/a.h", '"view/common/page.h"', "view is not above base"),
     ("src/base/a.c", "<view/common/page.h>", "view is not above base"),
     ("src/base/a.c", '"../view/common/page.h"', "view is not above base"),
-    ("src/import/a.c", '"collect/record/session.h"', "collect is not above import"),
+    ("src/import/a.c", '"collect/record/recorder.h"', "collect is not above import"),
     ("src/collect/os/a.c", '"import/import.h"', "import is not above collect"),
     ("src/profile/load/a.c", '"formats/spool.h"', "recording alone"),
     ("src/analyze/code/a.c", '"capture/native/module.h"', "recording alone"),
@@ -46,7 +46,7 @@ def check(root):
     ("agents/jvm/a.c", '"base/text.h"', "besides its own folder"),
     ("agents/jvm/a.c", '"formats/spool.h"', "besides its own folder"),
     ("agents/jvm/a.c", '"mono/code.h"', "besides its own folder"),
-    ("bpf/a.c", '"collect/record/session.h"', "besides its own folder"),
+    ("bpf/a.c", '"collect/record/recorder.h"', "besides its own folder"),
     ("plugins/hsdis/a.c", '"view/common/page.h"', "besides its own folder"),
 ])
 def test_an_include_is_judged_by_the_layers(folder, source, header, fault):

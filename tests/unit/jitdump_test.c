@@ -381,7 +381,7 @@ TEST(the_reader_leaves_a_record_that_must_wait_or_is_unfinished_for_later)
     jitdump_reader_free(&file.reader);
 }
 
-TEST(the_reader_takes_zeros_for_the_end_only_if_nothing_follows_them)
+TEST(the_reader_takes_a_short_run_of_zeros_for_damage_once_data_follows_it)
 {
     static const uint8_t zeros[20000];
     AUTO(buffer_free) struct buffer whole = dump_new(0);
@@ -410,7 +410,7 @@ TEST(the_reader_gives_nothing_from_a_file_with_a_damaged_header)
 
 RUN_TESTS(CASE(the_reader_finds_every_load_between_junk_however_the_file_grows),
           CASE(the_reader_leaves_a_record_that_must_wait_or_is_unfinished_for_later),
-          CASE(the_reader_takes_zeros_for_the_end_only_if_nothing_follows_them),
+          CASE(the_reader_takes_a_short_run_of_zeros_for_damage_once_data_follows_it),
           CASE(the_reader_gives_nothing_from_a_file_with_a_damaged_header),
           CASE(a_load_gives_its_address_time_name_and_bytes),
           CASE(other_records_empty_code_a_second_header_and_trailing_zeros_are_passed_over),

@@ -13,9 +13,9 @@ static struct report *report_of_loop(const char *architecture, struct bytes byte
 
 TEST(aarch64_loops_tell_their_shape)
 {
-    /* This is: ldp w4, w5, [x0], #8; eor w2, w2, w4; eor w2, w2, w5; cmp x0, x1; b.ne; ret. */
+    /* The code is: ldp w4, w5, [x0], #8; eor w2, w2, w4; eor w2, w2, w5; cmp x0, x1; b.ne; ret. */
     static const uint32_t unrolled[] = {0x28c11404, 0x4a040042, 0x4a050042, 0xeb01001f, 0x54ffff81, 0xd65f03c0};
-    /* This is: ldr q1, [x0, x3]; add v0.4s, v0.4s, v1.4s; add x3, x3, #16; cmp x3, x1; b.ne; ret. */
+    /* The code is: ldr q1, [x0, x3]; add v0.4s, v0.4s, v1.4s; add x3, x3, #16; cmp x3, x1; b.ne; ret. */
     static const uint32_t vectors[] = {0x3ce36801, 0x4ea18400, 0x91004063, 0xeb01007f, 0x54ffff81, 0xd65f03c0};
     AUTO_POINTER(report_discard)
     struct report *first =
@@ -30,8 +30,8 @@ TEST(aarch64_loops_tell_their_shape)
 TEST(scalar_code_in_vector_registers_is_not_vectorised)
 {
     /*
-     * This is: vmovd %ecx,%xmm0; vcvtdq2pd %xmm0,%xmm0; vxorpd %xmm2,%xmm0,%xmm0; vaddsd %xmm0,%xmm1,%xmm1; dec %ecx;
-     * jne; ret.
+     * The code is: vmovd %ecx,%xmm0; vcvtdq2pd %xmm0,%xmm0; vxorpd %xmm2,%xmm0,%xmm0; vaddsd %xmm0,%xmm1,%xmm1; dec
+     * %ecx; jne; ret.
      */
     AUTO_POINTER(report_discard)
     struct report *report = report_of_loop(

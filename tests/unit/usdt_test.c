@@ -6,7 +6,7 @@
 
 enum { RAX = 80, RCX = 88, RDI = 112, RIP = 128, RSP = 152, NONE = USDT_NO_REGISTER };
 
-TEST(operands_give_their_place)
+TEST(operands_give_their_location)
 {
     static const struct {
         enum usdt_machine machine;
@@ -264,7 +264,7 @@ TEST(known_probe_with_other_arguments_is_not_decoded)
     assert_int_equal(probe_known_types("hotspot:method-compile-end", 8, &arena).count, 0);
 }
 
-RUN_TESTS(CASE(operands_give_their_place), CASE(unknown_forms_are_unreadable_and_spare_their_neighbours),
+RUN_TESTS(CASE(operands_give_their_location), CASE(unknown_forms_are_unreadable_and_spare_their_neighbours),
           CASE(no_operand_reads_outside_the_registers), CASE(damaged_section_gives_the_notes_before_the_damage),
           CASE(patterns_take_either_spelling_and_types), CASE(pattern_that_parses_means_the_same_when_parsed_again),
           CASE(known_probe_with_other_arguments_is_not_decoded))

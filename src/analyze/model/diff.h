@@ -58,8 +58,8 @@ struct diff {
     bool is_time, is_per_operation;
     struct comparison total;
     VECTOR(struct comparison) methods; /* The greatest difference comes first. */
-    VECTOR(struct comparison)
-        time_kinds; /* Each has the kind's title as its name, and its JSON name as its signature. */
+    /* Each of these has the kind's title as its name, and the kind's JSON name as its signature. */
+    VECTOR(struct comparison) time_kinds;
     VECTOR(struct diff_region) regions;
     diagnostic_vector diagnostics;
     struct arena arena; /* It holds the names and messages. */

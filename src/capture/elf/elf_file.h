@@ -19,8 +19,8 @@ struct elf_file {
 };
 
 /*
- * These return a file that the caller frees, or NULL if the input is not ELF. The first takes over `fd`, which may be
- * negative, and the second copies the image.
+ * These return a file that the caller frees, or NULL if the input is not ELF. They take over `fd`, which may be
+ * negative, and they copy `image`.
  */
 struct elf_file *elf_file_from_fd(int fd);
 struct elf_file *elf_file_from_bytes(struct bytes image);

@@ -6,7 +6,7 @@
 
 struct probe_site {
     const char *probe;                 /* The name is spelt as probe_name spells it. */
-    uint64_t offset, semaphore_offset; /* Both are file offsets. The second is 0 if there is no semaphore. */
+    uint64_t offset, semaphore_offset; /* Both are file offsets. Without a semaphore, its offset is 0. */
     struct usdt_arguments arguments;
 };
 

@@ -42,7 +42,10 @@ struct jit_blob *jit_code_find(const struct jit_code *jit, uint64_t address);
 /* Appends the name of an address inside the blob, or nothing if the blob has been unloaded. */
 void jit_blob_name(const struct jit_blob *blob, uint64_t address, struct buffer *out);
 
-/* Stores the code of a sample. `blob` is what jit_code_find gives for the address; if NULL, a later load is stored. */
+/*
+ * Stores the code of a sample. `blob` is what jit_code_find gives for the address. If that is NULL, the time is
+ * remembered, so that code which is reported later at this address is stored.
+ */
 void jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t address, uint64_t time);
 
 void jit_code_free(struct jit_code *jit);

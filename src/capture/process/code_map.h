@@ -40,8 +40,8 @@ struct code_location {
     bool is_mapped;        /* A known mapping covers the address. */
     struct module *module; /* This and the offset are set for native code. */
     uint64_t file_offset;
-    struct jit_blob
-        *blob; /* This is the last code that the process described there, if any. It may be inside a file. */
+    /* This is the last code that the process described there, if any. It may be inside a file. */
+    struct jit_blob *blob;
     /* Outside native code, these are a forked child's ancestor and the last code that it described there, if any. */
     struct process_code *ancestor;
     struct jit_blob *ancestor_blob;

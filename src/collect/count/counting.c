@@ -25,8 +25,8 @@ struct counting {
     struct counters *counters;
     struct counted_run run;
     struct mark_pairing window;
-    uint64_t begun_at,
-        begin_read_at; /* The open span began at the first time, and its counters were read at the second. */
+    /* The open span began at `begun_at`, and the counters were read for that at `begin_read_at`. */
+    uint64_t begun_at, begin_read_at;
     uint64_t read_at;
 };
 

@@ -20,7 +20,7 @@ struct recorder_options {
     bool without_agents;
     /* Receives what the user should know now, and not only from the report. */
     void (*warn)(const char *message);
-    /* Is called several times a second, and for the last time with NULL. */
+    /* This is called several times a second, and for the last time with NULL. */
     void (*show_progress)(const struct recorder_progress *progress);
 };
 

@@ -3,6 +3,9 @@
 
 #include "collect/sample/sampler.h"
 
+/* --sampler accepts these names on every platform, so that it can say which ones this platform lacks. */
+#define SAMPLER_NAMES "auto|perf|timer|dtrace"
+
 struct sampler_choice {
     const struct sampler_type *type;
     bool is_automatic; /* A sampler without this runs only when it is asked for by name. */

@@ -11,12 +11,14 @@ struct sample_sink sink_open(struct writer *writer)
     return (struct sample_sink){.writer = writer,
                                 .capture = capture_new(writer),
                                 .until = TIME_NEVER,
+                                .repairs_stacks = stack_repair_suits_host(),
                                 .stack_repair.read_memory = system_read_memory};
 }
 
 void sink_add_snapshot(struct sample_sink *sink, struct snapshot *snapshot)
 {
-    stack_repair_apply(&sink->stack_repair, snapshot);
+    if (sink->repairs_stacks)
+        stack_repair_apply(&sink->stack_repair, snapshot);
     const struct sample *sample = &snapshot->sample;
     if (sample->time < sink->from || sample->time >= sink->until)
         return;

@@ -9,6 +9,7 @@ struct sample_sink {
     struct capture *capture;
     uint64_t from, until;      /* Samples outside [from, until) are dropped. */
     bool sampler_names_kernel; /* If set, capture does not look for the code of kernel samples. */
+    bool repairs_stacks;
     struct stack_repair stack_repair;
 };
 

@@ -71,5 +71,5 @@ uint64_t sampler_drain(struct sampler *sampler, uint64_t horizon)
 {
     const struct sampler_type *type = sampler->type;
     type->drain(sampler, horizon);
-    return type->capabilities & SAMPLER_DELIVERS_LATE ? type->delivered_until(sampler, horizon) : horizon;
+    return type->delivered_until ? type->delivered_until(sampler, horizon) : horizon;
 }

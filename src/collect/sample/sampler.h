@@ -35,14 +35,13 @@ struct sampler_request {
 /* Only sampler.c reads these, so that no kind checks a request by itself and no caller tells kinds apart. */
 enum sampler_capability {
     SAMPLER_TAKES_CALL_STACKS = 1 << 0,
-    /* The kind writes its own event records. Any other kind samples CPU time only, as event 0. */
+    /* The kind accepts any -e, and writes its own event records. Any other samples CPU time only, as event 0. */
     SAMPLER_TAKES_ANY_EVENT = 1 << 1,
     /* A kind without this bit can attach only to a JVM. */
     SAMPLER_ATTACHES_TO_ANY_PROCESS = 1 << 2,
     /* The kind stores the functions of its kernel samples by itself. */
     SAMPLER_NAMES_KERNEL_CODE = 1 << 3,
-    /* The kind hears of samples some time after they were taken, and has a delivered_until function. */
-    SAMPLER_DELIVERS_LATE = 1 << 4,
+
 };
 
 typedef VECTOR(struct pollfd) poll_list;
@@ -70,7 +69,7 @@ struct sampler_type {
     void (*add_wakeups)(struct sampler *sampler, poll_list *list);
     /* Gives the sink, in order, all that happened up to `horizon`, which is a time before the call. */
     void (*drain)(struct sampler *sampler, uint64_t horizon);
-    /* Returns the time, at most `horizon`, up to which drain has delivered. See SAMPLER_DELIVERS_LATE. */
+    /* Returns the time, at most `horizon`, up to which drain has delivered. It is NULL if samples are never late. */
     uint64_t (*delivered_until)(struct sampler *sampler, uint64_t horizon);
     /* Returns the CPU time that the program has used so far, or 0 if that is not known. It may be NULL. */
     uint64_t (*cpu_time)(struct sampler *sampler);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "isa/frames.h"
+#include "isa/isa.h"
 
 /* Generated code comes and goes, so a copy of a page is taken again after this long. */
 #define PAGE_LIFE (200 * MILLISECOND)
@@ -121,6 +122,11 @@ static void add_callers(struct stack_repair *repair, const struct sample *sample
 {
     for (uint32_t i = from; i < to; i++)
         vector_push(&repair->callers, sample->callers[i]);
+}
+
+bool stack_repair_suits_host(void)
+{
+    return isa_find(isa_host_name()) == isa_find("x86_64");
 }
 
 void stack_repair_apply(struct stack_repair *repair, struct snapshot *snapshot)

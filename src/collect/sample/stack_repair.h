@@ -16,6 +16,9 @@ struct stack_repair {
     uint64_t samples, unreadable;
 };
 
+/* Tells whether this machine runs the code that the stage can read. Nothing else may be given to it. */
+bool stack_repair_suits_host(void);
+
 /*
  * Replaces the snapshot's callers with a list that is valid until the next call. A snapshot that lacks callers or one
  * of its three registers stays as it is.

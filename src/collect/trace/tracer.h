@@ -10,7 +10,7 @@ struct trace_totals {
 struct trace_listener {
     void *context;
     void (*hit)(void *context, const struct probe_hit *hit, const struct trace_totals *totals);
-    /* Is called several times a second, from the start on. An error ends the trace. */
+    /* This is called several times a second, from the start on. An error ends the trace. */
     struct error *(*flush)(void *context, const struct trace_totals *totals, bool is_last);
     void (*message)(const char *message);
 };

@@ -38,7 +38,8 @@ static void keep_fileless_name(struct import *import, uint32_t pid, const struct
 static uint64_t locate_frame(struct import *import, uint32_t pid, const struct named_frame *frame, bool is_caller)
 {
     bool is_fileless = !frame->is_kernel && (frame->is_generated || !is_given(frame->module));
-    if (is_fileless && frame->address && !frame->is_unplaced && (import->has_code_files || !is_given(frame->symbol))) {
+    if (is_fileless && frame->address && !frame->has_foreign_address &&
+        (import->has_code_files || !is_given(frame->symbol))) {
         import_add_fileless_address(import, pid, frame->address, !is_caller);
         if (import->has_code_files)
             keep_fileless_name(import, pid, frame);

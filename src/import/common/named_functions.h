@@ -15,8 +15,8 @@ struct named_frame {
     uint32_t line;
     bool has_offset;
     bool is_kernel;
-    bool is_unplaced;  /* Its address is not where it ran, so no other file can describe it. */
-    bool is_generated; /* It is known to be a JIT's code, whatever `module` says. */
+    bool has_foreign_address; /* Its address is not where it ran, so no other file can describe it. */
+    bool is_generated;        /* It is known to be a JIT's code, whatever `module` says. */
 };
 
 /* A zeroed struct is an empty set. */

@@ -54,8 +54,8 @@ static enum code_producer compiler_of(const char *frame)
 }
 
 /*
- * Parses "J 17 C1 Foo.bar(J)J (12 bytes) @ 0xPC [0xSTART+0xOFFSET]", "j Foo.bar()V+3", "v ~StubRoutines::name", or "C
- * [libc.so.6+0x1a2] strlen+0x1d", which may lack its symbol.
+ * Parses "J 17 C1 Foo.bar(J)J (12 bytes) @ 0xPC [0xSTART+0xOFFSET]", "j  Foo.bar()V+3", "v  ~StubRoutines::name",
+ * or "C  [libc.so.6+0x1a2]  strlen+0x1d", which may lack its symbol.
  */
 static struct code_record describe_frame(struct arena *arena, char *frame, uint64_t *offset)
 {

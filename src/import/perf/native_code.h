@@ -21,6 +21,6 @@ void native_code_map(struct native_code *native, struct mapping_event mapping);
 /* Looks for the perf maps of a file's processes. Call it after the file's last record. */
 void native_code_end(struct native_code *native);
 
-/* The first stores the line tables, after the last file. Both accept NULL. */
+/* Stores the line tables, after the last file. Like native_code_free, it accepts NULL. */
 void native_code_finish(struct native_code *native);
 void native_code_free(struct native_code *native);

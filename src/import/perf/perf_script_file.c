@@ -144,7 +144,7 @@ static void add_frame(struct perf_script_reader *reader, const struct perf_scrip
                                 .is_kernel = is_kernel(parsed),
                                 .is_generated = is_generated(parsed->module)};
     /* In a stack, perf gives these as offsets in their files. */
-    frame.is_unplaced = reader->awaits_stack && parsed->module && strstr(parsed->module, "jitted-");
+    frame.has_foreign_address = reader->awaits_stack && parsed->module && strstr(parsed->module, "jitted-");
     if (reader->was_inlined && vector_last(&reader->frames)->address == frame.address) {
         struct named_frame inner = reader->frames.items[--reader->frames.count];
         frame.file = inner.file;

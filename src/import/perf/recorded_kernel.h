@@ -18,7 +18,9 @@ struct error *recorded_kernel_map(struct recorded_kernel *kernel, const struct r
 /* Takes a function that the kernel made while it ran. */
 void recorded_kernel_add_symbol(struct recorded_kernel *kernel, const struct mapping_event *symbol);
 
-/* The first stores the function at an address once, and the second stores the lines of all stored functions. */
+/* Stores the function at an address, unless that has been done. */
 void recorded_kernel_store_function(struct recorded_kernel *kernel, const struct recorded_run *run, uint64_t address);
+
+/* Stores the lines of all the functions that were stored. */
 void recorded_kernel_store_lines(struct recorded_kernel *kernel, struct writer *writer);
 void recorded_kernel_free(struct recorded_kernel *kernel);

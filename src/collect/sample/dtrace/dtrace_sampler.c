@@ -40,7 +40,7 @@ static struct error *dtrace_open(const struct sampler_request *request, struct s
     }
     state->clock = dtrace_clock_start(&state->run.ready, state->run.started);
     state->ready_at = state->newest = dtrace_clock_convert(&state->clock, state->run.ready.time);
-    state->held_pid = (uint32_t)target->pid;
+    state->unscanned_pid = (uint32_t)target->pid;
     *sampler = &state->sampler;
     return NULL;
 }
@@ -136,9 +136,9 @@ static void dtrace_drain(struct sampler *sampler, uint64_t horizon)
     struct dtrace_state *state = (struct dtrace_state *)sampler;
     if (state->is_over)
         return;
-    if (state->held_pid)
-        dtrace_processes_watch(&state->processes, state->held_pid);
-    state->held_pid = 0;
+    if (state->unscanned_pid)
+        dtrace_processes_watch(&state->processes, state->unscanned_pid);
+    state->unscanned_pid = 0;
     dtrace_run_read(&state->run, 0);
     deliver(state);
     dtrace_processes_update(&state->processes, dtrace_delivered_until(sampler, horizon));
@@ -175,7 +175,7 @@ static void dtrace_stop(struct sampler *sampler)
 
 const struct sampler_type dtrace_sampler = {
     .name = "dtrace",
-    .capabilities = SAMPLER_ATTACHES_TO_ANY_PROCESS | SAMPLER_NAMES_KERNEL_CODE | SAMPLER_DELIVERS_LATE,
+    .capabilities = SAMPLER_ATTACHES_TO_ANY_PROCESS | SAMPLER_NAMES_KERNEL_CODE,
     .highest_frequency = 4999,
     .frequency_limit = {.hertz = 5000, .imposed_by = "DTrace"},
     .open = dtrace_open,

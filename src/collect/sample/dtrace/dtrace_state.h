@@ -15,7 +15,7 @@ struct dtrace_state {
     struct dtrace_kernel kernel;
     sample_vector batch;
     uint64_t period;
-    uint32_t held_pid; /* The program is held until the first drain, which scans it and clears this. */
+    uint32_t unscanned_pid; /* The first drain scans this process, and clears the field. */
     uint64_t ready_at, newest;
     uint64_t drops_recorded, malformed_lines, void_samples, mistimed_samples;
     bool saw_end, is_stopping, is_over;

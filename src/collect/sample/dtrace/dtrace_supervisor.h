@@ -17,7 +17,7 @@ struct dtrace_supervisor {
     int output_fd, errors_fd;
 };
 
-/* Is called inside the supervisor, and returns the command's words, of which the first is a path. */
+/* This is called inside the supervisor, and returns the command's words, of which the first is a path. */
 typedef char *const *dtrace_command_maker(void *context, pid_t supervisor);
 
 /* Forks the supervisor, which starts dtrace. */

@@ -22,7 +22,7 @@ enum {
 /* These are the bits of x86's asm/perf_regs.h. */
 enum { X86_REGISTER_BP = 1 << 6, X86_REGISTER_SP = 1 << 7, X86_REGISTER_IP = 1 << 8 };
 
-/* The second is roughly what a stack adds to a sample in the ring. */
+/* SAMPLE_STACK_SIZE is roughly what a stack adds to a sample in the ring. */
 enum { STACK_COPY_SIZE = 2048, SAMPLE_STACK_SIZE = 2560 };
 
 static void request_stacks(struct perf_event_attr *attributes)
@@ -30,8 +30,8 @@ static void request_stacks(struct perf_event_attr *attributes)
     attributes->sample_type |= PERF_SAMPLE_CALLCHAIN;
     /* Without this, a plain user is refused. */
     attributes->exclude_callchain_kernel = attributes->exclude_kernel;
-    /* The registers and the copy of the stack are for stack repair, which reads only x86-64 code. */
-    if (isa_find(isa_host_name()) != isa_find("x86_64"))
+    /* The registers and the copy of the stack are for stack repair. */
+    if (!stack_repair_suits_host())
         return;
     attributes->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     attributes->sample_regs_user = X86_REGISTER_BP | X86_REGISTER_SP | X86_REGISTER_IP;
