@@ -53,26 +53,31 @@ public class Probes {
     /** The first write to each page of a private mapping is one fault. */
     @State(Scope.Thread)
     public static class Pages {
-        static final int SIZE = 1 << 30;
+        static final int SIZE = 64 << 20;
+        RandomAccessFile backing;
         MappedByteBuffer memory;
         int next;
 
         @Setup
         public void map() throws IOException {
             File file = File.createTempFile("pages", null);
-            try (RandomAccessFile open = new RandomAccessFile(file, "rw")) {
-                open.setLength(SIZE);
-                memory = open.getChannel().map(FileChannel.MapMode.PRIVATE, 0, SIZE);
-                next = 0;
-            } finally {
-                file.delete();
-            }
+            backing = new RandomAccessFile(file, "rw");
+            file.delete();
+            backing.setLength(SIZE);
+            memory = backing.getChannel().map(FileChannel.MapMode.PRIVATE, 0, SIZE);
+        }
+
+        /** Truncating the file frees the private copies of its pages too, so each page faults again. */
+        void discard() throws IOException {
+            backing.setLength(0);
+            backing.setLength(SIZE);
+            next = 0;
         }
     }
 
     @Benchmark
     public long fault(Pages pages) throws IOException {
-        if (pages.next == Pages.SIZE) pages.map();
+        if (pages.next == Pages.SIZE) pages.discard();
         pages.memory.put(pages.next, (byte) 1);
         pages.next += 4096;
         return measured(pages.next) + measured(1);

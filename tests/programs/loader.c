@@ -10,7 +10,7 @@ int main(int argc, char **argv)
         void *library = dlopen("./libplugin.so", RTLD_NOW);
         unlink("libplugin.so");
         long long (*function)(long long) = dlsym(library, argv[i]);
-        printf("truth %s %lld\nat %p\n", argv[i], function(300 * i), (void *)function);
+        printf("truth %s %lld\nat %p\n", argv[i], function(500 * i), (void *)function);
         dlclose(library);
     }
     return 0;

@@ -21,8 +21,13 @@ JDK_VERSIONS = [8, 11, 17, 21, 25]
 AS_PLAIN_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] if IS_ROOT else []
 # These flags compile Busy::alpha before the program says "ready", and keep it from being compiled anew into its caller.
 STEADY_BUSY = ["-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Busy::alpha"]
-# Two seconds at this rate give every share to within about two points.
-FAST_RATE = ["-F", 6997]
+# Sample this at high rates. The interrupts of a hardware counter can make the kernel lower its limit on all rates.
+CPU_CLOCK = ["-e", "cpu-clock"]
+RATE_LIMIT = Path("/proc/sys/kernel/perf_event_max_sample_rate")
+# Two seconds at 6997 Hz give every share to within about two points. hotasm refuses a rate above the kernel's limit.
+FAST_RATE = ["-F", min(6997, int(RATE_LIMIT.read_text())) if RATE_LIMIT.exists() else 6997]
+# A sanitizer would exit with 1, which a test could take for an error that hotasm itself reports.
+SANITIZER_STATUS = 99
 
 # Chance alone takes a share this many standard errors from its truth about once in 150,000 times.
 STANDARD_ERRORS = 4.5
@@ -41,13 +46,15 @@ once = pytest.mark.once
 slow = pytest.mark.slow
 
 
+def find_jdk(version):
+    """Returns the home of a JDK, or None."""
+    homes = glob.glob(f"/usr/lib/jvm/*-{version}-*") + [CACHE / f"jdk-{version}/lib/jvm", CACHE / f"jdk-{version}"]
+    return next((home for home in map(Path, homes) if (home / "bin/javac").exists()), None)
+
+
 def jdk(version):
     """The home of a JDK; skips the test if there is none."""
-    homes = glob.glob(f"/usr/lib/jvm/*-{version}-*") + [CACHE / f"jdk-{version}/lib/jvm", CACHE / f"jdk-{version}"]
-    for home in map(Path, homes):
-        if (home / "bin/javac").exists():
-            return home
-    pytest.skip(f"JDK {version} is not installed")
+    return find_jdk(version) or pytest.skip(f"JDK {version} is not installed")
 
 
 def source(name):
@@ -118,13 +125,17 @@ class Report(dict):
         assert sum(found.values()), self[table][:5]
         return {name: 100 * (found[name] / sum(found.values()) - truth[name] / sum(truth.values())) for name in truth}
 
-    def assert_matches_truth(self, table="methods"):
-        """Each share must be as near to its truth as that many independent samples would be."""
+    def assert_matches_truth(self, table="methods", at_most=math.inf):
+        """
+        Each share must be as near to its truth as that many independent samples would be, and within `at_most` points.
+        A periodic sampler does better than chance on a few long blocks of work, since it errs only at their ends.
+        """
         truth = self.truth()
         count = sum(row["samples"][0] for row in self[table] if row["name"] in truth)
         for name, error in self.truth_errors(table).items():
             share = truth[name] / sum(truth.values())
-            tolerance = 100 * STANDARD_ERRORS * math.sqrt(share * (1 - share) / count) + TRUTH_UNCERTAINTY
+            by_chance = 100 * STANDARD_ERRORS * math.sqrt(share * (1 - share) / count) + TRUTH_UNCERTAINTY
+            tolerance = min(by_chance, at_most)
             assert tolerance < 100 * share, f"{count} samples are too few to notice if {name} had none"
             assert abs(error) <= tolerance, (
                 f"{name} is {error:+.2f} points from its true share, and {count} samples allow {tolerance:.2f}")
@@ -153,7 +164,10 @@ class Lab:
     def environment(self, **settings):
         unwanted = ("JAVA_TOOL_OPTIONS", "LC_ALL", "LC_CTYPE", "NO_COLOR")
         inherited = {key: value for key, value in os.environ.items() if key not in unwanted}
-        return {**inherited, "LANG": "C.UTF-8", "TMPDIR": str(self.temporary), **settings}
+        environment = {**inherited, "LANG": "C.UTF-8", "TMPDIR": str(self.temporary), **settings}
+        for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "LSAN_OPTIONS"):
+            environment[name] = f"{environment.get(name, '')}:exitcode={SANITIZER_STATUS}".lstrip(":")
+        return environment
 
     def start(self, *arguments, prefix=(), env=None, **options):
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
@@ -175,9 +189,12 @@ class Lab:
         report.assert_adds_up()
         return report
 
-    def profile(self, *command, record=(), report=(), **options):
-        """Records a command and returns its report. Weights are CPU time unless `record` names other events."""
-        event = [] if "-e" in record else ["-e", "cpu-clock"]
+    def profile(self, *command, record=(), report=(), default_event=False, **options):
+        """
+        Records a command and returns its report. Weights are CPU time, unless `record` names other events or
+        `default_event` leaves the choice to hotasm.
+        """
+        event = [] if default_event or "-e" in record else CPU_CLOCK
         run = self.hotasm("record", *event, *record, "--", *command, **options)
         result = self.report(*report)
         result.output, result.errors = run.stdout, run.stderr

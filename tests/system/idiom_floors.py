@@ -65,12 +65,12 @@ NOT_JUDGED = {
 }
 
 
-def floors_of_one_jdk(version):
+def floors_of_one_jdk(floors, version):
     """These tests make fewer runs, and old JDKs score lower. Only a JDK that has Epsilon can judge barriers."""
     absent = ["entry-barrier"] * (version < 21) + ["gc-barrier"] * (version == 8)
     return {
         kind: Floor(floor.precision - 5, floor.recall - 7, floor.notes // 4 or 1, floor.sites // 4 or 1)
-        for kind, floor in CORPUS_FLOORS.items()
+        for kind, floor in floors.items()
         if kind not in absent
     }
 

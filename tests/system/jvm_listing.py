@@ -3,11 +3,14 @@ What HotSpot itself says about the methods that it compiled, in PrintAssembly's 
 side with hotasm's notes on the same instructions.
 """
 
+import functools
 import html
 import re
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field
+
+from harness import CPU_CLOCK, check_call
 
 SHADOW_PAGES = 27
 TRAP = "UncommonTrapBlob"
@@ -152,16 +155,26 @@ class Method:
         return [each for each in self.code[: last_return + 1] if not says(TRAP)(self.path_end(each["at"]) or each)]
 
 
+@functools.cache
+def avx_flags(home, at_most=None):
+    """Returns flags for the level of AVX that this JVM chooses here, or for a lower one. Only x86 has such a flag."""
+    level = re.search(r" UseAVX +:?= (\d+)", check_call(home / "bin/java", "-XX:+PrintFlagsFinal", "-version"))
+    if not level:
+        return ()
+    return (f"-XX:UseAVX={level[1] if at_most is None else min(int(level[1]), at_most)}",)
+
+
 def compile_with_c2(lab, home, glob, *arguments):
     """
     Records a JVM whose arguments say which methods to print. Returns the last compilation of each method that matches
     the glob, and what the program wrote to standard error. -Xbatch makes what is compiled independent of the load.
+    The floors were measured with AVX2, so C2 goes no higher unless the arguments say so.
     """
     log = lab.folder / "compilation.log"
     flags = ["-Xbatch", "-XX:-TieredCompilation", "-Xmx1g", "-Xmn16m", "-XX:+UnlockDiagnosticVMOptions",
              "-XX:+UnlockExperimentalVMOptions", "-XX:+LogCompilation", f"-XX:LogFile={log}",
-             f"-XX:StackShadowPages={SHADOW_PAGES}", "-XX:CompileCommand=quiet"]
-    errors = lab.hotasm("record", "-F", 10000, "--", home / "bin/java", *flags, *arguments,
+             f"-XX:StackShadowPages={SHADOW_PAGES}", "-XX:CompileCommand=quiet", *avx_flags(home, at_most=2)]
+    errors = lab.hotasm("record", *CPU_CLOCK, "-F", 10000, "--", home / "bin/java", *flags, *arguments,
                         env={"LD_LIBRARY_PATH": str(lab.installation / "lib/hotasm")}).stderr
     compilations = read_compilations(log)
     regions = [region for region in lab.report("--method", glob)["regions"]

@@ -130,8 +130,6 @@ class LibraryJudge(Judge):
         bytecode = facts.bytecode_in(method)
         has_arrays = re.search(r"a(load|store)\n|arraylength", bytecode)
 
-        is_field = facts.is_field
-
         def is_that_field(each):
             field = each["kinds"]["field"].split()[1]
             is_used = re.search(rf"// Field (\S+\.)?{re.escape(field.rpartition('.')[2])}:", bytecode)
@@ -145,12 +143,12 @@ class LibraryJudge(Judge):
             displacement, has_index = heap_operand(each) or (0, False)
             return re.search(r"\*\wa(load|store) ", each["comment"]) and has_index and displacement > LENGTH_OFFSET
 
-        self.sites(method, "field", is_field)
+        self.sites(method, "field", facts.is_field)
         self.notes(method, "field", is_that_field, unless=lambda each: "$$Lambda" in each["kinds"]["field"])
         self.sites(method, "array-length", lambda each: says("*arraylength")(each) and is_length(each))
-        self.notes(method, "array-length", lambda each: has_arrays and is_length(each) and not is_field(each))
+        self.notes(method, "array-length", lambda each: has_arrays and is_length(each) and not facts.is_field(each))
         self.sites(method, "array-element", is_element)
-        self.notes(method, "array-element", lambda each: has_arrays and not is_length(each) and not is_field(each))
+        self.notes(method, "array-element", lambda each: has_arrays and not (is_length(each) or facts.is_field(each)))
 
     def by_oop_maps(self, method, in_idioms):
         """An oop map names the stack slots that keep references during a call. Other slots have no such witness."""

@@ -123,9 +123,10 @@ def test_jvm_with_its_own_pids_mounts_and_clock_is_attached_to_twice(lab, busy_j
 @needs_root
 def test_two_programs_that_are_each_pid_1_get_their_own_names(lab, classes):
     java = " ".join(map(str, [*CONTAINER, "java", "-XX:-UsePerfData", "-cp", classes, "Busy"]))
-    until_ready = "(until grep -qs ready alpha && grep -qs ready beta; do sleep 0.1; done)"
+    until_ready = "(for _ in $(seq 1200); do grep -qs ready alpha && grep -qs ready beta && break; sleep 0.1; done)"
     report = lab.profile("sh", "-c", f"for name in alpha beta; do {until_ready} | {java} $name > $name & done; wait",
                          prefix=["unshare", "--time", "--monotonic", 500, "--fork"], report=["--threshold", 0])
+    assert all("ready" in (lab.folder / name).read_text() for name in ("alpha", "beta")), report.errors
     pids = {name: {region["pid"] for region in report["regions"] for each in region["instructions"]
                    if name in [frame["method"] for frame in each["frames"]]} for name in ("Busy::alpha", "Busy::beta")}
     assert len(pids["Busy::alpha"]) == len(pids["Busy::beta"]) == 1 and pids["Busy::alpha"] != pids["Busy::beta"]

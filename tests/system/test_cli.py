@@ -8,7 +8,7 @@ import zlib
 
 import pytest
 
-from harness import AS_PLAIN_USER, ROOT, line_of, needs_root
+from harness import AS_PLAIN_USER, CPU_CLOCK, ROOT, line_of, needs_root
 
 SECTIONS = ["Hottest Region 1", "Hottest Regions", "Hottest Methods (after inlining)", "Hottest Innermost Methods",
             "Hottest Lines", "Distribution by Source"]
@@ -98,7 +98,7 @@ def test_disk_that_fills_up_leaves_a_truncated_recording_and_a_running_program(l
     script = 'mount -t tmpfs -o size=8m none small && "$@"; status=$?; cp small/p profile.hotasm; exit $status'
     program = lab.cc("split.c")
     filling = f"{program} 1.5 >/dev/null; cat /dev/zero > small/filler 2>/dev/null; {program} 2"
-    result = lab.hotasm("record", "-F", 10000, "-o", "small/p", "--", "sh", "-c", filling, status=125,
+    result = lab.hotasm("record", *CPU_CLOCK, "-F", 10000, "-o", "small/p", "--", "sh", "-c", filling, status=125,
                         prefix=["unshare", "--mount", "sh", "-c", script, "sh"])
     assert "No space left on device; free some space" in result.stderr and "truth small" in result.stdout
     report = lab.report()
@@ -131,7 +131,7 @@ def test_text_report_has_its_sections_in_order_and_fits(lab):
 
 
 def test_delay_and_duration_cut_the_recording_and_not_the_program(lab):
-    report = lab.profile(lab.cc("split.c"), 2, record=["-e", "cpu-clock", "--delay", "300ms", "--duration", "500ms"])
+    report = lab.profile(lab.cc("split.c"), 2, record=["--delay", "300ms", "--duration", "500ms"])
     assert len(report.truth()) == 3 and not report.diagnostic("truncated")
     assert 20 < report.total <= 502
     assert lab.report("--from", "550ms").total + lab.report("--to", "550ms").total == report.total

@@ -2,16 +2,17 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 
-from harness import once, slow
+from harness import CPU_CLOCK, once, slow
 from perf_data import PerfData
 
 OPERATIONS = 20000
 
 
-def record(lab, name, *command, rate=4000, options=()):
+def record(lab, name, *command, rate=4000, options=CPU_CLOCK):
     (lab.folder / name).parent.mkdir(exist_ok=True)
     lab.hotasm("record", "-F", rate, *options, "-o", name, "--", *command)
     return name
@@ -72,6 +73,18 @@ def test_marks_make_it_cost_per_operation_and_a_uniform_slowdown_shows(lab):
     assert all(
         row(unmarked, name)["significant"] and row(unmarked, name)["change"] > 1.5 for name in ("minor", "major")
     )
+
+
+def test_each_recording_is_read_once_so_a_marked_one_can_come_through_a_pipe(lab):
+    work = lab.cc("work.c")
+    before, after = (record(lab, f"{times}.hotasm", work, OPERATIONS // 4, times, "marked") for times in (1, 2))
+    from_files = diff(lab, before, after)
+    assert (from_files["unit"], from_files["window"]) == ("operation", "work")
+    for piped, sides in ((before, ["/dev/stdin", after]), (after, [before, "/dev/stdin"])):
+        with subprocess.Popen(["cat", lab.folder / piped], stdout=subprocess.PIPE) as cat:
+            result = diff(lab, *sides, stdin=cat.stdout)
+        for key in ("unit", "window", "total", "methods", "regions"):
+            assert result[key] == from_files[key]
 
 
 def test_repeated_runs_bring_their_own_variance(lab):

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (ALL_TESTS, AS_PLAIN_USER, FAST_RATE, ROOT, STEADY_BUSY, Report, as_stranger, needs_root, once,
-                     slow, wait_until)
+from harness import (ALL_TESTS, AS_PLAIN_USER, CPU_CLOCK, FAST_RATE, ROOT, STEADY_BUSY, Report, as_stranger, needs_root,
+                     once, slow, wait_until)
 
 samplers = pytest.mark.parametrize("sampler", ["perf", "timer"])
 
@@ -53,7 +53,7 @@ def test_kills_at_random_moments_never_give_wrong_data(lab):
     program, chance = lab.cc("split.c"), random.Random(1)
     for _ in range(200 if ALL_TESTS else 12):
         (lab.folder / "profile.hotasm").unlink(missing_ok=True)
-        recorder = lab.start("record", "-F", 5000, "--", program, 0.7)
+        recorder = lab.start("record", *CPU_CLOCK, "-F", 5000, "--", program, 0.7)
         time.sleep(chance.choice([0.02, 0.9]) * chance.random())
         recorder.kill()
         assert recorder.communicate()[0].count("truth") in (0, 3)
@@ -93,7 +93,7 @@ def test_deleted_libraries_at_one_address_each_keep_their_own_code(lab, sampler,
         lab.cc("plugin.c", "-shared", "-fPIC", f"-DNAME={name}", output=name)
     report = lab.profile(lab.cc("loader.c"), "first", "second", record=["--sampler", sampler, *FAST_RATE],
                          prefix=prefix)
-    report.assert_matches_truth()
+    report.assert_matches_truth(at_most=4)
     assert len(set(re.findall(r"at (\w+)", report.output))) == 1
     assert "shr" in report.mnemonics("first") and report.share("sources", name="libplugin.so") > 80
 
@@ -141,7 +141,7 @@ def test_low_file_limit_loses_no_names(lab, classes):
 def test_exhausted_locked_memory_still_gives_a_profile(lab):
     hog = lab.start("record", "-o", "hog", "--", "cat", prefix=as_stranger(2), stdin=-1)
     wait_until((lab.folder / "hog").exists)
-    report = lab.profile(lab.cc("split.c"), 1, prefix=as_stranger(2))
+    report = lab.profile(lab.cc("split.c"), 1, default_event=True, prefix=as_stranger(2))
     hog.communicate()
     assert report["methods"][0]["name"] == "large" and "locked memory" in report.diagnostic("timer-sampler")
 

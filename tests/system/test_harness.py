@@ -39,6 +39,14 @@ def test_run_with_too_few_samples_to_show_a_bias_is_rejected():
         sampled(random.Random(1), [60, 30, 10], 100).assert_matches_truth()
 
 
+def test_upper_bound_rejects_an_error_that_chance_would_allow():
+    report = sampled(random.Random(1), [65, 25, 10], 400)
+    error = max(map(abs, report.truth_errors().values()))
+    report.assert_matches_truth(at_most=error + 0.1)
+    with pytest.raises(AssertionError, match="from its true share"):
+        report.assert_matches_truth(at_most=error - 0.1)
+
+
 def test_real_run_is_rejected_against_a_truth_that_is_off_by_four_points(lab):
     report = lab.profile(lab.cc("split.c"), 2, record=FAST_RATE)
     truth = report.truth()

@@ -8,9 +8,18 @@ import re
 import pytest
 
 from corpus_judge import judge_corpus, read_bytecode, run_corpus
-from harness import ROOT, Lab, check_call, jdk, once, slow
+from harness import ROOT, Lab, check_call, find_jdk, jdk, once, slow
 from idiom_floors import CORPUS_FLOORS, LIBRARY_FLOORS, NOT_JUDGED, floors_of_one_jdk, shortfalls
+from jvm_listing import avx_flags
 from library_judge import judge_library, run_library
+
+GATE_JDKS = [17, 25]
+
+
+@pytest.fixture(scope="module")
+def versions():
+    """Returns those of the gate's JDKs that are installed."""
+    return [version for version in GATE_JDKS if find_jdk(version)] or pytest.skip("neither JDK 17 nor 25 is installed")
 
 
 @pytest.fixture(scope="module")
@@ -26,8 +35,19 @@ def bytecode(corpus):
 
 
 @pytest.fixture(scope="module")
-def corpus_runs(tmp_path_factory, installation, corpus):
-    return run_corpus(Lab(tmp_path_factory.mktemp("corpus"), installation), corpus, (17, 25), ("G1", "Parallel"))
+def corpus_runs(tmp_path_factory, installation, corpus, versions):
+    return run_corpus(Lab(tmp_path_factory.mktemp("corpus"), installation), corpus, versions, ("G1", "Parallel"))
+
+
+def floors_for(floors, versions):
+    return floors if versions == GATE_JDKS else floors_of_one_jdk(floors, *versions)
+
+
+def skip_if_a_jdk_was_missing(versions):
+    """A test calls this last, so that it still fails for a fault on the JDK that it did judge."""
+    if versions != GATE_JDKS:
+        [missing] = set(GATE_JDKS) - set(versions)
+        pytest.skip(f"JDK {missing} is not installed; JDK {versions[0]} met the floors for one JDK")
 
 
 def assert_meets(judge, floors):
@@ -47,19 +67,23 @@ def test_every_kind_that_hotasm_has_is_judged_or_has_another_test(lab):
 
 
 @once
-def test_each_kind_agrees_with_the_jvm_on_17_and_25(corpus_runs, bytecode):
-    assert_meets(judge_corpus(corpus_runs, bytecode), CORPUS_FLOORS)
+def test_each_kind_agrees_with_the_jvm_on_17_and_25(corpus_runs, bytecode, versions):
+    assert_meets(judge_corpus(corpus_runs, bytecode), floors_for(CORPUS_FLOORS, versions))
+    skip_if_a_jdk_was_missing(versions)
 
 
 @once
-def test_each_kind_agrees_with_the_jvm_on_the_jdks_own_libraries(lab, corpus):
-    assert_meets(judge_library([run_library(lab, corpus, version) for version in (17, 25)]), LIBRARY_FLOORS)
+def test_each_kind_agrees_with_the_jvm_on_the_jdks_own_libraries(lab, corpus, versions):
+    runs = [run_library(lab, corpus, version) for version in versions]
+    assert_meets(judge_library(runs), floors_for(LIBRARY_FLOORS, versions))
+    skip_if_a_jdk_was_missing(versions)
 
 
 @once
 @pytest.mark.parametrize("kind", ["division", "fence", "array-length"])
 @pytest.mark.parametrize("shift, failures", [(None, {"recall", "notes"}), (-3, {"precision"})], ids=["gone", "wrong"])
-def test_gate_fails_for_one_small_kind_that_is_spoilt(corpus_runs, bytecode, monkeypatch, kind, shift, failures):
+def test_gate_fails_for_one_small_kind_that_is_spoilt(corpus_runs, bytecode, versions, monkeypatch, kind, shift,
+                                                      failures):
     for methods, _, _ in corpus_runs:
         for method in methods.values():
             noted = [(each, each["kinds"][kind]) for each in method.noted(kind)]
@@ -67,14 +91,23 @@ def test_gate_fails_for_one_small_kind_that_is_spoilt(corpus_runs, bytecode, mon
                 monkeypatch.delitem(each["kinds"], kind)
             for each, text in noted if shift else ():
                 monkeypatch.setitem(method.code[each["index"] + shift]["kinds"], kind, text)
-    assert failures <= set(shortfalls(judge_corpus(corpus_runs, bytecode), CORPUS_FLOORS)[kind])
+    assert failures <= set(shortfalls(judge_corpus(corpus_runs, bytecode), floors_for(CORPUS_FLOORS, versions))[kind])
+
+
+@slow
+@pytest.mark.parametrize("version", GATE_JDKS)
+def test_notes_agree_at_the_machines_own_level_of_avx(lab, corpus, bytecode, version):
+    flags = avx_flags(jdk(version))
+    runs = run_corpus(lab, corpus, [version], ("G1", "Parallel"), *flags)
+    assert_meets(judge_corpus(runs, bytecode), floors_of_one_jdk(CORPUS_FLOORS, version))
+    assert_meets(judge_library([run_library(lab, corpus, version, *flags)]), floors_of_one_jdk(LIBRARY_FLOORS, version))
 
 
 @slow
 @pytest.mark.parametrize("version", [8, 11, 21])
 def test_notes_agree_with_other_jdks(lab, corpus, bytecode, version):
     runs = run_corpus(lab, corpus, [version], ("G1", "Parallel", "Serial"))
-    assert_meets(judge_corpus(runs, bytecode), floors_of_one_jdk(version))
+    assert_meets(judge_corpus(runs, bytecode), floors_of_one_jdk(CORPUS_FLOORS, version))
 
 
 @slow
@@ -91,7 +124,7 @@ def test_notes_agree_with_other_jdks(lab, corpus, bytecode, version):
 )
 def test_notes_agree_with_other_layouts(lab, corpus, bytecode, version, flag):
     runs = run_corpus(lab, corpus, [version], ("G1", "Serial"), flag)
-    assert_meets(judge_corpus(runs, bytecode), floors_of_one_jdk(version))
+    assert_meets(judge_corpus(runs, bytecode), floors_of_one_jdk(CORPUS_FLOORS, version))
 
 
 @once

@@ -50,12 +50,12 @@ def test_jit_that_reuses_one_address_has_the_counts_of_perf_inject_without_it(la
 @on_x86
 @once
 def test_jit_that_reuses_one_address_is_lined_up_with_perfs_own_clock(lab):
-    output = record(lab, lab.cc("minijit.c"), 4, 250)
+    output = record(lab, lab.cc("minijit.c"), 4, 800)
     report = imported(lab, "perf.data")
     report.output = output
-    # The clocks are lined up by one moment, so a pause of the program just then moves every boundary. A thousand
-    # samples allow for one of 60 ms. A function that was not told from its neighbour would be 25 points off.
-    report.assert_matches_truth()
+    # The clocks are lined up by one moment, so a pause of the program just then moves every boundary. Two points
+    # allow for one of 60 ms. A function that was not told from its neighbour would be 25 points off.
+    report.assert_matches_truth(at_most=2)
     assert report.diagnostic("clock-mismatch")
 
 

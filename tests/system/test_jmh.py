@@ -76,7 +76,8 @@ def test_forks_threads_and_parameters_each_get_a_report_and_warm_up_forks_none(l
 
 
 def test_every_mode_has_operations(lab, jmh):
-    jmh("phases", "-wi", 0, "-i", 2, "-r", "100ms", "-bm", "all", "-prof", "hotasm:savePerf;frequency=5000")
+    jmh("phases", "-wi", 0, "-i", 2, "-r", "100ms", "-bm", "all",
+        "-prof", "hotasm:savePerf;events=cpu-clock;frequency=5000")
     reports = saved_reports(lab)
     assert len(reports) == 4 and all(report["ops"] and report["windows"] == 2 for report in reports.values())
 

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from harness import AS_PLAIN_USER, FAST_RATE, as_stranger, check_call, line_of, needs_root, once, wait_until
+from harness import AS_PLAIN_USER, CPU_CLOCK, FAST_RATE, as_stranger, check_call, line_of, needs_root, once, wait_until
 
 
 @pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["as-is", "plain-user"])
@@ -139,7 +139,7 @@ def test_plain_user_gets_the_kernels_share_and_why_it_has_no_detail(lab):
 @once
 @needs_root
 def test_samples_lost_while_hotasm_is_stopped_are_counted(lab):
-    process = lab.start("record", "-F", 20000, "--", lab.cc("split.c"), 4, prefix=as_stranger(1))
+    process = lab.start("record", *CPU_CLOCK, "-F", 20000, "--", lab.cc("split.c"), 4, prefix=as_stranger(1))
     wait_until((lab.folder / "profile.hotasm").exists)
     process.send_signal(signal.SIGSTOP)
     truth = [process.stdout.readline() for _ in range(3)]

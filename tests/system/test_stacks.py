@@ -88,7 +88,7 @@ def test_stack_without_frame_pointers_is_explained(lab):
 @pytest.mark.parametrize("version", [8, 25])
 def test_jvm_stacks_have_inlined_frames_and_the_callers_of_stubs(lab, classes, version):
     flags = [f"-XX:CompileCommand=dontinline,Callers::{name}" for name in ("tiny", "copier", "counter", "round")]
-    lab.profile(jdk(version) / "bin/java", "-Xbatch", *flags, "-cp", classes, "Callers", record=["-g"])
+    lab.profile(jdk(version) / "bin/java", "-Xbatch", *flags, "-cp", classes, "Callers", record=["-g", *FAST_RATE])
     stacks = folded(lab)
     assert callers_of(stacks, lambda name: "arraycopy" in name)["Callers::inlined"] > 0.9
     # Most of its instructions come before its frame is set up, or after it is gone.

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import AS_PLAIN_USER, FAST_RATE, ROOT, check_call, needs_root, once
+from harness import AS_PLAIN_USER, ROOT, check_call, needs_root, once
 
 
 def stat(lab, *arguments, **options):
@@ -66,7 +66,8 @@ def test_hardware_counters_are_sampled_and_give_ipc(lab):
         pytest.skip("this machine has no PMU")
     program = lab.cc("split.c")
     assert "ipc" in [figure["name"] for figure in stat(lab, "--", program, 0.2)["derived"]]
-    report = lab.profile(program, 2, record=["-e", "cycles", *FAST_RATE])
+    # A higher rate could make the kernel lower its limit, which would break other tests.
+    report = lab.profile(program, 6, record=["-e", "cycles", "-F", 1000])
     report.assert_matches_truth()
 
 

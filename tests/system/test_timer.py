@@ -10,7 +10,8 @@ SECONDS, STRETCH = 5, 8
 
 
 def test_refused_perf_falls_back_by_itself_and_gives_the_real_rate(lab):
-    report = lab.profile(lab.cc("split.c"), SECONDS, STRETCH, prefix=[*AS_PLAIN_USER, *lab.refusing_perf()])
+    report = lab.profile(lab.cc("split.c"), SECONDS, STRETCH, default_event=True,
+                         prefix=[*AS_PLAIN_USER, *lab.refusing_perf()])
     report.assert_matches_truth()
     assert "imul" in report.mnemonics("large") and report["innermost"][0]["name"] == "mix"
     seconds = sum(report.truth().values()) / 1e9
@@ -32,7 +33,7 @@ def test_java_split_has_its_true_shares_without_perf(lab, classes, version):
 @pytest.mark.parametrize("inside", [[], pytest.param(["unshare", "--pid", "--fork", "--mount-proc"], marks=needs_root)])
 def test_threads_forks_and_execs_are_all_sampled(lab, inside):
     report = lab.profile(*inside, lab.cc("family.c"), record=TIMER)
-    report.assert_matches_truth()
+    report.assert_matches_truth(at_most=5)
     assert len(report.truth()) == 4
     assert report.share("sources", name="unknown") == 0
     assert lab.report("--thread", "worker-*").share(name="in_thread") > 80

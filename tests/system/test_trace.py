@@ -78,7 +78,8 @@ def test_every_hit_of_four_threads_arrives_or_is_counted(lab, probed, env):
 @needs_root
 @once
 def test_nothing_is_dropped_at_100000_a_second(lab, probed):
-    hits, errors = trace(lab, [TICK], probed, "threads", 100000, 100000)
+    # The buffer holds the whole run, since a busy machine may keep the reader waiting for any length of time.
+    hits, errors = trace(lab, [TICK], probed, "threads", 100000, 100000, options=["--buffer", 64])
     assert (len(hits), errors) == (400000, "")
 
 
@@ -186,9 +187,10 @@ def test_attach_ends_with_the_process_or_after_its_duration(lab, server):
 
 @needs_root
 def test_duration_ends_the_trace_and_not_the_program(lab, probed):
-    script = f"{probed} slowly 0 200; exit 9"
-    hits, _ = trace(lab, [TICK], "sh", "-c", script, options=["--duration", "500ms"], status=9)
-    assert len(hits) < 200
+    script = f"{probed} slowly 0 300; exit 9"
+    hits, _ = trace(lab, [TICK], "sh", "-c", script, options=["--duration", "1s"], status=9)
+    # The program fires for at least three seconds. A busy machine may be late in ending the trace.
+    assert hits and hits[-1]["time"] - hits[0]["time"] < 2e9
 
 
 @needs_root
