@@ -10,7 +10,7 @@ struct view {
     report_renderer *render;
     enum detail detail;   /* The profile and the report must have this much. */
     bool is_binary;       /* It must not go to a terminal. */
-    bool is_for_terminal; /* Whoever reads it there sees its diagnostics. */
+    bool is_for_terminal; /* People read it, diagnostics and all, so it may share a program's output. */
     bool is_export;       /* It is for another program, whose users will not see its diagnostics. */
     bool needs_loop;      /* It shows the one loop that the report's options name. */
 };

@@ -1,6 +1,6 @@
 /*
- * The only way to a piece of code's frames, instructions and analysis. Each is made when it is first asked for, and
- * then kept. Reports point into the cache, so it must outlive them.
+ * Holds each piece of code's frames, instructions and analysis. Each is made when it is first asked for, and then
+ * kept. Reports point into the cache, so it must outlive them.
  */
 #pragma once
 

@@ -103,12 +103,18 @@ void check_guesses(const struct report *report, struct diagnostic_sink *sink)
                  describe_amount(sink->arena, report, guessed));
 }
 
+/* The kernel maps some code, such as "[vdso]", from no file, so nobody can build that with debug information. */
+static bool has_a_file(const struct code *code)
+{
+    return *code->origin != '[';
+}
+
 static void check_native_lines(const struct report *report, struct diagnostic_sink *sink)
 {
     AUTO(vector_free) name_vector files = {0};
     vector_each (listed, &report->listed) {
         const struct code *code = (*listed)->code;
-        bool is_new = code->kind == KIND_NATIVE && !code->missing && !code->lines.size && *code->origin != '[';
+        bool is_new = code->kind == KIND_NATIVE && !code->missing && !code->lines.size && has_a_file(code);
         vector_each (file, &files)
             is_new &= *file != code->origin;
         if (is_new && files.count < REASON_LIMIT)

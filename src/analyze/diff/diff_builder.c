@@ -19,12 +19,15 @@ struct error *diff_build(const struct diff_input inputs[SIDE_COUNT], const struc
         for (const char *const *path = inputs[side].paths; *path; path++)
             vector_push(&builder->runs[side], {.path = *path});
     }
-    struct run *medians[SIDE_COUNT];
-    TRY(runs_select(diff, builder->runs, &options->selection));
-    TRY(runs_analyze(diff, builder->runs, options->threshold, medians));
+    struct run_options run_options = {.selection = options->selection, .threshold = options->threshold};
+    TRY(runs_read(diff, builder->runs, &run_options));
     diff_costs_add(diff, builder->runs);
-    for (int side = 0; side < SIDE_COUNT; side++)
-        builder->listed[side] = (struct listed_codes){.cache = medians[side]->cache, .syntax = options->syntax};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        struct run *median;
+        TRY(runs_open_median(diff, &builder->runs[side], &run_options, &median));
+        diff->sides[side].report = &median->report;
+        builder->listed[side] = (struct listed_codes){.cache = median->cache, .syntax = options->syntax};
+    }
     diff_regions_add(diff, builder->listed, options->threshold);
     return NULL;
 }

@@ -10,8 +10,8 @@
 
 enum { CALL_LIMIT = 8 };
 
-#define CHANGE(its_label, ...)                                                                                         \
-    vector_push(&region->changes, {.label = its_label, .text = arena_format(&diff->arena, __VA_ARGS__)})
+#define CHANGE(its_kind, ...)                                                                                          \
+    vector_push(&region->changes, {.kind = its_kind, .text = arena_format(&diff->arena, __VA_ARGS__)})
 
 static bool same_name(struct diff *diff, const char *a, const char *b)
 {
@@ -51,7 +51,7 @@ static bool calls(struct diff *diff, const struct diff_subject *subject, const c
 
 static void add_inlining(struct diff *diff, struct diff_region *region, int calling_side, const char *method)
 {
-    CHANGE(calling_side == AFTER ? "inlining-lost" : "inlining-gained", "%s inlined: %s",
+    CHANGE(calling_side == AFTER ? CHANGE_INLINING_LOST : CHANGE_INLINING_GAINED, "%s inlined: %s",
            calling_side == AFTER ? "no longer" : "now", method);
 }
 
@@ -105,7 +105,7 @@ static void explain_inlining(struct diff *diff, struct diff_region *region, int 
         if (inlines(diff, other, target) || was_only_inlined(diff, !side, target))
             add_inlining(diff, region, side, target);
         else
-            CHANGE(side == AFTER ? "call-appeared" : "call-vanished", "a call %s: %s",
+            CHANGE(side == AFTER ? CHANGE_CALL_APPEARED : CHANGE_CALL_VANISHED, "a call %s: %s",
                    side == AFTER ? "appeared" : "is gone", target);
     }
 }
@@ -121,17 +121,17 @@ static void explain_shape(struct diff *diff, struct diff_region *region)
     if (!before || !after || !before->has_shape || !after->has_shape)
         return;
     if (before->vector_bits && !after->vector_bits)
-        CHANGE("vectorisation-lost", "no longer vectorised (was %s)", width_of(diff, before));
+        CHANGE(CHANGE_VECTORISATION_LOST, "no longer vectorised (was %s)", width_of(diff, before));
     else if (!before->vector_bits && after->vector_bits)
-        CHANGE("vectorisation-gained", "now vectorised (%s)", width_of(diff, after));
+        CHANGE(CHANGE_VECTORISATION_GAINED, "now vectorised (%s)", width_of(diff, after));
     else if (before->vector_bits != after->vector_bits)
-        CHANGE("vector-width", "vectorised with %s (was %s)", width_of(diff, after), width_of(diff, before));
+        CHANGE(CHANGE_VECTOR_WIDTH, "vectorised with %s (was %s)", width_of(diff, after), width_of(diff, before));
     if (!before->vector_bits != !after->vector_bits)
         return;
     if (before->unroll && after->unroll == 1 && before->unroll != 1)
-        CHANGE("unroll", "no longer unrolled (was %u times)", before->unroll);
+        CHANGE(CHANGE_UNROLL, "no longer unrolled (was %u times)", before->unroll);
     else if (before->unroll && after->unroll && before->unroll != after->unroll)
-        CHANGE("unroll", "unrolled %u times (was %u)", after->unroll, before->unroll);
+        CHANGE(CHANGE_UNROLL, "unrolled %u times (was %u)", after->unroll, before->unroll);
 }
 
 static const char *compiler_of(struct diff *diff, const struct code *code)
@@ -168,10 +168,13 @@ static void explain_idioms(struct diff *diff, struct diff_region *region)
         const char *before = texts_of(diff, &region->sides[BEFORE], kinds[i]),
                    *after = texts_of(diff, &region->sides[AFTER], kinds[i]);
         if (before && after && before != after && kinds[i] == NOTE_GC_BARRIER)
-            CHANGE("gc-barrier-changed", "other GC barriers: %s (was %s)", after, before);
+            CHANGE(CHANGE_GC_BARRIER_CHANGED, "other GC barriers: %s (was %s)", after, before);
         else if (!before != !after)
-            CHANGE(arena_format(&diff->arena, "%s-%s", info->name, after ? "appeared" : "vanished"), "%s %s %s",
-                   strchr("aeiou", *info->title) ? "an" : "a", info->title, after ? "appeared" : "is gone");
+            vector_push(&region->changes,
+                        {.kind = after ? CHANGE_NOTE_APPEARED : CHANGE_NOTE_VANISHED,
+                         .note = kinds[i],
+                         .text = arena_format(&diff->arena, "%s %s %s", strchr("aeiou", *info->title) ? "an" : "a",
+                                              info->title, after ? "appeared" : "is gone")});
     }
 }
 
@@ -195,11 +198,11 @@ void diff_explain(struct diff *diff, struct diff_region *region)
     explain_inlining(diff, region, BEFORE);
     if (before && after) {
         if (before->kind == KIND_JIT && !text_equal(compiler_of(diff, before), compiler_of(diff, after)))
-            CHANGE("tier", "another tier: %s (was %s)", compiler_of(diff, after), compiler_of(diff, before));
+            CHANGE(CHANGE_TIER, "another tier: %s (was %s)", compiler_of(diff, after), compiler_of(diff, before));
         explain_shape(diff, region);
         explain_idioms(diff, region);
     } else if (!region->changes.count) {
-        CHANGE(after ? "new" : "gone", "%s", after ? "it was not hot before" : "it is no longer hot");
+        CHANGE(after ? CHANGE_NEW : CHANGE_GONE, "%s", after ? "it was not hot before" : "it is no longer hot");
     }
     drop_repeats(region);
 }

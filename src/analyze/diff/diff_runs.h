@@ -1,4 +1,4 @@
-/* Reads each run of a diff once, and keeps what its methods cost. Of each side's median run it keeps everything. */
+/* Reads the runs of a diff one at a time, and keeps what their methods cost. Of each side's median run it keeps all. */
 #pragma once
 
 #include "analyze/cache/analysis_cache.h"
@@ -15,7 +15,7 @@ struct run {
     VECTOR(struct run_row) methods;
     struct tally total, time_kinds[TIME_KIND_COUNT];
     uint64_t operations;
-    /* The rest is freed once the costs are known, except in the median run. */
+    /* The rest is freed once the costs are known, unless the run is small or alone on its side. */
     struct recording_store store;
     struct profile *profile;
     struct analysis_cache *cache;
@@ -24,12 +24,17 @@ struct run {
 
 typedef VECTOR(struct run) run_vector;
 
-/* Loads the runs, and sets the diff's window. Each side must have a run. */
-struct error *runs_select(struct diff *diff, run_vector runs[SIDE_COUNT], const struct selection *selection);
+struct run_options {
+    struct selection selection;
+    double threshold; /* This is a percentage, as in a report. */
+};
 
-/* Analyses the runs, and fills in the diff's event, unit and sides. It points `medians` at each side's median run. */
-struct error *runs_analyze(struct diff *diff, run_vector runs[SIDE_COUNT], double threshold,
-                           struct run *medians[SIDE_COUNT]);
+/* Reads the runs, of which each side must have one, and fills in the diff's window, event, unit and counts. */
+struct error *runs_read(struct diff *diff, run_vector runs[SIDE_COUNT], const struct run_options *options);
+
+/* Finds a side's run of median cost, and reads it again if only its costs were kept. Its cache can then list code. */
+struct error *runs_open_median(const struct diff *diff, run_vector *runs, const struct run_options *options,
+                               struct run **median);
 
 /* Returns what a run's weights are divided by to give its costs. */
 double run_divisor(const struct diff *diff, const struct run *run);

@@ -1,6 +1,32 @@
 #include "analyze/model/diff.h"
 
+#include <stdio.h>
+
 #define SMALLEST_FAILING_SHARE 0.01
+
+struct short_text code_change_name(const struct code_change *change)
+{
+    static const char *const names[] = {
+        [CHANGE_INLINING_LOST] = "inlining-lost",
+        [CHANGE_INLINING_GAINED] = "inlining-gained",
+        [CHANGE_CALL_APPEARED] = "call-appeared",
+        [CHANGE_CALL_VANISHED] = "call-vanished",
+        [CHANGE_VECTORISATION_LOST] = "vectorisation-lost",
+        [CHANGE_VECTORISATION_GAINED] = "vectorisation-gained",
+        [CHANGE_VECTOR_WIDTH] = "vector-width",
+        [CHANGE_UNROLL] = "unroll",
+        [CHANGE_TIER] = "tier",
+        [CHANGE_GC_BARRIER_CHANGED] = "gc-barrier-changed",
+        [CHANGE_NEW] = "new",
+        [CHANGE_GONE] = "gone",
+        [CHANGE_NOTE_APPEARED] = "-appeared",
+        [CHANGE_NOTE_VANISHED] = "-vanished",
+    };
+    bool is_of_note = change->kind == CHANGE_NOTE_APPEARED || change->kind == CHANGE_NOTE_VANISHED;
+    struct short_text name;
+    snprintf(name.text, sizeof name.text, "%s%s", is_of_note ? note_kinds[change->note].name : "", names[change->kind]);
+    return name;
+}
 
 bool comparison_change(const struct comparison *comparison, double *change)
 {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyze/model/report.h"
+#include "base/text.h"
 
 /* This is the chance that any interval of a diff misses. It is shared out among the methods by their cost. */
 #define DIFF_ERROR_CHANCE 0.01
@@ -24,8 +25,26 @@ struct aligned_row {
     const struct listed_instruction *instructions[SIDE_COUNT];
 };
 
+enum change_kind {
+    CHANGE_INLINING_LOST,
+    CHANGE_INLINING_GAINED,
+    CHANGE_CALL_APPEARED,
+    CHANGE_CALL_VANISHED,
+    CHANGE_VECTORISATION_LOST,
+    CHANGE_VECTORISATION_GAINED,
+    CHANGE_VECTOR_WIDTH,
+    CHANGE_UNROLL,
+    CHANGE_TIER,
+    CHANGE_GC_BARRIER_CHANGED,
+    CHANGE_NEW,
+    CHANGE_GONE,
+    CHANGE_NOTE_APPEARED,
+    CHANGE_NOTE_VANISHED,
+};
+
 struct code_change {
-    const char *label; /* JSON gives this as the change's "kind". */
+    enum change_kind kind;
+    enum note_kind note; /* For the last two kinds, this is the note that came or went. */
     const char *text;
 };
 
@@ -64,6 +83,9 @@ struct diff {
     diagnostic_vector diagnostics;
     struct arena arena; /* It holds the names and messages. */
 };
+
+/* Returns the name that JSON has for the kind of the change. */
+struct short_text code_change_name(const struct code_change *change);
 
 /* Gives `after / before - 1`, or returns false if there was nothing before. */
 bool comparison_change(const struct comparison *comparison, double *change);

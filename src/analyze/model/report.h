@@ -53,7 +53,7 @@ struct inline_tree {
 struct path_blame {
     uint32_t offset;
     enum time_kind time_kind;
-    struct frame *frame;
+    const struct frame *frame;
 };
 
 struct report {
@@ -75,7 +75,7 @@ struct report {
     const struct code **stack_breaks;
     /* From DETAIL_PATHS on, these have an entry for each of the profile's call paths, and for each call site. */
     struct path_blame *path_blames;
-    struct frame **site_frames;
+    const struct frame **site_frames;
     /* With DETAIL_TIMELINE, all code that has samples, makes calls or is listed has an excerpt. */
     VECTOR(struct code_excerpt) excerpts;
 

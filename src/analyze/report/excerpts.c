@@ -11,7 +11,7 @@ enum { WHOLE_ROWS = 60000, CONTEXT_ROWS = 90000, ROWS_BEFORE = 4, ROWS_AFTER = 2
 /* A caller matters, but less than what it calls. */
 #define CALLER_WORTH 0.2
 
-struct candidate {
+struct ranked_code {
     const struct code *code;
     double heat;
     bool is_listed;         /* The report lists a region of it, so it is whole whatever its size. */
@@ -20,17 +20,17 @@ struct candidate {
 
 static int hottest_first(const void *left, const void *right)
 {
-    const struct candidate *a = left, *b = right;
+    const struct ranked_code *a = left, *b = right;
     ORDER_BY(b->heat, a->heat);
     ORDER_BY(a->code->number, b->code->number);
     return 0;
 }
 
-/* Returns a candidate for each of the profile's codes, the hottest first, for the caller to free. */
-static struct candidate *rank_codes(const struct report *report)
+/* Returns an entry for each of the profile's codes, the hottest first, for the caller to free. */
+static struct ranked_code *rank_codes(const struct report *report)
 {
     const struct profile *profile = report->profile;
-    struct candidate *all = memory_zeroed(profile->codes.count, sizeof *all);
+    struct ranked_code *all = memory_zeroed(profile->codes.count, sizeof *all);
     AUTO(map_free) struct map seen = {0};
     vector_each (code, &profile->codes)
         all[(*code)->number].code = *code;
@@ -55,18 +55,18 @@ static struct candidate *rank_codes(const struct report *report)
 typedef VECTOR(struct excerpt_row) row_vector;
 
 /* Returns a flag for each instruction, for the caller to free. It is set near samples and calls. */
-static bool *choose_instructions(const struct candidate *candidate, const struct decoded_code *decoded,
+static bool *choose_instructions(const struct ranked_code *ranked, const struct decoded_code *decoded,
                                  size_t rows_so_far)
 {
     const disassembly *instructions = &decoded->instructions;
     bool *is_shown = memory_zeroed(instructions->count, sizeof *is_shown);
-    if (candidate->is_listed || rows_so_far + instructions->count <= WHOLE_ROWS)
+    if (ranked->is_listed || rows_so_far + instructions->count <= WHOLE_ROWS)
         return memset(is_shown, true, instructions->count);
     size_t before = rows_so_far < CONTEXT_ROWS ? ROWS_BEFORE : 0, after = rows_so_far < CONTEXT_ROWS ? ROWS_AFTER : 0;
     AUTO(vector_free) VECTOR(size_t) centres = {0};
     vector_each (sampled, &decoded->sampled)
         vector_push(&centres, sampled->instruction);
-    vector_each (call, &candidate->calls)
+    vector_each (call, &ranked->calls)
         vector_push(&centres, MAX(disassembly_find(instructions, (uint64_t)*call + 1), 1) - 1);
     vector_each (centre, &centres)
         for (size_t i = *centre - MIN(*centre, before); i <= *centre + after && i < instructions->count; i++)
@@ -97,9 +97,9 @@ static int by_offset(const void *left, const void *right)
 }
 
 /* Code that is missing has an instruction only where there are samples, so its calls need rows of their own. */
-static void add_rows_for_calls(row_vector *rows, const struct candidate *candidate, const disassembly *instructions)
+static void add_rows_for_calls(row_vector *rows, const struct ranked_code *ranked, const disassembly *instructions)
 {
-    vector_each (call, &candidate->calls) {
+    vector_each (call, &ranked->calls) {
         size_t next = disassembly_find(instructions, *call);
         if (next == instructions->count || instructions->items[next].offset != *call)
             vector_push(rows, {.offset = *call});
@@ -114,18 +114,18 @@ static void attach_sources(struct analysis_cache *cache, const struct code *code
 }
 
 static struct code_excerpt excerpt_of(struct report *report, struct analysis_cache *cache,
-                                      const struct candidate *candidate, size_t rows_so_far)
+                                      const struct ranked_code *ranked, size_t rows_so_far)
 {
-    const struct code *code = candidate->code;
+    const struct code *code = ranked->code;
     const struct code_analysis *analysis = analysis_cache_analyze(cache, code);
-    AUTO_FREE bool *is_shown = choose_instructions(candidate, analysis->decoded, rows_so_far);
+    AUTO_FREE bool *is_shown = choose_instructions(ranked, analysis->decoded, rows_so_far);
     AUTO(vector_free) row_vector rows = {0};
     for (uint32_t i = 0; i < analysis->count; i++)
         if (is_shown[i])
             vector_push(&rows, row_of(report, analysis, i));
     bool is_whole = rows.count == analysis->count && !code->missing;
     if (code->missing)
-        add_rows_for_calls(&rows, candidate, &analysis->decoded->instructions);
+        add_rows_for_calls(&rows, ranked, &analysis->decoded->instructions);
     vector_each (row, &rows) {
         struct frame *frame = code_frames_at(analysis_cache_frames(cache, code), row->offset);
         attach_sources(cache, code, frame);
@@ -143,17 +143,17 @@ static struct code_excerpt excerpt_of(struct report *report, struct analysis_cac
 void excerpts_add(struct report *report, struct analysis_cache *cache)
 {
     const struct profile *profile = report->profile;
-    AUTO_FREE struct candidate *all = rank_codes(report);
+    AUTO_FREE struct ranked_code *all = rank_codes(report);
     size_t rows = 0;
-    for (struct candidate *candidate = all; candidate < all + profile->codes.count; candidate++) {
-        if (!candidate->code->sampled_addresses.count && !candidate->calls.count && !candidate->is_listed)
+    for (struct ranked_code *ranked = all; ranked < all + profile->codes.count; ranked++) {
+        if (!ranked->code->sampled_addresses.count && !ranked->calls.count && !ranked->is_listed)
             continue;
-        vector_push(&report->excerpts, excerpt_of(report, cache, candidate, rows));
+        vector_push(&report->excerpts, excerpt_of(report, cache, ranked, rows));
         rows += vector_last(&report->excerpts)->row_count;
-        analysis_cache_release(cache, candidate->code);
-        vector_free(&candidate->calls);
+        analysis_cache_release(cache, ranked->code);
+        vector_free(&ranked->calls);
     }
     /* A call site lies inside its instruction, so it may have another frame than that instruction's row. */
-    for (size_t i = 0; i < profile->calls.sites.count; i++)
-        attach_sources(cache, profile->calls.sites.items[i].code, report->site_frames[i]);
+    vector_each (site, &profile->calls.sites)
+        attach_sources(cache, site->code, analysis_cache_call_frame(cache, site));
 }

@@ -4,5 +4,5 @@
 #include "analyze/cache/analysis_cache.h"
 #include "analyze/model/report.h"
 
-/* Needs the report's listed regions, path blames and site frames. It releases all code from the cache as it goes. */
+/* Needs the report's listed regions. It releases all code from the cache as it goes. */
 void excerpts_add(struct report *report, struct analysis_cache *cache);

@@ -145,6 +145,8 @@ static void fill_listed_regions(struct report_builder *builder)
         }
         if (code->sampled_addresses.count)
             vector_push(&report->inline_trees, inline_tree_of(report, builder->cache, code));
+        if (report->profile->detail < DETAIL_TIMELINE && builder->use == CACHE_FOR_REPORT_ONLY)
+            analysis_cache_release(builder->cache, code);
     }
     vector_each (path, source_finder_newer_files(builder->cache->sources))
         vector_push(&report->newer_sources, *path);

@@ -47,8 +47,8 @@ struct ratio_interval ratio_interval(struct estimate before, struct estimate aft
         before.variance * before.variance / before.freedom + after.variance * after.variance / after.freedom;
     double t = student_t(chance, variance_error > 0 ? variance * variance / variance_error : INFINITY), t2 = t * t;
     /*
-     * The interval has each ratio r for which (after - r * before)^2 <= t^2 * (that difference's variance). This is a *
-     * r^2 - 2 * b * r + c <= 0.
+     * The interval has each ratio r for which (after - r * before)^2 <= t^2 * (that difference's variance). That is:
+     *     a * r^2 - 2 * b * r + c <= 0
      */
     double a = before.mean * before.mean - t2 * before.variance, b = before.mean * after.mean;
     double c = after.mean * after.mean - t2 * after.variance, root = sqrt(MAX(b * b - a * c, 0));

@@ -49,7 +49,7 @@ struct activity_totals {
 };
 
 struct profile {
-    struct recording_store *store;
+    struct recording_store *store; /* Analysis goes on interning names here, so the store alone still grows. */
     struct selection selection;
     enum detail detail;
     size_t recording_count;

@@ -46,7 +46,7 @@ static void write_region(struct json *json, const struct diff *diff, const struc
     json_open(json, "changes", '[');
     vector_each (change, &region->changes) {
         json_open(json, NULL, '{');
-        json_string(json, "kind", change->label);
+        json_string(json, "kind", code_change_name(change).text);
         json_string(json, "text", change->text);
         json_close(json, '}');
     }
