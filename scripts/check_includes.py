@@ -35,10 +35,12 @@ MODELS = ["src/profile/model/*", "src/analyze/model/*", "src/analyze/summaries/*
 
 # What runs in another process, and all that it may include besides its own folder.
 SHARED_LAYOUT = "src/*_layout.h"
-GUESTS = {"agents/*": ["agents/common/*", SHARED_LAYOUT],
-          "bpf/*": [SHARED_LAYOUT],
-          "include/*": [],
-          "plugins/hsdis/*": ["src/base/*", "src/isa/*", "src/collect/setup/hsdis_mark.h"]}
+GUESTS: dict[str, list[str]] = {
+    "agents/*": ["agents/common/*", SHARED_LAYOUT],
+    "bpf/*": [SHARED_LAYOUT],
+    "include/*": [],
+    "plugins/hsdis/*": ["src/base/*", "src/isa/*", "src/collect/setup/hsdis_mark.h"],
+}
 
 SEARCH_PATH = ["src", "agents", "include"]
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
@@ -102,7 +104,7 @@ def project_includes(root: Path, source: Path) -> Iterator[tuple[int, Path]]:
     """Yields line numbers and headers, searched for as the compiler does. The system's are left out."""
     for number, line in enumerate((root / source).read_text(errors="replace").splitlines(), 1):
         if match := INCLUDE.match(line):
-            candidates = (os.path.normpath(Path(folder, match[1])) for folder in (source.parent, *SEARCH_PATH))
+            candidates = (os.path.normpath(Path(folder, match[1])) for folder in (str(source.parent), *SEARCH_PATH))
             if header := next((path for path in candidates if (root / path).is_file()), None):
                 yield number, Path(header)
 
@@ -127,7 +129,7 @@ def find_circle(root: Path, sources: list[Path]) -> list[str]:
     try:
         TopologicalSorter({module: sorted(used) for module, used in uses.items()}).prepare()
     except CycleError as error:
-        return error.args[1][::-1]
+        return list(reversed(error.args[1]))
     return []
 
 
