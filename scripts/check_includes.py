@@ -94,7 +94,7 @@ def fault(source: Path, header: Path) -> str | None:
         return "agents include this layout header, so it must stand alone"
     if source.parts[0] == "src":
         return layer_fault(source, header)
-    allowed = next((headers for glob, headers in GUESTS.items() if fnmatch(str(source), glob)), [])
+    allowed: list[str] = next((headers for glob, headers in GUESTS.items() if fnmatch(str(source), glob)), [])
     if own_folder(source) == own_folder(header) or any(fnmatch(str(header), glob) for glob in allowed):
         return None
     return "besides its own folder, it may include " + (", ".join(allowed) or "nothing")
