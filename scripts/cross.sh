@@ -131,5 +131,5 @@ run_arm() {
         -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER -DHOTASM_MONO_PROBES=OFF -DHOTASM_TESTS=ON -DHOTASM_WERROR=ON
     ctest --test-dir build-arm --output-on-failure -j "$CORES" --no-tests=error
     build_in build
-    PYTHONPATH=tests/system "$PYTHON" -B -m pytest -q -s -p no:cacheprovider tests/arm
+    PYTHONPATH=tests/system "$PYTHON" -B -m pytest -q -s -p no:cacheprovider -p conftest tests/arm
 }
