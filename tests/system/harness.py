@@ -33,6 +33,9 @@ SANITIZER_STATUS = 99
 STANDARD_ERRORS = 4.5
 # The truth itself is uncertain by this many points, since it includes the time that it takes to read the clock.
 TRUTH_UNCERTAINTY = 0.25
+# A VM's host may pause a thread while its CPU clock runs on. That time is in the truth, and no sampler can see it.
+# Up to this many nanoseconds of it are allowed for.
+PAUSE_LIMIT = 100_000_000
 
 
 def as_stranger(number):
@@ -125,20 +128,34 @@ class Report(dict):
         assert sum(found.values()), self[table][:5]
         return {name: 100 * (found[name] / sum(found.values()) - truth[name] / sum(truth.values())) for name in truth}
 
+    def paused_time(self):
+        """
+        Returns the part of the truth that has no samples at all. Samples with a wrong name, or none, are no part of it.
+        A runtime's own time is not in the truth, so it must not make up for a pause.
+        """
+        event = self["events"][0]
+        if event["name"] != "cpu-clock":
+            return 0
+        sampled = event["weight"] - self.weight("time", kind="runtime")
+        return min(max(sum(self.truth().values()) - sampled, 0), PAUSE_LIMIT)
+
     def assert_matches_truth(self, table="methods", at_most=math.inf):
         """
         Each share must be as near to its truth as that many independent samples would be, and within `at_most` points.
         A periodic sampler does better than chance on a few long blocks of work, since it errs only at their ends.
+        A pause may have fallen in any one name, so each share may be off by that much more.
         """
         truth = self.truth()
         count = sum(row["samples"][0] for row in self[table] if row["name"] in truth)
+        paused = 100 * self.paused_time() / sum(truth.values())
         for name, error in self.truth_errors(table).items():
             share = truth[name] / sum(truth.values())
             by_chance = 100 * STANDARD_ERRORS * math.sqrt(share * (1 - share) / count) + TRUTH_UNCERTAINTY
             tolerance = min(by_chance, at_most)
             assert tolerance < 100 * share, f"{count} samples are too few to notice if {name} had none"
-            assert abs(error) <= tolerance, (
-                f"{name} is {error:+.2f} points from its true share, and {count} samples allow {tolerance:.2f}")
+            assert abs(error) <= tolerance + paused, (
+                f"{name} is {error:+.2f} points from its true share; {count} of {self.total} samples allow "
+                f"{tolerance:.2f}, and pauses {paused:.2f}")
 
     def assert_adds_up(self):
         for index, event in enumerate(self["events"]):

@@ -13,7 +13,9 @@ TRUTH = {"large": 60, "medium": 30, "small": 10}
 def sampled(chance, shares, count):
     """The report of a profiler that draws each sample with these shares, from a program whose truth is TRUTH."""
     drawn = Counter(chance.choices(list(TRUTH), shares, k=count))
-    report = Report(methods=[{"name": name, "samples": [n], "weight": [n * 1000]} for name, n in drawn.items()])
+    period = 10 ** 9 // count
+    rows = [{"name": name, "samples": [n], "weight": [n * period]} for name, n in drawn.items()]
+    report = Report(methods=rows, time=[], events=[{"name": "cpu-clock", "samples": count, "weight": count * period}])
     report.output = "".join(f"truth {name} {share * 10 ** 7}\n" for name, share in TRUTH.items())
     return report
 
@@ -47,10 +49,31 @@ def test_upper_bound_rejects_an_error_that_chance_would_allow():
         report.assert_matches_truth(at_most=error - 0.1)
 
 
-def test_real_run_is_rejected_against_a_truth_that_is_off_by_four_points(lab):
+def without_samples_of_small(milliseconds, are_misnamed):
+    """Takes this much of a second's run away from "small". The samples are then misnamed, or were never taken."""
+    report = sampled(random.Random(1), [60, 30, 10], 14000)
+    next(row for row in report["methods"] if row["name"] == "small")["weight"][0] -= milliseconds * 10 ** 6
+    report["events"][0]["weight"] -= 0 if are_misnamed else milliseconds * 10 ** 6
+    return report
+
+
+def test_short_pause_is_allowed_for_and_as_many_misnamed_samples_are_not():
+    without_samples_of_small(40, are_misnamed=False).assert_matches_truth()
+    with pytest.raises(AssertionError, match="from its true share"):
+        without_samples_of_small(40, are_misnamed=True).assert_matches_truth()
+
+
+def test_long_stretch_without_samples_is_rejected():
+    report = sampled(random.Random(1), [60, 30, 10], 14000)
+    report.output = report.output.replace("truth small 100000000", "truth small 400000000")
+    with pytest.raises(AssertionError, match="from its true share"):
+        report.assert_matches_truth()
+
+
+def test_real_run_is_rejected_against_a_truth_that_is_off_by_eight_points(lab):
     report = lab.profile(lab.cc("split.c"), 2, record=FAST_RATE)
     truth = report.truth()
-    moved = sum(truth.values()) * 4 // 100
+    moved = sum(truth.values()) * 8 // 100
     truth.update(large=truth["large"] - moved, small=truth["small"] + moved)
     report.output = "".join(f"truth {name} {time}\n" for name, time in truth.items())
     with pytest.raises(AssertionError, match="from its true share"):

@@ -16,7 +16,6 @@ struct run_reader {
     struct diff *diff;
     const struct run_options *options;
     struct loaded_recording recordings[SIDE_COUNT]; /* Each side has at most one loaded at a time. */
-
     struct run_conditions first;
 };
 
