@@ -33,8 +33,8 @@ SANITIZER_STATUS = 99
 STANDARD_ERRORS = 4.5
 # The truth itself is uncertain by this many points, since it includes the time that it takes to read the clock.
 TRUTH_UNCERTAINTY = 0.25
-# A VM's host may pause a thread while its CPU clock runs on. That time is in the truth, and no sampler can see it.
-# Up to this many nanoseconds of it are allowed for.
+# A thread's CPU clock runs on while the kernel works in its time, and may while a VM's host pauses it. That time is in
+# the truth, and not in the program's code. Up to this many nanoseconds of it are allowed for.
 PAUSE_LIMIT = 100_000_000
 
 
@@ -130,13 +130,13 @@ class Report(dict):
 
     def paused_time(self):
         """
-        Returns the part of the truth that has no samples at all. Samples with a wrong name, or none, are no part of it.
+        Returns the part of the truth that has no samples in user code. Misnamed and unnamed samples are no part of it.
         A runtime's own time is not in the truth, so it must not make up for a pause.
         """
         event = self["events"][0]
         if event["name"] != "cpu-clock":
             return 0
-        sampled = event["weight"] - self.weight("time", kind="runtime")
+        sampled = event["weight"] - self.weight("time", kind="runtime") - self.weight("time", kind="kernel")
         return min(max(sum(self.truth().values()) - sampled, 0), PAUSE_LIMIT)
 
     def assert_matches_truth(self, table="methods", at_most=math.inf):

@@ -63,6 +63,12 @@ def test_short_pause_is_allowed_for_and_as_many_misnamed_samples_are_not():
         without_samples_of_small(40, are_misnamed=True).assert_matches_truth()
 
 
+def test_short_stretch_in_the_kernel_is_allowed_for():
+    report = without_samples_of_small(40, are_misnamed=True)
+    report["time"].append({"kind": "kernel", "weight": [40 * 10 ** 6]})
+    report.assert_matches_truth()
+
+
 def test_long_stretch_without_samples_is_rejected():
     report = sampled(random.Random(1), [60, 30, 10], 14000)
     report.output = report.output.replace("truth small 100000000", "truth small 400000000")
