@@ -39,7 +39,7 @@ void scratch_add_varint(struct scratch *scratch, uint64_t value)
 
 void scratch_add_string(struct scratch *scratch, const char *text)
 {
-    scratch_add(scratch, text, text ? strnlen(text, NAME_LENGTH_LIMIT) : 0);
+    scratch_add(scratch, text, name_stored_length(text));
     scratch_add(scratch, "", 1);
 }
 

@@ -29,7 +29,7 @@ static inline void line_encoder_put_number(const struct line_encoder *encoder, v
 static inline void line_encoder_put_string(const struct line_encoder *encoder, void *buffer, const char *text)
 {
     if (text)
-        encoder->append(buffer, text, strnlen(text, NAME_LENGTH_LIMIT));
+        encoder->append(buffer, text, name_stored_length(text));
     encoder->append(buffer, "", 1);
 }
 

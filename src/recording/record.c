@@ -52,7 +52,7 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
 
 void name_encode(struct buffer *out, const char *name)
 {
-    buffer_add(out, name, name ? strnlen(name, NAME_LENGTH_LIMIT) : 0);
+    buffer_add(out, name, name_stored_length(name));
     buffer_add_byte(out, 0);
 }
 

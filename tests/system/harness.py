@@ -35,7 +35,7 @@ STANDARD_ERRORS = 4.5
 TRUTH_UNCERTAINTY = 0.25
 # A thread's CPU clock runs on while the kernel works in its time, and may while a VM's host pauses it. That time is in
 # the truth, and not in the program's code. Up to this many nanoseconds of it are allowed for.
-PAUSE_LIMIT = 100_000_000
+UNSAMPLED_LIMIT = 100_000_000
 
 
 def as_stranger(number):
@@ -128,7 +128,7 @@ class Report(dict):
         assert sum(found.values()), self[table][:5]
         return {name: 100 * (found[name] / sum(found.values()) - truth[name] / sum(truth.values())) for name in truth}
 
-    def paused_time(self):
+    def unsampled_time(self):
         """
         Returns the part of the truth that has no samples in user code. Misnamed and unnamed samples are no part of it.
         A runtime's own time is not in the truth, so it must not make up for a pause.
@@ -137,7 +137,7 @@ class Report(dict):
         if event["name"] != "cpu-clock":
             return 0
         sampled = event["weight"] - self.weight("time", kind="runtime") - self.weight("time", kind="kernel")
-        return min(max(sum(self.truth().values()) - sampled, 0), PAUSE_LIMIT)
+        return min(max(sum(self.truth().values()) - sampled, 0), UNSAMPLED_LIMIT)
 
     def assert_matches_truth(self, table="methods", at_most=math.inf):
         """
@@ -147,15 +147,15 @@ class Report(dict):
         """
         truth = self.truth()
         count = sum(row["samples"][0] for row in self[table] if row["name"] in truth)
-        paused = 100 * self.paused_time() / sum(truth.values())
+        unsampled = 100 * self.unsampled_time() / sum(truth.values())
         for name, error in self.truth_errors(table).items():
             share = truth[name] / sum(truth.values())
             by_chance = 100 * STANDARD_ERRORS * math.sqrt(share * (1 - share) / count) + TRUTH_UNCERTAINTY
             tolerance = min(by_chance, at_most)
             assert tolerance < 100 * share, f"{count} samples are too few to notice if {name} had none"
-            assert abs(error) <= tolerance + paused, (
+            assert abs(error) <= tolerance + unsampled, (
                 f"{name} is {error:+.2f} points from its true share; {count} of {self.total} samples allow "
-                f"{tolerance:.2f}, and pauses {paused:.2f}")
+                f"{tolerance:.2f}, and unsampled time {unsampled:.2f}")
 
     def assert_adds_up(self):
         for index, event in enumerate(self["events"]):

@@ -33,27 +33,36 @@ struct process_code *code_map_process(struct code_map *map, uint32_t pid)
     return process;
 }
 
-struct code_location code_map_find(const struct process_code *process, enum sample_mode mode, uint64_t address)
+/* Leaves out what the process has inherited from an ancestor. */
+static struct code_location find_own_code(const struct process_code *process, uint64_t address)
 {
-    if (mode != MODE_USER)
-        return (struct code_location){.kind = mode == MODE_KERNEL ? LOCATION_KERNEL : LOCATION_UNKNOWN};
     const struct mapped_module *mapped = range_map_at(&process->mappings, address);
     struct code_location location = {.is_mapped = mapped, .blob = jit_code_find(&process->jit, address)};
     if (mapped && mapped->module) {
         location.kind = LOCATION_NATIVE;
         location.module = mapped->module;
         location.file_offset = address - mapped->bias;
-        return location;
     }
+    return location;
+}
+
+struct code_location code_map_find(const struct process_code *process, enum sample_mode mode, uint64_t address)
+{
+    if (mode != MODE_USER)
+        return (struct code_location){.kind = mode == MODE_KERNEL ? LOCATION_KERNEL : LOCATION_UNKNOWN};
+    struct code_location location = find_own_code(process, address);
+    if (location.kind == LOCATION_NATIVE)
+        return location;
     location.ancestor = process->ancestor_pid ? code_map_known_process(process->map, process->ancestor_pid) : NULL;
     location.ancestor_blob = location.ancestor ? jit_code_find(&location.ancestor->jit, address) : NULL;
-    location.kind = mapped || location.blob || location.ancestor_blob ? LOCATION_GENERATED : LOCATION_UNKNOWN;
+    location.kind =
+        location.is_mapped || location.blob || location.ancestor_blob ? LOCATION_GENERATED : LOCATION_UNKNOWN;
     return location;
 }
 
 void code_map_name(const struct process_code *process, uint64_t address, struct buffer *out)
 {
-    struct code_location location = code_map_find(process, MODE_USER, address);
+    struct code_location location = find_own_code(process, address);
     if (location.blob)
         jit_blob_name(location.blob, address, out);
     else if (location.kind == LOCATION_NATIVE)

@@ -13,8 +13,8 @@ enum clock_fit { FIT_UNDECIDED, FIT_SAME, FIT_CYCLES, FIT_BY_MAPPING, FIT_ASSUME
 
 struct jitdump_import {
     struct code_file file;
-    struct input *input;
-    uint64_t consumed; /* This many bytes of the input are used up. */
+    struct input *input; /* This is `file.input`, which cannot be read on through that constant pointer. */
+    uint64_t consumed;   /* This many bytes of the input are used up. */
     struct jitdump_reader reader;
     enum clock_fit fit;
     uint64_t shift; /* Adding this puts a time on the samples' clock. */

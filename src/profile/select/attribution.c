@@ -17,7 +17,7 @@ struct last_lookup {
 };
 
 struct attribution {
-    struct attribution_target *target;
+    struct profile_builder *builder;
     struct profile *profile;
     const struct loaded_recording *recording;
     struct address_spaces spaces;
@@ -52,7 +52,7 @@ static struct last_lookup find_sampled_address(struct attribution *attribution, 
                                                uint16_t event, bool exact)
 {
     struct address_owner owner = address_spaces_find(&attribution->spaces, sample);
-    struct code_offset at = code_for_owner(&attribution->target->codes, &owner, sample->pid);
+    struct code_offset at = code_for_owner(&attribution->builder->codes, &owner, sample->pid);
     at.code->pid = !at.code->sampled_addresses.count || at.code->pid == sample->pid ? sample->pid : 0;
     if (!at.code->process_name)
         at.code->process_name = thread_history_at(&attribution->threads, sample->pid, sample->time)->system;
@@ -80,13 +80,13 @@ static void add_detail(struct attribution *attribution, const struct sample *sam
                              .exact = address->exact,
                              .tally = {.samples = 1, .weight = sample->period}};
     stack_resolver_find(&attribution->stacks, sample, index, &path);
-    uint32_t number = calls_builder_add_path(&attribution->target->calls, path);
+    uint32_t number = calls_builder_add_path(&attribution->builder->calls, path);
     if (profile->detail < DETAIL_TIMELINE)
         return;
     const struct thread_names *names = thread_history_at(&attribution->threads, sample->tid, sample->time);
     struct timeline_thread thread = {
         .name = names->runtime ? names->runtime : names->system, .pid = sample->pid, .tid = sample->tid};
-    timeline_add_sample(&attribution->target->timeline,
+    timeline_add_sample(&attribution->builder->timeline,
                         saturating_subtract(sample->time, attribution->recording->start), thread, number, path.tally);
 }
 
@@ -121,15 +121,15 @@ static void add_to_pmu(struct profile_event *event, const struct loaded_recordin
                 tally_add(&share->tally, tally);
 }
 
-uint64_t attribute_samples(struct attribution_target *target, const struct loaded_recording *recording,
+uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_recording *recording,
                            const window_list *windows, const struct map *columns)
 {
-    struct profile *profile = target->profile;
+    struct profile *profile = builder->profile;
     struct attribution attribution = {
-        .target = target,
+        .builder = builder,
         .profile = profile,
         .recording = recording,
-        .stacks = {.codes = &target->codes, .calls = &target->calls, .spaces = &attribution.spaces}};
+        .stacks = {.codes = &builder->codes, .calls = &builder->calls, .spaces = &attribution.spaces}};
     address_spaces_build(&attribution.spaces, recording);
     thread_history_build(&attribution.threads, recording);
     AUTO(vector_free) sample_vector block = {0};

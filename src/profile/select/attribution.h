@@ -8,7 +8,7 @@
 #include "profile/select/windows.h"
 
 /* The profile that samples go into, and the builders of its parts. */
-struct attribution_target {
+struct profile_builder {
     struct profile *profile;
     struct code_builder codes;
     struct calls_builder calls;
@@ -19,5 +19,5 @@ struct attribution_target {
  * `columns` maps an event's id in the recording to its index in the profile, plus one. Returns the time of the last
  * sample, whether that was selected or not.
  */
-uint64_t attribute_samples(struct attribution_target *target, const struct loaded_recording *recording,
+uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_recording *recording,
                            const window_list *windows, const struct map *columns);

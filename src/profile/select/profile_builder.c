@@ -5,19 +5,15 @@
 
 enum { RECORDED_DIAGNOSTIC_LIMIT = 100 };
 
-struct profile_builder {
-    struct attribution_target target;
-};
-
 struct profile_builder *profile_builder_new(struct recording_store *store, const struct selection *selection,
                                             enum detail detail)
 {
     struct profile *profile = memory_zeroed(1, sizeof *profile);
     *profile = (struct profile){.store = store, .selection = *selection, .detail = detail};
-    struct profile_builder builder = {.target = {.profile = profile,
-                                                 .codes.profile = profile,
-                                                 .calls.calls = &profile->calls,
-                                                 .timeline.timeline = &profile->timeline}};
+    struct profile_builder builder = {.profile = profile,
+                                      .codes.profile = profile,
+                                      .calls.calls = &profile->calls,
+                                      .timeline.timeline = &profile->timeline};
     return memory_copy(&builder, sizeof builder);
 }
 
@@ -145,8 +141,8 @@ static bool is_late(const struct code_record *code, const window_list *windows)
 
 struct error *profile_builder_add(struct profile_builder *builder, const struct loaded_recording *recording)
 {
-    struct attribution_target *target = &builder->target;
-    struct profile *profile = target->profile;
+
+    struct profile *profile = builder->profile;
     AUTO(map_free) struct map columns = {0};
     struct error *mismatch = match_machine(profile, recording);
     mismatch = mismatch ? mismatch : match_events(profile, recording, &columns);
@@ -157,13 +153,13 @@ struct error *profile_builder_add(struct profile_builder *builder, const struct 
     if (profile->detail >= DETAIL_TIMELINE)
         timeline_add_recording(&profile->timeline, recording, &profile->selection);
     profile->calls.depth_limit = recording->stack_depth;
-    code_builder_start_recording(&target->codes, recording);
-    uint64_t last_sample = attribute_samples(target, recording, &windows, &columns);
+    code_builder_start_recording(&builder->codes, recording);
+    uint64_t last_sample = attribute_samples(builder, recording, &windows, &columns);
     add_losses(profile, recording, &windows, &columns);
     add_times(profile, recording, &windows, last_sample);
     /* Code without samples is added too, since it can still be listed. */
     vector_each (stored, &recording->codes)
-        code_for_stored(&target->codes, *stored)->is_late = is_late(&(*stored)->record, &windows);
+        code_for_stored(&builder->codes, *stored)->is_late = is_late(&(*stored)->record, &windows);
     profile->recording_count++;
     return NULL;
 }
@@ -179,19 +175,19 @@ static int by_offset(const void *left, const void *right)
 
 struct profile *profile_builder_finish(struct profile_builder *builder)
 {
-    vector_each (code, &builder->target.profile->codes)
+    vector_each (code, &builder->profile->codes)
         vector_sort(&(*code)->sampled_addresses, by_offset);
-    return TAKE(builder->target.profile);
+    return TAKE(builder->profile);
 }
 
 void profile_builder_free(struct profile_builder *builder)
 {
     if (!builder)
         return;
-    code_builder_free(&builder->target.codes);
-    calls_builder_free(&builder->target.calls);
-    timeline_builder_free(&builder->target.timeline);
-    profile_free(builder->target.profile);
+    code_builder_free(&builder->codes);
+    calls_builder_free(&builder->calls);
+    timeline_builder_free(&builder->timeline);
+    profile_free(builder->profile);
     free(builder);
 }
 

@@ -34,21 +34,24 @@ static void write_texts(struct json *json, const struct code_excerpt *excerpt)
 {
     const struct code *code = excerpt->code;
     const struct excerpt_row *end = excerpt->rows + excerpt->row_count;
-    AUTO(buffer_free) struct buffer att = {0};
-    AUTO(buffer_free) struct buffer intel = {0};
+    AUTO(buffer_free) struct buffer text = {0};
+    AUTO(buffer_free) struct buffer att_texts = {0}; /* Each ends with a NUL. */
     AUTO(buffer_free) struct buffer hex = {0};
     json_open(json, "att", '[');
     for (const struct excerpt_row *row = excerpt->rows; row < end; row++) {
         if (code->bytes.size)
             phrase_add_hex(&hex,
                            (struct bytes){.data = code->bytes.data + row->offset, .size = row->instruction.length});
-        json_string(json, NULL, text_of(code, row, SYNTAX_ATT, &att));
+        const char *att = text_of(code, row, SYNTAX_ATT, &text);
+        json_string(json, NULL, att);
+        buffer_add(&att_texts, att, strlen(att) + 1);
     }
     json_close(json, ']');
     json_open(json, "intel", '[');
-    for (const struct excerpt_row *row = excerpt->rows; row < end; row++) {
-        const char *text = text_of(code, row, SYNTAX_INTEL, &intel);
-        json_string(json, NULL, text_equal(text, text_of(code, row, SYNTAX_ATT, &att)) ? "" : text);
+    const char *att = buffer_text(&att_texts);
+    for (const struct excerpt_row *row = excerpt->rows; row < end; row++, att += strlen(att) + 1) {
+        const char *intel = text_of(code, row, SYNTAX_INTEL, &text);
+        json_string(json, NULL, text_equal(intel, att) ? "" : intel);
     }
     json_close(json, ']');
     json_string(json, "bytes", buffer_text(&hex));
