@@ -47,6 +47,7 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_INCLUDES_WARM_UP, "includes-warm-up", NULL, 0)                                                      \
     ROW(DIAGNOSTIC_SINGLE_RUNS, "single-runs", NULL, 0)                                                                \
     ROW(DIAGNOSTIC_SEVERAL_WINDOWS, "several-windows", NULL, 0)                                                        \
+    ROW(DIAGNOSTIC_INCOMPLETE_RUN, "incomplete-run", NULL, 0)                                                          \
     ROW(DIAGNOSTIC_UNLIKE_RUNS, "unlike-runs", NULL, 0)
 
 enum diagnostic_kind {
