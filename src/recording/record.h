@@ -157,11 +157,26 @@ struct diagnostic_record {
 
 struct start_record {
     uint64_t time;
-    uint64_t delay; /* No samples were kept for this long. */
+    uint64_t delay;    /* No samples were kept for this long. */
+    uint64_t duration; /* The recording was to end this long after the delay. It is 0 if there was no such limit. */
+};
+
+enum ending_kind {
+    ENDING_UNKNOWN,      /* The recording is truncated, imported, or from an earlier release. */
+    ENDING_EXIT,         /* The program that hotasm started exited. */
+    ENDING_SIGNAL,       /* A signal ended the program that hotasm started. */
+    ENDING_DURATION,     /* The time of --duration had passed, and the program ran on. */
+    ENDING_DETACH,       /* The user interrupted an attach, and the process ran on. */
+    ENDING_PROCESS_GONE, /* An attached process ended. Only its parent can tell how. */
+    ENDING_KIND_COUNT,
 };
 
 struct end_record {
     uint64_t time;
+    uint64_t kind;
+    uint64_t status; /* This is the exit status for ENDING_EXIT, and the signal's number for ENDING_SIGNAL. */
+    /* This is 1 if hotasm was asked to end, as by Ctrl-C. A program may answer that by exiting with any status. */
+    uint64_t was_interrupted;
 };
 
 struct mark_record {

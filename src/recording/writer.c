@@ -190,11 +190,16 @@ struct error *writer_flush(struct writer *writer)
     return writer->failure ? error_system(writer->failure, "cannot write \"%s\"", writer->path) : NULL;
 }
 
-struct error *writer_finish(struct writer *writer, uint64_t end_time)
+struct error *writer_finish_run(struct writer *writer, const struct end_record *end)
 {
     encode_samples(writer);
-    writer_add(writer, &(struct record){.type = RECORD_END, .end = {.time = end_time}});
+    writer_add(writer, &(struct record){.type = RECORD_END, .end = *end});
     return writer_flush(writer);
+}
+
+struct error *writer_finish(struct writer *writer, uint64_t end_time)
+{
+    return writer_finish_run(writer, &(struct end_record){.time = end_time});
 }
 
 void writer_free(struct writer *writer)

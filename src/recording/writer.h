@@ -29,6 +29,8 @@ uint64_t writer_file_size(const struct writer *writer);
 struct error *writer_flush(struct writer *writer);
 
 /* Adds the record that tells a whole recording from a truncated one, and flushes. */
+struct error *writer_finish_run(struct writer *writer, const struct end_record *end);
+/* Does the same where it is not known how the run ended. */
 struct error *writer_finish(struct writer *writer, uint64_t end_time);
 
 void writer_free(struct writer *writer);

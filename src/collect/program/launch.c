@@ -140,6 +140,7 @@ static bool reap(struct launch *launch, int options)
         signals_forward_to(0);
         launch->has_ended = true;
         launch->exit_status = shell_status_of(status);
+        launch->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     }
     return launch->has_ended;
 }

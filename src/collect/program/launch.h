@@ -38,6 +38,7 @@ struct launch {
     bool is_released, has_ended;
     /* As in a shell, this is 126 or 127 if the program could not start, and 128 plus the signal if one ended it. */
     int exit_status;
+    int fatal_signal; /* This is the signal that ended the program, or 0. */
     struct rusage usage;
     struct rlimit file_limit;
 };

@@ -1,10 +1,7 @@
 #include "collect/program/target.h"
 
 #include "base/clock.h"
-#include "collect/os/shell_status.h"
 #include "collect/os/signals.h"
-
-#include <signal.h>
 
 enum { OPEN_ATTEMPTS = 5 };
 
@@ -53,14 +50,19 @@ struct cpu_time_record target_cpu_time(const struct target *target)
     return (struct cpu_time_record){.total = user + kernel, .user = user, .kernel = kernel};
 }
 
-const char *target_fatal_signal(const struct target *target)
+struct end_record target_ending(const struct target *target)
 {
-    /* This goes by the exit status, so that a shell between us and the program makes no difference. */
-    static const int fatal[] = {SIGKILL, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGSYS, SIGTRAP};
-    for (size_t i = 0; i < COUNT_OF(fatal); i++)
-        if (target->launch.exit_status == SHELL_SIGNAL_BASE + fatal[i])
-            return strsignal(fatal[i]);
-    return NULL;
+    const struct launch *launch = &target->launch;
+    struct end_record end = {.kind = ENDING_DURATION, .was_interrupted = signals_interruption() != 0};
+    if (target->is_attached && target->status.has_ended)
+        end.kind = ENDING_PROCESS_GONE;
+    else if (target->is_attached && end.was_interrupted)
+        end.kind = ENDING_DETACH;
+    else if (launch->has_ended) {
+        end.kind = launch->fatal_signal ? ENDING_SIGNAL : ENDING_EXIT;
+        end.status = (uint64_t)(launch->fatal_signal ? launch->fatal_signal : launch->exit_status);
+    }
+    return end;
 }
 
 bool target_is_over(struct target *target)

@@ -34,8 +34,8 @@ bool target_has_ended(struct target *target);
  */
 struct cpu_time_record target_cpu_time(const struct target *target);
 
-/* Returns the name of the signal by which a started program crashed or was killed outright, or NULL. */
-const char *target_fatal_signal(const struct target *target);
+/* Tells why a measurement that is over now came to its end. The time is left 0. */
+struct end_record target_ending(const struct target *target);
 
 /* Tells whether the program has ended, or is attached and the user has interrupted hotasm. */
 bool target_is_over(struct target *target);

@@ -6,6 +6,7 @@
 #include "collect/jit/code_followers.h"
 #include "collect/os/host.h"
 #include "collect/os/signals.h"
+#include "collect/program/ending.h"
 #include "collect/program/mark_file.h"
 #include "collect/record/samplers.h"
 #include "collect/runtimes/jvm_attach.h"
@@ -94,8 +95,10 @@ static struct error *prepare(struct recorder *recorder)
     recorder->sink.from = saturating_add(recorder->started, options->delay);
     if (options->duration)
         recorder->sink.until = saturating_add(recorder->sink.from, options->duration);
-    writer_add(writer,
-               &(struct record){.type = RECORD_START, .start = {.time = recorder->started, .delay = options->delay}});
+    writer_add(
+        writer,
+        &(struct record){.type = RECORD_START,
+                         .start = {.time = recorder->started, .delay = options->delay, .duration = options->duration}});
     TRY(writer_flush(writer));
     if (recorder->output.is_stream && options->needs_reading_back)
         return error_new("cannot report from \"%s\", which is not a regular file; give --recording the path of one",
@@ -186,12 +189,12 @@ static struct error *sample(struct recorder *recorder)
 static struct error *finish(struct recorder *recorder)
 {
     struct writer *writer = recorder->sink.writer;
-    const char *fatal_signal = target_fatal_signal(&recorder->target);
-    if (fatal_signal)
-        writer_add_diagnostic(writer, DIAGNOSTIC_TRUNCATED,
-                              "The run is truncated: the program was ended by a signal (%s). The samples go up to that "
-                              "moment, but code that was generated just before may have no name.",
-                              fatal_signal);
+    struct end_record end = target_ending(&recorder->target);
+    end.time = recorder->sink.until;
+    enum diagnostic_kind kind;
+    AUTO_FREE char *explanation = ending_explain(&end, &kind);
+    if (explanation)
+        add_problem(writer, kind, explanation);
     jvm_detach_agent(&recorder->jvm_agent);
     drain(recorder);
     if (code_followers_are_live(recorder->code_followers))
@@ -203,7 +206,7 @@ static struct error *finish(struct recorder *recorder)
     mark_file_visit_problems(&recorder->marks, add_problem, writer);
     TRY(writer_flush(writer));
     capture_finish(recorder->sink.capture);
-    return writer_finish(writer, recorder->sink.until);
+    return writer_finish_run(writer, &end);
 }
 
 static struct error *run(struct recorder *recorder, struct recorder_result *result)

@@ -183,10 +183,15 @@ static bool add_record(struct loaded_recording *recording, struct record *record
         break;
     case RECORD_START:
         recording->start = record->start.time;
-        recording->delay = record->start.delay;
+        recording->delay = recording->ending.delay = record->start.delay;
+        recording->ending.duration = record->start.duration;
         break;
     case RECORD_END:
         recording->end = record->end.time;
+        recording->ending.kind =
+            record->end.kind < ENDING_KIND_COUNT ? (enum ending_kind)record->end.kind : ENDING_UNKNOWN;
+        recording->ending.status = record->end.status;
+        recording->ending.was_interrupted = record->end.was_interrupted;
         break;
     case RECORD_MARK:
         keep_string(arena, &record->mark.name);

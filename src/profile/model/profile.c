@@ -16,6 +16,7 @@ void profile_free(struct profile *profile)
         vector_free(&event->pmus);
     vector_free(&profile->codes);
     vector_free(&profile->events);
+    vector_free(&profile->endings);
     vector_free(&profile->recorded_diagnostics);
     vector_free(&profile->window_names);
     vector_free(&profile->thread_names);

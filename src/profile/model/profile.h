@@ -56,6 +56,7 @@ struct profile {
     struct run_properties properties; /* They are the first recording's. */
     const struct isa *isa;            /* This is NULL if this hotasm cannot decode the architecture. */
     struct damage damage;
+    VECTOR(struct run_ending) endings; /* There is one for each recording, in their order. */
     VECTOR(struct diagnostic_record) recorded_diagnostics;
 
     struct cpu_time_record cpu_time;

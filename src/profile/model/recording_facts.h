@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
+#include "recording/record.h"
 
 #include <stdint.h>
 
@@ -22,6 +23,14 @@ struct run_properties {
     const char *sampler_reason;  /* This says why the usual sampler could not be used. */
     const char *folder;          /* This is the folder that hotasm ran in. */
     uint64_t date;               /* It counts seconds since 1970, and is 0 if not known. */
+};
+
+/* How the run of one recording ended. */
+struct run_ending {
+    enum ending_kind kind;
+    uint64_t status;          /* This is the exit status for ENDING_EXIT, and the signal's number for ENDING_SIGNAL. */
+    bool was_interrupted;     /* hotasm was asked to end, as by Ctrl-C, whatever the program made of that. */
+    uint64_t delay, duration; /* These are the values of --delay and --duration, or 0. */
 };
 
 /* Counts what could not be read. */

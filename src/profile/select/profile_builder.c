@@ -79,6 +79,7 @@ static void add_diagnostic(struct profile *profile, struct diagnostic_record dia
 
 static void add_problems(struct profile *profile, const struct loaded_recording *recording)
 {
+    vector_push(&profile->endings, recording->ending);
     profile->damage.truncated_recordings += recording->damage.truncated_recordings;
     profile->damage.frames += recording->damage.frames;
     profile->damage.records += recording->damage.records;
