@@ -14,7 +14,7 @@ ROW = {layer: number for number, row in enumerate(LAYERS) for layer in row}
 
 # The sub-folders of a layer, in the same form. "." is the layer's own folder.
 SUB_FOLDERS = {
-    "capture": "symbols, code, elf macho, os, native kernel generated, process, .",
+    "capture": "symbols, code, dwarf go, elf macho, os, native kernel generated, process, .",
     "collect": "os events, program, runtimes count, jit trace sample, sample/perf sample/timer sample/dtrace, "
                "record setup",
     "import": "common, perf jit hotspot dtrace xctrace, .",

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/vector.h"
+#include "capture/symbols/debug_servers.h"
 #include "capture/symbols/demangle.h"
 #include "capture/symbols/symbol_table.h"
 #include "isa/isa.h"
@@ -23,6 +24,12 @@ struct native_file {
     VECTOR(struct segment) segments;
     int fd;             /* The format closes this. It is -1 for an image in memory. */
     struct stat status; /* This is the status from when the file was opened. */
+    bool is_go;         /* The file has Go's own tables. This is valid once add_symbols has run. */
+    /*
+     * This says why debug data that exists could not be used, in whole or in part, as "CAUSE; FIX". It is NULL if all
+     * was used, or if there is none. It is valid once store_lines has run, and the format owns it.
+     */
+    const char *debug_problem;
 };
 
 struct stored_function {
@@ -56,6 +63,13 @@ struct native_format {
 
     /* Adds the variables, once add_symbols has run. It is NULL for a format whose symbols have no sizes. */
     void (*add_variables)(struct native_file *file, symbol_table *variables);
+
+    /*
+     * Asks the servers for the debug data that the file lacks, once add_symbols has run and sampling is over. Returns
+     * true if add_symbols and add_variables now have more to give. The servers must last until store_lines has run. It
+     * is NULL for a format that the servers do not have.
+     */
+    bool (*fetch_debug_data)(struct native_file *file, struct debug_servers *servers);
 };
 
 /* These return the segment that holds a file offset or an address, or NULL. */

@@ -1,0 +1,106 @@
+/* libdebuginfod is loaded only on request, because it brings libcurl and some thirty other libraries with it. */
+#include "capture/symbols/debug_servers.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#define LIBRARY "libdebuginfod.so.1"
+
+/* A transfer has stalled if it brings less than PROGRESS_BYTES in the timeout, which is libdebuginfod's own rule. */
+enum { DEFAULT_TIMEOUT_SECONDS = 10, PROGRESS_BYTES = 100 << 10 };
+
+struct debuginfod_client;
+typedef int progress_function(struct debuginfod_client *client, long done, long total);
+
+struct debug_servers {
+    struct debuginfod_client *client;
+    int (*find)(struct debuginfod_client *client, const unsigned char *build_id, int size, char **path);
+    void (*end)(struct debuginfod_client *client);
+    long timeout_seconds, bytes_at_progress;
+    uint64_t time_of_progress;
+    bool has_stalled;
+};
+
+/* The library's callback has no argument for a context, and the function that gives it one is the library's own. */
+static struct debug_servers *servers_of(struct debuginfod_client *client)
+{
+    void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
+    void *(*get_user_data)(struct debuginfod_client *) = dlsym(library, "debuginfod_get_user_data");
+    dlclose(library);
+    return get_user_data(client);
+}
+
+/* The library's own timeout is long, is tried three times for each file, and does not cover connecting. */
+static int cancel_if_stalled(struct debuginfod_client *client, long done, long total)
+{
+    struct debug_servers *servers = servers_of(client);
+    if (done - servers->bytes_at_progress >= PROGRESS_BYTES) {
+        servers->bytes_at_progress = done;
+        servers->time_of_progress = clock_now();
+    }
+    servers->has_stalled |= (clock_now() - servers->time_of_progress) / SECOND >= (uint64_t)servers->timeout_seconds;
+    return servers->has_stalled;
+}
+
+static long timeout_seconds(void)
+{
+    const char *setting = getenv("DEBUGINFOD_TIMEOUT");
+    long seconds = setting ? strtol(setting, NULL, 10) : 0;
+    return seconds > 0 ? seconds : DEFAULT_TIMEOUT_SECONDS;
+}
+
+struct error *debug_servers_new(struct debug_servers **servers)
+{
+    const char *urls = getenv("DEBUGINFOD_URLS");
+    if (!urls || !urls[strspn(urls, " ")])
+        return error_new("--debuginfod has no server to ask; set DEBUGINFOD_URLS to the addresses of your servers, "
+                         "and note that sudo drops it unless you use sudo --preserve-env=DEBUGINFOD_URLS");
+    void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+    if (!library)
+        return error_new("--debuginfod needs libdebuginfod (%s); install it, on Debian as libdebuginfod1", dlerror());
+    struct debuginfod_client *(*begin)(void) = dlsym(library, "debuginfod_begin");
+    void (*set_progress)(struct debuginfod_client *, progress_function *) = dlsym(library, "debuginfod_set_progressfn");
+    void (*set_user_data)(struct debuginfod_client *, void *) = dlsym(library, "debuginfod_set_user_data");
+    if (!begin || !set_progress || !set_user_data)
+        return error_new("--debuginfod needs the libdebuginfod of elfutils 0.179 or later; install a newer one");
+    struct debug_servers opened = {.client = begin(),
+                                   .find = dlsym(library, "debuginfod_find_debuginfo"),
+                                   .end = dlsym(library, "debuginfod_end"),
+                                   .timeout_seconds = timeout_seconds()};
+    if (!opened.client)
+        return error_new("libdebuginfod could not start; run without --debuginfod");
+    *servers = memory_copy(&opened, sizeof opened);
+    set_user_data(opened.client, *servers);
+    set_progress(opened.client, cancel_if_stalled);
+    return NULL;
+}
+
+struct error *debug_servers_fetch(struct debug_servers *servers, struct bytes build_id, char **path)
+{
+    servers->bytes_at_progress = 0;
+    servers->time_of_progress = clock_now();
+    AUTO_CLOSE int fd =
+        servers->has_stalled ? -ETIMEDOUT : servers->find(servers->client, build_id.data, (int)build_id.size, path);
+    if (fd >= 0)
+        return NULL;
+    if (servers->has_stalled)
+        return error_new("the debuginfod servers sent less than 100 KB in %ld s; check DEBUGINFOD_URLS, or allow more "
+                         "seconds with DEBUGINFOD_TIMEOUT",
+                         servers->timeout_seconds);
+    struct error *error = fd == -ENOENT ? error_new("no debuginfod server has its debug file")
+                                        : error_new("debuginfod failed (%s); check DEBUGINFOD_URLS, and that its cache "
+                                                    "can be written, or see why with DEBUGINFOD_VERBOSE=1",
+                                                    strerror(-fd));
+    error->number = -fd;
+    return error;
+}
+
+void debug_servers_free(struct debug_servers *servers)
+{
+    if (servers)
+        servers->end(servers->client);
+    free(servers);
+}
