@@ -5,6 +5,18 @@ const struct call_site *calls_site(const struct calls *calls, uint32_t number)
     return number ? &calls->sites.items[number - 1] : NULL;
 }
 
+struct caller_walk calls_walk(const struct calls *calls, const struct call_path *path)
+{
+    return (struct caller_walk){.calls = calls, .site = path->site};
+}
+
+const struct call_site *caller_walk_next(struct caller_walk *walk)
+{
+    const struct call_site *site = calls_site(walk->calls, walk->site);
+    walk->site = site ? site->outer : 0;
+    return site;
+}
+
 const struct call_path *calls_next_path(const struct calls *calls, const struct code *code,
                                         const struct call_path *previous)
 {

@@ -40,6 +40,17 @@ struct calls {
 /* Returns the site with this number, or NULL for 0. */
 const struct call_site *calls_site(const struct calls *calls, uint32_t number);
 
+/* A position in the stack of a path. */
+struct caller_walk {
+    const struct calls *calls;
+    uint32_t site;
+};
+
+struct caller_walk calls_walk(const struct calls *calls, const struct call_path *path);
+
+/* Returns the next caller, from the innermost outwards, or NULL at the end. */
+const struct call_site *caller_walk_next(struct caller_walk *walk);
+
 /* Steps through the paths in one code. Start with NULL, which is also the end. */
 const struct call_path *calls_next_path(const struct calls *calls, const struct code *code,
                                         const struct call_path *previous);
