@@ -25,11 +25,7 @@ struct native_file {
     int fd;             /* The format closes this. It is -1 for an image in memory. */
     struct stat status; /* This is the status from when the file was opened. */
     bool is_go;         /* The file has Go's own tables. This is valid once add_symbols has run. */
-    /*
-     * This says why debug data that exists could not be used, in whole or in part, as "CAUSE; FIX". It is NULL if all
-     * was used, or if there is none. It is valid once store_lines has run, and the format owns it.
-     */
-    const char *debug_problem;
+    bool has_dwarf;     /* add_debug_function may know functions that have no symbol. This is valid likewise. */
 };
 
 struct stored_function {
@@ -56,7 +52,7 @@ struct native_format {
     /* Adds the ranges of functions, without names, from the tables that stripping leaves in. */
     void (*add_unwind_ranges)(struct native_file *file, symbol_table *ranges);
 
-    /* Writes the line tables of these functions. It is NULL for a format that gives no lines. */
+    /* Writes the line tables of these functions, or why they lack them. It is NULL for a format that gives no lines. */
     void (*store_lines)(struct native_file *file, struct writer *writer, const stored_functions *functions);
 
     void (*free)(struct native_file *file);
@@ -70,6 +66,12 @@ struct native_format {
      * is NULL for a format that the servers do not have.
      */
     bool (*fetch_debug_data)(struct native_file *file, struct debug_servers *servers);
+
+    /*
+     * Adds the function that the DWARF has at an address, if any. It is as slow as store_lines, which must follow. It
+     * is NULL for a format that never sets has_dwarf.
+     */
+    void (*add_debug_function)(struct native_file *file, uint64_t address, symbol_table *functions);
 };
 
 /* These return the segment that holds a file offset or an address, or NULL. */
