@@ -61,15 +61,21 @@ struct error *destination_check_differs(const char *output, const char *input)
     return NULL;
 }
 
-struct error *destination_write(struct destination *destination, struct bytes result)
+struct error *destination_write_part(struct destination *destination, struct bytes part)
 {
     struct output_file *file = &destination->file;
     signal(SIGXFSZ, SIG_IGN);
-    int failure = file_write_all(descriptor_of(destination), result.data, result.size);
+    int failure = file_write_all(descriptor_of(destination), part.data, part.size);
     if (failure)
         return file->path ? error_system(failure, "cannot write \"%s\"", file->path)
                           : error_system(failure, "cannot write to standard output");
-    return output_file_commit(file);
+    return NULL;
+}
+
+struct error *destination_write(struct destination *destination, struct bytes result)
+{
+    TRY(destination_write_part(destination, result));
+    return output_file_commit(&destination->file);
 }
 
 void destination_close(struct destination *destination)

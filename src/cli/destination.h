@@ -22,6 +22,8 @@ bool destination_wants_colour(const struct destination *destination);
 /* Fails if `output` is the same file as `input`, or would be. */
 struct error *destination_check_differs(const char *output, const char *input);
 
-/* Writes the whole result, and puts the file in place. */
+/* Writes a part of the result that more will follow. */
+struct error *destination_write_part(struct destination *destination, struct bytes part);
+/* Writes the result, or its last part, and puts the file in place. */
 struct error *destination_write(struct destination *destination, struct bytes result);
 void destination_close(struct destination *destination);

@@ -209,6 +209,18 @@ static struct error *read_profile(const struct report_settings *settings, const 
     return NULL;
 }
 
+struct drained_output {
+    struct destination *destination;
+    struct error *error;
+};
+
+static void write_part(void *context, struct bytes part)
+{
+    struct drained_output *output = context;
+    if (!output->error)
+        output->error = destination_write_part(output->destination, part);
+}
+
 static struct error *show_report(struct report_settings *settings, const struct report *report,
                                  struct destination *destination, bool *is_empty)
 {
@@ -216,7 +228,11 @@ static struct error *show_report(struct report_settings *settings, const struct 
     settings->display.unicode = terminal_has_unicode();
     settings->display.colour = destination_wants_colour(destination);
     AUTO(buffer_free) struct buffer result = {0};
-    settings->view->render(report, &settings->display, &result);
+    struct drained_output output = {.destination = destination};
+    struct view_options display = settings->display;
+    display.drain = (struct view_drain){.take = write_part, .context = &output};
+    settings->view->render(report, &display, &result);
+    TRY(output.error);
     TRY(destination_write(destination, buffer_bytes(&result)));
     *is_empty = !report_has_samples(report) && !report->listed.count;
     if (*is_empty && !(destination_is_terminal(destination) && settings->view->is_for_terminal))

@@ -33,7 +33,7 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
                F(code.tier), F(code.compile_id), F(code.osr_bci), F(code.entry_offset), F(code.stub_offset)),
     [RECORD_CODE_BYTES] =
         FIELDS(F(code_bytes.code), F(code_bytes.bytes), F(code_bytes.references), F(code_bytes.missing)),
-    [RECORD_CODE_LINES] = FIELDS(F(code_lines.code), F(code_lines.table)),
+    [RECORD_CODE_LINES] = FIELDS(F(code_lines.code), F(code_lines.table), F(code_lines.missing)),
     [RECORD_UNLOAD] = FIELDS(F(unload.code), F(unload.time)),
     [RECORD_LOSS] =
         FIELDS(F(loss.time), F(loss.event), F(loss.kind), F(loss.count), F(loss.duration), F(loss.not_taken)),

@@ -101,6 +101,7 @@ enum code_flag {
     CODE_HAS_TIER = 1 << 2,
     CODE_COARSE_LINES = 1 << 3,
     CODE_UNTIMED = 1 << 4, /* Its description does not say when it was there, and other code shared the address. */
+    CODE_FROM_GO = 1 << 5, /* Go's toolchain built its file. */
 };
 
 /*
@@ -129,7 +130,8 @@ struct code_bytes_record {
 
 struct code_lines_record {
     uint64_t code;
-    struct bytes table; /* See recording/line_table.h. */
+    struct bytes table;  /* See recording/line_table.h. */
+    const char *missing; /* This says why there are no lines, or only some, and what to do about it. */
 };
 
 struct unload_record {

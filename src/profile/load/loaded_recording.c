@@ -108,6 +108,16 @@ static bool add_code_bytes(struct loaded_recording *recording, struct arena *are
     return true;
 }
 
+/* A table and the reason for its gaps may come in two records. */
+static void add_code_lines(struct loaded_recording *recording, struct arena *arena, struct code_lines_record record)
+{
+    struct stored_code *code = code_by_id(recording, record.code);
+    if (code && *record.missing)
+        code->why_no_lines = arena_intern(arena, record.missing);
+    if (code && (record.table.size || !*record.missing))
+        code->lines = keep_bytes(arena, record.table);
+}
+
 static struct runtime *runtime_of(struct loaded_recording *recording, uint64_t pid)
 {
     if (!map_get(&recording->runtimes_by_pid, pid, 0))
@@ -156,8 +166,7 @@ static bool add_record(struct loaded_recording *recording, struct record *record
     case RECORD_CODE_BYTES:
         return add_code_bytes(recording, arena, record->code_bytes);
     case RECORD_CODE_LINES:
-        if ((code = code_by_id(recording, record->code_lines.code)))
-            code->lines = keep_bytes(arena, record->code_lines.table);
+        add_code_lines(recording, arena, record->code_lines);
         break;
     case RECORD_CODE_REMARKS:
         if ((code = code_by_id(recording, record->code_remarks.code)))

@@ -13,6 +13,7 @@ struct stored_code {
     struct code_record record;
     struct code_bytes_record bytes;
     struct bytes lines, remarks;
+    const char *why_no_lines;
     uint64_t unload_time;
     size_t index; /* This is its index in `codes`. */
 };
