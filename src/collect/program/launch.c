@@ -40,9 +40,18 @@ const char *launch_plan_join(struct launch_plan *plan, const char *first, char s
     return arena_format(&plan->arena, "%s%.*s%s", first, *first && *second, &separator, second);
 }
 
+const char *launch_plan_get(const struct launch_plan *plan, const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = plan->settings.count; i--;)
+        if (strncmp(plan->settings.items[i], name, length) == 0 && plan->settings.items[i][length] == '=')
+            return plan->settings.items[i] + length + 1;
+    return getenv(name);
+}
+
 void launch_plan_prepend(struct launch_plan *plan, const char *name, const char *before)
 {
-    launch_plan_set(plan, name, launch_plan_join(plan, before, ':', getenv(name)));
+    launch_plan_set(plan, name, launch_plan_join(plan, before, ':', launch_plan_get(plan, name)));
 }
 
 void launch_plan_free(struct launch_plan *plan)

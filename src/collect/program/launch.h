@@ -21,7 +21,9 @@ struct launch_plan {
 void launch_plan_init(struct launch_plan *plan, char *const *command);
 void launch_plan_insert_argument(struct launch_plan *plan, size_t position, const char *argument);
 void launch_plan_set(struct launch_plan *plan, const char *name, const char *value);
-/* Sets a variable to `before`, followed by a colon and the user's own value if there is one. */
+/* Returns the value that the program would get for a variable, or NULL. */
+const char *launch_plan_get(const struct launch_plan *plan, const char *name);
+/* Sets a variable to `before`, followed by a colon and its value so far if there is one. */
 void launch_plan_prepend(struct launch_plan *plan, const char *name, const char *before);
 /* Joins two strings in the plan's arena. If either is NULL or empty, there is no separator. */
 const char *launch_plan_join(struct launch_plan *plan, const char *first, char separator, const char *second);
