@@ -59,7 +59,13 @@ static struct reader *reader_owning(struct buffer *file, int fd, size_t size)
 
 struct error *reader_open(const char *path, struct reader **reader)
 {
-    AUTO_CLOSE int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    return reader_open_descriptor(fd, path, reader);
+}
+
+struct error *reader_open_descriptor(int given_fd, const char *path, struct reader **reader)
+{
+    AUTO_CLOSE int fd = given_fd;
     AUTO(buffer_free) struct buffer file = {0};
     /* The header comes first, so that a huge file of another kind is refused at once. */
     int failure = fd < 0 ? errno : file_read_some(fd, FILE_HEADER_SIZE, &file);

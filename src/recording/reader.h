@@ -18,6 +18,8 @@ struct reader_health {
  * it was when opened.
  */
 struct error *reader_open(const char *path, struct reader **reader);
+/* Does the same for a file that is open, from its present position on. It takes over the descriptor. */
+struct error *reader_open_descriptor(int given_fd, const char *path, struct reader **reader);
 struct error *reader_open_bytes(struct bytes contents, const char *name, struct reader **reader);
 
 /* Reads the next record, which is valid until the next call. Returns false at the end. */

@@ -22,6 +22,7 @@ void sink_add_snapshot(struct sample_sink *sink, struct snapshot *snapshot)
     const struct sample *sample = &snapshot->sample;
     if (sample->time < sink->from || sample->time >= sink->until)
         return;
+    map_set(&sink->weights_by_pid, sample->pid, 0, map_get(&sink->weights_by_pid, sample->pid, 0) + sample->period);
     if (sample->mode == MODE_KERNEL && sink->sampler_names_kernel)
         writer_add_sample(sink->writer, sample);
     else
@@ -48,5 +49,6 @@ void sink_diagnose(const struct sample_sink *sink)
 void sink_close(struct sample_sink *sink)
 {
     stack_repair_free(&sink->stack_repair);
+    map_free(&sink->weights_by_pid);
     capture_free(sink->capture);
 }

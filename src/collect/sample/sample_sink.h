@@ -1,6 +1,7 @@
 /* The stages between a sampler and the recording: a snapshot's stack is repaired, and its sample goes to capture. */
 #pragma once
 
+#include "base/map.h"
 #include "capture/capture.h"
 #include "collect/sample/stack_repair.h"
 
@@ -11,6 +12,7 @@ struct sample_sink {
     bool sampler_names_kernel; /* If set, capture does not look for the code of kernel samples. */
     bool repairs_stacks;
     struct stack_repair stack_repair;
+    struct map weights_by_pid; /* This sums the periods of each process's samples. */
 };
 
 /* Returns a sink that keeps all samples. It owns its capture, and the writer stays the caller's. */
