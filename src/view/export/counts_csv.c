@@ -2,14 +2,43 @@
 #include "base/text.h"
 #include "view/common/counts_view.h"
 
+#include <ctype.h>
 #include <string.h>
 
+static bool is_word_in(const char *text, size_t length, const char *words)
+{
+    AUTO_FREE char *word = string_format(" %.*s ", (int)length, text);
+    return strcasestr(words, word);
+}
+
+/*
+ * A spreadsheet takes most of what does not start with a letter for a formula, a number or a date. Of the rest, it
+ * converts a truth value, and the name of a month or a day with a number after it.
+ */
+static bool would_be_converted(const char *text)
+{
+    static const char dates[] = " jan january feb february mar march apr april may jun june jul july aug august sep "
+                                "sept september oct october nov november dec december mon monday tue tuesday wed "
+                                "wednesday thu thursday fri friday sat saturday sun sunday ";
+    size_t letters = 0;
+    while (isalpha((unsigned char)text[letters]))
+        letters++;
+    const char *rest = text + letters;
+    if (!letters)
+        return *text && *text != '_';
+    if (!*rest)
+        return is_word_in(text, letters, " true false inf infinity nan ");
+    return is_word_in(text, letters, dates) && strpbrk(rest, "0123456789");
+}
+
+/* An apostrophe makes a spreadsheet keep a field as text. Controls, such as a tab, are escaped. */
 static void add_text_field(struct buffer *out, const char *text)
 {
     AUTO(buffer_free) struct buffer printable = {0};
     text_add_printable(&printable, text ? text : "", false);
-    const char *quote = strpbrk(buffer_text(&printable), ",\"") ? "\"" : "";
+    const char *quote = strpbrk(buffer_text(&printable), ",;\"") ? "\"" : "";
     buffer_print(out, quote);
+    buffer_print(out, would_be_converted(buffer_text(&printable)) ? "'" : "");
     for (const char *at = buffer_text(&printable); *at; at++)
         buffer_printf(out, *at == '"' ? "\"%c" : "%c", *at);
     buffer_print(out, quote);

@@ -181,9 +181,10 @@ static void print_instruction(struct layout *layout, const struct listed_instruc
     struct instruction_text storage;
     page_print(page, INK_FAINT, "+0x%02x", listed->offset);
     page_pad(page, mnemonic_column, 0);
-    page_print(page, ink, "%s", listed->mnemonic ? listed->mnemonic : "");
+    /* An imported listing brings its own text. */
+    page_print_foreign(page, ink, listed->mnemonic ? listed->mnemonic : "", SIZE_MAX);
     page_pad(page, operand_column, 1);
-    page_print(page, ink, "%s", operands_of(layout->region, listed, &storage));
+    page_print_foreign(page, ink, operands_of(layout->region, listed, &storage), SIZE_MAX);
 
     AUTO(buffer_free) struct buffer notes = {0};
     AUTO(buffer_free) struct buffer stall = {0};
