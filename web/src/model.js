@@ -207,14 +207,20 @@ export class Model {
 /** @param {ReportData} data Each name, hottest first; and after a name that several threads have, each of them. */
 function listThreadChoices(data) {
     const {threads} = data.timeline,
-        samples = threads.map(() => 0);
-    data.cells.thread.forEach((thread, cell) => (samples[thread] += data.cells.samples[cell]));
-    const sum = (/** @type {number[]} */ members) => members.reduce((total, thread) => total + samples[thread], 0);
+        {cells, paths} = data,
+        samples = threads.map(() => 0),
+        weights = threads.map(() => 0);
+    cells.thread.forEach((thread, cell) => {
+        samples[thread] += cells.samples[cell];
+        if (paths.event[cells.path[cell]] === 0) weights[thread] += cells.weight[cell];
+    });
+    const sum = (/** @type {number[]} */ members, figures = samples) =>
+        members.reduce((total, thread) => total + figures[thread], 0);
     /** @type {Map<string, number[]>} */
     const byName = new Map();
     threads.forEach((thread, index) => obtain(byName, thread.name ?? '(no name)', () => []).push(index));
     return [...byName]
-        .sort((a, b) => sum(b[1]) - sum(a[1]))
+        .sort((a, b) => sum(b[1], weights) - sum(a[1], weights))
         .flatMap(([name, members]) => [
             {label: members.length > 1 ? `${name} ×${members.length}` : name, members, samples: sum(members)},
             ...(members.length > 1

@@ -84,7 +84,7 @@ static void merge_into(extent_list *extents, const struct decoded_code *decoded,
     vector_push(extents, extent);
 }
 
-/* A region counts as a loop if most of its samples are in loops whose headers it holds. */
+/* A region counts as a loop if most of its weight is in loops whose headers it holds. */
 static void find_hot_loop(const struct decoded_code *decoded, const struct flow_graph *graph, struct extent *extent)
 {
     uint64_t inside = 0, all = 0, most = 0;
@@ -93,13 +93,13 @@ static void find_hot_loop(const struct decoded_code *decoded, const struct flow_
         const struct instruction_samples *sampled = &decoded->sampled.items[at];
         uint32_t loop = graph->blocks.items[flow_graph_block_of(graph, sampled->instruction)].loop;
         uint32_t header = loop == NO_INDEX ? NO_INDEX : graph->blocks.items[graph->loops.items[loop].header].first;
-        uint64_t samples = sampled->blamed->samples;
-        all += samples;
+        uint64_t weight = sampled->blamed->weight;
+        all += weight;
         if (header < extent->first || header >= extent->end)
             continue;
-        inside += samples;
-        extent->loop_header = samples > most ? header : extent->loop_header;
-        most = MAX(most, samples);
+        inside += weight;
+        extent->loop_header = weight > most ? header : extent->loop_header;
+        most = MAX(most, weight);
     }
     extent->in_loop = inside > all / 2;
 }
