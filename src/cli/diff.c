@@ -55,6 +55,11 @@ static const struct option_spec options[] = {
      .parse = parse_rise,
      .offset = FIELD(fail_above),
      .help = "Exit with 3 if the total, or a method with 1% of it, is significantly up by more."},
+    {.name = "expect-status",
+     .value_name = "N",
+     .parse = option_u32,
+     .offset = FIELD(analysis.expected_status),
+     .help = "The status that the program exits with when it succeeds. Default: 0."},
     {.name = "threshold",
      .value_name = "PERCENT",
      .parse = option_percent,
@@ -130,6 +135,27 @@ static struct error *list_runs(const char *path, struct arena *arena, name_vecto
     return NULL;
 }
 
+static struct error *apply_gate(const struct diff *diff, double percent, bool *has_regression)
+{
+    if (!diff->has_verdict)
+        return error_new("--fail-above fails, since there is no verdict: %s", diff_objection(diff));
+    const struct comparison *worse = diff_find_regression(diff, percent);
+    double change;
+    if (worse && comparison_change(worse, &change))
+        print_message("%s is up by %.1f%%, which is above --fail-above %g",
+                      worse == &diff->total ? "the total" : worse->name, 100 * change, percent);
+    else if (diff->wall.is_significant && comparison_change(&diff->wall, &change) && 100 * change > percent)
+        print_message("wall time is up by %.1f%%, but --fail-above %g judges only %s, which is not; check whether the "
+                      "program now waits longer",
+                      100 * change, percent, diff->event);
+    /* The report may have gone to a file that nobody opens when the gate passes. */
+    vector_each (diagnostic, &diff->diagnostics)
+        if (diagnostic->kind == DIAGNOSTIC_UNLIKE_RUNS)
+            print_message("%s", diagnostic->message);
+    *has_regression = worse;
+    return NULL;
+}
+
 static struct error *compare(struct diff_settings *settings, char *const *words, bool *has_regression)
 {
     AUTO(arena_free) struct arena arena = {0};
@@ -154,13 +180,7 @@ static struct error *compare(struct diff_settings *settings, char *const *words,
     settings->display.colour = destination_wants_colour(&destination);
     settings->render(diff, &settings->display, &result);
     TRY(destination_write(&destination, buffer_bytes(&result)));
-    const struct comparison *worse = settings->fail_above < 0 ? NULL : diff_find_regression(diff, settings->fail_above);
-    double change;
-    if (worse && comparison_change(worse, &change))
-        print_message("%s is up by %.1f%%, which is above --fail-above %g",
-                      worse == &diff->total ? "the total" : worse->name, 100 * change, settings->fail_above);
-    *has_regression = worse;
-    return NULL;
+    return settings->fail_above < 0 ? NULL : apply_gate(diff, settings->fail_above, has_regression);
 }
 
 static int run_diff(const struct command *command, struct diff_settings *settings, const struct arguments *arguments)
@@ -196,7 +216,7 @@ const struct command diff_command = {
     .description =
         "Compares what each method costs, for each operation where marks count those and else for each run, and says\n"
         "how the hot code changed. Each side is a recording, or a folder of repeated runs, which gives surer "
-        "intervals.",
+        "intervals.\nA run that failed or was cut short gives no verdict, and makes --fail-above exit with 1.",
     .examples = "  hotasm diff profile.hotasm.old profile.hotasm\n"
                 "  hotasm diff main/ branch/ --fail-above 5\n",
     .groups = (const struct option_group[]){{.title = "Options", .options = options}, {0}},

@@ -1,7 +1,7 @@
 #include "support.h"
 
-#include "analyze/diff/generated_names.h"
 #include "analyze/summaries/statistics.h"
+#include "profile/model/generated_names.h"
 
 #include <math.h>
 

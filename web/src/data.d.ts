@@ -139,6 +139,7 @@ export interface DiffInstruction {
 /** `sides`, and each row, are before and after. */
 export interface DiffRegion {
     isSame: boolean;
+    uncompared: string;
     sides: ({name: string; source: string; share: number; shape: string} | null)[];
     changes: string[];
     rows: (DiffInstruction | null)[][];
@@ -152,7 +153,10 @@ export interface DiffData extends PageData {
     unit: 'operation' | 'run';
     confidence: number;
     sides: {name: string; runs: number; samples: number}[];
+    hasVerdict: boolean;
     total: Comparison;
+    wall: Comparison;
+    wallRemark: string;
     methods: Comparison[];
     time: Comparison[];
     regions: DiffRegion[];

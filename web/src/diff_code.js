@@ -85,7 +85,12 @@ export function codeChangeCard(data, region, index) {
         el('ul', 'changes', ...region.changes.map(change => el('li', {}, change))),
         el('div', 'subjects', ...subjects),
         region.isSame
-            ? el('details', {}, el('summary', {}, 'The same instructions, but for addresses and registers'), listing)
+            ? el(
+                  'details',
+                  {},
+                  el('summary', {}, `The same instructions, but for addresses and registers. ${region.uncompared}`),
+                  listing,
+              )
             : listing,
     );
     element.id = `code-${index + 1}`;

@@ -30,7 +30,7 @@ function changeOf(row) {
 
 /** @param {Comparison} row */
 function intervalOf(row) {
-    return row.change !== null && row.after ? `${formatChange(row.low)} to ${formatChange(row.high)}` : '';
+    return row.low !== null && row.after ? `${formatChange(row.low)} to ${formatChange(row.high)}` : '';
 }
 
 /** @param {Comparison} row */
@@ -89,6 +89,17 @@ function comparisonColumns(data, rows) {
 }
 
 /** @param {DiffData} data */
+function wallTile({wall, unit}) {
+    const element = tile(
+        wall.isSignificant ? 'Wall time' : 'Wall time: no significant change',
+        changeOf(wall),
+        `${formatDuration(wall.before)} → ${formatDuration(wall.after)} per ${unit}`,
+    );
+    element.classList.add(trendOf(wall));
+    return element;
+}
+
+/** @param {DiffData} data */
 function verdictTiles(data) {
     const {total} = data,
         changed = data.methods.filter(method => method.isSignificant).length;
@@ -99,11 +110,13 @@ function verdictTiles(data) {
             `${data.event} per ${data.unit}; ${counted(side.runs, 'run')}, ${counted(side.samples, 'sample')}`,
         ),
     );
+    if (!data.hasVerdict) return [...sides, tile('No verdict', '–', 'a run is incomplete')];
     const change = tile(total.isSignificant ? 'Change' : 'No significant change', changeOf(total), intervalOf(total));
     change.classList.add(trendOf(total));
     return [
         ...sides,
         change,
+        ...(data.wall.before ? [wallTile(data)] : []),
         tile('Methods that changed significantly', String(changed), `of ${counted(data.methods.length, 'method')}`),
     ];
 }
@@ -168,6 +181,7 @@ export function showDiff(data) {
                 'div',
                 'summary',
                 el('div', 'tiles', ...verdictTiles(data)),
+                data.wallRemark && el('p', {}, data.wallRemark),
                 diagnosticList(data.diagnostics),
                 methodCard(data),
                 timeCard(data),

@@ -19,7 +19,8 @@ struct error *diff_build(const struct diff_input inputs[SIDE_COUNT], const struc
         for (const char *const *path = inputs[side].paths; *path; path++)
             vector_push(&builder->runs[side], {.path = *path});
     }
-    struct run_options run_options = {.selection = options->selection, .threshold = options->threshold};
+    struct run_options run_options = {
+        .selection = options->selection, .threshold = options->threshold, .expected_status = options->expected_status};
     TRY(runs_read(diff, builder->runs, &run_options));
     diff_costs_add(diff, builder->runs);
     for (int side = 0; side < SIDE_COUNT; side++) {

@@ -7,6 +7,7 @@ struct diff_options {
     struct selection selection;
     double threshold; /* The code of loops and methods is compared if they have this percentage on either side. */
     enum syntax syntax;
+    uint32_t expected_status; /* A program that exits with any other status has failed. */
 };
 
 /* One side: a name for messages, and the paths of one or more recordings, which end with NULL. */

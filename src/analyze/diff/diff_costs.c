@@ -1,8 +1,8 @@
 #include "analyze/diff/diff_costs.h"
 
-#include "analyze/diff/generated_names.h"
 #include "analyze/summaries/statistics.h"
 #include "base/text.h"
+#include "profile/model/generated_names.h"
 
 #include <math.h>
 
@@ -14,6 +14,9 @@
 
 /* This part of the chance of an error goes to the total. The methods share the rest. */
 #define TOTALS_PART 0.25
+
+/* Wall time is not sampled. It is taken to be as exact as this many samples are, which is to 1%. */
+enum { WALL_TIME_SAMPLES = 10000 };
 
 /* It has a tally for each run: first those before, then those after. */
 struct series {
@@ -63,9 +66,9 @@ static struct comparison compare(const struct diff *diff, const run_vector runs[
     return (struct comparison){.name = series.name,
                                .signature = series.signature,
                                .cost = {estimates[BEFORE].mean, estimates[AFTER].mean},
-                               .low = interval.low - 1,
-                               .high = interval.high - 1,
-                               .is_significant = interval.excludes_one};
+                               .low = diff->has_verdict ? interval.low - 1 : NAN,
+                               .high = diff->has_verdict ? interval.high - 1 : NAN,
+                               .is_significant = diff->has_verdict && interval.excludes_one};
 }
 
 static int greatest_difference_first(const void *left, const void *right)
@@ -141,9 +144,23 @@ static struct comparison compare_kind(const struct diff *diff, const run_vector 
                    is_total);
 }
 
+static struct comparison compare_wall_time(const struct diff *diff, const run_vector runs[SIDE_COUNT])
+{
+    AUTO(vector_free) VECTOR(struct tally) tallies = {0};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        vector_each (run, &runs[side]) {
+            if (!run->coverage.duration)
+                return (struct comparison){.name = "wall"};
+            vector_push(&tallies, {.samples = WALL_TIME_SAMPLES, .weight = run->coverage.duration});
+        }
+    }
+    return compare(diff, runs, (struct series){.name = "wall", .tallies = tallies.items}, true);
+}
+
 void diff_costs_add(struct diff *diff, run_vector runs[SIDE_COUNT])
 {
     diff->total = compare_kind(diff, runs, TIME_KIND_COUNT);
+    diff->wall = compare_wall_time(diff, runs);
     for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++) {
         struct comparison comparison = compare_kind(diff, runs, kind);
         if (comparison.cost[BEFORE] + comparison.cost[AFTER] > 0)

@@ -28,15 +28,25 @@ struct error *diff_check_conditions(struct diff *diff, const struct profile *pro
     if (own.event != first->event)
         return error_new("\"%s\" samples %s and \"%s\" samples %s, which cannot be compared; record both with -e %s",
                          first->path, first->event, path, own.event, first->event);
-    if ((own.flags ^ first->flags) & (EVENT_NO_KERNEL | EVENT_NO_USER))
-        diff_diagnose(diff, DIAGNOSTIC_UNLIKE_RUNS,
-                      "Only some runs sampled the kernel, so it looks like a change. Record all as the same user.");
-    if (own.processor != first->processor || own.sampler != first->sampler)
+    if ((own.flags ^ first->flags) & EVENT_IS_TIME)
+        return error_new("\"%s\" has no periods for its samples of %s, so its costs are not times; import text that "
+                         "has perf script's period field",
+                         own.flags & EVENT_IS_TIME ? first->path : path, own.event);
+    if (own.sampler != first->sampler)
         diff_diagnose(
             diff, DIAGNOSTIC_UNLIKE_RUNS,
-            arena_format(
-                arena, "The runs differ in their %s, which may be the cause of any change. Record all in the same way.",
-                own.processor != first->processor ? "processor" : "sampler"));
+            arena_format(arena,
+                         "The runs differ in their sampler (%s and %s), which may be the cause of any change. "
+                         "Record all in the same way.",
+                         first->sampler ? first->sampler : "unknown", own.sampler ? own.sampler : "unknown"));
+    else if ((own.flags ^ first->flags) & (EVENT_NO_KERNEL | EVENT_NO_USER))
+        diff_diagnose(diff, DIAGNOSTIC_UNLIKE_RUNS,
+                      "Only some runs sampled the kernel, so it looks like a change. Record all as the same user.");
+    if (own.processor && first->processor && own.processor != first->processor)
+        diff_diagnose(
+            diff, DIAGNOSTIC_UNLIKE_RUNS,
+            "The runs differ in their processor, which may be the cause of any change. Record all on one kind "
+            "of machine.");
     diff->event = own.event;
     diff->is_time = own.flags & EVENT_IS_TIME;
     return NULL;

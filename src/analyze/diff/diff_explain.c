@@ -1,9 +1,9 @@
 
 #include "analyze/diff/diff_explain.h"
 
-#include "analyze/diff/generated_names.h"
 #include "base/text.h"
 #include "isa/operation.h"
+#include "profile/model/generated_names.h"
 #include "recording/line_table.h"
 
 #include <inttypes.h>

@@ -2,9 +2,9 @@
 
 #include "analyze/diff/diff_align.h"
 #include "analyze/diff/diff_explain.h"
-#include "analyze/diff/generated_names.h"
 #include "analyze/report/listing.h"
 #include "analyze/report/regions.h"
+#include "profile/model/generated_names.h"
 
 enum { CANDIDATE_LIMIT = 16 };
 
@@ -45,10 +45,12 @@ static void describe(struct diff *diff, struct candidate *candidate, const struc
     candidate->method = name_across_builds(&diff->arena, code->name);
     map_set(&candidate->methods, (uintptr_t)candidate->method, 0, 1);
     vector_each (listed, &listing->listing) {
+        const struct hot_loop *loop = candidate->subject.loop;
         bool is_stub = code->stub_offset && listed->offset >= code->stub_offset;
-        if (listed->is_slow_path || is_stub || listed->instruction.is_padding ||
-            listed->instruction.flow == FLOW_DATA || listed->instruction.flow == FLOW_STOP ||
-            (candidate->subject.loop && listed->loop != candidate->subject.loop))
+        /* What cannot be decoded is an instruction all the same, if it ran. */
+        bool is_data = listed->instruction.flow == FLOW_DATA && !listed->samples->samples && !listed->blamed->samples;
+        if (is_stub || is_data || listed->instruction.is_padding || listed->instruction.flow == FLOW_STOP ||
+            listed->is_slow_path || (loop && listed->loop != loop))
             continue;
         vector_push(&candidate->subject.instructions, listed);
         for (const struct frame *frame = listed->frame; frame; frame = frame->caller) {
@@ -139,7 +141,7 @@ static void add_region(struct diff *diff, struct candidate *const pair[SIDE_COUN
         region.sides[side] = pair[side]->subject;
         pair[side]->is_taken = true;
     }
-    diff_align(&diff->arena, &region);
+    diff_align(&diff->arena, diff->sides[AFTER].report->profile->isa, &region);
     diff_explain(diff, &region);
     vector_push(&diff->regions, region);
 }

@@ -2,8 +2,9 @@
 
 #include "analyze/diff/diff_diagnostics.h"
 #include "analyze/diff/diff_window.h"
-#include "analyze/diff/generated_names.h"
 #include "analyze/report/report_builder.h"
+#include "profile/load/generated_classes.h"
+#include "profile/model/generated_names.h"
 #include "profile/select/profile_builder.h"
 
 /*
@@ -33,6 +34,7 @@ static struct error *analyze_run(const struct diff *diff, struct run *run, struc
 {
     struct selection selection = options->selection;
     selection.window = diff->window;
+    generated_classes_rename(recording, true);
     TRY(profile_select(recording, &selection, DETAIL_ADDRESSES, &run->profile));
     loaded_recording_free(recording);
     struct report_options settings = REPORT_DEFAULTS;
@@ -42,17 +44,27 @@ static struct error *analyze_run(const struct diff *diff, struct run *run, struc
     return NULL;
 }
 
+static struct error *refuse_empty_run(const struct run *run)
+{
+    AUTO(buffer_free) struct buffer reasons = {0};
+    vector_each (diagnostic, &run->report.diagnostics)
+        if (diagnostic->kind == DIAGNOSTIC_NO_SAMPLES || diagnostic->kind == DIAGNOSTIC_FEW_SAMPLES ||
+            diagnostic->kind == DIAGNOSTIC_INCOMPLETE_RUN)
+            buffer_printf(&reasons, "%s %s", reasons.size ? "" : ":", diagnostic->message);
+    return error_new("\"%s\" has no samples to compare%s", run->path, buffer_text(&reasons));
+}
+
 static struct error *take_costs(struct run_reader *reader, struct run *run)
 {
     struct diff *diff = reader->diff;
     const struct profile *profile = run->profile;
     const struct report *report = &run->report;
     if (!profile->events.count || !profile->events.items->total.weight)
-        return error_new("\"%s\" has no samples to compare%s%s", run->path, report->diagnostics.count ? ": " : "",
-                         report->diagnostics.count ? report->diagnostics.items->message : "");
+        return refuse_empty_run(run);
     TRY(diff_check_conditions(diff, profile, run->path, &reader->first));
     diff_carry_diagnostics(diff, report, run->path);
     run->total = profile->events.items->total;
+    run->coverage = run_coverage_of(report, run->path);
     run->operations = profile_operations(profile);
     for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
         run->time_kinds[kind] = *report->time_kinds[kind];
@@ -73,10 +85,12 @@ static struct error *read_side(struct run_reader *reader, int side, run_vector *
             TRY(recording_load(run->path, &run->store, recording));
         vector_each (code, &recording->codes)
             code_size += (*code)->bytes.bytes.size;
+        bool has_unended_window = diff_has_unended_window(reader->diff, recording);
         bool is_kept = runs->count == 1 || code_size <= KEPT_CODE_LIMIT;
         TRY(analyze_run(reader->diff, run, recording, reader->options,
                         is_kept ? CACHE_KEEPS_EXAMINED_CODE : CACHE_FOR_REPORT_ONLY));
         TRY(take_costs(reader, run));
+        run->coverage.has_unended_window = has_unended_window;
         if (!is_kept)
             keep_only_costs(run);
     }
@@ -110,6 +124,36 @@ static size_t sum_sides(struct diff *diff, const run_vector runs[SIDE_COUNT])
     return counted;
 }
 
+static void judge_runs(struct diff *diff, const run_vector runs[SIDE_COUNT], const struct run_options *options)
+{
+    AUTO(vector_free) VECTOR(struct run_coverage) all = {0};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        vector_each (run, &runs[side]) {
+            vector_push(&all, run->coverage);
+            vector_last(&all)->cost = (double)run->total.weight / run_divisor(diff, run);
+        }
+    }
+    diff->is_limited_in_time = options->selection.to;
+    diff_judge_runs(diff, all.items, all.count, options->expected_status);
+}
+
+static void explain_missing_operations(struct diff *diff, const run_vector runs[SIDE_COUNT], size_t counted)
+{
+    bool is_any_cut = false;
+    for (int side = 0; side < SIDE_COUNT; side++)
+        vector_each (run, &runs[side])
+            is_any_cut |=
+                run->coverage.windows.are_cut && run->coverage.windows.operations && !run->coverage.windows.unended;
+    if (is_any_cut)
+        diff_diagnose(diff, DIAGNOSTIC_UNLIKE_RUNS,
+                      "A window is cut by --from or --to, or by the --delay or --duration of its recording. Its count "
+                      "of operations no longer fits its samples, so costs are for each run. Take whole windows.");
+    else if (counted)
+        diff_diagnose(diff, DIAGNOSTIC_UNLIKE_RUNS,
+                      "Only some runs have a whole count of operations, so costs are for each run. Mark all alike, and "
+                      "let each finish.");
+}
+
 struct error *runs_read(struct diff *diff, run_vector runs[SIDE_COUNT], const struct run_options *options)
 {
     struct run_reader reader = {.diff = diff, .options = options};
@@ -119,12 +163,10 @@ struct error *runs_read(struct diff *diff, run_vector runs[SIDE_COUNT], const st
     TRY(error);
     size_t counted = sum_sides(diff, runs);
     diff->is_per_operation = counted == runs[BEFORE].count + runs[AFTER].count;
-    if (counted && !diff->is_per_operation)
-        diff_diagnose(
-            diff, DIAGNOSTIC_UNLIKE_RUNS,
-            "Only some runs have a whole count of operations, so costs are for each run. Mark all alike, and let "
-            "each finish.");
-    if (runs[BEFORE].count == 1 && runs[AFTER].count == 1)
+    judge_runs(diff, runs, options);
+    if (!diff->is_per_operation)
+        explain_missing_operations(diff, runs, counted);
+    if (diff->has_verdict && runs[BEFORE].count == 1 && runs[AFTER].count == 1)
         diff_diagnose(diff, DIAGNOSTIC_SINGLE_RUNS,
                       "With one run a side, only sampling noise is known. The intervals allow 2% more for what differs "
                       "from run to run, which a JIT or a busy machine can far exceed. To measure that, give a folder "

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyze/cache/analysis_cache.h"
-#include "analyze/model/diff.h"
+#include "analyze/diff/diff_verdict.h"
 
 struct run_row {
     const char *name, *signature; /* They are interned in the diff's arena. */
@@ -15,6 +15,7 @@ struct run {
     VECTOR(struct run_row) methods;
     struct tally total, time_kinds[TIME_KIND_COUNT];
     uint64_t operations;
+    struct run_coverage coverage;
     /* The rest is freed once the costs are known, unless the run is small or alone on its side. */
     struct recording_store store;
     struct profile *profile;
@@ -27,9 +28,11 @@ typedef VECTOR(struct run) run_vector;
 struct run_options {
     struct selection selection;
     double threshold; /* This is a percentage, as in a report. */
+    uint32_t expected_status;
 };
 
-/* Reads the runs, of which each side must have one, and fills in the diff's window, event, unit and counts. */
+/* Reads the runs, of which each side must have one, and fills in the diff's window, event, unit, counts and
+ * `has_verdict`. */
 struct error *runs_read(struct diff *diff, run_vector runs[SIDE_COUNT], const struct run_options *options);
 
 /* Finds a side's run of median cost, and reads it again if only its costs were kept. Its cache can then list code. */

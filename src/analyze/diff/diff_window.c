@@ -8,13 +8,14 @@
 /* The JMH plug-in marks this window, which is preferred to any other. */
 #define MEASUREMENT_WINDOW "measurement"
 
-static bool counts_operations(const struct loaded_recording *recording, struct selection selection, const char *name)
+static struct window_totals totals_of(const struct loaded_recording *recording, struct selection selection,
+                                      const char *name)
 {
     struct window_totals totals = {0};
     selection.window = name;
     window_list windows = windows_select(recording, &selection, &totals);
     vector_free(&windows);
-    return totals.operations;
+    return totals;
 }
 
 /* Returns the name, interned in the diff's arena, or NULL. */
@@ -26,7 +27,7 @@ static const char *find_window(struct diff *diff, const struct loaded_recording 
     const char *found = NULL;
     size_t count = 0;
     vector_each (name, &names) {
-        if (!counts_operations(recording, *selection, *name))
+        if (!totals_of(recording, *selection, *name).operations)
             continue;
         found = arena_intern(&diff->arena, *name);
         if (text_equal(found, MEASUREMENT_WINDOW))
@@ -54,4 +55,17 @@ void diff_choose_window(struct diff *diff, const struct loaded_recording recordi
         diff_diagnose(
             diff, DIAGNOSTIC_UNLIKE_RUNS,
             "The two sides do not mark the same window with operations, so whole runs are compared. Mark both alike.");
+}
+
+bool diff_has_unended_window(const struct diff *diff, const struct loaded_recording *recording)
+{
+    AUTO(vector_free) name_vector names = {0};
+    if (diff->window)
+        vector_push(&names, diff->window);
+    else if (recording->ending.kind == ENDING_UNKNOWN)
+        windows_add_names(recording, &names);
+    vector_each (name, &names)
+        if (totals_of(recording, (struct selection){0}, *name).unended)
+            return true;
+    return false;
 }

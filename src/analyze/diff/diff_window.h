@@ -7,3 +7,6 @@
 /* Sets the diff's `window` to the one that counts operations in a recording of each side, if that is beyond doubt. */
 void diff_choose_window(struct diff *diff, const struct loaded_recording recordings[SIDE_COUNT],
                         const struct selection *selection);
+
+/* Looks at the diff's window. Where a recording does not say how its run ended, any window is a clue. */
+bool diff_has_unended_window(const struct diff *diff, const struct loaded_recording *recording);

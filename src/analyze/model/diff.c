@@ -17,6 +17,7 @@ struct short_text code_change_name(const struct code_change *change)
         [CHANGE_UNROLL] = "unroll",
         [CHANGE_TIER] = "tier",
         [CHANGE_GC_BARRIER_CHANGED] = "gc-barrier-changed",
+        [CHANGE_OPERANDS] = "operands",
         [CHANGE_NEW] = "new",
         [CHANGE_GONE] = "gone",
         [CHANGE_NOTE_APPEARED] = "-appeared",
@@ -50,9 +51,26 @@ const struct comparison *diff_find_regression(const struct diff *diff, double pe
     return NULL;
 }
 
+static bool rose(const struct comparison *comparison)
+{
+    return comparison->is_significant && comparison->cost[AFTER] > comparison->cost[BEFORE];
+}
+
+bool diff_wall_rose_alone(const struct diff *diff)
+{
+    return rose(&diff->wall) && (!rose(&diff->total) || diff->wall.low > diff->total.high);
+}
+
+const char *diff_objection(const struct diff *diff)
+{
+    vector_each (diagnostic, &diff->diagnostics)
+        if (diagnostic->kind == DIAGNOSTIC_INCOMPLETE_RUN)
+            return diagnostic->message;
+    return NULL;
+}
+
 void diff_free(struct diff *diff)
 {
-
     vector_each (region, &diff->regions) {
         void *const vectors[] = {&region->sides[BEFORE].instructions, &region->sides[AFTER].instructions, &region->rows,
                                  &region->changes};

@@ -16,7 +16,7 @@ enum { BEFORE, AFTER, SIDE_COUNT };
 struct comparison {
     const char *name, *signature;
     double cost[SIDE_COUNT];
-    double low, high; /* These bound `after / before - 1`. `high` may be INFINITY. */
+    double low, high; /* These bound `after / before - 1`. `high` may be INFINITY. Without a verdict, both are NAN. */
     bool is_significant;
 };
 
@@ -36,6 +36,7 @@ enum change_kind {
     CHANGE_UNROLL,
     CHANGE_TIER,
     CHANGE_GC_BARRIER_CHANGED,
+    CHANGE_OPERANDS,
     CHANGE_NEW,
     CHANGE_GONE,
     CHANGE_NOTE_APPEARED,
@@ -61,7 +62,8 @@ struct diff_region {
     struct diff_subject sides[SIDE_COUNT];
     VECTOR(struct aligned_row) rows;
     VECTOR(struct code_change) changes;
-    bool is_same; /* The two differ at most in addresses, registers and copies between registers. */
+    /* The subjects' instructions differ at most in addresses, in where values are kept, and in copies of those. */
+    bool is_same;
 };
 
 struct diff_side {
@@ -75,7 +77,10 @@ struct diff {
     struct diff_side sides[SIDE_COUNT];
     const char *event, *window;
     bool is_time, is_per_operation;
+    bool is_limited_in_time; /* Only the time up to --to counts. */
+    bool has_verdict; /* If a run is incomplete, this is false, a diagnostic says why, and nothing is significant. */
     struct comparison total;
+    struct comparison wall; /* Its costs are nanoseconds on the clock. They are 0 if some run does not tell its time. */
     VECTOR(struct comparison) methods; /* The greatest difference comes first. */
     /* Each of these has the kind's title as its name, and the kind's JSON name as its signature. */
     VECTOR(struct comparison) time_kinds;
@@ -92,5 +97,11 @@ bool comparison_change(const struct comparison *comparison, double *change);
 
 /* Returns the total, else the first method with 1% of the cost, that is significantly up by over `percent`; or NULL. */
 const struct comparison *diff_find_regression(const struct diff *diff, double percent);
+
+/* Tells whether wall time rose significantly, and by more than the total can explain. */
+bool diff_wall_rose_alone(const struct diff *diff);
+
+/* Returns the first reason why there is no verdict, or NULL if there is one. */
+const char *diff_objection(const struct diff *diff);
 
 void diff_free(struct diff *diff);

@@ -31,6 +31,7 @@ enum gap {
 struct code {
     const char *name, *signature;
     const char *origin; /* This names the file that holds it, or its producer. Reports call it the code's "source". */
+    const char *path;   /* This is the path of a native function's file. */
     enum code_producer producer;
     enum code_kind kind;
     enum gap gap;

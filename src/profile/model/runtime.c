@@ -20,6 +20,20 @@ static bool same_layout(const struct class_layout *a, const struct class_layout 
     return same;
 }
 
+void runtime_add_layout(struct runtime *runtime, struct arena *arena, struct class_layout layout)
+{
+    size_t length = strlen(layout.name);
+    uint64_t hash = hash_bytes(layout.name, length);
+    struct class_layout *known = map_get_pointer(&runtime->classes, hash, length);
+    if (known) {
+        known->is_ambiguous |= known->name != layout.name || !same_layout(known, &layout);
+        return;
+    }
+    layout.fields =
+        layout.field_count ? arena_copy(arena, layout.fields, layout.field_count * sizeof *layout.fields) : NULL;
+    map_set_pointer(&runtime->classes, hash, length, arena_copy(arena, &layout, sizeof layout));
+}
+
 bool runtime_add_class(struct runtime *runtime, struct arena *arena, struct class_layout_record record)
 {
     AUTO(vector_free) VECTOR(struct class_field) fields = {0};
@@ -37,15 +51,7 @@ bool runtime_add_class(struct runtime *runtime, struct arena *arena, struct clas
                                   .field_count = fields.count};
     if (!layout.name)
         return false;
-    size_t length = strlen(layout.name);
-    uint64_t hash = hash_bytes(layout.name, length);
-    struct class_layout *known = map_get_pointer(&runtime->classes, hash, length);
-    if (known) {
-        known->is_ambiguous |= known->name != layout.name || !same_layout(known, &layout);
-        return true;
-    }
-    layout.fields = fields.count ? arena_copy(arena, fields.items, fields.count * sizeof *fields.items) : NULL;
-    map_set_pointer(&runtime->classes, hash, length, arena_copy(arena, &layout, sizeof layout));
+    runtime_add_layout(runtime, arena, layout);
     return true;
 }
 

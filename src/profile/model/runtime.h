@@ -25,6 +25,9 @@ struct runtime {
 
 void runtime_add_fact(struct runtime *runtime, struct arena *arena, struct runtime_fact_record fact);
 
+/* Copies a layout whose strings are interned in `arena`. */
+void runtime_add_layout(struct runtime *runtime, struct arena *arena, struct class_layout layout);
+
 /* Returns false if the record is malformed. */
 bool runtime_add_class(struct runtime *runtime, struct arena *arena, struct class_layout_record record);
 

@@ -72,6 +72,7 @@ static struct code *add_stored(struct code_builder *builder, const struct stored
     /* An import places generated code in a module too, where it has a name and no address to trust. */
     if (!record->producer_name) {
         model.origin = origin_of_file(arena, module ? module->record.path : NULL);
+        model.path = module ? module->record.path : NULL;
         model.producer = PRODUCER_NONE;
         model.kind = record->module == MODULE_KERNEL ? KIND_KERNEL : KIND_NATIVE;
     }

@@ -64,3 +64,21 @@ void phrase_add_hex(struct buffer *out, struct bytes bytes)
         buffer_add_byte(out, (uint8_t)digits[bytes.data[i] & 15]);
     }
 }
+
+void phrase_add_wall_rise(struct buffer *out, const struct diff *diff)
+{
+    double change;
+    if (diff_wall_rose_alone(diff) && comparison_change(&diff->wall, &change))
+        buffer_printf(out,
+                      "Wall time is up by %.1f%%, which %s does not explain. The program waited longer: it slept or "
+                      "blocked, or the machine was busy. Samples do not show where.",
+                      100 * change, diff->is_time ? "CPU time" : "the cost");
+}
+
+void phrase_add_uncompared(struct buffer *out, const struct diff_region *region)
+{
+    const struct diff_subject *subject = &region->sides[AFTER];
+    buffer_printf(out, "Not compared: %s%s%sconstants in memory.", subject->loop ? "the code around the loop, " : "",
+                  subject->loop && subject->loop->has_inner_loop ? "its inner loops, " : "",
+                  code_is_hotspots(subject->code) ? "slow paths, " : "");
+}

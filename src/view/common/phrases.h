@@ -1,6 +1,7 @@
 /* Short phrases that several views share. Each appends to `out`, and the result is not yet safe to print. */
 #pragma once
 
+#include "analyze/model/diff.h"
 #include "analyze/model/region.h"
 #include "base/buffer.h"
 
@@ -22,3 +23,9 @@ void phrase_add_short_method(struct buffer *out, const char *method, const struc
 
 /* Appends two hexadecimal digits for each byte. */
 void phrase_add_hex(struct buffer *out, struct bytes bytes);
+
+/* Appends a few sentences if wall time rose and the cost does not explain that, and else nothing. */
+void phrase_add_wall_rise(struct buffer *out, const struct diff *diff);
+
+/* Appends a sentence on what "the same instructions" does not cover. */
+void phrase_add_uncompared(struct buffer *out, const struct diff_region *region);

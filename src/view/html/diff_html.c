@@ -75,8 +75,12 @@ static void write_instruction(struct json *json, const struct report *report, co
 
 static void write_region(struct json *json, const struct diff *diff, const struct diff_region *region)
 {
+    AUTO(buffer_free) struct buffer uncompared = {0};
+    if (region->is_same)
+        phrase_add_uncompared(&uncompared, region);
     json_open(json, NULL, '{');
     json_boolean(json, "isSame", region->is_same);
+    json_string(json, "uncompared", buffer_text(&uncompared));
     json_open(json, "sides", '[');
     for (int side = 0; side < SIDE_COUNT; side++)
         write_subject(json, &region->sides[side]);
@@ -100,6 +104,7 @@ static void write_runs(struct json *json, const struct diff *diff)
 {
     html_write_text(json, "event", diff->event);
     html_write_text(json, "window", diff->window);
+    json_boolean(json, "hasVerdict", diff->has_verdict);
     json_boolean(json, "isTime", diff->is_time);
     json_string(json, "unit", diff->is_per_operation ? "operation" : "run");
     json_real_or_null(json, "confidence", 1 - DIFF_ERROR_CHANCE, true);
@@ -114,6 +119,14 @@ static void write_runs(struct json *json, const struct diff *diff)
     json_close(json, ']');
 }
 
+static void write_wall_time(struct json *json, const struct diff *diff)
+{
+    AUTO(buffer_free) struct buffer remark = {0};
+    phrase_add_wall_rise(&remark, diff);
+    write_comparison(json, "wall", &diff->wall);
+    json_string(json, "wallRemark", buffer_text(&remark));
+}
+
 void diff_html_render(const struct diff *diff, const struct view_options *options, struct buffer *out)
 {
     AUTO(buffer_free) struct buffer data = {0};
@@ -121,6 +134,7 @@ void diff_html_render(const struct diff *diff, const struct view_options *option
     html_data_open(&json, "diff", diff->diagnostics.items, diff->diagnostics.count);
     write_runs(&json, diff);
     write_comparison(&json, "total", &diff->total);
+    write_wall_time(&json, diff);
     write_comparisons(&json, "methods", diff->methods.items, diff->methods.count);
     write_comparisons(&json, "time", diff->time_kinds.items, diff->time_kinds.count);
     json_open(&json, "regions", '[');

@@ -88,9 +88,13 @@ void diff_json_render(const struct diff *diff, const struct view_options *option
     json_string(&json, "event", diff->event);
     json_string(&json, "window", diff->window);
     json_real_or_null(&json, "confidence", 1 - DIFF_ERROR_CHANCE, true);
+    json_boolean(&json, "comparable", diff->has_verdict);
     write_sides(&json, diff);
     json_open(&json, "total", '{');
     write_figures(&json, &diff->total);
+    json_close(&json, '}');
+    json_open(&json, "wall", '{');
+    write_figures(&json, &diff->wall);
     json_close(&json, '}');
     json_open(&json, "methods", '[');
     vector_each (method, &diff->methods) {

@@ -1,5 +1,6 @@
 /* A diff as text: the verdict, the tables, and then the hot code. */
 #include "base/text.h"
+#include "view/common/phrases.h"
 #include "view/text/diff_text_region.h"
 
 #include <math.h>
@@ -7,13 +8,13 @@
 
 #define SMALLEST_NOTABLE_SHARE 0.005
 
-static struct short_text cost_text(const struct diff *diff, double cost)
+static struct short_text cost_text(bool is_time, double cost)
 {
     struct short_text text = {.text = "-"};
-    if (cost > 0 && diff->is_time && cost >= 1000)
+    if (cost > 0 && is_time && cost >= 1000)
         return text_duration(cost);
     if (cost > 0)
-        snprintf(text.text, sizeof text.text, diff->is_time ? "%.3g ns" : "%.4g", cost);
+        snprintf(text.text, sizeof text.text, is_time ? "%.3g ns" : "%.4g", cost);
     return text;
 }
 
@@ -37,24 +38,22 @@ static enum ink ink_of(const struct comparison *comparison)
 }
 
 static void print_comparison(struct page *page, const struct diff *diff, const struct comparison *comparison,
-                             bool with_signature)
+                             const char *name)
 {
     double change;
-    bool has_change = comparison_change(comparison, &change);
-    page_print(page, INK_PLAIN, "%11s %11s", cost_text(diff, comparison->cost[BEFORE]).text,
-               cost_text(diff, comparison->cost[AFTER]).text);
+    bool has_change = comparison_change(comparison, &change), is_time = diff->is_time || comparison == &diff->wall;
+    page_print(page, INK_PLAIN, "%11s %11s", cost_text(is_time, comparison->cost[BEFORE]).text,
+               cost_text(is_time, comparison->cost[AFTER]).text);
     page_print(page, ink_of(comparison), " %8s %s",
                !has_change                   ? "new"
                : comparison->cost[AFTER] > 0 ? change_text(change).text
                                              : "gone",
                comparison->is_significant ? "*" : " ");
     size_t name_column = page->column + 23;
-    if (has_change && comparison->cost[AFTER] > 0)
+    if (diff->has_verdict && has_change && comparison->cost[AFTER] > 0)
         page_print(page, INK_FAINT, " %8s to %s", change_text(comparison->low).text,
                    change_text(comparison->high).text);
     page_pad(page, name_column, 1);
-    AUTO_FREE char *name =
-        string_format("%s%s", comparison->name, with_signature && comparison->signature ? comparison->signature : "");
     page_print_foreign(page, comparison->is_significant ? INK_STRONG : INK_PLAIN, name, PAGE_WIDTH);
     page_end_line(page);
 }
@@ -90,7 +89,9 @@ static void print_methods(struct page *page, const struct diff *diff, size_t top
     print_heading(page, "Methods, by how much they changed");
     vector_each (method, &diff->methods) {
         if (!top || (shown < top && is_notable(diff, method)) || method->is_significant) {
-            print_comparison(page, diff, method, method->signature && is_overloaded(diff, method));
+            AUTO_FREE char *name = string_format(
+                "%s%s", method->name, method->signature && is_overloaded(diff, method) ? method->signature : "");
+            print_comparison(page, diff, method, name);
             shown++;
             continue;
         }
@@ -98,15 +99,33 @@ static void print_methods(struct page *page, const struct diff *diff, size_t top
             rest[side] += method->cost[side];
     }
     if (shown < diff->methods.count) {
-        page_print(page, INK_PLAIN, "%11s %11s", cost_text(diff, rest[BEFORE]).text, cost_text(diff, rest[AFTER]).text);
-        page_print(page, INK_FAINT, "%34s<%s other method%s, with no significant change>", "",
-                   text_count(diff->methods.count - shown).text, plural(diff->methods.count - shown));
+        page_print(page, INK_PLAIN, "%11s %11s", cost_text(diff->is_time, rest[BEFORE]).text,
+                   cost_text(diff->is_time, rest[AFTER]).text);
+        page_print(page, INK_FAINT, "%34s<%s other method%s%s>", "", text_count(diff->methods.count - shown).text,
+                   plural(diff->methods.count - shown), diff->has_verdict ? ", with no significant change" : "");
         page_end_line(page);
     }
     page_rule(page, NULL);
-    struct comparison total = diff->total;
-    total.name = "<totals>";
-    print_comparison(page, diff, &total, false);
+    print_comparison(page, diff, &diff->total, "<totals>");
+    if (diff->wall.cost[BEFORE] > 0)
+        print_comparison(page, diff, &diff->wall, "<wall time>");
+}
+
+static void add_verdict(struct buffer *out, const struct diff *diff)
+{
+    size_t changed = 0;
+    vector_each (method, &diff->methods)
+        changed += method->is_significant;
+    double change;
+    comparison_change(&diff->total, &change);
+    if (diff->total.is_significant)
+        buffer_printf(out, "In all it is %s by %.1f%%", change > 0 ? "up" : "down", 100 * fabs(change));
+    else
+        buffer_print(out, "In all it shows no significant change");
+    if (changed)
+        buffer_printf(out, "; %zu method%s changed significantly (*).", changed, plural(changed));
+    else
+        buffer_print(out, diff->total.is_significant ? ", though no one method stands out." : ", nor does any method.");
 }
 
 static void print_head(struct page *page, const struct diff *diff)
@@ -122,24 +141,18 @@ static void print_head(struct page *page, const struct diff *diff)
         page_print(page, INK_PLAIN, ")");
         page_end_line(page);
     }
-    size_t changed = 0;
-    vector_each (method, &diff->methods)
-        changed += method->is_significant;
-    double change;
-    comparison_change(&diff->total, &change);
     AUTO(buffer_free) struct buffer verdict = {0};
     buffer_printf(&verdict, "Cost is %s per %s%s%s%s. ", diff->event, diff->is_per_operation ? "operation" : "run",
                   diff->window ? ", in the " : "", diff->window ? diff->window : "", diff->window ? " windows" : "");
-    if (diff->total.is_significant)
-        buffer_printf(&verdict, "In all it is %s by %.1f%%", change > 0 ? "up" : "down", 100 * fabs(change));
+    if (diff->has_verdict)
+        add_verdict(&verdict, diff);
     else
-        buffer_print(&verdict, "In all it shows no significant change");
-    if (changed)
-        buffer_printf(&verdict, "; %zu method%s changed significantly (*).", changed, plural(changed));
-    else
-        buffer_print(&verdict,
-                     diff->total.is_significant ? ", though no one method stands out." : ", nor does any method.");
+        buffer_printf(&verdict, "There is no verdict: %s", diff_objection(diff));
     page_print_wrapped(page, buffer_text(&verdict), 0);
+    verdict.size = 0;
+    phrase_add_wall_rise(&verdict, diff);
+    if (verdict.size)
+        page_print_wrapped(page, buffer_text(&verdict), 0);
 }
 
 void diff_text_render(const struct diff *diff, const struct view_options *options, struct buffer *out)
@@ -150,7 +163,7 @@ void diff_text_render(const struct diff *diff, const struct view_options *option
     print_heading(&page, "Where the Time Goes");
     vector_each (kind, &diff->time_kinds)
         if (is_notable(diff, kind))
-            print_comparison(&page, diff, kind, false);
+            print_comparison(&page, diff, kind, kind->name);
     for (size_t i = 0; i < diff->regions.count; i++)
         diff_text_print_region(&page, diff, i, options);
     if (diff->diagnostics.count) {

@@ -48,8 +48,8 @@ static void print_row(struct page *page, const struct diff *diff, const struct a
                    share_of(diff, row, side) > 0 ? text_share(share_of(diff, row, side), 1).text : "");
     page_print(page, ink, "  %s ", !before ? "+" : !after ? "-" : " ");
     page_print_foreign(page, ink, shown->mnemonic ? shown->mnemonic : "", PAGE_WIDTH);
-    /* A target's address would only differ. */
-    if (shown->operands && !shown->instruction.has_target) {
+    /* In a match, a target's address would only differ. */
+    if (shown->operands && !(shown->instruction.has_target && before && after)) {
         page_pad(page, OPERAND_COLUMN, 1);
         page_print_foreign(page, ink, shown->operands, PAGE_WIDTH);
     }
@@ -126,6 +126,10 @@ void diff_text_print_region(struct page *page, const struct diff *diff, size_t i
     }
     if (region->is_same) {
         page_print(page, INK_PLAIN, "%16sThe same instructions, but for addresses and registers.", "");
+        page_end_line(page);
+        AUTO(buffer_free) struct buffer limits = {0};
+        phrase_add_uncompared(&limits, region);
+        page_print(page, INK_FAINT, "%16s%s", "", buffer_text(&limits));
         page_end_line(page);
     } else if (!options->no_assembly && region->sides[BEFORE].code && region->sides[AFTER].code) {
         print_rows(page, diff, region, options->max_lines);

@@ -1,0 +1,180 @@
+#include "analyze/diff/diff_verdict.h"
+
+#include "analyze/diagnostics/unsampled_time.h"
+#include "analyze/diff/diff_diagnostics.h"
+#include "base/clock.h"
+
+#include <inttypes.h>
+
+enum { NAMED_RUN_LIMIT = 5, FEWEST_NOTABLE_LOSSES = 50 };
+
+/* A virtual machine's pause, or the last periods of many threads, can leave this much time without samples. */
+#define SHORTEST_NOTABLE_GAP (200 * MILLISECOND)
+
+/* Runs whose lengths differ by at most this share are as long as each other. */
+#define LENGTH_TOLERANCE 0.02
+
+/* If one run lacks this much more of its cost than another, the gap could hide a change or pass for one. */
+#define MISSING_SHARE_TOLERANCE 0.1
+
+static const char *defect_of(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    if (profile->damage.truncated_recordings)
+        return "is a recording without an end: it was cut, or hotasm was killed, ran out of disk or is still running";
+    if (profile->damage.frames || profile->damage.records)
+        return "is a damaged recording";
+    /* In a run that is known to have ended well, these diagnostics are about a runtime's names, unless DTrace died. */
+    if (profile->endings.items->kind != ENDING_UNKNOWN && profile->properties.method != SAMPLED_BY_DTRACE)
+        return NULL;
+    vector_each (diagnostic, &report->diagnostics)
+        if (diagnostic->kind == DIAGNOSTIC_TRUNCATED || diagnostic->kind == DIAGNOSTIC_DAMAGED)
+            return diagnostic->kind == DIAGNOSTIC_TRUNCATED ? "is truncated" : "was made from damaged data";
+    return NULL;
+}
+
+static double missing_share_of(const struct profile *profile)
+{
+    const struct profile_event *event = profile->events.items;
+    double kept = 1, unsampled = unsampled_time(profile);
+    if (event->lost >= FEWEST_NOTABLE_LOSSES)
+        kept *= (double)event->total.samples / ((double)event->total.samples + (double)event->lost);
+    if (event->flags & EVENT_IS_TIME && event->throttled_time >= SHORTEST_NOTABLE_GAP)
+        kept *= (double)event->total.weight / ((double)event->total.weight + (double)event->throttled_time);
+    if (unsampled >= (double)SHORTEST_NOTABLE_GAP)
+        kept *= MAX(1 - unsampled / (double)profile->cpu_time.total, 0.001);
+    return 1 - kept;
+}
+
+struct run_coverage run_coverage_of(const struct report *report, const char *path)
+{
+    const struct profile *profile = report->profile;
+    return (struct run_coverage){.path = path,
+                                 .ending = *profile->endings.items,
+                                 .defect = defect_of(report),
+                                 .windows = profile->windows,
+                                 .duration = profile->selected_duration,
+                                 .missing_share = missing_share_of(profile)};
+}
+
+/* Tells whether the recording stopped while the program ran on, or began after the program had. */
+static bool is_excerpt(const struct run_coverage *run)
+{
+    enum ending_kind kind = run->ending.kind;
+    return kind == ENDING_DURATION || kind == ENDING_DETACH || kind == ENDING_PROCESS_GONE;
+}
+
+/* What all the runs have in common. */
+struct likeness {
+    bool all_are_excerpts, all_leave_a_window_open;
+    bool have_equal_times; /* They were recorded, or selected, for equally long. */
+    bool have_equal_work;  /* Their windows are whole, and either count operations or are equally many. */
+    bool all_exit_alike;
+};
+
+static struct likeness likeness_of(const struct diff *diff, const struct run_coverage *runs, size_t count)
+{
+    struct likeness all = {.all_are_excerpts = true,
+                           .all_leave_a_window_open = true,
+                           .have_equal_work = diff->window,
+                           .all_exit_alike = true};
+    bool were_timed_alike = true;
+    uint64_t shortest = UINT64_MAX, longest = 0;
+    for (const struct run_coverage *run = runs; run < runs + count; run++) {
+        all.all_are_excerpts &= is_excerpt(run);
+        all.all_leave_a_window_open &= run->has_unended_window;
+        all.have_equal_work &= diff->is_per_operation || (!run->windows.unended && !run->windows.are_cut &&
+                                                          run->windows.count == runs->windows.count);
+        all.all_exit_alike &= run->ending.kind == ENDING_EXIT && run->ending.status == runs->ending.status;
+        were_timed_alike &= run->ending.kind == ENDING_DURATION && run->ending.duration == runs->ending.duration &&
+                            run->ending.delay == runs->ending.delay;
+        shortest = MIN(shortest, run->duration);
+        longest = MAX(longest, run->duration);
+    }
+    /* A run that happens to end by itself when another is stopped has still done more of the work. */
+    all.have_equal_times = were_timed_alike || ((all.all_are_excerpts || diff->is_limited_in_time) &&
+                                                (double)(longest - shortest) <= LENGTH_TOLERANCE * (double)longest);
+    return all;
+}
+
+static const char *describe_failure(struct arena *arena, const struct run_coverage *run, struct likeness all,
+                                    uint32_t expected_status)
+{
+    const struct run_ending *ending = &run->ending;
+    if (ending->kind == ENDING_SIGNAL)
+        return arena_format(arena, "is of a program that was ended by signal %" PRIu64 ". Record a run that finishes.",
+                            ending->status);
+    if (run->defect)
+        return arena_format(arena, "%s. Get a whole copy, or record again.", run->defect);
+    if (ending->kind == ENDING_EXIT && ending->was_interrupted)
+        return "is of a run that was interrupted. Let it finish, or stop all runs with the same --duration.";
+    if (ending->kind != ENDING_EXIT || ending->status == expected_status)
+        return NULL;
+    if (all.all_exit_alike)
+        return arena_format(arena,
+                            "is of a program that exited with status %" PRIu64 ", as in every run. Mend the program, "
+                            "or if that is how it succeeds, give --expect-status %" PRIu64 ".",
+                            ending->status, ending->status);
+    return arena_format(arena,
+                        "is of a program that exited with status %" PRIu64 ", not %u. Record a run that succeeds.",
+                        ending->status, expected_status);
+}
+
+static const char *describe_cut(struct arena *arena, const struct run_coverage *run, struct likeness all)
+{
+    if (all.have_equal_work || all.have_equal_times)
+        return NULL;
+    if (is_excerpt(run))
+        return arena_format(arena, "%s, and has %s of the program's run. %s",
+                            run->ending.kind == ENDING_DURATION ? "was cut short by --duration" : "is of an attach",
+                            text_duration((double)run->duration).text,
+                            all.all_are_excerpts
+                                ? "Other runs differ in length: give all the same --delay and --duration, or --to here."
+                                : "Record all runs whole, or all with the same --duration.");
+    if (run->has_unended_window && !all.all_leave_a_window_open)
+        return "has a window that never ended, unlike other runs, so its work was cut short. Record a run that "
+               "finishes.";
+    return NULL;
+}
+
+static double missing_cost(const struct run_coverage *run)
+{
+    return run->cost * run->missing_share / (1 - run->missing_share);
+}
+
+/* A gap does no harm if all runs lack the same share, or the same amount. */
+static const char *describe_gap(struct arena *arena, const struct run_coverage *run, const struct run_coverage *fullest)
+{
+    if (run->missing_share - fullest->missing_share <= MISSING_SHARE_TOLERANCE ||
+        missing_cost(run) - missing_cost(fullest) <= MISSING_SHARE_TOLERANCE * (run->cost + missing_cost(run)))
+        return NULL;
+    return arena_format(arena, "has no samples for %s of its cost, against %s in \"%s\". Its own report says why.",
+                        text_share(run->missing_share, 1).text, text_share(fullest->missing_share, 1).text,
+                        fullest->path);
+}
+
+void diff_judge_runs(struct diff *diff, const struct run_coverage *runs, size_t count, uint32_t expected_status)
+{
+    struct arena *arena = &diff->arena;
+    struct likeness all = likeness_of(diff, runs, count);
+    const struct run_coverage *fullest = runs;
+    for (const struct run_coverage *run = runs; run < runs + count; run++)
+        fullest = run->missing_share < fullest->missing_share ? run : fullest;
+    size_t incomplete = 0;
+    for (const struct run_coverage *run = runs; run < runs + count; run++) {
+        const char *problem = describe_failure(arena, run, all, expected_status);
+        problem = problem ? problem : describe_cut(arena, run, all);
+        problem = problem ? problem : describe_gap(arena, run, fullest);
+        if (problem && incomplete++ < NAMED_RUN_LIMIT)
+            diff_diagnose(diff, DIAGNOSTIC_INCOMPLETE_RUN, arena_format(arena, "\"%s\" %s", run->path, problem));
+    }
+    if (incomplete > NAMED_RUN_LIMIT)
+        diff_diagnose(diff, DIAGNOSTIC_INCOMPLETE_RUN,
+                      arena_format(arena, "In all, %zu of the %zu runs are incomplete.", incomplete, count));
+    diff->has_verdict = !incomplete;
+    if (diff->has_verdict && all.all_are_excerpts && !all.have_equal_work)
+        diff_diagnose(diff, DIAGNOSTIC_UNLIKE_RUNS,
+                      "The runs cover equal times, not equal work. That compares servers under the same load, but a "
+                      "program that is always busy costs the same however slow it gets. Mark its operations to compare "
+                      "those.");
+}

@@ -1,0 +1,22 @@
+/* Decides whether the runs of a diff are whole and alike enough for a verdict. */
+#pragma once
+
+#include "analyze/model/diff.h"
+
+/* How much of a run its recording covers. */
+struct run_coverage {
+    const char *path;
+    struct run_ending ending;
+    const char *defect; /* This says what is wrong with the recording itself, or is NULL. */
+    struct window_totals windows;
+    bool has_unended_window;
+    uint64_t duration;    /* This is the selected time. */
+    double cost;          /* This is the weight of its samples, for each operation or for the run. */
+    double missing_share; /* This much of its true cost has no samples. */
+};
+
+/* Returns all but `cost` and `has_unended_window`. The report must have samples. */
+struct run_coverage run_coverage_of(const struct report *report, const char *path);
+
+/* Sets the diff's `has_verdict`, and adds a diagnostic for what stands against one. */
+void diff_judge_runs(struct diff *diff, const struct run_coverage *runs, size_t count, uint32_t expected_status);
