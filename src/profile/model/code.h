@@ -41,9 +41,10 @@ struct code {
     uint64_t flags, tier, compile_id, osr_bci, entry_offset, stub_offset;
     struct bytes bytes, references, lines, remarks; /* These are encoded as in a recording. */
     const struct runtime *runtime;                  /* This is NULL unless a runtime generated it and gave facts. */
-    const char *missing; /* If it has neither bytes nor a listing of its instructions, this says why. */
-    bool is_late;        /* It was compiled after the first selected window began. */
-    size_t number;       /* Its index among the profile's codes settles ties. */
+    const char *missing;      /* If it has neither bytes nor a listing of its instructions, this says why. */
+    const char *why_no_lines; /* If debug data exists and could not be used, this says why. */
+    bool is_late;             /* It was compiled after the first selected window began. */
+    size_t number;            /* Its index among the profile's codes settles ties. */
     VECTOR(struct sampled_address) sampled_addresses; /* They are in order of offset. */
 };
 

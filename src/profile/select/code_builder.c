@@ -58,6 +58,7 @@ static struct code *add_stored(struct code_builder *builder, const struct stored
         .references = stored->bytes.references,
         .lines = stored->lines,
         .remarks = stored->remarks,
+        .why_no_lines = stored->why_no_lines,
     };
     if (!model.bytes.size && !remarks_have_instructions(model.remarks))
         model.missing = stored->bytes.missing ? stored->bytes.missing : NOT_IN_RECORDING;
