@@ -4,6 +4,7 @@
 #include "capture/kernel/kernel.h"
 #include "capture/native/module_set.h"
 #include "capture/os/system.h"
+#include "capture/process/copied_code.h"
 
 #define SEARCH_INTERVAL (200 * MILLISECOND)
 
@@ -30,6 +31,11 @@ struct capture *capture_new_for_past(struct writer *writer, struct past_run past
     capture->past = past;
     capture->modules.finder = past.finder;
     return capture;
+}
+
+void capture_use_debug_servers(struct capture *capture, struct debug_servers *servers)
+{
+    capture->modules.servers = servers;
 }
 
 void capture_set_observer(struct capture *capture, struct capture_observer observer)
@@ -70,23 +76,44 @@ static struct code_location search_for_mapping(struct capture *capture, struct p
     return code_map_find(process, MODE_USER, sample->address);
 }
 
+static void note_generated_code(struct capture *capture, struct process_code *process)
+{
+    if (!process->runs_generated_code && capture->observer.runs_generated_code)
+        capture->observer.runs_generated_code(capture->observer.context, process->pid);
+    process->runs_generated_code = true;
+}
+
+/* Any ancestor may have generated the code before it forked, and may have yet to describe it. */
+static void store_inherited_code(struct capture *capture, const struct process_code *process,
+                                 const struct sample *sample)
+{
+    struct process_code *ancestor = code_map_parent(process);
+    for (int depth = 0; ancestor && depth < ANCESTOR_LIMIT; depth++, ancestor = code_map_parent(ancestor)) {
+        note_generated_code(capture, ancestor);
+        ancestor->jit.sampled_heir = process->pid;
+        jit_code_sample(&ancestor->jit, jit_code_find(&ancestor->jit, sample->address), sample->address, sample->time);
+    }
+}
+
 static void store_user_code(struct capture *capture, struct process_code *process, struct code_location location,
                             const struct sample *sample, bool is_caller)
 {
     if (!location.is_mapped && !is_caller)
         location = search_for_mapping(capture, process, sample);
+    if (!is_caller && copied_code_update(process, location, sample))
+        location = code_map_find(process, MODE_USER, sample->address);
     if (location.kind == LOCATION_NATIVE && !module_has_stored(location.module, location.file_offset)) {
         AUTO_FREE char *root = system_process_root(sample->pid);
         module_store_function(location.module, capture->writer, location.file_offset, root);
     }
     /* A broken stack's callers are arbitrary numbers, so only a caller in a known mapping is a sign of anything. */
-    bool is_outside_native_code = location.kind != LOCATION_NATIVE && (location.is_mapped || !is_caller);
-    if (is_outside_native_code && !process->runs_generated_code && capture->observer.runs_generated_code)
-        capture->observer.runs_generated_code(capture->observer.context, sample->pid);
-    process->runs_generated_code |= is_outside_native_code;
+    bool is_outside_native_code =
+        location.is_copy || (location.kind != LOCATION_NATIVE && (location.is_mapped || !is_caller));
+    if (is_outside_native_code) {
+        note_generated_code(capture, process);
+        store_inherited_code(capture, process, sample);
+    }
     jit_code_sample(&process->jit, location.blob, sample->address, sample->time);
-    if (location.ancestor)
-        jit_code_sample(&location.ancestor->jit, location.ancestor_blob, sample->address, sample->time);
 }
 
 static void store_past_code(struct capture *capture, struct code_location location, const struct sample *sample,
@@ -125,7 +152,7 @@ void capture_fork(struct capture *capture, const struct fork_record *fork)
 {
     writer_add(capture->writer, &(struct record){.type = RECORD_FORK, .fork = *fork});
     if (fork->pid != fork->parent_pid)
-        code_map_fork(&capture->code, (uint32_t)fork->pid, (uint32_t)fork->parent_pid);
+        code_map_fork(&capture->code, (uint32_t)fork->pid, (uint32_t)fork->parent_pid, fork->time);
 }
 
 void capture_exec(struct capture *capture, uint32_t pid, uint64_t time)
@@ -156,7 +183,7 @@ static void add_mapping(struct capture *capture, const struct mapping_event *map
                                                              .address = mapping->address,
                                                              .size = mapping->size,
                                                              .file_offset = mapping->file_offset,
-                                                             .module = module ? module_id(module) : MODULE_NONE,
+                                                             .module = module ? module->id : MODULE_NONE,
                                                              .path = mapping->path}});
 }
 
@@ -205,18 +232,19 @@ void capture_forget_ended(struct capture *capture, uint64_t time)
         /* The process's other threads may run on. */
         if (!process->gone_at && !system_process_exists(pid))
             process->gone_at = clock_now();
-        if (process->gone_at && process->gone_at + SECOND < time)
+        if (process->gone_at && process->gone_at + SECOND < time && !process->heirs)
             code_map_remove_process(&capture->code, pid);
         else
             capture->ending.items[kept++] = pid;
     }
     capture->ending.count = kept;
+    module_set_release_files(&capture->modules, capture->writer);
 }
 
 void capture_finish(struct capture *capture)
 {
     vector_each (module, &capture->modules.all)
-        module_store_lines(*module, capture->writer);
+        module_store_lines(*module, capture->writer, capture->modules.servers);
     kernel_store_lines(capture->kernel, capture->writer);
 }
 

@@ -26,6 +26,9 @@ struct past_run {
 /* Works like capture_new, but never looks at this machine's processes or kernel. */
 NEVER_NULL struct capture *capture_new_for_past(struct writer *writer, struct past_run past);
 
+/* Lets capture_finish ask these servers for debug data. They must outlive the capture. Call it before any mapping. */
+void capture_use_debug_servers(struct capture *capture, struct debug_servers *servers);
+
 /* Returns what is known so far of the code in a process, for asking code_map_find. Capture owns it. */
 NEVER_NULL const struct process_code *capture_process_code(struct capture *capture, uint32_t pid);
 
@@ -58,7 +61,7 @@ void capture_read_mappings(struct capture *capture, uint32_t pid, uint64_t time)
 void capture_load(struct capture *capture, uint32_t pid, const struct code_load *load, bool gets_patched);
 void capture_unload(struct capture *capture, uint32_t pid, uint64_t address, uint64_t time);
 
-/* Frees what ended processes held. All events up to `time` must have been given. */
+/* Frees what ended processes held, and closes the program's files. All events up to `time` must have been given. */
 void capture_forget_ended(struct capture *capture, uint64_t time);
 
 /* Stores the line tables of native code. */

@@ -18,7 +18,7 @@ static void fixture_open(struct fixture *fixture)
 {
     fixture->draft = draft_new(0);
     fixture->map = (struct code_map){.writer = fixture->draft.writer};
-    fixture->module = module_new(MODULE_FIRST_FILE, "/lib/libtest.so", NULL, "it has no file");
+    fixture->module = module_new(MODULE_FIRST_FILE, "/lib/libtest.so", NULL, NULL, "it has no file");
     fixture->process = code_map_process(&fixture->map, PID);
     code_map_add_mapping(fixture->process, &library, fixture->module);
     code_map_add_mapping(fixture->process, &(struct mapping_event){.address = HEAP, .size = SIZE}, NULL);
@@ -95,8 +95,8 @@ TEST(forked_processes_run_their_ancestors_code_until_they_exec)
     AUTO(fixture_close) struct fixture fixture;
     fixture_open(&fixture);
     generate(fixture.process, HEAP, "method");
-    code_map_fork(&fixture.map, CHILD, PID);
-    code_map_fork(&fixture.map, GRANDCHILD, CHILD);
+    code_map_fork(&fixture.map, CHILD, PID, 1);
+    code_map_fork(&fixture.map, GRANDCHILD, CHILD, 2);
     struct process_code *child = code_map_process(&fixture.map, CHILD),
                         *grandchild = code_map_process(&fixture.map, GRANDCHILD);
     assert_ptr_equal(find(grandchild, LIBRARY).module, fixture.module);
@@ -105,8 +105,10 @@ TEST(forked_processes_run_their_ancestors_code_until_they_exec)
     code_map_exec(child);
     assert_int_equal(find(child, LIBRARY).kind, LOCATION_UNKNOWN);
     assert_int_equal(find(child, HEAP).kind, LOCATION_UNKNOWN);
-    code_map_remove_process(&fixture.map, PID);
-    assert_null(find(grandchild, HEAP).ancestor);
+    assert_int_equal(fixture.process->heirs, 0);
+    assert_int_equal(child->heirs, 1);
+    code_map_remove_process(&fixture.map, GRANDCHILD);
+    assert_int_equal(child->heirs, 0);
 }
 
 TEST(only_the_very_same_mapping_counts_as_known)

@@ -71,9 +71,9 @@ static struct report *report_on(struct native_file *file, uint64_t address)
                                                           .file_offset = 0,
                                                           .module = MODULE_FIRST_FILE,
                                                           .path = "/a/program"}});
-    struct module *module = module_new(MODULE_FIRST_FILE, "/a/program", file, NULL);
+    struct module *module = module_new(MODULE_FIRST_FILE, "/a/program", file, NULL, NULL);
     module_store_function(module, draft.writer, offset, NULL);
-    module_store_lines(module, draft.writer);
+    module_store_lines(module, draft.writer, NULL);
     module_free(module);
     draft_add_sample(&draft, 7, start + offset, 10);
     return report_from_draft(&draft, NULL, &(struct report_options){.print_margin = 100});

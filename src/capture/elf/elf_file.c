@@ -36,14 +36,28 @@ struct elf_file *elf_file_from_fd(int fd)
     return finish_opening(file);
 }
 
-struct elf_file *elf_file_from_bytes(struct bytes image)
+/* Takes over the buffer. */
+static struct elf_file *open_image(struct buffer image)
 {
     elf_version(EV_CURRENT);
     struct elf_file *file = memory_zeroed(1, sizeof *file);
-    file->fd = -1;
-    buffer_add(&file->image, image.data, image.size);
-    file->elf = elf_memory((char *)file->image.data, file->image.size);
+    *file = (struct elf_file){.elf = elf_memory((char *)image.data, image.size), .fd = -1, .image = image};
     return finish_opening(file);
+}
+
+struct elf_file *elf_file_from_bytes(struct bytes image)
+{
+    struct buffer copy = {0};
+    buffer_add(&copy, image.data, image.size);
+    return open_image(copy);
+}
+
+struct elf_file *elf_file_copy_of(int fd, size_t size)
+{
+    struct buffer copy = {0};
+    if (file_read_at(fd, buffer_reserve(&copy, size), size, 0))
+        copy.size = size;
+    return open_image(copy);
 }
 
 const struct isa *elf_file_isa(const struct elf_file *file)

@@ -25,6 +25,9 @@ struct elf_file {
 struct elf_file *elf_file_from_fd(int fd);
 struct elf_file *elf_file_from_bytes(struct bytes image);
 
+/* Reads `size` bytes of a file into memory, and works like the two above. `fd` stays the caller's. */
+struct elf_file *elf_file_copy_of(int fd, size_t size);
+
 /* Returns the file's architecture, or NULL if hotasm cannot decode its code. */
 const struct isa *elf_file_isa(const struct elf_file *file);
 

@@ -95,6 +95,17 @@ static void store_bytes(struct jit_code *jit, const struct jit_blob *blob)
                      jit->namer);
 }
 
+static bool store_bytes_of_heir(struct jit_code *jit, const struct jit_blob *blob)
+{
+    AUTO_FREE uint8_t *bytes = memory_resize(NULL, blob->code.size, 1);
+    if (!jit->sampled_heir || blob->code.flags & CODE_UNTIMED ||
+        !system_read_memory(jit->sampled_heir, blob->code.address, bytes, blob->code.size))
+        return false;
+    code_bytes_store(jit->writer, jit->isa, &blob->code, (struct bytes){.data = bytes, .size = blob->code.size},
+                     jit->namer);
+    return true;
+}
+
 static void store_unload(struct jit_code *jit, const struct jit_blob *blob)
 {
     if (blob->code.id && blob->unload_time != TIME_NEVER)
@@ -109,7 +120,7 @@ static void store(struct jit_code *jit, struct jit_blob *blob)
     reread(jit, blob);
     if (blob->bytes)
         store_bytes(jit, blob);
-    else
+    else if (!store_bytes_of_heir(jit, blob))
         code_bytes_store_missing(
             jit->writer, blob->code.id,
             "its runtime gave only its name, and the process had ended, had put other code there "
@@ -171,6 +182,8 @@ void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets
     uint64_t start = load->code.address, end = start + load->code.size;
     for (const struct range *old; (old = range_map_first(&jit->blobs, start, end));) {
         struct jit_blob *replaced = old->value;
+        if (!replaced->code.id && replaced->code.time < jit->inherited_until)
+            store(jit, replaced);
         mark_unloaded(jit, replaced, load->code.time);
         range_map_clear(&jit->blobs, old->start, old->end);
         jit->held -= replaced->storage_size;

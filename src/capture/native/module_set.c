@@ -3,11 +3,12 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "capture/os/mapped_file.h"
-#include "capture/os/system.h"
 
 #define DELETED " (deleted)"
 
-enum { COMPARED_SIZE = 256 << 10 };
+/* Past this, the copies of files that have not been needed for a while are dropped. */
+enum { COPIES_LIMIT = 256 << 20 };
+#define IDLE_TIME SECOND
 
 static bool is_anonymous(const char *path)
 {
@@ -16,20 +17,6 @@ static bool is_anonymous(const char *path)
         if (text_starts_with(path, prefixes[i]))
             return true;
     return *path != '/' && strcmp(path, "[vdso]") != 0;
-}
-
-/* A file that we do not hold open can give up its inode to another, which only the code itself then tells apart. */
-static bool inode_was_reused(const struct native_file *file, const struct mapping_event *mapping)
-{
-    const struct segment *segment = native_file_segment_at_offset(file, mapping->file_offset);
-    if (file->fd >= 0 || !mapping->inode || !segment)
-        return false;
-    uint64_t skipped = mapping->file_offset - segment->file_offset;
-    size_t size = MIN(MIN(segment->size - skipped, mapping->size), COMPARED_SIZE);
-    AUTO(buffer_free) struct buffer kept = {0};
-    AUTO_FREE uint8_t *now = memory_zeroed(size, 1);
-    return size && file->format->read(file, segment->address + skipped, size, &kept) &&
-           system_read_memory(mapping->pid, mapping->address, now, size) && memcmp(now, kept.data, size) != 0;
 }
 
 struct module *module_set_find(struct module_set *set, const struct mapping_event *mapping)
@@ -43,9 +30,7 @@ struct module *module_set_find(struct module_set *set, const struct mapping_even
         version = (set->finder.open ? version : 0) +
                   (mapping->address > UINT32_MAX); /* A 32-bit process has a vdso of its own. */
     struct module *known = map_get_pointer(&set->by_identity, path_hash, version);
-    if (known && set->finder.open)
-        return known;
-    if (known && module_is_readable(known) && !inode_was_reused(module_file(known), mapping))
+    if (known && (set->finder.open || module_accept_mapping(known, mapping)))
         return known;
 
     AUTO_FREE char *path = string_format("%.*s", (int)length, mapping->path);
@@ -55,13 +40,45 @@ struct module *module_set_find(struct module_set *set, const struct mapping_even
                                              : mapped_file_open(mapping, path, &file);
     if (!file && (!problem || (text_starts_with(path, "/memfd:") && !mapping->build_id.size)))
         return NULL;
-    if (!file && known && !module_file(known))
+    if (!file && known && !known->has_file)
         return known;
-    struct module *module =
-        module_new(MODULE_FIRST_FILE + set->all.count, path, file, problem ? problem->message : NULL);
+    struct module *module = module_new(MODULE_FIRST_FILE + set->all.count, path, file,
+                                       set->finder.open ? NULL : mapping, problem ? problem->message : NULL);
+    module->awaits_servers = set->servers;
     vector_push(&set->all, module);
     map_set_pointer(&set->by_identity, path_hash, version, module);
     return module;
+}
+
+static int least_recently_used_first(const void *left, const void *right)
+{
+    ORDER_BY((*(struct module *const *)left)->file.last_use, (*(struct module *const *)right)->file.last_use);
+    return 0;
+}
+
+static void drop_idle_copies(struct module_set *set, struct writer *writer, size_t copied)
+{
+    AUTO(vector_free) VECTOR(struct module *) idle = {0};
+    uint64_t now = clock_now();
+    vector_each (module, &set->all)
+        if (module_file_copy_size(&(*module)->file) && (*module)->file.last_use + IDLE_TIME < now)
+            vector_push(&idle, *module);
+    vector_sort(&idle, least_recently_used_first);
+    for (size_t i = 0; i < idle.count && copied > COPIES_LIMIT; i++) {
+        copied -= module_file_copy_size(&idle.items[i]->file);
+        module_drop_copy(idle.items[i], writer);
+    }
+}
+
+void module_set_release_files(struct module_set *set, struct writer *writer)
+{
+    size_t copied = 0;
+    vector_each (module, &set->all) {
+        module_release_file(*module, writer);
+        copied += module_file_copy_size(&(*module)->file);
+    }
+    if (copied > COPIES_LIMIT)
+        drop_idle_copies(set, writer, copied);
 }
 
 void module_set_free(struct module_set *set)

@@ -1,4 +1,4 @@
-/* The files that a run has mapped. Each is opened when first mapped, so it may be deleted or replaced afterwards. */
+/* The files that a run has mapped. Each is checked, and perhaps copied, when it is first mapped. */
 #pragma once
 
 #include "base/map.h"
@@ -17,6 +17,7 @@ struct module_set {
     VECTOR(struct module *) all;
     struct map by_identity;
     struct file_finder finder;
+    struct debug_servers *servers; /* This is NULL unless the user has asked for them. It stays the caller's. */
 };
 
 /*
@@ -24,5 +25,8 @@ struct module_set {
  * JIT's.
  */
 struct module *module_set_find(struct module_set *set, const struct mapping_event *mapping);
+
+/* Lets go of the program's files until they are next needed, and keeps their copies within a limit. */
+void module_set_release_files(struct module_set *set, struct writer *writer);
 
 void module_set_free(struct module_set *set);

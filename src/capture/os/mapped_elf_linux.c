@@ -10,10 +10,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <sys/auxv.h>
-#include <sys/resource.h>
 #include <unistd.h>
-
-enum { SPARE_DESCRIPTORS = 24, IN_MEMORY_SIZE_LIMIT = 512 << 20 };
 
 /* Every 64-bit process has the same vdso, so ours will do. */
 static struct error *open_vdso(const struct mapping_event *mapping, struct elf_file **file)
@@ -58,18 +55,6 @@ static int open_without_links(const char *candidate, const char *path)
     return -1;
 }
 
-/* Each mapped file stays open. Close to the limit on open files, a copy of its contents is kept instead. */
-static struct elf_file *spare_descriptor(struct elf_file *file)
-{
-    struct rlimit limit;
-    AUTO(buffer_free) struct buffer contents = {0};
-    if (getrlimit(RLIMIT_NOFILE, &limit) || (rlim_t)file->fd + SPARE_DESCRIPTORS < limit.rlim_cur ||
-        file->status.st_size > IN_MEMORY_SIZE_LIMIT || file_read_some(file->fd, IN_MEMORY_SIZE_LIMIT, &contents))
-        return file;
-    elf_file_free(file);
-    return elf_file_from_bytes(buffer_bytes(&contents));
-}
-
 struct error *mapped_elf_open(const struct mapping_event *mapping, const char *path, struct elf_file **file)
 {
     if (strcmp(path, "[vdso]") == 0)
@@ -91,7 +76,7 @@ struct error *mapped_elf_open(const struct mapping_event *mapping, const char *p
         if (!opened && same_inode)
             return NULL;
         if (opened && (named_alike || same_inode || mapping->build_id.size) && is_the_mapped_file(opened, mapping)) {
-            *file = spare_descriptor(TAKE(opened));
+            *file = TAKE(opened);
             return NULL;
         }
     }

@@ -10,3 +10,6 @@
  * a file nor an error, the file is not native code.
  */
 struct error *mapped_file_open(const struct mapping_event *mapping, const char *path, struct native_file **file);
+
+/* Returns a copy in memory of a file on disk, which the caller frees, or NULL if none can be made. */
+struct native_file *mapped_file_copy(const struct native_file *file);

@@ -10,3 +10,8 @@ struct error *mapped_file_open(const struct mapping_event *mapping, const char *
     *file = native_elf_wrap(elf);
     return NULL;
 }
+
+struct native_file *mapped_file_copy(const struct native_file *file)
+{
+    return native_elf_wrap(elf_file_copy_of(file->fd, (size_t)file->status.st_size));
+}

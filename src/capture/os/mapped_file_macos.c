@@ -11,3 +11,9 @@ struct error *mapped_file_open(const struct mapping_event *mapping, const char *
     *file = macho_from_memory(shared_cache_of_host(), image.position);
     return *file ? NULL : error_new("its entry in the shared cache cannot be read");
 }
+
+/* Mach-O files give no lines, so little is lost if one is deleted after it has run. */
+struct native_file *mapped_file_copy(const struct native_file *file)
+{
+    return NULL;
+}

@@ -2,10 +2,7 @@
 
 #include "base/clock.h"
 
-struct mapped_module {
-    struct module *module; /* This is NULL for memory that holds no native file. */
-    uint64_t bias;         /* An address less this is a file offset. */
-};
+enum { FILE_LIMIT = 1024 };
 
 struct process_code *code_map_known_process(const struct code_map *map, uint32_t pid)
 {
@@ -33,6 +30,11 @@ struct process_code *code_map_process(struct code_map *map, uint32_t pid)
     return process;
 }
 
+struct process_code *code_map_parent(const struct process_code *process)
+{
+    return process->parent_pid ? code_map_known_process(process->map, process->parent_pid) : NULL;
+}
+
 /* Leaves out what the process has inherited from an ancestor. */
 static struct code_location find_own_code(const struct process_code *process, uint64_t address)
 {
@@ -41,6 +43,7 @@ static struct code_location find_own_code(const struct process_code *process, ui
     if (mapped && mapped->module) {
         location.kind = LOCATION_NATIVE;
         location.module = mapped->module;
+        location.is_copy = mapped->is_copy;
         location.file_offset = address - mapped->bias;
     }
     return location;
@@ -53,8 +56,10 @@ struct code_location code_map_find(const struct process_code *process, enum samp
     struct code_location location = find_own_code(process, address);
     if (location.kind == LOCATION_NATIVE)
         return location;
-    location.ancestor = process->ancestor_pid ? code_map_known_process(process->map, process->ancestor_pid) : NULL;
-    location.ancestor_blob = location.ancestor ? jit_code_find(&location.ancestor->jit, address) : NULL;
+    const struct process_code *ancestor = process;
+    for (int depth = 0; !location.ancestor_blob && depth < ANCESTOR_LIMIT && (ancestor = code_map_parent(ancestor));
+         depth++)
+        location.ancestor_blob = jit_code_find(&ancestor->jit, address);
     location.kind =
         location.is_mapped || location.blob || location.ancestor_blob ? LOCATION_GENERATED : LOCATION_UNKNOWN;
     return location;
@@ -79,8 +84,22 @@ static void map_module(struct process_code *process, uint64_t start, uint64_t en
 
 void code_map_add_mapping(struct process_code *process, const struct mapping_event *mapping, struct module *module)
 {
-    map_module(process, mapping->address, saturating_add(mapping->address, mapping->size),
-               (struct mapped_module){.module = module, .bias = mapping->address - mapping->file_offset});
+    struct mapped_module mapped = {.module = module, .bias = mapping->address - mapping->file_offset};
+    map_module(process, mapping->address, saturating_add(mapping->address, mapping->size), mapped);
+    vector_each (file, &process->files)
+        if (file->module == module) {
+            *file = mapped;
+            return;
+        }
+    if (module && process->files.count < FILE_LIMIT)
+        vector_push(&process->files, mapped);
+}
+
+void code_map_add_copy(struct process_code *process, const struct mapping_event *mapping, struct module *module)
+{
+    map_module(
+        process, mapping->address, mapping->address + mapping->size,
+        (struct mapped_module){.module = module, .bias = mapping->address - mapping->file_offset, .is_copy = true});
 }
 
 bool code_map_has_mapping(const struct process_code *process, const struct mapping_event *mapping,
@@ -93,21 +112,33 @@ bool code_map_has_mapping(const struct process_code *process, const struct mappi
     return known && known->module == module && (!module || known->bias == mapping->address - mapping->file_offset);
 }
 
-void code_map_fork(struct code_map *map, uint32_t pid, uint32_t parent_pid)
+void code_map_fork(struct code_map *map, uint32_t pid, uint32_t parent_pid, uint64_t time)
 {
     code_map_remove_process(map, pid);
-    const struct process_code *parent = code_map_process(map, parent_pid);
+    struct process_code *parent = code_map_process(map, parent_pid);
     struct process_code *child = code_map_process(map, pid);
-    /* A parent that has generated no code of its own passes on its ancestor. */
-    child->ancestor_pid = parent->ancestor_pid && !parent->jit.blobs.root ? parent->ancestor_pid : parent->pid;
+    child->parent_pid = parent_pid;
+    parent->heirs++;
+    parent->jit.inherited_until = time;
+    vector_each (file, &parent->files)
+        vector_push(&child->files, *file);
     const struct range *range;
     for (uint64_t at = 0; (range = range_map_first(&parent->mappings, at, UINT64_MAX)); at = range->end)
         map_module(child, range->start, range->end, *(const struct mapped_module *)range->value);
 }
 
+static void leave_parent(struct process_code *process)
+{
+    struct process_code *parent = code_map_parent(process);
+    if (parent && parent->heirs && --parent->heirs == 0)
+        parent->jit.inherited_until = 0;
+    process->parent_pid = 0;
+}
+
 void code_map_exec(struct process_code *process)
 {
-    process->ancestor_pid = 0;
+    leave_parent(process);
+    vector_free(&process->files);
     range_map_free(&process->mappings);
     arena_free(&process->arena);
 }
@@ -117,6 +148,7 @@ static void process_free(struct process_code *process)
     if (!process)
         return;
     jit_code_free(&process->jit);
+    vector_free(&process->files);
     range_map_free(&process->mappings);
     arena_free(&process->arena);
     free(process);
@@ -124,7 +156,10 @@ static void process_free(struct process_code *process)
 
 void code_map_remove_process(struct code_map *map, uint32_t pid)
 {
-    process_free(code_map_known_process(map, pid));
+    struct process_code *process = code_map_known_process(map, pid);
+    if (process)
+        leave_parent(process);
+    process_free(process);
     map_set(&map->processes, pid, 0, 0);
 }
 

@@ -14,17 +14,28 @@ struct code_map {
     struct map processes;
 };
 
+struct mapped_module {
+    struct module *module; /* This is NULL for memory that holds no native file. */
+    uint64_t bias;         /* An address less this is a file offset. */
+    bool is_copy;          /* The process copied the file's code into memory of its own, and so may overwrite it. */
+};
+
 struct process_code {
     const struct code_map *map;
     uint32_t pid;
-    uint32_t ancestor_pid; /* Until it calls exec, a child also runs the code that this ancestor generated. */
+    uint32_t parent_pid; /* Until it calls exec, a child also runs the code that its ancestors generated. */
+    uint32_t heirs;      /* This many processes have it as their `parent_pid`. */
     struct range_map mappings;
+    /* These are the files that it has mapped since its exec, even if other memory has taken their place. */
+    VECTOR(struct mapped_module) files;
     struct arena arena;
     struct jit_code jit;
     /* Capture keeps the rest here, so that it goes away with the process. */
     bool main_thread_ended, runs_generated_code;
     uint64_t gone_at;
-    uint64_t searched_at; /* This is when the system was last asked in vain for one of its mappings. */
+    uint64_t searched_at;         /* This is when the system was last asked in vain for one of its mappings. */
+    uint64_t undescribed_samples; /* These have come since a copy of a file's code was last found. */
+    uint64_t copy_checked_at;
 };
 
 enum location_kind {
@@ -37,13 +48,13 @@ enum location_kind {
 /* The pointers belong to the map, and are valid until it next changes. */
 struct code_location {
     enum location_kind kind;
-    bool is_mapped;        /* A known mapping covers the address. */
+    bool is_mapped; /* A known mapping covers the address. */
+    bool is_copy;
     struct module *module; /* This and the offset are set for native code. */
     uint64_t file_offset;
     /* This is the last code that the process described there, if any. It may be inside a file. */
     struct jit_blob *blob;
-    /* Outside native code, these are a forked child's ancestor and the last code that it described there, if any. */
-    struct process_code *ancestor;
+    /* Outside native code, this is the last code that the nearest of a forked child's ancestors described there. */
     struct jit_blob *ancestor_blob;
 };
 
@@ -52,6 +63,12 @@ NEVER_NULL struct process_code *code_map_process(struct code_map *map, uint32_t 
 
 /* Returns NULL for a process that is not known. */
 struct process_code *code_map_known_process(const struct code_map *map, uint32_t pid);
+
+/* Only this many generations are searched for inherited code. */
+enum { ANCESTOR_LIMIT = 64 };
+
+/* Returns the process that this one was forked from, or NULL if it has called exec since. */
+struct process_code *code_map_parent(const struct process_code *process);
 
 /* Tells what code a thread of this process finds at an address, in this mode. */
 struct code_location code_map_find(const struct process_code *process, enum sample_mode mode, uint64_t address);
@@ -62,14 +79,17 @@ void code_map_name(const struct process_code *process, uint64_t address, struct 
 /* Replaces whatever was mapped there. `module` is NULL for memory that holds no native file, and stays the caller's. */
 void code_map_add_mapping(struct process_code *process, const struct mapping_event *mapping, struct module *module);
 
+/* Works like code_map_add_mapping, for memory into which the process has copied a part of a module. */
+void code_map_add_copy(struct process_code *process, const struct mapping_event *mapping, struct module *module);
+
 /* Tells whether the process has exactly this mapping of this module already. */
 bool code_map_has_mapping(const struct process_code *process, const struct mapping_event *mapping,
                           const struct module *module);
 
 /* Starts a process with its parent's mappings, in place of any earlier process with that pid. */
-void code_map_fork(struct code_map *map, uint32_t pid, uint32_t parent_pid);
+void code_map_fork(struct code_map *map, uint32_t pid, uint32_t parent_pid, uint64_t time);
 
-/* Drops the mappings and the ancestor. Generated code stays, since that of the new program may have come first. */
+/* Drops the mappings and the parent. Generated code stays, since that of the new program may have come first. */
 void code_map_exec(struct process_code *process);
 
 void code_map_remove_process(struct code_map *map, uint32_t pid);

@@ -1,6 +1,8 @@
 #include "profile/load/address_spaces.h"
 
 #include "base/clock.h"
+#include "base/text.h"
+#include "recording/copy_mapping.h"
 
 /* For this long after its unload, code still gets the samples that nothing else claims. */
 #define UNLOAD_GRACE (100 * MILLISECOND)
@@ -111,6 +113,11 @@ static struct span_pair find_spans(struct span_index *index, uint64_t address, u
     return found;
 }
 
+static bool is_copy(const struct mapping_record *mapping)
+{
+    return mapping->module && text_equal(mapping->path, COPY_MAPPING_PATH);
+}
+
 /*
  * Generated code is reported late. So a sample belongs to the code that was live then; else to the next code there,
  * if that may have been running already; else to the code that had only just gone.
@@ -120,7 +127,7 @@ static bool find_in_space(const struct address_spaces *spaces, struct address_sp
 {
     const struct span *mapped = find_spans(&space->mappings, address, time, owner).latest;
     const struct mapping_record *mapping = mapped ? mapped->value : NULL;
-    bool is_file = mapping && mapping->module;
+    bool is_file = mapping && mapping->module && !is_copy(mapping);
     struct span_pair generated = find_spans(&space->generated, address, time, owner);
     const struct stored_code *latest = generated.latest ? generated.latest->value : NULL;
     const struct stored_code *next = generated.next ? generated.next->value : NULL;
@@ -146,6 +153,46 @@ static bool find_in_space(const struct address_spaces *spaces, struct address_sp
     return false;
 }
 
+/*
+ * A forked child has what its ancestors had at that moment. Its own mapping of anonymous memory may be only a change
+ * of protection, so their generated code still counts there, unless they mapped that memory after the fork.
+ */
+static bool find_inherited(const struct address_spaces *spaces, const struct address_space *child, uint64_t address,
+                           struct address_owner *inherited)
+{
+    enum sampling_method method = spaces->recording->properties.method;
+    bool mappings_are_late = method == SAMPLED_BY_TIMER || method == SAMPLED_BY_DTRACE;
+    bool is_anonymous = inherited->gap == GAP_UNDESCRIBED;
+    for (int depth = 0; child->parent_pid && depth < ANCESTOR_LIMIT; depth++) {
+        struct address_space *parent = space_at(spaces, child->parent_pid, child->time, NULL);
+        if (!parent)
+            return false;
+        struct span_pair mapped = span_index_find(&parent->mappings, address, child->time);
+        if (find_in_space(spaces, parent, address, child->time, inherited))
+            return !is_anonymous ||
+                   (!inherited->module && inherited->code && (mappings_are_late || mapped.latest || !mapped.next));
+        is_anonymous |= inherited->gap == GAP_UNDESCRIBED;
+        child = parent;
+    }
+    return false;
+}
+
+/* This is the last resort, since a JIT that describes its code may have copied it from a template. */
+static void find_copy(const struct address_spaces *spaces, struct address_space *space, uint64_t address, uint64_t time,
+                      struct address_owner *owner)
+{
+    for (int depth = 0; space && depth < ANCESTOR_LIMIT; depth++) {
+        const struct span *mapped = span_index_find(&space->mappings, address, time).latest;
+        const struct mapping_record *mapping = mapped ? mapped->value : NULL;
+        if (mapping && is_copy(mapping))
+            in_module(spaces, mapping->module, address - mapping->address + mapping->file_offset, owner);
+        if (mapping || !space->parent_pid)
+            return;
+        time = space->time;
+        space = space_at(spaces, space->parent_pid, time, NULL);
+    }
+}
+
 struct address_owner address_spaces_find(struct address_spaces *spaces, const struct sample *sample)
 {
     struct address_owner owner = {.gap = GAP_UNMAPPED, .offset = sample->address, .until = TIME_NEVER};
@@ -157,18 +204,16 @@ struct address_owner address_spaces_find(struct address_spaces *spaces, const st
             owner.gap = owner.module && owner.module->record.problem ? GAP_KERNEL_HIDDEN : GAP_KERNEL_UNNAMED;
     } else {
         struct address_space *space = space_at(spaces, sample->pid, sample->time, &owner);
-        bool found = !space || find_in_space(spaces, space, sample->address, sample->time, &owner);
-        /* A forked child has what its parent had at that moment, until it maps something else there. */
+        if (!space || find_in_space(spaces, space, sample->address, sample->time, &owner))
+            return owner;
         struct address_owner inherited = owner;
-        for (int depth = 0; !found && inherited.gap == GAP_UNMAPPED && space->parent_pid && depth < ANCESTOR_LIMIT;
-             depth++) {
-            uint64_t forked = space->time;
-            space = space_at(spaces, space->parent_pid, forked, NULL);
-            found = !space || find_in_space(spaces, space, sample->address, forked, &inherited);
+        if (find_inherited(spaces, space, sample->address, &inherited)) {
+            inherited.from = owner.from;
+            inherited.until = owner.until;
+            return inherited;
         }
-        inherited.from = owner.from;
-        inherited.until = owner.until;
-        owner = inherited;
+        owner.gap = inherited.gap == GAP_UNMAPPED ? GAP_UNMAPPED : GAP_UNDESCRIBED;
+        find_copy(spaces, space, sample->address, sample->time, &owner);
     }
     return owner;
 }
