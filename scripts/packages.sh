@@ -17,6 +17,9 @@ JMH_CORE=org.openjdk.jmh:jmh-core:1.37
 ASYNC_PROFILER=tools.profiler:async-profiler:4.1
 BENCHMARK_JARS=("$JMH_CORE" org.openjdk.jmh:jmh-generator-annprocess:1.37 net.sf.jopt-simple:jopt-simple:5.0.4
     org.apache.commons:commons-math3:3.6.1 org.jctools:jctools-core:4.0.5)
+KOTLIN_JARS=(org.jetbrains.kotlin:kotlin-{compiler-embeddable,stdlib,script-runtime}:2.0.21
+    org.jetbrains.kotlin:kotlin-reflect:1.6.10 org.jetbrains.kotlinx:kotlinx-coroutines-core-jvm:1.6.4
+    org.jetbrains.intellij.deps:trove4j:1.0.20200330 org.jetbrains:annotations:13.0)
 
 # Debian's name, Homebrew's and FreeBSD's. Any other package is built in there, or is of use only on Linux.
 OTHER_NAMES=("cmake cmake cmake-core" "ninja-build ninja ninja" "default-jdk-headless openjdk openjdk21"

@@ -2,6 +2,7 @@
 
 #include "common/table.h"
 #include "jvm/class_layout.h"
+#include "jvm/class_version.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@ struct known_class {
     jweak handle;
     struct known_class *namesake; /* This is a class of the same name from another class loader. */
     struct constant_pool *pool;
+    jint pool_version; /* The pool is from this version of the class. */
     bool has_pool, is_sent;
 };
 
@@ -19,6 +21,7 @@ enum { NAMESAKE_LIMIT = 8, WAITING_LIMIT = 1 << 20 };
 static pthread_mutex_t waiting_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct scratch waiting; /* This holds a jweak for each class that is prepared, and not yet in `by_name`. */
 static struct table by_name;
+static struct scratch outdated_pools; /* Methods may point to these until the next trim. */
 
 void JNICALL classes_on_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass prepared)
 {
@@ -112,7 +115,13 @@ const struct constant_pool *classes_find_pool(jvmtiEnv *jvmti, JNIEnv *jni, jmet
     if (!jni || (*jvmti)->GetMethodDeclaringClass(jvmti, method, &owner))
         return NULL;
     struct known_class *known = known_class_of(jvmti, jni, owner);
+    jint version = class_version_of(jni, owner);
+    if (known && known->pool && known->pool_version != version) {
+        scratch_add(&outdated_pools, &known->pool, sizeof(struct constant_pool *));
+        known->has_pool = false;
+    }
     if (known && !known->has_pool) {
+        known->pool_version = version;
         known->pool = constant_pool_new(jvmti, owner);
         known->has_pool = true;
     }
@@ -172,6 +181,10 @@ void classes_trim(jvmtiEnv *jvmti, JNIEnv *jni, bool everything)
     if (!jni)
         return;
     take_waiting(jvmti, jni, !everything);
+    for (size_t i = 0; i < outdated_pools.size / sizeof(struct constant_pool *); i++)
+        constant_pool_free(jvmti, ((struct constant_pool **)outdated_pools.data)[i]);
+    scratch_free(&outdated_pools);
+    outdated_pools = (struct scratch){0};
     struct table alive = {0};
     for (size_t i = 0; i < by_name.capacity; i++) {
         struct known_class *kept = trim_namesakes(jvmti, jni, (struct known_class *)by_name.slots[i].value, everything);

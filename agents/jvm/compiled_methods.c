@@ -38,21 +38,41 @@ struct inline_chain_builder {
     bool wants_bytecodes;
 };
 
+static uint32_t index_in_table(struct line_encoder *encoder, struct table_entry *entry, const char *name,
+                               const char *signature, const char *file)
+{
+    if (entry->compilation != compilations)
+        *entry = (struct table_entry){.compilation = compilations,
+                                      .index = line_encoder_add_method(encoder, name, signature, file)};
+    return entry->index;
+}
+
+/* Returns the innermost of the one or two frames that stand for a bytecode. */
+static uint32_t add_source_frames(struct line_encoder *encoder, uint32_t caller, struct method *method, jint bci)
+{
+    struct line_start start = method_line(method, bci);
+    struct line_origin *origin = start.origin;
+    if (!origin || start.call_line)
+        caller = line_encoder_add_frame(
+            encoder, caller, index_in_table(encoder, &method->entry, method->name, method->signature, method->file),
+            origin ? start.call_line : start.line, bci);
+    if (!origin)
+        return caller;
+    return line_encoder_add_frame(
+        encoder, caller,
+        index_in_table(encoder, &origin->entry, origin->name, start.call_line ? "" : method->signature, origin->file),
+        start.line, bci);
+}
+
 static uint32_t add_frame(struct inline_chain_builder *builder, uint32_t caller, jmethodID id, jint bci,
                           bool is_innermost)
 {
-    struct method *method = methods_find(builder->jvmti, builder->jni, id);
+    struct method *method = methods_find(builder->jvmti, builder->jni, id, compilations);
     if (!method)
         return line_encoder_add_frame(&builder->lines.encoder, caller,
                                       line_encoder_add_method(&builder->lines.encoder, "[unloaded method]", "", ""), 0,
                                       bci);
-    if (method->table_owner != compilations) {
-        method->table_owner = compilations;
-        method->table_index =
-            line_encoder_add_method(&builder->lines.encoder, method->name, method->signature, method->file);
-    }
-    uint32_t frame =
-        line_encoder_add_frame(&builder->lines.encoder, caller, method->table_index, method_line(method, bci), bci);
+    uint32_t frame = add_source_frames(&builder->lines.encoder, caller, method, bci);
     if (builder->wants_bytecodes && is_innermost)
         bytecodes_add(builder->jvmti, builder->jni, method, bci, &builder->lines.encoder);
     return frame;
@@ -153,7 +173,7 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
     struct scratch body = {0};
     pthread_mutex_lock(&names_lock);
     compilations++;
-    const struct method *method = methods_find(jvmti, jni, compiled->method);
+    const struct method *method = methods_find(jvmti, jni, compiled->method, compilations);
     /* C2 also compiles some native methods, as intrinsics. */
     if (load.flags & SPOOL_HAS_TIER ? load.tier == 0 : method && method->is_native)
         load.flags |= SPOOL_NATIVE_WRAPPER;

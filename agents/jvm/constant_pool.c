@@ -3,6 +3,7 @@
 #include "jvm/java_text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The tags and sizes are from section 4.4 of the Java Virtual Machine Specification. */
 enum tag { UTF8 = 1, LONG = 5, DOUBLE, CLASS, FIELD = 9, METHOD, INTERFACE_METHOD, NAME_AND_TYPE };
@@ -78,6 +79,18 @@ void constant_pool_describe(const struct constant_pool *pool, size_t index, stru
         scratch_add(out, ";", 1);
         add_utf8(pool, name_and_type + 2, false, out);
     }
+}
+
+const char *constant_pool_find_text(const struct constant_pool *pool, const char *prefix, size_t *length)
+{
+    for (size_t index = 1; index < pool->count; index++) {
+        const uint8_t *text = entry_of(pool, index, UTF8);
+        if (text && u16_at(text) >= strlen(prefix) && memcmp(text + 2, prefix, strlen(prefix)) == 0) {
+            *length = u16_at(text);
+            return (const char *)text + 2;
+        }
+    }
+    return NULL;
 }
 
 void constant_pool_free(jvmtiEnv *jvmti, struct constant_pool *pool)

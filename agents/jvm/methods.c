@@ -1,8 +1,10 @@
 #include "jvm/methods.h"
 
 #include "common/table.h"
+#include "jvm/class_version.h"
 #include "jvm/classes.h"
 #include "jvm/java_text.h"
+#include "jvm/kotlin_lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,18 +53,22 @@ static struct method *resolve(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
     jvmtiLineNumberEntry *lines = NULL;
     jint line_count = 0;
     jvmtiError error = JVMTI_ERROR_NONE;
+    jint class_version = 0;
     if (!(*jvmti)->GetMethodDeclaringClass(jvmti, id, &owner) &&
         !(*jvmti)->GetClassSignature(jvmti, owner, class_signature, NULL) &&
         !(*jvmti)->GetMethodName(jvmti, id, name, signature, NULL)) {
+        class_version = class_version_of(jni, owner);
         (*jvmti)->GetSourceFileName(jvmti, owner, file);
         error = (*jvmti)->GetLineNumberTable(jvmti, id, &line_count, &lines);
         method = method_new(*class_signature, *name, *signature, *file, lines ? (size_t)line_count : 0);
     }
     if (method) {
         method->id = id;
+        method->class_version = class_version;
         method->is_native = error == JVMTI_ERROR_NATIVE_METHOD;
         for (jint i = 0; lines && i < line_count; i++)
             add_line(method, lines[i]);
+        kotlin_lines_correct(jvmti, jni, owner, method);
     }
     (*jvmti)->Deallocate(jvmti, (unsigned char *)lines);
     for (size_t i = 0; i < 4; i++)
@@ -77,22 +83,41 @@ static void method_free(jvmtiEnv *jvmti, struct method *method)
     if (!method)
         return;
     (*jvmti)->Deallocate(jvmti, method->bytecodes);
+    for (struct line_origin *origin = method->origins, *next; origin; origin = next) {
+        next = origin->next;
+        free(origin);
+    }
     free(method);
 }
 
-struct method *methods_find(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
+static bool is_outdated(jvmtiEnv *jvmti, JNIEnv *jni, const struct method *method)
 {
-    struct method *method = (struct method *)table_get(&cache, (uintptr_t)id);
-    if (method || !id)
-        return method;
-    method = resolve(jvmti, jni, id);
-    if (method && table_set(&cache, (uintptr_t)id, (uintptr_t)method))
-        return method;
-    method_free(jvmti, method);
-    return NULL;
+    jclass owner;
+    if (!jni || !class_versions_can_change() || (*jvmti)->GetMethodDeclaringClass(jvmti, method->id, &owner))
+        return false;
+    bool differs = class_version_of(jni, owner) != method->class_version;
+    (*jni)->DeleteLocalRef(jni, owner);
+    return differs;
 }
 
-uint32_t method_line(const struct method *method, jint bci)
+struct method *methods_find(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id, uint64_t compilation)
+{
+    struct method *known = (struct method *)table_get(&cache, (uintptr_t)id);
+    if (!id || (known && known->checked_in == compilation))
+        return known;
+    struct method *method = known && !is_outdated(jvmti, jni, known) ? known : resolve(jvmti, jni, id);
+    if (method != known && (!method || !table_set(&cache, (uintptr_t)id, (uintptr_t)method))) {
+        method_free(jvmti, method);
+        return NULL;
+    }
+    if (method != known)
+        method_free(jvmti, known);
+    if (method)
+        method->checked_in = compilation;
+    return method;
+}
+
+struct line_start method_line(const struct method *method, jint bci)
 {
     bci = bci < 0 ? 0 : bci; /* A negative index is the method's entry. */
     uint32_t begun = 0;
@@ -103,7 +128,7 @@ uint32_t method_line(const struct method *method, jint bci)
         else
             high = middle;
     }
-    return begun ? method->lines[begun - 1].line : 0;
+    return begun ? method->lines[begun - 1] : (struct line_start){0};
 }
 
 void methods_trim(jvmtiEnv *jvmti, JNIEnv *jni, size_t limit)
