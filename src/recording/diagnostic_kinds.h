@@ -42,6 +42,7 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_MULTIPLEXED, "multiplexed", NULL, SPOILS_COSTS)                                                     \
     ROW(DIAGNOSTIC_LATE_MARKS, "late-marks", NULL, 0)                                                                  \
     ROW(DIAGNOSTIC_SKIPPED_INPUT, "skipped-input", NULL, 0)                                                            \
+    ROW(DIAGNOSTIC_REPEATED_INPUT, "repeated-input", NULL, SPOILS_COSTS | SPOILS_EXPORTS)                              \
     ROW(DIAGNOSTIC_UNRELATED_FILE, "unrelated-file", NULL, 0)                                                          \
     ROW(DIAGNOSTIC_UNVERIFIED_BINARY, "unverified-binary", NULL, 0)                                                    \
     ROW(DIAGNOSTIC_INCLUDES_WARM_UP, "includes-warm-up", NULL, 0)                                                      \

@@ -6,13 +6,16 @@
 typedef void diagnostic_check(const struct report *report, struct diagnostic_sink *sink);
 
 /* These are in recording_checks.c. */
-diagnostic_check check_truncation, check_damage, check_marks, check_few_samples, check_no_samples, check_hot_regions;
+diagnostic_check check_truncation, check_damage, check_marks, check_hot_regions;
+
+/* These are in sample_count_checks.c. */
+diagnostic_check check_few_samples, check_no_samples;
 
 /* These are in sampling_checks.c. */
 diagnostic_check check_unsampled_time, check_unsampled_kernel, check_losses, check_sampler;
 
 /* These are in code_checks.c. */
-diagnostic_check check_warm_up, check_source_dates, check_missing_code, check_guesses, check_debug_info, check_decoder;
+diagnostic_check check_warm_up, check_source_dates, check_guesses, check_decoder;
 
-/* This is in stack_checks.c. */
-diagnostic_check check_stacks;
+/* These are in missing_code_checks.c, line_checks.c and stack_checks.c. */
+diagnostic_check check_missing_code, check_debug_info, check_stacks;

@@ -44,10 +44,10 @@ void check_unsampled_kernel(const struct report *report, struct diagnostic_sink 
     uint64_t flags = flags_of_all_events(report->profile);
     if (!(flags & EVENT_NO_KERNEL))
         return;
-    const char *why =
-        flags & EVENT_KERNEL_REFUSED
-            ? "This user may not sample the kernel; run as root, or: sudo sysctl kernel.perf_event_paranoid=1"
-            : "The event's modifiers leave the kernel out.";
+    const char *why = flags & EVENT_KERNEL_REFUSED
+                          ? "This user may not sample the kernel; run as root (in a container, with CAP_PERFMON), or: "
+                            "sudo sysctl kernel.perf_event_paranoid=1"
+                          : "The event's modifiers leave the kernel out.";
     double share = report->unsampled_kernel_share;
     double total = cpu_time->total ? (double)cpu_time->total : (double)cpu_time->user + (double)cpu_time->kernel;
     if (share < 0)
@@ -58,6 +58,14 @@ void check_unsampled_kernel(const struct report *report, struct diagnostic_sink 
                  "About %s of the run's CPU time (%s of %s) was in the kernel. It has no samples, and the "
                  "shares above leave it out. %s",
                  text_share(share, 1).text, text_duration(share * total).text, text_duration(total).text, why);
+}
+
+static const char *describe_timer_rate(struct arena *arena, double rate, uint64_t asked)
+{
+    if (rate > 0.9 * (double)asked)
+        return arena_format(arena, ", at %.0f Hz", rate);
+    return arena_format(arena, ", at %.0f Hz (%s were asked for, and the kernel's tick is the limit)", rate,
+                        text_count(asked).text);
 }
 
 void check_sampler(const struct report *report, struct diagnostic_sink *sink)
@@ -72,11 +80,9 @@ void check_sampler(const struct report *report, struct diagnostic_sink *sink)
         return;
     }
     struct tally all = profile->events.items->unfiltered;
-    const char *rate =
-        all.weight ? arena_format(sink->arena, ", at %.0f Hz (%s were asked for, and the kernel's tick is the limit)",
-                                  1e9 * (double)all.samples / (double)all.weight,
-                                  text_count(profile->events.items->frequency).text)
-                   : "";
+    const char *rate = all.weight ? describe_timer_rate(sink->arena, 1e9 * (double)all.samples / (double)all.weight,
+                                                        profile->events.items->frequency)
+                                  : "";
     diagnose(sink, DIAGNOSTIC_TIMER_SAMPLER,
              "Timers inside the program took the samples%s. Time in the kernel is counted at the instruction "
              "that entered it, and static programs, and threads that block all signals, have no samples.%s%s%s",

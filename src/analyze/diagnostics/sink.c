@@ -28,3 +28,16 @@ const char *quoted_list(struct arena *arena, const name_vector *names)
         buffer_printf(&list, "%s\"%s\"", list.size ? ", " : "", *name);
     return arena_format(arena, "%s", buffer_text(&list));
 }
+
+bool was_imported(const struct profile *profile)
+{
+    return profile->properties.method == SAMPLED_BY_IMPORTED_TOOL;
+}
+
+bool was_recorded(const struct profile *profile, enum diagnostic_kind kind)
+{
+    vector_each (recorded, &profile->recorded_diagnostics)
+        if (diagnostic_kind_of(recorded->code) == kind)
+            return true;
+    return false;
+}

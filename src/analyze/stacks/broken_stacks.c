@@ -1,5 +1,6 @@
 #include "analyze/stacks/broken_stacks.h"
 
+#include "analyze/code/library_role.h"
 #include "base/text.h"
 
 enum verdict { NOT_JUDGED, IS_OUTERMOST, IS_CALLED };
@@ -21,14 +22,48 @@ static bool ever_returns(const struct isa *isa, const struct code *code)
     return false;
 }
 
+/* Where a function of that name must be for a thread to start in it. A program is free to use most of these names. */
+enum home { IN_ANY_FILE, IN_SYSTEM_LIBRARY, IN_KERNEL };
+
+static bool is_at_home(const struct profile *profile, const struct code *code, enum home home)
+{
+    if (home == IN_KERNEL || code->kind == KIND_KERNEL)
+        return home == IN_KERNEL && code->kind == KIND_KERNEL;
+    if (home == IN_ANY_FILE || library_role_of(code) == LIBRARY_STANDARD || text_matches("*dyld*", code->origin))
+        return true;
+    /* A static program has the library inside it, and ends its threads by a system call, not by a return. */
+    return !code->missing && text_equal(code->name, "start_thread") && !ever_returns(profile->isa, code);
+}
+
 static bool starts_a_thread(const struct profile *profile, const struct code *code)
 {
-    static const char *const names[] = {"main",          "_start",         "__libc_start_*",  "libc_start_main_stage2",
-                                        "start_thread",  "*clone",         "*clone3",         "start",
-                                        "thread_start",  "_pthread_start", "runtime.goexit*", "runtime.mstart*",
-                                        "runtime.mcall", "ret_from_fork*", "*_startup_64*"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (code->kind != KIND_JIT && !strchr(code->name, ':') && text_matches(names[i], code->name))
+    static const struct {
+        const char *glob;
+        enum home home;
+    } starts[] = {
+        {.glob = "main"},
+        {.glob = "_start"},
+        {.glob = "__libc_start_*"},
+        {.glob = "libc_start_main_stage2"},
+        {.glob = "__clone"},
+        {.glob = "__clone3"},
+        {.glob = "__GI___clone*"},
+        {.glob = "_pthread_start"},
+        {.glob = "runtime.goexit*"},
+        {.glob = "runtime.mstart*"},
+        {.glob = "runtime.mcall*"},
+        {.glob = "runtime.rt0_go*"},
+        {.glob = "start_thread", .home = IN_SYSTEM_LIBRARY},
+        {.glob = "clone", .home = IN_SYSTEM_LIBRARY},
+        {.glob = "clone3", .home = IN_SYSTEM_LIBRARY},
+        {.glob = "start", .home = IN_SYSTEM_LIBRARY},
+        {.glob = "thread_start", .home = IN_SYSTEM_LIBRARY},
+        {.glob = "ret_from_fork*", .home = IN_KERNEL},
+        {.glob = "*_startup_64*", .home = IN_KERNEL},
+    };
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (code->kind != KIND_JIT && text_matches(starts[i].glob, code->name) && !strchr(code->name, ':') &&
+            is_at_home(profile, code, starts[i].home))
             return true;
     /* A stripped C library has no names for those, but they are among its few functions that never return. */
     return text_starts_with(code->name, "libc.so") && !code->missing && !ever_returns(profile->isa, code);
@@ -46,10 +81,10 @@ static bool is_outermost(struct stack_judge *judge, const struct code *code)
 /* Returns the code in which the stack broke off, or NULL. */
 static const struct code *last_code(struct stack_judge *judge, const struct call_path *path)
 {
-    const struct calls *calls = &judge->profile->calls;
+    struct caller_walk walk = calls_walk(&judge->profile->calls, path);
     const struct code *code = path->code;
     /* What a walk finds beyond the start of a thread is chance, so the start need not be last. */
-    for (const struct call_site *site = calls_site(calls, path->site); site; site = calls_site(calls, site->outer))
+    for (const struct call_site *site; (site = caller_walk_next(&walk));)
         if (is_outermost(judge, code = site->code))
             return NULL;
     return path->state == STACK_NOT_TAKEN || is_outermost(judge, code) ? NULL : code;
