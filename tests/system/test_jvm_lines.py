@@ -8,9 +8,8 @@ from harness import CACHE, ROOT, SANITIZED, check_call, jdk, line_of
 KOTLIN = ROOT / "tests/programs/kotlin"
 REDEFINED = ROOT / "tests/programs/redefined"
 STANDARD_LIBRARY = CACHE / "jars/kotlin-stdlib-2.0.21.jar"
-# C2 merges the instructions of neighbouring lines, and C1 does not.
-KEEP_CHURN = ["-XX:TieredStopAtLevel=1", "-Xbatch",
-              "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,MainKt::churn"]
+KEEP_CHURN = ["-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,MainKt::churn",
+              "-XX:CompileCommand=dontinline,mixing.MixingKt::work"]
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +33,7 @@ def assert_inline_functions_have_their_own_lines(report):
                 ("MainKt::churn", "Main.kt", line_of("kotlin/Main.kt", call)))
 
     assert chains >= {inlined("mixing.MixingKt", "Mixing.kt", "fun fold", "x = stir"),
-                      inlined("mixing.MixingKt", "Mixing.kt", "return y", "x = stir"),
+                      inlined("mixing.MixingKt", "Mixing.kt", "return work",  "x = stir"),
                       inlined("MainKt", "Main.kt", "fun scale", "x = scale")}
     for _, file, line in (frame for chain in chains for frame in chain):
         assert line <= len((KOTLIN / file).read_text().splitlines())
@@ -43,10 +42,10 @@ def assert_inline_functions_have_their_own_lines(report):
 @pytest.mark.once
 @pytest.mark.parametrize("version", [8, 25])
 def test_kotlins_inline_functions_have_their_own_lines(lab, kotlin, version):
-    report = lab.profile(jdk(version) / "bin/java", *KEEP_CHURN, "-cp", kotlin, "MainKt", 2000,
+    report = lab.profile(jdk(version) / "bin/java", *KEEP_CHURN, "-cp", kotlin, "MainKt", 600,
                          report=["--method", "MainKt::churn"])
     assert_inline_functions_have_their_own_lines(report)
-    assert "return y *" in lab.hotasm("report", "--source-path", KOTLIN).stdout
+    assert "return work(y *" in lab.hotasm("report", "--method", "MainKt::churn", "--source-path", KOTLIN).stdout
 
 
 @pytest.mark.once

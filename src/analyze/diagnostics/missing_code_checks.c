@@ -42,7 +42,7 @@ static const char *advice_for_undescribed(const struct profile *profile, const s
          .advice = "Start Erlang under hotasm, without --no-agent; behind a wrapper script, give --runtime erlang. To "
                    "attach, start it with +JPperf true."},
     };
-    if (was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE))
+    if (was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE) || was_recorded(profile, DIAGNOSTIC_NESTED_RUN))
         return "Another note here says why.";
     vector_each (code, &profile->codes)
         if ((*code)->kind == KIND_JIT && (*code)->pid == gap->pid && gap->pid)

@@ -1,6 +1,7 @@
 import mixing.stir
+import mixing.work
 
-inline fun scale(x: Long): Long = x * x + 77
+inline fun scale(x: Long): Long = work(x * x)
 
 fun churn(n: Int): Long {
     var x = 1L
