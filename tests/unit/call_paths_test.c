@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/clock.h"
+#include "profile/select/calls_builder.h"
 #include "profile/select/timeline_builder.h"
 #include "view/view.h"
 
@@ -65,6 +66,43 @@ TEST(stack_ends_before_an_address_that_is_no_code)
     assert_folds_to(&draft, "caller;leaf 1\n");
 }
 
+TEST(stacks_of_any_depth_come_back_whole_and_only_once)
+{
+    enum { STACK_COUNT = 3000, DEPTH_LIMIT = 70, SITE_COUNT = 300 };
+    AUTO(calls_free) struct calls calls = {0};
+    AUTO(calls_builder_free) struct calls_builder builder = {.calls = &calls};
+    for (uint32_t i = 0; i < SITE_COUNT; i++)
+        calls_builder_add_site(&builder, (struct call_site){.code = &(struct code){0}, .offset = i});
+    for (size_t pass = 0, size_before = 0; pass < 2; pass++, size_before = calls.segments.size) {
+        uint64_t seed = 1;
+        for (size_t i = 0; i < STACK_COUNT; i++) {
+            uint32_t sites[DEPTH_LIMIT];
+            size_t depth = random_below(&seed, DEPTH_LIMIT);
+            for (size_t at = 0; at < depth; at++)
+                sites[at] = (uint32_t)random_below(&seed, at + SEGMENT_DEPTH < depth ? SITE_COUNT : 2);
+            struct caller_walk walk =
+                calls_walk(&calls, &(struct call_path){.stack = calls_builder_add_stack(&builder, sites, depth)});
+            for (size_t at = 0; at < depth; at++)
+                assert_int_equal(caller_walk_next(&walk)->offset, sites[at]);
+            assert_null(caller_walk_next(&walk));
+        }
+        assert_true(!pass || calls.segments.size == size_before);
+    }
+}
+
+TEST(folded_counts_follow_weight_and_add_up_to_the_samples)
+{
+    struct draft draft = draft_new(0);
+    add_named(&draft, "heavy", LEAF, 1);
+    add_named(&draft, "light", CALLER, 1);
+    for (uint64_t i = 0; i < 100; i++)
+        writer_add_sample(
+            draft.writer,
+            &(struct sample){
+                .time = 10 + i, .address = i < 20 ? LEAF : CALLER, .period = i < 20 ? 196 : 1, .pid = PID, .tid = PID});
+    assert_folds_to(&draft, "heavy 98\nlight 2\n");
+}
+
 TEST(samples_without_stacks_cost_a_plain_report_nothing)
 {
     struct draft draft = draft_new(0);
@@ -92,6 +130,8 @@ TEST(timeline_keeps_every_sample_in_its_step_as_it_coarsens)
     timeline_free(&timeline);
 }
 
-RUN_TESTS(CASE(caller_is_the_code_that_was_there_at_the_time), CASE(return_address_belongs_to_the_call_before_it),
+RUN_TESTS(CASE(stacks_of_any_depth_come_back_whole_and_only_once),
+          CASE(folded_counts_follow_weight_and_add_up_to_the_samples),
+          CASE(caller_is_the_code_that_was_there_at_the_time), CASE(return_address_belongs_to_the_call_before_it),
           CASE(stack_ends_before_an_address_that_is_no_code), CASE(samples_without_stacks_cost_a_plain_report_nothing),
           CASE(timeline_keeps_every_sample_in_its_step_as_it_coarsens))

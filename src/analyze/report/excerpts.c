@@ -31,18 +31,15 @@ static struct ranked_code *rank_codes(const struct report *report)
 {
     const struct profile *profile = report->profile;
     struct ranked_code *all = memory_zeroed(profile->codes.count, sizeof *all);
-    AUTO(map_free) struct map seen = {0};
     vector_each (code, &profile->codes)
         all[(*code)->number].code = *code;
     vector_each (region, &report->listed)
         all[(*region)->code->number].is_listed = true;
-    vector_each (site, &profile->calls.sites) {
-        if (!map_get(&seen, site->code->number, site->offset))
-            vector_push(&all[site->code->number].calls, site->offset);
-        map_set(&seen, site->code->number, site->offset, 1);
-    }
+    vector_each (site, &profile->calls.sites)
+        vector_push(&all[site->code->number].calls, site->offset);
     vector_each (path, &profile->calls.paths) {
-        const struct call_site *site = calls_site(&profile->calls, path->site);
+        struct caller_walk walk = calls_walk(&profile->calls, path);
+        const struct call_site *site = caller_walk_next(&walk);
         double share = (double)path->tally.weight / (double)MAX(profile->events.items[path->event].total.weight, 1);
         all[path->code->number].heat += share;
         if (site)

@@ -29,12 +29,12 @@ static bool is_programs_own(const struct code *code, const struct frame *frame)
  */
 static struct caller_chain chain_of(struct analysis_cache *cache, const struct call_path *path)
 {
-    const struct calls *calls = &cache->profile->calls;
+    struct caller_walk walk = calls_walk(&cache->profile->calls, path);
     struct caller_chain nearest = {0};
     struct chain_link previous = {0};
     size_t depth = 0;
     bool has_own = false, recursed = false;
-    for (const struct call_site *site = calls_site(calls, path->site); site; site = calls_site(calls, site->outer))
+    for (const struct call_site *site; (site = caller_walk_next(&walk));)
         for (const struct frame *frame = analysis_cache_call_frame(cache, site); frame; frame = frame->caller) {
             /* A recursion is one link, or it would fill the chain. */
             struct chain_link link = {.method = frame->method,

@@ -1,19 +1,25 @@
 #include "profile/model/calls.h"
 
-const struct call_site *calls_site(const struct calls *calls, uint32_t number)
+static void enter_segment(struct caller_walk *walk, uint64_t number)
 {
-    return number ? &calls->sites.items[number - 1] : NULL;
+    walk->segment.position = number ? number - 1 : 0;
+    walk->calls_left = number ? cursor_varint(&walk->segment) : 0;
 }
 
 struct caller_walk calls_walk(const struct calls *calls, const struct call_path *path)
 {
-    return (struct caller_walk){.calls = calls, .site = path->site};
+    struct caller_walk walk = {.calls = calls, .segment = cursor_over(buffer_bytes(&calls->segments))};
+    enter_segment(&walk, path->stack);
+    return walk;
 }
 
 const struct call_site *caller_walk_next(struct caller_walk *walk)
 {
-    const struct call_site *site = calls_site(walk->calls, walk->site);
-    walk->site = site ? site->outer : 0;
+    if (!walk->calls_left)
+        return NULL;
+    const struct call_site *site = &walk->calls->sites.items[cursor_varint(&walk->segment)];
+    if (!--walk->calls_left)
+        enter_segment(walk, cursor_varint(&walk->segment));
     return site;
 }
 
@@ -27,7 +33,7 @@ const struct call_path *calls_next_path(const struct calls *calls, const struct 
 void calls_free(struct calls *calls)
 {
     vector_free(&calls->sites);
+    buffer_free(&calls->segments);
     vector_free(&calls->paths);
-
     map_free(&calls->last_paths);
 }

@@ -3,12 +3,18 @@
 
 #include "profile/model/code.h"
 
-/* A call, with the calls that led to it. Sites and paths are numbered from 1, and 0 is none. */
+/* An instruction that makes a call in some stack. */
 struct call_site {
     const struct code *code;
     uint32_t offset; /* It lies somewhere in the call instruction. */
-    uint32_t outer;
 };
+
+/*
+ * A stack is cut into segments of this many calls, from its outer end, and stacks share equal segments. A segment is a
+ * run of varints: its count of calls, the index of each one's site from the innermost outwards, and the number of the
+ * next segment outwards. That number is the segment's offset plus 1, and 0 is none.
+ */
+enum { SEGMENT_DEPTH = 16 };
 
 enum stack_state {
     STACK_NOT_TAKEN,
@@ -23,27 +29,26 @@ struct call_path {
     uint16_t event;
     bool exact;
     uint8_t state;
-    uint32_t site;
-    uint32_t next; /* This links the paths of one code. */
+    uint32_t stack; /* This is the number of the innermost segment of its callers. */
+    uint32_t next;  /* This links the paths of one code. Paths are numbered from 1, and 0 is none. */
     struct tally tally;
 };
 
 /* All zeros is empty. */
 struct calls {
     VECTOR(struct call_site) sites;
+    struct buffer segments;
     VECTOR(struct call_path) paths;
     struct map last_paths; /* It gives the head of each code's list of paths. */
     bool has_stacks;
     uint64_t depth_limit; /* This is 0 if not known. */
 };
 
-/* Returns the site with this number, or NULL for 0. */
-const struct call_site *calls_site(const struct calls *calls, uint32_t number);
-
 /* A position in the stack of a path. */
 struct caller_walk {
     const struct calls *calls;
-    uint32_t site;
+    struct cursor segment;
+    uint64_t calls_left; /* This many calls of the segment are still to come. */
 };
 
 struct caller_walk calls_walk(const struct calls *calls, const struct call_path *path);

@@ -7,14 +7,15 @@ struct validity {
     uint64_t from, until;
 };
 
-struct resolved_caller {
+struct resolved_stack {
     struct validity validity;
-    uint32_t site, depth;
+    uint32_t number, depth;
 };
 
 struct known_address {
     struct validity validity;
-    struct code_offset at; /* Its code is NULL if nothing executable was there. */
+    bool is_code;
+    uint32_t site;
 };
 
 static bool holds(struct validity validity, uint64_t time)
@@ -26,9 +27,7 @@ void stack_resolver_start_block(struct stack_resolver *resolver)
 {
     resolver->calls->calls->has_stacks |= resolver->tree.innermost.count > 0;
     resolver->resolved.count = 0;
-    vector_push(&resolver->resolved, {.validity = {.from = 0, .until = TIME_NEVER}});
-    while (resolver->resolved.count <= resolver->tree.callers.count)
-        vector_push(&resolver->resolved, {0});
+    map_free(&resolver->resolved_numbers);
 }
 
 static struct known_address find_address(struct stack_resolver *resolver, struct sample call)
@@ -42,25 +41,35 @@ static struct known_address find_address(struct stack_resolver *resolver, struct
     struct known_address *known = &resolver->addresses.items[number - 1];
     if (!holds(known->validity, call.time)) {
         struct address_owner owner = address_spaces_find(resolver->spaces, &call);
-        *known = (struct known_address){.validity = {.from = owner.from, .until = owner.until}};
-        if (owner.gap != GAP_UNMAPPED)
-            known->at = code_for_owner(resolver->codes, &owner, call.pid);
+        *known = (struct known_address){.validity = {.from = owner.from, .until = owner.until},
+                                        .is_code = owner.gap != GAP_UNMAPPED};
+        if (known->is_code) {
+            struct code_offset at = code_for_owner(resolver->codes, &owner, call.pid);
+            known->site =
+                calls_builder_add_site(resolver->calls, (struct call_site){.code = at.code, .offset = at.offset});
+        }
     }
     return *known;
 }
 
-/* What lies beyond an address that is no code cannot be trusted, so the stack ends before it. */
-static void resolve(struct stack_resolver *resolver, const struct sample *sample, uint32_t number)
+static struct resolved_stack resolve(struct stack_resolver *resolver, const struct sample *sample, uint32_t innermost)
 {
-    struct caller caller = resolver->tree.callers.items[number - 1];
-    struct resolved_caller outer = resolver->resolved.items[caller.outer];
-    struct known_address known = find_address(resolver, sample_at_caller(sample, caller));
-    struct call_site site = {.code = known.at.code, .offset = known.at.offset, .outer = outer.site};
-    resolver->resolved.items[number] =
-        (struct resolved_caller){.validity = {.from = MAX(outer.validity.from, known.validity.from),
-                                              .until = MIN(outer.validity.until, known.validity.until)},
-                                 .site = site.code ? calls_builder_add_site(resolver->calls, site) : 0,
-                                 .depth = site.code ? outer.depth + 1 : 0};
+    struct validity validity = {.from = 0, .until = TIME_NEVER};
+    const struct caller *callers = resolver->tree.callers.items;
+    resolver->sites.count = 0;
+    for (uint32_t at = innermost; at; at = callers[at - 1].outer) {
+        struct known_address known = find_address(resolver, sample_at_caller(sample, callers[at - 1]));
+        validity = (struct validity){.from = MAX(validity.from, known.validity.from),
+                                     .until = MIN(validity.until, known.validity.until)};
+        /* What lies beyond an address that is no code cannot be trusted, so the stack ends before it. */
+        if (!known.is_code)
+            break;
+        vector_push(&resolver->sites, known.site);
+    }
+    return (struct resolved_stack){
+        .validity = validity,
+        .number = calls_builder_add_stack(resolver->calls, resolver->sites.items, resolver->sites.count),
+        .depth = (uint32_t)resolver->sites.count};
 }
 
 void stack_resolver_find(struct stack_resolver *resolver, const struct sample *sample, size_t index,
@@ -69,14 +78,16 @@ void stack_resolver_find(struct stack_resolver *resolver, const struct sample *s
     if (!resolver->tree.innermost.count)
         return;
     uint32_t innermost = resolver->tree.innermost.items[index];
-    for (uint32_t at = innermost; at && !holds(resolver->resolved.items[at].validity, sample->time);
-         at = resolver->tree.callers.items[at - 1].outer)
-        vector_push(&resolver->pending, at);
-    while (resolver->pending.count)
-        resolve(resolver, sample, resolver->pending.items[--resolver->pending.count]);
-    const struct resolved_caller *found = &resolver->resolved.items[innermost];
+    uint64_t number = map_get(&resolver->resolved_numbers, innermost, 0);
+    if (!number) {
+        vector_push(&resolver->resolved, {0});
+        map_set(&resolver->resolved_numbers, innermost, 0, number = resolver->resolved.count);
+    }
+    struct resolved_stack *found = &resolver->resolved.items[number - 1];
+    if (!holds(found->validity, sample->time))
+        *found = resolve(resolver, sample, innermost);
     uint64_t limit = resolver->calls->calls->depth_limit;
-    path->site = found->site;
+    path->stack = found->number;
     path->state = limit && found->depth + 1 >= limit ? STACK_AT_LIMIT : STACK_TAKEN;
 }
 
@@ -84,7 +95,8 @@ void stack_resolver_free(struct stack_resolver *resolver)
 {
     stack_tree_free(&resolver->tree);
     vector_free(&resolver->resolved);
-    vector_free(&resolver->pending);
+    map_free(&resolver->resolved_numbers);
+    vector_free(&resolver->sites);
     vector_free(&resolver->addresses);
     map_free(&resolver->address_numbers);
 }

@@ -11,8 +11,9 @@ struct stack_resolver {
     struct calls_builder *calls;
     struct address_spaces *spaces;
     struct stack_tree tree;
-    VECTOR(struct resolved_caller) resolved;
-    VECTOR(uint32_t) pending;
+    VECTOR(struct resolved_stack) resolved;
+    struct map resolved_numbers; /* It finds a stack of this block by its innermost caller. */
+    VECTOR(uint32_t) sites;
     VECTOR(struct known_address) addresses;
     struct map address_numbers;
 };
@@ -20,7 +21,7 @@ struct stack_resolver {
 /* Call this each time that a block's stacks have been decoded into `tree`. */
 void stack_resolver_start_block(struct stack_resolver *resolver);
 
-/* Sets the `site` and `state` of the path, for the block's sample with this index. */
+/* Sets the `stack` and `state` of the path, for the block's sample with this index. */
 void stack_resolver_find(struct stack_resolver *resolver, const struct sample *sample, size_t index,
                          struct call_path *path);
 

@@ -1,92 +1,134 @@
-/* Folded stacks, as flame graph tools read them: "outer;inner COUNT", with the first event's sample counts. */
+/*
+ * Folded stacks, as flame graph tools read them: "outer;inner COUNT". The first event's samples are shared out among
+ * the lines by weight, since their periods may differ.
+ */
 #include "base/text.h"
 #include "view/common/report_view.h"
+#include "view/common/sorted_stacks.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-struct node {
-    const char *name;
-    uint32_t outer; /* Node 0 is the root. */
-    uint64_t samples;
+enum { DRAINED_SIZE = 1 << 20 };
+
+struct label {
+    const char *method, *printable;
 };
 
-struct tree {
-    VECTOR(struct node) nodes;
-    struct map numbers;
+/* The methods of all frames, in the order of the alphabet. A frame's label is its index. */
+struct labels {
+    VECTOR(struct label) all;
+    struct map numbers; /* A number is an index plus 1. */
+    struct arena arena;
 };
 
-static uint32_t add_frames(struct tree *tree, uint32_t outer, const struct frame *frame)
-{
-    if (frame->caller)
-        outer = add_frames(tree, outer, frame->caller);
-    uint64_t number = map_get(&tree->numbers, (uintptr_t)frame->method, outer);
-    if (!number) {
-        map_set(&tree->numbers, (uintptr_t)frame->method, outer, number = tree->nodes.count);
-        vector_push(&tree->nodes, {.name = frame->method, .outer = outer});
-    }
-    return (uint32_t)number;
-}
-
-static void build(struct tree *tree, const struct report *report)
-{
-    const struct calls *calls = &report->profile->calls;
-
-    AUTO(vector_free) VECTOR(uint32_t) site_nodes = {0};
-    vector_push(&tree->nodes, {0});
-    vector_push(&site_nodes, 0);
-    vector_each (site, &calls->sites)
-        vector_push(&site_nodes,
-                    add_frames(tree, site_nodes.items[site->outer], report->site_frames[site - calls->sites.items]));
-    vector_each (path, &calls->paths) {
-        const struct frame *frame = report->path_blames[path - calls->paths.items].frame;
-        uint32_t leaf = add_frames(tree, site_nodes.items[path->site], frame);
-        tree->nodes.items[leaf].samples += path->event ? 0 : path->tally.samples;
-    }
-}
-
-static void add_name(struct buffer *out, const char *name)
+static const char *printable_name(struct arena *arena, const char *name)
 {
     AUTO(buffer_free) struct buffer printable = {0};
+    AUTO(buffer_free) struct buffer escaped = {0};
     text_add_printable(&printable, name, false);
     for (size_t i = 0; i < printable.size; i++)
         if (printable.data[i] == ';')
-            buffer_print(out, "\\x3b");
+            buffer_print(&escaped, "\\x3b");
         else
-            buffer_add_byte(out, printable.data[i]);
+            buffer_add_byte(&escaped, printable.data[i]);
+    return arena_format(arena, "%s", buffer_text(&escaped));
 }
 
-static char *line_for(const struct tree *tree, const struct node *leaf)
+static void collect_methods(struct labels *labels, const struct frame *frame)
 {
-    AUTO(vector_free) name_vector names = {0};
-    for (const struct node *node = leaf; node->name; node = &tree->nodes.items[node->outer])
-        vector_push(&names, node->name);
-    struct buffer line = {0};
-    while (names.count) {
-        add_name(&line, names.items[--names.count]);
-        buffer_add_byte(&line, names.count ? ';' : ' ');
+    for (; frame; frame = frame->caller) {
+        if (!map_get(&labels->numbers, (uintptr_t)frame->method, 0))
+            vector_push(&labels->all,
+                        {.method = frame->method, .printable = printable_name(&labels->arena, frame->method)});
+        map_set(&labels->numbers, (uintptr_t)frame->method, 0, 1);
     }
-    buffer_printf(&line, "%" PRIu64 "\n", leaf->samples);
-    return buffer_text(&line);
 }
 
 static int alphabetically(const void *left, const void *right)
 {
-    return strcmp(*(char *const *)left, *(char *const *)right);
+    return strcmp(((const struct label *)left)->printable, ((const struct label *)right)->printable);
+}
+
+static void find_labels(struct labels *labels, const struct report *report)
+{
+    const struct calls *calls = &report->profile->calls;
+    for (size_t i = 0; i < calls->sites.count; i++)
+        collect_methods(labels, report->site_frames[i]);
+    for (size_t i = 0; i < calls->paths.count; i++)
+        collect_methods(labels, report->path_blames[i].frame);
+    vector_sort(&labels->all, alphabetically);
+    for (size_t i = 0; i < labels->all.count; i++)
+        map_set(&labels->numbers, (uintptr_t)labels->all.items[i].method, 0, i + 1);
+}
+
+static void labels_free(struct labels *labels)
+{
+    vector_free(&labels->all);
+    map_free(&labels->numbers);
+    arena_free(&labels->arena);
+}
+
+static void add_frames(label_vector *stack, const struct labels *labels, const struct frame *frame)
+{
+    for (; frame; frame = frame->caller)
+        vector_push(stack, (uint32_t)map_get(&labels->numbers, (uintptr_t)frame->method, 0) - 1);
+}
+
+static void sort_stacks(struct sorted_stacks *stacks, const struct report *report, const struct labels *labels)
+{
+    const struct calls *calls = &report->profile->calls;
+    AUTO(vector_free) label_vector stack = {0};
+    for (uint32_t i = 0; i < calls->paths.count; i++) {
+        if (calls->paths.items[i].event)
+            continue;
+        add_frames(&stack, labels, report->path_blames[i].frame);
+        struct caller_walk walk = calls_walk(calls, &calls->paths.items[i]);
+        for (const struct call_site *site; (site = caller_walk_next(&walk));)
+            add_frames(&stack, labels, report->site_frames[site - calls->sites.items]);
+        sorted_stacks_add(stacks, i, &stack);
+    }
+    sorted_stacks_sort(stacks);
+}
+
+static void add_line(struct buffer *out, const struct labels *labels, const struct sorted_stack *stack, uint64_t count)
+{
+    for (struct cursor frames = sorted_stack_labels(stack); cursor_left(&frames);) {
+        buffer_print(out, labels->all.items[cursor_varint(&frames)].printable);
+        buffer_add_byte(out, cursor_left(&frames) ? ';' : ' ');
+    }
+    buffer_printf(out, "%" PRIu64 "\n", count);
+}
+
+static bool is_last_of_line(const struct sorted_stacks *stacks, const struct sorted_stack *stack)
+{
+    return stack == vector_last(&stacks->all) || stack[1].size != stack->size ||
+           memcmp(stack[1].labels, stack->labels, stack->size) != 0;
 }
 
 void folded_render(const struct report *report, const struct view_options *options, struct buffer *out)
 {
-    struct tree tree = {0};
-    AUTO(vector_free) VECTOR(char *) lines = {0};
-    build(&tree, report);
-    vector_each (node, &tree.nodes)
-        if (node->samples)
-            vector_push(&lines, line_for(&tree, node));
-    vector_sort(&lines, alphabetically);
-    vector_each (line, &lines) {
-        buffer_print(out, *line);
-        free(*line);
+    const struct call_path *paths = report->profile->calls.paths.items;
+    AUTO(labels_free) struct labels labels = {0};
+    AUTO(sorted_stacks_free) struct sorted_stacks stacks = {0};
+    find_labels(&labels, report);
+    sort_stacks(&stacks, report, &labels);
+    double total_weight = 0, weight_so_far = 0;
+    vector_each (stack, &stacks.all)
+        total_weight += (double)paths[stack->path].tally.weight;
+    /* The running sum is rounded, not each line, so that every box of a flame graph is right to within one count. */
+    uint64_t given = 0;
+    vector_each (stack, &stacks.all) {
+        weight_so_far += (double)paths[stack->path].tally.weight;
+        double share = total_weight > 0 ? weight_so_far / total_weight : 1;
+        uint64_t due = (uint64_t)llround(share * (double)report->profile->events.items->total.samples);
+        if (due == given || !is_last_of_line(&stacks, stack))
+            continue;
+        add_line(out, &labels, stack, due - given);
+        given = due;
+        if (options->drain.take && out->size >= DRAINED_SIZE) {
+            options->drain.take(options->drain.context, buffer_bytes(out));
+            out->size = 0;
+        }
     }
-    vector_free(&tree.nodes);
-    map_free(&tree.numbers);
 }

@@ -129,7 +129,8 @@ static void add_sample(struct exporter *exporter, const struct call_path *path, 
     AUTO(buffer_free) struct buffer packed = {0};
     buffer_add_varint(&packed, location_id(exporter, (struct call_site){.code = path->code, .offset = blame->offset},
                                            blame->frame, false));
-    for (const struct call_site *site = calls_site(calls, path->site); site; site = calls_site(calls, site->outer))
+    struct caller_walk walk = calls_walk(calls, path);
+    for (const struct call_site *site; (site = caller_walk_next(&walk));)
         buffer_add_varint(&packed,
                           location_id(exporter, *site, exporter->report->site_frames[site - calls->sites.items], true));
     add_bytes(&sample, SAMPLE_LOCATIONS, &packed);

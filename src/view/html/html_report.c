@@ -61,8 +61,8 @@ static void write_run(struct json *json, const struct report *report)
 
 static void html_view_free(struct html_view *view)
 {
-    struct map *const maps[] = {&view->string_indexes, &view->method_indexes, &view->frame_indexes,
-                                &view->code_numbers,   &view->call_numbers,   &view->source_numbers};
+    struct map *const maps[] = {&view->string_indexes, &view->method_indexes, &view->frame_indexes, &view->code_numbers,
+                                &view->source_numbers};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
     vector_free(&view->sources);
@@ -81,7 +81,6 @@ void html_render(const struct report *report, const struct view_options *options
         .methods = {.names = {"name", "signature", "file", "text"}},
         .frames = {.names = {"method", "line", "bci", "bytecode", "caller"}},
         .addresses = {.names = {"code", "offset", "blamed", "isUncertain", "frame", "timeKind"}},
-        .calls = {.names = {"code", "offset", "frame"}},
         .path_addresses = memory_zeroed(report->profile->calls.paths.count, sizeof(uint32_t)),
     };
     html_table_add(&view.methods, 0);

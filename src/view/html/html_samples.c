@@ -1,5 +1,6 @@
 #include "view/html/html_samples.h"
 
+#include "view/common/sorted_stacks.h"
 #include "view/html/html_names.h"
 
 static uint64_t code_index(const struct html_view *view, const struct code *code)
@@ -16,31 +17,85 @@ static void write_regions(struct html_view *view)
     html_table_write(&view->json, "regions", &regions);
 }
 
-static uint64_t call_index(struct html_view *view, const struct call_site *site)
+static void write_calls(struct html_view *view)
 {
-    uint64_t number = map_get(&view->call_numbers, site->code->number, site->offset);
-    if (!number) {
-        uint64_t frame = html_frame(view, view->report->site_frames[site - view->report->profile->calls.sites.items]);
-        number = html_table_add(&view->calls, code_index(view, site->code), site->offset, frame) + 1;
-        map_set(&view->call_numbers, site->code->number, site->offset, number);
+    const struct calls *calls = &view->report->profile->calls;
+    struct html_table table = {.names = {"code", "offset", "frame"}};
+    vector_each (site, &calls->sites)
+        html_table_add(&table, code_index(view, site->code), site->offset,
+                       html_frame(view, view->report->site_frames[site - calls->sites.items]));
+    html_table_write(&view->json, "calls", &table);
+}
+
+static void sort_stacks(struct sorted_stacks *stacks, const struct calls *calls)
+{
+    AUTO(vector_free) label_vector labels = {0};
+    for (uint32_t i = 0; i < calls->paths.count; i++) {
+        struct caller_walk walk = calls_walk(calls, &calls->paths.items[i]);
+        for (const struct call_site *site; (site = caller_walk_next(&walk));)
+            vector_push(&labels, (uint32_t)(site - calls->sites.items));
+        sorted_stacks_add(stacks, i, &labels);
     }
-    return number - 1;
+    sorted_stacks_sort(stacks);
+}
+
+/* A row of the page's tree of calls, whose row 0 is no call. */
+struct tree_row {
+    uint64_t call, number;
+};
+
+enum tree_column { COLUMN_CALL, COLUMN_BACK };
+
+/*
+ * The tree can be far larger than the rest of the page's data, so each column is written straight from the stacks.
+ * Each path's innermost row goes to `path_rows`.
+ */
+static void write_tree_column(struct json *json, const struct sorted_stacks *stacks, enum tree_column column,
+                              uint64_t *path_rows)
+{
+    AUTO(vector_free) VECTOR(struct tree_row) branch = {0};
+    uint64_t row_count = 1;
+    json_open(json, column == COLUMN_CALL ? "call" : "back", '[');
+    html_add_cell(json, 0, true);
+    vector_each (stack, &stacks->all) {
+        uint64_t outer = 0;
+        size_t depth = 0;
+        for (struct cursor calls = sorted_stack_labels(stack); cursor_left(&calls); depth++) {
+            uint64_t call = cursor_varint(&calls);
+            if (depth == branch.count || branch.items[depth].call != call) {
+                uint64_t back = outer ? row_count - outer : 0;
+                html_add_cell(json, column == COLUMN_CALL ? call : back, false);
+                branch.count = depth;
+                vector_push(&branch, {.call = call, .number = row_count++});
+            }
+            outer = branch.items[depth].number;
+        }
+        path_rows[stack->path] = outer;
+    }
+    json_close(json, ']');
+}
+
+static void write_tree(struct json *json, const struct calls *calls, uint64_t *path_rows)
+{
+    AUTO(sorted_stacks_free) struct sorted_stacks stacks = {0};
+    sort_stacks(&stacks, calls);
+    json_open(json, "sites", '{');
+    write_tree_column(json, &stacks, COLUMN_CALL, path_rows);
+    write_tree_column(json, &stacks, COLUMN_BACK, path_rows);
+    json_close(json, '}');
 }
 
 static void write_paths(struct html_view *view)
 {
     const struct calls *calls = &view->report->profile->calls;
-    struct html_table sites = {.names = {"call", "back"}}, paths = {.names = {"place", "site", "event", "isBroken"}};
-    html_table_add(&sites, 0);
-    vector_each (site, &calls->sites)
-        html_table_add(&sites, call_index(view, site), site->outer ? sites.columns->count - site->outer : 0);
+    AUTO_FREE uint64_t *path_rows = memory_zeroed(calls->paths.count, sizeof *path_rows);
+    html_table_write(&view->json, "places", &view->addresses);
+    write_calls(view);
+    write_tree(&view->json, calls, path_rows);
+    struct html_table paths = {.names = {"place", "site", "event", "isBroken"}};
     const struct code **breaks = view->report->stack_breaks;
     for (size_t i = 0; i < calls->paths.count; i++)
-        html_table_add(&paths, view->path_addresses[i], calls->paths.items[i].site, calls->paths.items[i].event,
-                       breaks && breaks[i]);
-    html_table_write(&view->json, "places", &view->addresses);
-    html_table_write(&view->json, "calls", &view->calls);
-    html_table_write(&view->json, "sites", &sites);
+        html_table_add(&paths, view->path_addresses[i], path_rows[i], calls->paths.items[i].event, breaks && breaks[i]);
     html_table_write(&view->json, "paths", &paths);
 }
 

@@ -1,18 +1,21 @@
 #include "view/html/html_table.h"
 
+void html_add_cell(struct json *json, uint64_t value, bool is_first)
+{
+    char digits[24], *start = digits + sizeof digits;
+    do
+        *--start = (char)('0' + value % 10);
+    while (value /= 10);
+    if (!is_first)
+        *--start = ',';
+    buffer_add(json->out, start, (size_t)(digits + sizeof digits - start));
+}
+
 void html_write_column(struct json *json, const char *key, const html_column *column)
 {
     json_open(json, key, '[');
-    for (size_t i = 0; i < column->count; i++) {
-        char digits[24], *start = digits + sizeof digits;
-        uint64_t value = column->items[i];
-        do
-            *--start = (char)('0' + value % 10);
-        while (value /= 10);
-        if (i)
-            *--start = ',';
-        buffer_add(json->out, start, (size_t)(digits + sizeof digits - start));
-    }
+    for (size_t i = 0; i < column->count; i++)
+        html_add_cell(json, column->items[i], i == 0);
     json_close(json, ']');
 }
 

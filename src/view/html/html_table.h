@@ -18,6 +18,9 @@ struct html_table {
 #define html_table_add(table, ...) html_table_add_row(table, (const uint64_t[HTML_COLUMN_LIMIT]){__VA_ARGS__})
 uint64_t html_table_add_row(struct html_table *to, const uint64_t *values);
 
+/* Appends a number to the array that is open. */
+void html_add_cell(struct json *json, uint64_t value, bool is_first);
+
 void html_write_column(struct json *json, const char *key, const html_column *column);
 
 /* These two free the columns. The first writes them as members of the object that is open. */

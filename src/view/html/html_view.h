@@ -16,10 +16,10 @@ struct html_view {
     struct json json;
     struct arena arena; /* The strings are interned here. */
     name_vector strings;
-    struct html_table methods, frames, addresses, calls;
+    struct html_table methods, frames, addresses;
     struct map string_indexes, method_indexes, frame_indexes;
-    struct map code_numbers, call_numbers, source_numbers; /* A number is an index plus 1. */
-    uint32_t *path_addresses; /* For each call path, this is the index of its row in `addresses`. */
+    struct map code_numbers, source_numbers; /* A number is an index plus 1. */
+    uint32_t *path_addresses;                /* For each call path, this is the index of its row in `addresses`. */
     VECTOR(struct html_source) sources;
     size_t source_size;
 };
