@@ -10,7 +10,8 @@ else()
   set(HOTASM_HSDIS hsdis-${HOTASM_ARCHITECTURE})
 endif()
 
-set(elf_sources "capture/elf/(debug_file|dwarf_[a-z]*|elf_[a-z]*|native_elf)")
+set(elf_sources "capture/elf/(debug_[a-z]*|elf_[a-z]*|native_elf|split_files)|capture/(dwarf|go)/[a-z_]*"
+                "unit/(dwarf|go_table)_test")
 set(linux_sources "capture/elf/(elf_probes|likely_files|memory_image)|cli/(event_listing|stat|trace)"
                   "collect/(count|events|sample/perf|trace)/[a-z_]*"
                   "unit/(counts|events|frames|jit_files|kernel|usdt)_test")

@@ -1,12 +1,15 @@
 #include "capture/elf/native_elf.h"
 
-#include "capture/elf/debug_file.h"
-#include "capture/elf/dwarf_lines.h"
+#include "capture/elf/debug_data.h"
+#include "capture/elf/elf_go.h"
 #include "capture/elf/elf_symbols.h"
 
 struct native_elf {
     struct native_file file;
-    struct elf_file *elf, *debug;
+    struct elf_file *elf;
+    struct debug_data *debug; /* This and `go` are opened with the symbols. */
+    struct elf_go *go;
+    bool has_path;
 };
 
 static const struct elf_file *elf_of(const struct native_file *file)
@@ -19,26 +22,37 @@ static bool read_bytes(const struct native_file *file, uint64_t address, size_t 
     return elf_file_read(elf_of(file), address, size, out);
 }
 
+static struct debug_data *open_debug_data(struct native_elf *own, const char *path, const char *root)
+{
+    if (!own->debug) {
+        own->debug = debug_data_new(own->elf, path, root);
+        own->go = elf_go_open(own->elf);
+    }
+    return own->debug;
+}
+
 static void add_symbols(struct native_file *file, const char *path, const char *root, symbol_table *functions)
 {
     struct native_elf *own = (struct native_elf *)file;
-    if (path && !own->debug)
-        own->debug = debug_file_find(own->elf, "", path);
-    if (path && !own->debug && root)
-        own->debug = debug_file_find(own->elf, root, path);
-    if (path && !own->debug)
-        own->debug = debug_file_embedded(own->elf);
+    /* A caller that only looked at the file's own symbols must not keep a later one from its debug files. */
+    if (path && !own->has_path && own->debug) {
+        debug_data_free(own->debug);
+        own->debug = debug_data_new(own->elf, path, root);
+    }
+    own->has_path |= path != NULL;
     elf_add_symbols(own->elf, functions);
-    if (own->debug)
-        elf_add_symbols(own->debug, functions);
+    debug_data_add_functions(open_debug_data(own, path, root), functions);
+    if (own->go)
+        elf_go_add_functions(own->go, functions);
+    file->is_go = own->go;
+    file->has_dwarf = debug_data_has_dwarf(own->debug);
 }
 
 static void add_variables(struct native_file *file, symbol_table *variables)
 {
     struct native_elf *own = (struct native_elf *)file;
     elf_add_variables(own->elf, variables);
-    if (own->debug)
-        elf_add_variables(own->debug, variables);
+    debug_data_add_variables(own->debug, variables);
 }
 
 static void add_imports(struct native_file *file, struct arena *arena, symbol_table *functions, symbol_table *slots)
@@ -53,21 +67,54 @@ static void add_unwind_ranges(struct native_file *file, symbol_table *ranges)
     elf_add_unwind_ranges(elf_of(file), ranges);
 }
 
+static bool fetch_debug_data(struct native_file *file, struct debug_servers *servers)
+{
+    return debug_data_fetch(((struct native_elf *)file)->debug, servers);
+}
+
+static void add_debug_function(struct native_file *file, uint64_t address, symbol_table *functions)
+{
+    debug_data_add_function_at(((struct native_elf *)file)->debug, address, functions);
+}
+
+static void store_lines_of(struct native_elf *own, struct writer *writer, const struct stored_function *function)
+{
+    AUTO(line_table_free) struct line_table table = {0};
+    AUTO_FREE char *dwarf_problem = debug_data_build_lines(own->debug, function, &table);
+    const char *problem = dwarf_problem;
+    if (own->go && !table.ranges.count) {
+        line_table_free(&table);
+        const char *go_problem = elf_go_build_lines(own->go, function, &table);
+        problem = table.ranges.count || !problem ? go_problem : problem;
+    }
+    AUTO(buffer_free) struct buffer encoded = {0};
+    if (table.ranges.count)
+        line_table_encode(&encoded, &table);
+    if (encoded.size >= FRAME_SIZE_LIMIT / 2) {
+        encoded.size = 0;
+        problem = "a function's table of lines is too large for a recording; split that function";
+    }
+    if (encoded.size || problem)
+        writer_add(writer,
+                   &(struct record){
+                       .type = RECORD_CODE_LINES,
+                       .code_lines = {.code = function->id, .table = buffer_bytes(&encoded), .missing = problem}});
+}
+
 static void store_lines(struct native_file *file, struct writer *writer, const stored_functions *functions)
 {
-    const struct native_elf *own = (struct native_elf *)file;
-    AUTO_POINTER(dwarf_index_free) struct dwarf_index *index = own->debug ? dwarf_index_new(own->debug) : NULL;
-    index = index ? index : dwarf_index_new(own->elf);
-    if (!index)
-        return;
+    struct native_elf *own = (struct native_elf *)file;
+    struct debug_data *debug = open_debug_data(own, NULL, NULL);
     vector_each (function, functions)
-        dwarf_lines_store(index, writer, function->id, function->start, function->end, function->name);
+        store_lines_of(own, writer, function);
+    debug_data_drop_dwarf(debug);
 }
 
 static void free_file(struct native_file *file)
 {
     struct native_elf *own = (struct native_elf *)file;
-    elf_file_free(own->debug);
+    debug_data_free(own->debug);
+    elf_go_free(own->go);
     elf_file_free(own->elf);
     free(own);
 }
@@ -78,7 +125,9 @@ static const struct native_format format = {.read = read_bytes,
                                             .add_unwind_ranges = add_unwind_ranges,
                                             .store_lines = store_lines,
                                             .free = free_file,
-                                            .add_variables = add_variables};
+                                            .add_variables = add_variables,
+                                            .fetch_debug_data = fetch_debug_data,
+                                            .add_debug_function = add_debug_function};
 
 struct native_file *native_elf_from_fd(int fd)
 {

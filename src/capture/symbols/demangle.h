@@ -10,6 +10,8 @@ struct method_name {
     const char *signature; /* An example is "(int const&)". It is NULL if it is not known. */
 };
 
+bool symbol_is_mangled(const char *symbol);
+
 /* Returns the demangled name, interned in the arena. A symbol that is not mangled is its own name. */
 struct method_name demangle(struct arena *arena, const char *symbol);
 

@@ -1,0 +1,19 @@
+/* One function's lines and inline chains, from DWARF. */
+#pragma once
+
+#include "capture/dwarf/dwarf_index.h"
+#include "recording/line_table.h"
+
+/* What kept a table from being whole. */
+struct dwarf_shortfall {
+    struct dwarf_faults faults;
+    const char *split_problem;
+    bool is_folded; /* Several functions share this code, and their lines cannot be told apart. */
+};
+
+/*
+ * Fills an empty table for the code of a symbol. Its strings live as long as the index and `name`. The outermost frame
+ * has that name, unless the lines are those of another function with the same code.
+ */
+struct dwarf_shortfall dwarf_lines_build(struct dwarf_index *index, struct address_range range, struct method_name name,
+                                         struct line_table *table);
