@@ -1,24 +1,13 @@
 #include "jvm/class_version.h"
 
-#include "jvm/vm_structs.h"
-
-bool class_versions_can_change(void)
-{
-    static const bool unknown = true;
-    static const bool *can_redefine;
-    if (!can_redefine) {
-        can_redefine = vm_field("JvmtiExport", "_can_hotswap_or_post_breakpoint").address;
-        can_redefine = can_redefine ? can_redefine : &unknown;
-    }
-    return *can_redefine;
-}
+#include <stdbool.h>
 
 /* The event for redefinitions would make the JVM load every class the slow way, so reflection's own counter is read. */
 jint class_version_of(JNIEnv *jni, jclass handle)
 {
     static bool has_looked;
     static jfieldID counter;
-    if (!jni || !class_versions_can_change())
+    if (!jni)
         return 0;
     if (!has_looked) {
         has_looked = true;

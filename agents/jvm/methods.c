@@ -93,7 +93,7 @@ static void method_free(jvmtiEnv *jvmti, struct method *method)
 static bool is_outdated(jvmtiEnv *jvmti, JNIEnv *jni, const struct method *method)
 {
     jclass owner;
-    if (!jni || !class_versions_can_change() || (*jvmti)->GetMethodDeclaringClass(jvmti, method->id, &owner))
+    if (!jni || (*jvmti)->GetMethodDeclaringClass(jvmti, method->id, &owner))
         return false;
     bool differs = class_version_of(jni, owner) != method->class_version;
     (*jni)->DeleteLocalRef(jni, owner);
