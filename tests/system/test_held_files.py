@@ -33,7 +33,8 @@ def assert_has_lines(report, name="large"):
 @needs_root
 def test_deleted_binaries_give_back_their_space_and_their_mount(lab):
     program = lab.cc("split.c", "-static")
-    script = f"for i in 1 2 3 4 5 6; do cp {program} m/t$i && m/t$i 0.1 && rm m/t$i || exit 1; done; sleep 0.3; umount m"
+    script = f"for i in 1 2 3 4 5 6; do cp {program} m/t$i && m/t$i 0.1 && rm m/t$i || exit 1; done"
+    script += "; sleep 0.3; umount m"
     assert_has_lines(lab.profile("sh", "-c", script, prefix=in_small_mount(3 * program.stat().st_size)))
 
 
