@@ -145,7 +145,8 @@ void check_no_samples(const struct report *report, struct diagnostic_sink *sink)
         recorded += event->unfiltered.samples;
     if (recorded) {
         explain_empty_selection(report, sink);
-    } else if (profile->damage.truncated_recordings || profile->damage.frames || !profile->events.count) {
+    } else if (profile->damage.truncated_recordings || profile->damage.frames ||
+               (!profile->events.count && !was_imported(profile))) {
         diagnose(sink, DIAGNOSTIC_NO_SAMPLES,
                  "No samples are in the part of the recording that could be read. Record again.");
     } else if (was_recorded(profile, DIAGNOSTIC_NO_SAMPLES)) {
