@@ -38,8 +38,12 @@ static struct error *check_usage(const struct import_options *options)
         return error_new("a recording cannot go to standard output; name a file");
     if (options->symfs && (stat(options->symfs, &status) || !S_ISDIR(status.st_mode)))
         return error_new("--symfs needs a folder, and \"%s\" is none", options->symfs);
-    for (const char *const *path = options->paths; *path; path++)
-        TRY(destination_check_differs(options->output, *path));
+    for (const char *const *path = options->paths; *path; path++) {
+        AUTO_POINTER(error_free) struct error *clash = destination_check_differs(options->output, *path);
+        if (clash)
+            return error_new("the recording would overwrite \"%s\", which is to be imported; give -o another name",
+                             *path);
+    }
     return NULL;
 }
 

@@ -20,8 +20,15 @@ struct perf_script_head {
     const char *command, *event;
     uint32_t pid, tid;
     uint64_t time, period;
-    bool has_tid, has_time;
-    char *rest; /* This is a frame, a tracepoint's fields, or "". */
+    bool has_tid, has_cpu, has_time;
+    bool is_aligned; /* An address follows, in exactly the columns that perf gives it. */
+    char *rest;      /* This is a frame, a tracepoint's fields, or "". */
+};
+
+struct perf_script_source {
+    const char *file;
+    uint32_t line;
+    bool is_inlined; /* With the srcline field, perf says this here, and not in the frame above. */
 };
 
 /* These change the line only if they return true. */
@@ -29,4 +36,11 @@ bool perf_script_parse_head(char *line, struct perf_script_head *head);
 bool perf_script_parse_frame(char *line, struct perf_script_frame *frame);
 
 /* Parses "  file.c:12", which follows a frame if the srcline field was chosen. */
-bool perf_script_parse_source(char *line, const char **file, uint32_t *number);
+bool perf_script_parse_source(char *line, struct perf_script_source *source);
+
+/* Returns where the sample's own frame starts in the rest of a head, since other fields may come before it. */
+char *perf_script_find_frame(char *rest);
+
+/* Tells whether the text starts with the insn, insnlen or register fields. With stacks, they have a line of their own.
+ */
+bool perf_script_is_later_field(const char *text);

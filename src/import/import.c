@@ -66,10 +66,26 @@ static void explain_gaps(struct import *import, const struct input_file *file)
                         input->name, text_count(input->line).text);
 }
 
+static struct error *check_overlap(struct import *import, const struct input *input)
+{
+    const char *other = sample_overlap_find(&import->overlap);
+    if (other)
+        return error_new("it holds the same samples as %s, so they would count twice; import only one of the two",
+                         other);
+    if ((other = sample_overlap_suspect(&import->overlap)))
+        import_diagnose(import, DIAGNOSTIC_REPEATED_INPUT,
+                        "%s has exactly as many samples as %s, and there are no times to tell them apart. If they are "
+                        "one capture, its samples count twice: import only one of the two.",
+                        input->name, other);
+    return NULL;
+}
+
 static struct error *read_file(struct import *import, const struct input_file *file)
 {
+    sample_overlap_begin_file(&import->overlap, file->input->name);
     struct error *error = file->importer->read(import, file->input);
     error = error_first(TAKE(file->input->failure), error);
+    error = error ? error : check_overlap(import, file->input);
     if (!error)
         explain_gaps(import, file);
     return error_context(error, "cannot import %s", file->input->name);
@@ -118,10 +134,13 @@ static struct error *finish(struct import *import, const input_file_list *files)
     named_frames_finish(import);
     native_code_finish(import->native_code);
     AUTO(buffer_free) struct buffer names = {0};
-    vector_each (file, files)
+    bool has_skipped_lines = false;
+    vector_each (file, files) {
+        has_skipped_lines |= file->input->skipped_lines > 0;
         if (!file->was_found)
             buffer_printf(&names, "%s%s", names.size ? " and " : "",
                           file->input->path ? path_base(file->input->path) : file->input->name);
+    }
     import_set_command(import, buffer_text(&names));
     writer_add_property(import->writer, "hotasm", HOTASM_VERSION);
     writer_add_property(import->writer, "sampler", "import");
@@ -131,10 +150,11 @@ static struct error *finish(struct import *import, const input_file_list *files)
                               "GLOB, or import them together with the samples of the same run.",
                               text_count(import->code_count).text, plural(import->code_count));
     else if (!writer_sample_count(import->writer))
-        import_diagnose(import, DIAGNOSTIC_NO_SAMPLES,
-                        "There are no samples and no code in %s. Check that the tool that wrote it ran while the "
-                        "program did.",
-                        buffer_text(&names));
+        import_diagnose(
+            import, DIAGNOSTIC_NO_SAMPLES, "There are no samples and no code in %s. %s", buffer_text(&names),
+            has_skipped_lines ? "Check the lines that were skipped, which may be in a form that is not read."
+                              : "Check that the tool that wrote it ran while the program did, and that its "
+                                "event occurs there.");
     writer_add(import->writer, &(struct record){.type = RECORD_START, .start = {.time = import->first_time}});
     return writer_finish(import->writer, import->last_time);
 }

@@ -50,7 +50,7 @@ static struct error *refuse_known_foreign_format(const struct file_head *head, c
         {.magic = FILE_MAGIC, .what = "a recording already; read it with hotasm report"},
         {.magic = "\x28\xb5\x2f\xfd", .what = "packed with zstd; pipe it through zstd -dc, and import \"-\""},
         {.magic = "\xfd\x37zXZ", .what = "packed with xz; pipe it through xz -dc, and import \"-\""},
-        {.magic = "BZh9", .what = "packed with bzip2; pipe it through bzip2 -dc, and import \"-\""},
+        {.magic = "BZh", .what = "packed with bzip2; pipe it through bzip2 -dc, and import \"-\""},
         {.magic = "PK\3\4", .what = "a zip archive; unpack it, and import the files in it"},
         {.magic = "\x1f\x8b", .what = "packed with gzip twice; unpack it once"},
     };

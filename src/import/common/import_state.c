@@ -82,10 +82,11 @@ struct imported_process *import_process(struct import *import, uint32_t pid)
     return process;
 }
 
-void import_add_sample_time(struct import *import, uint64_t time)
+void import_note_sample(struct import *import, const struct sample *sample, uint64_t count)
 {
-    import->first_time = import->last_time ? MIN(import->first_time, time) : time;
-    import->last_time = MAX(import->last_time, time);
+    import->first_time = import->last_time ? MIN(import->first_time, sample->time) : sample->time;
+    import->last_time = MAX(import->last_time, sample->time);
+    sample_overlap_add(&import->overlap, sample, count);
 }
 
 void import_add_fileless_address(struct import *import, uint32_t pid, uint64_t address, bool is_sampled)
@@ -105,6 +106,7 @@ void import_free(struct import *import)
     vector_free(&import->processes);
     map_free(&import->processes_by_pid);
     vector_free(&import->events);
+    sample_overlap_free(&import->overlap);
     vector_free(&import->found_files);
     arena_free(&import->arena);
 }

@@ -5,6 +5,7 @@
 #include "base/range_map.h"
 #include "formats/perf_header.h"
 #include "import/common/import_options.h"
+#include "import/common/sample_overlap.h"
 #include "recording/writer.h"
 
 /* Where a file has no pids, all its samples are in this process. */
@@ -37,6 +38,7 @@ struct import {
     bool clock_is_monotonic;
     struct cycle_clock cycle_clock;
     uint64_t first_time, last_time; /* These are the times of the first and the last sample. */
+    struct sample_overlap overlap;
     uint64_t code_count;
     VECTOR(struct event_record) events;
     bool has_too_many_events;
@@ -67,8 +69,8 @@ bool import_event(struct import *import, struct event_record event, uint16_t *id
 /* Finds or adds a process, which the import owns. */
 NEVER_NULL struct imported_process *import_process(struct import *import, uint32_t pid);
 
-/* An importer calls these for each sample: with its time, and with each address that lies outside native files. */
-void import_add_sample_time(struct import *import, uint64_t time);
+/* An importer calls these for each `count` equal samples, and for each address that lies outside native files. */
+void import_note_sample(struct import *import, const struct sample *sample, uint64_t count);
 void import_add_fileless_address(struct import *import, uint32_t pid, uint64_t address, bool is_sampled);
 
 void import_free(struct import *import);

@@ -92,7 +92,7 @@ void named_sample_add(struct import *import, const struct named_sample *named)
         sample.kernel_caller_count = kernel_depth ? (uint32_t)kernel_depth - 1 : 0;
     }
     name_thread(import, named);
-    import_add_sample_time(import, named->time);
+    import_note_sample(import, &sample, MAX(named->count, 1));
     for (uint64_t i = 0; i < MAX(named->count, 1); i++)
         writer_add_sample(import->writer, &sample);
 }

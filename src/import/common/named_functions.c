@@ -20,7 +20,9 @@ struct named_module {
 
 struct source_line {
     uint32_t offset, line;
-    const char *file, *inlined;
+    const char *file;
+    const struct inlined_frame *inlined;
+    size_t inlined_count;
 };
 
 struct named_function {
@@ -116,10 +118,14 @@ uint64_t named_functions_locate(struct named_functions *set, struct import *impo
     uint64_t line_address = function->made_up_address + offset - is_caller;
     if ((frame->line || frame->inlined) && !map_get(&set->addresses_with_lines, line_address, 0)) {
         map_set(&set->addresses_with_lines, line_address, 0, 1);
-        vector_push(&function->lines, {.offset = (uint32_t)offset - is_caller,
-                                       .line = frame->line,
-                                       .file = arena_intern(&import->arena, frame->file),
-                                       .inlined = arena_intern(&import->arena, frame->inlined)});
+        vector_push(&function->lines,
+                    {.offset = (uint32_t)offset - is_caller,
+                     .line = frame->line,
+                     .file = arena_intern(&import->arena, frame->file),
+                     .inlined = frame->inlined ? arena_copy(&import->arena, frame->inlined,
+                                                            frame->inlined_count * sizeof *frame->inlined)
+                                               : NULL,
+                     .inlined_count = frame->inlined_count});
     }
     return function->made_up_address + offset;
 }
@@ -153,18 +159,16 @@ static void store_lines(struct import *import, struct named_function *function, 
     AUTO(line_table_free) struct line_table table = {0};
     vector_sort(&function->lines, by_offset);
     vector_each (line, &function->lines) {
-        vector_push(&table.methods,
-                    {.name = code->name, .signature = code->signature, .file = line->inlined ? NULL : line->file});
-        vector_push(&table.frames, {.caller = NO_FRAME,
-                                    .method = (uint32_t)table.methods.count - 1,
-                                    .line = line->inlined ? 0 : line->line,
-                                    .bci = -1});
-        if (line->inlined) {
-            struct method_name name = split_parameters(&import->arena, line->inlined);
-            vector_push(&table.methods, {.name = name.name, .signature = name.signature, .file = line->file});
+        vector_push(&table.methods, {.name = code->name, .signature = code->signature, .file = line->file});
+        vector_push(&table.frames,
+                    {.caller = NO_FRAME, .method = (uint32_t)table.methods.count - 1, .line = line->line, .bci = -1});
+        for (size_t i = line->inlined_count; i--;) {
+            const struct inlined_frame *inlined = &line->inlined[i];
+            struct method_name name = split_parameters(&import->arena, inlined->symbol ? inlined->symbol : "[unknown]");
+            vector_push(&table.methods, {.name = name.name, .signature = name.signature, .file = inlined->file});
             vector_push(&table.frames, {.caller = (uint32_t)table.frames.count - 1,
                                         .method = (uint32_t)table.methods.count - 1,
-                                        .line = line->line,
+                                        .line = inlined->line,
                                         .bci = -1});
         }
         uint32_t offset = line->offset - (uint32_t)function->lowest;

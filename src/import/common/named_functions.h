@@ -3,6 +3,12 @@
 
 #include "import/common/import_state.h"
 
+/* A function whose code was inlined at some address, with the line of it that the address belongs to. */
+struct inlined_frame {
+    const char *symbol, *file;
+    uint32_t line;
+};
+
 /* A frame as another tool names it. Any part may be absent: 0, NULL or "". */
 struct named_frame {
     uint64_t address;
@@ -11,7 +17,8 @@ struct named_frame {
     uint64_t offset;         /* With `has_offset`, this is the distance from the symbol's start. */
     uint64_t module_address; /* The module was loaded here. */
     const char *file;        /* This is the source file that `line` is in. */
-    const char *inlined;     /* This is the innermost function, if the code there was inlined. */
+    const struct inlined_frame *inlined; /* The innermost comes first. Their strings must outlive the import. */
+    size_t inlined_count;
     uint32_t line;
     bool has_offset;
     bool is_kernel;

@@ -308,13 +308,15 @@ static struct error *read_log(struct import *import, struct input *input)
         end_listing(&state, UINT64_MAX);
         free(*thread);
     }
+    bool is_crash = state.crash.pc || state.crash.signal;
     crash_report_finish(&state.crash, &state.file);
     store_unlisted(&state);
     if (!state.listing_count && !state.crash.is_marked && !error)
-        import_diagnose(import, DIAGNOSTIC_NO_CODE_BYTES,
-                        "%s has no instructions. Run the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+PrintAssembly; "
-                        "before JDK 13, it also needs hotasm hsdis --install.",
-                        input->name);
+        import_diagnose(import, DIAGNOSTIC_NO_CODE_BYTES, "%s has no instructions. %s", input->name,
+                        is_crash
+                            ? "The JVM could not read the code where it crashed, or the file ends before that."
+                            : "Run the JVM with -XX:+UnlockDiagnosticVMOptions -XX:+PrintAssembly; before JDK 13, it "
+                              "also needs hotasm hsdis --install.");
     if (state.is_of_jmh && writer_sample_count(import->writer))
         import_diagnose(import, DIAGNOSTIC_INCLUDES_WARM_UP,
                         "perfasm saves the samples of a whole fork, and its files do not say when the warm-up ended. "

@@ -74,7 +74,8 @@ static void map_jitdump(struct native_code *native, const struct mapping_event *
     process->jitdump_mapped_at = is_new ? mapping->time : process->jitdump_mapped_at;
     if (!find_jitdump(native, mapping->path, mapping->pid) && is_new && !import->has_code_files)
         import_diagnose(import, DIAGNOSTIC_UNKNOWN_CODE,
-                        "Process %u described its code in \"%s\", which is not on this machine. Put it beside the "
+                        "Process %u described its code in \"%s\", which is not on this machine, or may not be read. "
+                        "Put it beside the "
                         "perf.data, or import the two together.",
                         mapping->pid, mapping->path);
 }

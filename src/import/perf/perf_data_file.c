@@ -55,7 +55,7 @@ static void add_one_sample(struct perf_data_reader *reader, const struct perf_ev
 {
     if (!column_of(reader, event, &sample.event))
         return;
-    import_add_sample_time(reader->import, sample.time);
+    import_note_sample(reader->import, &sample, 1);
     capture_sample(reader->native->capture, &sample);
 }
 

@@ -15,10 +15,12 @@ struct perf_script_reader {
     struct input *input;
     struct named_sample sample;
     VECTOR(struct named_frame) frames;
-    bool is_open;      /* A sample has begun. */
-    bool is_wanted;    /* The sample's event has a column. */
-    bool awaits_stack; /* The sample's own line had no frame. */
+    VECTOR(struct inlined_frame) inlined; /* These are the inlined frames of all of `frames`, in their order. */
+    bool is_open;                         /* A sample has begun. */
+    bool is_wanted;                       /* The sample's event has a column. */
+    bool awaits_stack;                    /* The sample's own line had no frame. */
     bool has_time, has_modules, was_inlined;
+    bool has_tabs;                      /* The frames of stacks start with a tab, as perf writes them. */
     VECTOR(const char *) listed_events; /* These are the events that the header lists. */
     struct map columns;
 };
@@ -52,6 +54,8 @@ static bool is_perf_script_line(const char *line)
         return false;
     if (head.has_time)
         return head.has_tid ? head.event || !*head.rest || is_frame(head.rest) : *head.rest && is_frame(head.rest);
+    if (head.is_aligned && (head.has_tid || head.has_cpu || head.period) && strchr(head.rest, ' '))
+        return true;
     bool is_usual = head.event && (strstr(head.event, "cycles") || strstr(head.event, "-clock"));
     return is_usual ? head.has_tid || *head.rest : *head.rest && ends_in_module(line);
 }
@@ -78,6 +82,12 @@ static uint64_t flags_of(const char *event)
                : 0;
 }
 
+/* perf changes an event's period to keep its rate, and by most for the events that come in bursts. */
+static bool has_varying_periods(const char *event)
+{
+    return strstr(event, "faults") || strstr(event, "context-switches") || strstr(event, "-misses");
+}
+
 static bool find_column(struct perf_script_reader *reader, const char *name, bool has_periods)
 {
     name = arena_intern(&reader->import->arena, name);
@@ -90,6 +100,11 @@ static bool find_column(struct perf_script_reader *reader, const char *name, boo
     event.flags = flags_of(event.name) & (has_periods ? UINT64_MAX : ~(uint64_t)EVENT_IS_TIME);
     if (!import_event(reader->import, event, &reader->sample.event))
         return false;
+    if (!has_periods && has_varying_periods(event.name))
+        import_diagnose(reader->import, DIAGNOSTIC_SKIPPED_INPUT,
+                        "%s has no periods, so all samples of %s weigh the same. Unless perf record had -c, shares may "
+                        "be far off; write the text again with perf script -F +period.",
+                        reader->input->name, event.name);
     map_set(&reader->columns, (uintptr_t)name, 0, reader->sample.event + 1U);
     return true;
 }
@@ -109,13 +124,18 @@ static void end_sample(struct perf_script_reader *reader)
 {
     reader->sample.frames = reader->frames.items;
     reader->sample.frame_count = reader->frames.count;
+    size_t used = 0;
+    vector_each (frame, &reader->frames) {
+        frame->inlined = frame->inlined_count ? reader->inlined.items + used : NULL;
+        used += frame->inlined_count;
+    }
     /* A stack that perf could not walk ends in a frame at 0. */
     while (reader->sample.frame_count > 1 && !reader->frames.items[reader->sample.frame_count - 1].address)
         reader->sample.frame_count--;
     if (reader->is_open && reader->is_wanted)
         named_sample_add(reader->import, &reader->sample);
     reader->is_open = reader->awaits_stack = reader->was_inlined = false;
-    reader->frames.count = 0;
+    reader->frames.count = reader->inlined.count = 0;
 }
 
 static bool is_kernel(const struct perf_script_frame *frame)
@@ -147,9 +167,11 @@ static void add_frame(struct perf_script_reader *reader, const struct perf_scrip
     frame.has_foreign_address = reader->awaits_stack && parsed->module && strstr(parsed->module, "jitted-");
     if (reader->was_inlined && vector_last(&reader->frames)->address == frame.address) {
         struct named_frame inner = reader->frames.items[--reader->frames.count];
-        frame.file = inner.file;
-        frame.line = inner.line;
-        frame.inlined = inner.inlined ? inner.inlined : inner.symbol;
+        frame.inlined_count = inner.inlined_count;
+        if (frame.inlined_count + 1 < INLINE_DEPTH_LIMIT) {
+            vector_push(&reader->inlined, {.symbol = inner.symbol, .file = inner.file, .line = inner.line});
+            frame.inlined_count++;
+        }
     }
     reader->was_inlined = parsed->is_inlined && reader->frames.count < STACK_DEPTH_LIMIT;
     reader->has_modules |= parsed->has_module_field;
@@ -165,20 +187,6 @@ static bool take_frame(struct perf_script_reader *reader, char *text)
         return false;
     add_frame(reader, &frame);
     return true;
-}
-
-/* A tracepoint's fields, or the addr field, come before the frame. An address fills 16 columns. */
-static char *skip_to_frame(char *rest)
-{
-    char *found = NULL;
-    for (char *word = rest; *word && text_ends_with(rest, ")");) {
-        size_t length = strcspn(word, " "), blanks = 0;
-        while (word - blanks > rest && *(word - blanks - 1) == ' ')
-            blanks++;
-        found = length + blanks > ADDRESS_WIDTH && length == strspn(word, "0123456789abcdef") ? word : found;
-        word += length + strspn(word + length, " ");
-    }
-    return found ? found : rest;
 }
 
 static void begin_sample(struct perf_script_reader *reader, const struct perf_script_head *head)
@@ -200,7 +208,7 @@ static void begin_sample(struct perf_script_reader *reader, const struct perf_sc
                                            .tid = head->tid,
                                            .thread_name = arena_intern(&reader->import->arena, head->command)};
     reader->has_time |= head->has_time;
-    bool has_frame = take_frame(reader, skip_to_frame(head->rest));
+    bool has_frame = take_frame(reader, perf_script_find_frame(head->rest));
     if (!has_frame && reader->input->line_is_unfinished) {
         input_skip_line(reader->input);
         return;
@@ -234,37 +242,52 @@ static struct error *take_header(struct perf_script_reader *reader, char *line)
 
 static bool take_source_line(struct perf_script_reader *reader, char *line)
 {
-    const char *file;
-    uint32_t number;
-    if (!reader->frames.count || !perf_script_parse_source(line, &file, &number))
+    struct perf_script_source source;
+    if (!reader->frames.count || !perf_script_parse_source(line, &source))
         return false;
     struct named_frame *frame = vector_last(&reader->frames);
-    if (!frame->line) {
-        frame->file = arena_intern(&reader->import->arena, file);
-        frame->line = number;
+    if (!frame->line && source.line) {
+        frame->file = arena_intern(&reader->import->arena, source.file);
+        frame->line = source.line;
     }
+    reader->was_inlined |= source.is_inlined && reader->frames.count < STACK_DEPTH_LIMIT;
     return true;
 }
 
 /* A warning can have the shape of a sample's line, but not the fields that the samples before it had. */
 static bool is_like_the_others(const struct perf_script_reader *reader, const struct perf_script_head *head)
 {
-    return head->has_time || (!reader->has_time && (head->has_tid || islower((uint8_t)*head->event)));
+    if (head->has_time || reader->has_time)
+        return head->has_time;
+    if (head->event)
+        return head->has_tid || islower((uint8_t)*head->event);
+    return head->has_tid || head->has_cpu || head->period || head->is_aligned;
 }
 
-/* With stacks, these come on a line of their own. */
-static bool is_later_field(const char *line)
+/* These are lines of the srccode field, records without a time, and the fields that come below a stack. */
+static bool is_of_no_use(const struct perf_script_reader *reader, const char *line)
 {
-    line += strspn(line, " \t");
-    return text_starts_with(line, "insn:") || text_starts_with(line, "ilen:") || text_starts_with(line, "ABI:");
+    const char *text = line + strspn(line, " \t");
+    bool is_physical_address = reader->has_tabs && reader->awaits_stack && reader->frames.count && *line == ' ' &&
+                               !text[strspn(text, "0123456789abcdefKMGN/A ")];
+    return (*line == '|' && isdigit((uint8_t)line[1])) || text_starts_with(line, "PERF_RECORD_FINISHED") ||
+           perf_script_is_later_field(text) || is_physical_address;
 }
 
 static bool take_line(struct perf_script_reader *reader, char *line)
 {
+    if (is_of_no_use(reader, line))
+        return true;
+    /* Above a stack, what looked like the sample's frame was its addr field, or a tracepoint's. */
+    if (*line == '\t' && reader->is_open && !reader->awaits_stack && is_full_frame(line)) {
+        reader->frames.count = reader->inlined.count = 0;
+        reader->was_inlined = false;
+        reader->awaits_stack = true;
+    }
+    reader->has_tabs |= *line == '\t' && reader->awaits_stack;
     AUTO_FREE char *copy = *line == '\t' ? NULL : string_copy(line);
     struct perf_script_head head;
-    bool is_head = copy && perf_script_parse_head(copy, &head) && (head.has_time || head.has_tid || head.event) &&
-                   is_like_the_others(reader, &head);
+    bool is_head = copy && perf_script_parse_head(copy, &head) && is_like_the_others(reader, &head);
     /* A command such as "dd" is a hexadecimal number too, and a frame's symbol may hold anything. */
     if (reader->awaits_stack &&
         (!is_head || (!head.has_time && isblank((uint8_t)*line) && text_ends_with(line, ")"))) &&
@@ -274,7 +297,7 @@ static bool take_line(struct perf_script_reader *reader, char *line)
         begin_sample(reader, &head);
         return true;
     }
-    if (take_source_line(reader, line) || is_later_field(line))
+    if (take_source_line(reader, line))
         return true;
     /* With only ip, sym and dso, a frame is all that there is of a sample. */
     if (reader->has_time || reader->sample.tid || !is_full_frame(line))
@@ -299,6 +322,7 @@ static struct error *read_script(struct import *import, struct input *input)
     }
     end_sample(&reader);
     vector_free(&reader.frames);
+    vector_free(&reader.inlined);
     vector_free(&reader.listed_events);
     map_free(&reader.columns);
     return error;

@@ -5,6 +5,7 @@
 
 #include "profile/load/thread_history.h"
 #include "profile/select/stack_resolver.h"
+#include "recording/diagnostic_kinds.h"
 
 enum { LISTED_THREAD_LIMIT = 30 };
 
@@ -14,6 +15,12 @@ struct last_lookup {
     struct code *code;
     uint32_t index; /* This is an index into the code's sampled addresses. */
     bool is_guess;
+};
+
+struct added_recording {
+    const char *name;
+    uint64_t digest;
+    const struct added_recording *next;
 };
 
 struct attribution {
@@ -121,6 +128,35 @@ static void add_to_pmu(struct profile_event *event, const struct loaded_recordin
                 tally_add(&share->tally, tally);
 }
 
+/* A copy of a recording, or one capture imported from two forms, has the same sum of these. */
+static uint64_t digest_of(const struct sample *sample)
+{
+    const uint64_t marks[] = {sample->time ? sample->time / MICROSECOND : sample->address, sample->tid};
+    return hash_bytes(marks, sizeof marks);
+}
+
+static void check_for_repeat(struct profile_builder *builder, const struct loaded_recording *recording, uint64_t digest)
+{
+    struct arena *arena = &builder->profile->arena;
+    const struct added_recording *earlier = builder->added;
+    while (earlier && earlier->digest != digest)
+        earlier = earlier->next;
+    if (!digest)
+        return;
+    if (!earlier) {
+        struct added_recording added = {
+            .name = arena_format(arena, "%s", recording->name), .digest = digest, .next = builder->added};
+        builder->added = arena_copy(arena, &added, sizeof added);
+        return;
+    }
+    vector_push(&builder->profile->recorded_diagnostics,
+                {.code = diagnostic_code(DIAGNOSTIC_REPEATED_INPUT),
+                 .message = arena_format(arena,
+                                         "\"%s\" holds the same samples as \"%s\", so they count twice. Name each run "
+                                         "once.",
+                                         recording->name, earlier->name)});
+}
+
 uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_recording *recording,
                            const window_list *windows, const struct map *columns)
 {
@@ -133,7 +169,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
     address_spaces_build(&attribution.spaces, recording);
     thread_history_build(&attribution.threads, recording);
     AUTO(vector_free) sample_vector block = {0};
-    uint64_t last_time = 0;
+    uint64_t last_time = 0, digest = 0;
     struct record record;
     reader_rewind(recording->reader);
     while (reader_next(recording->reader, &record)) {
@@ -150,6 +186,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
         struct tally before = event->total;
         vector_each (sample, &block) {
             sample->period = MAX(sample->period, 1);
+            digest += digest_of(sample);
             last_time = MAX(last_time, sample->time);
             tally_add(&event->unfiltered, (struct tally){.samples = 1, .weight = sample->period});
             if (windows_hold(windows, sample->time) && thread_is_selected(&attribution, sample))
@@ -159,6 +196,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
                    (struct tally){.samples = event->total.samples - before.samples,
                                   .weight = event->total.weight - before.weight});
     }
+    check_for_repeat(builder, recording, digest);
     stack_resolver_free(&attribution.stacks);
     address_spaces_free(&attribution.spaces);
     vector_free(&attribution.threads);
