@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-#define SPACES " \t\r"
+#define SPACES " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static bool parse_number(const char *word, uint64_t *number)
@@ -44,15 +44,15 @@ static void end_line(struct mark_parser *parser, mark_visitor *visit, void *cont
 
 void mark_parser_feed(struct mark_parser *parser, struct bytes input, mark_visitor *visit, void *context)
 {
-    for (size_t at = 0; at < input.size;) {
-        const uint8_t *newline = memchr(input.data + at, '\n', input.size - at);
-        size_t size = newline ? (size_t)(newline - input.data) - at : input.size - at;
-        parser->is_overlong |= parser->line.size + size > MARK_LINE_LIMIT;
-        if (!parser->is_overlong)
-            buffer_add(&parser->line, input.data + at, size);
-        if (newline)
+    for (size_t at = 0; at < input.size; at++) {
+        uint8_t byte = input.data[at];
+        if (byte == '\r' || (byte == '\n' && !parser->is_after_return))
             end_line(parser, visit, context);
-        at += size + 1;
+        else if (byte != '\n' && parser->line.size < MARK_LINE_LIMIT)
+            buffer_add_byte(&parser->line, byte);
+        else if (byte != '\n')
+            parser->is_overlong = true;
+        parser->is_after_return = byte == '\r';
     }
 }
 

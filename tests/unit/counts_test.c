@@ -47,7 +47,7 @@ TEST(marks_parse_the_same_in_pieces_of_any_size)
     AUTO(buffer_free) struct buffer file = {0};
     buffer_printf(&file,
                   "\xef\xbb\xbf"
-                  "begin a 1\r\n\n  end\ta  2 30 \nbegin a 1 2\nend a -1\nend a 1.5\nend a 99999999999999999999\n"
+                  "begin a 1\r\n\n  end\ta  2 30 \rbegin a 1 2\nend a -1\nend a 1.5\nend a 99999999999999999999\n"
                   "begin %05000d 1\nend b 7",
                   0);
     for (size_t piece = 1; piece < file.size; piece += 1 + piece / 4) {
