@@ -106,6 +106,16 @@ static bool is_last_of_line(const struct sorted_stacks *stacks, const struct sor
            memcmp(stack[1].labels, stack->labels, stack->size) != 0;
 }
 
+/*
+ * A line keeps its own count of samples, as far as the running sum stays within one of what the weights so far call
+ * for. So the errors of many small lines cannot add up, and a stack is not dropped for a slightly shorter period.
+ */
+static uint64_t count_for(uint64_t samples, uint64_t given, double fair_sum)
+{
+    uint64_t sum = MIN(MAX(given + samples, (uint64_t)floor(fair_sum)), (uint64_t)ceil(fair_sum));
+    return sum - MIN(given, sum);
+}
+
 void folded_render(const struct report *report, const struct view_options *options, struct buffer *out)
 {
     const struct call_path *paths = report->profile->calls.paths.items;
@@ -116,16 +126,21 @@ void folded_render(const struct report *report, const struct view_options *optio
     double total_weight = 0, weight_so_far = 0;
     vector_each (stack, &stacks.all)
         total_weight += (double)paths[stack->path].tally.weight;
-    /* The running sum is rounded, not each line, so that every box of a flame graph is right to within one count. */
-    uint64_t given = 0;
+    double total_samples = stacks.all.count ? (double)report->profile->events.items->total.samples : 0;
+    uint64_t given = 0, line_samples = 0;
     vector_each (stack, &stacks.all) {
         weight_so_far += (double)paths[stack->path].tally.weight;
-        double share = total_weight > 0 ? weight_so_far / total_weight : 1;
-        uint64_t due = (uint64_t)llround(share * (double)report->profile->events.items->total.samples);
-        if (due == given || !is_last_of_line(&stacks, stack))
+        line_samples += paths[stack->path].tally.samples;
+        if (!is_last_of_line(&stacks, stack))
             continue;
-        add_line(out, &labels, stack, due - given);
-        given = due;
+        double fair_sum = stack == vector_last(&stacks.all)
+                              ? total_samples
+                              : fmin(weight_so_far * total_samples / total_weight, total_samples);
+        uint64_t count = count_for(line_samples, given, fair_sum);
+        if (count)
+            add_line(out, &labels, stack, count);
+        given += count;
+        line_samples = 0;
         if (options->drain.take && out->size >= DRAINED_SIZE) {
             options->drain.take(options->drain.context, buffer_bytes(out));
             out->size = 0;
