@@ -2,7 +2,8 @@
 import json
 import shutil
 
-from harness import CPU_CLOCK
+from harness import CPU_CLOCK, once
+from test_jmh import class_path, jmh  # noqa: F401
 
 OPERATIONS = 10000
 
@@ -67,3 +68,12 @@ def test_waiting_longer_shows_in_wall_time_and_the_gate_says_so(lab):
     gate = lab.hotasm("diff", "before", "after", "--fail-above", 5)
     assert "wall time is up by 200.0%" in gate.stderr and "which CPU time does not explain" in gate.stdout
     assert "does not explain" not in lab.hotasm("diff", "after", "before").stdout
+
+
+@once
+def test_jmh_benchmark_that_threw_gives_no_verdict_though_its_fork_exits_with_0(lab, jmh):  # noqa: F811
+    jmh("Failing", "-wi", 1, "-w", "100ms", "-i", 2, "-r", "200ms", "-p", "failsIn=0,3", "-prof",
+        "hotasm:savePerfBin=true")
+    whole, failed = sorted(path.name for path in lab.folder.glob("*.hotasm"))
+    assert diff(lab, whole, whole)[0]["comparable"]
+    assert_no_verdict(lab, whole, failed, "failed")

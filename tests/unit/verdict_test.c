@@ -72,7 +72,7 @@ TEST(excerpts_are_comparable_if_their_times_or_their_work_are_equal)
 TEST(run_that_does_not_say_how_it_ended_is_judged_by_its_windows)
 {
     struct run_coverage open = run(ENDING_UNKNOWN, 1);
-    open.has_unended_window = true;
+    open.marks.has_unended_window = true;
     check(WHOLE_RUNS, run(ENDING_UNKNOWN, 1), exited(0), 0, NULL);
     check(WHOLE_RUNS, open, open, 0, NULL);
     check(WHOLE_RUNS, open, exited(0), 0, "never ended");

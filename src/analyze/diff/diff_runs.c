@@ -85,12 +85,12 @@ static struct error *read_side(struct run_reader *reader, int side, run_vector *
             TRY(recording_load(run->path, &run->store, recording));
         vector_each (code, &recording->codes)
             code_size += (*code)->bytes.bytes.size;
-        bool has_unended_window = diff_has_unended_window(reader->diff, recording);
+        struct mark_clues marks = diff_read_marks(reader->diff, recording);
         bool is_kept = runs->count == 1 || code_size <= KEPT_CODE_LIMIT;
         TRY(analyze_run(reader->diff, run, recording, reader->options,
                         is_kept ? CACHE_KEEPS_EXAMINED_CODE : CACHE_FOR_REPORT_ONLY));
         TRY(take_costs(reader, run));
-        run->coverage.has_unended_window = has_unended_window;
+        run->coverage.marks = marks;
         if (!is_kept)
             keep_only_costs(run);
     }
@@ -137,6 +137,22 @@ static void judge_runs(struct diff *diff, const run_vector runs[SIDE_COUNT], con
     diff_judge_runs(diff, all.items, all.count, options->expected_status);
 }
 
+/* A copy agrees with its original, and so makes the runs of a side seem steadier than they are. */
+static void check_for_repeats(struct diff *diff, const run_vector *runs)
+{
+    vector_each (run, runs)
+        for (const struct run *earlier = runs->items; earlier < run; earlier++)
+            if (earlier->total.samples == run->total.samples && earlier->total.weight == run->total.weight &&
+                earlier->coverage.duration == run->coverage.duration && run->coverage.duration) {
+                diff_diagnose(diff, DIAGNOSTIC_REPEATED_INPUT,
+                              arena_format(&diff->arena,
+                                           "\"%s\" seems to be a copy of \"%s\", which makes the intervals too "
+                                           "narrow. Keep each run once.",
+                                           run->path, earlier->path));
+                return;
+            }
+}
+
 static void explain_missing_operations(struct diff *diff, const run_vector runs[SIDE_COUNT], size_t counted)
 {
     bool is_any_cut = false;
@@ -164,6 +180,8 @@ struct error *runs_read(struct diff *diff, run_vector runs[SIDE_COUNT], const st
     size_t counted = sum_sides(diff, runs);
     diff->is_per_operation = counted == runs[BEFORE].count + runs[AFTER].count;
     judge_runs(diff, runs, options);
+    for (int side = 0; side < SIDE_COUNT; side++)
+        check_for_repeats(diff, &runs[side]);
     if (!diff->is_per_operation)
         explain_missing_operations(diff, runs, counted);
     if (diff->has_verdict && runs[BEFORE].count == 1 && runs[AFTER].count == 1)

@@ -82,7 +82,7 @@ static struct likeness likeness_of(const struct diff *diff, const struct run_cov
     uint64_t shortest = UINT64_MAX, longest = 0;
     for (const struct run_coverage *run = runs; run < runs + count; run++) {
         all.all_are_excerpts &= is_excerpt(run);
-        all.all_leave_a_window_open &= run->has_unended_window;
+        all.all_leave_a_window_open &= run->marks.has_unended_window;
         all.have_equal_work &= diff->is_per_operation || (!run->windows.unended && !run->windows.are_cut &&
                                                           run->windows.count == runs->windows.count);
         all.all_exit_alike &= run->ending.kind == ENDING_EXIT && run->ending.status == runs->ending.status;
@@ -106,6 +106,8 @@ static const char *describe_failure(struct arena *arena, const struct run_covera
                             ending->status);
     if (run->defect)
         return arena_format(arena, "%s. Get a whole copy, or record again.", run->defect);
+    if (run->marks.has_failed)
+        return "is of a benchmark that failed, as by an exception. Its own output says why.";
     if (ending->kind == ENDING_EXIT && ending->was_interrupted)
         return "is of a run that was interrupted. Let it finish, or stop all runs with the same --duration.";
     if (ending->kind != ENDING_EXIT || ending->status == expected_status)
@@ -131,7 +133,7 @@ static const char *describe_cut(struct arena *arena, const struct run_coverage *
                             all.all_are_excerpts
                                 ? "Other runs differ in length: give all the same --delay and --duration, or --to here."
                                 : "Record all runs whole, or all with the same --duration.");
-    if (run->has_unended_window && !all.all_leave_a_window_open)
+    if (run->marks.has_unended_window && !all.all_leave_a_window_open)
         return "has a window that never ended, unlike other runs, so its work was cut short. Record a run that "
                "finishes.";
     return NULL;

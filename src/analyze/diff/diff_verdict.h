@@ -1,7 +1,7 @@
 /* Decides whether the runs of a diff are whole and alike enough for a verdict. */
 #pragma once
 
-#include "analyze/model/diff.h"
+#include "analyze/diff/diff_window.h"
 
 /* How much of a run its recording covers. */
 struct run_coverage {
@@ -9,13 +9,13 @@ struct run_coverage {
     struct run_ending ending;
     const char *defect; /* This says what is wrong with the recording itself, or is NULL. */
     struct window_totals windows;
-    bool has_unended_window;
+    struct mark_clues marks;
     uint64_t duration;    /* This is the selected time. */
     double cost;          /* This is the weight of its samples, for each operation or for the run. */
     double missing_share; /* This much of its true cost has no samples. */
 };
 
-/* Returns all but `cost` and `has_unended_window`. The report must have samples. */
+/* Returns all but `cost` and `marks`. The report must have samples. */
 struct run_coverage run_coverage_of(const struct report *report, const char *path);
 
 /* Sets the diff's `has_verdict`, and adds a diagnostic for what stands against one. */

@@ -8,6 +8,9 @@
 /* The JMH plug-in marks this window, which is preferred to any other. */
 #define MEASUREMENT_WINDOW "measurement"
 
+/* A program that fails and still exits with 0, as JMH's fork does, can begin a window of this name. */
+#define FAILURE_WINDOW "hotasm-failed"
+
 static struct window_totals totals_of(const struct loaded_recording *recording, struct selection selection,
                                       const char *name)
 {
@@ -57,7 +60,7 @@ void diff_choose_window(struct diff *diff, const struct loaded_recording recordi
             "The two sides do not mark the same window with operations, so whole runs are compared. Mark both alike.");
 }
 
-bool diff_has_unended_window(const struct diff *diff, const struct loaded_recording *recording)
+static bool has_unended_window(const struct diff *diff, const struct loaded_recording *recording)
 {
     AUTO(vector_free) name_vector names = {0};
     if (diff->window)
@@ -68,4 +71,24 @@ bool diff_has_unended_window(const struct diff *diff, const struct loaded_record
         if (totals_of(recording, (struct selection){0}, *name).unended)
             return true;
     return false;
+}
+
+static bool has_failed(const struct loaded_recording *recording)
+{
+    bool has_counted_iteration = false, has_empty_iteration = false;
+    vector_each (mark, &recording->marks) {
+        if (text_equal(mark->name, FAILURE_WINDOW))
+            return true;
+        if (mark->is_end && text_equal(mark->name, MEASUREMENT_WINDOW))
+            *(mark->operations ? &has_counted_iteration : &has_empty_iteration) = true;
+    }
+    /* In the recordings of earlier releases, the only sign of an exception is an iteration without operations. */
+    const char *command = recording->properties.command;
+    return has_counted_iteration && has_empty_iteration && command && strstr(command, "jmh.runner.ForkedMain");
+}
+
+struct mark_clues diff_read_marks(const struct diff *diff, const struct loaded_recording *recording)
+{
+    return (struct mark_clues){.has_unended_window = has_unended_window(diff, recording),
+                               .has_failed = has_failed(recording)};
 }

@@ -8,5 +8,11 @@
 void diff_choose_window(struct diff *diff, const struct loaded_recording recordings[SIDE_COUNT],
                         const struct selection *selection);
 
-/* Looks at the diff's window. Where a recording does not say how its run ended, any window is a clue. */
-bool diff_has_unended_window(const struct diff *diff, const struct loaded_recording *recording);
+/* What a run's marks tell of how far it got. */
+struct mark_clues {
+    /* This is of the diff's window. Where a recording does not say how its run ended, it is of any window. */
+    bool has_unended_window;
+    bool has_failed; /* The program, or JMH, says so. */
+};
+
+struct mark_clues diff_read_marks(const struct diff *diff, const struct loaded_recording *recording);
