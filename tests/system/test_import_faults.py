@@ -21,6 +21,7 @@ def test_inlined_frames_keep_their_order_and_lines_when_the_source_line_marks_th
     report = imported(lab, write(lab, "script", text))
     assert [(row["source"], row["name"]) for row in report["methods"]] == [("prog", "churn")]
     [instruction] = report.instructions("churn")
+    assert (instruction["blamed"], instruction["blamed_weight"]) == ([1], [1000000])
     assert [(each["method"], each["line"]) for each in instruction["frames"]] == [
         ("stir", 3), ("twice", 9), ("churn", 7)]
 
@@ -29,11 +30,12 @@ def test_inlined_frames_keep_their_order_and_lines_when_the_source_line_marks_th
 @pytest.mark.parametrize("stacks", [[], ["-g"]])
 def test_every_choice_of_fields_gives_the_same_methods_and_weights(lab, stacks):
     def perf(*arguments):
-        return subprocess.run(["perf", *arguments], cwd=lab.folder, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+        return subprocess.run(["perf", *arguments], cwd=lab.folder, stdin=subprocess.DEVNULL,
+                              capture_output=True, text=True)
 
     # A page fault has an address of its own, which looks just like a frame.
-    made = perf("record", "-N", "-o", "perf.data", "-e", "page-faults:u", "-c", "7", "-d", "--phys-data", "--data-page-size",
-                "--code-page-size", "--sample-cpu", *stacks, lab.cc("work.c"), "1", "1")
+    made = perf("record", "-N", "-o", "perf.data", "-e", "page-faults:u", "-c", "7", "-d", "--phys-data",
+                "--data-page-size", "--code-page-size", "--sample-cpu", *stacks, lab.cc("work.c"), "1", "1")
     if made.returncode:
         pytest.skip("perf cannot record page faults with their physical addresses here")
     plain = imported(lab, write(lab, "plain", perf("script").stdout))

@@ -80,6 +80,7 @@ void json_write_instruction(struct json *json, const char *key, const struct lis
     json_string(json, "text", buffer_text(&text));
     json_write_tally(json, listed->samples, event_count);
     json_write_counts(json, "blamed", listed->blamed, event_count, false);
+    json_write_counts(json, "blamed_weight", listed->blamed, event_count, true);
     json_boolean(json, "uncertain", listed->blame_is_uncertain);
     json_string(json, "source_text", frame_source_line(listed->frame));
     write_notes_and_frames(json, listed);
