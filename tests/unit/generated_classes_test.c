@@ -72,9 +72,12 @@ TEST(lambdas_are_told_by_what_they_call_and_not_by_their_numbers)
 
 TEST(lambdas_whose_targets_are_unknown_stay_apart)
 {
-    const struct method methods[] = {{.name = "a.B$$Lambda/0x10::f"},
-                                     {.name = "a.B$$Lambda/0x20::f"},
-                                     {.name = "a.B$$Lambda/0x30::g", .expected = "a.B$$Lambda::g"}};
+    const struct method methods[] = {
+        {.name = "a.B$$Lambda/0x10::f"},
+        {.name = "a.B$$Lambda/0x20::f"},
+        {.name = "GeneratedMethodAccessor1::invoke", .expected = "GeneratedMethodAccessor::invoke"},
+        {.name = "GeneratedMethodAccessor2::invoke", .expected = "GeneratedMethodAccessor::invoke"},
+        {.name = "a.B$$Lambda/0x30::g", .expected = "a.B$$Lambda::g"}};
     check(methods, COUNT_OF(methods), true);
 }
 

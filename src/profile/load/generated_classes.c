@@ -6,6 +6,8 @@
 #include "recording/references.h"
 #include "recording/remarks.h"
 
+#include <ctype.h>
+
 /* A bytecode names the method as it is declared, and an inlined frame only what ran for some receiver. */
 enum evidence { FROM_INLINING, FROM_BYTECODE, EVIDENCE_COUNT };
 
@@ -66,8 +68,19 @@ static void note_call(struct renamer *renamer, struct seen_class *owner, const c
 {
     static const char *const other_callers[] = {"*::<init>", "*::<clinit>", "*::get$Lambda", "*::writeReplace", NULL};
     /* Around its one call, such a class boxes and unboxes, and may report an error. */
-    static const char *const chores[] = {"java.lang.*::valueOf", "java.lang.*::*Value", "java.lang.*Exception::<init>",
-                                         "java.lang.Object::toString", NULL};
+    static const char *const chores[] = {"java.lang.*::valueOf",
+                                         "java.lang.*::*Value",
+                                         "java.lang.Boolean::<init>",
+                                         "java.lang.Byte::<init>",
+                                         "java.lang.Character::<init>",
+                                         "java.lang.Short::<init>",
+                                         "java.lang.Integer::<init>",
+                                         "java.lang.Long::<init>",
+                                         "java.lang.Float::<init>",
+                                         "java.lang.Double::<init>",
+                                         "java.lang.*Exception::<init>",
+                                         "java.lang.Object::toString",
+                                         NULL};
     if (!owner || owner->kind != CLASS_FORWARDS || !strstr(callee, "::") || matches_any(other_callers, caller) ||
         matches_any(chores, callee))
         return;
@@ -135,7 +148,9 @@ static const char *rename_in(struct renamer *renamer, uint64_t pid, const char *
     size_t done = 0;
     for (struct made_up_part part; name && made_up_part_find(name, done, &part); done = part.end) {
         const struct seen_class *class = map_get_pointer(&renamer->classes, pid, key_of(name, part));
-        buffer_add(&out, name + done, (class && class->has_twin ? part.end : part.start) - done);
+        /* A bare counter would pass for the same class in another JVM, where it is not. */
+        bool is_kept = class && class->has_twin && !isdigit((unsigned char)name[part.start]);
+        buffer_add(&out, name + done, (is_kept ? part.end : part.start) - done);
         if (class && target_of(class))
             add_target(&out, target_of(class));
     }
