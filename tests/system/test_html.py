@@ -248,6 +248,18 @@ def test_diff_page_has_the_figures_and_the_instructions_of_the_json_diff(browser
     assert browser.evaluate("location.hash") == "#code-1"
 
 
+@once
+def test_diff_page_gives_no_verdict_on_a_run_that_failed(browser, lab):
+    work = lab.cc("work.c")
+    lab.hotasm("record", "-o", "before", "--", work, 20000, 1)
+    lab.hotasm("record", "-o", "after", "--", "sh", "-c", f"{work} 5000 1; exit 1", status=1)
+    lab.hotasm("diff", "before", "after", "--format", "html", "-o", "page.html")
+    browser.open(page_of(lab))
+    assert browser.texts(".tile .label")[2:] == ["No verdict"]
+    rows = browser.rows(".scroller.table")
+    assert rows and not any(row[3][0] in "▲▼" or row[4] for row in rows)
+
+
 HOSTILE = b"</script><img src=//x onerror=f()>\"';&\x1b[31m\n\xff\xe2\x80\xae<!--"
 SHOWN = re.compile(r"""</script><img src=//x onerror=f\(\)>"'(;|\\x3b)&\\x1b\[31m\\x0a\\xff\\u\{?202e\}?<!--""")
 

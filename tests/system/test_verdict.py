@@ -56,6 +56,15 @@ def test_runs_that_were_stopped_are_comparable_only_with_their_like(lab):
     assert result["comparable"] and "equal times, not equal work" in errors
 
 
+@once
+def test_run_whose_work_escaped_the_sampler_gives_no_verdict(lab):
+    # The timer sampler cannot get into a static program.
+    seen, unseen = lab.cc("work.c"), lab.cc("work.c", "-static", output="static")
+    before, after = (record(lab, f"{last.name}.hotasm", f"{seen} {OPERATIONS} 1; {last} {8 * OPERATIONS} 1; true",
+                            "--sampler", "timer") for last in (seen, unseen))
+    assert_no_verdict(lab, before, after, "has no samples for")
+
+
 def test_waiting_longer_shows_in_wall_time_and_the_gate_says_so(lab):
     # The samples bring their own times: as many on each side, but three times as far apart.
     for name, gap in (("before", 1), ("after", 3)):

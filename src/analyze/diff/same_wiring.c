@@ -130,9 +130,9 @@ static void set_results(struct wiring *wiring, const struct compared_pair *pair)
     for (int side = 0; side < SIDE_COUNT; side++) {
         const struct compared_instruction *own = pair->sides[side];
         bool is_call = own->listed->instruction.flow == FLOW_CALL;
-        for (uint8_t reg = 0; reg < REGISTER_FLAGS; reg++)
+        for (int reg = 0; reg < REGISTER_FLAGS; reg++)
             if (own->operation.clobbers >> reg & 1)
-                set_register(wiring, side, reg, by_product, false);
+                set_register(wiring, side, (uint8_t)reg, by_product, false);
         set_register(wiring, side, is_call ? wiring->semantics->call_result : own->operation.result, result, false);
         if (own->is_spill && own->operation.memory.writes)
             map_set(&wiring->values, (uint64_t)side, slot_of(own), result);
@@ -159,8 +159,8 @@ static void fix_arguments(struct wiring *wiring)
 {
     for (size_t i = 0; i < wiring->semantics->java_argument_count; i++)
         agree(wiring, place_of(wiring->semantics->java_arguments[i]), place_of(wiring->semantics->java_arguments[i]));
-    for (uint8_t reg = REGISTER_VECTOR; reg < REGISTER_VECTOR + VECTOR_ARGUMENT_COUNT; reg++)
-        agree(wiring, place_of(reg), place_of(reg));
+    for (uint64_t i = 0; i < VECTOR_ARGUMENT_COUNT; i++)
+        agree(wiring, place_of(REGISTER_VECTOR) + i, place_of(REGISTER_VECTOR) + i);
 }
 
 static size_t walk_values(struct wiring *wiring, const pair_vector *pairs, bool is_loop)
