@@ -20,16 +20,9 @@ file(GLOB jdk_includes /usr/lib/jvm/*/include /usr/local/openjdk*/include
 find_path(JVMTI_INCLUDE jvmticmlr.h HINTS $ENV{JAVA_HOME}/include /usr/lib/jvm/default-java/include ${jdk_includes} REQUIRED)
 find_path(JNI_SYSTEM_INCLUDE jni_md.h HINTS ${JVMTI_INCLUDE} PATH_SUFFIXES linux darwin freebsd bsd REQUIRED)
 
+add_subdirectory(timer)
 if(HOTASM_SYSTEM STREQUAL linux)
-  add_agent(timer)
-  # Binding on first use takes more stack than a signal handler may have.
-  target_link_options(hotasm-timer PRIVATE LINKER:-z,now)
-elseif(APPLE)
-  add_agent(timer)
-  # The loader ends a program whose inserted library lacks its architecture.
-  if(CMAKE_C_COMPILER_ID STREQUAL AppleClang)
-    set_target_properties(hotasm-timer PROPERTIES OSX_ARCHITECTURES "x86_64;arm64;arm64e")
-  endif()
+  add_subdirectory(hook)
 endif()
 
 add_agent(jvm)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/platform.h"
+#include "formats/notice_layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,4 +37,15 @@ static inline bool collector_is_at(const char *folder)
 static inline void collector_lock(int fd)
 {
     fcntl(fd, F_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET});
+}
+
+static inline void collector_leave_notice(const char *folder, enum notice notice)
+{
+    int folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder_fd < 0)
+        return;
+    int fd = openat(folder_fd, notice_file_of(notice).name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        close(fd);
+    close(folder_fd);
 }

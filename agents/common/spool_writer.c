@@ -60,9 +60,10 @@ static bool may_write(size_t size, uint64_t time)
             return false;
         }
     }
+    bool is_behind = status.st_blocks * 512LL > BACKLOG_LIMIT;
     /* Past its file size limit, the program would get SIGXFSZ. */
-    if (status.st_blocks * 512LL > BACKLOG_LIMIT || (uint64_t)status.st_size + size > spool.size_limit) {
-        fchmod(spool.fd, SPOOL_MODE_GAVE_UP);
+    if (is_behind || (uint64_t)status.st_size + size > spool.size_limit) {
+        fchmod(spool.fd, is_behind ? SPOOL_MODE_FELL_BEHIND : SPOOL_MODE_GAVE_UP);
         shut();
     }
     return spool.is_open;
@@ -132,8 +133,10 @@ static bool create(const char *folder)
         return false;
     snprintf(spool.path, sizeof spool.path, "%s/XXXXXX" SPOOL_SUFFIX, spool.folder);
     spool.fd = mkostemps(spool.path, sizeof SPOOL_SUFFIX - 1, O_APPEND | O_CLOEXEC);
-    if (spool.fd < 0)
+    if (spool.fd < 0) {
+        collector_leave_notice(spool.folder, NOTICE_INBOX_UNWRITABLE);
         return false;
+    }
     collector_lock(spool.fd);
     struct rlimit limit;
     spool.size_limit = getrlimit(RLIMIT_FSIZE, &limit) == 0 ? (uint64_t)limit.rlim_cur : UINT64_MAX;
@@ -225,4 +228,14 @@ void spool_send_diagnostic(const char *code, const char *message)
     scratch_add_string(&body, code);
     scratch_add_string(&body, message);
     spool_send(SPOOL_DIAGNOSTIC, spool_now(), &body);
+}
+
+void spool_leave_notice(enum notice notice)
+{
+    int program_errno = errno;
+    pthread_mutex_lock(&spool.lock);
+    if (spool.is_open)
+        collector_leave_notice(spool.folder, notice);
+    pthread_mutex_unlock(&spool.lock);
+    errno = program_errno;
 }

@@ -42,3 +42,6 @@ void spool_send_thread_name(const char *name);
 
 /* Sends a diagnostic for the report. */
 void spool_send_diagnostic(const char *code, const char *message);
+
+/* Leaves a notice for the collector that the spool goes to. */
+void spool_leave_notice(enum notice notice);

@@ -1,11 +1,14 @@
 /* The JVMTI agent: tells the collector what code the JVM generates. It never fails the JVM's start. */
 #include "common/spool_writer.h"
 #include "jvm/activities.h"
+#include "jvm/archives.h"
 #include "jvm/classes.h"
 #include "jvm/code_cache.h"
 #include "jvm/compiled_methods.h"
+#include "jvm/defined_maps.h"
 #include "jvm/facts.h"
 #include "jvm/stubs.h"
+#include "jvm/virtual_threads.h"
 #include "jvm/vm_structs.h"
 
 #include <stdlib.h>
@@ -13,7 +16,10 @@
 /* Load events wait in a queue while the code already runs. A quarter of a second has been seen. */
 #define METHOD_LATENESS 5000000000U
 
-enum { QUEUE_WAIT_MILLISECONDS = 10, REPLAY_IS_CHEAP_BELOW = 500 };
+enum { QUEUE_WAIT_MILLISECONDS = 10, REPLAY_IS_CHEAP_BELOW = 500, LOCAL_REFERENCES = 32 };
+
+AGENT_ENTRY bool Agent_OnHook(JNIEnv *jni, const char *inbox);
+AGENT_ENTRY void Agent_OnClassDefined(JNIEnv *jni, jclass defined, const uint8_t *class_file, size_t size);
 
 static JavaVM *java_vm;
 static jvmtiEnv *environment;
@@ -77,6 +83,8 @@ static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread
         return;
     spool_send_thread_name(info.name);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
+    if (thread)
+        virtual_threads_check(jvmti, jni, thread);
 }
 
 /* Some stubs are reported in no other way, and at exit, neither are the loads that are still queued. */
@@ -131,31 +139,38 @@ static bool listen(jvmtiEnv *jvmti)
     jint used = offsetof(jvmtiEventCallbacks, ObjectFree);
     if ((*jvmti)->AddCapabilities(jvmti, &capabilities) || (*jvmti)->SetEventCallbacks(jvmti, &callbacks, used))
         return false;
+    /* HotSpot grants this only to an agent that an option names. */
+    (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_get_source_debug_extension = 1});
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_INIT, NULL);
     (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_VM_DEATH, NULL);
     return true;
 }
 
-/* This JVM has read its options by now, so it prints no "Picked up" line, and has no Java threads to race with. */
+/*
+ * This JVM has read its options by now, so it prints no "Picked up" line. Its threads may be reading the environment,
+ * so the variable is renamed where it stands, by stepping over the start of its name.
+ */
 static void pass_on_to_children(void)
 {
-    const char *options = getenv(CHILD_JVM_OPTIONS_VARIABLE);
-    if (options && setenv("JAVA_TOOL_OPTIONS", options, 1) == 0)
-        unsetenv(CHILD_JVM_OPTIONS_VARIABLE);
+    static const char name[] = CHILD_JVM_OPTIONS_VARIABLE "=";
+    for (char **setting = environ; setting && *setting; setting++)
+        if (strncmp(*setting, name, strlen(name)) == 0 && !getenv("JAVA_TOOL_OPTIONS"))
+            *setting += strlen(name) - strlen("JAVA_TOOL_OPTIONS=");
 }
 
-/* A JVM never quite frees a JVMTI environment, so one serves all attaches. */
-static bool get_environment(JavaVM *vm)
+/* A JVM never quite frees a JVMTI environment, so one serves all attaches. JNI_EDETACHED means that it is too early. */
+static jint get_environment(JavaVM *vm)
 {
     jvmtiEnv *jvmti = NULL;
     java_vm = vm;
-    if (environment || (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
-        return environment;
+    jint status = environment ? JNI_OK : (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0);
+    if (environment || status != JNI_OK)
+        return status;
     if (listen(jvmti))
         environment = jvmti;
     else
         (*jvmti)->DisposeEnvironment(jvmti);
-    return environment;
+    return environment ? JNI_OK : JNI_ERR;
 }
 
 static void find_vm_structs(JavaVM *vm)
@@ -175,13 +190,69 @@ AGENT_ENTRY jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     if (!spool_open(options, "JVM"))
         return JNI_OK;
     find_vm_structs(vm);
-    if (get_environment(vm))
+    if (get_environment(vm) == JNI_OK)
         set_events(environment, JVMTI_ENABLE);
     else
-        spool_send_diagnostic("unknown-code",
-                              "This JVM refuses to report its compiled code through JVMTI, so that code has "
-                              "no names. Use the server VM of an OpenJDK build.");
+        spool_leave_notice(NOTICE_JVM_LACKS_JVMTI);
     return JNI_OK;
+}
+
+/* Reports all that a running JVM has, and what it makes from now on. */
+static void catch_up(bool had_fine_lines)
+{
+    has_fine_lines_anyway = had_fine_lines;
+    activities_prepare();
+    facts_send(environment);
+    set_events(environment, JVMTI_ENABLE);
+    classes_remember_loaded(environment, thread_jni());
+    virtual_threads_check_all(environment, thread_jni());
+    is_attaching = true;
+    replay(environment, true);
+    is_attaching = false;
+}
+
+/*
+ * The hook calls this as the JVM boots, and again until it returns true. JVMTI is to be had only when the boot is over,
+ * which is before the program's first class is loaded. Until then a flag keeps the lines of compiled code fine.
+ */
+AGENT_ENTRY bool Agent_OnHook(JNIEnv *jni, const char *inbox)
+{
+    static bool has_begun, *borrowed_flag;
+    JavaVM *vm;
+    if ((*jni)->GetJavaVM(jni, &vm) != JNI_OK)
+        return false;
+    if (!has_begun) {
+        has_begun = true;
+        pass_on_to_children();
+        vm_structs_open(*vm);
+        if (archives_are_written(jni)) {
+            collector_leave_notice(inbox, NOTICE_JVM_WRITES_ARCHIVE);
+            return true;
+        }
+        bool *flag = (bool *)vm_flag("DebugNonSafepoints");
+        if (flag && !*flag)
+            *(borrowed_flag = flag) = true;
+    }
+    if (get_environment(vm) == JNI_EDETACHED)
+        return false;
+    if (!environment) {
+        collector_leave_notice(inbox, NOTICE_JVM_LACKS_JVMTI);
+    } else if (spool_open(inbox, "JVM") && (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) == JNI_OK) {
+        find_vm_structs(vm);
+        on_thread_start(environment, jni, NULL);
+        catch_up(true);
+        (*jni)->PopLocalFrame(jni, NULL);
+    }
+    if (borrowed_flag)
+        *borrowed_flag = false;
+    return true;
+}
+
+/* The hook calls this for each class that a class loader defines. */
+AGENT_ENTRY void Agent_OnClassDefined(JNIEnv *jni, jclass defined, const uint8_t *class_file, size_t size)
+{
+    if (spool_is_open() && environment)
+        defined_maps_add(environment, jni, defined, class_file, size);
 }
 
 static void go_idle(void)
@@ -205,19 +276,15 @@ AGENT_ENTRY jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserve
         return AGENT_STARTED;
     /* The attach listener answers a little before JVMTI does. */
     jvmtiPhase phase;
-    if (!get_environment(vm) || (*environment)->GetPhase(environment, &phase) || phase != JVMTI_PHASE_LIVE)
+    jint status = get_environment(vm);
+    if (status != JNI_OK && status != JNI_EDETACHED)
+        return AGENT_UNSUPPORTED;
+    if (status != JNI_OK || (*environment)->GetPhase(environment, &phase) || phase != JVMTI_PHASE_LIVE)
         return AGENT_TOO_EARLY;
     if (!spool_open(options, "JVM"))
         return AGENT_FAILED;
     find_vm_structs(vm);
     const bool *flag = vm_flag("DebugNonSafepoints");
-    has_fine_lines_anyway = flag && *flag;
-    activities_prepare();
-    facts_send(environment);
-    set_events(environment, JVMTI_ENABLE);
-    classes_remember_loaded(environment, thread_jni());
-    is_attaching = true;
-    replay(environment, true);
-    is_attaching = false;
+    catch_up(flag && *flag);
     return AGENT_STARTED;
 }

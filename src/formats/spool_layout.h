@@ -8,18 +8,18 @@
 #include <stdint.h>
 #include <string.h>
 
-/* What JAVA_TOOL_OPTIONS should be for the JVMs that a JVM starts. */
+/* What JAVA_TOOL_OPTIONS should be for the JVMs that a JVM starts. The name must end in that one. */
 #define CHILD_JVM_OPTIONS_VARIABLE "HOTASM_CHILD_JAVA_TOOL_OPTIONS"
 #define SPOOL_SUFFIX ".spool"
 
 enum { SPOOL_VERSION = 1, SPOOL_RECORD_LIMIT = 32 << 20 };
 
-/* An agent that can write no more says so by giving its spool this mode, which takes no disk space. */
-enum { SPOOL_MODE_GAVE_UP = 0400 };
+/* An agent that stops says why by giving its spool one of these modes, which takes no disk space. */
+enum { SPOOL_MODE_GAVE_UP = 0400, SPOOL_MODE_FELL_BEHIND = 0500 };
 
 /* On an attach, this option ends an agent's work, and an agent returns one of these results. */
 #define AGENT_STOP "stop"
-enum agent_result { AGENT_STARTED, AGENT_BUSY, AGENT_FAILED, AGENT_TOO_EARLY };
+enum agent_result { AGENT_STARTED, AGENT_BUSY, AGENT_FAILED, AGENT_TOO_EARLY, AGENT_UNSUPPORTED };
 
 enum spool_type {
     SPOOL_HELLO = 1,

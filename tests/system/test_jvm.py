@@ -99,7 +99,7 @@ def test_jvm_under_a_script_keeps_the_users_options(lab, classes):
 def test_child_of_a_java_command_is_named_too(lab, classes):
     report = lab.profile("java", "-cp", classes, "Parent", "-cp", classes, "Split", 0.5, prefix=AS_PLAIN_USER)
     assert report.share(name="Split::large") > 10
-    assert report.errors.count("Picked up") == 1
+    assert report.errors == ""
 
 
 @needs_root

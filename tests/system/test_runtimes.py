@@ -82,14 +82,14 @@ def test_node_is_named_and_silent_in_a_folder_that_it_cannot_write_to(lab, scrip
     report = lab.profile("node", script, 800, record=["-o", "../profile.hotasm"], prefix=in_closed_folder)
     assert (report.output, report.errors) == ("done\n", "")
     assert_lists_large(report)
-    assert "could not write to its working folder" in report.diagnostic("coarse-debug-info")
+    assert next(row for row in report["lines"] if "large" in row["method"])["line"] == 3
     assert not files_of(lab, report)
 
 
-def test_a_wrapper_of_node_is_refused_there(lab, script, in_closed_folder):
+def test_a_wrapper_of_node_is_silent_there_too(lab, script, in_closed_folder):
     run = lab.hotasm("record", "-o", "../profile.hotasm", "--runtime", "node", "--", "sh", "-c", "node -p 1",
-                     prefix=in_closed_folder, status=125)
-    assert not run.stdout and "change to another folder" in run.stderr
+                     prefix=in_closed_folder)
+    assert (run.stdout, run.stderr) == ("1\n", "")
 
 
 @once
@@ -142,9 +142,9 @@ def test_another_jits_dump_stays_in_a_run_with_node(lab, script):
 
 
 def test_other_commands_get_no_switches(lab):
-    output = lab.hotasm("record", "--", "printenv").stdout
+    output = lab.hotasm("record", "--", "env").stdout
     assert "PATH=" in output
-    assert not [word for word in ("perf_prof", "PerfMapEnabled", "JPperf", "PYTHON_PERF") if word in output]
+    assert not [word for word in ("hook-node", "PerfMapEnabled", "JPperf", "PYTHON_PERF") if word in output]
 
 
 def test_an_unknown_runtime_is_refused_with_the_known_ones(lab):
@@ -199,7 +199,7 @@ def test_erlang_needs_no_flags_and_leaves_nothing(lab):
 
 @slow
 def test_python_needs_no_flags_and_leaves_nothing(lab):
-    report = lab.profile(installed(CACHE / "python-3.13/bin/python3"), source("calls.py"), record=["-F", "5000"],
+    report = lab.profile(installed(CACHE / "python-3.13/bin/python3"), source("calls.py"), record=["-g", "-F", "5000"],
                          report=["--threshold", "0"])
     assert (report.output, report.errors) == ("done\n", "")
     assert report.instructions(hottest(report, "py::tiny"))
@@ -217,14 +217,27 @@ def test_pythons_forked_children_leave_nothing(lab):
                 time.sleep(seconds)
                 os._exit(0)
             print(os.wait()[0])"""
-    children = lab.hotasm("record", "--", installed(CACHE / "python-3.13/bin/python3"), "-c", program).stdout.split()
+    python = installed(CACHE / "python-3.13/bin/python3")
+    children = lab.hotasm("record", "-g", "--", python, "-c", program).stdout.split()
     assert [Path(f"/tmp/jit-{pid}.dump").exists() for pid in children] == [False, False]
 
 
 @slow
 def test_python_that_recurses_deeply_still_works(lab):
     program = "import sys; sys.setrecursionlimit(10**6); f = lambda n: n and 1 + f(n - 1); print(f(50000))"
-    assert lab.hotasm("record", "--", installed(CACHE / "python-3.13/bin/python3"), "-c", program).stdout == "50000\n"
+    report = lab.profile(installed(CACHE / "python-3.13/bin/python3"), "-c", program, record=["-g"])
+    assert report.output == "50000\n" and "setrecursionlimit" in report.diagnostic("broken-stacks")
+
+
+@pytest.mark.parametrize("options, value", [([], "None"), (["-g"], "01"), (["--runtime", "python"], "01")])
+def test_pythons_switch_is_set_only_where_it_is_of_use_or_asked_for(lab, options, value):
+    program = "import os; print(os.getenv('PYTHON_PERF_JIT' + '_SUPPORT'))"
+    assert lab.hotasm("record", *options, "--", "python3", "-c", program).stdout == value + "\n"
+
+
+def test_a_runtime_is_not_asked_for_a_jitdump_that_would_pass_its_file_size_limit(lab):
+    report = lab.profile("env", record=["--runtime", "dotnet"], prefix=["prlimit", "--fsize=10000000"])
+    assert "PerfMapEnabled" not in report.output and "ulimit -f" in report.diagnostic("unknown-code")
 
 
 GRAAL_PROJECT = """<project>

@@ -16,7 +16,7 @@ static struct report *record_one_sample(const char *mapped_path)
 {
     struct draft draft = draft_new(0);
     struct capture *capture = capture_new(draft.writer);
-    struct jit_files *files = jit_files_new(&(struct launch_plan){0}, draft.writer, capture);
+    struct jit_files *files = jit_files_new(&(struct launch_plan){0}, -1, draft.writer, capture);
     uint32_t pid = (uint32_t)getpid();
     capture_mapping(
         capture,

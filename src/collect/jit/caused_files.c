@@ -19,7 +19,6 @@ void caused_files_claim(struct caused_files *caused, struct active_switch *activ
     } else {
         caused->files = caused->cause->files & ~active->requests;
     }
-    caused_files_add_working_folder(caused, view);
 }
 
 void caused_files_inherit(struct caused_files *caused, const struct caused_files *parent)
@@ -35,13 +34,6 @@ static void add_folder(struct caused_files *caused, const char *path)
             return;
     if (path && caused->folders.count < FOLDER_LIMIT)
         vector_push(&caused->folders, string_copy(path));
-}
-
-void caused_files_add_working_folder(struct caused_files *caused, const struct process_view *view)
-{
-    AUTO_FREE char *folder =
-        caused->files && caused->cause->delete_by_products ? process_view_working_folder(view) : NULL;
-    add_folder(caused, folder);
 }
 
 void caused_files_delete_dump(struct caused_files *caused, struct process_view *view, const char *path, bool is_from_v8)

@@ -28,9 +28,6 @@ void caused_files_delete_dump(struct caused_files *caused, struct process_view *
                               bool is_from_v8);
 void caused_files_delete_map(const struct caused_files *caused, struct process_view *view);
 
-/* Remembers the process's working folder, since it may leave more files there. */
-void caused_files_add_working_folder(struct caused_files *caused, const struct process_view *view);
-
 /* Deletes the rest, once only, when the process or the run has ended: its pid may be reused. */
 void caused_files_delete_rest(struct caused_files *caused, struct process_view *view);
 

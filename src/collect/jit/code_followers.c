@@ -2,6 +2,7 @@
 
 #include "collect/jit/jit_files.h"
 #include "collect/jit/spools.h"
+#include "collect/program/notices.h"
 
 struct code_followers {
     struct spools spools;
@@ -13,7 +14,9 @@ struct code_followers *code_followers_new(const struct workspace *workspace, con
 {
     struct code_followers *followers = memory_zeroed(1, sizeof *followers);
     followers->spools = (struct spools){.inbox_fd = workspace->inbox_fd, .writer = writer, .capture = capture};
-    followers->files = jit_files_new(plan, writer, capture);
+    followers->files = jit_files_new(plan, workspace->inbox_fd, writer, capture);
+    if (workspace->warning)
+        writer_add_diagnostic(writer, DIAGNOSTIC_TEMPORARY_FOLDER, "%s", workspace->warning);
     return followers;
 }
 
@@ -33,6 +36,7 @@ void code_followers_finish(struct code_followers *followers)
 {
     spools_close(&followers->spools);
     jit_files_finish(followers->files);
+    notices_report(followers->spools.inbox_fd, followers->spools.writer);
 }
 
 void code_followers_free(struct code_followers *followers)

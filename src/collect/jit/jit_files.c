@@ -4,11 +4,14 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "collect/jit/jit_process.h"
+#include "collect/program/inbox.h"
 #include "collect/runtimes/runtimes.h"
+#include "formats/hook_layout.h"
 
 #include <unistd.h>
 
 #define DELETED " (deleted)"
+#define MEMFD "/memfd:"
 #define MEMORY_LIMIT ((size_t)2 << 30)
 
 /* The jitdumps of this many ended processes stay open, for children that outlive them and write there. */
@@ -17,6 +20,7 @@ enum { ENDED_LIMIT = 32 };
 struct jit_files {
     struct writer *writer;
     struct capture *capture;
+    int inbox_fd;
     VECTOR(struct active_switch) switches;
     VECTOR(struct jit_process *) processes; /* The oldest comes first. */
     struct map running;
@@ -66,7 +70,13 @@ static void on_mapping(void *context, const struct mapping_event *mapping)
     struct jit_files *files = context;
     size_t length = strlen(mapping->path) - (text_ends_with(mapping->path, DELETED) ? strlen(DELETED) : 0);
     AUTO_FREE char *path = string_format("%.*s", (int)length, mapping->path);
-    if (jitdump_pid_in_path(path)) {
+    bool is_in_inbox = text_starts_with(path, MEMFD HOOK_DUMP_PREFIX) && !strchr(path + 1, '/');
+    if (is_in_inbox) {
+        /* The file is not there if another hotasm inside this one has it, or if the mapping is reported again. */
+        int fd = inbox_take(files->inbox_fd, path + strlen(MEMFD));
+        if (fd >= 0)
+            jit_process_follow_dump(process_for(files, mapping->pid), fd, "Node's jitdump");
+    } else if (jitdump_pid_in_path(path)) {
         struct jit_process *process = process_for(files, mapping->pid);
         jit_process_add_dump(process, mapping, path);
         inherit_cause(files, process);
@@ -80,7 +90,7 @@ static void on_mapping(void *context, const struct mapping_event *mapping)
             caused_files_claim(&process->caused, active, &process->view);
     }
     struct jit_process *known = map_get_pointer(&files->running, mapping->pid, 0);
-    if (known && (!known->was_sampled || jitdump_pid_in_path(path)))
+    if (known && (!known->was_sampled || is_in_inbox || jitdump_pid_in_path(path)))
         known->in_program_at = mapping->time;
 }
 
@@ -93,11 +103,13 @@ static void on_generated_code(void *context, uint32_t pid)
     process_view_refresh(&process->view);
 }
 
-struct jit_files *jit_files_new(const struct launch_plan *plan, struct writer *writer, struct capture *capture)
+struct jit_files *jit_files_new(const struct launch_plan *plan, int inbox_fd, struct writer *writer,
+                                struct capture *capture)
 {
     struct jit_files *files = memory_zeroed(1, sizeof *files);
     *files = (struct jit_files){.writer = writer,
                                 .capture = capture,
+                                .inbox_fd = inbox_fd,
                                 .was_running_already = !plan->arguments.count,
                                 .last_user = geteuid(),
                                 .memory_left = MEMORY_LIMIT};
@@ -110,14 +122,6 @@ struct jit_files *jit_files_new(const struct launch_plan *plan, struct writer *w
         capture,
         (struct capture_observer){.context = files, .mapped = on_mapping, .runs_generated_code = on_generated_code});
     return files;
-}
-
-/* Node is also shipped under the names of the apps that are packed into it. */
-static void claim_renamed_node(struct jit_files *files, struct jit_process *process)
-{
-    vector_each (active, &files->switches)
-        if (active->jit_switch->embeds_v8 && !process->caused.cause && jit_process_has_v8(process))
-            caused_files_claim(&process->caused, active, &process->view);
 }
 
 static void retire_ended(struct jit_files *files)
@@ -145,7 +149,6 @@ void jit_files_drain(struct jit_files *files, uint64_t horizon)
         jit_process_drain(process, files->drained, horizon);
         if (had_ended)
             continue;
-        claim_renamed_node(files, process);
         jit_process_delete_open_files(process);
         if (process->has_ended) {
             caused_files_delete_rest(&process->caused, &process->view);

@@ -7,7 +7,7 @@
 struct jit_files;
 
 /* Becomes capture's observer. `plan` is empty when the program was running already. */
-NEVER_NULL struct jit_files *jit_files_new(const struct launch_plan *plan, struct writer *writer,
+NEVER_NULL struct jit_files *jit_files_new(const struct launch_plan *plan, int inbox_fd, struct writer *writer,
                                            struct capture *capture);
 
 void jit_files_drain(struct jit_files *files, uint64_t horizon);

@@ -9,15 +9,45 @@
 
 enum { DUMP_LIMIT = 16 };
 
-static void explain_unread_dump(const struct jit_process *process, const char *path, int number)
+static const char *why_unread(int number)
 {
-    const char *why = number == ENOENT ? "it was deleted before hotasm could open it; keep it for a second longer"
-                      : number == EPERM || number == ENOTDIR
-                          ? "it must be a regular file, not a link, that the process's user owns"
-                          : strerror(number);
+    if (number == ENOENT)
+        return "it was deleted before hotasm could open it; keep it for a second longer";
+    if (number == EPERM || number == ENOTDIR)
+        return "it must be a regular file, not a link, that the process's user owns";
+    if (number == EACCES)
+        return "hotasm may not read it; run hotasm as the process's user, or as root";
+    return number == EMFILE ? "hotasm has too many files open; raise ulimit -n" : strerror(number);
+}
+
+static void explain_unread_dump(const struct jit_process *process, const char *path, const char *why)
+{
     writer_add_diagnostic(process->merger.writer, DIAGNOSTIC_UNKNOWN_CODE,
                           "The jitdump of process %u, %s, was not read, so its code has no names: %s.",
                           process->view.pid, path, why);
+}
+
+static struct jitdump_follower *find_dump(const struct jit_process *process, const char *path)
+{
+    vector_each (dump, &process->dumps)
+        if (text_equal(dump->path, path))
+            return dump;
+    return NULL;
+}
+
+void jit_process_follow_dump(struct jit_process *process, int fd, const char *path)
+{
+    /* After an exec, the file of that name starts anew. */
+    struct jitdump_follower follower = {.fd = fd, .path = string_copy(path)}, *same = find_dump(process, path);
+    if (same) {
+        jitdump_follower_free(same);
+        *same = follower;
+    } else if (process->dumps.count < DUMP_LIMIT) {
+        vector_push(&process->dumps, follower);
+    } else {
+        explain_unread_dump(process, path, "the process has too many others; have it write only one");
+        jitdump_follower_free(&follower);
+    }
 }
 
 void jit_process_add_dump(struct jit_process *process, const struct mapping_event *mapping, const char *path)
@@ -25,33 +55,11 @@ void jit_process_add_dump(struct jit_process *process, const struct mapping_even
     process_view_refresh(&process->view);
     if (!process->view.was_seen)
         process->view.own_pid = jitdump_pid_in_path(path);
-    int fd = process_view_open_mapped(&process->view, path, mapping->inode);
-    struct jitdump_follower *same = NULL;
-    vector_each (dump, &process->dumps)
-        same = text_equal(dump->path, path) ? dump : same;
-    if (fd < 0 && !same)
-        explain_unread_dump(process, path, errno);
-    if (fd < 0)
-        return;
-    /* After an exec, the file of that name starts anew. */
-    struct jitdump_follower follower = {.fd = fd, .path = string_copy(path)};
-    if (same) {
-        jitdump_follower_free(same);
-        *same = follower;
-    } else if (process->dumps.count < DUMP_LIMIT) {
-        vector_push(&process->dumps, follower);
-    } else {
-        explain_unread_dump(process, path, EMFILE);
-        jitdump_follower_free(&follower);
-    }
-}
-
-bool jit_process_has_v8(const struct jit_process *process)
-{
-    vector_each (dump, &process->dumps)
-        if (dump->reader.dump.is_from_v8)
-            return true;
-    return false;
+    int fd = process_view_open_mapped(&process->view, path, mapping->inode), failure = errno;
+    if (fd >= 0)
+        jit_process_follow_dump(process, fd, path);
+    else if (!find_dump(process, path))
+        explain_unread_dump(process, path, why_unread(failure));
 }
 
 void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t horizon)
@@ -66,8 +74,6 @@ void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t hor
     load_merger_date_untimed(&process->merger, MAX(since, process->in_program_at));
     if (process->has_ended)
         load_merger_deliver_untimed(&process->merger);
-    else
-        caused_files_add_working_folder(&process->caused, &process->view);
 }
 
 void jit_process_finish(struct jit_process *process)
@@ -80,8 +86,6 @@ void jit_process_finish(struct jit_process *process)
         vector_each (dump, &process->dumps)
             jitdump_follower_finish(dump, writer, process->perf_map.offset);
     perf_map_follower_finish(&process->perf_map, &process->view, writer);
-    if (ours && ours->missing_dump_message && !process->dumps.count && process->perf_map.offset)
-        writer_add_diagnostic(writer, DIAGNOSTIC_COARSE_DEBUG_INFO, "%s", ours->missing_dump_message);
     if (ours && ours->side_effect_message && process->dumps.count)
         writer_add_diagnostic(writer, DIAGNOSTIC_RUNTIME_ALTERED, "%s", ours->side_effect_message);
 }

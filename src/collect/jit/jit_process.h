@@ -20,7 +20,8 @@ struct jit_process {
 /* Starts following a jitdump, which a runtime announces by mapping it. */
 void jit_process_add_dump(struct jit_process *process, const struct mapping_event *mapping, const char *path);
 
-bool jit_process_has_v8(const struct jit_process *process);
+/* Does the same for one that is open already, and takes over `fd`. Messages call it by `path`. */
+void jit_process_follow_dump(struct jit_process *process, int fd, const char *path);
 
 /* Delivers what it described up to `horizon`; what is new in its files was written after `since`. */
 void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t horizon);

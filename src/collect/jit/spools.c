@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "collect/os/host.h"
 #include "collect/program/inbox.h"
+#include "collect/program/notices.h"
 #include "formats/spool.h"
 
 #include <sys/stat.h>
@@ -111,6 +112,19 @@ static enum progress deliver_parsed(struct spools *spools, struct spool *spool, 
     return progress;
 }
 
+static void explain_giving_up(struct spools *spools, const struct spool *spool, const struct stat *status)
+{
+    if ((status->st_mode & 0777) == SPOOL_MODE_FELL_BEHIND)
+        writer_add_diagnostic(
+            spools->writer, DIAGNOSTIC_UNKNOWN_CODE,
+            "The agent in process %u stopped, because its file took up 512 MiB. Code that was "
+            "generated after that has no name or a stale one. Do not suspend hotasm, and set TMPDIR to "
+            "a file system that can punch holes in files, such as ext4 or tmpfs.",
+            spool->identity.pid);
+    else
+        notices_leave(spools->inbox_fd, NOTICE_INBOX_UNWRITABLE);
+}
+
 /* Returns false once there is no more to come. */
 static bool follow(struct spools *spools, struct spool *spool, uint64_t horizon)
 {
@@ -128,12 +142,8 @@ static bool follow(struct spools *spools, struct spool *spool, uint64_t horizon)
         host_discard_front(spool->fd, spool->discarded = spool->consumed);
     struct stat status;
     if (progress == NEEDS_MORE && !has_writer && fstat(spool->fd, &status) == 0 &&
-        (status.st_mode & 0777) == SPOOL_MODE_GAVE_UP) {
-        writer_add_diagnostic(
-            spools->writer, DIAGNOSTIC_UNKNOWN_CODE,
-            "The agent in process %u could write no more, so code that was generated after that has no "
-            "name or a stale one. Set TMPDIR to a disk with room, and check ulimit -f.",
-            spool->identity.pid);
+        ((status.st_mode & 0777) == SPOOL_MODE_GAVE_UP || (status.st_mode & 0777) == SPOOL_MODE_FELL_BEHIND)) {
+        explain_giving_up(spools, spool, &status);
         return false;
     }
     /* An agent creates its spool a moment before it locks it. */

@@ -93,7 +93,7 @@ char *command_text(const char *const *arguments, bool with_scripts)
     for (char **setting = environ; *setting; setting++)
         buffer_printf(&text, "%s ", *setting);
     for (size_t i = 0; with_scripts && i < SCRIPT_COUNT_LIMIT && arguments[i]; i++) {
-        AUTO_FREE char *path = i ? string_copy(arguments[i]) : command_find(arguments[i]);
+        AUTO_FREE char *path = i ? string_copy(arguments[i] + (*arguments[i] == '@')) : command_find(arguments[i]);
         add_script(&text, path);
     }
     return buffer_text(&text);

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int take(int inbox_fd, const char *name)
+int inbox_take(int inbox_fd, const char *name)
 {
     struct stat status;
     if (fstatat(inbox_fd, name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode))
@@ -30,7 +30,7 @@ void inbox_adopt(int inbox_fd, const char *suffix, size_t at_most, inbox_adopter
     if (!inbox)
         return;
     for (const struct dirent *entry; at_most && (entry = readdir(inbox));) {
-        int taken = text_ends_with(entry->d_name, suffix) ? take(inbox_fd, entry->d_name) : -1;
+        int taken = text_ends_with(entry->d_name, suffix) ? inbox_take(inbox_fd, entry->d_name) : -1;
         if (taken >= 0) {
             adopt(context, taken);
             at_most--;

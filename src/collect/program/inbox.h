@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Opens and unlinks a regular file. Returns its descriptor, or -1. */
+int inbox_take(int inbox_fd, const char *name);
+
 /* Receives a file that no longer has a name, and takes over `fd`. */
 typedef void inbox_adopter(void *context, int fd);
 

@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "collect/os/host.h"
 #include "collect/os/process.h"
+#include "collect/program/agent_files.h"
+#include "collect/program/notices.h"
+#include "formats/hook_layout.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -11,14 +14,17 @@
 #include <inttypes.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
-#define AWKWARD_IN_OPTIONS " \t\n\"'=,:"
 #define PREFIX "hotasm-run-"
 
 /* A workspace is locked within moments of being made. */
 enum { ABANDONED_SECONDS = 10 };
+
+/* With less room than this, not even a JVM's stubs could be described. */
+enum { LEAST_ROOM = 128 << 10 };
 
 static int open_folder(int parent_fd, const char *name)
 {
@@ -106,14 +112,43 @@ static int create_in(struct workspace *workspace, int parent_fd, const char *par
     return 0;
 }
 
+static bool is_full(const char *folder)
+{
+    struct statvfs system;
+    return statvfs(folder, &system) == 0 && system.f_blocks &&
+           (uint64_t)(geteuid() == 0 ? system.f_bfree : system.f_bavail) * system.f_frsize < LEAST_ROOM;
+}
+
+static int create_at(struct workspace *workspace, const char *folder)
+{
+    return create_in(workspace, open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), folder);
+}
+
 struct error *workspace_create(struct workspace *workspace)
 {
-    const char *base = getenv("TMPDIR");
-    base = base && *base == '/' && !strpbrk(base, AWKWARD_IN_OPTIONS) && access(base, W_OK | X_OK) == 0 ? base : "/tmp";
-    int failure = create_in(workspace, open(base, O_RDONLY | O_DIRECTORY | O_CLOEXEC), base);
-    return failure ? error_advice(error_system(failure, "cannot create a folder in %s", base),
-                                  "set TMPDIR to one that you may write to")
-                   : NULL;
+    const char *chosen = getenv("TMPDIR");
+    bool is_chosen = chosen && *chosen == '/' && !strpbrk(chosen, AWKWARD_IN_OPTIONS) && !text_equal(chosen, "/tmp");
+    int refusal = !is_chosen ? 0 : is_full(chosen) ? ENOSPC : create_at(workspace, chosen);
+    if (is_chosen && !refusal)
+        return NULL;
+    int failure = create_at(workspace, "/tmp");
+    /* A folder with no room still serves a native program under perf. */
+    bool stays = failure && refusal == ENOSPC && create_at(workspace, chosen) == 0;
+    if (failure && !stays) {
+        struct error *error = refusal ? error_system(failure, "cannot create a folder in TMPDIR, %s (%s), or in /tmp",
+                                                     chosen, strerror(refusal))
+                                      : error_system(failure, "cannot create a folder in /tmp");
+        return error_advice(error, "set TMPDIR to a folder with room that you may write to, by a full path without "
+                                   "spaces or punctuation");
+    }
+    if (stays || is_full("/tmp"))
+        workspace->warning = string_format("The temporary folder %s is full, so the timer sampler, marks and the names "
+                                           "of generated code may all fail. Set TMPDIR to a folder with room.",
+                                           stays ? chosen : "/tmp");
+    else if (refusal)
+        workspace->warning = string_format("TMPDIR, %s, %s (%s), so hotasm kept its own files in /tmp.", chosen,
+                                           refusal == ENOSPC ? "is full" : "cannot be written", strerror(refusal));
+    return NULL;
 }
 
 struct error *workspace_create_for(struct workspace *workspace, pid_t pid)
@@ -121,50 +156,54 @@ struct error *workspace_create_for(struct workspace *workspace, pid_t pid)
     int failure = create_in(workspace, process_open_temporary_folder(pid), "/tmp");
     if (failure)
         return error_advice(error_system(failure, "cannot create a folder in its /tmp"),
-                            "give it a /tmp that may be written");
+                            failure == ENOSPC ? "make room there" : "give it a /tmp that may be written");
     workspace->attached_pid = pid;
     return NULL;
 }
 
-static bool everyone_may_read(const char *path)
+/* A hotasm around this one hears no more from the agents that we give our own settings. */
+static void tell_outer_run(void)
 {
-    AUTO_FREE char *at = string_copy(path);
-    struct stat status;
-    for (mode_t needed = S_IROTH; *at; needed = S_IXOTH) {
-        if (stat(at, &status) || !(status.st_mode & needed))
-            return false;
-        at[path_base(at) - at - 1] = 0;
-    }
-    return true;
+    const char *hook = getenv(HOOK_VARIABLE), *marks = getenv("HOTASM_MARKS");
+    AUTO_FREE char *inbox = hook    ? string_format("%.*s", (int)strcspn(hook, ":"), hook)
+                            : marks ? path_folder(marks)
+                                    : NULL;
+    AUTO_CLOSE int fd = inbox && strstr(inbox, "/" PREFIX) ? open(inbox, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (fd >= 0)
+        notices_leave(fd, NOTICE_NESTED_RUN);
 }
 
-static int copy_file(const char *from, int folder_fd, const char *name)
+struct error *workspace_check_installed(const char *file_name)
 {
-    AUTO_CLOSE int original = file_open_regular(from);
-    AUTO_CLOSE int copy = original < 0 ? -1 : openat(folder_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    AUTO(buffer_free) struct buffer contents = {0};
-    int failure = copy < 0 || fchmod(copy, 0755) ? errno : file_read_some(original, SIZE_MAX, &contents);
-    return failure ? failure : file_write_all(copy, contents.data, contents.size);
+    AUTO_FREE char *installed = host_installed_path("lib/hotasm", file_name);
+    if (access(installed, R_OK) == 0)
+        return NULL;
+    int failure = errno;
+    return error_advice(error_system(failure, "cannot read %s", installed),
+                        failure == EACCES ? "make it readable" : "keep lib/hotasm beside hotasm's bin folder");
 }
 
 struct error *workspace_offer_agent(const struct workspace *workspace, const char *file_name, char **path)
 {
+    TRY(workspace_check_installed(file_name));
+    pid_t attached = workspace->attached_pid;
+    if (!attached)
+        tell_outer_run();
     AUTO_FREE char *installed = host_installed_path("lib/hotasm", file_name);
-    if (access(installed, R_OK))
-        return error_advice(error_system(errno, "cannot read %s", installed),
-                            "keep lib/hotasm beside hotasm's bin folder");
-    bool is_usable = workspace->attached_pid ? process_sees_file(workspace->attached_pid, installed)
-                                             : !strpbrk(installed, AWKWARD_IN_OPTIONS);
-    bool may_copy = host_may_execute_in(workspace->fd);
-    if (is_usable && (geteuid() != 0 || everyone_may_read(installed) || !may_copy)) {
-        *path = TAKE(installed);
+    bool is_usable = attached ? process_sees_file(attached, installed) : !strpbrk(installed, AWKWARD_IN_OPTIONS);
+    bool suits_everyone = is_usable && (geteuid() != 0 || agent_files_are_public(installed));
+    *path = suits_everyone ? TAKE(installed) : attached ? NULL : agent_files_cache(installed);
+    if (*path)
         return NULL;
-    }
-    int failure = may_copy ? copy_file(installed, workspace->fd, file_name) : EPERM;
-    if (failure)
+    int failure = host_may_execute_in(workspace->fd) ? agent_files_copy(installed, workspace->fd, file_name) : EPERM;
+    if (!failure || failure == EEXIST)
+        *path = string_format("%s/%s", workspace->path, file_name);
+    else if (is_usable)
+        *path = TAKE(installed);
+    else
         return error_advice(error_system(failure, "cannot load a copy of %s from %s", file_name, workspace->path),
-                            "the temporary folder needs room, and must not be mounted noexec");
-    *path = string_format("%s/%s", workspace->path, file_name);
+                            failure == EPERM ? "the temporary folder must not be mounted noexec"
+                                             : "the temporary folder needs room");
     return NULL;
 }
 
@@ -185,5 +224,6 @@ void workspace_remove(struct workspace *workspace)
     }
     free(workspace->path);
     free(workspace->inbox);
+    free(workspace->warning);
     *workspace = (struct workspace){0};
 }

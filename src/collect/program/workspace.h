@@ -9,10 +9,13 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#define JVM_AGENT "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX
+
 /* All zeros means that there is no workspace. */
 struct workspace {
-    char *path;  /* Only hotasm may write here. */
-    char *inbox; /* Agents create their files here. Under root, that includes the agents of other users. */
+    char *path;    /* Only hotasm may write here. */
+    char *inbox;   /* Agents create their files here. Under root, that includes the agents of other users. */
+    char *warning; /* This tells the user that the temporary folder was full or closed. It may be NULL. */
     int parent_fd, fd, inbox_fd;
     pid_t attached_pid; /* This is the running process in whose /tmp the workspace is, or 0. */
     /* This leaves the agents' copies behind, since a program that outlives us may still start others that load them. */
@@ -25,9 +28,13 @@ struct error *workspace_create(struct workspace *workspace);
 /* Creates a workspace where a running process can see it, whatever its mount namespace. */
 struct error *workspace_create_for(struct workspace *workspace, pid_t pid);
 
+/* Fails if one of hotasm's agents is missing from the installation. */
+struct error *workspace_check_installed(const char *file_name);
+
 /*
- * Gives the path by which programs should load one of hotasm's agents, which the caller frees. The agent is copied into
- * the workspace if a runtime's options cannot hold its installed path, or if the program might not be able to read it.
+ * Gives the path by which programs should load one of hotasm's agents, which the caller frees. The agent is copied if a
+ * runtime's options cannot hold its installed path, or if the program might not be able to read it. The copy goes to
+ * hotasm's cache, or else into the workspace.
  */
 struct error *workspace_offer_agent(const struct workspace *workspace, const char *file_name, char **path);
 

@@ -2,6 +2,12 @@
 
 #include "base/text.h"
 #include "collect/program/command_kind.h"
+#include "collect/program/notices.h"
+
+#include <unistd.h>
+
+/* No jitdump is likely to grow this large. */
+#define DUMP_SIZE_BOUND (UINT64_C(4) << 30)
 
 static char *plan_text(const struct launch_plan *plan)
 {
@@ -60,4 +66,15 @@ bool jit_switch_dump_is_in_tmp(const char *folder, bool is_from_v8)
 {
     AUTO_FREE char *real = realpath("/tmp", NULL);
     return !is_from_v8 && (text_equal(folder, "/tmp") || text_equal(folder, real));
+}
+
+bool jit_switch_may_dump_in_tmp(const struct workspace *workspace)
+{
+    /* Past its file size limit, the program would get SIGXFSZ. */
+    struct rlimit limit;
+    bool may_dump = access("/tmp", W_OK) == 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+                    (uint64_t)limit.rlim_cur >= DUMP_SIZE_BOUND;
+    if (!may_dump)
+        notices_leave(workspace->inbox_fd, NOTICE_DUMP_UNWRITABLE);
+    return may_dump;
 }

@@ -3,6 +3,7 @@
 
 #include "collect/os/process_view.h"
 #include "collect/program/launch.h"
+#include "collect/program/workspace.h"
 
 /* A file that the switch makes a runtime write. */
 enum jit_file { JIT_FILE_DUMP = 1 << 0, JIT_FILE_MAP = 1 << 1 };
@@ -18,14 +19,10 @@ struct jit_switch {
     const char *const *dump_requests, *const *map_requests;
     /* Returns true if a process that maps a file of this name is that runtime. */
     bool (*is_runtime_file)(const char *name);
-    /* If this is set, a process that writes a V8 jitdump is that runtime too, whatever files it maps. */
-    bool embeds_v8;
     /* Returns true if a jitdump in such a process is the runtime's, and not that of some library in it. */
     bool (*wrote_dump)(const char *folder, bool is_from_v8);
-    /* Deletes what else the switch leaves in a folder. This may be NULL. */
+    /* Deletes what else the switch leaves in the jitdump's folder. This may be NULL. */
     void (*delete_by_products)(struct process_view *view, const char *folder);
-    /* This says what it means if the perf map appears and the jitdump does not. It may be NULL. */
-    const char *missing_dump_message;
     /* This says how the switch changes what is measured, if it does so by much. It may be NULL. */
     const char *side_effect_message;
 };
@@ -43,3 +40,6 @@ void jit_switch_prepend(struct launch_plan *plan, const char *variable, const ch
 
 /* Serves as `wrote_dump` for the runtimes whose jitdump is always in /tmp. */
 bool jit_switch_dump_is_in_tmp(const char *folder, bool is_from_v8);
+
+/* Tells whether a runtime can write a jitdump in /tmp without coming to harm. If not, it leaves a notice. */
+bool jit_switch_may_dump_in_tmp(const struct workspace *workspace);

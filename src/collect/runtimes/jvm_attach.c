@@ -40,6 +40,18 @@ bool jvm_is_running_in(pid_t pid)
     return hotspot;
 }
 
+/* `reason` is the loader's own message, which JDK 8 does not pass on. */
+static const char *advice_for(const char *refusal, const char *reason)
+{
+    if (strstr(refusal, "EnableDynamicAgentLoading"))
+        return "start it with that flag, or under hotasm";
+    if (strstr(reason, "Permission denied") || strstr(reason, "failed to map") || strstr(reason, "not permitted"))
+        return "it may not load that file, so check its security policy, or start it under hotasm";
+    if (strstr(reason, "Too many open files"))
+        return "it has run out of file descriptors, so attach again later";
+    return "it must be a 64-bit HotSpot on a glibc as new as hotasm's";
+}
+
 /* The reply is a status, and then the agent's result: bare on JDK 8, and later after "return code: ". */
 static struct error *interpret(char *reply, bool *is_too_early)
 {
@@ -47,27 +59,29 @@ static struct error *interpret(char *reply, bool *is_too_early)
     long status = strtol(reply, &detail, 10);
     *is_too_early = strstr(reply, "live phase") || strstr(reply, "not initialized");
     if (detail == reply)
-        return error_new("the JVM closed the connection without an answer; run hotasm as its user, or as root");
+        return error_new("the JVM closed the connection without an answer; if it is still running, run hotasm as its "
+                         "user and group, or as root");
     detail += strspn(detail, "\n");
     const char *result = detail + (text_starts_with(detail, "return code: ") ? strlen("return code: ") : 0);
     if (!status && isdigit((unsigned char)*result)) {
         long code = strtol(result, NULL, 10);
         *is_too_early = code == AGENT_TOO_EARLY;
         if (*is_too_early)
-            return error_new("the JVM is still starting, or has no JVMTI; attach again later");
+            return error_new("the JVM is still starting; attach again later");
+        if (code == AGENT_UNSUPPORTED)
+            return error_new("the JVM does not report its code through JVMTI; use the server VM of an OpenJDK build");
         if (code == AGENT_BUSY)
             return error_new("another hotasm is recording this JVM; wait until it has finished");
-        return code == AGENT_STARTED
-                   ? NULL
-                   : error_new("the agent could not start inside the JVM; check that the JVM may write to its /tmp");
+        return code == AGENT_STARTED ? NULL
+                                     : error_new("the agent could not start inside the JVM; check that its /tmp has "
+                                                 "room and may be written, and that it may open another file");
     }
-    detail[strcspn(detail, "\n")] = 0;
+    size_t line_length = strcspn(detail, "\n");
+    bool has_reason = detail[line_length];
+    detail[line_length] = 0;
     struct error *error =
         error_new("the JVM refused the agent%s%s%s", *detail ? " (\"" : "", detail, *detail ? "\")" : "");
-    return error_advice(error, "%s",
-                        strstr(detail, "EnableDynamicAgentLoading")
-                            ? "start it with that flag, or under hotasm"
-                            : "it must be a 64-bit HotSpot on a glibc as new as hotasm's");
+    return error_advice(error, "%s", advice_for(detail, detail + line_length + has_reason));
 }
 
 static struct error *try_load(const struct target *target, const char *path, const char *options, bool *is_too_early)

@@ -9,10 +9,11 @@ struct runtime_type {
     const char *name; /* The user gives this name to --runtime. */
     /* Changes the plan so that the runtime describes its generated code. */
     struct error *(*prepare)(const struct workspace *workspace, struct launch_plan *plan);
+    const struct jit_switch *jit_switch; /* This is NULL unless the runtime itself writes files that we must delete. */
     /*
-     * This is NULL for a runtime that loads an agent. An agent costs nothing where its runtime does not start, so it is
-     * offered to every command.
+     * The runtime is prepared for the programs that match these globs. An agent costs nothing where its runtime does
+     * not start, so one with no globs is offered to every command.
      */
-    const struct jit_switch *jit_switch;
-    const char *commands[8]; /* The switch is turned on for the programs that match these globs. */
+    const char *commands[8];
+    bool is_only_for_stacks; /* Unless the user names the runtime, it is prepared only if call stacks are recorded. */
 };

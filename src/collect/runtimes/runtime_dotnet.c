@@ -37,7 +37,7 @@ static const struct jit_switch dotnet_switch = {
 
 static struct error *prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
-    if (jit_switch_requests_of(&dotnet_switch, plan, false))
+    if (jit_switch_requests_of(&dotnet_switch, plan, false) || !jit_switch_may_dump_in_tmp(workspace))
         return NULL;
     launch_plan_set(plan, VARIABLE, JITDUMP_ONLY);
     /* .NET 10 otherwise tries to dump whole blocks of stubs, fails on their unmapped pages, and stops writing. */

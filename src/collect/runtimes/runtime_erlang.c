@@ -78,7 +78,7 @@ static struct error *prepare(const struct workspace *workspace, struct launch_pl
         return NULL;
     /* A release brings its own runtime and has no erl to ask; then --runtime was the user's word for it. */
     AUTO_FREE char *erl = find_erl(plan->arguments.items[0]);
-    if (!erl || takes_the_flag(erl))
+    if ((!erl || takes_the_flag(erl)) && jit_switch_may_dump_in_tmp(workspace))
         jit_switch_prepend(plan, "ERL_FLAGS", erlang_switch.mark);
     return NULL;
 }

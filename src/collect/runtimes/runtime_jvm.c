@@ -1,4 +1,6 @@
 #include "base/file.h"
+#include "base/text.h"
+#include "collect/runtimes/jvm_loading.h"
 #include "collect/runtimes/runtime.h"
 #include "formats/spool_layout.h"
 
@@ -7,19 +9,20 @@
 
 static struct error *prepare(const struct workspace *workspace, struct launch_plan *plan)
 {
-    AUTO_FREE char *agent = NULL;
-    TRY(workspace_offer_agent(workspace, "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX, &agent));
-    const char *option = arena_format(&plan->arena, "-agentpath:%s=%s", agent, workspace->inbox);
-    const char *options = launch_plan_join(plan, getenv("JAVA_TOOL_OPTIONS"), ' ', option);
-    if (plan->wants_frame_pointers)
-        options = arena_format(&plan->arena, FRAME_POINTER_OPTION " %s", options);
+    const char *agent_option = NULL, *frame_option = plan->wants_frame_pointers ? FRAME_POINTER_OPTION : NULL;
+    TRY(jvm_plan_loading(workspace, plan, &agent_option));
+    if (!agent_option && !frame_option)
+        return NULL;
+    const char *users_own = getenv("JAVA_TOOL_OPTIONS");
+    const char *options =
+        launch_plan_join(plan, frame_option, ' ', launch_plan_join(plan, users_own, ' ', agent_option));
     /* A JVM prints a line when it finds JAVA_TOOL_OPTIONS, so avoid that where we can. */
-    bool is_java = strcmp(path_base(plan->arguments.items[0]), "java") == 0;
-    if (is_java)
-        launch_plan_insert_argument(plan, 1, option);
-    if (is_java && plan->wants_frame_pointers)
-        launch_plan_insert_argument(plan, 1, FRAME_POINTER_OPTION);
-    launch_plan_set(plan, is_java ? CHILD_JVM_OPTIONS_VARIABLE : "JAVA_TOOL_OPTIONS", options);
+    bool takes_arguments = !users_own && text_equal(path_base(plan->arguments.items[0]), "java");
+    if (takes_arguments && agent_option)
+        launch_plan_insert_argument(plan, 1, agent_option);
+    if (takes_arguments && frame_option)
+        launch_plan_insert_argument(plan, 1, frame_option);
+    launch_plan_set(plan, takes_arguments ? CHILD_JVM_OPTIONS_VARIABLE : "JAVA_TOOL_OPTIONS", options);
     return NULL;
 }
 

@@ -47,7 +47,10 @@ public class NormProfiler extends CountingProfiler {
     private static List<String> fields(String line) {
         List<String> fields = new ArrayList<>();
         for (String field : line.split(",(?=([^\"]*\"[^\"]*\")*[^\"]*$)", -1)) {
-            fields.add(field.startsWith("\"") ? field.substring(1, field.length() - 1).replace("\"\"", "\"") : field);
+            boolean isQuoted = field.startsWith("\"");
+            String text = isQuoted ? field.substring(1, field.length() - 1).replace("\"\"", "\"") : field;
+            // hotasm puts an apostrophe before text that a spreadsheet would convert.
+            fields.add(text.startsWith("'") ? text.substring(1) : text);
         }
         return fields;
     }

@@ -1,0 +1,16 @@
+/* Reads what hotasm put in the environment. All of it may be called in a child of vfork. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+
+struct settings {
+    char inbox[PATH_MAX];
+    const char *jvm_agent; /* This points into the environment. */
+};
+
+/* Returns a variable's value, or NULL. `environment` may be NULL. */
+const char *settings_value(char *const *environment, const char *name);
+
+/* Returns false if the environment has no settings, or if no collector waits at their inbox any more. */
+bool settings_read(char *const *environment, struct settings *settings);

@@ -1,0 +1,101 @@
+#include "collect/runtimes/hook.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "capture/elf/elf_file.h"
+#include "collect/program/command_kind.h"
+#include "collect/program/notices.h"
+#include "formats/hook_layout.h"
+
+#include <dlfcn.h>
+
+static bool matches_any(const char *const *globs, const char *name)
+{
+    for (; name && *globs; globs++)
+        if (text_matches(*globs, name))
+            return true;
+    return false;
+}
+
+static bool imports_a_starter(Elf *elf, Elf_Data *symbols, size_t names)
+{
+    static const char *const starters[] = {"exec*",   "posix_spawn*", "fexecve", "system",  "popen",
+                                           "wordexp", "dl*open",      "dl*sym",  "syscall", NULL};
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
+        if (matches_any(starters, elf_strptr(elf, names, symbol.st_name)))
+            return true;
+    return false;
+}
+
+static bool needs_only_basic_libraries(Elf *elf, Elf_Data *entries, size_t names)
+{
+    static const char *const basic[] = {"libc.so*",      "libm.so*",     "libpthread.so*", "librt.so*",
+                                        "libstdc++.so*", "libgcc_s.so*", "ld-linux*",      NULL};
+    GElf_Dyn entry;
+    size_t needed = 0;
+    for (int i = 0; gelf_getdyn(entries, i, &entry); i++) {
+        if (entry.d_tag == DT_NEEDED && !matches_any(basic, elf_strptr(elf, names, entry.d_un.d_val)))
+            return false;
+        needed += entry.d_tag == DT_NEEDED;
+    }
+    return needed;
+}
+
+/* Tells whether a program can neither start another nor load a library, as is true of many benchmarks. */
+static bool is_self_contained(const char *path)
+{
+    AUTO_POINTER(elf_file_free) struct elf_file *file = elf_file_from_fd(file_open_regular(path));
+    GElf_Shdr symbols_header, entries_header;
+    Elf_Scn *symbols = file ? elf_file_section(file, ".dynsym", &symbols_header) : NULL;
+    Elf_Scn *entries = symbols ? elf_file_section(file, ".dynamic", &entries_header) : NULL;
+    return entries && needs_only_basic_libraries(file->elf, elf_getdata(entries, NULL), entries_header.sh_link) &&
+           !imports_a_starter(file->elf, elf_getdata(symbols, NULL), symbols_header.sh_link);
+}
+
+/* The hook judges the programs that are started later, so it is asked about the first one too. */
+static bool suits(const struct workspace *workspace, const char *hook, const char *program)
+{
+    void *library = dlopen(hook, RTLD_NOW | RTLD_LOCAL);
+    hook_suits_function *judge = library ? (hook_suits_function *)dlsym(library, HOOK_SUITS_FUNCTION) : NULL;
+    if (!judge)
+        notices_leave(workspace->inbox_fd, NOTICE_AGENTS_UNLOADABLE);
+    return judge && judge(program, workspace->inbox);
+}
+
+/* Returns the libraries to preload, without the hook of this run or of one around it. The caller frees the list. */
+static char *other_libraries(const struct launch_plan *plan)
+{
+    const char *list = launch_plan_get(plan, "LD_PRELOAD");
+    if (!list || !strstr(list, HOOK_NAME_PREFIX))
+        return string_copy(list ? list : "");
+    struct buffer others = {0};
+    AUTO_FREE char *words = string_copy(list);
+    char *rest = NULL;
+    for (char *word = strtok_r(words, ": ", &rest); word; word = strtok_r(NULL, ": ", &rest))
+        if (!text_starts_with(path_base(word), HOOK_NAME_PREFIX))
+            buffer_printf(&others, "%s%s", others.size ? ":" : "", word);
+    return buffer_text(&others);
+}
+
+struct error *hook_preload(const struct workspace *workspace, enum hook_build build, struct launch_plan *plan)
+{
+    AUTO_FREE char *program = command_find(plan->arguments.items[0]);
+    if (!program || is_self_contained(program))
+        return NULL;
+    const char *name = build == HOOK_FOR_JVM ? HOOK_NAME_PREFIX ".so" : HOOK_NAME_PREFIX "-node.so";
+    TRY(workspace_check_installed(name));
+    TRY(workspace_check_installed(JVM_AGENT));
+    AUTO_FREE char *hook = NULL, *agent = NULL;
+    AUTO_POINTER(error_free) struct error *refusal = workspace_offer_agent(workspace, name, &hook);
+    refusal = refusal ? refusal : workspace_offer_agent(workspace, JVM_AGENT, &agent);
+    if (refusal)
+        notices_leave(workspace->inbox_fd, NOTICE_AGENTS_UNLOADABLE);
+    if (refusal || !suits(workspace, hook, program))
+        return NULL;
+    /* The user's own libraries stay first, which a sanitizer insists on. */
+    AUTO_FREE char *others = other_libraries(plan);
+    launch_plan_set(plan, "LD_PRELOAD", launch_plan_join(plan, others, ':', hook));
+    launch_plan_set(plan, HOOK_VARIABLE, launch_plan_join(plan, workspace->inbox, ':', agent));
+    return NULL;
+}

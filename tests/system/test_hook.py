@@ -1,0 +1,89 @@
+"""The library that hotasm preloads for JVMs and Node does nothing to any other program."""
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from harness import check_call, needs_root, once
+
+WAYS = ["execve", "execv", "execvp", "execvpe", "execl", "execle", "execlp", "posix_spawn", "posix_spawnp", "system"]
+BUILDS = [pytest.param([], id="plain"), pytest.param(["--runtime", "node"], id="for node", marks=once)]
+KINDS = {"32-bit": ("gcc", "-m32"), "musl": ("musl-gcc",), "address": ("gcc", "-fsanitize=address"),
+         "thread": ("gcc", "-fsanitize=thread"), "static": ("gcc", "-static")}
+
+
+def assert_runs_as_plain(lab, *command, record=(), env=None):
+    plain = subprocess.run([str(word) for word in command], cwd=lab.folder, env=lab.environment(**(env or {})),
+                           capture_output=True, text=True)
+    assert plain.stdout
+    run = lab.hotasm("record", "--sampler", "perf", *record, "--", *command, status=plain.returncode, env=env)
+    errors = "".join(line for line in run.stderr.splitlines(keepends=True) if not line.startswith("hotasm: "))
+    assert (run.stdout, errors) == (plain.stdout, plain.stderr)
+
+
+def build(lab, kind, name="greeter.c"):
+    compiler, *flags = KINDS[kind]
+    return lab.cc(name, *flags, compiler=compiler, output=f"{kind}-{name[:-2]}")
+
+
+@pytest.mark.parametrize("record", BUILDS)
+def test_every_way_to_start_a_program_passes_the_hook_on_only_to_one_that_can_load_it(lab, record):
+    starter = lab.cc("starter.c")
+    build(lab, "32-bit")
+    (lab.folder / "teller").write_text('#!/bin/sh\necho "$LD_PRELOAD"\n')
+    (lab.folder / "script").write_text(f"#!{lab.folder}/32-bit-greeter\n")
+    for name in "teller", "script":
+        (lab.folder / name).chmod(0o755)
+
+    def loop(program):
+        return f"for way in {' '.join(WAYS)}; do {starter} $way {program}; echo $?; done"
+    script = f"{loop('./32-bit-greeter')}; {loop('./script')}; {loop('./absent')}; PATH=:$PATH; {loop('32-bit-greeter')}"
+    assert_runs_as_plain(lab, "sh", "-c", script, record=record)
+    output = lab.hotasm("record", *record, "--", "sh", "-c", loop("./teller")).stdout
+    assert output.count("libhotasm-hook") == len(WAYS)
+
+
+@pytest.mark.parametrize("record", BUILDS)
+@pytest.mark.parametrize("kind", KINDS)
+def test_program_of_another_kind_runs_as_ever(lab, kind, record):
+    greeter, starter = build(lab, kind), build(lab, kind, "starter.c")
+    script = f"{greeter}; echo $?; {starter} posix_spawn {greeter}; {starter} execvp /bin/echo; ldd {greeter} | wc -l"
+    assert_runs_as_plain(lab, "sh", "-c", script, record=record)
+    assert_runs_as_plain(lab, starter, "execv", greeter, record=record)
+
+
+@once
+@pytest.mark.parametrize("kind", ["musl", "address", "thread"])
+def test_program_runs_as_ever_when_the_hook_reaches_it_unseen(lab, kind):
+    assert_runs_as_plain(lab, build(lab, "static", "starter.c"), "syscall", build(lab, kind))
+
+
+@needs_root
+def test_programs_in_a_root_without_the_hook_run_as_ever(lab):
+    for path in "/bin/sh", *re.findall(r"/\S+", check_call("ldd", "/bin/sh")):
+        (lab.folder / f"root{path}").parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, lab.folder / f"root{path}")
+    lab.cc("greeter.c", output="root/greeter")
+    script = f"for way in {' '.join(WAYS)}; do {lab.cc('starter.c')} $way /greeter root; done; chroot root /greeter"
+    assert_runs_as_plain(lab, "sh", "-c", script)
+
+
+def test_users_own_preloaded_libraries_stay_when_the_hook_goes(lab):
+    script = "LD_PRELOAD=$LD_PRELOAD:libm.so.6 HOTASM_HOOK= printenv LD_PRELOAD HOTASM_HOOK; true"
+    run = lab.hotasm("record", "--sampler", "perf", "--", "sh", "-c", script, env={"LD_PRELOAD": "libz.so.1", "ASAN_OPTIONS": "verify_asan_link_order=0"})
+    assert run.stdout == "libz.so.1:libm.so.6\n"
+
+
+@pytest.mark.parametrize("options, command", [([], "printenv"), (["--no-agent"], "env")])
+def test_no_hook_goes_where_it_is_of_no_use(lab, options, command):
+    output = lab.hotasm("record", "--sampler", "perf", *options, "--", command).stdout
+    assert "PATH=" in output and "LD_PRELOAD" not in output and "JAVA_TOOL_OPTIONS" not in output
+
+
+@once
+@pytest.mark.parametrize("name", ["libhotasm-hook.so", "libhotasm-hook-node.so"])
+def test_hook_needs_nothing_that_an_old_glibc_lacks(lab, name):
+    headers = check_call("objdump", "-p", lab.installation / "lib/hotasm" / name)
+    assert max(int(minor) for minor in re.findall(r"GLIBC_2\.(\d+)", headers)) <= 17
+    assert {name for name in re.findall(r"NEEDED\s+(\S+)", headers) if not name.startswith("ld-")} == {"libc.so.6"}
