@@ -9,7 +9,7 @@ struct command {
     /* A command that does not work on this system only says so. It has no usage, and no man page. */
     const char *name, *summary, *usage, *description, *examples;
     const struct option_group *groups;
-    /* A command that runs a program exits with the program's status, or with 125 if it fails itself. */
+    /* A command that runs a program ends as that did (see STATUS_SIGNAL_BASE), or with 125 if it fails itself. */
     bool runs_program;
     int (*main)(const struct command *command, char **words);
 };

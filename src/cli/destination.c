@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "cli/terminal.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,14 +19,14 @@ struct error *destination_open(struct destination *destination, const char *path
     return destination_is_standard_output(path) ? NULL : output_file_create(&destination->file, path, 0666, false);
 }
 
-struct error *destination_probe(const char *path)
+struct error *destination_reserve(struct destination *destination, const char *path)
 {
-    /* A FIFO is not tried, since closing it would give its reader the end of the file. */
-    struct stat status;
-    if (path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
-        return NULL;
-    AUTO(destination_close) struct destination destination = {0};
-    return destination_open(&destination, path);
+    return destination_is_standard_output(path) ? NULL : output_file_reserve(&destination->file, path, 0666);
+}
+
+struct error *destination_resume(struct destination *destination)
+{
+    return destination->file.path ? output_file_resume(&destination->file) : NULL;
 }
 
 static int descriptor_of(const struct destination *destination)
@@ -61,11 +63,29 @@ struct error *destination_check_differs(const char *output, const char *input)
     return NULL;
 }
 
+/* A program that shares our standard output may have made it non-blocking. */
+static int write_patiently(int fd, struct bytes bytes)
+{
+    for (size_t done = 0; done < bytes.size;) {
+        ssize_t written = write(fd, bytes.data + done, bytes.size - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
 struct error *destination_write_part(struct destination *destination, struct bytes part)
 {
     struct output_file *file = &destination->file;
-    signal(SIGXFSZ, SIG_IGN);
-    int failure = file_write_all(descriptor_of(destination), part.data, part.size);
+    /* While a program runs, the signal is caught already, and must still be passed on. */
+    struct sigaction on_size_limit;
+    if (sigaction(SIGXFSZ, NULL, &on_size_limit) == 0 && on_size_limit.sa_handler == SIG_DFL)
+        signal(SIGXFSZ, SIG_IGN);
+    int failure = write_patiently(descriptor_of(destination), part);
     if (failure)
         return file->path ? error_system(failure, "cannot write \"%s\"", file->path)
                           : error_system(failure, "cannot write to standard output");

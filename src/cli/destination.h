@@ -13,7 +13,9 @@ struct destination {
 struct error *destination_open(struct destination *destination, const char *path);
 
 /* Fails as destination_open would, and leaves nothing behind for a program that we run to find. */
-struct error *destination_probe(const char *path);
+struct error *destination_reserve(struct destination *destination, const char *path);
+/* Opens a reserved destination, once the program has ended. */
+struct error *destination_resume(struct destination *destination);
 
 bool destination_is_standard_output(const char *path);
 bool destination_is_terminal(const struct destination *destination);

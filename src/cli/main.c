@@ -1,5 +1,8 @@
 #include "base/text.h"
 #include "cli/command_table.h"
+#include "cli/terminal.h"
+#include "collect/os/shell_status.h"
+#include "collect/os/signals.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -28,9 +31,8 @@ static void reserve_standard_streams(void)
         close(fd);
 }
 
-int main(int count, char **words)
+static int run_chosen_command(int count, char **words)
 {
-    reserve_standard_streams();
     if (count < 2) {
         print_overview(stderr);
         return EXIT_USAGE;
@@ -55,4 +57,17 @@ int main(int count, char **words)
             "there is no command \"%s\"; to profile a program, use \"hotasm run -- PROGRAM\", or see \"hotasm --help\"",
             nearest.word);
     return EXIT_USAGE;
+}
+
+int main(int count, char **words)
+{
+    reserve_standard_streams();
+    signals_set_stop_listener(terminal_pause_progress);
+    int status = run_chosen_command(count, words);
+    if (status <= STATUS_SIGNAL_BASE)
+        return status;
+    /* Whoever started us can tell a signal from an exit status. A shell ends its loop only for a real SIGINT. */
+    fflush(NULL);
+    signals_end_by(status - STATUS_SIGNAL_BASE);
+    return SHELL_SIGNAL_BASE + status - STATUS_SIGNAL_BASE;
 }

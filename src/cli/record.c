@@ -21,13 +21,14 @@ static int record_main(const struct command *command, char **words)
     int status;
     if (command_parse(command, words, &settings, &arguments, &status))
         status = recording_step(command, &settings, &arguments, &result);
-    if (result.has_recording && !result.samples)
-        print_message("no samples were taken; run the program for longer, or raise -F");
-    else if (result.has_recording && isatty(STDERR_FILENO))
+    const char *argument = text_equal(settings.recorder.output, DEFAULT_RECORDING) ? "" : settings.recorder.output;
+    const char *separator = *argument ? " " : "";
+    /* A recording that is not whole has had its error, and the causes of an empty one are for the report to tell. */
+    if (result.is_whole && !result.samples)
+        print_message("no samples were taken; \"hotasm report%s%s\" says why", separator, argument);
+    else if (result.is_whole && isatty(STDERR_FILENO))
         print_message("%s sample%s in \"%s\"; read them with: hotasm report%s%s", text_count(result.samples).text,
-                      plural(result.samples), settings.recorder.output,
-                      text_equal(settings.recorder.output, DEFAULT_RECORDING) ? "" : " ",
-                      text_equal(settings.recorder.output, DEFAULT_RECORDING) ? "" : settings.recorder.output);
+                      plural(result.samples), settings.recorder.output, separator, argument);
     buffer_free(&settings.events);
     vector_free(&arguments.words);
     return status;

@@ -85,6 +85,10 @@ const struct option_spec record_options[] = {
      .parse = option_flag,
      .offset = FIELD(recorder.without_agents),
      .help = "Set up no runtime. Generated code then has no names, unless the program describes it by itself."},
+    {.name = "debuginfod",
+     .parse = option_flag,
+     .offset = FIELD(recorder.uses_debuginfod),
+     .help = "Ask the servers of DEBUGINFOD_URLS for missing debug files, once sampling is over."},
     {0},
 };
 
@@ -96,6 +100,7 @@ static void warn(const char *message)
 int recording_step(const struct command *command, struct record_settings *settings, const struct arguments *arguments,
                    struct recorder_result *result)
 {
+    *result = (struct recorder_result){.recording_fd = -1};
     struct error *error = command_check_target(command, arguments->words.items, settings->recorder.pid);
     if (error)
         return command_fail_usage(command, error);

@@ -3,6 +3,7 @@
 #include "analyze/report/report_builder.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "profile/load/generated_classes.h"
 #include "profile/select/profile_builder.h"
 
 #define FIGURES "percent|samples|per-op"
@@ -200,9 +201,11 @@ static struct error *read_profile(const struct report_settings *settings, const 
 {
     AUTO_POINTER(profile_builder_free)
     struct profile_builder *builder = profile_builder_new(store, &settings->selection, settings->view->detail);
+    bool has_several = paths[0] && paths[1];
     for (; *paths; paths++) {
         AUTO(loaded_recording_free) struct loaded_recording recording = {0};
         TRY(recording_load(*paths, store, &recording));
+        generated_classes_rename(&recording, has_several);
         TRY(profile_builder_add(builder, &recording));
     }
     *profile = profile_builder_finish(builder);
@@ -242,15 +245,49 @@ static struct error *show_report(struct report_settings *settings, const struct 
     return NULL;
 }
 
-struct error *report_step(struct report_settings *settings, const char *const *paths, struct destination *destination,
-                          bool *is_empty)
+static struct error *check_destination(const struct report_settings *settings, const struct destination *destination)
 {
     if (settings->view->is_binary && destination_is_terminal(destination))
         return error_new("--format %s is not for a terminal; give -o FILE", settings->view->name);
-    AUTO(recording_store_free) struct recording_store store = {0};
-    AUTO_POINTER(profile_free) struct profile *profile = NULL;
-    TRY(read_profile(settings, paths, &store, &profile));
+    return NULL;
+}
+
+static struct error *report_on(struct report_settings *settings, const struct profile *profile,
+                               struct destination *destination, bool *is_empty)
+{
     AUTO_POINTER(analysis_cache_free) struct analysis_cache *cache = analysis_cache_new(profile, &settings->sources);
     AUTO(report_free) struct report report = report_build(cache, &settings->analysis, CACHE_FOR_REPORT_ONLY);
     return show_report(settings, &report, destination, is_empty);
+}
+
+struct error *report_step(struct report_settings *settings, const char *const *paths, struct destination *destination,
+                          bool *is_empty)
+{
+    TRY(check_destination(settings, destination));
+    AUTO(recording_store_free) struct recording_store store = {0};
+    AUTO_POINTER(profile_free) struct profile *profile = NULL;
+    TRY(read_profile(settings, paths, &store, &profile));
+    return report_on(settings, profile, destination, is_empty);
+}
+
+static struct error *read_profile_from(const struct report_settings *settings, int fd, const char *name,
+                                       struct recording_store *store, struct profile **profile)
+{
+    struct reader *reader;
+    TRY(reader_open_descriptor(fd, name, &reader));
+    AUTO(loaded_recording_free) struct loaded_recording recording = {0};
+    TRY(recording_load_from(reader, name, store, &recording));
+    generated_classes_rename(&recording, false);
+    return profile_select(&recording, &settings->selection, settings->view->detail, profile);
+}
+
+struct error *report_step_from_descriptor(struct report_settings *settings, int fd, const char *name,
+                                          struct destination *destination)
+{
+    AUTO(recording_store_free) struct recording_store store = {0};
+    AUTO_POINTER(profile_free) struct profile *profile = NULL;
+    TRY(read_profile_from(settings, fd, name, &store, &profile));
+    TRY(check_destination(settings, destination));
+    bool is_empty;
+    return report_on(settings, profile, destination, &is_empty);
 }

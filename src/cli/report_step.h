@@ -30,3 +30,7 @@ struct error *report_settings_check(const struct report_settings *settings);
 /* `paths` ends with NULL. *is_empty says that there were neither samples nor code to show. */
 struct error *report_step(struct report_settings *settings, const char *const *paths, struct destination *destination,
                           bool *is_empty);
+
+/* Does the same for one recording that is open, and takes over its descriptor. Messages call it `name`. */
+struct error *report_step_from_descriptor(struct report_settings *settings, int fd, const char *name,
+                                          struct destination *destination);

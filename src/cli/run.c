@@ -1,3 +1,4 @@
+#include "base/file.h"
 #include "cli/recording_step.h"
 #include "cli/report_step.h"
 
@@ -31,21 +32,25 @@ static int run(const struct command *command, struct run_settings *settings, con
     if (error)
         return command_fail_usage(command, error);
     AUTO(destination_close) struct destination destination = {0};
-    error = destination_probe(settings->report.output);
+    error = destination_reserve(&destination, settings->report.output);
     if (error)
         return command_fail(command, error);
     struct recorder_result result = {0};
-    settings->record.recorder.needs_reading_back = true;
-    const char *recording = settings->record.recorder.output;
+    struct recorder_options *recorder = &settings->record.recorder;
+    recorder->needs_reading_back = true;
+    recorder->keeps_standard_output = destination_is_standard_output(settings->report.output);
     int status = recording_step(command, &settings->record, arguments, &result);
     if (!result.has_recording)
         return status;
-    bool is_empty;
-    error = destination_open(&destination, settings->report.output);
-    error =
-        error ? error : report_step(&settings->report, (const char *const[]){recording, NULL}, &destination, &is_empty);
-    return error ? command_fail(command, error_advice(error, "\"hotasm report\" can still read \"%s\"", recording))
-                 : status;
+    /* By now, the recording's name may be that of another run's. */
+    AUTO_CLOSE int recording_fd = result.recording_fd;
+    error = destination_resume(&destination);
+    if (!error)
+        error =
+            report_step_from_descriptor(&settings->report, file_take(&recording_fd), recorder->output, &destination);
+    if (result.is_whole)
+        error = error_advice(error, "\"hotasm report\" can still read \"%s\"", recorder->output);
+    return error ? command_fail(command, error) : status;
 }
 
 static int run_main(const struct command *command, char **words)

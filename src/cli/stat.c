@@ -4,6 +4,7 @@
 #include "cli/event_listing.h"
 #include "cli/terminal.h"
 #include "collect/count/counting.h"
+#include "collect/os/shell_status.h"
 #include "view/common/counts_view.h"
 
 #define FORMATS "text|json|csv"
@@ -93,22 +94,22 @@ static struct error *check(const struct stat_settings *settings)
     return NULL;
 }
 
-static struct error *show(const struct stat_settings *settings, const struct counts *counts)
+static struct error *show(const struct stat_settings *settings, const struct counts *counts,
+                          struct destination *destination)
 {
     static void (*const views[])(const struct count_summary *, struct page *) = {
         [FORMAT_TEXT] = counts_render_text, [FORMAT_JSON] = counts_render_json, [FORMAT_CSV] = counts_render_csv};
-    AUTO(destination_close) struct destination destination = {0};
-    TRY(destination_open(&destination, settings->output));
+    TRY(destination_resume(destination));
     AUTO(count_summary_free) struct count_summary summary;
     count_summary_make(&summary, counts);
     AUTO(buffer_free) struct buffer result = {0};
     views[settings->format](&summary, &(struct page){.out = &result,
                                                      .unicode = terminal_has_unicode(),
-                                                     .colour = destination_wants_colour(&destination)});
+                                                     .colour = destination_wants_colour(destination)});
     if (settings->format == FORMAT_CSV) /* CSV has nowhere to put diagnostics. */
         vector_each (diagnostic, &summary.counts.diagnostics)
             print_message("%s: %s", diagnostic->code, diagnostic->message);
-    return destination_write(&destination, buffer_bytes(&result));
+    return destination_write(destination, buffer_bytes(&result));
 }
 
 static int count(const struct command *command, struct stat_settings *settings)
@@ -121,18 +122,23 @@ static int count(const struct command *command, struct stat_settings *settings)
     struct counting_options counting = settings->counting;
     counting.events = &events;
     error = event_set_add(&events, settings->events.size ? buffer_text(&settings->events) : DEFAULT_EVENTS, "/sys");
-    error = error ? error : destination_probe(settings->output);
+    counting.keeps_standard_output = destination_is_standard_output(settings->output);
+    AUTO(destination_close) struct destination destination = {0};
+    error = error ? error : destination_reserve(&destination, settings->output);
     struct counting_result result = {0};
     int status = 0;
     for (uint32_t run = 0; !error && !result.was_interrupted && run < settings->runs; run++) {
+        counting.is_run_again = run + 1 < settings->runs;
         error = counting_run(&counting, &counts, &result);
-        status = status ? status : result.exit_status;
+        /* A shell must learn of a Ctrl-C, whatever the runs before it did. */
+        if (!status || (result.was_interrupted && result.exit_status > STATUS_SIGNAL_BASE))
+            status = result.exit_status;
     }
     /* A run that was cut short would pull the mean down. */
     if (result.was_interrupted && !error && counts.runs.count > 1)
         counts.runs.count--;
     if (counts.runs.count)
-        error = error_first(error, show(settings, &counts));
+        error = error_first(error, show(settings, &counts, &destination));
     int failure = error ? command_fail(command, error) : 0;
     if (result.could_not_start)
         return result.exit_status;

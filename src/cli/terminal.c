@@ -4,12 +4,14 @@
 #include "base/file.h"
 #include "base/text.h"
 
-#include <signal.h>
+#include <pthread.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
 #define REDRAW_INTERVAL (250 * MILLISECOND)
+/* An editor, a pager or a shell has taken the terminal by then, and so never has to share it. */
+#define FIRST_DRAW_DELAY SECOND
 
 /*
  * The program shares the terminal. So the progress line has the bottom row to itself, outside the scrolling region, and
@@ -20,9 +22,14 @@
 #define MAKE_ROOM "\033D\033M"
 #define CLEAR_BOTTOM_ROW "\033[999;1H\033[2K"
 #define ERASE_PROGRESS SAVE_CURSOR "\033[r" CLEAR_BOTTOM_ROW RESTORE_CURSOR
+#define RELEASE_BOTTOM_ROW SAVE_CURSOR "\033[r" RESTORE_CURSOR
 
-static volatile sig_atomic_t is_shown; /* The handler for Ctrl-Z uses this too. */
-static uint64_t drawn_at;
+/* The thread that handles Ctrl-Z uses this too. */
+static struct {
+    pthread_mutex_t lock;
+    bool is_shown, has_yielded;
+    uint64_t drawn_at, in_background_at;
+} progress_line = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 bool terminal_has_unicode(void)
 {
@@ -45,26 +52,23 @@ bool terminal_wants_colour(int fd)
     return is_capable_terminal(fd) && text_equal(getenv("NO_COLOR"), "");
 }
 
-static void erase_progress(void)
+static void withdraw_progress(const char *sequence)
 {
-    if (is_shown)
-        (void)!write(STDERR_FILENO, ERASE_PROGRESS, sizeof ERASE_PROGRESS - 1);
-    is_shown = false;
+    if (progress_line.is_shown)
+        file_write_all(STDERR_FILENO, sequence, strlen(sequence));
+    progress_line.is_shown = false;
 }
 
-static void on_suspend(int number)
+static bool is_in_foreground(void)
 {
-    erase_progress();
-    raise(SIGSTOP);
+    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    return foreground <= 0 || foreground == getpgrp();
 }
 
-/* Nothing is drawn from the background, or while a full-screen program has the terminal. */
-static bool may_draw(void)
+static bool program_reads_keys(void)
 {
     struct termios modes;
-    pid_t foreground = tcgetpgrp(STDERR_FILENO);
-    return is_capable_terminal(STDERR_FILENO) && (foreground <= 0 || foreground == getpgrp()) &&
-           tcgetattr(STDERR_FILENO, &modes) == 0 && modes.c_lflag & ICANON;
+    return tcgetattr(STDERR_FILENO, &modes) || !(modes.c_lflag & ICANON);
 }
 
 static void draw_progress(const struct recorder_progress *progress)
@@ -78,19 +82,42 @@ static void draw_progress(const struct recorder_progress *progress)
     AUTO_FREE char *drawing =
         string_format(MAKE_ROOM SAVE_CURSOR "\033[1;%dr" CLEAR_BOTTOM_ROW "%.*s" RESTORE_CURSOR,
                       (size.ws_row > 2 ? size.ws_row : 24) - 1, (size.ws_col ? size.ws_col : 80) - 1, line);
-    if (!is_shown && signal(SIGTSTP, on_suspend) == SIG_IGN)
-        signal(SIGTSTP, SIG_IGN);
-    is_shown = true;
+    progress_line.is_shown = true;
+    progress_line.drawn_at = progress->elapsed;
     file_write_all(STDERR_FILENO, drawing, strlen(drawing));
+}
+
+static void update_progress(const struct recorder_progress *progress)
+{
+    if (!is_in_foreground()) {
+        withdraw_progress(ERASE_PROGRESS);
+        progress_line.in_background_at = progress->elapsed;
+    } else if (program_reads_keys()) {
+        /* It may have drawn on the bottom row already, and may keep the screen when it changes the mode back. */
+        withdraw_progress(RELEASE_BOTTOM_ROW);
+        progress_line.has_yielded = true;
+    } else if (progress->elapsed - progress_line.drawn_at >= REDRAW_INTERVAL &&
+               progress->elapsed - progress_line.in_background_at >= FIRST_DRAW_DELAY) {
+        draw_progress(progress);
+    }
 }
 
 void terminal_show_progress(const struct recorder_progress *progress)
 {
-    if (progress && progress->elapsed - drawn_at < REDRAW_INTERVAL)
-        return;
-    drawn_at = progress ? progress->elapsed : 0;
-    if (progress && may_draw())
-        draw_progress(progress);
-    else
-        erase_progress();
+    pthread_mutex_lock(&progress_line.lock);
+    if (!progress)
+        withdraw_progress(ERASE_PROGRESS);
+    else if (!progress_line.has_yielded && is_capable_terminal(STDERR_FILENO))
+        update_progress(progress);
+    pthread_mutex_unlock(&progress_line.lock);
+}
+
+void terminal_pause_progress(bool is_pausing)
+{
+    if (is_pausing) {
+        pthread_mutex_lock(&progress_line.lock);
+        withdraw_progress(ERASE_PROGRESS);
+    } else {
+        pthread_mutex_unlock(&progress_line.lock);
+    }
 }

@@ -118,10 +118,10 @@ struct printer {
     bool has_begun;
 };
 
-static struct error *printer_open(struct printer *printer, const struct trace_settings *settings)
+static struct error *printer_open(struct printer *printer, const struct trace_settings *settings, bool writes_at_end)
 {
     *printer = (struct printer){.settings = settings, .summary.top = settings->top ? settings->top : SIZE_MAX};
-    TRY(destination_open(&printer->destination, settings->output));
+    TRY((writes_at_end ? destination_reserve : destination_open)(&printer->destination, settings->output));
     printer->page = (struct page){.out = &printer->pending,
                                   .unicode = terminal_has_unicode(),
                                   .colour = destination_wants_colour(&printer->destination)};
@@ -144,6 +144,11 @@ static void on_hit(void *context, const struct probe_hit *hit, const struct trac
         printer->settings->view->hit(&printer->page, hit, totals->started);
 }
 
+static struct error *on_start(void *context)
+{
+    return output_file_commit_provisionally(&((struct printer *)context)->destination.file);
+}
+
 static struct error *on_flush(void *context, const struct trace_totals *totals, bool is_last)
 {
     struct printer *printer = context;
@@ -151,7 +156,11 @@ static struct error *on_flush(void *context, const struct trace_totals *totals, 
     if (!printer->has_begun && settings->trace.pid && isatty(STDERR_FILENO))
         print_message("tracing process %u; Ctrl-C ends it", settings->trace.pid);
     printer->has_begun = true;
-    if (is_last && settings->wants_summary) {
+    if (settings->wants_summary) {
+        if (!is_last)
+            return NULL;
+        TRY(destination_resume(&printer->destination));
+        printer->page.colour = destination_wants_colour(&printer->destination);
         trace_summary_finish(&printer->summary, totals->ended - totals->started, totals->dropped);
         settings->view->summary(&printer->page, &printer->summary);
     }
@@ -182,17 +191,20 @@ static int trace(const struct command *command, struct trace_settings *settings,
     if (error)
         return command_fail_usage(command, error);
     settings->trace.command = *words ? words : NULL;
+    settings->trace.keeps_standard_output = destination_is_standard_output(settings->output);
     AUTO(printer_close) struct printer printer = {0};
     struct trace_result result = {0};
-    error = printer_open(&printer, settings);
+    error = printer_open(&printer, settings, settings->wants_summary);
     if (!error)
         error = tracer_run(
             &settings->trace,
-            &(struct trace_listener){.context = &printer, .hit = on_hit, .flush = on_flush, .message = on_message},
+            &(struct trace_listener){
+                .context = &printer, .start = on_start, .hit = on_hit, .flush = on_flush, .message = on_message},
             &result);
     /* A reader such as head has seen enough. */
     if (error && error->number == EPIPE)
         error_free(TAKE(error));
+    error = error_first(error, output_file_put_back(&printer.destination.file));
     int failure = error ? command_fail(command, error) : 0;
     return failure && !result.could_not_start ? failure : result.exit_status;
 }
@@ -222,7 +234,7 @@ static struct error *print_list(const struct trace_settings *settings, const cha
         print_message(has_any ? "no probe matches; leave out --probe to see them all"
                               : "there are no USDT probes in it or in its libraries");
     AUTO(printer_close) struct printer printer = {0};
-    TRY(printer_open(&printer, settings));
+    TRY(printer_open(&printer, settings, false));
     settings->view->list(&printer.page, probes.items, probes.count);
     return destination_write(&printer.destination, buffer_bytes(&printer.pending));
 }

@@ -49,7 +49,7 @@ def test_bad_usage_names_the_cause_and_the_fix(lab, arguments, status, message):
     assert not (lab.folder / "profile.hotasm").exists()
 
 
-@pytest.mark.parametrize("script, status", [("exit 7", 7), ("kill -TERM $$", 143)])
+@pytest.mark.parametrize("script, status", [("exit 7", 7), ("kill -TERM $$", -signal.SIGTERM)])
 def test_exit_status_is_the_programs(lab, script, status):
     lab.hotasm("record", "--", "sh", "-c", script, status=status)
     lab.hotasm("run", "--", "sh", "-c", script, status=status)
@@ -142,7 +142,7 @@ def test_signal_to_hotasm_alone_goes_to_the_program_and_still_gives_a_report(lab
     process = lab.start("run", "--", lab.cc("split.c"), 100)
     assert lab.wait_for_samples()["diagnostics"][0]["code"] == "truncated"
     process.send_signal(signal.SIGTERM)
-    assert "Hottest Region 1" in process.communicate()[0] and process.returncode == 143
+    assert "Hottest Region 1" in process.communicate()[0] and process.returncode == -signal.SIGTERM
 
 
 def test_terminal_gets_progress_and_colour_and_ctrl_c_gives_a_report(lab):
@@ -156,7 +156,7 @@ def test_terminal_gets_progress_and_colour_and_ctrl_c_gives_a_report(lab):
     os.write(ours, b"\x03")
     while b"Distribution by Source" not in screen:
         screen += os.read(ours, 4096)
-    assert process.wait() == 130
+    assert process.wait() == -signal.SIGINT
     assert b"\x1b[r" in screen and b"\x1b[1;31m" in screen
     os.close(ours)
 

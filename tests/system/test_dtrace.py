@@ -169,4 +169,4 @@ def test_ctrl_c_reaches_the_program_and_not_dtrace(lab, env):
     lab.wait_for_samples(100)
     os.killpg(hotasm.pid, signal.SIGINT)
     hotasm.communicate()
-    assert hotasm.returncode == 128 + signal.SIGINT and not lab.report().diagnostic("truncated")
+    assert hotasm.returncode == -signal.SIGINT and not lab.report().diagnostic("truncated")

@@ -42,7 +42,7 @@ def test_killed_program_leaves_all_its_samples_and_says_truncated(lab, classes, 
     recorder = lab.start("record", "--", "java", "-cp", classes, "Split", 100, prefix=["prlimit", "--core=0"])
     seen = lab.wait_for_samples(1200)
     os.kill(program_of(recorder), death)
-    assert recorder.wait() == 128 + death
+    assert recorder.wait() == -death
     report = lab.report()
     assert report.total >= seen.total and "imul" in report.mnemonics("Split::large")
     assert "ended by a signal" in report.diagnostic("truncated") and lab.leftovers() == []

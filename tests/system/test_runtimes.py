@@ -66,7 +66,7 @@ def test_node_needs_no_flags_and_leaves_nothing(lab, script, prefix):
 
 
 def test_node_that_is_killed_keeps_the_names_of_its_newest_code(lab, script):
-    report = lab.profile("node", script, 800, "kill", status=137)
+    report = lab.profile("node", script, 800, "kill", status=-9)
     assert_lists_large(report)
     assert report.share(name="[unknown]") < 1
     assert not files_of(lab, report)

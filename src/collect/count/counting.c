@@ -136,7 +136,8 @@ static struct error *start_target(struct counting *counting)
         TRY(workspace_create(&counting->workspace));
         TRY(mark_file_open(&counting->marks, &counting->workspace));
         mark_file_announce(&counting->marks, &counting->plan);
-        counting->marks_wakeup = host_watch_file(counting->marks.path);
+        AUTO_FREE char *folder = path_folder(counting->marks.path);
+        counting->marks_wakeup = host_watch_folder(folder);
     }
     return target_hold(&counting->target, &counting->plan);
 }
@@ -155,6 +156,8 @@ static struct error *count(struct counting *counting, struct counting_result *re
         mark_file_drain(&counting->marks, false, on_mark, counting);
         read_counters(counting);
     }
+    if (!counting->options->is_run_again)
+        target_hand_over(&counting->target, counting->options->keeps_standard_output);
     counting->begun_at = clock_now();
     struct error *error = target_release(&counting->target);
     result->could_not_start = error;

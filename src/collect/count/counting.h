@@ -11,6 +11,8 @@ struct counting_options {
     pid_t pid;
     const struct event_set *events;
     uint64_t delay, duration;
+    bool keeps_standard_output; /* The caller will write there. */
+    bool is_run_again;          /* Another run needs the same descriptors and working folder. */
 };
 
 struct counting_result {

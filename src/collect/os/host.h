@@ -36,10 +36,19 @@ void host_describe(struct writer *writer);
  */
 bool host_signal_is_from_process(const siginfo_t *info);
 
+/* Sends a signal with a value, as sigqueue does where the system has that. */
+void host_queue_signal(pid_t pid, int number, union sigval value);
+
+/* Keeps the system from handing our core dump to a program, which RLIMIT_CORE does not prevent. */
+void host_forbid_core_dump(void);
+
+/* Returns false only if this process is known to have no fcntl lock on the descriptor's file. */
+bool host_may_hold_record_lock(int fd);
+
 /* The rest is for counting, and so for Linux only. */
 
-/* Returns a descriptor that becomes readable when the file is written to, or -1. Read it to wait again. */
-int host_watch_file(const char *path);
+/* Returns a descriptor that becomes readable when a file in the folder changes, or -1. Read it to wait again. */
+int host_watch_folder(const char *path);
 
 /* Asks the scheduler to run us as soon as we wake. Programs that we start do not inherit this. */
 void host_ask_for_quick_wakeups(void);

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include <sys/mount.h>
+#include <sys/stat.h>
 
 bool host_may_execute_in(int folder_fd)
 {
@@ -13,4 +14,15 @@ bool host_may_execute_in(int folder_fd)
 uint64_t host_pid_namespace(void)
 {
     return 0;
+}
+
+/* These systems write core dumps only to files. */
+void host_forbid_core_dump(void)
+{
+}
+
+bool host_may_hold_record_lock(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
 }

@@ -27,3 +27,8 @@ bool host_signal_is_from_process(const siginfo_t *info)
 {
     return info->si_code == SI_USER || info->si_code == SI_QUEUE;
 }
+
+void host_queue_signal(pid_t pid, int number, union sigval value)
+{
+    sigqueue(pid, number, value);
+}

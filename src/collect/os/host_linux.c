@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/inotify.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -33,10 +34,10 @@ void host_discard_front(int fd, uint64_t size)
     fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, (off_t)size);
 }
 
-int host_watch_file(const char *path)
+int host_watch_folder(const char *path)
 {
     AUTO_CLOSE int fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-    return fd >= 0 && inotify_add_watch(fd, path, IN_MODIFY) >= 0 ? file_take(&fd) : -1;
+    return fd >= 0 && inotify_add_watch(fd, path, IN_MODIFY | IN_MOVED_TO) >= 0 ? file_take(&fd) : -1;
 }
 
 void host_ask_for_quick_wakeups(void)
@@ -69,5 +70,22 @@ char *host_processor(void)
 
 bool host_signal_is_from_process(const siginfo_t *info)
 {
-    return info->si_code == SI_USER || info->si_code == SI_QUEUE;
+    return info->si_code == SI_USER || info->si_code == SI_QUEUE || info->si_code == SI_TKILL;
+}
+
+void host_queue_signal(pid_t pid, int number, union sigval value)
+{
+    sigqueue(pid, number, value);
+}
+
+void host_forbid_core_dump(void)
+{
+    prctl(PR_SET_DUMPABLE, 0);
+}
+
+bool host_may_hold_record_lock(int fd)
+{
+    /* Unlike F_GETLK, this also finds the locks of our own process. */
+    struct flock lock = {.l_type = F_WRLCK};
+    return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK && lock.l_pid > 0;
 }

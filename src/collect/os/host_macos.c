@@ -30,8 +30,18 @@ void host_discard_front(int fd, uint64_t size)
 /* macOS gives all these signals the same code, so what a terminal could have sent us is taken to be from there. */
 bool host_signal_is_from_process(const siginfo_t *info)
 {
-    if (info->si_signo != SIGINT && info->si_signo != SIGQUIT)
+    int number = info->si_signo;
+    /* These are nearly always about hotasm itself. */
+    if (number == SIGCHLD || number == SIGPIPE || number == SIGXFSZ || number == SIGXCPU || number == SIGTTIN ||
+        number == SIGTTOU)
+        return false;
+    if (number != SIGINT && number != SIGQUIT && number != SIGTSTP && number != SIGWINCH && number != SIGINFO)
         return true;
     AUTO_CLOSE int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     return terminal < 0 || tcgetpgrp(terminal) != getpgrp();
+}
+
+void host_queue_signal(pid_t pid, int number, union sigval value)
+{
+    kill(pid, number);
 }

@@ -1,43 +1,109 @@
 #include "collect/os/signals.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "collect/os/host.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <sys/select.h>
 #include <unistd.h>
 
-static const int handled[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD, SIGPIPE, SIGXFSZ};
+/* No signal tells that the program has changed its process group. */
+#define GROUP_CHECK_INTERVAL (20 * MILLISECOND)
 
-static struct sigaction inherited[COUNT_OF(handled)];
+/* FreeBSD's real-time signals end at 126, which is above its NSIG. */
+enum { SIGNAL_LIMIT = 128, RELAY_STACK_SIZE = 256 << 10 };
+
+static struct {
+    bool is_caught;
+    struct sigaction action;
+} inherited[SIGNAL_LIMIT];
 static sigset_t inherited_mask;
-static bool is_active;
+static bool is_active, has_relay, is_attached;
 static int wakeup[2] = {-1, -1};
-static volatile sig_atomic_t program, interruption;
+static atomic_int interruption;
+
+/* The handler runs only while the relay waits, and leaves its signals here. */
+static struct caught_signal caught[SIGNAL_LIMIT];
+static atomic_size_t caught_count;
+
+static pthread_t relay;
+static atomic_bool relay_must_end;
+static pthread_mutex_t job_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct job job;
+
+static bool was_ignored(int number)
+{
+    return inherited[number].action.sa_handler == SIG_IGN;
+}
+
+static bool is_stop_signal(int number)
+{
+    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+}
+
+static bool asks_to_end(const struct caught_signal *signal)
+{
+    int number = signal->number;
+    /* nohup and a script's "&" shield a command from the terminal. */
+    if (was_ignored(number) && (number == SIGHUP || !signal->is_from_process))
+        return false;
+    if (number == SIGINT || number == SIGTERM || number == SIGHUP)
+        return true;
+    /* An attach has no program to pass these on to. */
+    return is_attached && (number == SIGALRM || number == SIGABRT || number == SIGXCPU || number == SIGQUIT);
+}
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-    int saved = errno;
-    bool is_ours = number == SIGCHLD || number == SIGPIPE || number == SIGXFSZ;
-    /* A terminal's signals reach the whole group, and a second Ctrl-C means more than the first to many programs. */
-    bool from_process = host_signal_is_from_process(info);
-    bool only_for_us = from_process ? info->si_pid != program : number == SIGHUP && getsid(0) == getpid();
-    if (!is_ours && only_for_us && program)
-        kill((pid_t)program, number);
-    if (number == SIGINT || number == SIGTERM || number == SIGHUP)
+    struct caught_signal signal = {.number = number,
+                                   .is_from_process = host_signal_is_from_process(info),
+                                   .has_value = info->si_code == SI_QUEUE,
+                                   .sender = info->si_pid,
+                                   .value = info->si_value};
+    /* Our own SIGPIPE or abort is none of the program's business. */
+    if (signal.is_from_process && signal.sender == getpid())
+        return;
+    if (asks_to_end(&signal))
         interruption = number;
-    (void)!write(wakeup[1], "", 1);
-    errno = saved;
+    if (caught_count < COUNT_OF(caught))
+        caught[caught_count++] = signal;
 }
 
-static sigset_t handled_set(void)
+/* Returns whether the program's process group needs watching. */
+static bool act_on_caught_signals(void)
 {
-    sigset_t set;
-    sigemptyset(&set);
-    for (size_t i = 0; i < COUNT_OF(handled); i++)
-        sigaddset(&set, handled[i]);
-    return set;
+    pthread_mutex_lock(&job_lock);
+    for (size_t i = 0; i < caught_count; i++) {
+        if (job.program)
+            job_pass_on(&job, &caught[i]);
+        else if (is_stop_signal(caught[i].number) && !was_ignored(caught[i].number))
+            job_stop(&job, caught[i].number);
+    }
+    if (caught_count)
+        (void)!write(wakeup[1], "", 1);
+    caught_count = 0;
+    if (job.program)
+        job_follow(&job);
+    bool watches_group = job.may_hand_over_terminal;
+    pthread_mutex_unlock(&job_lock);
+    return watches_group;
+}
+
+static void *run_relay(void *unused)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    while (!relay_must_end) {
+        bool watches_group = act_on_caught_signals();
+        if (!relay_must_end)
+            pselect(0, NULL, NULL, NULL, watches_group ? &(struct timespec){.tv_nsec = GROUP_CHECK_INTERVAL} : NULL,
+                    &none);
+    }
+    return NULL;
 }
 
 int signals_take_over(void)
@@ -45,20 +111,41 @@ int signals_take_over(void)
     int failure = file_pipe(wakeup, O_NONBLOCK);
     if (failure)
         return failure;
-    struct sigaction action = {
-        .sa_sigaction = on_signal, .sa_mask = handled_set(), .sa_flags = SA_SIGINFO | SA_RESTART | SA_NOCLDSTOP};
-    sigprocmask(SIG_BLOCK, &action.sa_mask, &inherited_mask);
-    for (size_t i = 0; i < COUNT_OF(handled); i++)
-        sigaction(handled[i], &action, &inherited[i]);
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO};
+    sigfillset(&action.sa_mask);
+    /* A fault of our own still ends hotasm, because the kernel does not let one be blocked. */
+    pthread_sigmask(SIG_BLOCK, &action.sa_mask, &inherited_mask);
+    for (int number = 1; number < SIGNAL_LIMIT; number++)
+        inherited[number].is_caught = sigaction(number, &action, &inherited[number].action) == 0;
     is_active = true;
     return 0;
 }
 
-void signals_forward_to(pid_t pid)
+int signals_forward_to(pid_t program)
 {
-    program = pid;
-    sigset_t set = handled_set();
-    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    is_attached = !program;
+    relay_must_end = false;
+    caught_count = 0;
+    job_begin(&job, program);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, RELAY_STACK_SIZE);
+    int failure = pthread_create(&relay, &attributes, run_relay, NULL);
+    pthread_attr_destroy(&attributes);
+    has_relay = !failure;
+    return failure;
+}
+
+void signals_forget_program(void)
+{
+    pthread_mutex_lock(&job_lock);
+    job_end(&job);
+    pthread_mutex_unlock(&job_lock);
+}
+
+void signals_set_stop_listener(stop_listener *listener)
+{
+    job.on_stop = listener;
 }
 
 int signals_wakeup_fd(void)
@@ -74,17 +161,47 @@ void signals_clear_wakeup(void)
 
 int signals_interruption(void)
 {
-    return (int)interruption;
+    return interruption;
+}
+
+void signals_restore_in_child(void)
+{
+    if (!is_active)
+        return;
+    for (int number = 1; number < SIGNAL_LIMIT; number++)
+        if (inherited[number].is_caught)
+            sigaction(number, &inherited[number].action, NULL);
+    pthread_sigmask(SIG_SETMASK, &inherited_mask, NULL);
 }
 
 void signals_restore(void)
 {
     if (!is_active)
         return;
-    for (size_t i = 0; i < COUNT_OF(handled); i++)
-        sigaction(handled[i], &inherited[i], NULL);
-    sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+    if (has_relay) {
+        relay_must_end = true;
+        pthread_kill(relay, SIGCHLD);
+        pthread_join(relay, NULL);
+        has_relay = false;
+    }
+    /* Our handler takes what is still pending, such as a SIGPIPE from a write that has failed already. */
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+    signals_restore_in_child();
     file_close(&wakeup[0]);
     file_close(&wakeup[1]);
     is_active = false;
+}
+
+void signals_end_by(int number)
+{
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    host_forbid_core_dump();
+    signal(number, SIG_DFL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    kill(getpid(), number);
 }

@@ -2,10 +2,13 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/working_folder.h"
+#include "collect/os/host.h"
 #include "collect/os/shell_status.h"
 #include "collect/os/signals.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -71,14 +74,16 @@ char *launch_describe(char *const *command)
     return buffer_text(&line);
 }
 
-static _Noreturn void become_program(const struct launch_plan *plan, int go_fd, int failure_fd)
+static _Noreturn void become_program(const struct launch_plan *plan, const struct inherited_timers *timers, int go_fd,
+                                     int failure_fd)
 {
-    signals_restore();
+    signals_restore_in_child();
     char go;
     if (read(go_fd, &go, 1) != 1)
         _exit(SHELL_NOT_FOUND);
     vector_each (setting, &plan->settings)
         putenv((char *)*setting);
+    inheritance_start_timers(timers);
     execvp(plan->arguments.items[0], (char *const *)plan->arguments.items);
     int failure = errno;
     file_write_all(failure_fd, &failure, sizeof failure);
@@ -96,16 +101,24 @@ void launch_raise_file_limit(void)
     }
 }
 
+static struct error *cannot_start(int number, const char *what)
+{
+    struct error *error = error_system(number, "cannot start %s", what);
+    return number == EAGAIN ? error_advice(error, "raise the limit on processes (ulimit -u, or the container's)")
+                            : error;
+}
+
 struct error *launch_hold(struct launch *launch, const struct launch_plan *plan)
 {
     int go[2] = {-1, -1}, failure[2] = {-1, -1};
     int number = file_pipe(go, 0);
     number = number ? number : file_pipe(failure, 0);
     number = number ? number : signals_take_over();
+    struct inherited_timers timers = inheritance_take_timers();
     pid_t pid = number ? -1 : fork();
     if (pid == 0) {
         close(go[1]);
-        become_program(plan, go[0], failure[1]);
+        become_program(plan, &timers, go[0], failure[1]);
     }
     number = number ? number : errno;
     file_close(&go[0]);
@@ -114,44 +127,85 @@ struct error *launch_hold(struct launch *launch, const struct launch_plan *plan)
         file_close(&go[1]);
         file_close(&failure[0]);
         signals_restore();
-        return error_system(number, "cannot start a process");
+        return cannot_start(number, "a process");
     }
-    *launch = (struct launch){.pid = pid, .name = plan->arguments.items[0], .go_fd = go[1], .failure_fd = failure[0]};
-    signals_forward_to(pid);
+    *launch = (struct launch){
+        .pid = pid, .name = plan->arguments.items[0], .go_fd = go[1], .failure_fd = failure[0], .timers = timers};
     getrlimit(RLIMIT_NOFILE, &launch->file_limit);
     launch_raise_file_limit();
-    return NULL;
+    number = signals_forward_to(pid);
+    if (number)
+        launch_close(launch);
+    return number ? cannot_start(number, "a thread") : NULL;
+}
+
+void launch_leave_folder(struct launch *launch)
+{
+    if (!launch->folder)
+        launch->folder = working_folder_path();
+    if (launch->folder)
+        (void)!chdir("/");
+}
+
+void launch_return_to_folder(const struct launch *launch)
+{
+    if (launch->folder)
+        (void)!chdir(launch->folder);
+}
+
+/* Without execute permission, path_find_program does not find the file that execvp tried. */
+static struct error *explain_refusal(const char *name, const char *path)
+{
+    struct error *error = error_system(EACCES, "cannot run \"%s\"", name);
+    struct stat status;
+    if (!path)
+        return error_advice(error, "no folder on PATH that this user may enter has an executable file of that name");
+    if (stat(path, &status))
+        return error_advice(error, "this user may not enter one of the folders above it");
+    AUTO_FREE char *folder = path_folder(path);
+    AUTO_CLOSE int folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder_fd >= 0 && !host_may_execute_in(folder_fd))
+        return error_advice(error, "its file system is mounted noexec, so copy it to another");
+    return error_advice(error, access(path, X_OK) ? "make it executable with chmod +x"
+                                                  : "check that the interpreter on its #! line may be run");
 }
 
 static struct error *explain_exec(const char *name, int number)
 {
+    AUTO_FREE char *path = *name ? path_find_program(name) : NULL;
     struct stat status;
-    bool is_path = strchr(name, '/'), exists = is_path && stat(name, &status) == 0;
+    bool exists = path && stat(path, &status) == 0;
     if (number == ENOENT && exists)
-        return error_new("cannot run \"%s\": its interpreter or dynamic loader was not found; check its #! line", name);
+        return error_new("cannot run \"%s\": its interpreter or dynamic loader was not found; check its #! line, or "
+                         "the system that it was built for",
+                         name);
     if (number == ENOENT)
         return error_new("cannot run \"%s\": %s", name,
-                         is_path ? "no such file; check the path"
-                                 : "not found on PATH; check the spelling, or give its path");
+                         path ? "no such file; check the path"
+                              : "not found on PATH; check the spelling, or give its path");
     if (exists && S_ISDIR(status.st_mode))
         return error_new("cannot run \"%s\": it is a directory; name a program", name);
-    struct error *error = error_system(number, "cannot run \"%s\"", name);
-    return number == EACCES ? error_advice(error, "make it executable with chmod +x") : error;
+    return number == EACCES ? explain_refusal(name, path) : error_system(number, "cannot run \"%s\"", name);
 }
 
 static bool reap(struct launch *launch, int options)
 {
+    if (launch->has_ended)
+        return true;
+    siginfo_t end = {0};
+    int failed;
+    while ((failed = waitid(P_PID, (id_t)launch->pid, &end, WEXITED | WNOWAIT | options)) && errno == EINTR)
+        continue;
+    if (!failed && !end.si_pid)
+        return false;
+    signals_forget_program();
     int status = 0;
-    pid_t reaped;
-    while (!launch->has_ended && (reaped = wait4(launch->pid, &status, options, &launch->usage)) != 0) {
-        if (reaped < 0 && errno == EINTR)
-            continue;
-        signals_forward_to(0);
-        launch->has_ended = true;
-        launch->exit_status = shell_status_of(status);
-        launch->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    }
-    return launch->has_ended;
+    while (wait4(launch->pid, &status, 0, &launch->usage) < 0 && errno == EINTR)
+        continue;
+    launch->has_ended = true;
+    launch->fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    launch->exit_status = launch->fatal_signal ? STATUS_SIGNAL_BASE + launch->fatal_signal : WEXITSTATUS(status);
+    return true;
 }
 
 struct error *launch_release(struct launch *launch)
@@ -165,12 +219,19 @@ struct error *launch_release(struct launch *launch)
         return NULL;
     memcpy(&number, reply.data, sizeof number);
     reap(launch, 0);
+    launch_return_to_folder(launch);
     return explain_exec(launch->name, number);
 }
 
 bool launch_has_ended(struct launch *launch)
 {
     return reap(launch, WNOHANG);
+}
+
+void launch_await_end(struct launch *launch)
+{
+    if (launch->pid && launch->is_released)
+        reap(launch, 0);
 }
 
 void launch_close(struct launch *launch)
@@ -181,6 +242,10 @@ void launch_close(struct launch *launch)
     file_close(&launch->failure_fd);
     reap(launch, 0);
     signals_restore();
+    if (!launch->is_released)
+        inheritance_start_timers(&launch->timers);
+    launch_return_to_folder(launch);
+    free(TAKE(launch->folder));
     setrlimit(RLIMIT_NOFILE, &launch->file_limit);
     launch->pid = 0;
 }

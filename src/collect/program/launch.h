@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/vector.h"
+#include "collect/program/inheritance.h"
 
 #include <stdbool.h>
 #include <sys/resource.h>
@@ -38,15 +39,17 @@ struct launch {
     const char *name;
     int go_fd, failure_fd;
     bool is_released, has_ended;
-    /* As in a shell, this is 126 or 127 if the program could not start, and 128 plus the signal if one ended it. */
+    /* This is 126 or 127 if the program could not start, and STATUS_SIGNAL_BASE plus the signal if one ended it. */
     int exit_status;
     int fatal_signal; /* This is the signal that ended the program, or 0. */
     struct rusage usage;
     struct rlimit file_limit;
+    struct inherited_timers timers;
+    char *folder; /* This is the working folder that hotasm has left, or NULL. */
 };
 
 /*
- * Forks. From here until launch_close, a signal that would end hotasm goes to the program instead, and hotasm may
+ * Forks. From here until launch_close, a signal that is sent to hotasm goes to the program instead, and hotasm may
  * open as many files as its hard limit allows. The program gets the signal handling and limits that we were given.
  */
 struct error *launch_hold(struct launch *launch, const struct launch_plan *plan);
@@ -54,11 +57,21 @@ struct error *launch_hold(struct launch *launch, const struct launch_plan *plan)
 /* Raises our limit on open files to the hard limit. launch_hold does this too, and launch_close undoes that. */
 void launch_raise_file_limit(void);
 
+/*
+ * Leaves the working folder, so that the program can unmount it. It does nothing if there is no way back. launch_close
+ * returns there too, unless the folder has gone.
+ */
+void launch_leave_folder(struct launch *launch);
+void launch_return_to_folder(const struct launch *launch);
+
 /* Lets the held program call exec, and waits to hear whether that worked. */
 struct error *launch_release(struct launch *launch);
 
 /* Updates and returns has_ended. */
 bool launch_has_ended(struct launch *launch);
 
-/* Waits for a released program to end. A program that is still held never runs. */
+/* Waits for a released program to end. */
+void launch_await_end(struct launch *launch);
+
+/* Does the same, and undoes launch_hold. A program that is still held never runs. */
 void launch_close(struct launch *launch);

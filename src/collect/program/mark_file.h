@@ -1,6 +1,7 @@
 /* The file that $HOTASM_MARKS names, followed as the program appends to it. */
 #pragma once
 
+#include "base/map.h"
 #include "collect/program/launch.h"
 #include "collect/program/workspace.h"
 #include "formats/marks.h"
@@ -14,6 +15,14 @@ struct mark_file {
     uint64_t opened_at, consumed, discarded;
     uint64_t mistimed; /* This counts the marks that were dropped because their time cannot be on our clock. */
     struct mark_parser parser;
+
+    uint8_t tail[64]; /* These are the last bytes that were consumed. */
+    size_t tail_size;
+    uint64_t rewrites; /* This counts how often reading had to start over. */
+    bool was_replaced, had_no_room;
+    /* The first marks are remembered with the version of the file that had them, and later ones only by their time. */
+    struct map versions_by_mark;
+    uint64_t latest_forgotten, forgotten_before_rewrite;
 };
 
 /*
@@ -30,7 +39,7 @@ void mark_file_drain(struct mark_file *file, bool is_last, mark_visitor *visit, 
 
 typedef void problem_visitor(void *context, enum diagnostic_kind kind, const char *message);
 
-/* Describes the lines that had to be skipped. */
+/* Describes the lines that had to be skipped, and what may have cost others. */
 void mark_file_visit_problems(const struct mark_file *file, problem_visitor *visit, void *context);
 
 void mark_file_close(struct mark_file *file);

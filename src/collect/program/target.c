@@ -18,12 +18,22 @@ struct error *target_attach(struct target *target, pid_t pid)
     struct process_status status;
     TRY(process_check(pid, &status));
     int failure = signals_take_over();
-    if (failure)
-        return error_system(failure, "cannot handle signals");
-    signals_forward_to(0);
+    failure = failure ? failure : signals_forward_to(0);
+    if (failure) {
+        signals_restore();
+        return error_system(failure, "cannot start the thread that handles signals");
+    }
     launch_raise_file_limit();
     *target = (struct target){.pid = pid, .is_attached = true, .status = status, .birth = process_birth(pid)};
     return NULL;
+}
+
+void target_hand_over(struct target *target, bool keeps_standard_output)
+{
+    if (target->is_attached)
+        return;
+    inheritance_close_descriptors(keeps_standard_output);
+    launch_leave_folder(&target->launch);
 }
 
 struct error *target_release(struct target *target)
@@ -100,6 +110,11 @@ struct error *target_open_on_threads(const struct target *target,
             return NULL;
         close(context);
     }
+}
+
+void target_await_end(struct target *target)
+{
+    launch_await_end(&target->launch);
 }
 
 int target_close(struct target *target)

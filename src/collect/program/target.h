@@ -23,6 +23,12 @@ struct error *target_hold(struct target *target, const struct launch_plan *plan)
  */
 struct error *target_attach(struct target *target, pid_t pid);
 
+/*
+ * Gives up the descriptors and the working folder that a held program has inherited. No other program can be started
+ * with them afterwards.
+ */
+void target_hand_over(struct target *target, bool keeps_standard_output);
+
 /* Lets a held program start. */
 struct error *target_release(struct target *target);
 
@@ -52,6 +58,9 @@ struct error *target_open_on_threads(const struct target *target,
 #define THREADS_MISSED_MESSAGE                                                                                         \
     "The program kept starting threads while hotasm attached, so a few of them may have been missed. Attach again, "   \
     "or start it under hotasm."
+
+/* Waits for a program that has been released. Until target_close, no signal ends hotasm. */
+void target_await_end(struct target *target);
 
 /* Waits for a started program. Returns the exit status for hotasm to give. */
 int target_close(struct target *target);

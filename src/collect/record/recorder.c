@@ -1,8 +1,10 @@
 #include "collect/record/recorder.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "capture/symbols/debug_servers.h"
 #include "collect/jit/code_followers.h"
 #include "collect/os/host.h"
 #include "collect/os/signals.h"
@@ -12,12 +14,16 @@
 #include "collect/runtimes/jvm_attach.h"
 #include "collect/runtimes/runtimes.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define TICK (50 * MILLISECOND)
 #define FLUSH_INTERVAL (500 * MILLISECOND)
 /* After the last sample of a program that runs on, its runtimes get this long to report their code. */
 #define LATE_LOAD_WAIT (300 * MILLISECOND)
+
+/* This many bytes reach past the checksum of the first frame, and so tell one recording from any other. */
+enum { FINGERPRINT_SIZE = 40 };
 
 struct recorder {
     const struct recorder_options *options;
@@ -28,9 +34,11 @@ struct recorder {
     struct target target;
     struct attached_agent jvm_agent;
     struct sample_sink sink;
+    struct debug_servers *debug_servers;
     struct sampler *sampler;
     struct code_followers *code_followers;
     uint64_t started, flushed;
+    uint8_t first_bytes[FINGERPRINT_SIZE];
 };
 
 static struct error *prepare_launch(struct recorder *recorder)
@@ -74,6 +82,10 @@ static struct error *prepare(struct recorder *recorder)
     TRY(output_file_create(&recorder->output, options->output, 0600, true));
     struct writer *writer = writer_new(recorder->output.fd, options->output, MICROSECOND);
     recorder->sink = sink_open(writer);
+    if (options->uses_debuginfod) {
+        TRY(debug_servers_new(&recorder->debug_servers));
+        capture_use_debug_servers(recorder->sink.capture, recorder->debug_servers);
+    }
     TRY(options->pid ? prepare_attach(recorder) : prepare_launch(recorder));
     AUTO_FREE char *command = options->pid ? process_command(options->pid) : launch_describe(options->command);
     writer_add_property(writer, "hotasm", HOTASM_VERSION);
@@ -100,6 +112,7 @@ static struct error *prepare(struct recorder *recorder)
         &(struct record){.type = RECORD_START,
                          .start = {.time = recorder->started, .delay = options->delay, .duration = options->duration}});
     TRY(writer_flush(writer));
+    file_read_at(recorder->output.fd, recorder->first_bytes, FINGERPRINT_SIZE, 0);
     if (recorder->output.is_stream && options->needs_reading_back)
         return error_new("cannot report from \"%s\", which is not a regular file; give --recording the path of one",
                          options->output);
@@ -205,13 +218,19 @@ static struct error *finish(struct recorder *recorder)
     mark_file_drain(&recorder->marks, true, add_mark, writer);
     mark_file_visit_problems(&recorder->marks, add_problem, writer);
     TRY(writer_flush(writer));
+    /* Debug data may name its files from the working folder. */
+    launch_return_to_folder(&recorder->target.launch);
     capture_finish(recorder->sink.capture);
+    if (!target_has_ended(&recorder->target) && recorder->target.launch.folder)
+        launch_leave_folder(&recorder->target.launch);
     return writer_finish_run(writer, &end);
 }
 
 static struct error *run(struct recorder *recorder, struct recorder_result *result)
 {
     TRY(prepare(recorder));
+    target_hand_over(&recorder->target, recorder->options->keeps_standard_output);
+    TRY(output_file_commit_provisionally(&recorder->output));
     struct error *error = target_release(&recorder->target);
     result->could_not_start = error;
     TRY(error);
@@ -220,12 +239,37 @@ static struct error *run(struct recorder *recorder, struct recorder_result *resu
     error = sample(recorder);
     error = error ? error : finish(recorder);
     result->samples = writer_sample_count(recorder->sink.writer);
+    result->is_whole = !error;
     return error_advice(error, "the recording is truncated, and holds what came before");
+}
+
+/* The program may have cleaned its folder, or another run may have taken the name. */
+static struct error *secure_recording(struct recorder *recorder, struct recorder_result *result)
+{
+    struct output_file *output = &recorder->output;
+    if (!result->has_recording || output->is_stream)
+        return NULL;
+    uint8_t first_bytes[FINGERPRINT_SIZE];
+    struct stat status;
+    if (!file_read_at(output->fd, first_bytes, FINGERPRINT_SIZE, 0) ||
+        memcmp(first_bytes, recorder->first_bytes, FINGERPRINT_SIZE) != 0 ||
+        (fstat(output->fd, &status) == 0 && status.st_size != lseek(output->fd, 0, SEEK_CUR))) {
+        result->has_recording = result->is_whole = false;
+        return error_new("something else wrote to \"%s\" during the run, so the recording is lost; record to a path "
+                         "that the program does not use",
+                         recorder->options->output);
+    }
+    struct error *error = output_file_put_back(output);
+    result->is_whole &= !error;
+    if (recorder->options->needs_reading_back && lseek(output->fd, 0, SEEK_SET) == 0)
+        result->recording_fd = file_take(&output->fd);
+    return error;
 }
 
 struct error *recorder_run(const struct recorder_options *options, struct recorder_result *result)
 {
     struct recorder recorder = {.options = options, .workspace.inbox_fd = -1};
+    *result = (struct recorder_result){.recording_fd = -1};
     struct error *error = run(&recorder, result);
     options->show_progress(NULL);
     if (recorder.sampler) {
@@ -237,7 +281,10 @@ struct error *recorder_run(const struct recorder_options *options, struct record
     /* A program that runs on may yet start a JVM, so the workspace stays until it has ended. */
     workspace_dismiss_agents(&recorder.workspace);
     sink_close(&recorder.sink);
+    debug_servers_free(recorder.debug_servers);
     writer_free(recorder.sink.writer);
+    target_await_end(&recorder.target);
+    error = error_first(secure_recording(&recorder, result), error);
     output_file_close(&recorder.output);
     result->exit_status = target_close(&recorder.target);
     code_followers_free(recorder.code_followers);

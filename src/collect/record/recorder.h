@@ -13,11 +13,12 @@ struct recorder_options {
     char *const *command; /* This is ignored if there is a pid. */
     pid_t pid;
     const char *output;
-    bool needs_reading_back; /* If this is set, the output cannot be a device or a pipe. */
+    bool needs_reading_back;    /* If this is set, the output cannot be a device or a pipe. */
+    bool keeps_standard_output; /* The caller will write there. */
     struct sampling sampling;
     uint64_t delay, duration; /* A duration of 0 lasts for as long as the program runs. */
     const char *runtime;      /* This names the runtime that a wrapper script starts, or is NULL. */
-    bool without_agents;
+    bool without_agents, uses_debuginfod;
     /* Receives what the user should know now, and not only from the report. */
     void (*warn)(const char *message);
     /* This is called several times a second, and for the last time with NULL. */
@@ -27,6 +28,8 @@ struct recorder_options {
 struct recorder_result {
     bool could_not_start; /* The failure was the program's, and not hotasm's. */
     bool has_recording;   /* The recording may be truncated. */
+    bool is_whole;        /* The recording is complete, and has its name. */
+    int recording_fd;     /* With needs_reading_back, this is the recording, which the caller closes. Else it is -1. */
     int exit_status;
     uint64_t samples;
 };

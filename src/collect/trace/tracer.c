@@ -163,6 +163,8 @@ static struct error *start(struct tracer *tracer, struct trace_result *result)
     TRY(check_before(tracer));
     tracer->totals.started = clock_now();
     TRY(trace_follower_start(&tracer->follower));
+    target_hand_over(&tracer->target, options->keeps_standard_output);
+    TRY(tracer->listener->start(tracer->listener->context));
     tracer->deadline = options->duration ? saturating_add(clock_now(), options->duration) : TIME_NEVER;
     struct error *error = target_release(&tracer->target);
     result->could_not_start = error;

@@ -9,6 +9,8 @@ struct trace_totals {
 
 struct trace_listener {
     void *context;
+    /* This is called when only the program's exec can still fail. */
+    struct error *(*start)(void *context);
     void (*hit)(void *context, const struct probe_hit *hit, const struct trace_totals *totals);
     /* This is called several times a second, from the start on. An error ends the trace. */
     struct error *(*flush)(void *context, const struct trace_totals *totals, bool is_last);
@@ -22,6 +24,7 @@ struct trace_options {
     uint32_t pid;
     uint64_t duration;
     size_t buffer_size;
+    bool keeps_standard_output; /* The listener writes there. */
 };
 
 struct trace_result {

@@ -109,7 +109,7 @@ static bool ask_for_password(const char *sudo)
     AUTO_CLOSE int terminal = open("/dev/tty", O_RDWR | O_CLOEXEC);
     pid_t pid = terminal >= 0 && tcgetpgrp(terminal) == getpgrp() ? fork() : -1;
     if (pid == 0) {
-        signals_restore();
+        signals_restore_in_child();
         for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
             dup2(terminal, fd);
         execl(sudo, sudo, "-v", "-p", PROMPT, (char *)NULL);

@@ -1,0 +1,42 @@
+/*
+ * hotasm stands between a program and the shell that takes it for the program. This makes the two act as one job: they
+ * get the same signals, and stop and go on together.
+ */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct caught_signal {
+    int number;
+    bool is_from_process, has_value;
+    pid_t sender;
+    union sigval value;
+};
+
+/* This is called with true just before hotasm stops, and with false when it goes on. */
+typedef void stop_listener(bool is_stopping);
+
+struct job {
+    pid_t program; /* This is 0 if hotasm has started none, or if it has ended. */
+    /* Without hotasm, the program would lead the process group, and so could not leave it for one of its own. */
+    bool leads_group;
+    bool may_hand_over_terminal;
+    stop_listener *on_stop;
+};
+
+/* Starts to follow a child, or nothing if `program` is 0. It looks at our standard streams as they are now. */
+void job_begin(struct job *job, pid_t program);
+
+/* Sends the program a signal that hotasm got, unless the program got it too, or would not have. */
+void job_pass_on(const struct job *job, const struct caught_signal *caught);
+
+/* If the program has stopped, this stops hotasm for as long. The calling thread must block all signals. */
+void job_follow(struct job *job);
+
+/* Stops hotasm as this signal does by default. The calling thread must block all signals. */
+void job_stop(const struct job *job, int number);
+
+/* Takes the terminal back from a program that has ended. */
+void job_end(struct job *job);
