@@ -76,8 +76,9 @@ static void add_unit(struct dwarf_index *index, size_t number)
         return;
     size_t count = index->units.count;
     dwarf_ranges_add(&root, index->source.code, number, &index->units);
-    /* Strict DWARF 2 cannot list ranges, and the section of the lists may have been removed. */
-    if (index->units.count == count && !root.values[ATTRIBUTE_HIGH_PC].form)
+    /* Strict DWARF 2 gives one range at most, and the section that lists ranges may have been removed. */
+    bool has_no_range = index->units.count == count && !root.values[ATTRIBUTE_HIGH_PC].form;
+    if (has_no_range || unit->encoding.version == 2)
         add_unit_by_its_lines(index, &contents_of(index, unit)->lines, number);
 }
 
@@ -236,14 +237,14 @@ static void search_unit(struct dwarf_index *index, struct unit_contents *content
     bool has_lines = has_rows_in(&contents->lines, search->range);
     offer(index, search, has_lines ? FIT_LINES : FIT_UNIT, &function);
     AUTO(vector_free) dwarf_spans candidates = dwarf_spans_overlapping(&contents->functions, search->range);
-    for (size_t i = 0; has_lines && i < candidates.count && search->fit != FIT_NAME; i++) {
+    for (size_t i = 0; i < candidates.count && search->fit != FIT_NAME; i++) {
         function.range = candidates.items[i].range;
         function.has_entry = dwarf_entry_read(contents->entries, candidates.items[i].value, &function.entry);
         if (!function.has_entry)
             continue;
         function.is_named_alike = search->name.name && dwarf_names_match(&index->names, &function.entry, search->name);
-        bool starts_well = search->name.name ? function.range.start == search->range.start
-                                             : has_row_at(&contents->lines, function.range.start);
+        bool starts_well = (!search->name.name || function.range.start == search->range.start) &&
+                           has_row_at(&contents->lines, function.range.start);
         offer(index, search, function.is_named_alike ? FIT_NAME : starts_well ? FIT_START : FIT_NONE, &function);
     }
 }

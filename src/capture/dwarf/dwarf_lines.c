@@ -16,6 +16,7 @@ struct builder {
     struct dwarf_index *index;
     struct dwarf_function function;
     struct address_range range;
+    uint64_t done; /* The table covers the code up to here. */
     struct frame_set frames;
     struct arena arena;
     struct range_map scopes;
@@ -25,9 +26,9 @@ static struct scope *add_call(struct builder *builder, const struct dwarf_entry 
 {
     struct scope *scope = arena_zeroed(&builder->arena, 1, sizeof *scope);
     scope->name = dwarf_names_of(dwarf_index_names(builder->index), call);
-    scope->caller =
-        frame_set_add(&builder->frames, caller->caller, caller->name, dwarf_index_file_of(builder->index, call),
-                      (uint32_t)call->values[ATTRIBUTE_LINE].number);
+    const char *file = dwarf_index_file_of(builder->index, call);
+    scope->caller = frame_set_add(&builder->frames, caller->caller, caller->name, file,
+                                  file ? (uint32_t)call->values[ATTRIBUTE_LINE].number : 0);
     AUTO(vector_free) dwarf_spans spans = {0};
     dwarf_ranges_add(call, (struct address_range){.end = UINT64_MAX}, 0, &spans);
     vector_each (span, &spans)
@@ -80,8 +81,23 @@ static bool any_compete(const struct builder *builder, const dwarf_spans *sequen
 }
 
 /*
+ * Tells how far below a declaration a sequence's nearest row is. Half a line is added unless that row opens the
+ * function, because a caller that inlined the function has its rows too.
+ */
+static uint64_t half_lines_below(const struct builder *builder, const line_sequence *rows, const char *file,
+                                 uint64_t declared)
+{
+    uint64_t nearest = UINT64_MAX;
+    size_t first = first_row_from(rows, builder->range.start);
+    for (size_t i = first; i + 1 < rows->count && rows->items[i].address < builder->range.end; i++)
+        if (rows->items[i].line >= declared && path_of(builder, &rows->items[i]) == file)
+            nearest = MIN(nearest, 2 * (rows->items[i].line - declared) + (i > first));
+    return nearest;
+}
+
+/*
  * Functions that the linker folded into one each keep a sequence at its address. A function's own sequence is the one
- * that opens soonest after its declaration. Returns NULL if that cannot be told.
+ * that comes nearest to its declaration. Returns NULL if that cannot be told.
  */
 static const struct dwarf_span *own_sequence(const struct builder *builder, const dwarf_spans *sequences)
 {
@@ -90,28 +106,31 @@ static const struct dwarf_span *own_sequence(const struct builder *builder, cons
         !dwarf_entry_inherit(&with_file, ATTRIBUTE_FILE))
         return NULL;
     const char *file = dwarf_index_file_of(builder->index, &with_file);
-    uint64_t declared = with_line.values[ATTRIBUTE_LINE].number, nearest = UINT64_MAX;
+    uint64_t nearest = UINT64_MAX;
     const struct dwarf_span *own = NULL;
     vector_each (sequence, sequences) {
         const line_sequence *rows = rows_of(builder, sequence);
-        const struct line_row *opening = &rows->items[first_row_from(rows, builder->range.start)];
-        if (opening->line >= declared && opening->line < nearest && path_of(builder, opening) == file) {
-            nearest = opening->line;
+        uint64_t distance = half_lines_below(builder, rows, file, with_line.values[ATTRIBUTE_LINE].number);
+        if (distance < nearest)
             own = sequence;
-        }
+        else if (distance == nearest && own && !have_same_rows(rows, rows_of(builder, own)))
+            own = NULL;
+        nearest = MIN(nearest, distance);
     }
     return own;
 }
 
-static void add_row(struct builder *builder, const struct line_row *row, uint64_t end)
+/* Gives a line to the code from where the table ends up to `end`. Code without one may still be in an inlined call. */
+static void extend_table(struct builder *builder, uint64_t end, const char *path, uint32_t line)
 {
-    const char *path = path_of(builder, row);
-    for (uint64_t at = MAX(row->address, builder->range.start); at < end;) {
-        const struct range *painted = range_map_first(&builder->scopes, at, end);
+    while (builder->done < MIN(end, builder->range.end)) {
+        const struct range *painted = range_map_first(&builder->scopes, builder->done, end);
         const struct scope *scope = painted->value;
-        line_table_add_range(builder->frames.table, (uint32_t)(at - builder->range.start),
-                             frame_set_add(&builder->frames, scope->caller, scope->name, path, path ? row->line : 0));
-        at = painted->end;
+        bool is_unknown = !path && scope->caller == NO_FRAME;
+        line_table_add_range(
+            builder->frames.table, (uint32_t)(builder->done - builder->range.start),
+            is_unknown ? NO_FRAME : frame_set_add(&builder->frames, scope->caller, scope->name, path, path ? line : 0));
+        builder->done = MIN(painted->end, end);
     }
 }
 
@@ -122,14 +141,12 @@ static void add_row(struct builder *builder, const struct line_row *row, uint64_
 static void add_sequence(struct builder *builder, const line_sequence *rows)
 {
     const struct dwarf_function *function = &builder->function;
-    uint64_t start = builder->range.start, end = MIN(builder->range.end, vector_last(rows)->address);
-    size_t first = first_row_from(rows, start);
-    if (first && function->has_entry && function->range.start < start && rows->items[first].address > start)
+    size_t first = first_row_from(rows, builder->range.start);
+    if (first && function->has_entry && function->range.start < builder->range.start)
         first--;
-    for (size_t i = first; rows->items[i].address < end; i++)
-        add_row(builder, &rows->items[i], MIN(rows->items[i + 1].address, end));
-    if (end < builder->range.end)
-        line_table_add_range(builder->frames.table, (uint32_t)(end - start), NO_FRAME);
+    extend_table(builder, rows->items[first].address, NULL, 0);
+    for (size_t i = first; i + 1 < rows->count && builder->done < builder->range.end; i++)
+        extend_table(builder, rows->items[i + 1].address, path_of(builder, &rows->items[i]), rows->items[i].line);
 }
 
 static struct method_name outermost_name(const struct builder *builder, struct method_name symbol)
@@ -156,20 +173,20 @@ static bool add_lines(struct builder *builder, struct method_name name)
     range_map_set(&builder->scopes, builder->range.start, builder->range.end, &outermost);
     if (builder->function.has_entry)
         paint_calls(builder, &outermost);
-    uint64_t done = 0;
     vector_each (sequence, &sequences)
-        if (sequence->range.start >= done) {
-            add_sequence(builder, rows_of(builder, sequence));
-            done = sequence->range.end;
-        }
+        add_sequence(builder, rows_of(builder, sequence));
+    extend_table(builder, builder->range.end, NULL, 0);
     return true;
 }
 
 struct dwarf_shortfall dwarf_lines_build(struct dwarf_index *index, struct address_range range, struct method_name name,
                                          struct line_table *table)
 {
-    struct builder builder = {
-        .index = index, .function = dwarf_index_find(index, range, name), .range = range, .frames = {.table = table}};
+    struct builder builder = {.index = index,
+                              .function = dwarf_index_find(index, range, name),
+                              .range = range,
+                              .done = range.start,
+                              .frames = {.table = table}};
     struct dwarf_shortfall shortfall = {.split_problem = builder.function.split_problem};
     shortfall.is_folded = builder.function.lines && !add_lines(&builder, name);
     shortfall.faults = dwarf_index_faults(index);

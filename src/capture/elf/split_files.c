@@ -93,8 +93,8 @@ static const char *find_own_file(struct split_files *files, struct split_referen
     }
     if (files->package_refusal)
         return arena_format(&files->problems,
-                            "its inlined calls are in a package, but %s; pack this build's .dwo files again, and for "
-                            "DWARF 5 with llvm-dwp",
+                            "its inlined calls are in a package, but %s; pack this build's .dwo files again, or keep "
+                            "them, since GNU's dwp cannot pack DWARF 5",
                             files->package_refusal);
     if (search.refusal)
         return arena_format(&files->problems, "its inlined calls are in a split file, but %s; build and link again",

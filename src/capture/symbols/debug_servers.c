@@ -6,6 +6,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
+#include <signal.h>
 
 #define LIBRARY "libdebuginfod.so.1"
 
@@ -21,7 +23,7 @@ struct debug_servers {
     void (*end)(struct debuginfod_client *client);
     long timeout_seconds, bytes_at_progress;
     uint64_t time_of_progress;
-    bool has_stalled;
+    bool has_stalled, is_interrupted;
 };
 
 /* The library's callback has no argument for a context, and the function that gives it one is the library's own. */
@@ -42,7 +44,10 @@ static int cancel_if_stalled(struct debuginfod_client *client, long done, long t
         servers->time_of_progress = clock_now();
     }
     servers->has_stalled |= (clock_now() - servers->time_of_progress) / SECOND >= (uint64_t)servers->timeout_seconds;
-    return servers->has_stalled;
+    sigset_t pending;
+    sigpending(&pending);
+    servers->is_interrupted |= sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM);
+    return servers->has_stalled || servers->is_interrupted;
 }
 
 static long timeout_seconds(void)
@@ -78,14 +83,29 @@ struct error *debug_servers_new(struct debug_servers **servers)
     return NULL;
 }
 
-struct error *debug_servers_fetch(struct debug_servers *servers, struct bytes build_id, char **path)
+/* hotasm's handlers only take note of a signal. Holding it back lets the transfer see it, and end. */
+static int find_until_interrupted(struct debug_servers *servers, struct bytes build_id, char **path)
 {
+    sigset_t ending, before;
+    sigemptyset(&ending);
+    sigaddset(&ending, SIGINT);
+    sigaddset(&ending, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &ending, &before);
     servers->bytes_at_progress = 0;
     servers->time_of_progress = clock_now();
-    AUTO_CLOSE int fd =
-        servers->has_stalled ? -ETIMEDOUT : servers->find(servers->client, build_id.data, (int)build_id.size, path);
+    int result = servers->find(servers->client, build_id.data, (int)build_id.size, path);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return result;
+}
+
+struct error *debug_servers_fetch(struct debug_servers *servers, struct bytes build_id, char **path)
+{
+    bool has_given_up = servers->has_stalled || servers->is_interrupted;
+    AUTO_CLOSE int fd = has_given_up ? -ECANCELED : find_until_interrupted(servers, build_id, path);
     if (fd >= 0)
         return NULL;
+    if (servers->is_interrupted)
+        return error_new("fetching its debug file was interrupted; record again, and let that finish");
     if (servers->has_stalled)
         return error_new("the debuginfod servers sent less than 100 KB in %ld s; check DEBUGINFOD_URLS, or allow more "
                          "seconds with DEBUGINFOD_TIMEOUT",
