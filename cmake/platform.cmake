@@ -11,7 +11,7 @@ else()
 endif()
 
 set(elf_sources "capture/elf/(debug_[a-z]*|elf_[a-z]*|native_elf|split_files)|capture/(dwarf|go)/[a-z_]*"
-                "unit/(dwarf|go_table)_test")
+                "unit/dwarf_test")
 set(linux_sources "capture/elf/(elf_probes|likely_files|memory_image)|cli/(event_listing|stat|trace)"
                   "collect/(count|events|sample/perf|trace)/[a-z_]*"
                   "unit/(counts|events|frames|jit_files|kernel|usdt)_test")

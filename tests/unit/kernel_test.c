@@ -4,8 +4,11 @@
 #include "base/file.h"
 #include "capture/elf/elf_symbols.h"
 #include "capture/kernel/kernel.h"
+#include "capture/kernel/kernel_advice.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 __asm__(".text\n.globl _stext\n_stext: nop\n");
 
@@ -73,7 +76,7 @@ TEST(hidden_symbols_are_explained)
 {
     AUTO_POINTER(report_discard) struct report *report = sample_pretend_kernel(OFFER_NOTHING);
     assert_string_equal(report->origins.items->name, "kernel");
-    assert_contains(diagnostic_of(report, "kernel-symbols-hidden"), "run as root");
+    assert_contains(diagnostic_of(report, "kernel-symbols-hidden"), geteuid() ? "run as root" : "CAP_SYSLOG");
 }
 
 TEST(names_without_bytes_are_explained)
@@ -96,5 +99,29 @@ TEST(bytes_and_lines_come_from_a_vmlinux_that_was_loaded_elsewhere)
     assert_contains(report->lines.items->file, "kernel_test.c");
 }
 
-RUN_TESTS(CASE(hidden_symbols_are_explained), CASE(names_without_bytes_are_explained), CASE(bytes_come_from_kcore),
+static void run_in(const char *folder, const char *command)
+{
+    AUTO_FREE char *line = string_format("cd %s && %s", folder, command);
+    assert_int_equal(system(line), 0);
+}
+
+TEST(advice_fits_each_way_of_hiding_the_kernel)
+{
+    char root[] = "/tmp/hotasm-test-XXXXXX";
+    assert_non_null(mkdtemp(root));
+    assert_contains(kernel_advice_on_symbols(root), "CONFIG_KALLSYMS");
+    run_in(root, "mkdir -p proc/sys/kernel sys/kernel/security && ln -s /dev/null proc/kallsyms");
+    assert_contains(kernel_advice_on_symbols(root), "masks");
+    run_in(root, "rm proc/kallsyms && touch proc/kallsyms && echo 2 > proc/sys/kernel/kptr_restrict");
+    assert_contains(kernel_advice_on_symbols(root), "kptr_restrict");
+    assert_contains(kernel_advice_on_code(root, EINVAL), "masks");
+    assert_contains(kernel_advice_on_code(root, EPERM), geteuid() ? "run as root" : "CAP_SYS_RAWIO");
+    run_in(root, "echo 'none integrity [confidentiality]' > sys/kernel/security/lockdown");
+    assert_contains(kernel_advice_on_code(root, EPERM), "lockdown");
+    run_in(root, "rm -r proc sys");
+    assert_int_equal(rmdir(root), 0);
+}
+
+RUN_TESTS(CASE(advice_fits_each_way_of_hiding_the_kernel), CASE(hidden_symbols_are_explained),
+          CASE(names_without_bytes_are_explained), CASE(bytes_come_from_kcore),
           CASE(bytes_and_lines_come_from_a_vmlinux_that_was_loaded_elsewhere))

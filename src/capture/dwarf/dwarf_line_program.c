@@ -39,10 +39,10 @@ static void read_old_lists(struct line_program *program, struct cursor *header)
     }
 }
 
-static struct source_file read_list_item(const struct machine *machine, struct cursor *header, struct cursor formats,
-                                         uint8_t format_count)
+static struct line_file read_list_item(const struct machine *machine, struct cursor *header, struct cursor formats,
+                                       uint8_t format_count)
 {
-    struct source_file item = {0};
+    struct line_file item = {0};
     for (uint8_t i = 0; i < format_count; i++) {
         uint64_t content = cursor_varint(&formats);
         struct dwarf_value value = dwarf_read_value(header, machine->encoding, cursor_varint(&formats));
@@ -61,7 +61,7 @@ static void read_list(const struct machine *machine, struct cursor *header, bool
     for (int i = 0; i < 2 * format_count; i++)
         cursor_varint(header);
     for (size_t left = cursor_count(header, 1); left; left--) {
-        struct source_file item = read_list_item(machine, header, formats, format_count);
+        struct line_file item = read_list_item(machine, header, formats, format_count);
         if (has_folders)
             vector_push(&machine->program->folders, item.name);
         else
@@ -207,7 +207,7 @@ static void add_component(struct buffer *path, const char *component)
 
 const char *line_program_path(struct line_program *program, struct arena *arena, uint64_t file)
 {
-    struct source_file *source = file < program->files.count ? &program->files.items[file] : NULL;
+    struct line_file *source = file < program->files.count ? &program->files.items[file] : NULL;
     if (!source || !source->name || source->folder >= program->folders.count)
         return NULL;
     if (!source->path) {

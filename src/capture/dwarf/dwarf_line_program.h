@@ -16,7 +16,7 @@ struct line_row {
 /* Addresses never fall. Of several rows at one address, the last counts. The very last row only marks the end. */
 typedef VECTOR(struct line_row) line_sequence;
 
-struct source_file {
+struct line_file {
     const char *name;
     uint64_t folder;
     const char *path; /* This is made when it is first needed. */
@@ -25,7 +25,7 @@ struct source_file {
 struct line_program {
     const char *build_folder;
     VECTOR(const char *) folders;
-    VECTOR(struct source_file) files;
+    VECTOR(struct line_file) files;
     VECTOR(line_sequence) sequences;
     dwarf_spans spans; /* These are sealed. The value of each is the index of its sequence. */
 };

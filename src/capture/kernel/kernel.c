@@ -4,6 +4,7 @@
 #include "base/range_map.h"
 #include "capture/code/code_bytes.h"
 #include "capture/kernel/kallsyms.h"
+#include "capture/kernel/kernel_advice.h"
 #include "capture/os/native_open.h"
 
 #include <errno.h>
@@ -74,18 +75,13 @@ static void open_kernel(struct kernel *kernel, struct writer *writer, uint64_t a
     AUTO_FREE char *symbols = string_format("%s/proc/kallsyms", kernel->root);
     kallsyms_open(&kernel->kallsyms, symbols);
     kallsyms_find(&kernel->kallsyms, address);
-    const char *problem = NULL;
-    if (!kernel->kallsyms.symbols.count)
-        problem = "/proc/kallsyms hides the kernel's addresses from this user; run as root, with "
-                  "kernel.kptr_restrict below 2";
+    const char *problem = kernel->kallsyms.symbols.count ? NULL : kernel_advice_on_symbols(kernel->root);
     writer_add(writer, &(struct record){.type = RECORD_MODULE,
                                         .module = {.id = MODULE_KERNEL, .path = "kernel", .problem = problem}});
 
     AUTO_FREE char *core = string_format("%s/proc/kcore", kernel->root);
     int fd = file_open_regular(core);
-    kernel->missing = fd < 0 && errno == EACCES
-                          ? "only root may read /proc/kcore; run as root, or install the kernel's debug package"
-                          : "this kernel offers no /proc/kcore; install its debug package, for the vmlinux";
+    kernel->missing = kernel_advice_on_code(kernel->root, fd < 0 ? errno : 0);
     kernel->core = native_file_from_fd(fd, NULL);
     find_image(kernel);
 }
@@ -134,7 +130,7 @@ void kernel_store_function(struct kernel *kernel, struct writer *writer, uint64_
                          (struct address_namer){.name = name_address, .context = kernel});
     else
         code_bytes_store_missing(writer, record.code.id,
-                                 kernel->image ? "it is in a kernel module, and there is no /proc/kcore to read"
+                                 kernel->image ? "it is in a kernel module or a BPF program, which only /proc/kcore has"
                                                : kernel->missing);
 }
 

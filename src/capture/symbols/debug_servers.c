@@ -6,8 +6,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 
 #define LIBRARY "libdebuginfod.so.1"
 
@@ -23,6 +21,8 @@ struct debug_servers {
     void (*end)(struct debuginfod_client *client);
     long timeout_seconds, bytes_at_progress;
     uint64_t time_of_progress;
+    unsigned (*count_interruptions)(void);
+    unsigned interruptions;
     bool has_stalled, is_interrupted;
 };
 
@@ -44,9 +44,7 @@ static int cancel_if_stalled(struct debuginfod_client *client, long done, long t
         servers->time_of_progress = clock_now();
     }
     servers->has_stalled |= (clock_now() - servers->time_of_progress) / SECOND >= (uint64_t)servers->timeout_seconds;
-    sigset_t pending;
-    sigpending(&pending);
-    servers->is_interrupted |= sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM);
+    servers->is_interrupted |= servers->count_interruptions && servers->count_interruptions() != servers->interruptions;
     return servers->has_stalled || servers->is_interrupted;
 }
 
@@ -83,19 +81,18 @@ struct error *debug_servers_new(struct debug_servers **servers)
     return NULL;
 }
 
-/* hotasm's handlers only take note of a signal. Holding it back lets the transfer see it, and end. */
+void debug_servers_watch(struct debug_servers *servers, unsigned (*count_interruptions)(void))
+{
+    servers->count_interruptions = count_interruptions;
+}
+
 static int find_until_interrupted(struct debug_servers *servers, struct bytes build_id, char **path)
 {
-    sigset_t ending, before;
-    sigemptyset(&ending);
-    sigaddset(&ending, SIGINT);
-    sigaddset(&ending, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &ending, &before);
+    /* The Ctrl-C that ended the recording is not meant for the transfer. */
+    servers->interruptions = servers->count_interruptions ? servers->count_interruptions() : 0;
     servers->bytes_at_progress = 0;
     servers->time_of_progress = clock_now();
-    int result = servers->find(servers->client, build_id.data, (int)build_id.size, path);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return result;
+    return servers->find(servers->client, build_id.data, (int)build_id.size, path);
 }
 
 struct error *debug_servers_fetch(struct debug_servers *servers, struct bytes build_id, char **path)

@@ -9,6 +9,9 @@ struct debug_servers;
 /* Fails if no server is set, or libdebuginfod is not installed. It asks no server yet. The caller frees the result. */
 struct error *debug_servers_new(struct debug_servers **servers);
 
+/* Lets the user end a transfer: it is given up once this count, of Ctrl-C and the like, goes up. */
+void debug_servers_watch(struct debug_servers *servers, unsigned (*count_interruptions)(void));
+
 /*
  * Fetches the debug file of a build into libdebuginfod's cache, and sets `path`, which the caller frees. This waits for
  * the servers, so call it only once sampling is over. After one transfer has stalled, or was ended by Ctrl-C, all
