@@ -12,6 +12,10 @@ TEST_PACKAGES=(libcmocka-dev python3 python3-pytest g++ binutils xz-utils util-l
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git)
 PACKAGING_PACKAGES=(dpkg-dev patchelf git)
 TEST_PACKAGES+=("${PACKAGING_PACKAGES[@]}" man-db bash-completion zsh fish procps)
+# Other toolchains and C libraries, and the programs that tests run plain and profiled.
+TEST_PACKAGES+=(lld mold dwz debuginfod iproute2 rustc clang-19 lld-19 llvm-19 musl-tools tmux)
+# Debian's gcc-multilib would remove the cross compiler of ./dev arm.
+[[ $(uname -m) != x86_64 ]] || TEST_PACKAGES+=(libc6-dev-i386 "lib32gcc-$(gcc -dumpversion 2>/dev/null || echo 12)-dev")
 
 JMH_CORE=org.openjdk.jmh:jmh-core:1.37
 ASYNC_PROFILER=tools.profiler:async-profiler:4.1

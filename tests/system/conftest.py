@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import tempfile
@@ -6,6 +7,9 @@ from pathlib import Path
 import pytest
 
 from harness import ALL_TESTS, ROOT, SANITIZED, Lab, check_call, install
+
+# Debian sets this in every login shell, and binutils, perf and LLVM would then ask a public server.
+os.environ.pop("DEBUGINFOD_URLS", None)
 
 
 def pytest_configure(config):

@@ -112,8 +112,9 @@ void module_store_function(struct module *module, struct writer *writer, uint64_
         return;
     struct symbol function =
         module_symbols_function_at(&module->symbols, segment, file_offset - segment->file_offset + segment->address);
-    if (!module->is_finishing &&
-        ((module->awaits_servers && !function.is_sized) || (!function.name && module->file.native->has_dwarf))) {
+    bool may_get_a_name = module->awaits_servers ? !function.name || !function.is_sized
+                                                 : !function.name && module->file.native->has_dwarf;
+    if (may_get_a_name && !module->is_finishing) {
         range_map_set(&module->stored_offsets, file_offset, file_offset + 1, module);
         vector_push(&module->postponed, file_offset);
         return;
