@@ -1,85 +1,109 @@
 /* The timer agent when loaded into a running JVM, where a thread of ours has to look for the other threads. */
-#include "common/collector.h"
-#include "common/table.h"
 #include "formats/spool_layout.h"
-#include "timer/preload.h"
+#include "timer/kernel.h"
+#include "timer/private_files.h"
 #include "timer/ring.h"
 #include "timer/sampling.h"
+#include "timer/symbols.h"
+#include "timer/threads.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <string.h>
+#include <sys/prctl.h>
 
-enum { SCAN_MICROSECONDS = 20000, STACK_SIZE = 256 << 10 };
+#define LIBRARY(function) ((__typeof__(&function))symbols_find_any(#function))
+
+enum { SCAN_NANOSECONDS = 20000000, LISTING_SIZE = 4096 };
 
 static pthread_t scanner;
 static bool has_scanner;
 
-/* `timed` maps each thread to its handle, plus one. */
-static void scan(struct table *timed)
+static void add_thread(const char *name)
 {
-    DIR *threads = opendir("/proc/self/task");
-    struct table present = {0};
-    if (!threads)
+    pid_t tid = 0;
+    for (; *name >= '0' && *name <= '9'; name++)
+        tid = tid * 10 + (*name - '0');
+    struct thread *thread = tid && !threads_find(tid) ? threads_take() : NULL;
+    if (!thread)
         return;
-    pid_t own = (pid_t)syscall(SYS_gettid);
-    for (const struct dirent *entry; (entry = readdir(threads));) {
-        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-        uintptr_t known = tid && tid != own ? table_get(timed, (uintptr_t)tid) : 1;
-        if (tid)
-            table_set(&present, (uintptr_t)tid, known ? known : sampling_add_thread(tid) + 1);
-    }
-    closedir(threads);
-    for (size_t i = 0; i < timed->capacity; i++)
-        if (timed->slots[i].key && !table_get(&present, timed->slots[i].key))
-            sampling_remove_thread(timed->slots[i].value - 1);
-    table_free(timed);
-    *timed = present;
+    thread->tid = tid;
+    if (tid != KERNEL(gettid))
+        threads_start_timer(thread);
+}
+
+static void scan(void)
+{
+    long fd = KERNEL(openat, AT_FDCWD, "/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC), pid = KERNEL(getpid);
+    if (fd < 0)
+        return;
+    for (struct thread *thread = NULL; (thread = threads_next(thread));)
+        if (thread->tid && KERNEL(tgkill, pid, thread->tid, 0))
+            threads_release(thread);
+    _Alignas(struct dirent64) char listing[LISTING_SIZE] = {0};
+    for (long size; (size = KERNEL(getdents64, fd, listing, sizeof listing)) > 0;)
+        for (long at = 0; at < size; at += ((struct dirent64 *)(listing + at))->d_reclen)
+            add_thread(((struct dirent64 *)(listing + at))->d_name);
+    KERNEL(close, fd);
+}
+
+static void end_sampling(void)
+{
+    sampling_stop(TIMER_NO_PROBLEM);
+    sampling_wait_for_handlers();
+    ring_close();
 }
 
 static void *keep_scanning(void *unused)
 {
-    struct table timed = {0};
-    pthread_setname_np(pthread_self(), "hotasm timer");
-    for (; sampling_is_on() && ring_is_wanted(collector_clock()); usleep(SCAN_MICROSECONDS))
-        scan(&timed);
-    table_free(&timed);
-    sampling_stop();
-    sampling_release();
+    /* The program's signals must not come to this thread, but setuid waits for every thread to handle ours. */
+    kernel_mask_signals(SIG_SETMASK, ~SAMPLING_SIGNAL_BIT);
+    private_files_detach();
+    KERNEL(prctl, PR_SET_NAME, "hotasm timer");
+    for (; sampling_mode() && ring_is_wanted(kernel_clock()); kernel_sleep(SCAN_NANOSECONDS)) {
+        sampling_keep_signal();
+        scan();
+    }
+    end_sampling();
+    for (struct thread *thread = NULL; (thread = threads_next(thread));)
+        if (!thread->signal_stack)
+            threads_release(thread);
     return unused;
 }
 
 static void finish(void)
 {
-    preload_disable();
-    sampling_stop();
+    sampling_stop(TIMER_NO_PROBLEM);
     if (has_scanner)
-        pthread_join(scanner, NULL);
-    sampling_release();
+        LIBRARY(pthread_join)(scanner, NULL);
     has_scanner = false;
+    end_sampling();
+}
+
+static bool start(const char *settings)
+{
+    uint64_t interval = ring_configure(settings, "java", 0);
+    if (!interval || !ring_is_ready(kernel_clock()) || !sampling_start(SAMPLING_ATTACHED, interval))
+        return false;
+    /* These are the threads that an earlier run, which preloaded this agent, has left. */
+    for (struct thread *thread = NULL; (thread = threads_next(thread));)
+        if (thread->tid)
+            threads_start_timer(thread);
+    has_scanner = LIBRARY(pthread_create)(&scanner, NULL, keep_scanning, NULL) == 0;
+    return has_scanner;
 }
 
 /* It has JVMTI's name and shape, so that a JVM will load it, and needs nothing else of the JVM. */
-AGENT_ENTRY int Agent_OnAttach(void *vm, char *options, void *reserved);
+AGENT_HOOK int Agent_OnAttach(void *vm, char *options, void *reserved);
 int Agent_OnAttach(void *vm, char *options, void *reserved)
 {
     bool stops = !options || strcmp(options, AGENT_STOP) == 0;
-    if (!stops && sampling_is_on() && ring_is_wanted(collector_clock()))
+    if (!stops && sampling_mode() && ring_is_wanted(kernel_clock()))
         return AGENT_BUSY;
     finish();
-    if (stops)
+    if (stops || start(options))
         return AGENT_STARTED;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    has_scanner = sampling_start(options, true) && ring_is_ready() &&
-                  pthread_create(&scanner, &attributes, keep_scanning, NULL) == 0;
-    pthread_attr_destroy(&attributes);
-    if (has_scanner)
-        return AGENT_STARTED;
-    sampling_stop();
-    sampling_release();
+    end_sampling();
     return AGENT_FAILED;
 }

@@ -13,6 +13,9 @@ void mappings_describe(uint64_t address, uint64_t now);
 /* Forgets which mappings have been sent. Call it when something else may now be at one of their addresses. */
 void mappings_forget(void);
 
+/* Sends every executable mapping, while /proc can still be read. Only Linux has this. */
+void mappings_describe_all(uint64_t now);
+
 /* Each platform's file defines mappings_look_up. It calls mappings_send with a line in the form of /proc/self/maps. */
 void mappings_look_up(uint64_t address, uint64_t now);
 void mappings_send(const char *line, size_t size, uint64_t start, uint64_t end, uint64_t now);

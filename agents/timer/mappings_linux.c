@@ -1,11 +1,17 @@
 #include "timer/mappings.h"
 
+#include "timer/kernel.h"
+#include "timer/private_files.h"
+
 #include <fcntl.h>
-#include <stdbool.h>
-#include <unistd.h>
 
 /* These buffers are on a signal's stack, which may be small. */
-enum { CHUNK_SIZE = 1024, LINE_LIMIT = 600 };
+enum { CHUNK_SIZE = 512, LINE_LIMIT = 600 };
+
+struct search {
+    uint64_t address, now;
+    bool wants_all;
+};
 
 static uint64_t take_hex(const char **at)
 {
@@ -16,33 +22,46 @@ static uint64_t take_hex(const char **at)
     return value;
 }
 
-static bool send_if_covering(const char *line, size_t size, uint64_t address, uint64_t now)
+/* Returns true if the search is over. */
+static bool send_if_wanted(const struct search *search, const char *line, size_t size)
 {
     const char *at = line;
     uint64_t start = take_hex(&at), end = take_hex(&at);
-    if (address < start || address >= end)
-        return false;
-    mappings_send(line, size, start, end, now);
-    return true;
+    bool is_wanted = search->wants_all ? at[2] == 'x' : search->address >= start && search->address < end;
+    if (is_wanted)
+        mappings_send(line, size, start, end, search->now);
+    return is_wanted && !search->wants_all;
 }
 
-void mappings_look_up(uint64_t address, uint64_t now)
+/* /proc/self shows nothing once the main thread has ended, but some sandboxes have nothing else. */
+static void read_maps(void *search)
 {
-    int fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    long fd = KERNEL(openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    fd = fd < 0 ? KERNEL(openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC) : fd;
     if (fd < 0)
         return;
-    char chunk[CHUNK_SIZE], line[LINE_LIMIT] = {0};
+    char chunk[CHUNK_SIZE] = {0}, line[LINE_LIMIT] = {0};
     size_t length = 0;
-    bool found = false;
-    for (ssize_t size; !found && (size = read(fd, chunk, sizeof chunk)) > 0;) {
-        for (ssize_t i = 0; i < size && !found; i++) {
+    bool is_over = false;
+    for (long size; !is_over && (size = KERNEL(read, fd, chunk, sizeof chunk)) > 0;) {
+        for (long i = 0; i < size && !is_over; i++) {
             length -= length == sizeof line; /* A longer line is cut, and keeps its newline. */
             line[length++] = chunk[i];
             if (chunk[i] == '\n') {
-                found = send_if_covering(line, length, address, now);
+                is_over = send_if_wanted(search, line, length);
                 length = 0;
             }
         }
     }
-    close(fd);
+    KERNEL(close, fd);
+}
+
+void mappings_look_up(uint64_t address, uint64_t now)
+{
+    private_files_run(read_maps, &(struct search){.address = address, .now = now});
+}
+
+void mappings_describe_all(uint64_t now)
+{
+    private_files_run(read_maps, &(struct search){.now = now, .wants_all = true});
 }

@@ -1,127 +1,195 @@
-/* The timer agent under LD_PRELOAD, where it hears of threads and signal handlers by standing before the C library. */
 #include "timer/preload.h"
 
-#include "common/collector.h"
+#include "timer/environment.h"
+#include "timer/kernel.h"
 #include "timer/mappings.h"
 #include "timer/ring.h"
 #include "timer/sampling.h"
+#include "timer/signal_stack.h"
+#include "timer/symbols.h"
 
-#include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
 
-#define NEXT(name) ((__typeof__(&name))dlsym(RTLD_NEXT, #name))
+enum { SETTINGS_LIMIT = 600 };
+enum key_state { KEY_NOT_MADE, KEY_BEING_MADE, KEY_MADE };
 
-static pthread_key_t timer_key;
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static __typeof__(&signal) next_signal;
-static _Atomic bool is_preloaded;
+static atomic_bool has_started, has_withdrawn;
+static char settings[SETTINGS_LIMIT];
+static pthread_key_t thread_key;
+static _Atomic enum key_state key_state;
 
-void preload_disable(void)
+bool preload_follows(void)
 {
-    is_preloaded = false;
+    return *settings && !has_withdrawn;
 }
 
-static void time_this_thread(void)
+bool preload_is_for_other_hotasm(char *const *variables)
 {
-    if (is_preloaded && sampling_is_on())
-        pthread_setspecific(timer_key, (void *)sampling_add_thread((pid_t)syscall(SYS_gettid)));
+    const char *theirs = environment_get(variables, TIMER_VARIABLE);
+    return theirs && strcmp(theirs, settings) != 0;
 }
 
-static void on_thread_end(void *handle)
+bool preload_has_withdrawn(void)
 {
-    if (is_preloaded)
-        sampling_remove_thread((uintptr_t)handle);
+    return has_withdrawn;
+}
+
+void preload_withdraw(enum timer_problem problem)
+{
+    if (!*settings || atomic_exchange(&has_withdrawn, true))
+        return;
+    if (sampling_is_on_here()) {
+        sampling_stop(TIMER_NO_PROBLEM);
+        sampling_wait_for_handlers();
+    }
+    ring_report_problem(problem);
+}
+
+static bool is_sampling(void)
+{
+    return !has_withdrawn && sampling_mode() == SAMPLING_PRELOADED;
+}
+
+struct thread *preload_own_thread(void)
+{
+    return is_sampling() && sampling_is_on_here() ? threads_find((pid_t)KERNEL(gettid)) : NULL;
+}
+
+void preload_expect_other_mounts(void)
+{
+    if (preload_own_thread() && ring_is_ready(kernel_clock()))
+        mappings_describe_all(kernel_clock());
+}
+
+static bool has_other_mounts(void)
+{
+    struct stat namespace = {0};
+    return KERNEL(newfstatat, AT_FDCWD, "/proc/self/ns/mnt", &namespace) == 0 &&
+           namespace.st_ino != ring_collector_mount_namespace();
+}
+
+static void on_thread_end(void *thread)
+{
+    if (has_withdrawn && !((struct thread *)thread)->timer)
+        return;
+    threads_stop_timer(thread);
+    if (signal_stack_remove(thread))
+        threads_release(thread);
+}
+
+/* Before glibc 2.34, a program may have no keys until it loads the library that has threads. */
+static bool has_key(void)
+{
+    enum key_state expected = KEY_NOT_MADE;
+    if (atomic_compare_exchange_strong(&key_state, &expected, KEY_BEING_MADE))
+        key_state = NEXT(pthread_key_create)(&thread_key, on_thread_end) == 0 ? KEY_MADE : KEY_NOT_MADE;
+    return key_state == KEY_MADE;
+}
+
+struct thread *preload_expect_thread(void)
+{
+    preload_start();
+    return is_sampling() && sampling_is_on_here() && has_key() ? threads_take() : NULL;
+}
+
+static void time_this_thread(struct thread *thread)
+{
+    thread->tid = (pid_t)KERNEL(gettid);
+    signal_stack_settle(thread);
+}
+
+void preload_adopt_thread(struct thread *thread)
+{
+    if (is_sampling() && NEXT(pthread_setspecific)(thread_key, thread) == 0)
+        time_this_thread(thread);
+    else
+        threads_release(thread);
+}
+
+/* The child has the alternate stack of the thread that forked, so it goes on with that thread's entry. */
+static struct thread *entry_of_signal_stack(void)
+{
+    stack_t stack = {0};
+    KERNEL(sigaltstack, NULL, &stack);
+    for (struct thread *thread = NULL; stack.ss_sp && (thread = threads_next(thread));)
+        if (thread->signal_stack == stack.ss_sp)
+            return thread;
+    return NULL;
 }
 
 static void in_forked_child(void)
 {
+    environment_reset_in_child();
+    struct thread *thread = has_withdrawn ? NULL : entry_of_signal_stack();
+    threads_forget_in_child(thread);
+    if (has_withdrawn)
+        return;
+    if (key_state == KEY_MADE)
+        NEXT(pthread_setspecific)(thread_key, NULL);
     sampling_restart_in_child();
-    pthread_setspecific(timer_key, NULL);
-    time_this_thread();
+    if (is_sampling() && (thread = thread ? thread : threads_take()))
+        time_this_thread(thread);
 }
 
-static void start(void)
+/* glibc has pthread_atfork only in its static part. */
+static void watch_forks(void)
 {
-    next_signal = NEXT(signal);
-    const char *settings = getenv(TIMER_VARIABLE);
-    is_preloaded = settings && pthread_key_create(&timer_key, on_thread_end) == 0 && sampling_start(settings, false);
-    if (is_preloaded) {
-        pthread_atfork(NULL, NULL, in_forked_child);
-        time_this_thread();
+    int (*add)(void (*)(void), void (*)(void), void (*)(void), void *) = NEXT_NAMED("__register_atfork");
+    if (!add)
+        add = NEXT_NAMED("pthread_atfork");
+    if (add)
+        add(NULL, NULL, in_forked_child, NULL);
+}
+
+static void start(char **variables, const char *name)
+{
+    if (atomic_exchange(&has_started, true) || !environment_hide_agent(variables))
+        return;
+    symbols_find_all();
+    const char *found = environment_get(variables, TIMER_VARIABLE);
+    const char *path = NEXT(getauxval) ? (const char *)NEXT(getauxval)(AT_EXECFN) : NULL;
+    uint64_t interval =
+        found && strlen(found) < sizeof settings ? ring_configure(found, path ? path : name, kernel_clock()) : 0;
+    if (!interval)
+        return;
+    stpcpy(settings, found);
+    if (!environment_current() || !symbols_program_has_libraries()) {
+        preload_withdraw(TIMER_OTHER_LIBRARY);
+        return;
     }
-}
-
-/* Another library's constructor may call us before this has run. */
-__attribute__((constructor)) static void start_once(void)
-{
-    pthread_once(&once, start);
-}
-
-struct thread_start {
-    void *(*routine)(void *);
-    void *argument;
-};
-
-static void *run_thread(void *pointer)
-{
-    struct thread_start start = *(struct thread_start *)pointer;
-    free(pointer);
-    time_this_thread();
-    return start.routine(start.argument);
-}
-
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved ones. */
-
-AGENT_ENTRY int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*routine)(void *),
-                               void *argument)
-{
-    start_once();
-    __typeof__(&pthread_create) next = NEXT(pthread_create);
-    struct thread_start *start = is_preloaded && sampling_is_on() ? malloc(sizeof *start) : NULL;
-    if (!start)
-        return next(thread, attributes, routine, argument);
-    *start = (struct thread_start){.routine = routine, .argument = argument};
-    int failure = next(thread, attributes, run_thread, start);
-    if (failure)
-        free(start);
-    return failure;
-}
-
-AGENT_ENTRY int dlclose(void *library)
-{
-    int result = NEXT(dlclose)(library);
-    mappings_forget();
-    return result;
-}
-
-/* Ignoring the signal is what it gets from us anyway. A real handler is the program's right, and ends the sampling. */
-AGENT_ENTRY int sigaction(int number, const struct sigaction *action, struct sigaction *old)
-{
-    if (number != SAMPLING_SIGNAL || !sampling_is_on())
-        return real_sigaction(number, action, old);
-    if (action && action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN) {
+    if (kernel_mask_signals(SIG_BLOCK, 0) & SAMPLING_SIGNAL_BIT) {
         ring_report_problem(TIMER_SIGNAL_TAKEN);
-        sampling_stop();
-        return real_sigaction(number, action, old);
+        return;
     }
-    struct sigaction before = *sampling_hidden_action();
-    if (action)
-        *sampling_hidden_action() = *action;
-    if (old)
-        *old = before;
-    return 0;
+    watch_forks();
+    struct thread *thread = sampling_start(SAMPLING_PRELOADED, interval) ? threads_take() : NULL;
+    if (thread)
+        time_this_thread(thread);
+    /* In a sandbox the folder may yet be hidden, and only a ring could then tell of that. */
+    if (has_other_mounts())
+        ring_is_ready(kernel_clock());
 }
 
-AGENT_ENTRY sighandler_t signal(int number, sighandler_t handler)
+void preload_start(void)
 {
-    struct sigaction old;
-    if (number != SAMPLING_SIGNAL)
-        return (next_signal ? next_signal : NEXT(signal))(number, handler);
-    return sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, &old) ? SIG_ERR
-                                                                                                       : old.sa_handler;
+    if (!has_started && environment_current())
+        start(environment_current(), "");
 }
 
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+/* Only glibc's loader gives a constructor these arguments, and only under it can a program be without `environ`. */
+__attribute__((constructor)) static void on_load(int count, char **arguments, char **variables)
+{
+    preload_start();
+    if (!has_started && !symbols_find_any("execve"))
+        start(variables, count ? arguments[0] : "");
+}
+
+__attribute__((destructor)) static void on_exit_check_signal(void)
+{
+    if (is_sampling() && sampling_has_lost_signal())
+        ring_report_problem(TIMER_SIGNAL_TAKEN);
+}

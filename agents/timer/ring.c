@@ -1,125 +1,142 @@
 #include "timer/ring.h"
 
-#include "common/collector.h"
-
-#include <fcntl.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define COLLECTOR_CHECK_INTERVAL 500000000U
 
 enum { FOLDER_LIMIT = 512, NAME_DIGITS = 16 };
-enum state { NOT_MADE, BEING_MADE, READY, UNWANTED };
+enum state { UNWANTED, NOT_MADE, BEING_MADE, READY };
 
 static struct {
     _Atomic enum state state;
     _Atomic uint64_t checked_at;
-    struct timer_file *file;
-    int lock_fd;
-    ino_t inode;
-    uint64_t collector_namespace, started, parent_pid;
+    /* Until a forked child has its own, this is its parent's, and takes only its problems. */
+    struct timer_file *_Atomic file;
+    atomic_int reporters; /* This many threads are writing a problem to the file, which must stay mapped for them. */
+    uint64_t started, collector_mounts;
+    struct timer_fork forks[TIMER_FORK_LIMIT];
     char folder[FOLDER_LIMIT], path[FOLDER_LIMIT + NAME_DIGITS + sizeof TIMER_SUFFIX + 1];
-} ring = {.state = UNWANTED, .lock_fd = -1};
+    char program_name[TIMER_NAME_LIMIT];
+} ring;
 
-uint64_t ring_configure(const char *settings, bool is_attach)
+static uint64_t take_number(const char **at)
 {
-    char *at;
-    uint64_t interval = strtoull(settings, &at, 10), collector_namespace = *at == ',' ? strtoull(at + 1, &at, 10) : 0;
-    const char *folder = at + 1;
-    if (!interval || *at != ',' || strlen(folder) >= sizeof ring.folder)
+    uint64_t number = 0;
+    for (; **at >= '0' && **at <= '9'; ++*at)
+        number = number * 10 + (uint64_t)(**at - '0');
+    return number;
+}
+
+/* Writes the last part of a path, cut to fit. Like the next function, it returns the end of what it wrote. */
+static char *put_name(char *at, const char *path)
+{
+    size_t length = 0;
+    for (; *path; path++) {
+        if (*path == '/')
+            length = 0;
+        else if (length < TIMER_NAME_LIMIT - 1)
+            at[length++] = *path;
+    }
+    at[length] = 0;
+    return at + length;
+}
+
+static char *put_folder_and_number(char *at, uint64_t number, int digits)
+{
+    at = stpcpy(stpcpy(at, ring.folder), "/");
+    while (digits--)
+        *at++ = "0123456789abcdef"[number >> 4 * digits & 15];
+    return at;
+}
+
+uint64_t ring_configure(const char *settings, const char *program_name, uint64_t started)
+{
+    uint64_t interval = take_number(&settings);
+    if (!interval || *settings++ != ',')
         return 0;
-    memcpy(ring.folder, folder, strlen(folder) + 1);
-    ring.collector_namespace = collector_namespace;
-    ring.started = is_attach ? 0 : collector_clock();
+    ring.collector_mounts = take_number(&settings);
+    if (*settings++ != ',' || strlen(settings) >= sizeof ring.folder)
+        return 0;
+    stpcpy(ring.folder, settings);
+    put_name(ring.program_name, program_name);
+    ring.started = started;
+    memset(ring.forks, 0, sizeof ring.forks);
     ring.state = NOT_MADE;
     return interval;
 }
 
-void ring_close(void)
+uint64_t ring_collector_mount_namespace(void)
 {
-    struct stat status;
-    ring.state = UNWANTED;
-    if (ring.file)
-        munmap(ring.file, sizeof *ring.file);
-    /* The program may have closed our descriptor, and have something else under that number. */
-    if (ring.lock_fd >= 0 && fstat(ring.lock_fd, &status) == 0 && status.st_ino == ring.inode)
-        close(ring.lock_fd);
-    ring.file = NULL;
-    ring.lock_fd = -1;
+    return ring.collector_mounts;
 }
 
-void ring_restart_in_child(void)
+void ring_close(void)
 {
-    ring_close();
-    ring.parent_pid = (uint64_t)getppid();
-    ring.started = collector_clock();
+    ring.state = UNWANTED;
+    if (ring.file)
+        ring_file_unmap(ring.file);
+    ring.file = NULL;
+}
+
+void ring_restart_in_child(uint64_t parent_pid, uint64_t now)
+{
+    memmove(ring.forks + 1, ring.forks, sizeof ring.forks - sizeof *ring.forks);
+    ring.forks[0] = (struct timer_fork){.parent_pid = parent_pid, .time = now};
+    ring.started = now;
     ring.state = NOT_MADE;
 }
 
-static int create_file(void)
+enum collector_state ring_find_collector(void)
 {
-    char *at = stpcpy(stpcpy(ring.path, ring.folder), "/");
-    uint64_t unique = collector_clock() << 16 ^ (uint64_t)getpid();
-    for (int i = 0; i < NAME_DIGITS; i++, unique >>= 4)
-        *at++ = "0123456789abcdef"[unique & 15];
-    memcpy(at, TIMER_SUFFIX, sizeof TIMER_SUFFIX);
-    return open(ring.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return ring_file_find_collector(ring.folder);
 }
 
-/* Reserves the space by writing zeros, since macOS has no posix_fallocate. */
-static bool reserve_space(int fd)
+static bool make_file(uint64_t now)
 {
-    static char zeros[sizeof(struct timer_file)];
-    return write(fd, zeros, sizeof zeros) == sizeof zeros;
-}
-
-static bool make_file(void)
-{
-    /* Past the size limit the program would get SIGXFSZ, and on a full disk, a page without space is SIGBUS. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur < sizeof *ring.file || !collector_is_at(ring.folder))
+    if (ring_find_collector() == COLLECTOR_GONE)
         return false;
-    int fd = create_file();
-    if (fd < 0)
+    stpcpy(put_folder_and_number(ring.path, now << 16 ^ ring_file_pid(), NAME_DIGITS), TIMER_SUFFIX);
+    struct timer_file *file = NULL;
+    enum timer_problem problem = ring_file_create(ring.path, &file);
+    if (problem) {
+        ring_report_problem(problem);
         return false;
-    void *memory =
-        !reserve_space(fd) ? MAP_FAILED : mmap(NULL, sizeof *ring.file, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    uint64_t namespace = platform_pid_namespace();
-    struct stat status;
-    /* The program should not find a descriptor of ours, unless the collector needs the lock to learn our pid. */
-    if (memory != MAP_FAILED && namespace != ring.collector_namespace && fstat(fd, &status) == 0) {
-        collector_lock(ring.lock_fd = fd);
-        ring.inode = status.st_ino;
-    } else {
-        close(fd);
     }
-    if (memory == MAP_FAILED)
-        return false;
-    ring.file = memory;
-    ring.file->header = (struct timer_header){
-        .pid = (uint64_t)getpid(), .pid_namespace = namespace, .parent_pid = ring.parent_pid, .started = ring.started};
-    __atomic_store_n(&ring.file->header.version, TIMER_VERSION, __ATOMIC_RELEASE);
+    memcpy(file->header.forks, ring.forks, sizeof ring.forks);
+    file->header.started = ring.started;
+    __atomic_store_n(&file->header.version, TIMER_VERSION, __ATOMIC_RELEASE);
+    struct timer_file *parents = atomic_exchange(&ring.file, file);
+    if (parents && !ring.reporters)
+        ring_file_unmap(parents);
+    ring.checked_at = now;
     return true;
 }
 
-bool ring_is_ready(void)
+bool ring_is_ready(uint64_t now)
 {
     enum state expected = NOT_MADE;
     if (atomic_compare_exchange_strong(&ring.state, &expected, BEING_MADE))
-        ring.state = make_file() ? READY : UNWANTED;
+        ring.state = make_file(now) ? READY : UNWANTED;
     return ring.state == READY;
+}
+
+/* A process that has changed its root cannot see the lock, and goes on for as long as its samples are read. */
+static bool is_being_read(void)
+{
+    uint64_t collected = __atomic_load_n(&ring.file->header.collected, __ATOMIC_RELAXED);
+    if (collected == TIMER_DISMISSED)
+        return false;
+    enum collector_state collector = ring_find_collector();
+    return collector == COLLECTOR_LISTENS ||
+           (collector == COLLECTOR_OUT_OF_REACH && ring_claim(0) - collected < TIMER_SLOT_COUNT);
 }
 
 bool ring_is_wanted(uint64_t now)
 {
     if (ring.state == READY && now > ring.checked_at + COLLECTOR_CHECK_INTERVAL) {
         ring.checked_at = now;
-        if (!collector_is_at(ring.folder))
+        if (!is_being_read())
             ring.state = UNWANTED;
     }
     return ring.state != UNWANTED;
@@ -138,8 +155,20 @@ void ring_write(uint64_t number, const struct timer_slot *slot)
     __atomic_store_n(&stored->sequence, number + 1, __ATOMIC_RELEASE);
 }
 
+void ring_report_problem_of(enum timer_problem problem, const char *program_name)
+{
+    char path[FOLDER_LIMIT + TIMER_NOTICE_DIGITS + TIMER_NAME_LIMIT + sizeof TIMER_NOTICE_SUFFIX];
+    stpcpy(put_name(put_folder_and_number(path, problem, TIMER_NOTICE_DIGITS), program_name), TIMER_NOTICE_SUFFIX);
+    if (!*ring.folder || ring_file_leave_notice(path))
+        return;
+    ring.reporters++;
+    struct timer_file *file = ring.file;
+    if (file)
+        __atomic_fetch_or(&file->header.problems, problem, __ATOMIC_RELAXED);
+    ring.reporters--;
+}
+
 void ring_report_problem(enum timer_problem problem)
 {
-    if (ring_is_ready())
-        __atomic_fetch_or(&ring.file->header.problems, problem, __ATOMIC_RELAXED);
+    ring_report_problem_of(problem, ring.program_name);
 }

@@ -1,40 +1,38 @@
-/*
- * A CPU-time timer for each thread, and the handler that takes the samples. The signal is SIGURG and not SIGPROF:
- * a program's own profiler keeps working, and since SIGURG is ignored by default, one that arrives after the
- * program has reset its handlers, or has called exec, does no harm.
- */
+/* The handler that takes the samples on Linux, and whether it is to. All but the start may be called in a handler. */
 #pragma once
 
-#include <signal.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
+#include "formats/timer_layout.h"
 
-#define SAMPLING_SIGNAL SIGURG
+#include <stdbool.h>
+
+enum sampling_mode { SAMPLING_OFF, SAMPLING_PRELOADED, SAMPLING_ATTACHED };
+
+/* Installs the handler, and lets threads have timers. `interval` is in nanoseconds. */
+bool sampling_start(enum sampling_mode mode, uint64_t interval);
+
+/* Deletes all timers, and reports the problem if there is one. The handler stays, for signals that are on their way. */
+void sampling_stop(enum timer_problem problem);
+
+/* This makes no system call. */
+enum sampling_mode sampling_mode(void);
+
+/* Tells whether this process is being sampled. The child of a vfork has our memory, and none of our timers. */
+bool sampling_is_on_here(void);
 
 /*
- * Installs the handler. `settings` is TIMER_VARIABLE's value. Returns false if that is malformed, or if the signal has
- * another handler.
+ * The C library installs its own handler when it first needs the signal. That one ignores our timers, and this puts
+ * ours in front of it again.
  */
-bool sampling_start(const char *settings, bool is_attach);
+void sampling_keep_signal(void);
 
-/* Deletes all timers and gives the signal back. It may be called in a signal handler. */
-void sampling_stop(void);
+/* Tells whether the handler has been replaced. */
+bool sampling_has_lost_signal(void);
 
-bool sampling_is_on(void);
+/* Stops sampling, and leaves the signal as it would have been without us, with none of ours pending. */
+void sampling_give_up_signal(void);
 
-/* Returns the action that the program believes the signal to have. */
-struct sigaction *sampling_hidden_action(void);
-
-/* Starts a thread's timer. Returns a handle for sampling_remove_thread, or 0 on failure. */
-uintptr_t sampling_add_thread(pid_t tid);
-void sampling_remove_thread(uintptr_t handle);
-
-/* Forgets the parent's timers and file, in the child of a fork. */
+/* Takes up sampling in the child of a fork, which has no timers yet. */
 void sampling_restart_in_child(void);
 
-/* Waits for handlers that are still running, and then frees the ring. Call it after sampling_stop. */
-void sampling_release(void);
-
-/* Calls the C library's sigaction, and not the one that this agent puts in front of it. */
-int real_sigaction(int number, const struct sigaction *action, struct sigaction *old);
+/* Waits for handlers that are still running. Call it after sampling_stop. */
+void sampling_wait_for_handlers(void);

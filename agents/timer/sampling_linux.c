@@ -1,171 +1,174 @@
 #include "timer/sampling.h"
 
-#include "common/collector.h"
+#include "timer/kernel.h"
 #include "timer/mappings.h"
 #include "timer/ring.h"
+#include "timer/threads.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <ucontext.h>
-#include <unistd.h>
 
-enum { THREAD_LIMIT = 32768, TAG = 0x686f74 };
+typedef void signal_handler(int number, siginfo_t *info, void *context);
 
-static atomic_bool is_on;
+/* This is struct sigaction as the kernel has it. */
+struct action {
+    signal_handler *handler;
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
+static _Atomic enum sampling_mode current_mode;
 static atomic_int running_handlers;
-static uint64_t interval;
-static pid_t own_pid;
-static struct sigaction hidden_action;
-static atomic_int timers[THREAD_LIMIT]; /* Each entry is a kernel timer's id plus one, or 0 if it is free. */
-static atomic_uint timers_used;
+static uint64_t own_interval;
+static long own_pid;
+static struct action library_action; /* This is what the signal would have without us. */
 
-int real_sigaction(int number, const struct sigaction *action, struct sigaction *old)
-{
-    static int (*_Atomic next)(int, const struct sigaction *, struct sigaction *);
-    if (!next)
-        next = dlsym(RTLD_NEXT, "sigaction");
-    return next(number, action, old);
-}
-
-static uint64_t program_counter(const ucontext_t *context)
-{
 #ifdef __aarch64__
-    return context->uc_mcontext.pc;
+#define PROGRAM_COUNTER(context) (context)->uc_mcontext.pc
+#define RESTORER_FLAG 0
+#define RESTORER NULL
 #else
-    return (uint64_t)context->uc_mcontext.gregs[REG_RIP];
+#define PROGRAM_COUNTER(context) (uint64_t)(context)->uc_mcontext.gregs[REG_RIP]
+#define RESTORER_FLAG 0x04000000
+#define RESTORER return_from_signal
+/* Unwinders know a signal's frame by exactly these instructions, and look up the byte before them. */
+__attribute__((visibility("hidden"))) void return_from_signal(void);
+__asm__(".pushsection .text; nop; return_from_signal: movq $15, %rax; syscall; .popsection");
 #endif
-}
 
-static void take_sample(const siginfo_t *info, const ucontext_t *context)
+__attribute__((noinline)) static void take_sample(const siginfo_t *info, const ucontext_t *context)
 {
     /* The kernel looks at CPU timers once a tick, so one signal stands for all the periods that have passed. */
     struct timer_slot slot = {
-        .time = collector_clock(),
+        .time = kernel_clock(),
         .type = TIMER_SAMPLE,
-        .tid = platform_thread_id(),
-        .sample = {.address = program_counter(context), .period = interval * (1 + (uint64_t)info->si_overrun)}};
-    if (ring_is_ready()) {
-        prctl(PR_GET_NAME, slot.sample.thread_name);
+        .tid = (uint32_t)KERNEL(gettid),
+        .sample = {.address = PROGRAM_COUNTER(context), .period = own_interval * (1 + (uint64_t)info->si_overrun)}};
+    if (ring_is_ready(slot.time)) {
+        KERNEL(prctl, PR_GET_NAME, slot.sample.thread_name);
         mappings_describe(slot.sample.address, slot.time);
+        /* Another thread may have sent the mapping meanwhile, and a sample must not be older than its mapping. */
+        slot.time = kernel_clock();
         ring_write(ring_claim(1), &slot);
     }
     if (!ring_is_wanted(slot.time))
-        sampling_stop();
+        sampling_stop(TIMER_NO_PROBLEM);
+}
+
+static bool is_function(signal_handler *handler)
+{
+    return (uintptr_t)handler > (uintptr_t)SIG_IGN;
 }
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-    int program_errno = errno;
-    running_handlers++;
-    if (is_on && info->si_code == SI_TIMER && info->si_value.sival_int == TAG) {
-        /* open, read and close would act on a pending pthread_cancel, wherever the thread was interrupted. */
-        int cancel_state;
-        pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-        take_sample(info, context);
-        pthread_setcancelstate(cancel_state, NULL);
+    if (info->si_code == SI_TIMER && threads_contain(info->si_value.sival_ptr)) {
+        running_handlers++;
+        if (current_mode)
+            take_sample(info, context);
+        running_handlers--;
+    } else if (is_function(library_action.handler)) {
+        library_action.handler(number, info, context);
+    } else if (!library_action.handler && info->si_code != SI_TIMER) {
+        /* Somebody has sent the signal, which by default ends a program. */
+        KERNEL(rt_sigaction, SAMPLING_SIGNAL, &library_action, NULL, sizeof(uint64_t));
+        KERNEL(tgkill, KERNEL(getpid), KERNEL(gettid), SAMPLING_SIGNAL);
     }
-    running_handlers--;
-    errno = program_errno;
 }
 
-bool sampling_start(const char *settings, bool is_attach)
+static struct action swap_action(const struct action *action)
 {
-    interval = ring_configure(settings, is_attach);
-    if (!interval || real_sigaction(SAMPLING_SIGNAL, NULL, &hidden_action))
-        return false;
-    if (hidden_action.sa_handler != SIG_DFL && hidden_action.sa_handler != SIG_IGN) {
+    struct action old = {0};
+    KERNEL(rt_sigaction, SAMPLING_SIGNAL, action, &old, sizeof old.mask);
+    return old;
+}
+
+bool sampling_has_lost_signal(void)
+{
+    return swap_action(NULL).handler != on_signal;
+}
+
+/* The library's handler must be known before ours is in place, and it may have changed by then. */
+static void take_signal(void)
+{
+    struct action old = swap_action(NULL);
+    if (old.handler == on_signal)
+        return;
+    library_action = old;
+    /* A handler of the program's that ran inside ours might never return, so all signals are blocked. */
+    old = swap_action(&(struct action){.handler = on_signal,
+                                       .flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK | RESTORER_FLAG,
+                                       .restorer = RESTORER,
+                                       .mask = UINT64_MAX});
+    if (old.handler != on_signal)
+        library_action = old;
+}
+
+void sampling_keep_signal(void)
+{
+    if (!is_function(library_action.handler) && sampling_is_on_here())
+        take_signal();
+}
+
+bool sampling_start(enum sampling_mode mode, uint64_t interval)
+{
+    if (!is_function(library_action.handler))
+        take_signal();
+    if (sampling_has_lost_signal()) {
         ring_report_problem(TIMER_SIGNAL_TAKEN);
         return false;
     }
     mappings_forget();
-    own_pid = getpid();
-    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    /* A handler of the program's that ran inside ours might never return. */
-    sigfillset(&action.sa_mask);
-    is_on = real_sigaction(SAMPLING_SIGNAL, &action, NULL) == 0;
-    return is_on;
+    own_pid = KERNEL(getpid);
+    own_interval = interval;
+    current_mode = mode;
+    threads_set_interval(interval);
+    return true;
 }
 
-void sampling_stop(void)
+void sampling_stop(enum timer_problem problem)
 {
-    if (!atomic_exchange(&is_on, false))
+    if (atomic_exchange(&current_mode, SAMPLING_OFF) == SAMPLING_OFF)
         return;
-    for (uintptr_t handle = 1; handle <= timers_used; handle++)
-        sampling_remove_thread(handle);
-    real_sigaction(SAMPLING_SIGNAL, &hidden_action, NULL);
+    threads_set_interval(0);
+    if (problem)
+        ring_report_problem(problem);
 }
 
-/* The child of a vfork has our memory, and none of our timers. */
-bool sampling_is_on(void)
+void sampling_give_up_signal(void)
 {
-    return is_on && getpid() == own_pid;
+    if (sampling_has_lost_signal())
+        return;
+    if (sampling_is_on_here())
+        sampling_stop(TIMER_SIGNAL_TAKEN);
+    /* To ignore a signal discards it in every thread. */
+    swap_action(&(struct action){.handler = (signal_handler *)(uintptr_t)SIG_IGN});
+    swap_action(&library_action);
 }
 
-struct sigaction *sampling_hidden_action(void)
+enum sampling_mode sampling_mode(void)
 {
-    return &hidden_action;
+    return current_mode;
 }
 
-static uintptr_t remember(int timer)
+bool sampling_is_on_here(void)
 {
-    for (unsigned i = 0; i < THREAD_LIMIT; i++) {
-        int vacant = 0;
-        if (timers[i] || !atomic_compare_exchange_strong(&timers[i], &vacant, timer + 1))
-            continue;
-        for (unsigned used = timers_used; used <= i && !atomic_compare_exchange_weak(&timers_used, &used, i + 1);)
-            continue;
-        return i + 1;
-    }
-    syscall(SYS_timer_delete, timer);
-    return 0;
-}
-
-uintptr_t sampling_add_thread(pid_t tid)
-{
-    /* This is the id that pthread_getcpuclockid would give, but that function needs a pthread_t. */
-    clockid_t clock = (clockid_t)(~(unsigned)tid << 3 | 6);
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = SAMPLING_SIGNAL,
-                             .sigev_value.sival_int = TAG,
-                             ._sigev_un._tid = tid};
-    struct timespec period = {.tv_sec = (time_t)(interval / 1000000000), .tv_nsec = (long)(interval % 1000000000)};
-    int timer, program_errno = errno;
-    uintptr_t handle = syscall(SYS_timer_create, clock, &event, &timer) == 0 ? remember(timer) : 0;
-    if (handle)
-        syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){.it_interval = period, .it_value = period}, NULL);
-    else if (errno != EINVAL) /* EINVAL means that the thread has ended. */
-        ring_report_problem(TIMER_THREADS_MISSED);
-    if (handle && !is_on)
-        sampling_remove_thread(handle);
-    errno = program_errno;
-    return handle;
-}
-
-void sampling_remove_thread(uintptr_t handle)
-{
-    int timer = handle ? atomic_exchange(&timers[handle - 1], 0) : 0;
-    if (timer)
-        syscall(SYS_timer_delete, timer - 1);
+    return current_mode && KERNEL(getpid) == own_pid;
 }
 
 void sampling_restart_in_child(void)
 {
-    for (unsigned i = 0; i < timers_used; i++)
-        timers[i] = 0;
-    own_pid = getpid();
     running_handlers = 0;
+    if (current_mode != SAMPLING_PRELOADED)
+        return;
+    ring_restart_in_child((uint64_t)own_pid, kernel_clock());
+    own_pid = KERNEL(getpid);
     mappings_forget();
-    if (is_on)
-        ring_restart_in_child();
 }
 
-void sampling_release(void)
+void sampling_wait_for_handlers(void)
 {
     while (running_handlers)
-        usleep(1000);
-    ring_close();
+        kernel_sleep(100000);
 }

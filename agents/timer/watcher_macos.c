@@ -145,11 +145,11 @@ static void *watch(void *unused)
 
 static bool start(const char *settings, bool is_attach)
 {
-    watcher.interval = ring_configure(settings, is_attach);
-    if (!watcher.interval || !ring_is_ready())
+    watcher.interval = ring_configure(settings, getprogname(), is_attach ? 0 : collector_clock());
+    if (!watcher.interval || !ring_is_ready(collector_clock()))
         return false;
     if (strcmp(ARCHITECTURE, HOTASM_ARCHITECTURE) != 0) {
-        ring_report_problem(TIMER_OTHER_ARCHITECTURE);
+        ring_report_problem(TIMER_TRANSLATED);
         return false;
     }
     mappings_forget();

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-/* Its value, and the agent's option on an attach, is "INTERVAL_NS,PID_NAMESPACE,FOLDER". */
+/* Its value, and the agent's option on an attach, is "INTERVAL_NS,MOUNT_NAMESPACE,FOLDER". */
 #define TIMER_VARIABLE "HOTASM_TIMER"
 /*
  * On macOS, this holds the timer agent's path, so that the other agents can load it where an inserted library is
@@ -14,23 +14,64 @@
  */
 #define TIMER_LIBRARY_VARIABLE "HOTASM_TIMER_LIBRARY"
 #define TIMER_SUFFIX ".timer"
+/*
+ * A notice is an empty file, which takes neither space nor a descriptor to make. Its name is a problem as eight hex
+ * digits, a program's name, and this suffix.
+ */
+#define TIMER_NOTICE_SUFFIX ".notice"
+#define TIMER_DISMISSED UINT64_MAX
 
-enum { TIMER_VERSION = 1, TIMER_SLOT_COUNT = 4096 };
+enum {
+    TIMER_VERSION = 1,
+    TIMER_SLOT_COUNT = 4096,
+    TIMER_FORK_LIMIT = 8,
+    TIMER_NOTICE_DIGITS = 8,
+    TIMER_NAME_LIMIT = 64
+};
 
+/* Why a program, or part of one, has no samples. */
 enum timer_problem {
-    TIMER_SIGNAL_TAKEN = 1 << 0,   /* The program installed a handler of its own, so sampling stopped. */
-    TIMER_THREADS_MISSED = 1 << 1, /* Some threads got no timer. */
-    TIMER_OTHER_ARCHITECTURE = 1 << 2,
+    TIMER_NO_PROBLEM = 0,
+    /* An agent finds these in its own process. */
+    TIMER_SIGNAL_TAKEN = 1 << 0,
+    TIMER_SIGNAL_LIMIT = 1 << 1,
+    TIMER_TRANSLATED = 1 << 2,
+    TIMER_SIGNAL_STACK = 1 << 3,
+    TIMER_SECCOMP = 1 << 4,
+    TIMER_TRACED = 1 << 5,
+    TIMER_NO_SPACE = 1 << 6,
+    TIMER_FILE_SIZE_LIMIT = 1 << 7,
+    TIMER_NO_MEMORY = 1 << 8,
+    TIMER_NO_DESCRIPTOR = 1 << 9,
+    TIMER_TOO_MANY_THREADS = 1 << 10,
+    TIMER_REFUSED = 1 << 11,
+    TIMER_OUT_OF_REACH = 1 << 12,
+    /* These are found in a program that is about to be started. */
+    TIMER_STATIC = 1 << 13,
+    TIMER_OTHER_MACHINE = 1 << 14,
+    TIMER_OTHER_LIBRARY = 1 << 15,
+    TIMER_PRIVILEGED = 1 << 16,
+    TIMER_UNREADABLE = 1 << 17,
+    TIMER_OTHER_FORMAT = 1 << 18,
+    TIMER_RELATIVE_PATH = 1 << 19,
+    TIMER_VARIABLE_REMOVED = 1 << 20,
+    TIMER_OTHER_HOTASM = 1 << 21,
+    TIMER_INHERITED_SECCOMP = 1 << 22,
+};
+
+struct timer_fork {
+    uint64_t parent_pid, time;
 };
 
 struct timer_header {
     uint64_t version; /* The agent writes this last. */
     uint64_t pid, pid_namespace;
-    uint64_t parent_pid; /* This is set after a fork without an exec. */
-    uint64_t started;    /* This is when the process forked or called exec, or 0 after an attach. */
-    uint64_t problems;
-    uint64_t head; /* This counts the slots that have ever been claimed. */
-    uint64_t unused;
+    uint64_t started;   /* This is when the process forked or called exec, or 0 after an attach. */
+    uint64_t problems;  /* These are the problems for which no notice could be left. */
+    uint64_t head;      /* This counts the slots that have ever been claimed. */
+    uint64_t collected; /* The collector writes this: the slots that it has read, or TIMER_DISMISSED. */
+    /* These are the forks since the last exec, latest first, and then zeros. A process between may have no file. */
+    struct timer_fork forks[TIMER_FORK_LIMIT];
 };
 
 enum timer_slot_type { TIMER_SAMPLE = 1, TIMER_MAPPING_START, TIMER_MAPPING_MORE };

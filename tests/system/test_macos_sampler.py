@@ -11,8 +11,9 @@ TIMER = ["--sampler", "timer"]
 
 
 def with_macos_agent(folder, architecture):
-    sources = ["timer/watcher_macos.c", "timer/ring.c", "timer/mappings.c", "timer/mappings_linux.c", "common/table.c",
-               "common/platform_linux.c", "../tests/programs/fake_mach/mach.c"]
+    sources = ["timer/watcher_macos.c", "timer/ring.c", "timer/ring_file_macos.c", "timer/mappings.c",
+               "timer/mappings_linux.c", "timer/private_files_linux.c", "common/table.c", "common/platform_linux.c",
+               "../tests/programs/fake_mach/mach.c"]
     check_call("gcc", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-pthread", "-D_GNU_SOURCE",
                "-DHOTASM_CLOCK=CLOCK_MONOTONIC", f'-DHOTASM_ARCHITECTURE="{architecture}"', "-I.", "-I../src",
                "-I../tests/programs/fake_mach", *sources, "-o", install(folder) / "lib/hotasm/libhotasm-timer.so",

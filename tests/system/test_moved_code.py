@@ -47,7 +47,7 @@ def test_other_code_in_a_functions_place_does_not_get_its_name(lab):
     assert "jitdump" in report.diagnostic("unknown-code") and "JVM" not in report.diagnostic("unknown-code")
 
 
-@pytest.mark.parametrize("sampler", ["perf"])
+@samplers
 @pytest.mark.parametrize("mode", ["wait", "daemon", "protect"])
 def test_children_have_the_code_in_their_ancestors_perf_maps(lab, mode, sampler):
     report = profile(lab, mode, sampler)

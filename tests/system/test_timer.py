@@ -45,22 +45,17 @@ def test_a_fork_has_its_parents_code_when_the_collector_meets_both_at_once(lab):
     assert report.share("sources", name="unknown") == 0 and report.share(name="in_fork") > 15
 
 
-@pytest.mark.parametrize("mode, own", [("prof", 1), ("reset", 0), ("sleep", 0)])
+@pytest.mark.parametrize("mode, own", [("prof", 1), ("urg", 0), ("reset", 0), ("sleep", 0)])
 def test_programs_own_signals_are_untouched(lab, mode, own):
     report = lab.profile(lab.cc("signals.c"), mode, record=TIMER)
     assert report.output == f"own {own}, foreign 0, interrupted 0, had a handler 0\n"
     assert report.weight(name="work") > 400e6
 
 
-def test_program_that_takes_our_signal_keeps_it_and_the_report_says_so(lab):
-    report = lab.profile(lab.cc("signals.c"), "urg", record=TIMER)
-    assert report.output == "own 0, foreign 0, interrupted 0, had a handler 0\n"
-    assert "its own handler for SIGURG" in report.diagnostic("timer-sampler") and report.diagnostic("unsampled-time")
-
-
 def test_what_cannot_work_says_why(lab):
-    static = lab.hotasm("run", "--", lab.cc("split.c", "-static"), status=125, prefix=lab.refusing_perf())
-    assert "statically linked" in static.stderr and "PERFMON" in static.stderr
+    static = lab.hotasm("run", "--", lab.cc("split.c", "-static"), 0.1, prefix=lab.refusing_perf())
+    said = " ".join((static.stdout + static.stderr).split())
+    assert "truth" in said and "statically linked" in said and "PERFMON" in said
     assert "only cpu-clock" in lab.hotasm("run", *TIMER, "-e", "faults", "--", "true", status=125).stderr
     forced = lab.hotasm("run", "--sampler", "perf", "--", "true", status=125, prefix=lab.refusing_perf())
     assert "PERFMON" in forced.stderr

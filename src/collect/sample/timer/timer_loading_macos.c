@@ -10,6 +10,22 @@ struct error *timer_plan_loading(struct launch_plan *plan, const char *agent)
     return NULL;
 }
 
+/* Nothing tells beforehand whether macOS will insert the library. timer_why_no_agent explains it afterwards. */
+void timer_check_command(const struct launch_plan *plan, struct timer_problems *problems)
+{
+}
+
+/* macOS has no namespaces. */
+uint64_t timer_mount_namespace(void)
+{
+    return 0;
+}
+
+pid_t timer_find_process(uint64_t inner_pid, uint64_t pid_namespace, uid_t user)
+{
+    return 0;
+}
+
 const char *timer_why_no_agent(void)
 {
     return "No process loaded the sampler. macOS inserts no library into its own programs, into hardened ones, or into "

@@ -2,24 +2,86 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "collect/os/process.h"
+#include "collect/sample/timer/timer_loading.h"
 #include "formats/proc_maps.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 /* A slot that stays unfinished for this many drains belongs to a thread that died in its handler. */
-enum { STALL_LIMIT = 20, MAPPING_LINE_LIMIT = 8192, THREAD_NAME_LIMIT = 1 << 16, MAPPING_LIMIT = 1 << 16 };
+enum {
+    STALL_LIMIT = 20,
+    MAPPING_LINE_LIMIT = 8192,
+    THREAD_NAME_LIMIT = 1 << 16,
+    MAPPING_LIMIT = 1 << 16,
+    FORK_LIMIT = 1 << 16
+};
+
+/* No system gives out pids this high. */
+enum { FIRST_INVENTED_PID = 1 << 30 };
+
+/* A process of another pid namespace that has ended already gets an invented pid, so that its samples still count. */
+static struct agent_identity identify_foreign_process(int fd, const struct timer_header *header)
+{
+    struct stat file;
+    if (fstat(fd, &file))
+        return (struct agent_identity){0};
+    pid_t pid = timer_find_process(header->pid, header->pid_namespace, file.st_uid);
+    if (!pid)
+        return (struct agent_identity){
+            .pid =
+                FIRST_INVENTED_PID + hash_bytes(header, offsetof(struct timer_header, problems)) % FIRST_INVENTED_PID};
+    return (struct agent_identity){.pid = (uint32_t)pid,
+                                   .clock_shift = process_clock_offset(0) - process_clock_offset(pid)};
+}
+
+static void tell_agent(const struct timer_ring *ring, uint64_t collected)
+{
+    /* If this fails, the agent goes by the lock on the inbox alone. */
+    ssize_t ignored = pwrite(ring->fd, &collected, sizeof collected, offsetof(struct timer_header, collected));
+    (void)ignored;
+}
+
+static bool is_new_fork(struct timer_ring *ring, const struct fork_record *fork)
+{
+    if (!ring->known_forks)
+        return true;
+    if (map_get(ring->known_forks, fork->pid, fork->time))
+        return false;
+    if (ring->known_forks->count > FORK_LIMIT)
+        map_free(ring->known_forks);
+    map_set(ring->known_forks, fork->pid, fork->time, 1);
+    return true;
+}
+
+/* A process inherits code through ancestors that may have no samples, and so no ring to tell of their forks. */
+static void deliver_forks(struct timer_ring *ring, struct capture *capture, const struct timer_fork *forks)
+{
+    for (size_t i = TIMER_FORK_LIMIT; i--;) {
+        uint32_t pid = i ? (uint32_t)forks[i - 1].parent_pid : ring->identity.pid,
+                 parent = (uint32_t)forks[i].parent_pid;
+        struct fork_record fork = {.time = forks[i].time + (uint64_t)ring->identity.clock_shift,
+                                   .pid = pid,
+                                   .tid = pid,
+                                   .parent_pid = parent,
+                                   .parent_tid = parent};
+        if (pid && parent && is_new_fork(ring, &fork))
+            capture_fork(capture, &fork);
+    }
+}
 
 static bool identify_process(struct timer_ring *ring, struct sample_sink *sink, const struct timer_header *header)
 {
     ring->identity = inbox_identify(ring->fd, header->pid, header->pid_namespace);
+    if (!ring->identity.shares_our_pids)
+        ring->identity = identify_foreign_process(ring->fd, header);
     uint32_t pid = ring->identity.pid;
     if (header->version != TIMER_VERSION || !pid)
         return false;
     ring->started = header->started ? header->started + (uint64_t)ring->identity.clock_shift : 0;
-    if (header->parent_pid && ring->identity.shares_our_pids)
-        capture_fork(sink->capture, &(struct fork_record){.time = ring->started,
-                                                          .pid = pid,
-                                                          .tid = pid,
-                                                          .parent_pid = header->parent_pid,
-                                                          .parent_tid = header->parent_pid});
+    if (header->forks[0].parent_pid && ring->identity.shares_our_pids)
+        deliver_forks(ring, sink->capture, header->forks);
     else if (ring->started)
         capture_exec(sink->capture, pid, ring->started);
     return true;
@@ -114,11 +176,15 @@ bool timer_ring_drain(struct timer_ring *ring, struct sample_sink *sink, uint64_
         ring->tail++;
         ring->stalls = 0;
     }
+    if (header.collected != ring->tail)
+        tell_agent(ring, ring->tail);
     return true;
 }
 
 void timer_ring_close(struct timer_ring *ring)
 {
+    if (ring->identity.pid)
+        tell_agent(ring, TIMER_DISMISSED);
     file_close(&ring->fd);
     buffer_free(&ring->mapping_line);
     map_free(&ring->thread_names);

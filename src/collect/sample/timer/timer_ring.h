@@ -5,9 +5,10 @@
 #include "collect/sample/sampler.h"
 #include "formats/timer_layout.h"
 
-/* Set `fd`, and leave the rest as zeros. */
+/* Set `fd` and `known_forks`, and leave the rest as zeros. */
 struct timer_ring {
     int fd;
+    struct map *known_forks;        /* The rings of a run share this, so that each fork is told once. It may be NULL. */
     struct agent_identity identity; /* Its pid is 0 until the header has been written. */
     uint64_t started, tail, problems;
     unsigned stalls;

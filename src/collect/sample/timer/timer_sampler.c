@@ -3,12 +3,13 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "capture/os/system.h"
-#include "collect/os/host.h"
 #include "collect/runtimes/jvm_attach.h"
 #include "collect/sample/timer/timer_loading.h"
 #include "collect/sample/timer/timer_ring.h"
 
 #include <inttypes.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 #define AGENT "libhotasm-timer" HOTASM_LIBRARY_SUFFIX
 
@@ -20,19 +21,42 @@ struct timer_state {
     int inbox_fd;
     struct attached_agent agent;
     VECTOR(struct timer_ring) rings;
-    uint64_t problems_diagnosed;
+    struct map known_forks;
+    struct timer_problems problems;
     bool has_had_ring;
 };
 
 static char *agent_settings(const struct sampling *sampling, const struct workspace *workspace)
 {
-    return string_format("%" PRIu64 ",%" PRIu64 ",%s", SECOND / sampling->frequency, host_pid_namespace(),
+    return string_format("%" PRIu64 ",%" PRIu64 ",%s", SECOND / sampling->frequency, timer_mount_namespace(),
                          workspace->inbox);
+}
+
+static bool has_room_for_ring(int inbox_fd)
+{
+    struct statvfs status;
+    if (fstatvfs(inbox_fd, &status))
+        return true;
+    /* A file system without a limit gives 0 for its size, or for its count of files. */
+    uint64_t blocks = geteuid() == 0 ? status.f_bfree : status.f_bavail;
+    return (!status.f_blocks || blocks * status.f_frsize >= sizeof(struct timer_file)) &&
+           (!status.f_files || status.f_ffree);
+}
+
+static struct error *check_room(const struct workspace *workspace)
+{
+    if (has_room_for_ring(workspace->inbox_fd))
+        return NULL;
+    AUTO_FREE char *folder = path_folder(workspace->path);
+    return error_new("the file system of %s is full, and the timer sampler needs 257 KiB there for each process; free "
+                     "some space%s",
+                     folder, workspace->attached_pid ? "" : ", or set TMPDIR to another folder");
 }
 
 static struct error *timer_prepare(const struct sampler_request *request)
 {
     AUTO_FREE char *agent = NULL;
+    TRY(check_room(request->workspace));
     TRY(workspace_offer_agent(request->workspace, AGENT, &agent));
     TRY(timer_plan_loading(request->plan, agent));
     AUTO_FREE char *settings = agent_settings(request->sampling, request->workspace);
@@ -44,6 +68,7 @@ static struct error *attach(const struct sampler_request *request, struct attach
 {
     if (!request->workspace->inbox)
         return error_new("the timer sampler needs a /tmp that the JVM may write to");
+    TRY(check_room(request->workspace));
     AUTO_FREE char *settings = agent_settings(request->sampling, request->workspace);
     return error_context(jvm_attach_agent(agent, request->target, request->workspace, AGENT, settings),
                          "cannot load the timer sampler");
@@ -55,6 +80,8 @@ static struct error *timer_open(const struct sampler_request *request, struct sa
         .sampler = {.type = &timer_sampler}, .sink = request->sink, .inbox_fd = request->workspace->inbox_fd};
     if (request->target->is_attached)
         TRY(attach(request, &state.agent));
+    else
+        timer_check_command(request->plan, &state.problems);
     *sampler = memory_copy(&state, sizeof state);
     return NULL;
 }
@@ -62,29 +89,17 @@ static struct error *timer_open(const struct sampler_request *request, struct sa
 static void adopt(void *context, int fd)
 {
     struct timer_state *state = context;
-    vector_push(&state->rings, {.fd = fd});
+    vector_push(&state->rings, {.fd = fd, .known_forks = &state->known_forks});
     state->has_had_ring = true;
 }
 
-static void diagnose_problems(struct timer_state *state, const struct timer_ring *ring)
+/* A ring has the problems for which its agent could leave no notice. */
+static void note_problems(struct timer_state *state, const struct timer_ring *ring)
 {
-    uint64_t new_problems = ring->problems & ~state->problems_diagnosed;
-    state->problems_diagnosed |= new_problems;
-    if (new_problems & TIMER_SIGNAL_TAKEN)
-        writer_add_diagnostic(
-            state->sink->writer, DIAGNOSTIC_TIMER_SAMPLER,
-            "Process %u installed its own handler for SIGURG, the signal that the timer sampler "
-            "uses, so it has no samples from then on. Go programs do this. Allow perf events to profile it.",
-            ring->identity.pid);
-    if (new_problems & TIMER_THREADS_MISSED)
-        writer_add_diagnostic(state->sink->writer, DIAGNOSTIC_TIMER_SAMPLER,
-                              "Some threads of process %u got no timer, and so have no samples. Raise ulimit -i.",
-                              ring->identity.pid);
-    if (new_problems & TIMER_OTHER_ARCHITECTURE)
-        writer_add_diagnostic(state->sink->writer, DIAGNOSTIC_TIMER_SAMPLER,
-                              "Process %u runs code for another processor than hotasm's, as under Rosetta, and so has "
-                              "no samples. Use a hotasm that was built for that one.",
-                              ring->identity.pid);
+    if (!ring->problems)
+        return;
+    AUTO_FREE char *name = string_format("process %u", ring->identity.pid);
+    timer_problems_add(&state->problems, ring->problems, name);
 }
 
 /* After an exec, the same process has a new ring. */
@@ -107,7 +122,7 @@ static void timer_drain(struct sampler *sampler, uint64_t horizon)
         bool has_gone = pid && !system_process_exists(pid),
              is_finished = has_gone || (pid && is_superseded(state, ring));
         bool is_usable = timer_ring_drain(ring, state->sink, horizon);
-        diagnose_problems(state, ring);
+        note_problems(state, ring);
         if (is_usable && (!is_finished || ring->stalls)) {
             state->rings.items[kept++] = *ring;
             continue;
@@ -131,7 +146,9 @@ static void timer_stop(struct sampler *sampler)
 {
     struct timer_state *state = (struct timer_state *)sampler;
     jvm_detach_agent(&state->agent);
-    inbox_adopt(state->inbox_fd, TIMER_SUFFIX, RING_LIMIT - state->rings.count, adopt, state);
+    timer_drain(sampler, clock_now());
+    timer_problems_read_notices(&state->problems, state->inbox_fd);
+    timer_problems_write(&state->problems, state->sink->writer);
     if (!state->has_had_ring && timer_why_no_agent())
         writer_add_diagnostic(state->sink->writer, DIAGNOSTIC_TIMER_SAMPLER, "%s", timer_why_no_agent());
 }
@@ -143,6 +160,8 @@ static void timer_free(struct sampler *sampler)
     vector_each (ring, &state->rings)
         timer_ring_close(ring);
     vector_free(&state->rings);
+    map_free(&state->known_forks);
+    timer_problems_free(&state->problems);
     free(state);
 }
 
