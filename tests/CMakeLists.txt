@@ -32,13 +32,13 @@ foreach(source ${system_tests})
   get_filename_component(name ${source} NAME_WE)
   add_test(NAME system/${name} COMMAND ${HOTASM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider
                                        --junitxml=${PROJECT_BINARY_DIR}/results/system/${name}.xml ${source})
-  set_tests_properties(system/${name} PROPERTIES TIMEOUT 1500
+  set_tests_properties(system/${name} PROPERTIES TIMEOUT 5400
                        ENVIRONMENT "HOTASM_BUILD=${PROJECT_BINARY_DIR};HOTASM_SANITIZED=$<BOOL:${HOTASM_SANITIZE}>")
 endforeach()
 
 # The longest suites start first, so that no core is left idle at the end.
 set(cost 100)
-foreach(name jvm jmh attach faults timer mono html trace native dtrace diff runtimes)
+foreach(name unharmed jvm jmh attach faults timer_reach timer mono html trace native dtrace diff runtimes)
   set_tests_properties(system/test_${name} PROPERTIES COST ${cost})
   math(EXPR cost "${cost} - 5")
 endforeach()

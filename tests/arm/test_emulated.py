@@ -16,7 +16,8 @@ JAVA = [*QEMU, SYSROOT / "usr/lib/jvm/java-17-openjdk-arm64/bin/java"]
 
 def profile(folder, *command):
     """Records with the Arm hotasm. This machine's own must then give the same report."""
-    # qemu's own loader complains of the Arm agent, and goes on without it.
+    # hotasm loads nothing into qemu, which is a program for another machine, so qemu itself must pass the agent on.
+    command = [command[0], "-E", f"LD_PRELOAD={ARM_BUILD}/lib/hotasm/libhotasm-timer.so", *command[1:]]
     run = subprocess.run([str(word) for word in (*QEMU, ARM_BUILD / "bin/hotasm", "record", "--sampler", "timer", "--",
                                                  *command)], cwd=folder, capture_output=True, text=True, timeout=600)
     assert run.returncode == 0, run.stderr
