@@ -52,6 +52,7 @@ static int replace_program(struct start *start)
     preload_start();
     struct thread *thread = preload_own_thread();
     bool had_timer = thread && threads_stop_timer(thread);
+    preload_unblock_signal();
     int result = run(start);
     if (had_timer)
         threads_start_timer(thread);

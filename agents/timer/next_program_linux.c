@@ -9,6 +9,8 @@
 
 #include <linux/limits.h>
 
+enum { STATUS_SIZE = 256 };
+
 struct inquiry {
     const struct next_program *program;
     struct preload_verdict verdict;
@@ -50,6 +52,30 @@ static void judge(void *pointer)
     }
 }
 
+/* A tracer would see each of our signals. The line that names it is among the first few. */
+__attribute__((noinline)) static bool is_traced(void)
+{
+    static const char label[] = "\nTracerPid:\t";
+    char status[STATUS_SIZE] = {0};
+    long fd = KERNEL(openat, AT_FDCWD, "/proc/self/status", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    KERNEL(read, fd, status, sizeof status - 1);
+    KERNEL(close, fd);
+    for (const char *at = status; *at; at++)
+        if (*at == '\n' && strncmp(at, label, sizeof label - 1) == 0)
+            return at[sizeof label - 1] != '0';
+    return false;
+}
+
+static void judge_with_tracer(void *pointer)
+{
+    struct inquiry *inquiry = pointer;
+    judge(inquiry);
+    if (!inquiry->verdict.is_missing && !inquiry->verdict.problem && is_traced())
+        inquiry->verdict.problem = TIMER_TRACED;
+}
+
 static enum timer_problem problem_of_surroundings(const struct next_program *program, enum collector_state collector)
 {
     if (!environment_get(program->variables, TIMER_VARIABLE))
@@ -68,7 +94,7 @@ bool next_program_takes_agent(const struct next_program *program)
     if (!preload_follows() || !program->path || environment_get(program->variables, "LD_TRACE_LOADED_OBJECTS"))
         return false;
     struct inquiry inquiry = {.program = program};
-    private_files_run(judge, &inquiry);
+    private_files_run(judge_with_tracer, &inquiry);
     enum collector_state collector = inquiry.verdict.is_missing ? COLLECTOR_GONE : ring_find_collector();
     if (collector == COLLECTOR_GONE)
         return false;

@@ -22,6 +22,10 @@ void preload_adopt_thread(struct thread *thread);
 /* Returns an entry for a thread that is about to be created, or NULL if it is not to be sampled. */
 struct thread *preload_expect_thread(void);
 
+/* Unblocks our signal in the calling thread, where a handler that has been left without returning may have blocked it.
+ */
+void preload_unblock_signal(void);
+
 /* Makes the ring now, since the collector's folder and /proc may be about to go out of reach. */
 void preload_expect_other_mounts(void);
 

@@ -59,6 +59,12 @@ struct thread *preload_own_thread(void)
     return is_sampling() && sampling_is_on_here() ? threads_find((pid_t)KERNEL(gettid)) : NULL;
 }
 
+void preload_unblock_signal(void)
+{
+    if (is_sampling())
+        kernel_mask_signals(SIG_UNBLOCK, SAMPLING_SIGNAL_BIT);
+}
+
 void preload_expect_other_mounts(void)
 {
     if (preload_own_thread() && ring_is_ready(kernel_clock()))

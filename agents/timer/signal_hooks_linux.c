@@ -6,6 +6,7 @@
 #include "timer/signal_stack.h"
 #include "timer/symbols.h"
 
+#include <errno.h>
 #include <linux/prctl.h>
 #include <linux/ptrace.h>
 #include <linux/seccomp.h>
@@ -52,6 +53,22 @@ AGENT_HOOK int sigaction(int number, const struct sigaction *action, struct siga
     if (result == 0 && old && excludes_samples(old))
         *first_word(&old->sa_mask) &= ~SAMPLING_SIGNAL_BIT;
     return result;
+}
+
+/* A handler that will not return unblocks its own signal, as .NET's does before it throws an exception. */
+AGENT_HOOK int sigprocmask(int how, const sigset_t *set, sigset_t *old)
+{
+    if (how == SIG_UNBLOCK && set)
+        preload_unblock_signal();
+    return NEXT(sigprocmask)(how, set, old);
+}
+
+/* Before glibc 2.32, a program without the library for threads has no such function, but may look for it. */
+AGENT_HOOK int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+{
+    if (how == SIG_UNBLOCK && set)
+        preload_unblock_signal();
+    return NEXT(pthread_sigmask) ? NEXT(pthread_sigmask)(how, set, old) : ENOSYS;
 }
 
 /* `call` is the function that the program called. No sample may be taken before the new stack has been judged. */

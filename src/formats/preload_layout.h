@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -35,6 +36,7 @@
 
 /* The kernel reads this much of a #! line, and follows this many of them. */
 enum { PRELOAD_HEAD_SIZE = 256, PRELOAD_SCRIPT_DEPTH = 5 };
+enum { PRELOAD_LEAST_MEMORY = 64 << 20 };
 
 /* Makes a system call, and returns its result or minus its errno. */
 typedef long preload_system_call(long number, long first, long second, long third, long fourth);
@@ -137,12 +139,23 @@ static inline bool preload_judge_file(preload_system_call *call, const char *pat
     return !is_script;
 }
 
+/* Under so low a limit, the agent's memory might be just what the program lacks. */
+static inline bool preload_is_short_of_memory(preload_system_call *call)
+{
+    struct rlimit space = {.rlim_cur = RLIM_INFINITY}, data = space;
+    call(SYS_prlimit64, 0, RLIMIT_AS, 0, (long)&space);
+    call(SYS_prlimit64, 0, RLIMIT_DATA, 0, (long)&data);
+    return space.rlim_cur < PRELOAD_LEAST_MEMORY || data.rlim_cur < PRELOAD_LEAST_MEMORY;
+}
+
 /* Judges the program that an exec of `path` would run. The agent may go in if it is there and has no problem. */
 static inline void preload_judge(preload_system_call *call, const char *path, struct preload_verdict *verdict)
 {
     *verdict = (struct preload_verdict){0};
-    for (int depth = 0; depth <= PRELOAD_SCRIPT_DEPTH; depth++, path = verdict->interpreter)
-        if (preload_judge_file(call, path, verdict))
-            return;
-    verdict->is_missing = true;
+    int depth = 0;
+    for (; depth <= PRELOAD_SCRIPT_DEPTH && !preload_judge_file(call, path, verdict); depth++)
+        path = verdict->interpreter;
+    verdict->is_missing = verdict->is_missing || depth > PRELOAD_SCRIPT_DEPTH;
+    if (!verdict->is_missing && !verdict->problem && preload_is_short_of_memory(call))
+        verdict->problem = TIMER_NO_MEMORY;
 }

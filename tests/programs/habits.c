@@ -260,6 +260,12 @@ static void jumps_out_of_handlers(void)
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = leave_handler, .sa_flags = SA_ONSTACK}, NULL);
     if (!sigsetjmp(escape, 1))
         raise(SIGUSR1);
+    if (!sigsetjmp(escape, 0))
+        raise(SIGUSR1);
+    sigset_t own;
+    sigemptyset(&own);
+    sigaddset(&own, SIGUSR1);
+    pthread_sigmask(SIG_UNBLOCK, &own, NULL);
     work(WHILE);
 }
 
@@ -520,6 +526,18 @@ static void fails_to_exec(void)
     work(WHILE);
 }
 
+static void show_signals(int number)
+{
+    execlp("grep", "grep", "-E", "^(SigPnd|ShdPnd|SigBlk)", "/proc/self/status", (char *)NULL);
+}
+
+static void execs_in_a_handler(void)
+{
+    work(WHILE);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = show_signals, .sa_flags = SA_ONSTACK}, NULL);
+    raise(SIGUSR1);
+}
+
 static void execs_with_signals_blocked(void)
 {
     sigset_t all;
@@ -527,7 +545,7 @@ static void execs_with_signals_blocked(void)
     sigprocmask(SIG_BLOCK, &all, NULL);
     work(WHILE);
     raise(SIGUSR1);
-    execlp("grep", "grep", "-E", "^(SigPnd|ShdPnd|SigBlk)", "/proc/self/status", (char *)NULL);
+    show_signals(0);
 }
 
 static void execs_with_no_environment(void)
@@ -591,6 +609,7 @@ static const struct {
     HABIT(ends_its_main_thread_first),
     HABIT(forks_in_a_thread),
     HABIT(fails_to_exec),
+    HABIT(execs_in_a_handler),
     HABIT(execs_with_signals_blocked),
     HABIT(execs_with_no_environment),
     HABIT(lists_its_environment),

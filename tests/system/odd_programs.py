@@ -14,7 +14,8 @@ HABITS = {
         jumps_out_of_handlers has_a_small_coroutine has_a_full_thread_stack makes_slow_calls closes_all_descriptors
         counts_on_descriptor_numbers has_a_strict_umask forbids_something_else unshares_its_user changes_its_root
         enters_a_mount_namespace changes_user_among_threads cancels_a_thread has_a_c11_thread reads_asynchronously
-        ends_its_main_thread_first forks_in_a_thread fails_to_exec execs_with_signals_blocked""".split()),
+        ends_its_main_thread_first forks_in_a_thread fails_to_exec execs_with_signals_blocked
+        execs_in_a_handler""".split()),
     "blocks_by_system_call": "signal 33",
     "resets_by_system_call": "signal 33",
     "has_tiny_signal_stack": "sigaltstack",

@@ -91,6 +91,10 @@ def test_program_that_cannot_load_the_agent_runs_and_is_named(lab, programs, thr
         assert report.output == "ok\n"
 
 
+def test_program_with_little_memory_is_left_alone(lab, programs):
+    assert_left_alone(profile(lab, "prlimit", "--as=20000000", programs["worker"]), '"worker"', "ulimit -v")
+
+
 @once
 def test_go_without_a_c_library_is_named(lab, programs):
     assert_left_alone(profile(lab, programs["launcher-go-pie"]), '"launcher-go-pie"', "glibc or musl")

@@ -16,6 +16,9 @@ uint64_t timer_mount_namespace(void);
 /* Returns our pid for a process of this user that has `inner_pid` in another pid namespace, or 0 if there is none. */
 pid_t timer_find_process(uint64_t inner_pid, uint64_t pid_namespace, uid_t user);
 
+/* Returns the advice for sampling what this sampler cannot, as the end of a sentence. */
+const char *timer_other_sampler(void);
+
 /*
  * Returns the diagnostic for a run in which no agent was heard from. It is NULL where that is normal, because agents
  * make no file until their first sample.

@@ -105,6 +105,11 @@ pid_t timer_find_process(uint64_t inner_pid, uint64_t pid_namespace, uid_t user)
     return found;
 }
 
+const char *timer_other_sampler(void)
+{
+    return "use perf events";
+}
+
 const char *timer_why_no_agent(void)
 {
     return NULL;

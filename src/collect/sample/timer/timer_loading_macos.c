@@ -26,6 +26,11 @@ pid_t timer_find_process(uint64_t inner_pid, uint64_t pid_namespace, uid_t user)
     return 0;
 }
 
+const char *timer_other_sampler(void)
+{
+    return "use --sampler dtrace";
+}
+
 const char *timer_why_no_agent(void)
 {
     return "No process loaded the sampler. macOS inserts no library into its own programs, into hardened ones, or into "

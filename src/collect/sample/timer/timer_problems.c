@@ -6,7 +6,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#define USE_PERF "allow perf events."
+/* An explanation is a format, in which this stands for the advice to use the platform's other sampler. */
+#define USE_OTHER "%s."
 
 enum { NAMES_SHOWN = 5, PROGRAM_LIMIT = 4096 };
 
@@ -17,14 +18,14 @@ static const struct cause {
 } causes[] = {
     {TIMER_STATIC, "Not sampled",
      "A statically linked program cannot load the timer sampler, or hand it on to the programs that it starts. Link it "
-     "dynamically, name the program that it starts as the command, or " USE_PERF},
+     "dynamically, name the program that it starts as the command, or " USE_OTHER},
     {TIMER_OTHER_MACHINE, "Not sampled",
      "A 32-bit program, or one for another processor, cannot load the timer sampler, or hand it on to the programs "
      "that "
-     "it starts. Use a build for " HOTASM_ARCHITECTURE ", or " USE_PERF},
+     "it starts. Use a build for " HOTASM_ARCHITECTURE ", or " USE_OTHER},
     {TIMER_OTHER_LIBRARY, "Not sampled",
      "The timer sampler follows only programs that use glibc or musl. Link with one of those (for Go, by "
-     "-ldflags=-linkmode=external), or " USE_PERF},
+     "-ldflags=-linkmode=external), or " USE_OTHER},
     {TIMER_PRIVILEGED, "Not sampled",
      "A program that gains privileges (by setuid, setgid or file capabilities) cannot load the timer sampler, or hand "
      "it "
@@ -40,48 +41,49 @@ static const struct cause {
      "It was spawned by a path relative to another folder, so there was no telling whether it can load the timer "
      "sampler. Start it by its full path."},
     {TIMER_VARIABLE_REMOVED, "Not sampled",
-     "It was started without " TIMER_VARIABLE " in its environment, as by env -i. Pass that variable on, or " USE_PERF},
+     "It was started without " TIMER_VARIABLE
+     " in its environment, as by env -i. Pass that variable on, or " USE_OTHER},
     {TIMER_OTHER_HOTASM, "Not sampled", "Another hotasm, inside this run, sampled it. See that one's recording."},
     {TIMER_INHERITED_SECCOMP, "Not sampled",
      "hotasm runs under a seccomp filter that would kill the program for one of the timer sampler's system calls, such "
      "as "
-     "timer_create or close_range. Run hotasm outside that sandbox, or " USE_PERF},
+     "timer_create or close_range. Run hotasm outside that sandbox, or " USE_OTHER},
     {TIMER_TRANSLATED, "Not sampled",
      "It runs code for another processor than hotasm's, as under Rosetta. Use a hotasm that was built for that one."},
     {TIMER_OUT_OF_REACH, "Not sampled, in whole or in part",
      "It, or a program that it started, could not reach the timer sampler's library or hotasm's folder in TMPDIR, as "
-     "after a chroot, under other mounts or as another user. Run hotasm in there, or " USE_PERF},
+     "after a chroot, under other mounts or as another user. Run hotasm in there, or " USE_OTHER},
     {TIMER_NO_SPACE, "Not sampled",
      "The file system of TMPDIR was full, and each process needs 257 KiB there for its samples. Free some space, or "
      "set "
      "TMPDIR to another folder."},
     {TIMER_FILE_SIZE_LIMIT, "Not sampled",
-     "Its limit on the size of files is below the 257 KiB that its samples need. Raise ulimit -f, or " USE_PERF},
+     "Its limit on the size of files is below the 257 KiB that its samples need. Raise ulimit -f, or " USE_OTHER},
     {TIMER_NO_DESCRIPTOR, "Not sampled",
-     "No descriptor was free when the timer sampler needed one for a moment. Raise ulimit -n, or " USE_PERF},
+     "No descriptor was free when the timer sampler needed one for a moment. Raise ulimit -n, or " USE_OTHER},
     {TIMER_NO_MEMORY, "Not sampled, in whole or in part",
-     "The timer sampler could not map its memory, of 257 KiB a process and 132 KiB a thread. Raise ulimit -v, or "
-     "ulimit -l if the program locks its memory, or " USE_PERF},
+     "Its limit on memory left too little for the timer sampler, which maps up to 1 MiB a process and 132 KiB a "
+     "thread. Raise ulimit -v and -d to 64 MiB or more (and -l, if it locks its memory), or " USE_OTHER},
     {TIMER_SIGNAL_LIMIT, "Not sampled, in whole or in part",
      "Each thread's timer counts against the limit on pending signals, which left too few for the program. Raise "
-     "ulimit -i, or " USE_PERF},
+     "ulimit -i, or " USE_OTHER},
     {TIMER_REFUSED, "Not sampled, in whole or in part",
      "The system refused a thread's CPU-time timer or its signal stack, as a sandbox may. Allow timer_create and "
-     "sigaltstack there, or " USE_PERF},
+     "sigaltstack there, or " USE_OTHER},
     {TIMER_TOO_MANY_THREADS, "Sampled only in part",
-     "The timer sampler follows 8,192 threads of a process at a time. For the others, " USE_PERF},
+     "The timer sampler follows 8,192 threads of a process at a time. For the others, " USE_OTHER},
     {TIMER_SIGNAL_STACK, "Sampled only in part",
      "A thread's alternate signal stack (sigaltstack) was too small for the timer sampler's handler, or was a local "
-     "variable, so that thread was left alone while it had it. Allocate one of 16 KiB or more, or " USE_PERF},
+     "variable, so that thread was left alone while it had it. Allocate one of 16 KiB or more, or " USE_OTHER},
     {TIMER_SIGNAL_TAKEN, "Sampled only in part",
      "It blocked, handled or asked about signal 33 by a direct system call. The timer sampler uses that signal, and so "
-     "left the process alone from then on. To sample all of it, " USE_PERF},
+     "left the process alone from then on. To sample all of it, " USE_OTHER},
     {TIMER_SECCOMP, "Sampled only in part",
      "It installed a seccomp filter that may forbid the timer sampler's system calls, so it and the programs that it "
-     "starts were left alone from then on. Turn its sandbox off, or " USE_PERF},
-    {TIMER_TRACED, "Sampled only in part",
-     "It had a process traced, and the tracer would have seen the timer sampler's signals, so that process was left "
-     "alone. Run it without the tracer, or " USE_PERF},
+     "starts were left alone from then on. Turn its sandbox off, or " USE_OTHER},
+    {TIMER_TRACED, "Not sampled, in whole or in part",
+     "A process of it was traced, as by strace or a debugger, which would have seen the timer sampler's signals. Run "
+     "it without the tracer, or " USE_OTHER},
 };
 
 static bool is_listed(const struct timer_problems *list, enum timer_problem problem, const char *name)
@@ -120,7 +122,8 @@ void timer_problems_read_notices(struct timer_problems *list, int inbox_fd)
     closedir(inbox);
 }
 
-static void write_cause(const struct timer_problems *list, const struct cause *cause, struct writer *writer)
+static void write_cause(const struct timer_problems *list, const struct cause *cause, const char *other_sampler,
+                        struct writer *writer)
 {
     AUTO(buffer_free) struct buffer names = {0};
     size_t count = 0;
@@ -129,15 +132,16 @@ static void write_cause(const struct timer_problems *list, const struct cause *c
             buffer_printf(&names, "%s%s", count > 1 ? ", " : "", program->name);
     if (count > NAMES_SHOWN)
         buffer_printf(&names, " and %s more", text_count(count - NAMES_SHOWN).text);
+    AUTO_FREE char *explanation = string_format(cause->explanation, other_sampler);
     if (count)
         writer_add_diagnostic(writer, DIAGNOSTIC_TIMER_SAMPLER, "%s: %s. %s", cause->outcome, buffer_text(&names),
-                              cause->explanation);
+                              explanation);
 }
 
-void timer_problems_write(const struct timer_problems *list, struct writer *writer)
+void timer_problems_write(const struct timer_problems *list, const char *other_sampler, struct writer *writer)
 {
     for (size_t i = 0; i < COUNT_OF(causes); i++)
-        write_cause(list, &causes[i], writer);
+        write_cause(list, &causes[i], other_sampler, writer);
     AUTO_FREE char *count = string_format("%zu", list->programs.count);
     if (list->programs.count)
         writer_add_property(writer, "left-alone", count);

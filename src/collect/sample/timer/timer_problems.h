@@ -23,7 +23,7 @@ void timer_problems_add(struct timer_problems *list, uint64_t problems, const ch
 /* Adds the notices that agents have left in the inbox. */
 void timer_problems_read_notices(struct timer_problems *list, int inbox_fd);
 
-/* Writes the diagnostics, and the count of programs as the property "left-alone". */
-void timer_problems_write(const struct timer_problems *list, struct writer *writer);
+/* Writes the diagnostics, and the count of programs as the property "left-alone". `other_sampler` is advice. */
+void timer_problems_write(const struct timer_problems *list, const char *other_sampler, struct writer *writer);
 
 void timer_problems_free(struct timer_problems *list);

@@ -148,7 +148,7 @@ static void timer_stop(struct sampler *sampler)
     jvm_detach_agent(&state->agent);
     timer_drain(sampler, clock_now());
     timer_problems_read_notices(&state->problems, state->inbox_fd);
-    timer_problems_write(&state->problems, state->sink->writer);
+    timer_problems_write(&state->problems, timer_other_sampler(), state->sink->writer);
     if (!state->has_had_ring && timer_why_no_agent())
         writer_add_diagnostic(state->sink->writer, DIAGNOSTIC_TIMER_SAMPLER, "%s", timer_why_no_agent());
 }
