@@ -137,6 +137,7 @@ static int count(const struct command *command, struct stat_settings *settings)
     /* A run that was cut short would pull the mean down. */
     if (result.was_interrupted && !error && counts.runs.count > 1)
         counts.runs.count--;
+    counting_explain_missing_time(&result, &counts);
     if (counts.runs.count)
         error = error_first(error, show(settings, &counts, &destination));
     int failure = error ? command_fail(command, error) : 0;

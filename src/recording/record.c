@@ -38,6 +38,8 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
     [RECORD_LOSS] =
         FIELDS(F(loss.time), F(loss.event), F(loss.kind), F(loss.count), F(loss.duration), F(loss.not_taken)),
     [RECORD_CPU_TIME] = FIELDS(F(cpu_time.total), F(cpu_time.user), F(cpu_time.kernel)),
+    [RECORD_UNREACHED_TIME] =
+        FIELDS(F(unreached.cause), F(unreached.time), F(unreached.from), F(unreached.until), F(unreached.programs)),
     [RECORD_DIAGNOSTIC] = FIELDS(F(diagnostic.code), F(diagnostic.message)),
     [RECORD_START] = FIELDS(F(start.time), F(start.delay), F(start.duration)),
     [RECORD_END] = FIELDS(F(end.time), F(end.kind), F(end.status), F(end.was_interrupted)),

@@ -43,6 +43,7 @@ enum record_type {
     RECORD_CODE_REMARKS,
     RECORD_RUNTIME_FACT,
     RECORD_CLASS_LAYOUT,
+    RECORD_UNREACHED_TIME,
     RECORD_TYPE_COUNT,
 };
 
@@ -153,6 +154,21 @@ struct cpu_time_record {
     uint64_t user, kernel; /* These are the scheduler's coarser split. Both are 0 if it is not known. */
 };
 
+enum unreached_cause {
+    UNREACHED_PRIVILEGED, /* The kernel took the perf events away, as from a setuid program. */
+    UNREACHED_PROCESS,    /* Another sampler took next to no samples in these processes. */
+    UNREACHED_THREADS,    /* It took too few. */
+    UNREACHED_ENDINGS,    /* The kernel goes on ending a task after it has closed the task's perf events. */
+    UNREACHED_CAUSE_COUNT,
+};
+
+/* A part of the CPU time that the sampler could not see, for a known cause. */
+struct unreached_time_record {
+    uint64_t cause, time;
+    uint64_t from, until; /* It was used between these times. Both are 0 if they are not known. */
+    const char *programs; /* These are the chief names, quoted and joined for a message. */
+};
+
 struct diagnostic_record {
     const char *code, *message;
 };
@@ -238,6 +254,7 @@ struct record {
         struct code_remarks_record code_remarks;
         struct runtime_fact_record runtime_fact;
         struct class_layout_record class_layout;
+        struct unreached_time_record unreached;
     };
 };
 

@@ -28,14 +28,9 @@ void check_losses(const struct report *report, struct diagnostic_sink *sink)
 
 void check_unsampled_time(const struct report *report, struct diagnostic_sink *sink)
 {
-    const struct profile *profile = report->profile;
-    double unsampled = unsampled_time(profile), total = (double)profile->cpu_time.total;
-    if (!(flags_of_all_events(profile) & EVENT_NO_KERNEL) && unsampled > NOTABLE_UNSAMPLED_SHARE * total &&
-        unsampled > 50.0 * MILLISECOND)
-        diagnose(sink, DIAGNOSTIC_UNSAMPLED_TIME,
-                 "%s of the run's CPU time (%s of %s) has no samples. Threads that live for less than a period take "
-                 "none, so raise -F; in a VM, time that the host took for itself takes none either.",
-                 text_share(unsampled, total).text, text_duration(unsampled).text, text_duration(total).text);
+    AUTO(buffer_free) struct buffer message = {0};
+    if (unsampled_time_explain(report->profile, &message))
+        diagnose(sink, DIAGNOSTIC_UNSAMPLED_TIME, "%s", buffer_text(&message));
 }
 
 void check_unsampled_kernel(const struct report *report, struct diagnostic_sink *sink)
@@ -85,7 +80,7 @@ void check_sampler(const struct report *report, struct diagnostic_sink *sink)
                                   : "";
     diagnose(sink, DIAGNOSTIC_TIMER_SAMPLER,
              "Timers inside the program took the samples%s. Time in the kernel is counted at the instruction "
-             "that entered it, and static programs, and threads that block all signals, have no samples.%s%s%s",
+             "that entered it.%s%s%s",
              rate, profile->properties.sampler_reason ? " Perf events were tried first: " : "",
              profile->properties.sampler_reason ? profile->properties.sampler_reason : "",
              profile->properties.sampler_reason ? "." : "");

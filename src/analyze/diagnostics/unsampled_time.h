@@ -2,9 +2,7 @@
 #pragma once
 
 #include "profile/model/profile.h"
-
-/* Below this, the difference between CPU time and samples is the part of a period that each thread ends with. */
-#define NOTABLE_UNSAMPLED_SHARE 0.05
+#include "recording/unreached_time.h"
 
 uint64_t flags_of_all_events(const struct profile *profile);
 
@@ -13,3 +11,6 @@ double unsampled_time(const struct profile *profile);
 
 /* Returns the kernel's share of the CPU time, or a negative number if the kernel was sampled or that cannot be told. */
 double unsampled_kernel_share(const struct profile *profile);
+
+/* If a notable part of the CPU time has no samples, this appends how much and why, and returns true. */
+bool unsampled_time_explain(const struct profile *profile, struct buffer *out);

@@ -17,6 +17,9 @@ struct error *counters_open(const struct event_set *events, const struct target 
 /* Reads the counters' values, which counters_start and counters_stop then use. */
 void counters_read(struct counters *counters);
 
+/* Returns the CPU time that the counters had seen at the last read, or 0 if none could be opened. */
+uint64_t counters_cpu_time(const struct counters *counters);
+
 /* These begin and end a span at the values last read. Before the first read, those are 0. */
 void counters_start(struct counters *counters);
 void counters_stop(struct counters *counters);

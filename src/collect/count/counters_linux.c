@@ -113,6 +113,17 @@ void counters_read(struct counters *counters)
     }
 }
 
+uint64_t counters_cpu_time(const struct counters *counters)
+{
+    /* A task's counter is enabled only while the task runs. */
+    const struct counter *first = counters->all.items;
+    uint64_t time = 0;
+    vector_each (counter, &counters->all)
+        if (counter->event == first->event && counter->encoding == first->encoding)
+            time += counter->latest.enabled;
+    return time;
+}
+
 void counters_start(struct counters *counters)
 {
     vector_each (counter, &counters->all)

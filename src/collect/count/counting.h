@@ -18,8 +18,14 @@ struct counting_options {
 struct counting_result {
     bool could_not_start, was_interrupted;
     int exit_status;
+    /* These add up over the runs that share the result. The names are in the arena of the counts. */
+    uint64_t cpu_time;
+    struct unreached_time_record unreached[UNREACHED_CAUSE_COUNT];
 };
 
 /* Adds a run to `counts`, within counts->window if that is set. Returns when a started program has ended. */
 struct error *counting_run(const struct counting_options *options, struct counts *counts,
                            struct counting_result *result);
+
+/* After the last run, this adds a diagnostic if a notable part of the CPU time was out of the counters' reach. */
+void counting_explain_missing_time(const struct counting_result *result, struct counts *counts);

@@ -45,6 +45,9 @@ void host_forbid_core_dump(void);
 /* Returns false only if this process is known to have no fcntl lock on the descriptor's file. */
 bool host_may_hold_record_lock(int fd);
 
+/* Returns how long a VM's host has kept its CPUs from running, in all, or 0 if that is not known. */
+uint64_t host_stolen_time(void);
+
 /* The rest is for counting, and so for Linux only. */
 
 /* Returns a descriptor that becomes readable when a file in the folder changes, or -1. Read it to wait again. */

@@ -26,3 +26,8 @@ bool host_may_hold_record_lock(int fd)
     struct stat status;
     return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
 }
+
+uint64_t host_stolen_time(void)
+{
+    return 0;
+}

@@ -1,5 +1,6 @@
 #include "collect/os/host.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 
 #include <fcntl.h>
@@ -11,6 +12,9 @@
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+/* This counts the numbers on the first line of /proc/stat. */
+enum { STEAL_FIELD = 8 };
 
 char *host_program_path(void)
 {
@@ -88,4 +92,16 @@ bool host_may_hold_record_lock(int fd)
     /* Unlike F_GETLK, this also finds the locks of our own process. */
     struct flock lock = {.l_type = F_WRLCK};
     return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK && lock.l_pid > 0;
+}
+
+uint64_t host_stolen_time(void)
+{
+    AUTO_CLOSE int fd = file_open_regular("/proc/stat");
+    AUTO(buffer_free) struct buffer text = {0};
+    file_read_some(fd, 256, &text);
+    char *at = strchr(buffer_text(&text), ' ');
+    uint64_t ticks = 0;
+    for (int field = 1; at && field <= STEAL_FIELD; field++)
+        ticks = strtoull(at, &at, 10);
+    return ticks * (SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }

@@ -43,6 +43,35 @@ uint64_t process_age(pid_t pid);
 /* Returns the CPU time of all its threads, living or not, or 0 if that cannot be read. */
 uint64_t process_cpu_time(pid_t pid);
 
+struct cpu_usage {
+    uint64_t total, kernel;
+};
+
+struct process_name {
+    char text[32];
+};
+
+struct process_usage {
+    struct process_name name;
+    pid_t parent_pid;
+    uint64_t birth;
+    struct cpu_usage own;
+    struct cpu_usage reaped; /* The children that it has waited for used this. It is 0 on macOS and FreeBSD. */
+    bool is_ready_to_run, has_ended;
+};
+
+/* Returns false if there is no such process. */
+bool process_read_usage(pid_t pid, struct process_usage *usage);
+
+/* Appends the pids of all processes. On macOS and FreeBSD it appends none. */
+void process_add_all(thread_list *pids);
+
+/* Returns the last pid that the system gave out, or -1 if it does not tell. */
+long long process_latest_pid(void);
+
+/* Tells whether a process looks as one does after the exec of a setuid, capable or unreadable file. */
+bool process_is_privileged(pid_t pid);
+
 /* Opens /tmp in the process's mount namespace, following no link that it controls. Returns a descriptor, or -1. */
 int process_open_temporary_folder(pid_t pid);
 
@@ -53,9 +82,6 @@ enum process_words { PROCESS_ARGUMENTS, PROCESS_ENVIRONMENT };
 
 /* Appends the process's arguments or its environment, each word with its NUL. Returns false on failure. */
 bool process_read_words(pid_t pid, enum process_words which, struct buffer *words);
-
-/* Returns a path that the caller frees, or NULL if the process has ended. */
-char *process_working_folder(pid_t pid);
 
 /* Returns its command line, quoted for a shell. The caller frees it. */
 NEVER_NULL char *process_command(pid_t pid);

@@ -75,13 +75,3 @@ bool process_read_words(pid_t pid, enum process_words which, struct buffer *word
     return sysctl_read(
         SYSCTL_NAME(CTL_KERN, KERN_PROC, which == PROCESS_ARGUMENTS ? KERN_PROC_ARGS : KERN_PROC_ENV, pid), words);
 }
-
-char *process_working_folder(pid_t pid)
-{
-    /* The kernel leaves out the unused end of the path. */
-    AUTO(buffer_free) struct buffer reply = {0};
-    size_t path = offsetof(struct kinfo_file, kf_path);
-    bool has_path = sysctl_read(SYSCTL_NAME(CTL_KERN, KERN_PROC, KERN_PROC_CWD, pid), &reply) && reply.size > path &&
-                    reply.data[path];
-    return has_path ? string_copy(buffer_text(&reply) + path) : NULL;
-}

@@ -88,11 +88,3 @@ bool process_read_words(pid_t pid, enum process_words which, struct buffer *word
     }
     return true;
 }
-
-char *process_working_folder(pid_t pid)
-{
-    struct proc_vnodepathinfo folders;
-    if (proc_pidinfo(pid, PROC_PIDVNODEPATHINFO, 0, &folders, sizeof folders) != sizeof folders)
-        return NULL;
-    return string_format("%.*s", (int)sizeof folders.pvi_cdir.vip_path, folders.pvi_cdir.vip_path);
-}

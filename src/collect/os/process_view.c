@@ -76,12 +76,6 @@ int process_view_open_file(struct process_view *view, const char *path)
     return is_left_over ? -1 : open_if_owned(view, located, &status);
 }
 
-int process_view_open_folder(const struct process_view *view, const char *path)
-{
-    AUTO_CLOSE int located = locate_folder(view->root_fd, path);
-    return located < 0 ? -1 : openat(located, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-}
-
 int process_view_open_mapped(struct process_view *view, const char *path, uint64_t inode)
 {
     AUTO_CLOSE int located = locate_file(view->root_fd, path);
@@ -108,11 +102,6 @@ bool process_view_delete(struct process_view *view, const char *path)
     struct stat status;
     return folder_fd >= 0 && fstatat(folder_fd, path_base(path), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
            !is_stale(view, &status) && is_owned(view, &status) && unlinkat(folder_fd, path_base(path), 0) == 0;
-}
-
-char *process_view_working_folder(const struct process_view *view)
-{
-    return process_working_folder((pid_t)view->pid);
 }
 
 bool process_view_read_command(const struct process_view *view, struct buffer *text)

@@ -25,11 +25,10 @@ void process_view_open(struct process_view *view, uint32_t pid, uid_t likely_use
 void process_view_refresh(struct process_view *view);
 
 /*
- * These return a descriptor, or -1 and errno: EPERM for a file that the rules above refuse, and ESTALE for one that an
+ * Returns a descriptor, or -1 and errno: EPERM for a file that the rules above refuse, and ESTALE for one that an
  * earlier process with the same pid left.
  */
 int process_view_open_file(struct process_view *view, const char *path);
-int process_view_open_folder(const struct process_view *view, const char *path);
 
 /*
  * Opens a file that the process has mapped, even one that was deleted and is still open. `inode` is 0 if it is not
@@ -39,9 +38,6 @@ int process_view_open_mapped(struct process_view *view, const char *path, uint64
 
 /* Deletes a file, but only one that process_view_open_file would open. Returns false if nothing was deleted. */
 bool process_view_delete(struct process_view *view, const char *path);
-
-/* Returns a path that the caller frees, or NULL if the process has ended. */
-char *process_view_working_folder(const struct process_view *view);
 
 /* Appends its arguments and environment, with spaces between them. Returns false if they cannot be read. */
 bool process_view_read_command(const struct process_view *view, struct buffer *text);

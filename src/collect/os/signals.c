@@ -25,6 +25,7 @@ static sigset_t inherited_mask;
 static bool is_active, has_relay, is_attached;
 static int wakeup[2] = {-1, -1};
 static atomic_int interruption;
+static atomic_uint interruption_count;
 
 /* The handler runs only while the relay waits, and leaves its signals here. */
 static struct caught_signal caught[SIGNAL_LIMIT];
@@ -67,8 +68,10 @@ static void on_signal(int number, siginfo_t *info, void *context)
     /* Our own SIGPIPE or abort is none of the program's business. */
     if (signal.is_from_process && signal.sender == getpid())
         return;
-    if (asks_to_end(&signal))
+    if (asks_to_end(&signal)) {
         interruption = number;
+        interruption_count++;
+    }
     if (caught_count < COUNT_OF(caught))
         caught[caught_count++] = signal;
 }
@@ -162,6 +165,11 @@ void signals_clear_wakeup(void)
 int signals_interruption(void)
 {
     return interruption;
+}
+
+unsigned signals_interruption_count(void)
+{
+    return interruption_count;
 }
 
 void signals_restore_in_child(void)

@@ -29,6 +29,8 @@ void signals_clear_wakeup(void);
 
 /* Returns the last signal that asked hotasm to end, or 0 if none did. */
 int signals_interruption(void);
+/* Returns how many signals have asked that. */
+unsigned signals_interruption_count(void);
 
 /* These restore the handlers and the mask from before signals_take_over, in hotasm and in a child that it forked. */
 void signals_restore(void);

@@ -4,7 +4,6 @@
 
 #include <signal.h>
 
-/* After one of these, the program's runtime had no chance to report its last code. */
 static bool is_sudden(int number)
 {
     static const int sudden[] = {SIGKILL, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGSYS, SIGTRAP};
@@ -14,14 +13,14 @@ static bool is_sudden(int number)
     return false;
 }
 
-char *ending_explain(const struct end_record *end, enum diagnostic_kind *kind)
+bool ending_is_sudden(const struct end_record *end)
+{
+    return end->kind == ENDING_SIGNAL && is_sudden((int)end->status);
+}
+
+char *ending_explain(const struct end_record *end)
 {
     int status = (int)end->status;
-    *kind = end->kind == ENDING_SIGNAL && is_sudden(status) ? DIAGNOSTIC_TRUNCATED : DIAGNOSTIC_INCOMPLETE_RUN;
-    if (*kind == DIAGNOSTIC_TRUNCATED)
-        return string_format("The run is truncated: the program was ended by a signal (%s). The samples go up to that "
-                             "moment, but code that was generated just before may have no name.",
-                             strsignal(status));
     if (end->kind == ENDING_SIGNAL)
         return string_format(
             "The program was ended by a signal (%s), so this is only the work that it had done by then.",

@@ -1,8 +1,10 @@
 /* Puts into words how a run ended, where that changes what its figures mean. */
 #pragma once
 
-#include "recording/diagnostic_kinds.h"
 #include "recording/record.h"
 
-/* Returns a message that the caller frees, and sets *kind. It returns NULL for a run that ended as it should. */
-char *ending_explain(const struct end_record *end, enum diagnostic_kind *kind);
+/* Tells whether the program crashed or was killed outright, so that its runtime could not report its last code. */
+bool ending_is_sudden(const struct end_record *end);
+
+/* Returns a message that the caller frees, or NULL for a run that ended as it should. */
+char *ending_explain(const struct end_record *end);

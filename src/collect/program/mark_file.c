@@ -11,7 +11,6 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#define VARIABLE "HOTASM_MARKS"
 #define FILE_NAME "marks"
 
 /* The file starts with this empty line, whose loss shows a truncation even if we never saw what went with it. */
@@ -28,7 +27,7 @@ static void skip_to_end(struct mark_file *file)
 
 struct error *mark_file_open(struct mark_file *file, const struct workspace *workspace)
 {
-    const char *outer = getenv(VARIABLE);
+    const char *outer = getenv(MARKS_VARIABLE);
     *file = (struct mark_file){.fd = outer && *outer == '/' ? file_open_regular(outer) : -1, .opened_at = clock_now()};
     if (outer && file->fd >= 0) {
         file->path = string_copy(outer);
@@ -48,7 +47,7 @@ struct error *mark_file_open(struct mark_file *file, const struct workspace *wor
 
 void mark_file_announce(const struct mark_file *file, struct launch_plan *plan)
 {
-    launch_plan_set(plan, VARIABLE, file->path);
+    launch_plan_set(plan, MARKS_VARIABLE, file->path);
 }
 
 struct delivery {
@@ -165,18 +164,18 @@ void mark_file_visit_problems(const struct mark_file *file, problem_visitor *vis
 {
     if (file->rewrites || file->was_replaced) {
         AUTO_FREE char *message =
-            string_format("The program %s $" VARIABLE ", so marks that hotasm had not yet read may be missing. "
+            string_format("The program %s $" MARKS_VARIABLE ", so marks that hotasm had not yet read may be missing. "
                           "Only append to that file: open it with mode \"a\", or with >> in a shell.",
                           file->was_replaced ? "deleted or replaced" : "emptied or overwrote");
         visit(context, DIAGNOSTIC_BAD_MARKS, message);
     }
     if (file->had_no_room)
         visit(context, DIAGNOSTIC_BAD_MARKS,
-              "The temporary folder had no room for $" VARIABLE ", so any marks of the program's may be missing. "
+              "The temporary folder had no room for $" MARKS_VARIABLE ", so any marks of the program's may be missing. "
               "Free some space there, or set TMPDIR to another folder.");
     if (file->parser.bad_lines) {
         AUTO_FREE char *message =
-            string_format("Skipped %s line%s of $" VARIABLE
+            string_format("Skipped %s line%s of $" MARKS_VARIABLE
                           ", starting at line %s. A mark is \"begin NAME NS\" or \"end NAME NS [OPS]\", "
                           "with whole numbers and no space in NAME.",
                           text_count(file->parser.bad_lines).text, plural(file->parser.bad_lines),

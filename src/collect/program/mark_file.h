@@ -7,6 +7,8 @@
 #include "formats/marks.h"
 #include "recording/diagnostic_kinds.h"
 
+#define MARKS_VARIABLE "HOTASM_MARKS"
+
 /* All zeros is a file that has no marks. */
 struct mark_file {
     char *path;

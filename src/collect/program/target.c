@@ -51,13 +51,21 @@ bool target_has_ended(struct target *target)
     return target->status.has_ended;
 }
 
-struct cpu_time_record target_cpu_time(const struct target *target)
+void target_watch_tree(struct target *target, struct process_tree_options options)
 {
-    if (target->is_attached)
-        return (struct cpu_time_record){.total = process_cpu_time(target->pid)};
-    uint64_t user = time_from_timeval(target->launch.usage.ru_utime),
-             kernel = time_from_timeval(target->launch.usage.ru_stime);
-    return (struct cpu_time_record){.total = user + kernel, .user = user, .kernel = kernel};
+    options.root = target->pid;
+    options.is_attached = target->is_attached;
+    process_tree_begin(&target->tree, options);
+}
+
+void target_look(struct target *target)
+{
+    if (target->launch.has_ended) {
+        uint64_t user = time_from_timeval(target->launch.usage.ru_utime),
+                 kernel = time_from_timeval(target->launch.usage.ru_stime);
+        process_tree_note_end(&target->tree, (struct cpu_usage){.total = user + kernel, .kernel = kernel});
+    }
+    process_tree_look(&target->tree);
 }
 
 struct end_record target_ending(const struct target *target)
@@ -122,5 +130,6 @@ int target_close(struct target *target)
     if (target->is_attached)
         signals_restore();
     launch_close(&target->launch);
+    process_tree_free(&target->tree);
     return target->launch.exit_status;
 }

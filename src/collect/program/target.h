@@ -1,7 +1,7 @@
 /* The program being measured: one that we start, or one that is running already. */
 #pragma once
 
-#include "collect/os/process.h"
+#include "collect/os/process_tree.h"
 #include "collect/program/launch.h"
 #include "recording/record.h"
 
@@ -11,7 +11,8 @@ struct target {
     bool is_attached;
     struct process_status status; /* This is set for a program that hotasm attached to. */
     uint64_t birth;
-    struct launch launch; /* This is set for a program that hotasm started. */
+    struct launch launch;     /* This is set for a program that hotasm started. */
+    struct process_tree tree; /* This is empty until target_watch_tree. */
 };
 
 /* Starts a program and holds it before its exec, as launch_hold does. */
@@ -34,11 +35,11 @@ struct error *target_release(struct target *target);
 
 bool target_has_ended(struct target *target);
 
-/*
- * Returns the CPU time of an attached program so far, or that of a started one and its children once it has ended.
- * Otherwise it returns zeros.
- */
-struct cpu_time_record target_cpu_time(const struct target *target);
+/* Starts to watch the CPU time of the program and its descendants. The root is filled in from the target. */
+void target_watch_tree(struct target *target, struct process_tree_options options);
+
+/* Brings the tree up to date. */
+void target_look(struct target *target);
 
 /* Tells why a measurement that is over now came to its end. The time is left 0. */
 struct end_record target_ending(const struct target *target);

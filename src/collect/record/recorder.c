@@ -10,6 +10,7 @@
 #include "collect/os/signals.h"
 #include "collect/program/ending.h"
 #include "collect/program/mark_file.h"
+#include "collect/program/time_audit.h"
 #include "collect/record/samplers.h"
 #include "collect/runtimes/jvm_attach.h"
 #include "collect/runtimes/runtimes.h"
@@ -32,6 +33,7 @@ struct recorder {
     struct mark_file marks;
     struct launch_plan plan;
     struct target target;
+    struct time_audit audit;
     struct attached_agent jvm_agent;
     struct sample_sink sink;
     struct debug_servers *debug_servers;
@@ -47,6 +49,8 @@ static struct error *prepare_launch(struct recorder *recorder)
     launch_plan_init(&recorder->plan, options->command);
     recorder->plan.wants_frame_pointers = options->sampling.with_stacks;
     TRY(workspace_create(&recorder->workspace));
+    if (recorder->workspace.warning)
+        options->warn(recorder->workspace.warning);
     TRY(mark_file_open(&recorder->marks, &recorder->workspace));
     mark_file_announce(&recorder->marks, &recorder->plan);
     if (options->without_agents)
@@ -84,6 +88,7 @@ static struct error *prepare(struct recorder *recorder)
     recorder->sink = sink_open(writer);
     if (options->uses_debuginfod) {
         TRY(debug_servers_new(&recorder->debug_servers));
+        debug_servers_watch(recorder->debug_servers, signals_interruption_count);
         capture_use_debug_servers(recorder->sink.capture, recorder->debug_servers);
     }
     TRY(options->pid ? prepare_attach(recorder) : prepare_launch(recorder));
@@ -103,6 +108,10 @@ static struct error *prepare(struct recorder *recorder)
                                                        .target = &recorder->target,
                                                        .sink = &recorder->sink},
                              &recorder->sampler));
+    const char *marker =
+        recorder->marks.is_ours ? launch_plan_join(&recorder->plan, MARKS_VARIABLE, '=', recorder->marks.path) : NULL;
+    target_watch_tree(&recorder->target, (struct process_tree_options){.marker = marker});
+    time_audit_start(&recorder->audit, &recorder->target, 0);
     recorder->started = recorder->flushed = clock_now();
     recorder->sink.from = saturating_add(recorder->started, options->delay);
     if (options->duration)
@@ -153,6 +162,8 @@ static struct error *collect_until(struct recorder *recorder, uint64_t deadline)
 {
     for (uint64_t now; (now = clock_now()) < deadline && !target_is_over(&recorder->target);) {
         drain(recorder);
+        if (now < recorder->sink.until)
+            process_tree_look_if_due(&recorder->target.tree);
         if (now - recorder->flushed >= FLUSH_INTERVAL) {
             recorder->flushed = now;
             TRY(writer_flush(recorder->sink.writer));
@@ -167,13 +178,10 @@ static struct error *collect_until(struct recorder *recorder, uint64_t deadline)
     return NULL;
 }
 
-static struct cpu_time_record cpu_time_so_far(struct recorder *recorder)
+static uint64_t counted_time(const struct recorder *recorder)
 {
-    struct cpu_time_record time = target_cpu_time(&recorder->target);
     const struct sampler_type *type = recorder->sampler->type;
-    uint64_t counted = type->cpu_time && !recorder->target.is_attached ? type->cpu_time(recorder->sampler) : 0;
-    time.total = counted ? counted : time.total;
-    return time;
+    return type->cpu_time && !recorder->target.is_attached ? type->cpu_time(recorder->sampler) : 0;
 }
 
 static struct error *sample(struct recorder *recorder)
@@ -181,22 +189,36 @@ static struct error *sample(struct recorder *recorder)
     struct writer *writer = recorder->sink.writer;
     uint64_t delay = recorder->options->delay;
     TRY(collect_until(recorder, recorder->sink.from));
-    bool starts_midway = delay || recorder->target.is_attached;
-    uint64_t used_before = starts_midway ? cpu_time_so_far(recorder).total : 0;
+    if (delay)
+        time_audit_start(&recorder->audit, &recorder->target, counted_time(recorder));
     if (delay && clock_now() < recorder->sink.from)
         writer_add_diagnostic(writer, DIAGNOSTIC_NO_SAMPLES,
                               "The run ended before the --delay of %s had passed. Use a shorter one.",
                               text_duration((double)delay).text);
     TRY(collect_until(recorder, recorder->sink.until));
 
-    struct cpu_time_record used = cpu_time_so_far(recorder);
-    if (starts_midway)
-        used = (struct cpu_time_record){.total = used_before ? saturating_subtract(used.total, used_before) : 0};
-    writer_add(writer, &(struct record){.type = RECORD_CPU_TIME, .cpu_time = used});
+    time_audit_stop(&recorder->audit, &recorder->target, recorder->sink.until);
+    time_audit_compare(&recorder->audit, counted_time(recorder));
+    writer_add(writer, &(struct record){.type = RECORD_CPU_TIME, .cpu_time = recorder->audit.cpu_time});
     recorder->sink.until = MIN(clock_now(), recorder->sink.until);
     recorder->sampler->type->stop(recorder->sampler);
     sink_diagnose(&recorder->sink);
     return NULL;
+}
+
+static void explain_missing_time(struct recorder *recorder, const struct end_record *end)
+{
+    struct writer *writer = recorder->sink.writer;
+    struct time_audit *audit = &recorder->audit;
+    /* A sampler that cannot count CPU time samples nothing else, so its periods are times. */
+    const struct map *sampled_time = recorder->sampler->type->cpu_time ? NULL : &recorder->sink.weights_by_pid;
+    time_audit_find_causes(audit, &recorder->target, sampled_time);
+    for (size_t cause = 0; cause < COUNT_OF(audit->unreached); cause++)
+        if (audit->unreached[cause].time)
+            writer_add(writer, &(struct record){.type = RECORD_UNREACHED_TIME, .unreached = audit->unreached[cause]});
+    const char *outsiders = time_audit_explain_outsiders(audit, &recorder->target, end, sampled_time);
+    if (outsiders)
+        add_problem(writer, DIAGNOSTIC_UNSAMPLED_TIME, outsiders);
 }
 
 static struct error *finish(struct recorder *recorder)
@@ -204,10 +226,14 @@ static struct error *finish(struct recorder *recorder)
     struct writer *writer = recorder->sink.writer;
     struct end_record end = target_ending(&recorder->target);
     end.time = recorder->sink.until;
-    enum diagnostic_kind kind;
-    AUTO_FREE char *explanation = ending_explain(&end, &kind);
-    if (explanation)
-        add_problem(writer, kind, explanation);
+    AUTO_FREE char *explanation = ending_explain(&end);
+    if (ending_is_sudden(&end))
+        writer_add_diagnostic(writer, DIAGNOSTIC_TRUNCATED,
+                              "The run is truncated: the program was ended by a signal (%s). The samples go up to that "
+                              "moment, but code that was generated just before may have no name.",
+                              strsignal((int)end.status));
+    else if (explanation)
+        add_problem(writer, DIAGNOSTIC_INCOMPLETE_RUN, explanation);
     jvm_detach_agent(&recorder->jvm_agent);
     drain(recorder);
     if (code_followers_are_live(recorder->code_followers))
@@ -217,6 +243,7 @@ static struct error *finish(struct recorder *recorder)
     code_followers_finish(recorder->code_followers);
     mark_file_drain(&recorder->marks, true, add_mark, writer);
     mark_file_visit_problems(&recorder->marks, add_problem, writer);
+    explain_missing_time(recorder, &end);
     TRY(writer_flush(writer));
     /* Debug data may name its files from the working folder. */
     launch_return_to_folder(&recorder->target.launch);
@@ -288,6 +315,7 @@ struct error *recorder_run(const struct recorder_options *options, struct record
     output_file_close(&recorder.output);
     result->exit_status = target_close(&recorder.target);
     code_followers_free(recorder.code_followers);
+    time_audit_free(&recorder.audit);
     mark_file_close(&recorder.marks);
     workspace_remove(&recorder.workspace);
     launch_plan_free(&recorder.plan);

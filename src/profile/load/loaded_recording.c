@@ -187,6 +187,11 @@ static bool add_record(struct loaded_recording *recording, struct record *record
     case RECORD_CPU_TIME:
         recording->cpu_time = record->cpu_time;
         break;
+    case RECORD_UNREACHED_TIME:
+        keep_string(arena, &record->unreached.programs);
+        if (record->unreached.cause < UNREACHED_CAUSE_COUNT)
+            recording->unreached[record->unreached.cause] = record->unreached;
+        break;
     case RECORD_DIAGNOSTIC:
         add_diagnostic(recording, arena, record->diagnostic);
         break;

@@ -42,6 +42,7 @@ struct loaded_recording {
     VECTOR(struct diagnostic_record) diagnostics;
     struct map codes_by_id, modules_by_id, runtimes_by_pid;
     struct cpu_time_record cpu_time;
+    struct unreached_time_record unreached[UNREACHED_CAUSE_COUNT];
     struct damage damage;
     struct run_ending ending;
     uint64_t start, delay, end; /* `end` is 0 in a truncated recording. */

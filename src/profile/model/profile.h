@@ -48,6 +48,12 @@ struct activity_totals {
     uint64_t count, time;
 };
 
+/* The CPU time that one cause kept from the sampler. */
+struct unreached_totals {
+    struct unreached_time_record all; /* Its programs are those of the first recording that names any. */
+    uint64_t selected_time;           /* This takes the time to be spread evenly from its start to its end. */
+};
+
 struct profile {
     struct recording_store *store; /* Analysis goes on interning names here, so the store alone still grows. */
     struct selection selection;
@@ -60,6 +66,7 @@ struct profile {
     VECTOR(struct diagnostic_record) recorded_diagnostics;
 
     struct cpu_time_record cpu_time;
+    struct unreached_totals unreached[UNREACHED_CAUSE_COUNT];
     uint64_t duration, selected_duration;
     struct window_totals windows;
     struct activity_totals activities[ACTIVITY_KIND_COUNT];

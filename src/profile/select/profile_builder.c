@@ -134,6 +134,24 @@ static void add_times(struct profile *profile, const struct loaded_recording *re
                                     .kernel = has_split ? sum->kernel + more.kernel : 0};
 }
 
+static void add_unreached_time(struct profile *profile, const struct loaded_recording *recording,
+                               const window_list *windows)
+{
+    for (enum unreached_cause cause = 0; cause < UNREACHED_CAUSE_COUNT; cause++) {
+        const struct unreached_time_record *more = &recording->unreached[cause];
+        struct unreached_totals *sum = &profile->unreached[cause];
+        sum->all.cause = cause;
+        /* A damaged file must not make a figure that no longer converts from a double. */
+        uint64_t time = MIN(more->time, (uint64_t)INT64_MAX - sum->all.time);
+        sum->all.time += time;
+        sum->all.programs = sum->all.programs ? sum->all.programs : more->programs;
+        if (more->from < more->until) {
+            uint64_t overlap = windows_overlap(windows, (struct window){.start = more->from, .end = more->until});
+            sum->selected_time += (uint64_t)((double)time * (double)overlap / (double)(more->until - more->from));
+        }
+    }
+}
+
 static bool is_late(const struct code_record *code, const window_list *windows)
 {
     return !code->module && code->lateness != UINT64_MAX && !(code->flags & CODE_UNTIMED) && windows->count &&
@@ -158,6 +176,7 @@ struct error *profile_builder_add(struct profile_builder *builder, const struct 
     uint64_t last_sample = attribute_samples(builder, recording, &windows, &columns);
     add_losses(profile, recording, &windows, &columns);
     add_times(profile, recording, &windows, last_sample);
+    add_unreached_time(profile, recording, &windows);
     /* Code without samples is added too, since it can still be listed. */
     vector_each (stored, &recording->codes)
         code_for_stored(&builder->codes, *stored)->is_late = is_late(&(*stored)->record, &windows);

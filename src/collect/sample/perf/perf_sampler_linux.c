@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "collect/sample/perf/perf_family.h"
 #include "collect/sample/perf/perf_setup.h"
 #include "formats/perf_queue.h"
 #include "formats/perf_record.h"
@@ -20,6 +21,7 @@ struct perf_state {
     struct sampler sampler;
     struct sample_sink *sink;
     struct perf_setup setup;
+    struct perf_family family;
     struct ring_state *rings; /* There is one for each CPU. */
     uint64_t *lost_so_far;    /* This has an entry for each descriptor. */
     struct map descriptors_by_id, throttled_since;
@@ -39,6 +41,7 @@ static void perf_free(struct sampler *sampler)
     map_free(&state->throttled_since);
     perf_queue_free(&state->queue);
     vector_free(&state->callers);
+    perf_family_free(&state->family);
     perf_setup_close(&state->setup);
     file_close(&state->clock_fd);
     free(state);
@@ -113,6 +116,7 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
     struct perf_state *state = memory_zeroed(1, sizeof *state);
     *state = (struct perf_state){.sampler = {.type = &perf_sampler},
                                  .sink = sink,
+                                 .family.tree = &request->target->tree,
                                  .clock_fd = -1,
                                  .clock_shift = (uint64_t)process_clock_offset(0)};
     struct error *error =
@@ -199,6 +203,8 @@ static void deliver(struct perf_state *state, struct perf_record *record, struct
     struct sample_sink *sink = state->sink;
     const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, record->id, 0);
     uint16_t event_id = descriptor ? descriptor->event_id : 0;
+    if (record->kind != PERF_SAMPLE)
+        perf_family_follow(&state->family, record);
     switch (record->kind) {
     case PERF_SAMPLE:
         deliver_sample(state, record, bytes, event_id);
