@@ -21,6 +21,10 @@ static const struct option_spec own_options[] = {
      .parse = option_text,
      .offset = offsetof(struct import_options, symfs),
      .help = "Look for the binaries, jitdumps and perf maps of a perf.data under this root: a container's, or a copy."},
+    {.name = "debuginfod",
+     .parse = option_flag,
+     .offset = offsetof(struct import_options, uses_debuginfod),
+     .help = "Ask the servers of DEBUGINFOD_URLS for the debug files of a perf.data's binaries."},
     {0},
 };
 

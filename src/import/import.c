@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "capture/symbols/debug_servers.h"
 #include "import/common/named_frames.h"
 #include "import/importers.h"
 #include "import/perf/native_code.h"
@@ -168,7 +169,11 @@ static void name_native_address(const struct import *import, uint32_t pid, uint6
 struct error *import_files(const struct import_options *options, int fd, struct import_result *result)
 {
     AUTO(input_file_list_free) input_file_list files = {0};
-    AUTO(import_free) struct import import = {.options = options, .name_native_address = name_native_address};
+    AUTO_POINTER(debug_servers_free) struct debug_servers *servers = NULL;
+    if (options->uses_debuginfod)
+        TRY(debug_servers_new(&servers));
+    AUTO(import_free)
+    struct import import = {.options = options, .debug_servers = servers, .name_native_address = name_native_address};
     for (const char *const *path = options->paths; *path; path++) {
         if (has_file(&files, *path))
             return error_new("\"%s\" is given twice; name each file once", *path);

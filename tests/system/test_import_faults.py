@@ -1,10 +1,11 @@
 """Imports that could be misread in silence: perf script's many fields, and samples that come twice."""
+import re
 import shutil
 import subprocess
 
 import pytest
 
-from harness import ROOT, once
+from harness import ROOT, check_call, once
 from importing import counts, imported, write
 
 CAPTURES = ROOT / "tests/captures"
@@ -65,3 +66,17 @@ def test_text_of_an_imported_listing_is_shown_safely_even_where_it_is_no_instruc
     lab.hotasm("import", ROOT / "tests/fuzz/seeds/import_hotspot_log/hsdis")
     text = lab.hotasm("report", "--method", "*").stdout
     assert ".byte" in text and "\\x1b[31m" in text and "\x1b" not in text
+
+
+def test_debug_files_are_fetched_for_a_perf_data_only_when_asked(lab):
+    program = lab.cc("work.c", "-Wl,--build-id")
+    served = lab.folder / "served/buildid" / re.search(r"Build ID: (\w+)", check_call("readelf", "-n", program))[1]
+    served.mkdir(parents=True)
+    check_call("objcopy", "--only-keep-debug", program, served / "debuginfo")
+    check_call("strip", program)
+    check_call("perf", "record", "-N", "-e", "cpu-clock", "-o", "perf.data", program, 5000, 1, cwd=lab.folder)
+    environment = {"HOME": str(lab.folder), "DEBUGINFOD_URLS": f"file://{lab.folder}/served",
+                   "DEBUGINFOD_CACHE_PATH": str(lab.folder / "cache")}
+    for options in ([], ["--debuginfod"]):
+        lab.hotasm("import", "perf.data", *options, env=environment)
+        assert ("major" in counts(lab.report())) == bool(options)

@@ -45,6 +45,7 @@ struct import {
     VECTOR(struct imported_process *) processes;
     struct map processes_by_pid;
     VECTOR(struct found_file) found_files;
+    struct debug_servers *debug_servers; /* This is NULL unless the user asked for them. */
     struct named_frames *named_frames;
     struct native_code *native_code; /* This is NULL unless a file has mappings. */
     /* Appends the name of an address in native code, if the mappings of an imported file lead to one. */

@@ -52,6 +52,8 @@ struct native_code *native_code_begin(struct recorded_run run)
                                                (struct past_run){.finder = {.context = native, .open = open_binary},
                                                                  .root = run.import->options->symfs,
                                                                  .store_other_code = store_code_outside_files});
+        if (run.import->debug_servers)
+            capture_use_debug_servers(native->capture, run.import->debug_servers);
     }
     native->run = run;
     return native;

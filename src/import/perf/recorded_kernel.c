@@ -5,8 +5,10 @@
 #include "base/text.h"
 #include "capture/code/code_bytes.h"
 #include "capture/kernel/kallsyms.h"
+#include "capture/kernel/kernel_advice.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
@@ -135,7 +137,9 @@ static const char *find_names_and_code(struct recorded_kernel *kernel, const str
     open_image(kernel, run, is_same_build ? running : kernel->build_id);
     if (has_names || kernel->image)
         return NULL;
-    return is_same_build ? "/proc/kallsyms hides the kernel's addresses from this user; import as root"
+    if (is_same_build && geteuid() != 0)
+        return "/proc/kallsyms hides the kernel's addresses from this user; import as root";
+    return is_same_build ? kernel_advice_on_symbols("")
                          : "the recorded kernel is not known to be the one that runs here, and no vmlinux has its "
                            "build id; import on that machine, put its vmlinux under --symfs, or unpack its perf "
                            "archive in ~/.debug";
