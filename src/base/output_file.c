@@ -74,8 +74,12 @@ struct error *output_file_create(struct output_file *file, const char *path, mod
         file->path = working_folder_anchor(path);
     if (!failure && exists)
         failure = check_replaceable(file, &status);
-    if (!failure)
-        failure = file->is_stream ? open_directly(file) : open_temporary(file);
+    if (failure)
+        return cannot_write(failure, path);
+    failure = file->is_stream ? open_directly(file) : open_temporary(file);
+    if (failure == EACCES && exists && !file->is_stream)
+        return error_advice(error_system(failure, "cannot replace \"%s\"", path),
+                            "choose a folder that you may write to");
     return failure ? cannot_write(failure, path) : NULL;
 }
 

@@ -9,6 +9,7 @@ import struct
 import pytest
 
 from harness import AS_PLAIN_USER, CPU_CLOCK, needs_root, once, wait_until
+from jobs import TRACE
 
 both_commands = pytest.mark.parametrize("command", ["run", "stat"])
 UNITS = {"s": 1000, "ms": 1, "us": 0.001}
@@ -154,3 +155,9 @@ def test_attach_tells_of_a_privileged_program_that_starts_later(lab, programs, s
 def test_ordinary_family_is_accused_of_nothing(lab, programs, command, prefix):
     script = "./plain 150 & (./plain 150 &) | cat; sh -c './plain 150; true'; wait"
     assert "was in" not in complaint(measure(lab, command, "--", "sh", "-c", script, prefix=prefix))
+
+
+@needs_root
+def test_trace_tells_of_a_program_that_it_cannot_follow(lab, programs):
+    assert SETUID in lab.hotasm(*TRACE, "--", "sh", "-c", "./setuid 1; true").stderr
+    assert SETUID not in lab.hotasm(*TRACE, "--", "sh", "-c", "./plain 1; true").stderr

@@ -10,19 +10,24 @@ void check_losses(const struct report *report, struct diagnostic_sink *sink)
 {
     vector_each (event, &report->profile->events) {
         bool kept_up = event->not_taken == event->lost;
+        /* -F has no say over an event that was given a period. */
+        const char *remedy = event->frequency || report->profile->properties.method != SAMPLED_BY_PERF
+                                 ? "Lower -F"
+                                 : "Give the event a longer period";
         if (event->lost)
             diagnose(sink, DIAGNOSTIC_SAMPLES_LOST,
                      "%s samples of %s were lost (%s): they came faster than the kernel could take them%s. "
-                     "Shares are of the rest. Lower -F%s.",
+                     "Shares are of the rest. %s%s.",
                      text_count(event->lost).text, event->name,
                      text_share((double)event->lost, (double)(event->lost + event->total.samples)).text,
-                     kept_up ? "" : ", or than hotasm could read them", kept_up ? "" : ", or leave hotasm a free core");
+                     kept_up ? "" : ", or than hotasm could read them", remedy,
+                     kept_up ? "" : ", or leave hotasm a free core and do not stop it");
         if (event->throttles)
             diagnose(sink, DIAGNOSTIC_THROTTLED,
                      "The kernel paused %s %s time%s, for at least %s in all, because samples came too fast. "
-                     "Code that ran then is under-counted. Lower -F.",
+                     "Code that ran then is under-counted. %s.",
                      event->name, text_count(event->throttles).text, plural(event->throttles),
-                     text_duration((double)event->throttled_time).text);
+                     text_duration((double)event->throttled_time).text, remedy);
     }
 }
 

@@ -169,9 +169,10 @@ static void diagnose(struct count_summary *summary, uint64_t missed, bool unmatc
                 "There were more events than counters, so the counts marked as scaled are estimates from "
                 "part of the time. Count fewer events at once, or put related ones in a {group}.");
         if (event->kernel_refused)
-            counts_add_diagnostic(counts, DIAGNOSTIC_KERNEL_NOT_SAMPLED,
-                                  "This user may not measure the kernel, so the counts marked as user only leave it "
-                                  "out. Run as root, or: sudo sysctl kernel.perf_event_paranoid=1");
+            counts_add_diagnostic(
+                counts, DIAGNOSTIC_KERNEL_NOT_SAMPLED,
+                "This user may not measure the kernel, so the counts marked as user only leave it "
+                "out. Run as root (in a container, with CAP_PERFMON), or: sudo sysctl kernel.perf_event_paranoid=1");
     }
     if (missed)
         counts_add_diagnostic(

@@ -102,6 +102,8 @@ struct perf_reason perf_failure_reason(const struct event *event, int number)
                                                  ? "this machine does not support it at this precision"
                                                  : "this machine does not support it",
                                     .alternative = see_list};
+    if (number == EACCES && geteuid() == 0)
+        return (struct perf_reason){.cause = "root lacks CAP_PERFMON here; start the container with --cap-add PERFMON"};
     if (number == EACCES && paranoid == 2 && (event->modifiers.kernel || event->happens_in_kernel))
         return (struct perf_reason){
             .cause = "this user may not measure the kernel; run as root, or: sudo sysctl kernel.perf_event_paranoid=1"};
@@ -109,7 +111,11 @@ struct perf_reason perf_failure_reason(const struct event *event, int number)
         return (struct perf_reason){.cause =
                                         "this system forbids perf events to plain users; run as root, or: sudo sysctl "
                                         "kernel.perf_event_paranoid=2"};
-    if (number == EACCES || number == EPERM || number == ENOSYS)
+    if (number == ENOSYS)
+        return (struct perf_reason){.cause =
+                                        "perf_event_open is missing: this kernel or sandbox has none, or a container's "
+                                        "filter hides it, which --cap-add PERFMON may lift"};
+    if (number == EACCES || number == EPERM)
         return (struct perf_reason){.cause = "perf_event_open is refused, as it is by default in containers; start the "
                                              "container with --cap-add PERFMON"};
     return (struct perf_reason){.cause = strerror(number),

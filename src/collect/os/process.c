@@ -33,8 +33,10 @@ char *process_command(pid_t pid)
 
 struct error *process_check(pid_t pid, struct process_status *status)
 {
-    if (!process_read_status(pid, status) || status->has_ended)
+    if (!process_read_status(pid, status))
         return error_new("there is no process %d; give its id as ps shows it here, outside any container", pid);
+    if (status->has_ended)
+        return error_new("there is no process %d any more: it has ended, and its parent has yet to wait for it", pid);
     if (status->pid != pid)
         return error_new("%d is a thread of process %d; use -p %d", pid, status->pid, status->pid);
     return process_check_access(pid, status);

@@ -181,8 +181,16 @@ struct error *process_check_access(pid_t pid, const struct process_status *statu
     AUTO_CLOSE int fd = file_open_regular(path);
     if (fd >= 0)
         return NULL;
-    return error_advice(error_system(errno, "cannot look into process %d", pid),
-                        "run hotasm as its user or as root; in a container, root also needs --cap-add SYS_PTRACE");
+    struct error *error = error_system(errno, "cannot look into process %d", pid);
+    if (error->number != EACCES && error->number != EPERM)
+        return error;
+    if (geteuid() == 0)
+        return error_advice(error,
+                            "root needs CAP_SYS_PTRACE for that, so start the container with --cap-add SYS_PTRACE");
+    return error_advice(
+        error, status->user == geteuid()
+                   ? "it is setuid or setgid, has capabilities or has made itself private, so run hotasm as root"
+                   : "run hotasm as its user or as root");
 }
 
 int64_t process_clock_offset(pid_t pid)

@@ -191,10 +191,13 @@ static struct error *sample(struct recorder *recorder)
     TRY(collect_until(recorder, recorder->sink.from));
     if (delay)
         time_audit_start(&recorder->audit, &recorder->target, counted_time(recorder));
-    if (delay && clock_now() < recorder->sink.from)
-        writer_add_diagnostic(writer, DIAGNOSTIC_NO_SAMPLES,
-                              "The run ended before the --delay of %s had passed. Use a shorter one.",
-                              text_duration((double)delay).text);
+    if (delay && clock_now() < recorder->sink.from) {
+        struct end_record end = target_ending(&recorder->target);
+        bool was_cut_short = end.status || end.was_interrupted;
+        writer_add_diagnostic(writer, DIAGNOSTIC_NO_SAMPLES, "The run ended before the --delay of %s had passed%s",
+                              text_duration((double)delay).text,
+                              was_cut_short ? ", because it failed or was interrupted." : ". Use a shorter one.");
+    }
     TRY(collect_until(recorder, recorder->sink.until));
 
     time_audit_stop(&recorder->audit, &recorder->target, recorder->sink.until);

@@ -118,6 +118,20 @@ static void on_mapping(struct trace_targets *targets, const struct mapping_event
     target->awaits_program = false;
 }
 
+/* The kernel ends the watch on a privileged program in the middle of its exec, which looks like an exit. */
+static void on_exit_of(struct trace_targets *targets, uint64_t pid)
+{
+    const struct trace_target *target = find(targets, pid);
+    if (target && target->awaits_program && !targets->has_lost_watch) {
+        targets->has_lost_watch = true;
+        trace_messages_add(
+            targets->selection->messages,
+            "hits may have been missed: process %u ran a setuid or setgid program, whose children and new "
+            "libraries the kernel hides from hotasm; trace a plain copy of it, or attach to it",
+            target->pid);
+    }
+}
+
 void trace_targets_apply(struct trace_targets *targets, const struct perf_record *change)
 {
     if (change->kind == PERF_FORK && change->task.pid != change->task.parent_pid)
@@ -126,6 +140,8 @@ void trace_targets_apply(struct trace_targets *targets, const struct perf_record
         on_exec(targets, change->name.thread.pid, change->time);
     else if (change->kind == PERF_MAPPING)
         on_mapping(targets, &change->mapping);
+    else if (change->kind == PERF_EXIT && change->task.pid == change->task.tid)
+        on_exit_of(targets, change->task.pid);
     else if (change->kind == PERF_LOST)
         trace_messages_add(targets->selection->messages, "processes or libraries appeared faster than hotasm could "
                                                          "follow, so the hits of some may have been missed");

@@ -31,6 +31,7 @@ struct trace_targets {
     struct trace_detacher detacher;
     VECTOR(struct trace_target *) all;
     struct map programs;         /* These are the programs whose likely libraries have been added. */
+    bool has_lost_watch;         /* The user has been told of a process that can no longer be watched. */
     struct error *first_failure; /* This is the first failure to attach a probe. */
     struct {
         uint64_t count, longest;

@@ -40,9 +40,10 @@ struct error *trace_watch_open(struct trace_watch *watch)
         vector_push(&watch->rings, {.cpu = cpu, .fd = fd});
         failure = fd < 0 ? errno : perf_ring_map(&vector_last(&watch->rings)->ring, fd, RING_SIZE);
     }
-    return failure ? error_advice(error_system(failure, "cannot watch for new processes and libraries"),
-                                  "tracing needs perf_event_open; run as root, outside any seccomp filter")
-                   : NULL;
+    struct error *error = failure ? error_system(failure, "cannot watch for new processes and libraries") : NULL;
+    if (failure == EPERM || failure == EACCES || failure == ENOSYS)
+        return error_advice(error, "tracing needs perf_event_open; run as root, outside any seccomp filter");
+    return error;
 }
 
 int trace_watch_add(struct trace_watch *watch, uint32_t thread)

@@ -142,7 +142,9 @@ static struct error *map_rings(struct perf_setup *setup)
         size /= 2;
     if (failure)
         return error_advice(error_system(failure, "cannot map the sample buffers"),
-                            "this user's locked memory is used up, so end other profilers, or raise ulimit -l");
+                            failure == EPERM
+                                ? "this user's locked memory is used up, so end other profilers, or raise ulimit -l"
+                                : "free some memory, or raise the limit on it (ulimit -v)");
     vector_each (descriptor, &setup->descriptors) {
         int ring_fd = setup->cpus.items[descriptor->cpu_index].ring_fd;
         if (descriptor->fd != ring_fd && ioctl(descriptor->fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd))
