@@ -2,6 +2,7 @@
 
 #include "common/spool_writer.h"
 #include "jvm/classes.h"
+#include "jvm/defined_maps.h"
 #include "jvm/java_text.h"
 #include "jvm/source_map.h"
 
@@ -87,8 +88,11 @@ void kotlin_lines_correct(jvmtiEnv *jvmti, JNIEnv *jni, jclass owner, struct met
         return;
     char *extension = NULL;
     (*jvmti)->GetSourceDebugExtension(jvmti, owner, &extension);
-    struct text_span map = extension ? (struct text_span){.start = extension, .length = strlen(extension)}
-                                     : map_in_pool(jvmti, jni, method);
+    struct text_span map = {.start = extension, .length = extension ? strlen(extension) : 0};
+    if (!map.length && !method->class_version)
+        map = defined_maps_find(jvmti, jni, owner);
+    if (!map.length)
+        map = map_in_pool(jvmti, jni, method);
     if (source_map_is_kotlins(map))
         for (uint32_t i = 0; i < method->line_count; i++)
             correct_line(method, map, &method->lines[i]);

@@ -1,5 +1,7 @@
 """A JVM starts and does its work as it would without hotasm, whatever its mode and whoever starts it."""
+import re
 import shutil
+import struct
 import subprocess
 
 import pytest
@@ -108,6 +110,25 @@ def test_jvm_sees_no_option_of_ours(lab):
         System.out.print(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments()); }}""")
     plain = check_call("java", "Own.java", cwd=lab.folder, env=lab.environment())
     assert lab.hotasm("record", "--", "java", "Own.java").stdout == plain
+
+
+@once
+def test_source_map_of_an_old_kotlin_class_is_used_without_a_jvm_option(lab):
+    """Kotlin before 1.8 wrote the map only as an attribute, which is added here to a class from javac."""
+    (lab.folder / "Old.java").write_text("""class Old { static long x;
+        static void churn() { for (int i = 0; i < 300_000_000; i++) x = x * 31 + i; }
+        public static void main(String[] SourceDebugExtension) { churn(); }}""")
+    check_call("javac", "-g", "Old.java", cwd=lab.folder)
+    data = (lab.folder / "Old.class").read_bytes().replace(b"Old.java", b"Olden.kt")
+    pool = check_call("javap", "-v", lab.folder / "Old.class")
+    name = int(re.search(r"#(\d+) = Utf8 +SourceDebugExtension", pool)[1])
+    text = (b"SMAP\nOlden.kt\nKotlin\n*S Kotlin\n*F\n+ 1 Olden.kt\nOld\n+ 2 Far.kt\nFarKt\n*L\n1#1,1:1\n40#2:2\n"
+            b"*S KotlinDebug\n*F\n+ 1 Olden.kt\nOld\n*L\n1#1:2\n*E\n")
+    assert data[-10:-8] == b"\0\1", "SourceFile is the one attribute"
+    attribute = struct.pack(">HI", name, len(text)) + text
+    (lab.folder / "Old.class").write_bytes(data[:-10] + b"\0\2" + data[-8:] + attribute)
+    lines = lab.profile("java", "Old")["lines"]
+    assert [row["line"] for row in lines if (row["file"] or "").endswith("Far.kt")] == [40]
 
 
 @once
