@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
@@ -87,15 +88,24 @@ static void draw_progress(const struct recorder_progress *progress)
     file_write_all(STDERR_FILENO, drawing, strlen(drawing));
 }
 
+/* The program may have drawn on the bottom row already, and may keep the screen when it changes the mode back. */
+static void yield_terminal(void)
+{
+    bool was_shown = progress_line.is_shown;
+    withdraw_progress(RELEASE_BOTTOM_ROW);
+    progress_line.has_yielded = true;
+    /* What it drew into a screen that was one row short is wrong, and this makes it draw again. */
+    if (was_shown && tcgetpgrp(STDERR_FILENO) == getpgrp())
+        kill(0, SIGWINCH);
+}
+
 static void update_progress(const struct recorder_progress *progress)
 {
     if (!is_in_foreground()) {
         withdraw_progress(ERASE_PROGRESS);
         progress_line.in_background_at = progress->elapsed;
     } else if (program_reads_keys()) {
-        /* It may have drawn on the bottom row already, and may keep the screen when it changes the mode back. */
-        withdraw_progress(RELEASE_BOTTOM_ROW);
-        progress_line.has_yielded = true;
+        yield_terminal();
     } else if (progress->elapsed - progress_line.drawn_at >= REDRAW_INTERVAL &&
                progress->elapsed - progress_line.in_background_at >= FIRST_DRAW_DELAY) {
         draw_progress(progress);

@@ -183,3 +183,13 @@ def test_progress_line_is_erased_before_the_shell_gets_the_terminal_back(termina
     terminal.expect("hotasm: recording")
     terminal.type("\x04")
     terminal.expect("outer> ")
+
+
+@once
+def test_program_that_takes_the_screen_late_gets_the_whole_of_it_and_is_asked_to_redraw(terminal):
+    terminal.type("hotasm record -- bash -c 'trap \"echo redraw-$?; exit\" WINCH; read; stty -icanon; "
+                  "while :; do sleep 0.05; done'\n")
+    terminal.expect("hotasm: recording")
+    terminal.type("\n")
+    shown = terminal.expect("redraw-0")
+    assert shown.rfind("\x1b[r") > shown.rfind("hotasm: recording")

@@ -6,8 +6,7 @@
 
 /* The scheduler splits time between user code and the kernel by its ticks, which are at most this far apart. */
 #define LONGEST_TICK (10.0 * MILLISECOND)
-
-enum { STANDARD_ERRORS = 3 };
+#define STANDARD_ERRORS 3.0
 
 uint64_t flags_of_all_events(const struct profile *profile)
 {

@@ -196,7 +196,8 @@ static bool reap(struct launch *launch, int options)
     int failed;
     while ((failed = waitid(P_PID, (id_t)launch->pid, &end, WEXITED | WNOWAIT | options)) && errno == EINTR)
         continue;
-    if (!failed && !end.si_pid)
+    /* macOS may report a stop here too. */
+    if (!failed && options & WNOHANG && (!end.si_pid || end.si_code == CLD_STOPPED))
         return false;
     signals_forget_program();
     int status = 0;
