@@ -12,7 +12,7 @@ UNITS = ["main.cc", "plain.c", "unused.c", "other.cc", "assembled.S"]
 COMPILERS = ["gcc", "clang", "clang-19"]
 LINKERS = ["bfd", "gold", "lld", "mold"]
 # These are the program's own functions that hold real instructions, and none of the C library's.
-OWN_FUNCTIONS = r"^main|churn|twin|rare_path|complain|scaled|other_unit|assembled|Mixer|repeat|stir|twice|Hidden|_ZZ4main"
+OWN_FUNCTIONS = r"^main|churn|twin|rare|complain|scaled|other_unit|assembled|Mixer|repeat|stir|twice|Hidden|4main"
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,14 @@ BUILDS = {
     "embedded-source": Build("-gdwarf-5 -gembed-source", compilers=CLANGS),
     "block-sections": Build("-gdwarf-5 -fbasic-block-sections=all", compilers=CLANGS),
     "unique-names": Build("-g -funique-internal-linkage-names -fdebug-info-for-profiling", compilers=CLANGS),
-    "patchable": Build("-g -fpatchable-function-entry=5,2 -fcf-protection", linkers=("bfd", "mold")),
+    "patchable": Build("-g -fpatchable-function-entry=5,2 -fcf-protection", compilers=CLANGS),
     "lto": Build("-g -flto", "-g -O2 -flto", compilers=GCC, linkers=("bfd", "gold", "mold")),
     "lto4": Build("-gdwarf-4 -flto", "-gdwarf-4 -O2 -flto -flto-partition=max", compilers=GCC, linkers=("bfd",)),
     "full-lto": Build("-g -flto", "-O2 -flto", compilers=CLANGS, linkers=("lld",)),
     "thin-lto": Build("-g -flto=thin", "-O2 -flto=thin", compilers=CLANGS, linkers=("lld",)),
+    "full-lto-split": Build("-g -flto -gsplit-dwarf", "-O2 -g -flto -gsplit-dwarf", compilers=CLANGS, linkers=("lld",)),
+    "thin-lto-split": Build("-g -flto=thin -gsplit-dwarf", "-O2 -g -flto=thin -gsplit-dwarf", compilers=CLANGS,
+                            linkers=("lld",)),
     "no-pie": Build("-g -fno-pie", "-no-pie"),
     "static": Build("-g", "-static"),
     "shared": Build("-g -fPIC", "-shared"),
@@ -194,8 +197,13 @@ def packed_by(packer, then=lambda binary: None):
     return lambda binary: pack_split_files(binary, packer) or then(binary)
 
 
+def compress_with_llvm(path):
+    """Unlike GNU's, this objcopy also compresses sections that grow by it."""
+    objcopy_with("--compress-debug-sections=zstd", objcopy="llvm-objcopy-19")(path)
+
+
 def compress_package(binary):
-    objcopy_with("--compress-debug-sections=zstd", objcopy="llvm-objcopy-19")(binary.with_suffix(".dwp"))
+    compress_with_llvm(binary.with_suffix(".dwp"))
 
 
 def move_build(binary):
@@ -235,9 +243,11 @@ PACKAGINGS = {
     "fedora": Packaging(linked_debug_package, compilers=GCC),
     "dwz": Packaging(dwz_alone, compilers=GCC),
     "dwz-altlink": Packaging(dwz(), compilers=GCC),
-    "dwz-altlink-clang": Packaging(dwz(), flags=("-gdwarf-4 -fdebug-macro",), compilers=CLANGS),
+    "dwz-altlink-clang": Packaging(dwz(), flags=("-gdwarf-4 -DMANY_TYPES -fno-eliminate-unused-debug-types",),
+                                   compilers=CLANGS),
     "dwz-relative": Packaging(lambda binary: dwz("-r")(binary) or move_build(binary), compilers=GCC),
     "dwz-sup": Packaging(dwz("-5"), compilers=GCC),
+    "dwz-sup-zstd": Packaging(lambda binary: dwz("-5")(binary) or compress_with_llvm(binary), compilers=GCC),
     "dwp": Packaging(packed_by("dwp"), flags=SPLIT_WITH_TYPES[::2]),
     "llvm-dwp": Packaging(packed_by("llvm-dwp-19"), flags=SPLIT_WITH_TYPES, compilers=CLANGS),
     "llvm-dwp-gcc": Packaging(packed_by("llvm-dwp-19"), flags=SPLIT_WITH_TYPES[::2], compilers=GCC),

@@ -4,6 +4,7 @@ runs once, with the compilers and linkers taking turns. ./dev test --all runs ev
 """
 import itertools
 import os
+import re
 import shutil
 import subprocess
 
@@ -68,12 +69,13 @@ def same_but_for_arguments(ours, theirs):
 @pytest.mark.parametrize("way, compiler, flags", matrix(PACKAGINGS, lambda way: (way.compilers, way.flags)))
 def test_each_way_of_packaging_keeps_the_frames_from_before(lab, way, compiler, flags):
     program = build(lab.folder / "build", flags, compiler=compiler)
-    expected = Expectation(program, pattern=OWN_FUNCTIONS)
+    has_symbols = way is not PACKAGINGS["no-symbols"]
+    # clang's assembler describes no functions, so only a symbol can name one.
+    expected = Expectation(program, pattern=OWN_FUNCTIONS if has_symbols else OWN_FUNCTIONS.replace("|assembled", ""))
     expected.reference = shutil.copy(program, lab.folder / "reference")
     program = way.change(program) or program
     has_root = (program.parents[1] / "usr").exists()
     report = listed(lab, program, expected.functions, root=program.parents[1] if has_root else "/")
-    has_symbols = way is not PACKAGINGS["no-symbols"]
     assert_has_chains(expected.check(report, same_name if has_symbols else same_but_for_arguments), report)
 
 
@@ -91,16 +93,18 @@ RUST_FLAGS = [
         "-g -Csplit-debuginfo=unpacked", "-g -Clto", "-g -Clto=thin -Ccodegen-units=4", "-g -Copt-level=0",
         "-g -Ccodegen-units=4 -Csplit-debuginfo=packed", "-g -Clink-arg=-fuse-ld=bfd", "-g -Clink-arg=-fuse-ld=mold",
         "-g -Clink-arg=-fuse-ld=lld -Clink-arg=-Wl,--compress-debug-sections=zlib", "-g -Cdwarf-version=5",
-        "-g -Cdwarf-version=5 -Csplit-debuginfo=packed", "-Cdebuginfo=line-tables-only"])]
+        "-g -Clto -Csplit-debuginfo=packed", "-g -Cdwarf-version=5 -Csplit-debuginfo=packed",
+        "-Cdebuginfo=line-tables-only"])]
 
 
 @pytest.mark.parametrize("flags", RUST_FLAGS)
 def test_rust_has_llvms_frames(lab, flags):
     optimisation = [] if "opt-level" in flags else ["-O"]
-    command = [tool("rustc"), *optimisation, *flags.split()]
-    if subprocess.run([*command, "--print", "sysroot"], capture_output=True).returncode:
+    built = subprocess.run([tool("rustc"), *optimisation, *flags.split(), SOURCES / "mixing.rs"], cwd=lab.folder,
+                           capture_output=True, text=True)
+    if built.returncode and re.search("unstable|unknown codegen option|debug info level|incorrect value", built.stderr):
         pytest.skip("this rustc is too old for these flags")
-    check_call(*command, SOURCES / "mixing.rs", cwd=lab.folder)
+    assert built.returncode == 0, built.stderr
     expected = Expectation(lab.folder / "mixing", pattern="mixing|core3fmt5write", names="short")
     chains = expected.check(listed(lab, lab.folder / "mixing", expected.functions), same_rust_name)
     assert any(frame.name.endswith("größe") for chain in chains for frame in chain)
@@ -116,7 +120,7 @@ GO_BUILDS = {"plain": "", "pie": "-buildmode=pie", "external": "-ldflags=-linkmo
              "external-pie": "-buildmode=pie -ldflags=-linkmode=external",
              "lld-pie": "-buildmode=pie -ldflags=-linkmode=external~-extldflags=-fuse-ld=lld",
              "c-shared": "-buildmode=c-shared", "arm64": ""}
-QUICK_GO_BUILDS = {("go", "plain"), ("/usr/bin/go", "lld-pie")}
+QUICK_GO_BUILDS = {("go", "plain"), ("/usr/bin/go", "plain"), ("/usr/bin/go", "lld-pie")}
 
 
 @pytest.mark.parametrize("go, way", [

@@ -1,6 +1,6 @@
 #include "capture/dwarf/dwarf_line_program.h"
 
-#include "base/buffer.h"
+#include "base/text.h"
 
 #include <dwarf.h>
 
@@ -184,12 +184,11 @@ uint64_t line_program_read(struct line_program *program, const struct dwarf_unit
     unit->file->faults->is_damaged |= cursor.failed;
     vector_free(&machine.sequence);
     dwarf_spans_seal(&program->spans);
-    /* From version 5 on, the first folder is the build's. */
-    if (machine.encoding.version >= 5 && program->folders.count) {
-        const char *first = program->folders.items[0];
-        program->build_folder =
-            first && *first && (*first == '/' || !program->build_folder) ? first : program->build_folder;
-        program->folders.items[0] = "";
+    /* From version 5 on, the first folder should repeat the build's. */
+    const char **first = machine.encoding.version >= 5 && program->folders.count ? program->folders.items : NULL;
+    if (first && (!program->build_folder || text_equal(*first, program->build_folder))) {
+        program->build_folder = *first;
+        *first = "";
     }
     return section.failed ? UINT64_MAX : section.position;
 }

@@ -11,7 +11,7 @@ struct range_reader {
 
 static void add_range(const struct range_reader *reader, uint64_t start, uint64_t end)
 {
-    if (start < end && start >= reader->code.start && end <= reader->code.end)
+    if (start < end && address_range_holds(reader->code, start))
         vector_push(reader->spans, {.range = {.start = start, .end = end}, .value = reader->value});
 }
 

@@ -6,8 +6,6 @@
 #include "capture/elf/elf_symbols.h"
 #include "capture/elf/split_files.h"
 
-#include <unistd.h>
-
 /* Copying a debug file holds up sampling, so one that is larger is opened again at the end, if that can be done. */
 enum { COPY_LIMIT = 64 << 20 };
 
@@ -82,8 +80,13 @@ static void seek_supplement(struct debug_data *data, const struct elf_file *dwar
 /* What lies under a process's root cannot be reached once the process has gone. */
 static bool is_within_reach_only_now(const struct debug_data *data)
 {
-    return data->root && (access(data->path, F_OK) != 0 ||
-                          (data->separate.path && text_starts_with(data->separate.path, data->root)));
+    if (!data->root)
+        return false;
+    AUTO_FREE char *in_root = string_format("%s%s", data->root, data->path);
+    struct stat ours, theirs;
+    bool is_ours = stat(data->path, &ours) == 0 &&
+                   (stat(in_root, &theirs) != 0 || (ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino));
+    return !is_ours || (data->separate.path && text_starts_with(data->separate.path, data->root));
 }
 
 static void keep_what_may_vanish(struct debug_data *data)

@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "capture/elf/debug_sections.h"
 
 #include <elfutils/libdwelf.h>
@@ -63,6 +64,9 @@ static void try_usual_places(struct debug_search *search, const struct wanted_fi
         debug_search_try(search, "%s/%s", folder, name);
     debug_search_try(search, "%s/.debug/%s", folder, name);
     debug_search_try(search, DEBUG_FOLDER "%s/%s", folder, name);
+    /* Where /lib is a link to /usr/lib, a package may know the binary by the shorter path. */
+    if (text_starts_with(folder, "/usr/"))
+        debug_search_try(search, DEBUG_FOLDER "%s/%s", folder + strlen("/usr"), name);
 }
 
 struct error *debug_file_find(const struct elf_file *binary, const char *path, const char *root,
@@ -120,32 +124,27 @@ struct supplement_link {
     struct bytes identity;
 };
 
-static struct cursor section_cursor(const struct elf_file *file, const char *name)
-{
-    Elf_Data *data = elf_rawdata(elf_file_section(file, name, NULL), NULL);
-    return cursor_over(data && data->d_buf ? (struct bytes){.data = data->d_buf, .size = data->d_size}
-                                           : (struct bytes){0});
-}
-
 /* In DWARF 5, both sides have a .debug_sup with the same checksum. A supplement's own has no name. */
-static struct supplement_link standard_link(const struct elf_file *file)
+static struct supplement_link standard_link(struct debug_sections *storage, const struct elf_file *file)
 {
-    struct cursor cursor = section_cursor(file, ".debug_sup");
+    struct cursor cursor = cursor_over(debug_sections_read_other(storage, file, SUPPLEMENT_LINK));
     cursor_take(&cursor, 3);
     const char *name = cursor_string(&cursor);
     return (struct supplement_link){.name = name, .identity = cursor_blob(&cursor)};
 }
 
-static struct supplement_link link_of(const struct elf_file *file)
+static struct supplement_link link_of(struct debug_sections *storage, const struct elf_file *file)
 {
-    struct cursor cursor = section_cursor(file, ".gnu_debugaltlink");
+    struct cursor cursor = cursor_over(debug_sections_read_other(storage, file, GNU_SUPPLEMENT_LINK));
     const char *name = cursor_string(&cursor);
-    return *name ? (struct supplement_link){.name = name, .identity = cursor_rest(&cursor)} : standard_link(file);
+    return *name ? (struct supplement_link){.name = name, .identity = cursor_rest(&cursor)}
+                 : standard_link(storage, file);
 }
 
 static const char *judge_supplement(const struct elf_file *file, const void *wanted)
 {
-    const struct supplement_link *link = wanted, own = standard_link(file);
+    AUTO(debug_sections_free) struct debug_sections storage = {0};
+    const struct supplement_link *link = wanted, own = standard_link(&storage, file);
     bool matches =
         bytes_equal(link->identity, file->build_id) || (!*own.name && bytes_equal(link->identity, own.identity));
     return matches && link->identity.size ? NULL : FROM_ANOTHER_BUILD;
@@ -162,7 +161,8 @@ static void try_beside(struct debug_search *search, const char *path, const char
 struct error *debug_file_find_supplement(const struct elf_file *dwarf, const char *path, const char *root,
                                          struct debug_servers *servers, struct debug_file *found)
 {
-    struct supplement_link link = link_of(dwarf);
+    AUTO(debug_sections_free) struct debug_sections storage = {0};
+    struct supplement_link link = link_of(&storage, dwarf);
     if (!*link.name)
         return NULL;
     AUTO(debug_search_free) struct debug_search search = {.root = root, .judge = judge_supplement, .wanted = &link};

@@ -10,8 +10,8 @@
  */
 enum { PACKED_BY_ZLIB = 1, PACKED_BY_ZSTD = 2 };
 
-/* No real section shrinks more than this, which is about the most that zlib can do. */
-enum { PACKING_RATIO_LIMIT = 1032 };
+/* No large section shrinks more than this, which is about the most that zlib can do. */
+enum { PACKING_RATIO_LIMIT = 1032, LARGE_SIZE = 64 << 20 };
 
 struct named_section {
     Elf_Scn *section;
@@ -36,19 +36,21 @@ static bool has_gnu_packing(const char *name)
     return text_starts_with(name, ".zdebug_");
 }
 
+static bool is_named(const char *name, const char *stem, const char *suffix)
+{
+    if (*name != '.')
+        return false;
+    name += has_gnu_packing(name) ? 2 : 1;
+    return text_starts_with(name, stem + 1) && strcmp(name + strlen(stem + 1), suffix) == 0;
+}
+
 /* Returns SECTION_COUNT for a section that is of no use. */
 static enum dwarf_section section_named(const char *name, enum section_family family)
 {
-    if (*name != '.')
-        return SECTION_COUNT;
-    name += has_gnu_packing(name) ? 2 : 1;
     enum dwarf_section section = 0;
-    for (; section < SECTION_COUNT; section++) {
-        const char *stem = dwarf_section_name(section) + 1;
-        const char *suffix = family == SECTIONS_SPLIT && section != SECTION_CU_INDEX ? ".dwo" : "";
-        if (text_starts_with(name, stem) && strcmp(name + strlen(stem), suffix) == 0)
-            break;
-    }
+    while (section < SECTION_COUNT && !is_named(name, dwarf_section_name(section),
+                                                family == SECTIONS_SPLIT && section != SECTION_CU_INDEX ? ".dwo" : ""))
+        section++;
     return section;
 }
 
@@ -63,7 +65,7 @@ bool debug_sections_have(const struct elf_file *file, enum dwarf_section section
 static struct bytes unpack(struct debug_sections *sections, uint64_t packing, struct bytes packed, uint64_t size)
 {
     /* The file gives the size, so a lack of memory must cost only its lines. */
-    uint8_t *block = size && size / PACKING_RATIO_LIMIT <= packed.size ? malloc(size) : NULL;
+    uint8_t *block = size && size <= LARGE_SIZE + PACKING_RATIO_LIMIT * packed.size ? malloc(size) : NULL;
     if (!block)
         return (struct bytes){0};
     vector_push(&sections->blocks, block);
@@ -122,12 +124,20 @@ struct debug_sections debug_sections_read(const struct elf_file *file, enum sect
     return sections;
 }
 
+struct bytes debug_sections_read_other(struct debug_sections *sections, const struct elf_file *file, const char *name)
+{
+    for (struct named_section at = {0}; next_section(file, &at);)
+        if (is_named(at.name, name, ""))
+            return contents_of(sections, file, &at);
+    return (struct bytes){0};
+}
+
 void debug_sections_preload(const struct elf_file *file)
 {
     for (struct named_section at = {0}; next_section(file, &at);)
         if (section_named(at.name, SECTIONS_LINKED) != SECTION_COUNT ||
-            section_named(at.name, SECTIONS_SPLIT) != SECTION_COUNT || strcmp(at.name, ".gnu_debugaltlink") == 0 ||
-            strcmp(at.name, ".debug_sup") == 0)
+            section_named(at.name, SECTIONS_SPLIT) != SECTION_COUNT || is_named(at.name, GNU_SUPPLEMENT_LINK, "") ||
+            is_named(at.name, SUPPLEMENT_LINK, ""))
             elf_rawdata(at.section, NULL);
 }
 

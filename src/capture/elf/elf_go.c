@@ -23,9 +23,24 @@ static bool read_file(const void *file, uint64_t address, size_t size, struct bu
     return elf_file_read(file, address, size, out);
 }
 
+/* llvm-strip garbles the names of sections in programs of Go 1.19, so a note is told by its owner. */
+static bool has_go_note(const struct elf_file *file)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        Elf_Data *data =
+            gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE ? elf_getdata(section, NULL) : NULL;
+        GElf_Nhdr note;
+        for (size_t at = 0, owner, contents; data && (at = gelf_getnote(data, at, &note, &owner, &contents));)
+            if (note.n_namesz >= sizeof "Go" && memcmp((const char *)data->d_buf + owner, "Go", sizeof "Go") == 0)
+                return true;
+    }
+    return false;
+}
+
 static bool has_go_sections(const struct elf_file *file)
 {
-    static const char *const names[] = {".gopclntab", ".data.rel.ro.gopclntab", ".go.buildinfo", ".note.go.buildid"};
+    static const char *const names[] = {".gopclntab", ".data.rel.ro.gopclntab", ".go.buildinfo"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (elf_file_section(file, names[i], NULL))
             return true;
@@ -80,7 +95,7 @@ static bool find_module(const struct elf_file *file, struct go_reader reader, st
 struct elf_go *elf_go_open(const struct elf_file *file)
 {
     /* A file that lost the headers of its sections, or was read from memory, may be Go's without saying so. */
-    bool says_so = has_go_sections(file);
+    bool says_so = has_go_sections(file) || has_go_note(file);
     if (!says_so && debug_sections_code_range(file).end)
         return NULL;
     const struct go_reader reader = {.read = read_file, .context = file};

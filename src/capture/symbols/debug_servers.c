@@ -6,6 +6,8 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define LIBRARY "libdebuginfod.so.1"
 
@@ -86,13 +88,43 @@ void debug_servers_watch(struct debug_servers *servers, unsigned (*count_interru
     servers->count_interruptions = count_interruptions;
 }
 
+/*
+ * libdebuginfod 0.188 takes a cancelled transfer for the answer that there is no such file, and remembers that for ten
+ * minutes by an empty file in its cache. It does not tell which of these folders the cache is in.
+ */
+static void forget_false_miss(struct bytes build_id)
+{
+    static const struct {
+        const char *variable, *folder;
+    } caches[] = {{.variable = "DEBUGINFOD_CACHE_PATH", .folder = ""},
+                  {.variable = "HOME", .folder = "/.debuginfod_client_cache"},
+                  {.variable = "XDG_CACHE_HOME", .folder = "/debuginfod_client"},
+                  {.variable = "HOME", .folder = "/.cache/debuginfod_client"}};
+    for (size_t i = 0; i < COUNT_OF(caches); i++) {
+        const char *parent = getenv(caches[i].variable);
+        if (!parent)
+            continue;
+        AUTO(buffer_free) struct buffer path = {0};
+        buffer_printf(&path, "%s%s/", parent, caches[i].folder);
+        for (size_t at = 0; at < build_id.size; at++)
+            buffer_printf(&path, "%02x", build_id.data[at]);
+        buffer_print(&path, "/debuginfo");
+        struct stat status;
+        if (lstat(buffer_text(&path), &status) == 0 && !status.st_size)
+            unlink(buffer_text(&path));
+    }
+}
+
 static int find_until_interrupted(struct debug_servers *servers, struct bytes build_id, char **path)
 {
     /* The Ctrl-C that ended the recording is not meant for the transfer. */
     servers->interruptions = servers->count_interruptions ? servers->count_interruptions() : 0;
     servers->bytes_at_progress = 0;
     servers->time_of_progress = clock_now();
-    return servers->find(servers->client, build_id.data, (int)build_id.size, path);
+    int result = servers->find(servers->client, build_id.data, (int)build_id.size, path);
+    if (result == -ENOENT && (servers->has_stalled || servers->is_interrupted))
+        forget_false_miss(build_id);
+    return result;
 }
 
 struct error *debug_servers_fetch(struct debug_servers *servers, struct bytes build_id, char **path)

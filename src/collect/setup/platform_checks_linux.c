@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "capture/kernel/kallsyms.h"
 #include "capture/kernel/kernel.h"
+#include "capture/kernel/kernel_advice.h"
 #include "collect/events/perf_open.h"
 #include "collect/events/vendor_events.h"
 
@@ -84,6 +85,17 @@ static void check_timer(struct check_list *checks)
     check_list_add_file(checks, "timer-sampler", "lib/hotasm", "libhotasm-timer.so", "./dev build");
 }
 
+/* The settings help only where the list is there, and merely hides its addresses from a plain user. */
+static void add_hidden_symbols(struct check_list *checks)
+{
+    const char *advice = kernel_advice_on_symbols("");
+    int length = (int)strcspn(advice, ";");
+    check_list_add_lacking(checks, "kernel-symbols", arena_format(&checks->arena, "%.*s", length, advice),
+                           geteuid() && strstr(advice, "hides")
+                               ? "sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1"
+                               : advice + length + strlen("; "));
+}
+
 static void check_kernel(struct check_list *checks)
 {
     AUTO(kallsyms_close) struct kallsyms kallsyms;
@@ -92,8 +104,7 @@ static void check_kernel(struct check_list *checks)
     if (kallsyms.symbols.count)
         check_list_add_working(checks, "kernel-symbols", "from /proc/kallsyms");
     else
-        check_list_add_lacking(checks, "kernel-symbols", "/proc/kallsyms hides its addresses from this user",
-                               "sudo sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1");
+        add_hidden_symbols(checks);
 
     struct utsname system = {0};
     uname(&system);

@@ -1,6 +1,11 @@
 /* Small functions that are inlined into each other, from a header in a folder of its own. */
 #pragma once
 
+/* dwz leaves alone files that have too little in common. */
+#ifdef MANY_TYPES
+#include <stdio.h>
+#endif
+
 #define INLINED static inline __attribute__((always_inline))
 #define KEPT __attribute__((noinline))
 
