@@ -5,7 +5,7 @@
 #include "collect/sample/timer/timer_ring.h"
 
 /* No system has these pids, so the reader meets no real process. */
-enum { PID = INT32_MAX, PARENT_PID = PID - 1, DRAIN_COUNT = 24 };
+enum { PID = INT32_MAX, ANCESTOR_COUNT = 4, DRAIN_COUNT = 24 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -14,7 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memcpy(&header, data, header_size);
     header.version = header.version == 1 ? TIMER_VERSION : header.version;
     header.pid = PID;
-    header.parent_pid = header.parent_pid ? PARENT_PID : 0;
+    for (struct timer_fork *fork = header.forks; fork < header.forks + TIMER_FORK_LIMIT; fork++)
+        fork->parent_pid = fork->parent_pid ? PID - fork->parent_pid % ANCESTOR_COUNT : 0;
     header.pid_namespace = host_pid_namespace();
     AUTO(memory_file_close) struct memory_file file = memory_file_new();
     AUTO(memory_file_close) struct memory_file output = memory_file_new();
