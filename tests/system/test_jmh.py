@@ -163,3 +163,11 @@ def test_dtrace_sampler_runs_under_sudo_unless_told_not_to(lab, jmh, shared_fold
     [report] = saved_reports(lab).values()
     assert report.weight(name="probes.Probes::onlyInWarmUp") == 0 < report.weight(name="probes.Probes::measured")
     assert "Hottest Region 1" in text and "no effect" not in text and (lab.folder / "sudo.log").exists()
+
+
+def test_fork_that_fails_at_once_leaves_no_earlier_recording_under_its_name(lab, jmh):
+    (lab.folder / "kept.hotasm").write_text("earlier")
+    text = jmh("Failing.throwing", "-wi", 0, "-i", 1, "-r", "100ms", "-jvmArgs", "-XX:NoSuchOption",
+               "-prof", "hotasm:savePerfBinToFile=kept.hotasm")
+    assert "NoSuchOption" in text and not (lab.folder / "kept.hotasm").exists()
+    assert (lab.folder / "kept.hotasm.stale").read_text() == "earlier"

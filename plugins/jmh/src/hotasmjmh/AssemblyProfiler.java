@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.profile.ProfilerException;
 import org.openjdk.jmh.results.Result;
 
@@ -108,9 +109,14 @@ public class AssemblyProfiler extends ForkProfiler {
         return command;
     }
 
+    @Override
+    void beforeFirstFork(BenchmarkParams params) {
+        RECORDING.setAsideEarlier(options, params);
+    }
+
     /** Returns the line to print. */
     private String save(SavedFile file, Trial trial) throws IOException {
-        Path path = file.pathFor(options, trial);
+        Path path = file.pathFor(options, trial.result.getParams(), trial.fork);
         if (file == RECORDING)
             return file.copy(trial.output, path) + (usesWindow() ? "; read it with --window " + window : "");
         List<String> command = reportArguments(trial.output, "--output=" + path);

@@ -69,6 +69,9 @@ public abstract class ForkProfiler implements ExternalProfiler, InternalProfiler
     void checkOptions() throws ProfilerException {
     }
 
+    void beforeFirstFork(BenchmarkParams params) {
+    }
+
     protected final void configure(String line) throws ProfilerException {
         declareOptions();
         options.accept(
@@ -141,6 +144,7 @@ public abstract class ForkProfiler implements ExternalProfiler, InternalProfiler
 
     @Override
     public final void beforeTrial(BenchmarkParams params) {
+        if (trials.putIfAbsent(params.id(), 0) == null) beforeFirstFork(params);
         output().toFile().delete();
     }
 
@@ -175,6 +179,9 @@ public abstract class ForkProfiler implements ExternalProfiler, InternalProfiler
     @Override
     public final Collection<? extends Result> afterIteration(BenchmarkParams params, IterationParams iteration,
                                                              IterationResult result) {
+        // A thread that threw leaves no result.
+        String path = System.getenv("HOTASM_MARKS");
+        if (path != null && result.getRawPrimaryResults().size() < params.getThreads()) Marks.markFailure(path);
         if (iteration.getType() != IterationType.MEASUREMENT) return Collections.emptyList();
         boolean isLast = ++measuredIterations == iteration.getCount();
         // All operations, with those that threads do while they wait for each other: the window has them too.

@@ -27,6 +27,13 @@ final class Marks {
         }
     }
 
+    /** A fork exits with 0 after an exception, so this window is what tells hotasm diff of it. */
+    static void markFailure(String path) {
+        Marks marks = new Marks(path, "hotasm-failed", -1);
+        marks.beginIteration();
+        marks.endIteration(-1, true);
+    }
+
     synchronized void beginIteration() {
         if (isOpen || isOver) return;
         if (lengthMillis >= 0) {

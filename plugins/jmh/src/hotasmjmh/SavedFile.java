@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardCopyOption;
+import org.openjdk.jmh.infra.BenchmarkParams;
 import org.openjdk.jmh.profile.ProfilerException;
 
 /** One of perfasm's triples of options: NAME, NAMETo and NAMEToFile. Any of them asks for the file. */
@@ -48,20 +49,32 @@ final class SavedFile {
         }
     }
 
-    Path pathFor(Options options, Trial trial) {
-        String fork = trial.isOneOfSeveral() ? "-fork" + trial.fork : "";
+    Path pathFor(Options options, BenchmarkParams params, int forkNumber) {
+        String fork = params.getForks() > 1 ? "-fork" + forkNumber : "";
         if (options.has(option + "ToFile")) {
             String name = Paths.get(options.text(option + "ToFile", null)).getFileName().toString();
             int dot = name.lastIndexOf('.') > 0 ? name.lastIndexOf('.') : name.length();
             return folder(options).resolve(name.substring(0, dot) + fork + name.substring(dot));
         }
         // Parameters may hold anything. A hash keeps apart the names that had to be changed.
-        String id = trial.result.getParams().id();
+        String id = params.id();
         String name = id.replaceAll("[^\\w.,=+-]", "_");
         if (!name.equals(id) || name.length() > NAME_LIMIT) {
             name = name.substring(0, Math.min(name.length(), NAME_LIMIT)) + '-' + Integer.toHexString(id.hashCode());
         }
         return folder(options).resolve(name + fork + extension);
+    }
+
+    private static Path setAsideAs(Path path) {
+        return path.resolveSibling(path.getFileName() + ".stale");
+    }
+
+    /** A fork that fails saves nothing, and the file of an earlier run must not be taken for its own. */
+    void setAsideEarlier(Options options, BenchmarkParams params) {
+        for (int fork = 1; isWanted(options) && fork <= params.getForks(); fork++) {
+            Path path = pathFor(options, params, fork);
+            if (Files.isRegularFile(path)) path.toFile().renameTo(setAsideAs(path).toFile());
+        }
     }
 
     String savedIn(Path path) {
@@ -72,6 +85,7 @@ final class SavedFile {
     String copy(Path from, Path to) {
         try {
             Files.copy(from, to, StandardCopyOption.REPLACE_EXISTING);
+            Files.deleteIfExists(setAsideAs(to));
             return savedIn(to);
         } catch (IOException e) {
             return "Cannot save " + to + ": " + e;
