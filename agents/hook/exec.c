@@ -1,6 +1,7 @@
 /*
- * Takes the hook out of the environment of a program that could not load it, since its loader would print a complaint,
- * and out of that of every program once the recording is over. All of it may be called in a child of vfork.
+ * Passes the hook on to each program that can load it, also where a script has set LD_PRELOAD to something else. It
+ * keeps the hook from any other program, whose loader would print a complaint, and from all once the recording is over.
+ * All of it may be called in a child of vfork.
  */
 #include "hook/program_file.h"
 #include "hook/settings.h"
@@ -9,6 +10,7 @@
 #include <alloca.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
@@ -27,6 +29,7 @@ struct exec_call {
 };
 
 static void *_Atomic next_execve, *_Atomic next_execvpe, *_Atomic next_spawn, *_Atomic next_spawnp;
+static void *_Atomic next_system, *_Atomic next_popen, *_Atomic next_chroot;
 
 /* The search takes a lock of the loader's, which the child of a fork may never get. */
 __attribute__((constructor)) static void find_functions(void)
@@ -35,13 +38,16 @@ __attribute__((constructor)) static void find_functions(void)
     (void)NEXT(execvpe, next_execvpe);
     (void)NEXT(posix_spawn, next_spawn);
     (void)NEXT(posix_spawnp, next_spawnp);
+    (void)NEXT(system, next_system);
+    (void)NEXT(popen, next_popen);
+    (void)NEXT(chroot, next_chroot);
 }
 
 /* Finds the hook in a list of libraries to preload. Returns its path, which is *length bytes long, or NULL. */
 static const char *find_hook(const char *list, size_t *length)
 {
-    const char *name = list ? strstr(list, "/" HOOK_NAME_PREFIX) : NULL, *start = name;
-    if (!name)
+    const char *start = list ? strstr(list, "/" HOOK_NAME_PREFIX) : NULL;
+    if (!start)
         return NULL;
     while (start > list && start[-1] != ':' && start[-1] != ' ')
         start--;
@@ -50,12 +56,9 @@ static const char *find_hook(const char *list, size_t *length)
 }
 
 /* `access` goes by the real user, whose rights are all that the next program will have. */
-static bool is_loadable(const char *hook, size_t length)
+static bool is_loadable(const char *hook)
 {
-    char *path = alloca(length + 1);
-    memcpy(path, hook, length);
-    path[length] = 0;
-    int fd = access(path, R_OK) ? -1 : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = access(hook, R_OK) ? -1 : open(hook, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
     struct statvfs system;
@@ -64,30 +67,48 @@ static bool is_loadable(const char *hook, size_t length)
     return may_execute;
 }
 
-static bool may_stay(const struct exec_call *call, char *const *environment, const char *hook, size_t length)
+static enum hook_fit judge(const struct exec_call *call, char *const *environment, struct settings *settings)
 {
-    struct settings settings;
     /* ldd would list the hook. */
-    if (settings_value(environment, "LD_TRACE_LOADED_OBJECTS") || strstr(hook + length, "asan") ||
-        !settings_read(environment, &settings))
-        return false;
-    if (!is_loadable(hook, length)) {
-        collector_leave_notice(settings.inbox, NOTICE_AGENTS_UNLOADABLE);
-        return false;
+    if (settings_value(environment, "LD_TRACE_LOADED_OBJECTS") || !settings_read(environment, settings))
+        return HOOK_DOES_NOT_FIT;
+    if (!is_loadable(settings->hook)) {
+        collector_leave_notice(settings->inbox, NOTICE_AGENTS_UNLOADABLE);
+        return HOOK_DOES_NOT_FIT;
     }
-    return call->kind == EXEC_SEARCH || call->kind == SPAWN_SEARCH
-               ? program_file_suits_command(call->file, settings.inbox)
-               : hotasm_hook_suits(call->file, settings.inbox);
+    bool searches = call->kind == EXEC_SEARCH || call->kind == SPAWN_SEARCH;
+    return (searches ? program_file_fit_command : hotasm_hook_fit)(call->file, settings->inbox, settings->hook);
 }
 
-/* Writes the list without the hook and one separator. `out` has room for the whole list. */
-static void write_without(char *out, const char *list, const char *hook, size_t length)
+static char *append(char *end, const char *text, size_t length)
 {
+    memcpy(end, text, length);
+    end[length] = 0;
+    return end + length;
+}
+
+/* Writes the list without the hook and one separator, and returns the end of that. */
+static char *write_others(char *out, const char *list)
+{
+    size_t length;
+    const char *hook = find_hook(list, &length);
+    if (!hook)
+        return append(out, list, strlen(list));
     size_t before = (size_t)(hook - list);
     const char *after = hook + length + (!before && hook[length]);
-    before -= before > 0;
-    memcpy(out, list, before);
-    memcpy(out + before, after, strlen(after) + 1);
+    return append(append(out, list, before - (before > 0)), after, strlen(after));
+}
+
+/* The user's own libraries stay first, which a sanitizer insists on. */
+static void write_list(char *out, const char *list, enum hook_fit fit, const char *hook)
+{
+    char *end = write_others(out, list);
+    if (fit == HOOK_DOES_NOT_FIT)
+        return;
+    const char *name = strrchr(hook, '/') + 1;
+    end = append(append(end, ":", end > out), hook, (size_t)(name - hook));
+    end = append(end, HOOK_BY_PLATFORM, fit == HOOK_FITS_BY_PLATFORM ? strlen(HOOK_BY_PLATFORM) : 0);
+    append(end, name, strlen(name));
 }
 
 static int pass_on(const struct exec_call *call, char *const *environment)
@@ -103,24 +124,29 @@ static int pass_on(const struct exec_call *call, char *const *environment)
 static int start_program(const struct exec_call *call, char *const *environment)
 {
     size_t length, count = 0, kept = 0;
-    const char *list = settings_value(environment, PRELOAD), *hook = find_hook(list, &length);
-    int program_errno = errno;
-    bool is_unchanged = !hook || !call->file || may_stay(call, environment, hook, length);
-    errno = program_errno;
-    if (is_unchanged)
+    const char *list = settings_value(environment, PRELOAD), *text = settings_value(environment, HOOK_VARIABLE);
+    if (!call->file || (!text && !find_hook(list, &length)))
         return pass_on(call, environment);
-    char *preload = alloca(sizeof PRELOAD "=" + strlen(list));
-    memcpy(preload, PRELOAD "=", sizeof PRELOAD "=");
-    write_without(preload + strlen(PRELOAD "="), list, hook, length);
+    struct settings settings = {0};
+    int program_errno = errno;
+    enum hook_fit fit = judge(call, environment, &settings);
+    errno = program_errno;
+    list = list ? list : "";
+    char *preload = alloca(sizeof PRELOAD "=:" HOOK_BY_PLATFORM + strlen(list) + (text ? strlen(text) : 0));
+    char *new_list = append(preload, PRELOAD "=", strlen(PRELOAD "="));
+    write_list(new_list, list, fit, settings.hook);
+    if (fit != HOOK_DOES_NOT_FIT && strcmp(new_list, list) == 0)
+        return pass_on(call, environment);
     while (environment[count])
         count++;
-    char **changed = (char **)alloca((count + 1) * sizeof *changed);
+    char **changed = (char **)alloca((count + 2) * sizeof *changed);
     for (size_t i = 0; i < count; i++) {
         char *const only[] = {environment[i], NULL};
-        bool is_preload = settings_value(only, PRELOAD) == list;
-        if (is_preload ? preload[strlen(PRELOAD "=")] != 0 : !settings_value(only, HOOK_VARIABLE))
-            changed[kept++] = is_preload ? preload : environment[i];
+        if (!settings_value(only, PRELOAD) && (fit != HOOK_DOES_NOT_FIT || !settings_value(only, HOOK_VARIABLE)))
+            changed[kept++] = environment[i];
     }
+    if (*new_list)
+        changed[kept++] = preload;
     changed[kept] = NULL;
     return pass_on(call, changed);
 }
@@ -139,6 +165,27 @@ static int exec_listed(enum exec_kind kind, const char *file, const char *first,
         arguments[i] = i ? va_arg(rest, const char *) : first;
     return start_program(&(struct exec_call){.kind = kind, .file = file, .arguments = (char *const *)arguments},
                          has_environment ? va_arg(rest, char *const *) : environ);
+}
+
+/* Mends our own environment, for the ways to start a program that we do not see, such as that of `system`. */
+static void forget_unloadable_hook(void)
+{
+    int program_errno = errno;
+    errno = 0;
+    size_t length;
+    struct settings settings = {0};
+    const char *list = settings_value(environ, PRELOAD);
+    if (find_hook(list, &length) && settings_parse(environ, &settings) && !is_loadable(settings.hook) &&
+        errno != EMFILE && errno != ENFILE) {
+        char *others = alloca(strlen(list) + 1);
+        write_others(others, list);
+        if (*others)
+            setenv(PRELOAD, others, true);
+        else
+            unsetenv(PRELOAD);
+        unsetenv(HOOK_VARIABLE);
+    }
+    errno = program_errno;
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved ones. */
@@ -193,23 +240,22 @@ DEFINE_LISTED_EXEC(execlp, EXEC_SEARCH, false)
 DEFINE_SPAWN(posix_spawn, SPAWN_PATH)
 DEFINE_SPAWN(posix_spawnp, SPAWN_SEARCH)
 
-/* system and popen start a shell in a way that we do not see, so the environment is mended as the root changes. */
+AGENT_ENTRY int system(const char *command)
+{
+    forget_unloadable_hook();
+    return NEXT(system, next_system)(command);
+}
+
+AGENT_ENTRY FILE *popen(const char *command, const char *mode)
+{
+    forget_unloadable_hook();
+    return NEXT(popen, next_popen)(command, mode);
+}
+
 AGENT_ENTRY int chroot(const char *path)
 {
-    static void *_Atomic next;
-    int result = NEXT(chroot, next)(path), program_errno = errno;
-    size_t length;
-    const char *list = settings_value(environ, PRELOAD), *hook = find_hook(list, &length);
-    if (result == 0 && hook && !is_loadable(hook, length)) {
-        char *others = alloca(strlen(list) + 1);
-        write_without(others, list, hook, length);
-        if (*others)
-            setenv(PRELOAD, others, true);
-        else
-            unsetenv(PRELOAD);
-        unsetenv(HOOK_VARIABLE);
-    }
-    errno = program_errno;
+    int result = NEXT(chroot, next_chroot)(path);
+    forget_unloadable_hook();
     return result;
 }
 

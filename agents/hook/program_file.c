@@ -2,6 +2,7 @@
 
 #include "hook/settings.h"
 
+#include <alloca.h>
 #include <link.h>
 #include <string.h>
 
@@ -60,46 +61,66 @@ static bool needs_address_sanitizer(int fd, const ElfW(Ehdr) * header)
            (starts_with(name, "libasan.") || starts_with(name, "libclang_rt.asan"));
 }
 
-static bool elf_suits(int fd, const char *path, const char *inbox)
+/* musl's loader does not expand $PLATFORM, and says nothing of a library that it cannot load. */
+static bool is_for_musl(int fd, const ElfW(Ehdr) * header)
+{
+    ElfW(Phdr) segment;
+    char loader[FIRST_LINE_LIMIT] = "";
+    return find_segment(fd, header, PT_INTERP, 0, &segment) && segment.p_filesz < sizeof loader &&
+           read_at(fd, loader, segment.p_filesz, segment.p_offset) && starts_with(base_name(loader), "ld-musl");
+}
+
+static bool has_platforms_folder(const char *hook)
+{
+    size_t length = (size_t)(base_name(hook) - hook);
+    char *folder = alloca(length + sizeof HOOK_PLATFORMS_FOLDER);
+    memcpy(folder, hook, length);
+    memcpy(folder + length, HOOK_PLATFORMS_FOLDER, sizeof HOOK_PLATFORMS_FOLDER);
+    return access(folder, X_OK) == 0;
+}
+
+static enum hook_fit fit_elf(int fd, const char *path, const char *inbox, const char *hook)
 {
     ElfW(Ehdr) header;
     if (!read_at(fd, &header, sizeof header, 0))
-        return true;
+        return HOOK_FITS;
     if (header.e_ident[EI_CLASS] != own_header.e_ident[EI_CLASS] || header.e_machine != own_header.e_machine) {
         if (starts_with(base_name(path), "java"))
             collector_leave_notice(inbox, NOTICE_JVM_IS_FOREIGN);
-        return false;
+        return HOOK_DOES_NOT_FIT;
     }
     /* An emulator passes its environment on to a foreign program. */
-    return !starts_with(base_name(path), "qemu-") && !needs_address_sanitizer(fd, &header);
+    if (starts_with(base_name(path), "qemu-") || needs_address_sanitizer(fd, &header))
+        return HOOK_DOES_NOT_FIT;
+    return has_platforms_folder(hook) && !is_for_musl(fd, &header) ? HOOK_FITS_BY_PLATFORM : HOOK_FITS;
 }
 
-bool hotasm_hook_suits(const char *path, const char *inbox)
+enum hook_fit hotasm_hook_fit(const char *path, const char *inbox, const char *hook)
 {
     char start[FIRST_LINE_LIMIT], interpreter[FIRST_LINE_LIMIT];
     for (int depth = 0; depth <= NESTING_LIMIT; depth++) {
         int fd = access(path, X_OK) ? -1 : open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
         if (fd < 0)
-            return true;
+            return HOOK_FITS;
         ssize_t size = pread(fd, start, sizeof start - 1, 0);
         start[size < 0 ? 0 : size] = 0;
-        bool suits = !starts_with(start, ELFMAG) || elf_suits(fd, path, inbox);
+        enum hook_fit fit = starts_with(start, ELFMAG) ? fit_elf(fd, path, inbox, hook) : HOOK_FITS;
         close(fd);
         if (!starts_with(start, "#!"))
-            return suits;
+            return fit;
         const char *word = start + strlen("#!") + strspn(start + strlen("#!"), " \t");
         size_t length = strcspn(word, " \t\n");
         memcpy(interpreter, word, length);
         interpreter[length] = 0;
         path = interpreter;
     }
-    return true;
+    return HOOK_FITS;
 }
 
-bool program_file_suits_command(const char *name, const char *inbox)
+enum hook_fit program_file_fit_command(const char *name, const char *inbox, const char *hook)
 {
     if (strchr(name, '/'))
-        return hotasm_hook_suits(name, inbox);
+        return hotasm_hook_fit(name, inbox, hook);
     const char *folder = settings_value(environ, "PATH");
     char path[PATH_MAX];
     size_t name_size = strlen(name) + 1;
@@ -110,10 +131,10 @@ bool program_file_suits_command(const char *name, const char *inbox)
             path[length] = '/';
             memcpy(path + length + (length > 0), name, name_size);
             if (access(path, X_OK) == 0)
-                return hotasm_hook_suits(path, inbox);
+                return hotasm_hook_fit(path, inbox, hook);
         }
         folder += length;
         if (!*folder)
-            return true;
+            return HOOK_FITS;
     }
 }

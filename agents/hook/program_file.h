@@ -4,8 +4,8 @@
 #include "common/collector.h"
 #include "formats/hook_layout.h"
 
-/* Returns false if the program's loader or runtime would complain of the hook. A JVM like that leaves a notice. */
-AGENT_ENTRY hook_suits_function hotasm_hook_suits;
+/* The hook does not fit if the program's loader or runtime would complain of it. A JVM like that leaves a notice. */
+AGENT_ENTRY hook_fit_function hotasm_hook_fit;
 
 /* Does the same for a name that execvp would look for on PATH. */
-bool program_file_suits_command(const char *name, const char *inbox);
+enum hook_fit program_file_fit_command(const char *name, const char *inbox, const char *hook);

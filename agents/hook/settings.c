@@ -14,14 +14,23 @@ const char *settings_value(char *const *environment, const char *name)
     return NULL;
 }
 
-bool settings_read(char *const *environment, struct settings *settings)
+bool settings_parse(char *const *environment, struct settings *settings)
 {
     const char *value = settings_value(environment, HOOK_VARIABLE);
-    size_t length = value ? strcspn(value, ":") : 0;
-    if (!length || !value[length] || length >= sizeof settings->inbox)
+    if (!value || strlen(value) >= sizeof settings->text)
         return false;
-    memcpy(settings->inbox, value, length);
-    settings->inbox[length] = 0;
-    settings->jvm_agent = value + length + 1;
-    return collector_is_at(settings->inbox);
+    memcpy(settings->text, value, strlen(value) + 1);
+    char *first_end = strchr(settings->text, ':'), *second_end = first_end ? strchr(first_end + 1, ':') : NULL;
+    if (!second_end)
+        return false;
+    *first_end = *second_end = 0;
+    settings->inbox = settings->text;
+    settings->hook = first_end + 1;
+    settings->jvm_agent = second_end + 1;
+    return *settings->hook == '/';
+}
+
+bool settings_read(char *const *environment, struct settings *settings)
+{
+    return settings_parse(environment, settings) && collector_is_at(settings->inbox);
 }

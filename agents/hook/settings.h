@@ -5,12 +5,15 @@
 #include <stdbool.h>
 
 struct settings {
-    char inbox[PATH_MAX];
-    const char *jvm_agent; /* This points into the environment. */
+    const char *inbox, *hook, *jvm_agent; /* These point into `text`. */
+    char text[PATH_MAX];
 };
 
 /* Returns a variable's value, or NULL. `environment` may be NULL. */
 const char *settings_value(char *const *environment, const char *name);
 
-/* Returns false if the environment has no settings, or if no collector waits at their inbox any more. */
+/* Returns false if the environment has no settings. */
+bool settings_parse(char *const *environment, struct settings *settings);
+
+/* Also returns false if no collector waits at their inbox any more. */
 bool settings_read(char *const *environment, struct settings *settings);

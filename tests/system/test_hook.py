@@ -38,7 +38,7 @@ def test_every_way_to_start_a_program_passes_the_hook_on_only_to_one_that_can_lo
 
     def loop(program):
         return f"for way in {' '.join(WAYS)}; do {starter} $way {program}; echo $?; done"
-    script = f"{loop('./32-bit-greeter')}; {loop('./script')}; {loop('./absent')}; PATH=:$PATH; {loop('32-bit-greeter')}"
+    script = "PATH=:$PATH; " + "; ".join(map(loop, ["./32-bit-greeter", "./script", "./absent", "32-bit-greeter"]))
     assert_runs_as_plain(lab, "sh", "-c", script, record=record)
     output = lab.hotasm("record", *record, "--", "sh", "-c", loop("./teller")).stdout
     assert output.count("libhotasm-hook") == len(WAYS)
@@ -53,10 +53,20 @@ def test_program_of_another_kind_runs_as_ever(lab, kind, record):
     assert_runs_as_plain(lab, starter, "execv", greeter, record=record)
 
 
-@once
-@pytest.mark.parametrize("kind", ["musl", "address", "thread"])
+@pytest.mark.parametrize("kind", ["32-bit", "musl", "address", "thread"])
 def test_program_runs_as_ever_when_the_hook_reaches_it_unseen(lab, kind):
-    assert_runs_as_plain(lab, build(lab, "static", "starter.c"), "syscall", build(lab, kind))
+    command = [build(lab, "static", "starter.c"), "syscall", build(lab, kind)]
+    assert_runs_as_plain(lab, *command)
+    assert_runs_as_plain(lab, "env", *command)
+
+
+@pytest.mark.parametrize("launcher", ["./static-starter syscall ./run", "env LD_PRELOAD=libz.so.1 ./run"])
+def test_jvm_is_named_under_a_static_launcher_and_one_with_its_own_preload(lab, classes, launcher):
+    build(lab, "static", "starter.c")
+    (lab.folder / "run").write_text(f"#!/bin/sh\nexec java -cp {classes} Split 0.3\n")
+    (lab.folder / "run").chmod(0o755)
+    report = lab.profile(*launcher.split())
+    assert report.errors == "" and report.share(name="Split::large") > 10
 
 
 @needs_root
@@ -70,8 +80,8 @@ def test_programs_in_a_root_without_the_hook_run_as_ever(lab):
 
 
 def test_users_own_preloaded_libraries_stay_when_the_hook_goes(lab):
-    script = "LD_PRELOAD=$LD_PRELOAD:libm.so.6 HOTASM_HOOK= printenv LD_PRELOAD HOTASM_HOOK; true"
-    run = lab.hotasm("record", "--sampler", "perf", "--", "sh", "-c", script, env={"LD_PRELOAD": "libz.so.1", "ASAN_OPTIONS": "verify_asan_link_order=0"})
+    script = "LD_PRELOAD=libz.so.1:$LD_PRELOAD:libm.so.6 HOTASM_HOOK= printenv LD_PRELOAD HOTASM_HOOK; true"
+    run = lab.hotasm("record", "--sampler", "perf", "--", "sh", "-c", script)
     assert run.stdout == "libz.so.1:libm.so.6\n"
 
 

@@ -88,7 +88,7 @@ const char *node_dump_create(const char *inbox)
     dump.seen = dump.buffered = 0;
     /* Processes in other pid namespaces may have the same pid. */
     snprintf(dump.name, sizeof dump.name, HOOK_DUMP_PREFIX "%d-%" PRIx64, getpid(), collector_clock());
-    int folder_fd = open(inbox, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int folder_fd = openat(AT_FDCWD, inbox, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     dump.fd = openat(folder_fd, dump.name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (dump.fd < 0)
         collector_leave_notice(inbox, NOTICE_INBOX_UNWRITABLE);

@@ -11,6 +11,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+struct error *agent_files_check(const char *file_name)
+{
+    AUTO_FREE char *installed = host_installed_path("lib/hotasm", file_name);
+    if (access(installed, R_OK) == 0)
+        return NULL;
+    int failure = errno;
+    return error_advice(error_system(failure, "cannot read %s", installed),
+                        failure == EACCES ? "make it readable" : "keep lib/hotasm beside hotasm's bin folder");
+}
+
 bool agent_files_are_public(const char *path)
 {
     AUTO_FREE char *at = string_copy(path);
@@ -66,7 +76,7 @@ static int open_own_folder(int parent_fd, const char *name)
     return is_new && fchmod(fd, 0755) ? -1 : file_take(&fd);
 }
 
-char *agent_files_cache(const char *installed)
+static char *copy_to_cache(const char *installed)
 {
     AUTO_FREE char *cache = cache_folder();
     AUTO(buffer_free) struct buffer contents = {0};
@@ -75,6 +85,7 @@ char *agent_files_cache(const char *installed)
     AUTO_FREE char *build = string_format("agent-%016" PRIx64, hash_bytes(contents.data, contents.size));
     const char *name = path_base(installed);
     AUTO_FREE char *path = string_format("%s/hotasm/%s/%s", cache, build, name);
+    mkdir(cache, geteuid() == 0 ? 0755 : 0700);
     AUTO_CLOSE int cache_fd = open(cache, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     AUTO_CLOSE int own_fd = cache_fd >= 0 && host_may_execute_in(cache_fd) ? open_own_folder(cache_fd, "hotasm") : -1;
     AUTO_CLOSE int build_fd = own_fd < 0 ? -1 : open_own_folder(own_fd, build);
@@ -90,4 +101,12 @@ char *agent_files_cache(const char *installed)
             return NULL;
     }
     return geteuid() != 0 || agent_files_are_public(path) ? TAKE(path) : NULL;
+}
+
+char *agent_files_lasting_path(const char *file_name)
+{
+    AUTO_FREE char *installed = host_installed_path("lib/hotasm", file_name);
+    bool is_usable = !strpbrk(installed, AWKWARD_IN_OPTIONS);
+    char *copy = is_usable && (geteuid() != 0 || agent_files_are_public(installed)) ? NULL : copy_to_cache(installed);
+    return copy || !is_usable ? copy : TAKE(installed);
 }

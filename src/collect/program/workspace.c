@@ -161,8 +161,7 @@ struct error *workspace_create_for(struct workspace *workspace, pid_t pid)
     return NULL;
 }
 
-/* A hotasm around this one hears no more from the agents that we give our own settings. */
-static void tell_outer_run(void)
+void workspace_tell_outer_run(void)
 {
     const char *hook = getenv(HOOK_VARIABLE), *marks = getenv("HOTASM_MARKS");
     AUTO_FREE char *inbox = hook    ? string_format("%.*s", (int)strcspn(hook, ":"), hook)
@@ -173,26 +172,18 @@ static void tell_outer_run(void)
         notices_leave(fd, NOTICE_NESTED_RUN);
 }
 
-struct error *workspace_check_installed(const char *file_name)
-{
-    AUTO_FREE char *installed = host_installed_path("lib/hotasm", file_name);
-    if (access(installed, R_OK) == 0)
-        return NULL;
-    int failure = errno;
-    return error_advice(error_system(failure, "cannot read %s", installed),
-                        failure == EACCES ? "make it readable" : "keep lib/hotasm beside hotasm's bin folder");
-}
-
 struct error *workspace_offer_agent(const struct workspace *workspace, const char *file_name, char **path)
 {
-    TRY(workspace_check_installed(file_name));
+    TRY(agent_files_check(file_name));
+    AUTO_FREE char *installed = host_installed_path("lib/hotasm", file_name);
     pid_t attached = workspace->attached_pid;
     if (!attached)
-        tell_outer_run();
-    AUTO_FREE char *installed = host_installed_path("lib/hotasm", file_name);
-    bool is_usable = attached ? process_sees_file(attached, installed) : !strpbrk(installed, AWKWARD_IN_OPTIONS);
-    bool suits_everyone = is_usable && (geteuid() != 0 || agent_files_are_public(installed));
-    *path = suits_everyone ? TAKE(installed) : attached ? NULL : agent_files_cache(installed);
+        workspace_tell_outer_run();
+    bool is_usable = attached && process_sees_file(attached, installed);
+    if (is_usable && (geteuid() != 0 || agent_files_are_public(installed)))
+        *path = TAKE(installed);
+    else
+        *path = attached ? NULL : agent_files_lasting_path(file_name);
     if (*path)
         return NULL;
     int failure = host_may_execute_in(workspace->fd) ? agent_files_copy(installed, workspace->fd, file_name) : EPERM;

@@ -28,8 +28,8 @@ struct error *workspace_create(struct workspace *workspace);
 /* Creates a workspace where a running process can see it, whatever its mount namespace. */
 struct error *workspace_create_for(struct workspace *workspace, pid_t pid);
 
-/* Fails if one of hotasm's agents is missing from the installation. */
-struct error *workspace_check_installed(const char *file_name);
+/* Tells a hotasm around this one, if any, that it will not hear from the agents that we give our own settings. */
+void workspace_tell_outer_run(void);
 
 /*
  * Gives the path by which programs should load one of hotasm's agents, which the caller frees. The agent is copied if a

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "capture/elf/elf_file.h"
+#include "collect/program/agent_files.h"
 #include "collect/program/command_kind.h"
 #include "collect/program/notices.h"
 #include "formats/hook_layout.h"
@@ -54,13 +55,13 @@ static bool is_self_contained(const char *path)
 }
 
 /* The hook judges the programs that are started later, so it is asked about the first one too. */
-static bool suits(const struct workspace *workspace, const char *hook, const char *program)
+static enum hook_fit fit_of(const struct workspace *workspace, const char *hook, const char *program)
 {
-    void *library = dlopen(hook, RTLD_NOW | RTLD_LOCAL);
-    hook_suits_function *judge = library ? (hook_suits_function *)dlsym(library, HOOK_SUITS_FUNCTION) : NULL;
+    void *library = hook ? dlopen(hook, RTLD_NOW | RTLD_LOCAL) : NULL;
+    hook_fit_function *judge = library ? (hook_fit_function *)dlsym(library, HOOK_FIT_FUNCTION) : NULL;
     if (!judge)
         notices_leave(workspace->inbox_fd, NOTICE_AGENTS_UNLOADABLE);
-    return judge && judge(program, workspace->inbox);
+    return judge ? judge(program, workspace->inbox, hook) : HOOK_DOES_NOT_FIT;
 }
 
 /* Returns the libraries to preload, without the hook of this run or of one around it. The caller frees the list. */
@@ -84,18 +85,19 @@ struct error *hook_preload(const struct workspace *workspace, enum hook_build bu
     if (!program || is_self_contained(program))
         return NULL;
     const char *name = build == HOOK_FOR_JVM ? HOOK_NAME_PREFIX ".so" : HOOK_NAME_PREFIX "-node.so";
-    TRY(workspace_check_installed(name));
-    TRY(workspace_check_installed(JVM_AGENT));
-    AUTO_FREE char *hook = NULL, *agent = NULL;
-    AUTO_POINTER(error_free) struct error *refusal = workspace_offer_agent(workspace, name, &hook);
-    refusal = refusal ? refusal : workspace_offer_agent(workspace, JVM_AGENT, &agent);
-    if (refusal)
-        notices_leave(workspace->inbox_fd, NOTICE_AGENTS_UNLOADABLE);
-    if (refusal || !suits(workspace, hook, program))
+    TRY(agent_files_check(name));
+    TRY(agent_files_check(JVM_AGENT));
+    /* A daemon may keep the path in LD_PRELOAD, so it must not be one that goes away. */
+    AUTO_FREE char *hook = agent_files_lasting_path(name), *agent = agent_files_lasting_path(JVM_AGENT);
+    enum hook_fit fit = fit_of(workspace, agent ? hook : NULL, program);
+    if (fit == HOOK_DOES_NOT_FIT)
         return NULL;
+    workspace_tell_outer_run();
+    AUTO_FREE char *folder = path_folder(hook), *others = other_libraries(plan);
+    AUTO_FREE char *entry =
+        string_format("%s/%s%s", folder, fit == HOOK_FITS_BY_PLATFORM ? HOOK_BY_PLATFORM : "", name);
     /* The user's own libraries stay first, which a sanitizer insists on. */
-    AUTO_FREE char *others = other_libraries(plan);
-    launch_plan_set(plan, "LD_PRELOAD", launch_plan_join(plan, others, ':', hook));
-    launch_plan_set(plan, HOOK_VARIABLE, launch_plan_join(plan, workspace->inbox, ':', agent));
+    launch_plan_set(plan, "LD_PRELOAD", launch_plan_join(plan, others, ':', entry));
+    launch_plan_set(plan, HOOK_VARIABLE, arena_format(&plan->arena, "%s:%s:%s", workspace->inbox, hook, agent));
     return NULL;
 }
