@@ -36,13 +36,14 @@ C_WAYS = ["system", "popen", "posix_spawn", "posix_spawnp", "vfork", "execvp", "
 
 
 def c_program(name, *flags, compiler="gcc"):
-    return [compiler, "-O2", "-g", "-pthread", source(name), *flags, "-o"]
+    return [compiler, "-O2", "-g", "-pthread", source(name), *flags, "-o", "{}"]
 
 
 def go_program(*flags):
     return ["go", "build", *flags, "-o", "{}", source("launcher.go")]
 
 
+# In a recipe, {} stands for the program's path.
 RECIPES = {
     "habits": c_program("habits.c"),
     "habits-musl": c_program("habits.c", compiler="musl-gcc"),
@@ -59,9 +60,8 @@ RECIPES = {
     "worker-asan": c_program("worker.c", "-fsanitize=address"),
     "worker-tsan": c_program("worker.c", "-fsanitize=thread"),
     "worker-old": c_program("worker.c", f"--sysroot={OLD_GLIBC}", f"-B{OLD_GLIBC}/usr/lib64", f"-L{OLD_GLIBC}/lib64",
-                            f"-Wl,-rpath,{OLD_GLIBC}/lib64,--as-needed",
-                            f"-Wl,--dynamic-linker,{OLD_GLIBC}/lib64/ld-linux-x86-64.so.2"),
-    "overflow": ["rustc", "-O", source("overflow.rs"), "-o"],
+                            "-Wl,--as-needed,-rpath,{}.lib,--dynamic-linker,{}.lib/ld-linux-x86-64.so.2"),
+    "overflow": ["rustc", "-O", source("overflow.rs"), "-o", "{}"],
 }
 
 
@@ -81,5 +81,10 @@ class Programs:
         if name == "worker-32" and os.uname().machine != "x86_64":
             pytest.skip("needs x86")
         if not path.exists():
-            check_call(*([path if word == "{}" else word for word in recipe] if "{}" in recipe else [*recipe, path]))
+            check_call(*(str(word).replace("{}", str(path)) for word in recipe))
+            if name == "worker-old":
+                # A plain user may not be able to enter the cache.
+                os.mkdir(f"{path}.lib")
+                for library in "libc.so.6", "ld-linux-x86-64.so.2":
+                    shutil.copy(OLD_GLIBC / "lib64" / library, f"{path}.lib")
         return path
