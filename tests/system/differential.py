@@ -77,7 +77,9 @@ def observe(lab, case, command, mode=None, as_plain_user=False):
     top, result_file = lab.folder / "case", lab.folder / "result"
     fresh_folders(top, case)
     profiler = [lab.binary, *MODES[mode], "-o", result_file, "--"] if mode else []
-    words = ["prlimit", "--core=0", *(AS_PLAIN_USER if as_plain_user else []), *profiler, *command]
+    # A shell's background job, which these tests may be, ignores SIGINT.
+    start = ["env", "--default-signal", "prlimit", "--core=0", *(AS_PLAIN_USER if as_plain_user else [])]
+    words = [*start, *profiler, *command]
     environment = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup")),
                    "PATH": os.environ["PATH"] + ":/usr/sbin", "LANG": "C.UTF-8", "HOME": str(top / "home"),
                    "TMPDIR": str(top / "tmp"), "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}"}

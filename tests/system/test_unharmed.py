@@ -1,11 +1,12 @@
 """The differential test: under hotasm, a program has the status, the output and the files that it has without."""
 import re
 import shutil
+import subprocess
 
 import pytest
 
 from differential import MODES, Case, observe
-from harness import IS_ROOT, jdk, once, slow
+from harness import AS_PLAIN_USER, IS_ROOT, jdk, once, slow
 from odd_programs import RECIPES, Programs
 from unharmed_cases import CASES
 
@@ -65,6 +66,9 @@ def test_in_every_mode(lab, programs, case):
 @pytest.mark.skipif(not IS_ROOT, reason="needs root")
 @over([case for case in CASES if not case.root_only])
 def test_in_every_mode_as_a_plain_user(lab, programs, case):
+    for version in re.findall(r"\{jdk(\d+)\}", str(case.command)):
+        if subprocess.run([*AS_PLAIN_USER, "test", "-x", jdk(int(version)) / "bin/java"]).returncode:
+            pytest.skip("this JDK is in a folder that is closed to other users")
     assert_unharmed(lab, programs, case, MODES, as_plain_user=True)
 
 

@@ -160,7 +160,7 @@ SURROUNDINGS = [
     Case("signal-dispositions", ["env", "--list-signal-handling", "true"], quick=ALL),
     Case("terminal", "tty -s; echo $?; stty -a; set -- $(cat /proc/$$/stat); [ $5 = $8 ] && echo foreground",
          terminal=True, quick=BOTH),
-    Case("job-control", ["bash", "-mc", "sleep 9 & kill -STOP %1; kill -KILL %1; wait %1 2>&-; echo $?"],
+    Case("job-control", """bash -mc 'sh -c "kill -TSTP \\$\\$; echo back"; echo $?; fg > /dev/null' 2>&0""",
          terminal=True),
     Case("own-process-group", f"setsid -w sh -c 'trap \"echo got\" TERM; {BUSY}; kill 0'"),
     Case("daemon", f"mkfifo f; (setsid sh -c '{BUSY}; echo up > f' <&- >&- 2>&- &); cat f"),
