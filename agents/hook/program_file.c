@@ -3,6 +3,7 @@
 #include "hook/settings.h"
 
 #include <alloca.h>
+#include <limits.h>
 #include <link.h>
 #include <string.h>
 
@@ -122,11 +123,12 @@ enum hook_fit program_file_fit_command(const char *name, const char *inbox, cons
     if (strchr(name, '/'))
         return hotasm_hook_fit(name, inbox, hook);
     const char *folder = settings_value(environ, "PATH");
-    char path[PATH_MAX];
-    size_t name_size = strlen(name) + 1;
-    for (folder = folder ? folder : DEFAULT_PATH;; folder++) {
+    folder = folder ? folder : DEFAULT_PATH;
+    size_t name_size = strlen(name) + 1, room = strlen(folder) + 1 + name_size;
+    room = room < PATH_MAX ? room : PATH_MAX;
+    for (char *path = alloca(room);; folder++) {
         size_t length = strcspn(folder, ":");
-        if (length + 1 + name_size <= sizeof path) {
+        if (length + 1 + name_size <= room) {
             memcpy(path, folder, length);
             path[length] = '/';
             memcpy(path + length + (length > 0), name, name_size);

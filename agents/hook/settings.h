@@ -1,12 +1,13 @@
 /* Reads what hotasm put in the environment. All of it may be called in a child of vfork. */
 #pragma once
 
-#include <limits.h>
+#include "formats/hook_layout.h"
+
 #include <stdbool.h>
 
 struct settings {
     const char *inbox, *hook, *jvm_agent; /* These point into `text`. */
-    char text[PATH_MAX];
+    char text[HOOK_VALUE_LIMIT];
 };
 
 /* Returns a variable's value, or NULL. `environment` may be NULL. */

@@ -7,6 +7,9 @@
 /* The value is the paths of the inbox, the hook and the JVM agent, with colons between them. */
 #define HOOK_VARIABLE "HOTASM_HOOK"
 
+/* The hook copies that value to the stack, which is small if a signal handler starts a program. */
+enum { HOOK_VALUE_LIMIT = 1024 };
+
 /* The names of both builds of the hook start like this. The one for Node also does all that the other does. */
 #define HOOK_NAME_PREFIX "libhotasm-hook"
 

@@ -154,6 +154,13 @@ def test_jvm_starts_with_an_agent_that_it_cannot_load(lab, classes):
 
 
 @once
+def test_32_bit_launcher_of_a_jvm_is_left_alone_and_named_as_the_cause(lab):
+    report = lab.profile("sh", "-c", f"{lab.cc('greeter.c', '-m32', output='java')} ran; true")
+    assert (report.output, report.errors) == ("ran\n", "")
+    assert "another architecture" in report.diagnostic("unknown-code")
+
+
+@once
 @needs_root
 def test_jvm_of_another_user_is_named_with_a_closed_installation_and_a_noexec_temporary_folder(lab, classes):
     lab.binary = shutil.copytree(lab.installation, lab.folder / "closed/a b") / "bin/hotasm"

@@ -71,9 +71,11 @@ static int open_file(__typeof__(&open) next, const char *path, int flags, va_lis
 {
     bool has_mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
     mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;
-    if (is_dump(path, flags))
-        return marker_fd = make_empty_file(node_dump_create(dump_inbox));
-    return next(path, flags, mode);
+    if (!is_dump(path, flags))
+        return next(path, flags, mode);
+    int fd = make_empty_file(node_dump_create(dump_inbox));
+    marker_fd = fd;
+    return fd;
 }
 
 static FILE *open_stream(__typeof__(&fopen) next, const char *path, const char *mode)
@@ -121,7 +123,9 @@ AGENT_ENTRY FILE *fdopen(int fd, const char *mode)
         return NEXT(fdopen, next_fdopen)(fd, mode);
     marker_fd = -1;
     close(fd);
-    return dump_stream = node_dump_open_stream();
+    FILE *stream = node_dump_open_stream();
+    dump_stream = stream;
+    return stream;
 }
 
 /* V8's buffer would lose the newest code, which tends to be the hottest, when Node is killed or outlasts us. */

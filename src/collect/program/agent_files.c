@@ -80,7 +80,7 @@ static char *copy_to_cache(const char *installed)
 {
     AUTO_FREE char *cache = cache_folder();
     AUTO(buffer_free) struct buffer contents = {0};
-    if (!cache || strpbrk(cache, AWKWARD_IN_OPTIONS) || read_whole(installed, &contents))
+    if (!cache || strpbrk(cache, AWKWARD_IN_OPTIONS) || read_whole(installed, &contents) || !contents.data)
         return NULL;
     AUTO_FREE char *build = string_format("agent-%016" PRIx64, hash_bytes(contents.data, contents.size));
     const char *name = path_base(installed);
@@ -92,7 +92,7 @@ static char *copy_to_cache(const char *installed)
     if (build_fd < 0)
         return NULL;
     AUTO(buffer_free) struct buffer cached = {0};
-    if (read_whole(path, &cached) || cached.size != contents.size ||
+    if (read_whole(path, &cached) || !cached.data || cached.size != contents.size ||
         memcmp(cached.data, contents.data, contents.size) != 0) {
         /* Another run may be loading it just now, so it appears whole or not at all. */
         AUTO_FREE char *unfinished = string_format("unfinished-%d", getpid());

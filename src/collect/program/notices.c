@@ -28,9 +28,10 @@ static const struct {
                     "names is hotasm's doing. To time the switches, use --no-agent on a JVM that never had an agent."},
     [NOTICE_AGENTS_UNLOADABLE] =
         {.kind = DIAGNOSTIC_UNKNOWN_CODE,
-         .message = "A process could not load hotasm's agents, so any Java or Node code in it and its children has no "
-                    "names. Install hotasm where the process's user may read it, on a file system that the process "
-                    "sees and that is not mounted noexec, and under a path without spaces. Or attach to it with -p."},
+         .message =
+             "A process could not load hotasm's agents, so any Java or Node code in it and its children has no "
+             "names. Install hotasm where the process's user may read it, on a file system that the process "
+             "sees and that is not mounted noexec, and under a short path without spaces. Or attach to it with -p."},
     [NOTICE_INBOX_UNWRITABLE] =
         {.kind = DIAGNOSTIC_UNKNOWN_CODE,
          .message = "A runtime could write no more to hotasm's temporary folder, so code that was generated after that "

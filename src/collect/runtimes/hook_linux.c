@@ -89,7 +89,8 @@ struct error *hook_preload(const struct workspace *workspace, enum hook_build bu
     TRY(agent_files_check(JVM_AGENT));
     /* A daemon may keep the path in LD_PRELOAD, so it must not be one that goes away. */
     AUTO_FREE char *hook = agent_files_lasting_path(name), *agent = agent_files_lasting_path(JVM_AGENT);
-    enum hook_fit fit = fit_of(workspace, agent ? hook : NULL, program);
+    const char *value = hook && agent ? arena_format(&plan->arena, "%s:%s:%s", workspace->inbox, hook, agent) : NULL;
+    enum hook_fit fit = fit_of(workspace, value && strlen(value) < HOOK_VALUE_LIMIT ? hook : NULL, program);
     if (fit == HOOK_DOES_NOT_FIT)
         return NULL;
     workspace_tell_outer_run();
@@ -98,6 +99,6 @@ struct error *hook_preload(const struct workspace *workspace, enum hook_build bu
         string_format("%s/%s%s", folder, fit == HOOK_FITS_BY_PLATFORM ? HOOK_BY_PLATFORM : "", name);
     /* The user's own libraries stay first, which a sanitizer insists on. */
     launch_plan_set(plan, "LD_PRELOAD", launch_plan_join(plan, others, ':', entry));
-    launch_plan_set(plan, HOOK_VARIABLE, arena_format(&plan->arena, "%s:%s:%s", workspace->inbox, hook, agent));
+    launch_plan_set(plan, HOOK_VARIABLE, value);
     return NULL;
 }
