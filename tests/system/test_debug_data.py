@@ -170,3 +170,15 @@ def test_go_without_symbols_and_dwarf_has_names_lines_and_inlined_calls(lab, str
     assert report["methods"][0]["name"] == "main.churn"
     assert report.share("innermost", name="main.stir") > 20
     assert "mixing" not in report.diagnostic("coarse-debug-info")
+
+
+@once
+def test_go_table_of_an_unknown_version_is_not_guessed_at(lab):
+    program = lab.folder / "mixing"
+    check_call(tool("go"), "build", "-ldflags=-w", "-o", program, SOURCES / "mixing.go", cwd=lab.folder)
+    offset = re.search(r"\.gopclntab +\w+ +\w+ (\w+)", check_call("readelf", "-SW", program))[1]
+    with open(program, "r+b") as file:
+        file.seek(int(offset, 16))
+        file.write(b"\xfa")
+    _, lines, diagnostic = examine(lab, program, functions_of(program, r"^main\.churn$"))
+    assert not lines and "older than 1.18, or too new" in diagnostic

@@ -76,7 +76,8 @@ struct error *debug_servers_new(struct debug_servers **servers)
                                    .end = dlsym(library, "debuginfod_end"),
                                    .timeout_seconds = timeout_seconds()};
     if (!opened.client)
-        return error_new("libdebuginfod could not start; run without --debuginfod");
+        return error_new(
+            "libdebuginfod could not start, as when it was built without libcurl; install one that was built with it");
     *servers = memory_copy(&opened, sizeof opened);
     set_user_data(opened.client, *servers);
     set_progress(opened.client, cancel_if_stalled);
