@@ -139,7 +139,8 @@ LAUNCHERS = {
     "sh-static": ["sh", "-c", '{launcher-static} system "$0"'],
     **{name: [f"{{launcher-{name}}}"] for name in ("go", "go-pie", "cgo")},
 }
-QUICK_LAUNCHES = {("sh", "musl"), ("make", "32"), ("system", "32"), ("sh-static", "32"), ("cgo", "32"), ("env", "old")}
+QUICK_LAUNCHES = {("sh", "musl"), ("make", "32"), ("system", "32"), ("sh-static", "32"), ("cgo", "32"),
+                  ("go", "32"), ("env", "old")}
 
 BUILDS = [
     *(Case(f"built-{kind}", [f"{{worker-{kind}}}"], quick=BOTH if kind in ("musl", "32", "static") else ())
