@@ -74,9 +74,12 @@ def test_perfasm_shows_annotated_assembly(lab):
     example = ROOT / "examples/jmh/src/main/java/example/MatrixWalk.java"
     check_call(jdk(17) / "bin/javac", "-cp", libraries, "-d", lab.folder, example)
     method = re.search(r"@Benchmark\s+public \w+ (\w+)", example.read_text())[1]
+    # perfasm places its window by the clock, which a busy machine upsets. So the work is fixed, and all of it counts.
+    fixed_work = ["-f", 1, "-bm", "ss", "-wi", 0, "-i", 1, "-bs", 1000]
+    profiler = "perfasm:events=cpu-clock;delay=0;length=3600000;hotThreshold=0.02"
     text = check_call(jdk(17) / "bin/java", f"-Djava.io.tmpdir={lab.temporary}", "-cp", f".:{libraries}",
-                      "org.openjdk.jmh.Main", method, "-f", 1, "-wi", 1, "-w", "500ms", "-i", 1, "-r", "1s",
-                      "-prof", "perfasm:events=cpu-clock", cwd=lab.folder, env=lab.environment(**search_path(lab)))
+                      "org.openjdk.jmh.Main", method, *fixed_work, "-prof", profiler,
+                      cwd=lab.folder, env=lab.environment(**search_path(lab)))
     assert "Hottest Region 1" in text, text
     assert re.search(r"\d\.\d\d%.*0x[0-9a-f]+: +(mov|add|cmp)\w* +\S*%[re]", text), text
     assert re.search(rf"; - example\.MatrixWalk::{method}@\d+ \(line \d+\)", text) and "↗" in text
