@@ -75,6 +75,11 @@ need_packages() {
     fi
 }
 
+# Other builds of Node, such as NodeSource's, bring their own npm and conflict with Debian's.
+need_npm() {
+    command -v npm >/dev/null || need_packages npm
+}
+
 # need_conda FOLDER PACKAGE...: the tests skip what could not be had, and say so.
 need_conda() {
     local folder=$CACHE/$1

@@ -14,7 +14,7 @@ PACKAGING_PACKAGES=(dpkg-dev patchelf git)
 TEST_PACKAGES+=("${PACKAGING_PACKAGES[@]}" man-db bash-completion zsh fish procps)
 # Other toolchains and C libraries, and the programs that tests run plain and profiled.
 TEST_PACKAGES+=(lld mold dwz debuginfod iproute2 rustc clang-19 lld-19 llvm-19 musl-tools tmux make
-    sqlite3 perl npm gdb strace valgrind qemu-user)
+    sqlite3 perl gdb strace valgrind qemu-user)
 # Debian's gcc-multilib would remove the cross compiler of ./dev arm.
 [[ $(uname -m) != x86_64 ]] || TEST_PACKAGES+=(libc6-dev-i386 "lib32gcc-$(gcc -dumpversion 2>/dev/null || echo 12)-dev")
 
