@@ -47,7 +47,9 @@ INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)')
 PLATFORM_SUFFIX = re.compile(r"_(linux|macos|freebsd|bsd)$")
 COMMENT_OR_STRING = re.compile(r"""/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""", re.DOTALL)
 # A function or a variable that other files can use. clang-format starts its definition in the first column.
-DEFINITION = re.compile(r"^(?!static|typedef|extern)\w[\w *]*?[ *](\w+)(?:\([^;{]*\)\n\{|(?:\[\w*\])? =)", re.MULTILINE)
+# A hook has the name of the system call that it intercepts, and only the profiled program calls it.
+DEFINITION = re.compile(r"^(?!static|typedef|extern|AGENT_HOOK)\w[\w *]*?[ *](\w+)(?:\([^;{]*\)\n\{|(?:\[\w*\])? =)",
+                        re.MULTILINE)
 # A name that is not that of a field or a struct.
 NAME = re.compile(r"(?<![\w.>])(?<!struct )\w+")
 
