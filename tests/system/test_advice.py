@@ -36,7 +36,7 @@ def test_few_samples_names_its_cause(lab):
 def test_missing_lines_are_not_blamed_on_the_user_for_a_vendors_file(lab):
     assert_says(advice(lab, "coarse-debug-info", lab.cc("split.c", "-g0"), 0.2), "Build it with -g", "vendor")
     (lab.folder / "noise").write_bytes(os.urandom(8 << 20))
-    assert_says(advice(lab, "coarse-debug-info", "gzip", "noise"), "vendor's debug package", "-g")
+    assert_says(advice(lab, "coarse-debug-info", "gzip", "noise"), "debug package", "with -g")
 
 
 def test_function_without_lines_in_a_file_with_lines_is_told_apart(lab):

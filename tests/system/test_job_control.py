@@ -122,10 +122,12 @@ def test_ctrl_c_ends_a_shells_loop(terminal):
 # timeout moves to a process group of its own.
 @pytest.mark.parametrize("wrapper", ["", "timeout 100"])
 def test_ctrl_z_bg_and_fg_work_on_a_program_that_reads_the_terminal(terminal, wrapper):
-    terminal.type(f"set -b; hotasm record -- {wrapper} sed -u s/^/got-/\none\n")
-    terminal.expect("got-one")
+    terminal.type(f"set -b; hotasm record -- {wrapper} sh -c 'echo pid-$$; exec sed -u s/^/got-/'\none\n")
+    reader = re.search(r"pid-(\d+)", terminal.expect("got-one"))[1]
     terminal.type("\x1a")
     terminal.expect(r"Stopped(?s:.*)outer> ")
+    # With or without hotasm, the shell waits for the wrapper alone, and the reader could still take a key.
+    wait_until(lambda: is_stopped(reader))
     if not wrapper:
         terminal.type("bg\n")
         terminal.expect("Stopped")
