@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # Each may include itself and the rows above it, but not what shares its row.
-LAYERS = [["base"], ["isa"], ["recording"], ["formats"], ["capture"], ["collect", "import"],
+LAYERS = [["base"], ["isa"], ["recording"], ["formats"], ["unwind"], ["capture"], ["collect", "import"],
           ["profile"], ["analyze"], ["view"], ["cli"], ["manual"]]
 ROW = {layer: number for number, row in enumerate(LAYERS) for layer in row}
 
@@ -28,7 +28,7 @@ SUB_ROW = {layer: {folder: number for number, row in enumerate(rows.split(",")) 
 
 # A report depends on its recording alone.
 REPORTING = {"profile", "analyze", "view"}
-RECORDING_ONLY = {"formats", "capture", "collect", "import"}
+RECORDING_ONLY = {"formats", "unwind", "capture", "collect", "import"}
 # A view analyses nothing, so of these two layers it sees only the finished models.
 ANALYSING = {"profile", "analyze"}
 MODELS = ["src/profile/model/*", "src/analyze/model/*", "src/analyze/summaries/*_summary.h"]

@@ -155,6 +155,8 @@ static const struct column columns[] = {
     {.tag = 4, .is_required = true, .encode = encode_addresses, .decode = decode_addresses},
     {.tag = 5, NUMBERS(period)},
     {.tag = 6, .encode = encode_stacks, .decode = decode_stacks},
+    {.tag = 7, BYTES_UP_TO(STACK_END_OTHER, stack_end)},
+    {.tag = 8, NUMBERS(bytecode)},
 };
 
 void samples_encode(struct buffer *out, const struct sample *samples, size_t count, uint64_t time_unit,

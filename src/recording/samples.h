@@ -8,6 +8,7 @@ enum sample_mode { MODE_USER, MODE_KERNEL, MODE_OTHER /* This is a hypervisor or
 /* To store another field, add it here and give it a row in the table of columns in samples.c. */
 struct sample {
     uint64_t time, address, period;
+    uint64_t bytecode; /* A sample in an interpreter has the address of the bytecode that it ran, if that is known. */
     uint32_t pid, tid;
     uint16_t event;
     uint8_t mode;
@@ -18,6 +19,7 @@ struct sample {
      */
     const uint64_t *callers;
     uint32_t caller_count, kernel_caller_count; /* The first count includes the second. */
+    uint8_t stack_end;                          /* This is an enum stack_end. */
 };
 
 typedef VECTOR(struct sample) sample_vector;

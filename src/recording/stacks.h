@@ -12,6 +12,20 @@ enum caller_kind {
     CALLER_INTERRUPTED, /* User code entered the kernel here, so this is not a return address. */
 };
 
+/* Why a walk up a stack ended. The numbers are part of the format. */
+enum stack_end {
+    STACK_END_UNKNOWN, /* The stack is from another tool, an earlier release, or the kernel's walk of 32-bit code. */
+    STACK_END_WHOLE,
+    STACK_END_NO_USER_STACK,
+    STACK_END_TOO_DEEP,
+    STACK_END_NO_RULE,    /* Nothing told where the last frame keeps its return address. */
+    STACK_END_NO_CODE,    /* The last frame's return address is in no code. */
+    STACK_END_UNREADABLE, /* The rest lay beyond the copy of the stack, and the process could not be read. */
+    STACK_END_CHANGED,    /* The rest lay beyond the copy, and may have changed before it was read. */
+    STACK_END_OTHER,      /* A later release had another reason. */
+    STACK_END_COUNT,
+};
+
 struct caller {
     uint64_t address;
     uint32_t outer; /* This is the number of its own caller, an earlier one, or 0. Numbers start at 1. */
