@@ -46,6 +46,14 @@ static inline uint64_t cursor_uint(struct cursor *cursor, size_t width)
 }
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cursor_uint assumes a little-endian host");
 
+/* Returns one item of a table of integers that have `width` bytes each, or 0 if it lies past the end. */
+static inline uint64_t bytes_item(struct bytes table, uint64_t index, size_t width)
+{
+    struct cursor cursor = cursor_over(table);
+    cursor_take(&cursor, index * width);
+    return cursor_uint(&cursor, width);
+}
+
 static inline uint8_t cursor_u8(struct cursor *cursor)
 {
     return (uint8_t)cursor_uint(cursor, 1);

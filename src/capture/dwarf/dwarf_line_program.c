@@ -171,7 +171,7 @@ static void run_instruction(struct machine *machine, struct cursor *cursor)
     }
 }
 
-uint64_t line_program_read(struct line_program *program, const struct dwarf_unit *unit, uint64_t offset,
+void line_program_read(struct line_program *program, const struct dwarf_unit *unit, uint64_t offset,
                            struct address_range code)
 {
     struct machine machine = {
@@ -190,7 +190,6 @@ uint64_t line_program_read(struct line_program *program, const struct dwarf_unit
         program->build_folder = *first;
         *first = "";
     }
-    return section.failed ? UINT64_MAX : section.position;
 }
 
 static void add_component(struct buffer *path, const char *component)

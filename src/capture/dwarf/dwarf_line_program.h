@@ -30,9 +30,8 @@ struct line_program {
     dwarf_spans spans; /* These are sealed. The value of each is the index of its sequence. */
 };
 
-/* Fills a program, zeroed but for its build folder, with the sequences that are in `code`. Returns the offset of the
- * program that follows. */
-uint64_t line_program_read(struct line_program *program, const struct dwarf_unit *unit, uint64_t offset,
+/* Fills a program, zeroed but for its build folder, with the sequences that are in `code`. */
+void line_program_read(struct line_program *program, const struct dwarf_unit *unit, uint64_t offset,
                            struct address_range code);
 
 /* Returns the path of a file, interned in the arena, or NULL. It is relative only if the build's folder is. */

@@ -4,20 +4,13 @@
 
 enum { COLUMN_INFO = 1, COLUMN_ABBREV = 3, COLUMN_STR_OFFSETS = 6, COLUMN_RNGLISTS = 8, COLUMN_LIMIT = 64 };
 
-static uint64_t item_of(struct bytes table, uint64_t index, size_t size)
-{
-    struct cursor cursor = cursor_over(table);
-    cursor_take(&cursor, index * size);
-    return cursor_uint(&cursor, size);
-}
-
 /* Rows count from 1, and 0 means that there is none. */
 static uint64_t find_row(struct bytes ids, struct bytes rows, uint64_t slot_count, uint64_t id)
 {
     uint64_t mask = slot_count - 1, step = (id >> 32 & mask) | 1;
     for (uint64_t tried = 0, slot = id & mask; tried < slot_count; tried++, slot = (slot + step) & mask) {
-        uint64_t row = item_of(rows, slot, 4);
-        if (!row || item_of(ids, slot, 8) == id)
+        uint64_t row = bytes_item(rows, slot, 4);
+        if (!row || bytes_item(ids, slot, 8) == id)
             return row;
     }
     return 0;
@@ -55,12 +48,12 @@ bool dwarf_package_narrow(struct dwarf_sections *sections, uint64_t split_id)
         return false;
     struct dwarf_sections narrowed = {.of = {[SECTION_STR] = sections->of[SECTION_STR]}};
     for (uint64_t i = 0, cell = (row - 1) * column_count; i < column_count; i++, cell++) {
-        enum dwarf_section section = section_of(item_of(columns, i, 4), version);
+        enum dwarf_section section = section_of(bytes_item(columns, i, 4), version);
         if (section == SECTION_COUNT)
             continue;
         struct cursor whole = cursor_over(sections->of[section]);
-        cursor_take(&whole, item_of(offsets, cell, 4));
-        narrowed.of[section] = cursor_take(&whole, item_of(sizes, cell, 4));
+        cursor_take(&whole, bytes_item(offsets, cell, 4));
+        narrowed.of[section] = cursor_take(&whole, bytes_item(sizes, cell, 4));
     }
     *sections = narrowed;
     return true;

@@ -6,8 +6,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-/* The values of ELFCOMPRESS_ZLIB and ELFCOMPRESS_ZSTD. Older headers lack the second, and older libelf cannot read it.
- */
+/* These are ELFCOMPRESS_ZLIB and ELFCOMPRESS_ZSTD. Older headers and older libelf lack the second. */
 enum { PACKED_BY_ZLIB = 1, PACKED_BY_ZSTD = 2 };
 
 /* No large section shrinks more than this, which is about the most that zlib can do. */

@@ -57,8 +57,7 @@ static uint64_t relocated_value(Elf_Data *symbols, const GElf_Rela *relocation)
     return symbol.st_value + (uint64_t)relocation->r_addend;
 }
 
-/* In position-independent code, some linkers leave the pointers at zero, and have their values only in the relocations.
- */
+/* In position-independent code, some linkers leave the pointers at zero, and only relocations have their values. */
 static void relocate(const struct elf_file *file, uint64_t address, struct buffer *data)
 {
     GElf_Shdr header;

@@ -22,8 +22,7 @@ struct jit_code {
     size_t held;
     bool is_full;
     uint64_t inherited_until; /* Forked children still have the code that was loaded before this time. */
-    uint32_t
-        sampled_heir; /* This child was last seen in the code, which can be read there once the parent has ended. */
+    uint32_t sampled_heir; /* This child was last seen in the code, and still has it once the parent has ended. */
     uint64_t lowest, highest; /* Every blob that was ever loaded lies between these addresses. */
     /*
      * This holds the time of the last sample in each cell and block of addresses, for loads that are reported after

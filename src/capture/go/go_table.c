@@ -17,48 +17,41 @@ enum {
 
 enum { HEADER_SIZE_LIMIT = 256, TABLE_SIZE_LIMIT = 1 << 30, RUNS_OF_CALLS = 2, DATA_OF_TREE = 3 };
 
-static uint64_t item_of(struct bytes items, uint64_t index, size_t size)
-{
-    struct cursor cursor = cursor_over(items);
-    cursor_take(&cursor, index * size);
-    return cursor_uint(&cursor, size);
-}
-
 static bool has_shape_of_module(struct bytes words, size_t size)
 {
-    uint64_t header = item_of(words, WORD_HEADER, size), previous = header;
-    if (item_of(words, WORD_NAMES, size) - header > HEADER_SIZE_LIMIT)
+    uint64_t header = bytes_item(words, WORD_HEADER, size), previous = header;
+    if (bytes_item(words, WORD_NAMES, size) - header > HEADER_SIZE_LIMIT)
         return false;
     for (uint64_t slice = WORD_NAMES; slice <= WORD_FUNCTIONS; slice += 3) {
-        uint64_t address = item_of(words, slice, size);
-        if (address <= previous || item_of(words, slice + 1, size) != item_of(words, slice + 2, size))
+        uint64_t address = bytes_item(words, slice, size);
+        if (address <= previous || bytes_item(words, slice + 1, size) != bytes_item(words, slice + 2, size))
             return false;
         previous = address;
     }
-    return item_of(words, WORD_FUNCTION_INDEX, size) == previous;
+    return bytes_item(words, WORD_FUNCTION_INDEX, size) == previous;
 }
 
 /* Every version's magic number is just below 2^32, and is followed by two zeros. */
 static bool has_header_at(struct go_reader reader, uint64_t address)
 {
     AUTO(buffer_free) struct buffer start = {0};
-    return reader.read(reader.context, address, 6, &start) && item_of(buffer_bytes(&start), 0, 6) >> 8 == 0xffffff;
+    return reader.read(reader.context, address, 6, &start) && bytes_item(buffer_bytes(&start), 0, 6) >> 8 == 0xffffff;
 }
 
 bool go_module_find(struct bytes data, size_t word_size, struct go_reader reader, struct go_module *module)
 {
     for (size_t at = 0; at + WORD_COUNT * word_size <= data.size; at += word_size) {
         struct bytes words = {.data = data.data + at, .size = WORD_COUNT * word_size};
-        uint64_t header = item_of(words, WORD_HEADER, word_size);
+        uint64_t header = bytes_item(words, WORD_HEADER, word_size);
         if (!has_shape_of_module(words, word_size) || !has_header_at(reader, header))
             continue;
-        uint64_t end = item_of(words, WORD_FUNCTIONS, word_size) + item_of(words, WORD_FUNCTIONS + 1, word_size);
+        uint64_t end = bytes_item(words, WORD_FUNCTIONS, word_size) + bytes_item(words, WORD_FUNCTIONS + 1, word_size);
         *module = (struct go_module){.table = header,
                                      .table_size = end - header,
-                                     .text = item_of(words, WORD_TEXT, word_size),
-                                     .text_end = item_of(words, WORD_END_OF_CODE, word_size)};
+                                     .text = bytes_item(words, WORD_TEXT, word_size),
+                                     .text_end = bytes_item(words, WORD_END_OF_CODE, word_size)};
         for (size_t i = 0; i < COUNT_OF(module->tree_bases); i++)
-            module->tree_bases[i] = item_of(words, WORD_FIRST_TREE_BASE + i, word_size);
+            module->tree_bases[i] = bytes_item(words, WORD_FIRST_TREE_BASE + i, word_size);
         return true;
     }
     return false;
@@ -73,7 +66,7 @@ static struct cursor cursor_at(struct bytes bytes, uint64_t offset)
 
 static uint64_t start_of(const struct go_table *table, uint64_t number)
 {
-    return table->module.text + item_of(table->functions, 2 * number, 4);
+    return table->module.text + bytes_item(table->functions, 2 * number, 4);
 }
 
 enum go_opening go_table_open(struct go_table *table, const struct go_module *module, struct go_reader reader)
@@ -118,7 +111,7 @@ static const char *string_at(struct bytes strings, uint64_t offset)
 
 const char *go_table_name(const struct go_table *table, uint32_t offset)
 {
-    return offset && item_of(table->names, offset - 1, 1) ? NULL : string_at(table->names, offset);
+    return offset && bytes_item(table->names, offset - 1, 1) ? NULL : string_at(table->names, offset);
 }
 
 const char *go_table_file(const struct go_table *table, const struct go_function *function, int32_t file)
@@ -150,7 +143,7 @@ bool go_runs_next(struct go_runs *runs)
 
 bool go_table_function(const struct go_table *table, uint64_t number, struct go_function *function)
 {
-    struct cursor record = cursor_at(table->functions, item_of(table->functions, 2 * number + 1, 4));
+    struct cursor record = cursor_at(table->functions, bytes_item(table->functions, 2 * number + 1, 4));
     *function = (struct go_function){.start = start_of(table, number), .end = start_of(table, number + 1)};
     uint64_t start = table->module.text + cursor_u32(&record);
     function->name = go_table_name(table, cursor_u32(&record));
@@ -163,9 +156,9 @@ bool go_table_function(const struct go_table *table, uint64_t number, struct go_
     cursor_take(&record, table->has_start_lines ? 7 : 3);
     uint64_t data_count = cursor_u8(&record);
     struct bytes runs = cursor_take(&record, 4 * runs_count), data = cursor_take(&record, 4 * data_count);
-    function->tree = (uint32_t)item_of(data, DATA_OF_TREE, 4);
+    function->tree = (uint32_t)bytes_item(data, DATA_OF_TREE, 4);
     if (data_count > DATA_OF_TREE && function->tree != UINT32_MAX)
-        function->call_runs = (uint32_t)item_of(runs, RUNS_OF_CALLS, 4);
+        function->call_runs = (uint32_t)bytes_item(runs, RUNS_OF_CALLS, 4);
     if (record.failed || start != function->start || function->end <= start || !function->name)
         return false;
     /* Padding, or code that is not Go's, may lie before the next function. The depth of the stack covers none of it. */

@@ -188,8 +188,8 @@ bool copied_code_update(struct process_code *process, struct code_location locat
     writer_add_diagnostic(
         process->map->writer, DIAGNOSTIC_AMBIGUOUS_CODE,
         "The program copied native code into memory of its own, and later put other code there. hotasm sees such a "
-        "change up to "
-        "50 ms early or late, so samples near it may have the other code's name. A jitdump gives exact times.");
+        "change up to 50 ms early or late, so samples near it may have the other code's name. A jitdump gives exact "
+        "times.");
     process->undescribed_samples = 0;
     find(process, sample);
     return true;

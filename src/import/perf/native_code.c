@@ -77,8 +77,7 @@ static void map_jitdump(struct native_code *native, const struct mapping_event *
     if (!find_jitdump(native, mapping->path, mapping->pid) && is_new && !import->has_code_files)
         import_diagnose(import, DIAGNOSTIC_UNKNOWN_CODE,
                         "Process %u described its code in \"%s\", which is not on this machine, or may not be read. "
-                        "Put it beside the "
-                        "perf.data, or import the two together.",
+                        "Put it beside the perf.data, or import the two together.",
                         mapping->pid, mapping->path);
 }
 
