@@ -60,6 +60,7 @@ BUILDS = {
     "no-pie": Build("-g -fno-pie", "-no-pie"),
     "static": Build("-g", "-static"),
     "shared": Build("-g -fPIC", "-shared"),
+    "openmp": Build("-g -fPIC -fopenmp", "-shared", compilers=GCC),
     "aarch64": Build("-g -fPIC --target=aarch64-linux-gnu", "--target=aarch64-linux-gnu -shared -nostdlib",
                      compilers=CLANGS, linkers=("lld",)),
     "prefix-dot4": Build("-gdwarf-4 -ffile-prefix-map={folder}=."),

@@ -12,7 +12,7 @@ import pytest
 
 from debug_builds import BUILDS, OWN_FUNCTIONS, PACKAGINGS, SOURCES, build, compile_units, link
 from harness import check_call, once, slow
-from symbolizer import Expectation, listed, same_name, tool
+from symbolizer import Expectation, frames_by_address, functions_of, listed, same_name, tool
 
 # These also run under the sanitizers. Between them they reach every part of the reader.
 SANITIZED_WAYS = {"dwarf2", "split4", "split5-types", "icf5", "lto", "debian", "llvm-dwp", "zstd", "no-symbols"}
@@ -59,6 +59,24 @@ def test_each_way_of_building_has_llvms_frames(lab, objects, way, compiler, link
         assert len([each for each in expected.functions if "twin" in each.symbols[0]]) == 1
     report = listed(lab, program, expected.functions)
     assert_has_chains(expected.check(report), report, not way.is_lossy)
+
+
+SPELLED_OTHERWISE = {
+    "conversion.cc": ("namespace { struct P { int v; operator long() const { return v * 7; } }; }\n"
+                      "int main(int n, char **) { return (int)(long)P{n}; }", "cvl",
+                      "(anonymous namespace)::P::operator long"),
+    "alias.c": ("int __mix_new(int n) { return n * 7; }\n"
+                'int mix_np(int) __attribute__((alias("__mix_new")));\nint main(void) {}', "mix_np", "mix_np")}
+
+
+@once
+@pytest.mark.parametrize("file", SPELLED_OTHERWISE)
+def test_outermost_frame_keeps_its_symbol_where_dwarf_spells_it_otherwise(lab, file):
+    text, pattern, name = SPELLED_OTHERWISE[file]
+    (lab.folder / file).write_text(text)
+    check_call("gcc", "-g", file, "-o", "program", cwd=lab.folder)
+    report = listed(lab, lab.folder / "program", functions_of(lab.folder / "program", pattern))
+    assert {chain[-1].name for chain in frames_by_address(report).values()} == {name}
 
 
 def same_but_for_arguments(ours, theirs):

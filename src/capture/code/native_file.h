@@ -31,6 +31,7 @@ struct native_file {
 struct stored_function {
     uint64_t id, start, end;
     struct method_name name;
+    bool has_aliases; /* Other symbols name the same code. */
 };
 
 typedef VECTOR(struct stored_function) stored_functions;

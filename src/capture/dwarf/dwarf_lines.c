@@ -149,27 +149,33 @@ static void add_sequence(struct builder *builder, const line_sequence *rows)
         extend_table(builder, rows->items[i + 1].address, path_of(builder, &rows->items[i]), rows->items[i].line);
 }
 
-static struct method_name outermost_name(const struct builder *builder, struct method_name symbol)
+/*
+ * DWARF often spells a name in another way than the symbol does, so a difference counts only where several functions
+ * may share the code. A C library's reserved name is that of the same function, and the symbol is the public one.
+ */
+static struct method_name outermost_name(const struct builder *builder, struct method_name symbol, bool may_be_folded)
 {
     struct dwarf_names *names = dwarf_index_names(builder->index);
     const struct dwarf_function *function = &builder->function;
-    bool is_another =
-        function->has_entry && !function->is_named_alike && dwarf_names_symbol_of(names, &function->entry);
-    return is_another ? dwarf_names_of(names, &function->entry) : symbol;
+    if (!may_be_folded || !function->has_entry || function->is_named_alike)
+        return symbol;
+    const char *own = dwarf_names_symbol_of(names, &function->entry);
+    return own && (*own != '_' || symbol_is_mangled(own)) ? dwarf_names_of(names, &function->entry) : symbol;
 }
 
 /* Returns false if the function's lines cannot be told from those of others. */
-static bool add_lines(struct builder *builder, struct method_name name)
+static bool add_lines(struct builder *builder, const struct code_symbol *symbol)
 {
     AUTO(vector_free) dwarf_spans sequences = dwarf_spans_overlapping(&builder->function.lines->spans, builder->range);
-    if (any_compete(builder, &sequences)) {
+    bool has_rivals = any_compete(builder, &sequences);
+    if (has_rivals) {
         const struct dwarf_span *own = own_sequence(builder, &sequences);
         if (!own)
             return false;
         sequences.items[0] = *own;
         sequences.count = 1;
     }
-    struct scope outermost = {.name = outermost_name(builder, name), .caller = NO_FRAME};
+    struct scope outermost = {.name = outermost_name(builder, symbol->name, has_rivals || symbol->has_aliases), .caller = NO_FRAME};
     range_map_set(&builder->scopes, builder->range.start, builder->range.end, &outermost);
     if (builder->function.has_entry)
         paint_calls(builder, &outermost);
@@ -179,16 +185,16 @@ static bool add_lines(struct builder *builder, struct method_name name)
     return true;
 }
 
-struct dwarf_shortfall dwarf_lines_build(struct dwarf_index *index, struct address_range range, struct method_name name,
+struct dwarf_shortfall dwarf_lines_build(struct dwarf_index *index, const struct code_symbol *symbol,
                                          struct line_table *table)
 {
     struct builder builder = {.index = index,
-                              .function = dwarf_index_find(index, range, name),
-                              .range = range,
-                              .done = range.start,
+                              .function = dwarf_index_find(index, symbol->range, symbol->name),
+                              .range = symbol->range,
+                              .done = symbol->range.start,
                               .frames = {.table = table}};
     struct dwarf_shortfall shortfall = {.split_problem = builder.function.split_problem};
-    shortfall.is_folded = builder.function.lines && !add_lines(&builder, name);
+    shortfall.is_folded = builder.function.lines && !add_lines(&builder, symbol);
     shortfall.faults = dwarf_index_faults(index);
     /* A section that was removed explains the failed reads, but of real damage nothing says how far it goes. */
     if (shortfall.faults.is_damaged && !shortfall.faults.missing_section)

@@ -22,7 +22,11 @@ static const char *inherited_string(struct dwarf_entry entry, enum dwarf_attribu
 static const char *mangled_name(const struct dwarf_entry *entry)
 {
     const char *symbol = inherited_string(*entry, ATTRIBUTE_LINKAGE_NAME);
-    return symbol && symbol_is_mangled(symbol) ? symbol : NULL;
+    if (symbol)
+        return symbol_is_mangled(symbol) ? symbol : NULL;
+    /* g++ gives the body of an OpenMP region its symbol for a name. A plain name such as _Rb_tree is not mangled. */
+    const char *name = inherited_string(*entry, ATTRIBUTE_NAME);
+    return name && text_starts_with(name, "_Z") && strpbrk(name, "0123456789") ? name : NULL;
 }
 
 static bool is_named_scope(uint64_t tag)

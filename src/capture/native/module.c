@@ -96,7 +96,7 @@ static void store_code_record(struct module *module, struct writer *writer, cons
                                      .flags = module->file.native->is_go ? CODE_FROM_GO : 0};
     writer_add(writer, &(struct record){.type = RECORD_CODE, .code = code});
     range_map_set(&module->stored_offsets, code.file_offset, code.file_offset + code.size, module);
-    vector_push(&module->stored, {.id = code.id, .start = function.start, .end = function.end, .name = name});
+    vector_push(&module->stored, {.id = code.id, .start = function.start, .end = function.end, .name = name, .has_aliases = function.has_aliases});
 }
 
 void module_store_function(struct module *module, struct writer *writer, uint64_t file_offset, const char *root)

@@ -34,6 +34,15 @@ static void sort_by_start(symbol_table *table)
             sorted && table->items[sorted - 1].start > added[rest - 1].start ? table->items[--sorted] : added[--rest];
 }
 
+/* What follows an at sign is only a version. */
+static bool are_aliases(const struct symbol *a, const struct symbol *b)
+{
+    if (!a->name || !b->name || !a->is_sized || !b->is_sized)
+        return false;
+    size_t length = strcspn(a->name, "@");
+    return length != strcspn(b->name, "@") || memcmp(a->name, b->name, length) != 0;
+}
+
 void symbol_table_seal(symbol_table *table)
 {
     sort_by_start(table);
@@ -43,8 +52,10 @@ void symbol_table_seal(symbol_table *table)
         if (symbol.end <= symbol.start)
             continue;
         if (last && last->start == symbol.start) {
+            bool has_aliases = last->has_aliases || symbol.has_aliases || are_aliases(last, &symbol);
             if (by_preference(&symbol, last) < 0)
                 *last = symbol;
+            last->has_aliases = has_aliases;
             continue;
         }
         /* A label or a second entry point inside a function does not split it. */

@@ -11,6 +11,7 @@ struct symbol {
     const char *name; /* The table does not own this. It is NULL for a function that only the unwind tables know. */
     bool is_sized;    /* Without a size, `end` is only a limit, and the symbol ends where the next one starts. */
     bool is_local;
+    bool has_aliases; /* Sealing found other names for the same function. */
 };
 
 typedef VECTOR(struct symbol) symbol_table;
