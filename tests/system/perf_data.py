@@ -29,15 +29,21 @@ class PerfData:
     def map(self, time, address, size, offset, path, mode=USER):
         self.add(1, mode, self.pack("IIQQQ", 7, 7, address, size, offset) + padded(path), time)
 
+    def fork(self, time, pid, parent):
+        self.add(7, 0, self.pack("IIIIQ", pid, parent, pid, parent, time), time)
+
+    def exec(self, time, pid):
+        self.add(3, 1 << 13, self.pack("II", pid, pid) + padded("program"), time)
+
     def lose(self, time, count, event=0):
         self.add(2, 0, self.pack("QQ", 100 + event, count), time, event)
 
     def lose_in_all(self, count):
         self.add(13, 0, self.pack("Q", count), 0)
 
-    def sample(self, time, address, callers=(), event=0, mode=USER, period=1000):
+    def sample(self, time, address, callers=(), event=0, mode=USER, period=1000, pid=7):
         chain = [CONTEXT_USER, address, *callers] if callers else []
-        body = self.pack(f"QQIIQQQ{len(chain)}Q", 100 + event, address, 7, 8, time, period, len(chain), *chain)
+        body = self.pack(f"QQIIQQQ{len(chain)}Q", 100 + event, address, pid, pid + 1, time, period, len(chain), *chain)
         self.records.append(self.record(9, mode, body))
 
     def build_id(self, path, digits, mode=USER):

@@ -226,6 +226,32 @@ def test_jitdump_and_perf_map_beside_the_file_are_found_and_its_clock_is_fitted(
     assert counts(imported(lab, write(lab, "data", data.as_file()))) == {"early": 1, "late": 2, "mapped": 1}
 
 
+@pytest.mark.parametrize("given", [[], ["perf-7.map"]], ids=["found", "given"])
+def test_workers_have_the_perf_map_of_an_ancestor_without_samples(lab, given):
+    data = PerfData()
+    data.exec(5, 7)
+    for time, pid, parent in [(10, 20, 7), (11, 30, 20), (12, 40, 7), (13, 50, 7)]:
+        data.fork(time, pid, parent)
+    data.exec(20, 7)
+    data.exec(21, 50)
+    for pid in (30, 40, 50):
+        data.sample(pid, 0x9000, pid=pid)
+    write(lab, "perf-7.map", "9000 10 inherited\n")
+    report = imported(lab, write(lab, "data", data.as_file()), *given)
+    assert counts(report) == {"inherited": 2, "[unknown]": 1} and not report.diagnostic("unrelated-file")
+
+
+def test_child_that_describes_other_code_at_its_parents_address_is_in_doubt(lab):
+    data = PerfData()
+    data.fork(10, 20, 7)
+    data.sample(30, 0x9000, pid=20)
+    write(lab, "perf-7.map", "9000 10 inherited\n")
+    for name, is_in_doubt in [("inherited", False), ("own", True)]:
+        write(lab, "perf-20.map", f"9000 10 {name}\n")
+        report = imported(lab, write(lab, "data", data.as_file()))
+        assert counts(report) == {name: 1} and bool(report.diagnostic("ambiguous-code")) == is_in_doubt
+
+
 def test_jitdump_that_counts_cycles_is_converted_by_the_files_factors(lab):
     data = PerfData()
     data.records.append(data.record(79, 0, data.pack("QQQ", 4, 8, 1000)))  # 1000 + cycles * 8 / 2^4

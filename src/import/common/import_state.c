@@ -1,6 +1,7 @@
 #include "import/common/import_state.h"
 
 #include "base/text.h"
+#include "recording/inherited_code.h"
 
 void import_diagnose(struct import *import, enum diagnostic_kind kind, const char *format, ...)
 {
@@ -82,6 +83,21 @@ struct imported_process *import_process(struct import *import, uint32_t pid)
     return process;
 }
 
+void import_note_fork(struct import *import, uint32_t pid, uint32_t parent_pid, uint64_t time)
+{
+    struct imported_process *parent = import_process(import, parent_pid), *child = import_process(import, pid);
+    const struct imported_ancestor ancestor = {.process = parent, .began = parent->last_exec, .parent = parent->parent};
+    child->parent = arena_copy(&import->arena, &ancestor, sizeof ancestor);
+    child->last_exec = time;
+}
+
+void import_note_exec(struct import *import, uint32_t pid, uint64_t time)
+{
+    struct imported_process *process = import_process(import, pid);
+    process->parent = NULL;
+    process->last_exec = time;
+}
+
 void import_note_sample(struct import *import, const struct sample *sample, uint64_t count)
 {
     import->first_time = import->last_time ? MIN(import->first_time, sample->time) : sample->time;
@@ -95,6 +111,13 @@ void import_add_fileless_address(struct import *import, uint32_t pid, uint64_t a
     process->fileless_samples += is_sampled;
     process->began = is_sampled || !process->fileless_samples ? process->last_exec : process->began;
     map_set(&process->fileless_addresses, address, 0, 1);
+    /* Any ancestor may have generated the code, and so its files are needed even if it has no samples. */
+    const struct imported_ancestor *ancestor = process->parent;
+    for (int depth = 0; ancestor && depth < INHERITED_CODE_DEPTH; depth++, ancestor = ancestor->parent) {
+        if (!ancestor->process->fileless_samples)
+            ancestor->process->began = ancestor->began;
+        map_set(&ancestor->process->fileless_addresses, address, 0, 1);
+    }
 }
 
 void import_free(struct import *import)

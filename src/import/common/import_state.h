@@ -11,12 +11,20 @@
 /* Where a file has no pids, all its samples are in this process. */
 enum { PID_UNKNOWN = 0 };
 
+/* A program that a process descends from by forks alone, and so may have generated code from. */
+struct imported_ancestor {
+    struct imported_process *process;
+    uint64_t began; /* This was the process's `last_exec` at the fork. */
+    const struct imported_ancestor *parent;
+};
+
 struct imported_process {
     uint32_t pid;
+    const struct imported_ancestor *parent; /* This is NULL once it has called exec. */
     uint64_t last_exec;               /* This is the time of its last exec or its fork, or 0 if neither was seen. */
     uint64_t began;                   /* This is that time for the last of its programs that ran generated code. */
     uint64_t fileless_samples;        /* This counts the samples outside any file of native code. */
-    struct map fileless_addresses;    /* These are the addresses of those samples, and of such callers. */
+    struct map fileless_addresses;    /* These are the addresses of such samples and callers, also in its heirs. */
     struct range_map code_by_address; /* The values are struct imported_code. */
     uint64_t jitdump_mapped_at;       /* This is 0 if the mapping was not seen. */
 };
@@ -69,6 +77,10 @@ bool import_event(struct import *import, struct event_record event, uint16_t *id
 
 /* Finds or adds a process, which the import owns. */
 NEVER_NULL struct imported_process *import_process(struct import *import, uint32_t pid);
+
+/* These follow the life of a process. */
+void import_note_fork(struct import *import, uint32_t pid, uint32_t parent_pid, uint64_t time);
+void import_note_exec(struct import *import, uint32_t pid, uint64_t time);
 
 /* An importer calls these for each `count` equal samples, and for each address that lies outside native files. */
 void import_note_sample(struct import *import, const struct sample *sample, uint64_t count);

@@ -106,7 +106,7 @@ static void add_name(struct perf_data_reader *reader, struct perf_record *record
     thread->time = reader->now;
     if (record->name.is_exec) {
         capture_exec(reader->native->capture, (uint32_t)thread->pid, reader->now);
-        import_process(reader->import, (uint32_t)thread->pid)->last_exec = reader->now;
+        import_note_exec(reader->import, (uint32_t)thread->pid, reader->now);
     }
     writer_add(reader->import->writer, &(struct record){.type = RECORD_THREAD_NAME, .thread_name = *thread});
 }
@@ -119,7 +119,7 @@ static void add_fork(struct perf_data_reader *reader, struct fork_record fork)
     fork.time = reader->now;
     capture_fork(reader->native->capture, &fork);
     if (fork.pid != fork.parent_pid)
-        import_process(reader->import, (uint32_t)fork.pid)->last_exec = reader->now;
+        import_note_fork(reader->import, (uint32_t)fork.pid, (uint32_t)fork.parent_pid, reader->now);
 }
 
 static void deliver(void *context, struct bytes bytes, uint32_t event_index, uint64_t time)
