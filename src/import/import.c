@@ -60,7 +60,7 @@ static void explain_gaps(struct import *import, const struct input_file *file)
         import_diagnose(import, DIAGNOSTIC_TRUNCATED,
                         "The gzip data of %s is cut off. hotasm used what is there; copy the file again for the rest.",
                         input->name);
-    else if (input->line_is_unfinished)
+    else if (input->line_is_unfinished && !input->ends_whole)
         import_diagnose(import, DIAGNOSTIC_TRUNCATED,
                         "The last line of %s, line %s, has no line end, so the file may have been cut off there. "
                         "hotasm used all that it could read.",

@@ -95,6 +95,15 @@ def test_cut_off_file_gives_what_is_whole_and_says_so(lab):
         assert report.total == total and "cut off" in report.diagnostic("truncated") and "cut off" in report.errors
 
 
+@pytest.mark.parametrize("name", ["dtrace.stacks", "dtrace.samples", "hotspot.xml", "one-line samples"])
+def test_last_line_without_its_end_is_cut_off_only_if_it_may_lack_more(lab, name):
+    script = b"app 7 1.000001: 1000 cpu-clock: 401000 main+0x10 (/bin/app)\n"
+    whole = (2 * script if " " in name else (ROOT / "tests/captures" / name).read_bytes()).rstrip()
+    cut = whole[:whole.rindex(b"ND ")] if name == "dtrace.samples" else whole[:-1]
+    assert "cut off" not in lab.hotasm("import", write(lab, "file", whole)).stderr
+    assert "cut off" in lab.hotasm("import", write(lab, "file", cut)).stderr
+
+
 @pytest.mark.parametrize("contents, message", [
     (b"Dear reader,\n12 34 is no map\nof anything\n", "the known formats are: perf.data, a jitdump"),
     (b"", "is empty"),

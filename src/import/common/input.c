@@ -170,6 +170,7 @@ char *input_line(struct input *input)
         /* DOS ends a file with Ctrl-Z. */
         while (line->size && (isspace(line->data[line->size - 1]) || line->data[line->size - 1] == '\x1a'))
             line->size--;
+        input->ends_whole = false;
         input->line_is_unfinished = !text.size && line->size;
         char *result = buffer_text(line);
         if (!is_too_long && strlen(result) == line->size)

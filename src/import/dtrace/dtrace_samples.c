@@ -93,6 +93,7 @@ static struct error *take_line(struct sample_lines_import *state, char *text)
     else if (line.kind == DTRACE_KERNEL_NAME)
         dtrace_kernel_add_name(&state->kernel, &line);
     state->has_begun |= line.kind != DTRACE_MALFORMED && line.kind != DTRACE_BLANK;
+    state->input->ends_whole = line.kind == DTRACE_END;
     state->has_ended |= line.kind == DTRACE_END;
     return NULL;
 }

@@ -16,6 +16,9 @@ enum { FRAME_INDENT = 14, FRAMES_PER_COST = 32, SAMPLE_BUDGET = 16 << 20 };
 /* A 32-bit key such as a pid ends in these columns, alone or after a string. A count is printed eight columns wider. */
 enum { INTEGER_KEY_END = 9, INTEGER_KEY_AFTER_STRING_END = 61 };
 
+/* A count on a line of its own ends in this column. */
+enum { COUNT_END = 17 };
+
 typedef VECTOR(struct named_frame) frame_list;
 
 struct aggregation_import {
@@ -28,6 +31,7 @@ struct aggregation_import {
     /* A number with no stack before it is a key if a frame follows at once, and otherwise a count. */
     uint64_t number;
     bool has_number, has_begun, was_odd;
+    size_t count_end; /* The last count ended in this column. */
     uint64_t budget, weighted_entries;
 };
 
@@ -145,6 +149,13 @@ static bool has_frames(const struct aggregation_import *state)
     return state->open.count || state->kernel.count || state->user.count;
 }
 
+/* Counts are aligned on the right, so one that has lost digits ends too early. */
+static void note_count_end(struct aggregation_import *state, size_t end)
+{
+    state->input->ends_whole = end == (state->count_end ? state->count_end : COUNT_END);
+    state->count_end = end;
+}
+
 /* Takes a line that ends in a number, with or without a word before it. */
 static void take_number(struct aggregation_import *state, const char *key, uint64_t number, size_t end)
 {
@@ -153,9 +164,11 @@ static void take_number(struct aggregation_import *state, const char *key, uint6
         state->name = arena_intern(&state->import->arena, key);
     if (has_frames(state)) {
         add_entry(state, number);
+        note_count_end(state, end);
     } else if (end != INTEGER_KEY_END && end != INTEGER_KEY_AFTER_STRING_END) {
         state->number = number;
         state->has_number = true;
+        note_count_end(state, end);
     }
 }
 
@@ -173,8 +186,10 @@ static bool take_line(struct aggregation_import *state, char *line)
         if (has_count)
             settle_number(state);
         add_frame(state, dtrace_import_frame(state->import, &symbol));
-        if (has_count)
+        if (has_count) {
             add_entry(state, count);
+            note_count_end(state, end);
+        }
     } else if (has_count && (indent || (!*text && has_frames(state)))) {
         take_number(state, text, count, end);
     } else if (indent > FRAME_INDENT) {

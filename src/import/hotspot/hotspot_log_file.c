@@ -291,6 +291,12 @@ static void store_unlisted(struct log_import *state)
     }
 }
 
+static bool is_closing_line(const char *line)
+{
+    return text_equal(line, "</hotspot_log>") || text_equal(line, "END.") || text_equal(line, "[/MachCode]") ||
+           text_equal(line, "[/Disassembly]");
+}
+
 static struct error *read_log(struct import *import, struct input *input)
 {
     struct log_import state = {
@@ -301,8 +307,10 @@ static struct error *read_log(struct import *import, struct input *input)
         .input = input};
     switch_thread(&state, 0);
     struct error *error = NULL;
-    for (char *line; !error && (line = input_line(input));)
+    for (char *line; !error && (line = input_line(input));) {
+        input->ends_whole = is_closing_line(line);
         error = *line ? take_line(&state, line) : NULL;
+    }
     vector_each (thread, &state.threads) {
         state.thread = *thread;
         end_listing(&state, UINT64_MAX);

@@ -186,6 +186,8 @@ static bool take_frame(struct perf_script_reader *reader, char *text)
         (reader->input->line_is_unfinished && reader->has_modules && !frame.has_module_field))
         return false;
     add_frame(reader, &frame);
+    /* The module closes a sample's line, but only an empty line closes a stack. */
+    reader->input->ends_whole = frame.has_module_field && !reader->awaits_stack;
     return true;
 }
 
