@@ -164,3 +164,29 @@ def test_file_of_another_build_from_a_server_is_refused(lab):
         report = lab.profile(stripped_program(lab), record=["--debuginfod"], env=settings(lab, server.server_port))
         server.shutdown()
     assert_has_only_samples(report, "is from another build")
+
+
+@once
+def test_file_after_one_that_stalled_is_still_fetched(lab):
+    program, slow_program = stripped_program(lab), lab.cc("split.c", "-s")
+    path, contents = f"/buildid/{build_id(program)}/debuginfo", (lab.folder / "served/program.debug").read_bytes()
+    stalled_id, is_over = build_id(slow_program), threading.Event()
+
+    class Unpacker(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            if stalled_id in self.path:
+                is_over.wait()
+                return
+            self.send_response(200 if self.path == path else 404)
+            self.end_headers()
+            self.wfile.write(contents)
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Unpacker) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            report = lab.profile("sh", "-c", f"{slow_program} 0.1; {program}", record=["--debuginfod"],
+                                 env=settings(lab, server.server_port, DEBUGINFOD_TIMEOUT="2"))
+        finally:
+            is_over.set()
+            server.shutdown()
+    assert report.weight(name="churn") > 0 and "DEBUGINFOD_TIMEOUT" in report.diagnostic("coarse-debug-info")

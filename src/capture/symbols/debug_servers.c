@@ -12,7 +12,10 @@
 #define LIBRARY "libdebuginfod.so.1"
 
 /* A transfer has stalled if it brings less than PROGRESS_BYTES in the timeout, which is libdebuginfod's own rule. */
-enum { DEFAULT_TIMEOUT_SECONDS = 10, PROGRESS_BYTES = 100 << 10 };
+enum { DEFAULT_TIMEOUT_SECONDS = 30, PROGRESS_BYTES = 100 << 10 };
+
+/* A server may be slow to unpack one large package, so only this many stalls in a row show that it is dead. */
+enum { STALL_LIMIT = 2 };
 
 struct debuginfod_client;
 typedef int progress_function(struct debuginfod_client *client, long done, long total);
@@ -24,7 +27,7 @@ struct debug_servers {
     long timeout_seconds, bytes_at_progress;
     uint64_t time_of_progress;
     unsigned (*count_interruptions)(void);
-    unsigned interruptions;
+    unsigned interruptions, stalls_in_a_row;
     bool has_stalled, is_interrupted;
 };
 
@@ -120,17 +123,19 @@ static int find_until_interrupted(struct debug_servers *servers, struct bytes bu
 {
     /* The Ctrl-C that ended the recording is not meant for the transfer. */
     servers->interruptions = servers->count_interruptions ? servers->count_interruptions() : 0;
+    servers->has_stalled = false;
     servers->bytes_at_progress = 0;
     servers->time_of_progress = clock_now();
     int result = servers->find(servers->client, build_id.data, (int)build_id.size, path);
     if (result == -ENOENT && (servers->has_stalled || servers->is_interrupted))
         forget_false_miss(build_id);
+    servers->stalls_in_a_row = result < 0 && servers->has_stalled ? servers->stalls_in_a_row + 1 : 0;
     return result;
 }
 
 struct error *debug_servers_fetch(struct debug_servers *servers, struct bytes build_id, char **path)
 {
-    bool has_given_up = servers->has_stalled || servers->is_interrupted;
+    bool has_given_up = servers->stalls_in_a_row >= STALL_LIMIT || servers->is_interrupted;
     AUTO_CLOSE int fd = has_given_up ? -ECANCELED : find_until_interrupted(servers, build_id, path);
     if (fd >= 0)
         return NULL;
