@@ -1,10 +1,12 @@
 """hotasm holds on to none of the files that a program runs, and names their code all the same."""
 import os
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
+from debug_builds import move_debug_data
 from harness import AS_PLAIN_USER, needs_root, once, wait_until
 
 samplers = pytest.mark.parametrize("sampler", ["perf", "timer"])
@@ -80,15 +82,39 @@ def test_programs_that_share_a_path_and_an_inode_keep_their_own_names(lab, sampl
     assert all(report.share(name=name) > 25 for name in names), report["methods"][:4]
 
 
+def record_with_peak(lab, script):
+    """Returns the most memory that hotasm took while the script ran, in MiB."""
+    # The sanitizers would keep freed memory.
+    options = lab.environment().get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
+    hotasm = lab.start("record", "--", "sh", "-c", f"{script}; echo over; read line", stdin=subprocess.PIPE,
+                       env={"ASAN_OPTIONS": options})
+    while hotasm.stdout.readline() not in ("over\n", ""):
+        pass
+    peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{hotasm.pid}/status").read_text())[1]) >> 10
+    hotasm.communicate("\n")
+    return peak
+
+
 @once
 def test_copies_of_many_programs_stay_within_a_limit_and_keep_their_lines(lab):
     os.truncate(lab.cc("split.c"), 100 << 20)
-    script = ("for i in 1 2 3 4 5; do cp --sparse=always split t$i; ./t$i 0.3; rm t$i; done; "
-              "echo over; read line")
-    hotasm = lab.start("record", "--", "sh", "-c", script, stdin=subprocess.PIPE)
-    while hotasm.stdout.readline() not in ("over\n", ""):
-        pass
-    status = Path(f"/proc/{hotasm.pid}/statm")
-    wait_until(lambda: int(status.read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") < 300 << 20)
-    hotasm.communicate("\n")
+    assert record_with_peak(lab, "for i in 1 2 3 4; do cp --sparse=always split t$i; ./t$i 0.4; rm t$i; done") < 300
+    assert_has_lines(lab.report())
+
+
+@once
+def test_libraries_without_samples_leave_the_room_for_copies_to_the_program(lab):
+    libraries = [lab.cc("plugin.c", f"-DNAME=f{n}", "-shared", "-fPIC", output=f"lib{n}.so") for n in range(6)]
+    for path in [*libraries, lab.cc("split.c", "-Wl,--no-as-needed", *libraries)]:
+        os.truncate(path, 60 << 20)
+    assert record_with_peak(lab, "./split 0.4; sleep 0.2; rm split") < 170
+    assert_has_lines(lab.report())
+
+
+@once
+def test_debug_files_count_as_copies(lab):
+    (lab.folder / "filler.s").write_text('.section .debug_str, "MS", @progbits, 1\n.fill 60 << 20, 1, 120\n.byte 0\n')
+    move_debug_data(lab.cc("split.c", lab.folder / "filler.s", "-Wa,--noexecstack"), lab.folder / "split.debug")
+    script = "for i in 1 2 3 4 5 6; do cp split t$i; done; for i in 1 2 3 4 5 6; do ./t$i 0.1; done"
+    assert record_with_peak(lab, script) < 340
     assert_has_lines(lab.report())

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/vector.h"
+#include "capture/code/copy_budget.h"
 #include "capture/symbols/debug_servers.h"
 #include "capture/symbols/demangle.h"
 #include "capture/symbols/symbol_table.h"
@@ -60,6 +61,12 @@ struct native_format {
 
     /* Adds the variables, once add_symbols has run. It is NULL for a format whose symbols have no sizes. */
     void (*add_variables)(struct native_file *file, symbol_table *variables);
+
+    /*
+     * Copies the debug files that may be out of reach by the end of the run, once add_symbols has run. `root` is that
+     * of a process that maps the file now. It is NULL for a format without debug files.
+     */
+    void (*keep_debug_files)(struct native_file *file, const char *root, struct copy_budget budget);
 
     /*
      * Asks the servers for the debug data that the file lacks, once add_symbols has run and sampling is over. Returns

@@ -74,7 +74,6 @@ static void seek_supplement(struct debug_data *data, const struct elf_file *dwar
     const char *path = data->dwarf_is_separate ? data->splits.debug_path : data->path;
     replace_error(&data->supplement_problem,
                   debug_file_find_supplement(dwarf, path, data->root, data->servers, &data->supplement));
-    debug_file_detach(&data->supplement);
 }
 
 /* What lies under a process's root cannot be reached once the process has gone. */
@@ -89,18 +88,27 @@ static bool is_within_reach_only_now(const struct debug_data *data)
     return !is_ours || (data->separate.path && text_starts_with(data->separate.path, data->root));
 }
 
-static void keep_what_may_vanish(struct debug_data *data)
+void debug_data_keep_files(struct debug_data *data, const char *root, struct copy_budget budget)
 {
-    bool must_keep = data->has_dwarf && is_within_reach_only_now(data);
-    if (must_keep) {
-        seek_supplement(data, data->dwarf_is_separate ? data->separate.elf : data->binary);
-        split_files_seek_package(&data->splits);
-    }
-    if (data->dwarf_is_separate && (must_keep || (data->separate.elf->status.st_size <= COPY_LIMIT &&
+    if (!data->has_dwarf || data->is_read || !data->path)
+        return;
+    data->root = data->splits.root = arena_intern(&data->arena, root);
+    if (data->dwarf_is_separate && !data->separate.elf)
+        error_free(debug_file_find(data->binary, data->path, data->root, &data->separate));
+    const struct elf_file *dwarf = data->dwarf_is_separate ? data->separate.elf : data->binary;
+    if (!dwarf)
+        return;
+    bool must_keep = is_within_reach_only_now(data);
+    if (must_keep)
+        seek_supplement(data, dwarf);
+    if (data->dwarf_is_separate && (must_keep || (dwarf->status.st_size <= COPY_LIMIT &&
                                                   !text_starts_with(data->separate.path, DEBUG_FOLDER "/"))))
-        debug_file_detach(&data->separate);
+        debug_file_keep(&data->separate, budget);
     else
         debug_file_free(&data->separate);
+    debug_file_keep(&data->supplement, budget);
+    if (must_keep)
+        split_files_keep_package(&data->splits, budget);
 }
 
 struct debug_data *debug_data_new(const struct elf_file *binary, const char *path, const char *root)
@@ -119,7 +127,7 @@ struct debug_data *debug_data_new(const struct elf_file *binary, const char *pat
     AUTO_POINTER(elf_file_free) struct elf_file *embedded = data->functions.count ? NULL : debug_file_embedded(binary);
     if (embedded)
         copy_symbols(data, embedded);
-    keep_what_may_vanish(data);
+    debug_file_free(&data->separate);
     return data;
 }
 
@@ -171,6 +179,7 @@ static void read_dwarf(struct debug_data *data)
         return;
     data->sections = debug_sections_read(dwarf, SECTIONS_LINKED);
     seek_supplement(data, dwarf);
+    debug_file_detach(&data->supplement);
     if (data->supplement.elf)
         data->supplement_sections = debug_sections_read(data->supplement.elf, SECTIONS_LINKED);
     data->index = dwarf_index_new(

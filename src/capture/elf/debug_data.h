@@ -19,6 +19,9 @@ void debug_data_add_variables(const struct debug_data *data, symbol_table *varia
 
 bool debug_data_has_dwarf(const struct debug_data *data);
 
+/* Copies the files that may be out of reach by the end of the run, as far as the budget allows. */
+void debug_data_keep_files(struct debug_data *data, const char *root, struct copy_budget budget);
+
 /* Fetches the debug file if there is no DWARF, and returns true if that worked. It keeps `servers` for dwz's files. */
 bool debug_data_fetch(struct debug_data *data, struct debug_servers *servers);
 

@@ -7,11 +7,18 @@
 
 void debug_file_detach(struct debug_file *file)
 {
-    if (!file->elf)
+    if (!file->elf || file->elf->fd < 0)
         return;
     debug_sections_preload(file->elf);
     elf_cntl(file->elf->elf, ELF_C_FDDONE);
     file_close(&file->elf->fd);
+}
+
+void debug_file_keep(struct debug_file *file, struct copy_budget budget)
+{
+    if (file->elf && !budget.take(budget.context, (size_t)file->elf->status.st_size))
+        debug_file_free(file);
+    debug_file_detach(file);
 }
 
 void debug_file_free(struct debug_file *file)

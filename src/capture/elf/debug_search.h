@@ -1,6 +1,7 @@
 /* Tries one path after another for a file of debug data, and remembers why a file that was there would not do. */
 #pragma once
 
+#include "capture/code/copy_budget.h"
 #include "capture/elf/elf_file.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
@@ -14,6 +15,9 @@ struct debug_file {
 
 /* Reads what will be needed of the file, and closes its descriptor, so that it can be deleted or unmounted. */
 void debug_file_detach(struct debug_file *file);
+
+/* Detaches the file if the budget has room for it, and otherwise frees it. */
+void debug_file_keep(struct debug_file *file, struct copy_budget budget);
 
 void debug_file_free(struct debug_file *file);
 

@@ -67,6 +67,11 @@ static void add_unwind_ranges(struct native_file *file, symbol_table *ranges)
     elf_add_unwind_ranges(elf_of(file), ranges);
 }
 
+static void keep_debug_files(struct native_file *file, const char *root, struct copy_budget budget)
+{
+    debug_data_keep_files(((struct native_elf *)file)->debug, root, budget);
+}
+
 static bool fetch_debug_data(struct native_file *file, struct debug_servers *servers)
 {
     return debug_data_fetch(((struct native_elf *)file)->debug, servers);
@@ -126,7 +131,8 @@ static const struct native_format format = {.read = read_bytes,
                                             .store_lines = store_lines,
                                             .free = free_file,
                                             .add_variables = add_variables,
-                                            .fetch_debug_data = fetch_debug_data,
+                                            .keep_debug_files = keep_debug_files,
+.fetch_debug_data = fetch_debug_data,
                                             .add_debug_function = add_debug_function};
 
 struct native_file *native_elf_from_fd(int fd)

@@ -21,11 +21,11 @@ static const char *judge_package(const struct elf_file *file, const void *wanted
     return debug_sections_have(file, SECTION_CU_INDEX) ? NULL : "has no index of units";
 }
 
-void split_files_seek_package(struct split_files *files)
+/* Without a budget, a package of any size is read. */
+static void seek_package(struct split_files *files, const struct copy_budget *budget)
 {
     if (files->has_sought_package)
         return;
-    files->has_sought_package = true;
     AUTO(debug_search_free) struct debug_search search = {.root = files->root, .judge = judge_package};
     if (files->binary_path) {
         debug_search_try(&search, "%s.dwp", files->binary_path);
@@ -37,10 +37,18 @@ void split_files_seek_package(struct split_files *files)
         if (text_ends_with(path, ".debug"))
             debug_search_try(&search, "%.*s.dwp", (int)(strlen(path) - strlen(".debug")), path);
     }
+    if (budget && search.found.elf && !budget->take(budget->context, (size_t)search.found.elf->status.st_size))
+        return;
+    files->has_sought_package = true;
     files->package = take_found(&search);
     files->package_refusal = files->package.file.elf ? string_format("%s is from another build, or lacks this unit",
                                                                      files->package.file.path)
                                                      : TAKE(search.refusal);
+}
+
+void split_files_keep_package(struct split_files *files, struct copy_budget budget)
+{
+    seek_package(files, &budget);
 }
 
 static const char *judge_split_file(const struct elf_file *file, const void *id)
@@ -108,7 +116,7 @@ static const char *find_own_file(struct split_files *files, struct split_referen
 const char *split_files_find(void *context, struct split_reference reference, struct dwarf_sections *sections)
 {
     struct split_files *files = context;
-    split_files_seek_package(files);
+    seek_package(files, NULL);
     struct dwarf_sections packed = files->package.sections.dwarf;
     if (!dwarf_package_narrow(&packed, reference.id) || !dwarf_sections_have_split(&packed, reference.id))
         return find_own_file(files, reference, sections);

@@ -20,8 +20,8 @@ struct split_files {
     struct arena problems;
 };
 
-/* Reads the package now, if there is one, and not only when a unit is first needed. */
-void split_files_seek_package(struct split_files *files);
+/* Reads the package now, if there is one and the budget has room, and not only when a unit is first needed. */
+void split_files_keep_package(struct split_files *files, struct copy_budget budget);
 
 /* This serves as the find_split of a dwarf_source, with the split_files as its context. */
 const char *split_files_find(void *context, struct split_reference reference, struct dwarf_sections *sections);

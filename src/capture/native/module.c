@@ -33,9 +33,9 @@ const struct segment *module_segment_at(struct module *module, uint64_t file_off
                : NULL;
 }
 
-void module_name_offset(struct module *module, uint64_t file_offset, struct buffer *out)
+void module_name_offset(struct module *module, uint64_t file_offset, const char *root, struct buffer *out)
 {
-    const struct segment *segment = module_segment_at(module, file_offset, NULL);
+    const struct segment *segment = module_segment_at(module, file_offset, root);
     if (segment)
         module_symbols_name(&module->symbols, file_offset - segment->file_offset + segment->address, out);
 }
@@ -172,6 +172,12 @@ void module_store_lines(struct module *module, struct writer *writer, struct deb
     module->stored.count = 0;
 }
 
+bool module_needs_servers(const struct module *module)
+{
+    const struct native_file *file = module->file.native;
+    return module->awaits_servers && (module->stored.count || module->postponed.count) && !file->has_dwarf && !file->is_go;
+}
+
 void module_release_file(struct module *module, struct writer *writer)
 {
     /* A deleted file can be reached only through a process that maps it, and that process holds it anyway. */
@@ -179,9 +185,31 @@ void module_release_file(struct module *module, struct writer *writer)
     if (awaits_lines && module_file_has_lost_its_path(&module->file) && module_file_open(&module->file)) {
         if (module_file_is_still_mapped(&module->file))
             return;
-        module_store_lines(module, writer, NULL);
+        /* The lines of a file that needs the servers are left to the end, which then tells that it is gone. */
+        if (module_needs_servers(module))
+            store_postponed(module, writer);
+        else
+            module_store_lines(module, writer, NULL);
     }
     module_file_close(&module->file);
+}
+
+void module_copy_file(struct module *module, struct copy_budget budget)
+{
+    struct native_file *copy = module->problem ? NULL : module_file_make_copy(&module->file, module->is_sampled, budget);
+    if (!copy)
+        return;
+    module_symbols_free(&module->symbols);
+    module_file_use_copy(&module->file, copy);
+}
+
+void module_copy_debug_files(struct module *module, const char *root, struct copy_budget budget)
+{
+    if (module->problem || !module_symbols_load(&module->symbols, root) || !module_file_open(&module->file))
+        return;
+    struct native_file *file = module->file.native;
+    if (file->format->keep_debug_files)
+        file->format->keep_debug_files(file, root, budget);
 }
 
 void module_drop_copy(struct module *module, struct writer *writer)
@@ -189,6 +217,8 @@ void module_drop_copy(struct module *module, struct writer *writer)
     module_store_lines(module, writer, NULL);
     module_symbols_free(&module->symbols);
     module_file_drop_copy(&module->file);
+    module->copied_size = 0;
+    module->is_sampled = false;
 }
 
 void module_free(struct module *module)

@@ -14,6 +14,8 @@ struct module {
     bool awaits_servers; /* Functions without a symbol are stored only once the debug servers have been asked. */
     bool is_finishing;   /* Nothing more is postponed. */
     bool has_module_record;
+    bool is_sampled;    /* It has had a sample since its copies were last dropped. */
+    size_t copied_size; /* The copies of the file and of its debug files take this much of the budget. */
     struct range_map stored_offsets;
     stored_functions stored;    /* These still await their lines. */
     VECTOR(uint64_t) postponed; /* These sampled file offsets await a name from DWARF or the servers. */
@@ -41,8 +43,8 @@ bool module_has_stored(const struct module *module, uint64_t file_offset);
 /* Reads the symbols, with `root` as above. Returns the segment at a file offset, or NULL if that cannot be had. */
 const struct segment *module_segment_at(struct module *module, uint64_t file_offset, const char *root);
 
-/* Appends the name of the code at a file offset, or nothing. */
-void module_name_offset(struct module *module, uint64_t file_offset, struct buffer *out);
+/* Appends the name of the code at a file offset, or nothing. `root` is as above. */
+void module_name_offset(struct module *module, uint64_t file_offset, const char *root, struct buffer *out);
 
 /*
  * Stores lines and inline chains for the stored functions. Reading DWARF is slow, so this is best left to the end. It
@@ -53,7 +55,16 @@ void module_store_lines(struct module *module, struct writer *writer, struct deb
 /* Closes the file until it is next needed. If it cannot be opened again then, the lines are stored first. */
 void module_release_file(struct module *module, struct writer *writer);
 
-/* Stores the lines, and frees the copy of the file and all that was read from it. */
+/* Copies the file into memory if it may go away. No function may await its lines. */
+void module_copy_file(struct module *module, struct copy_budget budget);
+
+/* Does the same for its debug files, which are also looked for under `root`. */
+void module_copy_debug_files(struct module *module, const char *root, struct copy_budget budget);
+
+/* Tells whether its lines can come only from the debug servers, which are not asked before sampling is over. */
+bool module_needs_servers(const struct module *module);
+
+/* Stores the lines, and frees the copies and all that was read from them. */
 void module_drop_copy(struct module *module, struct writer *writer);
 
 void module_free(struct module *module);

@@ -11,8 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A copy costs memory that may count against the program's own limit, so only the short-lived files may be large. */
-enum { COPY_LIMIT = 16 << 20, SHORT_LIVED_COPY_LIMIT = 256 << 20, NEW_FILE_SECONDS = 60 };
+/* A file that is likely to stay is worth a copy only up to these sizes, before and after its first sample. */
+enum { UNSAMPLED_SIZE_LIMIT = 16 << 20, SAMPLED_SIZE_LIMIT = 64 << 20, NEW_FILE_SECONDS = 60 };
 
 enum { SPARE_DESCRIPTORS = 24, COMPARED_SIZE = 256 << 10, STILL_MAPPED_SIZE = 64 };
 
@@ -41,13 +41,12 @@ static bool is_short_of_descriptors(int fd)
     return getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)fd + SPARE_DESCRIPTORS >= limit.rlim_cur;
 }
 
-static bool deserves_a_copy(const struct native_file *native, const char *path)
+static bool deserves_a_copy(const struct module_file *file, bool is_sampled)
 {
-    const struct stat *status = &native->status;
-    bool is_short_lived = !is_at_path(status, path) || status->st_ctime + NEW_FILE_SECONDS > time(NULL);
-    if (is_short_lived || is_short_of_descriptors(native->fd))
-        return status->st_size <= SHORT_LIVED_COPY_LIMIT;
-    return status->st_size <= COPY_LIMIT && !belongs_to_the_system(path);
+    if (file->was_new || !is_at_path(&file->status, file->path) || is_short_of_descriptors(file->native->fd))
+        return true;
+    return file->status.st_size <= (is_sampled ? SAMPLED_SIZE_LIMIT : UNSAMPLED_SIZE_LIMIT) &&
+           !belongs_to_the_system(file->path);
 }
 
 static void free_mapping(struct mapping_event *mapping)
@@ -77,10 +76,22 @@ void module_file_init(struct module_file *file, struct native_file *native, cons
     if (native->fd < 0)
         return;
     file->status = native->status;
-    struct native_file *copy = deserves_a_copy(native, path) ? mapped_file_copy(native) : NULL;
-    if (copy && !native_file_has_changed(native))
-        file->native = TAKE(copy);
-    native_file_free(file->native == native ? copy : native);
+    file->was_new = native->status.st_ctime + NEW_FILE_SECONDS > time(NULL);
+}
+
+struct native_file *module_file_make_copy(struct module_file *file, bool is_sampled, struct copy_budget budget)
+{
+    if (!file->mapping.path || !module_file_open(file) || file->native->fd < 0 || !deserves_a_copy(file, is_sampled) ||
+        !budget.take(budget.context, (size_t)file->status.st_size))
+        return NULL;
+    AUTO_POINTER(native_file_free) struct native_file *copy = mapped_file_copy(file->native);
+    return native_file_has_changed(file->native) ? NULL : TAKE(copy);
+}
+
+void module_file_use_copy(struct module_file *file, struct native_file *copy)
+{
+    native_file_free(file->native);
+    file->native = copy;
 }
 
 enum comparison { CODE_IS_SAME, CODE_DIFFERS, CODE_IS_UNREADABLE };
@@ -190,14 +201,10 @@ bool module_file_is_still_mapped(const struct module_file *file)
     return compare_with_process(file->native, &file->mapping, STILL_MAPPED_SIZE) == CODE_IS_SAME;
 }
 
-size_t module_file_copy_size(const struct module_file *file)
-{
-    return file->native && file->native->fd < 0 ? (size_t)file->status.st_size : 0;
-}
-
 void module_file_drop_copy(struct module_file *file)
 {
     native_file_free(TAKE(file->native));
+    file->is_closed = false;
 }
 
 void module_file_free(struct module_file *file)

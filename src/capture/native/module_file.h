@@ -16,6 +16,7 @@ struct module_file {
     struct native_file *remains;
     struct mapping_event mapping; /* This is the last one. Its path is NULL unless the run is live. */
     struct stat status;           /* The file had this status on disk. It is zeros if the file was not found there. */
+    bool was_new; /* It had only just been written when it was first mapped. */
     bool is_closed, is_gone;
 };
 
@@ -43,8 +44,11 @@ bool module_file_has_lost_its_path(const struct module_file *file);
 /* Tells whether the process that mapped the file last still has that mapping. */
 bool module_file_is_still_mapped(const struct module_file *file);
 
-/* Returns the size of the copy in memory, or 0 if there is none. */
-size_t module_file_copy_size(const struct module_file *file);
+/* Returns a copy in memory, if the file deserves one and the budget has room for it, or else NULL. */
+struct native_file *module_file_make_copy(struct module_file *file, bool is_sampled, struct copy_budget budget);
+
+/* Takes over that copy. Nothing may point into the file that it replaces. */
+void module_file_use_copy(struct module_file *file, struct native_file *copy);
 
 /* Frees the copy in memory. module_file_open then looks for the file on disk. */
 void module_file_drop_copy(struct module_file *file);

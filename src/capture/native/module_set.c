@@ -2,13 +2,10 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "capture/native/module_copies.h"
 #include "capture/os/mapped_file.h"
 
 #define DELETED " (deleted)"
-
-/* Past this, the copies of files that have not been needed for a while are dropped. */
-enum { COPIES_LIMIT = 256 << 20 };
-#define IDLE_TIME SECOND
 
 static bool is_anonymous(const char *path)
 {
@@ -47,38 +44,15 @@ struct module *module_set_find(struct module_set *set, const struct mapping_even
     module->awaits_servers = set->servers;
     vector_push(&set->all, module);
     map_set_pointer(&set->by_identity, path_hash, version, module);
+    module_copies_add_mapped(set, module);
     return module;
 }
 
-static int least_recently_used_first(const void *left, const void *right)
+void module_set_release_files(struct module_set *set)
 {
-    ORDER_BY((*(struct module *const *)left)->file.last_use, (*(struct module *const *)right)->file.last_use);
-    return 0;
-}
-
-static void drop_idle_copies(struct module_set *set, struct writer *writer, size_t copied)
-{
-    AUTO(vector_free) VECTOR(struct module *) idle = {0};
-    uint64_t now = clock_now();
     vector_each (module, &set->all)
-        if (module_file_copy_size(&(*module)->file) && (*module)->file.last_use + IDLE_TIME < now)
-            vector_push(&idle, *module);
-    vector_sort(&idle, least_recently_used_first);
-    for (size_t i = 0; i < idle.count && copied > COPIES_LIMIT; i++) {
-        copied -= module_file_copy_size(&idle.items[i]->file);
-        module_drop_copy(idle.items[i], writer);
-    }
-}
-
-void module_set_release_files(struct module_set *set, struct writer *writer)
-{
-    size_t copied = 0;
-    vector_each (module, &set->all) {
-        module_release_file(*module, writer);
-        copied += module_file_copy_size(&(*module)->file);
-    }
-    if (copied > COPIES_LIMIT)
-        drop_idle_copies(set, writer, copied);
+        module_release_file(*module, set->writer);
+    set->released_at = clock_now();
 }
 
 void module_set_free(struct module_set *set)

@@ -12,8 +12,10 @@ struct file_finder {
                           struct native_file **file);
 };
 
-/* All zeros is an empty set for a live run. */
+/* All zeros, but for the writer, is an empty set for a live run. */
 struct module_set {
+    struct writer *writer;
+    uint64_t released_at; /* This is when the files were last let go. */
     VECTOR(struct module *) all;
     struct map by_identity;
     struct file_finder finder;
@@ -26,7 +28,7 @@ struct module_set {
  */
 struct module *module_set_find(struct module_set *set, const struct mapping_event *mapping);
 
-/* Lets go of the program's files until they are next needed, and keeps their copies within a limit. */
-void module_set_release_files(struct module_set *set, struct writer *writer);
+/* Lets go of the program's files until they are next needed. */
+void module_set_release_files(struct module_set *set);
 
 void module_set_free(struct module_set *set);

@@ -1,6 +1,7 @@
 #include "capture/process/code_map.h"
 
 #include "base/clock.h"
+#include "capture/os/system.h"
 
 enum { FILE_LIMIT = 1024 };
 
@@ -68,10 +69,12 @@ struct code_location code_map_find(const struct process_code *process, enum samp
 void code_map_name(const struct process_code *process, uint64_t address, struct buffer *out)
 {
     struct code_location location = find_own_code(process, address);
-    if (location.blob)
+    if (location.blob) {
         jit_blob_name(location.blob, address, out);
-    else if (location.kind == LOCATION_NATIVE)
-        module_name_offset(location.module, location.file_offset, out);
+    } else if (location.kind == LOCATION_NATIVE) {
+        AUTO_FREE char *root = process->map->is_past ? NULL : system_process_root(process->pid);
+        module_name_offset(location.module, location.file_offset, root ? root : process->map->past_root, out);
+    }
 }
 
 static void map_module(struct process_code *process, uint64_t start, uint64_t end, struct mapped_module mapped)

@@ -12,6 +12,8 @@
 struct code_map {
     struct writer *writer; /* Generated code is stored here once it has been sampled. */
     struct map processes;
+    bool is_past; /* The run is over, so its pids mean nothing on this machine. */
+    const char *past_root; /* If this is not NULL, the debug files of such a run are also looked for under it. */
 };
 
 struct mapped_module {

@@ -34,7 +34,8 @@ static bool has_same_bytes(uint32_t pid, const struct copy *copy, uint64_t start
 static bool holds_function(uint32_t pid, struct copy *copy, uint64_t address)
 {
     uint64_t offset = address - copy->bias;
-    const struct segment *segment = module_segment_at(copy->module, offset, NULL);
+    AUTO_FREE char *root = system_process_root(pid);
+    const struct segment *segment = module_segment_at(copy->module, offset, root);
     if (!segment || !module_file_open(&copy->module->file))
         return false;
     uint64_t in_file = offset - segment->file_offset + segment->address;
