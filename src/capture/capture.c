@@ -7,6 +7,7 @@
 #include "capture/process/copied_code.h"
 
 #define SEARCH_INTERVAL (200 * MILLISECOND)
+#define CELL_INTERVAL (20 * MILLISECOND)
 
 struct capture {
     struct writer *writer;
@@ -85,14 +86,29 @@ static void note_generated_code(struct capture *capture, struct process_code *pr
     process->runs_generated_code = true;
 }
 
-/* Any ancestor may have generated the code before it forked, and may have yet to describe it. */
-static void store_inherited_code(struct capture *capture, const struct process_code *process,
-                                 const struct sample *sample)
+static bool read_cell_if_due(struct process_code *process, const struct sample *sample, struct heir_cell *cell)
 {
-    struct process_code *ancestor = code_map_parent(process);
-    for (int depth = 0; ancestor && depth < ANCESTOR_LIMIT; depth++, ancestor = code_map_parent(ancestor)) {
+    *cell = (struct heir_cell){.address = sample->address / HEIR_CELL_SIZE * HEIR_CELL_SIZE, .time = sample->time, .pid = process->pid};
+    uint64_t read_at = map_get(&process->cells_read_at, cell->address, 0);
+    if (read_at && sample->time < read_at + CELL_INTERVAL)
+        return false;
+    map_set(&process->cells_read_at, cell->address, 0, sample->time);
+    return system_read_memory(process->pid, cell->address, cell->bytes, sizeof cell->bytes);
+}
+
+/* Any ancestor may have generated the code before it forked, and may have yet to describe it. */
+static void store_inherited_code(struct capture *capture, struct process_code *process, const struct sample *sample)
+{
+    struct heir_cell cell;
+    bool has_cell = process->ancestors.count && read_cell_if_due(process, sample, &cell);
+    vector_each (pid, &process->ancestors) {
+        struct process_code *ancestor = code_map_known_process(&capture->code, *pid);
+        if (!ancestor)
+            continue;
         note_generated_code(capture, ancestor);
         ancestor->jit.sampled_heir = process->pid;
+        if (has_cell)
+            jit_code_add_heir_cell(&ancestor->jit, &cell);
         jit_code_sample(&ancestor->jit, jit_code_find(&ancestor->jit, sample->address), sample->address, sample->time);
     }
 }

@@ -113,6 +113,12 @@ static void store_unload(struct jit_code *jit, const struct jit_blob *blob)
                                                  .unload = {.code = blob->code.id, .time = blob->unload_time}});
 }
 
+/* Code that its runtime is known to patch differs from process to process, and is still the same code. */
+static bool is_comparable(const struct jit_blob *blob)
+{
+    return blob->code.id && blob->bytes && !blob->gets_patched;
+}
+
 static void store(struct jit_code *jit, struct jit_blob *blob)
 {
     blob->code.id = writer_new_code_id(jit->writer);
@@ -125,6 +131,8 @@ static void store(struct jit_code *jit, struct jit_blob *blob)
             jit->writer, blob->code.id,
             "its runtime gave only its name, and the process had ended, had put other code there "
             "or could not be read when hotasm came for the bytes; have the runtime write a jitdump");
+    if (is_comparable(blob))
+        heir_code_compare(&jit->heirs, &blob->code, blob->bytes, jit->writer);
     if (blob->lines.size)
         writer_add(jit->writer, &(struct record){.type = RECORD_CODE_LINES,
                                                  .code_lines = {.code = blob->code.id, .table = blob->lines}});
@@ -233,6 +241,18 @@ void jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t addre
     }
 }
 
+void jit_code_add_heir_cell(struct jit_code *jit, const struct heir_cell *cell)
+{
+    if (!heir_code_add(&jit->heirs, cell))
+        return;
+    const struct range *range;
+    for (uint64_t at = cell->address; (range = range_map_first(&jit->blobs, at, cell->address + HEIR_CELL_SIZE)); at = range->end) {
+        const struct jit_blob *blob = range->value;
+        if (is_comparable(blob))
+            heir_cell_compare(cell, &blob->code, blob->bytes, jit->writer);
+    }
+}
+
 void jit_code_free(struct jit_code *jit)
 {
     const struct range *range;
@@ -240,4 +260,5 @@ void jit_code_free(struct jit_code *jit)
         free(range->value);
     range_map_free(&jit->blobs);
     map_free(&jit->last_sampled);
+    heir_code_free(&jit->heirs);
 }

@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/range_map.h"
 #include "capture/code/code_bytes.h"
+#include "capture/generated/heir_code.h"
 #include "formats/code_load.h"
 
 /* One piece of generated code, as its runtime described it. */
@@ -23,6 +24,7 @@ struct jit_code {
     bool is_full;
     uint64_t inherited_until; /* Forked children still have the code that was loaded before this time. */
     uint32_t sampled_heir; /* This child was last seen in the code, and still has it once the parent has ended. */
+    struct heir_code heirs;
     uint64_t lowest, highest; /* Every blob that was ever loaded lies between these addresses. */
     /*
      * This holds the time of the last sample in each cell and block of addresses, for loads that are reported after
@@ -49,5 +51,8 @@ void jit_blob_name(const struct jit_blob *blob, uint64_t address, struct buffer 
  * remembered, so that code which is reported later at this address is stored.
  */
 void jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t address, uint64_t time);
+
+/* Takes what a forked child has in memory at a sample, and records where that is not this process's code. */
+void jit_code_add_heir_cell(struct jit_code *jit, const struct heir_cell *cell);
 
 void jit_code_free(struct jit_code *jit);

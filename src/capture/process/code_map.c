@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "capture/os/system.h"
+#include "recording/inherited_code.h"
 
 enum { FILE_LIMIT = 1024 };
 
@@ -31,11 +32,6 @@ struct process_code *code_map_process(struct code_map *map, uint32_t pid)
     return process;
 }
 
-struct process_code *code_map_parent(const struct process_code *process)
-{
-    return process->parent_pid ? code_map_known_process(process->map, process->parent_pid) : NULL;
-}
-
 /* Leaves out what the process has inherited from an ancestor. */
 static struct code_location find_own_code(const struct process_code *process, uint64_t address)
 {
@@ -57,10 +53,10 @@ struct code_location code_map_find(const struct process_code *process, enum samp
     struct code_location location = find_own_code(process, address);
     if (location.kind == LOCATION_NATIVE)
         return location;
-    const struct process_code *ancestor = process;
-    for (int depth = 0; !location.ancestor_blob && depth < ANCESTOR_LIMIT && (ancestor = code_map_parent(ancestor));
-         depth++)
-        location.ancestor_blob = jit_code_find(&ancestor->jit, address);
+    for (size_t i = 0; i < process->ancestors.count && !location.ancestor_blob; i++) {
+        const struct process_code *ancestor = code_map_known_process(process->map, process->ancestors.items[i]);
+        location.ancestor_blob = ancestor ? jit_code_find(&ancestor->jit, address) : NULL;
+    }
     location.kind =
         location.is_mapped || location.blob || location.ancestor_blob ? LOCATION_GENERATED : LOCATION_UNKNOWN;
     return location;
@@ -79,10 +75,11 @@ void code_map_name(const struct process_code *process, uint64_t address, struct 
 
 static void map_module(struct process_code *process, uint64_t start, uint64_t end, struct mapped_module mapped)
 {
-    /* All anonymous mappings share this, since a JIT may change the protection of its pages without end. */
-    static const struct mapped_module anonymous;
+    /* All anonymous mappings share these, since a JIT may change the protection of its pages without end. */
+    static const struct mapped_module own = {.is_inherited = false}, inherited = {.is_inherited = true};
+    const struct mapped_module *anonymous = mapped.is_inherited ? &inherited : &own;
     range_map_set(&process->mappings, start, end,
-                  mapped.module ? arena_copy(&process->arena, &mapped, sizeof mapped) : (void *)&anonymous);
+                  mapped.module ? arena_copy(&process->arena, &mapped, sizeof mapped) : (void *)anonymous);
 }
 
 void code_map_add_mapping(struct process_code *process, const struct mapping_event *mapping, struct module *module)
@@ -115,32 +112,46 @@ bool code_map_has_mapping(const struct process_code *process, const struct mappi
     return known && known->module == module && (!module || known->bias == mapping->address - mapping->file_offset);
 }
 
+static void join_ancestor(struct process_code *child, struct process_code *ancestor)
+{
+    if (!ancestor || ancestor == child || child->ancestors.count == INHERITED_CODE_DEPTH)
+        return;
+    vector_push(&child->ancestors, ancestor->pid);
+    ancestor->heirs++;
+}
+
 void code_map_fork(struct code_map *map, uint32_t pid, uint32_t parent_pid, uint64_t time)
 {
     code_map_remove_process(map, pid);
     struct process_code *parent = code_map_process(map, parent_pid);
     struct process_code *child = code_map_process(map, pid);
-    child->parent_pid = parent_pid;
-    parent->heirs++;
+    join_ancestor(child, parent);
+    vector_each (ancestor_pid, &parent->ancestors)
+        join_ancestor(child, code_map_known_process(map, *ancestor_pid));
     parent->jit.inherited_until = time;
     vector_each (file, &parent->files)
         vector_push(&child->files, *file);
     const struct range *range;
-    for (uint64_t at = 0; (range = range_map_first(&parent->mappings, at, UINT64_MAX)); at = range->end)
-        map_module(child, range->start, range->end, *(const struct mapped_module *)range->value);
+    for (uint64_t at = 0; (range = range_map_first(&parent->mappings, at, UINT64_MAX)); at = range->end) {
+        struct mapped_module mapped = *(const struct mapped_module *)range->value;
+        mapped.is_inherited = true;
+        map_module(child, range->start, range->end, mapped);
+    }
 }
 
-static void leave_parent(struct process_code *process)
+static void leave_ancestors(struct process_code *process)
 {
-    struct process_code *parent = code_map_parent(process);
-    if (parent && parent->heirs && --parent->heirs == 0)
-        parent->jit.inherited_until = 0;
-    process->parent_pid = 0;
+    vector_each (pid, &process->ancestors) {
+        struct process_code *ancestor = code_map_known_process(process->map, *pid);
+        if (ancestor && ancestor->heirs && --ancestor->heirs == 0)
+            ancestor->jit.inherited_until = 0;
+    }
+    vector_free(&process->ancestors);
 }
 
 void code_map_exec(struct process_code *process)
 {
-    leave_parent(process);
+    leave_ancestors(process);
     vector_free(&process->files);
     range_map_free(&process->mappings);
     arena_free(&process->arena);
@@ -151,6 +162,8 @@ static void process_free(struct process_code *process)
     if (!process)
         return;
     jit_code_free(&process->jit);
+    vector_free(&process->ancestors);
+    map_free(&process->cells_read_at);
     vector_free(&process->files);
     range_map_free(&process->mappings);
     arena_free(&process->arena);
@@ -161,7 +174,7 @@ void code_map_remove_process(struct code_map *map, uint32_t pid)
 {
     struct process_code *process = code_map_known_process(map, pid);
     if (process)
-        leave_parent(process);
+        leave_ancestors(process);
     process_free(process);
     map_set(&map->processes, pid, 0, 0);
 }

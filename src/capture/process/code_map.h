@@ -20,13 +20,15 @@ struct mapped_module {
     struct module *module; /* This is NULL for memory that holds no native file. */
     uint64_t bias;         /* An address less this is a file offset. */
     bool is_copy;          /* The process copied the file's code into memory of its own, and so may overwrite it. */
+    bool is_inherited; /* The process has it from its parent, and has not mapped or protected it anew. */
 };
 
 struct process_code {
     const struct code_map *map;
     uint32_t pid;
-    uint32_t parent_pid; /* Until it calls exec, a child also runs the code that its ancestors generated. */
-    uint32_t heirs;      /* This many processes have it as their `parent_pid`. */
+    /* Until it calls exec, a child also runs the code that these processes generated. Its parent comes first. */
+    VECTOR(uint32_t) ancestors;
+    uint32_t heirs; /* This many processes have it among their ancestors. */
     struct range_map mappings;
     /* These are the files that it has mapped since its exec, even if other memory has taken their place. */
     VECTOR(struct mapped_module) files;
@@ -38,6 +40,7 @@ struct process_code {
     uint64_t searched_at;         /* This is when the system was last asked in vain for one of its mappings. */
     uint64_t undescribed_samples; /* These have come since a copy of a file's code was last found. */
     uint64_t copy_checked_at;
+    struct map cells_read_at; /* This tells, by address, when code that may be inherited was last read. */
 };
 
 enum location_kind {
@@ -66,12 +69,6 @@ NEVER_NULL struct process_code *code_map_process(struct code_map *map, uint32_t 
 /* Returns NULL for a process that is not known. */
 struct process_code *code_map_known_process(const struct code_map *map, uint32_t pid);
 
-/* Only this many generations are searched for inherited code. */
-enum { ANCESTOR_LIMIT = 64 };
-
-/* Returns the process that this one was forked from, or NULL if it has called exec since. */
-struct process_code *code_map_parent(const struct process_code *process);
-
 /* Tells what code a thread of this process finds at an address, in this mode. */
 struct code_location code_map_find(const struct process_code *process, enum sample_mode mode, uint64_t address);
 
@@ -91,7 +88,7 @@ bool code_map_has_mapping(const struct process_code *process, const struct mappi
 /* Starts a process with its parent's mappings, in place of any earlier process with that pid. */
 void code_map_fork(struct code_map *map, uint32_t pid, uint32_t parent_pid, uint64_t time);
 
-/* Drops the mappings and the parent. Generated code stays, since that of the new program may have come first. */
+/* Drops the mappings and the ancestors. Generated code stays, since that of the new program may have come first. */
 void code_map_exec(struct process_code *process);
 
 void code_map_remove_process(struct code_map *map, uint32_t pid);

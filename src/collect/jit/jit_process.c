@@ -62,6 +62,24 @@ void jit_process_add_dump(struct jit_process *process, const struct mapping_even
         explain_unread_dump(process, path, why_unread(failure));
 }
 
+/* A parent that has ended or called exec has lost its code, but a child that runs it has not. */
+static void copy_code_from_heir(struct jit_process *process, size_t first)
+{
+    struct untimed_code *waiting = &process->merger.waiting;
+    if (first >= waiting->loads.count)
+        return;
+    uint32_t heir = capture_process_code(process->merger.capture, process->view.pid)->jit.sampled_heir;
+    AUTO(buffer_free) struct buffer copy = {0};
+    for (size_t i = first; heir && i < waiting->loads.count; i++) {
+        struct code_load *load = waiting->loads.items[i];
+        if (load->bytes.size || !untimed_code_is_intact(waiting, load))
+            continue;
+        uint8_t *bytes = buffer_reserve(&copy, load->code.size);
+        if (system_read_memory(heir, load->code.address, bytes, load->code.size))
+            untimed_code_set_bytes(waiting, load, (struct bytes){.data = bytes, .size = load->code.size});
+    }
+}
+
 void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t horizon)
 {
     /* This is asked first, so that what it wrote as it exited is read below. */
@@ -71,7 +89,9 @@ void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t hor
         jitdump_follower_drain(dump, &process->view, &process->merger, horizon);
     if (!had_ended)
         perf_map_follower_drain(&process->perf_map, &process->view, &process->merger, process->has_ended);
+    size_t first_new = process->merger.waiting.timed;
     load_merger_date_untimed(&process->merger, MAX(since, process->in_program_at));
+    copy_code_from_heir(process, first_new);
     if (process->has_ended)
         load_merger_deliver_untimed(&process->merger);
 }

@@ -3,17 +3,21 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "recording/copy_mapping.h"
+#include "recording/inherited_code.h"
 
 /* For this long after its unload, code still gets the samples that nothing else claims. */
 #define UNLOAD_GRACE (100 * MILLISECOND)
 
-enum { ANCESTOR_LIMIT = 4096 };
+/* The forks of a damaged recording may form a circle. */
+enum { FORK_CHAIN_LIMIT = 4096 };
 
 struct address_space {
     uint64_t pid, time;
     uint64_t parent_pid; /* This is 0 after an exec. */
     bool is_assumed;     /* The process's beginning was not recorded, so it counts from time 0. */
     struct span_index mappings, generated;
+    /* This tells, by the id of an ancestor's code and a cell, from what time on the process had other bytes. */
+    struct map not_inherited;
 };
 
 static int by_pid_and_time(const void *left, const void *right)
@@ -56,6 +60,13 @@ static void assume_process(struct address_spaces *spaces, struct map *assumed, u
     map_set(assumed, pid, 0, 1);
 }
 
+static void add_not_inherited(struct address_space *space, const struct mapping_record *mapping)
+{
+    uint64_t cell = mapping->address / HEIR_CELL_SIZE, known = map_get(&space->not_inherited, mapping->file_offset, cell);
+    if (!known || mapping->time < known)
+        map_set(&space->not_inherited, mapping->file_offset, cell, MAX(mapping->time, 1));
+}
+
 void address_spaces_build(struct address_spaces *spaces, const struct loaded_recording *recording)
 {
     spaces->recording = recording;
@@ -71,9 +82,13 @@ void address_spaces_build(struct address_spaces *spaces, const struct loaded_rec
         assume_process(spaces, &assumed, (*code)->record.pid);
     vector_sort(&spaces->all, by_pid_and_time);
 
-    vector_each (mapping, &recording->mappings)
-        span_index_add(&space_at(spaces, mapping->pid, mapping->time, NULL)->mappings, mapping->address, mapping->size,
-                       mapping->time, mapping);
+    vector_each (mapping, &recording->mappings) {
+        struct address_space *space = space_at(spaces, mapping->pid, mapping->time, NULL);
+        if (text_equal(mapping->path, NOT_INHERITED_PATH))
+            add_not_inherited(space, mapping);
+        else
+            span_index_add(&space->mappings, mapping->address, mapping->size, mapping->time, mapping);
+    }
     vector_each (code, &recording->codes) {
         const struct code_record *record = &(*code)->record;
         if (!record->module)
@@ -153,6 +168,19 @@ static bool find_in_space(const struct address_spaces *spaces, struct address_sp
     return false;
 }
 
+/* A perf map has no times, so what a process described before an exec may have been read, and dated, only after it. */
+static bool find_dated_after_exec(const struct address_spaces *spaces, struct address_space *space, uint64_t address, struct address_owner *owner)
+{
+    const struct address_space *end = spaces->all.items + MIN(spaces->all.count, (size_t)(space - spaces->all.items) + INHERITED_CODE_DEPTH);
+    for (struct address_space *later = space + 1; later < end && later->pid == space->pid && !later->parent_pid; later++) {
+        const struct span *first = span_index_find(&later->generated, address, 0).next;
+        const struct stored_code *code = first ? first->value : NULL;
+        if (code && code->record.lateness >= code->record.time)
+            return in_generated(first, address, false, owner);
+    }
+    return false;
+}
+
 /*
  * A forked child has what its ancestors had at that moment. Its own mapping of anonymous memory may be only a change
  * of protection, so their generated code still counts there, unless they mapped that memory after the fork.
@@ -163,25 +191,47 @@ static bool find_inherited(const struct address_spaces *spaces, const struct add
     enum sampling_method method = spaces->recording->properties.method;
     bool mappings_are_late = method == SAMPLED_BY_TIMER || method == SAMPLED_BY_DTRACE;
     bool is_anonymous = inherited->gap == GAP_UNDESCRIBED;
-    for (int depth = 0; child->parent_pid && depth < ANCESTOR_LIMIT; depth++) {
+    for (int depth = 0; child->parent_pid && depth < FORK_CHAIN_LIMIT; depth++) {
         struct address_space *parent = space_at(spaces, child->parent_pid, child->time, NULL);
         if (!parent)
             return false;
         struct span_pair mapped = span_index_find(&parent->mappings, address, child->time);
-        if (find_in_space(spaces, parent, address, child->time, inherited))
-            return !is_anonymous ||
-                   (!inherited->module && inherited->code && (mappings_are_late || mapped.latest || !mapped.next));
+        if (find_in_space(spaces, parent, address, child->time, inherited) || find_dated_after_exec(spaces, parent, address, inherited)) {
+            bool is_generated = !inherited->module && inherited->code;
+            if (is_generated && depth >= INHERITED_CODE_DEPTH)
+                return false;
+            return !is_anonymous || (is_generated && (mappings_are_late || mapped.latest || !mapped.next));
+        }
         is_anonymous |= inherited->gap == GAP_UNDESCRIBED;
         child = parent;
     }
     return false;
 }
 
+/* Tells whether the child's memory was seen to differ from the code that it would have inherited. */
+static bool has_other_bytes(const struct address_space *child, const struct stored_code *code, const struct sample *sample, struct address_owner *owner)
+{
+    uint64_t since = code ? map_get(&child->not_inherited, code->record.id, sample->address / HEIR_CELL_SIZE) : 0;
+    if (since)
+        narrow(owner, sample->time, since);
+    return since && since <= sample->time;
+}
+
+/* A child may have run its ancestor's code before its own, unless the time of its own is known to be earlier. */
+static void doubt_if_inherited(const struct address_spaces *spaces, const struct address_space *child, const struct sample *sample, struct address_owner *owner)
+{
+    const struct code_record *own = owner->code && !owner->module ? &owner->code->record : NULL;
+    if (!own || (own->time > child->time && own->time <= sample->time))
+        return;
+    struct address_owner inherited = {.gap = GAP_UNDESCRIBED};
+    owner->is_guess |= find_inherited(spaces, child, sample->address, &inherited) && !text_equal(inherited.code->record.name, own->name) && !has_other_bytes(child, inherited.code, sample, owner);
+}
+
 /* This is the last resort, since a JIT that describes its code may have copied it from a template. */
 static void find_copy(const struct address_spaces *spaces, struct address_space *space, uint64_t address, uint64_t time,
                       struct address_owner *owner)
 {
-    for (int depth = 0; space && depth < ANCESTOR_LIMIT; depth++) {
+    for (int depth = 0; space && depth < FORK_CHAIN_LIMIT; depth++) {
         const struct span *mapped = span_index_find(&space->mappings, address, time).latest;
         const struct mapping_record *mapping = mapped ? mapped->value : NULL;
         if (mapping && is_copy(mapping))
@@ -204,10 +254,14 @@ struct address_owner address_spaces_find(struct address_spaces *spaces, const st
             owner.gap = owner.module && owner.module->record.problem ? GAP_KERNEL_HIDDEN : GAP_KERNEL_UNNAMED;
     } else {
         struct address_space *space = space_at(spaces, sample->pid, sample->time, &owner);
-        if (!space || find_in_space(spaces, space, sample->address, sample->time, &owner))
+        if (!space)
             return owner;
+        if (find_in_space(spaces, space, sample->address, sample->time, &owner)) {
+            doubt_if_inherited(spaces, space, sample, &owner);
+            return owner;
+        }
         struct address_owner inherited = owner;
-        if (find_inherited(spaces, space, sample->address, &inherited)) {
+        if (find_inherited(spaces, space, sample->address, &inherited) && !has_other_bytes(space, inherited.code, sample, &owner)) {
             inherited.from = owner.from;
             inherited.until = owner.until;
             return inherited;
@@ -223,6 +277,7 @@ void address_spaces_free(struct address_spaces *spaces)
     vector_each (space, &spaces->all) {
         span_index_free(&space->mappings);
         span_index_free(&space->generated);
+        map_free(&space->not_inherited);
     }
     vector_free(&spaces->all);
 }
