@@ -195,7 +195,6 @@ static void add_mapping(struct capture *capture, const struct mapping_event *map
 {
     if (capture->observer.mapped)
         capture->observer.mapped(capture->observer.context, mapping);
-    code_map_add_mapping(code_map_process(&capture->code, mapping->pid), mapping, module);
     writer_add(capture->writer, &(struct record){.type = RECORD_MAPPING,
                                                  .mapping = {.time = mapping->time - mapping->lateness,
                                                              .pid = mapping->pid,
@@ -204,6 +203,11 @@ static void add_mapping(struct capture *capture, const struct mapping_event *map
                                                              .file_offset = mapping->file_offset,
                                                              .module = module ? module->id : MODULE_NONE,
                                                              .path = mapping->path}});
+    struct process_code *process = code_map_process(&capture->code, mapping->pid);
+    if (capture->code.is_past)
+        code_map_add_mapping(process, mapping, module);
+    else
+        copied_code_add_mapping(process, mapping, module);
 }
 
 void capture_mapping(struct capture *capture, const struct mapping_event *mapping)

@@ -51,9 +51,9 @@ static char *copy(char *to, const void *from, size_t size)
     return to;
 }
 
-static char *generate(const char *name, loop *from)
+static char *describe(const char *name, char *code)
 {
-    char path[64], *code = copy(anonymous(NULL), from, 256);
+    char path[64];
     sprintf(path, "/tmp/perf-%d.map", getpid());
     FILE *map = fopen(path, "a");
     fprintf(map, "%lx 100 %s\n", (unsigned long)code, name);
@@ -61,6 +61,11 @@ static char *generate(const char *name, loop *from)
     printf("map %s\n", path);
     fflush(stdout);
     return code;
+}
+
+static char *generate(const char *name, loop *from)
+{
+    return describe(name, copy(anonymous(NULL), from, 256));
 }
 
 /* Returns in the child only. */
@@ -80,9 +85,51 @@ static void run_in_children(const char *mode)
     if (strcmp(mode, "protect") == 0)
         mprotect(code, SIZE, PROT_READ | PROT_EXEC);
     char *more = generate("from_parent", second);
-    fork_and(1);
+    if (strcmp(mode, "exec") != 0)
+        fork_and(1);
+    else if (fork())
+        execlp("sleep", "sleep", "1", NULL);
     run("from_grandparent", code);
     run("from_parent", more);
+}
+
+/* The child runs code of its own where the parent describes other code, before or after the fork. */
+static void run_other_code_in_child(const char *mode)
+{
+    char *code = anonymous(NULL);
+    int is_later = strcmp(mode, "other-later") == 0;
+    if (!is_later)
+        describe("from_parent", copy(code, first, 256));
+    if (fork()) {
+        if (is_later)
+            describe("from_parent", copy(code, first, 256));
+        wait(NULL);
+    } else if (strcmp(mode, "other-described") == 0) {
+        run("from_parent", code);
+        run("own", describe("own", copy(code, second, 256)));
+    } else {
+        run("own", copy(is_later ? code : anonymous(code), second, 256));
+    }
+}
+
+static void remap_through_unlinked_file(loop *code)
+{
+    FILE *file = tmpfile();
+    fwrite(code, 1, SIZE, file);
+    fflush(file);
+    mmap(code, SIZE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, fileno(file), 0);
+    fclose(file);
+}
+
+static void run_copy_in_brief_children(void)
+{
+    char *saved = copy(anonymous(NULL), first, SIZE);
+    copy(anonymous(first), saved, SIZE);
+    for (int i = 0; i < 100; i++) {
+        if (!fork())
+            _exit(first(3000000 + i) == 1);
+        wait(NULL);
+    }
 }
 
 int main(int argc, char **argv)
@@ -113,6 +160,15 @@ int main(int argc, char **argv)
         char *code = anonymous(first), foreign[256];
         if (fread(foreign, 1, sizeof foreign, stdin))
             run("foreign", copy(code, foreign, sizeof foreign));
+    } else if (strcmp(mode, "unlinked") == 0) {
+        remap_through_unlinked_file(first);
+        run("first", first);
+        remap_through_unlinked_file(second);
+        run("second", second);
+    } else if (strcmp(mode, "brief") == 0) {
+        run_copy_in_brief_children();
+    } else if (strncmp(mode, "other-", 6) == 0) {
+        run_other_code_in_child(mode);
     } else {
         run_in_children(mode);
     }

@@ -26,7 +26,7 @@ def assert_named(report, at_least):
 
 
 @samplers
-@pytest.mark.parametrize("mode", ["copy", "in-place", "move"])
+@pytest.mark.parametrize("mode", ["copy", "in-place", "move", "unlinked"])
 def test_native_code_in_other_memory_keeps_its_name_and_lines(lab, mode, sampler):
     report = profile(lab, mode, sampler, prefix=AS_PLAIN_USER)
     assert_named(report, 35)
@@ -48,8 +48,26 @@ def test_other_code_in_a_functions_place_does_not_get_its_name(lab):
 
 
 @samplers
-@pytest.mark.parametrize("mode", ["wait", "daemon", "protect"])
+@pytest.mark.parametrize("mode", ["wait", "daemon", "protect", "exec"])
 def test_children_have_the_code_in_their_ancestors_perf_maps(lab, mode, sampler):
     report = profile(lab, mode, sampler)
     assert_named(report, 35)
     assert report.weight(name="first") == report.weight(name="second") == 0
+
+
+@samplers
+@pytest.mark.parametrize("mode", ["other-later", "other-mapped"])
+def test_childs_own_code_does_not_get_the_name_that_its_parent_gave_the_address(lab, mode, sampler):
+    report = profile(lab, mode, sampler)
+    assert report.weight(name="from_parent") == 0
+    assert report.share("sources", name="unknown") + report.share(name="second") > 80
+
+
+def test_child_that_describes_an_inherited_address_anew_has_the_doubt_told(lab):
+    report = profile(lab, "other-described")
+    assert report.share(name="own") > 35 and "in doubt" in report.diagnostic("ambiguous-code")
+
+
+def test_brief_children_have_their_parents_remapped_text(lab):
+    report = profile(lab, "brief")
+    assert report.weight(name="first") > 10 * report.weight("sources", name="unknown")

@@ -54,22 +54,22 @@ static void grow_by_steps(uint32_t pid, struct copy *copy, struct range memory, 
 }
 
 /* A copy of many functions is taken in at once, since the process may be gone before the others are sampled. */
-static void grow(const struct process_code *process, struct copy *copy, uint64_t address)
+static void grow(const struct process_code *process, uint32_t pid, struct copy *copy, uint64_t address)
 {
     const struct range *memory = range_map_first(&process->mappings, address, address + 1);
     if (!memory || copy->start < memory->start || copy->end > memory->end)
         return;
-    grow_by_steps(process->pid, copy, *memory, CHUNK_SIZE);
-    grow_by_steps(process->pid, copy, *memory, PAGE);
+    grow_by_steps(pid, copy, *memory, CHUNK_SIZE);
+    grow_by_steps(pid, copy, *memory, PAGE);
 }
 
-static bool find_at_its_own_address(const struct process_code *process, uint64_t address, struct copy *copy)
+static bool find_at_its_own_address(const struct process_code *process, uint32_t pid, uint64_t address, struct copy *copy)
 {
     vector_each (mapped, &process->files) {
         const struct native_file *file = mapped->module->file.native;
         *copy = (struct copy){.module = mapped->module, .bias = mapped->bias};
         if (file && native_file_segment_at_offset(file, address - mapped->bias) &&
-            holds_function(process->pid, copy, address))
+            holds_function(pid, copy, address))
             return true;
     }
     return false;
@@ -151,15 +151,32 @@ static void record(struct process_code *process, const struct copy *copy, uint64
                                             .path = COPY_MAPPING_PATH}});
 }
 
-static bool find(struct process_code *process, const struct sample *sample)
+/* A child that has ended had the same bytes as its ancestors, in memory that it has not mapped for itself. */
+static uint32_t readable_holder(const struct process_code *process, uint64_t address)
 {
-    struct copy copy;
-    /* A runtime that describes its code is only late with this piece. */
-    if (!is_due_for_search(process) ||
-        !(find_at_its_own_address(process, sample->address, &copy) ||
-          (!process->jit.blobs.root && find_by_its_bytes(process, sample->address, &copy))))
+    const struct mapped_module *mapped = range_map_at(&process->mappings, address);
+    uint8_t byte;
+    if (mapped && mapped->is_inherited && !system_read_memory(process->pid, address, &byte, 1))
+        vector_each (ancestor, &process->ancestors)
+            if (system_read_memory(*ancestor, address, &byte, 1))
+                return *ancestor;
+    return process->pid;
+}
+
+/*
+ * Only the process's own memory is searched for code from another address, since an ancestor may have put that there
+ * after the fork. A runtime that describes its code is only late with this piece.
+ */
+static bool find(struct process_code *process, const struct sample *sample, bool may_have_moved)
+{
+    if (!is_due_for_search(process))
         return false;
-    grow(process, &copy, sample->address);
+    struct copy copy;
+    uint32_t holder = readable_holder(process, sample->address);
+    if (!find_at_its_own_address(process, holder, sample->address, &copy) &&
+        !(may_have_moved && !process->jit.blobs.root && find_by_its_bytes(process, sample->address, &copy)))
+        return false;
+    grow(process, holder, &copy, sample->address);
     record(process, &copy, sample->time - 1);
     process->undescribed_samples = 0;
     return true;
@@ -179,9 +196,12 @@ static bool was_overwritten(struct process_code *process, struct code_location l
 
 bool copied_code_update(struct process_code *process, struct code_location location, const struct sample *sample)
 {
+    /* Text may also be remapped through a file that is unlinked at once, which only root can still open. */
+    if (location.kind == LOCATION_NATIVE && !location.module->has_file)
+        return find(process, sample, false);
     if (!location.is_copy)
         return location.kind == LOCATION_GENERATED && !location.blob && !location.ancestor_blob &&
-               find(process, sample);
+               find(process, sample, true);
     if (location.blob || !was_overwritten(process, location, sample))
         return false;
     const struct range *range = range_map_first(&process->mappings, sample->address, sample->address + 1);
@@ -192,6 +212,41 @@ bool copied_code_update(struct process_code *process, struct code_location locat
         "change up to 50 ms early or late, so samples near it may have the other code's name. A jitdump gives exact "
         "times.");
     process->undescribed_samples = 0;
-    find(process, sample);
+    find(process, sample, true);
     return true;
+}
+
+/* Records the pages of a module's former place that still hold its code. */
+static void record_same_pages(struct process_code *process, struct copy place, uint64_t time)
+{
+    if (place.module->problem || !module_file_open(&place.module->file))
+        return;
+    vector_each (segment, &place.module->file.native->segments) {
+        uint64_t start = place.bias + segment->file_offset, end = MIN(place.end, start + segment->size);
+        for (uint64_t at = MAX(place.start, start); segment->is_code && at < end;) {
+            struct copy copy = {.module = place.module, .start = at, .end = at, .bias = place.bias};
+            while (copy.end < end && has_same_bytes(process->pid, &copy, copy.end, MIN(end, copy.end + PAGE)))
+                copy.end = MIN(end, copy.end + PAGE);
+            if (copy.end - copy.start >= SMALLEST_FUNCTION)
+                record(process, &copy, time);
+            at = copy.end + PAGE;
+        }
+    }
+}
+
+void copied_code_add_mapping(struct process_code *process, const struct mapping_event *mapping, struct module *module)
+{
+    AUTO(vector_free) VECTOR(struct copy) places = {0};
+    uint64_t end = saturating_add(mapping->address, mapping->size);
+    const struct range *range;
+    for (uint64_t at = mapping->address; (!module || !module->has_file) && (range = range_map_first(&process->mappings, at, end)); at = range->end) {
+        const struct mapped_module *mapped = range->value;
+        if (mapped->module)
+            vector_push(&places, {.module = mapped->module, .start = MAX(range->start, mapping->address), .end = MIN(range->end, end), .bias = mapped->bias});
+    }
+    code_map_add_mapping(process, mapping, module);
+    uint8_t byte;
+    vector_each (place, &places)
+        if (system_read_memory(process->pid, place->start, &byte, 1))
+            record_same_pages(process, *place, mapping->time - mapping->lateness + 1);
 }

@@ -11,3 +11,9 @@
  * Returns true if the process's mappings, and those in the recording, have changed for it.
  */
 bool copied_code_update(struct process_code *process, struct code_location location, const struct sample *sample);
+
+/*
+ * Does what code_map_add_mapping does, in a live run. If memory without a file takes the place of a module's code, it
+ * looks for a copy at once, since the process may have ended, or have forked, by its first sample there.
+ */
+void copied_code_add_mapping(struct process_code *process, const struct mapping_event *mapping, struct module *module);
