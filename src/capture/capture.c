@@ -2,11 +2,12 @@
 
 #include "base/clock.h"
 #include "capture/kernel/kernel.h"
-#include "capture/native/module_set.h"
+#include "capture/native/module_copies.h"
 #include "capture/os/system.h"
 #include "capture/process/copied_code.h"
 
 #define SEARCH_INTERVAL (200 * MILLISECOND)
+#define CELL_INTERVAL (20 * MILLISECOND)
 
 struct capture {
     struct writer *writer;
@@ -21,7 +22,7 @@ struct capture {
 struct capture *capture_new(struct writer *writer)
 {
     struct capture *capture = memory_zeroed(1, sizeof *capture);
-    *capture = (struct capture){.writer = writer, .kernel = kernel_new(""), .code.writer = writer};
+    *capture = (struct capture){.writer = writer, .kernel = kernel_new(""), .modules.writer = writer, .code.writer = writer};
     return capture;
 }
 
@@ -30,6 +31,8 @@ struct capture *capture_new_for_past(struct writer *writer, struct past_run past
     struct capture *capture = capture_new(writer);
     capture->past = past;
     capture->modules.finder = past.finder;
+    capture->code.is_past = true;
+    capture->code.past_root = past.root;
     return capture;
 }
 
@@ -83,14 +86,29 @@ static void note_generated_code(struct capture *capture, struct process_code *pr
     process->runs_generated_code = true;
 }
 
-/* Any ancestor may have generated the code before it forked, and may have yet to describe it. */
-static void store_inherited_code(struct capture *capture, const struct process_code *process,
-                                 const struct sample *sample)
+static bool read_cell_if_due(struct process_code *process, const struct sample *sample, struct heir_cell *cell)
 {
-    struct process_code *ancestor = code_map_parent(process);
-    for (int depth = 0; ancestor && depth < ANCESTOR_LIMIT; depth++, ancestor = code_map_parent(ancestor)) {
+    *cell = (struct heir_cell){.address = sample->address / HEIR_CELL_SIZE * HEIR_CELL_SIZE, .time = sample->time, .pid = process->pid};
+    uint64_t read_at = map_get(&process->cells_read_at, cell->address, 0);
+    if (read_at && sample->time < read_at + CELL_INTERVAL)
+        return false;
+    map_set(&process->cells_read_at, cell->address, 0, sample->time);
+    return system_read_memory(process->pid, cell->address, cell->bytes, sizeof cell->bytes);
+}
+
+/* Any ancestor may have generated the code before it forked, and may have yet to describe it. */
+static void store_inherited_code(struct capture *capture, struct process_code *process, const struct sample *sample)
+{
+    struct heir_cell cell;
+    bool has_cell = process->ancestors.count && read_cell_if_due(process, sample, &cell);
+    vector_each (pid, &process->ancestors) {
+        struct process_code *ancestor = code_map_known_process(&capture->code, *pid);
+        if (!ancestor)
+            continue;
         note_generated_code(capture, ancestor);
         ancestor->jit.sampled_heir = process->pid;
+        if (has_cell)
+            jit_code_add_heir_cell(&ancestor->jit, &cell);
         jit_code_sample(&ancestor->jit, jit_code_find(&ancestor->jit, sample->address), sample->address, sample->time);
     }
 }
@@ -104,6 +122,7 @@ static void store_user_code(struct capture *capture, struct process_code *proces
         location = code_map_find(process, MODE_USER, sample->address);
     if (location.kind == LOCATION_NATIVE && !module_has_stored(location.module, location.file_offset)) {
         AUTO_FREE char *root = system_process_root(sample->pid);
+        module_copies_add_sampled(&capture->modules, location.module, root);
         module_store_function(location.module, capture->writer, location.file_offset, root);
     }
     /* A broken stack's callers are arbitrary numbers, so only a caller in a known mapping is a sign of anything. */
@@ -176,7 +195,6 @@ static void add_mapping(struct capture *capture, const struct mapping_event *map
 {
     if (capture->observer.mapped)
         capture->observer.mapped(capture->observer.context, mapping);
-    code_map_add_mapping(code_map_process(&capture->code, mapping->pid), mapping, module);
     writer_add(capture->writer, &(struct record){.type = RECORD_MAPPING,
                                                  .mapping = {.time = mapping->time - mapping->lateness,
                                                              .pid = mapping->pid,
@@ -185,6 +203,11 @@ static void add_mapping(struct capture *capture, const struct mapping_event *map
                                                              .file_offset = mapping->file_offset,
                                                              .module = module ? module->id : MODULE_NONE,
                                                              .path = mapping->path}});
+    struct process_code *process = code_map_process(&capture->code, mapping->pid);
+    if (capture->code.is_past)
+        code_map_add_mapping(process, mapping, module);
+    else
+        copied_code_add_mapping(process, mapping, module);
 }
 
 void capture_mapping(struct capture *capture, const struct mapping_event *mapping)
@@ -238,7 +261,7 @@ void capture_forget_ended(struct capture *capture, uint64_t time)
             capture->ending.items[kept++] = pid;
     }
     capture->ending.count = kept;
-    module_set_release_files(&capture->modules, capture->writer);
+    module_set_release_files(&capture->modules);
 }
 
 void capture_finish(struct capture *capture)
