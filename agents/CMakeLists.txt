@@ -26,5 +26,6 @@ if(HOTASM_SYSTEM STREQUAL linux)
 endif()
 
 add_agent(jvm)
+target_sources(hotasm-jvm PRIVATE ${PROJECT_SOURCE_DIR}/src/formats/source_map.c)
 target_include_directories(hotasm-jvm SYSTEM PRIVATE ${JVMTI_INCLUDE} ${JNI_SYSTEM_INCLUDE})
 add_subdirectory(mono)

@@ -14,8 +14,8 @@ ROW = {layer: number for number, row in enumerate(LAYERS) for layer in row}
 
 # The sub-folders of a layer, in the same form. "." is the layer's own folder.
 SUB_FOLDERS = {
-    "capture": "symbols, code, dwarf go, elf macho, os, native kernel generated, process, .",
-    "collect": "os events, program, runtimes count, jit trace sample, sample/perf sample/timer sample/dtrace, "
+    "capture": "symbols, code, dwarf go, elf macho, os, native kernel generated java, process, .",
+    "collect": "os events, program, runtimes count waits, jit trace sample, sample/perf sample/timer sample/dtrace, "
                "record setup",
     "import": "common, perf jit hotspot dtrace xctrace, .",
     "profile": "model, load, select",
@@ -36,7 +36,7 @@ MODELS = ["src/profile/model/*", "src/analyze/model/*", "src/analyze/summaries/*
 # What runs in another process, and all that it may include besides its own folder.
 SHARED_LAYOUT = "src/*_layout.h"
 GUESTS: dict[str, list[str]] = {
-    "agents/*": ["agents/common/*", SHARED_LAYOUT],
+    "agents/*": ["agents/common/*", SHARED_LAYOUT, "src/formats/source_map.h"],
     "bpf/*": [SHARED_LAYOUT],
     "include/*": [],
     "plugins/hsdis/*": ["src/base/*", "src/isa/*", "src/collect/setup/hsdis_mark.h"],

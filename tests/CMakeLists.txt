@@ -13,9 +13,6 @@ foreach(source ${unit_tests})
   add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(unit/${name} PROPERTIES TIMEOUT 1500)
 endforeach()
-# The agents are no part of the core library.
-target_sources(source_map_test PRIVATE ${PROJECT_SOURCE_DIR}/agents/jvm/source_map.c)
-target_include_directories(source_map_test PRIVATE ${PROJECT_SOURCE_DIR}/agents)
 
 # The rest needs Linux's tools, and a hotasm that runs here.
 if(NOT HOTASM_SYSTEM STREQUAL linux OR CMAKE_CROSSCOMPILING)

@@ -7,6 +7,8 @@
 #include "jvm/compiled_methods.h"
 #include "jvm/defined_maps.h"
 #include "jvm/facts.h"
+#include "jvm/method_layout.h"
+#include "jvm/monitors.h"
 #include "jvm/stubs.h"
 #include "jvm/virtual_threads.h"
 #include "jvm/vm_structs.h"
@@ -34,6 +36,7 @@ static void set_events(jvmtiEnv *jvmti, jvmtiEventMode mode)
         JVMTI_EVENT_CLASS_PREPARE};
     for (size_t i = 0; i < sizeof events / sizeof *events; i++)
         (*jvmti)->SetEventNotificationMode(jvmti, mode, events[i], NULL);
+    monitors_set_events(jvmti, mode);
 }
 
 static JNIEnv *thread_jni(void)
@@ -105,6 +108,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     activities_prepare();
     facts_send(jvmti);
+    method_layout_send(jvmti);
     classes_remember_loaded(jvmti, jni);
     replay(jvmti, true);
 }
@@ -133,6 +137,8 @@ static bool listen(jvmtiEnv *jvmti)
                                            .DynamicCodeGenerated = on_stub,
                                            .ThreadStart = on_thread_start,
                                            .ClassPrepare = classes_on_prepare,
+.MonitorWait = monitors_on_wait,
+.MonitorContendedEnter = monitors_on_enter,
                                            .GarbageCollectionStart = activities_on_pause_start,
                                            .GarbageCollectionFinish = activities_on_pause_end};
     /* The table has grown over the releases, and we need only its oldest part. */
@@ -173,8 +179,9 @@ static jint get_environment(JavaVM *vm)
     return environment ? JNI_OK : JNI_ERR;
 }
 
-static void find_vm_structs(JavaVM *vm)
+static void prepare(JavaVM *vm, const char *inbox)
 {
+    monitors_prepare(inbox);
     if (vm_structs_open(*vm))
         code_cache_prepare();
     else
@@ -189,7 +196,7 @@ AGENT_ENTRY jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     /* Loaded twice, or by a JVM that outlived its collector, it finds nothing to open. */
     if (!spool_open(options, "JVM"))
         return JNI_OK;
-    find_vm_structs(vm);
+    prepare(vm, options);
     if (get_environment(vm) == JNI_OK)
         set_events(environment, JVMTI_ENABLE);
     else
@@ -203,6 +210,7 @@ static void catch_up(bool had_fine_lines)
     has_fine_lines_anyway = had_fine_lines;
     activities_prepare();
     facts_send(environment);
+    method_layout_send(environment);
     set_events(environment, JVMTI_ENABLE);
     classes_remember_loaded(environment, thread_jni());
     virtual_threads_check_all(environment, thread_jni());
@@ -238,7 +246,7 @@ AGENT_ENTRY bool Agent_OnHook(JNIEnv *jni, const char *inbox)
     if (!environment) {
         collector_leave_notice(inbox, NOTICE_JVM_LACKS_JVMTI);
     } else if (spool_open(inbox, "JVM") && (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) == JNI_OK) {
-        find_vm_structs(vm);
+        prepare(vm, inbox);
         on_thread_start(environment, jni, NULL);
         catch_up(true);
         (*jni)->PopLocalFrame(jni, NULL);
@@ -283,7 +291,7 @@ AGENT_ENTRY jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserve
         return AGENT_TOO_EARLY;
     if (!spool_open(options, "JVM"))
         return AGENT_FAILED;
-    find_vm_structs(vm);
+    prepare(vm, options);
     const bool *flag = vm_flag("DebugNonSafepoints");
     catch_up(flag && *flag);
     return AGENT_STARTED;

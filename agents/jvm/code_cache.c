@@ -9,6 +9,7 @@ static struct {
     struct vm_field memory, segment_map, segment_shift, low, high;
     struct vm_field size, tier, compile_id, entry_bci, stub_offset, entry_point, entry_offset;
     struct vm_field faults_start, faults_end, immutable_data;
+    struct vm_field frame_size, frame_complete, original_address;
     size_t block_header_size;
     bool is_complete;
 } layout;
@@ -40,6 +41,9 @@ void code_cache_prepare(void)
     layout.immutable_data = vm_field("nmethod", "_immutable_data");
     layout.faults_end =
         vm_field("nmethod", layout.immutable_data.exists ? "_handler_table_offset" : "_nmethod_end_offset");
+    layout.frame_size = vm_field("CodeBlob", "_frame_size");
+    layout.frame_complete = vm_field("CodeBlob", "_frame_complete_offset");
+    layout.original_address = vm_field("nmethod", "_orig_pc_offset");
     layout.block_header_size = vm_type_size("HeapBlock");
     layout.is_complete = layout.memory.exists && layout.segment_map.exists && layout.segment_shift.width &&
                          layout.low.exists && layout.high.exists && layout.size.width && layout.tier.width &&
@@ -81,6 +85,19 @@ static uint64_t offset_within(const struct spool_load *load, uintptr_t address)
     return address - load->address < load->size ? address - load->address : 0;
 }
 
+static struct spool_frame frame_of(const char *blob)
+{
+    int64_t words = vm_read(blob, layout.frame_size), complete = vm_read(blob, layout.frame_complete);
+    return (struct spool_frame){.size = words > 0 ? (uint32_t)words * sizeof(void *) : 0,
+                                .complete_offset = complete > 0 ? (uint32_t)complete : 0,
+                                .is_hotspots = true};
+}
+
+struct spool_frame code_cache_stub_frame(const void *code)
+{
+    return frame_of(layout.is_complete ? blob_at(code) : NULL);
+}
+
 bool code_cache_describe(struct spool_load *load)
 {
     const char *blob = layout.is_complete ? blob_at((const char *)(uintptr_t)load->address) : NULL;
@@ -90,6 +107,8 @@ bool code_cache_describe(struct spool_load *load)
     if (tier < -1 || tier > HIGHEST_TIER)
         return false;
     load->flags |= SPOOL_HAS_TIER | (bci >= 0 ? SPOOL_OSR : 0);
+    load->frame = frame_of(blob);
+    load->frame.original_address_offset = (uint32_t)vm_read(blob, layout.original_address);
     load->tier = tier < 0 ? 0 : (uint64_t)tier;
     load->compile_id = (uint32_t)vm_read(blob, layout.compile_id);
     load->osr_bci = bci >= 0 ? (uint64_t)bci : 0;

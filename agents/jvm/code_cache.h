@@ -9,8 +9,10 @@
 /* Call once, after vm_structs_open. Where a field is missing, the functions below say less. */
 void code_cache_prepare(void);
 
-/* Adds tier, compile id, OSR and the entry points for the compiled method that starts at load->address. */
+/* Adds tier, compile id, OSR, the entry points and the frame for the compiled method that starts at load->address. */
 bool code_cache_describe(struct spool_load *load);
+
+struct spool_frame code_cache_stub_frame(const void *code);
 
 typedef void codelet_visitor(const char *name, const void *start, size_t size);
 

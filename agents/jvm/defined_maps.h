@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "jvm/source_map.h"
+#include "formats/source_map.h"
 
 #include <jvmti.h>
 

@@ -1,16 +1,14 @@
 #include "jvm/kotlin_lines.h"
 
 #include "common/spool_writer.h"
+#include "formats/java_text_layout.h"
 #include "jvm/classes.h"
 #include "jvm/defined_maps.h"
 #include "jvm/java_text.h"
-#include "jvm/source_map.h"
+#include "formats/source_map.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* The map names the class of an inline function, and not the function. */
-#define INLINE_NAME "::<inline>"
 
 static bool is_kotlin(const struct method *method)
 {
@@ -24,7 +22,7 @@ static struct line_origin *origin_for(struct method *method, const struct mapped
     struct scratch texts = {0};
     if (mapped->call_line) {
         java_text_add(&texts, mapped->class_name.start, mapped->class_name.length, true);
-        scratch_add_string(&texts, INLINE_NAME);
+        scratch_add_string(&texts, KOTLIN_INLINE_NAME);
     } else {
         scratch_add_string(&texts, method->name);
     }

@@ -52,8 +52,9 @@ static bool claim(struct extent extent, bool is_replay)
 static void send(const char *name, enum code_producer producer, const void *code, size_t size, uint64_t lateness)
 {
     struct scratch body = {0};
-    spool_begin_load(&body, &(struct spool_load){.address = (uintptr_t)code, .size = size, .lateness = lateness}, name,
-                     "", producer);
+    struct spool_load load = {
+        .address = (uintptr_t)code, .size = size, .lateness = lateness, .frame = code_cache_stub_frame(code)};
+    spool_begin_load(&body, &load, name, "", producer);
     spool_send(SPOOL_LOAD, spool_now(), &body);
 }
 

@@ -14,7 +14,7 @@ static struct {
     /* Until a forked child has its own, this is its parent's, and takes only its problems. */
     struct timer_file *_Atomic file;
     atomic_int reporters; /* This many threads are writing a problem to the file, which must stay mapped for them. */
-    uint64_t started, collector_mounts;
+    uint64_t started, collector_mounts, stacks_size;
     struct timer_fork forks[TIMER_FORK_LIMIT];
     char folder[FOLDER_LIMIT], path[FOLDER_LIMIT + NAME_DIGITS + sizeof TIMER_SUFFIX + 1];
     char program_name[TIMER_NAME_LIMIT];
@@ -55,6 +55,9 @@ uint64_t ring_configure(const char *settings, const char *program_name, uint64_t
     uint64_t interval = take_number(&settings);
     if (!interval || *settings++ != ',')
         return 0;
+    ring.stacks_size = take_number(&settings);
+    if (*settings++ != ',')
+        return 0;
     ring.collector_mounts = take_number(&settings);
     if (*settings++ != ',' || strlen(settings) >= sizeof ring.folder)
         return 0;
@@ -75,7 +78,7 @@ void ring_close(void)
 {
     ring.state = UNWANTED;
     if (ring.file)
-        ring_file_unmap(ring.file);
+        ring_file_unmap(ring.file, sizeof *ring.file + ring.file->header.stacks_size);
     ring.file = NULL;
 }
 
@@ -98,17 +101,18 @@ static bool make_file(uint64_t now)
         return false;
     stpcpy(put_folder_and_number(ring.path, now << 16 ^ ring_file_pid(), NAME_DIGITS), TIMER_SUFFIX);
     struct timer_file *file = NULL;
-    enum timer_problem problem = ring_file_create(ring.path, &file);
+    enum timer_problem problem = ring_file_create(ring.path, sizeof *file + ring.stacks_size, &file);
     if (problem) {
         ring_report_problem(problem);
         return false;
     }
     memcpy(file->header.forks, ring.forks, sizeof ring.forks);
+    file->header.stacks_size = ring.stacks_size;
     file->header.started = ring.started;
     __atomic_store_n(&file->header.version, TIMER_VERSION, __ATOMIC_RELEASE);
     struct timer_file *parents = atomic_exchange(&ring.file, file);
     if (parents && !ring.reporters)
-        ring_file_unmap(parents);
+        ring_file_unmap(parents, sizeof *parents + ring.stacks_size);
     ring.checked_at = now;
     return true;
 }
@@ -145,6 +149,21 @@ bool ring_is_wanted(uint64_t now)
 uint64_t ring_claim(size_t count)
 {
     return __atomic_fetch_add(&ring.file->header.head, count, __ATOMIC_RELAXED);
+}
+
+bool ring_wants_whole_stacks(void)
+{
+    return ring.stacks_size > TIMER_USUAL_STACKS_SIZE;
+}
+
+uint8_t *ring_claim_stack(size_t size, uint64_t *end)
+{
+    if (size > ring.stacks_size / 2)
+        return NULL;
+    do
+        *end = __atomic_add_fetch(&ring.file->header.stacks_head, size, __ATOMIC_SEQ_CST);
+    while ((*end - size) % ring.stacks_size + size > ring.stacks_size);
+    return ring.file->stacks + (*end - size) % ring.stacks_size;
 }
 
 void ring_write(uint64_t number, const struct timer_slot *slot)

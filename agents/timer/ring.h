@@ -34,6 +34,11 @@ enum collector_state ring_find_collector(void);
 uint64_t ring_claim(size_t count);
 void ring_write(uint64_t number, const struct timer_slot *slot);
 
+bool ring_wants_whole_stacks(void);
+
+/* Reserves room in the ring of stacks, and gives the head after it. Returns NULL if the ring is too small. */
+uint8_t *ring_claim_stack(size_t size, uint64_t *end);
+
 /* Tells the collector of a problem in this program, or in the one named, for which it writes a diagnostic. */
 void ring_report_problem(enum timer_problem problem);
 void ring_report_problem_of(enum timer_problem problem, const char *program_name);

@@ -41,19 +41,21 @@ uint64_t ring_file_pid(void)
 
 struct creation {
     const char *path;
+    size_t size;
     long result; /* This is the mapping's address, or minus an errno. */
 };
 
 /* On a full disk, a page without space would be SIGBUS. Not every file system can reserve space without a write. */
-static long fill_and_map(long fd)
+static long fill_and_map(long fd, size_t size)
 {
-    static char zeros[sizeof(struct timer_file) / 8];
-    for (size_t size = 0; size < sizeof(struct timer_file); size += sizeof zeros) {
-        long written = KERNEL(write, fd, zeros, sizeof zeros);
-        if (written != sizeof zeros)
+    static char zeros[32 << 10];
+    for (size_t left = size, part; left; left -= part) {
+        part = left < sizeof zeros ? left : sizeof zeros;
+        long written = KERNEL(write, fd, zeros, part);
+        if (written != (long)part)
             return written < 0 ? written : -ENOSPC;
     }
-    return KERNEL(mmap, NULL, sizeof(struct timer_file), PROT_READ | PROT_WRITE, MAP_SHARED, fd);
+    return KERNEL(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd);
 }
 
 static void create(void *pointer)
@@ -63,7 +65,7 @@ static void create(void *pointer)
     if (fd < 0)
         return;
     KERNEL(fchmod, fd, 0600); /* The program's umask may have taken these rights away. */
-    creation->result = fill_and_map(fd);
+    creation->result = fill_and_map(fd, creation->size);
     if (creation->result < 0) {
         KERNEL(unlinkat, AT_FDCWD, creation->path);
         KERNEL(ftruncate, fd);
@@ -79,13 +81,13 @@ static enum timer_problem problem_of(long number)
                                                   : TIMER_OUT_OF_REACH;
 }
 
-enum timer_problem ring_file_create(const char *path, struct timer_file **file)
+enum timer_problem ring_file_create(const char *path, size_t size, struct timer_file **file)
 {
     /* Past the size limit, the program would get SIGXFSZ. */
     struct rlimit limit = {0};
-    if (KERNEL(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) || limit.rlim_cur < sizeof **file)
+    if (KERNEL(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit) || limit.rlim_cur < size)
         return TIMER_FILE_SIZE_LIMIT;
-    struct creation creation = {.path = path};
+    struct creation creation = {.path = path, .size = size};
     private_files_run(create, &creation);
     if (creation.result < 0)
         return problem_of(-creation.result);
@@ -97,9 +99,9 @@ enum timer_problem ring_file_create(const char *path, struct timer_file **file)
     return TIMER_NO_PROBLEM;
 }
 
-void ring_file_unmap(struct timer_file *file)
+void ring_file_unmap(struct timer_file *file, size_t size)
 {
-    KERNEL(munmap, file, sizeof *file);
+    KERNEL(munmap, file, size);
 }
 
 bool ring_file_leave_notice(const char *path)

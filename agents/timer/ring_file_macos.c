@@ -15,18 +15,18 @@ uint64_t ring_file_pid(void)
     return (uint64_t)getpid();
 }
 
-enum timer_problem ring_file_create(const char *path, struct timer_file **file)
+enum timer_problem ring_file_create(const char *path, size_t size, struct timer_file **file)
 {
     /* Past the size limit the program would get SIGXFSZ, and on a full disk, a page without space is SIGBUS. */
-    static char zeros[sizeof **file];
+    static char zeros[sizeof **file + TIMER_USUAL_STACKS_SIZE];
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur < sizeof zeros)
+    if (getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur < size || size > sizeof zeros)
         return TIMER_FILE_SIZE_LIMIT;
     int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return errno == ENOSPC ? TIMER_NO_SPACE : errno == EMFILE ? TIMER_NO_DESCRIPTOR : TIMER_OUT_OF_REACH;
-    bool has_space = write(fd, zeros, sizeof zeros) == sizeof zeros;
-    void *memory = has_space ? mmap(NULL, sizeof zeros, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
+    bool has_space = write(fd, zeros, size) == (ssize_t)size;
+    void *memory = has_space ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
     close(fd);
     if (memory == MAP_FAILED) {
         unlink(path);
@@ -38,9 +38,9 @@ enum timer_problem ring_file_create(const char *path, struct timer_file **file)
     return TIMER_NO_PROBLEM;
 }
 
-void ring_file_unmap(struct timer_file *file)
+void ring_file_unmap(struct timer_file *file, size_t size)
 {
-    munmap(file, sizeof *file);
+    munmap(file, size);
 }
 
 bool ring_file_leave_notice(const char *path)

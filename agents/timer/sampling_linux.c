@@ -3,6 +3,7 @@
 #include "timer/kernel.h"
 #include "timer/mappings.h"
 #include "timer/ring.h"
+#include "timer/stack_copy.h"
 #include "timer/threads.h"
 
 #include <sys/prctl.h>
@@ -48,6 +49,7 @@ __attribute__((noinline)) static void take_sample(const siginfo_t *info, const u
     if (ring_is_ready(slot.time)) {
         KERNEL(prctl, PR_GET_NAME, slot.sample.thread_name);
         mappings_describe(slot.sample.address, slot.time);
+        slot.sample.stack_end = stack_copy_take(context);
         /* Another thread may have sent the mapping meanwhile, and a sample must not be older than its mapping. */
         slot.time = kernel_clock();
         ring_write(ring_claim(1), &slot);

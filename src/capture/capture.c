@@ -46,7 +46,7 @@ void capture_set_observer(struct capture *capture, struct capture_observer obser
     capture->observer = observer;
 }
 
-const struct process_code *capture_process_code(struct capture *capture, uint32_t pid)
+struct process_code *capture_process_code(struct capture *capture, uint32_t pid)
 {
     return code_map_process(&capture->code, pid);
 }
@@ -156,7 +156,7 @@ static void store_code(struct capture *capture, struct process_code *process, co
         store_user_code(capture, process, location, sample, is_caller);
 }
 
-void capture_sample(struct capture *capture, const struct sample *sample)
+void capture_code_of(struct capture *capture, const struct sample *sample)
 {
     struct process_code *process = code_map_process(&capture->code, sample->pid);
     store_code(capture, process, sample, false);
@@ -164,6 +164,11 @@ void capture_sample(struct capture *capture, const struct sample *sample)
         struct sample call = sample_at_caller(sample, sample_caller(sample, i));
         store_code(capture, process, &call, true);
     }
+}
+
+void capture_sample(struct capture *capture, const struct sample *sample)
+{
+    capture_code_of(capture, sample);
     writer_add_sample(capture->writer, sample);
 }
 
@@ -232,6 +237,31 @@ static void take_if_new(void *capture, const struct mapping_event *mapping)
 void capture_read_mappings(struct capture *capture, uint32_t pid, uint64_t time)
 {
     system_visit_mappings(pid, time, take_if_new, capture);
+}
+
+static void take_if_uncovered(void *context, const struct mapping_event *mapping)
+{
+    struct mapping_search *search = context;
+    const struct process_code *process = code_map_process(&search->capture->code, mapping->pid);
+    if (!range_map_first(&process->mappings, mapping->address, saturating_add(mapping->address, mapping->size))) {
+        capture_mapping(search->capture, mapping);
+        search->is_found = true;
+    }
+}
+
+bool capture_find_mappings(struct capture *capture, uint32_t pid, uint64_t time)
+{
+    struct mapping_search search = {.capture = capture};
+    system_visit_mappings(pid, time, take_if_uncovered, &search);
+    return search.is_found;
+}
+
+void capture_method_layout(struct capture *capture, uint32_t pid, const struct spool_method_layout *layout)
+{
+    struct interpreted_methods *methods = &code_map_process(&capture->code, pid)->java;
+    interpreted_methods_free(methods);
+    *methods = (struct interpreted_methods){.memory = {.read = system_read_memory, .pid = pid, .layout = *layout},
+                                            .writer = capture->writer};
 }
 
 void capture_load(struct capture *capture, uint32_t pid, const struct code_load *load, bool gets_patched)

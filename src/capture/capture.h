@@ -30,7 +30,7 @@ NEVER_NULL struct capture *capture_new_for_past(struct writer *writer, struct pa
 void capture_use_debug_servers(struct capture *capture, struct debug_servers *servers);
 
 /* Returns what is known so far of the code in a process, for asking code_map_find. Capture owns it. */
-NEVER_NULL const struct process_code *capture_process_code(struct capture *capture, uint32_t pid);
+NEVER_NULL struct process_code *capture_process_code(struct capture *capture, uint32_t pid);
 
 /* Hears of what may lead to descriptions of generated code. It must not call back into capture. */
 struct capture_observer {
@@ -45,6 +45,9 @@ void capture_set_observer(struct capture *capture, struct capture_observer obser
 /* Writes a sample, and the code at its address and its callers if that has not been stored yet. */
 void capture_sample(struct capture *capture, const struct sample *sample);
 
+/* Stores that code alone, for a sample that is written later or not at all. */
+void capture_code_of(struct capture *capture, const struct sample *sample);
+
 /* These follow the life of a process, and write the records that a report needs of it. */
 void capture_fork(struct capture *capture, const struct fork_record *fork);
 void capture_exec(struct capture *capture, uint32_t pid, uint64_t time);
@@ -56,6 +59,12 @@ bool capture_mapping_if_new(struct capture *capture, const struct mapping_event 
 
 /* Takes the mappings that a running process has now, as if it had made them at `time`. */
 void capture_read_mappings(struct capture *capture, uint32_t pid, uint64_t time);
+
+/* Takes only those of its mappings that lie where none is known. Returns true if there were any. */
+bool capture_find_mappings(struct capture *capture, uint32_t pid, uint64_t time);
+
+/* Lets the interpreted methods of a JVM be read from its memory. */
+void capture_method_layout(struct capture *capture, uint32_t pid, const struct spool_method_layout *layout);
 
 /* These follow a process's generated code. jit_code_load explains `gets_patched`. */
 void capture_load(struct capture *capture, uint32_t pid, const struct code_load *load, bool gets_patched);

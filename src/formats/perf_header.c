@@ -7,7 +7,7 @@
 enum { TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_TRACEPOINT };
 enum { SOFTWARE_TASK_CLOCK = 1, SOFTWARE_DUMMY = 9, LINUX_CLOCK_MONOTONIC = 1 };
 enum { BIT_INHERIT = 1, BIT_NO_USER = 4, BIT_NO_KERNEL = 5, BIT_FREQUENCY = 10, BIT_TRAILERS = 18, BIT_OWN_CLOCK = 25 };
-enum { SAMPLE_TIME = 1 << 2, SAMPLE_BRANCHES = 1 << 11, SAMPLE_USER_STACK = 1 << 13, BRANCH_CALL_STACK = 1 << 11 };
+enum { SAMPLE_TIME = 1 << 2, SAMPLE_BRANCHES = 1 << 11, SAMPLE_USER_STACK = 1 << 13, BRANCH_CALL_STACK = 1 << 11, BRANCH_INDEX = 1 << 17 };
 enum {
     FEATURE_BUILD_ID = 2,
     FEATURE_HOST,
@@ -52,12 +52,15 @@ bool perf_header_add_event(struct perf_header *header, struct bytes attributes, 
     struct bytes bits = cursor_take(&cursor, sizeof(uint64_t));
     cursor_take(&cursor, 3 * sizeof(uint64_t));
     uint64_t branches = cursor_u64(&cursor);
-    cursor_take(&cursor, sizeof(uint64_t) + sizeof(uint32_t));
+    event.layout.has_branch_index = fields & SAMPLE_BRANCHES && branches & BRANCH_INDEX;
+    event.layout.user_registers = cursor_u64(&cursor);
+    cursor_u32(&cursor);
     event.is_on_monotonic_clock = has_bit(header, bits, BIT_OWN_CLOCK) && cursor_u32(&cursor) == LINUX_CLOCK_MONOTONIC;
     event.layout.lacks_trailers = !has_bit(header, bits, BIT_TRAILERS);
     event.has_times = fields & SAMPLE_TIME;
     event.is_inherited = has_bit(header, bits, BIT_INHERIT);
-    event.has_raw_stacks = fields & SAMPLE_USER_STACK || (fields & SAMPLE_BRANCHES && branches & BRANCH_CALL_STACK);
+    event.has_stack_copies = fields & SAMPLE_USER_STACK;
+    event.has_branch_stacks = fields & SAMPLE_BRANCHES && branches & BRANCH_CALL_STACK;
     *(has_bit(header, bits, BIT_FREQUENCY) ? &event.frequency : &event.period) = rate;
     if (event.type == TYPE_SOFTWARE || event.type == TYPE_TRACEPOINT)
         event.flags =

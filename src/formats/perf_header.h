@@ -15,8 +15,8 @@ struct perf_event {
     uint64_t flags;             /* This is a set of enum event_flag. */
     const char *name;           /* This is NULL if the file gives no name. */
     bool is_on_monotonic_clock, has_times, is_inherited;
-    /* Its samples hold copies of the stack, or branch records, that a reader would have to unwind. */
-    bool has_raw_stacks;
+    bool has_stack_copies;  /* It is from --call-graph dwarf. */
+    bool has_branch_stacks; /* It is from --call-graph lbr. */
 };
 
 /* How a processor's cycle counter gives the samples' times. */

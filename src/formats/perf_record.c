@@ -11,6 +11,7 @@ enum {
     TYPE_SAMPLE = 9,
     TYPE_MMAP2 = 10,
     TYPE_LOST_SAMPLES = 13,
+    TYPE_SWITCH = 14,
     TYPE_KSYMBOL = 17,
 };
 
@@ -25,6 +26,10 @@ enum {
     HAS_CPU = 1 << 7,
     HAS_PERIOD = 1 << 8,
     HAS_STREAM_ID = 1 << 9,
+    HAS_RAW = 1 << 10,
+    HAS_BRANCHES = 1 << 11,
+    HAS_USER_REGISTERS = 1 << 12,
+    HAS_USER_STACK = 1 << 13,
     HAS_IDENTIFIER = 1 << 16,
 };
 
@@ -36,6 +41,8 @@ enum {
     MISC_EXACT_IP = 1 << 14,
     MISC_BUILD_ID = 1 << 14,
     MISC_DATA = 1 << 13,
+    MISC_SWITCH_OUT = 1 << 13,
+    MISC_PREEMPTED = 1 << 14,
     MISC_FILTERED = 1 << 15,
 };
 
@@ -46,7 +53,7 @@ enum { READ_ENABLED = 1 << 0, READ_RUNNING = 1 << 1, READ_ID = 1 << 2, READ_GROU
 #define CONTEXT_USER ((uint64_t)-512)
 #define CONTEXT_LOWEST ((uint64_t)-4095)
 
-enum { BUILD_ID_FIELD_SIZE = 20, REGISTERS_ABI_64 = 2 };
+enum { BUILD_ID_FIELD_SIZE = 20, REGISTERS_ABI_64 = 2, BRANCH_SIZE = 24 };
 
 struct bytes perf_record_take(struct cursor *records)
 {
@@ -97,6 +104,8 @@ static void parse_sample(struct cursor *cursor, const struct perf_layout *layout
         record->counters = parse_counters(cursor, layout->read_format);
     if (type & HAS_CALLCHAIN)
         record->chain = parse_chain(cursor);
+    struct cursor rest = *cursor;
+    record->rest = cursor_rest(&rest);
     sample->exact = misc & MISC_EXACT_IP;
     sample->mode = MODE_OTHER;
     if ((misc & MISC_MODE) == MISC_USER)
@@ -116,7 +125,8 @@ static void parse_trailer(struct cursor *cursor, uint64_t type, struct perf_reco
     }
     cursor->size -= size;
     struct cursor trailer = {.data = cursor->data + cursor->size, .size = size, .is_big_endian = cursor->is_big_endian};
-    optional(&trailer, type, HAS_TID, 0);
+    record->pid = type & HAS_TID ? cursor_u32(&trailer) : 0;
+    record->tid = type & HAS_TID ? cursor_u32(&trailer) : 0;
     record->time = optional(&trailer, type, HAS_TIME, 0);
     record->id = optional(&trailer, type, HAS_ID, 0);
     optional(&trailer, type, HAS_STREAM_ID, 0);
@@ -197,7 +207,8 @@ bool perf_record_parse_as(struct bytes bytes, const struct perf_layout *layout, 
                                                   [TYPE_MMAP] = PERF_MAPPING,
                                                   [TYPE_MMAP2] = PERF_MAPPING,
                                                   [TYPE_LOST_SAMPLES] = PERF_LOST_SAMPLES,
-                                                  [TYPE_KSYMBOL] = PERF_KERNEL_SYMBOL};
+                                                  [TYPE_SWITCH] = PERF_SWITCH,
+[TYPE_KSYMBOL] = PERF_KERNEL_SYMBOL};
     struct cursor cursor = {.data = bytes.data, .size = bytes.size, .is_big_endian = layout->is_big_endian};
     uint32_t type = cursor_u32(&cursor);
     uint16_t misc = cursor_u16(&cursor);
@@ -236,6 +247,10 @@ bool perf_record_parse_as(struct bytes bytes, const struct perf_layout *layout, 
         record->time = cursor_u64(&cursor);
         record->id = cursor_u64(&cursor);
         record->stream = cursor_u64(&cursor);
+        break;
+    case PERF_SWITCH:
+        record->thread_switch.leaves_cpu = misc & MISC_SWITCH_OUT;
+        record->thread_switch.is_preempted = misc & MISC_PREEMPTED;
         break;
     case PERF_OTHER:
         break;
@@ -308,23 +323,29 @@ void perf_record_read_callers(struct perf_record *record, address_vector *storag
     sample->caller_count = (uint32_t)storage->count;
 }
 
-void perf_record_read_thread_state(const struct perf_record *record, struct bytes bytes, struct snapshot *snapshot)
+void perf_record_read_thread_state(const struct perf_record *record, const struct perf_layout *layout,
+                                   const struct call_convention *convention, struct snapshot *snapshot)
 {
-    if (!record->chain.data)
+    uint64_t type = layout->sample_type;
+    struct cursor cursor = cursor_over(record->rest);
+    if (type & HAS_RAW)
+        cursor_take(&cursor, cursor_u32(&cursor));
+    uint64_t branches = optional(&cursor, type, HAS_BRANCHES, 0);
+    cursor_take(&cursor, MIN(branches, UINT32_MAX) * BRANCH_SIZE + (layout->has_branch_index ? sizeof(uint64_t) : 0));
+    if (record->is_big_endian || optional(&cursor, type, HAS_USER_REGISTERS, 0) != REGISTERS_ABI_64)
         return;
-    struct cursor cursor = {.data = bytes.data, .size = bytes.size, .is_big_endian = record->is_big_endian};
-    cursor_take(&cursor, (size_t)(record->chain.data - bytes.data) + record->chain.size);
-    if (cursor_u64(&cursor) != REGISTERS_ABI_64)
-        return;
-    /* The kernel writes registers in the order of their numbers, which is this order on x86-64 and on AArch64. */
-    uint64_t frame_pointer = cursor_u64(&cursor), stack_pointer = cursor_u64(&cursor), address = cursor_u64(&cursor);
-    struct bytes stack = cursor_take(&cursor, cursor_u64(&cursor));
-    uint64_t filled = cursor_u64(&cursor);
+    struct thread_registers registers = {0};
+    for (uint64_t left = layout->user_registers; left; left &= left - 1) {
+        size_t bit = (size_t)__builtin_ctzll(left);
+        uint64_t value = cursor_u64(&cursor);
+        if (bit < convention->perf_registers.size && convention->perf_registers.data[bit] != NO_DWARF_REGISTER)
+            registers_set(&registers, convention->perf_registers.data[bit], value);
+    }
+    struct bytes stack = cursor_take(&cursor, optional(&cursor, type, HAS_USER_STACK, 0));
+    uint64_t filled = stack.size ? cursor_u64(&cursor) : 0;
     if (cursor.failed)
         return;
-    snapshot_set_register(snapshot, SNAPSHOT_FRAME_POINTER, frame_pointer);
-    snapshot_set_register(snapshot, SNAPSHOT_STACK_POINTER, stack_pointer);
-    snapshot_set_register(snapshot, SNAPSHOT_PROGRAM_COUNTER, address);
+    snapshot->registers = registers;
     snapshot->stack = (struct bytes){.data = stack.data, .size = MIN(stack.size, filled)};
 }
 

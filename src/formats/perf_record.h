@@ -18,12 +18,15 @@ enum perf_record_kind {
     PERF_THROTTLE,
     PERF_UNTHROTTLE,
     PERF_LOST_SAMPLES,
+    PERF_SWITCH,
     PERF_KERNEL_SYMBOL, /* This is a mapping whose path is the name of a BPF program or a trampoline. */
 };
 
 /* The attributes of an event that decide how its records are laid out. */
 struct perf_layout {
     uint64_t sample_type, read_format;
+    uint64_t user_registers; /* This is the mask of those that a sample has. */
+    bool has_branch_index;
     bool lacks_trailers; /* The event was opened without sample_id_all. */
     bool is_big_endian;
 };
@@ -35,6 +38,8 @@ struct perf_record {
     /* This is a sample's call chain as the kernel wrote it, after its count. Its data is NULL if there is none. */
     struct bytes chain;
     struct bytes counters; /* perf_record_next_counter reads these. */
+    struct bytes rest;     /* This is what a sample has after its chain. */
+    uint32_t pid, tid;     /* A record that is no sample is from this thread. */
     bool is_big_endian;
     bool is_in_kernel; /* This is set for a mapping in the kernel. */
     union {
@@ -45,6 +50,9 @@ struct perf_record {
             bool is_exec;
         } name;
         struct fork_record task;
+        struct {
+            bool leaves_cpu, is_preempted;
+        } thread_switch;
         uint64_t lost;
         uint64_t stream; /* A throttle and its unthrottle have this id in common. */
     };
@@ -80,11 +88,11 @@ typedef VECTOR(uint64_t) address_vector;
 void perf_record_read_callers(struct perf_record *record, address_vector *storage);
 
 /*
- * Fills in a snapshot's registers and stack from what follows a sample's chain in `bytes`, the record that it was
- * parsed from. The event must have asked for the frame pointer, the stack pointer, the program counter and a copy of
- * the stack, or for none of these. The snapshot stays as it is if they are absent, or are those of 32-bit code.
+ * Fills in a snapshot's registers and stack from a sample, as far as it has them. The snapshot stays as it is if they
+ * are those of 32-bit code.
  */
-void perf_record_read_thread_state(const struct perf_record *record, struct bytes bytes, struct snapshot *snapshot);
+void perf_record_read_thread_state(const struct perf_record *record, const struct perf_layout *layout,
+                                   const struct call_convention *convention, struct snapshot *snapshot);
 
 /* Adds `shift` to all the times in a record. */
 void perf_record_shift(struct perf_record *record, uint64_t shift);

@@ -31,6 +31,7 @@ static bool parse_load(struct cursor *body, uint64_t time, struct code_load *loa
         .entry_offset = fields.entry_offset,
         .stub_offset = fields.stub_offset,
     };
+    load->frame = fields.frame;
     load->code.name = name_decode(body);
     load->code.signature = name_decode(body);
     load->code.producer_name = name_decode(body);
@@ -56,6 +57,13 @@ static bool parse_body(struct cursor *body, struct spool_entry *entry)
         entry->activity.duration = cursor_u64(body);
         entry->activity.end = entry->time;
         return entry->activity.kind < ACTIVITY_KIND_COUNT;
+    case SPOOL_METHOD_LAYOUT:
+        take_fields(body, &entry->method_layout, sizeof entry->method_layout);
+        return true;
+    case SPOOL_MONITOR:
+        entry->monitor = (struct monitor_record){.time = entry->time, .tid = cursor_u64(body)};
+        entry->monitor.class_name = name_decode(body);
+        return true;
     case SPOOL_THREAD_NAME:
         entry->thread_name =
             (struct thread_name_record){.time = entry->time, .tid = cursor_u64(body), .from_runtime = true};

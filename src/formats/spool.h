@@ -20,7 +20,9 @@ struct spool_entry {
             enum diagnostic_kind kind;
             const char *message;
         } diagnostic;
-        /* The caller fills in the pid of these four. */
+        struct spool_method_layout method_layout;
+        /* The caller fills in the pid of these five. */
+        struct monitor_record monitor;
         struct activity_record activity;
         struct thread_name_record thread_name;
         struct runtime_fact_record fact;

@@ -11,6 +11,8 @@
 /* What JAVA_TOOL_OPTIONS should be for the JVMs that a JVM starts. The name must end in that one. */
 #define CHILD_JVM_OPTIONS_VARIABLE "HOTASM_CHILD_JAVA_TOOL_OPTIONS"
 #define SPOOL_SUFFIX ".spool"
+/* If the inbox has a file of this name, the collector takes the stacks of waits. */
+#define WAITS_WANTED_FILE "waits-wanted"
 
 enum { SPOOL_VERSION = 1, SPOOL_RECORD_LIMIT = 32 << 20 };
 
@@ -29,7 +31,9 @@ enum spool_type {
     SPOOL_ACTIVITY,
     SPOOL_THREAD_NAME,
     SPOOL_FACT,
-    SPOOL_CLASS_LAYOUT
+    SPOOL_CLASS_LAYOUT,
+    SPOOL_METHOD_LAYOUT,
+    SPOOL_MONITOR,
 };
 
 struct spool_header {
@@ -53,9 +57,18 @@ enum spool_load_flag {
     SPOOL_COARSE_LINES = 1 << 3,
 };
 
+/* What HotSpot knows of the frame of one of its methods or stubs. */
+struct spool_frame {
+    uint32_t size;                    /* This is 0 if the code has no frame of a fixed size. */
+    uint32_t complete_offset;         /* A method's prologue ends here. */
+    uint32_t original_address_offset; /* A deoptimised frame keeps its return address this far up. */
+    uint32_t is_hotspots;
+};
+
 /* This is followed by three strings (name, signature, producer), `size` bytes of code, and a recording's line table. */
 struct spool_load {
     uint64_t address, size, lateness, flags, tier, compile_id, osr_bci, entry_offset, stub_offset;
+    struct spool_frame frame;
 };
 
 struct spool_unload {
@@ -78,6 +91,19 @@ struct spool_thread_name {
 struct spool_fact {
     uint64_t value;
 };
+
+/* The offsets and sizes that lead from one of HotSpot's Method objects to its names and lines. */
+struct spool_method_layout {
+    uint32_t method_constants;                                                       /* This is in a Method. */
+    uint32_t pool, constants_words, flags, bytecodes_size, name_index, signature_index; /* These are in a ConstMethod. */
+    uint32_t constants_size;                                                         /* Its bytecodes follow. */
+    uint32_t pool_tags, pool_class, pool_length, pool_size;
+    uint32_t file_index, is_file_index_in_pool; /* Before JDK 15, it is in the class. */
+    uint32_t class_name, symbol_length, symbol_text;
+    uint32_t java_version;
+};
+
+/* SPOOL_MONITOR is a struct spool_thread_name, with the name of the class whose monitors the thread now waits for. */
 
 /* SPOOL_CLASS_LAYOUT is two strings, a class and its superclass, and then its fields as a recording has them. */
 

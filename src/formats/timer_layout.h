@@ -1,12 +1,12 @@
 /*
- * The file in which the timer agent leaves its samples: a header, then a ring of slots that the agent has mapped.
+ * The file in which the timer agent leaves its samples: a header, a ring of slots and a ring of copies of stacks.
  * It never waits for the collector, which notices when it has been lapped. Like the spool, this is not a stable format.
  */
 #pragma once
 
 #include <stdint.h>
 
-/* Its value, and the agent's option on an attach, is "INTERVAL_NS,MOUNT_NAMESPACE,FOLDER". */
+/* Its value, and the agent's option on an attach, is "INTERVAL_NS,STACKS_SIZE,MOUNT_NAMESPACE,FOLDER". */
 #define TIMER_VARIABLE "HOTASM_TIMER"
 /*
  * On macOS, this holds the timer agent's path, so that the other agents can load it where an inserted library is
@@ -28,6 +28,10 @@ enum {
     TIMER_NOTICE_DIGITS = 8,
     TIMER_NAME_LIMIT = 64
 };
+
+/* A ring of stacks of more than the usual size asks for whole stacks. Else the top is enough, to name a Java method. */
+enum { TIMER_USUAL_STACKS_SIZE = 64 << 10, TIMER_TOP_SIZE = 512, TIMER_COPY_LIMIT = 256 << 10 };
+enum { TIMER_REGISTER_LIMIT = 33 };
 
 /* Why a program, or part of one, has no samples. */
 enum timer_problem {
@@ -70,6 +74,8 @@ struct timer_header {
     uint64_t problems;  /* These are the problems for which no notice could be left. */
     uint64_t head;      /* This counts the slots that have ever been claimed. */
     uint64_t collected; /* The collector writes this: the slots that it has read, or TIMER_DISMISSED. */
+    uint64_t stacks_size;
+    uint64_t stacks_head; /* This counts the bytes that have ever been claimed in the ring of stacks. */
     /* These are the forks since the last exec, latest first, and then zeros. A process between may have no file. */
     struct timer_fork forks[TIMER_FORK_LIMIT];
 };
@@ -84,12 +90,20 @@ struct timer_slot {
         struct {
             uint64_t address, period;
             char thread_name[16];
+            uint64_t stack_end; /* The ring of stacks had this head after the sample's copy, or it is 0. */
         } sample;
         char text[40]; /* This is part of a line in the form of /proc/self/maps. The last part has the newline. */
     };
 };
 
+/* This follows each copy of a stack. The two together never wrap around the end of their ring. */
+struct timer_stack {
+    uint64_t registers[TIMER_REGISTER_LIMIT]; /* They are in the order of a signal's context. */
+    uint64_t room, size;                      /* The copy begins this far before, and has this many bytes. */
+};
+
 struct timer_file {
     struct timer_header header;
     struct timer_slot slots[TIMER_SLOT_COUNT];
+    uint8_t stacks[];
 };

@@ -50,6 +50,10 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
         FIELDS(F(runtime_fact.pid), F(runtime_fact.name), F(runtime_fact.value), F(runtime_fact.text)),
     [RECORD_CLASS_LAYOUT] =
         FIELDS(F(class_layout.pid), F(class_layout.name), F(class_layout.super), F(class_layout.fields)),
+    [RECORD_THREAD_TIMES] =
+        FIELDS(F(thread_times.pid), F(thread_times.tid), F(thread_times.slices), F(thread_times.is_coarse)),
+    [RECORD_WAITS] = FIELDS(F(samples)),
+    [RECORD_MONITOR] = FIELDS(F(monitor.time), F(monitor.pid), F(monitor.tid), F(monitor.class_name)),
 };
 
 void name_encode(struct buffer *out, const char *name)

@@ -44,6 +44,9 @@ enum record_type {
     RECORD_RUNTIME_FACT,
     RECORD_CLASS_LAYOUT,
     RECORD_UNREACHED_TIME,
+    RECORD_THREAD_TIMES,
+    RECORD_WAITS,
+    RECORD_MONITOR,
     RECORD_TYPE_COUNT,
 };
 
@@ -230,12 +233,25 @@ struct class_layout_record {
     struct bytes fields; /* Each field is an offset, a name and a descriptor. */
 };
 
+/* How one thread spent some of its time. */
+struct thread_times_record {
+    uint64_t pid, tid;
+    struct bytes slices; /* See recording/time_slices.h. */
+    uint64_t is_coarse;  /* They are from the scheduler's totals, which are read a few times a second. */
+};
+
+/* From this time on, a thread that waits for a Java monitor waits for one of this class. */
+struct monitor_record {
+    uint64_t time, pid, tid;
+    const char *class_name;
+};
+
 struct record {
     enum record_type type;
     union {
         struct property_record property;
         struct event_record event;
-        struct bytes samples; /* See recording/samples.h. */
+        struct bytes samples; /* See recording/samples.h. Waits are stored in the same way. */
         struct fork_record fork;
         struct exec_record exec;
         struct thread_name_record thread_name;
@@ -256,6 +272,8 @@ struct record {
         struct runtime_fact_record runtime_fact;
         struct class_layout_record class_layout;
         struct unreached_time_record unreached;
+        struct thread_times_record thread_times;
+        struct monitor_record monitor;
     };
 };
 

@@ -157,6 +157,7 @@ static const struct column columns[] = {
     {.tag = 6, .encode = encode_stacks, .decode = decode_stacks},
     {.tag = 7, BYTES_UP_TO(STACK_END_OTHER, stack_end)},
     {.tag = 8, NUMBERS(bytecode)},
+    {.tag = 9, BYTES_UP_TO(true, is_on_monitor)},
 };
 
 void samples_encode(struct buffer *out, const struct sample *samples, size_t count, uint64_t time_unit,

@@ -20,6 +20,7 @@ struct sample {
     const uint64_t *callers;
     uint32_t caller_count, kernel_caller_count; /* The first count includes the second. */
     uint8_t stack_end;                          /* This is an enum stack_end. */
+    bool is_on_monitor;                         /* This is set in a wait for a Java monitor. */
 };
 
 typedef VECTOR(struct sample) sample_vector;

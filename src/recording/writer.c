@@ -13,6 +13,7 @@ enum { CALLERS_PER_FRAME = 1 << 19 };
 
 /* The samples of one thread and event that wait for the next frame. */
 struct stream {
+    enum record_type type;
     sample_vector samples;
     struct stack_tree stacks;
 };
@@ -56,7 +57,7 @@ static void encode_samples(struct writer *writer)
     vector_each (stream, &writer->streams) {
         block.size = 0;
         samples_encode(&block, stream->samples.items, stream->samples.count, writer->time_unit, &stream->stacks);
-        record_encode(&writer->records, &(struct record){.type = RECORD_SAMPLES, .samples = buffer_bytes(&block)});
+        record_encode(&writer->records, &(struct record){.type = stream->type, .samples = buffer_bytes(&block)});
         stream_free(stream);
     }
     writer->streams.count = writer->waiting_samples = writer->waiting_callers = 0;
@@ -134,14 +135,14 @@ static void add_stack(struct stream *stream, const struct sample *sample)
     *vector_last(&stream->stacks.innermost) = number;
 }
 
-void writer_add_sample(struct writer *writer, const struct sample *sample)
+static void add_to_stream(struct writer *writer, enum record_type type, const struct sample *sample)
 {
-    uint64_t thread = (uint64_t)sample->pid << 32 | sample->tid;
-    uint64_t number = map_get(&writer->stream_numbers, thread, sample->event);
+    uint64_t thread = (uint64_t)sample->pid << 32 | sample->tid, kind = (uint64_t)type << 16 | sample->event;
+    uint64_t number = map_get(&writer->stream_numbers, thread, kind);
     if (!number) {
-        vector_push(&writer->streams, {0});
+        vector_push(&writer->streams, {.type = type});
         number = writer->streams.count;
-        map_set(&writer->stream_numbers, thread, sample->event, number);
+        map_set(&writer->stream_numbers, thread, kind, number);
     }
     struct stream *stream = &writer->streams.items[number - 1];
     size_t callers_before = stream->stacks.callers.count;
@@ -149,9 +150,19 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
     if (sample->callers || stream->stacks.innermost.count)
         add_stack(stream, sample);
     writer->waiting_callers += stream->stacks.callers.count - callers_before;
-    writer->sample_count++;
     if (++writer->waiting_samples >= SAMPLES_PER_FRAME || writer->waiting_callers >= CALLERS_PER_FRAME)
         write_frame(writer);
+}
+
+void writer_add_sample(struct writer *writer, const struct sample *sample)
+{
+    writer->sample_count++;
+    add_to_stream(writer, RECORD_SAMPLES, sample);
+}
+
+void writer_add_wait(struct writer *writer, const struct sample *wait)
+{
+    add_to_stream(writer, RECORD_WAITS, wait);
 }
 
 void writer_add_property(struct writer *writer, const char *key, const char *value)

@@ -17,6 +17,8 @@ NEVER_NULL struct writer *writer_new(int fd, const char *path, uint64_t time_uni
 void writer_add(struct writer *writer, const struct record *record);
 /* Copies the sample, with up to STACK_DEPTH_LIMIT of its callers. */
 void writer_add_sample(struct writer *writer, const struct sample *sample);
+/* Does the same for a wait, which began at its time. Its period is how long the thread was blocked. */
+void writer_add_wait(struct writer *writer, const struct sample *wait);
 void writer_add_property(struct writer *writer, const char *key, const char *value);
 void writer_add_diagnostic(struct writer *writer, enum diagnostic_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 

@@ -138,6 +138,8 @@ static enum stack_end walk_frames(struct walk *walk, struct unwound_stack *stack
         struct frame_layout layout = layout_of(walk, frame, &site);
         if (layout.kind == LAYOUT_NO_CODE)
             return STACK_END_NO_CODE;
+        if (layout.kind >= LAYOUT_JAVA_METHOD && !stack->innermost_java)
+            stack->innermost_java = site;
         bool is_certain = !walk->has_read_later;
         uint64_t own_site = site;
         enum outcome outcome = step(walk, frame, &layout, caller, &site);
@@ -162,8 +164,11 @@ void unwind(const struct address_space *space, const struct snapshot *snapshot, 
 {
     uint8_t window[LATER_WINDOW_SIZE];
     struct walk walk = {.space = space, .snapshot = snapshot, .window = window};
-    stack->bytecode = stack->callers.count = stack->certain_count = 0;
-    stack->end = has_registers(space, snapshot) ? walk_frames(&walk, stack) : STACK_END_NO_USER_STACK;
+    stack->bytecode = stack->innermost_java = stack->callers.count = stack->certain_count = 0;
+    if (has_registers(space, snapshot))
+        stack->end = walk_frames(&walk, stack);
+    else
+        stack->end = snapshot->sample.mode == MODE_USER ? STACK_END_UNREADABLE : STACK_END_NO_USER_STACK;
 }
 
 uint64_t unwind_bytecode(const struct address_space *space, const struct snapshot *snapshot)

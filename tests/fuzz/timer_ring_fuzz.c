@@ -23,7 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             !file_write_all(file.fd, data + header_size, size - header_size));
     AUTO_POINTER(writer_free) struct writer *writer = writer_new(output.fd, output.path, 1);
     writer_add(writer, &(struct record){.type = RECORD_EVENT, .event = {.name = "cpu-clock", .flags = EVENT_IS_TIME}});
-    struct sample_sink sink = sink_open(writer);
+    struct sample_sink sink;
+    sink_open(&sink, writer, size % 2);
     sink.sampler_names_kernel = true;
     struct timer_ring ring = {.fd = file_take(&file.fd)};
     /* The reader waits for an unfinished slot over many drains. */

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "jvm/source_map.h"
+#include "formats/source_map.h"
 
 static const char example[] =
     "SMAP\nMain.kt\nKotlin\n*S Kotlin\n*F\n+ 1 Main.kt\nMainKt\n+ 2 Mixing.kt\nmixing/MixingKt\n"

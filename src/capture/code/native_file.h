@@ -9,6 +9,7 @@
 #include "capture/symbols/symbol_table.h"
 #include "isa/isa.h"
 #include "recording/writer.h"
+#include "unwind/frame_rule.h"
 
 #include <sys/stat.h>
 
@@ -53,6 +54,12 @@ struct native_format {
 
     /* Adds the ranges of functions, without names, from the tables that stripping leaves in. */
     void (*add_unwind_ranges)(struct native_file *file, symbol_table *ranges);
+
+    /*
+     * Fills in the unwind rule for an address, once add_symbols has run, or returns false. The rule's parts go in
+     * `arena`. It is NULL for a format whose tables hotasm does not read.
+     */
+    bool (*find_frame_rule)(struct native_file *file, uint64_t address, struct arena *arena, struct frame_rule *rule);
 
     /* Writes the line tables of these functions, or why they lack them. It is NULL for a format that gives no lines. */
     void (*store_lines)(struct native_file *file, struct writer *writer, const stored_functions *functions);

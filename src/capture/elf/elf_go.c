@@ -5,6 +5,7 @@
 #include "capture/elf/elf_go.h"
 
 #include "capture/elf/debug_sections.h"
+#include "capture/go/go_frames.h"
 #include "capture/go/go_lines.h"
 
 #define UNREADABLE_TABLE "; build it without -ldflags=-s and -w, and do not strip it"
@@ -132,6 +133,13 @@ const char *elf_go_build_lines(struct elf_go *go, const struct stored_function *
         go_lines_build(&go->table, go->tree_base, function->start, function->end, function->name, table))
         return NULL;
     return "Go's own table of lines in it is damaged, or laid out in a way that hotasm does not know" UNREADABLE_TABLE;
+}
+
+bool elf_go_frame_rule(const struct elf_go *go, const struct elf_file *file, uint64_t address, struct arena *arena,
+                       struct frame_rule *rule)
+{
+    const struct call_convention *convention = call_convention_find(elf_file_isa(file));
+    return convention && go_frame_rule(&go->table, convention, address, arena, rule);
 }
 
 void elf_go_free(struct elf_go *go)

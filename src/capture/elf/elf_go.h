@@ -16,4 +16,8 @@ void elf_go_add_functions(const struct elf_go *go, symbol_table *functions);
 /* Fills an empty table if the function is Go's. Returns NULL, or why there are no lines, as "CAUSE; FIX". */
 const char *elf_go_build_lines(struct elf_go *go, const struct stored_function *function, struct line_table *table);
 
+/* Works like go_frame_rule. */
+bool elf_go_frame_rule(const struct elf_go *go, const struct elf_file *file, uint64_t address, struct arena *arena,
+                       struct frame_rule *rule);
+
 void elf_go_free(struct elf_go *go);

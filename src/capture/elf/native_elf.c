@@ -1,6 +1,7 @@
 #include "capture/elf/native_elf.h"
 
 #include "capture/elf/debug_data.h"
+#include "capture/elf/elf_frame_rules.h"
 #include "capture/elf/elf_go.h"
 #include "capture/elf/elf_symbols.h"
 
@@ -10,6 +11,7 @@ struct native_elf {
     struct debug_data *debug; /* This and `go` are opened with the symbols. */
     struct elf_go *go;
     bool has_path;
+    struct elf_frame_rules frame_rules;
 };
 
 static const struct elf_file *elf_of(const struct native_file *file)
@@ -72,6 +74,13 @@ static void keep_debug_files(struct native_file *file, const char *root, struct 
     debug_data_keep_files(((struct native_elf *)file)->debug, root, budget);
 }
 
+static bool find_frame_rule(struct native_file *file, uint64_t address, struct arena *arena, struct frame_rule *rule)
+{
+    struct native_elf *own = (struct native_elf *)file;
+    return (own->go && elf_go_frame_rule(own->go, own->elf, address, arena, rule)) ||
+           elf_frame_rules_find(&own->frame_rules, own->elf, address, arena, rule);
+}
+
 static bool fetch_debug_data(struct native_file *file, struct debug_servers *servers)
 {
     return debug_data_fetch(((struct native_elf *)file)->debug, servers);
@@ -120,6 +129,7 @@ static void free_file(struct native_file *file)
     struct native_elf *own = (struct native_elf *)file;
     debug_data_free(own->debug);
     elf_go_free(own->go);
+    elf_frame_rules_free(&own->frame_rules);
     elf_file_free(own->elf);
     free(own);
 }
@@ -128,6 +138,7 @@ static const struct native_format format = {.read = read_bytes,
                                             .add_symbols = add_symbols,
                                             .add_imports = add_imports,
                                             .add_unwind_ranges = add_unwind_ranges,
+.find_frame_rule = find_frame_rule,
                                             .store_lines = store_lines,
                                             .free = free_file,
                                             .add_variables = add_variables,

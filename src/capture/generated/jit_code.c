@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "capture/generated/hotspot_layout.h"
 #include "capture/os/system.h"
 #include "recording/code_producer.h"
 
@@ -22,6 +23,7 @@ struct jit_blob {
     uint64_t unload_time;
     uint64_t samples, reread_at;
     bool gets_patched;
+    struct frame_layout layout;
     struct bytes lines;
     uint8_t *bytes; /* This is NULL if the runtime gave no bytes. */
     uint8_t storage[];
@@ -41,7 +43,7 @@ static struct jit_blob *blob_new(const struct code_load *load)
         size += strlen(texts[i]) + 1;
     struct jit_blob *blob = memory_resize(NULL, size, 1);
     *blob = (struct jit_blob){
-        .storage_size = size, .code = load->code, .unload_time = TIME_NEVER, .reread_at = REREAD_FACTOR};
+        .storage_size = size, .code = load->code, .unload_time = TIME_NEVER, .reread_at = REREAD_FACTOR, .layout = hotspot_layout_of(load)};
     uint8_t *next = blob->storage;
     blob->bytes = append_copy(&next, load->bytes.data, load->bytes.size);
     blob->lines =
@@ -56,6 +58,14 @@ struct jit_blob *jit_code_find(const struct jit_code *jit, uint64_t address)
 {
     /* The bounds rule out native code at once, and most of what a scan for call targets offers. */
     return address >= jit->lowest && address < jit->highest ? range_map_at(&jit->blobs, address) : NULL;
+}
+
+struct jit_blob_facts jit_blob_facts(const struct jit_blob *blob)
+{
+    return (struct jit_blob_facts){.code = &blob->code,
+                                   .layout = &blob->layout,
+                                   .bytes = blob->bytes,
+                                   .unload_time = blob->unload_time};
 }
 
 void jit_blob_name(const struct jit_blob *blob, uint64_t address, struct buffer *out)
@@ -206,6 +216,8 @@ void jit_code_load(struct jit_code *jit, const struct code_load *load, bool gets
         jit->is_full = true;
         return;
     }
+    if (hotspot_code_mounts_threads(load))
+        jit->mounting_frame_size = load->frame.size;
     struct jit_blob *blob = blob_new(load);
     jit->held += blob->storage_size;
     blob->code.pid = jit->pid;

@@ -9,6 +9,7 @@
 #include "capture/code/code_bytes.h"
 #include "capture/generated/heir_code.h"
 #include "formats/code_load.h"
+#include "unwind/address_space.h"
 
 /* One piece of generated code, as its runtime described it. */
 struct jit_blob;
@@ -22,6 +23,7 @@ struct jit_code {
     struct range_map blobs;
     size_t held;
     bool is_full;
+    uint32_t mounting_frame_size; /* A JVM puts a frame of this size between a virtual thread's and its carrier's. */
     uint64_t inherited_until; /* Forked children still have the code that was loaded before this time. */
     uint32_t sampled_heir; /* This child was last seen in the code, and still has it once the parent has ended. */
     struct heir_code heirs;
@@ -42,6 +44,16 @@ void jit_code_unload(struct jit_code *jit, uint64_t address, uint64_t time);
 
 /* Returns the last code that was loaded at an address, even if it is unloaded, or NULL. A later load may free it. */
 struct jit_blob *jit_code_find(const struct jit_code *jit, uint64_t address);
+
+/* The pointers lead into the blob. */
+struct jit_blob_facts {
+    const struct code_record *code;
+    const struct frame_layout *layout;
+    const uint8_t *bytes; /* This is NULL if the runtime gave no bytes. */
+    uint64_t unload_time;
+};
+
+struct jit_blob_facts jit_blob_facts(const struct jit_blob *blob);
 
 /* Appends the name of an address inside the blob, or nothing if the blob has been unloaded. */
 void jit_blob_name(const struct jit_blob *blob, uint64_t address, struct buffer *out);

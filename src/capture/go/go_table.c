@@ -15,6 +15,7 @@ enum {
     WORD_COUNT = 50,
 };
 
+enum { FLAG_TOP_FRAME = 1 << 0, FLAG_WRITES_STACK_POINTER = 1 << 1 };
 enum { HEADER_SIZE_LIMIT = 256, TABLE_SIZE_LIMIT = 1 << 30, RUNS_OF_CALLS = 2, DATA_OF_TREE = 3 };
 
 static bool has_shape_of_module(struct bytes words, size_t size)
@@ -148,12 +149,16 @@ bool go_table_function(const struct go_table *table, uint64_t number, struct go_
     uint64_t start = table->module.text + cursor_u32(&record);
     function->name = go_table_name(table, cursor_u32(&record));
     cursor_take(&record, 8);
-    struct go_runs stack_depth = go_runs_start(table, cursor_u32(&record));
+    function->depth_runs = cursor_u32(&record);
+    struct go_runs stack_depth = go_runs_start(table, function->depth_runs);
     function->file_runs = cursor_u32(&record);
     function->line_runs = cursor_u32(&record);
     uint64_t runs_count = cursor_u32(&record);
     function->unit = cursor_u32(&record);
-    cursor_take(&record, table->has_start_lines ? 7 : 3);
+    cursor_take(&record, table->has_start_lines ? 5 : 1);
+    uint16_t flags = cursor_u16(&record);
+    function->is_outermost = flags & FLAG_TOP_FRAME;
+    function->switches_stacks = flags & FLAG_WRITES_STACK_POINTER;
     uint64_t data_count = cursor_u8(&record);
     struct bytes runs = cursor_take(&record, 4 * runs_count), data = cursor_take(&record, 4 * data_count);
     function->tree = (uint32_t)bytes_item(data, DATA_OF_TREE, 4);

@@ -46,7 +46,8 @@ struct go_function {
     uint64_t start, end;
     const char *name;
     uint32_t unit;
-    uint32_t file_runs, line_runs, call_runs; /* These are for go_runs_start. Each is 0 if there are none. */
+    uint32_t depth_runs, file_runs, line_runs, call_runs; /* These are for go_runs_start, or 0. */
+    bool is_outermost, switches_stacks;
     uint32_t tree;                            /* This is valid only with call_runs. */
 };
 

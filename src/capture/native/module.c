@@ -216,6 +216,7 @@ void module_drop_copy(struct module *module, struct writer *writer)
 {
     module_store_lines(module, writer, NULL);
     module_symbols_free(&module->symbols);
+    module_frames_free(&module->frames);
     module_file_drop_copy(&module->file);
     module->copied_size = 0;
     module->is_sampled = false;
@@ -226,6 +227,7 @@ void module_free(struct module *module)
     if (!module)
         return;
     module_symbols_free(&module->symbols);
+    module_frames_free(&module->frames);
     module_file_free(&module->file);
     vector_free(&module->stored);
     vector_free(&module->postponed);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/range_map.h"
+#include "capture/native/module_frames.h"
 #include "capture/native/module_symbols.h"
 #include "recording/writer.h"
 
@@ -11,6 +12,7 @@ struct module {
     char *problem; /* This says why nothing can be read from the file, or is NULL. */
     struct module_file file;
     struct module_symbols symbols;
+    struct module_frames frames;
     bool awaits_servers; /* Functions without a symbol are stored only once the debug servers have been asked. */
     bool is_finishing;   /* Nothing more is postponed. */
     bool has_module_record;

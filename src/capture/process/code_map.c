@@ -162,6 +162,8 @@ static void process_free(struct process_code *process)
     if (!process)
         return;
     jit_code_free(&process->jit);
+    code_pages_free(&process->generated_pages);
+    interpreted_methods_free(&process->java);
     vector_free(&process->ancestors);
     map_free(&process->cells_read_at);
     vector_free(&process->files);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "capture/generated/jit_code.h"
+#include "capture/java/interpreted_methods.h"
 #include "capture/native/module.h"
 #include "formats/mapping_event.h"
 
@@ -34,12 +35,15 @@ struct process_code {
     VECTOR(struct mapped_module) files;
     struct arena arena;
     struct jit_code jit;
+    struct code_pages generated_pages;
+    struct interpreted_methods java; /* It has no writer unless the process is a JVM with our agent. */
     /* Capture keeps the rest here, so that it goes away with the process. */
     bool main_thread_ended, runs_generated_code;
     uint64_t gone_at;
     uint64_t searched_at;         /* This is when the system was last asked in vain for one of its mappings. */
     uint64_t undescribed_samples; /* These have come since a copy of a file's code was last found. */
     uint64_t copy_checked_at;
+    uint64_t scanned_at; /* This is when a broken stack last made hotasm look for mappings that it does not know. */
     struct map cells_read_at; /* This tells, by address, when code that may be inherited was last read. */
 };
 

@@ -13,8 +13,14 @@ struct perf_ring {
 /* Maps an event's ring, and returns 0 or an errno. `size` must be a power of two, and at least a page. */
 int perf_ring_map(struct perf_ring *ring, int fd, size_t size);
 
-/* Moves all the records in the ring to the end of `out`, and returns where they now are. */
-struct bytes perf_ring_take(struct perf_ring *ring, struct buffer *out);
+/*
+ * Moves all the records in the ring to the end of `out`, and returns where they now are. Samples end in a copy of the
+ * stack that has room for `stack_size` bytes, unless that is 0, and the part that the kernel left empty is dropped.
+ */
+struct bytes perf_ring_take(struct perf_ring *ring, size_t stack_size, struct buffer *out);
+
+/* Returns how many bytes wait in the ring. */
+size_t perf_ring_used(const struct perf_ring *ring);
 
 bool perf_ring_is_nearly_full(const struct perf_ring *ring);
 

@@ -14,23 +14,62 @@ int perf_ring_map(struct perf_ring *ring, int fd, size_t size)
     return 0;
 }
 
-bool perf_ring_is_nearly_full(const struct perf_ring *ring)
+size_t perf_ring_used(const struct perf_ring *ring)
 {
-    return ring->control &&
-           __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) - ring->control->data_tail > ring->size / 4 * 3;
+    return ring->control ? __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) - ring->control->data_tail : 0;
 }
 
-struct bytes perf_ring_take(struct perf_ring *ring, struct buffer *out)
+bool perf_ring_is_nearly_full(const struct perf_ring *ring)
 {
-    if (!ring->control)
+    return perf_ring_used(ring) > ring->size / 4 * 3;
+}
+
+/* Records are aligned to words, so no word wraps around the end. */
+static const void *at_position(const struct perf_ring *ring, uint64_t position)
+{
+    return (const uint8_t *)ring->control + getpagesize() + (position & (ring->size - 1));
+}
+
+static void copy_out(const struct perf_ring *ring, uint64_t position, size_t size, struct buffer *out)
+{
+    size_t before_wrap = MIN(size, ring->size - position % ring->size);
+    buffer_add(out, at_position(ring, position), before_wrap);
+    buffer_add(out, at_position(ring, 0), size - before_wrap);
+}
+
+/* The copy has its room before it, and the size of its filled part after it. Returns the record's size in the ring. */
+static size_t take_record(const struct perf_ring *ring, uint64_t position, size_t stack_size, struct buffer *out)
+{
+    struct perf_event_header header = *(const struct perf_event_header *)at_position(ring, position);
+    size_t size = MAX(header.size, sizeof header), start = out->size, word = sizeof(uint64_t);
+    size_t before_room = size - stack_size - 2 * word;
+    if (header.type != PERF_RECORD_SAMPLE || size < stack_size + 3 * word ||
+        *(const uint64_t *)at_position(ring, position + before_room) != stack_size) {
+        copy_out(ring, position, size, out);
+        return size;
+    }
+    uint64_t filled = MIN(*(const uint64_t *)at_position(ring, position + size - word), stack_size);
+    uint64_t room = MAX((filled + word - 1) / word * word, word);
+    copy_out(ring, position, before_room + word + room, out);
+    buffer_add(out, &filled, word);
+    header.size = (uint16_t)(out->size - start);
+    memcpy(out->data + start, &header, sizeof header);
+    memcpy(out->data + start + before_room, &room, word);
+    return size;
+}
+
+struct bytes perf_ring_take(struct perf_ring *ring, size_t stack_size, struct buffer *out)
+{
+    size_t size = MIN(perf_ring_used(ring), ring->size), start = out->size;
+    if (!size)
         return (struct bytes){0};
-    const uint8_t *data = (const uint8_t *)ring->control + getpagesize();
-    uint64_t head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE), tail = ring->control->data_tail;
-    size_t start = tail % ring->size, size = MIN(head - tail, ring->size), before_wrap = MIN(size, ring->size - start);
-    buffer_add(out, data + start, before_wrap);
-    buffer_add(out, data, size - before_wrap);
-    __atomic_store_n(&ring->control->data_tail, head, __ATOMIC_RELEASE);
-    return (struct bytes){.data = size ? out->data + out->size - size : NULL, .size = size};
+    uint64_t tail = ring->control->data_tail;
+    if (!stack_size)
+        copy_out(ring, tail, size, out);
+    for (size_t taken = 0; stack_size && taken < size;)
+        taken += take_record(ring, tail + taken, stack_size, out);
+    __atomic_store_n(&ring->control->data_tail, tail + size, __ATOMIC_RELEASE);
+    return (struct bytes){.data = out->data + start, .size = out->size - start};
 }
 
 void perf_ring_unmap(struct perf_ring *ring)

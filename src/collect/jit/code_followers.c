@@ -20,9 +20,23 @@ struct code_followers *code_followers_new(const struct workspace *workspace, con
     return followers;
 }
 
-void code_followers_drain(struct code_followers *followers, uint64_t horizon)
+void code_followers_read(struct code_followers *followers)
+{
+    spools_read(&followers->spools);
+}
+
+bool code_followers_describe(void *followers, uint32_t pid, uint64_t until)
+{
+    return spools_deliver(&((struct code_followers *)followers)->spools, pid, until);
+}
+
+void code_followers_drain_agents(struct code_followers *followers, uint64_t horizon)
 {
     spools_drain(&followers->spools, horizon);
+}
+
+void code_followers_drain_files(struct code_followers *followers, uint64_t horizon)
+{
     jit_files_drain(followers->files, horizon);
 }
 

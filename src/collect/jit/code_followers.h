@@ -11,8 +11,15 @@ struct code_followers;
 NEVER_NULL struct code_followers *code_followers_new(const struct workspace *workspace, const struct launch_plan *plan,
                                                      struct writer *writer, struct capture *capture);
 
-/* Delivers to capture what was described up to `horizon`. The samples up to then have been delivered. */
-void code_followers_drain(struct code_followers *followers, uint64_t horizon);
+/* Reads ahead what agents have written, so that the next samples' stacks can be walked through it. */
+void code_followers_read(struct code_followers *followers);
+
+/* Delivers some of that. It is the function of a struct code_describer. */
+bool code_followers_describe(void *followers, uint32_t pid, uint64_t until);
+
+/* These deliver to capture what was described up to `horizon`. The samples up to then have been delivered. */
+void code_followers_drain_agents(struct code_followers *followers, uint64_t horizon);
+void code_followers_drain_files(struct code_followers *followers, uint64_t horizon);
 
 /* Returns true while a process that describes its code is still running. */
 bool code_followers_are_live(const struct code_followers *followers);

@@ -11,6 +11,7 @@
 
 enum {
     READ_SIZE = 256 << 10,
+    READ_AHEAD_LIMIT = 1 << 20,
     DISCARD_STEP = 4 << 20,
     SPOOL_LIMIT = 4096,
     DIAGNOSTIC_LIMIT = 8,
@@ -22,6 +23,8 @@ struct spool {
     struct agent_identity identity;
     uint32_t sequence, diagnostics;
     uint64_t consumed, discarded;
+    uint64_t next_time; /* The first entry that has not been delivered is no older than this. */
+    bool is_useless;
     struct buffer unparsed;
 };
 
@@ -47,7 +50,17 @@ static bool deliver(struct spools *spools, struct spool *spool, struct spool_ent
     case SPOOL_UNLOAD:
         capture_unload(spools->capture, spool->identity.pid, entry->unload.address, entry->time);
         break;
+    case SPOOL_METHOD_LAYOUT:
+        capture_method_layout(spools->capture, spool->identity.pid, &entry->method_layout);
+        break;
+    case SPOOL_MONITOR:
+        entry->monitor.pid = spool->identity.pid;
+        if (spool->identity.shares_our_pids)
+            writer_add(spools->writer, &(struct record){.type = RECORD_MONITOR, .monitor = entry->monitor});
+        break;
     case SPOOL_ACTIVITY:
+        if (entry->activity.kind == ACTIVITY_GC_PAUSE)
+            capture_process_code(spools->capture, spool->identity.pid)->java.collected_at = entry->time;
         entry->activity.pid = spool->identity.pid;
         writer_add(spools->writer, &(struct record){.type = RECORD_ACTIVITY, .activity = entry->activity});
         break;
@@ -76,8 +89,9 @@ enum progress { NEEDS_MORE, IS_AHEAD, IS_USELESS };
 
 static enum progress deliver_parsed(struct spools *spools, struct spool *spool, uint64_t horizon)
 {
-    enum progress progress = NEEDS_MORE;
+    enum progress progress = spool->is_useless ? IS_USELESS : NEEDS_MORE;
     size_t used = 0;
+    spool->next_time = TIME_NEVER;
     uint64_t now = clock_now();
     while (progress == NEEDS_MORE && used < spool->unparsed.size) {
         struct spool_entry entry;
@@ -100,6 +114,7 @@ static enum progress deliver_parsed(struct spools *spools, struct spool *spool, 
                 "names. Run hotasm in the same time namespace as the program.");
             progress = IS_USELESS;
         } else if (spool->sequence && entry.time > horizon) {
+            spool->next_time = entry.time;
             progress = IS_AHEAD;
         } else {
             progress = deliver(spools, spool, &entry) ? NEEDS_MORE : IS_USELESS;
@@ -109,6 +124,7 @@ static enum progress deliver_parsed(struct spools *spools, struct spool *spool, 
     }
     buffer_drop_front(&spool->unparsed, used);
     spool->consumed += used;
+    spool->is_useless = progress == IS_USELESS;
     return progress;
 }
 
@@ -157,9 +173,31 @@ static void spool_free(struct spool *spool)
     free(spool);
 }
 
-void spools_drain(struct spools *spools, uint64_t horizon)
+void spools_read(struct spools *spools)
 {
     inbox_adopt(spools->inbox_fd, SPOOL_SUFFIX, SPOOL_LIMIT - spools->open.count, adopt, spools);
+    vector_each (spool, &spools->open) {
+        if ((*spool)->unparsed.size < READ_AHEAD_LIMIT)
+            file_read_some((*spool)->fd, READ_AHEAD_LIMIT, &(*spool)->unparsed);
+        deliver_parsed(spools, *spool, 0);
+    }
+}
+
+bool spools_deliver(struct spools *spools, uint32_t pid, uint64_t until)
+{
+    bool has_delivered = false;
+    vector_each (each, &spools->open) {
+        struct spool *spool = *each;
+        uint32_t sequence = spool->sequence;
+        if (spool->identity.pid == pid && spool->next_time <= until && spool->unparsed.size)
+            deliver_parsed(spools, spool, until);
+        has_delivered |= spool->sequence != sequence;
+    }
+    return has_delivered;
+}
+
+void spools_drain(struct spools *spools, uint64_t horizon)
+{
     size_t kept = 0;
     for (size_t i = 0; i < spools->open.count; i++) {
         if (follow(spools, spools->open.items[i], horizon))

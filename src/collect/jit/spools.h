@@ -12,6 +12,12 @@ struct spools {
     VECTOR(struct spool *) open; /* A spool stays open while its process runs, and until it is read to the end. */
 };
 
+/* Finds new spools, and reads what the agents have written, without delivering it. */
+void spools_read(struct spools *spools);
+
+/* Delivers what has been read of one process's spools, up to a time. Returns true if there was any. */
+bool spools_deliver(struct spools *spools, uint32_t pid, uint64_t until);
+
 /* Delivers what the agents wrote up to `horizon`. */
 void spools_drain(struct spools *spools, uint64_t horizon);
 

@@ -15,10 +15,13 @@
 #include "collect/runtimes/jvm_attach.h"
 #include "collect/runtimes/runtimes.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define TICK (50 * MILLISECOND)
+/* A sampler that cannot wake us for each sample is drained this often, when the sink has no patience. */
+#define HASTY_TICK (2 * MILLISECOND)
 #define FLUSH_INTERVAL (500 * MILLISECOND)
 /* After the last sample of a program that runs on, its runtimes get this long to report their code. */
 #define LATE_LOAD_WAIT (300 * MILLISECOND)
@@ -39,18 +42,27 @@ struct recorder {
     struct debug_servers *debug_servers;
     struct sampler *sampler;
     struct code_followers *code_followers;
-    uint64_t started, flushed;
+    uint64_t started, flushed, drained_all;
     uint8_t first_bytes[FINGERPRINT_SIZE];
 };
+
+static void ask_agents_for_waits(const struct recorder *recorder)
+{
+    if (!recorder->options->sampling.with_stacks)
+        return;
+    int fd = openat(recorder->workspace.inbox_fd, WAITS_WANTED_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    file_close(&fd);
+}
 
 static struct error *prepare_launch(struct recorder *recorder)
 {
     const struct recorder_options *options = recorder->options;
     launch_plan_init(&recorder->plan, options->command);
-    recorder->plan.wants_frame_pointers = options->sampling.with_stacks;
+    recorder->plan.wants_stacks = options->sampling.with_stacks;
     TRY(workspace_create(&recorder->workspace));
     if (recorder->workspace.warning)
         options->warn(recorder->workspace.warning);
+    ask_agents_for_waits(recorder);
     TRY(mark_file_open(&recorder->marks, &recorder->workspace));
     mark_file_announce(&recorder->marks, &recorder->plan);
     if (options->without_agents)
@@ -67,6 +79,8 @@ static struct error *prepare_attach(struct recorder *recorder)
     if (!jvm_is_running_in(pid))
         return NULL;
     AUTO_POINTER(error_free) struct error *refusal = workspace_create_for(&recorder->workspace, pid);
+    if (!refusal)
+        ask_agents_for_waits(recorder);
     if (!refusal && !recorder->options->without_agents)
         refusal = jvm_attach_agent(&recorder->jvm_agent, &recorder->target, &recorder->workspace,
                                    "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX, recorder->workspace.inbox);
@@ -85,7 +99,7 @@ static struct error *prepare(struct recorder *recorder)
     const struct recorder_options *options = recorder->options;
     TRY(output_file_create(&recorder->output, options->output, 0600, true));
     struct writer *writer = writer_new(recorder->output.fd, options->output, MICROSECOND);
-    recorder->sink = sink_open(writer);
+    sink_open(&recorder->sink, writer, options->sampling.with_stacks);
     if (options->uses_debuginfod) {
         TRY(debug_servers_new(&recorder->debug_servers));
         debug_servers_watch(recorder->debug_servers, signals_interruption_count);
@@ -102,6 +116,9 @@ static struct error *prepare(struct recorder *recorder)
 
     recorder->code_followers =
         code_followers_new(&recorder->workspace, &recorder->plan, writer, recorder->sink.capture);
+    recorder->sink.walker.describer =
+        (struct code_describer){.describe = code_followers_describe, .context = recorder->code_followers};
+    recorder->sink.waits.tree = &recorder->target.tree;
     TRY(samplers_open_chosen(&(struct sampler_request){.sampling = &options->sampling,
                                                        .workspace = &recorder->workspace,
                                                        .plan = &recorder->plan,
@@ -116,6 +133,8 @@ static struct error *prepare(struct recorder *recorder)
     recorder->sink.from = saturating_add(recorder->started, options->delay);
     if (options->duration)
         recorder->sink.until = saturating_add(recorder->sink.from, options->duration);
+    recorder->sink.waits.from = recorder->sink.from;
+    recorder->sink.waits.until = recorder->sink.until;
     writer_add(
         writer,
         &(struct record){.type = RECORD_START,
@@ -128,9 +147,11 @@ static struct error *prepare(struct recorder *recorder)
     return NULL;
 }
 
-static void add_mark(void *writer, const struct mark_record *mark)
+static void add_mark(void *context, const struct mark_record *mark)
 {
-    writer_add(writer, &(struct record){.type = RECORD_MARK, .mark = *mark});
+    struct sample_sink *sink = context;
+    writer_add(sink->writer, &(struct record){.type = RECORD_MARK, .mark = *mark});
+    wait_tracker_cut(&sink->waits, mark->time);
 }
 
 static void add_problem(void *writer, enum diagnostic_kind kind, const char *message)
@@ -138,11 +159,22 @@ static void add_problem(void *writer, enum diagnostic_kind kind, const char *mes
     writer_add_diagnostic(writer, kind, "%s", message);
 }
 
+/* This is cheap enough to follow every sample. Returns the time up to which all has been delivered. */
+static uint64_t drain_samples(struct recorder *recorder)
+{
+    uint64_t now = clock_now();
+    mark_file_drain(&recorder->marks, false, add_mark, &recorder->sink);
+    code_followers_read(recorder->code_followers);
+    uint64_t horizon = sampler_drain(recorder->sampler, now);
+    code_followers_drain_agents(recorder->code_followers, horizon);
+    wait_tracker_tick(&recorder->sink.waits, horizon);
+    return horizon;
+}
+
 static void drain(struct recorder *recorder)
 {
-    uint64_t horizon = sampler_drain(recorder->sampler, clock_now());
-    code_followers_drain(recorder->code_followers, horizon);
-    mark_file_drain(&recorder->marks, false, add_mark, recorder->sink.writer);
+    uint64_t horizon = drain_samples(recorder);
+    code_followers_drain_files(recorder->code_followers, horizon);
     capture_forget_ended(recorder->sink.capture, horizon);
 }
 
@@ -152,6 +184,7 @@ static void wait_for_work(struct recorder *recorder, uint64_t longest)
     vector_push(&wakeups, {.fd = signals_wakeup_fd(), .events = POLLIN});
     if (recorder->sampler->type->add_wakeups)
         recorder->sampler->type->add_wakeups(recorder->sampler, &wakeups);
+    longest = MIN(longest, MAX(sink_patience(&recorder->sink, clock_now()), HASTY_TICK));
     poll(wakeups.items, (nfds_t)wakeups.count, (int)((longest + MILLISECOND - 1) / MILLISECOND));
     if (wakeups.items[0].revents)
         signals_clear_wakeup();
@@ -161,6 +194,12 @@ static void wait_for_work(struct recorder *recorder, uint64_t longest)
 static struct error *collect_until(struct recorder *recorder, uint64_t deadline)
 {
     for (uint64_t now; (now = clock_now()) < deadline && !target_is_over(&recorder->target);) {
+        if (now - recorder->drained_all < TICK) {
+            drain_samples(recorder);
+            wait_for_work(recorder, saturating_subtract(MIN(recorder->drained_all + TICK, deadline), clock_now()));
+            continue;
+        }
+        recorder->drained_all = now;
         drain(recorder);
         if (now < recorder->sink.until)
             process_tree_look_if_due(&recorder->target.tree);
@@ -204,8 +243,10 @@ static struct error *sample(struct recorder *recorder)
     time_audit_compare(&recorder->audit, counted_time(recorder));
     writer_add(writer, &(struct record){.type = RECORD_CPU_TIME, .cpu_time = recorder->audit.cpu_time});
     recorder->sink.until = MIN(clock_now(), recorder->sink.until);
+    recorder->sink.waits.until = recorder->sink.until;
+    code_followers_read(recorder->code_followers);
     recorder->sampler->type->stop(recorder->sampler);
-    sink_diagnose(&recorder->sink);
+    wait_tracker_finish(&recorder->sink.waits);
     return NULL;
 }
 
@@ -244,7 +285,7 @@ static struct error *finish(struct recorder *recorder)
     drain(recorder);
 
     code_followers_finish(recorder->code_followers);
-    mark_file_drain(&recorder->marks, true, add_mark, writer);
+    mark_file_drain(&recorder->marks, true, add_mark, &recorder->sink);
     mark_file_visit_problems(&recorder->marks, add_problem, writer);
     explain_missing_time(recorder, &end);
     TRY(writer_flush(writer));

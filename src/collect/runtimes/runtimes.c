@@ -30,7 +30,7 @@ struct error *runtimes_prepare(const struct workspace *workspace, const char *na
     AUTO(command_kind_free) struct command_kind kind = command_kind_of(plan->arguments.items);
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
         const struct runtime_type *runtime = runtimes[i];
-        bool is_of_use = is_started_by(runtime, &kind) && (plan->wants_frame_pointers || !runtime->is_only_for_stacks);
+        bool is_of_use = is_started_by(runtime, &kind) && (plan->wants_stacks || !runtime->is_only_for_stacks);
         if (!runtime->commands[0] || text_equal(named, runtime->name) || is_of_use)
             TRY(runtime->prepare(workspace, plan));
     }

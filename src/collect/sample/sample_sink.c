@@ -1,27 +1,31 @@
 #include "collect/sample/sample_sink.h"
 
 #include "base/clock.h"
-#include "base/text.h"
-#include "capture/os/system.h"
 
-enum { NOTABLE_PERCENT = 2 };
+/* A method's name can be read only while its JVM runs. */
+#define METHOD_PATIENCE (15 * MILLISECOND)
+#define MEMORY_OF_NEEDS (300 * MILLISECOND)
 
-struct sample_sink sink_open(struct writer *writer)
+void sink_open(struct sample_sink *sink, struct writer *writer, bool with_stacks)
 {
-    return (struct sample_sink){.writer = writer,
-                                .capture = capture_new(writer),
-                                .until = TIME_NEVER,
-                                .repairs_stacks = stack_repair_suits_host(),
-                                .stack_repair.read_memory = system_read_memory};
+    struct capture *capture = capture_new(writer);
+    *sink = (struct sample_sink){
+        .writer = writer,
+        .capture = capture,
+        .until = TIME_NEVER,
+        .with_stacks = with_stacks,
+        .walker = {.capture = capture, .convention = call_convention_find(isa_find(isa_host_name()))},
+        .waits = {.accounts = {.writer = writer, .with_stacks = with_stacks}, .walker = &sink->walker}};
+    sink->waits.accounts.with_stacks &= sink->walker.convention != NULL;
 }
 
 void sink_add_snapshot(struct sample_sink *sink, struct snapshot *snapshot)
 {
-    if (sink->repairs_stacks)
-        stack_repair_apply(&sink->stack_repair, snapshot);
     const struct sample *sample = &snapshot->sample;
     if (sample->time < sink->from || sample->time >= sink->until)
         return;
+    if (sink->walker.convention)
+        (sink->with_stacks ? stack_walker_walk : stack_walker_find_bytecode)(&sink->walker, snapshot);
     map_set(&sink->weights_by_pid, sample->pid, 0, map_get(&sink->weights_by_pid, sample->pid, 0) + sample->period);
     if (sample->mode == MODE_KERNEL && sink->sampler_names_kernel)
         writer_add_sample(sink->writer, sample);
@@ -35,20 +39,19 @@ void sink_add_loss(const struct sample_sink *sink, struct loss_record loss)
         writer_add(sink->writer, &(struct record){.type = RECORD_LOSS, .loss = loss});
 }
 
-void sink_diagnose(const struct sample_sink *sink)
+uint64_t sink_patience(const struct sample_sink *sink, uint64_t now)
 {
-    const struct stack_repair *repair = &sink->stack_repair;
-    if (100 * repair->unreadable > NOTABLE_PERCENT * repair->samples)
-        writer_add_diagnostic(sink->writer, DIAGNOSTIC_BROKEN_STACKS,
-                              "In %s of the stacks, the caller of a function without a frame, such as memcpy, may be "
-                              "left out: the process had ended, or could not be read, when hotasm came for its code. "
-                              "Profile processes that live longer, as their own user or as root.",
-                              text_share((double)repair->unreadable, (double)repair->samples).text);
+    if (now < sink->walker.needed_haste_at + MEMORY_OF_NEEDS)
+        return 0;
+    if (sink->with_stacks)
+        return LOOK_INTERVAL;
+    return now < sink->walker.read_method_at + MEMORY_OF_NEEDS ? METHOD_PATIENCE : TIME_NEVER;
 }
 
 void sink_close(struct sample_sink *sink)
 {
-    stack_repair_free(&sink->stack_repair);
+    wait_tracker_free(&sink->waits);
+    stack_walker_free(&sink->walker);
     map_free(&sink->weights_by_pid);
     capture_free(sink->capture);
 }

@@ -1,22 +1,22 @@
-/* The stages between a sampler and the recording: a snapshot's stack is repaired, and its sample goes to capture. */
+/* The stages between a sampler and the recording: a snapshot is unwound, and its sample goes to capture. */
 #pragma once
 
 #include "base/map.h"
-#include "capture/capture.h"
-#include "collect/sample/stack_repair.h"
+#include "collect/waits/wait_tracker.h"
 
 struct sample_sink {
     struct writer *writer;
     struct capture *capture;
     uint64_t from, until;      /* Samples outside [from, until) are dropped. */
     bool sampler_names_kernel; /* If set, capture does not look for the code of kernel samples. */
-    bool repairs_stacks;
-    struct stack_repair stack_repair;
+    bool with_stacks;
+    struct stack_walker walker;
+    struct wait_tracker waits;
     struct map weights_by_pid; /* This sums the periods of each process's samples. */
 };
 
-/* Returns a sink that keeps all samples. It owns its capture, and the writer stays the caller's. */
-struct sample_sink sink_open(struct writer *writer);
+/* Opens a sink that keeps all samples, and must not be moved. It owns its capture, and the writer stays the caller's. */
+void sink_open(struct sample_sink *sink, struct writer *writer, bool with_stacks);
 
 /* Runs the stages on a snapshot, which they may change, and records its sample. */
 void sink_add_snapshot(struct sample_sink *sink, struct snapshot *snapshot);
@@ -24,8 +24,8 @@ void sink_add_snapshot(struct sample_sink *sink, struct snapshot *snapshot);
 /* Records a loss, unless it is empty or lies before `from`. */
 void sink_add_loss(const struct sample_sink *sink, struct loss_record loss);
 
-/* Writes a diagnostic if a notable share of the stacks could not be repaired. */
-void sink_diagnose(const struct sample_sink *sink);
+/* Returns how long snapshots may wait for the stages, which read the process. It is 0 if each should come at once. */
+uint64_t sink_patience(const struct sample_sink *sink, uint64_t now);
 
 /* A sink that is all zeros may be closed too. */
 void sink_close(struct sample_sink *sink);

@@ -78,7 +78,7 @@ static void deliver(void *context, struct bytes bytes, uint32_t tag, uint64_t ti
 void trace_watch_drain(struct trace_watch *watch, trace_change_visitor *visit, void *context)
 {
     vector_each (ring, &watch->rings) {
-        for (struct cursor records = cursor_over(perf_ring_take(&ring->ring, &watch->queue.bytes));
+        for (struct cursor records = cursor_over(perf_ring_take(&ring->ring, 0, &watch->queue.bytes));
              cursor_left(&records);) {
             struct bytes bytes = perf_record_take(&records);
             struct perf_record record;

@@ -1,6 +1,7 @@
 /* Imports a perf.data: its samples, threads and losses. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "capture/stack_walker.h"
 #include "formats/perf_queue.h"
 #include "import/common/importer.h"
 #include "import/perf/native_code.h"
@@ -20,6 +21,7 @@ struct perf_data_reader {
     uint64_t newest, newest_before_round; /* These are the times of the latest records that were queued. */
     struct map columns, name_uses, counter_totals, throttled_since;
     address_vector callers;
+    struct stack_walker walker;
     uint64_t now, bad_records;
     bool has_ring_losses;
     struct error *failure;
@@ -59,12 +61,26 @@ static void add_one_sample(struct perf_data_reader *reader, const struct perf_ev
     capture_sample(reader->native->capture, &sample);
 }
 
+static struct sample unwound_sample(struct perf_data_reader *reader, const struct perf_event *event,
+                                    const struct perf_record *record)
+{
+    struct stack_walker *walker = &reader->walker;
+    struct snapshot snapshot = snapshot_of_sample(record->sample);
+    walker->capture = reader->native->capture;
+    walker->convention = call_convention_find(isa_find(reader->import->architecture));
+    if (event->has_stack_copies && walker->convention) {
+        perf_record_read_thread_state(record, &event->layout, walker->convention, &snapshot);
+        stack_walker_walk(walker, &snapshot);
+    }
+    return snapshot.sample;
+}
+
 /* Where a group's leader reads its members, each of them that has counted since gets a sample, as in perf report. */
 static void add_sample(struct perf_data_reader *reader, const struct perf_event *event, struct perf_record *record)
 {
     perf_record_read_callers(record, &reader->callers);
-    struct sample sample = record->sample;
-    sample.time = reader->now;
+    record->sample.time = reader->now;
+    struct sample sample = unwound_sample(reader, event, record);
     sample.period = sample.period ? sample.period : event->period;
     if (!record->counters.size)
         add_one_sample(reader, event, sample);
@@ -222,14 +238,13 @@ static void explain_gaps(const struct perf_data_reader *reader, const char *name
                         "%s holds a processor trace, which hotasm does not decode. Have perf make samples of it: perf "
                         "inject --itrace=i100us --strip.",
                         name);
-    bool has_raw_stacks = false;
+    bool has_branch_stacks = false;
     vector_each (event, &stream->header.events)
-        has_raw_stacks |= event->has_raw_stacks && !perf_event_is_dummy(event);
-    if (has_raw_stacks)
+        has_branch_stacks |= event->has_branch_stacks && !perf_event_is_dummy(event);
+    if (has_branch_stacks)
         import_diagnose(import, DIAGNOSTIC_SKIPPED_INPUT,
-                        "%s has DWARF or LBR call graphs, which hotasm does not unwind. All samples count, but they "
-                        "lack their callers in user code. For those, import perf script's text, or record with "
-                        "--call-graph fp.",
+                        "%s has LBR call graphs, which hotasm does not read. All samples count, but they lack their "
+                        "callers in user code. For those, import perf script's text, or record with --call-graph dwarf.",
                         name);
 }
 
@@ -267,6 +282,7 @@ static struct error *read_perf_data(struct import *import, struct input *input)
     map_free(&reader.counter_totals);
     map_free(&reader.throttled_since);
     vector_free(&reader.callers);
+    stack_walker_free(&reader.walker);
     return error;
 }
 

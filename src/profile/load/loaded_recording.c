@@ -42,6 +42,8 @@ static void add_property(struct loaded_recording *recording, struct arena *arena
             *texts[i].value = arena_intern(arena, property.value);
     if (text_equal(property.key, "date"))
         properties->date = strtoull(property.value, NULL, 10);
+    else if (text_equal(property.key, "wait-stacks"))
+        properties->wait_stacks = text_equal(property.value, "switches") ? WAIT_STACKS_AT_SWITCHES : WAIT_STACKS_BY_LOOKS;
     else if (text_equal(property.key, "stack-depth"))
         recording->stack_depth = strtoull(property.value, NULL, 10);
 }
@@ -215,6 +217,15 @@ static bool add_record(struct loaded_recording *recording, struct record *record
         if (record->activity.kind < ACTIVITY_KIND_COUNT)
             vector_push(&recording->activities, record->activity);
         break;
+    case RECORD_MONITOR:
+        keep_string(arena, &record->monitor.class_name);
+        vector_push(&recording->monitors, record->monitor);
+        break;
+    case RECORD_THREAD_TIMES:
+        record->thread_times.slices = keep_bytes(arena, record->thread_times.slices);
+        vector_push(&recording->thread_times, record->thread_times);
+        break;
+    case RECORD_WAITS:
     case RECORD_SAMPLES:
     case RECORD_TYPE_COUNT:
         break;
@@ -228,6 +239,14 @@ static int marks_by_time(const void *left, const void *right)
     const struct mark_record *a = left, *b = right;
     ORDER_BY(a->time, b->time);
     ORDER_BY(a->is_end, b->is_end);
+    return 0;
+}
+
+static int monitors_by_thread(const void *left, const void *right)
+{
+    const struct monitor_record *a = left, *b = right;
+    ORDER_BY(a->tid, b->tid);
+    ORDER_BY(a->time, b->time);
     return 0;
 }
 
@@ -258,6 +277,7 @@ struct error *recording_load_from(struct reader *reader, const char *name, struc
     recording->damage.truncated_recordings = !health.ended;
     recording->properties.method = method_named(recording->properties.sampler);
     vector_sort(&recording->marks, marks_by_time);
+    vector_sort(&recording->monitors, monitors_by_thread);
     index_functions(recording);
     return NULL;
 }
@@ -289,6 +309,8 @@ void loaded_recording_free(struct loaded_recording *recording)
     vector_free(&recording->mappings);
     vector_free(&recording->codes);
     vector_free(&recording->losses);
+    vector_free(&recording->monitors);
+    vector_free(&recording->thread_times);
     vector_free(&recording->marks);
     vector_free(&recording->activities);
     vector_free(&recording->diagnostics);

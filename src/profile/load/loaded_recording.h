@@ -37,6 +37,8 @@ struct loaded_recording {
     VECTOR(struct mapping_record) mappings;
     VECTOR(struct stored_code *) codes;
     VECTOR(struct loss_record) losses;
+    VECTOR(struct monitor_record) monitors; /* They are in order of thread, then time. */
+    VECTOR(struct thread_times_record) thread_times;
     VECTOR(struct mark_record) marks; /* They are in order of time. */
     VECTOR(struct activity_record) activities;
     VECTOR(struct diagnostic_record) diagnostics;

@@ -16,6 +16,9 @@ enum sampling_method {
     SAMPLED_BY_IMPORTED_TOOL
 };
 
+/* How the stacks of waits were taken. A look reads a thread's stack from outside while that is blocked. */
+enum wait_stacks { WAIT_STACKS_NOT_TAKEN, WAIT_STACKS_BY_LOOKS, WAIT_STACKS_AT_SWITCHES };
+
 /* The strings are interned, and NULL where the recording has none. */
 struct run_properties {
     const char *command, *architecture, *system, *processor, *sampler;
@@ -23,6 +26,7 @@ struct run_properties {
     const char *sampler_reason;  /* This says why the usual sampler could not be used. */
     const char *folder;          /* This is the folder that hotasm ran in. */
     uint64_t date;               /* It counts seconds since 1970, and is 0 if not known. */
+    enum wait_stacks wait_stacks;
 };
 
 /* How the run of one recording ended. */

@@ -3,7 +3,8 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "collect/sample/perf/perf_family.h"
-#include "collect/sample/perf/perf_setup.h"
+#include "collect/sample/perf/perf_intake.h"
+#include "collect/sample/perf/perf_switches.h"
 #include "formats/perf_queue.h"
 #include "formats/perf_record.h"
 
@@ -21,7 +22,9 @@ struct perf_state {
     struct sampler sampler;
     struct sample_sink *sink;
     struct perf_setup setup;
+    struct perf_intake *intake;
     struct perf_family family;
+    struct perf_switches switches;
     struct ring_state *rings; /* There is one for each CPU. */
     uint64_t *lost_so_far;    /* This has an entry for each descriptor. */
     struct map descriptors_by_id, throttled_since;
@@ -35,6 +38,7 @@ struct perf_state {
 static void perf_free(struct sampler *sampler)
 {
     struct perf_state *state = (struct perf_state *)sampler;
+    perf_intake_free(state->intake);
     free(state->rings);
     free(state->lost_so_far);
     map_free(&state->descriptors_by_id);
@@ -135,10 +139,11 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
         state->clock_fd = open_clock(target->pid);
     if (state->setup.may_have_missed_threads)
         writer_add_diagnostic(sink->writer, DIAGNOSTIC_THREADS_MISSED, THREADS_MISSED_MESSAGE);
-    if (sampling->with_stacks) {
-        AUTO_FREE char *depth = file_text("/proc/sys/kernel/perf_event_max_stack");
-        writer_add_property(sink->writer, "stack-depth", depth);
-    }
+    if (sampling->with_stacks)
+        writer_add_property(sink->writer, "wait-stacks", state->setup.has_switch_samples ? "switches" : "looks");
+    state->intake = perf_intake_start(&state->setup);
+    state->switches = (struct perf_switches){.setup = &state->setup, .tracker = &sink->waits, .counted_since = before};
+    wait_tracker_expect_switches(&sink->waits, state->setup.has_switch_records, before);
     write_events(state);
     *sampler = &state->sampler;
     return NULL;
@@ -147,8 +152,11 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
 static void perf_add_wakeups(struct sampler *sampler, poll_list *list)
 {
     struct perf_state *state = (struct perf_state *)sampler;
+    /* With stacks, every sample makes its ring readable. */
+    if (state->setup.with_stacks && sink_patience(state->sink, clock_now()))
+        return;
     for (size_t i = 0; i < state->setup.cpus.count; i++)
-        if (!state->rings[i].hung_up)
+        if (!state->rings[i].hung_up && !state->setup.cpus.items[i].is_for_switch_samples)
             vector_push(list, {.fd = state->setup.cpus.items[i].ring_fd, .events = POLLIN});
 }
 
@@ -156,12 +164,12 @@ static void perf_add_wakeups(struct sampler *sampler, poll_list *list)
 static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, uint64_t time)
 {
     bool counted = false, had_room = !state->rings[cpu_index].may_have_overflowed &&
-                                     !perf_ring_is_nearly_full(&state->setup.cpus.items[cpu_index].ring);
+                                     !perf_intake_has_been_full(state->intake, cpu_index);
     state->rings[cpu_index].may_have_overflowed = false;
     for (size_t i = 0; i < state->setup.descriptors.count; i++) {
         const struct perf_descriptor *descriptor = &state->setup.descriptors.items[i];
         uint64_t values[2];
-        if (descriptor->cpu_index != cpu_index || read(descriptor->fd, values, sizeof values) != sizeof values)
+        if (descriptor->cpu_index != cpu_index || descriptor->role != ROLE_SAMPLES || read(descriptor->fd, values, sizeof values) != sizeof values)
             continue;
         sink_add_loss(state->sink, (struct loss_record){.time = time,
                                                         .event = descriptor->event_id,
@@ -187,27 +195,42 @@ static void deliver_throttle(struct perf_state *state, const struct perf_record 
                                        .duration = since && !starts ? saturating_subtract(record->time, since) : 0});
 }
 
-static void deliver_sample(struct perf_state *state, struct perf_record *record, struct bytes bytes, uint16_t event_id)
+static void deliver_sample(struct perf_state *state, struct perf_record *record, const struct perf_descriptor *from)
 {
-    record->sample.event = event_id;
+    record->sample.event = from->event_id;
     if (!record->sample.period)
-        record->sample.period = state->setup.sampled_events.items[event_id].request.event->period;
+        record->sample.period = state->setup.sampled_events.items[from->event_id].request.event->period;
     perf_record_read_callers(record, &state->callers);
     struct snapshot snapshot = snapshot_of_sample(record->sample);
-    perf_record_read_thread_state(record, bytes, &snapshot);
-    sink_add_snapshot(state->sink, &snapshot);
+    struct perf_layout layout = {.sample_type = from->sample_type, .user_registers = state->setup.register_mask};
+    perf_record_read_thread_state(record, &layout, state->sink->walker.convention, &snapshot);
+    if (from->role == ROLE_SWITCH_SAMPLES)
+        perf_switches_take_snapshot(&state->switches, &snapshot);
+    else
+        sink_add_snapshot(state->sink, &snapshot);
 }
 
-static void deliver(struct perf_state *state, struct perf_record *record, struct bytes bytes, size_t cpu_index)
+static const struct perf_descriptor *descriptor_of(const struct perf_state *state, uint64_t id)
+{
+    const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, id, 0);
+    return descriptor ? descriptor : state->setup.descriptors.items;
+}
+
+static void deliver(struct perf_state *state, struct perf_record *record, size_t cpu_index)
 {
     struct sample_sink *sink = state->sink;
-    const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, record->id, 0);
-    uint16_t event_id = descriptor ? descriptor->event_id : 0;
-    if (record->kind != PERF_SAMPLE)
+    const struct perf_descriptor *descriptor = descriptor_of(state, record->id);
+    uint16_t event_id = descriptor->event_id;
+    if (record->kind != PERF_SAMPLE) {
+        /* The waits that have samples stand for those that lost theirs. */
+        if (state->setup.cpus.items[cpu_index].is_for_switch_samples)
+            return;
         perf_family_follow(&state->family, record);
+        perf_switches_follow(&state->switches, record);
+    }
     switch (record->kind) {
     case PERF_SAMPLE:
-        deliver_sample(state, record, bytes, event_id);
+        deliver_sample(state, record, descriptor);
         break;
     case PERF_MAPPING:
         capture_mapping(sink->capture, &record->mapping);
@@ -225,6 +248,7 @@ static void deliver(struct perf_state *state, struct perf_record *record, struct
         break;
     case PERF_LOST:
         state->rings[cpu_index].may_have_overflowed = true;
+        wait_tracker_expect_switches(&sink->waits, sink->waits.knows_switches, record->time);
         if (!count_losses_by_event(state, cpu_index, record->time))
             sink_add_loss(state->sink,
                           (struct loss_record){
@@ -234,6 +258,7 @@ static void deliver(struct perf_state *state, struct perf_record *record, struct
     case PERF_UNTHROTTLE:
         deliver_throttle(state, record, event_id);
         break;
+    case PERF_SWITCH:
     case PERF_LOST_SAMPLES:
     case PERF_KERNEL_SYMBOL:
     case PERF_OTHER:
@@ -246,8 +271,7 @@ static uint64_t sample_type_of(const struct perf_state *state, struct bytes reco
 {
     struct cursor cursor = cursor_over(record);
     cursor_take(&cursor, PERF_HEADER_SIZE);
-    const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, cursor_u64(&cursor), 0);
-    return state->setup.sampled_events.items[descriptor ? descriptor->event_id : 0].request.attributes.sample_type;
+    return descriptor_of(state, cursor_u64(&cursor))->sample_type;
 }
 
 static bool parse(const struct perf_state *state, struct bytes bytes, struct perf_record *record)
@@ -261,14 +285,14 @@ static void deliver_queued(void *state, struct bytes bytes, uint32_t cpu_index, 
 {
     struct perf_record record;
     parse(state, bytes, &record);
-    deliver(state, &record, bytes, cpu_index);
+    deliver(state, &record, cpu_index);
 }
 
 static void queue_ring(struct perf_state *state, size_t cpu_index)
 {
     struct perf_cpu *cpu = &state->setup.cpus.items[cpu_index];
-    state->rings[cpu_index].may_have_overflowed |= perf_ring_is_nearly_full(&cpu->ring);
-    struct bytes taken = perf_ring_take(&cpu->ring, &state->queue.bytes);
+    struct bytes taken =
+        perf_intake_take(state->intake, cpu_index, &state->queue.bytes, &state->rings[cpu_index].may_have_overflowed);
     /* Once no task is left, the descriptor would end every wait at once. */
     state->rings[cpu_index].hung_up = !taken.size && poll(&(struct pollfd){.fd = cpu->ring_fd}, 1, 0) > 0;
     for (struct cursor records = cursor_over(taken); cursor_left(&records);) {
@@ -294,6 +318,7 @@ static void perf_drain(struct sampler *sampler, uint64_t horizon)
     for (size_t i = 0; i < state->setup.cpus.count; i++)
         queue_ring(state, i);
     perf_queue_deliver_until(&state->queue, horizon, deliver_queued, state);
+    perf_switches_regulate(&state->switches, horizon);
     if (horizon > state->losses_checked_at + LOSS_CHECK_INTERVAL)
         check_losses(state, horizon);
 }

@@ -1,4 +1,7 @@
-/* Opens the perf events and rings of one run. Each CPU has one ring, which takes all the events that this CPU has. */
+/*
+ * Opens the perf events and rings of one run. Each CPU has one ring, which takes all the events that this CPU has. The
+ * samples that are taken at switches may be far more, and so have a second ring.
+ */
 #pragma once
 
 #include "collect/events/event_set.h"
@@ -14,15 +17,20 @@ struct sampled_event {
     const struct event_encoding *encoding;
 };
 
+enum descriptor_role { ROLE_SAMPLES, ROLE_SWITCH_RECORDS, ROLE_SWITCH_SAMPLES };
+
 struct perf_descriptor {
     int fd;
+    enum descriptor_role role;
     uint16_t event_id; /* This is the index of its sampled_event. */
     size_t cpu_index;
-    uint64_t kernel_id;
+    uint64_t kernel_id, sample_type;
 };
 
+/* A ring of one CPU. */
 struct perf_cpu {
     int number, ring_fd;
+    bool is_for_switch_samples;
     struct perf_ring ring;
 };
 
@@ -33,12 +41,21 @@ struct perf_setup {
     VECTOR(struct perf_descriptor) descriptors;
     VECTOR(struct perf_cpu) cpus;
     uint64_t frequency;
+    uint64_t register_mask;
+    uint32_t stack_size; /* A sample has room for this much of the stack. */
     bool at_exec, with_stacks, may_have_missed_threads;
+    bool has_switch_records, has_switch_samples;
 };
 
 /*
  * Opens the events in all the target's threads, and maps the rings. The caller closes the setup, even after an error.
  */
 struct error *perf_setup_open(struct perf_setup *setup, const struct sampling *sampling, const struct target *target);
+
+/* Returns how long a thread that runs all the time takes to fill a ring. */
+uint64_t perf_setup_fill_time(const struct perf_setup *setup);
+
+/* Switches the events of one role on or off, in all threads. */
+void perf_setup_enable(const struct perf_setup *setup, enum descriptor_role role, bool is_on);
 
 void perf_setup_close(struct perf_setup *setup);

@@ -19,23 +19,37 @@ enum {
     ORDINARY_RATE = 1000
 };
 
-/* These are the bits of x86's asm/perf_regs.h. */
-enum { X86_REGISTER_BP = 1 << 6, X86_REGISTER_SP = 1 << 7, X86_REGISTER_IP = 1 << 8 };
+/* A record has at most 64 KiB. An interpreted frame, which tells its method, fits into the smallest copy. */
+enum { LARGEST_COPY = 62 << 10, BURST_COPY = 8 << 10, SMALLEST_COPY = 512, REGISTERS_SIZE = 288, CHAIN_SIZE = 256 };
 
-/* SAMPLE_STACK_SIZE is roughly what a stack adds to a sample in the ring. */
-enum { STACK_COPY_SIZE = 2048, SAMPLE_STACK_SIZE = 2560 };
+/* A ring should hold the samples of the first time, and the copy of the stack shrinks until it holds those of the second. */
+enum { WANTED_MILLISECONDS = 500, WANTED_MILLISECONDS_OF_STACKS = 60, LEAST_MILLISECONDS = 15 };
+enum { ALL_RINGS_SIZE = 128 << 20, SWITCH_RING_SIZE = 2 << 20, DEEPEST_CHAIN = 127 };
 
-static void request_stacks(struct perf_event_attr *attributes)
+static uint64_t register_mask_of_host(void)
 {
-    attributes->sample_type |= PERF_SAMPLE_CALLCHAIN;
-    /* Without this, a plain user is refused. */
-    attributes->exclude_callchain_kernel = attributes->exclude_kernel;
-    /* The registers and the copy of the stack are for stack repair. */
-    if (!stack_repair_suits_host())
+    const struct call_convention *convention = call_convention_find(isa_find(isa_host_name()));
+    uint64_t mask = 0;
+    for (size_t bit = 0; convention && bit < convention->perf_registers.size; bit++)
+        mask |= (uint64_t)(convention->perf_registers.data[bit] != NO_DWARF_REGISTER) << bit;
+    return mask;
+}
+
+static void request_thread_state(const struct perf_setup *setup, struct perf_event_attr *attributes)
+{
+    if (setup->with_stacks) {
+        attributes->sample_type |= PERF_SAMPLE_CALLCHAIN;
+        /* Without this, a plain user is refused. */
+        attributes->exclude_callchain_kernel = attributes->exclude_kernel;
+        if (file_number("/proc/sys/kernel/perf_event_max_stack", 0) > DEEPEST_CHAIN && setup->register_mask)
+            attributes->sample_max_stack = DEEPEST_CHAIN;
+    }
+    /* An event with a period may come in bursts, and is not made to lose them just to name interpreted methods. */
+    if (!setup->register_mask || (!setup->with_stacks && !attributes->freq))
         return;
     attributes->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-    attributes->sample_regs_user = X86_REGISTER_BP | X86_REGISTER_SP | X86_REGISTER_IP;
-    attributes->sample_stack_user = STACK_COPY_SIZE;
+    attributes->sample_regs_user = setup->register_mask;
+    attributes->sample_stack_user = setup->stack_size;
 }
 
 static struct error *settle_frequency(struct perf_setup *setup, uint64_t wanted)
@@ -61,8 +75,8 @@ static struct sampled_event sampled_event_for(const struct perf_setup *setup, co
         attributes->sample_freq = setup->frequency;
     /* Asked for the period, a software event would sample every occurrence, whatever period was set. */
     attributes->sample_type = SAMPLE_FIELDS | (attributes->freq ? PERF_SAMPLE_PERIOD : 0);
-    if (setup->with_stacks)
-        request_stacks(attributes);
+    request_thread_state(setup, attributes);
+    attributes->wakeup_events = setup->with_stacks;
     attributes->read_format = PERF_FORMAT_LOST;
     attributes->sample_id_all = attributes->use_clockid = attributes->build_id = 1;
     attributes->clockid = CLOCK_MONOTONIC;
@@ -82,6 +96,14 @@ static int group_of(const struct perf_setup *setup, const struct sampled_event *
     return -1;
 }
 
+static void add_descriptor(struct perf_setup *setup, struct perf_descriptor descriptor)
+{
+    struct perf_cpu *cpu = &setup->cpus.items[descriptor.cpu_index];
+    ioctl(descriptor.fd, PERF_EVENT_IOC_ID, &descriptor.kernel_id);
+    vector_push(&setup->descriptors, descriptor);
+    cpu->ring_fd = cpu->ring_fd < 0 ? descriptor.fd : cpu->ring_fd;
+}
+
 /* `first` is where the descriptors of this thread and CPU begin. */
 static struct error *open_event(struct perf_setup *setup, struct sampled_event *sampled, uint16_t number, pid_t thread,
                                 size_t cpu_index, size_t first)
@@ -97,10 +119,7 @@ static struct error *open_event(struct perf_setup *setup, struct sampled_event *
     if (fd < 0)
         return error_context(perf_failure_explain(sampled->request.event, -fd), "cannot sample \"%s\"",
                              sampled->request.event->name);
-    struct perf_descriptor descriptor = {.fd = fd, .event_id = number, .cpu_index = cpu_index};
-    ioctl(fd, PERF_EVENT_IOC_ID, &descriptor.kernel_id);
-    vector_push(&setup->descriptors, descriptor);
-    cpu->ring_fd = cpu->ring_fd < 0 ? fd : cpu->ring_fd;
+    add_descriptor(setup, (struct perf_descriptor){.fd = fd, .event_id = number, .cpu_index = cpu_index, .sample_type = attributes->sample_type});
     return NULL;
 }
 
@@ -120,31 +139,123 @@ static struct error *open_on_cpu(struct perf_setup *setup, pid_t thread, size_t 
     return open_event(setup, &sampled, 0, thread, cpu_index, first);
 }
 
-static int map_rings_of_size(struct perf_setup *setup, size_t size)
+static struct perf_request request_for_switches(const struct perf_setup *setup, enum descriptor_role role)
+{
+    static const struct event records = {.name = "dummy", .modifiers.user = true};
+    static const struct event samples = {.name = "context-switches", .period = 1, .happens_in_kernel = true};
+    bool takes_samples = role == ROLE_SWITCH_SAMPLES;
+    struct event_encoding encoding = {.type = PERF_TYPE_SOFTWARE,
+                                      .config = {takes_samples ? PERF_COUNT_SW_CONTEXT_SWITCHES : PERF_COUNT_SW_DUMMY}};
+    struct perf_request request = sampled_event_for(setup, takes_samples ? &samples : &records, &encoding).request;
+    request.attributes.context_switch = !takes_samples;
+    request.attributes.exclude_callchain_kernel = true;
+    request.attributes.wakeup_events = 0;
+    return request;
+}
+
+static void close_from(struct perf_setup *setup, size_t first)
+{
+    for (; setup->descriptors.count > first; setup->descriptors.count--) {
+        struct perf_descriptor *descriptor = vector_last(&setup->descriptors);
+        struct perf_cpu *cpu = &setup->cpus.items[descriptor->cpu_index];
+        if (cpu->ring_fd == descriptor->fd) {
+            perf_ring_unmap(&cpu->ring);
+            cpu->ring_fd = -1;
+        }
+        file_close(&descriptor->fd);
+    }
+}
+
+/* A run can do without these, and must leave descriptors for the program's files. */
+static bool open_for_switches(struct perf_setup *setup, const thread_list *threads, enum descriptor_role role)
+{
+    size_t first = setup->descriptors.count;
+    struct perf_request request = request_for_switches(setup, role);
+    long fd_limit = sysconf(_SC_OPEN_MAX) / 4 * 3;
+    vector_each (thread, threads) {
+        for (size_t i = 0; i < setup->cpus.count; i++) {
+            if (setup->cpus.items[i].is_for_switch_samples != (role == ROLE_SWITCH_SAMPLES))
+                continue;
+            int fd = perf_request_open(&request, *thread, setup->cpus.items[i].number, -1);
+            if (fd >= 0)
+                add_descriptor(setup, (struct perf_descriptor){
+                                          .fd = fd, .role = role, .cpu_index = i, .sample_type = request.attributes.sample_type});
+            if ((fd < 0 && fd != -ESRCH) || fd > fd_limit) {
+                close_from(setup, first);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static struct error *open_all(void *context, const thread_list *threads)
+{
+    struct perf_setup *setup = context;
+    vector_each (thread, threads)
+        for (size_t i = 0; i < setup->cpus.count && !setup->cpus.items[i].is_for_switch_samples; i++)
+            TRY(open_on_cpu(setup, *thread, i));
+    setup->has_switch_records = open_for_switches(setup, threads, ROLE_SWITCH_RECORDS);
+    setup->has_switch_samples = setup->with_stacks && setup->register_mask && setup->has_switch_records &&
+                                open_for_switches(setup, threads, ROLE_SWITCH_SAMPLES);
+    return NULL;
+}
+
+static void close_all(void *setup)
+{
+    close_from(setup, 0);
+}
+
+static int map_rings_of_size(struct perf_setup *setup, bool for_switch_samples, size_t size)
 {
     int failure = 0;
     vector_each (cpu, &setup->cpus)
-        failure = failure || cpu->ring_fd < 0 ? failure : perf_ring_map(&cpu->ring, cpu->ring_fd, size);
-    if (failure)
-        vector_each (cpu, &setup->cpus)
+        if (!failure && cpu->ring_fd >= 0 && cpu->is_for_switch_samples == for_switch_samples)
+            failure = perf_ring_map(&cpu->ring, cpu->ring_fd, size);
+    vector_each (cpu, &setup->cpus)
+        if (failure && cpu->is_for_switch_samples == for_switch_samples)
             perf_ring_unmap(&cpu->ring);
     return failure;
 }
 
+static uint64_t bytes_per_millisecond(const struct perf_setup *setup)
+{
+    uint64_t size = SAMPLE_SIZE + REGISTERS_SIZE + setup->stack_size + (setup->with_stacks ? CHAIN_SIZE : 0);
+    return MAX(setup->frequency * size * setup->events.all.count / 1000, 1);
+}
+
+uint64_t perf_setup_fill_time(const struct perf_setup *setup)
+{
+    return setup->cpus.items->ring.size * MILLISECOND / bytes_per_millisecond(setup);
+}
+
+static void map_switch_rings(struct perf_setup *setup, size_t size)
+{
+    if (!setup->has_switch_samples || !map_rings_of_size(setup, true, MIN(size, SWITCH_RING_SIZE)))
+        return;
+    size_t first = setup->descriptors.count;
+    while (first && setup->descriptors.items[first - 1].role == ROLE_SWITCH_SAMPLES)
+        first--;
+    close_from(setup, first);
+    setup->has_switch_samples = false;
+}
+
 static struct error *map_rings(struct perf_setup *setup)
 {
-    size_t sample_size = SAMPLE_SIZE + (setup->with_stacks ? SAMPLE_STACK_SIZE : 0);
-    size_t size = USUAL_RING_SIZE, second_of_samples = setup->frequency * sample_size * setup->events.all.count;
-    while (size < second_of_samples && size < LARGEST_RING_SIZE)
+    size_t size = USUAL_RING_SIZE;
+    uint64_t wanted =
+        bytes_per_millisecond(setup) * (setup->with_stacks ? WANTED_MILLISECONDS_OF_STACKS : WANTED_MILLISECONDS);
+    while (size < wanted && size < LARGEST_RING_SIZE && 2 * size * setup->cpus.count <= ALL_RINGS_SIZE)
         size *= 2;
     int failure;
-    while ((failure = map_rings_of_size(setup, size)) && size > (size_t)getpagesize())
+    while ((failure = map_rings_of_size(setup, false, size)) && size > (size_t)getpagesize())
         size /= 2;
     if (failure)
         return error_advice(error_system(failure, "cannot map the sample buffers"),
                             failure == EPERM
                                 ? "this user's locked memory is used up, so end other profilers, or raise ulimit -l"
                                 : "free some memory, or raise the limit on it (ulimit -v)");
+    map_switch_rings(setup, size);
     vector_each (descriptor, &setup->descriptors) {
         int ring_fd = setup->cpus.items[descriptor->cpu_index].ring_fd;
         if (descriptor->fd != ring_fd && ioctl(descriptor->fd, PERF_EVENT_IOC_SET_OUTPUT, ring_fd))
@@ -153,46 +264,56 @@ static struct error *map_rings(struct perf_setup *setup)
     return NULL;
 }
 
-static struct error *open_all(void *context, const thread_list *threads)
+static struct error *open_with_stack_size(struct perf_setup *setup, const struct target *target)
 {
-    struct perf_setup *setup = context;
-    vector_each (thread, threads)
-        for (size_t i = 0; i < setup->cpus.count; i++)
-            TRY(open_on_cpu(setup, *thread, i));
-    return NULL;
+    close_all(setup);
+    setup->sampled_events.count = 0;
+    vector_each (event, &setup->events.all)
+        for (size_t i = 0; i < event->encoding_count; i++)
+            vector_push(&setup->sampled_events, sampled_event_for(setup, event, &event->encodings[i]));
+    TRY(target_open_on_threads(target, open_all, close_all, setup, &setup->may_have_missed_threads));
+    return map_rings(setup);
 }
 
-static void close_all(void *context)
+static void list_cpus(struct perf_setup *setup)
 {
-    struct perf_setup *setup = context;
-    vector_each (cpu, &setup->cpus) {
-        perf_ring_unmap(&cpu->ring);
-        cpu->ring_fd = -1;
-    }
-    vector_each (descriptor, &setup->descriptors)
-        file_close(&descriptor->fd);
-    setup->descriptors.count = 0;
+    AUTO_FREE char *online = file_text("/sys/devices/system/cpu/online");
+    long configured = sysconf(_SC_NPROCESSORS_CONF);
+    for (int number = 0; number < CPU_LIMIT; number++)
+        if (online ? cpu_list_has(online, number) : number < configured)
+            vector_push(&setup->cpus, {.number = number, .ring_fd = -1});
+    for (size_t i = 0, count = setup->cpus.count; setup->with_stacks && i < count; i++)
+        vector_push(&setup->cpus, {.number = setup->cpus.items[i].number, .ring_fd = -1, .is_for_switch_samples = true});
 }
 
 struct error *perf_setup_open(struct perf_setup *setup, const struct sampling *sampling, const struct target *target)
 {
     setup->at_exec = !target->is_attached;
     setup->with_stacks = sampling->with_stacks;
+    setup->register_mask = register_mask_of_host();
+    setup->stack_size = sampling->with_stacks ? LARGEST_COPY : SMALLEST_COPY;
     TRY(event_set_add(&setup->events, sampling->events, "/sys"));
     TRY(settle_frequency(setup, sampling->frequency));
     vector_each (event, &setup->events.all) {
         if (!event->encoding_count)
             return error_context(perf_failure_explain(event, ENOENT), "cannot sample \"%s\"", event->name);
-        for (size_t i = 0; i < event->encoding_count; i++)
-            vector_push(&setup->sampled_events, sampled_event_for(setup, event, &event->encodings[i]));
+        if (event->period || !event->is_time)
+            setup->stack_size = MIN(setup->stack_size, event->is_hardware && !event->period ? LARGEST_COPY : BURST_COPY);
     }
-    AUTO_FREE char *online = file_text("/sys/devices/system/cpu/online");
-    long configured = sysconf(_SC_NPROCESSORS_CONF);
-    for (int number = 0; number < CPU_LIMIT; number++)
-        if (online ? cpu_list_has(online, number) : number < configured)
-            vector_push(&setup->cpus, {.number = number, .ring_fd = -1});
-    TRY(target_open_on_threads(target, open_all, close_all, setup, &setup->may_have_missed_threads));
-    return map_rings(setup);
+    list_cpus(setup);
+    TRY(open_with_stack_size(setup, target));
+    /* How much memory this user may lock shows only by trying. */
+    uint32_t tried = setup->stack_size;
+    while (setup->stack_size >= 2 * SMALLEST_COPY && perf_setup_fill_time(setup) < LEAST_MILLISECONDS * MILLISECOND)
+        setup->stack_size = setup->stack_size / 2 / STACK_WORD * STACK_WORD;
+    return setup->stack_size == tried ? NULL : open_with_stack_size(setup, target);
+}
+
+void perf_setup_enable(const struct perf_setup *setup, enum descriptor_role role, bool is_on)
+{
+    vector_each (descriptor, &setup->descriptors)
+        if (descriptor->role == role)
+            ioctl(descriptor->fd, is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
 void perf_setup_close(struct perf_setup *setup)

@@ -87,6 +87,27 @@ static bool identify_process(struct timer_ring *ring, struct sample_sink *sink, 
     return true;
 }
 
+/* A copy that the agent has lapped, by the time that it is read, is of no use. */
+static void read_stack(struct timer_ring *ring, const struct call_convention *convention, uint64_t end,
+                       struct snapshot *snapshot)
+{
+    struct timer_stack tail;
+    uint64_t head, offset = ring->stacks_size ? (end - 1) % ring->stacks_size + 1 : 0;
+    if (!convention || !end || offset < sizeof tail)
+        return;
+    offset += offsetof(struct timer_file, stacks) - sizeof tail;
+    if (!file_read_at(ring->fd, &tail, sizeof tail, offset) || tail.size > tail.room || tail.room > TIMER_COPY_LIMIT)
+        return;
+    uint8_t *stack = buffer_reserve(&ring->stack, tail.size + 1);
+    if (!file_read_at(ring->fd, stack, tail.size, offset - tail.room) ||
+        !file_read_at(ring->fd, &head, sizeof head, offsetof(struct timer_header, stacks_head)) ||
+        head - (end - sizeof tail - tail.room) > ring->stacks_size)
+        return;
+    for (size_t i = 0; i < convention->signal_registers.size; i++)
+        registers_set(&snapshot->registers, convention->signal_registers.data[i], tail.registers[i]);
+    snapshot->stack = (struct bytes){.data = stack, .size = tail.size};
+}
+
 static void deliver_sample(struct timer_ring *ring, struct sample_sink *sink, const struct timer_slot *slot)
 {
     char name[sizeof slot->sample.thread_name + 1] = {0};
@@ -106,6 +127,7 @@ static void deliver_sample(struct timer_ring *ring, struct sample_sink *sink, co
                                                                   .period = slot->sample.period,
                                                                   .pid = ring->identity.pid,
                                                                   .tid = slot->tid});
+    read_stack(ring, sink->walker.convention, slot->sample.stack_end, &snapshot);
     sink_add_snapshot(sink, &snapshot);
 }
 
@@ -157,6 +179,7 @@ bool timer_ring_drain(struct timer_ring *ring, struct sample_sink *sink, uint64_
         header.head - ring->tail > UINT32_MAX)
         return false;
     ring->problems = header.problems;
+    ring->stacks_size = header.stacks_size;
     if (header.head - ring->tail > TIMER_SLOT_COUNT)
         skip_lost(ring, sink, header.head - ring->tail - TIMER_SLOT_COUNT, horizon);
     while (ring->tail < header.head) {
@@ -187,6 +210,7 @@ void timer_ring_close(struct timer_ring *ring)
         tell_agent(ring, TIMER_DISMISSED);
     file_close(&ring->fd);
     buffer_free(&ring->mapping_line);
+    buffer_free(&ring->stack);
     map_free(&ring->thread_names);
     map_free(&ring->mapping_starts);
 }

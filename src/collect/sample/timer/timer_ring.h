@@ -10,9 +10,9 @@ struct timer_ring {
     int fd;
     struct map *known_forks;        /* The rings of a run share this, so that each fork is told once. It may be NULL. */
     struct agent_identity identity; /* Its pid is 0 until the header has been written. */
-    uint64_t started, tail, problems;
+    uint64_t started, tail, problems, stacks_size;
     unsigned stalls;
-    struct buffer mapping_line;
+    struct buffer mapping_line, stack;
     struct map thread_names; /* This holds a hash of each thread's last name. */
     struct map mapping_starts;
 };

@@ -26,10 +26,17 @@ struct timer_state {
     bool has_had_ring;
 };
 
+/* Each CPU may add a deep stack at every tick. */
+static uint64_t stacks_size_for(const struct sampling *sampling)
+{
+    long cpus = sysconf(_SC_NPROCESSORS_ONLN);
+    return sampling->with_stacks ? (uint64_t)MIN(MAX(cpus, 2), 16) << 20 : TIMER_USUAL_STACKS_SIZE;
+}
+
 static char *agent_settings(const struct sampling *sampling, const struct workspace *workspace)
 {
-    return string_format("%" PRIu64 ",%" PRIu64 ",%s", SECOND / sampling->frequency, timer_mount_namespace(),
-                         workspace->inbox);
+    return string_format("%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%s", SECOND / sampling->frequency,
+                         stacks_size_for(sampling), timer_mount_namespace(), workspace->inbox);
 }
 
 static bool has_room_for_ring(int inbox_fd)
@@ -82,6 +89,8 @@ static struct error *timer_open(const struct sampler_request *request, struct sa
         TRY(attach(request, &state.agent));
     else
         timer_check_command(request->plan, &state.problems);
+    if (request->sampling->with_stacks)
+        writer_add_property(request->sink->writer, "wait-stacks", "looks");
     *sampler = memory_copy(&state, sizeof state);
     return NULL;
 }
@@ -168,6 +177,7 @@ static void timer_free(struct sampler *sampler)
 /* A ring holds many ticks of samples, so draining is never urgent and there are no wakeups. */
 const struct sampler_type timer_sampler = {
     .name = "timer",
+    .capabilities = HOTASM_TIMER_TAKES_STACKS ? SAMPLER_TAKES_CALL_STACKS : 0,
     .highest_frequency = 10000,
     .prepare = timer_prepare,
     .open = timer_open,

@@ -1,4 +1,4 @@
-#include "jvm/source_map.h"
+#include "formats/source_map.h"
 
 #include <string.h>
 

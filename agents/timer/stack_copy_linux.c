@@ -1,0 +1,79 @@
+#include "timer/stack_copy.h"
+
+#include "timer/kernel.h"
+#include "timer/ring.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/uio.h>
+
+/* No page is smaller. A stack of unknown size, such as a coroutine's, gets less than one whose top is known. */
+enum { PAGE = 4096, UNKNOWN_STACK_COPY = 64 << 10, LARGEST_KNOWN_STACK = 8 << 20, FRAME_RECORD = 16, NO_SUCH_ACTION = -1 };
+
+#ifdef __aarch64__
+#define REGISTERS(context) (context)->uc_mcontext.regs
+enum { REGISTER_COUNT = 33, STACK_POINTER = 31, FRAME_POINTER = 29 };
+#else
+#define REGISTERS(context) (context)->uc_mcontext.gregs
+enum { REGISTER_COUNT = REG_RIP + 1, STACK_POINTER = REG_RSP, FRAME_POINTER = REG_RBP };
+#endif
+
+/* glibc's loader has this. musl's has not, and then the first thread's stack is one of unknown size. */
+extern void *first_threads_top __asm__("__libc_stack_end") __attribute__((weak));
+
+/* The kernel reads the new mask before it looks at the action, and changes nothing for one that it does not know. */
+static bool is_readable(uintptr_t address)
+{
+    return KERNEL(rt_sigprocmask, NO_SUCH_ACTION, address & -(uintptr_t)PAGE, NULL, sizeof(uint64_t)) == -EINVAL &&
+           address >= PAGE;
+}
+
+/* A thread's own data lies at the top of its stack, except in the first thread. Returns 0 if it is not known. */
+static size_t distance_to_top(uintptr_t bottom)
+{
+    uintptr_t of_first = &first_threads_top ? (uintptr_t)first_threads_top + FRAME_RECORD - bottom : UINTPTR_MAX;
+    if (of_first < LARGEST_KNOWN_STACK)
+        return of_first;
+    uintptr_t of_other = (uintptr_t)__builtin_thread_pointer() - bottom;
+    return of_other < LARGEST_KNOWN_STACK && KERNEL(gettid) != KERNEL(getpid) ? of_other : 0;
+}
+
+/* Only memory without a gap up to the thread's own frames is sure to stay mapped. Else one page has to do. */
+static size_t copy_directly(uint8_t *to, uintptr_t bottom, size_t size, bool ends_in_own_frames)
+{
+    size_t in_page = PAGE - bottom % PAGE, readable = 0;
+    while (readable < size && is_readable(bottom + readable))
+        readable += readable ? PAGE : in_page;
+    if (readable < size || !ends_in_own_frames)
+        size = !readable ? 0 : size < in_page ? size : in_page;
+    memcpy(to, (const void *)bottom, size);
+    return size;
+}
+
+/* This call stops at the first page that is not there. Older containers and emulators refuse it. */
+static size_t copy_by_kernel(uint8_t *to, uintptr_t bottom, size_t size, size_t distance)
+{
+    struct iovec here = {.iov_base = to, .iov_len = size}, there = {.iov_base = (void *)bottom, .iov_len = size};
+    long copied = KERNEL(process_vm_readv, KERNEL(gettid), &here, 1, &there, 1, 0);
+    return copied >= 0 ? (size_t)copied : copy_directly(to, bottom, size, size == distance);
+}
+
+uint64_t stack_copy_take(const ucontext_t *context)
+{
+    const uint64_t *registers = (const uint64_t *)REGISTERS(context);
+    uintptr_t bottom = registers[STACK_POINTER], height = registers[FRAME_POINTER] - bottom;
+    bool is_whole = ring_wants_whole_stacks(), has_frame_near = height <= TIMER_TOP_SIZE - FRAME_RECORD;
+    size_t distance = is_whole ? distance_to_top(bottom) : 0, size = has_frame_near ? height + FRAME_RECORD : FRAME_RECORD;
+    if (is_whole)
+        size = !distance ? UNKNOWN_STACK_COPY : distance < TIMER_COPY_LIMIT ? distance : TIMER_COPY_LIMIT;
+    size_t room = (size + FRAME_RECORD - 1) & -(size_t)FRAME_RECORD;
+    uint64_t end = 0;
+    uint8_t *to = ring_claim_stack(room + sizeof(struct timer_stack), &end);
+    if (!to)
+        return 0;
+    struct timer_stack *tail = (struct timer_stack *)(void *)(to + room);
+    memcpy(tail->registers, registers, REGISTER_COUNT * sizeof *registers);
+    tail->room = room;
+    tail->size = is_whole ? copy_by_kernel(to, bottom, size, distance) : copy_directly(to, bottom, size, has_frame_near);
+    return end;
+}

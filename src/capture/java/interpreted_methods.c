@@ -1,0 +1,128 @@
+#include "capture/java/interpreted_methods.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "capture/java/java_lines.h"
+#include "formats/source_map.h"
+
+/* Another method takes an address only after a collection has unloaded its class, which may end after the pause. */
+#define CHECK_INTERVAL (2 * SECOND)
+#define CHECK_INTERVAL_AFTER_COLLECTION (50 * MILLISECOND)
+/* Threads are not walked in order of time, so a method may have older samples than the one that found it. */
+#define LATENESS (100 * MILLISECOND)
+
+#define NO_INLINED_LINES ""
+#define LOST_SOURCE_MAP "?"
+
+enum { KNOWN_METHOD_LIMIT = 1 << 18 };
+
+struct known_method {
+    struct bytecode_range bytecodes;
+    uint64_t identity, code_id, checked_at;
+};
+
+static uint64_t hash_of(const char *text)
+{
+    return hash_bytes(text, strlen(text));
+}
+
+/* Since Kotlin 1.8, an annotation repeats the map of a class's lines, and so it is in the constant pool. */
+static const char *find_source_map(struct interpreted_methods *methods, const struct java_method *method)
+{
+    uint64_t class_hash = hash_bytes(method->name, (size_t)(strstr(method->name, "::") - method->name));
+    const char *map = map_get_pointer(&methods->source_maps, method->pool, class_hash);
+    if (map)
+        return map;
+    AUTO(arena_free) struct arena texts = {0};
+    map = java_memory_find_text(&methods->memory, method, "SMAP\n", &texts);
+    if (map && source_map_is_kotlins((struct text_span){.start = map, .length = strlen(map)}))
+        map = arena_intern(&methods->arena, map);
+    else /* Kotlin marks the body of an inline function with a local variable of such a name. */
+        map = java_memory_find_text(&methods->memory, method, "$i$f$", &texts) ? LOST_SOURCE_MAP : NO_INLINED_LINES;
+    map_set_pointer(&methods->source_maps, method->pool, class_hash, map);
+    return map;
+}
+
+static void store_lines(struct interpreted_methods *methods, const struct java_method *method, uint64_t code_id,
+                        struct arena *texts)
+{
+    const struct java_memory *memory = &methods->memory;
+    struct java_lines_input input = {.method = {.name = method->name,
+                                                .signature = method->signature,
+                                                .file = java_memory_source_file(memory, method, texts)},
+                                     .java_version = memory->layout.java_version};
+    uint8_t *tables = arena_zeroed(texts, method->tables_size + 1, 1);
+    if (method->tables_size &&
+        memory->read(memory->pid, method->bytecodes + method->bytecodes_size, tables, method->tables_size))
+        input.packed = (struct bytes){.data = tables, .size = method->tables_size};
+    if (input.packed.size && (text_ends_with(input.method.file, ".kt") || text_ends_with(input.method.file, ".kts"))) {
+        const char *map = find_source_map(methods, method);
+        input.source_map = text_equal(map, NO_INLINED_LINES) ? NULL : map;
+    }
+    AUTO(buffer_free) struct buffer table = {0};
+    java_lines_encode(&table, &input);
+    writer_add(methods->writer, &(struct record){.type = RECORD_CODE_LINES,
+                                                 .code_lines = {.code = code_id, .table = buffer_bytes(&table)}});
+}
+
+static uint64_t store(struct interpreted_methods *methods, const struct java_method *method, uint64_t time,
+                      struct arena *texts)
+{
+    const struct code_record code = {.id = writer_new_code_id(methods->writer),
+                                     .name = method->name,
+                                     .signature = method->signature,
+                                     .producer_name = code_producer_name(PRODUCER_INTERPRETER),
+                                     .address = method->bytecodes,
+                                     .size = MAX(method->bytecodes_size, 1),
+                                     .pid = methods->memory.pid,
+                                     .time = time,
+                                     .lateness = LATENESS,
+                                     .flags = CODE_BYTECODES};
+    writer_add(methods->writer, &(struct record){.type = RECORD_CODE, .code = code});
+    store_lines(methods, method, code.id, texts);
+    return code.id;
+}
+
+static bool is_fresh(const struct interpreted_methods *methods, const struct known_method *known, uint64_t time)
+{
+    bool may_be_unloaded = known->checked_at < methods->collected_at + CHECK_INTERVAL_AFTER_COLLECTION;
+    return time < known->checked_at + (may_be_unloaded ? CHECK_INTERVAL_AFTER_COLLECTION : CHECK_INTERVAL);
+}
+
+struct bytecode_range interpreted_methods_find(struct interpreted_methods *methods, uint64_t address, uint64_t time)
+{
+    struct known_method *known = map_get_pointer(&methods->by_address, address, 0);
+    if (known && is_fresh(methods, known, time))
+        return known->bytecodes;
+    AUTO(arena_free) struct arena texts = {0};
+    struct java_method method;
+    /* Once the process has ended, what was known has to do. */
+    if (!java_memory_read_method(&methods->memory, address, &texts, &method))
+        return known ? known->bytecodes : (struct bytecode_range){0};
+    if (methods->by_address.count > KNOWN_METHOD_LIMIT) {
+        interpreted_methods_free(methods);
+        known = NULL;
+    }
+    if (!known) {
+        known = arena_zeroed(&methods->arena, 1, sizeof *known);
+        map_set_pointer(&methods->by_address, address, 0, known);
+    }
+    const uint64_t parts[] = {hash_of(method.name), hash_of(method.signature), method.bytecodes, method.bytecodes_size};
+    uint64_t identity = hash_bytes(parts, sizeof parts);
+    if (known->code_id && known->identity != identity)
+        writer_add(methods->writer,
+                   &(struct record){.type = RECORD_UNLOAD, .unload = {.code = known->code_id, .time = time}});
+    if (!known->code_id || known->identity != identity)
+        *known = (struct known_method){.bytecodes = {.start = method.bytecodes, .size = method.bytecodes_size},
+                                       .identity = identity,
+                                       .code_id = store(methods, &method, time, &texts)};
+    known->checked_at = time;
+    return known->bytecodes;
+}
+
+void interpreted_methods_free(struct interpreted_methods *methods)
+{
+    map_free(&methods->by_address);
+    map_free(&methods->source_maps);
+    arena_free(&methods->arena);
+}

@@ -1,0 +1,20 @@
+/* The methods that one JVM was found interpreting. Each goes into the recording as code, at its bytecodes' address. */
+#pragma once
+
+#include "capture/java/java_memory.h"
+#include "recording/writer.h"
+#include "unwind/address_space.h"
+
+/* Set `memory` and `writer`, and leave the rest as zeros. */
+struct interpreted_methods {
+    struct java_memory memory;
+    struct writer *writer;
+    uint64_t collected_at; /* The last pause of the garbage collector ended then. */
+    struct map by_address, source_maps;
+    struct arena arena;
+};
+
+/* Returns the bytecodes of the Method at an address, as of a sample's time. It stores the method if that is new. */
+struct bytecode_range interpreted_methods_find(struct interpreted_methods *methods, uint64_t address, uint64_t time);
+
+void interpreted_methods_free(struct interpreted_methods *methods);

@@ -1,0 +1,14 @@
+/* Answers the unwinder's questions about one process, from the code map and from the process's memory. */
+#pragma once
+
+#include "capture/process/code_map.h"
+
+struct process_space {
+    struct process_code *process;
+    const struct call_convention *convention;
+    uint64_t time;           /* This is the time of the sample. */
+    bool has_met_undescribed; /* The walk came to generated code that no runtime has described. */
+};
+
+/* The result points to `space`, and is valid until the code map next changes. */
+struct address_space process_space_open(struct process_space *space);

@@ -1,0 +1,104 @@
+#include "collect/sample/perf/perf_intake.h"
+
+#include "base/clock.h"
+
+#include <pthread.h>
+
+#define LONGEST_NAP (200 * MILLISECOND)
+
+enum { SPILL_LIMIT = 64 << 20, HELPER_STACK_SIZE = 256 << 10, NAPS_PER_FILL = 3 };
+
+struct spill {
+    struct buffer records;
+    bool was_nearly_full;
+};
+
+struct perf_intake {
+    struct perf_setup *setup;
+    pthread_mutex_t lock;
+    pthread_cond_t must_end;
+    pthread_t helper;
+    bool has_helper, is_ending;
+    size_t spilled;
+    struct spill spills[];
+};
+
+static void spill_rings(struct perf_intake *intake)
+{
+    for (size_t i = 0; i < intake->setup->cpus.count && intake->spilled < SPILL_LIMIT; i++) {
+        struct perf_cpu *cpu = &intake->setup->cpus.items[i];
+        if (cpu->is_for_switch_samples || perf_ring_used(&cpu->ring) < cpu->ring.size / 4)
+            continue;
+        intake->spills[i].was_nearly_full |= perf_ring_is_nearly_full(&cpu->ring);
+        intake->spilled += perf_ring_take(&cpu->ring, intake->setup->stack_size, &intake->spills[i].records).size;
+    }
+}
+
+static void *run_helper(void *context)
+{
+    struct perf_intake *intake = context;
+    uint64_t nap = MIN(MAX(perf_setup_fill_time(intake->setup) / NAPS_PER_FILL, MILLISECOND), LONGEST_NAP);
+    pthread_mutex_lock(&intake->lock);
+    while (!intake->is_ending) {
+        uint64_t until = clock_now() + nap;
+        pthread_cond_clockwait(&intake->must_end, &intake->lock, HOTASM_CLOCK,
+                               &(struct timespec){.tv_sec = (time_t)(until / SECOND), .tv_nsec = (long)(until % SECOND)});
+        spill_rings(intake);
+    }
+    pthread_mutex_unlock(&intake->lock);
+    return NULL;
+}
+
+struct perf_intake *perf_intake_start(struct perf_setup *setup)
+{
+    struct perf_intake *intake = memory_zeroed(1, sizeof *intake + setup->cpus.count * sizeof *intake->spills);
+    *intake = (struct perf_intake){.setup = setup, .lock = PTHREAD_MUTEX_INITIALIZER, .must_end = PTHREAD_COND_INITIALIZER};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, HELPER_STACK_SIZE);
+    /* It inherits a mask that blocks all signals. Without it, more samples may be lost, and are counted. */
+    intake->has_helper = pthread_create(&intake->helper, &attributes, run_helper, intake) == 0;
+    pthread_attr_destroy(&attributes);
+    return intake;
+}
+
+struct bytes perf_intake_take(struct perf_intake *intake, size_t cpu_index, struct buffer *out,
+                              bool *may_have_overflowed)
+{
+    struct spill *spill = &intake->spills[cpu_index];
+    struct perf_ring *ring = &intake->setup->cpus.items[cpu_index].ring;
+    size_t start = out->size;
+    pthread_mutex_lock(&intake->lock);
+    *may_have_overflowed |= spill->was_nearly_full || perf_ring_is_nearly_full(ring);
+    buffer_add(out, spill->records.data, spill->records.size);
+    intake->spilled -= spill->records.size;
+    buffer_free(&spill->records);
+    spill->was_nearly_full = false;
+    perf_ring_take(ring, intake->setup->stack_size, out);
+    pthread_mutex_unlock(&intake->lock);
+    return (struct bytes){.data = out->size > start ? out->data + start : NULL, .size = out->size - start};
+}
+
+bool perf_intake_has_been_full(struct perf_intake *intake, size_t cpu_index)
+{
+    pthread_mutex_lock(&intake->lock);
+    bool was_full = intake->spills[cpu_index].was_nearly_full ||
+                    perf_ring_is_nearly_full(&intake->setup->cpus.items[cpu_index].ring);
+    pthread_mutex_unlock(&intake->lock);
+    return was_full;
+}
+
+void perf_intake_free(struct perf_intake *intake)
+{
+    if (!intake)
+        return;
+    pthread_mutex_lock(&intake->lock);
+    intake->is_ending = true;
+    pthread_cond_signal(&intake->must_end);
+    pthread_mutex_unlock(&intake->lock);
+    if (intake->has_helper)
+        pthread_join(intake->helper, NULL);
+    for (size_t i = 0; i < intake->setup->cpus.count; i++)
+        buffer_free(&intake->spills[i].records);
+    free(intake);
+}

@@ -1,0 +1,63 @@
+#include "collect/waits/wait_stacks.h"
+
+/* The kernel's frames are left out, since a look cannot see them, and a wait should read the same either way. */
+static void walk_user_frames(struct stack_walker *walker, struct snapshot *snapshot)
+{
+    struct sample *sample = &snapshot->sample;
+    stack_walker_walk(walker, snapshot);
+    uint32_t skipped = sample->mode == MODE_USER ? 0 : MIN(sample->kernel_caller_count + 1, sample->caller_count);
+    *sample = (struct sample){.time = sample->time,
+                              .address = snapshot->registers.values[PROGRAM_COUNTER],
+                              .pid = sample->pid,
+                              .tid = sample->tid,
+                              .callers = sample->callers ? sample->callers + skipped : NULL,
+                              .caller_count = sample->caller_count - skipped,
+                              .stack_end = sample->stack_end,
+                              .is_on_monitor = stack_walker_found_monitor(walker, sample->pid)};
+}
+
+void wait_stacks_take_switch(struct stack_walker *walker, struct followed_thread *thread, struct snapshot *snapshot)
+{
+    if (!registers_know(&snapshot->registers, walker->convention->stack_pointer))
+        return;
+    walk_user_frames(walker, snapshot);
+    capture_code_of(walker->capture, &snapshot->sample);
+    wait_ledger_set_stack(&thread->ledger, &snapshot->sample, true);
+}
+
+static bool has_stayed_blocked(const struct followed_thread *thread)
+{
+    struct scheduler_totals totals;
+    return thread_read_totals(thread->pid, thread->tid, &totals) && totals.turns == thread->turns_at_look;
+}
+
+static void read_stack(struct stack_walker *walker, struct followed_thread *thread)
+{
+    struct scheduler_totals totals;
+    uint64_t stack_pointer, address;
+    if (!thread_read_totals(thread->pid, thread->tid, &totals) ||
+        (thread->ledger.has_stack && totals.turns == thread->turns_at_look))
+        return;
+    thread->turns_at_look = totals.turns;
+    wait_ledger_drop_stack(&thread->ledger);
+    if (!thread_read_blocked_position(thread->pid, thread->tid, &stack_pointer, &address))
+        return;
+    struct snapshot snapshot = snapshot_of_sample(
+        (struct sample){.time = clock_now(), .address = address, .pid = thread->pid, .tid = thread->tid});
+    snapshot.is_held = true;
+    registers_set(&snapshot.registers, walker->convention->stack_pointer, stack_pointer);
+    walk_user_frames(walker, &snapshot);
+    if (!has_stayed_blocked(thread))
+        return;
+    capture_code_of(walker->capture, &snapshot.sample);
+    wait_ledger_set_stack(&thread->ledger, &snapshot.sample, false);
+}
+
+void wait_stacks_look(struct stack_walker *walker, struct followed_thread *thread)
+{
+    read_stack(walker, thread);
+    uint64_t now = clock_now(), previous = thread->looked_at ? thread->looked_at : thread->clock.since;
+    if (thread->clock.state == THREAD_UNKNOWN && thread->ledger.has_stack && previous < now)
+        wait_ledger_add_look(&thread->ledger, previous, now);
+    thread->looked_at = now;
+}
