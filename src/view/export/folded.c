@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "view/common/report_view.h"
 #include "view/common/sorted_stacks.h"
+#include "view/export/share_rounding.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 enum { DRAINED_SIZE = 1 << 20 };
 
@@ -106,41 +106,43 @@ static bool is_last_of_line(const struct sorted_stacks *stacks, const struct sor
            memcmp(stack[1].labels, stack->labels, stack->size) != 0;
 }
 
-/*
- * A line keeps its own count of samples, as far as the running sum stays within one of what the weights so far call
- * for. So the errors of many small lines cannot add up, and a stack is not dropped for a slightly shorter period.
- */
-static uint64_t count_for(uint64_t samples, uint64_t given, double fair_sum)
+static uint32_t innermost_label(const struct sorted_stack *stack)
 {
-    uint64_t sum = MIN(MAX(given + samples, (uint64_t)floor(fair_sum)), (uint64_t)ceil(fair_sum));
-    return sum - MIN(given, sum);
+    uint64_t label = 0;
+    for (struct cursor frames = sorted_stack_labels(stack); cursor_left(&frames);)
+        label = cursor_varint(&frames);
+    return (uint32_t)label;
+}
+
+/* The lines under one caller are neighbours, and those of one innermost method are a group, so both sums are right. */
+static uint64_t *count_lines(const struct sorted_stacks *stacks, const struct profile *profile, size_t label_count)
+{
+    AUTO(vector_free) VECTOR(struct weighted_item) lines = {0};
+    struct tally total = stacks->all.count ? profile->events.items->total : (struct tally){0};
+    double weight = 0;
+    vector_each (stack, &stacks->all) {
+        struct tally own = profile->calls.paths.items[stack->path].tally;
+        weight += (double)(total.weight ? own.weight : own.samples);
+        if (!is_last_of_line(stacks, stack))
+            continue;
+        vector_push(&lines, {.weight = weight, .group = innermost_label(stack)});
+        weight = 0;
+    }
+    return shares_round(lines.items, lines.count, MAX(label_count, 1), total.samples);
 }
 
 void folded_render(const struct report *report, const struct view_options *options, struct buffer *out)
 {
-    const struct call_path *paths = report->profile->calls.paths.items;
     AUTO(labels_free) struct labels labels = {0};
     AUTO(sorted_stacks_free) struct sorted_stacks stacks = {0};
     find_labels(&labels, report);
     sort_stacks(&stacks, report, &labels);
-    double total_weight = 0, weight_so_far = 0;
-    vector_each (stack, &stacks.all)
-        total_weight += (double)paths[stack->path].tally.weight;
-    double total_samples = stacks.all.count ? (double)report->profile->events.items->total.samples : 0;
-    uint64_t given = 0, line_samples = 0;
+    AUTO_FREE uint64_t *counts = count_lines(&stacks, report->profile, labels.all.count);
+    size_t line = 0;
     vector_each (stack, &stacks.all) {
-        weight_so_far += (double)paths[stack->path].tally.weight;
-        line_samples += paths[stack->path].tally.samples;
-        if (!is_last_of_line(&stacks, stack))
-            continue;
-        double fair_sum = stack == vector_last(&stacks.all)
-                              ? total_samples
-                              : fmin(weight_so_far * total_samples / total_weight, total_samples);
-        uint64_t count = count_for(line_samples, given, fair_sum);
+        uint64_t count = is_last_of_line(&stacks, stack) ? counts[line++] : 0;
         if (count)
             add_line(out, &labels, stack, count);
-        given += count;
-        line_samples = 0;
         if (options->drain.take && out->size >= DRAINED_SIZE) {
             options->drain.take(options->drain.context, buffer_bytes(out));
             out->size = 0;
