@@ -19,10 +19,10 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_UNMATCHED_MARKS, "unmatched-marks", check_marks, SPOILS_COSTS)                                      \
     ROW(DIAGNOSTIC_FEW_SAMPLES, "few-samples", check_few_samples, SPOILS_COSTS)                                        \
     ROW(DIAGNOSTIC_NO_SAMPLES, "no-samples", check_no_samples, 0)                                                      \
-    ROW(DIAGNOSTIC_UNSAMPLED_TIME, "unsampled-time", check_unsampled_time, SPOILS_COSTS)                               \
+    ROW(DIAGNOSTIC_UNSAMPLED_TIME, "unsampled-time", check_unsampled_time, SPOILS_COSTS | SPOILS_EXPORTS)              \
     ROW(DIAGNOSTIC_KERNEL_NOT_SAMPLED, "kernel-not-sampled", check_unsampled_kernel, SPOILS_EXPORTS)                   \
     ROW(DIAGNOSTIC_SAMPLES_LOST, "samples-lost", check_losses, SPOILS_COSTS | SPOILS_EXPORTS)                          \
-    ROW(DIAGNOSTIC_THROTTLED, "throttled", NULL, SPOILS_COSTS)                                                         \
+    ROW(DIAGNOSTIC_THROTTLED, "throttled", NULL, SPOILS_COSTS | SPOILS_EXPORTS)                                        \
     ROW(DIAGNOSTIC_STILL_COMPILING, "still-compiling", check_warm_up, SPOILS_COSTS)                                    \
     ROW(DIAGNOSTIC_SOURCE_NEWER, "source-newer", check_source_dates, 0)                                                \
     ROW(DIAGNOSTIC_NO_HOT_REGION, "no-hot-region", check_hot_regions, 0)                                               \
@@ -35,7 +35,7 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_TIMER_SAMPLER, "timer-sampler", check_sampler, 0)                                                   \
     ROW(DIAGNOSTIC_NO_LLVM, "no-llvm", check_decoder, 0)                                                               \
     ROW(DIAGNOSTIC_NO_PMU, "no-pmu", NULL, 0)                                                                          \
-    ROW(DIAGNOSTIC_THREADS_MISSED, "threads-missed", NULL, 0)                                                          \
+    ROW(DIAGNOSTIC_THREADS_MISSED, "threads-missed", NULL, SPOILS_EXPORTS)                                             \
     ROW(DIAGNOSTIC_CLOCK_MISMATCH, "clock-mismatch", NULL, SPOILS_COSTS)                                               \
     ROW(DIAGNOSTIC_RUNTIME_ALTERED, "runtime-altered", NULL, 0)                                                        \
     ROW(DIAGNOSTIC_TEMPORARY_FOLDER, "temporary-folder", NULL, 0)                                                      \
@@ -50,7 +50,7 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_INCLUDES_WARM_UP, "includes-warm-up", NULL, 0)                                                      \
     ROW(DIAGNOSTIC_SINGLE_RUNS, "single-runs", NULL, 0)                                                                \
     ROW(DIAGNOSTIC_SEVERAL_WINDOWS, "several-windows", NULL, 0)                                                        \
-    ROW(DIAGNOSTIC_INCOMPLETE_RUN, "incomplete-run", NULL, 0)                                                          \
+    ROW(DIAGNOSTIC_INCOMPLETE_RUN, "incomplete-run", NULL, SPOILS_EXPORTS)                                             \
     ROW(DIAGNOSTIC_UNLIKE_RUNS, "unlike-runs", NULL, 0)
 
 enum diagnostic_kind {

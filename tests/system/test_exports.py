@@ -38,6 +38,28 @@ def test_lambdas_of_several_runs_are_neither_split_nor_mixed(lab, classes, versi
     assert all(row["before"] and row["after"] for row in diff["methods"] if row["name"] in names)
 
 
+@pytest.mark.parametrize("stack", ["{kind};caller{number}", "leaf{number};{kind}", "{kind}{number};{kind}"])
+def test_folded_counts_follow_weight_however_many_stacks_there_are(lab, stack):
+    addresses, samples = {}, []
+    for number in range(1000):
+        for kind, period in (("heavy", 196), ("light", 4)):
+            frames = [f"\t{addresses.setdefault(name, 0x1000 + 64 * len(addresses)):16x} {name}+0x10 (/app)\n"
+                      for name in stack.format(kind=kind, number=number).split(";")]
+            samples.append(f"app 7 1.{len(samples):06}: {period} page-faults: \n{''.join(frames)}\n")
+    (lab.folder / "samples.txt").write_text("".join(samples))
+    lab.hotasm("import", "samples.txt")
+    lines = lab.hotasm("report", "--format", "folded").stdout.splitlines()
+    assert [sum(int(line.split()[-1]) for line in lines if kind in line) for kind in ("heavy", "light")] == [1960, 40]
+
+
+def test_export_says_that_work_is_missing(lab):
+    # The timer sampler cannot get into a static program.
+    script = f"{lab.cc('split.c')} 0.1; {lab.cc('split.c', '-static', output='static')} 0.3; exit 1"
+    lab.hotasm("record", "--sampler", "timer", "--", "sh", "-c", script, status=1)
+    errors = lab.hotasm("report", "--format", "folded").stderr
+    assert "has no samples" in errors and "exited with status 1" in errors
+
+
 def test_names_stay_text_in_a_spreadsheet_and_ordinary_ones_stay_as_they_are(lab):
     converted, ordinary = ["=1+1", "007", "1-2", "-x", "@a", "Mar-1", "TRUE"], ["faults", "mark1", "r01c2"]
     events = ",".join(f"page-faults/name={name}/" for name in converted + ordinary)
