@@ -26,7 +26,7 @@ static void add_method(struct draft *draft, const struct method *method)
                                                .code_lines = {.code = id, .table = buffer_bytes(&encoded)}});
 }
 
-static void check(const struct method *methods, size_t count, bool has_company)
+static void check(const struct method *methods, size_t count, bool joins_other_runs)
 {
     struct draft draft = draft_new(0);
     for (size_t i = 0; i < count; i++)
@@ -37,7 +37,7 @@ static void check(const struct method *methods, size_t count, bool has_company)
     struct reader *reader;
     assert_succeeds(reader_open_bytes(buffer_bytes(&file), "draft", &reader));
     assert_succeeds(recording_load_from(reader, "draft", &store, &recording));
-    generated_classes_rename(&recording, has_company);
+    generated_classes_rename(&recording, joins_other_runs);
     for (size_t i = 0; i < count; i++) {
         const char *expected = methods[i].expected ? methods[i].expected : methods[i].name;
         AUTO(line_table_free) struct line_table lines = {0};

@@ -238,9 +238,9 @@ static bool has_several_jvms(const struct loaded_recording *recording)
     return false;
 }
 
-void generated_classes_rename(struct loaded_recording *recording, bool has_company)
+void generated_classes_rename(struct loaded_recording *recording, bool joins_other_runs)
 {
-    if (!has_company && !has_several_jvms(recording))
+    if (!joins_other_runs && !has_several_jvms(recording))
         return;
     struct renamer renamer = {.names = &recording->store->arena};
     vector_each (code, &recording->codes)
