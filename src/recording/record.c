@@ -42,7 +42,7 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
         FIELDS(F(unreached.cause), F(unreached.time), F(unreached.from), F(unreached.until), F(unreached.programs)),
     [RECORD_DIAGNOSTIC] = FIELDS(F(diagnostic.code), F(diagnostic.message)),
     [RECORD_START] = FIELDS(F(start.time), F(start.delay), F(start.duration)),
-    [RECORD_END] = FIELDS(F(end.time), F(end.kind), F(end.status), F(end.was_interrupted)),
+    [RECORD_END] = FIELDS(F(end.time), F(end.kind), F(end.status), F(end.was_interrupted), F(end.left_work_running)),
     [RECORD_MARK] = FIELDS(F(mark.time), F(mark.name), F(mark.is_end), F(mark.operations)),
     [RECORD_ACTIVITY] = FIELDS(F(activity.kind), F(activity.pid), F(activity.end), F(activity.duration)),
     [RECORD_CODE_REMARKS] = FIELDS(F(code_remarks.code), F(code_remarks.remarks)),

@@ -195,6 +195,7 @@ struct end_record {
     uint64_t status; /* This is the exit status for ENDING_EXIT, and the signal's number for ENDING_SIGNAL. */
     /* This is 1 if hotasm was asked to end, as by Ctrl-C. A program may answer that by exiting with any status. */
     uint64_t was_interrupted;
+    uint64_t left_work_running; /* This is 1 if processes of the program were still busy after it had exited. */
 };
 
 struct mark_record {

@@ -98,6 +98,8 @@ static struct error *prepare(struct recorder *recorder)
     AUTO_FREE char *folder = getcwd(NULL, 0), *date = string_format("%lld", (long long)time(NULL));
     writer_add_property(writer, "folder", folder);
     writer_add_property(writer, "date", date);
+    if (options->uses_debuginfod)
+        writer_add_property(writer, "debuginfod", "1");
     host_describe(writer);
 
     recorder->code_followers =
@@ -209,7 +211,8 @@ static struct error *sample(struct recorder *recorder)
     return NULL;
 }
 
-static void explain_missing_time(struct recorder *recorder, const struct end_record *end)
+/* This also sets the end's `left_work_running`. */
+static void explain_missing_time(struct recorder *recorder, struct end_record *end)
 {
     struct writer *writer = recorder->sink.writer;
     struct time_audit *audit = &recorder->audit;
@@ -222,6 +225,7 @@ static void explain_missing_time(struct recorder *recorder, const struct end_rec
     const char *outsiders = time_audit_explain_outsiders(audit, &recorder->target, end, sampled_time);
     if (outsiders)
         add_problem(writer, DIAGNOSTIC_UNSAMPLED_TIME, outsiders);
+    end->left_work_running = outsiders && !recorder->target.is_attached;
 }
 
 static struct error *finish(struct recorder *recorder)

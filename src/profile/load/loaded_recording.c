@@ -42,6 +42,8 @@ static void add_property(struct loaded_recording *recording, struct arena *arena
             *texts[i].value = arena_intern(arena, property.value);
     if (text_equal(property.key, "date"))
         properties->date = strtoull(property.value, NULL, 10);
+    else if (text_equal(property.key, "debuginfod"))
+        properties->used_debuginfod = true;
     else if (text_equal(property.key, "stack-depth"))
         recording->stack_depth = strtoull(property.value, NULL, 10);
 }
@@ -206,6 +208,7 @@ static bool add_record(struct loaded_recording *recording, struct record *record
             record->end.kind < ENDING_KIND_COUNT ? (enum ending_kind)record->end.kind : ENDING_UNKNOWN;
         recording->ending.status = record->end.status;
         recording->ending.was_interrupted = record->end.was_interrupted;
+        recording->ending.left_work_running = record->end.left_work_running;
         break;
     case RECORD_MARK:
         keep_string(arena, &record->mark.name);

@@ -23,6 +23,7 @@ struct run_properties {
     const char *sampler_reason;  /* This says why the usual sampler could not be used. */
     const char *folder;          /* This is the folder that hotasm ran in. */
     uint64_t date;               /* It counts seconds since 1970, and is 0 if not known. */
+    bool used_debuginfod;
 };
 
 /* How the run of one recording ended. */
@@ -30,6 +31,7 @@ struct run_ending {
     enum ending_kind kind;
     uint64_t status;          /* This is the exit status for ENDING_EXIT, and the signal's number for ENDING_SIGNAL. */
     bool was_interrupted;     /* hotasm was asked to end, as by Ctrl-C, whatever the program made of that. */
+    bool left_work_running;   /* Its processes were still busy after it had exited. */
     uint64_t delay, duration; /* These are the values of --delay and --duration, or 0. */
 };
 
