@@ -39,6 +39,13 @@ def test_missing_lines_are_not_blamed_on_the_user_for_a_vendors_file(lab):
     assert_says(advice(lab, "coarse-debug-info", "gzip", "noise"), "debug package", "with -g")
 
 
+@once
+def test_note_that_may_be_about_another_process_does_not_replace_the_advice(lab, classes):
+    script = f"java -Xshare:dump -XX:SharedArchiveFile=a.jsa; env -u JAVA_TOOL_OPTIONS java -cp {classes} Split 0.3"
+    message = advice(lab, "unknown-code", "sh", "-c", script)
+    assert "CDS archive" in message and "let hotasm's environment reach the JVM" in message
+
+
 def test_function_without_lines_in_a_file_with_lines_is_told_apart(lab):
     (lab.folder / "main.c").write_text("long bare(long), lined(long); int main(void) { bare(100); lined(100); }")
     check_call("gcc", "main.c", lab.cc("plugin.c", "-c", "-DNAME=bare", "-g0", output="bare.o"),

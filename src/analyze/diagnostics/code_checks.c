@@ -49,8 +49,8 @@ void check_warm_up(const struct report *report, struct diagnostic_sink *sink)
     else if (busy >= NOTABLE_COMPILATION_SHARE)
         diagnose(sink, DIAGNOSTIC_STILL_COMPILING,
                  "The JIT spent %s on compiling %s method%s during the measurement. The hot code stayed as it was, but "
-                 "that time is "
-                 "in the totals, and the compiler competed for a CPU. Warm up for longer, or measure for longer.",
+                 "that time is in the totals, and the compiler competed for a CPU. Warm up for longer, or measure for "
+                 "longer.",
                  text_duration((double)profile->activities[ACTIVITY_COMPILATION].time).text, text_count(compiled).text,
                  plural(compiled));
 }

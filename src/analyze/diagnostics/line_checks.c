@@ -44,14 +44,17 @@ static bool add_if_new(name_vector *names, const char *name)
 
 static void check_native_lines(const struct report *report, struct diagnostic_sink *sink)
 {
-    static const char *const causes[LACK_COUNT] = {
+    const char *const causes[LACK_COUNT] = {
         [LACK_MACH_O] = "hotasm reads no lines from Mach-O files.",
         [LACK_IN_PART] =
             "the file has debug information for other code only. This part is assembly, or is from an object or a "
             "static library that was built without it.",
         [LACK_IN_VENDORS_FILE] =
-            "it comes without debug information. If you need them, install its vendor's debug package, or "
-            "use --debuginfod; then record again.",
+            report->profile->properties.used_debuginfod
+                ? "it comes without debug information. If you need them, install its vendor's debug package; then "
+                  "record again."
+                : "it comes without debug information. If you need them, install its vendor's debug package, or use "
+                  "--debuginfod; then record again.",
         [LACK_IN_OWN_FILE] =
             "no debug information was found for it. Build it with -g (for Cargo, debug = true) and leave it "
             "unstripped, or install its debug package; then record again."};

@@ -42,8 +42,6 @@ static const char *advice_for_undescribed(const struct profile *profile, const s
          .advice = "Start Erlang under hotasm, without --no-agent; behind a wrapper script, give --runtime erlang. To "
                    "attach, start it with +JPperf true."},
     };
-    if (was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE) || was_recorded(profile, DIAGNOSTIC_NESTED_RUN))
-        return "Another note here says why.";
     vector_each (code, &profile->codes)
         if ((*code)->kind == KIND_JIT && (*code)->pid == gap->pid && gap->pid)
             return "Its runtime describes other code, so it leaves this out, or the process ended before it could "
@@ -55,6 +53,14 @@ static const char *advice_for_undescribed(const struct profile *profile, const s
                 return runtimes[i].advice;
     return "Have its JIT write a jitdump or a perf map. If it is Node, .NET or Erlang behind a wrapper script, give "
            "--runtime.";
+}
+
+/* A recorded note does not tell which process it is about, so it can only come before the advice. */
+static const char *pointer_to_recorded_cause(const struct profile *profile)
+{
+    return was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE) || was_recorded(profile, DIAGNOSTIC_NESTED_RUN)
+               ? "If a note below is about this process, it says why; the rest of this one is for when none is. "
+               : "";
 }
 
 static const char *cause_of_no_mapping(const struct profile *profile)
@@ -83,8 +89,9 @@ static void explain_missing_code(const struct report *report, struct diagnostic_
                  "perf map or PrintAssembly log together with the samples, or use hotasm record.",
                  how_much, code->process_name ? ", in " : "", code->process_name ? code->process_name : "");
     else if (code->gap == GAP_UNDESCRIBED)
-        diagnose(sink, DIAGNOSTIC_UNKNOWN_CODE, "%s is in code that \"%s\" generated and did not describe. %s",
-                 how_much, process, advice_for_undescribed(report->profile, code));
+        diagnose(sink, DIAGNOSTIC_UNKNOWN_CODE, "%s is in code that \"%s\" generated and did not describe. %s%s",
+                 how_much, process, pointer_to_recorded_cause(report->profile),
+                 advice_for_undescribed(report->profile, code));
     else if (code->gap == GAP_UNMAPPED)
         diagnose(sink, DIAGNOSTIC_UNKNOWN_CODE, "%s is at addresses where the recording has no mapping in \"%s\". %s.",
                  how_much, process, cause_of_no_mapping(report->profile));

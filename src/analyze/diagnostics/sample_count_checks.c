@@ -1,5 +1,6 @@
 /* Checks for too few samples. What would give more depends on why there are so few. */
 #include "analyze/diagnostics/checks.h"
+#include "analyze/diagnostics/unsampled_time.h"
 #include "base/clock.h"
 #include "base/text.h"
 
@@ -28,8 +29,24 @@ static bool has_fixed_rate(const struct profile *profile, const struct profile_e
 
 static bool was_waiting(const struct profile *profile)
 {
-    return profile->cpu_time.total && profile->duration > LONG_ENOUGH &&
-           (double)profile->cpu_time.total < IDLE_SHARE * (double)profile->duration;
+    uint64_t duration = recorded_duration(profile);
+    return profile->cpu_time.total && duration > LONG_ENOUGH &&
+           (double)profile->cpu_time.total < IDLE_SHARE * (double)duration;
+}
+
+static bool was_stopped_by_duration(const struct profile *profile)
+{
+    vector_each (ending, &profile->endings)
+        if (ending->kind == ENDING_DURATION)
+            return true;
+    return false;
+}
+
+/* Tells whether the report has a note on CPU time without samples, to which another may point. */
+static bool has_note_on_unsampled_time(const struct profile *profile)
+{
+    AUTO(buffer_free) struct buffer note = {0};
+    return flags_of_all_events(profile) & EVENT_NO_KERNEL || unsampled_time_explain(profile, &note);
 }
 
 static double samples_due(const struct profile *profile, const struct profile_event *event)
@@ -38,14 +55,16 @@ static double samples_due(const struct profile *profile, const struct profile_ev
            (double)(has_fixed_rate(profile, event) ? USUAL_TICK_RATE : event->frequency);
 }
 
-static const char *advice_for_more(const struct profile *profile, const struct profile_event *event)
+static const char *advice_for_more(const struct profile *profile, const struct profile_event *event,
+                                   struct arena *arena)
 {
     if (was_imported(profile))
         return "Have the tool that took them sample for longer, or faster.";
-    if (!event->frequency)
-        return "Run it for longer, or give the event a smaller period.";
-    return has_fixed_rate(profile, event) ? "Run it for longer; the timer sampler cannot go faster."
-                                          : "Run it for longer, or raise -F.";
+    return arena_format(arena, "%s%s",
+                        was_stopped_by_duration(profile) ? "Give a longer --duration" : "Run it for longer",
+                        !event->frequency                ? ", or give the event a smaller period."
+                        : has_fixed_rate(profile, event) ? "; the timer sampler cannot go faster."
+                                                         : ", or raise -F.");
 }
 
 static void explain_empty_selection(const struct report *report, struct diagnostic_sink *sink)
@@ -68,7 +87,7 @@ static void explain_empty_selection(const struct report *report, struct diagnost
                  text_duration((double)profile->selected_duration).text, text_duration((double)profile->duration).text);
 }
 
-static const char *cause_of_few(const struct profile *profile, const struct profile_event *event)
+static const char *cause_of_few(const struct profile *profile, const struct profile_event *event, struct arena *arena)
 {
     if (event->unfiltered.samples >= FEW_SAMPLES &&
         (profile->selection.thread || profile->selection.from || profile->selection.to))
@@ -77,13 +96,18 @@ static const char *cause_of_few(const struct profile *profile, const struct prof
         return "The rest of the recording could not be read, as the note above says.";
     if (event->lost > event->total.samples)
         return "Most samples were lost, as the note below says.";
-    if (!follows_time(event) && event->total.weight == event->total.samples)
+    /* An import without periods has a weight of 1 for each sample too. */
+    if (!follows_time(event) && !was_imported(profile) && event->total.weight == event->total.samples)
         return "The event occurred no more often than that, and each time was sampled.";
-    if (follows_time(event) && samples_due(profile, event) >= 2.0 * (double)MAX(event->unfiltered.samples, FEW_SAMPLES))
+    bool were_far_more_due =
+        follows_time(event) && samples_due(profile, event) >= 2.0 * (double)MAX(event->unfiltered.samples, FEW_SAMPLES);
+    if (were_far_more_due && event->flags & EVENT_NO_USER)
+        return "The event's modifiers leave user code out, and the program spent little time in the kernel.";
+    if (were_far_more_due && has_note_on_unsampled_time(profile))
         return "Most of the program's CPU time has no samples, as the note below says.";
     if (follows_time(event) && was_waiting(profile))
         return "The program mostly waited, which takes no samples. Record it while it has work to do.";
-    return advice_for_more(profile, event);
+    return advice_for_more(profile, event, arena);
 }
 
 void check_few_samples(const struct report *report, struct diagnostic_sink *sink)
@@ -98,7 +122,7 @@ void check_few_samples(const struct report *report, struct diagnostic_sink *sink
     else if (first->total.samples < FEW_SAMPLES)
         diagnose(sink, DIAGNOSTIC_FEW_SAMPLES, "With only %s sample%s, a share may be off by %.0f points. %s",
                  text_count(first->total.samples).text, plural(first->total.samples),
-                 fmin(98 / sqrt((double)first->total.samples), 100), cause_of_few(report->profile, first));
+                 fmin(98 / sqrt((double)first->total.samples), 100), cause_of_few(report->profile, first, sink->arena));
 }
 
 static bool has_failed(const struct profile *profile)
@@ -112,7 +136,7 @@ static bool has_failed(const struct profile *profile)
 static const char *cause_of_none(const struct profile *profile, const struct profile_event *event, struct arena *arena)
 {
     if (event->unfiltered_lost)
-        return "All that were due were lost, as the note below says.";
+        return event->lost ? "All that were due were lost, as the note below says." : "All that were due were lost.";
     if (!follows_time(event))
         return arena_format(
             arena,
@@ -126,13 +150,13 @@ static const char *cause_of_none(const struct profile *profile, const struct pro
                             "That is time enough, but the event %s never fired. Some VMs offer counters that do not "
                             "count; use -e cpu-clock.",
                             event->name);
-    if (samples_due(profile, event) >= SURELY_DUE)
+    if (samples_due(profile, event) >= SURELY_DUE && has_note_on_unsampled_time(profile))
         return "That is time enough, but the sampler could not reach it, as the notes below say.";
     if (has_failed(profile))
         return "It failed before it did any work; mend that first.";
     if (was_waiting(profile))
         return "It only waited, which takes no samples. Record it while it has work to do.";
-    return advice_for_more(profile, event);
+    return advice_for_more(profile, event, arena);
 }
 
 void check_no_samples(const struct report *report, struct diagnostic_sink *sink)
@@ -156,8 +180,10 @@ void check_no_samples(const struct report *report, struct diagnostic_sink *sink)
                  "The imported files have no samples. Import the samples together with them, or list their code with "
                  "--method.");
     } else {
-        diagnose(sink, DIAGNOSTIC_NO_SAMPLES, "No samples were taken: the program ran for %s%s%s%s. %s",
-                 text_duration((double)profile->duration).text, profile->cpu_time.total ? " and used " : "",
+        diagnose(sink, DIAGNOSTIC_NO_SAMPLES, "No samples were taken: the program ran for %s%s%s%s%s. %s",
+                 text_duration((double)recorded_duration(profile)).text,
+                 recorded_duration(profile) < profile->duration ? " after the --delay" : "",
+                 profile->cpu_time.total ? " and used " : "",
                  profile->cpu_time.total ? text_duration((double)profile->cpu_time.total).text : "",
                  profile->cpu_time.total ? " of CPU time" : "",
                  cause_of_none(profile, profile->events.items, sink->arena));

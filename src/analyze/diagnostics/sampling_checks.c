@@ -6,28 +6,43 @@
 
 #include <math.h>
 
+static const char *advice_for_fewer(const struct profile *profile, const struct profile_event *event)
+{
+    if (was_imported(profile))
+        return "Have the tool that took them sample less often";
+    /* -F has no say over an event that was given a period. */
+    return event->frequency || profile->properties.method != SAMPLED_BY_PERF ? "Lower -F"
+                                                                             : "Give the event a longer period";
+}
+
+static void explain_loss(const struct profile *profile, const struct profile_event *event, struct diagnostic_sink *sink)
+{
+    const char *reader_cause = "", *reader_advice = "";
+    if (event->not_taken != event->lost) {
+        reader_cause =
+            was_imported(profile) ? ", or than the tool could read them" : ", or than hotasm could read them";
+        reader_advice =
+            was_imported(profile) ? ", or give it larger buffers" : ", or leave hotasm a free core and do not stop it";
+    }
+    diagnose(sink, DIAGNOSTIC_SAMPLES_LOST,
+             "%s samples of %s were lost (%s): they came faster than the kernel could take them%s. Shares are of the "
+             "rest. %s%s.",
+             text_count(event->lost).text, event->name,
+             text_share((double)event->lost, (double)(event->lost + event->total.samples)).text, reader_cause,
+             advice_for_fewer(profile, event), reader_advice);
+}
+
 void check_losses(const struct report *report, struct diagnostic_sink *sink)
 {
     vector_each (event, &report->profile->events) {
-        bool kept_up = event->not_taken == event->lost;
-        /* -F has no say over an event that was given a period. */
-        const char *remedy = event->frequency || report->profile->properties.method != SAMPLED_BY_PERF
-                                 ? "Lower -F"
-                                 : "Give the event a longer period";
         if (event->lost)
-            diagnose(sink, DIAGNOSTIC_SAMPLES_LOST,
-                     "%s samples of %s were lost (%s): they came faster than the kernel could take them%s. "
-                     "Shares are of the rest. %s%s.",
-                     text_count(event->lost).text, event->name,
-                     text_share((double)event->lost, (double)(event->lost + event->total.samples)).text,
-                     kept_up ? "" : ", or than hotasm could read them", remedy,
-                     kept_up ? "" : ", or leave hotasm a free core and do not stop it");
+            explain_loss(report->profile, event, sink);
         if (event->throttles)
             diagnose(sink, DIAGNOSTIC_THROTTLED,
                      "The kernel paused %s %s time%s, for at least %s in all, because samples came too fast. "
                      "Code that ran then is under-counted. %s.",
                      event->name, text_count(event->throttles).text, plural(event->throttles),
-                     text_duration((double)event->throttled_time).text, remedy);
+                     text_duration((double)event->throttled_time).text, advice_for_fewer(report->profile, event));
     }
 }
 

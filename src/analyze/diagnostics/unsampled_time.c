@@ -16,6 +16,19 @@ uint64_t flags_of_all_events(const struct profile *profile)
     return flags;
 }
 
+bool is_partly_selected(const struct profile *profile)
+{
+    return profile->selection.window || profile->selection.from || profile->selection.to;
+}
+
+uint64_t recorded_duration(const struct profile *profile)
+{
+    uint64_t duration = profile->duration;
+    vector_each (ending, &profile->endings)
+        duration = saturating_subtract(duration, ending->delay);
+    return duration;
+}
+
 double unsampled_time(const struct profile *profile)
 {
     vector_each (event, &profile->events) {
@@ -82,12 +95,47 @@ static double unexplained_time(const struct profile *profile)
     return rest > STANDARD_ERRORS * sqrt(total * LONGEST_TICK) / 2 ? rest : 0;
 }
 
+/*
+ * Time without samples has no time stamps. This returns the share of it that must lie in the selection, because the
+ * rest of the run has no room for it.
+ */
+static double share_surely_selected(const struct profile *profile, double unplaced, double sampled_outside)
+{
+    double duration = fmax((double)recorded_duration(profile), 1);
+    double busy_threads = fmax((double)profile->cpu_time.total / duration, 1);
+    double room = fmax(duration - (double)profile->selected_duration, 0) * busy_threads - sampled_outside;
+    return unplaced > 0 ? fmax(1 - fmax(room, 0) / unplaced, 0) : 0;
+}
+
+struct selected_cpu_time selected_cpu_time_of(const struct profile *profile)
+{
+    const struct profile_event *event = profile->events.items;
+    double total = (double)profile->cpu_time.total, unsampled = unsampled_time(profile);
+    double known = time_of_known_causes(profile);
+    double scale = unsampled >= 0 && known > unsampled ? unsampled / known : 1;
+    double in_kernel = fmax(unsampled_kernel_share(profile), 0) * total, unplaced = unexplained_time(profile);
+    double sampled = fmax(total - known * scale - unplaced - in_kernel, 0), placed = 0;
+    for (enum unreached_cause cause = 0; cause < UNREACHED_CAUSE_COUNT; cause++) {
+        if (cause == UNREACHED_ENDINGS)
+            unplaced += unsampled < 0 ? 0 : time_of_cause(profile, cause) * scale;
+        else if (!is_partly_selected(profile))
+            placed += time_of_cause(profile, cause) * scale;
+        else
+            placed += (double)profile->unreached[cause].selected_time * scale;
+    }
+    double selected = (double)event->total.weight / fmax((double)event->unfiltered.weight, 1);
+    double share = share_surely_selected(profile, unplaced + in_kernel, sampled * (1 - selected));
+    return (struct selected_cpu_time){.sampled = sampled * selected,
+                                      .in_kernel = in_kernel * share,
+                                      .unreached = placed,
+                                      .unexplained = unplaced * share};
+}
+
 /* Time that is little in the whole run may be most of a window. */
 static bool is_notable_in_selection(const struct profile *profile, enum unreached_cause cause)
 {
-    const struct selection *selection = &profile->selection;
     const struct profile_event *event = profile->events.items;
-    if (!event || !(selection->window || selection->from || selection->to))
+    if (!event || !is_partly_selected(profile))
         return false;
     double sampled = event->flags & EVENT_IS_TIME ? (double)event->total.weight
                      : event->frequency           ? (double)event->total.samples * SECOND / (double)event->frequency
