@@ -145,8 +145,8 @@ static struct error *apply_gate(const struct diff *diff, double percent, bool *h
         print_message("%s is up by %.1f%%, which is above --fail-above %g",
                       worse == &diff->total ? "the total" : worse->name, 100 * change, percent);
     else if (diff->wall.is_significant && comparison_change(&diff->wall, &change) && 100 * change > percent)
-        print_message("wall time is up by %.1f%%, but --fail-above %g judges only %s, which is not; check whether the "
-                      "program now waits longer",
+        print_message("wall time is up by %.1f%%, so check whether the program now waits longer. --fail-above %g "
+                      "passes, because it looks only at %s",
                       100 * change, percent, diff->event);
     /* The report may have gone to a file that nobody opens when the gate passes. */
     vector_each (diagnostic, &diff->diagnostics)

@@ -1,8 +1,10 @@
 """A diff gives a verdict only on runs that are whole and alike."""
 import json
+import os
 import shutil
+import signal
 
-from harness import CPU_CLOCK, once
+from harness import CPU_CLOCK, ROOT, check_call, once
 from test_jmh import class_path, jmh  # noqa: F401
 
 OPERATIONS = 10000
@@ -54,6 +56,32 @@ def test_runs_that_were_stopped_are_comparable_only_with_their_like(lab):
     assert_no_verdict(lab, whole, stopped[0], "cut short by --duration")
     result, errors = diff(lab, *stopped)
     assert result["comparable"] and "equal times, not equal work" in errors
+
+
+def test_run_that_lacks_its_start_or_left_work_behind_gives_no_verdict(lab):
+    work = f"{lab.cc('split.c')} 0.2"
+    whole = record(lab, "whole.hotasm", work)
+    delayed = record(lab, "delayed.hotasm", work, "--delay", "10ms")
+    assert_no_verdict(lab, whole, delayed, "--delay")
+    assert diff(lab, whole, delayed, "--from", "10ms")[0]["comparable"]
+    try:
+        outlived = record(lab, "outlived.hotasm", f"{lab.cc('split.c')} 60 >&- 2>&- & echo $! > pid; {work}")
+    finally:
+        os.kill(int((lab.folder / "pid").read_text()), signal.SIGKILL)
+    assert_no_verdict(lab, whole, outlived, "went on working")
+
+
+def test_run_that_exits_with_0_inside_its_only_window_gives_no_verdict(lab):
+    (lab.folder / "marked.c").write_text("""#include <hotasm.h>
+        int main(int count, char **words) {
+            hotasm_begin("work");
+            for (volatile int i = 0; i < 50000000; i++) {}
+            if (count == 1)
+                hotasm_end_ops("work", 1000);
+        }""")
+    check_call("gcc", "-I", ROOT / "include", "marked.c", "-o", "marked", cwd=lab.folder)
+    assert_no_verdict(lab, record(lab, "a.hotasm", "./marked"), record(lab, "b.hotasm", "./marked early"),
+                      "never ended")
 
 
 @once

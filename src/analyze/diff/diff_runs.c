@@ -130,7 +130,10 @@ static void judge_runs(struct diff *diff, const run_vector runs[SIDE_COUNT], con
     for (int side = 0; side < SIDE_COUNT; side++) {
         vector_each (run, &runs[side]) {
             vector_push(&all, run->coverage);
-            vector_last(&all)->cost = (double)run->total.weight / run_divisor(diff, run);
+            struct run_coverage *coverage = vector_last(&all);
+            coverage->side = side;
+            coverage->cost = (double)run->total.weight / run_divisor(diff, run);
+            coverage->wall_time = (double)coverage->duration / run_divisor(diff, run);
         }
     }
     diff->is_limited_in_time = options->selection.to;

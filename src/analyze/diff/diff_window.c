@@ -60,17 +60,17 @@ void diff_choose_window(struct diff *diff, const struct loaded_recording recordi
             "The two sides do not mark the same window with operations, so whole runs are compared. Mark both alike.");
 }
 
-static bool has_unended_window(const struct diff *diff, const struct loaded_recording *recording)
+static size_t count_unended_windows(const struct diff *diff, const struct loaded_recording *recording)
 {
     AUTO(vector_free) name_vector names = {0};
     if (diff->window)
         vector_push(&names, diff->window);
-    else if (recording->ending.kind == ENDING_UNKNOWN)
+    else
         windows_add_names(recording, &names);
+    size_t count = 0;
     vector_each (name, &names)
-        if (totals_of(recording, (struct selection){0}, *name).unended)
-            return true;
-    return false;
+        count += totals_of(recording, (struct selection){0}, *name).unended;
+    return count;
 }
 
 static bool has_failed(const struct loaded_recording *recording)
@@ -89,6 +89,7 @@ static bool has_failed(const struct loaded_recording *recording)
 
 struct mark_clues diff_read_marks(const struct diff *diff, const struct loaded_recording *recording)
 {
-    return (struct mark_clues){.has_unended_window = has_unended_window(diff, recording),
+    return (struct mark_clues){.unended_windows = count_unended_windows(diff, recording),
+                               .has_marks = recording->marks.count,
                                .has_failed = has_failed(recording)};
 }

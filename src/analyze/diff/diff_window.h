@@ -10,8 +10,9 @@ void diff_choose_window(struct diff *diff, const struct loaded_recording recordi
 
 /* What a run's marks tell of how far it got. */
 struct mark_clues {
-    /* This is of the diff's window. Where a recording does not say how its run ended, it is of any window. */
-    bool has_unended_window;
+    /* This counts the names whose last window never ended. If the diff has a window, only that one counts. */
+    size_t unended_windows;
+    bool has_marks;
     bool has_failed; /* The program, or JMH, says so. */
 };
 
