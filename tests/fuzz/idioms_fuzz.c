@@ -45,14 +45,14 @@ static void add_lines(struct buffer *encoded, size_t size)
     line_table_encode(encoded, &lines);
 }
 
-static void check_alignment_with_itself(const struct isa *isa, const struct region *listing)
+static void check_alignment_with_itself(const struct profile *profile, const struct region *listing)
 {
     AUTO(arena_free) struct arena arena = {0};
     struct diff_region region = {.sides = {{.code = listing->code}, {.code = listing->code}}};
     for (int side = 0; side < SIDE_COUNT; side++)
         vector_each (listed, &listing->listing)
             vector_push(&region.sides[side].instructions, listed);
-    diff_align(&arena, isa, &region);
+    diff_align(&arena, (const struct profile *[]){profile, profile}, &region);
     REQUIRE(region.is_same && region.rows.count == listing->listing.count);
     vector_free(&region.rows);
     for (int side = 0; side < SIDE_COUNT; side++)
@@ -108,6 +108,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
         samples += report.time_kinds[kind]->samples;
     REQUIRE(samples == 1);
-    check_alignment_with_itself(profile->isa, report.listed.items[0]);
+    check_alignment_with_itself(profile, report.listed.items[0]);
     return 0;
 }

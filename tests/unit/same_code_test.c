@@ -34,12 +34,16 @@ static bool is_same(const struct versions *versions, enum code_kind kind, enum s
     struct diff_region region = {0};
     vector_each (whole, &report.listed) {
         struct diff_subject *subject = &region.sides[(*whole)->code->number];
-        *subject = (struct diff_subject){.code = (*whole)->code, .loop = (*whole)->listing.items->loop};
+        *subject = (struct diff_subject){
+            .code = (*whole)->code, .whole = (*whole)->listing.items, .whole_count = (*whole)->listing.count};
         vector_each (listed, &(*whole)->listing)
-            vector_push(&subject->instructions, listed);
+            subject->loop = subject->loop ? subject->loop : listed->loop;
+        vector_each (listed, &(*whole)->listing)
+            if (listed->loop == subject->loop)
+                vector_push(&subject->instructions, listed);
     }
     AUTO(diff_free) struct diff diff = {0};
-    diff_align(&diff.arena, profile->isa, &region);
+    diff_align(&diff.arena, (const struct profile *[]){profile, profile}, &region);
     vector_push(&diff.regions, region);
     return region.is_same;
 }
@@ -121,6 +125,130 @@ TEST(different_code_is_never_the_same)
     assert_all(all, COUNT_OF(all), KIND_JIT, false);
 }
 
+/* In the comments from here on, <a|b> is a before and b after. */
+TEST(every_input_of_an_instruction_or_a_call_counts)
+{
+    const struct versions all[] = {
+        /* vfmadd231sd %xmm1,%xmm1,%xmm0  |  vfmadd231sd %xmm2,%xmm1,%xmm0 */
+        {.architecture = "x86_64", .code = {BYTES("\xc4\xe2\xf1\xb9\xc1"), BYTES("\xc4\xe2\xf1\xb9\xc2")}},
+        /* vfmadd231sd %xmm1,%xmm1,%xmm0  |  vfmadd231sd %xmm0,%xmm1,%xmm0 */
+        {.architecture = "x86_64", .code = {BYTES("\xc4\xe2\xf1\xb9\xc1"), BYTES("\xc4\xe2\xf1\xb9\xc0")}},
+        /* vblendvpd %xmm3,%xmm2,%xmm1,%xmm0  |  vblendvpd %xmm4,%xmm2,%xmm1,%xmm0 */
+        {.architecture = "x86_64", .code = {BYTES("\xc4\xe3\x71\x4b\xc2\x30"), BYTES("\xc4\xe3\x71\x4b\xc2\x40")}},
+        /* vpternlogd $0xca,%zmm2,%zmm1,%zmm0  |  vpternlogd $0xca,%zmm3,%zmm1,%zmm0 */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x62\xf3\x75\x48\x25\xc2\xca"), BYTES("\x62\xf3\x75\x48\x25\xc3\xca")}},
+        /* vaddps %zmm1,%zmm2,%zmm0{%k1}; vmulps %zmm1,%zmm0,%zmm3{<%k1|%k2>} */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x62\xf1\x6c\x49\x58\xc1\x62\xf1\x7c\x49\x59\xd9"),
+                  BYTES("\x62\xf1\x6c\x49\x58\xc1\x62\xf1\x7c\x4a\x59\xd9")}},
+        /* vaddsubpd %xmm1,%xmm2,%xmm0  |  vaddsubpd %xmm2,%xmm1,%xmm0 */
+        {.architecture = "x86_64", .code = {BYTES("\xc5\xe9\xd0\xc1"), BYTES("\xc5\xf1\xd0\xc2")}},
+        /* madd x0, x1, x2, x3  |  madd x0, x1, x2, x4 */
+        {.architecture = "aarch64", .code = {BYTES("\x20\x0c\x02\x9b"), BYTES("\x20\x10\x02\x9b")}},
+        /* fsub d0, d0, d1  |  fsub d0, d1, d0 */
+        {.architecture = "aarch64", .code = {BYTES("\x00\x38\x61\x1e"), BYTES("\x20\x38\x60\x1e")}},
+        /* fmadd d0, d1, d2, d3  |  fmadd d0, d1, d2, d4 */
+        {.architecture = "aarch64", .code = {BYTES("\x20\x0c\x42\x1f"), BYTES("\x20\x10\x42\x1f")}},
+        /* fmla v0.2d, v1.2d, v2.2d  |  fmla v3.2d, v1.2d, v2.2d */
+        {.architecture = "aarch64", .code = {BYTES("\x20\xcc\x62\x4e"), BYTES("\x23\xcc\x62\x4e")}},
+        /* 1: mov (%rbx),<%rdi|%rsi>; mov %rbp,<%rsi|%rdi>; call *%r14; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x48\x8b\x3b\x48\x89\xee\x41\xff\xd6\xff\xc9\x75\xf3"),
+                  BYTES("\x48\x8b\x33\x48\x89\xef\x41\xff\xd6\xff\xc9\x75\xf3")}},
+        /* 1: movsd (%rbx),<%xmm0|%xmm1>; movsd 8(%rbx),<%xmm1|%xmm0>; call *%r14; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\xf2\x0f\x10\x03\xf2\x0f\x10\x4b\x08\x41\xff\xd6\xff\xc9\x75\xf0"),
+                  BYTES("\xf2\x0f\x10\x0b\xf2\x0f\x10\x43\x08\x41\xff\xd6\xff\xc9\x75\xf0")}},
+        /* mov (%rdi),%rax; mov 8(%rdi),%rdx; ret  |  mov (%rdi),%rdx; mov 8(%rdi),%rax; ret */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x48\x8b\x07\x48\x8b\x57\x08\xc3"), BYTES("\x48\x8b\x17\x48\x8b\x47\x08\xc3")}},
+        /* 1: lea (%r8,%rdx),%rax; imul %rax,%rax; mov <%rax,%r8|%eax,%r8d>; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x49\x8d\x04\x10\x48\x0f\xaf\xc0\x49\x89\xc0\xff\xc9\x75\xf1"),
+                  BYTES("\x49\x8d\x04\x10\x48\x0f\xaf\xc0\x41\x89\xc0\xff\xc9\x75\xf1")}},
+        /* 1: mov %rax,%rdi; call *%r14; dec %ecx; jne 1b  |  1: mov %eax,%edi; call *%r14; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x48\x89\xc7\x41\xff\xd6\xff\xc9\x75\xf6"), BYTES("\x89\xc7\x41\xff\xd6\xff\xc9\x75\xf7")}},
+    };
+    assert_all(all, COUNT_OF(all), KIND_NATIVE, false);
+    assert_all(all, COUNT_OF(all), KIND_JIT, false);
+}
+
+TEST(what_comes_into_a_loop_counts)
+{
+    const struct versions constants[] = {
+        /* movabs $<0x9e3779b97f4a7c15|0xbf58476d1ce4e5b9>,%rdx; 1: imul %rdx,%rax; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x48\xba\x15\x7c\x4a\x7f\xb9\x79\x37\x9e\x48\x0f\xaf\xc2\xff\xc9\x75\xf8"),
+                  BYTES("\x48\xba\xb9\xe5\xe4\x1c\x6d\x47\x58\xbf\x48\x0f\xaf\xc2\xff\xc9\x75\xf8")}},
+        /* mov $<3|5>,%eax; mov %rax,%rdx; 1: imul %rdx,%rbx; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\xb8\x03\x00\x00\x00\x48\x89\xc2\x48\x0f\xaf\xda\xff\xc9\x75\xf8"),
+                  BYTES("\xb8\x05\x00\x00\x00\x48\x89\xc2\x48\x0f\xaf\xda\xff\xc9\x75\xf8")}},
+        /* mov $<3|5>,%eax; movq %rax,%xmm1; 1: paddq %xmm1,%xmm0; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\xb8\x03\x00\x00\x00\x66\x48\x0f\x6e\xc8\x66\x0f\xd4\xc1\xff\xc9\x75\xf8"),
+                  BYTES("\xb8\x05\x00\x00\x00\x66\x48\x0f\x6e\xc8\x66\x0f\xd4\xc1\xff\xc9\x75\xf8")}},
+        /* movq $3,-8(%rsp); movq $9,-16(%rsp); 1: cqto; idivq <-8|-16>(%rsp); dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x48\xc7\x44\x24\xf8\x03\x00\x00\x00\x48\xc7\x44\x24\xf0\x09\x00\x00\x00\x48\x99\x48\xf7"
+                        "\x7c\x24\xf8\xff\xc9\x75\xf5"),
+                  BYTES("\x48\xc7\x44\x24\xf8\x03\x00\x00\x00\x48\xc7\x44\x24\xf0\x09\x00\x00\x00\x48\x99\x48\xf7"
+                        "\x7c\x24\xf0\xff\xc9\x75\xf5")}},
+        /* mov x2, #<1|2>; movk x2, #7, lsl #16; 1: mul x0, x0, x2; cbnz x0, 1b */
+        {.architecture = "aarch64",
+         .code = {BYTES("\x22\x00\x80\xd2\xe2\x00\xa0\xf2\x00\x7c\x02\x9b\xe0\xff\xff\xb5"),
+                  BYTES("\x42\x00\x80\xd2\xe2\x00\xa0\xf2\x00\x7c\x02\x9b\xe0\xff\xff\xb5")}},
+    };
+    assert_all(constants, COUNT_OF(constants), KIND_NATIVE, false);
+    assert_all(constants, COUNT_OF(constants), KIND_JIT, false);
+    const struct versions variables[] = {
+        /* movq $3,-8(%rsp); mov %rdi,-16(%rsp); 1: cqto; idivq <-8|-16>(%rsp); dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x48\xc7\x44\x24\xf8\x03\x00\x00\x00\x48\x89\x7c\x24\xf0\x48\x99\x48\xf7\x7c\x24\xf8\xff"
+                        "\xc9\x75\xf5"),
+                  BYTES("\x48\xc7\x44\x24\xf8\x03\x00\x00\x00\x48\x89\x7c\x24\xf0\x48\x99\x48\xf7\x7c\x24\xf0\xff"
+                        "\xc9\x75\xf5")}},
+        /* mov %rax,-8(%rsp); mov %rbx,-16(%rsp); 1: cqto; idivq <-8|-16>(%rsp); dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x48\x89\x44\x24\xf8\x48\x89\x5c\x24\xf0\x48\x99\x48\xf7\x7c\x24\xf8\xff\xc9\x75\xf5"),
+                  BYTES("\x48\x89\x44\x24\xf8\x48\x89\x5c\x24\xf0\x48\x99\x48\xf7\x7c\x24\xf0\xff\xc9\x75\xf5")}},
+        /* xor %eax,%eax; 1: add %rdi,%rax; dec %ecx; jne 1b  |  xor %eax,%eax; 1: add %rsi,%rax; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x31\xc0\x48\x01\xf8\xff\xc9\x75\xf9"), BYTES("\x31\xc0\x48\x01\xf0\xff\xc9\x75\xf9")}},
+    };
+    assert_all(variables, COUNT_OF(variables), KIND_NATIVE, false);
+}
+
+static bool are_calls_the_same(const char *before, const char *after, const char *known_to_both)
+{
+    AUTO(arena_free) struct arena arena = {0};
+    struct code code = {.name = known_to_both, .kind = KIND_JIT}, *codes[] = {&code};
+    struct profile profile = {.codes = {.items = codes, .count = 1}};
+    struct note notes[SIDE_COUNT] = {{.kind = NOTE_CALL, .text = before}, {.kind = NOTE_CALL, .text = after}};
+    struct listed_instruction calls[SIDE_COUNT];
+    struct diff_region region = {0};
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        calls[side] = (struct listed_instruction){.mnemonic = "call", .notes = &notes[side]};
+        region.sides[side] = (struct diff_subject){.code = &code, .whole = &calls[side], .whole_count = 1};
+        vector_push(&region.sides[side].instructions, &calls[side]);
+    }
+    diff_align(&arena, (const struct profile *[]){&profile, &profile}, &region);
+    AUTO(diff_free) struct diff diff = {0};
+    vector_push(&diff.regions, region);
+    return region.is_same;
+}
+
+TEST(number_in_a_name_counts_if_both_sides_have_that_name)
+{
+    assert_false(are_calls_the_same("App::lambda$main$0", "App::lambda$main$1", "App::lambda$main$0"));
+    assert_false(are_calls_the_same("Foo$1::run", "Foo$2::run", "Foo$2::run"));
+    assert_false(are_calls_the_same("main.func1", "main.func2", "main.func1"));
+    assert_true(are_calls_the_same("main.func1", "main.func1", "main.func1"));
+    assert_true(are_calls_the_same("App::lambda$main$0", "App::lambda$main$1", "App::main"));
+}
+
 TEST(registers_spill_slots_and_distances_to_data_are_no_change)
 {
     const struct versions all[] = {
@@ -145,6 +273,22 @@ TEST(registers_spill_slots_and_distances_to_data_are_no_change)
         /* adrp x9, #0x1000; ldr x0, [x9, #8]  |  adrp x9, #0x5000; ldr x0, [x9] */
         {.architecture = "aarch64",
          .code = {BYTES("\x09\x00\x00\xb0\x20\x05\x40\xf9"), BYTES("\x29\x00\x00\xb0\x20\x01\x40\xf9")}},
+        /* mov $3,%edx; 1: imul %rdx,%rax; dec %ecx; jne 1b  |  mov $3,%esi; 1: imul %rsi,%rax; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\xba\x03\x00\x00\x00\x48\x0f\xaf\xc2\xff\xc9\x75\xf8"),
+                  BYTES("\xbe\x03\x00\x00\x00\x48\x0f\xaf\xc6\xff\xc9\x75\xf8")}},
+        /* 1: vfmadd231sd <%xmm1,%xmm2,%xmm0|%xmm5,%xmm3,%xmm4>; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\xc4\xe2\xe9\xb9\xc1\xff\xc9\x75\xf7"), BYTES("\xc4\xe2\xe1\xb9\xe5\xff\xc9\x75\xf7")}},
+        /* 1: add %eax,%ebx; dec %ecx; jne 1b  |  1: mov %eax,%edx; add %edx,%ebx; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x01\xc3\xff\xc9\x75\xfa"), BYTES("\x89\xc2\x01\xd3\xff\xc9\x75\xf8")}},
+        /* 1: mov (%rbx),<%rdx|%r8>; lea 1(<%rdx|%r8>),%rdi; call *%r14; dec %ecx; jne 1b */
+        {.architecture = "x86_64",
+         .code = {BYTES("\x48\x8b\x13\x48\x8d\x7a\x01\x41\xff\xd6\xff\xc9\x75\xf2"),
+                  BYTES("\x4c\x8b\x03\x49\x8d\x78\x01\x41\xff\xd6\xff\xc9\x75\xf2")}},
+        /* fadd d0, d0, d1  |  fadd d0, d1, d0 */
+        {.architecture = "aarch64", .code = {BYTES("\x00\x28\x61\x1e"), BYTES("\x20\x28\x60\x1e")}},
         /* ldr x0, #64  |  ldr x0, #128 */
         {.architecture = "aarch64", .code = {BYTES("\x00\x02\x00\x58"), BYTES("\x00\x04\x00\x58")}},
     };
@@ -173,4 +317,5 @@ TEST(pointers_move_only_in_generated_code)
 }
 
 RUN_TESTS(CASE(different_code_is_never_the_same), CASE(registers_spill_slots_and_distances_to_data_are_no_change),
-          CASE(pointers_move_only_in_generated_code))
+          CASE(every_input_of_an_instruction_or_a_call_counts), CASE(what_comes_into_a_loop_counts),
+          CASE(number_in_a_name_counts_if_both_sides_have_that_name), CASE(pointers_move_only_in_generated_code))

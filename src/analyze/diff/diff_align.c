@@ -53,17 +53,19 @@ static const struct listed_instruction *listed_of(const struct compared_instruct
     return compared ? compared->listed : NULL;
 }
 
-void diff_align(struct arena *arena, const struct isa *isa, struct diff_region *region)
+void diff_align(struct arena *arena, const struct profile *const profiles[SIDE_COUNT], struct diff_region *region)
 {
-    const struct semantics *semantics = isa ? semantics_find(isa) : NULL;
+    const struct isa *isa = profiles[AFTER]->isa;
+    AUTO(key_maker_free) struct key_maker maker = {.arena = arena, .semantics = isa ? semantics_find(isa) : NULL};
+    for (int side = 0; side < SIDE_COUNT; side++)
+        key_maker_learn_names(&maker, side, profiles[side], &region->sides[side]);
     const struct diff_subject *old = &region->sides[BEFORE], *new = &region->sides[AFTER];
-    AUTO_FREE struct compared_instruction *before = instruction_keys_make(arena, old, semantics);
-    AUTO_FREE struct compared_instruction *after = instruction_keys_make(arena, new, semantics);
+    AUTO_FREE struct compared_instruction *before = instruction_keys_make(&maker, old);
+    AUTO_FREE struct compared_instruction *after = instruction_keys_make(&maker, new);
     AUTO(vector_free) pair_vector pairs = pair_up(before, old->instructions.count, after, new->instructions.count);
-    bool looks_same = old->instructions.count && new->instructions.count &&only_copies_differ(&pairs);
-    /* An imported listing has no bytes to tell its values by. */
-    bool has_bytes = looks_same && before->listed->bytes && after->listed->bytes;
-    size_t rewired = looks_same ? wiring_find_difference(&pairs, has_bytes ? semantics : NULL, old->loop) : SIZE_MAX;
+    bool has_both = old->instructions.count > 0 && new->instructions.count > 0;
+    bool looks_same = has_both && only_copies_differ(&pairs);
+    size_t rewired = looks_same ? wiring_find_difference(&pairs, &maker, region->sides) : SIZE_MAX;
     region->is_same = looks_same && rewired == SIZE_MAX;
     for (size_t i = 0; i < pairs.count; i++) {
         struct aligned_row row = {

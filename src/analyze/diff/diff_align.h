@@ -3,5 +3,5 @@
 
 #include "analyze/model/diff.h"
 
-/* Fills in `rows` and `is_same`, and may add a change. `arena` is for scratch strings, and `isa` may be NULL. */
-void diff_align(struct arena *arena, const struct isa *isa, struct diff_region *region);
+/* Fills in `rows` and `is_same`, and may add a change. `arena` is for scratch strings. */
+void diff_align(struct arena *arena, const struct profile *const profiles[SIDE_COUNT], struct diff_region *region);

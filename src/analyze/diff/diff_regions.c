@@ -44,6 +44,8 @@ static void describe(struct diff *diff, struct candidate *candidate, const struc
     const struct code *code = candidate->subject.code;
     candidate->method = name_across_builds(&diff->arena, code->name);
     map_set(&candidate->methods, (uintptr_t)candidate->method, 0, 1);
+    candidate->subject.whole = listing->listing.items;
+    candidate->subject.whole_count = listing->listing.count;
     vector_each (listed, &listing->listing) {
         const struct hot_loop *loop = candidate->subject.loop;
         bool is_stub = code->stub_offset && listed->offset >= code->stub_offset;
@@ -141,7 +143,9 @@ static void add_region(struct diff *diff, struct candidate *const pair[SIDE_COUN
         region.sides[side] = pair[side]->subject;
         pair[side]->is_taken = true;
     }
-    diff_align(&diff->arena, diff->sides[AFTER].report->profile->isa, &region);
+    const struct profile *profiles[SIDE_COUNT] = {diff->sides[BEFORE].report->profile,
+                                                  diff->sides[AFTER].report->profile};
+    diff_align(&diff->arena, profiles, &region);
     diff_explain(diff, &region);
     vector_push(&diff->regions, region);
 }

@@ -6,43 +6,10 @@
 
 #include <ctype.h>
 
-#define WORD_LETTERS "0123456789abcdefghijklmnopqrstuvwxyzABCDEF"
-
 /* A part of an instruction's operands. It is empty if `start` is `end`. */
 struct span {
     const char *start, *end;
 };
-
-/* Returns a name that all registers of one kind and width share, or NULL for a word that is no register. */
-static const char *register_class(const char *word, size_t length)
-{
-    static const struct {
-        const char *names, *class;
-    } classes[] = {
-        {.names = " rax rbx rcx rdx rsi rdi rbp r# x# ", .class = "r64"},
-        {.names = " eax ebx ecx edx esi edi ebp r#d w# ", .class = "r32"},
-        {.names = " ax bx cx dx si di bp r#w ", .class = "r16"},
-        {.names = " al bl cl dl sil dil bpl r#b ", .class = "r8"},
-        {.names = " xmm# v# q# ", .class = "v128"},
-        {.names = " d# ", .class = "v64"},
-        {.names = " s# ", .class = "v32"},
-        {.names = " h# ", .class = "v16"},
-        {.names = " b# ", .class = "v8"},
-        {.names = " ymm# ", .class = "ymm"},
-        {.names = " zmm# z# ", .class = "zmm"},
-        {.names = " k# p# ", .class = "mask"},
-    };
-    char general[12] = " ";
-    size_t used = 1;
-    for (size_t i = 0; i < length && used < sizeof general - 2; i++)
-        if (!isdigit((unsigned char)word[i]) || general[used - 1] != '#')
-            general[used++] = isdigit((unsigned char)word[i]) ? '#' : word[i];
-    general[used] = ' ';
-    for (size_t i = 0; i < COUNT_OF(classes); i++)
-        if (strstr(classes[i].names, general))
-            return classes[i].class;
-    return NULL;
-}
 
 /* Finds the "-0x8" of "-0x8(%rax)" or of "[rax-0x8]", or the ", #-8" of "[x0, #-8]". */
 static struct span find_displacement(const char *operands)
@@ -103,15 +70,44 @@ static void add_operands(struct buffer *key, const struct compared_instruction *
     }
 }
 
+static void learn_name(struct key_maker *maker, int side, const char *name)
+{
+    uintptr_t stable = (uintptr_t)name_across_runs(maker->arena, name);
+    map_set(&maker->sides_of_names, stable, 0, map_get(&maker->sides_of_names, stable, 0) | 1U << side);
+}
+
+void key_maker_learn_names(struct key_maker *maker, int side, const struct profile *profile,
+                           const struct diff_subject *subject)
+{
+    vector_each (code, &profile->codes)
+        learn_name(maker, side, (*code)->name);
+    for (size_t i = 0; i < subject->whole_count; i++)
+        for (const struct note *note = subject->whole[i].notes; note; note = note->next)
+            learn_name(maker, side, note->text);
+}
+
+void key_maker_free(struct key_maker *maker)
+{
+    map_free(&maker->sides_of_names);
+}
+
+/* A name that only one side has may be on the other with another number in it. */
+static const char *comparable_name(const struct key_maker *maker, const char *name)
+{
+    const char *stable = name_across_runs(maker->arena, name);
+    bool is_on_both = map_get(&maker->sides_of_names, (uintptr_t)stable, 0) == (1 << BEFORE | 1 << AFTER);
+    return is_on_both ? stable : name_across_builds(maker->arena, name);
+}
+
 /* Where an address is left out, the notes say what it is the address of. */
-static void add_names(struct buffer *key, struct arena *arena, const struct listed_instruction *listed,
+static void add_names(struct buffer *key, const struct key_maker *maker, const struct listed_instruction *listed,
                       enum address_part part)
 {
     for (const struct note *note = listed->notes; note; note = note->next) {
         bool names_class = note->kind == NOTE_TYPE_CHECK || note->kind == NOTE_ALLOCATION;
         bool names_address =
             note->kind == NOTE_CALL || note->kind == NOTE_SYMBOL || (names_class && part == ADDRESS_IS_CONSTANT);
-        const char *name = names_address ? name_across_builds(arena, note->text) : NULL;
+        const char *name = names_address ? comparable_name(maker, note->text) : NULL;
         buffer_print(key, name ? name : "");
     }
 }
@@ -130,26 +126,27 @@ static struct operation operation_of(const struct listed_instruction *listed, co
                                listed->instruction.address);
 }
 
-struct compared_instruction *instruction_keys_make(struct arena *arena, const struct diff_subject *subject,
-                                                   const struct semantics *semantics)
+struct compared_instruction *instruction_keys_make(const struct key_maker *maker, const struct diff_subject *subject)
 {
     size_t count = subject->instructions.count;
     struct compared_instruction *all = memory_zeroed(count, sizeof *all);
     AUTO_FREE struct operation *operations = memory_zeroed(count, sizeof *operations);
     for (size_t i = 0; i < count; i++)
-        operations[i] = operation_of(subject->instructions.items[i], semantics);
+        operations[i] = operation_of(subject->instructions.items[i], maker->semantics);
     AUTO_FREE enum address_part *parts = moving_addresses_find(subject, operations);
     for (size_t i = 0; i < count; i++) {
         const struct listed_instruction *listed = subject->instructions.items[i];
         all[i] = (struct compared_instruction){.listed = listed,
                                                .operation = operations[i],
+                                               .registers = named_registers_find(listed, &operations[i]),
+                                               .has_address = parts[i] != ADDRESS_IS_NOWHERE,
                                                .is_spill = listed->note_kinds & NOTE_BIT(NOTE_SPILL) &&
                                                            operation_accesses_memory(&operations[i])};
         AUTO(buffer_free) struct buffer key = {0};
         buffer_printf(&key, "%s ", listed->mnemonic ? listed->mnemonic : "");
         add_operands(&key, &all[i], parts[i]);
-        add_names(&key, arena, listed, parts[i]);
-        all[i].key = arena_intern(arena, buffer_text(&key));
+        add_names(&key, maker, listed, parts[i]);
+        all[i].key = arena_intern(maker->arena, buffer_text(&key));
         all[i].is_copy = is_copy(all[i].key);
     }
     return all;

@@ -1,6 +1,7 @@
 /*
  * Checks that two listings with the same instructions also connect them in the same way: each takes the same values,
- * whatever registers hold them, and each branch goes to the same place.
+ * whatever registers hold them, and each branch goes to the same place. Of the values that come into a loop, it
+ * compares the constants and symbols, and in native code the arguments. Other such values are taken for the same.
  */
 #pragma once
 
@@ -15,6 +16,7 @@ typedef VECTOR(struct compared_pair) pair_vector;
 
 /*
  * Returns the index of the first pair that is connected differently, or SIZE_MAX. Only copies may lack a counterpart.
- * Without `semantics`, only the branches are checked.
+ * Without the maker's semantics or the code's bytes, only the branches are checked.
  */
-size_t wiring_find_difference(const pair_vector *pairs, const struct semantics *semantics, bool is_loop);
+size_t wiring_find_difference(const pair_vector *pairs, const struct key_maker *maker,
+                              const struct diff_subject subjects[SIDE_COUNT]);

@@ -55,6 +55,8 @@ struct diff_subject {
     const struct hot_loop *loop;
     double share;
     VECTOR(const struct listed_instruction *) instructions; /* Padding and slow paths are left out. */
+    const struct listed_instruction *whole; /* This is the listing of all its code, into which `instructions` point. */
+    size_t whole_count;
 };
 
 /* A hot loop, or a hot method that has none, with its counterpart. */
