@@ -34,7 +34,7 @@ TEST(pattern_that_is_neither_a_group_nor_a_run_gets_about_its_share)
 {
     struct weighted_item items[COUNT];
     for (uint32_t i = 0; i < COUNT; i++)
-        items[i] = (struct weighted_item){.weight = i % 2 ? 4 : 196, .group = i / 2};
+        items[i] = (struct weighted_item){.weight = i % 2 ? 4 : 196, .own_count = 1, .group = i / 2};
     AUTO_FREE uint64_t *counts = shares_round(items, COUNT, COUNT, COUNT);
     uint64_t light = 0;
     for (size_t i = 1; i < COUNT; i += 2)

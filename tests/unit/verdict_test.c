@@ -129,15 +129,15 @@ static struct run_coverage coverage_of(struct profile_event event, struct run_ti
 {
     uint64_t total = nanoseconds(times.user + times.kernel + times.setuid);
     event.unfiltered.weight = nanoseconds(times.user);
-    event.total.weight = nanoseconds(times.selected ? times.selected_user : times.user);
+    event.total.weight = nanoseconds(times.selected > 0 ? times.selected_user : times.user);
     struct profile profile = {
-        .selection.window = times.selected ? "work" : NULL,
+        .selection.window = times.selected > 0 ? "work" : NULL,
         .endings = {.items = &(struct run_ending){.kind = ENDING_EXIT}, .count = 1},
         .events = {.items = &event, .count = 1},
         .cpu_time = {.total = total, .user = total - nanoseconds(times.kernel), .kernel = nanoseconds(times.kernel)},
         .unreached[UNREACHED_PRIVILEGED].all.time = nanoseconds(times.setuid),
         .duration = total,
-        .selected_duration = times.selected ? nanoseconds(times.selected) : total};
+        .selected_duration = times.selected > 0 ? nanoseconds(times.selected) : total};
     struct run_coverage coverage = run_coverage_of(&(struct report){.profile = &profile}, "run");
     coverage.side = side;
     coverage.cost = (double)event.total.weight;

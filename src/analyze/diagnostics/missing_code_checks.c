@@ -59,7 +59,7 @@ static const char *advice_for_undescribed(const struct profile *profile, const s
 static const char *pointer_to_recorded_cause(const struct profile *profile)
 {
     return was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE) || was_recorded(profile, DIAGNOSTIC_NESTED_RUN)
-               ? "If a note below is about this process, it says why; the rest of this one is for when none is. "
+               ? "A note below may say why. If none is about this process, try this instead. "
                : "";
 }
 

@@ -16,8 +16,8 @@ struct run_coverage {
     double cost;          /* This is the weight of its samples, for each operation or for the run. */
     double wall_time;     /* This is the selected time, for each operation or for the run. */
     double missing_share; /* This much of its cost has no samples, apart from a kernel that is left out. */
-    bool gap_is_slight;   /* What it lacks is too short to judge by. */
     double kernel_time, kernel_share; /* That kernel took this time, which is this share of the selected CPU time. */
+    bool gap_is_slight;               /* What it lacks is too short to judge by. */
     bool is_partly_selected;
 };
 

@@ -119,14 +119,16 @@ static uint64_t *count_lines(const struct sorted_stacks *stacks, const struct pr
 {
     AUTO(vector_free) VECTOR(struct weighted_item) lines = {0};
     struct tally total = stacks->all.count ? profile->events.items->total : (struct tally){0};
-    double weight = 0;
+    struct weighted_item line = {0};
     vector_each (stack, &stacks->all) {
         struct tally own = profile->calls.paths.items[stack->path].tally;
-        weight += (double)(total.weight ? own.weight : own.samples);
+        line.weight += (double)(total.weight ? own.weight : own.samples);
+        line.own_count += own.samples;
         if (!is_last_of_line(stacks, stack))
             continue;
-        vector_push(&lines, {.weight = weight, .group = innermost_label(stack)});
-        weight = 0;
+        line.group = innermost_label(stack);
+        vector_push(&lines, line);
+        line = (struct weighted_item){0};
     }
     return shares_round(lines.items, lines.count, MAX(label_count, 1), total.samples);
 }

@@ -8,6 +8,7 @@
 #include "base/map.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 enum { FRACTION_BITS = 24 };
 
@@ -39,6 +40,17 @@ static void set_exact_shares(struct rounding *rounding, uint64_t total)
         rounding->shares[i] = MIN(sum, whole) - given;
         given += rounding->shares[i];
     }
+}
+
+static bool own_counts_fit(const struct rounding *rounding)
+{
+    uint64_t surplus = 0, shortfall = 0;
+    for (size_t i = 0; i < rounding->count; i++) {
+        uint64_t own = rounding->items[i].own_count << FRACTION_BITS, share = rounding->shares[i];
+        surplus += own - MIN(own, share);
+        shortfall += share - MIN(own, share);
+    }
+    return surplus == shortfall && surplus >> FRACTION_BITS == 0;
 }
 
 /* Returns the item that was waiting, or lets this one wait and returns NO_ITEM. */
@@ -103,6 +115,11 @@ uint64_t *shares_round(const struct weighted_item *items, size_t count, size_t g
                                 .partners = partners,
                                 .waiting = waiting};
     set_exact_shares(&rounding, total);
+    if (own_counts_fit(&rounding)) {
+        for (size_t i = 0; i < count; i++)
+            rounding.shares[i] = items[i].own_count;
+        return rounding.shares;
+    }
     for (uint64_t bit = 1; bit >> FRACTION_BITS == 0; bit <<= 1) {
         pair_up(&rounding, bit);
         for (uint32_t item = 0; item < count; item++)

@@ -7,6 +7,7 @@
 
 struct weighted_item {
     double weight;
+    uint64_t own_count; /* All items keep these if that leaves every possible sum within 1 of its share. */
     uint32_t group;
 };
 
