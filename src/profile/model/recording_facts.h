@@ -27,6 +27,7 @@ struct run_properties {
     const char *folder;          /* This is the folder that hotasm ran in. */
     uint64_t date;               /* It counts seconds since 1970, and is 0 if not known. */
     enum wait_stacks wait_stacks;
+    bool used_debuginfod;
 };
 
 /* How the run of one recording ended. */
@@ -34,6 +35,7 @@ struct run_ending {
     enum ending_kind kind;
     uint64_t status;          /* This is the exit status for ENDING_EXIT, and the signal's number for ENDING_SIGNAL. */
     bool was_interrupted;     /* hotasm was asked to end, as by Ctrl-C, whatever the program made of that. */
+    bool left_work_running;   /* Its processes were still busy after it had exited. */
     uint64_t delay, duration; /* These are the values of --delay and --duration, or 0. */
 };
 
