@@ -140,19 +140,22 @@ static struct error *apply_gate(const struct diff *diff, double percent, bool *h
     if (!diff->has_verdict)
         return error_new("--fail-above fails, since there is no verdict: %s", diff_objection(diff));
     const struct comparison *worse = diff_find_regression(diff, percent);
-    double change;
+    double change, added_waiting = 100 * diff_added_waiting(diff);
     if (worse && comparison_change(worse, &change))
         print_message("%s is up by %.1f%%, which is above --fail-above %g",
                       worse == &diff->total ? "the total" : worse->name, 100 * change, percent);
+    else if (added_waiting > percent)
+        print_message("blocked time is up by %.1f%% of the earlier wall time, which is above --fail-above %g",
+                      added_waiting, percent);
     else if (diff->wall.is_significant && comparison_change(&diff->wall, &change) && 100 * change > percent)
-        print_message("wall time is up by %.1f%%, so check whether the program now waits longer. --fail-above %g "
-                      "passes, because it looks only at %s",
-                      100 * change, percent, diff->event);
+        print_message("wall time is up by %.1f%%. --fail-above %g passes, because %s", 100 * change, percent,
+                      diff->blocked.cost[BEFORE] > 0 ? "blocked time does not account for that, and a busier machine may"
+                                                     : "these recordings do not tell blocked time from a busy machine");
     /* The report may have gone to a file that nobody opens when the gate passes. */
     vector_each (diagnostic, &diff->diagnostics)
         if (diagnostic->kind == DIAGNOSTIC_UNLIKE_RUNS)
             print_message("%s", diagnostic->message);
-    *has_regression = worse;
+    *has_regression = worse || added_waiting > percent;
     return NULL;
 }
 

@@ -38,6 +38,7 @@ static int run(const struct command *command, struct run_settings *settings, con
     struct recorder_result result = {0};
     struct recorder_options *recorder = &settings->record.recorder;
     recorder->needs_reading_back = true;
+    recorder->sampling.with_stacks |= settings->report.selection.waits;
     recorder->keeps_standard_output = destination_is_standard_output(settings->report.output);
     int status = recording_step(command, &settings->record, arguments, &result);
     if (!result.has_recording)

@@ -12,6 +12,9 @@ enum caller_kind {
     CALLER_INTERRUPTED, /* User code entered the kernel here, so this is not a return address. */
 };
 
+/* A walk takes at most this many callers in user code. */
+enum { UNWOUND_DEPTH_LIMIT = 2048 };
+
 /* Why a walk up a stack ended. The numbers are part of the format. */
 enum stack_end {
     STACK_END_UNKNOWN, /* The stack is from another tool, an earlier release, or the kernel's walk of 32-bit code. */

@@ -4,8 +4,6 @@
 #include "formats/snapshot.h"
 #include "unwind/address_space.h"
 
-enum { UNWOUND_DEPTH_LIMIT = 2048 };
-
 struct unwound_frame {
     /* This is one past an address in the frame's instruction or bytecode, as a return address is. */
     uint64_t address;

@@ -26,8 +26,7 @@ NEVER_NULL struct code_frames *analysis_cache_frames(struct analysis_cache *cach
 NEVER_NULL const struct decoded_code *analysis_cache_decode(struct analysis_cache *cache, const struct code *code);
 NEVER_NULL const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache, const struct code *code);
 
-/* Returns a caller's innermost frame. In an interpreter that is "[interpreted]", since an address there tells no
- * method. */
+/* Returns a caller's innermost frame. That is "[interpreted]" if its address is the interpreter's own. */
 NEVER_NULL struct frame *analysis_cache_call_frame(struct analysis_cache *cache, const struct call_site *site);
 
 /* Frees the instructions and the analysis of code that nobody will ask about again. Its frames and loops stay valid. */

@@ -1,6 +1,6 @@
 #include "analyze/code/time_kinds.h"
 
-#include "analyze/code/library_role.h"
+#include "profile/model/library_role.h"
 #include "base/text.h"
 
 static enum time_kind kind_of_instruction(const struct code_analysis *analysis, uint32_t index)

@@ -19,3 +19,6 @@ diagnostic_check check_warm_up, check_source_dates, check_guesses, check_decoder
 
 /* These are in missing_code_checks.c, line_checks.c and stack_checks.c. */
 diagnostic_check check_missing_code, check_debug_info, check_stacks;
+
+/* These are in wait_checks.c. */
+diagnostic_check check_starving, check_coarse_times, check_waits;

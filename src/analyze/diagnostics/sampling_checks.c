@@ -86,7 +86,7 @@ static const char *describe_timer_rate(struct arena *arena, double rate, uint64_
 void check_sampler(const struct report *report, struct diagnostic_sink *sink)
 {
     const struct profile *profile = report->profile;
-    if (profile->properties.method != SAMPLED_BY_TIMER || !report->event_count)
+    if (profile->properties.method != SAMPLED_BY_TIMER || !report->event_count || profile->selection.waits)
         return;
     if (profile->properties.system && text_starts_with(profile->properties.system, "Darwin")) {
         diagnose(sink, DIAGNOSTIC_TIMER_SAMPLER,
@@ -100,7 +100,7 @@ void check_sampler(const struct report *report, struct diagnostic_sink *sink)
                                   : "";
     diagnose(sink, DIAGNOSTIC_TIMER_SAMPLER,
              "Timers inside the program took the samples%s. Time in the kernel is counted at the instruction "
-             "that entered it.%s%s%s",
+             "that entered it. The times of threads are coarse, and leave out short threads.%s%s%s",
              rate, profile->properties.sampler_reason ? " Perf events were tried first: " : "",
              profile->properties.sampler_reason ? profile->properties.sampler_reason : "",
              profile->properties.sampler_reason ? "." : "");

@@ -3,24 +3,11 @@
 #include "analyze/diagnostics/vendors_code.h"
 #include "base/text.h"
 
-#include <inttypes.h>
-
-/* A few stacks break in any run: as a process starts, and in the dynamic linker. */
+/* A few stacks break in any run, as when a process starts. */
 #define NOTABLE_SHARE 0.01
 
-enum { USEFUL_DEPTH = 1024 };
-
-enum cause {
-    CAUSE_OWN_FILE,
-    CAUSE_VENDORS_FILE,
-    CAUSE_GO,
-    CAUSE_HOTSPOT,
-    CAUSE_OTHER_JIT,
-    CAUSE_UNKNOWN_CODE,
-    CAUSE_KERNEL,
-    CAUSE_DEPTH,
-    CAUSE_COUNT
-};
+/* A stack ends in code of one of these kinds. */
+enum ending_code { IN_OWN_FILE, IN_VENDORS_FILE, IN_GO, IN_HOTSPOT, IN_OTHER_JIT, IN_UNKNOWN_CODE, IN_KERNEL, ENDING_CODE_COUNT };
 
 struct breakage {
     struct tally *tally;
@@ -28,15 +15,15 @@ struct breakage {
     const char *worst_origin;
 };
 
-static enum cause cause_of(const struct call_path *path, const struct code *last)
+static enum ending_code ending_code_of(const struct code *last)
 {
-    if (path->state == STACK_AT_LIMIT)
-        return CAUSE_DEPTH;
     if (last->kind == KIND_NATIVE)
-        return last->flags & CODE_FROM_GO ? CAUSE_GO : code_is_a_vendors(last) ? CAUSE_VENDORS_FILE : CAUSE_OWN_FILE;
+        return last->flags & CODE_FROM_GO && strchr(last->name, '.') ? IN_GO
+               : code_is_a_vendors(last)                             ? IN_VENDORS_FILE
+                                                                     : IN_OWN_FILE;
     if (last->kind == KIND_KERNEL || last->kind == KIND_UNKNOWN)
-        return last->kind == KIND_KERNEL ? CAUSE_KERNEL : CAUSE_UNKNOWN_CODE;
-    return code_is_hotspots(last) || (last->kind == KIND_RUNTIME && last->runtime) ? CAUSE_HOTSPOT : CAUSE_OTHER_JIT;
+        return last->kind == KIND_KERNEL ? IN_KERNEL : IN_UNKNOWN_CODE;
+    return code_is_hotspots(last) || (last->kind == KIND_RUNTIME && last->runtime) ? IN_HOTSPOT : IN_OTHER_JIT;
 }
 
 static void add_breakage(struct breakage *breakage, const struct call_path *path, const char *origin)
@@ -48,37 +35,69 @@ static void add_breakage(struct breakage *breakage, const struct call_path *path
         breakage->worst_origin = origin;
 }
 
-static void explain(const struct report *report, struct diagnostic_sink *sink, enum cause cause,
-                    const struct breakage *breakage)
+static const char *advice_for_frame_pointers(enum ending_code code)
 {
-    static const char *const advice[CAUSE_COUNT] = {
-        [CAUSE_OWN_FILE] = "That code, or code just above or below it, keeps no frame pointer. Build what you can with "
-                           "-fno-omit-frame-pointer (for Rust, -C force-frame-pointers=yes).",
-        [CAUSE_VENDORS_FILE] = "That file, or code just above or below it, was built without frame pointers, as is "
-                               "usual for a ready-made one. The samples themselves are right.",
-        [CAUSE_GO] = "Go keeps frame pointers, but not in its assembly functions, nor where it switches stacks for the "
-                     "scheduler, a signal or C code. No flag changes that.",
-        [CAUSE_OTHER_JIT] =
-            "That generated code, or its caller, keeps no frame pointer. Only its runtime can change that.",
-        [CAUSE_UNKNOWN_CODE] = "They lead into code that nothing describes, so hotasm cannot tell why.",
-        [CAUSE_HOTSPOT] = "A JVM keeps frame pointers only if it was started with -XX:+PreserveFramePointer, and "
-                          "some of its stubs never do.",
-        [CAUSE_KERNEL] = "The thread had no user stack just then, as in exec and exit, or the kernel gave none."};
-    const char *amount = describe_amount(sink->arena, report, breakage->tally);
-    uint64_t limit = report->profile->calls.depth_limit;
-    if (cause == CAUSE_DEPTH)
-        diagnose(sink, DIAGNOSTIC_BROKEN_STACKS,
-                 "The stacks of %s lack their outer callers, because the sampler stops at %s frames.%s", amount,
-                 text_count(limit).text,
-                 report->profile->properties.method == SAMPLED_BY_DTRACE
-                     ? ""
-                     : arena_format(sink->arena, " For more: sudo sysctl kernel.perf_event_max_stack=%" PRIu64 ".",
-                                    MAX(2 * limit, USEFUL_DEPTH)));
-    else
-        diagnose(sink, DIAGNOSTIC_BROKEN_STACKS,
-                 "The stacks of %s break off before the start of their thread, most often in %s, so their outer "
-                 "callers are missing. %s",
-                 amount, breakage->worst_origin, advice[cause]);
+    static const char *const advice[ENDING_CODE_COUNT] = {
+        [IN_OWN_FILE] = "These stacks were taken by frame pointers, and that code, or code next to it, keeps none. Record "
+                        "a 64-bit program with hotasm's -g, or build it with -fno-omit-frame-pointer.",
+        [IN_VENDORS_FILE] = "These stacks were taken by frame pointers, and a ready-made file seldom keeps them. For "
+                            "64-bit code, hotasm's -g needs none.",
+        [IN_GO] = "These stacks were taken by frame pointers, which Go does not keep in its assembly functions, nor "
+                  "where it switches stacks. hotasm's -g needs none.",
+        [IN_HOTSPOT] = "These stacks were taken by frame pointers, which a JVM keeps only under "
+                       "-XX:+PreserveFramePointer. hotasm's -g needs none.",
+        [IN_OTHER_JIT] = "That generated code, or its caller, keeps no frame pointer. Only its runtime can change that.",
+        [IN_UNKNOWN_CODE] = "They lead into code that nothing describes, so hotasm cannot tell why.",
+        [IN_KERNEL] = "The thread had no user stack just then, or the kernel gave none."};
+    return advice[code];
+}
+
+static const char *advice_for_walk(const struct profile *profile, enum ending_code code)
+{
+    static const char *const advice[ENDING_CODE_COUNT] = {
+        [IN_OWN_FILE] = "That code has no unwind table that holds, and its instructions do not show its frame. Build it "
+                        "with -fasynchronous-unwind-tables, and give assembly functions .cfi directives.",
+        [IN_VENDORS_FILE] = "That file has no unwind table that holds there, and its instructions do not show its frame.",
+        [IN_GO] = "Go had switched stacks there, and its frame pointers did not lead back. No flag changes that.",
+        [IN_HOTSPOT] = "The JVM was rebuilding its frames, as when it throws or deoptimises, or had not described the code.",
+        [IN_OTHER_JIT] = "That generated code keeps no frame pointer, and its instructions do not show its frame.",
+        [IN_UNKNOWN_CODE] = "They lead into code that nothing describes.",
+        [IN_KERNEL] = "The thread was entering or leaving a program just then."};
+    if (was_imported(profile) && code >= IN_HOTSPOT && code <= IN_UNKNOWN_CODE)
+        return "An import follows generated code by frame pointers alone. Give a JVM -XX:+PreserveFramePointer, or "
+               "record with hotasm's -g.";
+    return advice[code];
+}
+
+static const char *advice_for(const struct profile *profile, struct arena *arena, enum break_cause cause,
+                              enum ending_code code)
+{
+    if (cause == BREAK_TOO_DEEP && profile->calls.depth_limit)
+        return arena_format(arena, "The sampler stopped at %s frames. hotasm's -g goes deeper.",
+                            text_count(profile->calls.depth_limit).text);
+    if (cause == BREAK_TOO_DEEP)
+        return arena_format(arena, "hotasm stops at %s frames.", text_count(UNWOUND_DEPTH_LIMIT).text);
+    if (cause == BREAK_UNREADABLE && was_imported(profile))
+        return "They are deeper than the part of the stack that perf copied. Record with --call-graph dwarf,65528.";
+    if (cause == BREAK_UNREADABLE)
+        return "They are deeper than the part of the stack that a sample copies, and the process had ended or could "
+               "not be read. Profile processes that live longer, as their own user or as root.";
+    if (cause == BREAK_CHANGED)
+        return arena_format(arena,
+                            "They are deeper than the part of the stack that a sample copies, and their outer frames "
+                            "changed too often to be read afterwards.%s",
+                            profile->properties.method == SAMPLED_BY_TIMER
+                                ? ""
+                                : " --sampler timer copies more, and so may a higher ulimit -l or a lower -F.");
+    return cause == BREAK_FRAME_POINTER ? advice_for_frame_pointers(code) : advice_for_walk(profile, code);
+}
+
+static bool is_notable(const struct report *report, const struct tally *tally)
+{
+    bool is_any = false;
+    for (size_t event = 0; tally && event < report->event_count; event++)
+        is_any |= report_share(report, tally, event) >= NOTABLE_SHARE;
+    return is_any;
 }
 
 void check_stacks(const struct report *report, struct diagnostic_sink *sink)
@@ -86,21 +105,29 @@ void check_stacks(const struct report *report, struct diagnostic_sink *sink)
     const struct profile *profile = report->profile;
     if (!profile->calls.has_stacks)
         return;
-
-    struct breakage breakages[CAUSE_COUNT] = {0};
-    for (size_t i = 0; i < CAUSE_COUNT; i++)
-        breakages[i].tally = arena_zeroed(sink->arena, report->event_count, sizeof(struct tally));
+    struct breakage breakages[BREAK_CAUSE_COUNT][ENDING_CODE_COUNT] = {0};
     vector_each (path, &profile->calls.paths) {
         const struct code *last = report->stack_breaks[path - profile->calls.paths.items];
-        if (last)
-            add_breakage(&breakages[cause_of(path, last)], path, last->origin);
+        if (!last)
+            continue;
+        /* Causes that have the same advice share a message. */
+        enum break_cause cause = break_cause_of(path) == BREAK_NO_CODE ? BREAK_NO_RULE : break_cause_of(path);
+        bool depends_on_code = cause == BREAK_FRAME_POINTER || cause == BREAK_NO_RULE;
+        struct breakage *breakage = &breakages[cause][depends_on_code ? ending_code_of(last) : 0];
+        if (!breakage->tally)
+            breakage->tally = arena_zeroed(sink->arena, report->event_count, sizeof *breakage->tally);
+        add_breakage(breakage, path, last->origin);
     }
-    for (size_t i = 0; i < CAUSE_COUNT; i++) {
-        bool is_notable = false;
-        for (size_t event = 0; event < report->event_count; event++)
-            is_notable |= report_share(report, breakages[i].tally, event) >= NOTABLE_SHARE;
-        if (is_notable)
-            explain(report, sink, (enum cause)i, &breakages[i]);
-        map_free(&breakages[i].by_origin);
+    for (enum break_cause cause = 0; cause < BREAK_CAUSE_COUNT; cause++) {
+        for (enum ending_code code = 0; code < ENDING_CODE_COUNT; code++) {
+            struct breakage *breakage = &breakages[cause][code];
+            if (is_notable(report, breakage->tally))
+                diagnose(sink, DIAGNOSTIC_BROKEN_STACKS,
+                         "The stacks of %s break off before the start of their thread, most often in %s, so their "
+                         "outer callers are missing. %s",
+                         describe_amount(sink->arena, report, breakage->tally), breakage->worst_origin,
+                         advice_for(profile, sink->arena, cause, code));
+            map_free(&breakage->by_origin);
+        }
     }
 }

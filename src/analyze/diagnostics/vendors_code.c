@@ -1,6 +1,6 @@
 #include "analyze/diagnostics/vendors_code.h"
 
-#include "analyze/code/library_role.h"
+#include "profile/model/library_role.h"
 #include "base/text.h"
 
 bool code_is_a_vendors(const struct code *code)

@@ -1,6 +1,7 @@
 #include "analyze/diff/diff_costs.h"
 
 #include "analyze/summaries/statistics.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "profile/model/generated_names.h"
 
@@ -157,10 +158,31 @@ static struct comparison compare_wall_time(const struct diff *diff, const run_ve
     return compare(diff, runs, (struct series){.name = "wall", .tallies = tallies.items}, true);
 }
 
+/* A run that was never blocked is taken to have been so for a microsecond, so that there is a ratio. */
+static void compare_blocked_time(struct diff *diff, const run_vector runs[SIDE_COUNT])
+{
+    AUTO(vector_free) VECTOR(struct tally) tallies = {0};
+    double running[SIDE_COUNT] = {0}, runnable[SIDE_COUNT] = {0};
+    diff->blocked.name = "blocked";
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        vector_each (run, &runs[side]) {
+            if (!run->threads.working_life)
+                return;
+            double divisor = run_divisor(diff, run) * (double)runs[side].count;
+            running[side] += (double)run->threads.running / divisor;
+            runnable[side] += (double)run->threads.runnable / divisor;
+            vector_push(&tallies, {.samples = WALL_TIME_SAMPLES, .weight = MAX(run->threads.working_blocked, MICROSECOND)});
+        }
+    }
+    diff->blocked = compare(diff, runs, (struct series){.name = "blocked", .tallies = tallies.items}, true);
+    diff->added_busy_time = fmax(running[AFTER] - running[BEFORE], 0) + fmax(runnable[AFTER] - runnable[BEFORE], 0);
+}
+
 void diff_costs_add(struct diff *diff, run_vector runs[SIDE_COUNT])
 {
     diff->total = compare_kind(diff, runs, TIME_KIND_COUNT);
     diff->wall = compare_wall_time(diff, runs);
+    compare_blocked_time(diff, runs);
     for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++) {
         struct comparison comparison = compare_kind(diff, runs, kind);
         if (comparison.cost[BEFORE] + comparison.cost[AFTER] > 0)

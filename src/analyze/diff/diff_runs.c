@@ -66,6 +66,7 @@ static struct error *take_costs(struct run_reader *reader, struct run *run)
     run->total = profile->events.items->total;
     run->coverage = run_coverage_of(report, run->path);
     run->operations = profile_operations(profile);
+    run->threads = thread_times_sum(&profile->threads);
     for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
         run->time_kinds[kind] = *report->time_kinds[kind];
     vector_each (row, &report->methods)

@@ -15,6 +15,7 @@ struct run {
     VECTOR(struct run_row) methods;
     struct tally total, time_kinds[TIME_KIND_COUNT];
     uint64_t operations;
+    struct thread_sums threads;
     struct run_coverage coverage;
     /* The rest is freed once the costs are known, unless the run is small or alone on its side. */
     struct recording_store store;

@@ -56,6 +56,14 @@ static bool rose(const struct comparison *comparison)
     return comparison->is_significant && comparison->cost[AFTER] > comparison->cost[BEFORE];
 }
 
+double diff_added_waiting(const struct diff *diff)
+{
+    if (!rose(&diff->wall) || !rose(&diff->blocked))
+        return 0;
+    double added = diff->blocked.cost[AFTER] - diff->blocked.cost[BEFORE] - diff->added_busy_time;
+    return MAX(MIN(added, diff->wall.cost[AFTER] - diff->wall.cost[BEFORE]), 0) / diff->wall.cost[BEFORE];
+}
+
 bool diff_wall_rose_alone(const struct diff *diff)
 {
     return rose(&diff->wall) && (!rose(&diff->total) || diff->wall.low > diff->total.high);

@@ -83,6 +83,10 @@ struct diff {
     bool has_verdict; /* If a run is incomplete, this is false, a diagnostic says why, and nothing is significant. */
     struct comparison total;
     struct comparison wall; /* Its costs are nanoseconds on the clock. They are 0 if some run does not tell its time. */
+    /* Its costs are the mean blocked time of the working threads. They are 0 if some run does not tell that. */
+    struct comparison blocked;
+    /* The threads ran, or waited for a CPU, this much longer. Others that wait for them are blocked for as long. */
+    double added_busy_time;
     VECTOR(struct comparison) methods; /* The greatest difference comes first. */
     /* Each of these has the kind's title as its name, and the kind's JSON name as its signature. */
     VECTOR(struct comparison) time_kinds;
@@ -99,6 +103,12 @@ bool comparison_change(const struct comparison *comparison, double *change);
 
 /* Returns the total, else the first method with 1% of the cost, that is significantly up by over `percent`; or NULL. */
 const struct comparison *diff_find_regression(const struct diff *diff, double percent);
+
+/*
+ * Returns the part of the earlier wall time that a significant rise in blocked time has added, or 0. What a busier
+ * machine or more work can explain is left out.
+ */
+double diff_added_waiting(const struct diff *diff);
 
 /* Tells whether wall time rose significantly, and by more than the total can explain. */
 bool diff_wall_rose_alone(const struct diff *diff);

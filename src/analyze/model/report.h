@@ -53,7 +53,26 @@ struct inline_tree {
 struct path_blame {
     uint32_t offset;
     enum time_kind time_kind;
-    const struct frame *frame;
+    struct frame *frame;
+};
+
+/* Why a stack is broken. The first is for those that were taken by frame pointers alone. */
+enum break_cause {
+    BREAK_FRAME_POINTER,
+    BREAK_TOO_DEEP,
+    BREAK_NO_RULE,
+    BREAK_NO_CODE,
+    BREAK_UNREADABLE,
+    BREAK_CHANGED,
+    BREAK_CAUSE_COUNT
+};
+
+/* The waits at one line of the program's own code, in one call and for one class of lock. */
+struct wait_row {
+    const struct frame *own; /* This is the innermost frame if none is the program's. */
+    const char *call, *lock; /* Each may be NULL. */
+    struct tally tally;
+    size_t order;
 };
 
 struct report {
@@ -73,6 +92,8 @@ struct report {
 
     /* If there are stacks, this has an entry for each call path: the code in which its stack broke off, or NULL. */
     const struct code **stack_breaks;
+    uint64_t whole_stacks, broken_stacks[BREAK_CAUSE_COUNT]; /* These count the first event's samples. */
+    VECTOR(struct wait_row) waits;                           /* With --waits, this has all the blocked time. */
     /* From DETAIL_PATHS on, these have an entry for each of the profile's call paths, and for each call site. */
     struct path_blame *path_blames;
     const struct frame **site_frames;
@@ -86,6 +107,11 @@ struct report {
     diagnostic_vector diagnostics;
     struct arena arena; /* It holds the tallies, notes and messages. */
 };
+
+enum break_cause break_cause_of(const struct call_path *path);
+
+/* Returns the name that JSON has for the cause. */
+const char *break_cause_name(enum break_cause cause);
 
 bool report_has_samples(const struct report *report);
 

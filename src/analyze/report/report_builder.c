@@ -13,6 +13,7 @@
 #include "analyze/report/tables.h"
 #include "analyze/stacks/broken_stacks.h"
 #include "analyze/stacks/callers.h"
+#include "analyze/stacks/waits.h"
 
 /* Finding loops and idioms takes time, and matters only in code that someone will look at. */
 #define SMALLEST_EXAMINED_SHARE 0.001
@@ -36,7 +37,7 @@ static void add_samples(struct report_builder *builder, const struct decoded_cod
     if (analysis && report->options.blocks)
         blocks_add(report, analysis);
     if (decoded->sampled.count)
-        tables_add(report, &builder->row_numbers, decoded);
+        tables_add(report, &builder->row_numbers, builder->cache, decoded);
     vector_each (sampled, &decoded->sampled)
         tallies_add(report->time_kinds[time_kind_at(of_code, analysis, sampled->instruction)], sampled->blamed,
                     report->event_count);
@@ -58,7 +59,7 @@ static void blame_paths(struct report_builder *builder, const struct code *code,
         builder->report->path_blames[path - calls->paths.items] =
             (struct path_blame){.offset = offset,
                                 .time_kind = time_kind_at(of_code, analysis, blamed),
-                                .frame = code_frames_at(frames, offset)};
+                                .frame = path->interpreted ? analysis_cache_call_frame(builder->cache, &calls->sites.items[path->interpreted - 1]) : code_frames_at(frames, offset)};
     }
 }
 
@@ -156,7 +157,9 @@ static void add_stacks(struct report *report, struct analysis_cache *cache)
 {
     const struct calls *calls = &report->profile->calls;
     if (calls->has_stacks)
-        report->stack_breaks = stack_breaks_find(report->profile, &report->arena);
+        stacks_judge(report);
+    if (report->profile->selection.waits)
+        waits_add(report, cache);
     for (size_t i = 0; report->site_frames && i < calls->sites.count; i++)
         report->site_frames[i] = analysis_cache_call_frame(cache, &calls->sites.items[i]);
 }
@@ -166,7 +169,7 @@ static struct report empty_report(const struct profile *profile, const struct re
     struct report report = {.profile = profile,
                             .options = *options,
                             .event_count = profile->events.count,
-                            .unsampled_kernel_share = unsampled_kernel_share(profile)};
+                            .unsampled_kernel_share = profile->selection.waits ? -1 : unsampled_kernel_share(profile)};
     for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
         report.time_kinds[kind] = arena_zeroed(&report.arena, report.event_count, sizeof(struct tally));
     if (profile->detail >= DETAIL_PATHS) {

@@ -40,9 +40,33 @@ static struct row row_of_method(struct arena *arena, const struct line_table *li
     return known[index];
 }
 
-void tables_add(struct report *report, struct map *rows, const struct decoded_code *decoded)
+/* The interpreter's instructions have no lines, so skid does not matter. A sample counts for the method that they ran. */
+static void add_interpreted(struct report *report, struct map *rows, struct analysis_cache *cache, const struct code *code)
+{
+    AUTO_FREE struct tally *tally = memory_zeroed(report->event_count, sizeof *tally);
+    vector_each (address, &code->sampled_addresses) {
+        struct call_site site = {.code = code, .offset = address->offset};
+        if (address->interpreted)
+            site = report->profile->calls.sites.items[address->interpreted - 1];
+        const struct frame *frame = code_frames_at(analysis_cache_frames(cache, site.code), site.offset);
+        struct row method = {.name = site.code->name, .signature = site.code->signature, .origin = code->origin};
+        tally[address->event] = address->tally;
+        add_to_row(report, rows, &report->innermost, (struct row){.name = frame->method, .signature = frame->signature}, tally);
+        add_to_row(report, rows, &report->lines, (struct row){.name = frame->method, .file = frame->file, .line = frame->line}, tally);
+        add_to_row(report, rows, &report->origins, (struct row){.name = code->origin, .kind = code->kind}, tally);
+        add_to_row(report, rows, &report->methods, method, tally);
+        add_to_row(report, rows, &report->compilations, method, tally);
+        tally[address->event] = (struct tally){0};
+    }
+}
+
+void tables_add(struct report *report, struct map *rows, struct analysis_cache *cache, const struct decoded_code *decoded)
 {
     const struct code *code = decoded->code;
+    if (code->producer == PRODUCER_INTERPRETER) {
+        add_interpreted(report, rows, cache, code);
+        return;
+    }
     const struct line_table *lines = decoded->lines;
     AUTO_FREE struct tally *sum = memory_zeroed(report->event_count, sizeof *sum);
     AUTO_FREE struct row *known = memory_zeroed(lines->methods.count, sizeof *known);

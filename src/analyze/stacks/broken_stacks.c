@@ -1,6 +1,6 @@
 #include "analyze/stacks/broken_stacks.h"
 
-#include "analyze/code/library_role.h"
+#include "profile/model/library_role.h"
 #include "base/text.h"
 
 enum verdict { NOT_JUDGED, IS_OUTERMOST, IS_CALLED };
@@ -31,6 +31,9 @@ static bool is_at_home(const struct profile *profile, const struct code *code, e
         return home == IN_KERNEL && code->kind == KIND_KERNEL;
     if (home == IN_ANY_FILE || library_role_of(code) == LIBRARY_STANDARD || text_matches("*dyld*", code->origin))
         return true;
+    /* Imported text may not tell a function's file. */
+    if (code->missing && text_equal(code->origin, "unknown"))
+        return !text_equal(code->name, "start");
     /* A static program has the library inside it, and ends its threads by a system call, not by a return. */
     return !code->missing && text_equal(code->name, "start_thread") && !ever_returns(profile->isa, code);
 }
@@ -58,6 +61,9 @@ static bool starts_a_thread(const struct profile *profile, const struct code *co
         {.glob = "clone3", .home = IN_SYSTEM_LIBRARY},
         {.glob = "start", .home = IN_SYSTEM_LIBRARY},
         {.glob = "thread_start", .home = IN_SYSTEM_LIBRARY},
+        /* From these on, the thread has no user stack. */
+        {.glob = "do_exit", .home = IN_KERNEL},
+        {.glob = "load_elf_binary", .home = IN_KERNEL},
         {.glob = "ret_from_fork*", .home = IN_KERNEL},
         {.glob = "*_startup_64*", .home = IN_KERNEL},
     };
@@ -83,20 +89,24 @@ static const struct code *last_code(struct stack_judge *judge, const struct call
 {
     struct caller_walk walk = calls_walk(&judge->profile->calls, path);
     const struct code *code = path->code;
+    if (!path->has_stack || path->end == STACK_END_WHOLE || path->end == STACK_END_NO_USER_STACK || code->gap == GAP_NO_STACK)
+        return NULL;
     /* What a walk finds beyond the start of a thread is chance, so the start need not be last. */
     for (const struct call_site *site; (site = caller_walk_next(&walk));)
         if (is_outermost(judge, code = site->code))
             return NULL;
-    return path->state == STACK_NOT_TAKEN || is_outermost(judge, code) ? NULL : code;
+    return is_outermost(judge, code) ? NULL : code;
 }
 
-const struct code **stack_breaks_find(const struct profile *profile, struct arena *arena)
+void stacks_judge(struct report *report)
 {
-    const struct calls *calls = &profile->calls;
-    const struct code **breaks = arena_zeroed(arena, calls->paths.count + 1, sizeof *breaks);
-    struct stack_judge judge = {.profile = profile};
-    for (size_t i = 0; i < calls->paths.count; i++)
-        breaks[i] = last_code(&judge, &calls->paths.items[i]);
+    const struct calls *calls = &report->profile->calls;
+    report->stack_breaks = arena_zeroed(&report->arena, calls->paths.count + 1, sizeof *report->stack_breaks);
+    struct stack_judge judge = {.profile = report->profile};
+    vector_each (path, &calls->paths) {
+        const struct code *last = report->stack_breaks[path - calls->paths.items] = last_code(&judge, path);
+        if (!path->event && path->has_stack && path->code->gap != GAP_NO_STACK)
+            *(last ? &report->broken_stacks[break_cause_of(path)] : &report->whole_stacks) += path->tally.samples;
+    }
     map_free(&judge.verdicts);
-    return breaks;
 }

@@ -1,27 +1,8 @@
 #include "analyze/stacks/callers.h"
 
-#include "analyze/code/library_role.h"
-#include "base/text.h"
+#include "profile/model/library_role.h"
 
-static bool matches_any(const char *const *globs, const char *text)
-{
-    while (*globs && !text_matches(*globs, text))
-        globs++;
-    return *globs;
-}
 
-/* The kernel, the runtime and the standard libraries are not the program's own. An interpreted method may be. */
-static bool is_programs_own(const struct code *code, const struct frame *frame)
-{
-
-    static const char *const packages[] = {"java.*",  "javax.*",  "jdk.*",        "sun.*",     "System.*", "std::*",
-                                           "core::*", "alloc::*", "__gnu_cxx::*", "runtime.*", NULL};
-    if (code->producer == PRODUCER_INTERPRETER)
-        return true;
-    if (code->kind != KIND_JIT && (code->kind != KIND_NATIVE || library_role_of(code) != LIBRARY_OF_PROGRAM))
-        return false;
-    return !matches_any(packages, frame->method) && !(frame->file && text_starts_with(frame->file, "/usr/include/"));
-}
 
 /*
  * A chain starts with the caller. It goes on with the last library function and the program's call of that, or else
@@ -34,7 +15,10 @@ static struct caller_chain chain_of(struct analysis_cache *cache, const struct c
     struct chain_link previous = {0};
     size_t depth = 0;
     bool has_own = false, recursed = false;
-    for (const struct call_site *site; (site = caller_walk_next(&walk));)
+    /* An interpreter's code is called by the method that it runs. */
+    const struct call_site *site =
+        path->interpreted ? &cache->profile->calls.sites.items[path->interpreted - 1] : caller_walk_next(&walk);
+    for (; site; site = caller_walk_next(&walk))
         for (const struct frame *frame = analysis_cache_call_frame(cache, site); frame; frame = frame->caller) {
             /* A recursion is one link, or it would fill the chain. */
             struct chain_link link = {.method = frame->method,
@@ -45,7 +29,7 @@ static struct caller_chain chain_of(struct analysis_cache *cache, const struct c
             recursed = link.method == previous.method && link.file == previous.file;
             if (recursed)
                 continue;
-            bool is_own = is_programs_own(site->code, frame);
+            bool is_own = method_is_programs_own(site->code, frame->method, frame->file);
             if (depth < CHAIN_LIMIT)
                 nearest.links[nearest.link_count++] = link;
             if (is_own && depth >= CHAIN_LIMIT) {
@@ -86,7 +70,7 @@ void callers_find(struct analysis_cache *cache, struct arena *arena, struct regi
     AUTO(map_free) struct map numbers = {0};
     chain_list chains = {0};
     for (const struct call_path *path = NULL; (path = calls_next_path(&profile->calls, region->code, path));) {
-        if (path->state == STACK_NOT_TAKEN || path->offset < region->start || path->offset >= region->end)
+        if (!path->has_stack || path->offset < region->start || path->offset >= region->end)
             continue;
         struct caller_chain chain = chain_of(cache, path);
         uint64_t hash = hash_of(&chain), number = map_get(&numbers, hash, (uintptr_t)chain.links->method);

@@ -64,10 +64,10 @@ void wait_ledger_add(struct wait_ledger *ledger, uint64_t start, uint64_t end, b
 void wait_ledger_add_look(struct wait_ledger *ledger, uint64_t previous_look, uint64_t now)
 {
     struct sample *last = ledger->waits.count ? &vector_last(&ledger->waits)->sample : NULL;
-    if (last && ledger->stack.time <= previous_look && last->time + last->period == previous_look)
+    if (last && ledger->stack.time <= previous_look && ledger->stack.time <= last->time)
         last->period += now - previous_look;
     else
-        keep(ledger, ledger->stack, previous_look, now - previous_look, false);
+        keep(ledger, ledger->stack, MAX(previous_look, ledger->stack.time), now - previous_look, false);
 }
 
 static void forget_waits(struct wait_ledger *ledger)

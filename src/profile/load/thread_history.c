@@ -1,5 +1,7 @@
 #include "profile/load/thread_history.h"
 
+#include "base/text.h"
+
 struct change {
     uint64_t time;
     size_t order;
@@ -58,4 +60,11 @@ const struct thread_names *thread_history_at(const thread_history *history, uint
     static const struct thread_names nameless;
     size_t begun = vector_partition(history, names, names->tid < tid || (names->tid == tid && names->time <= time));
     return begun && history->items[begun - 1].tid == tid ? &history->items[begun - 1] : &nameless;
+}
+
+bool thread_names_match(const struct thread_names *names, uint64_t tid, const char *glob)
+{
+    char *end;
+    return !glob || (names->system && text_matches(glob, names->system)) ||
+           (names->runtime && text_matches(glob, names->runtime)) || (strtoull(glob, &end, 10) == tid && !*end);
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "profile/model/code.h"
+#include "recording/stacks.h"
 
-/* An instruction that makes a call in some stack. */
+/* An instruction that makes a call in some stack, or a bytecode that makes one or was being interpreted. */
 struct call_site {
     const struct code *code;
     uint32_t offset; /* It lies somewhere in the call instruction. */
@@ -16,19 +17,14 @@ struct call_site {
  */
 enum { SEGMENT_DEPTH = 16 };
 
-enum stack_state {
-    STACK_NOT_TAKEN,
-    STACK_TAKEN,
-    STACK_AT_LIMIT, /* It is as deep as the sampler goes. */
-};
-
 /* The samples at one sampled address that have the same callers. */
 struct call_path {
     const struct code *code;
     uint32_t offset;
     uint16_t event;
-    bool exact;
-    uint8_t state;
+    bool exact, has_stack;
+    uint8_t end;                  /* This is an enum stack_end. */
+    uint32_t interpreted, monitor; /* These are as in its sampled address. */
     uint32_t stack; /* This is the number of the innermost segment of its callers. */
     uint32_t next;  /* This links the paths of one code. Paths are numbered from 1, and 0 is none. */
     struct tally tally;

@@ -10,6 +10,9 @@ struct sampled_address {
     uint32_t offset;
     uint16_t event;
     bool exact; /* The samples have no skid: this very instruction caused the event. */
+    /* Samples at one address are kept apart by these two. Each is an index plus 1, or 0 for none. */
+    uint32_t interpreted; /* This is the call site that stands for the bytecode that an interpreter ran. */
+    uint32_t monitor;     /* This is the profile's class whose monitor was waited for. */
     struct tally tally;
 };
 
@@ -24,6 +27,7 @@ enum gap {
     GAP_UNDESCRIBED,
     GAP_UNMAPPED,
     GAP_GUEST,
+    GAP_NO_STACK, /* It stands for the waits that have no stack. */
     GAP_COUNT
 };
 

@@ -20,6 +20,8 @@ void profile_free(struct profile *profile)
     vector_free(&profile->recorded_diagnostics);
     vector_free(&profile->window_names);
     vector_free(&profile->thread_names);
+    vector_free(&profile->monitor_classes);
+    vector_free(&profile->threads.all);
     calls_free(&profile->calls);
     timeline_free(&profile->timeline);
     arena_free(&profile->arena);

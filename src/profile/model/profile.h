@@ -9,12 +9,15 @@
 #include "profile/model/calls.h"
 #include "profile/model/recording_facts.h"
 #include "profile/model/recording_store.h"
+#include "profile/model/thread_times.h"
 #include "profile/model/timeline.h"
 
 /* Which samples count. */
 struct selection {
     const char *window, *thread; /* NULL selects all. */
     uint64_t from, to;           /* These count from the start of each recording. A `to` of 0 is its end. */
+    /* Waits count in place of samples. A weight is then blocked time, and each microsecond of that is a sample. */
+    bool waits;
 };
 
 /* How much a profile keeps. Each level includes those before it. Samples that have stacks always get call paths. */
@@ -75,6 +78,8 @@ struct profile {
     VECTOR(struct profile_event) events;
     VECTOR(struct code *) codes;
     struct calls calls;
+    name_vector monitor_classes;
+    struct thread_times threads;
     struct timeline timeline;
     struct arena arena; /* It holds the codes. */
 };

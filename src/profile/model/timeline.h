@@ -28,6 +28,12 @@ struct timeline_span {
     uint64_t start, end;
 };
 
+/* A stretch of one thread's life, which was blocked for the time that is left. */
+struct timeline_slice {
+    uint32_t thread;
+    uint64_t start, end, running, runnable;
+};
+
 /* All zeros is empty. */
 struct timeline {
     uint64_t start, end;  /* All cells lie between these. */
@@ -35,6 +41,7 @@ struct timeline {
     VECTOR(struct timeline_cell) cells;
     VECTOR(struct timeline_thread) threads;
     VECTOR(struct timeline_span) spans;
+    VECTOR(struct timeline_slice) slices;
 };
 
 void timeline_free(struct timeline *timeline);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include "profile/load/thread_history.h"
+#include "profile/select/idle_waits.h"
 #include "profile/select/stack_resolver.h"
 #include "recording/diagnostic_kinds.h"
 
@@ -13,7 +14,8 @@ enum { LISTED_THREAD_LIMIT = 30 };
 struct last_lookup {
     uint64_t from, until;
     struct code *code;
-    uint32_t index; /* This is an index into the code's sampled addresses. */
+    uint32_t offset;
+    uint32_t index; /* This is that of its plain sampled address among the code's, plus 1. It is 0 until that is made. */
     bool is_guess;
 };
 
@@ -30,8 +32,9 @@ struct attribution {
     struct address_spaces spaces;
     thread_history threads;
     struct stack_resolver stacks;
+    struct idle_judge idle;
     struct arena arena;
-    struct map lookups, address_numbers, listed_threads;
+    struct map lookups, address_numbers, listed_threads, idle_threads;
 };
 
 static void list_thread(struct attribution *attribution, const char *name)
@@ -49,74 +52,154 @@ static bool thread_is_selected(struct attribution *attribution, const struct sam
     if (!glob)
         return true;
     const struct thread_names *names = thread_history_at(&attribution->threads, sample->tid, sample->time);
-    list_thread(attribution, names->runtime ? names->runtime : names->system);
-    char *end;
-    return (names->system && text_matches(glob, names->system)) ||
-           (names->runtime && text_matches(glob, names->runtime)) || (strtoull(glob, &end, 10) == sample->tid && !*end);
+    list_thread(attribution, thread_names_best(names));
+    return thread_names_match(names, sample->tid, glob);
 }
 
-static struct last_lookup find_sampled_address(struct attribution *attribution, const struct sample *sample,
-                                               uint16_t event, bool exact)
+static struct last_lookup *find_code(struct attribution *attribution, const struct sample *sample, uint16_t column,
+                                     bool exact)
 {
-    struct address_owner owner = address_spaces_find(&attribution->spaces, sample);
-    struct code_offset at = code_for_owner(&attribution->builder->codes, &owner, sample->pid);
-    at.code->pid = !at.code->sampled_addresses.count || at.code->pid == sample->pid ? sample->pid : 0;
-    if (!at.code->process_name)
-        at.code->process_name = thread_history_at(&attribution->threads, sample->pid, sample->time)->system;
-    uint64_t key = (uint64_t)at.offset << 32 | (uint64_t)event << 1 | exact;
-    uint64_t number = map_get(&attribution->address_numbers, at.code->number, key);
-    if (!number) {
-        vector_push(&at.code->sampled_addresses, {.offset = at.offset, .event = event, .exact = exact});
-        map_set(&attribution->address_numbers, at.code->number, key, number = at.code->sampled_addresses.count);
-    }
-    return (struct last_lookup){.from = owner.from,
-                                .until = owner.until,
-                                .code = at.code,
-                                .index = (uint32_t)number - 1,
-                                .is_guess = owner.is_guess};
-}
-
-static void add_detail(struct attribution *attribution, const struct sample *sample, size_t index,
-                       const struct last_lookup *lookup)
-{
-    struct profile *profile = attribution->profile;
-    const struct sampled_address *address = &lookup->code->sampled_addresses.items[lookup->index];
-    struct call_path path = {.code = lookup->code,
-                             .offset = address->offset,
-                             .event = address->event,
-                             .exact = address->exact,
-                             .tally = {.samples = 1, .weight = sample->period}};
-    stack_resolver_find(&attribution->stacks, sample, index, &path);
-    uint32_t number = calls_builder_add_path(&attribution->builder->calls, path);
-    if (profile->detail < DETAIL_TIMELINE)
-        return;
-    const struct thread_names *names = thread_history_at(&attribution->threads, sample->tid, sample->time);
-    struct timeline_thread thread = {
-        .name = names->runtime ? names->runtime : names->system, .pid = sample->pid, .tid = sample->tid};
-    timeline_add_sample(&attribution->builder->timeline,
-                        saturating_subtract(sample->time, attribution->recording->start), thread, number, path.tally);
-}
-
-/* `index` is the sample's position in its block. */
-static void attribute(struct attribution *attribution, const struct sample *sample, size_t index, uint16_t column)
-{
-    struct profile_event *event = &attribution->profile->events.items[column];
-    bool exact = sample->exact || event->flags & EVENT_NO_SKID;
     uint64_t context = (uint64_t)sample->pid << 32 | (uint64_t)column << 8 | (uint64_t)sample->mode << 1 | exact;
     struct last_lookup *lookup = map_get_pointer(&attribution->lookups, sample->address, context);
     if (!lookup) {
         lookup = arena_zeroed(&attribution->arena, 1, sizeof *lookup);
         map_set_pointer(&attribution->lookups, sample->address, context, lookup);
     }
-    if (!lookup->code || sample->time < lookup->from || sample->time >= lookup->until)
-        *lookup = find_sampled_address(attribution, sample, column, exact);
-    struct tally one = {.samples = 1, .weight = sample->period};
-    tally_add(&lookup->code->sampled_addresses.items[lookup->index].tally, one);
-    tally_add(&event->total, one);
+    if (lookup->code && sample->time >= lookup->from && sample->time < lookup->until)
+        return lookup;
+    struct address_owner owner = attribution->profile->selection.waits && sample->mode == MODE_OTHER
+                                     ? (struct address_owner){.gap = GAP_NO_STACK, .until = TIME_NEVER}
+                                     : address_spaces_find(&attribution->spaces, sample);
+    struct code_offset at = code_for_owner(&attribution->builder->codes, &owner, sample->pid);
+    at.code->pid = !at.code->sampled_addresses.count || at.code->pid == sample->pid ? sample->pid : 0;
+    if (!at.code->process_name)
+        at.code->process_name = thread_history_at(&attribution->threads, sample->pid, sample->time)->system;
+    *lookup = (struct last_lookup){
+        .from = owner.from, .until = owner.until, .code = at.code, .offset = at.offset, .is_guess = owner.is_guess};
+    return lookup;
+}
+
+/* Returns the index of the path's sampled address among its code's. */
+static uint32_t find_address(struct attribution *attribution, struct last_lookup *lookup, const struct call_path *path)
+{
+    uint32_t detail = path->interpreted ? path->interpreted : path->monitor;
+    if (!detail && lookup->index)
+        return lookup->index - 1;
+    struct code *code = lookup->code;
+    uint64_t place = (uint64_t)code->number << 32 | path->offset,
+             kind = (uint64_t)detail << 32 | (uint64_t)path->event << 1 | path->exact;
+    uint32_t number = (uint32_t)map_get(&attribution->address_numbers, place, kind);
+    if (!number) {
+        vector_push(&code->sampled_addresses, {.offset = path->offset,
+                                               .event = path->event,
+                                               .exact = path->exact,
+                                               .interpreted = path->interpreted,
+                                               .monitor = path->monitor});
+        map_set(&attribution->address_numbers, place, kind, number = (uint32_t)code->sampled_addresses.count);
+    }
+    lookup->index = detail ? lookup->index : number;
+    return number - 1;
+}
+
+static void count(struct attribution *attribution, const struct sample *sample, struct last_lookup *lookup,
+                  struct call_path path)
+{
+    struct profile *profile = attribution->profile;
+    struct profile_event *event = &profile->events.items[path.event];
+    uint32_t index = find_address(attribution, lookup, &path);
+    tally_add(&lookup->code->sampled_addresses.items[index].tally, path.tally);
+    tally_add(&event->total, path.tally);
     if (lookup->is_guess)
-        tally_add(&event->guessed, one);
-    if (attribution->profile->detail >= DETAIL_PATHS || attribution->stacks.tree.innermost.count)
-        add_detail(attribution, sample, index, lookup);
+        tally_add(&event->guessed, path.tally);
+    if (profile->detail < DETAIL_PATHS && !path.has_stack)
+        return;
+    uint32_t number = calls_builder_add_path(&attribution->builder->calls, path, index);
+    if (profile->detail < DETAIL_TIMELINE)
+        return;
+    struct timeline_thread thread = {
+        .name = thread_names_best(thread_history_at(&attribution->threads, sample->tid, sample->time)),
+        .pid = sample->pid,
+        .tid = sample->tid};
+    timeline_add_sample(&attribution->builder->timeline,
+                        saturating_subtract(sample->time, attribution->recording->start), thread, number, path.tally);
+}
+
+/* `index` is the sample's position in its block, here and in the next function. */
+static void attribute(struct attribution *attribution, const struct sample *sample, size_t index, uint16_t column)
+{
+    bool exact = sample->exact || attribution->profile->events.items[column].flags & EVENT_NO_SKID;
+    struct last_lookup *lookup = find_code(attribution, sample, column, exact);
+    struct call_path path = {.code = lookup->code,
+                             .offset = lookup->offset,
+                             .event = column,
+                             .exact = exact,
+                             .tally = {.samples = 1, .weight = sample->period}};
+    if (sample->bytecode && lookup->code->producer == PRODUCER_INTERPRETER)
+        path.interpreted = stack_resolver_find_bytecode(&attribution->stacks, sample);
+    stack_resolver_find(&attribution->stacks, sample, index, &path);
+    count(attribution, sample, lookup, path);
+}
+
+/* Returns the index plus 1 of the class of the monitor that the thread last began to wait for, or 0. */
+static uint32_t find_monitor(struct attribution *attribution, const struct sample *wait)
+{
+    const struct loaded_recording *recording = attribution->recording;
+    size_t begun = vector_partition(&recording->monitors, monitor,
+                                    monitor->tid < wait->tid || (monitor->tid == wait->tid && monitor->time <= wait->time));
+    const struct monitor_record *last = begun ? &recording->monitors.items[begun - 1] : NULL;
+    if (!last || last->tid != wait->tid || !last->class_name)
+        return 0;
+    name_vector *classes = &attribution->profile->monitor_classes;
+    uint32_t number = (uint32_t)map_get(&attribution->builder->monitor_numbers, (uintptr_t)last->class_name, 0);
+    if (!number) {
+        vector_push(classes, last->class_name);
+        map_set(&attribution->builder->monitor_numbers, (uintptr_t)last->class_name, 0, number = (uint32_t)classes->count);
+    }
+    return number;
+}
+
+static void count_idle_time(struct attribution *attribution, const struct sample *wait, uint64_t time)
+{
+    struct thread_times *threads = &attribution->profile->threads;
+    threads->idle_time += time;
+    threads->idle_thread_count += !map_get(&attribution->idle_threads, wait->pid, wait->tid);
+    map_set(&attribution->idle_threads, wait->pid, wait->tid, 1);
+}
+
+/* A timeline gets a part of a long wait in each of its steps. */
+static void count_blocked_time(struct attribution *attribution, struct sample wait, struct last_lookup *lookup,
+                               struct call_path path, uint64_t end)
+{
+    const struct profile *profile = attribution->profile;
+    for (uint64_t length; wait.time < end; wait.time += length) {
+        uint64_t step = profile->detail >= DETAIL_TIMELINE ? profile->timeline.step_length : 0;
+        uint64_t elapsed = saturating_subtract(wait.time, attribution->recording->start);
+        length = step ? MIN(step - elapsed % step, end - wait.time) : end - wait.time;
+        path.tally = (struct tally){.samples = MAX((length + MICROSECOND / 2) / MICROSECOND, 1), .weight = length};
+        count(attribution, &wait, lookup, path);
+    }
+}
+
+static void attribute_wait(struct attribution *attribution, struct sample wait, size_t index, const window_list *windows)
+{
+    struct window span = {.start = wait.time, .end = saturating_add(wait.time, wait.period)};
+    uint64_t selected = windows_overlap(windows, span);
+    if (!selected || !thread_is_selected(attribution, &wait))
+        return;
+    struct last_lookup *lookup = find_code(attribution, &wait, 0, true);
+    struct call_path path = {.code = lookup->code, .offset = lookup->offset, .exact = true};
+    stack_resolver_find(&attribution->stacks, &wait, index, &path);
+    if (!attribution->profile->selection.thread && idle_judge_is_idle(&attribution->idle, &path, wait.pid, wait.tid)) {
+        count_idle_time(attribution, &wait, selected);
+        return;
+    }
+    if (wait.is_on_monitor || idle_judge_is_in_object_wait(&attribution->idle, &path))
+        path.monitor = find_monitor(attribution, &wait);
+    for (size_t at = vector_partition(windows, window, window->end <= span.start);
+         at < windows->count && windows->items[at].start < span.end; at++) {
+        wait.time = MAX(span.start, windows->items[at].start);
+        count_blocked_time(attribution, wait, lookup, path, MIN(span.end, windows->items[at].end));
+    }
 }
 
 static void add_to_pmu(struct profile_event *event, const struct loaded_recording *recording, uint64_t id,
@@ -165,6 +248,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
         .builder = builder,
         .profile = profile,
         .recording = recording,
+        .idle.profile = profile,
         .stacks = {.codes = &builder->codes, .calls = &builder->calls, .spaces = &attribution.spaces}};
     address_spaces_build(&attribution.spaces, recording);
     thread_history_build(&attribution.threads, recording);
@@ -173,7 +257,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
     struct record record;
     reader_rewind(recording->reader);
     while (reader_next(recording->reader, &record)) {
-        if (record.type != RECORD_SAMPLES)
+        if (record.type != (profile->selection.waits ? RECORD_WAITS : RECORD_SAMPLES))
             continue;
         uint64_t column = samples_decode(record.samples, &block, &attribution.stacks.tree) && block.count
                               ? map_get(columns, block.items->event, 0)
@@ -189,8 +273,11 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
             digest += digest_of(sample);
             last_time = MAX(last_time, sample->time);
             tally_add(&event->unfiltered, (struct tally){.samples = 1, .weight = sample->period});
-            if (windows_hold(windows, sample->time) && thread_is_selected(&attribution, sample))
-                attribute(&attribution, sample, (size_t)(sample - block.items), (uint16_t)column);
+            size_t index = (size_t)(sample - block.items);
+            if (profile->selection.waits)
+                attribute_wait(&attribution, *sample, index, windows);
+            else if (windows_hold(windows, sample->time) && thread_is_selected(&attribution, sample))
+                attribute(&attribution, sample, index, (uint16_t)column);
         }
         add_to_pmu(event, recording, block.items->event,
                    (struct tally){.samples = event->total.samples - before.samples,
@@ -204,5 +291,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
     map_free(&attribution.lookups);
     map_free(&attribution.address_numbers);
     map_free(&attribution.listed_threads);
+    map_free(&attribution.idle_threads);
+    idle_judge_free(&attribution.idle);
     return last_time;
 }

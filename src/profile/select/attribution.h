@@ -13,6 +13,7 @@ struct profile_builder {
     struct code_builder codes;
     struct calls_builder calls;
     struct timeline_builder timeline;
+    struct map monitor_numbers;
     const struct added_recording *added; /* This list is in the profile's arena. */
 };
 

@@ -76,11 +76,11 @@ uint32_t calls_builder_add_stack(struct calls_builder *builder, const uint32_t *
     return number;
 }
 
-uint32_t calls_builder_add_path(struct calls_builder *builder, struct call_path path)
+uint32_t calls_builder_add_path(struct calls_builder *builder, struct call_path path, uint32_t address_index)
 {
     struct calls *calls = builder->calls;
-    uint64_t address = address_key(path.code, path.offset);
-    uint64_t context = (uint64_t)path.stack << 32 | (uint64_t)path.event << 8 | (uint64_t)path.state << 1 | path.exact;
+    uint64_t address = address_key(path.code, address_index);
+    uint64_t context = (uint64_t)path.stack << 32 | (uint64_t)path.end << 1 | path.has_stack;
     uint64_t number = map_get(&builder->path_numbers, address, context);
     if (number) {
         tally_add(&calls->paths.items[number - 1].tally, path.tally);

@@ -19,6 +19,6 @@ uint32_t calls_builder_add_site(struct calls_builder *builder, struct call_site 
 uint32_t calls_builder_add_stack(struct calls_builder *builder, const uint32_t *sites, size_t depth);
 
 /* Adds the path, or adds its tally to that of an equal one, and returns its number. */
-uint32_t calls_builder_add_path(struct calls_builder *builder, struct call_path path);
+uint32_t calls_builder_add_path(struct calls_builder *builder, struct call_path path, uint32_t address_index);
 
 void calls_builder_free(struct calls_builder *builder);

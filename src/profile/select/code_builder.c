@@ -60,7 +60,9 @@ static struct code *add_stored(struct code_builder *builder, const struct stored
         .remarks = stored->remarks,
         .why_no_lines = stored->why_no_lines,
     };
-    if (!model.bytes.size && !remarks_have_instructions(model.remarks))
+    if (model.flags & CODE_BYTECODES)
+        model.missing = "the interpreter ran it, so it has no machine code of its own";
+    else if (!model.bytes.size && !remarks_have_instructions(model.remarks))
         model.missing = stored->bytes.missing ? stored->bytes.missing : NOT_IN_RECORDING;
     else if (model.bytes.size && !profile->isa)
         model.missing = "this hotasm has no decoder for the recording's architecture";
@@ -104,10 +106,11 @@ static struct code *code_for_gap(struct code_builder *builder, const struct addr
         [GAP_UNDESCRIBED] = "it was generated at run time, by something that did not describe it",
         [GAP_UNMAPPED] = "the recording has no mapping at this address",
         [GAP_GUEST] = "it ran in a hypervisor or a guest",
+        [GAP_NO_STACK] = "no stack was taken of these waits",
     };
     struct arena *arena = &builder->profile->store->arena;
     const char *problem = owner->module ? owner->module->record.problem : NULL;
-    struct code model = {.name = arena_intern(arena, "[unknown]"),
+    struct code model = {.name = arena_intern(arena, owner->gap == GAP_NO_STACK ? "[no stack]" : "[unknown]"),
                          .origin = arena_intern(arena, "unknown"),
                          .kind = KIND_UNKNOWN,
                          .gap = owner->gap,
@@ -124,7 +127,7 @@ static struct code *code_for_gap(struct code_builder *builder, const struct addr
         model.origin = arena_intern(arena, "kernel");
     }
     const uint64_t identity[] = {(uintptr_t)model.origin, (uintptr_t)model.missing,
-                                 model.kind == KIND_UNKNOWN ? pid : 0};
+                                 model.kind == KIND_UNKNOWN && owner->gap != GAP_NO_STACK ? pid : 0};
     return add_shared(builder, &model, hash_bytes(identity, sizeof identity));
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "profile/select/attribution.h"
+#include "profile/select/thread_selection.h"
 
 enum { RECORDED_DIAGNOSTIC_LIMIT = 100 };
 
@@ -36,6 +37,12 @@ static struct profile_event *column_for(struct profile *profile, const struct lo
 static struct error *match_events(struct profile *profile, const struct loaded_recording *recording,
                                   struct map *columns)
 {
+    if (profile->selection.waits) {
+        if (!profile->events.count)
+            vector_push(&profile->events, {.name = "blocked", .flags = EVENT_IS_TIME | EVENT_NO_SKID});
+        map_set(columns, 0, 0, 1);
+        return NULL;
+    }
     AUTO(map_free) struct map used = {0};
     vector_each (event, &recording->events) {
         struct profile_event *column = column_for(profile, recording, event);
@@ -154,7 +161,7 @@ static void add_unreached_time(struct profile *profile, const struct loaded_reco
 
 static bool is_late(const struct code_record *code, const window_list *windows)
 {
-    return !code->module && code->lateness != UINT64_MAX && !(code->flags & CODE_UNTIMED) && windows->count &&
+    return !code->module && !(code->flags & CODE_BYTECODES) && code->lateness != UINT64_MAX && !(code->flags & CODE_UNTIMED) && windows->count &&
            code->time > windows->items->start;
 }
 
@@ -173,8 +180,10 @@ struct error *profile_builder_add(struct profile_builder *builder, const struct 
         timeline_add_recording(&profile->timeline, recording, &profile->selection);
     profile->calls.depth_limit = recording->stack_depth;
     code_builder_start_recording(&builder->codes, recording);
+    threads_select(profile, &builder->timeline, recording, &windows);
     uint64_t last_sample = attribute_samples(builder, recording, &windows, &columns);
-    add_losses(profile, recording, &windows, &columns);
+    if (!profile->selection.waits)
+        add_losses(profile, recording, &windows, &columns);
     add_times(profile, recording, &windows, last_sample);
     add_unreached_time(profile, recording, &windows);
     /* Code without samples is added too, since it can still be listed. */
@@ -190,6 +199,8 @@ static int by_offset(const void *left, const void *right)
     ORDER_BY(a->offset, b->offset);
     ORDER_BY(a->event, b->event);
     ORDER_BY(a->exact, b->exact);
+    ORDER_BY(a->interpreted, b->interpreted);
+    ORDER_BY(a->monitor, b->monitor);
     return 0;
 }
 
@@ -197,6 +208,7 @@ struct profile *profile_builder_finish(struct profile_builder *builder)
 {
     vector_each (code, &builder->profile->codes)
         vector_sort(&(*code)->sampled_addresses, by_offset);
+    threads_sort(builder->profile);
     return TAKE(builder->profile);
 }
 
@@ -207,6 +219,7 @@ void profile_builder_free(struct profile_builder *builder)
     code_builder_free(&builder->codes);
     calls_builder_free(&builder->calls);
     timeline_builder_free(&builder->timeline);
+    map_free(&builder->monitor_numbers);
     profile_free(builder->profile);
     free(builder);
 }

@@ -10,6 +10,7 @@ struct validity {
 struct resolved_stack {
     struct validity validity;
     uint32_t number, depth;
+    bool is_cut;
 };
 
 struct known_address {
@@ -57,7 +58,8 @@ static struct resolved_stack resolve(struct stack_resolver *resolver, const stru
     struct validity validity = {.from = 0, .until = TIME_NEVER};
     const struct caller *callers = resolver->tree.callers.items;
     resolver->sites.count = 0;
-    for (uint32_t at = innermost; at; at = callers[at - 1].outer) {
+    uint32_t at = innermost;
+    for (; at; at = callers[at - 1].outer) {
         struct known_address known = find_address(resolver, sample_at_caller(sample, callers[at - 1]));
         validity = (struct validity){.from = MAX(validity.from, known.validity.from),
                                      .until = MIN(validity.until, known.validity.until)};
@@ -69,7 +71,8 @@ static struct resolved_stack resolve(struct stack_resolver *resolver, const stru
     return (struct resolved_stack){
         .validity = validity,
         .number = calls_builder_add_stack(resolver->calls, resolver->sites.items, resolver->sites.count),
-        .depth = (uint32_t)resolver->sites.count};
+        .depth = (uint32_t)resolver->sites.count,
+.is_cut = at};
 }
 
 void stack_resolver_find(struct stack_resolver *resolver, const struct sample *sample, size_t index,
@@ -88,7 +91,17 @@ void stack_resolver_find(struct stack_resolver *resolver, const struct sample *s
         *found = resolve(resolver, sample, innermost);
     uint64_t limit = resolver->calls->calls->depth_limit;
     path->stack = found->number;
-    path->state = limit && found->depth + 1 >= limit ? STACK_AT_LIMIT : STACK_TAKEN;
+    path->has_stack = true;
+    path->end = found->is_cut && sample->stack_end ? STACK_END_NO_CODE : sample->stack_end;
+    if (!path->end && limit && found->depth + 1 >= limit)
+        path->end = STACK_END_TOO_DEEP;
+}
+
+uint32_t stack_resolver_find_bytecode(struct stack_resolver *resolver, const struct sample *sample)
+{
+    struct known_address known =
+        find_address(resolver, (struct sample){.time = sample->time, .address = sample->bytecode, .pid = sample->pid});
+    return known.is_code && resolver->calls->calls->sites.items[known.site].code->flags & CODE_BYTECODES ? known.site + 1 : 0;
 }
 
 void stack_resolver_free(struct stack_resolver *resolver)

@@ -21,7 +21,10 @@ struct stack_resolver {
 /* Call this each time that a block's stacks have been decoded into `tree`. */
 void stack_resolver_start_block(struct stack_resolver *resolver);
 
-/* Sets the `stack` and `state` of the path, for the block's sample with this index. */
+/* Returns the index plus 1 of the site that stands for the sample's bytecode, or 0. */
+uint32_t stack_resolver_find_bytecode(struct stack_resolver *resolver, const struct sample *sample);
+
+/* Sets the `stack`, `has_stack` and `end` of the path, for the block's sample with this index. */
 void stack_resolver_find(struct stack_resolver *resolver, const struct sample *sample, size_t index,
                          struct call_path *path);
 

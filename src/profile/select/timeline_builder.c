@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "recording/mark_pairing.h"
 
-enum { USUAL_STEPS = 1000, STEP_LIMIT = 2000, FEWEST_STEPS = 16, CELL_LIMIT = 1 << 20 };
+enum { USUAL_STEPS = 1000, STEP_LIMIT = 2000, FEWEST_STEPS = 16, CELL_LIMIT = 1 << 20, SLICES_PER_DOUBLING = 10000 };
 
 /* Steps are 1, 2, 5, 10, 20 ... ms long, so that a step's edges can be given to --from and --to. */
 static uint64_t step_length_for(uint64_t duration)
@@ -125,8 +125,29 @@ void timeline_add_sample(struct timeline_builder *builder, uint64_t elapsed, str
                                              .tally = tally});
 }
 
+/* The more slices there are already, the longer they grow. */
+void timeline_add_slice(struct timeline_builder *builder, struct timeline_thread thread, struct timeline_slice slice)
+{
+    struct timeline *timeline = builder->timeline;
+    slice.thread = thread_index(builder, thread);
+    uint64_t number = map_get(&builder->last_slices, slice.thread, 0);
+    struct timeline_slice *last = number ? &timeline->slices.items[number - 1] : NULL;
+    uint64_t length = last ? slice.end - last->start : 0, running = last ? last->running + slice.running : 0;
+    bool is_one_state = running == length || (last && !running && !last->runnable && !slice.runnable);
+    if (last && last->end == slice.start &&
+        (is_one_state || length >> MIN(timeline->slices.count / SLICES_PER_DOUBLING, 63) <= timeline->step_length)) {
+        last->end = slice.end;
+        last->running = running;
+        last->runnable += slice.runnable;
+        return;
+    }
+    vector_push(&timeline->slices, slice);
+    map_set(&builder->last_slices, slice.thread, 0, timeline->slices.count);
+}
+
 void timeline_builder_free(struct timeline_builder *builder)
 {
     map_free(&builder->cell_numbers);
     map_free(&builder->thread_numbers);
+    map_free(&builder->last_slices);
 }

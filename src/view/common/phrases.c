@@ -68,11 +68,15 @@ void phrase_add_hex(struct buffer *out, struct bytes bytes)
 void phrase_add_wall_rise(struct buffer *out, const struct diff *diff)
 {
     double change;
-    if (diff_wall_rose_alone(diff) && comparison_change(&diff->wall, &change))
-        buffer_printf(out,
-                      "Wall time is up by %.1f%%, which %s does not explain. The program waited longer: it slept or "
-                      "blocked, or the machine was busy. Samples do not show where.",
-                      100 * change, diff->is_time ? "CPU time" : "the cost");
+    if (!diff_wall_rose_alone(diff) || !comparison_change(&diff->wall, &change))
+        return;
+    const char *cause = "The program waited longer: it slept or blocked, or the machine was busy.";
+    if (diff_added_waiting(diff) >= change / 2)
+        cause = "The threads were blocked for longer. To see where, record with -g and report with --waits.";
+    else if (diff->added_busy_time >= change / 2 * diff->wall.cost[BEFORE])
+        cause = "The threads waited longer for a CPU, as on a busier machine, or ran where they were not sampled.";
+    buffer_printf(out, "Wall time is up by %.1f%%, which %s does not explain. %s", 100 * change,
+                  diff->is_time ? "CPU time" : "the cost", cause);
 }
 
 void phrase_add_uncompared(struct buffer *out, const struct diff_region *region)

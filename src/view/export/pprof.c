@@ -104,13 +104,14 @@ static uint64_t mapping_id(struct exporter *exporter, const struct code *code)
     return id;
 }
 
-static uint64_t location_id(struct exporter *exporter, struct call_site site, const struct frame *frame, bool is_call)
+/* One address of an interpreter runs many methods, so the frame tells locations apart too. */
+static uint64_t location_id(struct exporter *exporter, struct call_site site, const struct frame *frame)
 {
     const struct code *code = site.code;
-    uint64_t key = (uint64_t)site.offset << 1 | is_call, id = map_get(&exporter->locations, code->number, key);
+    uint64_t place = (uint64_t)code->number << 32 | site.offset, id = map_get(&exporter->locations, place, (uintptr_t)frame);
     if (id)
         return id;
-    map_set(&exporter->locations, code->number, key, id = exporter->locations.count + 1);
+    map_set(&exporter->locations, place, (uintptr_t)frame, id = exporter->locations.count + 1);
     AUTO(buffer_free) struct buffer location = {0};
     const uint64_t fields[] = {id, mapping_id(exporter, code), code->address + site.offset};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
@@ -128,11 +129,11 @@ static void add_sample(struct exporter *exporter, const struct call_path *path, 
     AUTO(buffer_free) struct buffer sample = {0};
     AUTO(buffer_free) struct buffer packed = {0};
     buffer_add_varint(&packed, location_id(exporter, (struct call_site){.code = path->code, .offset = blame->offset},
-                                           blame->frame, false));
+                                           blame->frame));
     struct caller_walk walk = calls_walk(calls, path);
     for (const struct call_site *site; (site = caller_walk_next(&walk));)
         buffer_add_varint(&packed,
-                          location_id(exporter, *site, exporter->report->site_frames[site - calls->sites.items], true));
+                          location_id(exporter, *site, exporter->report->site_frames[site - calls->sites.items]));
     add_bytes(&sample, SAMPLE_LOCATIONS, &packed);
     packed.size = 0;
     for (size_t event = 0; event < exporter->profile->events.count; event++) {

@@ -10,13 +10,13 @@ static void add_addresses(struct html_view *view, const struct code *code, uint6
     const struct calls *calls = &view->report->profile->calls;
     AUTO(map_free) struct map known = {0};
     for (const struct call_path *path = NULL; (path = calls_next_path(calls, code, path));) {
-        uint64_t number = map_get(&known, path->offset, path->exact);
+        const struct path_blame *blame = &view->report->path_blames[path - calls->paths.items];
+        uint64_t address = (uint64_t)path->offset << 1 | path->exact, number = map_get(&known, address, (uintptr_t)blame->frame);
         if (!number) {
-            const struct path_blame *blame = &view->report->path_blames[path - calls->paths.items];
             bool is_uncertain = !path->exact && blame->offset == path->offset;
             number = 1 + html_table_add(&view->addresses, index, path->offset, blame->offset, is_uncertain,
                                         html_frame(view, blame->frame), blame->time_kind);
-            map_set(&known, path->offset, path->exact, number);
+            map_set(&known, address, (uintptr_t)blame->frame, number);
         }
         view->path_addresses[path - calls->paths.items] = (uint32_t)number - 1;
     }

@@ -46,6 +46,7 @@ static void write_run(struct json *json, const struct report *report)
     write_selection(json, profile);
     json_string(json, "syntax", report->options.syntax == SYNTAX_INTEL ? "intel" : "att");
     json_boolean(json, "hasStacks", profile->calls.has_stacks);
+    json_boolean(json, "isOfWaits", profile->selection.waits);
     json_integer(json, "duration", profile->selected_duration);
     json_integer(json, "operations", profile_operations(report->profile));
     json_open(json, "events", '[');

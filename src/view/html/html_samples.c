@@ -1,5 +1,6 @@
 #include "view/html/html_samples.h"
 
+#include "base/clock.h"
 #include "view/common/sorted_stacks.h"
 #include "view/html/html_names.h"
 
@@ -117,6 +118,15 @@ static void write_spans(struct json *json, const struct timeline *timeline)
     json_close(json, ']');
 }
 
+static void write_slices(struct json *json, const struct timeline *timeline)
+{
+    struct html_table slices = {.names = {"thread", "start", "length", "running", "runnable"}};
+    vector_each (slice, &timeline->slices)
+        html_table_add(&slices, slice->thread, slice->start / MICROSECOND, (slice->end - slice->start) / MICROSECOND,
+                       slice->running / MICROSECOND, slice->runnable / MICROSECOND);
+    html_table_write(json, "slices", &slices);
+}
+
 static void write_timeline(struct json *json, const struct timeline *timeline)
 {
     uint64_t length = MAX(timeline->step_length, 1), first = timeline->start / length;
@@ -140,6 +150,7 @@ static void write_timeline(struct json *json, const struct timeline *timeline)
         html_table_add(&cells, cell->step - first, cell->thread, cell->path - 1, cell->tally.samples,
                        cell->tally.weight);
     html_table_write(json, "cells", &cells);
+    write_slices(json, timeline);
 }
 
 void html_write_samples(struct html_view *view)

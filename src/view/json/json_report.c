@@ -34,6 +34,61 @@ static void write_activities(struct json *json, const struct profile *profile)
     json_close(json, ']');
 }
 
+static void write_threads(struct json *json, const struct profile *profile)
+{
+    json_open(json, "threads", '[');
+    vector_each (thread, &profile->threads.all) {
+        json_open(json, NULL, '{');
+        json_integer(json, "pid", thread->pid);
+        json_integer(json, "tid", thread->tid);
+        json_string(json, "name", thread->name);
+        json_integer(json, "running", thread->running);
+        json_integer(json, "runnable", thread->runnable);
+        json_integer(json, "blocked", thread->blocked);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_stacks(struct json *json, const struct report *report)
+{
+    if (!report->profile->calls.has_stacks) {
+        json_string(json, "stacks", NULL);
+        return;
+    }
+    uint64_t broken = 0;
+    json_open(json, "stacks", '{');
+    json_open(json, "causes", '{');
+    for (enum break_cause cause = 0; cause < BREAK_CAUSE_COUNT; cause++) {
+        json_integer(json, break_cause_name(cause), report->broken_stacks[cause]);
+        broken += report->broken_stacks[cause];
+    }
+    json_close(json, '}');
+    json_integer(json, "whole", report->whole_stacks);
+    json_integer(json, "broken", broken);
+    json_close(json, '}');
+}
+
+static void write_waits(struct json *json, const struct report *report)
+{
+    if (!report->profile->selection.waits) {
+        json_string(json, "waits", NULL);
+        return;
+    }
+    json_open(json, "waits", '[');
+    vector_each (row, &report->waits) {
+        json_open(json, NULL, '{');
+        json_string(json, "method", row->own->method);
+        json_string(json, "file", row->own->file);
+        json_integer_or_null(json, "line", row->own->line, row->own->line);
+        json_string(json, "call", row->call);
+        json_string(json, "lock", row->lock);
+        json_write_tally(json, &row->tally, 1);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 static void write_event(struct json *json, const struct report *report, const struct profile_event *event)
 {
     json_open(json, NULL, '{');
@@ -222,6 +277,9 @@ void json_render(const struct report *report, const struct view_options *options
     json_integer(&json, "schema", SCHEMA);
     write_run(&json, report);
     write_activities(&json, report->profile);
+    write_threads(&json, report->profile);
+    write_stacks(&json, report);
+    write_waits(&json, report);
     json_open(&json, "events", '[');
     vector_each (event, &report->profile->events)
         write_event(&json, report, event);

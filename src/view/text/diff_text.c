@@ -41,7 +41,7 @@ static void print_comparison(struct page *page, const struct diff *diff, const s
                              const char *name)
 {
     double change;
-    bool has_change = comparison_change(comparison, &change), is_time = diff->is_time || comparison == &diff->wall;
+    bool has_change = comparison_change(comparison, &change), is_time = diff->is_time || comparison == &diff->wall || comparison == &diff->blocked;
     page_print(page, INK_PLAIN, "%11s %11s", cost_text(is_time, comparison->cost[BEFORE]).text,
                cost_text(is_time, comparison->cost[AFTER]).text);
     page_print(page, ink_of(comparison), " %8s %s",
@@ -109,6 +109,8 @@ static void print_methods(struct page *page, const struct diff *diff, size_t top
     print_comparison(page, diff, &diff->total, "<totals>");
     if (diff->wall.cost[BEFORE] > 0)
         print_comparison(page, diff, &diff->wall, "<wall time>");
+    if (MAX(diff->blocked.cost[BEFORE], diff->blocked.cost[AFTER]) > diff->wall.cost[BEFORE] / 100)
+        print_comparison(page, diff, &diff->blocked, "<blocked time of the working threads>");
 }
 
 static void add_verdict(struct buffer *out, const struct diff *diff)

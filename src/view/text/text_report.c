@@ -3,6 +3,7 @@
 #include "view/text/text_inline_trees.h"
 #include "view/text/text_region.h"
 #include "view/text/text_tables.h"
+#include "view/text/text_threads.h"
 
 static void print_column(struct text_view *view, size_t index)
 {
@@ -10,8 +11,12 @@ static void print_column(struct text_view *view, size_t index)
     const struct profile *profile = report->profile;
     const struct profile_event *event = &profile->events.items[index];
     AUTO(buffer_free) struct buffer line = {0};
-    buffer_printf(&line, "Column %zu: %s (%s sample%s, %s lost", index + 1, event->name,
-                  text_count(event->total.samples).text, plural(event->total.samples), text_count(event->lost).text);
+    buffer_printf(&line, "Column %zu: %s (", index + 1, event->name);
+    if (profile->selection.waits)
+        buffer_printf(&line, "%s in all threads", text_duration((double)event->total.weight).text);
+    else
+        buffer_printf(&line, "%s sample%s, %s lost", text_count(event->total.samples).text, plural(event->total.samples),
+                      text_count(event->lost).text);
     vector_each (share, &event->pmus)
         buffer_printf(&line, ", %s on %s", text_share((double)share->tally.weight, (double)event->total.weight).text,
                       share->pmu);
@@ -49,6 +54,28 @@ static void print_activities(struct text_view *view)
         page_print_wrapped(&view->page, buffer_text(&line), 0);
 }
 
+static void print_stacks(struct text_view *view)
+{
+    static const char *const causes[BREAK_CAUSE_COUNT] = {[BREAK_FRAME_POINTER] = "lack a frame pointer",
+                                                          [BREAK_TOO_DEEP] = "are too deep",
+                                                          [BREAK_NO_RULE] = "end at a frame of unknown layout",
+                                                          [BREAK_NO_CODE] = "lead to no code",
+                                                          [BREAK_UNREADABLE] = "could not be read to their end",
+                                                          [BREAK_CHANGED] = "changed before they were read"};
+    const struct report *report = view->report;
+    uint64_t all = report->whole_stacks;
+    for (size_t cause = 0; cause < BREAK_CAUSE_COUNT; cause++)
+        all += report->broken_stacks[cause];
+    if (!all)
+        return;
+    AUTO(buffer_free) struct buffer line = {0};
+    buffer_printf(&line, "Stacks: %s are whole", text_share((double)report->whole_stacks, (double)all).text);
+    for (size_t cause = 0; cause < BREAK_CAUSE_COUNT; cause++)
+        if (report->broken_stacks[cause])
+            buffer_printf(&line, "; %s %s", text_share((double)report->broken_stacks[cause], (double)all).text, causes[cause]);
+    page_print_wrapped(&view->page, buffer_text(&line), 0);
+}
+
 static void print_head(struct text_view *view)
 {
     struct page *page = &view->page;
@@ -70,6 +97,8 @@ static void print_head(struct text_view *view)
     }
     for (size_t i = 0; i < report->event_count; i++)
         print_column(view, i);
+    text_print_times(view);
+    print_stacks(view);
     print_activities(view);
     if (view->options->figures != FIGURES_PERCENT) {
         const char *unit = profile_operations(report->profile)
@@ -102,11 +131,13 @@ void text_render(const struct report *report, const struct view_options *options
                              .report = report,
                              .options = options};
     print_head(&view);
+    text_print_waits(&view);
     for (size_t i = 0; !options->no_assembly && i < report->listed.count; i++)
         text_print_region(&view, report->listed.items[i], i + 1);
     if (!options->no_assembly)
         text_print_inline_trees(&view);
     if (report_has_samples(report))
         text_print_tables(&view);
+    text_print_threads(&view);
     print_diagnostics(&view);
 }

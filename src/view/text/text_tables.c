@@ -101,6 +101,18 @@ static void describe_block(const struct section *section, size_t index, struct l
         buffer_printf(&line->suffix, ", in loop %u", block->loop->number);
 }
 
+static void describe_wait(const struct section *section, size_t index, struct line *line)
+{
+    const struct wait_row *row = (const struct wait_row *)section->items + index;
+    line->tally = &row->tally;
+    phrase_add_line(&line->label, row->own->file, row->own->line);
+    buffer_print(&line->name, row->own->method);
+    if (row->lock)
+        buffer_printf(&line->name, ", for a %s", row->lock);
+    else if (row->call)
+        buffer_printf(&line->name, ", in %s", row->call);
+}
+
 static void find_overloads(const row_table *rows, struct map *overloaded)
 {
     vector_each (row, rows) {
@@ -250,5 +262,16 @@ void text_print_tables(struct text_view *view)
     };
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         print_section(view, &sections[i]);
-    print_time_kinds(view);
+    if (!report->profile->selection.waits)
+        print_time_kinds(view);
+}
+
+void text_print_waits(struct text_view *view)
+{
+    print_section(view, &(struct section){.title = "Longest Waits",
+                                          .noun = "wait",
+                                          .items = view->report->waits.items,
+                                          .count = view->report->waits.count,
+                                          .describe = describe_wait,
+                                          .rest = "waits without a stack"});
 }

@@ -4,3 +4,6 @@
 #include "view/text/text_view.h"
 
 void text_print_tables(struct text_view *view);
+
+/* Prints nothing unless the report is of waits. */
+void text_print_waits(struct text_view *view);

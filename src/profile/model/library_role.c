@@ -1,4 +1,4 @@
-#include "analyze/code/library_role.h"
+#include "profile/model/library_role.h"
 
 #include "base/text.h"
 
@@ -28,6 +28,7 @@ enum library_role library_role_of(const struct code *code)
         {.glob = "libjava.*", .role = LIBRARY_STANDARD},
         {.glob = "libjli.*", .role = LIBRARY_STANDARD},
         {.glob = "libnio.*", .role = LIBRARY_STANDARD},
+        {.glob = "libnet.*", .role = LIBRARY_STANDARD},
         {.glob = "libnode*", .role = LIBRARY_STANDARD},
         {.glob = "libmono*", .role = LIBRARY_STANDARD},
         {.glob = "libcoreclrtraceptprovider.*", .role = LIBRARY_STANDARD},
@@ -36,4 +37,20 @@ enum library_role library_role_of(const struct code *code)
         if (text_matches(libraries[i].glob, code->origin))
             return libraries[i].role;
     return LIBRARY_OF_PROGRAM;
+}
+
+bool method_is_programs_own(const struct code *code, const char *method, const char *file)
+{
+    static const char *const packages[] = {"java.*",  "javax.*",  "jdk.*",        "sun.*",    "System.*", "std::*",
+                                           "core::*", "alloc::*", "__gnu_cxx::*", "runtime.*", "syscall.*", "internal/*"};
+    /* An interpreted method that has no name may be the program's. */
+    if (code->producer == PRODUCER_INTERPRETER && !(code->flags & CODE_BYTECODES))
+        return true;
+    bool is_method = code->kind == KIND_JIT || code->flags & (CODE_BYTECODES | CODE_NATIVE_WRAPPER);
+    if (!is_method && (code->kind != KIND_NATIVE || library_role_of(code) != LIBRARY_OF_PROGRAM))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(packages); i++)
+        if (text_matches(packages[i], method))
+            return false;
+    return !(file && text_starts_with(file, "/usr/include/"));
 }
