@@ -22,7 +22,8 @@ struct capture {
 struct capture *capture_new(struct writer *writer)
 {
     struct capture *capture = memory_zeroed(1, sizeof *capture);
-    *capture = (struct capture){.writer = writer, .kernel = kernel_new(""), .modules.writer = writer, .code.writer = writer};
+    *capture =
+        (struct capture){.writer = writer, .kernel = kernel_new(""), .modules.writer = writer, .code.writer = writer};
     return capture;
 }
 
@@ -88,7 +89,8 @@ static void note_generated_code(struct capture *capture, struct process_code *pr
 
 static bool read_cell_if_due(struct process_code *process, const struct sample *sample, struct heir_cell *cell)
 {
-    *cell = (struct heir_cell){.address = sample->address / HEIR_CELL_SIZE * HEIR_CELL_SIZE, .time = sample->time, .pid = process->pid};
+    *cell = (struct heir_cell){
+        .address = sample->address / HEIR_CELL_SIZE * HEIR_CELL_SIZE, .time = sample->time, .pid = process->pid};
     uint64_t read_at = map_get(&process->cells_read_at, cell->address, 0);
     if (read_at && sample->time < read_at + CELL_INTERVAL)
         return false;
@@ -113,11 +115,21 @@ static void store_inherited_code(struct capture *capture, struct process_code *p
     }
 }
 
+static void take_as_file(void *context, const struct mapping_event *mapping)
+{
+    struct capture *capture = context;
+    code_map_add_file(code_map_process(&capture->code, mapping->pid), mapping,
+                      module_set_find(&capture->modules, mapping));
+}
+
 static void store_user_code(struct capture *capture, struct process_code *process, struct code_location location,
                             const struct sample *sample, bool is_caller)
 {
     if (!location.is_mapped && !is_caller)
         location = search_for_mapping(capture, process, sample);
+    /* A file that cannot be opened may hold a copy, and the timer sampler tells only of the files that it samples. */
+    if (!is_caller && location.kind == LOCATION_NATIVE && !location.module->has_file && !process->undescribed_samples)
+        system_visit_mappings(sample->pid, sample->time, take_as_file, capture);
     if (!is_caller && copied_code_update(process, location, sample))
         location = code_map_find(process, MODE_USER, sample->address);
     if (location.kind == LOCATION_NATIVE && !module_has_stored(location.module, location.file_offset)) {

@@ -17,7 +17,8 @@ static void build_lines(struct dwarf_index *index, struct address_range range, c
 {
     AUTO(line_table_free) struct line_table table = {0}, decoded = {0};
     AUTO(buffer_free) struct buffer encoded = {0};
-    dwarf_lines_build(index, &(struct code_symbol){.range = range, .name = {.name = name}, .has_aliases = true}, &table);
+    dwarf_lines_build(index, &(struct code_symbol){.range = range, .name = {.name = name}, .has_aliases = true},
+                      &table);
     line_table_encode(&encoded, &table);
     REQUIRE(line_table_decode(buffer_bytes(&encoded), &decoded));
     REQUIRE(!table.ranges.count || vector_last(&table.ranges)->offset < range.end - range.start);

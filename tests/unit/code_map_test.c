@@ -105,9 +105,11 @@ TEST(forked_processes_run_their_ancestors_code_until_they_exec)
     code_map_exec(child);
     assert_int_equal(find(child, LIBRARY).kind, LOCATION_UNKNOWN);
     assert_int_equal(find(child, HEAP).kind, LOCATION_UNKNOWN);
-    assert_int_equal(fixture.process->heirs, 0);
+    assert_non_null(find(grandchild, HEAP).ancestor_blob);
+    assert_int_equal(fixture.process->heirs, 1);
     assert_int_equal(child->heirs, 1);
     code_map_remove_process(&fixture.map, GRANDCHILD);
+    assert_int_equal(fixture.process->heirs, 0);
     assert_int_equal(child->heirs, 0);
 }
 

@@ -172,7 +172,7 @@ static void run_instruction(struct machine *machine, struct cursor *cursor)
 }
 
 void line_program_read(struct line_program *program, const struct dwarf_unit *unit, uint64_t offset,
-                           struct address_range code)
+                       struct address_range code)
 {
     struct machine machine = {
         .program = program, .unit = unit, .code = code, .encoding = unit->encoding, .row = {.file = 1, .line = 1}};

@@ -32,7 +32,7 @@ struct line_program {
 
 /* Fills a program, zeroed but for its build folder, with the sequences that are in `code`. */
 void line_program_read(struct line_program *program, const struct dwarf_unit *unit, uint64_t offset,
-                           struct address_range code);
+                       struct address_range code);
 
 /* Returns the path of a file, interned in the arena, or NULL. It is relative only if the build's folder is. */
 const char *line_program_path(struct line_program *program, struct arena *arena, uint64_t file);

@@ -175,7 +175,8 @@ static bool add_lines(struct builder *builder, const struct code_symbol *symbol)
         sequences.items[0] = *own;
         sequences.count = 1;
     }
-    struct scope outermost = {.name = outermost_name(builder, symbol->name, has_rivals || symbol->has_aliases), .caller = NO_FRAME};
+    struct scope outermost = {.name = outermost_name(builder, symbol->name, has_rivals || symbol->has_aliases),
+                              .caller = NO_FRAME};
     range_map_set(&builder->scopes, builder->range.start, builder->range.end, &outermost);
     if (builder->function.has_entry)
         paint_calls(builder, &outermost);

@@ -21,4 +21,5 @@ struct code_symbol {
  * Fills an empty table for the code of a symbol. Its strings live as long as the index and the symbol's name. The
  * outermost frame has that name, unless the lines are those of another function that was folded into the same code.
  */
-struct dwarf_shortfall dwarf_lines_build(struct dwarf_index *index, const struct code_symbol *symbol, struct line_table *table);
+struct dwarf_shortfall dwarf_lines_build(struct dwarf_index *index, const struct code_symbol *symbol,
+                                         struct line_table *table);

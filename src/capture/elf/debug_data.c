@@ -229,7 +229,9 @@ char *debug_data_build_lines(struct debug_data *data, const struct stored_functi
     read_dwarf(data);
     if (!data->index)
         return data->separate_problem ? string_copy(data->separate_problem->message) : NULL;
-    const struct code_symbol symbol = {.range = {.start = function->start, .end = function->end}, .name = function->name, .has_aliases = function->has_aliases};
+    const struct code_symbol symbol = {.range = {.start = function->start, .end = function->end},
+                                       .name = function->name,
+                                       .has_aliases = function->has_aliases};
     return explain(data, dwarf_lines_build(data->index, &symbol, table));
 }
 

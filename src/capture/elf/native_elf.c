@@ -132,7 +132,7 @@ static const struct native_format format = {.read = read_bytes,
                                             .free = free_file,
                                             .add_variables = add_variables,
                                             .keep_debug_files = keep_debug_files,
-.fetch_debug_data = fetch_debug_data,
+                                            .fetch_debug_data = fetch_debug_data,
                                             .add_debug_function = add_debug_function};
 
 struct native_file *native_elf_from_fd(int fd)

@@ -27,9 +27,11 @@ struct heir_code {
 bool heir_code_add(struct heir_code *heirs, const struct heir_cell *cell);
 
 /* Writes to the recording that the child does not have this stored code in the cell, if their bytes differ. */
-void heir_cell_compare(const struct heir_cell *cell, const struct code_record *code, const uint8_t *bytes, struct writer *writer);
+void heir_cell_compare(const struct heir_cell *cell, const struct code_record *code, const uint8_t *bytes,
+                       struct writer *writer);
 
 /* Does the same for all the cells that the code overlaps. */
-void heir_code_compare(const struct heir_code *heirs, const struct code_record *code, const uint8_t *bytes, struct writer *writer);
+void heir_code_compare(const struct heir_code *heirs, const struct code_record *code, const uint8_t *bytes,
+                       struct writer *writer);
 
 void heir_code_free(struct heir_code *heirs);

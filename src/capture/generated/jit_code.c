@@ -246,7 +246,8 @@ void jit_code_add_heir_cell(struct jit_code *jit, const struct heir_cell *cell)
     if (!heir_code_add(&jit->heirs, cell))
         return;
     const struct range *range;
-    for (uint64_t at = cell->address; (range = range_map_first(&jit->blobs, at, cell->address + HEIR_CELL_SIZE)); at = range->end) {
+    for (uint64_t at = cell->address; (range = range_map_first(&jit->blobs, at, cell->address + HEIR_CELL_SIZE));
+         at = range->end) {
         const struct jit_blob *blob = range->value;
         if (is_comparable(blob))
             heir_cell_compare(cell, &blob->code, blob->bytes, jit->writer);

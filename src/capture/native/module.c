@@ -96,7 +96,11 @@ static void store_code_record(struct module *module, struct writer *writer, cons
                                      .flags = module->file.native->is_go ? CODE_FROM_GO : 0};
     writer_add(writer, &(struct record){.type = RECORD_CODE, .code = code});
     range_map_set(&module->stored_offsets, code.file_offset, code.file_offset + code.size, module);
-    vector_push(&module->stored, {.id = code.id, .start = function.start, .end = function.end, .name = name, .has_aliases = function.has_aliases});
+    vector_push(&module->stored, {.id = code.id,
+                                  .start = function.start,
+                                  .end = function.end,
+                                  .name = name,
+                                  .has_aliases = function.has_aliases});
 }
 
 void module_store_function(struct module *module, struct writer *writer, uint64_t file_offset, const char *root)
@@ -175,7 +179,8 @@ void module_store_lines(struct module *module, struct writer *writer, struct deb
 bool module_needs_servers(const struct module *module)
 {
     const struct native_file *file = module->file.native;
-    return module->awaits_servers && (module->stored.count || module->postponed.count) && !file->has_dwarf && !file->is_go;
+    return module->awaits_servers && (module->stored.count || module->postponed.count) && !file->has_dwarf &&
+           !file->is_go;
 }
 
 void module_release_file(struct module *module, struct writer *writer)
@@ -196,7 +201,8 @@ void module_release_file(struct module *module, struct writer *writer)
 
 void module_copy_file(struct module *module, struct copy_budget budget)
 {
-    struct native_file *copy = module->problem ? NULL : module_file_make_copy(&module->file, module->is_sampled, budget);
+    struct native_file *copy =
+        module->problem ? NULL : module_file_make_copy(&module->file, module->is_sampled, budget);
     if (!copy)
         return;
     module_symbols_free(&module->symbols);

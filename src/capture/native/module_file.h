@@ -16,7 +16,7 @@ struct module_file {
     struct native_file *remains;
     struct mapping_event mapping; /* This is the last one. Its path is NULL unless the run is live. */
     struct stat status;           /* The file had this status on disk. It is zeros if the file was not found there. */
-    bool was_new; /* It had only just been written when it was first mapped. */
+    bool was_new;                 /* It had only just been written when it was first mapped. */
     bool is_closed, is_gone;
 };
 

@@ -82,10 +82,9 @@ static void map_module(struct process_code *process, uint64_t start, uint64_t en
                   mapped.module ? arena_copy(&process->arena, &mapped, sizeof mapped) : (void *)anonymous);
 }
 
-void code_map_add_mapping(struct process_code *process, const struct mapping_event *mapping, struct module *module)
+void code_map_add_file(struct process_code *process, const struct mapping_event *mapping, struct module *module)
 {
     struct mapped_module mapped = {.module = module, .bias = mapping->address - mapping->file_offset};
-    map_module(process, mapping->address, saturating_add(mapping->address, mapping->size), mapped);
     vector_each (file, &process->files)
         if (file->module == module) {
             *file = mapped;
@@ -93,6 +92,13 @@ void code_map_add_mapping(struct process_code *process, const struct mapping_eve
         }
     if (module && process->files.count < FILE_LIMIT)
         vector_push(&process->files, mapped);
+}
+
+void code_map_add_mapping(struct process_code *process, const struct mapping_event *mapping, struct module *module)
+{
+    struct mapped_module mapped = {.module = module, .bias = mapping->address - mapping->file_offset};
+    map_module(process, mapping->address, saturating_add(mapping->address, mapping->size), mapped);
+    code_map_add_file(process, mapping, module);
 }
 
 void code_map_add_copy(struct process_code *process, const struct mapping_event *mapping, struct module *module)

@@ -12,7 +12,7 @@
 struct code_map {
     struct writer *writer; /* Generated code is stored here once it has been sampled. */
     struct map processes;
-    bool is_past; /* The run is over, so its pids mean nothing on this machine. */
+    bool is_past;          /* The run is over, so its pids mean nothing on this machine. */
     const char *past_root; /* If this is not NULL, the debug files of such a run are also looked for under it. */
 };
 
@@ -20,7 +20,7 @@ struct mapped_module {
     struct module *module; /* This is NULL for memory that holds no native file. */
     uint64_t bias;         /* An address less this is a file offset. */
     bool is_copy;          /* The process copied the file's code into memory of its own, and so may overwrite it. */
-    bool is_inherited; /* The process has it from its parent, and has not mapped or protected it anew. */
+    bool is_inherited;     /* The process has it from its parent, and has not mapped or protected it anew. */
 };
 
 struct process_code {
@@ -77,6 +77,9 @@ void code_map_name(const struct process_code *process, uint64_t address, struct 
 
 /* Replaces whatever was mapped there. `module` is NULL for memory that holds no native file, and stays the caller's. */
 void code_map_add_mapping(struct process_code *process, const struct mapping_event *mapping, struct module *module);
+
+/* Only lists a mapping's module among the process's files, which a copy may be from. */
+void code_map_add_file(struct process_code *process, const struct mapping_event *mapping, struct module *module);
 
 /* Works like code_map_add_mapping, for memory into which the process has copied a part of a module. */
 void code_map_add_copy(struct process_code *process, const struct mapping_event *mapping, struct module *module);

@@ -63,13 +63,13 @@ static void grow(const struct process_code *process, uint32_t pid, struct copy *
     grow_by_steps(pid, copy, *memory, PAGE);
 }
 
-static bool find_at_its_own_address(const struct process_code *process, uint32_t pid, uint64_t address, struct copy *copy)
+static bool find_at_its_own_address(const struct process_code *process, uint32_t pid, uint64_t address,
+                                    struct copy *copy)
 {
     vector_each (mapped, &process->files) {
         const struct native_file *file = mapped->module->file.native;
         *copy = (struct copy){.module = mapped->module, .bias = mapped->bias};
-        if (file && native_file_segment_at_offset(file, address - mapped->bias) &&
-            holds_function(pid, copy, address))
+        if (file && native_file_segment_at_offset(file, address - mapped->bias) && holds_function(pid, copy, address))
             return true;
     }
     return false;
@@ -239,10 +239,14 @@ void copied_code_add_mapping(struct process_code *process, const struct mapping_
     AUTO(vector_free) VECTOR(struct copy) places = {0};
     uint64_t end = saturating_add(mapping->address, mapping->size);
     const struct range *range;
-    for (uint64_t at = mapping->address; (!module || !module->has_file) && (range = range_map_first(&process->mappings, at, end)); at = range->end) {
+    for (uint64_t at = mapping->address;
+         (!module || !module->has_file) && (range = range_map_first(&process->mappings, at, end)); at = range->end) {
         const struct mapped_module *mapped = range->value;
         if (mapped->module)
-            vector_push(&places, {.module = mapped->module, .start = MAX(range->start, mapping->address), .end = MIN(range->end, end), .bias = mapped->bias});
+            vector_push(&places, {.module = mapped->module,
+                                  .start = MAX(range->start, mapping->address),
+                                  .end = MIN(range->end, end),
+                                  .bias = mapped->bias});
     }
     code_map_add_mapping(process, mapping, module);
     uint8_t byte;

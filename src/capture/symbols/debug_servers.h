@@ -14,7 +14,8 @@ void debug_servers_watch(struct debug_servers *servers, unsigned (*count_interru
 
 /*
  * Fetches the debug file of a build into libdebuginfod's cache, and sets `path`, which the caller frees. This waits for
- * the servers, so call it only once sampling is over. After two transfers in a row have stalled, or Ctrl-C has ended one, all others fail at once. The error's number is ENOENT if the servers answered that they have no such file.
+ * the servers, so call it only once sampling is over. After two transfers in a row have stalled, or Ctrl-C has ended
+ * one, all others fail at once. The error's number is ENOENT if the servers answered that they have no such file.
  */
 struct error *debug_servers_fetch(struct debug_servers *servers, struct bytes build_id, char **path);
 

@@ -16,7 +16,7 @@ struct input {
     uint64_t line; /* This is the number of the last line that was read. */
     uint64_t skipped_lines, first_skipped_line;
     bool line_is_unfinished; /* That line ends the file and has no line end, so it may have been cut. */
-    bool ends_whole; /* The format shows that nothing is missing from that line. Its importer sets this. */
+    bool ends_whole;         /* The format shows that nothing is missing from that line. Its importer sets this. */
     bool is_cut;             /* Its gzip stream has no end. */
     struct error *failure;   /* A failed read looks like the end of the file, and leaves this. */
     struct input_stream *stream;

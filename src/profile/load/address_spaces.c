@@ -62,7 +62,8 @@ static void assume_process(struct address_spaces *spaces, struct map *assumed, u
 
 static void add_not_inherited(struct address_space *space, const struct mapping_record *mapping)
 {
-    uint64_t cell = mapping->address / HEIR_CELL_SIZE, known = map_get(&space->not_inherited, mapping->file_offset, cell);
+    uint64_t cell = mapping->address / HEIR_CELL_SIZE,
+             known = map_get(&space->not_inherited, mapping->file_offset, cell);
     if (!known || mapping->time < known)
         map_set(&space->not_inherited, mapping->file_offset, cell, MAX(mapping->time, 1));
 }
@@ -169,10 +170,13 @@ static bool find_in_space(const struct address_spaces *spaces, struct address_sp
 }
 
 /* A perf map has no times, so what a process described before an exec may have been read, and dated, only after it. */
-static bool find_dated_after_exec(const struct address_spaces *spaces, struct address_space *space, uint64_t address, struct address_owner *owner)
+static bool find_dated_after_exec(const struct address_spaces *spaces, struct address_space *space, uint64_t address,
+                                  struct address_owner *owner)
 {
-    const struct address_space *end = spaces->all.items + MIN(spaces->all.count, (size_t)(space - spaces->all.items) + INHERITED_CODE_DEPTH);
-    for (struct address_space *later = space + 1; later < end && later->pid == space->pid && !later->parent_pid; later++) {
+    const struct address_space *end =
+        spaces->all.items + MIN(spaces->all.count, (size_t)(space - spaces->all.items) + INHERITED_CODE_DEPTH);
+    for (struct address_space *later = space + 1; later < end && later->pid == space->pid && !later->parent_pid;
+         later++) {
         const struct span *first = span_index_find(&later->generated, address, 0).next;
         const struct stored_code *code = first ? first->value : NULL;
         if (code && code->record.lateness >= code->record.time)
@@ -196,7 +200,8 @@ static bool find_inherited(const struct address_spaces *spaces, const struct add
         if (!parent)
             return false;
         struct span_pair mapped = span_index_find(&parent->mappings, address, child->time);
-        if (find_in_space(spaces, parent, address, child->time, inherited) || find_dated_after_exec(spaces, parent, address, inherited)) {
+        if (find_in_space(spaces, parent, address, child->time, inherited) ||
+            (inherited->gap == GAP_UNDESCRIBED && find_dated_after_exec(spaces, parent, address, inherited))) {
             bool is_generated = !inherited->module && inherited->code;
             if (is_generated && depth >= INHERITED_CODE_DEPTH)
                 return false;
@@ -209,7 +214,8 @@ static bool find_inherited(const struct address_spaces *spaces, const struct add
 }
 
 /* Tells whether the child's memory was seen to differ from the code that it would have inherited. */
-static bool has_other_bytes(const struct address_space *child, const struct stored_code *code, const struct sample *sample, struct address_owner *owner)
+static bool has_other_bytes(const struct address_space *child, const struct stored_code *code,
+                            const struct sample *sample, struct address_owner *owner)
 {
     uint64_t since = code ? map_get(&child->not_inherited, code->record.id, sample->address / HEIR_CELL_SIZE) : 0;
     if (since)
@@ -218,13 +224,16 @@ static bool has_other_bytes(const struct address_space *child, const struct stor
 }
 
 /* A child may have run its ancestor's code before its own, unless the time of its own is known to be earlier. */
-static void doubt_if_inherited(const struct address_spaces *spaces, const struct address_space *child, const struct sample *sample, struct address_owner *owner)
+static void doubt_if_inherited(const struct address_spaces *spaces, const struct address_space *child,
+                               const struct sample *sample, struct address_owner *owner)
 {
     const struct code_record *own = owner->code && !owner->module ? &owner->code->record : NULL;
     if (!own || (own->time > child->time && own->time <= sample->time))
         return;
     struct address_owner inherited = {.gap = GAP_UNDESCRIBED};
-    owner->is_guess |= find_inherited(spaces, child, sample->address, &inherited) && !text_equal(inherited.code->record.name, own->name) && !has_other_bytes(child, inherited.code, sample, owner);
+    owner->is_guess |= find_inherited(spaces, child, sample->address, &inherited) &&
+                       !text_equal(inherited.code->record.name, own->name) &&
+                       !has_other_bytes(child, inherited.code, sample, owner);
 }
 
 /* This is the last resort, since a JIT that describes its code may have copied it from a template. */
@@ -261,7 +270,8 @@ struct address_owner address_spaces_find(struct address_spaces *spaces, const st
             return owner;
         }
         struct address_owner inherited = owner;
-        if (find_inherited(spaces, space, sample->address, &inherited) && !has_other_bytes(space, inherited.code, sample, &owner)) {
+        if (find_inherited(spaces, space, sample->address, &inherited) &&
+            !has_other_bytes(space, inherited.code, sample, &owner)) {
             inherited.from = owner.from;
             inherited.until = owner.until;
             return inherited;

@@ -12,7 +12,8 @@ word from_other_unit(word n)
 }
 
 #ifdef _OPENMP
-namespace shapes {
+namespace shapes
+{
 
 word repeat_in_parallel(long n)
 {
