@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "capture/kernel/kernel.h"
-#include "capture/native/module_copies.h"
+#include "capture/native/module_set.h"
 #include "capture/os/system.h"
 #include "capture/process/copied_code.h"
 
@@ -22,8 +22,8 @@ struct capture {
 struct capture *capture_new(struct writer *writer)
 {
     struct capture *capture = memory_zeroed(1, sizeof *capture);
-    *capture =
-        (struct capture){.writer = writer, .kernel = kernel_new(""), .modules.writer = writer, .code.writer = writer};
+    *capture = (struct capture){
+        .writer = writer, .kernel = kernel_new(""), .modules.copies.writer = writer, .code.writer = writer};
     return capture;
 }
 
@@ -134,7 +134,7 @@ static void store_user_code(struct capture *capture, struct process_code *proces
         location = code_map_find(process, MODE_USER, sample->address);
     if (location.kind == LOCATION_NATIVE && !module_has_stored(location.module, location.file_offset)) {
         AUTO_FREE char *root = system_process_root(sample->pid);
-        module_copies_add_sampled(&capture->modules, location.module, root);
+        module_copies_add_sampled(&capture->modules.copies, location.module, root);
         module_store_function(location.module, capture->writer, location.file_offset, root);
     }
     /* A broken stack's callers are arbitrary numbers, so only a caller in a known mapping is a sign of anything. */

@@ -190,3 +190,12 @@ def test_file_after_one_that_stalled_is_still_fetched(lab):
             is_over.set()
             server.shutdown()
     assert report.weight(name="churn") > 0 and "DEBUGINFOD_TIMEOUT" in report.diagnostic("coarse-debug-info")
+
+
+@once
+def test_huge_program_that_is_deleted_before_the_servers_are_asked_says_so(lab, silent_server):
+    os.truncate(lab.cc("split.c", "-s"), 300 << 20)
+    report = lab.profile("sh", "-c", "./split 0.8 & sleep 0.3; rm split; wait; sleep 0.2", record=["--debuginfod"],
+                         env=settings(lab, silent_server.getsockname()[1], DEBUGINFOD_TIMEOUT="1"))
+    advice = report.diagnostic("coarse-debug-info")
+    assert "deleted" in advice and "--debuginfod" not in advice

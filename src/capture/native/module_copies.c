@@ -8,7 +8,7 @@ enum { COPIES_LIMIT = 256 << 20, UNSAMPLED_COPIES_LIMIT = 64 << 20 };
 #define IDLE_TIME SECOND
 
 struct request {
-    struct module_set *set;
+    struct module_copies *copies;
     struct module *module;
 };
 
@@ -36,7 +36,7 @@ static bool may_give_way(const struct module *module, const struct request *requ
     /* The samples of a process that has only just ended may be yet to come. */
     const struct module_file *file = &module->file;
     return file->last_use + IDLE_TIME < clock_now() ||
-           (file->last_use < request->set->released_at && !module_file_is_still_mapped(file));
+           (file->last_use < request->copies->released_at && !module_file_is_still_mapped(file));
 }
 
 static int least_needed_first(const void *left, const void *right)
@@ -51,7 +51,7 @@ static int least_needed_first(const void *left, const void *right)
 static bool make_room(const struct request *request, struct usage wanted)
 {
     AUTO(vector_free) VECTOR(struct module *) spare = {0};
-    vector_each (module, &request->set->all)
+    vector_each (module, &request->copies->modules)
         if (may_give_way(*module, request))
             vector_push(&spare, *module);
     vector_sort(&spare, least_needed_first);
@@ -62,7 +62,7 @@ static bool make_room(const struct request *request, struct usage wanted)
     if (!is_within_limits(wanted, freed))
         return false;
     for (size_t i = 0; i < count; i++)
-        module_drop_copy(spare.items[i], request->set->writer);
+        module_drop_copy(spare.items[i], request->copies->writer);
     return true;
 }
 
@@ -71,7 +71,7 @@ static bool take_room(void *context, size_t size)
     const struct request *request = context;
     struct usage wanted = {0};
     count_in(&wanted, request->module, size);
-    vector_each (module, &request->set->all)
+    vector_each (module, &request->copies->modules)
         count_in(&wanted, *module, (*module)->copied_size);
     if (!is_within_limits(wanted, (struct usage){0}) && !make_room(request, wanted))
         return false;
@@ -79,19 +79,25 @@ static bool take_room(void *context, size_t size)
     return true;
 }
 
-void module_copies_add_mapped(struct module_set *set, struct module *module)
+void module_copies_add_mapped(struct module_copies *copies, struct module *module)
 {
-    struct request request = {.set = set, .module = module};
+    vector_push(&copies->modules, module);
+    struct request request = {.copies = copies, .module = module};
     module_copy_file(module, (struct copy_budget){.take = take_room, .context = &request});
 }
 
-void module_copies_add_sampled(struct module_set *set, struct module *module, const char *root)
+void module_copies_add_sampled(struct module_copies *copies, struct module *module, const char *root)
 {
     if (module->is_sampled)
         return;
     module->is_sampled = true;
-    struct request request = {.set = set, .module = module};
+    struct request request = {.copies = copies, .module = module};
     const struct copy_budget budget = {.take = take_room, .context = &request};
     module_copy_file(module, budget);
     module_copy_debug_files(module, root, budget);
+}
+
+void module_copies_free(struct module_copies *copies)
+{
+    vector_free(&copies->modules);
 }

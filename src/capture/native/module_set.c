@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "capture/native/module_copies.h"
 #include "capture/os/mapped_file.h"
 
 #define DELETED " (deleted)"
@@ -44,15 +43,15 @@ struct module *module_set_find(struct module_set *set, const struct mapping_even
     module->awaits_servers = set->servers;
     vector_push(&set->all, module);
     map_set_pointer(&set->by_identity, path_hash, version, module);
-    module_copies_add_mapped(set, module);
+    module_copies_add_mapped(&set->copies, module);
     return module;
 }
 
 void module_set_release_files(struct module_set *set)
 {
     vector_each (module, &set->all)
-        module_release_file(*module, set->writer);
-    set->released_at = clock_now();
+        module_release_file(*module, set->copies.writer);
+    set->copies.released_at = clock_now();
 }
 
 void module_set_free(struct module_set *set)
@@ -60,5 +59,6 @@ void module_set_free(struct module_set *set)
     vector_each (module, &set->all)
         module_free(*module);
     vector_free(&set->all);
+    module_copies_free(&set->copies);
     map_free(&set->by_identity);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "capture/native/module.h"
+#include "capture/native/module_copies.h"
 #include "formats/mapping_event.h"
 
 /* Does what mapped_file_open does, for a run that is over. */
@@ -12,10 +12,9 @@ struct file_finder {
                           struct native_file **file);
 };
 
-/* All zeros, but for the writer, is an empty set for a live run. */
+/* All zeros, but for the writer of `copies`, is an empty set for a live run. */
 struct module_set {
-    struct writer *writer;
-    uint64_t released_at; /* This is when the files were last let go. */
+    struct module_copies copies;
     VECTOR(struct module *) all;
     struct map by_identity;
     struct file_finder finder;
