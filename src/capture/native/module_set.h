@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "capture/native/module.h"
+#include "capture/native/module_copies.h"
 #include "formats/mapping_event.h"
 
 /* Does what mapped_file_open does, for a run that is over. */
@@ -12,8 +12,9 @@ struct file_finder {
                           struct native_file **file);
 };
 
-/* All zeros is an empty set for a live run. */
+/* All zeros, but for the writer of `copies`, is an empty set for a live run. */
 struct module_set {
+    struct module_copies copies;
     VECTOR(struct module *) all;
     struct map by_identity;
     struct file_finder finder;
@@ -26,7 +27,7 @@ struct module_set {
  */
 struct module *module_set_find(struct module_set *set, const struct mapping_event *mapping);
 
-/* Lets go of the program's files until they are next needed, and keeps their copies within a limit. */
-void module_set_release_files(struct module_set *set, struct writer *writer);
+/* Lets go of the program's files until they are next needed. */
+void module_set_release_files(struct module_set *set);
 
 void module_set_free(struct module_set *set);
