@@ -88,6 +88,8 @@ export interface ReportData extends PageData {
     selection: string;
     syntax: 'att' | 'intel';
     hasStacks: boolean;
+    /** The one event is blocked time, and its samples are microseconds. */
+    isOfWaits: boolean;
     duration: number;
     operations: number;
     events: EventInfo[];
@@ -114,6 +116,8 @@ export interface ReportData extends PageData {
     /** Times are nanoseconds from the start of the recording. Steps count from `start`. */
     timeline: {start: number; stepLength: number; stepCount: number; threads: ThreadInfo[]; spans: Span[]};
     cells: {step: number[]; thread: number[]; path: number[]; samples: number[]; weight: number[]};
+    /** Stretches of threads' lives, in microseconds. A thread was blocked for the rest of each. */
+    slices: {thread: number[]; start: number[]; length: number[]; running: number[]; runnable: number[]};
 }
 
 /** `change` is `after / before - 1`, or null for what is new. `high` is null where there is no bound. */

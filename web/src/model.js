@@ -174,6 +174,13 @@ export class Model {
         return this.codes[this.data.places.code[place]];
     }
 
+    /** @param {number} place The method as compiled. In an interpreter, that is the one that it was running. */
+    methodOf(place) {
+        const {name, signature, source} = this.codeOf(place);
+        const outermost = source === 'interpreter' && this.chain(this.data.places.frame[place]).at(-1);
+        return outermost ? [outermost.method, outermost.signature] : [name, signature];
+    }
+
     /** @param {number} place */
     regionOf(place) {
         const {regions, places} = this.data,

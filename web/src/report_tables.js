@@ -40,10 +40,7 @@ export function tableKinds({model}) {
     const {places, regions, timeKinds} = model.data;
     const code = (/** @type {Sum} */ row) => model.codeOf(row.place);
     const frame = (/** @type {Sum} */ row) => model.frame(places.frame[row.place]);
-    const methodKey = (/** @type {number} */ place) => {
-        const {name, signature, source} = model.codeOf(place).info;
-        return `${name} ${signature} ${source}`;
-    };
+    const methodKey = (/** @type {number} */ place) => [...model.methodOf(place), model.codeOf(place).source].join('\n');
     /** @type {(subject: (row: Sum) => string[]) => SumColumn} */
     const method = subject => ({
         title: 'Method',
@@ -51,7 +48,7 @@ export function tableKinds({model}) {
         value: row => subject(row).join(''),
         show: row => methodLabel(subject(row)[0], subject(row)[1]),
     });
-    const compiled = method(row => [code(row).name, code(row).signature]);
+    const compiled = method(row => model.methodOf(row.place));
     /** @type {SumColumn} */
     const source = {
         title: 'Source',
@@ -96,7 +93,7 @@ export function tableKinds({model}) {
         },
         regions: {
             keyOf: place => model.regionOf(place),
-            columns: [source, compiled, {title: 'Extent', width: '190px', value: extent}, compilation],
+            columns: [source, method(row => [code(row).name, code(row).signature]), {title: 'Extent', width: '190px', value: extent}, compilation],
         },
         sources: {keyOf: place => model.codeOf(place).source, columns: [{...source, width: '1fr'}]},
         work: {

@@ -6,6 +6,7 @@ import {instructionText, noteChips} from './instruction.js';
 import {shareColumns, tableKinds} from './report_tables.js';
 import {diagnosticList, tile} from './shell.js';
 import {cellsOf, gridOf} from './table.js';
+import {threadsCard} from './thread_times.js';
 
 /** @typedef {import('./report_page.js').ReportPage} ReportPage */
 /** @typedef {import('./report_tables.js').SumColumn} SumColumn */
@@ -14,7 +15,7 @@ const SUMMARY_ROWS = 8;
 
 /** @param {ReportPage} page */
 function tilesOf({model, figures, state}) {
-    const {events, timeline, duration, operations} = model.data;
+    const {events, timeline, duration, operations, isOfWaits} = model.data;
     const from = timeline.start + figures.first * timeline.stepLength;
     const to = timeline.start + figures.end * timeline.stepLength;
     const spanTile = (/** @type {string} */ kind, /** @type {string} */ label) => {
@@ -39,7 +40,7 @@ function tilesOf({model, figures, state}) {
             tile(
                 event.name,
                 amount(index, figures.total.weight[index]),
-                `${counted(figures.total.samples[index], 'sample')}${event.lost ? `, ${formatCount(event.lost)} lost` : ''}`,
+                isOfWaits ? 'in all threads' : `${counted(figures.total.samples[index], 'sample')}${event.lost ? `, ${formatCount(event.lost)} lost` : ''}`,
             ),
         ),
         operations > 0 &&
@@ -130,7 +131,7 @@ export class SummaryView {
                       'div',
                       'cards',
                       shortTable(page, 'Hottest instructions', instructionKind(page)),
-                      shortTable(page, 'Where the time goes', kinds.work),
+                      !data.isOfWaits && shortTable(page, 'Where the time goes', kinds.work),
                       shortTable(page, 'Hottest methods', kinds.methods, 'methods'),
                       shortTable(page, 'Sources', kinds.sources),
                       shortTable(page, 'Hottest lines', kinds.lines, 'lines'),
@@ -140,6 +141,7 @@ export class SummaryView {
                           {...kinds.regions, columns: [kinds.regions.columns[1]]},
                           'regions',
                       ),
+                      threadsCard(page),
                   )
                 : el(
                       'p',

@@ -3,6 +3,7 @@
 import {el, fill} from './dom.js';
 import {counted, formatDuration, formatShare} from './format.js';
 import {GROUPS} from './model.js';
+import {STATES, sumThreads} from './thread_times.js';
 import {PLOT, drawTimeline} from './timeline_plot.js';
 
 /** @typedef {import('./report_page.js').ReportPage} ReportPage */
@@ -12,6 +13,10 @@ const LANES = [
     ['gc', 'GC'],
     ['compile', 'compiles'],
 ];
+
+// The busiest threads get lanes. One with under this part of the first one's time gets none.
+const THREAD_LANE_LIMIT = 5;
+const SMALLEST_THREAD_SHARE = 0.02;
 
 export class Timeline {
     /** @param {ReportPage} page */
@@ -24,6 +29,8 @@ export class Timeline {
         /** @type {Float64Array[]} The weight in each step: of each group, and then of the code on view. */
         this.series = [];
         this.seriesKey = '';
+        /** @type {import('./thread_times.js').ThreadSum[]} */
+        this.threadLanes = [];
         /** @type {{from: number, to: number} | null} In pixels. */
         this.drag = null;
         this.canvas = el('canvas', {
@@ -140,6 +147,15 @@ export class Timeline {
     }
 
     /** @param {PointerEvent} event */
+    describeThreadAt(event) {
+        const above = this.lanes.length + (this.page.codeOnView ? 1 : 0);
+        const lane = this.threadLanes[Math.floor((event.offsetY - PLOT.top - PLOT.height - 3) / PLOT.lane) - above];
+        if (!lane) return '';
+        const times = STATES.map(({name}, state) => `${name} ${formatDuration(lane.times[state])}`);
+        return `\n${lane.name}, id ${lane.tid}: ${times.join(', ')}\nBlue is running, orange is waiting for a CPU, and grey is blocked.`;
+    }
+
+    /** @param {PointerEvent} event */
     press(event) {
         if (event.button) return;
         this.canvas.setPointerCapture(event.pointerId);
@@ -152,7 +168,7 @@ export class Timeline {
         this.canvas.title = span
             ? `${span.name ?? (span.kind === 'gc' ? 'GC pause' : 'Compilation')}: ` +
               formatDuration(span.end - span.start)
-            : formatDuration(this.timeOf(this.stepAt(event.offsetX)));
+            : formatDuration(this.timeOf(this.stepAt(event.offsetX))) + this.describeThreadAt(event);
         if (this.drag) {
             this.drag.to = event.offsetX;
             drawTimeline(this);
@@ -176,6 +192,9 @@ export class Timeline {
         const key = `${state.thread} ${state.event} ${codeOnView?.index}`;
         if (key === this.seriesKey) return;
         this.seriesKey = key;
+        this.threadLanes = sumThreads(this.page)
+            .filter(({times}, _, all) => times[0] >= SMALLEST_THREAD_SHARE * all[0].times[0])
+            .slice(0, THREAD_LANE_LIMIT);
         this.series = [...GROUPS, codeOnView].map(() => new Float64Array(this.info.stepCount));
         cells.path.forEach((path, cell) => {
             if (paths.event[path] !== state.event || !figures.threads[cells.thread[cell]]) return;

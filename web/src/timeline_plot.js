@@ -2,10 +2,13 @@
 
 import {GROUPS} from './model.js';
 import {Pen} from './pen.js';
+import {STATES, addSlice} from './thread_times.js';
 
 /** @typedef {import('./timeline.js').Timeline} Timeline */
 
 export const PLOT = {left: 66, right: 14, top: 6, height: 58, lane: 13, axis: 18, narrowestBar: 4, tickSpacing: 90};
+
+const LONGEST_LABEL = 9;
 
 /** @param {number} least The first of 1, 2, 5, 10, 20 ... that is no less. */
 function roundNumber(least) {
@@ -18,8 +21,9 @@ export function drawTimeline(timeline) {
     const context = timeline.canvas.getContext('2d'),
         style = getComputedStyle(timeline.element);
     if (!context || !timeline.series.length) return;
-    const lanesEnd =
+    const threadsTop =
         PLOT.top + PLOT.height + 3 + PLOT.lane * (timeline.lanes.length + (timeline.page.codeOnView ? 1 : 0));
+    const lanesEnd = threadsTop + PLOT.lane * timeline.threadLanes.length;
     const width = timeline.element.clientWidth,
         height = lanesEnd + PLOT.axis;
     Object.assign(timeline.canvas, {width: width * devicePixelRatio, height: height * devicePixelRatio});
@@ -30,6 +34,7 @@ export function drawTimeline(timeline) {
     const pen = new Pen(context, style);
     drawBars(timeline, pen);
     drawLanes(timeline, pen);
+    timeline.threadLanes.forEach((lane, index) => drawThread(timeline, pen, lane, threadsTop + 2 + index * PLOT.lane));
     const spacing = roundNumber(
         (timeline.info.stepLength * timeline.info.stepCount * PLOT.tickSpacing) / timeline.plotWidth,
     );
@@ -86,7 +91,7 @@ function drawBars(timeline, pen) {
     const rate = tallest / timeline.info.stepLength,
         {isTime} = timeline.page.model.data.events[timeline.page.state.event] ?? {};
     const perSecond = (rate * 1e9).toLocaleString('en-US', {notation: 'compact'});
-    pen.label(isTime ? `${rate.toFixed(1)} CPUs` : `${perSecond}/s`, PLOT.left - 8, PLOT.top + 5, 'right');
+    pen.label(isTime ? `${rate.toFixed(1)} ${timeline.page.model.data.isOfWaits ? 'threads' : 'CPUs'}` : `${perSecond}/s`, PLOT.left - 8, PLOT.top + 5, 'right');
 }
 
 /**
@@ -114,6 +119,35 @@ function drawLanes(timeline, pen) {
         most = Math.max(...bars.map(bar => bar.value));
     for (const {x, width, value} of bars.filter(bar => bar.value))
         pen.box('hot', Math.round(x), y, Math.round(x + width) - Math.round(x), 9, 0.25 + (0.75 * value) / most);
+}
+
+/**
+ * Each pixel of a thread's lane has its states on top of each other, with running at the bottom.
+ * @param {Timeline} timeline
+ * @param {Pen} pen
+ * @param {import('./thread_times.js').ThreadSum} lane
+ * @param {number} y
+ */
+function drawThread(timeline, pen, {thread, name}, y) {
+    const {slices} = timeline.page.model.data,
+        {start, stepLength, stepCount} = timeline.info;
+    const pixel = (stepLength * stepCount) / timeline.plotWidth,
+        columns = Array.from({length: Math.ceil(timeline.plotWidth)}, () => STATES.map(() => 0));
+    slices.thread.forEach((owner, slice) => {
+        if (owner !== thread) return;
+        const from = slices.start[slice] * 1000 - start,
+            end = Math.min((from + slices.length[slice] * 1000) / pixel, columns.length);
+        for (let x = Math.max(Math.floor(from / pixel), 0); x < end; x++)
+            addSlice(slices, slice, start + x * pixel, start + (x + 1) * pixel, columns[x]);
+    });
+    pen.label(name.length > LONGEST_LABEL ? `…${name.slice(1 - LONGEST_LABEL)}` : name, PLOT.left - 8, y + 5, 'right');
+    columns.forEach((times, x) => {
+        let top = y + 9;
+        times.forEach((time, state) => {
+            const height = Math.min(time / pixel, 1) * 9;
+            if (height) pen.box(STATES[state].colour, PLOT.left + x, (top -= height), 1, height);
+        });
+    });
 }
 
 /**

@@ -35,7 +35,7 @@ void report_free(struct report *report)
     void *const vectors[] = {&report->origins,      &report->methods, &report->compilations, &report->innermost,
                              &report->lines,        &report->regions, &report->listed,       &report->diagnostics,
                              &report->loops,        &report->blocks,  &report->inline_trees, &report->excerpts,
-                             &report->newer_sources};
+                             &report->newer_sources, &report->waits};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         vector_free(vectors[i]);
     arena_free(&report->arena);

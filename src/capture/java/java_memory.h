@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "formats/spool_layout.h"
 
+#include <stdbool.h>
+
 struct java_memory {
     bool (*read)(uint32_t pid, uint64_t address, void *bytes, size_t size);
     uint32_t pid;
