@@ -9,35 +9,16 @@ static _Atomic uint64_t pause_start;
 static const volatile int64_t *_Atomic compile_ticks; /* On Linux, a tick is a nanosecond. */
 static _Atomic int64_t ticks_sent;
 
-/* Finds one of the counters that jstat reads. There are none under -XX:-UsePerfData. */
-static const int64_t *find_counter(const char *name)
-{
-    const char *prologue = vm_read_pointer(NULL, vm_field("PerfMemory", "_prologue"));
-    struct vm_field length = vm_field("PerfDataEntry", "entry_length"),
-                    name_at = vm_field("PerfDataEntry", "name_offset");
-    struct vm_field data_at = vm_field("PerfDataEntry", "data_offset"),
-                    first = vm_field("PerfDataPrologue", "entry_offset");
-    if (!prologue || !length.width || !name_at.width || !data_at.width || !first.width)
-        return NULL;
-    const char *entry = prologue + vm_read(prologue, first);
-    for (int64_t left = vm_read(prologue, vm_field("PerfDataPrologue", "num_entries")); left > 0; left--) {
-        if (strcmp(entry + vm_read(entry, name_at), name) == 0)
-            return (const int64_t *)(entry + vm_read(entry, data_at));
-        entry += vm_read(entry, length);
-    }
-    return NULL;
-}
-
 void activities_prepare(void)
 {
-    const int64_t *total = find_counter("java.ci.totalTime");
+    const int64_t *total = vm_counter("java.ci.totalTime");
     ticks_sent = total ? *total : 0;
     compile_ticks = total;
 }
 
 int64_t activities_count_compilations(void)
 {
-    const volatile int64_t *count = find_counter("sun.ci.totalCompiles");
+    const volatile int64_t *count = vm_counter("sun.ci.totalCompiles");
     return count ? *count : -1;
 }
 

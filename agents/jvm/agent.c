@@ -108,7 +108,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     activities_prepare();
     facts_send(jvmti);
-    method_layout_send(jvmti);
+    method_layout_send(jni);
     classes_remember_loaded(jvmti, jni);
     replay(jvmti, true);
 }
@@ -210,7 +210,6 @@ static void catch_up(bool had_fine_lines)
     has_fine_lines_anyway = had_fine_lines;
     activities_prepare();
     facts_send(environment);
-    method_layout_send(environment);
     set_events(environment, JVMTI_ENABLE);
     classes_remember_loaded(environment, thread_jni());
     virtual_threads_check_all(environment, thread_jni());
@@ -219,13 +218,24 @@ static void catch_up(bool had_fine_lines)
     is_attaching = false;
 }
 
+/* The boot is interpreted, so its stacks need no more than this. */
+static bool open_during_boot(JavaVM *vm, JNIEnv *jni, const char *inbox)
+{
+    if (!spool_open(inbox, "JVM"))
+        return false;
+    prepare(vm, inbox);
+    method_layout_send(jni);
+    stubs_send_interpreter();
+    return true;
+}
+
 /*
  * The hook calls this as the JVM boots, and again until it returns true. JVMTI is to be had only when the boot is over,
  * which is before the program's first class is loaded. Until then a flag keeps the lines of compiled code fine.
  */
 AGENT_ENTRY bool Agent_OnHook(JNIEnv *jni, const char *inbox)
 {
-    static bool has_begun, *borrowed_flag;
+    static bool has_begun, has_spool, *borrowed_flag;
     JavaVM *vm;
     if ((*jni)->GetJavaVM(jni, &vm) != JNI_OK)
         return false;
@@ -240,13 +250,13 @@ AGENT_ENTRY bool Agent_OnHook(JNIEnv *jni, const char *inbox)
         bool *flag = (bool *)vm_flag("DebugNonSafepoints");
         if (flag && !*flag)
             *(borrowed_flag = flag) = true;
+        has_spool = open_during_boot(vm, jni, inbox);
     }
     if (get_environment(vm) == JNI_EDETACHED)
         return false;
     if (!environment) {
         collector_leave_notice(inbox, NOTICE_JVM_LACKS_JVMTI);
-    } else if (spool_open(inbox, "JVM") && (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) == JNI_OK) {
-        prepare(vm, inbox);
+    } else if (has_spool && (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) == JNI_OK) {
         on_thread_start(environment, jni, NULL);
         catch_up(true);
         (*jni)->PopLocalFrame(jni, NULL);
@@ -292,6 +302,7 @@ AGENT_ENTRY jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserve
     if (!spool_open(options, "JVM"))
         return AGENT_FAILED;
     prepare(vm, options);
+    method_layout_send(thread_jni());
     const bool *flag = vm_flag("DebugNonSafepoints");
     catch_up(flag && *flag);
     return AGENT_STARTED;

@@ -1,7 +1,7 @@
-/* Tells the collector where HotSpot keeps a method's names and lines, so that it can read those of interpreted frames. */
+/* Tells the collector where HotSpot keeps a method's names and lines, so that it can read interpreted frames. */
 #pragma once
 
-#include <jvmti.h>
+#include <jni.h>
 
-/* Sends nothing if the JVM does not describe one of the fields. */
-void method_layout_send(jvmtiEnv *jvmti);
+/* Sends nothing if the JVM does not describe one of the fields. It needs no JVMTI, and so works during the boot. */
+void method_layout_send(JNIEnv *jni);

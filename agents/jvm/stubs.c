@@ -84,6 +84,19 @@ void stubs_send(const char *name, const void *code, size_t size, bool is_replay)
         send_codelet(name, code, size);
 }
 
+static void send_first_codelet(const char *name, const void *code, size_t size)
+{
+    if (claim((struct extent){.start = (uintptr_t)code, .end = (uintptr_t)code + size}, true))
+        send_codelet(name, code, size);
+}
+
+void stubs_send_interpreter(void)
+{
+    spool_begin_batch();
+    code_cache_visit_interpreter(send_first_codelet);
+    spool_end_batch();
+}
+
 void stubs_forget(void)
 {
     pthread_mutex_lock(&lock);

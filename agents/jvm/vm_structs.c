@@ -124,3 +124,21 @@ const void *vm_flag(const char *name)
     }
     return NULL;
 }
+
+const int64_t *vm_counter(const char *name)
+{
+    const char *prologue = vm_read_pointer(NULL, vm_field("PerfMemory", "_prologue"));
+    struct vm_field length = vm_field("PerfDataEntry", "entry_length"),
+                    name_at = vm_field("PerfDataEntry", "name_offset");
+    struct vm_field data_at = vm_field("PerfDataEntry", "data_offset"),
+                    first = vm_field("PerfDataPrologue", "entry_offset");
+    if (!prologue || !length.width || !name_at.width || !data_at.width || !first.width)
+        return NULL;
+    const char *entry = prologue + vm_read(prologue, first);
+    for (int64_t left = vm_read(prologue, vm_field("PerfDataPrologue", "num_entries")); left > 0; left--) {
+        if (strcmp(entry + vm_read(entry, name_at), name) == 0)
+            return (const int64_t *)(entry + vm_read(entry, data_at));
+        entry += vm_read(entry, length);
+    }
+    return NULL;
+}

@@ -30,3 +30,6 @@ void vm_visit_constants(const char *prefix, void (*visit)(const char *name, int6
 
 /* Returns where the value of an -XX flag is, or NULL. */
 const void *vm_flag(const char *name);
+
+/* Finds one of the counters that jstat reads. There are none under -XX:-UsePerfData. */
+const int64_t *vm_counter(const char *name);

@@ -1,6 +1,7 @@
 #include "timer/seccomp_filter.h"
 
 #include "timer/kernel.h"
+#include "timer/ring.h"
 
 #include <linux/audit.h>
 #include <linux/seccomp.h>
@@ -62,5 +63,5 @@ bool seccomp_filter_allows_agent(const struct sock_fprog *filter)
     for (size_t i = 0; i < sizeof agent_calls / sizeof *agent_calls; i++)
         if (!allows(filter, agent_calls[i]))
             return false;
-    return true;
+    return !ring_wants_whole_stacks() || allows(filter, SYS_process_vm_readv);
 }

@@ -75,7 +75,7 @@ void stack_walker_walk(struct stack_walker *walker, struct snapshot *snapshot)
         return;
     walk_with_latest_code(walker, snapshot);
     bool is_past = capture_process_code(walker->capture, sample->pid)->map->is_past;
-    if (!snapshot->is_held && !is_past && (stack->certain_count < stack->callers.count || stack->end == STACK_END_UNREADABLE))
+    if (!snapshot->is_held && !is_past && (stack->has_read_later || stack->end == STACK_END_UNREADABLE))
         judge_outer_frames(walker, sample);
     walker->callers.items = vector_grown(walker->callers.items, &walker->callers.capacity, 1, sizeof(uint64_t));
     walker->callers.count = 0;

@@ -100,7 +100,8 @@ struct spool_method_layout {
     uint32_t pool_tags, pool_class, pool_length, pool_size;
     uint32_t file_index, is_file_index_in_pool; /* Before JDK 15, it is in the class. */
     uint32_t class_name, symbol_length, symbol_text;
-    uint32_t java_version;
+    uint32_t java_version; /* This is that of the JVM's JNI, which may be some releases older. */
+    uint64_t unload_count_address; /* The JVM counts the classes that it has unloaded there, unless this is 0. */
 };
 
 /* SPOOL_MONITOR is a struct spool_thread_name, with the name of the class whose monitors the thread now waits for. */

@@ -225,6 +225,18 @@ static bool step_from_method(struct walk *walk, const struct stack_frame *frame,
     return layout->frame_size && walk_step_by_shape(walk, frame, frame_shape_of_size(layout->frame_size), caller);
 }
 
+/* On x86-64, the barrier at a method's entry pushes a word of all ones before it makes its frame. */
+static bool step_from_entry_barrier(struct walk *walk, const struct stack_frame *frame, struct stack_frame *caller)
+{
+    uint64_t pointer = walk_frame_pointer(walk, frame), word;
+    int32_t height = (int32_t)(pointer - walk_stack_pointer(walk, frame));
+    const struct frame_shape shape = {.kind = SHAPE_BY_OFFSET,
+                                      .size = height + 3 * STACK_WORD,
+                                      .return_offset = height + 2 * STACK_WORD,
+                                      .pointer_offset = height};
+    return walk_read(walk, pointer + STACK_WORD, &word) && word == UINT64_MAX && try_shape(walk, frame, shape, caller);
+}
+
 static bool step_from_stub(struct walk *walk, const struct stack_frame *frame, const struct frame_layout *layout,
                            struct stack_frame *caller)
 {
@@ -241,8 +253,10 @@ static bool step_from_stub(struct walk *walk, const struct stack_frame *frame, c
         (has_size && try_shape(walk, frame, complete, caller)))
         return true;
     /* The frame pointer must be the stub's own, and not that of an interpreted caller. */
-    return is_near && !(has_interpreted_frame(walk, frame) && find_bytecode(walk, frame)) &&
-           try_shape(walk, frame, (struct frame_shape){.kind = SHAPE_BY_POINTER}, caller);
+    if (!is_near || (has_interpreted_frame(walk, frame) && find_bytecode(walk, frame)))
+        return false;
+    return try_shape(walk, frame, (struct frame_shape){.kind = SHAPE_BY_POINTER}, caller) ||
+           step_from_entry_barrier(walk, frame, caller);
 }
 
 /* The carrier's frames begin above the arguments of the last mounted frame, with a frame of the JVM's own. */

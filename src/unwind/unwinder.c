@@ -169,6 +169,7 @@ void unwind(const struct address_space *space, const struct snapshot *snapshot, 
         stack->end = walk_frames(&walk, stack);
     else
         stack->end = snapshot->sample.mode == MODE_USER ? STACK_END_UNREADABLE : STACK_END_NO_USER_STACK;
+    stack->has_read_later = walk.has_read_later;
 }
 
 uint64_t unwind_bytecode(const struct address_space *space, const struct snapshot *snapshot)

@@ -16,6 +16,7 @@ struct unwound_stack {
     VECTOR(struct unwound_frame) callers; /* The innermost comes first. */
     /* This many callers are from the snapshot itself. The others are from memory that was read later. */
     size_t certain_count;
+    bool has_read_later;
     uint64_t innermost_java; /* This is an address in the innermost frame of HotSpot's generated code, or 0. */
     enum stack_end end;
 };

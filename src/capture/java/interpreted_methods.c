@@ -5,9 +5,10 @@
 #include "capture/java/java_lines.h"
 #include "formats/source_map.h"
 
-/* Another method takes an address only after a collection has unloaded its class, which may end after the pause. */
-#define CHECK_INTERVAL (2 * SECOND)
-#define CHECK_INTERVAL_AFTER_COLLECTION (50 * MILLISECOND)
+/* Another method takes an address once its class is unloaded, which the JVM counts, or some time after it is redefined. */
+#define COUNT_INTERVAL (10 * MILLISECOND)
+#define CHECK_INTERVAL (5 * SECOND)
+#define CHECK_INTERVAL_WITHOUT_COUNT (100 * MILLISECOND)
 /* Threads are not walked in order of time, so a method may have older samples than the one that found it. */
 #define LATENESS (100 * MILLISECOND)
 
@@ -18,7 +19,7 @@ enum { KNOWN_METHOD_LIMIT = 1 << 18 };
 
 struct known_method {
     struct bytecode_range bytecodes;
-    uint64_t identity, code_id, checked_at;
+    uint64_t identity, code_id, checked_at, unload_count;
 };
 
 static uint64_t hash_of(const char *text)
@@ -83,14 +84,24 @@ static uint64_t store(struct interpreted_methods *methods, const struct java_met
     return code.id;
 }
 
+static void count_unloads(struct interpreted_methods *methods, uint64_t time)
+{
+    const struct java_memory *memory = &methods->memory;
+    if (!memory->layout.unload_count_address || time < methods->counted_at + COUNT_INTERVAL)
+        return;
+    methods->counted_at = time;
+    memory->read(memory->pid, memory->layout.unload_count_address, &methods->unload_count, sizeof methods->unload_count);
+}
+
 static bool is_fresh(const struct interpreted_methods *methods, const struct known_method *known, uint64_t time)
 {
-    bool may_be_unloaded = known->checked_at < methods->collected_at + CHECK_INTERVAL_AFTER_COLLECTION;
-    return time < known->checked_at + (may_be_unloaded ? CHECK_INTERVAL_AFTER_COLLECTION : CHECK_INTERVAL);
+    uint64_t interval = methods->memory.layout.unload_count_address ? CHECK_INTERVAL : CHECK_INTERVAL_WITHOUT_COUNT;
+    return known->unload_count == methods->unload_count && time < known->checked_at + interval;
 }
 
 struct bytecode_range interpreted_methods_find(struct interpreted_methods *methods, uint64_t address, uint64_t time)
 {
+    count_unloads(methods, time);
     struct known_method *known = map_get_pointer(&methods->by_address, address, 0);
     if (known && is_fresh(methods, known, time))
         return known->bytecodes;
@@ -117,6 +128,7 @@ struct bytecode_range interpreted_methods_find(struct interpreted_methods *metho
                                        .identity = identity,
                                        .code_id = store(methods, &method, time, &texts)};
     known->checked_at = time;
+    known->unload_count = methods->unload_count;
     return known->bytecodes;
 }
 

@@ -9,7 +9,7 @@
 struct interpreted_methods {
     struct java_memory memory;
     struct writer *writer;
-    uint64_t collected_at; /* The last pause of the garbage collector ended then. */
+    uint64_t unload_count, counted_at; /* The JVM had unloaded so many classes at that time. */
     struct map by_address, source_maps;
     struct arena arena;
 };

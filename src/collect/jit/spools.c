@@ -59,8 +59,6 @@ static bool deliver(struct spools *spools, struct spool *spool, struct spool_ent
             writer_add(spools->writer, &(struct record){.type = RECORD_MONITOR, .monitor = entry->monitor});
         break;
     case SPOOL_ACTIVITY:
-        if (entry->activity.kind == ACTIVITY_GC_PAUSE)
-            capture_process_code(spools->capture, spool->identity.pid)->java.collected_at = entry->time;
         entry->activity.pid = spool->identity.pid;
         writer_add(spools->writer, &(struct record){.type = RECORD_ACTIVITY, .activity = entry->activity});
         break;

@@ -54,11 +54,11 @@ static const struct cause {
      "It, or a program that it started, could not reach the timer sampler's library or hotasm's folder in TMPDIR, as "
      "after a chroot, under other mounts or as another user. Run hotasm in there, or " USE_OTHER},
     {TIMER_NO_SPACE, "Not sampled",
-     "The file system of TMPDIR was full, and each process needs 257 KiB there for its samples. Free some space, or "
+     "The file system of TMPDIR was full, and each process needs 321 KiB there, or up to 17 MiB with -g. Free some space, or "
      "set "
      "TMPDIR to another folder."},
     {TIMER_FILE_SIZE_LIMIT, "Not sampled",
-     "Its limit on the size of files is below the 257 KiB that its samples need. Raise ulimit -f, or " USE_OTHER},
+     "Its limit on the size of files is below the 321 KiB that its samples need, or up to 17 MiB with -g. Raise ulimit -f, or " USE_OTHER},
     {TIMER_NO_DESCRIPTOR, "Not sampled",
      "No descriptor was free when the timer sampler needed one for a moment. Raise ulimit -n, or " USE_OTHER},
     {TIMER_NO_MEMORY, "Not sampled, in whole or in part",

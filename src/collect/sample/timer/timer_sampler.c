@@ -39,31 +39,32 @@ static char *agent_settings(const struct sampling *sampling, const struct worksp
                          stacks_size_for(sampling), timer_mount_namespace(), workspace->inbox);
 }
 
-static bool has_room_for_ring(int inbox_fd)
+static bool has_room_for_ring(int inbox_fd, uint64_t size)
 {
     struct statvfs status;
     if (fstatvfs(inbox_fd, &status))
         return true;
     /* A file system without a limit gives 0 for its size, or for its count of files. */
     uint64_t blocks = geteuid() == 0 ? status.f_bfree : status.f_bavail;
-    return (!status.f_blocks || blocks * status.f_frsize >= sizeof(struct timer_file)) &&
+    return (!status.f_blocks || blocks * status.f_frsize >= size) &&
            (!status.f_files || status.f_ffree);
 }
 
-static struct error *check_room(const struct workspace *workspace)
+static struct error *check_room(const struct sampling *sampling, const struct workspace *workspace)
 {
-    if (has_room_for_ring(workspace->inbox_fd))
+    uint64_t size = sizeof(struct timer_file) + stacks_size_for(sampling);
+    if (has_room_for_ring(workspace->inbox_fd, size))
         return NULL;
     AUTO_FREE char *folder = path_folder(workspace->path);
-    return error_new("the file system of %s is full, and the timer sampler needs 257 KiB there for each process; free "
+    return error_new("the file system of %s is full, and the timer sampler needs %" PRIu64 " KiB there for each process; free "
                      "some space%s",
-                     folder, workspace->attached_pid ? "" : ", or set TMPDIR to another folder");
+                     folder, (size + 1023) / 1024, workspace->attached_pid ? "" : ", or set TMPDIR to another folder");
 }
 
 static struct error *timer_prepare(const struct sampler_request *request)
 {
     AUTO_FREE char *agent = NULL;
-    TRY(check_room(request->workspace));
+    TRY(check_room(request->sampling, request->workspace));
     TRY(workspace_offer_agent(request->workspace, AGENT, &agent));
     TRY(timer_plan_loading(request->plan, agent));
     AUTO_FREE char *settings = agent_settings(request->sampling, request->workspace);
@@ -75,7 +76,7 @@ static struct error *attach(const struct sampler_request *request, struct attach
 {
     if (!request->workspace->inbox)
         return error_new("the timer sampler needs a /tmp that the JVM may write to");
-    TRY(check_room(request->workspace));
+    TRY(check_room(request->sampling, request->workspace));
     AUTO_FREE char *settings = agent_settings(request->sampling, request->workspace);
     return error_context(jvm_attach_agent(agent, request->target, request->workspace, AGENT, settings),
                          "cannot load the timer sampler");
