@@ -20,10 +20,16 @@ file(GLOB jdk_includes /usr/lib/jvm/*/include /usr/local/openjdk*/include
 find_path(JVMTI_INCLUDE jvmticmlr.h HINTS $ENV{JAVA_HOME}/include /usr/lib/jvm/default-java/include ${jdk_includes} REQUIRED)
 find_path(JNI_SYSTEM_INCLUDE jni_md.h HINTS ${JVMTI_INCLUDE} PATH_SUFFIXES linux darwin freebsd bsd REQUIRED)
 
-add_subdirectory(timer)
 if(HOTASM_SYSTEM STREQUAL linux)
+  add_subdirectory(preload)
   add_subdirectory(hook)
+  # This is no agent, but it also runs apart from hotasm, and needs only libc.
+  add_executable(signal-witness witness/main.c)
+  target_include_directories(signal-witness PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(signal-witness PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HOTASM_LIB})
+  install(TARGETS signal-witness DESTINATION lib/hotasm)
 endif()
+add_subdirectory(timer)
 
 add_agent(jvm)
 target_include_directories(hotasm-jvm SYSTEM PRIVATE ${JVMTI_INCLUDE} ${JNI_SYSTEM_INCLUDE})

@@ -36,7 +36,7 @@ MODELS = ["src/profile/model/*", "src/analyze/model/*", "src/analyze/summaries/*
 # What runs in another process, and all that it may include besides its own folder.
 SHARED_LAYOUT = "src/*_layout.h"
 GUESTS: dict[str, list[str]] = {
-    "agents/*": ["agents/common/*", SHARED_LAYOUT],
+    "agents/*": ["agents/common/*", "agents/preload/*", SHARED_LAYOUT],
     "bpf/*": [SHARED_LAYOUT],
     "include/*": [],
     "plugins/hsdis/*": ["src/base/*", "src/isa/*", "src/collect/setup/hsdis_mark.h"],

@@ -25,7 +25,7 @@ static inline uint64_t collector_clock(void)
 /* The collector holds a lock on its inbox for as long as it listens. */
 static inline bool collector_is_at(const char *folder)
 {
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int fd = openat(AT_FDCWD, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return errno == EMFILE || errno == ENFILE;
     bool held = flock(fd, LOCK_SH | LOCK_NB) != 0;
@@ -41,7 +41,7 @@ static inline void collector_lock(int fd)
 
 static inline void collector_leave_notice(const char *folder, enum notice notice)
 {
-    int folder_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int folder_fd = openat(AT_FDCWD, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder_fd < 0)
         return;
     int fd = openat(folder_fd, notice_file_of(notice).name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);

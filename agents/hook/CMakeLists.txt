@@ -1,9 +1,11 @@
 # The hook is loaded into programs with any C library, and a symbol that one lacks would keep the program from starting.
 # So it calls only functions that musl and every glibc have, and none of the checked variants.
 function(add_hook name)
-  add_library(${name} SHARED exec.c jvm.c program_file.c settings.c symbols.c ${ARGN})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/agents ${PROJECT_SOURCE_DIR}/src)
-  target_compile_options(${name} PRIVATE -U_FORTIFY_SOURCE)
+  add_library(${name} SHARED exec.c jvm.c libraries.c mono.c program_file.c program_notes.c sandbox.c settings.c
+                             system_calls.c ${ARGN})
+  target_link_libraries(${name} PRIVATE hotasm-preload)
+  # The hook on syscall must end in a jump, so it is optimised in every kind of build.
+  target_compile_options(${name} PRIVATE -O2 -U_FORTIFY_SOURCE)
   # A child of vfork cannot bind a symbol on first use.
   target_link_options(${name} PRIVATE LINKER:-z,now LINKER:-z,nodelete)
   set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${HOTASM_LIB})

@@ -4,12 +4,14 @@
  * launcher or a class loader looks for or defines. No other program calls them.
  */
 #include "common/collector.h"
+#include "hook/libraries.h"
 #include "hook/settings.h"
-#include "hook/symbols.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 
+enum offer_state { OFFER_IS_DUE, OFFER_IS_BEING_MADE, OFFER_IS_OVER };
+
+/* Returns true once the agent needs no further step. */
 typedef bool agent_step(void *jni, const char *inbox);
 typedef void class_observer(void *jni, void *defined, const uint8_t *class_file, size_t size);
 
@@ -19,18 +21,24 @@ AGENT_ENTRY void *JVM_FindLoadedClass(void *jni, void *loader, void *name);
 AGENT_ENTRY void *JVM_DefineClassWithSource(void *jni, const char *name, void *loader, const uint8_t *class_file,
                                             int32_t size, void *domain, const char *source);
 
+/* Gives libjvm's function, with its type. That library comes long after the hook, so `known` is filled on first use. */
+#define IN_JVM(function, known) ((__typeof__(&function))find_once(#function, &(known)))
+
 static class_observer *_Atomic observe_class;
+
+static void *find_once(const char *name, void *_Atomic *known)
+{
+    if (!*known)
+        *known = libraries_find(name);
+    return *known;
+}
 
 static agent_step *load_agent(const struct settings *settings)
 {
-    __typeof__(&dlopen) open_library = (__typeof__(&dlopen))symbols_find("dlopen");
-    __typeof__(&dlerror) clear_error = (__typeof__(&dlerror))symbols_find("dlerror");
-    if (open_library && open_library(settings->jvm_agent, RTLD_NOW | RTLD_LOCAL)) {
-        observe_class = (class_observer *)symbols_find("Agent_OnClassDefined");
-        return (agent_step *)symbols_find("Agent_OnHook");
+    if (libraries_load(settings->jvm_agent)) {
+        observe_class = (class_observer *)libraries_find("Agent_OnClassDefined");
+        return (agent_step *)libraries_find("Agent_OnHook");
     }
-    if (clear_error)
-        clear_error();
     collector_leave_notice(settings->inbox,
                            access(settings->jvm_agent, R_OK) ? NOTICE_AGENTS_UNLOADABLE : NOTICE_JVM_IS_FOREIGN);
     return NULL;
@@ -38,16 +46,17 @@ static agent_step *load_agent(const struct settings *settings)
 
 static void offer_agent(void *jni)
 {
-    /* This stays set once there is nothing more to do. */
-    static atomic_bool is_taken;
+    /* A step may load classes, which brings the same thread here again, so nobody waits for their turn. */
+    static _Atomic enum offer_state state;
     static struct settings settings;
     static agent_step *step;
-    if (is_taken || atomic_exchange(&is_taken, true))
+    enum offer_state expected = OFFER_IS_DUE;
+    if (state != OFFER_IS_DUE || !atomic_compare_exchange_strong(&state, &expected, OFFER_IS_BEING_MADE))
         return;
     int program_errno = errno;
     if (!step && settings_read(environ, &settings))
         step = load_agent(&settings);
-    is_taken = !step || step(jni, settings.inbox);
+    state = !step || step(jni, settings.inbox) ? OFFER_IS_OVER : OFFER_IS_DUE;
     errno = program_errno;
 }
 
@@ -55,28 +64,28 @@ void *JVM_FindPrimitiveClass(void *jni, const char *name)
 {
     static void *_Atomic next;
     offer_agent(jni);
-    return NEXT(JVM_FindPrimitiveClass, next)(jni, name);
+    return IN_JVM(JVM_FindPrimitiveClass, next)(jni, name);
 }
 
 void *JVM_FindClassFromBootLoader(void *jni, const char *name)
 {
     static void *_Atomic next;
     offer_agent(jni);
-    return NEXT(JVM_FindClassFromBootLoader, next)(jni, name);
+    return IN_JVM(JVM_FindClassFromBootLoader, next)(jni, name);
 }
 
 void *JVM_FindLoadedClass(void *jni, void *loader, void *name)
 {
     static void *_Atomic next;
     offer_agent(jni);
-    return NEXT(JVM_FindLoadedClass, next)(jni, loader, name);
+    return IN_JVM(JVM_FindLoadedClass, next)(jni, loader, name);
 }
 
 void *JVM_DefineClassWithSource(void *jni, const char *name, void *loader, const uint8_t *class_file, int32_t size,
                                 void *domain, const char *source)
 {
     static void *_Atomic next;
-    void *defined = NEXT(JVM_DefineClassWithSource, next)(jni, name, loader, class_file, size, domain, source);
+    void *defined = IN_JVM(JVM_DefineClassWithSource, next)(jni, name, loader, class_file, size, domain, source);
     if (defined && observe_class)
         observe_class(jni, defined, class_file, (size_t)size);
     return defined;

@@ -1,36 +1,31 @@
 #include "hook/settings.h"
 
 #include "common/collector.h"
-#include "formats/hook_layout.h"
+#include "hook/sandbox.h"
+#include "preload/environment.h"
 
 #include <string.h>
 
-const char *settings_value(char *const *environment, const char *name)
-{
-    size_t length = strlen(name);
-    for (; environment && *environment; environment++)
-        if (strncmp(*environment, name, length) == 0 && (*environment)[length] == '=')
-            return *environment + length + 1;
-    return NULL;
-}
-
 bool settings_parse(char *const *environment, struct settings *settings)
 {
-    const char *value = settings_value(environment, HOOK_VARIABLE);
+    const char *value = environment_get(environment, HOOK_VARIABLE);
     if (!value || strlen(value) >= sizeof settings->text)
         return false;
-    memcpy(settings->text, value, strlen(value) + 1);
-    char *first_end = strchr(settings->text, ':'), *second_end = first_end ? strchr(first_end + 1, ':') : NULL;
-    if (!second_end)
-        return false;
-    *first_end = *second_end = 0;
+    stpcpy(settings->text, value);
     settings->inbox = settings->text;
-    settings->hook = first_end + 1;
-    settings->jvm_agent = second_end + 1;
+    const char **later[] = {&settings->hook, &settings->jvm_agent, &settings->mono_module};
+    char *at = settings->text;
+    for (size_t i = 0; i < sizeof later / sizeof *later; i++) {
+        at = strchr(at, ':');
+        if (!at)
+            return false;
+        *at++ = 0;
+        *later[i] = at;
+    }
     return *settings->hook == '/';
 }
 
 bool settings_read(char *const *environment, struct settings *settings)
 {
-    return settings_parse(environment, settings) && collector_is_at(settings->inbox);
+    return !sandbox_forbids_hook() && settings_parse(environment, settings) && collector_is_at(settings->inbox);
 }

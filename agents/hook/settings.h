@@ -6,15 +6,12 @@
 #include <stdbool.h>
 
 struct settings {
-    const char *inbox, *hook, *jvm_agent; /* These point into `text`. */
+    const char *inbox, *hook, *jvm_agent, *mono_module; /* These point into `text`. */
     char text[HOOK_VALUE_LIMIT];
 };
-
-/* Returns a variable's value, or NULL. `environment` may be NULL. */
-const char *settings_value(char *const *environment, const char *name);
 
 /* Returns false if the environment has no settings. */
 bool settings_parse(char *const *environment, struct settings *settings);
 
-/* Also returns false if no collector waits at their inbox any more. */
+/* Also returns false if no collector waits at their inbox any more, or if a sandbox has made the hook withdraw. */
 bool settings_read(char *const *environment, struct settings *settings);

@@ -4,7 +4,7 @@
 #include "timer/private_files.h"
 #include "timer/ring.h"
 #include "timer/sampling.h"
-#include "timer/symbols.h"
+#include "preload/symbols.h"
 #include "timer/threads.h"
 
 #include <dirent.h>

@@ -1,13 +1,9 @@
-#include "timer/next_program.h"
-
-#include "formats/preload_layout.h"
-#include "timer/environment.h"
+/* Decides whether the agent goes into a program that this process is about to start. It is safe after a vfork. */
+#include "preload/next_program.h"
 #include "timer/kernel.h"
 #include "timer/preload.h"
 #include "timer/private_files.h"
 #include "timer/ring.h"
-
-#include <linux/limits.h>
 
 enum { STATUS_SIZE = 256 };
 
@@ -16,40 +12,10 @@ struct inquiry {
     struct preload_verdict verdict;
 };
 
-static long call(long number, long first, long second, long third, long fourth)
-{
-    return kernel_call(number, first, second, third, fourth, 0, 0);
-}
-
-/* The caller's stack may be small, so the path takes no more of it than it needs. */
-__attribute__((noinline)) static void judge_in_folder(struct inquiry *inquiry, const char *folder, size_t length)
-{
-    char *path = __builtin_alloca(length + strlen(inquiry->program->path) + 2);
-    memcpy(path, folder, length);
-    stpcpy(stpcpy(path + length, length ? "/" : ""), inquiry->program->path);
-    preload_judge(call, path, &inquiry->verdict);
-}
-
 static void judge(void *pointer)
 {
     struct inquiry *inquiry = pointer;
-    const char *name = inquiry->program->path;
-    if (!inquiry->program->searches_path || preload_base_name(name) != name || strlen(name) > NAME_MAX) {
-        preload_judge(call, name, &inquiry->verdict);
-        return;
-    }
-    const char *folder = environment_get(environment_current(), "PATH");
-    inquiry->verdict.is_missing = true;
-    for (folder = folder ? folder : "/bin:/usr/bin"; inquiry->verdict.is_missing; folder++) {
-        size_t length = 0;
-        while (folder[length] && folder[length] != ':')
-            length++;
-        if (length < PATH_MAX)
-            judge_in_folder(inquiry, folder, length);
-        folder += length;
-        if (!*folder)
-            break;
-    }
+    next_program_examine(inquiry->program, preload_judge, &inquiry->verdict);
 }
 
 /* A tracer would see each of our signals. The line that names it is among the first few. */
@@ -83,30 +49,32 @@ static enum timer_problem problem_of_surroundings(const struct next_program *pro
     if (preload_is_for_other_hotasm(program->variables))
         return TIMER_OTHER_HOTASM;
     bool is_in_reach =
-        collector == COLLECTOR_LISTENS && KERNEL(faccessat, AT_FDCWD, environment_agent_path(), R_OK) == 0;
+        collector == COLLECTOR_LISTENS && KERNEL(faccessat, AT_FDCWD, preload_agent_path(), R_OK) == 0;
     return is_in_reach ? TIMER_NO_PROBLEM : TIMER_OUT_OF_REACH;
 }
 
-bool next_program_takes_agent(const struct next_program *program)
+/* If the agent may not be preloaded, this reports why, where that is worth knowing. */
+static bool takes_agent(const struct next_program *program)
 {
-    preload_start();
-    /* With this variable the loader only lists the libraries, and would list ours. */
-    if (!preload_follows() || !program->path || environment_get(program->variables, "LD_TRACE_LOADED_OBJECTS"))
+    if (!preload_follows() || !program->path || next_program_only_lists_libraries(program))
         return false;
     struct inquiry inquiry = {.program = program};
     private_files_run(judge_with_tracer, &inquiry);
-    enum collector_state collector = inquiry.verdict.is_missing ? COLLECTOR_GONE : ring_find_collector();
+    if (inquiry.verdict.is_missing || inquiry.verdict.refuses_libraries)
+        return false;
+    enum collector_state collector = ring_find_collector();
     if (collector == COLLECTOR_GONE)
         return false;
     enum timer_problem problem =
         inquiry.verdict.problem ? inquiry.verdict.problem : problem_of_surroundings(program, collector);
     const char *name = program->name ? program->name : program->path;
     if (problem)
-        ring_report_problem_of(problem, *inquiry.verdict.interpreter ? inquiry.verdict.interpreter : name);
+        ring_report_problem_of(problem, preload_subject(&inquiry.verdict, name));
     return !problem;
 }
 
-void next_program_started_without_agent(const struct next_program *program)
+/* Reports a program that takes_agent could not find, and that did start. */
+static void check_started_without_agent(const struct next_program *program)
 {
     struct inquiry inquiry = {.program = program};
     if (!preload_follows() || !program->may_change_folder || *program->path == '/')
@@ -114,4 +82,34 @@ void next_program_started_without_agent(const struct next_program *program)
     private_files_run(judge, &inquiry);
     if (inquiry.verdict.is_missing)
         ring_report_problem_of(TIMER_RELATIVE_PATH, program->path);
+}
+
+static long start(const struct next_program *program)
+{
+    size_t length;
+    struct environment_change change = {.agent_name = PRELOAD_AGENT_NAME,
+                                        .library = takes_agent(program) ? preload_agent_path() : NULL,
+                                        .goes_first = true,
+                                        .avoids_system_calls = preload_has_withdrawn()};
+    bool must_go = *preload_agent_path() && environment_find_agent(program->variables, PRELOAD_AGENT_NAME, &length) &&
+                   !preload_is_for_other_hotasm(program->variables);
+    long result = next_program_start(program, change.library || must_go ? &change : NULL);
+    if (program->kind == START_BY_SPAWN && result == 0 && !change.library)
+        check_started_without_agent(program);
+    return result;
+}
+
+long agent_start_program(const struct next_program *program)
+{
+    preload_start();
+    if (program->kind != START_BY_EXEC)
+        return start(program);
+    /* Linux discards a timer's pending signal in an exec. A sandbox that did not would end the new program with it. */
+    struct thread *thread = preload_own_thread();
+    bool had_timer = thread && threads_stop_timer(thread);
+    preload_unblock_signal();
+    long result = start(program);
+    if (had_timer)
+        threads_start_timer(thread);
+    return result;
 }

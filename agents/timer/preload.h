@@ -7,6 +7,9 @@
 /* Starts the agent unless it has started. Another library's constructor may call a hook before ours has run. */
 void preload_start(void);
 
+/* Returns the path by which the agent was preloaded, which is empty if it was not. */
+const char *preload_agent_path(void);
+
 /* Tells whether the agent is to follow this process into the programs that it starts. */
 bool preload_follows(void);
 

@@ -1,14 +1,15 @@
 #include "timer/preload.h"
 
-#include "timer/environment.h"
+#include "preload/environment.h"
 #include "timer/kernel.h"
 #include "timer/mappings.h"
 #include "timer/ring.h"
 #include "timer/sampling.h"
 #include "timer/signal_stack.h"
-#include "timer/symbols.h"
+#include "preload/symbols.h"
 
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -18,9 +19,14 @@ enum { SETTINGS_LIMIT = 600 };
 enum key_state { KEY_NOT_MADE, KEY_BEING_MADE, KEY_MADE };
 
 static atomic_bool has_started, has_withdrawn;
-static char settings[SETTINGS_LIMIT];
+static char settings[SETTINGS_LIMIT], agent_path[PATH_MAX];
 static pthread_key_t thread_key;
 static _Atomic enum key_state key_state;
+
+const char *preload_agent_path(void)
+{
+    return agent_path;
+}
 
 bool preload_follows(void)
 {
@@ -141,19 +147,20 @@ static void in_forked_child(void)
         time_this_thread(thread);
 }
 
-/* glibc has pthread_atfork only in its static part. */
-static void watch_forks(void)
+static bool hide_agent(char **variables)
 {
-    int (*add)(void (*)(void), void (*)(void), void (*)(void), void *) = NEXT_NAMED("__register_atfork");
-    if (!add)
-        add = NEXT_NAMED("pthread_atfork");
-    if (add)
-        add(NULL, NULL, in_forked_child, NULL);
+    size_t length;
+    const char *entry = environment_find_agent(variables, PRELOAD_AGENT_NAME, &length);
+    if (!entry || length >= sizeof agent_path)
+        return false;
+    memcpy(agent_path, entry, length);
+    environment_hide_agent(variables, PRELOAD_AGENT_NAME);
+    return true;
 }
 
 static void start(char **variables, const char *name)
 {
-    if (atomic_exchange(&has_started, true) || !environment_hide_agent(variables))
+    if (atomic_exchange(&has_started, true) || !hide_agent(variables))
         return;
     symbols_find_all();
     const char *found = environment_get(variables, TIMER_VARIABLE);
@@ -171,7 +178,7 @@ static void start(char **variables, const char *name)
         ring_report_problem(TIMER_SIGNAL_TAKEN);
         return;
     }
-    watch_forks();
+    symbols_call_in_forked_child(in_forked_child);
     struct thread *thread = sampling_start(SAMPLING_PRELOADED, interval) ? threads_take() : NULL;
     if (thread)
         time_this_thread(thread);

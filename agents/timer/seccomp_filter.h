@@ -1,7 +1,6 @@
 #pragma once
 
-#include <linux/filter.h>
 #include <stdbool.h>
 
-/* Tells whether a seccomp filter allows every system call that the agent makes, whatever its arguments. */
-bool seccomp_filter_allows_agent(const struct sock_fprog *filter);
+/* Tells whether this system call of the program's installs a seccomp filter that may forbid one of the agent's. */
+bool seccomp_filter_would_forbid_agent(long number, long a, long b, long c);

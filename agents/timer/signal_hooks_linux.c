@@ -4,25 +4,14 @@
 #include "timer/sampling.h"
 #include "timer/seccomp_filter.h"
 #include "timer/signal_stack.h"
-#include "timer/symbols.h"
+#include "preload/symbols.h"
 
 #include <errno.h>
-#include <linux/prctl.h>
 #include <linux/ptrace.h>
-#include <linux/seccomp.h>
 #include <sched.h>
 #include <sys/resource.h>
 
-#if __has_attribute(musttail)
-#define BY_JUMP __attribute__((musttail))
-#else
-#define BY_JUMP
-#endif
-
-/* These stand for variadic functions, which on both architectures get integers as any other function does. */
-typedef long system_call(long number, long a, long b, long c, long d, long e, long f);
-typedef long library_call(long a, long b, long c, long d, long e);
-AGENT_HOOK system_call hook_syscall __asm__("syscall");
+AGENT_HOOK library_syscall hook_syscall __asm__("syscall");
 AGENT_HOOK library_call hook_prctl __asm__("prctl"), hook_ptrace __asm__("ptrace");
 
 static uint64_t *first_word(sigset_t *set)
@@ -98,28 +87,17 @@ AGENT_HOOK int sigaltstack(const stack_t *stack, stack_t *old)
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-static system_call *next_syscall(void)
-{
-    return NEXT_NAMED("syscall");
-}
-
 static long change_stack_by_number(const stack_t *stack, stack_t *old)
 {
-    return next_syscall()(SYS_sigaltstack, (long)stack, (long)old, 0, 0, 0, 0);
+    return NEXT_SYSCALL(SYS_sigaltstack, (long)stack, (long)old, 0, 0, 0, 0);
 }
 
-/* Programs ask whether there are filters by giving none. */
-static void before_seccomp(bool is_strict, long filter)
+static void before_seccomp(long number, long a, long b, long c)
 {
+    if (!seccomp_filter_would_forbid_agent(number, a, b, c))
+        return;
     preload_start();
-    if (is_strict || (filter && !seccomp_filter_allows_agent((const struct sock_fprog *)filter)))
-        preload_withdraw(TIMER_SECCOMP);
-}
-
-static void before_prctl(long option, long mode, long filter)
-{
-    if ((int)option == PR_SET_SECCOMP && ((int)mode == SECCOMP_MODE_STRICT || (int)mode == SECCOMP_MODE_FILTER))
-        before_seccomp((int)mode == SECCOMP_MODE_STRICT, filter);
+    preload_withdraw(TIMER_SECCOMP);
 }
 
 /* The tracer would see each of our signals as a stop. */
@@ -138,7 +116,7 @@ static void after_limit_change(long resource)
 /* The set is read only after the kernel has, since libraries pass bad addresses to learn if they are readable. */
 __attribute__((noinline)) static long change_mask(long how, long set, long old, long size)
 {
-    long result = next_syscall()(SYS_rt_sigprocmask, how, set, old, size, 0, 0);
+    long result = NEXT_SYSCALL(SYS_rt_sigprocmask, how, set, old, size, 0, 0);
     if (result == 0 && set && preload_own_thread() && kernel_mask_signals(SIG_BLOCK, 0) & SAMPLING_SIGNAL_BIT &&
         threads_stop_timer(preload_own_thread())) {
         /* A signal of ours may be pending already. */
@@ -150,7 +128,7 @@ __attribute__((noinline)) static long change_mask(long how, long set, long old, 
 
 __attribute__((noinline)) static long change_limit(long number, long a, long b, long c, long d)
 {
-    long result = next_syscall()(number, a, b, c, d, 0, 0);
+    long result = NEXT_SYSCALL(number, a, b, c, d, 0, 0);
     after_limit_change(number == SYS_setrlimit ? a : b);
     return result;
 }
@@ -166,22 +144,18 @@ long hook_syscall(long number, long a, long b, long c, long d, long e, long f)
         return change_limit(number, a, b, c, d);
     if (number == SYS_rt_sigaction && (int)a == SAMPLING_SIGNAL && !preload_has_withdrawn())
         sampling_give_up_signal();
-    else if (number == SYS_seccomp && (int)a == SECCOMP_SET_MODE_FILTER)
-        before_seccomp(false, c);
-    else if (number == SYS_seccomp && (int)a == SECCOMP_SET_MODE_STRICT && !(int)b)
-        before_seccomp(true, 0);
-    else if (number == SYS_prctl)
-        before_prctl(a, b, c);
+    else if (number == SYS_seccomp || number == SYS_prctl)
+        before_seccomp(number, a, b, c);
     else if (number == SYS_ptrace)
         before_ptrace(a);
     else if ((number == SYS_clone || number == SYS_unshare) && a & CLONE_NEWNS)
         preload_expect_other_mounts();
-    BY_JUMP return next_syscall()(number, a, b, c, d, e, f);
+    BY_JUMP return NEXT_SYSCALL(number, a, b, c, d, e, f);
 }
 
 long hook_prctl(long a, long b, long c, long d, long e)
 {
-    before_prctl(a, b, c);
+    before_seccomp(SYS_prctl, a, b, c);
     return ((library_call *)NEXT_NAMED("prctl"))(a, b, c, d, e);
 }
 

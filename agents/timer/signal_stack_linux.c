@@ -2,7 +2,7 @@
 
 #include "timer/kernel.h"
 #include "timer/ring.h"
-#include "timer/symbols.h"
+#include "preload/symbols.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>

@@ -2,7 +2,7 @@
 #include "timer/mappings.h"
 #include "timer/preload.h"
 #include "timer/sampling.h"
-#include "timer/symbols.h"
+#include "preload/symbols.h"
 
 #include <dlfcn.h>
 #include <errno.h>

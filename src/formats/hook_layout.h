@@ -4,11 +4,11 @@
  */
 #pragma once
 
-/* The value is the paths of the inbox, the hook and the JVM agent, with colons between them. */
+/* The value is the paths of the inbox, the hook, the JVM agent and Mono's module if any, with colons between. */
 #define HOOK_VARIABLE "HOTASM_HOOK"
 
 /* The hook copies that value to the stack, which is small if a signal handler starts a program. */
-enum { HOOK_VALUE_LIMIT = 1024 };
+enum { HOOK_VALUE_LIMIT = 1280 };
 
 /* The names of both builds of the hook start like this. The one for Node also does all that the other does. */
 #define HOOK_NAME_PREFIX "libhotasm-hook"
@@ -27,4 +27,4 @@ enum hook_fit { HOOK_DOES_NOT_FIT, HOOK_FITS, HOOK_FITS_BY_PLATFORM };
 
 /* Says how the program at a path may be given the hook. The hook exports this, and hotasm asks it too. */
 #define HOOK_FIT_FUNCTION "hotasm_hook_fit"
-typedef enum hook_fit hook_fit_function(const char *path, const char *inbox, const char *hook);
+typedef enum hook_fit hook_fit_function(const char *path, char *const *arguments, const char *inbox, const char *hook);

@@ -1,7 +1,7 @@
 /*
- * Which programs may have the timer agent preloaded, on Linux. A loader that cannot load it prints an error, and a
- * program without a loader would hand it on unchecked. hotasm asks this of the command, and the agent of every program
- * after that, so it is all in this header, and needs no C library.
+ * Which programs may have an agent preloaded, on Linux. A loader that cannot load it prints an error, and a program
+ * without a loader would hand it on unchecked. hotasm asks this of the command, and the hook and the timer agent of every
+ * program after that, so it is all in this header, and needs no C library.
  */
 #pragma once
 
@@ -43,14 +43,29 @@ typedef long preload_system_call(long number, long first, long second, long thir
 
 struct preload_verdict {
     enum timer_problem problem;
-    bool is_missing;                     /* There is nothing here that exec would run. */
+    bool is_missing;        /* There is nothing here that exec would run. */
+    bool refuses_libraries; /* It would list a preloaded library, or complain of one. */
+    bool is_elf, is_for_musl, is_loader;
+    mode_t mode;
+    uid_t owner;
+    gid_t group;
     char interpreter[PRELOAD_HEAD_SIZE]; /* For a script, this is the program that the verdict is about. */
+    const char *loaded;                  /* For a loader that is run by name, this is. */
 };
 
-static inline bool preload_is_runnable(preload_system_call *call, const char *path, struct stat *status)
+/* Gives a verdict on the program that an exec of `path` would run. `arguments` may be NULL. */
+typedef void preload_examiner(preload_system_call *call, const char *path, char *const *arguments,
+                              struct preload_verdict *verdict);
+
+/* Returns the path of the program that a verdict on `path` is about. */
+static inline const char *preload_subject(const struct preload_verdict *verdict, const char *path)
 {
-    return call(SYS_newfstatat, AT_FDCWD, (long)path, (long)status, 0) == 0 && S_ISREG(status->st_mode) &&
-           call(SYS_faccessat, AT_FDCWD, (long)path, X_OK, 0) == 0;
+    return verdict->loaded ? verdict->loaded : *verdict->interpreter ? verdict->interpreter : path;
+}
+
+static inline bool preload_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static inline const char *preload_base_name(const char *path)
@@ -62,18 +77,25 @@ static inline const char *preload_base_name(const char *path)
 }
 
 /* The loaders of glibc and musl have names such as ld-linux-x86-64.so.2, ld-2.17.so, ld.so and ld-musl-x86_64.so.1. */
-static inline enum timer_problem preload_judge_loader(preload_system_call *call, long fd, const Elf64_Phdr *segment)
+static inline bool preload_names_loader(const char *path, struct preload_verdict *verdict)
+{
+    const char *name = preload_base_name(path);
+    verdict->is_for_musl |= preload_starts_with(name, "ld-musl");
+    return preload_starts_with(name, "ld.so") || (preload_starts_with(name, "ld-") && !preload_starts_with(name, "ld-uC"));
+}
+
+static inline enum timer_problem preload_inspect_loader(preload_system_call *call, long fd, const Elf64_Phdr *segment,
+                                                      struct preload_verdict *verdict)
 {
     char end[64] = {0};
     uint64_t size = segment->p_filesz < sizeof end ? segment->p_filesz : sizeof end - 1;
     if (call(SYS_pread64, fd, (long)end, (long)size, (long)(segment->p_offset + segment->p_filesz - size)) < 0)
         return TIMER_UNREADABLE;
-    const char *name = preload_base_name(end);
-    bool is_known = (strncmp(name, "ld-", 3) == 0 || strncmp(name, "ld.", 3) == 0) && strncmp(name, "ld-uC", 5) != 0;
-    return is_known ? TIMER_NO_PROBLEM : TIMER_OTHER_LIBRARY;
+    return preload_names_loader(end, verdict) ? TIMER_NO_PROBLEM : TIMER_OTHER_LIBRARY;
 }
 
-static inline enum timer_problem preload_judge_elf(preload_system_call *call, long fd, const Elf64_Ehdr *header)
+static inline enum timer_problem preload_inspect_elf(preload_system_call *call, long fd, const Elf64_Ehdr *header,
+                                                   struct preload_verdict *verdict)
 {
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != PRELOAD_MACHINE)
         return TIMER_OTHER_MACHINE;
@@ -82,18 +104,9 @@ static inline enum timer_problem preload_judge_elf(preload_system_call *call, lo
         if (call(SYS_pread64, fd, (long)&segment, sizeof segment, (long)(header->e_phoff + i * sizeof segment)) < 0)
             return TIMER_UNREADABLE;
         if (segment.p_type == PT_INTERP)
-            return preload_judge_loader(call, fd, &segment);
+            return preload_inspect_loader(call, fd, &segment, verdict);
     }
     return TIMER_STATIC;
-}
-
-/* The loader preloads nothing into a program that gains privileges. */
-static inline bool preload_gains_privileges(preload_system_call *call, const char *path, const struct stat *status)
-{
-    long user = status->st_mode & S_ISUID ? status->st_uid : call(SYS_geteuid, 0, 0, 0, 0);
-    long group = status->st_mode & S_ISGID ? status->st_gid : call(SYS_getegid, 0, 0, 0, 0);
-    return user != call(SYS_getuid, 0, 0, 0, 0) || group != call(SYS_getgid, 0, 0, 0, 0) ||
-           (user != 0 && call(SYS_getxattr, (long)path, (long)"security.capability", 0, 0) > 0);
 }
 
 /* `head` has a NUL after its `size` bytes. Text without a #! line goes to the shell. */
@@ -112,31 +125,80 @@ static inline bool preload_find_interpreter(const char *head, size_t size, char 
 }
 
 /* Returns false if the file is a script, whose interpreter is then in the verdict. */
-static inline bool preload_judge_file(preload_system_call *call, const char *path, struct preload_verdict *verdict)
+static inline bool preload_inspect_file(preload_system_call *call, const char *path, struct preload_verdict *verdict)
 {
     struct stat status = {0};
     union {
         Elf64_Ehdr elf;
         char text[PRELOAD_HEAD_SIZE + 1];
     } head = {.text = ""};
-    verdict->is_missing = !preload_is_runnable(call, path, &status);
+    /* A loader runs any file that it can read. */
+    verdict->is_missing = call(SYS_newfstatat, AT_FDCWD, (long)path, (long)&status, 0) || !S_ISREG(status.st_mode) ||
+                          call(SYS_faccessat, AT_FDCWD, (long)path, verdict->loaded ? R_OK : X_OK, 0);
     if (verdict->is_missing)
         return true;
+    verdict->mode = status.st_mode;
+    verdict->owner = status.st_uid;
+    verdict->group = status.st_gid;
     long fd = call(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0);
     long size = fd < 0 ? fd : call(SYS_pread64, fd, (long)&head, PRELOAD_HEAD_SIZE, 0);
     bool is_script = false;
+    verdict->is_elf = preload_starts_with(head.text, ELFMAG);
     if (size < 0)
         verdict->problem = size == -EMFILE || size == -ENFILE ? TIMER_NO_DESCRIPTOR : TIMER_UNREADABLE;
-    else if (strncmp(head.text, ELFMAG, SELFMAG) == 0)
-        verdict->problem =
-            preload_gains_privileges(call, path, &status) ? TIMER_PRIVILEGED : preload_judge_elf(call, fd, &head.elf);
+    else if (verdict->is_elf)
+        verdict->problem = preload_inspect_elf(call, fd, &head.elf, verdict);
     else if (preload_find_interpreter(head.text, (size_t)size, verdict->interpreter))
         is_script = true;
     else
         verdict->problem = TIMER_OTHER_FORMAT;
     if (fd >= 0)
         call(SYS_close, fd, 0, 0, 0);
+    verdict->is_loader = verdict->problem == TIMER_STATIC && head.elf.e_type == ET_DYN && preload_names_loader(path, verdict);
     return !is_script;
+}
+
+/* Returns the program in a loader's arguments, or NULL if an option such as --list keeps it from running one. */
+static inline const char *preload_find_loaded(char *const *arguments)
+{
+    static const char with_value[][16] = {"--library-path", "--inhibit-rpath", "--audit", "--preload", "--argv0", "--glibc-hwcaps-"};
+    for (arguments += *arguments != NULL; *arguments && preload_starts_with(*arguments, "--"); arguments++) {
+        bool has_value = false;
+        for (size_t i = 0; i < sizeof with_value / sizeof *with_value; i++)
+            has_value |= preload_starts_with(*arguments, with_value[i]);
+        if (has_value && arguments[1])
+            arguments++;
+        else if (strcmp(*arguments, "--inhibit-cache") != 0 && strcmp(*arguments, "--") != 0)
+            return NULL;
+    }
+    return *arguments;
+}
+
+/* This preload_examiner looks only at the files. */
+static inline void preload_inspect(preload_system_call *call, const char *path, char *const *arguments,
+                                   struct preload_verdict *verdict)
+{
+    *verdict = (struct preload_verdict){0};
+    int depth = 0;
+    for (; depth <= PRELOAD_SCRIPT_DEPTH && !preload_inspect_file(call, path, verdict); depth++)
+        path = verdict->interpreter;
+    verdict->is_missing = verdict->is_missing || depth > PRELOAD_SCRIPT_DEPTH;
+    if (!verdict->is_loader || depth || !arguments)
+        return;
+    verdict->problem = TIMER_NO_PROBLEM;
+    verdict->loaded = preload_find_loaded(arguments);
+    verdict->refuses_libraries = !verdict->loaded || !preload_inspect_file(call, verdict->loaded, verdict) || verdict->is_missing;
+    verdict->is_missing = false;
+}
+
+/* The loader preloads nothing into a program that gains privileges. A file that is given to a loader gains none. */
+static inline bool preload_gains_privileges(preload_system_call *call, const char *path, const struct preload_verdict *verdict)
+{
+    mode_t mode = verdict->loaded ? 0 : verdict->mode;
+    long user = mode & S_ISUID ? verdict->owner : call(SYS_geteuid, 0, 0, 0, 0);
+    long group = mode & S_ISGID ? verdict->group : call(SYS_getegid, 0, 0, 0, 0);
+    return user != call(SYS_getuid, 0, 0, 0, 0) || group != call(SYS_getgid, 0, 0, 0, 0) ||
+           (user != 0 && !verdict->loaded && call(SYS_getxattr, (long)path, (long)"security.capability", 0, 0) > 0);
 }
 
 /* Under so low a limit, the agent's memory might be just what the program lacks. */
@@ -148,14 +210,15 @@ static inline bool preload_is_short_of_memory(preload_system_call *call)
     return space.rlim_cur < PRELOAD_LEAST_MEMORY || data.rlim_cur < PRELOAD_LEAST_MEMORY;
 }
 
-/* Judges the program that an exec of `path` would run. The agent may go in if it is there and has no problem. */
-static inline void preload_judge(preload_system_call *call, const char *path, struct preload_verdict *verdict)
+/* This preload_examiner is the timer agent's, which may go in if the program is there and has no problem. */
+static inline void preload_judge(preload_system_call *call, const char *path, char *const *arguments,
+                                 struct preload_verdict *verdict)
 {
-    *verdict = (struct preload_verdict){0};
-    int depth = 0;
-    for (; depth <= PRELOAD_SCRIPT_DEPTH && !preload_judge_file(call, path, verdict); depth++)
-        path = verdict->interpreter;
-    verdict->is_missing = verdict->is_missing || depth > PRELOAD_SCRIPT_DEPTH;
-    if (!verdict->is_missing && !verdict->problem && preload_is_short_of_memory(call))
+    preload_inspect(call, path, arguments, verdict);
+    if (verdict->is_missing || verdict->refuses_libraries)
+        return;
+    if (verdict->is_elf && preload_gains_privileges(call, preload_subject(verdict, path), verdict))
+        verdict->problem = TIMER_PRIVILEGED;
+    else if (!verdict->problem && preload_is_short_of_memory(call))
         verdict->problem = TIMER_NO_MEMORY;
 }

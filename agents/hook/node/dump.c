@@ -2,6 +2,7 @@
 
 #include "common/collector.h"
 #include "formats/hook_layout.h"
+#include "hook/sandbox.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -25,7 +26,7 @@ static struct {
 
 static int stop(void *cookie)
 {
-    if (dump.fd >= 0)
+    if (dump.fd >= 0 && !sandbox_forbids_hook())
         close(dump.fd);
     dump.fd = -1;
     return 0;
@@ -75,7 +76,7 @@ static size_t take(const char *bytes, size_t size)
 static ssize_t on_write(void *cookie, const char *bytes, size_t size)
 {
     int program_errno = errno;
-    for (size_t at = 0; at < size && dump.fd >= 0;)
+    for (size_t at = 0; at < size && dump.fd >= 0 && !sandbox_forbids_hook();)
         at += take(bytes + at, size - at);
     errno = program_errno;
     return (ssize_t)size;

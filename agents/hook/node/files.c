@@ -5,7 +5,7 @@
 
 #include "common/collector.h"
 #include "hook/node/dump.h"
-#include "hook/symbols.h"
+#include "preload/symbols.h"
 
 #include <fnmatch.h>
 #include <stdarg.h>
@@ -18,19 +18,6 @@ static const char *dump_inbox;
 static bool is_log_discarded;
 static _Atomic int marker_fd = -1;
 static FILE *_Atomic dump_stream;
-static void *_Atomic next_open, *_Atomic next_open64, *_Atomic next_fopen, *_Atomic next_fopen64;
-static void *_Atomic next_fdopen, *_Atomic next_setvbuf;
-
-/* The search takes a lock of the loader's, which the child of a fork may never get. */
-__attribute__((constructor)) static void find_functions(void)
-{
-    (void)NEXT(open, next_open);
-    (void)NEXT(open64, next_open64);
-    (void)NEXT(fopen, next_fopen);
-    (void)NEXT(fopen64, next_fopen64);
-    (void)NEXT(fdopen, next_fdopen);
-    (void)NEXT(setvbuf, next_setvbuf);
-}
 
 /* V8 insists on a regular file. This one has no name in any folder, and stays empty whatever is written. */
 static int make_empty_file(const char *name)
@@ -83,7 +70,7 @@ static FILE *open_stream(__typeof__(&fopen) next, const char *path, const char *
     if (!is_log_discarded || *mode != 'w' || fnmatch("isolate-0x*-v8.log", path, 0) != 0)
         return next(path, mode);
     int fd = make_empty_file("v8.log");
-    return fd < 0 ? NULL : NEXT(fdopen, next_fdopen)(fd, mode);
+    return fd < 0 ? NULL : NEXT(fdopen)(fd, mode);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved ones. */
@@ -92,7 +79,7 @@ AGENT_ENTRY int open(const char *path, int flags, ...)
 {
     va_list rest;
     va_start(rest, flags);
-    int fd = open_file(NEXT(open, next_open), path, flags, rest);
+    int fd = open_file(NEXT(open), path, flags, rest);
     va_end(rest);
     return fd;
 }
@@ -102,25 +89,25 @@ AGENT_ENTRY int open64(const char *path, int flags, ...)
 {
     va_list rest;
     va_start(rest, flags);
-    int fd = open_file(next_open64 ? NEXT(open64, next_open64) : NEXT(open, next_open), path, flags, rest);
+    int fd = open_file(NEXT(open64) ? NEXT(open64) : NEXT(open), path, flags, rest);
     va_end(rest);
     return fd;
 }
 
 AGENT_ENTRY FILE *fopen(const char *path, const char *mode)
 {
-    return open_stream(NEXT(fopen, next_fopen), path, mode);
+    return open_stream(NEXT(fopen), path, mode);
 }
 
 AGENT_ENTRY FILE *fopen64(const char *path, const char *mode)
 {
-    return open_stream(next_fopen64 ? NEXT(fopen64, next_fopen64) : NEXT(fopen, next_fopen), path, mode);
+    return open_stream(NEXT(fopen64) ? NEXT(fopen64) : NEXT(fopen), path, mode);
 }
 
 AGENT_ENTRY FILE *fdopen(int fd, const char *mode)
 {
     if (fd < 0 || fd != marker_fd)
-        return NEXT(fdopen, next_fdopen)(fd, mode);
+        return NEXT(fdopen)(fd, mode);
     marker_fd = -1;
     close(fd);
     FILE *stream = node_dump_open_stream();
@@ -134,7 +121,7 @@ AGENT_ENTRY int setvbuf(FILE *stream, char *buffer, int mode, size_t size)
     bool is_ours = stream == dump_stream;
     if (is_ours)
         dump_stream = NULL;
-    return NEXT(setvbuf, next_setvbuf)(stream, buffer, is_ours ? _IONBF : mode, size);
+    return NEXT(setvbuf)(stream, buffer, is_ours ? _IONBF : mode, size);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,7 +1,9 @@
 #include "hook/node/options.h"
 
-#include "hook/settings.h"
+#include "hook/program_notes.h"
+#include "preload/environment.h"
 
+#include <stdint.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -64,10 +66,28 @@ static bool is_value(const char *option, const char *word)
     return access(word, F_OK) != 0;
 }
 
+/* A single executable has its script in a note, behind a magic number and the SeaFlags of Node's node_sea.h. */
+static unsigned requests_of_single_executable(void)
+{
+    enum { HAS_SNAPSHOT = 1 << 1, HAS_CODE_CACHE = 1 << 2, HAS_OPTIONS = 1 << 4 };
+    struct {
+        uint32_t magic, flags;
+    } header;
+    size_t size;
+    const void *blob = program_notes_find("NODE_SEA_BLOB", &size);
+    if (!blob || size < sizeof header)
+        return 0;
+    memcpy(&header, blob, sizeof header);
+    /* Node prints a warning if V8 rejects the code cache, as it does under other flags. */
+    if (header.flags & (HAS_SNAPSHOT | HAS_CODE_CACHE))
+        return NODE_USES_SNAPSHOT;
+    return header.flags & HAS_OPTIONS ? NODE_MAY_BE_JITLESS : 0;
+}
+
 unsigned node_options_read(char *const *arguments)
 {
-    unsigned requests = 0;
-    for (const char *at = settings_value(environ, "NODE_OPTIONS"); at && *at; at += strcspn(at, " ")) {
+    unsigned requests = requests_of_single_executable();
+    for (const char *at = environment_get(environ, "NODE_OPTIONS"); at && *at; at += strcspn(at, " ")) {
         at += strspn(at, " \"");
         requests |= requests_of(at);
     }

@@ -6,7 +6,7 @@
 #include "hook/node/files.h"
 #include "hook/node/options.h"
 #include "hook/settings.h"
-#include "hook/symbols.h"
+#include "preload/symbols.h"
 
 /* These are node::Start and v8::V8::SetFlagsFromString. */
 #define NODE_START "_ZN4node5StartEiPPc"
@@ -22,7 +22,7 @@ static main_function *node_main;
 static void switch_on(char *const *arguments)
 {
     static struct settings settings;
-    void (*set_flags)(const char *) = (void (*)(const char *))symbols_find(V8_SET_FLAGS);
+    void (*set_flags)(const char *) = (void (*)(const char *))symbols_find_any(V8_SET_FLAGS);
     if (!set_flags || !settings_read(environ, &settings))
         return;
     unsigned requests = node_options_read(arguments);
@@ -50,9 +50,8 @@ static int switch_on_and_run(int count, char **arguments, char **environment)
 int start_main(main_function *program, int count, char **arguments, void *initialise, void *finish, void *finish_loader,
                void *stack_end)
 {
-    static void *_Atomic known;
-    __typeof__(&start_main) next = (__typeof__(&start_main))symbols_find_next("__libc_start_main", &known);
+    __typeof__(&start_main) next = (__typeof__(&start_main))NEXT_NAMED("__libc_start_main");
     node_main = program;
-    return next(symbols_find(NODE_START) ? switch_on_and_run : program, count, arguments, initialise, finish,
+    return next(symbols_find_any(NODE_START) ? switch_on_and_run : program, count, arguments, initialise, finish,
                 finish_loader, stack_end);
 }

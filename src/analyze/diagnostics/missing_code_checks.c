@@ -27,8 +27,8 @@ static const char *advice_for_undescribed(const struct profile *profile, const s
          .advice = "That JVM ran without hotasm's agent. Leave out --no-agent, and let hotasm's environment reach the "
                    "JVM; or attach to it with -p."},
         {.glob = "*mono*sgen*",
-         .advice = "That Mono ran without hotasm's module. Start it under hotasm, without --no-agent, and let "
-                   "MONO_ENV_OPTIONS and LD_LIBRARY_PATH reach it."},
+         .advice = "That Mono ran without hotasm's module. Start it under hotasm, without --no-agent, and let hotasm's "
+                   "environment reach it; behind a 32-bit or sanitized launcher, give --runtime mono."},
         {.glob = "node",
          .advice = "Start Node under hotasm, without --no-agent; behind a wrapper script, give --runtime node. To "
                    "attach, start it with --perf-prof."},
@@ -42,7 +42,8 @@ static const char *advice_for_undescribed(const struct profile *profile, const s
          .advice = "Start Erlang under hotasm, without --no-agent; behind a wrapper script, give --runtime erlang. To "
                    "attach, start it with +JPperf true."},
     };
-    if (was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE) || was_recorded(profile, DIAGNOSTIC_NESTED_RUN))
+    if (was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE) || was_recorded(profile, DIAGNOSTIC_NESTED_RUN) ||
+        lost_temporary_folder(profile))
         return "Another note here says why.";
     vector_each (code, &profile->codes)
         if ((*code)->kind == KIND_JIT && (*code)->pid == gap->pid && gap->pid)

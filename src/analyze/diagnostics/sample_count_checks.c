@@ -128,6 +128,8 @@ static const char *cause_of_none(const struct profile *profile, const struct pro
                             event->name);
     if (samples_due(profile, event) >= SURELY_DUE)
         return "That is time enough, but the sampler could not reach it, as the notes below say.";
+    if (was_recorded(profile, DIAGNOSTIC_TIMER_SAMPLER) || (profile->properties.method == SAMPLED_BY_TIMER && lost_temporary_folder(profile)))
+        return "The timer sampler did not reach all of it, as another note here says.";
     if (has_failed(profile))
         return "It failed before it did any work; mend that first.";
     if (was_waiting(profile))

@@ -34,6 +34,14 @@ bool was_imported(const struct profile *profile)
     return profile->properties.method == SAMPLED_BY_IMPORTED_TOOL;
 }
 
+bool lost_temporary_folder(const struct profile *profile)
+{
+    vector_each (recorded, &profile->recorded_diagnostics)
+        if (text_equal(recorded->message, FOLDER_DELETED_MESSAGE))
+            return true;
+    return false;
+}
+
 bool was_recorded(const struct profile *profile, enum diagnostic_kind kind)
 {
     vector_each (recorded, &profile->recorded_diagnostics)

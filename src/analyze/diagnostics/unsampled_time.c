@@ -1,5 +1,6 @@
 #include "analyze/diagnostics/unsampled_time.h"
 
+#include "analyze/diagnostics/sink.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -136,6 +137,10 @@ bool unsampled_time_explain(const struct profile *profile, struct buffer *out)
         part.time = (uint64_t)(time_of_cause(profile, cause) * scale);
         if ((double)part.time >= missing / 10 || is_notable_in_selection(profile, cause))
             unreached_time_describe(out, &part);
+    }
+    if (profile->properties.method == SAMPLED_BY_TIMER && lost_temporary_folder(profile)) {
+        buffer_print(out, " See temporary-folder for the cause.");
+        return true;
     }
     /* The last moments of a process that was out of reach are never seen, so they are in the rest. */
     if (out->size == headline_size || (rest >= missing / 4 && rest > 2.0 * NOTABLE_UNSAMPLED_TIME))

@@ -106,6 +106,8 @@ static void count_windows(struct counting *counting)
 {
     wait_until(counting, TIME_NEVER);
     mark_file_drain(&counting->marks, true, on_mark, counting);
+    if (workspace_was_deleted(&counting->workspace))
+        add_problem(counting->counts, DIAGNOSTIC_TEMPORARY_FOLDER, FOLDER_DELETED_MESSAGE);
     mark_file_visit_problems(&counting->marks, add_problem, counting->counts);
     if (counting->window.depth) {
         counting->run.marks_are_unmatched = true;

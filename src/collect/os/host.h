@@ -21,6 +21,13 @@ NEVER_NULL char *host_installed_path(const char *folder, const char *name);
 /* Tells whether a folder's file system lets programs load code from it. */
 bool host_may_execute_in(int folder_fd);
 
+/* What this user may still add to a file system. Each is UINT64_MAX if it has no limit, or does not tell. */
+struct disk_room {
+    uint64_t bytes, files;
+};
+
+struct disk_room host_disk_room(int fd);
+
 /* Returns the inode number of our pid namespace, or 0 if there is none. */
 uint64_t host_pid_namespace(void);
 

@@ -41,9 +41,13 @@ void job_begin(struct job *job, pid_t program)
 {
     job->program = program;
     job->leads_group = getpgrp() == getpid();
-    /* The rest of a pipeline is in our group, and a pager there needs the terminal too. */
+    job->ended_program = 0;
+    job->is_in_pipeline = is_pipe(STDOUT_FILENO) || is_pipe(STDERR_FILENO);
+    /* In a pipeline, only a program that may read the terminal takes it from the others. */
     job->may_hand_over_terminal =
-        program && job->leads_group && !is_pipe(STDOUT_FILENO) && !is_pipe(STDERR_FILENO) && foreground_group() >= 0;
+        program && job->leads_group && (!job->is_in_pipeline || isatty(STDIN_FILENO)) && foreground_group() >= 0;
+    if (program)
+        witness_start(&job->witness);
 }
 
 static bool has_own_group(const struct job *job)
@@ -51,12 +55,25 @@ static bool has_own_group(const struct job *job)
     return getpgid(job->program) == job->program;
 }
 
-static bool descends_from_program(const struct job *job, pid_t pid)
+/* If we lead the group, all in it are the program's, but for the commands that our parent put in our pipeline. */
+static bool is_orphan_of_job(const struct job *job, pid_t pid, pid_t parent_pid)
 {
+    return job->leads_group && getpgid(pid) == getpgrp() && getpgid(parent_pid) != getpgrp() && parent_pid != getppid();
+}
+
+bool job_has_sent(const struct job *job, const struct caught_signal *caught)
+{
+    pid_t program = job->program ? job->program : job->ended_program, pid = caught->sender;
+    if (!program || !caught->is_from_process)
+        return false;
     struct process_status status;
-    for (int i = 0; i < ANCESTOR_LIMIT && pid > 1 && pid != job->program; i++)
-        pid = process_read_status(pid, &status) ? status.parent_pid : 0;
-    return pid == job->program;
+    for (int i = 0; i < ANCESTOR_LIMIT && pid > 1 && pid != program && process_read_status(pid, &status); i++) {
+        /* As the first process of a pid namespace, hotasm is the parent of orphans. */
+        if (status.parent_pid == getpid() || is_orphan_of_job(job, pid, status.parent_pid))
+            return true;
+        pid = status.parent_pid;
+    }
+    return pid == program;
 }
 
 static bool is_terminal_signal(int number)
@@ -65,17 +82,42 @@ static bool is_terminal_signal(int number)
            number == SIGWINCH || number == SIGHUP || number == SIGCONT;
 }
 
-void job_pass_on(const struct job *job, const struct caught_signal *caught)
+static void pass_on_from_process(const struct job *job, const struct caught_signal *caught, bool is_for_group)
+{
+    if (is_for_group) {
+        /* The program has it already, unless it has left a group that it could not have left without hotasm. */
+        if (job->leads_group && has_own_group(job))
+            kill(-job->program, caught->number);
+        return;
+    }
+    /* The program's own processes mean its parent, or their group if no witness tells. Pid 1 would be the program. */
+    if (job_has_sent(job, caught) && !(getpid() == 1 && job->witness.pid))
+        return;
+    if (caught->has_value)
+        host_queue_signal(job->program, caught->number, caught->value);
+    else
+        kill(job->program, caught->number);
+}
+
+/* Another command of the pipeline, such as a pager, was stopped for using the terminal. It keeps it from now on. */
+static bool give_terminal_to_pipeline(struct job *job)
+{
+    if (!job->is_in_pipeline || !job->may_hand_over_terminal || !move_terminal(job->program, getpgrp()))
+        return false;
+    job->may_hand_over_terminal = false;
+    kill(0, SIGCONT);
+    return true;
+}
+
+void job_pass_on(struct job *job, const struct caught_signal *caught)
 {
     int number = caught->number;
+    /* The witness is asked about a terminal's signals too, so that they do not hide later ones. */
+    bool is_for_group = (caught->is_from_process || is_terminal_signal(number)) && witness_got(&job->witness, number, caught->sender);
     if (caught->is_from_process) {
-        /* The program's own processes signal their whole group, as "kill 0" does, or else mean its parent. */
-        if (descends_from_program(job, caught->sender))
-            return;
-        if (caught->has_value)
-            host_queue_signal(job->program, number, caught->value);
-        else
-            kill(job->program, number);
+        pass_on_from_process(job, caught, is_for_group);
+    } else if ((number == SIGTTIN || number == SIGTTOU) && give_terminal_to_pipeline(job)) {
+        return;
     } else if ((number == SIGHUP || number == SIGCONT) && getsid(0) == getpid()) {
         /* A terminal that hangs up tells the session's leader alone. */
         kill(job->program, number);
@@ -157,9 +199,12 @@ static siginfo_t look_at_program(const struct job *job, int options)
     return change;
 }
 
-static void stop_with_program(const struct job *job, int number)
+static void stop_with_program(struct job *job, int number)
 {
     bool had_terminal = foreground_group() == job->program;
+    /* Ctrl-Z reached only the program's group, and a shell waits until the whole pipeline has stopped. */
+    if (had_terminal && job->is_in_pipeline && number == SIGTSTP)
+        kill(0, number);
     pid_t waker = start_waker(job->program);
     job_stop(job, number);
     if (waker > 0) {
@@ -170,6 +215,7 @@ static void stop_with_program(const struct job *job, int number)
     sigset_t continuing = set_of(SIGCONT);
     if (was_continued)
         sigwait(&continuing, &(int){0});
+    witness_got(&job->witness, SIGCONT, 0);
     /* A shell continues the whole group, and the program is then running already. */
     if (look_at_program(job, WSTOPPED | WCONTINUED | WEXITED | WNOWAIT).si_pid)
         return;
@@ -180,8 +226,21 @@ static void stop_with_program(const struct job *job, int number)
         kill(has_own_group(job) ? -job->program : job->program, SIGCONT);
 }
 
+/* The first process of a pid namespace inherits every orphan, which stays a zombie until it is reaped. */
+static void reap_orphans(const struct job *job)
+{
+    for (;;) {
+        siginfo_t end = {0};
+        if (waitid(P_ALL, 0, &end, WEXITED | WNOHANG | WNOWAIT) || !end.si_pid || end.si_pid == job->program)
+            return;
+        waitpid(end.si_pid, NULL, WNOHANG);
+    }
+}
+
 void job_follow(struct job *job)
 {
+    if (getpid() == 1)
+        reap_orphans(job);
     /* A program such as timeout moves to a group of its own, which takes it out of the foreground only under hotasm. */
     if (job->may_hand_over_terminal && has_own_group(job) && move_terminal(getpgrp(), job->program))
         kill(-job->program, SIGCONT);
@@ -190,10 +249,26 @@ void job_follow(struct job *job)
         stop_with_program(job, change.si_status);
 }
 
+/* Ctrl-C reached only the program's group, and would have ended the rest of the pipeline too. */
+static void pass_ending_key_to_pipeline(const struct job *job)
+{
+    siginfo_t end = look_at_program(job, WEXITED | WNOWAIT);
+    if (end.si_pid && end.si_code != CLD_EXITED && (end.si_status == SIGINT || end.si_status == SIGQUIT))
+        kill(0, end.si_status);
+}
+
 void job_end(struct job *job)
 {
-    if (job->program)
-        move_terminal(job->program, getpgrp());
+    if (!job->program)
+        return;
+    if (move_terminal(job->program, getpgrp()) && job->is_in_pipeline && job->may_hand_over_terminal)
+        pass_ending_key_to_pipeline(job);
+    job->ended_program = job->program;
     job->program = 0;
     job->may_hand_over_terminal = false;
+}
+
+void job_close(struct job *job)
+{
+    witness_end(&job->witness);
 }

@@ -32,7 +32,8 @@ static struct caught_signal caught[SIGNAL_LIMIT];
 static atomic_size_t caught_count;
 
 static pthread_t relay;
-static atomic_bool relay_must_end;
+static atomic_bool relay_must_end, is_relaying;
+static pthread_cond_t relay_has_begun = PTHREAD_COND_INITIALIZER;
 static pthread_mutex_t job_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct job job;
 
@@ -58,6 +59,14 @@ static bool asks_to_end(const struct caught_signal *signal)
     return is_attached && (number == SIGALRM || number == SIGABRT || number == SIGXCPU || number == SIGQUIT);
 }
 
+static void note_interruption(const struct caught_signal *signal)
+{
+    if (!asks_to_end(signal))
+        return;
+    interruption = signal->number;
+    interruption_count++;
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     struct caught_signal signal = {.number = number,
@@ -68,10 +77,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
     /* Our own SIGPIPE or abort is none of the program's business. */
     if (signal.is_from_process && signal.sender == getpid())
         return;
-    if (asks_to_end(&signal)) {
-        interruption = number;
-        interruption_count++;
-    }
+    /* Only the relay can find out whether a sender is one of the program's processes. */
+    if (!signal.is_from_process || (!is_relaying && !(job.ended_program && signal.sender == job.ended_program)))
+        note_interruption(&signal);
     if (caught_count < COUNT_OF(caught))
         caught[caught_count++] = signal;
 }
@@ -81,6 +89,9 @@ static bool act_on_caught_signals(void)
 {
     pthread_mutex_lock(&job_lock);
     for (size_t i = 0; i < caught_count; i++) {
+        /* A script that ends its helpers by "kill 0" has not been interrupted. */
+        if (caught[i].is_from_process && !job_has_sent(&job, &caught[i]))
+            note_interruption(&caught[i]);
         if (job.program)
             job_pass_on(&job, &caught[i]);
         else if (is_stop_signal(caught[i].number) && !was_ignored(caught[i].number))
@@ -96,16 +107,23 @@ static bool act_on_caught_signals(void)
     return watches_group;
 }
 
-static void *run_relay(void *unused)
+static void *run_relay(void *program)
 {
+    pthread_mutex_lock(&job_lock);
+    job_begin(&job, *(pid_t *)program);
+    is_relaying = true;
+    pthread_cond_signal(&relay_has_begun);
+    pthread_mutex_unlock(&job_lock);
     sigset_t none;
     sigemptyset(&none);
-    while (!relay_must_end) {
+    for (;;) {
         bool watches_group = act_on_caught_signals();
-        if (!relay_must_end)
-            pselect(0, NULL, NULL, NULL, watches_group ? &(struct timespec){.tv_nsec = GROUP_CHECK_INTERVAL} : NULL,
-                    &none);
+        if (relay_must_end)
+            break;
+        pselect(0, NULL, NULL, NULL, watches_group ? &(struct timespec){.tv_nsec = GROUP_CHECK_INTERVAL} : NULL, &none);
     }
+    job_close(&job);
+    is_relaying = false;
     return NULL;
 }
 
@@ -129,13 +147,16 @@ int signals_forward_to(pid_t program)
     is_attached = !program;
     relay_must_end = false;
     caught_count = 0;
-    job_begin(&job, program);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, RELAY_STACK_SIZE);
-    int failure = pthread_create(&relay, &attributes, run_relay, NULL);
+    int failure = pthread_create(&relay, &attributes, run_relay, &program);
     pthread_attr_destroy(&attributes);
     has_relay = !failure;
+    pthread_mutex_lock(&job_lock);
+    while (has_relay && !is_relaying)
+        pthread_cond_wait(&relay_has_begun, &job_lock);
+    pthread_mutex_unlock(&job_lock);
     return failure;
 }
 

@@ -27,7 +27,7 @@ void signals_set_stop_listener(stop_listener *listener);
 int signals_wakeup_fd(void);
 void signals_clear_wakeup(void);
 
-/* Returns the last signal that asked hotasm to end, or 0 if none did. */
+/* Returns the last signal that asked hotasm to end, or 0 if none did. The program's own signals do not count. */
 int signals_interruption(void);
 /* Returns how many signals have asked that. */
 unsigned signals_interruption_count(void);

@@ -25,8 +25,11 @@ static void close_if_inherited(int fd)
 
 void inheritance_close_descriptors(bool keeps_standard_output)
 {
-    close_if_inherited(STDIN_FILENO);
-    if (!keeps_standard_output)
+    /* In a container, programs reach its log as /proc/1/fd/1. */
+    bool is_first_process = getpid() == 1;
+    if (!is_first_process)
+        close_if_inherited(STDIN_FILENO);
+    if (!is_first_process && !keeps_standard_output)
         close_if_inherited(STDOUT_FILENO);
     DIR *folder = opendir("/dev/fd");
     if (!folder)

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define FILE_NAME "marks"
@@ -36,6 +35,7 @@ struct error *mark_file_open(struct mark_file *file, const struct workspace *wor
     }
     file->path = string_format("%s/" FILE_NAME, workspace->inbox);
     file->is_ours = true;
+    file->workspace = workspace;
     file->fd = openat(workspace->inbox_fd, FILE_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     /* Who may write is settled by who can reach the inbox. */
     if (file->fd < 0 || fchmod(file->fd, 0666))
@@ -136,13 +136,6 @@ static bool follow_replacement(struct mark_file *file)
     return true;
 }
 
-/* A mark that finds no room is lost without a trace. */
-static bool is_disk_full(const struct mark_file *file)
-{
-    struct statvfs disk;
-    return fstatvfs(file->fd, &disk) == 0 && disk.f_blocks && !(geteuid() == 0 ? disk.f_bfree : disk.f_bavail);
-}
-
 void mark_file_drain(struct mark_file *file, bool is_last, mark_visitor *visit, void *context)
 {
     if (!file->path)
@@ -153,7 +146,8 @@ void mark_file_drain(struct mark_file *file, bool is_last, mark_visitor *visit, 
         taken += READ_SIZE;
     if (is_last) {
         mark_parser_finish(&file->parser, deliver, &delivery);
-        file->had_no_room |= file->parser.line_number && is_disk_full(file);
+        /* A mark that finds no room is lost without a trace. */
+        file->had_no_room |= file->parser.line_number && !host_disk_room(file->fd).bytes;
     }
     /* Discarding stays one step behind, because a hotasm inside the program may read the same file. */
     if (file->is_ours && file->consumed - file->discarded >= 2 * (uint64_t)DISCARD_STEP)
@@ -162,7 +156,8 @@ void mark_file_drain(struct mark_file *file, bool is_last, mark_visitor *visit, 
 
 void mark_file_visit_problems(const struct mark_file *file, problem_visitor *visit, void *context)
 {
-    if (file->rewrites || file->was_replaced) {
+    /* The loss of the whole folder has a diagnostic of its own. */
+    if (file->rewrites || (file->was_replaced && !(file->is_ours && workspace_was_deleted(file->workspace)))) {
         AUTO_FREE char *message =
             string_format("The program %s $" MARKS_VARIABLE ", so marks that hotasm had not yet read may be missing. "
                           "Only append to that file: open it with mode \"a\", or with >> in a shell.",

@@ -14,6 +14,7 @@ struct mark_file {
     char *path;
     int fd;
     bool is_ours;
+    const struct workspace *workspace; /* The file is in this, if it is ours. */
     uint64_t opened_at, consumed, discarded;
     uint64_t mistimed; /* This counts the marks that were dropped because their time cannot be on our clock. */
     struct mark_parser parser;

@@ -14,7 +14,6 @@
 #include <inttypes.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -114,9 +113,8 @@ static int create_in(struct workspace *workspace, int parent_fd, const char *par
 
 static bool is_full(const char *folder)
 {
-    struct statvfs system;
-    return statvfs(folder, &system) == 0 && system.f_blocks &&
-           (uint64_t)(geteuid() == 0 ? system.f_bfree : system.f_bavail) * system.f_frsize < LEAST_ROOM;
+    AUTO_CLOSE int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return host_disk_room(fd).bytes < LEAST_ROOM;
 }
 
 static int create_at(struct workspace *workspace, const char *folder)
@@ -196,6 +194,14 @@ struct error *workspace_offer_agent(const struct workspace *workspace, const cha
                             failure == EPERM ? "the temporary folder must not be mounted noexec"
                                              : "the temporary folder needs room");
     return NULL;
+}
+
+bool workspace_was_deleted(const struct workspace *workspace)
+{
+    if (!workspace->inbox)
+        return false;
+    AUTO_FREE char *path = string_format("%s/%s", path_base(workspace->path), path_base(workspace->inbox));
+    return faccessat(workspace->parent_fd, path, F_OK, 0) && errno == ENOENT;
 }
 
 void workspace_dismiss_agents(const struct workspace *workspace)

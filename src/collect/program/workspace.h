@@ -38,6 +38,9 @@ void workspace_tell_outer_run(void);
  */
 struct error *workspace_offer_agent(const struct workspace *workspace, const char *file_name, char **path);
 
+/* Tells whether the program can no longer find the inbox by its path, as after it has cleaned $TMPDIR. */
+bool workspace_was_deleted(const struct workspace *workspace);
+
 /* Tells the agents that nobody reads their files any more. */
 void workspace_dismiss_agents(const struct workspace *workspace);
 

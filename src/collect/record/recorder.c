@@ -245,6 +245,8 @@ static struct error *finish(struct recorder *recorder)
 
     code_followers_finish(recorder->code_followers);
     mark_file_drain(&recorder->marks, true, add_mark, writer);
+    if (workspace_was_deleted(&recorder->workspace))
+        add_problem(writer, DIAGNOSTIC_TEMPORARY_FOLDER, FOLDER_DELETED_MESSAGE);
     mark_file_visit_problems(&recorder->marks, add_problem, writer);
     explain_missing_time(recorder, &end);
     TRY(writer_flush(writer));

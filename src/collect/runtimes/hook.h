@@ -1,9 +1,11 @@
-/* Preloads the hook, which starts the JVM agent or switches Node's jitdump on, from inside such a process. Linux only.
- */
+/* Preloads the hook, which switches on the descriptions of a JVM, Mono or Node from inside its process. Linux only. */
 #pragma once
 
 #include "collect/program/launch.h"
 #include "collect/program/workspace.h"
+
+/* Tells whether this platform has the hook. */
+bool hook_exists(void);
 
 enum hook_build { HOOK_FOR_JVM, HOOK_FOR_JVM_AND_NODE };
 

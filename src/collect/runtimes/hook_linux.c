@@ -6,9 +6,15 @@
 #include "collect/program/agent_files.h"
 #include "collect/program/command_kind.h"
 #include "collect/program/notices.h"
+#include "collect/runtimes/runtime_mono.h"
 #include "formats/hook_layout.h"
 
 #include <dlfcn.h>
+
+bool hook_exists(void)
+{
+    return true;
+}
 
 static bool matches_any(const char *const *globs, const char *name)
 {
@@ -55,28 +61,28 @@ static bool is_self_contained(const char *path)
 }
 
 /* The hook judges the programs that are started later, so it is asked about the first one too. */
-static enum hook_fit fit_of(const struct workspace *workspace, const char *hook, const char *program)
+static enum hook_fit fit_of(const struct workspace *workspace, const char *hook, const char *program, const struct launch_plan *plan)
 {
     void *library = hook ? dlopen(hook, RTLD_NOW | RTLD_LOCAL) : NULL;
     hook_fit_function *judge = library ? (hook_fit_function *)dlsym(library, HOOK_FIT_FUNCTION) : NULL;
     if (!judge)
         notices_leave(workspace->inbox_fd, NOTICE_AGENTS_UNLOADABLE);
-    return judge ? judge(program, workspace->inbox, hook) : HOOK_DOES_NOT_FIT;
+    return judge ? judge(program, (char *const *)plan->arguments.items, workspace->inbox, hook) : HOOK_DOES_NOT_FIT;
 }
 
-/* Returns the libraries to preload, without the hook of this run or of one around it. The caller frees the list. */
+/* Returns the libraries to preload, without the hook of this run or of one around it, or NULL. The caller frees it. */
 static char *other_libraries(const struct launch_plan *plan)
 {
     const char *list = launch_plan_get(plan, "LD_PRELOAD");
     if (!list || !strstr(list, HOOK_NAME_PREFIX))
-        return string_copy(list ? list : "");
+        return list ? string_copy(list) : NULL;
     struct buffer others = {0};
     AUTO_FREE char *words = string_copy(list);
     char *rest = NULL;
     for (char *word = strtok_r(words, ": ", &rest); word; word = strtok_r(NULL, ": ", &rest))
         if (!text_starts_with(path_base(word), HOOK_NAME_PREFIX))
             buffer_printf(&others, "%s%s", others.size ? ":" : "", word);
-    return buffer_text(&others);
+    return others.size ? buffer_text(&others) : NULL;
 }
 
 struct error *hook_preload(const struct workspace *workspace, enum hook_build build, struct launch_plan *plan)
@@ -89,8 +95,9 @@ struct error *hook_preload(const struct workspace *workspace, enum hook_build bu
     TRY(agent_files_check(JVM_AGENT));
     /* A daemon may keep the path in LD_PRELOAD, so it must not be one that goes away. */
     AUTO_FREE char *hook = agent_files_lasting_path(name), *agent = agent_files_lasting_path(JVM_AGENT);
-    const char *value = hook && agent ? arena_format(&plan->arena, "%s:%s:%s", workspace->inbox, hook, agent) : NULL;
-    enum hook_fit fit = fit_of(workspace, value && strlen(value) < HOOK_VALUE_LIMIT ? hook : NULL, program);
+    AUTO_FREE char *module = mono_module_path();
+    const char *value = hook && agent ? arena_format(&plan->arena, "%s:%s:%s:%s", workspace->inbox, hook, agent, module ? module : "") : NULL;
+    enum hook_fit fit = fit_of(workspace, value && strlen(value) < HOOK_VALUE_LIMIT ? hook : NULL, program, plan);
     if (fit == HOOK_DOES_NOT_FIT)
         return NULL;
     workspace_tell_outer_run();
@@ -98,7 +105,7 @@ struct error *hook_preload(const struct workspace *workspace, enum hook_build bu
     AUTO_FREE char *entry =
         string_format("%s/%s%s", folder, fit == HOOK_FITS_BY_PLATFORM ? HOOK_BY_PLATFORM : "", name);
     /* The user's own libraries stay first, which a sanitizer insists on. */
-    launch_plan_set(plan, "LD_PRELOAD", launch_plan_join(plan, others, ':', entry));
+    launch_plan_set(plan, "LD_PRELOAD", others ? arena_format(&plan->arena, "%s:%s", others, entry) : entry);
     launch_plan_set(plan, HOOK_VARIABLE, value);
     return NULL;
 }

@@ -15,5 +15,7 @@ struct runtime_type {
      * not start, so one with no globs is offered to every command.
      */
     const char *commands[8];
+    /* Where there is a hook, this is prepared only if the user names it, for a process that the hook does not reach. */
+    bool is_served_by_hook;
     bool is_only_for_stacks; /* Unless the user names the runtime, it is prepared only if call stacks are recorded. */
 };

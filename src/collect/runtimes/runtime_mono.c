@@ -36,4 +36,4 @@ static struct error *prepare(const struct workspace *workspace, struct launch_pl
     return NULL;
 }
 
-const struct runtime_type mono_runtime = {.name = "mono", .prepare = prepare};
+const struct runtime_type mono_runtime = {.name = "mono", .prepare = prepare, .is_served_by_hook = true};

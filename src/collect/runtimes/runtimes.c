@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "collect/program/command_kind.h"
+#include "collect/runtimes/hook.h"
 #include "collect/runtimes/runtime.h"
 
 extern const struct runtime_type jvm_runtime, mono_runtime, node_runtime, dotnet_runtime, erlang_runtime,
@@ -31,7 +32,8 @@ struct error *runtimes_prepare(const struct workspace *workspace, const char *na
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
         const struct runtime_type *runtime = runtimes[i];
         bool is_of_use = is_started_by(runtime, &kind) && (plan->wants_frame_pointers || !runtime->is_only_for_stacks);
-        if (!runtime->commands[0] || text_equal(named, runtime->name) || is_of_use)
+        bool is_for_all = !runtime->commands[0] && !(runtime->is_served_by_hook && hook_exists());
+        if (is_for_all || text_equal(named, runtime->name) || is_of_use)
             TRY(runtime->prepare(workspace, plan));
     }
     return NULL;

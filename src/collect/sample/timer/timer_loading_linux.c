@@ -48,7 +48,7 @@ static struct preload_verdict judge_command(const struct launch_plan *plan)
 {
     struct preload_verdict verdict;
     AUTO_FREE char *path = path_find_program(plan->arguments.items[0]);
-    preload_judge(call, path ? path : "", &verdict);
+    preload_judge(call, path ? path : "", (char *const *)plan->arguments.items, &verdict);
     if (!verdict.problem && seccomp_kills_agent())
         verdict.problem = TIMER_INHERITED_SECCOMP;
     return verdict;
@@ -56,9 +56,12 @@ static struct preload_verdict judge_command(const struct launch_plan *plan)
 
 struct error *timer_plan_loading(struct launch_plan *plan, const char *agent)
 {
-    if (judge_command(plan).problem)
+    struct preload_verdict verdict = judge_command(plan);
+    if (verdict.problem || verdict.refuses_libraries)
         return NULL;
-    launch_plan_prepend(plan, PRELOAD_VARIABLE, agent);
+    /* The agent takes one separator out with itself, so a list that was empty is so again. */
+    const char *others = launch_plan_get(plan, PRELOAD_VARIABLE);
+    launch_plan_set(plan, PRELOAD_VARIABLE, others ? arena_format(&plan->arena, "%s:%s", agent, others) : agent);
     launch_plan_prepend(plan, PRELOAD_ASAN_VARIABLE, PRELOAD_ASAN_OPTION);
     return NULL;
 }
@@ -69,7 +72,7 @@ void timer_check_command(const struct launch_plan *plan, struct timer_problems *
         return;
     struct preload_verdict verdict = judge_command(plan);
     AUTO_FREE char *name =
-        string_format("\"%s\"", path_base(*verdict.interpreter ? verdict.interpreter : plan->arguments.items[0]));
+        string_format("\"%s\"", path_base(preload_subject(&verdict, plan->arguments.items[0])));
     timer_problems_add(problems, verdict.problem, name);
 }
 

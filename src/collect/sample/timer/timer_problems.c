@@ -20,23 +20,21 @@ static const struct cause {
      "A statically linked program cannot load the timer sampler, or hand it on to the programs that it starts. Link it "
      "dynamically, name the program that it starts as the command, or " USE_OTHER},
     {TIMER_OTHER_MACHINE, "Not sampled",
-     "A 32-bit program, or one for another processor, cannot load the timer sampler, or hand it on to the programs "
-     "that "
-     "it starts. Use a build for " HOTASM_ARCHITECTURE ", or " USE_OTHER},
+     "A 32-bit program, or one for another processor, cannot load the timer sampler, or hand it on to the "
+     "programs that it starts. Use a build for " HOTASM_ARCHITECTURE ", or " USE_OTHER},
     {TIMER_OTHER_LIBRARY, "Not sampled",
      "The timer sampler follows only programs that use glibc or musl. Link with one of those (for Go, by "
      "-ldflags=-linkmode=external), or " USE_OTHER},
     {TIMER_PRIVILEGED, "Not sampled",
-     "A program that gains privileges (by setuid, setgid or file capabilities) cannot load the timer sampler, or hand "
-     "it "
-     "on to the programs that it starts. Run hotasm as the user and group that it becomes."},
+     "A program that gains privileges (by setuid, setgid or file capabilities) cannot load the timer "
+     "sampler, or hand it on to the programs that it starts. Run hotasm as the user and group that it "
+     "becomes."},
     {TIMER_UNREADABLE, "Not sampled",
      "Its file may be run but not read, so there is no telling whether it can load the timer sampler. Make it "
      "readable."},
     {TIMER_OTHER_FORMAT, "Not sampled",
-     "It is neither an ELF file nor a script, so there is no telling whether it can load the timer sampler. Start it "
-     "by "
-     "naming its interpreter."},
+     "It is neither an ELF file nor a script, so there is no telling whether it can load the timer sampler. "
+     "Start it by naming its interpreter."},
     {TIMER_RELATIVE_PATH, "Not sampled",
      "It was spawned by a path relative to another folder, so there was no telling whether it can load the timer "
      "sampler. Start it by its full path."},
@@ -45,18 +43,16 @@ static const struct cause {
      " in its environment, as by env -i. Pass that variable on, or " USE_OTHER},
     {TIMER_OTHER_HOTASM, "Not sampled", "Another hotasm, inside this run, sampled it. See that one's recording."},
     {TIMER_INHERITED_SECCOMP, "Not sampled",
-     "hotasm runs under a seccomp filter that would kill the program for one of the timer sampler's system calls, such "
-     "as "
-     "timer_create or close_range. Run hotasm outside that sandbox, or " USE_OTHER},
+     "hotasm runs under a seccomp filter that would kill the program for one of the timer sampler's system "
+     "calls, such as timer_create or close_range. Run hotasm outside that sandbox, or " USE_OTHER},
     {TIMER_TRANSLATED, "Not sampled",
      "It runs code for another processor than hotasm's, as under Rosetta. Use a hotasm that was built for that one."},
     {TIMER_OUT_OF_REACH, "Not sampled, in whole or in part",
      "It, or a program that it started, could not reach the timer sampler's library or hotasm's folder in TMPDIR, as "
      "after a chroot, under other mounts or as another user. Run hotasm in there, or " USE_OTHER},
     {TIMER_NO_SPACE, "Not sampled",
-     "The file system of TMPDIR was full, and each process needs 257 KiB there for its samples. Free some space, or "
-     "set "
-     "TMPDIR to another folder."},
+     "The file system of TMPDIR was full, and each process needs 257 KiB there for its samples. Free some "
+     "space, or set TMPDIR to another folder."},
     {TIMER_FILE_SIZE_LIMIT, "Not sampled",
      "Its limit on the size of files is below the 257 KiB that its samples need. Raise ulimit -f, or " USE_OTHER},
     {TIMER_NO_DESCRIPTOR, "Not sampled",

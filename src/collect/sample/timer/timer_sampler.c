@@ -3,12 +3,12 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "capture/os/system.h"
+#include "collect/os/host.h"
 #include "collect/runtimes/jvm_attach.h"
 #include "collect/sample/timer/timer_loading.h"
 #include "collect/sample/timer/timer_ring.h"
 
 #include <inttypes.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define AGENT "libhotasm-timer" HOTASM_LIBRARY_SUFFIX
@@ -32,20 +32,10 @@ static char *agent_settings(const struct sampling *sampling, const struct worksp
                          workspace->inbox);
 }
 
-static bool has_room_for_ring(int inbox_fd)
-{
-    struct statvfs status;
-    if (fstatvfs(inbox_fd, &status))
-        return true;
-    /* A file system without a limit gives 0 for its size, or for its count of files. */
-    uint64_t blocks = geteuid() == 0 ? status.f_bfree : status.f_bavail;
-    return (!status.f_blocks || blocks * status.f_frsize >= sizeof(struct timer_file)) &&
-           (!status.f_files || status.f_ffree);
-}
-
 static struct error *check_room(const struct workspace *workspace)
 {
-    if (has_room_for_ring(workspace->inbox_fd))
+    struct disk_room room = host_disk_room(workspace->inbox_fd);
+    if (room.bytes >= sizeof(struct timer_file) && room.files)
         return NULL;
     AUTO_FREE char *folder = path_folder(workspace->path);
     return error_new("the file system of %s is full, and the timer sampler needs 257 KiB there for each process; free "

@@ -1,4 +1,4 @@
-#include "timer/symbols.h"
+#include "preload/symbols.h"
 
 #include <link.h>
 #include <stdbool.h>
@@ -125,4 +125,13 @@ void symbols_find_all(void)
 {
     for (struct next_function *function = __start_next_functions; function < __stop_next_functions; function++)
         symbols_address_of(function);
+}
+
+void symbols_call_in_forked_child(void (*handler)(void))
+{
+    int (*add)(void (*)(void), void (*)(void), void (*)(void), void *) = NEXT_NAMED("__register_atfork");
+    if (!add)
+        add = NEXT_NAMED("pthread_atfork");
+    if (add)
+        add(NULL, NULL, handler, NULL);
 }

@@ -17,6 +17,9 @@ void *symbols_find_any(const char *name);
 /* Tells whether the program itself needs any library. One that does not, as Go may make, goes by its own rules. */
 bool symbols_program_has_libraries(void);
 
+/* Does what pthread_atfork does, which glibc has only in its static part. */
+void symbols_call_in_forked_child(void (*handler)(void));
+
 /* The entries of this section are looked up together, by symbols_find_all. */
 struct next_function {
     const char *name;
@@ -35,3 +38,15 @@ void *symbols_address_of(struct next_function *function);
         static struct next_function next_ __attribute__((section("next_functions"), used)) = {.name = text};           \
         symbols_address_of(&next_);                                                                                    \
     })
+
+#if __has_attribute(musttail)
+#define BY_JUMP __attribute__((musttail))
+#else
+#define BY_JUMP
+#endif
+
+/* These stand for variadic functions, which on both architectures get integers as any other function does. */
+typedef long library_syscall(long number, long a, long b, long c, long d, long e, long f);
+typedef long library_call(long a, long b, long c, long d, long e);
+
+#define NEXT_SYSCALL ((library_syscall *)NEXT_NAMED("syscall"))

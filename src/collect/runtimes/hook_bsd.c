@@ -1,0 +1,6 @@
+#include "collect/runtimes/hook.h"
+
+bool hook_exists(void)
+{
+    return false;
+}
