@@ -50,7 +50,8 @@ const void *program_notes_find(const char *name, size_t *size)
     for (size_t i = 0; i < program.dlpi_phnum && !found; i++) {
         const Elf64_Phdr *segment = &program.dlpi_phdr[i];
         if (segment->p_type == PT_NOTE && is_mapped(&program, segment))
-            found = find_in_segment((const char *)(program.dlpi_addr + segment->p_vaddr), segment->p_filesz, name, size);
+            found =
+                find_in_segment((const char *)(program.dlpi_addr + segment->p_vaddr), segment->p_filesz, name, size);
     }
     return found;
 }

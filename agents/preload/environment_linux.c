@@ -174,7 +174,8 @@ void environment_begin_showing(const struct environment_change *change)
     lock_showing();
     char **variables = environment_current(), **place = find(variables, PRELOAD_VARIABLE);
     place = place ? place : find(variables, STAND_IN);
-    if (showing.count++ == 0 && place && preload_size(variables, change) <= sizeof showing.text && *place != showing.text) {
+    if (showing.count++ == 0 && place && preload_size(variables, change) <= sizeof showing.text &&
+        *place != showing.text) {
         write_preloads(showing.text, variables, change);
         showing.hidden = *place;
         *place = showing.text;

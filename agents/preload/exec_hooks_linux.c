@@ -35,8 +35,11 @@ static long call_exec(const struct next_program *program, char *const *variables
 
 static int exec(const char *path, bool searches_path, char *const *arguments, char *const *variables)
 {
-    return (int)agent_start_program(&(struct next_program){
-        .path = path, .searches_path = searches_path, .arguments = arguments, .variables = variables, .call = call_exec});
+    return (int)agent_start_program(&(struct next_program){.path = path,
+                                                           .searches_path = searches_path,
+                                                           .arguments = arguments,
+                                                           .variables = variables,
+                                                           .call = call_exec});
 }
 
 /* Serves execl and its kin, whose arguments end with NULL. */
@@ -124,8 +127,11 @@ static long call_popen(const struct next_program *program, char *const *variable
 
 static long start_shell(long (*call)(const struct next_program *, char *const *), struct shell_details details)
 {
-    return agent_start_program(&(struct next_program){
-        .kind = START_BY_SHELL, .path = "/bin/sh", .variables = environment_current(), .call = call, .details = &details});
+    return agent_start_program(&(struct next_program){.kind = START_BY_SHELL,
+                                                      .path = "/bin/sh",
+                                                      .variables = environment_current(),
+                                                      .call = call,
+                                                      .details = &details});
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved ones. */
@@ -176,7 +182,8 @@ AGENT_HOOK int fexecve(int fd, char *const arguments[], char *const variables[])
                                                            .details = &fd});
 }
 
-AGENT_HOOK int hook_execveat(int folder_fd, const char *path, char *const *arguments, char *const *variables, int flags) __asm__("execveat");
+AGENT_HOOK int hook_execveat(int folder_fd, const char *path, char *const *arguments, char *const *variables,
+                             int flags) __asm__("execveat");
 int hook_execveat(int folder_fd, const char *path, char *const *arguments, char *const *variables, int flags)
 {
     return (int)exec_hooks_exec_at(folder_fd, path, arguments, variables, flags);
@@ -186,7 +193,8 @@ int hook_execveat(int folder_fd, const char *path, char *const *arguments, char 
     AGENT_HOOK int function(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,                   \
                             const posix_spawnattr_t *attributes, char *const arguments[], char *const variables[])     \
     {                                                                                                                  \
-        return spawn(path, searches, arguments, variables, &(struct spawn_details){.pid = pid, .actions = actions, .attributes = attributes}); \
+        return spawn(path, searches, arguments, variables,                                                             \
+                     &(struct spawn_details){.pid = pid, .actions = actions, .attributes = attributes});               \
     }
 
 SPAWN_HOOK(posix_spawn, false)

@@ -1,10 +1,10 @@
 /* The timer agent when loaded into a running JVM, where a thread of ours has to look for the other threads. */
 #include "formats/spool_layout.h"
+#include "preload/symbols.h"
 #include "timer/kernel.h"
 #include "timer/private_files.h"
 #include "timer/ring.h"
 #include "timer/sampling.h"
-#include "preload/symbols.h"
 #include "timer/threads.h"
 
 #include <dirent.h>

@@ -48,8 +48,7 @@ static enum timer_problem problem_of_surroundings(const struct next_program *pro
         return TIMER_VARIABLE_REMOVED;
     if (preload_is_for_other_hotasm(program->variables))
         return TIMER_OTHER_HOTASM;
-    bool is_in_reach =
-        collector == COLLECTOR_LISTENS && KERNEL(faccessat, AT_FDCWD, preload_agent_path(), R_OK) == 0;
+    bool is_in_reach = collector == COLLECTOR_LISTENS && KERNEL(faccessat, AT_FDCWD, preload_agent_path(), R_OK) == 0;
     return is_in_reach ? TIMER_NO_PROBLEM : TIMER_OUT_OF_REACH;
 }
 

@@ -1,12 +1,12 @@
 #include "timer/preload.h"
 
 #include "preload/environment.h"
+#include "preload/symbols.h"
 #include "timer/kernel.h"
 #include "timer/mappings.h"
 #include "timer/ring.h"
 #include "timer/sampling.h"
 #include "timer/signal_stack.h"
-#include "preload/symbols.h"
 
 #include <fcntl.h>
 #include <linux/limits.h>

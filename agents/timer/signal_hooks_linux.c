@@ -1,10 +1,10 @@
 /* The hooks by which the preloaded agent hears of what would make its signal or its system calls harmful. */
+#include "preload/symbols.h"
 #include "timer/kernel.h"
 #include "timer/preload.h"
 #include "timer/sampling.h"
 #include "timer/seccomp_filter.h"
 #include "timer/signal_stack.h"
-#include "preload/symbols.h"
 
 #include <errno.h>
 #include <linux/ptrace.h>

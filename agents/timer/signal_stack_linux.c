@@ -1,8 +1,8 @@
 #include "timer/signal_stack.h"
 
+#include "preload/symbols.h"
 #include "timer/kernel.h"
 #include "timer/ring.h"
-#include "preload/symbols.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>

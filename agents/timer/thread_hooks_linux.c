@@ -1,8 +1,8 @@
 /* The hooks by which the preloaded agent hears of new threads, of code that goes away, and of new mounts. */
+#include "preload/symbols.h"
 #include "timer/mappings.h"
 #include "timer/preload.h"
 #include "timer/sampling.h"
-#include "preload/symbols.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /*
  * Which programs may have an agent preloaded, on Linux. A loader that cannot load it prints an error, and a program
- * without a loader would hand it on unchecked. hotasm asks this of the command, and the hook and the timer agent of every
- * program after that, so it is all in this header, and needs no C library.
+ * without a loader would hand it on unchecked. hotasm asks this of the command, and the hook and the timer agent of
+ * every program after that, so it is all in this header, and needs no C library.
  */
 #pragma once
 
@@ -81,11 +81,12 @@ static inline bool preload_names_loader(const char *path, struct preload_verdict
 {
     const char *name = preload_base_name(path);
     verdict->is_for_musl |= preload_starts_with(name, "ld-musl");
-    return preload_starts_with(name, "ld.so") || (preload_starts_with(name, "ld-") && !preload_starts_with(name, "ld-uC"));
+    return preload_starts_with(name, "ld.so") ||
+           (preload_starts_with(name, "ld-") && !preload_starts_with(name, "ld-uC"));
 }
 
 static inline enum timer_problem preload_inspect_loader(preload_system_call *call, long fd, const Elf64_Phdr *segment,
-                                                      struct preload_verdict *verdict)
+                                                        struct preload_verdict *verdict)
 {
     char end[64] = {0};
     uint64_t size = segment->p_filesz < sizeof end ? segment->p_filesz : sizeof end - 1;
@@ -95,7 +96,7 @@ static inline enum timer_problem preload_inspect_loader(preload_system_call *cal
 }
 
 static inline enum timer_problem preload_inspect_elf(preload_system_call *call, long fd, const Elf64_Ehdr *header,
-                                                   struct preload_verdict *verdict)
+                                                     struct preload_verdict *verdict)
 {
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != PRELOAD_MACHINE)
         return TIMER_OTHER_MACHINE;
@@ -154,14 +155,16 @@ static inline bool preload_inspect_file(preload_system_call *call, const char *p
         verdict->problem = TIMER_OTHER_FORMAT;
     if (fd >= 0)
         call(SYS_close, fd, 0, 0, 0);
-    verdict->is_loader = verdict->problem == TIMER_STATIC && head.elf.e_type == ET_DYN && preload_names_loader(path, verdict);
+    verdict->is_loader =
+        verdict->problem == TIMER_STATIC && head.elf.e_type == ET_DYN && preload_names_loader(path, verdict);
     return !is_script;
 }
 
 /* Returns the program in a loader's arguments, or NULL if an option such as --list keeps it from running one. */
 static inline const char *preload_find_loaded(char *const *arguments)
 {
-    static const char with_value[][16] = {"--library-path", "--inhibit-rpath", "--audit", "--preload", "--argv0", "--glibc-hwcaps-"};
+    static const char with_value[][16] = {"--library-path", "--inhibit-rpath", "--audit",
+                                          "--preload",      "--argv0",         "--glibc-hwcaps-"};
     for (arguments += *arguments != NULL; *arguments && preload_starts_with(*arguments, "--"); arguments++) {
         bool has_value = false;
         for (size_t i = 0; i < sizeof with_value / sizeof *with_value; i++)
@@ -187,12 +190,14 @@ static inline void preload_inspect(preload_system_call *call, const char *path, 
         return;
     verdict->problem = TIMER_NO_PROBLEM;
     verdict->loaded = preload_find_loaded(arguments);
-    verdict->refuses_libraries = !verdict->loaded || !preload_inspect_file(call, verdict->loaded, verdict) || verdict->is_missing;
+    verdict->refuses_libraries =
+        !verdict->loaded || !preload_inspect_file(call, verdict->loaded, verdict) || verdict->is_missing;
     verdict->is_missing = false;
 }
 
 /* The loader preloads nothing into a program that gains privileges. A file that is given to a loader gains none. */
-static inline bool preload_gains_privileges(preload_system_call *call, const char *path, const struct preload_verdict *verdict)
+static inline bool preload_gains_privileges(preload_system_call *call, const char *path,
+                                            const struct preload_verdict *verdict)
 {
     mode_t mode = verdict->loaded ? 0 : verdict->mode;
     long user = mode & S_ISUID ? verdict->owner : call(SYS_geteuid, 0, 0, 0, 0);

@@ -67,8 +67,10 @@ enum diagnostic_kind diagnostic_kind_of(const char *code);
 
 bool diagnostic_has_effect(enum diagnostic_kind kind, enum diagnostic_effect effect);
 
-/* The checks know this temporary-folder diagnostic by its words, and leave the explaining to it. */
-#define FOLDER_DELETED_MESSAGE \
-    "hotasm's folder in TMPDIR was deleted during the run, as by a program that cleans TMPDIR. After that, marks, the " \
-    "names of generated code and the timer sampler's samples may be missing. Give the program a TMPDIR of its own: " \
+/* The checks know these two causes by the first words of their diagnostics, and leave the explaining to those. */
+#define NOT_SAMPLED_WORDS "Not sampled"
+#define FOLDER_DELETED_MESSAGE                                                                                         \
+    "hotasm's folder in TMPDIR was deleted during the run, as by a program that cleans TMPDIR. After that, marks, "    \
+    "the "                                                                                                             \
+    "names of generated code and the timer sampler's samples may be missing. Give the program a TMPDIR of its own: "   \
     "hotasm run -- env TMPDIR=FOLDER PROGRAM."

@@ -1,5 +1,6 @@
 /* Starts a program in one of the ways that there are. Usage: starter WAY PROGRAM [ROOT] */
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 /* A 32-bit build may lack the kernel's headers. */
 #ifdef __i386__
 #define SYS_execve 11
+#define SYS_execveat 358
 #else
 #include <sys/syscall.h>
 #endif
@@ -36,6 +38,10 @@ int main(int count, char **words)
         execlp(program, program, "word", NULL);
     else if (strcmp(way, "syscall") == 0)
         syscall(SYS_execve, program, arguments, environ);
+    else if (strcmp(way, "fexecve") == 0)
+        fexecve(open(program, O_RDONLY), arguments, environ);
+    else if (strcmp(way, "execveat") == 0)
+        syscall(SYS_execveat, open(".", O_RDONLY), program, arguments, environ, 0);
     else if (strcmp(way, "system") == 0)
         return WEXITSTATUS(system(program));
     else if ((strcmp(way, "posix_spawn") ? posix_spawnp : posix_spawn)(&child, program, NULL, NULL, arguments,

@@ -35,6 +35,7 @@ class Case:
     quick: tuple[str, ...] = ()  # It runs in these modes without --all.
     root_only: bool = False
     terminal: bool = False
+    first_process: bool = False  # The command, or hotasm, is pid 1, as the entry point of a container is.
 
 
 def describe_file(path, varies):
@@ -79,7 +80,8 @@ def observe(lab, case, command, mode=None, as_plain_user=False):
     profiler = [lab.binary, *MODES[mode], "-o", result_file, "--"] if mode else []
     # A shell's background job, which these tests may be, ignores SIGINT.
     start = ["env", "--default-signal", "prlimit", "--core=0", *(AS_PLAIN_USER if as_plain_user else [])]
-    words = [*start, *profiler, *command]
+    container = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"] if case.first_process else []
+    words = [*start, *container, *profiler, *command]
     environment = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup")),
                    "PATH": os.environ["PATH"] + ":/usr/sbin", "LANG": "C.UTF-8", "HOME": str(top / "home"),
                    "TMPDIR": str(top / "tmp"), "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}"}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import needs_root
+from harness import needs_root, wait_until
 
 TRACE = ["trace", "--probe", "python:gc-start", "--library", "/usr/bin/python3"]
 # Each command that runs a program, with its own output in a file.
@@ -20,10 +20,28 @@ every_command = pytest.mark.parametrize(
     "command", [pytest.param(words, id=name, marks=[needs_root] if name == "trace" else [])
                 for name, words in COMMANDS.items()])
 DEFAULT_SIGNALS = ["env", "--default-signal"]
+SYSTEM_CALLS = {"x86_64": {"poll": 7, "waitid": 247}, "aarch64": {"poll": 73, "waitid": 95}}
 
 
 def is_stopped(pid):
     return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("T")
+
+
+def wait_in_system_call(pid, name):
+    """Waits until the main thread sleeps in poll, as hotasm's does only while it measures, or in waitid."""
+    number = SYSTEM_CALLS[os.uname().machine][name]
+    wait_until(lambda: Path(f"/proc/{pid}/syscall").read_text().split()[0] == str(number))
+
+
+def wait_for_rounds(pid, count):
+    """Waits until hotasm has gone round its loop so often. A round takes 50 ms unless something wakes it."""
+    def sleeps():
+        return int(re.search(r"\nvoluntary_ctxt_switches:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+    for _ in range(count):
+        wait_in_system_call(pid, "poll")
+        before = sleeps()
+        wait_until(lambda: sleeps() > before)
+    wait_in_system_call(pid, "poll")
 
 
 class Terminal:

@@ -47,6 +47,7 @@ def go_program(*flags):
 RECIPES = {
     "habits": c_program("habits.c"),
     "habits-musl": c_program("habits.c", compiler="musl-gcc"),
+    "jail": c_program("jail.c"),
     "launcher": c_program("launcher.c"),
     "launcher-musl": c_program("launcher.c", compiler="musl-gcc"),
     "launcher-static": c_program("launcher.c", "-static"),

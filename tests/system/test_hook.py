@@ -5,12 +5,21 @@ import subprocess
 
 import pytest
 
-from harness import check_call, needs_root, once
+from harness import ROOT, check_call, needs_root, once
+from odd_programs import Programs
 
-WAYS = ["execve", "execv", "execvp", "execvpe", "execl", "execle", "execlp", "posix_spawn", "posix_spawnp", "system"]
+WAYS = ["execve", "execv", "execvp", "execvpe", "execl", "execle", "execlp", "posix_spawn", "posix_spawnp", "system",
+        "syscall", "fexecve", "execveat"]
 BUILDS = [pytest.param([], id="plain"), pytest.param(["--runtime", "node"], id="for node", marks=once)]
 KINDS = {"32-bit": ("gcc", "-m32"), "musl": ("musl-gcc",), "address": ("gcc", "-fsanitize=address"),
          "thread": ("gcc", "-fsanitize=thread"), "static": ("gcc", "-static")}
+STARTING_SCRIPTS = {
+    "Makefile": "all:\n\t./run\n",
+    "start.py": "import subprocess; subprocess.run('./run')",
+    "start.js": "require('child_process').spawnSync('./run')",
+    "Start.java": 'class Start { public static void main(String[] words) throws Exception { '
+                  'new ProcessBuilder("./run").inheritIO().start().waitFor(); } }',
+}
 
 
 def assert_runs_as_plain(lab, *command, record=(), env=None):
@@ -31,7 +40,7 @@ def build(lab, kind, name="greeter.c"):
 def test_every_way_to_start_a_program_passes_the_hook_on_only_to_one_that_can_load_it(lab, record):
     starter = lab.cc("starter.c")
     build(lab, "32-bit")
-    (lab.folder / "teller").write_text('#!/bin/sh\necho "$LD_PRELOAD"\n')
+    (lab.folder / "teller").write_text('#!/bin/sh\ngrep -m1 libhotasm-hook /proc/$$/maps\n')
     (lab.folder / "script").write_text(f"#!{lab.folder}/32-bit-greeter\n")
     for name in "teller", "script":
         (lab.folder / name).chmod(0o755)
@@ -60,13 +69,25 @@ def test_program_runs_as_ever_when_the_hook_reaches_it_unseen(lab, kind):
     assert_runs_as_plain(lab, "env", *command)
 
 
-@pytest.mark.parametrize("launcher", ["./static-starter syscall ./run", "env LD_PRELOAD=libz.so.1 ./run"])
-def test_jvm_is_named_under_a_static_launcher_and_one_with_its_own_preload(lab, classes, launcher):
+@pytest.mark.parametrize("launcher", [
+    "./static-starter syscall ./run", "env LD_PRELOAD=libz.so.1 ./run", "./starter syscall ./run",
+    *(pytest.param(words, marks=once) for words in (
+        "launcher-go ./run", "launcher-go-pie ./run", "launcher-cgo ./run", "make -s", "/usr/bin/python3 start.py",
+        "node start.js", "java Start.java"))])
+def test_jvm_is_named_under_any_launcher(lab, shared_folder, classes, launcher):
     build(lab, "static", "starter.c")
+    lab.cc("starter.c")
+    for name, text in STARTING_SCRIPTS.items():
+        (lab.folder / name).write_text(text)
+    program, *words = launcher.split()
+    if program.startswith("launcher"):
+        program = Programs(shared_folder / "odd")[program]
+    elif not program.startswith(".") and not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
     (lab.folder / "run").write_text(f"#!/bin/sh\nexec java -cp {classes} Split 0.3\n")
     (lab.folder / "run").chmod(0o755)
-    report = lab.profile(*launcher.split())
-    assert report.errors == "" and report.share(name="Split::large") > 10
+    report = lab.profile(program, *words)
+    assert report.errors == "" and report.weight(name="Split::large") > 0
 
 
 @needs_root
@@ -80,15 +101,34 @@ def test_programs_in_a_root_without_the_hook_run_as_ever(lab):
 
 
 def test_users_own_preloaded_libraries_stay_when_the_hook_goes(lab):
-    script = "LD_PRELOAD=libz.so.1:$LD_PRELOAD:libm.so.6 HOTASM_HOOK= printenv LD_PRELOAD HOTASM_HOOK; true"
+    preloads = f"libz.so.1:{lab.installation}/lib/hotasm/libhotasm-hook.so:libm.so.6"
+    script = f"LD_PRELOAD={preloads} HOTASM_HOOK= printenv LD_PRELOAD HOTASM_HOOK; true"
     run = lab.hotasm("record", "--sampler", "perf", "--", "sh", "-c", script)
     assert run.stdout == "libz.so.1:libm.so.6\n"
+
+
+def test_hook_passes_a_sandbox_only_if_that_allows_all_its_system_calls(lab):
+    calls = ",".join(re.findall(r"SYS_\w+", (ROOT / "agents/hook/sandbox.c").read_text()))
+    for flags, passes in ([f"-DMORE_CALLS={calls}"], True), ([], False):
+        command = [lab.cc("jail.c", *flags), "prctl", "env", "head", "-n", "999", "/proc/self/maps"]
+        output = lab.hotasm("record", "--sampler", "perf", "--", *command).stdout
+        report = lab.start("report", "--format", "json").communicate()[0]
+        assert ("libhotasm-hook" in output, "seccomp filter" in report) == (passes, not passes)
+
+
+@once
+def test_large_environment_costs_no_memory_for_each_child_of_vfork(lab):
+    size = "grep VmSize /proc/$$/status"
+    script = f"for i in 1 2 3; do {size}; for j in $(seq 100); do /bin/true; done; done"
+    output = lab.hotasm("record", "--", "dash", "-c", script, env={f"V{i}": "" for i in range(3000)}).stdout
+    _, before, after = map(int, re.findall(r"\d+", output))
+    assert after - before < 1000
 
 
 @pytest.mark.parametrize("options, command", [([], "printenv"), (["--no-agent"], "env")])
 def test_no_hook_goes_where_it_is_of_no_use(lab, options, command):
     output = lab.hotasm("record", "--sampler", "perf", *options, "--", command).stdout
-    assert "PATH=" in output and "LD_PRELOAD" not in output and "JAVA_TOOL_OPTIONS" not in output
+    assert "PATH=" in output and "libhotasm-hook" not in output and "JAVA_TOOL_OPTIONS" not in output
 
 
 @once

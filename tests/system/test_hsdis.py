@@ -64,7 +64,7 @@ def test_installed_plugin_is_found_by_the_jdk(lab, classes, version):
 @once
 def test_profiled_jvm_does_not_get_the_plugin(lab):
     script = 'for folder in $(echo "$LD_LIBRARY_PATH" | tr : " "); do ls "$folder"; done'
-    assert "hsdis" not in lab.hotasm("record", "--", "sh", "-c", script).stdout
+    assert "hsdis" not in lab.hotasm("record", "--runtime", "mono", "--", "sh", "-c", script).stdout
 
 
 @once

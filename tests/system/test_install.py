@@ -138,7 +138,7 @@ def test_the_tarball_carries_every_library_but_glibc_with_its_licence(unpacked):
 def test_a_profiled_program_finds_none_of_the_tarballs_libraries(unpacked):
     script = f'echo "$LD_LIBRARY_PATH"; LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$0 ldd {BUILD}/bin/hotasm'
     agents = unpacked.installation / "lib/hotasm"
-    output = unpacked.hotasm("record", "--", "sh", "-c", script, agents).stdout
+    output = unpacked.hotasm("record", "--runtime", "mono", "--", "sh", "-c", script, agents).stdout
     path, libraries = output.split("\n", 1)
     assert "lib/hotasm/mono" in path
     assert "libzstd" in libraries and str(unpacked.installation) not in libraries

@@ -2,13 +2,15 @@
 import ctypes
 import os
 import re
+import select
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from harness import once, wait_until
-from jobs import DEFAULT_SIGNALS, Terminal, every_command, is_stopped
+from jobs import DEFAULT_SIGNALS, Terminal, every_command, is_stopped, wait_for_rounds
 
 CATCHABLE = sorted(signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP})
 
@@ -57,6 +59,41 @@ def test_signal_that_a_child_sends_to_its_group_arrives_once(lab):
         assert hotasm.stdout.readline() == f"{int(signal.SIGRTMAX)} 0\n"
         fifo.write(b"\n")
         hotasm.communicate()
+
+
+@every_command
+def test_signal_that_an_outsider_sends_to_the_group_arrives_once(lab, command):
+    hotasm, _ = start_catcher(lab, command, start_new_session=True, prefix=DEFAULT_SIGNALS)
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGRTMIN:
+        for send in os.killpg, os.kill:
+            send(hotasm.pid, number)
+            assert hotasm.stdout.readline() == f"{int(number)} 0\n"
+            # A second copy would come before this one.
+            hotasm.send_signal(signal.SIGRTMAX)
+            assert hotasm.stdout.readline() == f"{int(signal.SIGRTMAX)} 0\n"
+    assert hotasm.communicate()[0] == ""
+
+
+def test_signal_witness_does_not_outlive_a_killed_hotasm(lab):
+    hotasm, program = start_catcher(lab, ["record"])
+    children = "".join(path.read_text() for path in Path(f"/proc/{hotasm.pid}/task").glob("*/children"))
+    witness, = set(map(int, children.split())) - {program}
+    ending = os.pidfd_open(witness)
+    hotasm.kill()
+    assert select.select([ending], [], [], 60)[0]
+    os.close(ending)
+    hotasm.communicate()
+
+
+@pytest.mark.parametrize("script", ["trap 'trap \"\" TERM; kill 0' EXIT; sleep 99 & echo ran",
+                                    "trap '' TERM; mkfifo $$; ( (kill 0; echo ran > $$; exec sleep 1) & ); cat $$"],
+                         ids=["program", "orphan"])
+def test_signal_from_the_programs_own_processes_is_no_interruption(lab, script):
+    arguments = ["--format", "json", "-o", "out", "--", "bash", "-c", script]
+    assert lab.hotasm("stat", "-r", "3", *arguments, start_new_session=True).stdout == "ran\n" * 3
+    assert "incomplete-run" not in (lab.folder / "out").read_text()
+    lab.hotasm("record", *arguments[4:], start_new_session=True)
+    assert "incomplete-run" not in lab.start("report", "--format", "json").communicate()[0]
 
 
 @every_command
@@ -141,6 +178,30 @@ def test_ctrl_z_bg_and_fg_work_on_a_program_that_reads_the_terminal(terminal, wr
     terminal.expect("status 130")
 
 
+def test_program_with_a_group_of_its_own_reads_the_terminal_in_a_pipeline(terminal):
+    terminal.type("hotasm record -- timeout 100 sh -c 'echo pid-$$; exec sed -u s/^/got-/' | (cat; sleep 999)\none\n")
+    reader = re.search(r"pid-(\d+)", terminal.expect("got-one"))[1]
+    terminal.type("\x1a")
+    terminal.expect(r"Stopped(?s:.*)outer> ")
+    wait_until(lambda: is_stopped(reader))
+    terminal.type("fg\n")
+    terminal.expect("got-/")
+    terminal.type("two\n")
+    terminal.expect("got-two")
+    terminal.type("\x03")
+    terminal.expect("outer> ")
+
+
+def test_pager_gets_the_terminal_back_from_a_program_with_a_group_of_its_own(terminal):
+    pager = "(read line; echo $line; sed -u s/^/paged-/ < /dev/tty)"
+    terminal.type(f"hotasm record -- timeout 100 sh -c 'read line; echo got-$line; exec sleep 99' | {pager}\none\n")
+    terminal.expect("got-one")
+    terminal.type("two\n")
+    terminal.expect("paged-two")
+    terminal.type("\x03")
+    terminal.expect("outer> ")
+
+
 def test_program_that_ignores_ctrl_z_runs_on_and_gets_ctrl_c_once(lab, terminal):
     terminal.type(f"hotasm record -- {lab.cc('catcher.c')}\n")
     terminal.expect("ready")
@@ -170,8 +231,13 @@ def test_interactive_shell_has_its_own_jobs_and_can_suspend_itself(terminal):
 
 @once
 def test_progress_line_stays_away_from_a_program_that_reads_keys(terminal):
-    terminal.type("hotasm record -- sh -c 'stty -icanon; sleep 1.3; stty icanon; sleep 0.4; echo over$?'\n")
-    assert "\x1b" not in terminal.expect("over0")
+    terminal.type("stty -icanon; hotasm record -- sh -c 'echo pid-$PPID.; read a; stty icanon; read a; echo over$?'\n")
+    shown = terminal.expect(r"pid-\d+\.")
+    # The line would be due after 20 rounds.
+    for rounds in 2, 30:
+        wait_for_rounds(int(re.search(r"pid-(\d+)", shown)[1]), rounds)
+        terminal.type("\n")
+    assert "\x1b" not in shown + terminal.expect("over0")
 
 
 @once

@@ -5,11 +5,13 @@ import re
 import shutil
 import signal
 import struct
+import subprocess
+import time
 
 import pytest
 
 from harness import AS_PLAIN_USER, CPU_CLOCK, needs_root, once, wait_until
-from jobs import TRACE
+from jobs import TRACE, wait_for_rounds, wait_in_system_call
 
 both_commands = pytest.mark.parametrize("command", ["run", "stat"])
 UNITS = {"s": 1000, "ms": 1, "us": 0.001}
@@ -67,12 +69,19 @@ def test_privileged_time_is_found_wherever_it_is(lab, programs, command, script)
 @both_commands
 @once
 def test_only_the_time_between_delay_and_duration_is_held_against_the_samples(lab, programs, command):
-    before = measure(lab, command, "--duration", "300ms", "--", "sh", "-c", "sleep 0.6; ./setuid 200")
-    assert complaint(before) == ""
-    during = lab.start(command, *CPU_CLOCK, "--delay", "200ms", "--format", "json", "-o", "out", "--", "sh", "-c",
-                       "sleep 0.6; ./setuid 300")
-    during.communicate()
-    assert 200 < milliseconds_in(complaint(json.loads((lab.folder / "out").read_text())), "setuid") < 400
+    def complaint_after(wait, *options):
+        hotasm = lab.start(command, *CPU_CLOCK, *options, "--format", "json", "-o", "out", "--", "sh", "-c",
+                           "echo started; read line; ./setuid 300", stdin=subprocess.PIPE)
+        assert hotasm.stdout.readline() == "started\n"
+        wait(hotasm.pid)
+        hotasm.communicate("\n")
+        return complaint(json.loads((lab.folder / "out").read_text()))
+
+    def wait_out_delay(pid):
+        time.sleep(0.2)
+        wait_for_rounds(pid, 2)
+    assert complaint_after(lambda pid: wait_in_system_call(pid, "waitid"), "--duration", "100ms") == ""
+    assert 200 < milliseconds_in(complaint_after(wait_out_delay, "--delay", "200ms"), "setuid") < 400
 
 
 @needs_root
@@ -139,11 +148,17 @@ def test_attach_tells_of_busy_children_that_were_there_before(lab, programs, spa
 @both_commands
 @once
 def test_attach_tells_of_a_privileged_program_that_starts_later(lab, programs, spawn, command):
-    parent = spawn("sh", "-c", "read line; ./setuid 400; echo done; read line")
+    # This shell is there before the work and after it, so the amount does not depend on when hotasm looks.
+    (lab.folder / "shell").mkdir()
+    shell = shutil.copy("/bin/sh", lab.folder / "shell/setuid")
+    os.chown(shell, 65533, 65533)
+    os.chmod(shell, 0o4755)
+    parent = spawn("sh", "-c", f"read line; {shell} -pc 'echo up; read line; ./setuid 400; echo done; read line'; true")
     hotasm = lab.start(command, *CPU_CLOCK, "--format", "json", "-o", "out", "-p", parent.pid)
-    wait_until(lambda: "poll" in open(f"/proc/{hotasm.pid}/wchan").read())
-    print(file=parent.stdin, flush=True)
-    assert parent.stdout.readline().startswith("truth")
+    for awaited in "up\n", "done\n":
+        wait_for_rounds(hotasm.pid, 10)
+        print(file=parent.stdin, flush=True)
+        assert awaited in iter(parent.stdout.readline, "")
     hotasm.terminate()
     hotasm.communicate()
     assert 250 < milliseconds_in(complaint(json.loads((lab.folder / "out").read_text())), "setuid") < 500

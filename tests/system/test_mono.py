@@ -86,15 +86,22 @@ def test_static_constructor_that_the_jit_runs_is_not_compile_time(lab, busy):
 def test_output_status_and_search_path_are_kept(lab, busy):
     script = f"echo $LD_LIBRARY_PATH; mono {busy} events; mono {busy} fail"
     run = lab.hotasm("record", "--", "sh", "-c", script, prefix=CONTAINED, env={"LD_LIBRARY_PATH": "/mine"}, status=7)
-    assert run.stdout == f"/mine:{lab.installation}/lib/hotasm/mono\nTargetInvocationException\n"
+    assert run.stdout == "/mine\nTargetInvocationException\n"
     assert run.stderr == ""
+
+
+@pytest.mark.parametrize("record, settings", [([], "LD_LIBRARY_PATH=/mine MONO_ENV_OPTIONS=--debug"),
+                                              (["--runtime", "mono"], "-u HOTASM_HOOK")])
+def test_mono_is_named_behind_a_script_that_changes_its_environment(lab, split, record, settings):
+    report = lab.profile("sh", "-c", f"env {settings} mono {split} 0.3", record=record, prefix=CONTAINED)
+    assert report.weight(name="Split::Large") > 0
 
 
 def test_environment_is_left_alone_where_the_module_was_not_built(lab, split):
     shutil.copytree(lab.installation, lab.folder / "bare", symlinks=True)
     (lab.folder / "bare" / MODULE).unlink()
     lab.binary = lab.folder / "bare/bin/hotasm"
-    assert "MONO_ENV_OPTIONS" not in lab.hotasm("record", "--", "env").stdout
+    assert "MONO_ENV_OPTIONS" not in lab.hotasm("record", "--runtime", "mono", "--", "env").stdout
 
 
 def test_module_links_only_libc_and_exports_only_its_entry(installation, split):

@@ -1,8 +1,10 @@
 """Nothing of hotasm's appears in the folders of a Node program, not for a moment."""
 import ctypes
+import json
 import os
 import shutil
 import struct
+import subprocess
 import tarfile
 from pathlib import Path
 
@@ -74,6 +76,20 @@ def test_snapshot_that_is_built_under_hotasm_works_without_it(lab, version):
     report = lab.profile(find_node(version), "--snapshot-blob", "blob", "--build-snapshot", "state.js")
     assert "snapshot" in report.diagnostic("unknown-code")
     assert check_call(find_node(version), "--snapshot-blob", "blob", "use.js", cwd=lab.folder) == "42\n"
+
+
+@once
+@pytest.mark.parametrize("setting", ["useSnapshot", "useCodeCache", "neither"])
+def test_single_executable_is_left_alone_if_it_holds_compiled_code(lab, setting):
+    """The program has Node's entry points and a real blob, since only a tool from npm can put one into Node itself."""
+    (lab.folder / "main.js").write_text("require('v8').startupSnapshot.setDeserializeMainFunction(() => 1)")
+    (lab.folder / "sea.json").write_text(json.dumps({"main": "main.js", "output": "blob", setting: True}))
+    if subprocess.run([find_node(), "--experimental-sea-config", "sea.json"], cwd=lab.folder).returncode:
+        pytest.skip("this Node makes no single executables")
+    program = lab.cc("single_executable.c", "-rdynamic", f"-Wa,-I{lab.folder}")
+    output = lab.hotasm("record", "--runtime", "node", "--", "env", program).stdout
+    report = lab.start("report", "--format", "json").communicate()[0]
+    assert ("--perf-prof" in output, "start-up snapshot" in report) == (setting == "neither", setting != "neither")
 
 
 @once

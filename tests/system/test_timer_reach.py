@@ -91,6 +91,27 @@ def test_program_that_cannot_load_the_agent_runs_and_is_named(lab, programs, thr
         assert report.output == "ok\n"
 
 
+@pytest.mark.parametrize("launcher", [[], ["env"]])
+def test_program_that_is_given_to_the_loader_is_judged_by_itself(lab, launcher):
+    loader = re.search(r"/\S*/ld-\S+", check_call("ldd", "/bin/true"))[0]
+    report = profile(lab, *launcher, loader, "--library-path", "/none", lab.cc("burner.c"), 200)
+    assert report.total > 0 and reasons(report) == []
+
+
+def test_program_that_was_left_alone_is_not_told_to_run_for_longer(lab):
+    report = profile(lab, lab.cc("burner.c", "-static"), 1)
+    assert "did not reach" in report.diagnostic("no-samples")
+
+
+@pytest.mark.parametrize("sampler", ["perf", "timer"])
+def test_program_that_cleans_the_temporary_folder_gets_one_explanation(lab, classes, sampler):
+    script = f"rm -rf $TMPDIR/*; java -cp {classes} Split 0.3"
+    lab.hotasm("record", "--sampler", sampler, "--", "sh", "-c", script)
+    output = lab.start("report", "--format", "json").communicate()[0]
+    assert "was deleted during the run" in Report(json.loads(output)).diagnostic("temporary-folder")
+    assert not re.search("--no-agent|See timer-sampler|bad-marks", output)
+
+
 def test_program_with_little_memory_is_left_alone(lab, programs):
     assert_left_alone(profile(lab, "prlimit", "--as=20000000", programs["worker"]), '"worker"', "ulimit -v")
 
@@ -175,7 +196,8 @@ def test_agent_needs_no_library(lab):
 
 @once
 def test_seccomp_filters_are_tried_on_every_call_that_the_agent_makes():
-    files = [*(ROOT / "agents/timer").glob("*.[ch]"), ROOT / "src/formats/preload_layout.h"]
+    files = [*(ROOT / "agents/timer").glob("*.[ch]"), *(ROOT / "agents/preload").glob("*.[ch]"),
+             ROOT / "src/formats/preload_layout.h"]
     text = "".join(file.read_text() for file in files)
     made = set(re.findall(r"(?:KERNEL\(|\bcall\(SYS_)(\w+)", text)) | {"clone", "rt_sigreturn"}
     assert made == set(re.findall(r"SYS_(\w+)", (ROOT / "agents/timer/seccomp_filter_linux.c").read_text()))

@@ -8,6 +8,7 @@ ALL = ("perf", "timer", "stacks", "stat")
 # This is long enough for a shell to be sampled.
 BUSY = "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done"
 PYTHON = "/usr/bin/python3"
+LOADER = "$(ldd /bin/true | grep -o '/[^ ]*/ld-[^ ]*')"
 
 HELLO_C = '#include <stdio.h>\nint main(void) { puts("hello"); return 0; }\n'
 MAKEFILE = "all: a b\n\t./a; ./b\n%: hello.c\n\t@$(CC) -O2 $< -o $@\n"
@@ -54,6 +55,14 @@ SHELLS = [
     Case("empty-environment", "env -i env; env -i A=b sh -c 'echo $A'"),
     Case("huge-environment", "for i in $(seq 3000); do export V$i=$i; done; env | grep -c '^V[0-9]'"),
     Case("ldd", "ldd /bin/true | cut -d ' ' -f 1"),
+    Case("loader-by-name", f"{LOADER} --list /bin/true | cut -d ' ' -f 1; {LOADER} --argv0 a {{worker-asan}}",
+         quick=BOTH),
+    Case("preload-unless-set", 'if [ -z "${LD_PRELOAD+x}" ]; then export LD_PRELOAD=libz.so.1; fi; '
+                               "grep -c -m1 libz /proc/self/maps", quick=BOTH),
+    Case("loader-variables", "tell() { sh -c 'echo ${LD_PRELOAD-no} ${LD_LIBRARY_PATH-no} ${MONO_ENV_OPTIONS-no}'; }; "
+                             "tell; LD_PRELOAD= tell; LD_PRELOAD=':libz.so.1 libm.so.6:' tell; "
+                             "perl -e 'system q(echo ${LD_PRELOAD-no}); print `echo \\${LD_PRELOAD-no}`'", quick=BOTH),
+    *(Case(f"sandbox-by-{way}", ["{jail}", way, "env", "echo", "in"], quick=BOTH) for way in ("prctl", "seccomp")),
 ]
 
 TOOLS = [
@@ -164,6 +173,13 @@ SURROUNDINGS = [
     Case("job-control", """bash -mc 'sh -c "kill -TSTP \\$\\$; echo back"; echo $?; fg > /dev/null' 2>&0""",
          terminal=True),
     Case("own-process-group", f"setsid -w sh -c 'trap \"echo got\" TERM; {BUSY}; kill 0'"),
+    Case("log-of-a-container", "echo logged > /proc/1/fd/1; cat /proc/1/fd/0", first_process=True, root_only=True,
+         quick=ALL),
+    Case("orphans-in-a-container", ["bash", "-c", "p=$(sleep 99 >/dev/null & echo $!); kill $p; "
+                                                  "while kill -0 $p 2>/dev/null; do sleep 0.01; done"],
+         first_process=True, root_only=True, quick=ALL),
+    Case("signal-to-the-first-process", "trap 'echo got; exit' TERM; sh -c 'kill 1'; while :; do sleep 0.01; done",
+         first_process=True, root_only=True, quick=PERF),
     Case("daemon", f"mkfifo f; (setsid sh -c '{BUSY}; echo up > f' <&- >&- 2>&- &); cat f"),
     Case("closed-streams", f"exec <&- 2>&-; {BUSY}; sh -c '{BUSY}; ls /proc/$$/fd'"),
     Case("tight-limits", f"ulimit -n 12; ulimit -s 256; ulimit -v 20000; ulimit -f 1; sh -c '{BUSY}; echo ok'"),

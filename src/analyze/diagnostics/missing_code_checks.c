@@ -43,7 +43,7 @@ static const char *advice_for_undescribed(const struct profile *profile, const s
                    "attach, start it with +JPperf true."},
     };
     if (was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE) || was_recorded(profile, DIAGNOSTIC_NESTED_RUN) ||
-        lost_temporary_folder(profile))
+        was_recorded_saying(profile, FOLDER_DELETED_MESSAGE))
         return "Another note here says why.";
     vector_each (code, &profile->codes)
         if ((*code)->kind == KIND_JIT && (*code)->pid == gap->pid && gap->pid)

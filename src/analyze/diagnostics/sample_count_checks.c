@@ -128,7 +128,8 @@ static const char *cause_of_none(const struct profile *profile, const struct pro
                             event->name);
     if (samples_due(profile, event) >= SURELY_DUE)
         return "That is time enough, but the sampler could not reach it, as the notes below say.";
-    if (was_recorded(profile, DIAGNOSTIC_TIMER_SAMPLER) || (profile->properties.method == SAMPLED_BY_TIMER && lost_temporary_folder(profile)))
+    if (was_recorded_saying(profile, NOT_SAMPLED_WORDS) ||
+        (profile->properties.method == SAMPLED_BY_TIMER && was_recorded_saying(profile, FOLDER_DELETED_MESSAGE)))
         return "The timer sampler did not reach all of it, as another note here says.";
     if (has_failed(profile))
         return "It failed before it did any work; mend that first.";

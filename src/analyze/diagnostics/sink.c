@@ -34,10 +34,10 @@ bool was_imported(const struct profile *profile)
     return profile->properties.method == SAMPLED_BY_IMPORTED_TOOL;
 }
 
-bool lost_temporary_folder(const struct profile *profile)
+bool was_recorded_saying(const struct profile *profile, const char *first_words)
 {
     vector_each (recorded, &profile->recorded_diagnostics)
-        if (text_equal(recorded->message, FOLDER_DELETED_MESSAGE))
+        if (text_starts_with(recorded->message, first_words))
             return true;
     return false;
 }

@@ -19,8 +19,8 @@ bool was_imported(const struct profile *profile);
 /* Tells whether a diagnostic of this kind was raised while recording. It then knows the cause better than a check. */
 bool was_recorded(const struct profile *profile, enum diagnostic_kind kind);
 
-/* Tells whether hotasm's temporary folder was deleted during the run. */
-bool lost_temporary_folder(const struct profile *profile);
+/* Tells the same of one cause among several of a kind, by its words in diagnostic_kinds.h. */
+bool was_recorded_saying(const struct profile *profile, const char *first_words);
 
 /* Returns the names in quotes, with commas between them. */
 NEVER_NULL const char *quoted_list(struct arena *arena, const name_vector *names);

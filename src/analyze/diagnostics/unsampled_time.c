@@ -138,7 +138,7 @@ bool unsampled_time_explain(const struct profile *profile, struct buffer *out)
         if ((double)part.time >= missing / 10 || is_notable_in_selection(profile, cause))
             unreached_time_describe(out, &part);
     }
-    if (profile->properties.method == SAMPLED_BY_TIMER && lost_temporary_folder(profile)) {
+    if (profile->properties.method == SAMPLED_BY_TIMER && was_recorded_saying(profile, FOLDER_DELETED_MESSAGE)) {
         buffer_print(out, " See temporary-folder for the cause.");
         return true;
     }

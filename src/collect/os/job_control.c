@@ -113,7 +113,8 @@ void job_pass_on(struct job *job, const struct caught_signal *caught)
 {
     int number = caught->number;
     /* The witness is asked about a terminal's signals too, so that they do not hide later ones. */
-    bool is_for_group = (caught->is_from_process || is_terminal_signal(number)) && witness_got(&job->witness, number, caught->sender);
+    bool is_for_group =
+        (caught->is_from_process || is_terminal_signal(number)) && witness_got(&job->witness, number, caught->sender);
     if (caught->is_from_process) {
         pass_on_from_process(job, caught, is_for_group);
     } else if ((number == SIGTTIN || number == SIGTTOU) && give_terminal_to_pipeline(job)) {

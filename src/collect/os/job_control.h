@@ -31,7 +31,8 @@ struct job {
     stop_listener *on_stop;
 };
 
-/* Starts to follow a child, or nothing if `program` is 0. It looks at our standard streams as they are now. The calling thread must block all signals, and last until job_close. */
+/* Starts to follow a child, or nothing if `program` is 0. It looks at our standard streams as they are now. The calling
+ * thread must block all signals, and last until job_close. */
 void job_begin(struct job *job, pid_t program);
 
 /* Tells whether the program or one of its processes sent the signal. */

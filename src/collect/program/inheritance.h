@@ -6,7 +6,8 @@
 
 /*
  * Closes our copies of the inherited descriptors, so that the other end of a pipe, or whoever waits for a lock, sees
- * what the program does with its own. Standard error stays open, and in the first process of a pid namespace all three streams do.
+ * what the program does with its own. Standard error stays open, and in the first process of a pid namespace all three
+ * streams do.
  */
 void inheritance_close_descriptors(bool keeps_standard_output);
 

@@ -40,7 +40,8 @@ static const struct {
         {.kind = DIAGNOSTIC_UNKNOWN_CODE,
          .message =
              "A Node process built or used a start-up snapshot, or a single executable's code cache, which holds only "
-             "under the V8 flags that it was built with. hotasm left it alone, so its JavaScript has no names. Record it "
+             "under the V8 flags that it was built with. hotasm left it alone, so its JavaScript has no names. Record "
+             "it "
              "without the snapshot or the cache."},
     [NOTICE_NODE_NAMES_LOG] =
         {.kind = DIAGNOSTIC_UNKNOWN_CODE,
@@ -70,9 +71,10 @@ static const struct {
                     "inner recording, or record with one hotasm."},
     [NOTICE_SANDBOXED] =
         {.kind = DIAGNOSTIC_UNKNOWN_CODE,
-         .message = "A process installed a seccomp filter that may forbid the system calls of hotasm's hook. It and the "
-                    "programs that it starts were left alone from then on, so any Java, Mono or Node code in them may "
-                    "have no names. To name such code, turn the sandbox off."},
+         .message =
+             "A process installed a seccomp filter that may forbid the system calls of hotasm's hook. It and the "
+             "programs that it starts were left alone from then on, so any Java, Mono or Node code in them may "
+             "have no names. To name such code, turn the sandbox off."},
 };
 
 void notices_leave(int inbox_fd, enum notice notice)

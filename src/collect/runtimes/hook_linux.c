@@ -61,7 +61,8 @@ static bool is_self_contained(const char *path)
 }
 
 /* The hook judges the programs that are started later, so it is asked about the first one too. */
-static enum hook_fit fit_of(const struct workspace *workspace, const char *hook, const char *program, const struct launch_plan *plan)
+static enum hook_fit fit_of(const struct workspace *workspace, const char *hook, const char *program,
+                            const struct launch_plan *plan)
 {
     void *library = hook ? dlopen(hook, RTLD_NOW | RTLD_LOCAL) : NULL;
     hook_fit_function *judge = library ? (hook_fit_function *)dlsym(library, HOOK_FIT_FUNCTION) : NULL;
@@ -96,7 +97,9 @@ struct error *hook_preload(const struct workspace *workspace, enum hook_build bu
     /* A daemon may keep the path in LD_PRELOAD, so it must not be one that goes away. */
     AUTO_FREE char *hook = agent_files_lasting_path(name), *agent = agent_files_lasting_path(JVM_AGENT);
     AUTO_FREE char *module = mono_module_path();
-    const char *value = hook && agent ? arena_format(&plan->arena, "%s:%s:%s:%s", workspace->inbox, hook, agent, module ? module : "") : NULL;
+    const char *value =
+        hook && agent ? arena_format(&plan->arena, "%s:%s:%s:%s", workspace->inbox, hook, agent, module ? module : "")
+                      : NULL;
     enum hook_fit fit = fit_of(workspace, value && strlen(value) < HOOK_VALUE_LIMIT ? hook : NULL, program, plan);
     if (fit == HOOK_DOES_NOT_FIT)
         return NULL;

@@ -71,8 +71,7 @@ void timer_check_command(const struct launch_plan *plan, struct timer_problems *
     if (launch_plan_get(plan, PRELOAD_VARIABLE) && strstr(launch_plan_get(plan, PRELOAD_VARIABLE), PRELOAD_AGENT_NAME))
         return;
     struct preload_verdict verdict = judge_command(plan);
-    AUTO_FREE char *name =
-        string_format("\"%s\"", path_base(preload_subject(&verdict, plan->arguments.items[0])));
+    AUTO_FREE char *name = string_format("\"%s\"", path_base(preload_subject(&verdict, plan->arguments.items[0])));
     timer_problems_add(problems, verdict.problem, name);
 }
 

@@ -16,54 +16,54 @@ static const struct cause {
     enum timer_problem problem;
     const char *outcome, *explanation;
 } causes[] = {
-    {TIMER_STATIC, "Not sampled",
+    {TIMER_STATIC, NOT_SAMPLED_WORDS,
      "A statically linked program cannot load the timer sampler, or hand it on to the programs that it starts. Link it "
      "dynamically, name the program that it starts as the command, or " USE_OTHER},
-    {TIMER_OTHER_MACHINE, "Not sampled",
+    {TIMER_OTHER_MACHINE, NOT_SAMPLED_WORDS,
      "A 32-bit program, or one for another processor, cannot load the timer sampler, or hand it on to the "
      "programs that it starts. Use a build for " HOTASM_ARCHITECTURE ", or " USE_OTHER},
-    {TIMER_OTHER_LIBRARY, "Not sampled",
+    {TIMER_OTHER_LIBRARY, NOT_SAMPLED_WORDS,
      "The timer sampler follows only programs that use glibc or musl. Link with one of those (for Go, by "
      "-ldflags=-linkmode=external), or " USE_OTHER},
-    {TIMER_PRIVILEGED, "Not sampled",
+    {TIMER_PRIVILEGED, NOT_SAMPLED_WORDS,
      "A program that gains privileges (by setuid, setgid or file capabilities) cannot load the timer "
      "sampler, or hand it on to the programs that it starts. Run hotasm as the user and group that it "
      "becomes."},
-    {TIMER_UNREADABLE, "Not sampled",
+    {TIMER_UNREADABLE, NOT_SAMPLED_WORDS,
      "Its file may be run but not read, so there is no telling whether it can load the timer sampler. Make it "
      "readable."},
-    {TIMER_OTHER_FORMAT, "Not sampled",
+    {TIMER_OTHER_FORMAT, NOT_SAMPLED_WORDS,
      "It is neither an ELF file nor a script, so there is no telling whether it can load the timer sampler. "
      "Start it by naming its interpreter."},
-    {TIMER_RELATIVE_PATH, "Not sampled",
+    {TIMER_RELATIVE_PATH, NOT_SAMPLED_WORDS,
      "It was spawned by a path relative to another folder, so there was no telling whether it can load the timer "
      "sampler. Start it by its full path."},
-    {TIMER_VARIABLE_REMOVED, "Not sampled",
+    {TIMER_VARIABLE_REMOVED, NOT_SAMPLED_WORDS,
      "It was started without " TIMER_VARIABLE
      " in its environment, as by env -i. Pass that variable on, or " USE_OTHER},
-    {TIMER_OTHER_HOTASM, "Not sampled", "Another hotasm, inside this run, sampled it. See that one's recording."},
-    {TIMER_INHERITED_SECCOMP, "Not sampled",
+    {TIMER_OTHER_HOTASM, NOT_SAMPLED_WORDS, "Another hotasm, inside this run, sampled it. See that one's recording."},
+    {TIMER_INHERITED_SECCOMP, NOT_SAMPLED_WORDS,
      "hotasm runs under a seccomp filter that would kill the program for one of the timer sampler's system "
      "calls, such as timer_create or close_range. Run hotasm outside that sandbox, or " USE_OTHER},
-    {TIMER_TRANSLATED, "Not sampled",
+    {TIMER_TRANSLATED, NOT_SAMPLED_WORDS,
      "It runs code for another processor than hotasm's, as under Rosetta. Use a hotasm that was built for that one."},
-    {TIMER_OUT_OF_REACH, "Not sampled, in whole or in part",
+    {TIMER_OUT_OF_REACH, NOT_SAMPLED_WORDS ", in whole or in part",
      "It, or a program that it started, could not reach the timer sampler's library or hotasm's folder in TMPDIR, as "
      "after a chroot, under other mounts or as another user. Run hotasm in there, or " USE_OTHER},
-    {TIMER_NO_SPACE, "Not sampled",
+    {TIMER_NO_SPACE, NOT_SAMPLED_WORDS,
      "The file system of TMPDIR was full, and each process needs 257 KiB there for its samples. Free some "
      "space, or set TMPDIR to another folder."},
-    {TIMER_FILE_SIZE_LIMIT, "Not sampled",
+    {TIMER_FILE_SIZE_LIMIT, NOT_SAMPLED_WORDS,
      "Its limit on the size of files is below the 257 KiB that its samples need. Raise ulimit -f, or " USE_OTHER},
-    {TIMER_NO_DESCRIPTOR, "Not sampled",
+    {TIMER_NO_DESCRIPTOR, NOT_SAMPLED_WORDS,
      "No descriptor was free when the timer sampler needed one for a moment. Raise ulimit -n, or " USE_OTHER},
-    {TIMER_NO_MEMORY, "Not sampled, in whole or in part",
+    {TIMER_NO_MEMORY, NOT_SAMPLED_WORDS ", in whole or in part",
      "Its limit on memory left too little for the timer sampler, which maps up to 1 MiB a process and 132 KiB a "
      "thread. Raise ulimit -v and -d to 64 MiB or more (and -l, if it locks its memory), or " USE_OTHER},
-    {TIMER_SIGNAL_LIMIT, "Not sampled, in whole or in part",
+    {TIMER_SIGNAL_LIMIT, NOT_SAMPLED_WORDS ", in whole or in part",
      "Each thread's timer counts against the limit on pending signals, which left too few for the program. Raise "
      "ulimit -i, or " USE_OTHER},
-    {TIMER_REFUSED, "Not sampled, in whole or in part",
+    {TIMER_REFUSED, NOT_SAMPLED_WORDS ", in whole or in part",
      "The system refused a thread's CPU-time timer or its signal stack, as a sandbox may. Allow timer_create and "
      "sigaltstack there, or " USE_OTHER},
     {TIMER_TOO_MANY_THREADS, "Sampled only in part",
@@ -77,7 +77,7 @@ static const struct cause {
     {TIMER_SECCOMP, "Sampled only in part",
      "It installed a seccomp filter that may forbid the timer sampler's system calls, so it and the programs that it "
      "starts were left alone from then on. Turn its sandbox off, or " USE_OTHER},
-    {TIMER_TRACED, "Not sampled, in whole or in part",
+    {TIMER_TRACED, NOT_SAMPLED_WORDS ", in whole or in part",
      "A process of it was traced, as by strace or a debugger, which would have seen the timer sampler's signals. Run "
      "it without the tracer, or " USE_OTHER},
 };
