@@ -23,7 +23,8 @@ static const unsigned allowed[] = {
 #endif
     SYS_execve, SYS_brk,        SYS_mmap,      SYS_munmap,     SYS_mprotect, SYS_openat,          SYS_newfstatat,
     SYS_fstat,  SYS_read,       SYS_pread64,   SYS_write,      SYS_close,    SYS_set_tid_address, SYS_set_robust_list,
-    SYS_rseq,   SYS_prlimit64,  SYS_getrandom, SYS_exit_group, SYS_futex,    SYS_ioctl,           MORE_CALLS};
+    SYS_rseq,   SYS_prlimit64,  SYS_getrandom, SYS_exit_group, SYS_futex,    SYS_fadvise64,       SYS_ioctl,
+    MORE_CALLS};
 
 enum { COUNT = sizeof allowed / sizeof *allowed };
 

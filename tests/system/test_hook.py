@@ -110,7 +110,7 @@ def test_users_own_preloaded_libraries_stay_when_the_hook_goes(lab):
 def test_hook_passes_a_sandbox_only_if_that_allows_all_its_system_calls(lab):
     calls = ",".join(re.findall(r"SYS_\w+", (ROOT / "agents/hook/sandbox.c").read_text()))
     for flags, passes in ([f"-DMORE_CALLS={calls}"], True), ([], False):
-        command = [lab.cc("jail.c", *flags), "prctl", "env", "head", "-n", "999", "/proc/self/maps"]
+        command = [lab.cc("jail.c", *flags), "prctl", "env", "cat", "/proc/self/maps"]
         output = lab.hotasm("record", "--sampler", "perf", "--", *command).stdout
         report = lab.start("report", "--format", "json").communicate()[0]
         assert ("libhotasm-hook" in output, "seccomp filter" in report) == (passes, not passes)

@@ -93,7 +93,7 @@ def test_output_status_and_search_path_are_kept(lab, busy):
 @pytest.mark.parametrize("record, settings", [([], "LD_LIBRARY_PATH=/mine MONO_ENV_OPTIONS=--debug"),
                                               (["--runtime", "mono"], "-u HOTASM_HOOK")])
 def test_mono_is_named_behind_a_script_that_changes_its_environment(lab, split, record, settings):
-    report = lab.profile("sh", "-c", f"env {settings} mono {split} 0.3", record=record, prefix=CONTAINED)
+    report = lab.profile("sh", "-c", f"env {settings} mono {split} 1", record=record, prefix=CONTAINED)
     assert report.weight(name="Split::Large") > 0
 
 

@@ -26,8 +26,9 @@ static bool matches_any(const char *const *globs, const char *name)
 
 static bool imports_a_starter(Elf *elf, Elf_Data *symbols, size_t names)
 {
-    static const char *const starters[] = {"exec*",   "posix_spawn*", "fexecve", "system",  "popen",
-                                           "wordexp", "dl*open",      "dl*sym",  "syscall", NULL};
+    /* The last is a sign of Go, which starts programs by its own instructions. */
+    static const char *const starters[] = {"exec*",   "posix_spawn*", "fexecve", "system", "popen", "wordexp",
+                                           "dl*open", "dl*sym",       "syscall", "_cgo_*", NULL};
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
         if (matches_any(starters, elf_strptr(elf, names, symbol.st_name)))
