@@ -7,7 +7,20 @@
 
 /* A test holds this list against what the hook does when a program starts another. */
 static const uint32_t hook_calls[] = {
-    SYS_close, SYS_faccessat, SYS_flock, SYS_mmap, SYS_munmap, SYS_openat, SYS_newfstatat, SYS_statfs, SYS_pread64,
+    SYS_close,
+    SYS_faccessat,
+    SYS_flock,
+    SYS_mmap,
+    SYS_munmap,
+    SYS_openat,
+    SYS_newfstatat,
+    SYS_statfs,
+    SYS_pread64,
+#ifdef __x86_64__
+    /* The next loader makes one of these, by its version, when it expands $PLATFORM. */
+    SYS_readlink,
+    SYS_readlinkat,
+#endif
 };
 
 static atomic_bool has_withdrawn;

@@ -69,6 +69,15 @@ const char *environment_find_agent(char *const *variables, const char *agent_nam
     return find_entry(environment_get(variables, PRELOAD_VARIABLE), agent_name, length);
 }
 
+/* Sanitizers read /proc/self/environ only up to its first empty string, so a gap there is made to look like a variable.
+ */
+static void fill_gap(char *gap, size_t length)
+{
+    memset(gap, '-', length);
+    if (length >= sizeof STAND_IN)
+        memcpy(gap, STAND_IN "=", sizeof STAND_IN);
+}
+
 /* Takes the agent out with the separator that came with it. Returns false, and leaves it, if the list has no more. */
 static bool remove_agent(char *list, const char *agent_name)
 {
@@ -77,7 +86,7 @@ static bool remove_agent(char *list, const char *agent_name)
         if (entry == list && !entry[length])
             return false;
         char *start = entry == list ? entry : entry - 1;
-        memset(stpcpy(start, start + length + 1), 0, length + 1);
+        fill_gap(stpcpy(start, start + length + 1) + 1, length);
     }
     return true;
 }

@@ -1,4 +1,5 @@
 """The library that hotasm preloads for JVMs and Node does nothing to any other program."""
+import os
 import re
 import shutil
 import subprocess
@@ -107,6 +108,7 @@ def test_users_own_preloaded_libraries_stay_when_the_hook_goes(lab):
     assert run.stdout == "libz.so.1:libm.so.6\n"
 
 
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="needs x86")
 def test_hook_passes_a_sandbox_only_if_that_allows_all_its_system_calls(lab):
     calls = ",".join(re.findall(r"SYS_\w+", (ROOT / "agents/hook/sandbox.c").read_text()))
     for flags, passes in ([f"-DMORE_CALLS={calls}"], True), ([], False):

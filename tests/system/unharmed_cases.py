@@ -135,7 +135,7 @@ console.log(process.execArgv, child.execSync("node -p 6*7; ls -A") + ""); proces
          needs="mono mcs", varying=("work/hello.exe",), root_only=True),
     Case("rust-overflow", "{overflow} deep 2>&1 | sed 's/([0-9]*)//'"),
     Case("sanitizer-options", "ASAN_OPTIONS=detect_leaks=1 {worker-asan}", quick=TIMER),
-    Case("sanitizer-preloaded", "LD_PRELOAD=$(gcc -print-file-name=libasan.so) {worker}"),
+    Case("sanitizer-preloaded", "LD_PRELOAD=$(gcc -print-file-name=libasan.so) {worker}", quick=BOTH),
 ]
 
 LAUNCHERS = {
