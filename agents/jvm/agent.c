@@ -14,11 +14,12 @@
 #include "jvm/vm_structs.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* Load events wait in a queue while the code already runs. A quarter of a second has been seen. */
 #define METHOD_LATENESS 5000000000U
 
-enum { QUEUE_WAIT_MILLISECONDS = 10, REPLAY_IS_CHEAP_BELOW = 500, LOCAL_REFERENCES = 32 };
+enum { QUEUE_WAIT_MILLISECONDS = 10, REPLAY_IS_CHEAP_BELOW = 500, LOCAL_REFERENCES = 32, BOOT_STACK_SIZE = 64 << 10 };
 
 AGENT_ENTRY bool Agent_OnHook(JNIEnv *jni, const char *inbox);
 AGENT_ENTRY void Agent_OnClassDefined(JNIEnv *jni, jclass defined, const uint8_t *class_file, size_t size);
@@ -218,6 +219,15 @@ static void catch_up(bool had_fine_lines)
     is_attaching = false;
 }
 
+/* A sample's copy of the stack ends at a page that was never touched, and the boot has a buffer of such pages. */
+static void map_outer_stack(void)
+{
+#ifdef MADV_POPULATE_READ
+    uintptr_t page = (uintptr_t)getpagesize();
+    madvise((void *)((uintptr_t)__builtin_frame_address(0) / page * page), BOOT_STACK_SIZE, MADV_POPULATE_READ);
+#endif
+}
+
 /* The boot is interpreted, so its stacks need no more than this. */
 static bool open_during_boot(JavaVM *vm, JNIEnv *jni, const char *inbox)
 {
@@ -226,6 +236,7 @@ static bool open_during_boot(JavaVM *vm, JNIEnv *jni, const char *inbox)
     prepare(vm, inbox);
     method_layout_send(jni);
     stubs_send_interpreter();
+    map_outer_stack();
     return true;
 }
 

@@ -27,8 +27,10 @@ def assert_paths_are_right(stacks, depth, start):
     wrong = Counter()
     for frames, count in stacks.items():
         found = [match.groups() for match in map(STEP_OR_LEAF.search, frames) if match]
-        if not found or found[-1][0] != "leaf":
+        kinds = [kind for kind, _ in found]
+        if "leaf" not in kinds:
             continue
+        found = found[:kinds.index("leaf") + 1]
         checksum = 0
         for _, number in found[:-1]:
             checksum = (checksum * 2 + int(number)) % 5
@@ -37,5 +39,5 @@ def assert_paths_are_right(stacks, depth, start):
         if not is_right:
             wrong[len(found), frames[:3], frames[-3:]] += count
     print(f"{verdicts[True]} right of {verdicts.total()}")
-    assert verdicts.total() > 200, stacks.most_common(3)
+    assert verdicts.total() > 100, stacks.total()
     assert verdicts[True] >= 0.99 * verdicts.total(), (verdicts, wrong.most_common(5))

@@ -27,8 +27,8 @@ static const char *advice_for_undescribed(const struct profile *profile, const s
          .advice = "That JVM ran without hotasm's agent. Leave out --no-agent, and let hotasm's environment reach the "
                    "JVM; or attach to it with -p."},
         {.glob = "*mono*sgen*",
-         .advice = "That Mono ran without hotasm's module. Start it under hotasm, without --no-agent, and let "
-                   "MONO_ENV_OPTIONS and LD_LIBRARY_PATH reach it."},
+         .advice = "That Mono ran without hotasm's module. Start it under hotasm, without --no-agent, and let hotasm's "
+                   "environment reach it; behind a 32-bit or sanitized launcher, give --runtime mono."},
         {.glob = "node",
          .advice = "Start Node under hotasm, without --no-agent; behind a wrapper script, give --runtime node. To "
                    "attach, start it with --perf-prof."},
@@ -58,7 +58,8 @@ static const char *advice_for_undescribed(const struct profile *profile, const s
 /* A recorded note does not tell which process it is about, so it can only come before the advice. */
 static const char *pointer_to_recorded_cause(const struct profile *profile)
 {
-    return was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE) || was_recorded(profile, DIAGNOSTIC_NESTED_RUN)
+    return was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE) || was_recorded(profile, DIAGNOSTIC_NESTED_RUN) ||
+                   was_recorded_saying(profile, FOLDER_DELETED_MESSAGE)
                ? "A note below may say why. If none is about this process, try this instead. "
                : "";
 }

@@ -34,6 +34,14 @@ bool was_imported(const struct profile *profile)
     return profile->properties.method == SAMPLED_BY_IMPORTED_TOOL;
 }
 
+bool was_recorded_saying(const struct profile *profile, const char *first_words)
+{
+    vector_each (recorded, &profile->recorded_diagnostics)
+        if (text_starts_with(recorded->message, first_words))
+            return true;
+    return false;
+}
+
 bool was_recorded(const struct profile *profile, enum diagnostic_kind kind)
 {
     vector_each (recorded, &profile->recorded_diagnostics)

@@ -20,7 +20,7 @@ static long call(long number, long first, long second, long third, long fourth)
  * A program inherits our seccomp filter, which cannot be read. So a child tries those of the agent's calls that
  * programs seldom make, with arguments that make each fail.
  */
-static bool seccomp_kills_agent(void)
+static bool seccomp_kills_agent(bool takes_stacks)
 {
     static const long rare_calls[] = {SYS_timer_create, SYS_timer_settime, SYS_timer_delete, SYS_sigaltstack,
                                       SYS_close_range,  SYS_mknodat,       SYS_getxattr,     SYS_tgkill};
@@ -33,6 +33,8 @@ static bool seccomp_kills_agent(void)
         signal(SIGSYS, SIG_DFL);
         for (size_t i = 0; i < COUNT_OF(rare_calls); i++)
             syscall(rare_calls[i], -1L, 0L, 0L, 0L);
+        if (takes_stacks)
+            syscall(SYS_process_vm_readv, -1L, 0L, 0L, 0L, 0L, 0L);
         _exit(file_write_all(ends[1], "", 1));
     }
     file_close(&ends[1]);
@@ -48,17 +50,20 @@ static struct preload_verdict judge_command(const struct launch_plan *plan)
 {
     struct preload_verdict verdict;
     AUTO_FREE char *path = path_find_program(plan->arguments.items[0]);
-    preload_judge(call, path ? path : "", &verdict);
-    if (!verdict.problem && seccomp_kills_agent())
+    preload_judge(call, path ? path : "", (char *const *)plan->arguments.items, &verdict);
+    if (!verdict.problem && seccomp_kills_agent(plan->wants_stacks))
         verdict.problem = TIMER_INHERITED_SECCOMP;
     return verdict;
 }
 
 struct error *timer_plan_loading(struct launch_plan *plan, const char *agent)
 {
-    if (judge_command(plan).problem)
+    struct preload_verdict verdict = judge_command(plan);
+    if (verdict.problem || verdict.refuses_libraries)
         return NULL;
-    launch_plan_prepend(plan, PRELOAD_VARIABLE, agent);
+    /* The agent takes one separator out with itself, so a list that was empty is so again. */
+    const char *others = launch_plan_get(plan, PRELOAD_VARIABLE);
+    launch_plan_set(plan, PRELOAD_VARIABLE, others ? arena_format(&plan->arena, "%s:%s", agent, others) : agent);
     launch_plan_prepend(plan, PRELOAD_ASAN_VARIABLE, PRELOAD_ASAN_OPTION);
     return NULL;
 }
@@ -68,8 +73,7 @@ void timer_check_command(const struct launch_plan *plan, struct timer_problems *
     if (launch_plan_get(plan, PRELOAD_VARIABLE) && strstr(launch_plan_get(plan, PRELOAD_VARIABLE), PRELOAD_AGENT_NAME))
         return;
     struct preload_verdict verdict = judge_command(plan);
-    AUTO_FREE char *name =
-        string_format("\"%s\"", path_base(*verdict.interpreter ? verdict.interpreter : plan->arguments.items[0]));
+    AUTO_FREE char *name = string_format("\"%s\"", path_base(preload_subject(&verdict, plan->arguments.items[0])));
     timer_problems_add(problems, verdict.problem, name);
 }
 
