@@ -172,9 +172,10 @@ static bool step_from_pushed_pointer(struct walk *walk, const struct stack_frame
            walk_read(walk, top + STACK_WORD, &word) && try_passing(walk, frame, word, caller);
 }
 
-static bool step_from_interpreter(struct walk *walk, const struct stack_frame *frame, enum layout_kind kind,
-                                  struct stack_frame *caller, uint64_t *bytecode)
+static bool step_from_interpreter(struct walk *walk, const struct stack_frame *frame, const struct frame_layout *layout,
+ struct stack_frame *caller, uint64_t *bytecode)
 {
+    enum layout_kind kind = layout->kind;
     bool has_frame = has_interpreted_frame(walk, frame), enters = kind == LAYOUT_INTERPRETER_ENTRY;
     uint64_t own = has_frame ? find_bytecode(walk, frame) : 0;
     if (frame->is_interrupted && (enters || kind == LAYOUT_INTERPRETER_EXIT) &&
@@ -188,7 +189,7 @@ static bool step_from_interpreter(struct walk *walk, const struct stack_frame *f
         if (own || !has_frame || !read_slot(walk, walk_frame_pointer(walk, frame), SLOT_CALL_IN_PROGRESS, &call) || call)
             return false;
     }
-    *bytecode = own;
+    *bytecode = own - (own && layout->counts_ahead && !frame->is_interrupted);
     return has_frame && step_from_interpreted_frame(walk, frame, caller);
 }
 
@@ -277,7 +278,7 @@ bool hotspot_step(struct walk *walk, const struct stack_frame *frame, const stru
                   struct stack_frame *caller, uint64_t *bytecode)
 {
     if (layout_is_interpreter(layout->kind))
-        return step_from_interpreter(walk, frame, layout->kind, caller, bytecode);
+        return step_from_interpreter(walk, frame, layout, caller, bytecode);
     if (layout->kind == LAYOUT_JAVA_METHOD)
         return step_from_method(walk, frame, layout, caller);
     if (layout->kind == LAYOUT_RETURN_BARRIER && !frame->called_by_table && address_of(frame) == layout->start)

@@ -3,6 +3,7 @@
 
 #include "formats/perf_record.h"
 #include "formats/proc_maps.h"
+#include "isa/isa.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -18,7 +19,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         perf_record_read_callers(&record, &callers);
         REQUIRE(record.sample.kernel_caller_count <= record.sample.caller_count);
         struct snapshot snapshot = snapshot_of_sample(record.sample);
-        perf_record_read_thread_state(&record, bytes, &snapshot);
+        const struct perf_layout layout = {.sample_type = sample_type, .user_registers = size % 2 ? 0xff01ff : 0x1c0};
+        perf_record_read_thread_state(&record, &layout, call_convention_find(isa_find("x86_64")), &snapshot);
         touch(snapshot.stack.data, snapshot.stack.size);
     }
     if (is_parsed && record.kind == PERF_MAPPING) {

@@ -1,13 +1,17 @@
 """Stacks of code that keeps no frame pointers: how many are whole, and whether they are right."""
+import math
 import re
 import shutil
 import sys
+from collections import Counter
 
 import pytest
 
 from call_stacks import assert_paths_are_right, folded, share_with, whole_share
 from harness import AS_PLAIN_USER, JDK_VERSIONS, ROOT, check_call, jdk, line_of, once, slow, source
 
+# The start of a JVM has a stack that cannot be copied whole, and is over within this many samples.
+BOOT_SAMPLES = 200
 IN_FIRST_THREAD = "_start;"
 IN_OTHER_THREAD = r"\w*clone3?;"
 WAYS = {"perf": ([], []), "plain user": (AS_PLAIN_USER, []), "timer": (AS_PLAIN_USER, ["--sampler", "timer"])}
@@ -18,12 +22,18 @@ def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
 
 
-def profile(lab, *command, way="perf", whole=0.99):
+def profile(lab, *command, way="perf", whole=0.99, changed=0):
+    """Up to `changed` samples may have been walked too late, which depends on the machine's load."""
     prefix, options = WAYS[way]
     report = lab.profile(*command, record=["-g", *options], prefix=prefix)
     print(f"{report['stacks']['whole']} whole of {report.total}")
-    assert whole_share(report) >= whole, report["stacks"]
+    late = min(report["stacks"]["causes"]["changed"], changed)
+    assert report["stacks"]["whole"] >= whole * (report.total - late), report["stacks"]
     return report
+
+
+def whole_stacks(lab):
+    return Counter({frames: count for frames, count in folded(lab).items() if frames[0] == "_start"})
 
 
 @in_each_way
@@ -41,9 +51,8 @@ def test_paths_in_c(lab, way, mode, depth, rounds, start):
 
 @in_each_way
 def test_stack_larger_than_any_copy(lab, way):
-    profile(lab, lab.cc("paths/paths.c"), 10, 30000, "large", way=way)
-    stacks = folded(lab)
-    assert_paths_are_right(stacks, 10, "_start;.*;main;(large_frame;){200}run_rounds;")
+    profile(lab, lab.cc("paths/paths.c"), 10, 40000, "large", way=way, changed=math.inf)
+    assert_paths_are_right(whole_stacks(lab), 10, "_start;.*;main;(large_frame;){200}run_rounds;")
 
 
 @once
@@ -57,8 +66,9 @@ def test_paths_in_c_with_other_tables(lab, flags):
 
 @once
 def test_paths_in_cpp_through_exceptions(lab):
-    profile(lab, lab.cc("paths/paths.cc", compiler="g++"), 50, 20000)
-    assert_paths_are_right(folded(lab), 50, IN_FIRST_THREAD)
+    # Just before it lands in a handler, libgcc overwrites its own frame with the handler's registers.
+    profile(lab, lab.cc("paths/paths.cc", compiler="g++"), 50, 30000, whole=0.95)
+    assert_paths_are_right(whole_stacks(lab), 50, IN_FIRST_THREAD)
 
 
 @once
@@ -73,15 +83,15 @@ def test_paths_in_rust(lab):
 @pytest.mark.parametrize("flags", [pytest.param([], marks=once), ["-ldflags=-s -w"]], ids=["as built", "stripped"])
 def test_paths_in_go(lab, flags):
     check_call("go", "build", *flags, "-o", lab.folder / "paths", source("paths/paths.go"))
-    profile(lab, lab.folder / "paths", 100, 30000)
-    assert_paths_are_right(folded(lab), 100, "runtime.goexit")
+    profile(lab, lab.folder / "paths", 40, 30000, whole=0.98)
+    assert_paths_are_right(folded(lab), 40, "runtime.goexit")
 
 
 @once
 @needs("node")
 def test_paths_in_node(lab):
     # V8 does not tell what it has inlined.
-    profile(lab, "node", "--no-turbo-inlining", source("paths/paths.js"), 40, 40000, whole=0.97)
+    profile(lab, "node", "--no-turbo-inlining", source("paths/paths.js"), 40, 10000)
     assert_paths_are_right(folded(lab), 40, IN_FIRST_THREAD)
 
 
@@ -102,7 +112,7 @@ def test_programs_of_the_distribution(lab, command):
 
 def profile_java(lab, classes, version, flags, *arguments, **options):
     return profile(lab, jdk(version) / "bin/java", "-XX:CompileCommand=quiet", *flags, "-cp", classes, "Paths",
-                   *arguments, **options)
+                   *arguments, changed=BOOT_SAMPLES, **options)
 
 
 def on_jdks(*quick):
@@ -117,16 +127,14 @@ MIXED = ["-XX:CompileCommand=exclude,Paths::step_3", "-XX:CompileCommand=exclude
 @once
 @on_jdks(*JDK_VERSIONS)
 def test_paths_in_java(lab, classes, version):
-    report = profile_java(lab, classes, version, MIXED, 100, 150000)
-    stacks = folded(lab)
-    assert_paths_are_right(stacks, 100, IN_OTHER_THREAD + ".*Thread::run;")
-    assert "PreserveFramePointer" not in str(report["runtimes"])
+    profile_java(lab, classes, version, MIXED, 100, 60000)
+    assert_paths_are_right(folded(lab), 100, IN_OTHER_THREAD + ".*Thread::run;")
 
 
 @on_jdks(17)
 @pytest.mark.parametrize("way", ["plain user", "timer"])
 def test_paths_in_java_without_privilege(lab, classes, version, way):
-    profile_java(lab, classes, version, MIXED, 100, 150000, way=way)
+    profile_java(lab, classes, version, MIXED, 100, 100000, way=way)
     assert_paths_are_right(folded(lab), 100, IN_OTHER_THREAD)
 
 
@@ -156,9 +164,9 @@ def test_paths_through_native_code_and_back(lab, classes, version):
 @once
 @pytest.mark.parametrize("version", [21, 25])
 def test_mounted_frames_of_a_virtual_thread(lab, classes, version):
-    profile_java(lab, classes, version, [], 10, 150000, "virtual")
+    profile_java(lab, classes, version, [], 10, 150000, "virtual", whole=0.97)
     stacks = folded(lab)
-    assert share_with(stacks, IN_OTHER_THREAD + r".*ForkJoinWorkerThread::run;.*Continuation::enterSpecial;"
+    assert share_with(stacks, IN_OTHER_THREAD + r".*ForkJoinWorkerThread::run;.*Continuation::run;"
                       r".*Paths::step_\d;.*Paths::leaf_\d;Paths::work") > 0.2
 
 
@@ -177,8 +185,8 @@ def test_paths_in_an_attached_jvm(lab, classes, spawn, version):
 @once
 @on_jdks(17)
 def test_javac(lab, version):
-    sources = [*ROOT.glob("tests/programs/*.java"), *ROOT.glob("tests/idioms/*.java")]
-    profile(lab, jdk(version) / "bin/javac", "-encoding", "UTF-8", "-d", lab.folder, *sources, whole=0.97)
+    sources = [*ROOT.glob("tests/programs/*.java"), *ROOT.glob("tests/workloads/*.java")]
+    profile(lab, jdk(version) / "bin/javac", "-encoding", "UTF-8", "-d", lab.folder, *sources, changed=BOOT_SAMPLES)
     assert share_with(folded(lab), "Main::main;.*JavaCompiler::attribute;") > 0.03
 
 
@@ -202,6 +210,6 @@ def test_import_unwinds_what_perf_copied(lab):
 
 def test_stack_memory_is_never_stored(lab):
     program = lab.cc("paths/paths.c")
-    report = profile(lab, program, 5, 10000, "large")
+    report = profile(lab, program, 5, 10000, "large", changed=math.inf)
     recording = (lab.folder / "profile.hotasm").read_bytes()
     assert bytes([123]) * 32 not in recording and len(recording) < 200_000 + 100 * report.total

@@ -17,6 +17,9 @@ const char *describe_amount(struct arena *arena, const struct report *report, co
     size_t event = 0;
     while (event + 1 < report->event_count && !tally[event].samples)
         event++;
+    if (report->profile->selection.waits)
+        return arena_format(arena, "%s (%s)", text_share(report_share(report, tally, event), 1).text,
+                            text_duration((double)tally[event].weight).text);
     return arena_format(arena, "%s (%s sample%s)", text_share(report_share(report, tally, event), 1).text,
                         text_count(tally[event].samples).text, plural(tally[event].samples));
 }

@@ -10,7 +10,7 @@ static enum layout_kind kind_of(const struct code_record *code)
         enum code_producer producer;
         enum layout_kind kind;
     } kinds[] = {
-        {.glob = "method entry point*", .producer = PRODUCER_INTERPRETER, .kind = LAYOUT_INTERPRETER_ENTRY},
+        {.glob = "*method entry point*", .producer = PRODUCER_INTERPRETER, .kind = LAYOUT_INTERPRETER_ENTRY},
         {.glob = "*entry points", .producer = PRODUCER_INTERPRETER, .kind = LAYOUT_INTERPRETER_RETURN},
         {.glob = "exception handling", .producer = PRODUCER_INTERPRETER, .kind = LAYOUT_INTERPRETER_RETURN},
         {.glob = "Interpreter", .producer = PRODUCER_INTERPRETER, .kind = LAYOUT_INTERPRETER_RETURN},
@@ -40,6 +40,7 @@ struct frame_layout hotspot_layout_of(const struct code_load *load)
                                   .end = code->address + code->size,
                                   .frame_size = load->frame.size};
     if (layout.kind != LAYOUT_JAVA_METHOD) {
+        layout.counts_ahead = layout.kind == LAYOUT_INTERPRETER && text_equal(code->name, "monitorenter");
         layout.interrupts_caller = text_equal(code->name, "SafepointBlob") || strstr(code->name, "polling_page");
         return layout;
     }

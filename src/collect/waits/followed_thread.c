@@ -6,6 +6,7 @@ void followed_thread_enter(struct followed_thread *thread, enum thread_state sta
     struct thread_clock *clock = &thread->clock;
     if (accounts->with_stacks && clock->state == THREAD_BLOCKED && time >= clock->since)
         wait_ledger_add(&thread->ledger, clock->since, time, state == THREAD_BLOCKED);
+    thread->second_looks = state == clock->state ? thread->second_looks : 0;
     thread->has_woken |= clock->state == THREAD_BLOCKED && state != THREAD_BLOCKED;
     if (state != clock->state || state == THREAD_RUNNING)
         thread->active_at = time;

@@ -12,6 +12,7 @@ struct followed_thread {
     bool has_woken; /* It has been woken since the last reading of its totals. */
     uint64_t active_at, written_at;
     uint64_t looked_at, turns_at_look;
+    uint32_t second_looks; /* A broken stack of the current wait has been read again this many times. */
 };
 
 /* What all threads of a run share. */

@@ -1,5 +1,7 @@
 #include "collect/waits/wait_stacks.h"
 
+enum { SECOND_LOOK_LIMIT = 3 };
+
 /* The kernel's frames are left out, since a look cannot see them, and a wait should read the same either way. */
 static void walk_user_frames(struct stack_walker *walker, struct snapshot *snapshot)
 {
@@ -25,6 +27,12 @@ void wait_stacks_take_switch(struct stack_walker *walker, struct followed_thread
     wait_ledger_set_stack(&thread->ledger, &snapshot->sample, true);
 }
 
+bool wait_stacks_need_look(const struct followed_thread *thread)
+{
+    const struct wait_ledger *ledger = &thread->ledger;
+    return !ledger->has_stack || (ledger->stack.stack_end != STACK_END_WHOLE && thread->second_looks < SECOND_LOOK_LIMIT);
+}
+
 static bool has_stayed_blocked(const struct followed_thread *thread)
 {
     struct scheduler_totals totals;
@@ -35,11 +43,15 @@ static void read_stack(struct stack_walker *walker, struct followed_thread *thre
 {
     struct scheduler_totals totals;
     uint64_t stack_pointer, address;
-    if (!thread_read_totals(thread->pid, thread->tid, &totals) ||
-        (thread->ledger.has_stack && totals.turns == thread->turns_at_look))
+    if (!thread_read_totals(thread->pid, thread->tid, &totals))
+        return;
+    bool is_same_wait = thread->ledger.has_stack && ((thread->ledger.is_from_switch && thread->clock.state == THREAD_BLOCKED) || totals.turns == thread->turns_at_look);
+    if (is_same_wait && !wait_stacks_need_look(thread))
         return;
     thread->turns_at_look = totals.turns;
-    wait_ledger_drop_stack(&thread->ledger);
+    thread->second_looks = is_same_wait ? thread->second_looks + 1 : 0;
+    if (!is_same_wait)
+        wait_ledger_drop_stack(&thread->ledger);
     if (!thread_read_blocked_position(thread->pid, thread->tid, &stack_pointer, &address))
         return;
     struct snapshot snapshot = snapshot_of_sample(

@@ -125,6 +125,17 @@ static void drop_old_cuts(cut_list *cuts, uint64_t horizon)
         memmove(cuts->items, cuts->items + old, (cuts->count -= old) * sizeof *cuts->items);
 }
 
+/* The timer sampler names only the threads that it has samples of. */
+static void name_thread(const struct wait_tracker *tracker, const struct followed_thread *thread)
+{
+    if (tracker->knows_switches)
+        return;
+    AUTO_FREE char *name = process_thread_name((pid_t)thread->pid, (pid_t)thread->tid);
+    const struct thread_name_record record = {
+        .time = thread->clock.since, .pid = thread->pid, .tid = thread->tid, .name = name};
+    writer_add(tracker->accounts.writer, &(struct record){.type = RECORD_THREAD_NAME, .thread_name = record});
+}
+
 static void add_unknown_threads(struct wait_tracker *tracker, uint64_t now)
 {
     AUTO(vector_free) process_shares processes = process_tree_survivors(tracker->tree);
@@ -135,7 +146,7 @@ static void add_unknown_threads(struct wait_tracker *tracker, uint64_t now)
             process_add_threads(process->pid, &ids);
         vector_each (id, &ids)
             if (!find_thread(tracker, (uint32_t)*id))
-                add_thread(tracker, (uint32_t)process->pid, (uint32_t)*id, now);
+                name_thread(tracker, add_thread(tracker, (uint32_t)process->pid, (uint32_t)*id, now));
     }
     tracker->has_listed_threads = true;
 }
@@ -200,7 +211,7 @@ static void look_at_threads(struct wait_tracker *tracker)
     vector_each (each, &tracker->threads) {
         struct followed_thread *thread = *each;
         enum thread_state state = thread->clock.state;
-        if (!thread->has_ended && (state == THREAD_UNKNOWN || (state == THREAD_BLOCKED && !thread->ledger.has_stack)))
+        if (!thread->has_ended && (state == THREAD_UNKNOWN || (state == THREAD_BLOCKED && wait_stacks_need_look(thread))))
             wait_stacks_look(tracker->walker, thread);
     }
 }

@@ -24,6 +24,7 @@ static unsigned signs_of_method(const struct code *code, const char *method, con
         const char *glob;
         unsigned signs;
     } known[] = {
+        {.glob = "JLI_Launch", .signs = SIGN_AWAITS_WORK},
         {.glob = "*ThreadPoolExecutor::getTask", .signs = SIGN_AWAITS_WORK},
         {.glob = "*ForkJoinPool::awaitWork", .signs = SIGN_AWAITS_WORK},
         {.glob = "java.lang.ref.ReferenceQueue::remove*", .signs = SIGN_AWAITS_WORK},
