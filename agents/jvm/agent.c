@@ -138,8 +138,8 @@ static bool listen(jvmtiEnv *jvmti)
                                            .DynamicCodeGenerated = on_stub,
                                            .ThreadStart = on_thread_start,
                                            .ClassPrepare = classes_on_prepare,
-.MonitorWait = monitors_on_wait,
-.MonitorContendedEnter = monitors_on_enter,
+                                           .MonitorWait = monitors_on_wait,
+                                           .MonitorContendedEnter = monitors_on_enter,
                                            .GarbageCollectionStart = activities_on_pause_start,
                                            .GarbageCollectionFinish = activities_on_pause_end};
     /* The table has grown over the releases, and we need only its oldest part. */

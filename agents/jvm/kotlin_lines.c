@@ -2,10 +2,10 @@
 
 #include "common/spool_writer.h"
 #include "formats/java_text_layout.h"
+#include "formats/source_map.h"
 #include "jvm/classes.h"
 #include "jvm/defined_maps.h"
 #include "jvm/java_text.h"
-#include "formats/source_map.h"
 
 #include <stdlib.h>
 #include <string.h>

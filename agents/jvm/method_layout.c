@@ -14,12 +14,11 @@ void method_layout_send(JNIEnv *jni)
 {
     bool is_complete = true, is_in_pool = vm_field("ConstantPool", "_source_file_name_index").exists;
     const char *flags = vm_field("ConstMethod", "_flags").exists ? "_flags" : "_flags._flags";
-    struct spool_method_layout layout = {
-        .constants_size = (uint32_t)vm_type_size("ConstMethod"),
-        .pool_size = (uint32_t)vm_type_size("ConstantPool"),
-        .is_file_index_in_pool = is_in_pool,
-        .java_version = (uint32_t)(*jni)->GetVersion(jni) >> 16,
-        .unload_count_address = (uintptr_t)vm_counter("java.cls.unloadedClasses")};
+    struct spool_method_layout layout = {.constants_size = (uint32_t)vm_type_size("ConstMethod"),
+                                         .pool_size = (uint32_t)vm_type_size("ConstantPool"),
+                                         .is_file_index_in_pool = is_in_pool,
+                                         .java_version = (uint32_t)(*jni)->GetVersion(jni) >> 16,
+                                         .unload_count_address = (uintptr_t)vm_counter("java.cls.unloadedClasses")};
     layout.method_constants = offset_of(&is_complete, "Method", "_constMethod");
     layout.pool = offset_of(&is_complete, "ConstMethod", "_constants");
     layout.constants_words = offset_of(&is_complete, "ConstMethod", "_constMethod_size");

@@ -1,4 +1,5 @@
-/* Copies an interrupted thread's registers and stack to the ring, on Linux. It never touches memory that may be gone. */
+/* Copies an interrupted thread's registers and stack to the ring, on Linux. It never touches memory that may be gone.
+ */
 #pragma once
 
 #include <stdbool.h>

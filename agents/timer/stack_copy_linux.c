@@ -8,7 +8,13 @@
 #include <sys/uio.h>
 
 /* No page is smaller. A stack of unknown size, such as a coroutine's, gets less than one whose top is known. */
-enum { PAGE = 4096, UNKNOWN_STACK_COPY = 64 << 10, LARGEST_KNOWN_STACK = 8 << 20, FRAME_RECORD = 16, NO_SUCH_ACTION = -1 };
+enum {
+    PAGE = 4096,
+    UNKNOWN_STACK_COPY = 64 << 10,
+    LARGEST_KNOWN_STACK = 8 << 20,
+    FRAME_RECORD = 16,
+    NO_SUCH_ACTION = -1
+};
 
 #ifdef __aarch64__
 #define REGISTERS(context) (context)->uc_mcontext.regs
@@ -63,7 +69,8 @@ uint64_t stack_copy_take(const ucontext_t *context)
     const uint64_t *registers = (const uint64_t *)REGISTERS(context);
     uintptr_t bottom = registers[STACK_POINTER], height = registers[FRAME_POINTER] - bottom;
     bool is_whole = ring_wants_whole_stacks(), has_frame_near = height <= TIMER_TOP_SIZE - FRAME_RECORD;
-    size_t distance = is_whole ? distance_to_top(bottom) : 0, size = has_frame_near ? height + FRAME_RECORD : FRAME_RECORD;
+    size_t distance = is_whole ? distance_to_top(bottom) : 0,
+           size = has_frame_near ? height + FRAME_RECORD : FRAME_RECORD;
     if (is_whole)
         size = !distance ? UNKNOWN_STACK_COPY : distance < TIMER_COPY_LIMIT ? distance : TIMER_COPY_LIMIT;
     size_t room = (size + FRAME_RECORD - 1) & -(size_t)FRAME_RECORD;
@@ -74,6 +81,7 @@ uint64_t stack_copy_take(const ucontext_t *context)
     struct timer_stack *tail = (struct timer_stack *)(void *)(to + room);
     memcpy(tail->registers, registers, REGISTER_COUNT * sizeof *registers);
     tail->room = room;
-    tail->size = is_whole ? copy_by_kernel(to, bottom, size, distance) : copy_directly(to, bottom, size, has_frame_near);
+    tail->size =
+        is_whole ? copy_by_kernel(to, bottom, size, distance) : copy_directly(to, bottom, size, has_frame_near);
     return end;
 }

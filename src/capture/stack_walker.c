@@ -93,7 +93,8 @@ void stack_walker_walk(struct stack_walker *walker, struct snapshot *snapshot)
 
 bool stack_walker_found_monitor(const struct stack_walker *walker, uint32_t pid)
 {
-    struct jit_blob *blob = jit_code_find(&capture_process_code(walker->capture, pid)->jit, walker->stack.innermost_java);
+    struct jit_blob *blob =
+        jit_code_find(&capture_process_code(walker->capture, pid)->jit, walker->stack.innermost_java);
     return blob && hotspot_code_enters_monitor(jit_blob_facts(blob).code);
 }
 

@@ -19,8 +19,9 @@ struct stack_walker {
     struct unwound_stack stack;
     VECTOR(uint64_t) callers;
     struct map outer_frames_by_thread;
-    uint64_t needed_haste_at; /* This is the time of the last sample whose thread's next one should be walked at once. */
-    uint64_t read_method_at;  /* This is the time of the last sample in an interpreter. */
+    uint64_t
+        needed_haste_at;     /* This is the time of the last sample whose thread's next one should be walked at once. */
+    uint64_t read_method_at; /* This is the time of the last sample in an interpreter. */
 };
 
 /* Sets the sample's callers, which are valid until the next call, its bytecode, and why its stack ended. */

@@ -149,8 +149,9 @@ static struct error *apply_gate(const struct diff *diff, double percent, bool *h
                       added_waiting, percent);
     else if (diff->wall.is_significant && comparison_change(&diff->wall, &change) && 100 * change > percent)
         print_message("wall time is up by %.1f%%. --fail-above %g passes, because %s", 100 * change, percent,
-                      diff->blocked.cost[BEFORE] > 0 ? "blocked time does not account for that, and a busier machine may"
-                                                     : "these recordings do not tell blocked time from a busy machine");
+                      diff->blocked.cost[BEFORE] > 0
+                          ? "blocked time does not account for that, and a busier machine may"
+                          : "these recordings do not tell blocked time from a busy machine");
     /* The report may have gone to a file that nobody opens when the gate passes. */
     vector_each (diagnostic, &diff->diagnostics)
         if (diagnostic->kind == DIAGNOSTIC_UNLIKE_RUNS)

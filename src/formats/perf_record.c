@@ -208,7 +208,7 @@ bool perf_record_parse_as(struct bytes bytes, const struct perf_layout *layout, 
                                                   [TYPE_MMAP2] = PERF_MAPPING,
                                                   [TYPE_LOST_SAMPLES] = PERF_LOST_SAMPLES,
                                                   [TYPE_SWITCH] = PERF_SWITCH,
-[TYPE_KSYMBOL] = PERF_KERNEL_SYMBOL};
+                                                  [TYPE_KSYMBOL] = PERF_KERNEL_SYMBOL};
     struct cursor cursor = {.data = bytes.data, .size = bytes.size, .is_big_endian = layout->is_big_endian};
     uint32_t type = cursor_u32(&cursor);
     uint16_t misc = cursor_u16(&cursor);

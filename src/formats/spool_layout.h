@@ -94,13 +94,14 @@ struct spool_fact {
 
 /* The offsets and sizes that lead from one of HotSpot's Method objects to its names and lines. */
 struct spool_method_layout {
-    uint32_t method_constants;                                                       /* This is in a Method. */
-    uint32_t pool, constants_words, flags, bytecodes_size, name_index, signature_index; /* These are in a ConstMethod. */
-    uint32_t constants_size;                                                         /* Its bytecodes follow. */
+    uint32_t method_constants; /* This is in a Method. */
+    uint32_t pool, constants_words, flags, bytecodes_size, name_index,
+        signature_index;     /* These are in a ConstMethod. */
+    uint32_t constants_size; /* Its bytecodes follow. */
     uint32_t pool_tags, pool_class, pool_length, pool_size;
     uint32_t file_index, is_file_index_in_pool; /* Before JDK 15, it is in the class. */
     uint32_t class_name, symbol_length, symbol_text;
-    uint32_t java_version; /* This is that of the JVM's JNI, which may be some releases older. */
+    uint32_t java_version;         /* This is that of the JVM's JNI, which may be some releases older. */
     uint64_t unload_count_address; /* The JVM counts the classes that it has unloaded there, unless this is 0. */
 };
 

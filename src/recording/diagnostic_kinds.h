@@ -6,7 +6,7 @@
 enum diagnostic_effect {
     SPOILS_COSTS = 1 << 0,   /* A run's costs may be wrong, so a diff repeats the diagnostic. */
     SPOILS_EXPORTS = 1 << 1, /* Samples or callers are missing, so an export prints it on standard error. */
-    IS_OF_SAMPLES = 1 << 2, /* A report of waits leaves its check out. */
+    IS_OF_SAMPLES = 1 << 2,  /* A report of waits leaves its check out. */
 };
 
 /*
@@ -18,28 +18,29 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_TRUNCATED, "truncated", check_truncation, SPOILS_COSTS | SPOILS_EXPORTS)                            \
     ROW(DIAGNOSTIC_DAMAGED, "damaged", check_damage, SPOILS_COSTS | SPOILS_EXPORTS)                                    \
     ROW(DIAGNOSTIC_UNMATCHED_MARKS, "unmatched-marks", check_marks, SPOILS_COSTS)                                      \
-    ROW(DIAGNOSTIC_FEW_SAMPLES, "few-samples", check_few_samples, SPOILS_COSTS | IS_OF_SAMPLES)                                        \
-    ROW(DIAGNOSTIC_NO_SAMPLES, "no-samples", check_no_samples, IS_OF_SAMPLES)                                                      \
-    ROW(DIAGNOSTIC_UNSAMPLED_TIME, "unsampled-time", check_unsampled_time, SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)              \
-    ROW(DIAGNOSTIC_KERNEL_NOT_SAMPLED, "kernel-not-sampled", check_unsampled_kernel, SPOILS_EXPORTS | IS_OF_SAMPLES)                   \
-    ROW(DIAGNOSTIC_SAMPLES_LOST, "samples-lost", check_losses, SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)                          \
-    ROW(DIAGNOSTIC_THROTTLED, "throttled", NULL, SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)                                        \
-    ROW(DIAGNOSTIC_WAIT_STACKS, "wait-stacks", check_waits, SPOILS_EXPORTS) \
-    ROW(DIAGNOSTIC_IDLE_WAITS, "idle-waits", NULL, SPOILS_EXPORTS) \
-    ROW(DIAGNOSTIC_STARVED, "starved", check_starving, SPOILS_COSTS) \
-    ROW(DIAGNOSTIC_COARSE_THREAD_TIMES, "coarse-thread-times", check_coarse_times, 0) \
-    ROW(DIAGNOSTIC_STILL_COMPILING, "still-compiling", check_warm_up, SPOILS_COSTS | IS_OF_SAMPLES)                                    \
+    ROW(DIAGNOSTIC_FEW_SAMPLES, "few-samples", check_few_samples, SPOILS_COSTS | IS_OF_SAMPLES)                        \
+    ROW(DIAGNOSTIC_NO_SAMPLES, "no-samples", check_no_samples, IS_OF_SAMPLES)                                          \
+    ROW(DIAGNOSTIC_UNSAMPLED_TIME, "unsampled-time", check_unsampled_time,                                             \
+        SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)                                                                 \
+    ROW(DIAGNOSTIC_KERNEL_NOT_SAMPLED, "kernel-not-sampled", check_unsampled_kernel, SPOILS_EXPORTS | IS_OF_SAMPLES)   \
+    ROW(DIAGNOSTIC_SAMPLES_LOST, "samples-lost", check_losses, SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)          \
+    ROW(DIAGNOSTIC_THROTTLED, "throttled", NULL, SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)                        \
+    ROW(DIAGNOSTIC_WAIT_STACKS, "wait-stacks", check_waits, SPOILS_EXPORTS)                                            \
+    ROW(DIAGNOSTIC_IDLE_WAITS, "idle-waits", NULL, SPOILS_EXPORTS)                                                     \
+    ROW(DIAGNOSTIC_STARVED, "starved", check_starving, SPOILS_COSTS)                                                   \
+    ROW(DIAGNOSTIC_COARSE_THREAD_TIMES, "coarse-thread-times", check_coarse_times, 0)                                  \
+    ROW(DIAGNOSTIC_STILL_COMPILING, "still-compiling", check_warm_up, SPOILS_COSTS | IS_OF_SAMPLES)                    \
     ROW(DIAGNOSTIC_SOURCE_NEWER, "source-newer", check_source_dates, 0)                                                \
-    ROW(DIAGNOSTIC_NO_HOT_REGION, "no-hot-region", check_hot_regions, IS_OF_SAMPLES)                                               \
-    ROW(DIAGNOSTIC_UNKNOWN_CODE, "unknown-code", check_missing_code, IS_OF_SAMPLES)                                                \
-    ROW(DIAGNOSTIC_NO_CODE_BYTES, "no-code-bytes", NULL, IS_OF_SAMPLES)                                                            \
-    ROW(DIAGNOSTIC_KERNEL_SYMBOLS_HIDDEN, "kernel-symbols-hidden", NULL, IS_OF_SAMPLES)                                            \
+    ROW(DIAGNOSTIC_NO_HOT_REGION, "no-hot-region", check_hot_regions, IS_OF_SAMPLES)                                   \
+    ROW(DIAGNOSTIC_UNKNOWN_CODE, "unknown-code", check_missing_code, IS_OF_SAMPLES)                                    \
+    ROW(DIAGNOSTIC_NO_CODE_BYTES, "no-code-bytes", NULL, IS_OF_SAMPLES)                                                \
+    ROW(DIAGNOSTIC_KERNEL_SYMBOLS_HIDDEN, "kernel-symbols-hidden", NULL, IS_OF_SAMPLES)                                \
     ROW(DIAGNOSTIC_AMBIGUOUS_CODE, "ambiguous-code", check_guesses, 0)                                                 \
-    ROW(DIAGNOSTIC_COARSE_DEBUG_INFO, "coarse-debug-info", check_debug_info, IS_OF_SAMPLES)                                        \
+    ROW(DIAGNOSTIC_COARSE_DEBUG_INFO, "coarse-debug-info", check_debug_info, IS_OF_SAMPLES)                            \
     ROW(DIAGNOSTIC_BROKEN_STACKS, "broken-stacks", check_stacks, SPOILS_EXPORTS)                                       \
     ROW(DIAGNOSTIC_TIMER_SAMPLER, "timer-sampler", check_sampler, 0)                                                   \
     ROW(DIAGNOSTIC_NO_LLVM, "no-llvm", check_decoder, 0)                                                               \
-    ROW(DIAGNOSTIC_NO_PMU, "no-pmu", NULL, IS_OF_SAMPLES)                                                                          \
+    ROW(DIAGNOSTIC_NO_PMU, "no-pmu", NULL, IS_OF_SAMPLES)                                                              \
     ROW(DIAGNOSTIC_THREADS_MISSED, "threads-missed", NULL, SPOILS_EXPORTS)                                             \
     ROW(DIAGNOSTIC_CLOCK_MISMATCH, "clock-mismatch", NULL, SPOILS_COSTS)                                               \
     ROW(DIAGNOSTIC_RUNTIME_ALTERED, "runtime-altered", NULL, 0)                                                        \

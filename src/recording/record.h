@@ -104,8 +104,8 @@ enum code_flag {
     CODE_NATIVE_WRAPPER = 1 << 1,
     CODE_HAS_TIER = 1 << 2,
     CODE_COARSE_LINES = 1 << 3,
-    CODE_UNTIMED = 1 << 4, /* Its description does not say when it was there, and other code shared the address. */
-    CODE_FROM_GO = 1 << 5, /* Go's toolchain built its file. */
+    CODE_UNTIMED = 1 << 4,   /* Its description does not say when it was there, and other code shared the address. */
+    CODE_FROM_GO = 1 << 5,   /* Go's toolchain built its file. */
     CODE_BYTECODES = 1 << 6, /* It is an interpreted method, in which an offset is a bytecode's index. */
 };
 

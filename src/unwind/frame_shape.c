@@ -24,7 +24,8 @@ struct progress {
     const struct shape_search *search;
     struct path forks[FORK_LIMIT];
     size_t fork_count, steps;
-    uint32_t visited[VISITED_SLOTS]; /* These are the low bits of jumps' addresses. One that is lost costs only steps. */
+    uint32_t
+        visited[VISITED_SLOTS]; /* These are the low bits of jumps' addresses. One that is lost costs only steps. */
     struct frame_shape shape;
 };
 

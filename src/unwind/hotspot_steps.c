@@ -173,7 +173,7 @@ static bool step_from_pushed_pointer(struct walk *walk, const struct stack_frame
 }
 
 static bool step_from_interpreter(struct walk *walk, const struct stack_frame *frame, const struct frame_layout *layout,
- struct stack_frame *caller, uint64_t *bytecode)
+                                  struct stack_frame *caller, uint64_t *bytecode)
 {
     enum layout_kind kind = layout->kind;
     bool has_frame = has_interpreted_frame(walk, frame), enters = kind == LAYOUT_INTERPRETER_ENTRY;
@@ -186,7 +186,8 @@ static bool step_from_interpreter(struct walk *walk, const struct stack_frame *f
             return true;
         /* If the JVM's methods cannot be read, its own frame is not recognised above. */
         uint64_t call = 1;
-        if (own || !has_frame || !read_slot(walk, walk_frame_pointer(walk, frame), SLOT_CALL_IN_PROGRESS, &call) || call)
+        if (own || !has_frame || !read_slot(walk, walk_frame_pointer(walk, frame), SLOT_CALL_IN_PROGRESS, &call) ||
+            call)
             return false;
     }
     *bytecode = own - (own && layout->counts_ahead && !frame->is_interrupted);
@@ -246,8 +247,8 @@ static bool step_from_stub(struct walk *walk, const struct stack_frame *frame, c
         caller->is_interrupted = !walk_may_return_to(walk, address_of(caller));
         return true;
     }
-    bool has_size = layout->frame_size, is_near = walk_frame_pointer(walk, frame) - walk_stack_pointer(walk, frame) <
-                                                  STUB_FRAME_SIZE_LIMIT;
+    bool has_size = layout->frame_size,
+         is_near = walk_frame_pointer(walk, frame) - walk_stack_pointer(walk, frame) < STUB_FRAME_SIZE_LIMIT;
     if ((has_size && !frame->is_interrupted && try_shape(walk, frame, complete, caller)) ||
         try_shape(walk, frame, searched_shape(walk, frame), caller) ||
         (frame->is_interrupted && step_between_frames(walk, frame, caller)) ||

@@ -12,7 +12,7 @@ struct unwound_frame {
 
 /* All zeros is empty. It may be used for one walk after another. */
 struct unwound_stack {
-    uint64_t bytecode;                   /* The thread was interpreting the bytecode at this address, unless it is 0. */
+    uint64_t bytecode; /* The thread was interpreting the bytecode at this address, unless it is 0. */
     VECTOR(struct unwound_frame) callers; /* The innermost comes first. */
     /* This many callers are from the snapshot itself. The others are from memory that was read later. */
     size_t certain_count;

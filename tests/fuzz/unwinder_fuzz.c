@@ -1,4 +1,5 @@
-/* The input as a process: its registers, its code, its unwind rules and its stack. No walk may crash or go on for ever. */
+/* The input as a process: its registers, its code, its unwind rules and its stack. No walk may crash or go on for ever.
+ */
 #include "fuzz.h"
 
 #include "base/cursor.h"
@@ -25,10 +26,13 @@ static const struct frame_rule *rule_of(struct process *process, uint64_t start)
 {
     uint8_t flags = byte_at(process, start + 2);
     for (size_t i = 0; i < COUNT_OF(process->operations); i++)
-        process->operations[i] = (struct rule_operation){.code = byte_at(process, start + 3 + 2 * i),
-                                                         .first = (uint64_t)(int8_t)byte_at(process, start + 4 + 2 * i)};
-    process->saved =
-        (struct rule_value){.number = process->convention->return_column, .base = NO_DWARF_REGISTER, .is_in_memory = true, .offset = -STACK_WORD};
+        process->operations[i] =
+            (struct rule_operation){.code = byte_at(process, start + 3 + 2 * i),
+                                    .first = (uint64_t)(int8_t)byte_at(process, start + 4 + 2 * i)};
+    process->saved = (struct rule_value){.number = process->convention->return_column,
+                                         .base = NO_DWARF_REGISTER,
+                                         .is_in_memory = true,
+                                         .offset = -STACK_WORD};
     process->rule = (struct frame_rule){
         .frame_address = {.base = flags & 1 ? process->convention->frame_pointer : process->convention->stack_pointer,
                           .offset = (int64_t)byte_at(process, start + 1) % 8 * STACK_WORD,
@@ -81,7 +85,8 @@ static struct bytecode_range bytecodes_of(void *context, uint64_t method)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct cursor input = cursor_over((struct bytes){.data = data, .size = size});
-    struct process process = {.convention = call_convention_find(isa_find(cursor_u8(&input) % 2 ? "aarch64" : "x86_64"))};
+    struct process process = {.convention =
+                                  call_convention_find(isa_find(cursor_u8(&input) % 2 ? "aarch64" : "x86_64"))};
     struct snapshot snapshot = {.sample.mode = MODE_USER};
     for (unsigned number = 0; number < THREAD_REGISTER_COUNT; number++)
         registers_set(&snapshot.registers, number, BASE + STACK_WORD * (uint64_t)cursor_u8(&input));

@@ -23,11 +23,21 @@ public class Paths {
         return seed;
     }
 
-    static int leaf_0(int seed) { return work(seed); }
-    static int leaf_1(int seed) { return work(seed) + 1; }
-    static int leaf_2(int seed) { return work(seed) + 2; }
-    static int leaf_3(int seed) { return work(seed) + 3; }
-    static int leaf_4(int seed) { return work(seed) + 4; }
+    static int leaf_0(int seed) {
+        return work(seed);
+    }
+    static int leaf_1(int seed) {
+        return work(seed) + 1;
+    }
+    static int leaf_2(int seed) {
+        return work(seed) + 2;
+    }
+    static int leaf_3(int seed) {
+        return work(seed) + 3;
+    }
+    static int leaf_4(int seed) {
+        return work(seed) + 4;
+    }
 
     static int step_1(int left, int seed, int sum) {
         return goOn(left, seed, sum * 2 + 1); // the first step's call
@@ -49,13 +59,18 @@ public class Paths {
         seed = seed * 1103515245 + 12345;
         sum %= 5;
         if (left-- == 0) {
-            return sum == 0 ? leaf_0(seed) : sum == 1 ? leaf_1(seed) : sum == 2 ? leaf_2(seed)
-                : sum == 3 ? leaf_3(seed) : leaf_4(seed);
+            return sum == 0 ? leaf_0(seed)
+            : sum == 1      ? leaf_1(seed)
+            : sum == 2      ? leaf_2(seed)
+            : sum == 3      ? leaf_3(seed)
+                            : leaf_4(seed);
         }
         int choice = seed >> 16 & 3;
         // Before JDK 24, a virtual thread that holds a monitor cannot yield.
-        return choice == 0 || (choice == 1 && yields) ? step_1(left, seed, sum) : choice == 1 ? step_2(left, seed, sum)
-            : choice == 2 ? step_3(left, seed, sum, 1, 2, 3, 4, 5, 6, seed) : step_4(left, seed, sum);
+        return choice == 0 || (choice == 1 && yields) ? step_1(left, seed, sum)
+        : choice == 1                                 ? step_2(left, seed, sum)
+        : choice == 2                                 ? step_3(left, seed, sum, 1, 2, 3, 4, 5, 6, seed)
+                                                      : step_4(left, seed, sum);
     }
 
     static void runRounds(int depth, int rounds) {

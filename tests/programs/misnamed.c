@@ -7,7 +7,7 @@ __attribute__((noinline)) void NAME(void)
 {
     void **frame = __builtin_frame_address(0), *caller_frame = frame[0], *caller = frame[1];
     /* The compiler would drop stores that nothing in the program reads. */
-    ((void *volatile *)frame)[0] = ((void *volatile *)frame)[1] = NULL;
+    ((void *volatile *)frame)[0] = ((void *volatile *)frame)[1] = (void *)1;
     work(300);
     ((void *volatile *)frame)[0] = caller_frame;
     ((void *volatile *)frame)[1] = caller;

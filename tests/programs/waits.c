@@ -1,6 +1,7 @@
 /*
- * Usage: waits MODE. "naps" works and sleeps in two places by turns, beside an idle pool. "crowd" runs three busy threads
- * on one CPU. "rally" has two threads wake each other as fast as they can. Each prints what its own clocks measured.
+ * Usage: waits MODE. "naps" works and sleeps in two places by turns, beside an idle pool. "crowd" runs three busy
+ * threads on one CPU. "rally" has two threads wake each other as fast as they can. Each prints what its own clocks
+ * measured.
  */
 #define _GNU_SOURCE
 #include <pthread.h>

@@ -93,8 +93,5 @@ def observe(lab, case, command, mode=None, as_plain_user=False):
     if mode:
         assert result_file.exists(), f"hotasm did not run it: {errors}"
         errors = re.sub(r"(hotasm: .*\n)+\Z", "", errors)
-    if mode == "stacks":
-        # The docs list this line: a JVM has frame pointers only if it is given an option.
-        errors = re.sub(r"Picked up JAVA_TOOL_OPTIONS: .*\n", "", errors)
     return {"status": run.returncode, "output": run.stdout.decode(errors="replace"), "errors": errors,
             "files": files_left(top, case.varying)}

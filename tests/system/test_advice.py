@@ -1,10 +1,11 @@
 """A diagnostic with several causes gives the advice for the one at hand, and not for the others."""
 import json
 import os
+from pathlib import Path
 
 import pytest
 
-from harness import CPU_CLOCK, Report, check_call, once
+from harness import CPU_CLOCK, Report, check_call, once, source
 
 
 def advice(lab, code, *command, record=CPU_CLOCK, status=0, report=()):
@@ -67,12 +68,7 @@ def test_stack_that_ends_in_a_namesake_of_a_threads_start_is_broken(lab, name):
 
 @once
 def test_go_is_not_told_to_use_a_c_compilers_flag(lab):
-    (lab.folder / "main.go").write_text("""package main
-        import "runtime"
-        var kept [][]byte
-        func main() { for i := 0; i < 300; i++ { kept = append(kept, make([]byte, 1 << 16)); runtime.GC() } }""")
-    check_call("go", "build", "-o", "collector", "main.go", cwd=lab.folder)
-    lab.hotasm("record", "-g", "--", "./collector")
-    report = lab.report()
-    assert report.share("sources", name="collector") > 10
-    assert "-fno-omit-frame-pointer" not in report.diagnostic("broken-stacks")
+    depth = int(Path("/proc/sys/kernel/perf_event_max_stack").read_text()) + 50
+    check_call("go", "build", "-o", "paths", source("paths/paths.go"), cwd=lab.folder)
+    message = advice(lab, "broken-stacks", "./paths", depth, 20000, record=[*CPU_CLOCK, "-g"])
+    assert_says(message, "Go was on its system stack", "-fno-omit-frame-pointer", "--sampler timer")

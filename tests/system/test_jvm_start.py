@@ -132,9 +132,9 @@ def test_source_map_of_an_old_kotlin_class_is_used_without_a_jvm_option(lab):
 
 
 @once
-def test_frame_pointers_reach_the_child_of_a_java_command(lab, classes):
+def test_stacks_add_no_option_to_a_java_command_or_its_child(lab, classes):
     run = lab.hotasm("record", "-g", "--", "java", "-cp", classes, "Parent", "-cp", classes, "Split", 0.01)
-    assert run.stderr == "Picked up JAVA_TOOL_OPTIONS: -XX:+PreserveFramePointer\n"
+    assert run.stderr == ""
 
 
 @needs_root

@@ -1,22 +1,14 @@
 """Call stacks, and the two exports that carry them."""
-import platform
 import re
 import shutil
 from collections import Counter
 
 import pytest
 
+from call_stacks import folded
 from harness import AS_PLAIN_USER, FAST_RATE, check_call, jdk, line_of, needs_root, once
 
-on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="only there are a leaf's callers recovered")
 needs_go = pytest.mark.skipif(not shutil.which("go"), reason="needs go tool pprof")
-
-
-def folded(lab, *arguments):
-    lines = [line.rsplit(" ", 1) for line in lab.hotasm("report", "--format", "folded", *arguments).stdout.splitlines()]
-    stacks = Counter({tuple(frames.split(";")): int(count) for frames, count in lines})
-    assert len(stacks) == len(lines), "a stack has two lines"
-    return stacks
 
 
 def callers_of(stacks, is_callee):
@@ -30,16 +22,14 @@ def callers_of(stacks, is_callee):
     return Counter({name: count / total for name, count in found.items()})
 
 
-def with_stacks(lab, *arguments, flags=("-fno-omit-frame-pointer",), record=(), **options):
-    return lab.profile(lab.cc("callers.c", *flags), *arguments, record=["-g", *record], report=["--threshold", 2],
-                       **options)
+def with_stacks(lab, *arguments, record=(), **options):
+    return lab.profile(lab.cc("callers.c"), *arguments, record=["-g", *record], report=["--threshold", 2], **options)
 
 
 def is_copy(name):
     return re.search("mem(cpy|move)", name)
 
 
-@on_x86
 @pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["as is", "plain user"])
 def test_function_without_a_frame_leads_back_to_its_callers(lab, prefix):
     report = with_stacks(lab, 700, record=FAST_RATE, prefix=prefix)
@@ -60,7 +50,6 @@ def test_function_without_a_frame_leads_back_to_its_callers(lab, prefix):
     assert re.search(r"% +called from copy_once:\d+ ← copy_often \(callers.c:\d+\)", lab.hotasm("report").stdout)
 
 
-@on_x86
 @needs_root
 def test_kernel_function_leads_back_to_the_program(lab):
     report = with_stacks(lab, 500)
@@ -69,22 +58,16 @@ def test_kernel_function_leads_back_to_the_program(lab):
     assert frames[1]["follows_gap"] and "read" in frames[1]["method"] and frames[2]["method"] == "read_zeros"
 
 
-def test_stack_deeper_than_the_kernel_goes_is_explained(lab):
+def test_stack_deeper_than_hotasm_goes_is_explained(lab):
     report = with_stacks(lab, 300, 5000)
     message = report.diagnostic("broken-stacks")
-    assert "perf_event_max_stack" in message
-    lost = sum(count for frames, count in folded(lab).items() if frames[0] == "descend" and len(frames) > 100)
-    assert int(re.search(r"\(([\d,]+) samples", message)[1].replace(",", "")) == pytest.approx(lost, rel=0.05)
-
-
-def test_stack_without_frame_pointers_is_explained(lab):
-    report = with_stacks(lab, 300, 5000, flags=["-fomit-frame-pointer"])
-    assert re.search("most often in callers.*-fno-omit-frame-pointer", report.diagnostic("broken-stacks"))
-    assert "-fno-omit-frame-pointer" in lab.hotasm("report", "--format", "folded").stderr
+    assert "hotasm stops at 2,048 frames" in message
+    lost = sum(count for frames, count in folded(lab).items() if frames[0] == "descend" and len(frames) > 2000)
+    assert report["stacks"]["causes"]["too-deep"] == pytest.approx(lost, rel=0.05) and lost > 100
+    assert message[:40] in lab.hotasm("report", "--format", "folded").stderr
 
 
 @once
-@on_x86
 @pytest.mark.parametrize("version", [8, 25])
 def test_jvm_stacks_have_inlined_frames_and_the_callers_of_stubs(lab, classes, version):
     flags = [f"-XX:CompileCommand=dontinline,Callers::{name}" for name in ("tiny", "copier", "counter", "round")]
@@ -96,11 +79,9 @@ def test_jvm_stacks_have_inlined_frames_and_the_callers_of_stubs(lab, classes, v
     assert any(frames[-4:-1] == ("Callers::round", "Callers::copier", "Callers::inlined") for frames in stacks)
 
 
-def test_timer_sampler_refuses_stacks(lab):
-    for options in ({"prefix": lab.refusing_perf()}, {}):
-        sampler = [] if options else ["--sampler", "timer"]
-        refusal = lab.hotasm("record", "-g", *sampler, "--", "touch", "ran", status=125, **options)
-        assert "takes no call stacks; leave out -g" in refusal.stderr and not (lab.folder / "ran").exists()
+def test_timer_sampler_takes_the_stacks_where_perf_events_are_refused(lab):
+    report = with_stacks(lab, 700, prefix=lab.refusing_perf())
+    assert report["sampler"] == "timer" and callers_of(folded(lab), is_copy)["copy_once"] > 0.97
 
 
 def test_folded_without_stacks_has_inline_chains(lab):

@@ -93,7 +93,8 @@ TEST(random_bytes_give_a_shape_that_makes_sense)
         for (size_t i = 0; i < sizeof code; i++)
             code[i] = i % 7 ? likely[random_below(&seed, sizeof likely)] : (uint8_t)random_below(&seed, 256);
         struct frame_shape shape = shape_at((struct bytes){.data = code, .size = sizeof code}, 0);
-        assert_true(shape.kind != SHAPE_BY_OFFSET || (shape.pointer_offset < shape.size && shape.return_offset < shape.size));
+        assert_true(shape.kind != SHAPE_BY_OFFSET ||
+                    (shape.pointer_offset < shape.size && shape.return_offset < shape.size));
     }
 }
 

@@ -2,8 +2,8 @@
 #include "support.h"
 
 #include "analyze/cache/analysis_cache.h"
-#include "profile/model/library_role.h"
 #include "base/file.h"
+#include "profile/model/library_role.h"
 #include "profile/select/profile_builder.h"
 #include "view/view.h"
 

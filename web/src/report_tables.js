@@ -40,7 +40,8 @@ export function tableKinds({model}) {
     const {places, regions, timeKinds} = model.data;
     const code = (/** @type {Sum} */ row) => model.codeOf(row.place);
     const frame = (/** @type {Sum} */ row) => model.frame(places.frame[row.place]);
-    const methodKey = (/** @type {number} */ place) => [...model.methodOf(place), model.codeOf(place).source].join('\n');
+    const methodKey = (/** @type {number} */ place) =>
+        [...model.methodOf(place), model.codeOf(place).source].join('\n');
     /** @type {(subject: (row: Sum) => string[]) => SumColumn} */
     const method = subject => ({
         title: 'Method',
@@ -93,7 +94,12 @@ export function tableKinds({model}) {
         },
         regions: {
             keyOf: place => model.regionOf(place),
-            columns: [source, method(row => [code(row).name, code(row).signature]), {title: 'Extent', width: '190px', value: extent}, compilation],
+            columns: [
+                source,
+                method(row => [code(row).name, code(row).signature]),
+                {title: 'Extent', width: '190px', value: extent},
+                compilation,
+            ],
         },
         sources: {keyOf: place => model.codeOf(place).source, columns: [{...source, width: '1fr'}]},
         work: {

@@ -40,7 +40,9 @@ function tilesOf({model, figures, state}) {
             tile(
                 event.name,
                 amount(index, figures.total.weight[index]),
-                isOfWaits ? 'in all threads' : `${counted(figures.total.samples[index], 'sample')}${event.lost ? `, ${formatCount(event.lost)} lost` : ''}`,
+                isOfWaits
+                    ? 'in all threads'
+                    : `${counted(figures.total.samples[index], 'sample')}${event.lost ? `, ${formatCount(event.lost)} lost` : ''}`,
             ),
         ),
         operations > 0 &&

@@ -91,7 +91,12 @@ function drawBars(timeline, pen) {
     const rate = tallest / timeline.info.stepLength,
         {isTime} = timeline.page.model.data.events[timeline.page.state.event] ?? {};
     const perSecond = (rate * 1e9).toLocaleString('en-US', {notation: 'compact'});
-    pen.label(isTime ? `${rate.toFixed(1)} ${timeline.page.model.data.isOfWaits ? 'threads' : 'CPUs'}` : `${perSecond}/s`, PLOT.left - 8, PLOT.top + 5, 'right');
+    pen.label(
+        isTime ? `${rate.toFixed(1)} ${timeline.page.model.data.isOfWaits ? 'threads' : 'CPUs'}` : `${perSecond}/s`,
+        PLOT.left - 8,
+        PLOT.top + 5,
+        'right',
+    );
 }
 
 /**

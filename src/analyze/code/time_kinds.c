@@ -1,7 +1,7 @@
 #include "analyze/code/time_kinds.h"
 
-#include "profile/model/library_role.h"
 #include "base/text.h"
+#include "profile/model/library_role.h"
 
 static enum time_kind kind_of_instruction(const struct code_analysis *analysis, uint32_t index)
 {

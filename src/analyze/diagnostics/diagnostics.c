@@ -22,7 +22,8 @@ diagnostic_vector diagnostics_find(const struct report *report, struct arena *ar
             checks[i](report, &sink);
     vector_each (recorded, &report->profile->recorded_diagnostics)
         if (applies(report, diagnostic_kind_of(recorded->code)))
-        vector_push(&found,
-                    {.kind = diagnostic_kind_of(recorded->code), .code = recorded->code, .message = recorded->message});
+            vector_push(
+                &found,
+                {.kind = diagnostic_kind_of(recorded->code), .code = recorded->code, .message = recorded->message});
     return found;
 }

@@ -7,7 +7,16 @@
 #define NOTABLE_SHARE 0.01
 
 /* A stack ends in code of one of these kinds. */
-enum ending_code { IN_OWN_FILE, IN_VENDORS_FILE, IN_GO, IN_HOTSPOT, IN_OTHER_JIT, IN_UNKNOWN_CODE, IN_KERNEL, ENDING_CODE_COUNT };
+enum ending_code {
+    IN_OWN_FILE,
+    IN_VENDORS_FILE,
+    IN_GO,
+    IN_HOTSPOT,
+    IN_OTHER_JIT,
+    IN_UNKNOWN_CODE,
+    IN_KERNEL,
+    ENDING_CODE_COUNT
+};
 
 struct breakage {
     struct tally *tally;
@@ -38,15 +47,17 @@ static void add_breakage(struct breakage *breakage, const struct call_path *path
 static const char *advice_for_frame_pointers(enum ending_code code)
 {
     static const char *const advice[ENDING_CODE_COUNT] = {
-        [IN_OWN_FILE] = "These stacks were taken by frame pointers, and that code, or code next to it, keeps none. Record "
-                        "a 64-bit program with hotasm's -g, or build it with -fno-omit-frame-pointer.",
+        [IN_OWN_FILE] =
+            "These stacks were taken by frame pointers, and that code, or code next to it, keeps none. Record "
+            "a 64-bit program with hotasm's -g, or build it with -fno-omit-frame-pointer.",
         [IN_VENDORS_FILE] = "These stacks were taken by frame pointers, and a ready-made file seldom keeps them. For "
                             "64-bit code, hotasm's -g needs none.",
         [IN_GO] = "These stacks were taken by frame pointers, which Go does not keep in its assembly functions, nor "
                   "where it switches stacks. hotasm's -g needs none.",
         [IN_HOTSPOT] = "These stacks were taken by frame pointers, which a JVM keeps only under "
                        "-XX:+PreserveFramePointer. hotasm's -g needs none.",
-        [IN_OTHER_JIT] = "That generated code, or its caller, keeps no frame pointer. Only its runtime can change that.",
+        [IN_OTHER_JIT] =
+            "That generated code, or its caller, keeps no frame pointer. Only its runtime can change that.",
         [IN_UNKNOWN_CODE] = "They lead into code that nothing describes, so hotasm cannot tell why.",
         [IN_KERNEL] = "The thread had no user stack just then, or the kernel gave none."};
     return advice[code];
@@ -55,11 +66,14 @@ static const char *advice_for_frame_pointers(enum ending_code code)
 static const char *advice_for_walk(const struct profile *profile, enum ending_code code)
 {
     static const char *const advice[ENDING_CODE_COUNT] = {
-        [IN_OWN_FILE] = "That code has no unwind table that holds, and its instructions do not show its frame. Build it "
-                        "with -fasynchronous-unwind-tables, and give assembly functions .cfi directives.",
-        [IN_VENDORS_FILE] = "That file has no unwind table that holds there, and its instructions do not show its frame.",
+        [IN_OWN_FILE] =
+            "That code has no unwind table that holds, and its instructions do not show its frame. Build it "
+            "with -fasynchronous-unwind-tables, and give assembly functions .cfi directives.",
+        [IN_VENDORS_FILE] =
+            "That file has no unwind table that holds there, and its instructions do not show its frame.",
         [IN_GO] = "Go had switched stacks there, and its frame pointers did not lead back. No flag changes that.",
-        [IN_HOTSPOT] = "The JVM was rebuilding its frames, as when it throws or deoptimises, or had not described the code.",
+        [IN_HOTSPOT] =
+            "The JVM was rebuilding its frames, as when it throws or deoptimises, or had not described the code.",
         [IN_OTHER_JIT] = "That generated code keeps no frame pointer, and its instructions do not show its frame.",
         [IN_UNKNOWN_CODE] = "They lead into code that nothing describes.",
         [IN_KERNEL] = "The thread was entering or leaving a program just then."};
@@ -82,6 +96,10 @@ static const char *advice_for(const struct profile *profile, struct arena *arena
     if (cause == BREAK_UNREADABLE)
         return "They are deeper than the part of the stack that a sample copies, and the process had ended or could "
                "not be read. Profile processes that live longer, as their own user or as root.";
+    if (cause == BREAK_CHANGED && code == IN_GO)
+        return "Go was on its system stack, from which only the kernel can follow the goroutine's frames in time. To "
+               "let "
+               "it follow more than its usual 127: sudo sysctl kernel.perf_event_max_stack=1024";
     if (cause == BREAK_CHANGED)
         return arena_format(arena,
                             "They are deeper than the part of the stack that a sample copies, and their outer frames "

@@ -1,7 +1,7 @@
 #include "analyze/diagnostics/vendors_code.h"
 
-#include "profile/model/library_role.h"
 #include "base/text.h"
+#include "profile/model/library_role.h"
 
 bool code_is_a_vendors(const struct code *code)
 {

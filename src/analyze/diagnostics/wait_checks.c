@@ -37,15 +37,17 @@ static void check_missing_stacks(const struct report *report, struct diagnostic_
             tally_add(&missing, code_first_tally(*code));
     bool has_switches = profile->properties.wait_stacks == WAIT_STACKS_AT_SWITCHES;
     if (!has_switches)
-        diagnose(sink, DIAGNOSTIC_WAIT_STACKS,
-                 "Stacks were read from blocked threads about 100 times a second, so the shares of waits under 10 ms "
-                 "are estimates, and those under 0.1 ms have no stack. A stack at each switch needs perf events and the "
-                 "right to sample the kernel: run as root, or: sudo sysctl kernel.perf_event_paranoid=1");
+        diagnose(
+            sink, DIAGNOSTIC_WAIT_STACKS,
+            "Stacks were read from blocked threads about 100 times a second, so the shares of waits under 10 ms "
+            "are estimates, and those under 0.1 ms have no stack. A stack at each switch needs perf events and the "
+            "right to sample the kernel: run as root, or: sudo sysctl kernel.perf_event_paranoid=1");
     if (report_share(report, &missing, 0) >= NOTABLE_SHARE)
         diagnose(sink, DIAGNOSTIC_WAIT_STACKS, "%s of the blocked time (%s) has no stack. %s",
                  text_share(report_share(report, &missing, 0), 1).text, text_duration((double)missing.weight).text,
-                 has_switches ? "Those waits came too fast for the stack of each to be taken."
-                              : "Those waits were too short to be seen, or this user may not read the process's memory.");
+                 has_switches
+                     ? "Those waits came too fast for the stack of each to be taken."
+                     : "Those waits were too short to be seen, or this user may not read the process's memory.");
 }
 
 void check_waits(const struct report *report, struct diagnostic_sink *sink)
@@ -57,7 +59,8 @@ void check_waits(const struct report *report, struct diagnostic_sink *sink)
     if (report_has_samples(report))
         check_missing_stacks(report, sink);
     else if (profile->properties.wait_stacks == WAIT_STACKS_NOT_TAKEN)
-        diagnose(sink, DIAGNOSTIC_NO_SAMPLES, "The recording has no stacks of waits. Record the program with hotasm's -g.");
+        diagnose(sink, DIAGNOSTIC_NO_SAMPLES,
+                 "The recording has no stacks of waits. Record the program with hotasm's -g.");
     else
         diagnose(sink, DIAGNOSTIC_NO_SAMPLES, "No selected thread was blocked%s in the selected time.",
                  threads->idle_time ? " in the program's own code" : "");

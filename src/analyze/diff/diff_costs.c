@@ -171,7 +171,8 @@ static void compare_blocked_time(struct diff *diff, const run_vector runs[SIDE_C
             double divisor = run_divisor(diff, run) * (double)runs[side].count;
             running[side] += (double)run->threads.running / divisor;
             runnable[side] += (double)run->threads.runnable / divisor;
-            vector_push(&tallies, {.samples = WALL_TIME_SAMPLES, .weight = MAX(run->threads.working_blocked, MICROSECOND)});
+            vector_push(&tallies,
+                        {.samples = WALL_TIME_SAMPLES, .weight = MAX(run->threads.working_blocked, MICROSECOND)});
         }
     }
     diff->blocked = compare(diff, runs, (struct series){.name = "blocked", .tallies = tallies.items}, true);

@@ -3,17 +3,20 @@
 enum break_cause break_cause_of(const struct call_path *path)
 {
     static const enum break_cause causes[STACK_END_COUNT] = {
-        [STACK_END_TOO_DEEP] = BREAK_TOO_DEEP,     [STACK_END_NO_RULE] = BREAK_NO_RULE,
-        [STACK_END_NO_CODE] = BREAK_NO_CODE,       [STACK_END_UNREADABLE] = BREAK_UNREADABLE,
-        [STACK_END_CHANGED] = BREAK_CHANGED,       [STACK_END_OTHER] = BREAK_NO_RULE};
+        [STACK_END_TOO_DEEP] = BREAK_TOO_DEEP, [STACK_END_NO_RULE] = BREAK_NO_RULE,
+        [STACK_END_NO_CODE] = BREAK_NO_CODE,   [STACK_END_UNREADABLE] = BREAK_UNREADABLE,
+        [STACK_END_CHANGED] = BREAK_CHANGED,   [STACK_END_OTHER] = BREAK_NO_RULE};
     return causes[path->end];
 }
 
 const char *break_cause_name(enum break_cause cause)
 {
-    static const char *const names[BREAK_CAUSE_COUNT] = {
-        [BREAK_FRAME_POINTER] = "frame-pointer", [BREAK_TOO_DEEP] = "too-deep",     [BREAK_NO_RULE] = "no-rule",
-        [BREAK_NO_CODE] = "no-code",             [BREAK_UNREADABLE] = "unreadable", [BREAK_CHANGED] = "changed"};
+    static const char *const names[BREAK_CAUSE_COUNT] = {[BREAK_FRAME_POINTER] = "frame-pointer",
+                                                         [BREAK_TOO_DEEP] = "too-deep",
+                                                         [BREAK_NO_RULE] = "no-rule",
+                                                         [BREAK_NO_CODE] = "no-code",
+                                                         [BREAK_UNREADABLE] = "unreadable",
+                                                         [BREAK_CHANGED] = "changed"};
     return names[cause];
 }
 
@@ -32,9 +35,9 @@ void report_free(struct report *report)
 {
     vector_each (region, &report->listed)
         region_free(*region);
-    void *const vectors[] = {&report->origins,      &report->methods, &report->compilations, &report->innermost,
-                             &report->lines,        &report->regions, &report->listed,       &report->diagnostics,
-                             &report->loops,        &report->blocks,  &report->inline_trees, &report->excerpts,
+    void *const vectors[] = {&report->origins,       &report->methods, &report->compilations, &report->innermost,
+                             &report->lines,         &report->regions, &report->listed,       &report->diagnostics,
+                             &report->loops,         &report->blocks,  &report->inline_trees, &report->excerpts,
                              &report->newer_sources, &report->waits};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         vector_free(vectors[i]);

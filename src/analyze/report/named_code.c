@@ -26,7 +26,8 @@ bool *named_code_find(const struct profile *profile, const char *glob)
     if (!glob)
         return is_named;
     vector_each (code, &profile->codes)
-        any |= is_named[(*code)->number] = !((*code)->flags & CODE_BYTECODES) && name_matches(glob, (*code)->name, (*code)->signature);
+        any |= is_named[(*code)->number] =
+            !((*code)->flags & CODE_BYTECODES) && name_matches(glob, (*code)->name, (*code)->signature);
     if (any)
         return is_named;
     vector_each (code, &profile->codes)

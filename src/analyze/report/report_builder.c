@@ -56,10 +56,12 @@ static void blame_paths(struct report_builder *builder, const struct code *code,
     for (const struct call_path *path = NULL; (path = calls_next_path(calls, code, path));) {
         size_t blamed = decoded_code_blame(decoded, path);
         uint32_t offset = decoded->instructions.items[blamed].offset;
-        builder->report->path_blames[path - calls->paths.items] =
-            (struct path_blame){.offset = offset,
-                                .time_kind = time_kind_at(of_code, analysis, blamed),
-                                .frame = path->interpreted ? analysis_cache_call_frame(builder->cache, &calls->sites.items[path->interpreted - 1]) : code_frames_at(frames, offset)};
+        builder->report->path_blames[path - calls->paths.items] = (struct path_blame){
+            .offset = offset,
+            .time_kind = time_kind_at(of_code, analysis, blamed),
+            .frame = path->interpreted
+                         ? analysis_cache_call_frame(builder->cache, &calls->sites.items[path->interpreted - 1])
+                         : code_frames_at(frames, offset)};
     }
 }
 

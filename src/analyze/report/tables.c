@@ -40,8 +40,10 @@ static struct row row_of_method(struct arena *arena, const struct line_table *li
     return known[index];
 }
 
-/* The interpreter's instructions have no lines, so skid does not matter. A sample counts for the method that they ran. */
-static void add_interpreted(struct report *report, struct map *rows, struct analysis_cache *cache, const struct code *code)
+/* The interpreter's instructions have no lines, so skid does not matter. A sample counts for the method that they ran.
+ */
+static void add_interpreted(struct report *report, struct map *rows, struct analysis_cache *cache,
+                            const struct code *code)
 {
     AUTO_FREE struct tally *tally = memory_zeroed(report->event_count, sizeof *tally);
     vector_each (address, &code->sampled_addresses) {
@@ -51,8 +53,10 @@ static void add_interpreted(struct report *report, struct map *rows, struct anal
         const struct frame *frame = code_frames_at(analysis_cache_frames(cache, site.code), site.offset);
         struct row method = {.name = site.code->name, .signature = site.code->signature, .origin = code->origin};
         tally[address->event] = address->tally;
-        add_to_row(report, rows, &report->innermost, (struct row){.name = frame->method, .signature = frame->signature}, tally);
-        add_to_row(report, rows, &report->lines, (struct row){.name = frame->method, .file = frame->file, .line = frame->line}, tally);
+        add_to_row(report, rows, &report->innermost, (struct row){.name = frame->method, .signature = frame->signature},
+                   tally);
+        add_to_row(report, rows, &report->lines,
+                   (struct row){.name = frame->method, .file = frame->file, .line = frame->line}, tally);
         add_to_row(report, rows, &report->origins, (struct row){.name = code->origin, .kind = code->kind}, tally);
         add_to_row(report, rows, &report->methods, method, tally);
         add_to_row(report, rows, &report->compilations, method, tally);
@@ -60,7 +64,8 @@ static void add_interpreted(struct report *report, struct map *rows, struct anal
     }
 }
 
-void tables_add(struct report *report, struct map *rows, struct analysis_cache *cache, const struct decoded_code *decoded)
+void tables_add(struct report *report, struct map *rows, struct analysis_cache *cache,
+                const struct decoded_code *decoded)
 {
     const struct code *code = decoded->code;
     if (code->producer == PRODUCER_INTERPRETER) {

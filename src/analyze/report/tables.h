@@ -5,6 +5,7 @@
 #include "analyze/model/report.h"
 
 /* Adds one piece of code's samples. `rows` is an index that the caller keeps from one call to the next. */
-void tables_add(struct report *report, struct map *rows, struct analysis_cache *cache, const struct decoded_code *decoded);
+void tables_add(struct report *report, struct map *rows, struct analysis_cache *cache,
+                const struct decoded_code *decoded);
 
 void tables_sort(struct report *report);

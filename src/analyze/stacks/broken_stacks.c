@@ -1,7 +1,7 @@
 #include "analyze/stacks/broken_stacks.h"
 
-#include "profile/model/library_role.h"
 #include "base/text.h"
+#include "profile/model/library_role.h"
 
 enum verdict { NOT_JUDGED, IS_OUTERMOST, IS_CALLED };
 
@@ -89,7 +89,8 @@ static const struct code *last_code(struct stack_judge *judge, const struct call
 {
     struct caller_walk walk = calls_walk(&judge->profile->calls, path);
     const struct code *code = path->code;
-    if (!path->has_stack || path->end == STACK_END_WHOLE || path->end == STACK_END_NO_USER_STACK || code->gap == GAP_NO_STACK)
+    if (!path->has_stack || path->end == STACK_END_WHOLE || path->end == STACK_END_NO_USER_STACK ||
+        code->gap == GAP_NO_STACK)
         return NULL;
     /* What a walk finds beyond the start of a thread is chance, so the start need not be last. */
     for (const struct call_site *site; (site = caller_walk_next(&walk));)

@@ -2,8 +2,6 @@
 
 #include "profile/model/library_role.h"
 
-
-
 /*
  * A chain starts with the caller. It goes on with the last library function and the program's call of that, or else
  * with the next caller. So a kernel function gives "vfs_read, ..., read, load_table", whatever way it went in between.

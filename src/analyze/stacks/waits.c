@@ -15,7 +15,8 @@ struct wait_reader {
 /* A stub, or a function with no symbol, says less than what it calls. */
 static bool names_a_call(const struct code *code)
 {
-    return (code->kind != KIND_RUNTIME || code->flags & (CODE_BYTECODES | CODE_NATIVE_WRAPPER)) && !strstr(code->name, "+0x");
+    return (code->kind != KIND_RUNTIME || code->flags & (CODE_BYTECODES | CODE_NATIVE_WRAPPER)) &&
+           !strstr(code->name, "+0x");
 }
 
 static void read_frames(struct wait_reader *reader, const struct code *code, const struct frame *frame)
@@ -44,8 +45,10 @@ static struct wait_row row_of(struct analysis_cache *cache, const struct call_pa
         read_frames(&reader, site->code, analysis_cache_call_frame(cache, site));
     struct wait_row row = reader.row;
     const char *end = reader.concurrent_method ? strstr(reader.concurrent_method, "::") : NULL;
-    AUTO_FREE char *owner = end ? string_format("%.*s", (int)(end - reader.concurrent_method), reader.concurrent_method) : NULL;
-    row.lock = path->monitor ? profile->monitor_classes.items[path->monitor - 1] : arena_intern(&profile->store->arena, owner);
+    AUTO_FREE char *owner =
+        end ? string_format("%.*s", (int)(end - reader.concurrent_method), reader.concurrent_method) : NULL;
+    row.lock =
+        path->monitor ? profile->monitor_classes.items[path->monitor - 1] : arena_intern(&profile->store->arena, owner);
     /* The JVM's own functions for entering a monitor are no call of the program's. */
     if (!row.own || (path->monitor && row.call && !strchr(row.call, '.')))
         row.call = NULL;
@@ -59,8 +62,8 @@ static struct frame *lock_frame(struct report *report, struct map *frames, const
     if (!frame) {
         AUTO_FREE char *name = string_format("[lock %s]", lock);
         frame = arena_zeroed(&report->arena, 1, sizeof *frame);
-        *frame = (struct frame){
-            .method = arena_intern(&report->profile->store->arena, name), .bci = -1, .caller = inner};
+        *frame =
+            (struct frame){.method = arena_intern(&report->profile->store->arena, name), .bci = -1, .caller = inner};
         map_set_pointer(frames, (uintptr_t)lock, (uintptr_t)inner, frame);
     }
     return frame;

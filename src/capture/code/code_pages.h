@@ -9,7 +9,7 @@ enum { CODE_PAGE_SIZE = 4096, CODE_PAGE_OVERLAP = 16 };
 struct code_page {
     uint64_t read_at;
     uint64_t version; /* This changes with the contents. */
-    size_t size;      /* This includes some of the next page, if there is one, for an instruction that straddles them. */
+    size_t size; /* This includes some of the next page, if there is one, for an instruction that straddles them. */
     uint8_t bytes[CODE_PAGE_SIZE + CODE_PAGE_OVERLAP];
 };
 

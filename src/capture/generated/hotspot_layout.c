@@ -57,6 +57,7 @@ bool hotspot_code_mounts_threads(const struct code_load *load)
 
 bool hotspot_code_enters_monitor(const struct code_record *code)
 {
-    return !(code->flags & CODE_HAS_TIER) && (strstr(code->name, "monitorenter") || strstr(code->name, "monitor_locking") ||
-                                              strstr(code->name, "zerolocals_synchronized"));
+    return !(code->flags & CODE_HAS_TIER) &&
+           (strstr(code->name, "monitorenter") || strstr(code->name, "monitor_locking") ||
+            strstr(code->name, "zerolocals_synchronized"));
 }

@@ -10,6 +10,5 @@ struct frame_layout hotspot_layout_of(const struct code_load *load);
 /* Tells whether this is the code that mounts a virtual thread on its carrier. */
 bool hotspot_code_mounts_threads(const struct code_load *load);
 
-
 /* Tells whether this code calls the JVM to enter a monitor that it could not take by itself. */
 bool hotspot_code_enters_monitor(const struct code_record *code);

@@ -42,8 +42,11 @@ static struct jit_blob *blob_new(const struct code_load *load)
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         size += strlen(texts[i]) + 1;
     struct jit_blob *blob = memory_resize(NULL, size, 1);
-    *blob = (struct jit_blob){
-        .storage_size = size, .code = load->code, .unload_time = TIME_NEVER, .reread_at = REREAD_FACTOR, .layout = hotspot_layout_of(load)};
+    *blob = (struct jit_blob){.storage_size = size,
+                              .code = load->code,
+                              .unload_time = TIME_NEVER,
+                              .reread_at = REREAD_FACTOR,
+                              .layout = hotspot_layout_of(load)};
     uint8_t *next = blob->storage;
     blob->bytes = append_copy(&next, load->bytes.data, load->bytes.size);
     blob->lines =
@@ -62,10 +65,8 @@ struct jit_blob *jit_code_find(const struct jit_code *jit, uint64_t address)
 
 struct jit_blob_facts jit_blob_facts(const struct jit_blob *blob)
 {
-    return (struct jit_blob_facts){.code = &blob->code,
-                                   .layout = &blob->layout,
-                                   .bytes = blob->bytes,
-                                   .unload_time = blob->unload_time};
+    return (struct jit_blob_facts){
+        .code = &blob->code, .layout = &blob->layout, .bytes = blob->bytes, .unload_time = blob->unload_time};
 }
 
 void jit_blob_name(const struct jit_blob *blob, uint64_t address, struct buffer *out)

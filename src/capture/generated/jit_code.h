@@ -24,8 +24,8 @@ struct jit_code {
     size_t held;
     bool is_full;
     uint32_t mounting_frame_size; /* A JVM puts a frame of this size between a virtual thread's and its carrier's. */
-    uint64_t inherited_until; /* Forked children still have the code that was loaded before this time. */
-    uint32_t sampled_heir;    /* This child was last seen in the code, and still has it once the parent has ended. */
+    uint64_t inherited_until;     /* Forked children still have the code that was loaded before this time. */
+    uint32_t sampled_heir; /* This child was last seen in the code, and still has it once the parent has ended. */
     struct heir_code heirs;
     uint64_t lowest, highest; /* Every blob that was ever loaded lies between these addresses. */
     /*

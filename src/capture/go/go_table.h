@@ -48,7 +48,7 @@ struct go_function {
     uint32_t unit;
     uint32_t depth_runs, file_runs, line_runs, call_runs; /* These are for go_runs_start, or 0. */
     bool is_outermost, switches_stacks;
-    uint32_t tree;                            /* This is valid only with call_runs. */
+    uint32_t tree; /* This is valid only with call_runs. */
 };
 
 /* Functions are numbered by address. Returns false if this one's record is damaged. */

@@ -5,7 +5,8 @@
 #include "capture/java/java_lines.h"
 #include "formats/source_map.h"
 
-/* Another method takes an address once its class is unloaded, which the JVM counts, or some time after it is redefined. */
+/* Another method takes an address once its class is unloaded, which the JVM counts, or some time after it is redefined.
+ */
 #define COUNT_INTERVAL (10 * MILLISECOND)
 #define CHECK_INTERVAL (5 * SECOND)
 #define CHECK_INTERVAL_WITHOUT_COUNT (100 * MILLISECOND)
@@ -90,7 +91,8 @@ static void count_unloads(struct interpreted_methods *methods, uint64_t time)
     if (!memory->layout.unload_count_address || time < methods->counted_at + COUNT_INTERVAL)
         return;
     methods->counted_at = time;
-    memory->read(memory->pid, memory->layout.unload_count_address, &methods->unload_count, sizeof methods->unload_count);
+    memory->read(memory->pid, memory->layout.unload_count_address, &methods->unload_count,
+                 sizeof methods->unload_count);
 }
 
 static bool is_fresh(const struct interpreted_methods *methods, const struct known_method *known, uint64_t time)

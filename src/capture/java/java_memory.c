@@ -96,7 +96,8 @@ bool java_memory_read_method(const struct java_memory *memory, uint64_t address,
     if (!method->signature || *method->signature != '(')
         return false;
     const char *owner = read_class_name(memory, method->owner, arena);
-    const char *name = converted(read_pool_text(memory, method, field_of(&head, layout->name_index, INDEX), arena), false);
+    const char *name =
+        converted(read_pool_text(memory, method, field_of(&head, layout->name_index, INDEX), arena), false);
     method->name = owner && name ? arena_format(arena, "%s::%s", owner, name) : NULL;
     return method->name;
 }

@@ -34,10 +34,11 @@ static struct frame_layout layout_at(void *context, uint64_t address)
     struct code_location location = locate(space, address);
     struct module *module = location.module;
     if (location.kind == LOCATION_NATIVE)
-        return (struct frame_layout){
-            .kind = LAYOUT_NATIVE,
-            .rule = has_symbols(space, location) ? module_frames_rule(&module->frames, &module->file, location.file_offset)
-                                                 : NULL};
+        return (struct frame_layout){.kind = LAYOUT_NATIVE,
+                                     .rule =
+                                         has_symbols(space, location)
+                                             ? module_frames_rule(&module->frames, &module->file, location.file_offset)
+                                             : NULL};
     if (location.kind != LOCATION_GENERATED)
         return (struct frame_layout){.kind = LAYOUT_NO_CODE};
     if (!location.blob) {
@@ -94,8 +95,9 @@ static struct frame_shape shape_at(void *context, uint64_t address)
 {
     const struct process_space *space = context;
     struct code_location location = locate(space, address);
-    struct shape_search search = {
-        .convention = space->convention, .reader = {.at = code_at, .context = context}, .step_limit = SEARCH_STEP_LIMIT};
+    struct shape_search search = {.convention = space->convention,
+                                  .reader = {.at = code_at, .context = context},
+                                  .step_limit = SEARCH_STEP_LIMIT};
     if (location.kind == LOCATION_NATIVE)
         return code_pages_shape(&location.module->frames.code, &search, address, location.file_offset, 0);
     uint64_t version =

@@ -6,7 +6,7 @@
 struct process_space {
     struct process_code *process;
     const struct call_convention *convention;
-    uint64_t time;           /* This is the time of the sample. */
+    uint64_t time;            /* This is the time of the sample. */
     bool has_met_undescribed; /* The walk came to generated code that no runtime has described. */
 };
 

@@ -11,8 +11,7 @@ static struct error *prepare(const struct workspace *workspace, struct launch_pl
     if (!agent_option)
         return NULL;
     const char *users_own = getenv("JAVA_TOOL_OPTIONS");
-    const char *options =
-        launch_plan_join(plan, users_own, ' ', agent_option);
+    const char *options = launch_plan_join(plan, users_own, ' ', agent_option);
     /* A JVM prints a line when it finds JAVA_TOOL_OPTIONS, so avoid that where we can. */
     bool takes_arguments = !users_own && text_equal(path_base(plan->arguments.items[0]), "java");
     if (takes_arguments)

@@ -15,7 +15,8 @@ struct sample_sink {
     struct map weights_by_pid; /* This sums the periods of each process's samples. */
 };
 
-/* Opens a sink that keeps all samples, and must not be moved. It owns its capture, and the writer stays the caller's. */
+/* Opens a sink that keeps all samples, and must not be moved. It owns its capture, and the writer stays the caller's.
+ */
 void sink_open(struct sample_sink *sink, struct writer *writer, bool with_stacks);
 
 /* Runs the stages on a snapshot, which they may change, and records its sample. */

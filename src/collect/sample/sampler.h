@@ -65,7 +65,8 @@ struct sampler_type {
     struct error *(*prepare)(const struct sampler_request *request);
     /* Starts sampling a target that is attached, or held before its exec. It must not keep `request->sampling`. */
     struct error *(*open)(const struct sampler_request *request, struct sampler **sampler);
-    /* Adds the descriptors that become readable when draining is urgent, as each sample is if the sink has no patience. It may be NULL. */
+    /* Adds the descriptors that become readable when draining is urgent, as each sample is if the sink has no patience.
+     * It may be NULL. */
     void (*add_wakeups)(struct sampler *sampler, poll_list *list);
     /* Gives the sink, in order, all that happened up to `horizon`, which is a time before the call. */
     void (*drain)(struct sampler *sampler, uint64_t horizon);

@@ -1,6 +1,6 @@
 /*
- * Divides one thread's life into running, runnable and blocked time. Its switches give exact times, but do not tell when
- * it was woken. The scheduler's totals correct for that, and serve alone where the switches are not known.
+ * Divides one thread's life into running, runnable and blocked time. Its switches give exact times, but do not tell
+ * when it was woken. The scheduler's totals correct for that, and serve alone where the switches are not known.
  */
 #pragma once
 

@@ -30,7 +30,8 @@ void wait_stacks_take_switch(struct stack_walker *walker, struct followed_thread
 bool wait_stacks_need_look(const struct followed_thread *thread)
 {
     const struct wait_ledger *ledger = &thread->ledger;
-    return !ledger->has_stack || (ledger->stack.stack_end != STACK_END_WHOLE && thread->second_looks < SECOND_LOOK_LIMIT);
+    return !ledger->has_stack ||
+           (ledger->stack.stack_end != STACK_END_WHOLE && thread->second_looks < SECOND_LOOK_LIMIT);
 }
 
 static bool has_stayed_blocked(const struct followed_thread *thread)
@@ -45,7 +46,9 @@ static void read_stack(struct stack_walker *walker, struct followed_thread *thre
     uint64_t stack_pointer, address;
     if (!thread_read_totals(thread->pid, thread->tid, &totals))
         return;
-    bool is_same_wait = thread->ledger.has_stack && ((thread->ledger.is_from_switch && thread->clock.state == THREAD_BLOCKED) || totals.turns == thread->turns_at_look);
+    bool is_same_wait =
+        thread->ledger.has_stack && ((thread->ledger.is_from_switch && thread->clock.state == THREAD_BLOCKED) ||
+                                     totals.turns == thread->turns_at_look);
     if (is_same_wait && !wait_stacks_need_look(thread))
         return;
     thread->turns_at_look = totals.turns;

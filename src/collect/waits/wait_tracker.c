@@ -211,7 +211,8 @@ static void look_at_threads(struct wait_tracker *tracker)
     vector_each (each, &tracker->threads) {
         struct followed_thread *thread = *each;
         enum thread_state state = thread->clock.state;
-        if (!thread->has_ended && (state == THREAD_UNKNOWN || (state == THREAD_BLOCKED && wait_stacks_need_look(thread))))
+        if (!thread->has_ended &&
+            (state == THREAD_UNKNOWN || (state == THREAD_BLOCKED && wait_stacks_need_look(thread))))
             wait_stacks_look(tracker->walker, thread);
     }
 }

@@ -242,10 +242,11 @@ static void explain_gaps(const struct perf_data_reader *reader, const char *name
     vector_each (event, &stream->header.events)
         has_branch_stacks |= event->has_branch_stacks && !perf_event_is_dummy(event);
     if (has_branch_stacks)
-        import_diagnose(import, DIAGNOSTIC_SKIPPED_INPUT,
-                        "%s has LBR call graphs, which hotasm does not read. All samples count, but they lack their "
-                        "callers in user code. For those, import perf script's text, or record with --call-graph dwarf.",
-                        name);
+        import_diagnose(
+            import, DIAGNOSTIC_SKIPPED_INPUT,
+            "%s has LBR call graphs, which hotasm does not read. All samples count, but they lack their "
+            "callers in user code. For those, import perf script's text, or record with --call-graph dwarf.",
+            name);
 }
 
 static struct error *read_records(struct perf_data_reader *reader, struct input *input)

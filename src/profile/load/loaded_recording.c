@@ -43,7 +43,8 @@ static void add_property(struct loaded_recording *recording, struct arena *arena
     if (text_equal(property.key, "date"))
         properties->date = strtoull(property.value, NULL, 10);
     else if (text_equal(property.key, "wait-stacks"))
-        properties->wait_stacks = text_equal(property.value, "switches") ? WAIT_STACKS_AT_SWITCHES : WAIT_STACKS_BY_LOOKS;
+        properties->wait_stacks =
+            text_equal(property.value, "switches") ? WAIT_STACKS_AT_SWITCHES : WAIT_STACKS_BY_LOOKS;
     else if (text_equal(property.key, "debuginfod"))
         properties->used_debuginfod = true;
     else if (text_equal(property.key, "stack-depth"))

@@ -23,10 +23,10 @@ struct call_path {
     uint32_t offset;
     uint16_t event;
     bool exact, has_stack;
-    uint8_t end;                  /* This is an enum stack_end. */
+    uint8_t end;                   /* This is an enum stack_end. */
     uint32_t interpreted, monitor; /* These are as in its sampled address. */
-    uint32_t stack; /* This is the number of the innermost segment of its callers. */
-    uint32_t next;  /* This links the paths of one code. Paths are numbered from 1, and 0 is none. */
+    uint32_t stack;                /* This is the number of the innermost segment of its callers. */
+    uint32_t next;                 /* This links the paths of one code. Paths are numbered from 1, and 0 is none. */
     struct tally tally;
 };
 

@@ -41,8 +41,9 @@ enum library_role library_role_of(const struct code *code)
 
 bool method_is_programs_own(const struct code *code, const char *method, const char *file)
 {
-    static const char *const packages[] = {"java.*",  "javax.*",  "jdk.*",        "sun.*",    "System.*", "std::*",
-                                           "core::*", "alloc::*", "__gnu_cxx::*", "runtime.*", "syscall.*", "internal/*"};
+    static const char *const packages[] = {"java.*",       "javax.*",   "jdk.*",     "sun.*",
+                                           "System.*",     "std::*",    "core::*",   "alloc::*",
+                                           "__gnu_cxx::*", "runtime.*", "syscall.*", "internal/*"};
     /* An interpreted method that has no name may be the program's. */
     if (code->producer == PRODUCER_INTERPRETER && !(code->flags & CODE_BYTECODES))
         return true;

@@ -12,5 +12,6 @@ enum library_role {
 /* Code that is not native counts as LIBRARY_OF_PROGRAM. */
 enum library_role library_role_of(const struct code *code);
 
-/* Tells whether a method, which may be inlined into the code, is not of the kernel, the runtime or a standard library. */
+/* Tells whether a method, which may be inlined into the code, is not of the kernel, the runtime or a standard library.
+ */
 bool method_is_programs_own(const struct code *code, const char *method, const char *file);

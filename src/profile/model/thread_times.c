@@ -14,7 +14,8 @@ struct thread_sums thread_times_sum(const struct thread_times *times)
         sums.running = saturating_add(sums.running, thread->running);
         sums.runnable = saturating_add(sums.runnable, thread->runnable);
         blocked += (double)thread->running * (double)thread->blocked;
-        life += (double)thread->running * ((double)thread->running + (double)thread->runnable + (double)thread->blocked);
+        life +=
+            (double)thread->running * ((double)thread->running + (double)thread->runnable + (double)thread->blocked);
     }
     double weight = (double)MAX(sums.running, 1), limit = (double)(UINT64_MAX / 2);
     sums.working_blocked = (uint64_t)MIN(blocked / weight, limit);
@@ -24,5 +25,6 @@ struct thread_sums thread_times_sum(const struct thread_times *times)
 
 bool thread_sums_show_starving(struct thread_sums sums)
 {
-    return sums.runnable >= LEAST_STARVING && sums.runnable > saturating_add(sums.running, sums.runnable) / STARVING_DIVISOR;
+    return sums.runnable >= LEAST_STARVING &&
+           sums.runnable > saturating_add(sums.running, sums.runnable) / STARVING_DIVISOR;
 }

@@ -15,7 +15,8 @@ struct last_lookup {
     uint64_t from, until;
     struct code *code;
     uint32_t offset;
-    uint32_t index; /* This is that of its plain sampled address among the code's, plus 1. It is 0 until that is made. */
+    uint32_t
+        index; /* This is that of its plain sampled address among the code's, plus 1. It is 0 until that is made. */
     bool is_guess;
 };
 
@@ -144,8 +145,9 @@ static void attribute(struct attribution *attribution, const struct sample *samp
 static uint32_t find_monitor(struct attribution *attribution, const struct sample *wait)
 {
     const struct loaded_recording *recording = attribution->recording;
-    size_t begun = vector_partition(&recording->monitors, monitor,
-                                    monitor->tid < wait->tid || (monitor->tid == wait->tid && monitor->time <= wait->time));
+    size_t begun =
+        vector_partition(&recording->monitors, monitor,
+                         monitor->tid < wait->tid || (monitor->tid == wait->tid && monitor->time <= wait->time));
     const struct monitor_record *last = begun ? &recording->monitors.items[begun - 1] : NULL;
     if (!last || last->tid != wait->tid || !last->class_name)
         return 0;
@@ -153,7 +155,8 @@ static uint32_t find_monitor(struct attribution *attribution, const struct sampl
     uint32_t number = (uint32_t)map_get(&attribution->builder->monitor_numbers, (uintptr_t)last->class_name, 0);
     if (!number) {
         vector_push(classes, last->class_name);
-        map_set(&attribution->builder->monitor_numbers, (uintptr_t)last->class_name, 0, number = (uint32_t)classes->count);
+        map_set(&attribution->builder->monitor_numbers, (uintptr_t)last->class_name, 0,
+                number = (uint32_t)classes->count);
     }
     return number;
 }
@@ -180,7 +183,8 @@ static void count_blocked_time(struct attribution *attribution, struct sample wa
     }
 }
 
-static void attribute_wait(struct attribution *attribution, struct sample wait, size_t index, const window_list *windows)
+static void attribute_wait(struct attribution *attribution, struct sample wait, size_t index,
+                           const window_list *windows)
 {
     struct window span = {.start = wait.time, .end = saturating_add(wait.time, wait.period)};
     uint64_t selected = windows_overlap(windows, span);

@@ -56,7 +56,8 @@ static unsigned signs_of_site(struct idle_judge *judge, struct call_site site)
     if (signs)
         return signs;
     signs = SIGN_IS_KNOWN | signs_of_method(code, code->name, NULL);
-    if (library_role_of(code) == LIBRARY_RUNTIME || code->flags & CODE_FROM_GO || text_starts_with(code->origin, "libjli."))
+    if (library_role_of(code) == LIBRARY_RUNTIME || code->flags & CODE_FROM_GO ||
+        text_starts_with(code->origin, "libjli."))
         signs |= SIGN_RUNTIME;
     AUTO(line_table_free) struct line_table lines = {0};
     line_table_decode(code->lines, &lines);

@@ -161,8 +161,8 @@ static void add_unreached_time(struct profile *profile, const struct loaded_reco
 
 static bool is_late(const struct code_record *code, const window_list *windows)
 {
-    return !code->module && !(code->flags & CODE_BYTECODES) && code->lateness != UINT64_MAX && !(code->flags & CODE_UNTIMED) && windows->count &&
-           code->time > windows->items->start;
+    return !code->module && !(code->flags & CODE_BYTECODES) && code->lateness != UINT64_MAX &&
+           !(code->flags & CODE_UNTIMED) && windows->count && code->time > windows->items->start;
 }
 
 struct error *profile_builder_add(struct profile_builder *builder, const struct loaded_recording *recording)

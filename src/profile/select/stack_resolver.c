@@ -72,7 +72,7 @@ static struct resolved_stack resolve(struct stack_resolver *resolver, const stru
         .validity = validity,
         .number = calls_builder_add_stack(resolver->calls, resolver->sites.items, resolver->sites.count),
         .depth = (uint32_t)resolver->sites.count,
-.is_cut = at};
+        .is_cut = at};
 }
 
 void stack_resolver_find(struct stack_resolver *resolver, const struct sample *sample, size_t index,
@@ -101,7 +101,9 @@ uint32_t stack_resolver_find_bytecode(struct stack_resolver *resolver, const str
 {
     struct known_address known =
         find_address(resolver, (struct sample){.time = sample->time, .address = sample->bytecode, .pid = sample->pid});
-    return known.is_code && resolver->calls->calls->sites.items[known.site].code->flags & CODE_BYTECODES ? known.site + 1 : 0;
+    return known.is_code && resolver->calls->calls->sites.items[known.site].code->flags & CODE_BYTECODES
+               ? known.site + 1
+               : 0;
 }
 
 void stack_resolver_free(struct stack_resolver *resolver)

@@ -108,7 +108,8 @@ static uint64_t mapping_id(struct exporter *exporter, const struct code *code)
 static uint64_t location_id(struct exporter *exporter, struct call_site site, const struct frame *frame)
 {
     const struct code *code = site.code;
-    uint64_t place = (uint64_t)code->number << 32 | site.offset, id = map_get(&exporter->locations, place, (uintptr_t)frame);
+    uint64_t place = (uint64_t)code->number << 32 | site.offset,
+             id = map_get(&exporter->locations, place, (uintptr_t)frame);
     if (id)
         return id;
     map_set(&exporter->locations, place, (uintptr_t)frame, id = exporter->locations.count + 1);
@@ -128,8 +129,8 @@ static void add_sample(struct exporter *exporter, const struct call_path *path, 
     const struct calls *calls = &exporter->profile->calls;
     AUTO(buffer_free) struct buffer sample = {0};
     AUTO(buffer_free) struct buffer packed = {0};
-    buffer_add_varint(&packed, location_id(exporter, (struct call_site){.code = path->code, .offset = blame->offset},
-                                           blame->frame));
+    buffer_add_varint(
+        &packed, location_id(exporter, (struct call_site){.code = path->code, .offset = blame->offset}, blame->frame));
     struct caller_walk walk = calls_walk(calls, path);
     for (const struct call_site *site; (site = caller_walk_next(&walk));)
         buffer_add_varint(&packed,

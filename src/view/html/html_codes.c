@@ -11,7 +11,8 @@ static void add_addresses(struct html_view *view, const struct code *code, uint6
     AUTO(map_free) struct map known = {0};
     for (const struct call_path *path = NULL; (path = calls_next_path(calls, code, path));) {
         const struct path_blame *blame = &view->report->path_blames[path - calls->paths.items];
-        uint64_t address = (uint64_t)path->offset << 1 | path->exact, number = map_get(&known, address, (uintptr_t)blame->frame);
+        uint64_t address = (uint64_t)path->offset << 1 | path->exact,
+                 number = map_get(&known, address, (uintptr_t)blame->frame);
         if (!number) {
             bool is_uncertain = !path->exact && blame->offset == path->offset;
             number = 1 + html_table_add(&view->addresses, index, path->offset, blame->offset, is_uncertain,

@@ -15,8 +15,8 @@ static void print_column(struct text_view *view, size_t index)
     if (profile->selection.waits)
         buffer_printf(&line, "%s in all threads", text_duration((double)event->total.weight).text);
     else
-        buffer_printf(&line, "%s sample%s, %s lost", text_count(event->total.samples).text, plural(event->total.samples),
-                      text_count(event->lost).text);
+        buffer_printf(&line, "%s sample%s, %s lost", text_count(event->total.samples).text,
+                      plural(event->total.samples), text_count(event->lost).text);
     vector_each (share, &event->pmus)
         buffer_printf(&line, ", %s on %s", text_share((double)share->tally.weight, (double)event->total.weight).text,
                       share->pmu);
@@ -56,12 +56,10 @@ static void print_activities(struct text_view *view)
 
 static void print_stacks(struct text_view *view)
 {
-    static const char *const causes[BREAK_CAUSE_COUNT] = {[BREAK_FRAME_POINTER] = "lack a frame pointer",
-                                                          [BREAK_TOO_DEEP] = "are too deep",
-                                                          [BREAK_NO_RULE] = "end at a frame of unknown layout",
-                                                          [BREAK_NO_CODE] = "lead to no code",
-                                                          [BREAK_UNREADABLE] = "could not be read to their end",
-                                                          [BREAK_CHANGED] = "changed before they were read"};
+    static const char *const causes[BREAK_CAUSE_COUNT] = {
+        [BREAK_FRAME_POINTER] = "lack a frame pointer",        [BREAK_TOO_DEEP] = "are too deep",
+        [BREAK_NO_RULE] = "end at a frame of unknown layout",  [BREAK_NO_CODE] = "lead to no code",
+        [BREAK_UNREADABLE] = "could not be read to their end", [BREAK_CHANGED] = "changed before they were read"};
     const struct report *report = view->report;
     uint64_t all = report->whole_stacks;
     for (size_t cause = 0; cause < BREAK_CAUSE_COUNT; cause++)
@@ -72,7 +70,8 @@ static void print_stacks(struct text_view *view)
     buffer_printf(&line, "Stacks: %s are whole", text_share((double)report->whole_stacks, (double)all).text);
     for (size_t cause = 0; cause < BREAK_CAUSE_COUNT; cause++)
         if (report->broken_stacks[cause])
-            buffer_printf(&line, "; %s %s", text_share((double)report->broken_stacks[cause], (double)all).text, causes[cause]);
+            buffer_printf(&line, "; %s %s", text_share((double)report->broken_stacks[cause], (double)all).text,
+                          causes[cause]);
     page_print_wrapped(&view->page, buffer_text(&line), 0);
 }
 

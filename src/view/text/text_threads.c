@@ -12,7 +12,8 @@ static double cpu_time_of(const struct profile *profile, struct thread_sums sums
     const struct profile_event *first = profile->events.count ? profile->events.items : NULL;
     bool is_sampled = first && first->flags & EVENT_IS_TIME && !profile->selection.waits;
     /* Coarse times leave out short threads, and samples may leave out the kernel. */
-    return (double)MAX(sums.running, is_sampled && (profile->threads.coarse_time || !sums.running) ? first->total.weight : 0);
+    return (double)MAX(sums.running,
+                       is_sampled && (profile->threads.coarse_time || !sums.running) ? first->total.weight : 0);
 }
 
 static void add_amount(struct buffer *line, double nanoseconds)

@@ -1,7 +1,8 @@
 /* A program with one of each thing that debug data must describe. Nearly all its time is in churn. */
 #include "shapes.h"
 
-namespace {
+namespace
+{
 
 struct Hidden {
     word offset;

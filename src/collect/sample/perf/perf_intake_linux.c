@@ -41,8 +41,9 @@ static void *run_helper(void *context)
     pthread_mutex_lock(&intake->lock);
     while (!intake->is_ending) {
         uint64_t until = clock_now() + nap;
-        pthread_cond_clockwait(&intake->must_end, &intake->lock, HOTASM_CLOCK,
-                               &(struct timespec){.tv_sec = (time_t)(until / SECOND), .tv_nsec = (long)(until % SECOND)});
+        pthread_cond_clockwait(
+            &intake->must_end, &intake->lock, HOTASM_CLOCK,
+            &(struct timespec){.tv_sec = (time_t)(until / SECOND), .tv_nsec = (long)(until % SECOND)});
         spill_rings(intake);
     }
     pthread_mutex_unlock(&intake->lock);
@@ -52,7 +53,8 @@ static void *run_helper(void *context)
 struct perf_intake *perf_intake_start(struct perf_setup *setup)
 {
     struct perf_intake *intake = memory_zeroed(1, sizeof *intake + setup->cpus.count * sizeof *intake->spills);
-    *intake = (struct perf_intake){.setup = setup, .lock = PTHREAD_MUTEX_INITIALIZER, .must_end = PTHREAD_COND_INITIALIZER};
+    *intake =
+        (struct perf_intake){.setup = setup, .lock = PTHREAD_MUTEX_INITIALIZER, .must_end = PTHREAD_COND_INITIALIZER};
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, HELPER_STACK_SIZE);

@@ -169,7 +169,8 @@ static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, ui
     for (size_t i = 0; i < state->setup.descriptors.count; i++) {
         const struct perf_descriptor *descriptor = &state->setup.descriptors.items[i];
         uint64_t values[2];
-        if (descriptor->cpu_index != cpu_index || descriptor->role != ROLE_SAMPLES || read(descriptor->fd, values, sizeof values) != sizeof values)
+        if (descriptor->cpu_index != cpu_index || descriptor->role != ROLE_SAMPLES ||
+            read(descriptor->fd, values, sizeof values) != sizeof values)
             continue;
         sink_add_loss(state->sink, (struct loss_record){.time = time,
                                                         .event = descriptor->event_id,

@@ -22,7 +22,8 @@ enum {
 /* A record has at most 64 KiB. An interpreted frame, which tells its method, fits into the smallest copy. */
 enum { LARGEST_COPY = 62 << 10, BURST_COPY = 8 << 10, SMALLEST_COPY = 512, REGISTERS_SIZE = 288, CHAIN_SIZE = 256 };
 
-/* A ring should hold the samples of the first time, and the copy of the stack shrinks until it holds those of the second. */
+/* A ring should hold the samples of the first time, and the copy of the stack shrinks until it holds those of the
+ * second. */
 enum { WANTED_MILLISECONDS = 500, WANTED_MILLISECONDS_OF_STACKS = 60, LEAST_MILLISECONDS = 15 };
 enum { ALL_RINGS_SIZE = 128 << 20, SWITCH_RING_SIZE = 2 << 20, DEEPEST_CHAIN = 127 };
 
@@ -119,7 +120,9 @@ static struct error *open_event(struct perf_setup *setup, struct sampled_event *
     if (fd < 0)
         return error_context(perf_failure_explain(sampled->request.event, -fd), "cannot sample \"%s\"",
                              sampled->request.event->name);
-    add_descriptor(setup, (struct perf_descriptor){.fd = fd, .event_id = number, .cpu_index = cpu_index, .sample_type = attributes->sample_type});
+    add_descriptor(setup,
+                   (struct perf_descriptor){
+                       .fd = fd, .event_id = number, .cpu_index = cpu_index, .sample_type = attributes->sample_type});
     return NULL;
 }
 
@@ -178,8 +181,9 @@ static bool open_for_switches(struct perf_setup *setup, const thread_list *threa
                 continue;
             int fd = perf_request_open(&request, *thread, setup->cpus.items[i].number, -1);
             if (fd >= 0)
-                add_descriptor(setup, (struct perf_descriptor){
-                                          .fd = fd, .role = role, .cpu_index = i, .sample_type = request.attributes.sample_type});
+                add_descriptor(
+                    setup, (struct perf_descriptor){
+                               .fd = fd, .role = role, .cpu_index = i, .sample_type = request.attributes.sample_type});
             if ((fd < 0 && fd != -ESRCH) || fd > fd_limit) {
                 close_from(setup, first);
                 return false;
@@ -283,7 +287,8 @@ static void list_cpus(struct perf_setup *setup)
         if (online ? cpu_list_has(online, number) : number < configured)
             vector_push(&setup->cpus, {.number = number, .ring_fd = -1});
     for (size_t i = 0, count = setup->cpus.count; setup->with_stacks && i < count; i++)
-        vector_push(&setup->cpus, {.number = setup->cpus.items[i].number, .ring_fd = -1, .is_for_switch_samples = true});
+        vector_push(&setup->cpus,
+                    {.number = setup->cpus.items[i].number, .ring_fd = -1, .is_for_switch_samples = true});
 }
 
 struct error *perf_setup_open(struct perf_setup *setup, const struct sampling *sampling, const struct target *target)
@@ -298,7 +303,8 @@ struct error *perf_setup_open(struct perf_setup *setup, const struct sampling *s
         if (!event->encoding_count)
             return error_context(perf_failure_explain(event, ENOENT), "cannot sample \"%s\"", event->name);
         if (event->period || !event->is_time)
-            setup->stack_size = MIN(setup->stack_size, event->is_hardware && !event->period ? LARGEST_COPY : BURST_COPY);
+            setup->stack_size =
+                MIN(setup->stack_size, event->is_hardware && !event->period ? LARGEST_COPY : BURST_COPY);
     }
     list_cpus(setup);
     TRY(open_with_stack_size(setup, target));

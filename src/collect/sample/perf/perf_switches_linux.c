@@ -60,7 +60,8 @@ void perf_switches_regulate(struct perf_switches *switches, uint64_t horizon)
         return;
     regulate_records(switches, horizon);
     uint64_t debt = saturating_subtract(switches->samples_paid_until, horizon);
-    bool pauses = switches->records_paused_at || debt > (switches->are_samples_paused ? SAMPLE_CREDIT / 2 : SAMPLE_CREDIT);
+    bool pauses =
+        switches->records_paused_at || debt > (switches->are_samples_paused ? SAMPLE_CREDIT / 2 : SAMPLE_CREDIT);
     if (pauses != switches->are_samples_paused && switches->setup->has_switch_samples)
         perf_setup_enable(switches->setup, ROLE_SWITCH_SAMPLES, !pauses);
     switches->are_samples_paused = pauses;

@@ -54,7 +54,8 @@ static const struct cause {
      "The file system of TMPDIR was full, and each process needs 321 KiB there, or up to 17 MiB with -g. Free some "
      "space, or set TMPDIR to another folder."},
     {TIMER_FILE_SIZE_LIMIT, NOT_SAMPLED_WORDS,
-     "Its limit on the size of files is below the 321 KiB that it needs, or up to 17 MiB with -g. Raise ulimit -f, or " USE_OTHER},
+     "Its limit on the size of files is below the 321 KiB that it needs, or up to 17 MiB with -g. Raise ulimit -f, "
+     "or " USE_OTHER},
     {TIMER_NO_DESCRIPTOR, NOT_SAMPLED_WORDS,
      "No descriptor was free when the timer sampler needed one for a moment. Raise ulimit -n, or " USE_OTHER},
     {TIMER_NO_MEMORY, NOT_SAMPLED_WORDS ", in whole or in part",

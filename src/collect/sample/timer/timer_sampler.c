@@ -46,7 +46,8 @@ static struct error *check_room(const struct sampling *sampling, const struct wo
     if (room.bytes >= size && room.files)
         return NULL;
     AUTO_FREE char *folder = path_folder(workspace->path);
-    return error_new("the file system of %s is full, and the timer sampler needs %" PRIu64 " KiB there for each process; free "
+    return error_new("the file system of %s is full, and the timer sampler needs %" PRIu64
+                     " KiB there for each process; free "
                      "some space%s",
                      folder, (size + 1023) / 1024, workspace->attached_pid ? "" : ", or set TMPDIR to another folder");
 }

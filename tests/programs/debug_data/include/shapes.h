@@ -3,7 +3,8 @@
 
 #include "mixing.h"
 
-namespace shapes {
+namespace shapes
+{
 
 template <class T> struct Mixer {
     T state;
