@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, CACHE, ROOT, Report, check_call, source
+from call_stacks import assert_paths_are_right, folded, whole_share
+from harness import BUILD, CACHE, ROOT, Lab, Report, check_call, source
 
 SYSROOT = CACHE / "arm64"
 ARM_BUILD = ROOT / "build-arm"
@@ -14,12 +15,13 @@ QEMU = ["qemu-aarch64", "-L", SYSROOT]
 JAVA = [*QEMU, SYSROOT / "usr/lib/jvm/java-17-openjdk-arm64/bin/java"]
 
 
-def profile(folder, *command):
+def profile(folder, *command, record=()):
     """Records with the Arm hotasm. This machine's own must then give the same report."""
     # hotasm loads nothing into qemu, which is a program for another machine, so qemu itself must pass the agent on.
     command = [command[0], "-E", f"LD_PRELOAD={ARM_BUILD}/lib/hotasm/libhotasm-timer.so", *command[1:]]
-    run = subprocess.run([str(word) for word in (*QEMU, ARM_BUILD / "bin/hotasm", "record", "--sampler", "timer", "--",
-                                                 *command)], cwd=folder, capture_output=True, text=True, timeout=600)
+    recorder = [*QEMU, ARM_BUILD / "bin/hotasm", "record", "--sampler", "timer", *record, "--"]
+    run = subprocess.run([str(word) for word in (*recorder, *command)], cwd=folder, capture_output=True, text=True,
+                         timeout=600)
     assert run.returncode == 0, run.stderr
     there, here = (check_call(*hotasm, "report", "--format", "json", cwd=folder)
                    for hotasm in ([*QEMU, ARM_BUILD / "bin/hotasm"], [BUILD / "bin/hotasm"]))
@@ -34,7 +36,7 @@ def profile(folder, *command):
 @pytest.fixture(scope="module")
 def classes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("classes")
-    check_call("javac", "--release", "8", "-d", folder, source("Split.java"))
+    check_call("javac", "--release", "8", "-d", folder, source("Split.java"), source("Paths.java"))
     return folder
 
 
@@ -53,6 +55,23 @@ def test_jvm_has_its_true_shares_with_assembly(tmp_path, classes):
     print(report.truth_errors("innermost"), report.share("sources", name="unknown"))
     assert "eor" in report.mnemonics("Split::large") and ".inst" not in report.mnemonics("Split::large")
     assert report.regions("Split::large")[0]["tier"] == 4 and report.share("sources", name="unknown") < 1
+
+
+@pytest.mark.parametrize("mode", ["", "signal"])
+def test_native_stacks_are_right(tmp_path, mode):
+    check_call("aarch64-linux-gnu-gcc", f"--sysroot={SYSROOT}", "-O2", "-g", "-fomit-frame-pointer", "-pthread",
+               "-mbranch-protection=standard", source("paths/paths.c"), "-o", "paths", cwd=tmp_path)
+    report = profile(tmp_path, *QEMU, "./paths", 12, 5000, mode, record=["-g"])
+    assert whole_share(report) >= 0.99, report["stacks"]
+    assert_paths_are_right(folded(Lab(tmp_path, BUILD)), 12, "_start|paths\\+")
+
+
+def test_java_stacks_are_right(tmp_path, classes):
+    report = profile(tmp_path, *JAVA, "-XX:CompileCommand=exclude,Paths::step_3", "-cp", classes, "Paths", 20, 40000,
+                     record=["-g"])
+    print(report["stacks"])
+    assert whole_share(report) >= 0.99, report["stacks"]
+    assert_paths_are_right(folded(Lab(tmp_path, BUILD)), 20, "thread_start;")
 
 
 def test_hsdis_prints_every_instruction(classes):

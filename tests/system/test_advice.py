@@ -1,7 +1,6 @@
 """A diagnostic with several causes gives the advice for the one at hand, and not for the others."""
 import json
 import os
-from pathlib import Path
 
 import pytest
 
@@ -68,7 +67,6 @@ def test_stack_that_ends_in_a_namesake_of_a_threads_start_is_broken(lab, name):
 
 @once
 def test_go_is_not_told_to_use_a_c_compilers_flag(lab):
-    depth = int(Path("/proc/sys/kernel/perf_event_max_stack").read_text()) + 50
     check_call("go", "build", "-o", "paths", source("paths/paths.go"), cwd=lab.folder)
-    message = advice(lab, "broken-stacks", "./paths", depth, 20000, record=[*CPU_CLOCK, "-g"])
+    message = advice(lab, "broken-stacks", "./paths", 200, 20000, record=[*CPU_CLOCK, "-g"])
     assert_says(message, "Go was on its system stack", "-fno-omit-frame-pointer", "--sampler timer")

@@ -97,9 +97,9 @@ static const char *advice_for(const struct profile *profile, struct arena *arena
         return "They are deeper than the part of the stack that a sample copies, and the process had ended or could "
                "not be read. Profile processes that live longer, as their own user or as root.";
     if (cause == BREAK_CHANGED && code == IN_GO)
-        return "Go was on its system stack, from which only the kernel can follow the goroutine's frames in time. To "
-               "let "
-               "it follow more than its usual 127: sudo sysctl kernel.perf_event_max_stack=1024";
+        return "Go was on its system stack, and the goroutine's own was deeper than the 127 frames that the kernel "
+               "follows "
+               "from there. No flag changes that.";
     if (cause == BREAK_CHANGED)
         return arena_format(arena,
                             "They are deeper than the part of the stack that a sample copies, and their outer frames "
