@@ -3,6 +3,10 @@
 #include "base/map.h"
 #include "base/memory.h"
 
+#include <stdbool.h>
+
+enum { LARGE_MAP = 128, RECENT_COUNT = 1 << 14, RECENT_GRAIN = 64 };
+
 /* The nodes form a treap, which is ordered by address and balanced by a hash of the range. */
 struct range_node {
     struct range range;
@@ -44,6 +48,8 @@ static void join(struct range_node **link, struct range_node *low, struct range_
 
 static void insert(struct range_map *map, struct range range)
 {
+    if (!map->spare && ++map->node_count == LARGE_MAP)
+        map->recent = memory_zeroed(RECENT_COUNT, sizeof(void *));
     struct range_node *node = map->spare ? map->spare : arena_zeroed(&map->nodes, 1, sizeof *node);
     map->spare = node->lower;
     node->range = range;
@@ -64,6 +70,7 @@ static void erase(struct range_map *map, uint64_t start)
     if (!node)
         return;
     join(link, node->lower, node->higher);
+    node->range = (struct range){0};
     node->lower = map->spare;
     map->spare = node;
 }
@@ -82,11 +89,22 @@ const struct range *range_map_first(const struct range_map *map, uint64_t start,
     return found && found->start < end && start < end ? found : NULL;
 }
 
+static bool holds(const struct range_node *node, uint64_t address)
+{
+    return address - node->range.start < node->range.end - node->range.start;
+}
+
+/* A node is never freed, and an erased one holds nothing. So a remembered node that holds the address is right. */
 void *range_map_at(const struct range_map *map, uint64_t address)
 {
+    size_t slot = address / RECENT_GRAIN % RECENT_COUNT;
+    if (map->recent && map->recent[slot] && holds(map->recent[slot], address))
+        return map->recent[slot]->range.value;
     const struct range_node *node = map->root;
-    while (node && address - node->range.start >= node->range.end - node->range.start)
+    while (node && !holds(node, address))
         node = address < node->range.start ? node->lower : node->higher;
+    if (map->recent && node)
+        map->recent[slot] = node;
     return node ? node->range.value : NULL;
 }
 
@@ -111,6 +129,7 @@ void range_map_set(struct range_map *map, uint64_t start, uint64_t end, void *va
 
 void range_map_free(struct range_map *map)
 {
+    free(map->recent);
     arena_free(&map->nodes);
     *map = (struct range_map){0};
 }

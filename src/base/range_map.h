@@ -14,6 +14,8 @@ struct range_map {
     struct range_node *root, *spare;
     /* The nodes are kept together, because a search through scattered nodes misses the cache at each. */
     struct arena nodes;
+    size_t node_count;
+    const struct range_node **recent; /* A large map remembers what searches found, by a hash of the address. */
 };
 
 /* Returns the lowest range that overlaps [start, end), or NULL. It is valid until that range is removed. */

@@ -144,7 +144,8 @@ static void store_user_code(struct capture *capture, struct process_code *proces
         note_generated_code(capture, process);
         store_inherited_code(capture, process, sample);
     }
-    jit_code_sample(&process->jit, location.blob, sample->address, sample->time);
+    if (is_outside_native_code || location.blob || !is_caller)
+        jit_code_sample(&process->jit, location.blob, sample->address, sample->time);
 }
 
 static void store_past_code(struct capture *capture, struct code_location location, const struct sample *sample,

@@ -18,10 +18,10 @@ TEST(map_agrees_with_an_array_through_sets_and_removals)
 TEST(range_map_agrees_with_a_painted_array)
 {
     uint64_t seed = 2;
-    void *model[300] = {0};
+    void *model[3000] = {0};
     AUTO(range_map_free) struct range_map map = {0};
-    for (uintptr_t step = 1; step < 3000; step++) {
-        uint64_t start = random_below(&seed, 260), end = start + random_below(&seed, 40);
+    for (uintptr_t step = 1; step < 1000; step++) {
+        uint64_t start = random_below(&seed, 2960), end = start + random_below(&seed, 40);
         void *value = step % 5 ? (void *)step : NULL;
         if (value)
             range_map_set(&map, start, end, value);

@@ -130,7 +130,7 @@ void check_stacks(const struct report *report, struct diagnostic_sink *sink)
             continue;
         /* Causes that have the same advice share a message. */
         enum break_cause cause = break_cause_of(path) == BREAK_NO_CODE ? BREAK_NO_RULE : break_cause_of(path);
-        bool depends_on_code = cause == BREAK_FRAME_POINTER || cause == BREAK_NO_RULE;
+        bool depends_on_code = cause == BREAK_FRAME_POINTER || cause == BREAK_NO_RULE || (cause == BREAK_CHANGED && ending_code_of(last) == IN_GO);
         struct breakage *breakage = &breakages[cause][depends_on_code ? ending_code_of(last) : 0];
         if (!breakage->tally)
             breakage->tally = arena_zeroed(sink->arena, report->event_count, sizeof *breakage->tally);

@@ -40,5 +40,6 @@ void followed_thread_free(struct followed_thread *thread)
 {
     thread_clock_free(&thread->clock);
     wait_ledger_free(&thread->ledger);
+    free(thread->leaving);
     free(thread);
 }

@@ -3,11 +3,13 @@
 
 #include "collect/waits/thread_clock.h"
 #include "collect/waits/wait_ledger.h"
+#include "formats/snapshot.h"
 
 struct followed_thread {
     uint32_t pid, tid;
     struct thread_clock clock;
     struct wait_ledger ledger;
+    struct snapshot *leaving; /* This copy, in one allocation, is kept until a switch tells whether it has blocked. */
     bool has_ended, is_coarse;
     bool has_woken; /* It has been woken since the last reading of its totals. */
     uint64_t active_at, written_at;

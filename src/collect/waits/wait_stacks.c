@@ -18,9 +18,24 @@ static void walk_user_frames(struct stack_walker *walker, struct snapshot *snaps
                               .is_on_monitor = stack_walker_found_monitor(walker, sample->pid)};
 }
 
-void wait_stacks_take_switch(struct stack_walker *walker, struct followed_thread *thread, struct snapshot *snapshot)
+void wait_stacks_keep_leaving(struct followed_thread *thread, const struct snapshot *snapshot)
 {
-    if (!registers_know(&snapshot->registers, walker->convention->stack_pointer))
+    size_t callers_size = snapshot->sample.caller_count * sizeof(uint64_t);
+    struct buffer copy = {0};
+    buffer_add(&copy, snapshot, sizeof *snapshot);
+    buffer_add(&copy, snapshot->sample.callers, callers_size);
+    buffer_add(&copy, snapshot->stack.data, snapshot->stack.size);
+    free(thread->leaving);
+    thread->leaving = (struct snapshot *)(void *)copy.data;
+    thread->leaving->sample.callers = (const uint64_t *)(thread->leaving + 1);
+    thread->leaving->stack.data = copy.data + sizeof *snapshot + callers_size;
+}
+
+void wait_stacks_take_switch(struct stack_walker *walker, struct followed_thread *thread, bool has_blocked)
+{
+    AUTO_FREE struct snapshot *snapshot = thread->leaving;
+    thread->leaving = NULL;
+    if (!snapshot || !has_blocked || !registers_know(&snapshot->registers, walker->convention->stack_pointer))
         return;
     walk_user_frames(walker, snapshot);
     capture_code_of(walker->capture, &snapshot->sample);

@@ -4,8 +4,11 @@
 #include "capture/stack_walker.h"
 #include "collect/waits/followed_thread.h"
 
-/* Takes the snapshot of a thread that is leaving its CPU. */
-void wait_stacks_take_switch(struct stack_walker *walker, struct followed_thread *thread, struct snapshot *snapshot);
+/* Keeps the snapshot of a thread that is leaving its CPU. It may only have been preempted, and then needs no walk. */
+void wait_stacks_keep_leaving(struct followed_thread *thread, const struct snapshot *snapshot);
+
+/* Takes the switch that follows. */
+void wait_stacks_take_switch(struct stack_walker *walker, struct followed_thread *thread, bool has_blocked);
 
 /* Tells whether the thread has no stack, or a broken one that may come out whole now that more code is described. */
 bool wait_stacks_need_look(const struct followed_thread *thread);

@@ -64,8 +64,7 @@ void wait_tracker_switch(struct wait_tracker *tracker, uint32_t pid, uint32_t ti
     thread = thread ? thread : add_thread(tracker, pid, tid, time);
     if (thread->clock.state == THREAD_UNKNOWN)
         thread->clock.state = state == THREAD_RUNNING ? THREAD_BLOCKED : THREAD_RUNNING;
-    if (state == THREAD_RUNNABLE && thread->ledger.is_from_switch)
-        wait_ledger_drop_stack(&thread->ledger);
+    wait_stacks_take_switch(tracker->walker, thread, state == THREAD_BLOCKED);
     followed_thread_enter(thread, state, time, &tracker->accounts);
 }
 
@@ -73,7 +72,7 @@ void wait_tracker_switch_snapshot(struct wait_tracker *tracker, struct snapshot 
 {
     struct followed_thread *thread = find_thread(tracker, snapshot->sample.tid);
     if (thread && tracker->knows_switches && is_counted(tracker, snapshot->sample.time))
-        wait_stacks_take_switch(tracker->walker, thread, snapshot);
+        wait_stacks_keep_leaving(thread, snapshot);
 }
 
 void wait_tracker_birth(struct wait_tracker *tracker, uint32_t pid, uint32_t tid, uint64_t time)
