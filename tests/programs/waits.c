@@ -2,10 +2,12 @@
  * Usage: waits MODE. "naps" works and sleeps in two places by turns, beside an idle pool. "crowd" runs three busy
  * threads on one CPU. "rally" has two threads wake each other as fast as they can. Each prints what its own clocks
  * measured.
+ * In "queue", eight threads need one semaphore.
  */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -72,6 +74,14 @@ static void *be_busy(void *start)
     return NULL;
 }
 
+static void *wait_for_turn(void *turn)
+{
+    sem_wait(turn);
+    usleep(150000);
+    sem_post(turn);
+    return NULL;
+}
+
 static int pipes[2][2];
 
 static void rally(int side)
@@ -108,6 +118,13 @@ int main(int count, char **arguments)
         for (int i = 0; i < 3; i++)
             pthread_create(&threads[i], NULL, be_busy, &start);
         for (int i = 0; i < 3; i++)
+            pthread_join(threads[i], NULL);
+    } else if (strcmp(arguments[count - 1], "queue") == 0) {
+        sem_t turn;
+        sem_init(&turn, 0, 1);
+        for (int i = 0; i < 8; i++)
+            pthread_create(&threads[i], NULL, wait_for_turn, &turn);
+        for (int i = 0; i < 8; i++)
             pthread_join(threads[i], NULL);
     } else if (pipe(pipes[0]) == 0 && pipe(pipes[1]) == 0) {
         sched_setaffinity(0, sizeof one, &one);

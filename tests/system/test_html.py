@@ -81,6 +81,14 @@ def test_tables_have_the_figures_of_the_json_report(browser, phases):
 
 
 @once
+def test_page_of_waits_opens_with_the_longest_and_has_the_threads(browser, lab):
+    lab.hotasm("run", "--waits", "--format", "html", "-o", "page.html", "--", lab.cc("waits.c"), "naps")
+    browser.open(page_of(lab))
+    first, *_, last = (card.text for card in browser.driver.find_elements("css selector", ".cards > *"))
+    assert re.search(r"(?si)longest waits.*waits.c:\d+\s+long_nap, in usleep", first)
+    assert re.search(r"(?si)threads.*of 9 threads.*blocked", last)
+
+
 def test_summary_leads_to_the_hottest_instruction_and_its_link_leads_back(browser, phases):
     report = phases.report()
     hottest = max(report.instructions("small"), key=lambda each: each["blamed"][0])

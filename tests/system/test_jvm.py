@@ -30,7 +30,7 @@ def test_tiers_compile_ids_and_osr_are_the_jvms_own(lab, classes, version):
     late = [f"-XX:Tier4{name}Threshold=5000000" for name in ("Compile", "BackEdge")]
     report = lab.profile(*java, "-Xbatch", *late, "-cp", classes, "Split", 0.5, record=["-F", 5000])
     logged = [line for line in (lab.folder / "log.xml").read_text().splitlines() if line.startswith("<nmethod")]
-    ours = [row for row in report["compilations"] if row["name"].startswith("Split::")]
+    ours = [row for row in report["compilations"] if row["name"].startswith("Split::") and row["tier"]]
     assert {row["source"] for row in ours} == {"c1", "c2"}
     for row in ours:
         [line] = [line for line in logged if f"compile_id='{row['compile_id']}'" in line]
@@ -58,7 +58,8 @@ def test_interpreter_is_split_by_bytecode(lab, classes, version):
                          report=["--threshold", 0])
     # Which of the loop's bytecodes get samples is up to the processor. Each that does must show its own work.
     work = {"lmul": "imul", "lxor": "xor", "lushr": "shr", "ladd": "add", "iinc": "add", "if_icmpge": "cmp"}
-    sampled = {row["name"] for row in report["methods"] if row["source"] == "interpreter"} & work.keys()
+    sampled = {row["method"] for row in report["regions"] if row["source"] == "interpreter"} & work.keys()
+    assert report.share(name="Split::mix", source="interpreter") > 20
     assert len(sampled) >= 3
     for bytecode in sampled:
         listing = [each["text"] for each in lab.report("--method", bytecode).instructions(bytecode)]

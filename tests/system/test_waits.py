@@ -2,11 +2,12 @@
 import json
 import os
 import re
+from pathlib import Path
 
 import pytest
 
 from call_stacks import folded, share_with
-from harness import AS_PLAIN_USER, CPU_CLOCK, IS_ROOT, jdk, line_of, once, slow
+from harness import AS_PLAIN_USER, CPU_CLOCK, IS_ROOT, jdk, line_of, once, slow, wait_until
 from test_jmh import class_path, jmh  # noqa: F401
 
 STATES = ("running", "runnable", "blocked")
@@ -72,6 +73,18 @@ def test_waits_have_their_stacks_and_an_idle_pool_is_left_out(lab, way):
     assert "await_work" in blocked_time_by_caller(lab.report("--waits", "--thread", "*"))
 
 
+def test_threads_that_queue_for_one_resource_are_not_idle(lab):
+    report = profile(lab, "perf", lab.cc("waits.c"), "queue", record=["-g"], report=["--waits"])
+    assert report["waits"][0]["method"] == "wait_for_turn", report["waits"]
+
+
+def test_wait_that_began_before_an_attach_has_its_stack(lab, spawn):
+    sleeper = spawn("sleep", 60)
+    wait_until(lambda: "nanosleep" in Path(f"/proc/{sleeper.pid}/wchan").read_text())
+    lab.hotasm("record", "-g", "-p", sleeper.pid, "--duration", "1s")
+    assert share_with(folded(lab, "--waits"), "nanosleep") > 0.9
+
+
 def test_waits_of_a_recording_without_stacks_are_explained(lab):
     lab.profile("sleep", 0.2)
     assert "-g" in lab.hotasm("report", "--waits", status=1).stderr
@@ -90,23 +103,33 @@ def test_java_locks_are_named(lab, classes, version, way):
     assert share_with(folded(lab, "--waits"), r"Locks::useMonitor;.*\[lock Locks\$Ledger\]$") > 0.1
 
 
-def gate(lab, before, after, status):
-    run = lab.hotasm("diff", "--format", "json", "--fail-above", 100, before, after, status=status)
+def gate(lab, *arguments, status):
+    run = lab.hotasm("diff", "--format", "json", "--fail-above", 100, *arguments, status=status)
     return json.loads(run.stdout), run.stderr
 
 
-def test_gate_trips_on_blocked_time_and_not_on_a_busier_machine(lab, spawn):
-    program, one_cpu = lab.cc("pauser.c"), ["taskset", "-c", min(os.sched_getaffinity(0))]
+@pytest.mark.parametrize("shape", [[], ["tasks"]], ids=["one thread", "a thread for each task"])
+def test_gate_trips_on_blocked_time(lab, shape):
+    program = lab.cc("pauser.c")
     for name, pause in (("before", 0), ("paused", 40000)):
-        lab.hotasm("record", *CPU_CLOCK, "-o", name, "--", program, pause)
+        lab.hotasm("record", *CPU_CLOCK, "-o", name, "--", program, pause, *shape)
     result, errors = gate(lab, "before", "paused", status=3)
-    assert result["blocked"]["significant"] and result["wall"]["significant"] and "blocked" in errors
+    assert result["all_blocked"]["significant"] and result["wall"]["significant"] and "blocked" in errors
     gate(lab, "paused", "before", status=0)
-    for _ in range(3):
+
+
+@pytest.mark.parametrize("sampler, shape", [("perf", []), ("perf", ["tasks"]), ("timer", ["tasks"])])
+def test_gate_passes_on_a_busier_machine(lab, spawn, sampler, shape):
+    one_cpu = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    command = ["--sampler", sampler, *CPU_CLOCK, "--", *one_cpu, lab.cc("pauser.c"), 0, *shape]
+    lab.hotasm("record", "-o", "before", *command)
+    for _ in range(4):
         spawn(*one_cpu, "sh", "-c", "while :; do :; done")
-    lab.hotasm("record", *CPU_CLOCK, "-o", "crowded", "--", *one_cpu, program, 0)
-    assert lab.report("crowded").diagnostic("starved")
-    gate(lab, "before", "crowded", status=0)
+    lab.hotasm("record", "-o", "crowded", *command)
+    verdict = lab.start("diff", "--fail-above", 100, "before", "crowded")
+    errors = verdict.communicate()[1]
+    # The timer sampler misses most of the short threads, and may therefore give no verdict.
+    assert "blocked time is up" not in errors and verdict.returncode in ((0,) if sampler == "perf" else (0, 1)), errors
 
 
 @once

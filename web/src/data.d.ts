@@ -90,6 +90,8 @@ export interface ReportData extends PageData {
     hasStacks: boolean;
     /** The one event is blocked time, and its samples are microseconds. */
     isOfWaits: boolean;
+    /** The longest waits of the whole page, in nanoseconds. */
+    waits: {time: number; line: string; place: string}[];
     duration: number;
     operations: number;
     events: EventInfo[];

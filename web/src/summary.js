@@ -6,7 +6,7 @@ import {instructionText, noteChips} from './instruction.js';
 import {shareColumns, tableKinds} from './report_tables.js';
 import {diagnosticList, tile} from './shell.js';
 import {cellsOf, gridOf} from './table.js';
-import {threadsCard} from './thread_times.js';
+import {threadsCard, waitsCard} from './thread_times.js';
 
 /** @typedef {import('./report_page.js').ReportPage} ReportPage */
 /** @typedef {import('./report_tables.js').SumColumn} SumColumn */
@@ -132,6 +132,7 @@ export class SummaryView {
                 ? el(
                       'div',
                       'cards',
+                      waitsCard(page),
                       shortTable(page, 'Hottest instructions', instructionKind(page)),
                       !data.isOfWaits && shortTable(page, 'Where the time goes', kinds.work),
                       shortTable(page, 'Hottest methods', kinds.methods, 'methods'),

@@ -86,3 +86,25 @@ export function threadsCard(page) {
         )
     );
 }
+
+/** @param {ReportPage} page */
+export function waitsCard({model, figures}) {
+    /** @type {import('./table.js').Column<import('./data.js').ReportData['waits'][0]>[]} */
+    const columns = [
+        {title: 'Blocked', width: '72px', isNumber: true, value: row => formatDuration(row.time)},
+        {title: 'Line', width: 'minmax(90px, 1fr)', value: row => row.line},
+        {title: 'Where', width: 'minmax(120px, 3fr)', value: row => row.place},
+    ];
+    return (
+        model.data.waits.length > 0 &&
+        card(
+            'Longest waits',
+            figures.isFiltered && el('span', 'muted', 'without the filters'),
+            el(
+                'div',
+                {class: 'table', style: `--columns:${gridOf(columns)}`},
+                ...model.data.waits.map(row => el('div', 'row', ...cellsOf(columns, row))),
+            ),
+        )
+    );
+}

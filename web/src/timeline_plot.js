@@ -92,7 +92,7 @@ function drawBars(timeline, pen) {
         {isTime} = timeline.page.model.data.events[timeline.page.state.event] ?? {};
     const perSecond = (rate * 1e9).toLocaleString('en-US', {notation: 'compact'});
     pen.label(
-        isTime ? `${rate.toFixed(1)} ${timeline.page.model.data.isOfWaits ? 'threads' : 'CPUs'}` : `${perSecond}/s`,
+        isTime ? `${rate.toFixed(1)} ${timeline.page.model.data.isOfWaits ? 'wait' : 'CPUs'}` : `${perSecond}/s`,
         PLOT.left - 8,
         PLOT.top + 5,
         'right',

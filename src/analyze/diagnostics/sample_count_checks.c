@@ -67,7 +67,7 @@ static const char *advice_for_more(const struct profile *profile, const struct p
                                                          : ", or raise -F.");
 }
 
-static void explain_empty_selection(const struct report *report, struct diagnostic_sink *sink)
+void explain_empty_selection(const struct report *report, struct diagnostic_sink *sink)
 {
     const struct profile *profile = report->profile;
     const struct selection *selection = &profile->selection;

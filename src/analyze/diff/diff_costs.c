@@ -161,22 +161,22 @@ static struct comparison compare_wall_time(const struct diff *diff, const run_ve
 /* A run that was never blocked is taken to have been so for a microsecond, so that there is a ratio. */
 static void compare_blocked_time(struct diff *diff, const run_vector runs[SIDE_COUNT])
 {
-    AUTO(vector_free) VECTOR(struct tally) tallies = {0};
-    double running[SIDE_COUNT] = {0}, runnable[SIDE_COUNT] = {0};
-    diff->blocked.name = "blocked";
+    AUTO(vector_free) VECTOR(struct tally) working = {0};
+    AUTO(vector_free) VECTOR(struct tally) all = {0};
+    double busy[SIDE_COUNT] = {0};
+    diff->blocked.name = diff->all_blocked.name = "blocked";
     for (int side = 0; side < SIDE_COUNT; side++) {
         vector_each (run, &runs[side]) {
-            if (!run->threads.working_life)
+            if (!run->threads.working_life || run->threads.misses_threads)
                 return;
-            double divisor = run_divisor(diff, run) * (double)runs[side].count;
-            running[side] += (double)run->threads.running / divisor;
-            runnable[side] += (double)run->threads.runnable / divisor;
-            vector_push(&tallies,
-                        {.samples = WALL_TIME_SAMPLES, .weight = MAX(run->threads.working_blocked, MICROSECOND)});
+            busy[side] += (double)run->threads.all_busy / run_divisor(diff, run) / (double)runs[side].count;
+            vector_push(&working, {.samples = WALL_TIME_SAMPLES, .weight = MAX(run->threads.working_blocked, MICROSECOND)});
+            vector_push(&all, {.samples = WALL_TIME_SAMPLES, .weight = MAX(run->threads.all_blocked, MICROSECOND)});
         }
     }
-    diff->blocked = compare(diff, runs, (struct series){.name = "blocked", .tallies = tallies.items}, true);
-    diff->added_busy_time = fmax(running[AFTER] - running[BEFORE], 0) + fmax(runnable[AFTER] - runnable[BEFORE], 0);
+    diff->blocked = compare(diff, runs, (struct series){.name = "blocked", .tallies = working.items}, true);
+    diff->all_blocked = compare(diff, runs, (struct series){.name = "blocked", .tallies = all.items}, true);
+    diff->added_busy_time = fmax(busy[AFTER] - busy[BEFORE], 0);
 }
 
 void diff_costs_add(struct diff *diff, run_vector runs[SIDE_COUNT])

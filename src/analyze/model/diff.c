@@ -56,12 +56,15 @@ static bool rose(const struct comparison *comparison)
     return comparison->is_significant && comparison->cost[AFTER] > comparison->cost[BEFORE];
 }
 
+static double rise_of(const struct comparison *comparison)
+{
+    return rose(comparison) ? comparison->cost[AFTER] - comparison->cost[BEFORE] : 0;
+}
+
 double diff_added_waiting(const struct diff *diff)
 {
-    if (!rose(&diff->wall) || !rose(&diff->blocked))
-        return 0;
-    double added = diff->blocked.cost[AFTER] - diff->blocked.cost[BEFORE] - diff->added_busy_time;
-    return MAX(MIN(added, diff->wall.cost[AFTER] - diff->wall.cost[BEFORE]), 0) / diff->wall.cost[BEFORE];
+    double added = MAX(rise_of(&diff->all_blocked), rise_of(&diff->blocked) - diff->added_busy_time);
+    return rose(&diff->wall) ? MIN(added, rise_of(&diff->wall)) / diff->wall.cost[BEFORE] : 0;
 }
 
 bool diff_wall_rose_alone(const struct diff *diff)

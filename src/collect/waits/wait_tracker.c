@@ -172,8 +172,10 @@ static void read_totals(struct wait_tracker *tracker, struct followed_thread *th
     thread->is_coarse |= !tracker->knows_switches;
     thread->active_at = totals.running == before.running ? thread->active_at : now;
     /* A thread that has had no switch since the last reading stays as it is until its next. */
-    if (tracker->knows_switches && totals.turns == before.turns)
-        clock->state = totals.running == before.running ? THREAD_BLOCKED : THREAD_RUNNING;
+    if (!tracker->knows_switches || totals.turns != before.turns)
+        return;
+    clock->state = totals.running == before.running ? THREAD_BLOCKED : THREAD_RUNNING;
+    thread->ledger.has_begun_earlier = clock->state == THREAD_BLOCKED && thread->ledger.has_stack;
 }
 
 static void read_threads(struct wait_tracker *tracker, uint64_t now)
@@ -197,6 +199,9 @@ static void write_threads(struct wait_tracker *tracker, uint64_t horizon)
         }
         tracker->threads.items[kept++] = thread;
         if (horizon < thread->written_at + MAX(WRITE_INTERVAL, saturating_subtract(horizon, thread->active_at) / 2))
+            continue;
+        /* A look is later than the horizon, so only the next switches tell whether its stack is that of this wait. */
+        if (thread->clock.state == THREAD_BLOCKED && thread->ledger.has_stack && thread->ledger.stack.time > horizon)
             continue;
         if (thread->clock.state != THREAD_UNKNOWN)
             followed_thread_enter(thread, thread->clock.state, horizon, &tracker->accounts);

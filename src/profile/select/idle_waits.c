@@ -1,5 +1,6 @@
 #include "profile/select/idle_waits.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "profile/model/library_role.h"
 #include "recording/line_table.h"
@@ -15,8 +16,15 @@ enum sign {
     SIGN_HARNESS = 1 << 6,
 };
 
-/* A thread that ran for under this part of its life is dormant. So many of those in one process are a pool. */
-enum { DORMANT_DIVISOR = 1000, SMALLEST_POOL = 3 };
+/*
+ * A thread is dormant if it slept through all but a tenth of its life, until about the end of its process. A thread in a
+ * queue for a lock wakes before that. So many dormant threads in one process are a pool.
+ */
+enum { AWAKE_DIVISOR = 10, ENDING_DIVISOR = 50, SMALLEST_POOL = 3 };
+#define SHORTEST_ENDING (50 * MILLISECOND)
+
+/* What a thread's waits with a stack have been so far. Those without one are taken to be the same. */
+enum { ALWAYS_IDLE = 1, ONCE_AT_WORK };
 
 static unsigned signs_of_method(const struct code *code, const char *method, const char *file)
 {
@@ -24,6 +32,7 @@ static unsigned signs_of_method(const struct code *code, const char *method, con
         const char *glob;
         unsigned signs;
     } known[] = {
+        {.glob = "os/signal.signal_recv", .signs = SIGN_AWAITS_WORK},
         {.glob = "JLI_Launch", .signs = SIGN_AWAITS_WORK},
         {.glob = "*ThreadPoolExecutor::getTask", .signs = SIGN_AWAITS_WORK},
         {.glob = "*ForkJoinPool::awaitWork", .signs = SIGN_AWAITS_WORK},
@@ -83,22 +92,27 @@ static unsigned signs_of_path(struct idle_judge *judge, const struct call_path *
 static void find_dormant_threads(struct idle_judge *judge)
 {
     judge->knows_dormant_threads = true;
+    AUTO(map_free) struct map ends = {0};
+    vector_each (thread, &judge->profile->threads.all)
+        map_set(&ends, thread->pid, 0, MAX(map_get(&ends, thread->pid, 0), thread->end));
     vector_each (thread, &judge->profile->threads.all) {
-        if (thread->tid == thread->pid || thread->running >= thread->blocked / DORMANT_DIVISOR)
+        uint64_t life = thread->running + thread->runnable + thread->blocked;
+        if (thread->tid == thread->pid || life - thread->longest_sleep > life / AWAKE_DIVISOR ||
+            map_get(&ends, thread->pid, 0) - thread->longest_sleep_end > MAX(life / ENDING_DIVISOR, SHORTEST_ENDING))
             continue;
         map_set(&judge->dormant_threads, thread->pid, thread->tid, 1);
         map_set(&judge->dormant_threads, thread->pid, 0, map_get(&judge->dormant_threads, thread->pid, 0) + 1);
     }
 }
 
-bool idle_judge_is_idle(struct idle_judge *judge, const struct call_path *path, uint32_t pid, uint32_t tid)
+static bool is_idle(struct idle_judge *judge, const struct call_path *path, uint32_t pid, uint32_t tid)
 {
     if (!judge->knows_dormant_threads)
         find_dormant_threads(judge);
     bool is_in_pool =
         map_get(&judge->dormant_threads, pid, tid) && map_get(&judge->dormant_threads, pid, 0) >= SMALLEST_POOL;
     if (path->code->gap == GAP_NO_STACK)
-        return is_in_pool;
+        return is_in_pool || map_get(&judge->idle_so_far, pid, tid) == ALWAYS_IDLE;
     unsigned signs = signs_of_path(judge, path);
     if (signs & SIGN_AWAITS_WORK)
         return true;
@@ -106,6 +120,14 @@ bool idle_judge_is_idle(struct idle_judge *judge, const struct call_path *path, 
     if (signs & SIGN_RUNTIME)
         return !(signs & SIGN_OWN_CODE) && (path->end == STACK_END_WHOLE || is_in_pool);
     return is_in_pool && signs & SIGN_CONDITION;
+}
+
+bool idle_judge_is_idle(struct idle_judge *judge, const struct call_path *path, uint32_t pid, uint32_t tid)
+{
+    bool verdict = is_idle(judge, path, pid, tid);
+    if (path->code->gap != GAP_NO_STACK && map_get(&judge->idle_so_far, pid, tid) != ONCE_AT_WORK)
+        map_set(&judge->idle_so_far, pid, tid, verdict ? ALWAYS_IDLE : ONCE_AT_WORK);
+    return verdict;
 }
 
 bool idle_judge_is_in_object_wait(struct idle_judge *judge, const struct call_path *path)
@@ -118,4 +140,5 @@ void idle_judge_free(struct idle_judge *judge)
     map_free(&judge->site_signs);
     map_free(&judge->stack_signs);
     map_free(&judge->dormant_threads);
+    map_free(&judge->idle_so_far);
 }

@@ -6,7 +6,7 @@
 /* Set `profile`, whose threads must have been selected, and leave the rest as zeros. */
 struct idle_judge {
     const struct profile *profile;
-    struct map site_signs, stack_signs, dormant_threads;
+    struct map site_signs, stack_signs, dormant_threads, idle_so_far;
     bool knows_dormant_threads;
 };
 

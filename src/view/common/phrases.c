@@ -86,3 +86,12 @@ void phrase_add_uncompared(struct buffer *out, const struct diff_region *region)
                   subject->loop && subject->loop->has_inner_loop ? "its inner loops, " : "",
                   code_is_hotspots(subject->code) ? "slow paths, " : "");
 }
+
+void phrase_add_wait(struct buffer *out, const struct wait_row *row)
+{
+    buffer_print(out, row->own->method);
+    if (row->lock)
+        buffer_printf(out, ", for a %s", row->lock);
+    else if (row->call)
+        buffer_printf(out, ", in %s", row->call);
+}

@@ -29,3 +29,6 @@ void phrase_add_wall_rise(struct buffer *out, const struct diff *diff);
 
 /* Appends a sentence on what "the same instructions" does not cover. */
 void phrase_add_uncompared(struct buffer *out, const struct diff_region *region);
+
+/* Adds the method that waited, and for which lock or in which call. */
+void phrase_add_wait(struct buffer *out, const struct wait_row *row);

@@ -1,5 +1,6 @@
 /* The report as one HTML file. */
 #include "base/text.h"
+#include "view/common/phrases.h"
 #include "view/common/report_view.h"
 #include "view/html/html_codes.h"
 #include "view/html/html_names.h"
@@ -7,6 +8,8 @@
 #include "view/html/html_source.h"
 
 #include <time.h>
+
+enum { WAIT_LIMIT = 8 };
 
 static void write_facts(struct json *json, const struct profile *profile)
 {
@@ -38,6 +41,24 @@ static void write_selection(struct json *json, const struct profile *profile)
     html_write_text(json, "selection", buffer_text(&text));
 }
 
+static void write_waits(struct json *json, const struct report *report)
+{
+    json_open(json, "waits", '[');
+    for (size_t i = 0; i < MIN(report->waits.count, WAIT_LIMIT); i++) {
+        const struct wait_row *row = &report->waits.items[i];
+        AUTO(buffer_free) struct buffer line = {0};
+        AUTO(buffer_free) struct buffer place = {0};
+        phrase_add_line(&line, row->own->file, row->own->line);
+        phrase_add_wait(&place, row);
+        json_open(json, NULL, '{');
+        json_integer(json, "time", row->tally.weight);
+        html_write_text(json, "line", buffer_text(&line));
+        html_write_text(json, "place", buffer_text(&place));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 static void write_run(struct json *json, const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -47,6 +68,7 @@ static void write_run(struct json *json, const struct report *report)
     json_string(json, "syntax", report->options.syntax == SYNTAX_INTEL ? "intel" : "att");
     json_boolean(json, "hasStacks", profile->calls.has_stacks);
     json_boolean(json, "isOfWaits", profile->selection.waits);
+    write_waits(json, report);
     json_integer(json, "duration", profile->selected_duration);
     json_integer(json, "operations", profile_operations(report->profile));
     json_open(json, "events", '[');

@@ -93,6 +93,9 @@ void diff_json_render(const struct diff *diff, const struct view_options *option
     json_open(&json, "total", '{');
     write_figures(&json, &diff->total);
     json_close(&json, '}');
+    json_open(&json, "all_blocked", '{');
+    write_figures(&json, &diff->all_blocked);
+    json_close(&json, '}');
     json_open(&json, "blocked", '{');
     write_figures(&json, &diff->blocked);
     json_close(&json, '}');

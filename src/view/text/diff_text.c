@@ -42,7 +42,7 @@ static void print_comparison(struct page *page, const struct diff *diff, const s
 {
     double change;
     bool has_change = comparison_change(comparison, &change),
-         is_time = diff->is_time || comparison == &diff->wall || comparison == &diff->blocked;
+         is_time = diff->is_time || comparison == &diff->wall || comparison == &diff->blocked || comparison == &diff->all_blocked;
     page_print(page, INK_PLAIN, "%11s %11s", cost_text(is_time, comparison->cost[BEFORE]).text,
                cost_text(is_time, comparison->cost[AFTER]).text);
     page_print(page, ink_of(comparison), " %8s %s",
@@ -112,6 +112,8 @@ static void print_methods(struct page *page, const struct diff *diff, size_t top
         print_comparison(page, diff, &diff->wall, "<wall time>");
     if (MAX(diff->blocked.cost[BEFORE], diff->blocked.cost[AFTER]) > diff->wall.cost[BEFORE] / 100)
         print_comparison(page, diff, &diff->blocked, "<blocked time of the working threads>");
+    if (MAX(diff->all_blocked.cost[BEFORE], diff->all_blocked.cost[AFTER]) > diff->wall.cost[BEFORE] / 100)
+        print_comparison(page, diff, &diff->all_blocked, "<time with all threads blocked>");
 }
 
 static void add_verdict(struct buffer *out, const struct diff *diff)

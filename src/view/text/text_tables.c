@@ -106,11 +106,7 @@ static void describe_wait(const struct section *section, size_t index, struct li
     const struct wait_row *row = (const struct wait_row *)section->items + index;
     line->tally = &row->tally;
     phrase_add_line(&line->label, row->own->file, row->own->line);
-    buffer_print(&line->name, row->own->method);
-    if (row->lock)
-        buffer_printf(&line->name, ", for a %s", row->lock);
-    else if (row->call)
-        buffer_printf(&line->name, ", in %s", row->call);
+    phrase_add_wait(&line->name, row);
 }
 
 static void find_overloads(const row_table *rows, struct map *overloaded)

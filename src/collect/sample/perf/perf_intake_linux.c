@@ -6,7 +6,7 @@
 
 #define LONGEST_NAP (200 * MILLISECOND)
 
-enum { SPILL_LIMIT = 64 << 20, HELPER_STACK_SIZE = 256 << 10, NAPS_PER_FILL = 3 };
+enum { SPILL_LIMIT = 64 << 20, SPILL_LIMIT_FOR_SWITCHES = 16 << 20, HELPER_STACK_SIZE = 256 << 10, NAPS_PER_FILL = 3 };
 
 struct spill {
     struct buffer records;
@@ -27,7 +27,7 @@ static void spill_rings(struct perf_intake *intake)
 {
     for (size_t i = 0; i < intake->setup->cpus.count && intake->spilled < SPILL_LIMIT; i++) {
         struct perf_cpu *cpu = &intake->setup->cpus.items[i];
-        if (cpu->is_for_switch_samples || perf_ring_used(&cpu->ring) < cpu->ring.size / 4)
+        if ((cpu->is_for_switch_samples && intake->spilled > SPILL_LIMIT_FOR_SWITCHES) || perf_ring_used(&cpu->ring) <= cpu->ring.size / 4)
             continue;
         intake->spills[i].was_nearly_full |= perf_ring_is_nearly_full(&cpu->ring);
         intake->spilled += perf_ring_take(&cpu->ring, intake->setup->stack_size, &intake->spills[i].records).size;
