@@ -17,7 +17,8 @@ static const uint32_t agent_calls[] = {
 
 bool seccomp_filter_would_forbid_agent(long number, long a, long b, long c)
 {
-    static const uint32_t stack_call = SYS_process_vm_readv;
+    static const uint32_t stack_calls[] = {SYS_mincore, SYS_process_vm_readv};
     return seccomp_would_forbid(number, a, b, c, agent_calls, sizeof agent_calls / sizeof *agent_calls) ||
-           (ring_wants_whole_stacks() && seccomp_would_forbid(number, a, b, c, &stack_call, 1));
+           (ring_wants_whole_stacks() &&
+            seccomp_would_forbid(number, a, b, c, stack_calls, sizeof stack_calls / sizeof *stack_calls));
 }

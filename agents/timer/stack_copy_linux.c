@@ -16,6 +16,8 @@ enum {
     NO_SUCH_ACTION = -1
 };
 
+enum { LARGEST_PAGE = 64 << 10, NOT_MAPPED = 0xfe, NO_ADDRESS = 0xff };
+
 #ifdef __aarch64__
 #define REGISTERS(context) (context)->uc_mcontext.regs
 enum { REGISTER_COUNT = 33, STACK_POINTER = 31, FRAME_POINTER = 29 };
@@ -56,12 +58,41 @@ static size_t copy_directly(uint8_t *to, uintptr_t bottom, size_t size, bool end
     return size;
 }
 
-/* This call stops at the first page that is not there. Older containers and emulators refuse it. */
-static size_t copy_by_kernel(uint8_t *to, uintptr_t bottom, size_t size, size_t distance)
+/* This call stops at the first page that is not mapped. Older containers and emulators refuse it. */
+static long read_by_kernel(uint8_t *to, uintptr_t from, size_t size)
 {
-    struct iovec here = {.iov_base = to, .iov_len = size}, there = {.iov_base = (void *)bottom, .iov_len = size};
-    long copied = KERNEL(process_vm_readv, KERNEL(gettid), &here, 1, &there, 1, 0);
-    return copied >= 0 ? (size_t)copied : copy_directly(to, bottom, size, size == distance);
+    struct iovec here = {.iov_base = to, .iov_len = size}, there = {.iov_base = (void *)from, .iov_len = size};
+    return KERNEL(process_vm_readv, KERNEL(gettid), &here, 1, &there, 1, 0);
+}
+
+/* It reads no page that is not in memory, since the program may serve such faults itself. Those hold no frames. */
+static size_t copy_resident_pages(uint8_t *to, uintptr_t bottom, size_t size, bool ends_in_own_frames)
+{
+    /* The kernel's pages may be larger than PAGE, and it tells of those up to the first that is not mapped. */
+    uint8_t states[TIMER_COPY_LIMIT / PAGE + 1];
+    uintptr_t page = PAGE;
+    memset(states, NOT_MAPPED, sizeof states);
+    while (page <= LARGEST_PAGE && KERNEL(mincore, bottom & -page, bottom % page + size, states) == -EINVAL)
+        page *= 4;
+    size_t done = 0;
+    for (const uint8_t *state = states; done < size && *state != NOT_MAPPED;) {
+        size_t end = done;
+        uint8_t is_resident = *state & 1;
+        for (; end < size && *state != NOT_MAPPED && (*state & 1) == is_resident; state++)
+            end += page - (bottom + end) % page;
+        size_t length = (end < size ? end : size) - done;
+        long copied = (long)length;
+        if (is_resident)
+            copied = read_by_kernel(to + done, bottom + done, length);
+        else
+            memset(to + done, NO_ADDRESS, length);
+        if (copied < 0 && !done)
+            break;
+        if (copied != (long)length)
+            return done;
+        done += length;
+    }
+    return done ? done : copy_directly(to, bottom, size, ends_in_own_frames);
 }
 
 uint64_t stack_copy_take(const ucontext_t *context)
@@ -81,7 +112,7 @@ uint64_t stack_copy_take(const ucontext_t *context)
     struct timer_stack *tail = (struct timer_stack *)(void *)(to + room);
     memcpy(tail->registers, registers, REGISTER_COUNT * sizeof *registers);
     tail->room = room;
-    tail->size =
-        is_whole ? copy_by_kernel(to, bottom, size, distance) : copy_directly(to, bottom, size, has_frame_near);
+    tail->size = is_whole ? copy_resident_pages(to, bottom, size, size == distance)
+                          : copy_directly(to, bottom, size, has_frame_near);
     return end;
 }

@@ -36,9 +36,11 @@ static void walk_with_latest_code(struct stack_walker *walker, const struct snap
     struct process_space process = space_for(walker, &snapshot->sample);
     struct address_space space = process_space_open(&process);
     unwind(&space, snapshot, &walker->stack);
+    /* A look is ahead of the sampler, whose older word of a mapping would then come after what a search found. */
+    bool may_search = !snapshot->is_held || !walker->is_told_of_mappings;
     /* A JVM describes its code a little after that has begun to run. */
     if ((process.has_met_undescribed && describe_code(walker, snapshot->sample.pid, TIME_NEVER)) ||
-        (walker->stack.end == STACK_END_NO_CODE && find_mappings(walker, process.process, process.time)))
+        (walker->stack.end == STACK_END_NO_CODE && may_search && find_mappings(walker, process.process, process.time)))
         unwind(&space, snapshot, &walker->stack);
 }
 
@@ -64,6 +66,17 @@ static void judge_outer_frames(struct stack_walker *walker, const struct sample 
         walker->needed_haste_at = sample->time;
 }
 
+/* They end at the first code without a frame pointer, so only its name can tell whether that starts the thread. */
+static void fall_back_on_kernels_callers(struct unwound_stack *stack, const struct sample *sample)
+{
+    if (!stack->count_of_kernels || (stack->end != STACK_END_CHANGED && stack->end != STACK_END_UNREADABLE))
+        return;
+    stack->callers.count = stack->certain_count;
+    for (uint32_t i = 0; i < stack->count_of_kernels; i++)
+        vector_push(&stack->callers, {.address = sample->callers[stack->first_of_kernels + i]});
+    stack->end = STACK_END_UNKNOWN;
+}
+
 void stack_walker_walk(struct stack_walker *walker, struct snapshot *snapshot)
 {
     struct sample *sample = &snapshot->sample;
@@ -77,6 +90,7 @@ void stack_walker_walk(struct stack_walker *walker, struct snapshot *snapshot)
     bool is_past = capture_process_code(walker->capture, sample->pid)->map->is_past;
     if (!snapshot->is_held && !is_past && (stack->has_read_later || stack->end == STACK_END_UNREADABLE))
         judge_outer_frames(walker, sample);
+    fall_back_on_kernels_callers(&walker->stack, sample);
     walker->callers.items = vector_grown(walker->callers.items, &walker->callers.capacity, 1, sizeof(uint64_t));
     walker->callers.count = 0;
     for (uint32_t i = 0; i < sample->kernel_caller_count; i++)

@@ -16,12 +16,12 @@ struct stack_walker {
         bool (*describe)(void *context, uint32_t pid, uint64_t until);
         void *context;
     } describer;
+    bool is_told_of_mappings; /* The sampler tells of all mappings, in order of time. */
     struct unwound_stack stack;
     VECTOR(uint64_t) callers;
     struct map outer_frames_by_thread;
-    uint64_t
-        needed_haste_at;     /* This is the time of the last sample whose thread's next one should be walked at once. */
-    uint64_t read_method_at; /* This is the time of the last sample in an interpreter. */
+    uint64_t needed_haste_at; /* After the sample of this time, its thread's next should be walked at once. */
+    uint64_t read_method_at;  /* This is the time of the last sample in an interpreter. */
 };
 
 /* Sets the sample's callers, which are valid until the next call, its bytecode, and why its stack ended. */

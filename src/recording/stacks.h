@@ -17,7 +17,7 @@ enum { UNWOUND_DEPTH_LIMIT = 2048 };
 
 /* Why a walk up a stack ended. The numbers are part of the format. */
 enum stack_end {
-    STACK_END_UNKNOWN, /* The stack is from another tool, an earlier release, or the kernel's walk of 32-bit code. */
+    STACK_END_UNKNOWN, /* The stack is from another tool, an earlier release, or the kernel's walk by frame pointers. */
     STACK_END_WHOLE,
     STACK_END_NO_USER_STACK,
     STACK_END_TOO_DEEP,

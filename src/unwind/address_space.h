@@ -30,6 +30,7 @@ struct frame_layout {
     /* A deoptimised frame returns into the stubs from this address on, and keeps its own address at this offset. */
     uint64_t stubs_at;
     uint32_t original_address_offset;
+    bool rebuilds_frames;   /* The stub passes an exception on, or deoptimises. */
     bool counts_ahead;      /* The interpreter moves on to the next bytecode before this code calls the JVM. */
     bool interrupts_caller; /* The caller made no call, but stopped at a poll. */
 };

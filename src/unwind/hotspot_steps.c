@@ -11,6 +11,7 @@ enum {
 };
 
 enum {
+    POPPING_STEPS = 2,
     EPILOGUE_STEPS = 6,
     PROLOGUE_STEPS = 64,
     FRAME_SIZE_LIMIT = 1 << 20,
@@ -35,6 +36,23 @@ static bool has_interpreted_frame(const struct walk *walk, const struct stack_fr
     return height >= (uint64_t)FIRST_SLOT_OF_BYTECODE * STACK_WORD && height < FRAME_SIZE_LIMIT;
 }
 
+static struct frame_shape searched_shape(const struct walk *walk, const struct stack_frame *frame)
+{
+    return walk->space->shape_at(walk->space->context, address_of(frame));
+}
+
+/* C1 pushes the arguments of a few stubs, and pops them at once when they return. */
+static struct frame_shape shape_at_call(const struct walk *walk, const struct stack_frame *frame,
+                                        const struct frame_layout *layout)
+{
+    struct shape_search search = {
+        .convention = walk->space->convention, .reader = walk_code(walk), .step_limit = POPPING_STEPS};
+    bool is_deoptimised = layout->stubs_at && address_of(frame) >= layout->stubs_at;
+    return !is_deoptimised && frame_shape_find(&search, address_of(frame)).moves_stack
+               ? searched_shape(walk, frame)
+               : frame_shape_of_size(layout->frame_size);
+}
+
 /* Stacks are full of old return addresses, so a guess counts only if the frame that it leads to has a caller too. */
 static bool is_likely_caller(struct walk *walk, const struct stack_frame *caller)
 {
@@ -48,7 +66,7 @@ static bool is_likely_caller(struct walk *walk, const struct stack_frame *caller
     if (layout.kind != LAYOUT_JAVA_METHOD || !layout.frame_size)
         return true;
     return walk_stack_pointer(walk, caller) % STACK_ALIGNMENT == 0 &&
-           walk_step_by_shape(walk, caller, frame_shape_of_size(layout.frame_size), &next) &&
+           walk_step_by_shape(walk, caller, shape_at_call(walk, caller, &layout), &next) &&
            walk_may_return_to(walk, address_of(&next));
 }
 
@@ -56,11 +74,6 @@ static bool try_shape(struct walk *walk, const struct stack_frame *frame, struct
                       struct stack_frame *caller)
 {
     return walk_step_by_shape(walk, frame, shape, caller) && is_likely_caller(walk, caller);
-}
-
-static struct frame_shape searched_shape(const struct walk *walk, const struct stack_frame *frame)
-{
-    return walk->space->shape_at(walk->space->context, address_of(frame));
 }
 
 static bool try_passing(struct walk *walk, const struct stack_frame *frame, uint64_t return_address,
@@ -153,6 +166,11 @@ static bool step_from_partial_frame(struct walk *walk, const struct stack_frame 
     uint64_t height = walk_frame_pointer(walk, frame) - walk_stack_pointer(walk, frame);
     if (height > (uint64_t)(LAST_SLOT_OF_BYTECODE + 1) * STACK_WORD)
         return false;
+    /* The frame of a caller is as small if it has few values, but that is in the middle of a call. */
+    uint64_t call = 0;
+    if (height >= (uint64_t)SLOT_CALL_IN_PROGRESS * STACK_WORD &&
+        read_slot(walk, walk_frame_pointer(walk, frame), SLOT_CALL_IN_PROGRESS, &call) && call)
+        return false;
     if (height && step_from_interpreted_frame(walk, frame, caller) && is_likely_caller(walk, caller))
         return true;
     struct stack_frame passing = *frame;
@@ -224,7 +242,9 @@ static bool step_from_method(struct walk *walk, const struct stack_frame *frame,
     /* A barrier's slow path pushes registers before it calls native code. */
     if (frame->called_by_table && try_shape(walk, frame, searched_shape(walk, frame), caller))
         return true;
-    return layout->frame_size && walk_step_by_shape(walk, frame, frame_shape_of_size(layout->frame_size), caller);
+    struct frame_shape shape =
+        frame->has_called_stub ? shape_at_call(walk, frame, layout) : frame_shape_of_size(layout->frame_size);
+    return layout->frame_size && walk_step_by_shape(walk, frame, shape, caller);
 }
 
 /* On x86-64, the barrier at a method's entry pushes a word of all ones before it makes its frame. */
@@ -288,7 +308,11 @@ bool hotspot_step(struct walk *walk, const struct stack_frame *frame, const stru
         return walk_step_by_pointer(walk, frame, caller);
     if (layout->kind == LAYOUT_ADAPTER && frame->is_interrupted && step_between_frames(walk, frame, caller))
         return true;
-    return step_from_stub(walk, frame, layout, caller);
+    /* Such a stub leaves the frames half changed, and what looks like a return address may be an old one. */
+    if ((layout->rebuilds_frames && frame->is_interrupted) || !step_from_stub(walk, frame, layout, caller))
+        return false;
+    caller->has_called_stub = true;
+    return true;
 }
 
 uint64_t hotspot_original_address(struct walk *walk, const struct stack_frame *frame, const struct frame_layout *layout)

@@ -47,6 +47,7 @@ static bool apply_rule(struct walk *walk, const struct stack_frame *frame, const
     registers_set(restored, PROGRAM_COUNTER, restored->values[convention->return_column] & convention->address_mask);
     restored->known &= ~link;
     caller->is_interrupted = rule->is_signal_frame;
+    caller->has_called_stub = false;
     caller->called_by_table = true;
     return true;
 }

@@ -5,6 +5,13 @@
 enum {
     /* If more of the last 64 readings differ, a change is too likely to come between a sample and its reading. */
     CHANGE_LIMIT = 8,
+    /*
+     * Two changes within a few readings show a path that is about as short as the time between two readings, so that
+     * others like it go unseen. One such is allowed for every so many comparisons.
+     */
+    FLEETING_CHANGES = 7,
+    COMPARISONS_PER_FLEETING_PATH = 500,
+    REMEMBERED_COMPARISONS = 4096,
     STEADY_COMPARISONS = 16,
     /* A reading is prompt if it follows the sample by less than this part of the time since the reading before. */
     PROMPT_DIVISOR = 5,
@@ -33,12 +40,28 @@ static bool is_steady(const struct outer_frames *outer)
     return !outer->changes && outer->comparisons >= STEADY_COMPARISONS;
 }
 
+static bool is_restless(const struct outer_frames *outer)
+{
+    return __builtin_popcountll(outer->changes) > CHANGE_LIMIT ||
+           outer->fleeting_paths > outer->comparisons / COMPARISONS_PER_FLEETING_PATH;
+}
+
+static void count_comparison(struct outer_frames *outer, bool agrees)
+{
+    outer->fleeting_paths += !agrees && outer->changes & FLEETING_CHANGES;
+    outer->changes = outer->changes << 1 | !agrees;
+    if (++outer->comparisons == REMEMBERED_COMPARISONS) {
+        outer->comparisons /= 2;
+        outer->fleeting_paths /= 2;
+    }
+}
+
 /* The process has ended, but it had the same outer frames all along. */
 static void complete_from_memory(const struct outer_frames *outer, struct unwound_stack *stack)
 {
     const struct unwound_frame *frames = outer->latest.frames.items;
     size_t count = outer->latest.frames.count, at = 0;
-    if (!is_steady(outer) || !outer->latest.is_whole || !stack->callers.count)
+    if (!is_steady(outer) || is_restless(outer) || !outer->latest.is_whole || !stack->callers.count)
         return;
     while (at < count && memcmp(&frames[at], vector_last(&stack->callers), sizeof *frames) != 0)
         at++;
@@ -63,15 +86,11 @@ void outer_frames_judge(struct outer_frames *outer, uint64_t sample_time, uint64
     }
     take_reading(&outer->latest, now, stack);
     bool agrees = agree(&outer->earlier, &outer->latest);
-    if (is_first_since_reading && outer->earlier.time) {
-        outer->changes = outer->changes << 1 | !agrees;
-        outer->comparisons++;
-    }
+    if (is_first_since_reading && outer->earlier.time)
+        count_comparison(outer, agrees);
     bool is_prompt = outer->earlier.time && outer->latest.is_whole &&
                      saturating_subtract(now, sample_time) < (now - outer->earlier.time) / PROMPT_DIVISOR;
-    uint64_t changes = (uint64_t)__builtin_popcountll(outer->changes);
-    bool is_restless = changes > CHANGE_LIMIT || (changes > 1 && 4 * changes > outer->comparisons);
-    if (!is_restless && (agrees || is_prompt))
+    if (!is_restless(outer) && (agrees || (is_prompt && !outer->fleeting_paths)))
         return;
     stack->callers.count = stack->certain_count;
     stack->end = STACK_END_CHANGED;

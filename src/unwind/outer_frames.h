@@ -16,7 +16,7 @@ struct stack_reading {
 struct outer_frames {
     struct stack_reading earlier, latest;
     uint64_t changes; /* This has a bit for each of the last comparisons, which is set if the frames had changed. */
-    uint64_t comparisons;
+    uint64_t comparisons, fleeting_paths;
 };
 
 /* Takes a walk that went beyond its snapshot, and was made at `now`. Cuts it short if it cannot be trusted. */

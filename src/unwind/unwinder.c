@@ -67,10 +67,10 @@ static enum outcome step(struct walk *walk, const struct stack_frame *frame, con
 }
 
 /*
- * The kernel followed the frame pointers when it took the sample, wherever they led. This takes its callers from the
- * frame's own pointer on, if they reach the start of the thread.
+ * The kernel followed the frame pointers when it took the sample, wherever they led. This returns the index of the
+ * caller that it found for this frame, or the count of callers if it did not come by.
  */
-static bool take_kernels_callers(struct walk *walk, const struct stack_frame *frame, struct unwound_stack *stack)
+static uint32_t find_kernels_caller(struct walk *walk, const struct stack_frame *frame)
 {
     const struct snapshot *snapshot = walk->snapshot;
     const struct sample *sample = &snapshot->sample;
@@ -79,7 +79,31 @@ static bool take_kernels_callers(struct walk *walk, const struct stack_frame *fr
     uint64_t top = snapshot->registers.values[walk->space->convention->stack_pointer];
     for (; next < sample->caller_count && pointer != walk_frame_pointer(walk, frame); next++)
         if (pointer - top >= snapshot->stack.size || !walk_read(walk, pointer, &pointer))
-            return false;
+            return sample->caller_count;
+    return MIN(next, sample->caller_count);
+}
+
+static bool keeps_frame_pointer(const struct walk *walk, const struct frame_rule *rule)
+{
+    return rule && !rule->frame_address.expression.count && rule->frame_address.offset == 2L * STACK_WORD &&
+           rule->frame_address.base == walk->space->convention->frame_pointer;
+}
+
+static void note_kernels_callers(struct walk *walk, const struct stack_frame *frame, struct unwound_stack *stack)
+{
+    const struct sample *sample = &walk->snapshot->sample;
+    uint32_t next = stack->first_of_kernels = find_kernels_caller(walk, frame);
+    for (uint64_t site = stack_frame_site(frame);
+         next < sample->caller_count && keeps_frame_pointer(walk, walk_layout(walk, site).rule); next++)
+        site = sample->callers[next] - 1;
+    stack->count_of_kernels = next - stack->first_of_kernels;
+}
+
+/* Takes the kernel's callers from this frame on, if they reach the start of the thread. */
+static bool take_kernels_callers(struct walk *walk, const struct stack_frame *frame, struct unwound_stack *stack)
+{
+    const struct sample *sample = &walk->snapshot->sample;
+    uint32_t next = find_kernels_caller(walk, frame);
     size_t own_count = stack->callers.count;
     for (; next < sample->caller_count; next++) {
         const struct frame_rule *rule = walk_layout(walk, sample->callers[next] - 1).rule;
@@ -149,6 +173,8 @@ static enum stack_end walk_frames(struct walk *walk, struct unwound_stack *stack
         } else if (layout_is_interpreter(layout.kind) && site != own_site) {
             stack->bytecode = site;
         }
+        if (is_certain && (walk->has_read_later || walk->has_failed_to_read))
+            note_kernels_callers(walk, frame, stack);
         if (outcome == FOUND_START)
             return STACK_END_WHOLE;
         if (outcome == FOUND_OTHER_STACK)
@@ -164,7 +190,7 @@ void unwind(const struct address_space *space, const struct snapshot *snapshot, 
 {
     uint8_t window[LATER_WINDOW_SIZE];
     struct walk walk = {.space = space, .snapshot = snapshot, .window = window};
-    stack->bytecode = stack->innermost_java = stack->callers.count = stack->certain_count = 0;
+    stack->bytecode = stack->innermost_java = stack->callers.count = stack->certain_count = stack->count_of_kernels = 0;
     if (has_registers(space, snapshot))
         stack->end = walk_frames(&walk, stack);
     else

@@ -17,6 +17,8 @@ struct unwound_stack {
     /* This many callers are from the snapshot itself. The others are from memory that was read later. */
     size_t certain_count;
     bool has_read_later;
+    /* These of the sample's own callers follow the certain ones. Unwind tables confirm each of the kernel's steps. */
+    uint32_t first_of_kernels, count_of_kernels;
     uint64_t innermost_java; /* This is an address in the innermost frame of HotSpot's generated code, or 0. */
     enum stack_end end;
 };

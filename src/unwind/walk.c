@@ -38,7 +38,7 @@ void walk_make_caller(const struct walk *walk, uint64_t return_address, uint64_t
 {
     const struct call_convention *convention = walk->space->convention;
     caller->registers.known = 0;
-    caller->is_interrupted = caller->called_by_table = false;
+    caller->is_interrupted = caller->has_called_stub = caller->called_by_table = false;
     registers_set(&caller->registers, PROGRAM_COUNTER, return_address & convention->address_mask);
     registers_set(&caller->registers, convention->stack_pointer, stack_pointer);
     if (frame_pointer)

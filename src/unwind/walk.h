@@ -8,7 +8,8 @@ enum { LATER_WINDOW_SIZE = 16 << 10 };
 
 struct stack_frame {
     struct thread_registers registers;
-    bool is_interrupted;  /* Its program counter is the next instruction to run, and not a return address. */
+    bool is_interrupted; /* Its program counter is the next instruction to run, and not a return address. */
+    bool has_called_stub;
     bool called_by_table; /* An unwind table led to it, so its callee was native code. */
 };
 

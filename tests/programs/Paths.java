@@ -6,15 +6,30 @@ import java.util.concurrent.ThreadFactory;
  */
 public class Paths {
     static final long[] FROM = new long[256];
+    static final Object[] MIXED = {"", 1L, new java.util.TreeSet<>()};
+    static int counted;
     static boolean hasLibrary;
     static boolean yields;
     static volatile Object kept;
 
     static native int throughNativeCode(int left, int seed, int sum);
 
+    static synchronized void count() {
+        counted++;
+    }
+
+    static void countTwice() {
+        count();
+        count();
+    }
+
     static int work(int seed) {
-        for (int i = 0; i < 40; i++) {
+        for (int i = 0; i < 20; i++) {
             kept = FROM.clone();
+            for (Object each : MIXED) {
+                seed += (each instanceof Comparable ? 1 : 0) + (each instanceof Runnable ? 1 : 0);
+            }
+            countTwice();
             seed += Integer.toString(seed + i).hashCode() + (int) System.nanoTime();
         }
         if (yields && seed % 4 == 0) {

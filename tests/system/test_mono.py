@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from call_stacks import folded, share_with, whole_share
 from harness import AS_PLAIN_USER, FAST_RATE, ROOT, check_call, needs_root, once, source
 from mono_programs import CONTAINED, MODULE, assembly
 
@@ -43,6 +44,12 @@ def test_timer_sampler_works_on_mono(lab, split):
     report = lab.profile("mono", split, "3", prefix=[*CONTAINED, *lab.refusing_perf()])
     assert report["methods"][0]["name"] == "Split::Large" and report.diagnostic("timer-sampler")
     assert "imul" in report.mnemonics("Split::Large") and report.share("sources", name="unknown") < 2
+
+
+@once
+def test_stacks_are_whole(lab, split):
+    report = lab.profile("mono", split, "1", record=["-g"], prefix=CONTAINED)
+    assert whole_share(report) > 0.95 and share_with(folded(lab), "^_start;.*Split::Main;.*Split::Large") > 0.3
 
 
 def test_shares_match_the_truth_with_assembly_il_offsets_and_lines(lab, split):

@@ -2,6 +2,7 @@
 import math
 import re
 import shutil
+import subprocess
 import sys
 from collections import Counter
 
@@ -53,6 +54,19 @@ def test_paths_in_c(lab, way, mode, depth, rounds, start):
 def test_stack_larger_than_any_copy(lab, way):
     profile(lab, lab.cc("paths/paths.c"), 10, 40000, "large", way=way, changed=math.inf)
     assert_paths_are_right(whole_stacks(lab), 10, "_start;.*;main;(large_frame;){200}run_rounds;")
+
+
+@pytest.mark.parametrize("way, flags", [("perf", ["-fno-omit-frame-pointer"]), ("timer", [])])
+def test_paths_through_a_buffer_that_was_never_touched(lab, way, flags):
+    profile(lab, lab.cc("paths/buffer.c", *flags), way=way, whole=0.98)
+    assert_paths_are_right(folded(lab), 1, "(.*;)?main;")
+
+
+def test_timer_sampler_causes_no_fault_beside_a_coroutines_stack(lab):
+    program = lab.cc("paths/beside_faults.c")
+    if subprocess.run(program).returncode == 2:
+        pytest.skip("this user may not use userfaultfd")
+    assert whole_share(lab.profile(program, record=["-g", "--sampler", "timer"], timeout=60)) > 0.9
 
 
 @once
@@ -131,6 +145,15 @@ def test_paths_in_java(lab, classes, version):
     assert_paths_are_right(folded(lab), 100, IN_OTHER_THREAD + ".*Thread::run;")
 
 
+@once
+@on_jdks(8, 25)
+def test_paths_in_code_of_c1_which_pushes_the_arguments_of_stubs(lab, classes, version):
+    profile_java(lab, classes, version, ["-XX:TieredStopAtLevel=1"], 10, 60000)
+    stacks = folded(lab)
+    assert_paths_are_right(stacks, 10, IN_OTHER_THREAD)
+    assert share_with(stacks, "slow_subtype_check") > 0.01
+
+
 @on_jdks(17)
 @pytest.mark.parametrize("way", ["plain user", "timer"])
 def test_paths_in_java_without_privilege(lab, classes, version, way):
@@ -143,6 +166,7 @@ def test_paths_in_java_without_privilege(lab, classes, version, way):
 def test_interpreted_frames_have_their_methods_and_lines(lab, classes, version):
     profile_java(lab, classes, version, ["-Xint"], 20, 10000)
     assert_paths_are_right(folded(lab), 20, IN_OTHER_THREAD)
+    assert not share_with(folded(lab), "Paths::work;Paths::count(;|$)")
     lab.hotasm("report", "--format", "pprof", "-o", "out.pb.gz")
     if shutil.which("go"):
         top = check_call("go", "tool", "pprof", "-top", "-cum", "-lines", lab.folder / "out.pb.gz")

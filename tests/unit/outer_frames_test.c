@@ -37,5 +37,16 @@ TEST(prompt_reading_counts_until_the_frames_prove_restless)
     assert_int_equal(judge(&frames, 120, MICROSECOND, 119), 1);
 }
 
-RUN_TESTS(CASE(late_reading_counts_only_if_the_one_before_the_sample_agrees),
+TEST(rare_short_path_ends_the_trust_in_later_readings)
+{
+    AUTO(outer_frames_free) struct outer_frames frames = {0};
+    for (uint64_t time = 1; time < 300; time++) {
+        size_t kept = judge(&frames, time, MICROSECOND, time == 30 ? 2 : 1);
+        if (time > 1)
+            assert_int_equal(kept, time <= 30 ? 2 : 1);
+    }
+}
+
+RUN_TESTS(CASE(rare_short_path_ends_the_trust_in_later_readings),
+          CASE(late_reading_counts_only_if_the_one_before_the_sample_agrees),
           CASE(prompt_reading_counts_until_the_frames_prove_restless))

@@ -193,7 +193,10 @@ export class Timeline {
         if (key === this.seriesKey) return;
         this.seriesKey = key;
         this.threadLanes = sumThreads(this.page)
-            .filter(({times}, _, all) => this.page.model.data.isOfWaits || times[0] >= SMALLEST_THREAD_SHARE * all[0].times[0])
+            .filter(
+                ({times}, _, all) =>
+                    this.page.model.data.isOfWaits || times[0] >= SMALLEST_THREAD_SHARE * all[0].times[0],
+            )
             .slice(0, THREAD_LANE_LIMIT);
         this.series = [...GROUPS, codeOnView].map(() => new Float64Array(this.info.stepCount));
         cells.path.forEach((path, cell) => {

@@ -42,6 +42,8 @@ static const char *advice_for_undescribed(const struct profile *profile, const s
          .advice = "Start Erlang under hotasm, without --no-agent; behind a wrapper script, give --runtime erlang. To "
                    "attach, start it with +JPperf true."},
     };
+    if (was_recorded_saying(profile, FOLDER_DELETED_MESSAGE))
+        return "Another note here says why.";
     vector_each (code, &profile->codes)
         if ((*code)->kind == KIND_JIT && (*code)->pid == gap->pid && gap->pid)
             return "Its runtime describes other code, so it leaves this out, or the process ended before it could "
@@ -58,8 +60,7 @@ static const char *advice_for_undescribed(const struct profile *profile, const s
 /* A recorded note does not tell which process it is about, so it can only come before the advice. */
 static const char *pointer_to_recorded_cause(const struct profile *profile)
 {
-    return was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE) || was_recorded(profile, DIAGNOSTIC_NESTED_RUN) ||
-                   was_recorded_saying(profile, FOLDER_DELETED_MESSAGE)
+    return was_recorded(profile, DIAGNOSTIC_UNKNOWN_CODE) || was_recorded(profile, DIAGNOSTIC_NESTED_RUN)
                ? "A note below may say why. If none is about this process, try this instead. "
                : "";
 }

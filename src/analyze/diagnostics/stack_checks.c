@@ -101,12 +101,14 @@ static const char *advice_for(const struct profile *profile, struct arena *arena
                "follows "
                "from there. No flag changes that.";
     if (cause == BREAK_CHANGED)
-        return arena_format(arena,
-                            "They are deeper than the part of the stack that a sample copies, and their outer frames "
-                            "changed too often to be read afterwards.%s",
-                            profile->properties.method == SAMPLED_BY_TIMER
-                                ? ""
-                                : " --sampler timer copies more, and so may a higher ulimit -l or a lower -F.");
+        return arena_format(
+            arena,
+            "A sample copies only the top of the stack%s, and their outer frames changed too often to be read "
+            "afterwards.%s",
+            profile->properties.method == SAMPLED_BY_TIMER ? "" : ", as far as the first page that was never touched",
+            profile->properties.method == SAMPLED_BY_TIMER ? ""
+                                                           : " --sampler timer copies more, and native code that is "
+                                                             "built with -fno-omit-frame-pointer needs no copy.");
     return cause == BREAK_FRAME_POINTER ? advice_for_frame_pointers(code) : advice_for_walk(profile, code);
 }
 
@@ -130,7 +132,8 @@ void check_stacks(const struct report *report, struct diagnostic_sink *sink)
             continue;
         /* Causes that have the same advice share a message. */
         enum break_cause cause = break_cause_of(path) == BREAK_NO_CODE ? BREAK_NO_RULE : break_cause_of(path);
-        bool depends_on_code = cause == BREAK_FRAME_POINTER || cause == BREAK_NO_RULE || (cause == BREAK_CHANGED && ending_code_of(last) == IN_GO);
+        bool depends_on_code = cause == BREAK_FRAME_POINTER || cause == BREAK_NO_RULE ||
+                               (cause == BREAK_CHANGED && ending_code_of(last) == IN_GO);
         struct breakage *breakage = &breakages[cause][depends_on_code ? ending_code_of(last) : 0];
         if (!breakage->tally)
             breakage->tally = arena_zeroed(sink->arena, report->event_count, sizeof *breakage->tally);

@@ -45,7 +45,8 @@ static void check_missing_stacks(const struct report *report, struct diagnostic_
     if (report_share(report, &missing, 0) >= NOTABLE_SHARE)
         diagnose(sink, DIAGNOSTIC_WAIT_STACKS, "%s of the blocked time (%s) has no stack. %s",
                  text_share(report_share(report, &missing, 0), 1).text, text_duration((double)missing.weight).text,
-                 has_switches ? "Those waits came too fast for the stack of each to be taken, or while hotasm was busy."
+                 has_switches
+                     ? "Those waits came too fast for the stack of each to be taken, or while hotasm was busy."
                      : "Those waits were too short to be seen, or this user may not read the process's memory.");
 }
 
@@ -74,13 +75,15 @@ void check_waits(const struct report *report, struct diagnostic_sink *sink)
         diagnose(sink, DIAGNOSTIC_NO_SAMPLES, "No selected thread was blocked%s in the selected time.",
                  threads->idle_time ? " in the program's own code" : "");
     if (has_go_code(profile))
-        diagnose(sink, DIAGNOSTIC_WAIT_STACKS,
-                 "A goroutine that sleeps, or waits for a channel, a lock or the network, blocks no thread, so its wait is "
-                 "not here. Go's own block profile and execution trace show those.");
+        diagnose(
+            sink, DIAGNOSTIC_WAIT_STACKS,
+            "A goroutine that sleeps, or waits for a channel, a lock or the network, blocks no thread, so its wait is "
+            "not here. Go's own block profile and execution trace show those.");
     if (threads->idle_time)
-        diagnose(sink, DIAGNOSTIC_IDLE_WAITS,
-                 "%s of waiting in %s thread%s is left out, because it looks like a pool's or a runtime's wait for work. "
-                 "To count it, name the threads with --thread, or give --thread '*'.",
-                 text_duration((double)threads->idle_time).text, text_count(threads->idle_thread_count).text,
-                 plural(threads->idle_thread_count));
+        diagnose(
+            sink, DIAGNOSTIC_IDLE_WAITS,
+            "%s of waiting in %s thread%s is left out, because it looks like a pool's or a runtime's wait for work. "
+            "To count it, name the threads with --thread, or give --thread '*'.",
+            text_duration((double)threads->idle_time).text, text_count(threads->idle_thread_count).text,
+            plural(threads->idle_thread_count));
 }

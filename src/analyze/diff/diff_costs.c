@@ -170,7 +170,8 @@ static void compare_blocked_time(struct diff *diff, const run_vector runs[SIDE_C
             if (!run->threads.working_life || run->threads.misses_threads)
                 return;
             busy[side] += (double)run->threads.all_busy / run_divisor(diff, run) / (double)runs[side].count;
-            vector_push(&working, {.samples = WALL_TIME_SAMPLES, .weight = MAX(run->threads.working_blocked, MICROSECOND)});
+            vector_push(&working,
+                        {.samples = WALL_TIME_SAMPLES, .weight = MAX(run->threads.working_blocked, MICROSECOND)});
             vector_push(&all, {.samples = WALL_TIME_SAMPLES, .weight = MAX(run->threads.all_blocked, MICROSECOND)});
         }
     }

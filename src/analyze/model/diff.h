@@ -85,7 +85,8 @@ struct diff {
     struct comparison wall; /* Its costs are nanoseconds on the clock. They are 0 if some run does not tell its time. */
     /* Its costs are the mean blocked time of the working threads. They are 0 if some run does not tell that. */
     struct comparison blocked;
-    struct comparison all_blocked; /* Its costs are the time in which no thread ran or waited for a CPU, or 0 likewise. */
+    struct comparison
+        all_blocked; /* Its costs are the time in which no thread ran or waited for a CPU, or 0 likewise. */
     /* The threads ran, or waited for a CPU, this much longer. Others that wait for them are blocked for as long. */
     double added_busy_time;
     VECTOR(struct comparison) methods; /* The greatest difference comes first. */

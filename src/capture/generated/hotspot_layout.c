@@ -40,6 +40,8 @@ struct frame_layout hotspot_layout_of(const struct code_load *load)
                                   .end = code->address + code->size,
                                   .frame_size = load->frame.size};
     if (layout.kind != LAYOUT_JAVA_METHOD) {
+        layout.rebuilds_frames = strstr(code->name, "rethrow") || strstr(code->name, "ExceptionBlob") ||
+                                 strstr(code->name, "DeoptimizationBlob") || strstr(code->name, "UncommonTrapBlob");
         layout.counts_ahead = layout.kind == LAYOUT_INTERPRETER && text_equal(code->name, "monitorenter");
         layout.interrupts_caller = text_equal(code->name, "SafepointBlob") || strstr(code->name, "polling_page");
         return layout;

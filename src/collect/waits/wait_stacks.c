@@ -77,7 +77,8 @@ static void read_stack(struct stack_walker *walker, struct followed_thread *thre
     snapshot.is_held = true;
     registers_set(&snapshot.registers, walker->convention->stack_pointer, stack_pointer);
     walk_user_frames(walker, &snapshot);
-    if (!has_stayed_blocked(thread))
+    bool is_in_unknown_code = snapshot.sample.stack_end == STACK_END_NO_CODE && !snapshot.sample.caller_count;
+    if (is_in_unknown_code || !has_stayed_blocked(thread))
         return;
     capture_code_of(walker->capture, &snapshot.sample);
     wait_ledger_set_stack(&thread->ledger, &snapshot.sample, false);

@@ -44,7 +44,8 @@ bool method_is_programs_own(const struct code *code, const char *method, const c
     static const char *const packages[] = {"java.*",       "javax.*",   "jdk.*",     "sun.*",
                                            "System.*",     "std::*",    "core::*",   "alloc::*",
                                            "__gnu_cxx::*", "runtime.*", "syscall.*", "internal/*"};
-    static const char *const go_packages[] = {"os.*", "os/*", "net.*", "net/*", "io.*", "bufio.*", "fmt.*", "sync.*", "time.*"};
+    static const char *const go_packages[] = {"os.*",    "os/*",  "net.*",  "net/*", "io.*",
+                                              "bufio.*", "fmt.*", "sync.*", "time.*"};
     for (size_t i = 0; code->flags & CODE_FROM_GO && i < COUNT_OF(go_packages); i++)
         if (text_matches(go_packages[i], method))
             return false;

@@ -8,7 +8,8 @@ enum { STARVING_DIVISOR = 10 };
 
 struct thread_sums thread_times_sum(const struct thread_times *times)
 {
-    struct thread_sums sums = {.all_busy = times->all_busy, .all_blocked = times->all_blocked, .misses_threads = times->misses_threads};
+    struct thread_sums sums = {
+        .all_busy = times->all_busy, .all_blocked = times->all_blocked, .misses_threads = times->misses_threads};
     double blocked = 0, life = 0;
     vector_each (thread, &times->all) {
         sums.running = saturating_add(sums.running, thread->running);

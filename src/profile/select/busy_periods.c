@@ -22,7 +22,8 @@ uint64_t busy_periods_finish(struct busy_periods *periods)
     vector_each (edge, &periods->edges) {
         if (now.threads && now.load < 1)
             blocked += (uint64_t)((double)(edge->time - now.time) * (1 - MAX(now.load, 0)));
-        now = (struct busy_edge){.time = edge->time, .threads = now.threads + edge->threads, .load = now.load + edge->load};
+        now = (struct busy_edge){
+            .time = edge->time, .threads = now.threads + edge->threads, .load = now.load + edge->load};
     }
     vector_free(&periods->edges);
     return blocked;

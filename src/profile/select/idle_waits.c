@@ -17,8 +17,8 @@ enum sign {
 };
 
 /*
- * A thread is dormant if it slept through all but a tenth of its life, until about the end of its process. A thread in a
- * queue for a lock wakes before that. So many dormant threads in one process are a pool.
+ * A thread is dormant if it slept through all but a tenth of its life, until about the end of its process. A thread in
+ * a queue for a lock wakes before that. So many dormant threads in one process are a pool.
  */
 enum { AWAKE_DIVISOR = 10, ENDING_DIVISOR = 50, SMALLEST_POOL = 3 };
 #define SHORTEST_ENDING (50 * MILLISECOND)

@@ -95,7 +95,8 @@ void threads_select(struct profile *profile, struct timeline_builder *timeline,
         profile->damage.records += slices.failed;
     }
     uint64_t missing = saturating_subtract(recording->cpu_time.total, running);
-    profile->threads.misses_threads |= is_coarse && missing > MAX(MISSING_TIME, recording->cpu_time.total / MISSING_DIVISOR);
+    profile->threads.misses_threads |=
+        is_coarse && missing > MAX(MISSING_TIME, recording->cpu_time.total / MISSING_DIVISOR);
     profile->threads.all_blocked = saturating_add(profile->threads.all_blocked, busy_periods_finish(&selector.busy));
     vector_free(&selector.history);
     map_free(&selector.numbers);

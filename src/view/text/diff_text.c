@@ -41,8 +41,9 @@ static void print_comparison(struct page *page, const struct diff *diff, const s
                              const char *name)
 {
     double change;
-    bool has_change = comparison_change(comparison, &change),
-         is_time = diff->is_time || comparison == &diff->wall || comparison == &diff->blocked || comparison == &diff->all_blocked;
+    bool has_change = comparison_change(comparison, &change), is_time = diff->is_time || comparison == &diff->wall ||
+                                                                        comparison == &diff->blocked ||
+                                                                        comparison == &diff->all_blocked;
     page_print(page, INK_PLAIN, "%11s %11s", cost_text(is_time, comparison->cost[BEFORE]).text,
                cost_text(is_time, comparison->cost[AFTER]).text);
     page_print(page, ink_of(comparison), " %8s %s",

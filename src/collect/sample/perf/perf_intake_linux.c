@@ -27,7 +27,8 @@ static void spill_rings(struct perf_intake *intake)
 {
     for (size_t i = 0; i < intake->setup->cpus.count && intake->spilled < SPILL_LIMIT; i++) {
         struct perf_cpu *cpu = &intake->setup->cpus.items[i];
-        if ((cpu->is_for_switch_samples && intake->spilled > SPILL_LIMIT_FOR_SWITCHES) || perf_ring_used(&cpu->ring) <= cpu->ring.size / 4)
+        if ((cpu->is_for_switch_samples && intake->spilled > SPILL_LIMIT_FOR_SWITCHES) ||
+            perf_ring_used(&cpu->ring) <= cpu->ring.size / 4)
             continue;
         intake->spills[i].was_nearly_full |= perf_ring_is_nearly_full(&cpu->ring);
         intake->spilled += perf_ring_take(&cpu->ring, intake->setup->stack_size, &intake->spills[i].records).size;

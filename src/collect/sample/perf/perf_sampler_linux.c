@@ -141,6 +141,7 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
         writer_add_diagnostic(sink->writer, DIAGNOSTIC_THREADS_MISSED, THREADS_MISSED_MESSAGE);
     if (sampling->with_stacks)
         writer_add_property(sink->writer, "wait-stacks", state->setup.has_switch_samples ? "switches" : "looks");
+    sink->walker.is_told_of_mappings = true;
     state->intake = perf_intake_start(&state->setup);
     state->switches = (struct perf_switches){.setup = &state->setup, .tracker = &sink->waits, .counted_since = before};
     wait_tracker_expect_switches(&sink->waits, state->setup.has_switch_records, before);

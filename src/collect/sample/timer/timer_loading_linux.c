@@ -33,8 +33,10 @@ static bool seccomp_kills_agent(bool takes_stacks)
         signal(SIGSYS, SIG_DFL);
         for (size_t i = 0; i < COUNT_OF(rare_calls); i++)
             syscall(rare_calls[i], -1L, 0L, 0L, 0L);
-        if (takes_stacks)
+        if (takes_stacks) {
             syscall(SYS_process_vm_readv, -1L, 0L, 0L, 0L, 0L, 0L);
+            syscall(SYS_mincore, -1L, 0L, 0L);
+        }
         _exit(file_write_all(ends[1], "", 1));
     }
     file_close(&ends[1]);
