@@ -66,10 +66,23 @@ static void judge_outer_frames(struct stack_walker *walker, const struct sample 
         walker->needed_haste_at = sample->time;
 }
 
-/* They end at the first code without a frame pointer, so only its name can tell whether that starts the thread. */
+static bool agrees_with_kernel(const struct unwound_stack *stack, const struct sample *sample)
+{
+    if (stack->callers.count < stack->certain_count + stack->count_of_kernels)
+        return false;
+    for (uint32_t i = 0; i < stack->count_of_kernels; i++)
+        if (stack->callers.items[stack->certain_count + i].address != sample->callers[stack->first_of_kernels + i])
+            return false;
+    return true;
+}
+
+/*
+ * The kernel's callers are from the moment of the sample, and so count for more than a later reading. They end at the
+ * first code without a frame pointer, so only its name can tell whether that starts the thread.
+ */
 static void fall_back_on_kernels_callers(struct unwound_stack *stack, const struct sample *sample)
 {
-    if (!stack->count_of_kernels || (stack->end != STACK_END_CHANGED && stack->end != STACK_END_UNREADABLE))
+    if (agrees_with_kernel(stack, sample))
         return;
     stack->callers.count = stack->certain_count;
     for (uint32_t i = 0; i < stack->count_of_kernels; i++)
