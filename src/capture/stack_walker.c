@@ -1,7 +1,7 @@
 #include "capture/stack_walker.h"
 
 #include "base/clock.h"
-#include "capture/generated/hotspot_layout.h"
+#include "capture/generated/hotspot_frames.h"
 #include "capture/process/process_space.h"
 
 #define SCAN_INTERVAL (200 * MILLISECOND)

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "capture/generated/hotspot_layout.h"
+#include "capture/generated/hotspot_frames.h"
 #include "capture/os/system.h"
 #include "recording/code_producer.h"
 

@@ -1,4 +1,4 @@
-#include "capture/generated/hotspot_layout.h"
+#include "capture/generated/hotspot_frames.h"
 
 #include "base/text.h"
 
