@@ -1,4 +1,4 @@
-"""What call stacks and the times of threads cost, and whether the stacks agree with those of perf and async-profiler."""
+"""What call stacks and the times of threads cost, and whether the stacks agree with perf's and async-profiler's."""
 import math
 import re
 import statistics
@@ -72,7 +72,8 @@ def run_native(folder: Path) -> None:
     perf = ["perf", "--buildid-dir", folder / "cache"]
     commands = {"hotasm": [HOTASM, "record", "-g", "--", *timed],
                 "perf": [*perf, "record", "-F", 997, "--call-graph", "dwarf", "--", *timed]}
-    reports: dict[object, list[object]] = {HOTASM: [HOTASM, "report"], "perf": [*perf, "report", "--stdio", "--no-inline"]}
+    reports: dict[object, list[object]] = {HOTASM: [HOTASM, "report"],
+                                           "perf": [*perf, "report", "--stdio", "--no-inline"]}
 
     def own_cost(command: list) -> float:
         recording = cost_of(command, folder).cpu - sum(map(float, (folder / "own").read_text().split()))

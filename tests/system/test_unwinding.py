@@ -171,14 +171,15 @@ def test_interpreted_frames_have_their_methods_and_lines(lab, classes, version):
     if shutil.which("go"):
         top = check_call("go", "tool", "pprof", "-top", "-cum", "-lines", lab.folder / "out.pb.gz")
         line = line_of("Paths.java", "the first step's call")
-        assert re.search(rf"%  Paths::step_1 Paths.java:(\d+)", top)[1] == str(line)
+        assert re.search(r"%  Paths::step_1 Paths.java:(\d+)", top)[1] == str(line)
 
 
 @once
 @on_jdks(11, 21)
 def test_paths_through_native_code_and_back(lab, classes, version):
     include = jdk(version) / "include"
-    library = lab.cc("paths/paths_jni.c", "-shared", "-fPIC", f"-I{include}", f"-I{include}/linux", output="libpaths.so")
+    library = lab.cc("paths/paths_jni.c", "-shared", "-fPIC", f"-I{include}", f"-I{include}/linux",
+                     output="libpaths.so")
     profile_java(lab, classes, version, MIXED, 20, 150000, library)
     stacks = folded(lab)
     assert_paths_are_right(stacks, 20, IN_OTHER_THREAD)

@@ -67,8 +67,8 @@ static const char *advice_for_walk(const struct profile *profile, enum ending_co
 {
     static const char *const advice[ENDING_CODE_COUNT] = {
         [IN_OWN_FILE] =
-            "That code has no unwind table that holds, and its instructions do not show its frame. Build it "
-            "with -fasynchronous-unwind-tables, and give assembly functions .cfi directives.",
+            ("That code has no unwind table that holds, and its instructions do not show its frame. Build it "
+             "with -fasynchronous-unwind-tables, and give assembly functions .cfi directives."),
         [IN_VENDORS_FILE] =
             "That file has no unwind table that holds there, and its instructions do not show its frame.",
         [IN_GO] = "Go had switched stacks there, and its frame pointers did not lead back. No flag changes that.",

@@ -91,7 +91,7 @@ static bool convert(Dwarf_Frame *row, const struct call_convention *convention, 
         return false;
     rule->frame_address = value_of(arena, operations, count);
     struct rule_value saved[THREAD_REGISTER_COUNT];
-    for (uint8_t number = 0; number < PROGRAM_COUNTER; number++) {
+    for (uint8_t number = 0; number < (uint8_t)PROGRAM_COUNTER; number++) {
         bool is_return = number == convention->return_column;
         if (!is_return && !(convention->callee_saved >> number & 1) && number != convention->stack_pointer)
             continue;
