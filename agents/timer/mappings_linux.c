@@ -33,17 +33,17 @@ static bool send_if_wanted(const struct search *search, const char *line, size_t
     return is_wanted && !search->wants_all;
 }
 
-/* /proc/self shows nothing once the main thread has ended, but some sandboxes have nothing else. */
-static void read_maps(void *search)
+/* Returns false if the file shows nothing. */
+static bool read_maps_file(const char *path, const struct search *search)
 {
-    long fd = KERNEL(openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-    fd = fd < 0 ? KERNEL(openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC) : fd;
+    long fd = KERNEL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return;
+        return false;
     char chunk[CHUNK_SIZE] = {0}, line[LINE_LIMIT] = {0};
     size_t length = 0;
-    bool is_over = false;
+    bool is_over = false, has_text = false;
     for (long size; !is_over && (size = KERNEL(read, fd, chunk, sizeof chunk)) > 0;) {
+        has_text = true;
         for (long i = 0; i < size && !is_over; i++) {
             length -= length == sizeof line; /* A longer line is cut, and keeps its newline. */
             line[length++] = chunk[i];
@@ -54,6 +54,14 @@ static void read_maps(void *search)
         }
     }
     KERNEL(close, fd);
+    return has_text;
+}
+
+/* The first shows nothing once the main thread has ended. The second is absent in some sandboxes, and wrong in qemu. */
+static void read_maps(void *search)
+{
+    if (!read_maps_file("/proc/self/maps", search))
+        read_maps_file("/proc/thread-self/maps", search);
 }
 
 void mappings_look_up(uint64_t address, uint64_t now)

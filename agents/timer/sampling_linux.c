@@ -6,6 +6,7 @@
 #include "timer/stack_copy.h"
 #include "timer/threads.h"
 
+#include <stdatomic.h>
 #include <sys/prctl.h>
 #include <ucontext.h>
 
@@ -48,6 +49,10 @@ __attribute__((noinline)) static void take_sample(const siginfo_t *info, const u
         .sample = {.address = PROGRAM_COUNTER(context), .period = own_interval * (1 + (uint64_t)info->si_overrun)}};
     if (ring_is_ready(slot.time)) {
         KERNEL(prctl, PR_GET_NAME, slot.sample.thread_name);
+        /* Callers lie in files that may have no samples, and a short process is gone before the collector can look. */
+        static atomic_bool has_described_all;
+        if (ring_wants_whole_stacks() && !atomic_exchange(&has_described_all, true))
+            mappings_describe_all(slot.time);
         mappings_describe(slot.sample.address, slot.time);
         slot.sample.stack_end = stack_copy_take(context);
         /* Another thread may have sent the mapping meanwhile, and a sample must not be older than its mapping. */
