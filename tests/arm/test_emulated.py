@@ -17,8 +17,10 @@ JAVA = [*QEMU, SYSROOT / "usr/lib/jvm/java-17-openjdk-arm64/bin/java"]
 
 def profile(folder, *command, record=()):
     """Records with the Arm hotasm. This machine's own must then give the same report."""
-    # hotasm loads nothing into qemu, which is a program for another machine, so qemu itself must pass the agent on.
-    command = [command[0], "-E", f"LD_PRELOAD={ARM_BUILD}/lib/hotasm/libhotasm-timer.so", *command[1:]]
+    # hotasm loads nothing into qemu, which is a program for another machine, so qemu itself must pass the agents on.
+    timer, hook, agent = (f"{ARM_BUILD}/lib/hotasm/libhotasm-{name}.so" for name in ("timer", "hook", "jvm"))
+    settings = f"-E LD_PRELOAD={timer}:{hook} -E HOTASM_HOOK=${{HOTASM_TIMER##*,}}:{hook}:{agent}:"
+    command = ["sh", "-c", f'exec "$0" {settings} "$@"', *command]
     recorder = [*QEMU, ARM_BUILD / "bin/hotasm", "record", "--sampler", "timer", *record, "--"]
     run = subprocess.run([str(word) for word in (*recorder, *command)], cwd=folder, capture_output=True, text=True,
                          timeout=600)
@@ -67,11 +69,11 @@ def test_native_stacks_are_right(tmp_path, mode):
 
 
 def test_java_stacks_are_right(tmp_path, classes):
-    report = profile(tmp_path, *JAVA, "-XX:CompileCommand=exclude,Paths::step_3", "-cp", classes, "Paths", 20, 40000,
+    report = profile(tmp_path, *JAVA, "-XX:CompileCommand=exclude,Paths::step_3", "-cp", classes, "Paths", 20, 150000,
                      record=["-g"])
     print(report["stacks"])
     assert whole_share(report) >= 0.99, report["stacks"]
-    assert_paths_are_right(folded(Lab(tmp_path, BUILD)), 20, "thread_start;")
+    assert_paths_are_right(folded(Lab(tmp_path, BUILD)), 20, r"libc\.so.*Thread::run;")
 
 
 def test_hsdis_prints_every_instruction(classes):
