@@ -10,7 +10,7 @@ else()
   set(HOTASM_HSDIS hsdis-${HOTASM_ARCHITECTURE})
 endif()
 
-set(elf_sources "capture/elf/(debug_[a-z]*|elf_[a-z]*|native_elf|split_files)|capture/(dwarf|go)/[a-z_]*"
+set(elf_sources "capture/elf/(debug_[a-z]*|elf_[a-z_]*|native_elf|split_files)|capture/(dwarf|go)/[a-z_]*"
                 "unit/dwarf_test")
 set(linux_sources "capture/elf/(elf_probes|likely_files|memory_image)|cli/(event_listing|stat|trace)"
                   "collect/(count|events|sample/perf|trace)/[a-z_]*"

@@ -19,7 +19,7 @@ TEST(items_groups_and_running_sums_are_within_one_of_their_shares)
         }
         AUTO_FREE uint64_t *counts = shares_round(items, COUNT, groups, COUNT);
         for (size_t i = 0; i < COUNT; i++) {
-            double error = (double)counts[i] - items[i].weight / total * COUNT;
+            double error = (double)counts[i] - items[i].weight / total * (double)COUNT;
             running_error += error;
             group_errors[items[i].group] += error;
             assert_true(fabs(error) < 1 && fabs(running_error) < 1);

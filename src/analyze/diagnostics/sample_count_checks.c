@@ -143,14 +143,14 @@ static const char *cause_of_none(const struct profile *profile, const struct pro
             "The event %s did not occur%s%s. `hotasm stat -e %s` counts it; sample an event that this program causes.",
             event->name, event->frequency ? "" : " as often as its period",
             event->flags & EVENT_NO_KERNEL ? " in user code" : "", event->name);
-    if (samples_due(profile, event) >= SURELY_DUE && event->flags & EVENT_NO_USER)
+    if (samples_due(profile, event) >= (double)SURELY_DUE && event->flags & EVENT_NO_USER)
         return "The event's modifiers leave user code out, and the program spent too little time in the kernel.";
-    if (samples_due(profile, event) >= SURELY_DUE && !(event->flags & EVENT_IS_TIME))
+    if (samples_due(profile, event) >= (double)SURELY_DUE && !(event->flags & EVENT_IS_TIME))
         return arena_format(arena,
                             "That is time enough, but the event %s never fired. Some VMs offer counters that do not "
                             "count; use -e cpu-clock.",
                             event->name);
-    if (samples_due(profile, event) >= SURELY_DUE && has_note_on_unsampled_time(profile))
+    if (samples_due(profile, event) >= (double)SURELY_DUE && has_note_on_unsampled_time(profile))
         return "That is time enough, but the sampler could not reach it, as the notes below say.";
     if (was_recorded_saying(profile, NOT_SAMPLED_WORDS) ||
         (profile->properties.method == SAMPLED_BY_TIMER && was_recorded_saying(profile, FOLDER_DELETED_MESSAGE)))
