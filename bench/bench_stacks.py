@@ -10,7 +10,7 @@ from bench_javac import async_profiler, unpack_job, with_flags
 from pairs import (HOTASM, ROOT, ROUNDS, alternate, build, call, cost_of, heading, peak_megabytes, ratios, report_of,
                    show)
 
-QUERY = ("with recursive n(i) as (select 1 union all select i + 1 from n where i < 6000000) "
+QUERY = ("with recursive n(i) as (select 1 union all select i + 1 from n where i < 30000000) "
          "select count(distinct i * 7919 % 100003) from n")
 Stacks = Iterable[tuple[list[str], int]]
 
@@ -42,7 +42,7 @@ def show_agreement(ours: Stacks, theirs: Stacks, root: str, pattern: str) -> Non
         if re.match(pattern, name) and 0.02 < mean < 0.98:
             points.append(100 * abs(first - second))
             errors.append(abs(first - second) / math.sqrt(mean * (1 - mean) * sum(1 / side[root] for side in sides)))
-    print(f"  inclusive shares of {len(points)} functions beside the peer's, from two runs (median and range)")
+    print(f"  inclusive shares of {len(points)} functions beside the peer's, in one run under both (median and range)")
     show("points apart", points)
     show("standard errors apart", errors)
 
@@ -63,8 +63,10 @@ def run_javac(folder: Path) -> None:
         show(name, ratios(seconds[name], seconds["plain"]))
     show("hotasm -g over async-profiler", ratios(seconds["hotasm -g"], seconds["async-profiler"]), at_most=1)
     show_whole(folder)
+    call([HOTASM, "record", "-g", "--", *commands["async-profiler"]], folder)
     show_agreement(folded(call([HOTASM, "report", "--format=folded"], folder)),
-                   folded((folder / "async.txt").read_text()), "com.sun.tools.javac.Main.main", r"com\.sun\.[^/]*$")
+                   folded((folder / "async.txt").read_text()), "com.sun.tools.javac.main.JavaCompiler.compile",
+                   r"com\.sun\.[^/]*$")
 
 
 def run_native(folder: Path) -> None:
@@ -85,6 +87,7 @@ def run_native(folder: Path) -> None:
     show("share of its bytes", [(folder / "profile.hotasm").stat().st_size / (folder / "perf.data").stat().st_size],
          at_most=0.01)
     show_whole(folder)
+    call([*commands["perf"][:-len(timed)], *commands["hotasm"]], folder)
     show_agreement(folded(call([HOTASM, "report", "--format=folded"], folder)), perfs_stacks(folder), "sqlite3_step",
                    r"sqlite3[A-Z_]")
 
@@ -113,7 +116,9 @@ def run_switches(folder: Path) -> None:
                 "floor": [build(folder, "idle_sampler"), 997, *command]}
     times = alternate(commands, lambda each: seconds_a_switch(list(each)))
     heading(f"A program that switches {1 / statistics.median(times['plain']):,.0f} times a second", ROUNDS)
-    show("its wall time over a plain run's", ratios(times["hotasm"], times["plain"]), at_most=1.03)
+    is_coarse = any(note["code"] == "coarse-thread-times" for note in report_of(folder)["diagnostics"])
+    show(f"its wall time, with {'coarse' if is_coarse else 'exact'} times of threads",
+         ratios(times["hotasm"], times["plain"]), at_most=None if is_coarse else 1.03)
     show("floor: under an idle sampler", ratios(times["floor"], times["plain"]))
 
 

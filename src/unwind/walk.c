@@ -1,6 +1,6 @@
 #include "unwind/walk.h"
 
-enum { PAGE = 4096, FRAME_SIZE_LIMIT = 16 << 20 };
+enum { PAGE = 4096, LARGEST_COPY = 64 << 10, FRAME_SIZE_LIMIT = 16 << 20 };
 
 /* The stack may end within the window, and then its last page has to do. */
 static bool move_window(struct walk *walk, uint64_t address)
@@ -14,16 +14,31 @@ static bool move_window(struct walk *walk, uint64_t address)
     return walk->window_size;
 }
 
+/*
+ * The kernel's copy ends at a page that was never touched, as in a large buffer. Reading such a page maps the shared
+ * page of zeros there, which costs the program no memory, and so the next samples get past it.
+ */
+static void read_gap(struct walk *walk, uint64_t top, uint64_t address)
+{
+    uint64_t end_of_copy = top + walk->snapshot->stack.size;
+    if (!walk->snapshot->stack.size || end_of_copy % PAGE || address - top > LARGEST_COPY || !walk->space->read)
+        return;
+    for (uint64_t page = end_of_copy; page + PAGE <= address; page += PAGE)
+        walk->space->read(walk->space->context, page, walk->window, 1);
+}
+
 bool walk_read(struct walk *walk, uint64_t address, uint64_t *word)
 {
     struct bytes stack = walk->snapshot->stack;
-    uint64_t offset = address - walk->snapshot->registers.values[walk->space->convention->stack_pointer];
+    uint64_t top = walk->snapshot->registers.values[walk->space->convention->stack_pointer], offset = address - top;
     if (offset < stack.size && stack.size - offset >= sizeof *word) {
         memcpy(word, stack.data + offset, sizeof *word);
         return true;
     }
     if (address % sizeof *word || address < PAGE)
         return false;
+    if (!walk->window_size)
+        read_gap(walk, top, address);
     if (address - walk->window_start >= walk->window_size && !move_window(walk, address)) {
         walk->has_failed_to_read = true;
         return false;

@@ -56,10 +56,12 @@ def test_stack_larger_than_any_copy(lab, way):
     assert_paths_are_right(whole_stacks(lab), 10, "_start;.*;main;(large_frame;){200}run_rounds;")
 
 
-@pytest.mark.parametrize("way, flags", [("perf", ["-fno-omit-frame-pointer"]), ("timer", [])])
+@pytest.mark.parametrize("way, flags", [("perf", []), ("perf", ["-fno-omit-frame-pointer"]), ("timer", [])])
 def test_paths_through_a_buffer_that_was_never_touched(lab, way, flags):
-    profile(lab, lab.cc("paths/buffer.c", *flags), way=way, whole=0.98)
-    assert_paths_are_right(folded(lab), 1, "(.*;)?main;")
+    # Without frame pointers, the samples that come before hotasm's first walk end at the buffer.
+    profile(lab, lab.cc("paths/buffer.c", *flags), way=way, changed=0 if flags else 400)
+    stacks = Counter({frames: count for frames, count in folded(lab).items() if frames[0] != "with_buffer"})
+    assert_paths_are_right(stacks, 1, "(.*;)?main;")
 
 
 def test_timer_sampler_causes_no_fault_beside_a_coroutines_stack(lab):

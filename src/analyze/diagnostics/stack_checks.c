@@ -101,14 +101,13 @@ static const char *advice_for(const struct profile *profile, struct arena *arena
                "follows "
                "from there. No flag changes that.";
     if (cause == BREAK_CHANGED)
-        return arena_format(
-            arena,
-            "A sample copies only the top of the stack%s, and their outer frames changed too often to be read "
-            "afterwards.%s",
-            profile->properties.method == SAMPLED_BY_TIMER ? "" : ", as far as the first page that was never touched",
-            profile->properties.method == SAMPLED_BY_TIMER ? ""
-                                                           : " --sampler timer copies more, and native code that is "
-                                                             "built with -fno-omit-frame-pointer needs no copy.");
+        return arena_format(arena,
+                            "A sample copies only the top of the stack, and their outer frames changed too often to be "
+                            "read afterwards.%s",
+                            profile->properties.method == SAMPLED_BY_TIMER
+                                ? ""
+                                : " --sampler timer copies more, and native code that is "
+                                  "built with -fno-omit-frame-pointer needs no copy.");
     return cause == BREAK_FRAME_POINTER ? advice_for_frame_pointers(code) : advice_for_walk(profile, code);
 }
 

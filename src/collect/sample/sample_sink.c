@@ -4,6 +4,8 @@
 
 /* A method's name can be read only while its JVM runs. */
 #define METHOD_PATIENCE (15 * MILLISECOND)
+/* Copies of stacks take about twice as long to fill a ring. */
+#define STACK_PATIENCE (30 * MILLISECOND)
 #define MEMORY_OF_NEEDS (300 * MILLISECOND)
 
 void sink_open(struct sample_sink *sink, struct writer *writer, bool with_stacks)
@@ -43,8 +45,9 @@ uint64_t sink_patience(const struct sample_sink *sink, uint64_t now)
 {
     if (now < sink->walker.needed_haste_at + MEMORY_OF_NEEDS)
         return 0;
+    bool may_need_looks = !sink->waits.knows_switches || now < sink->waits.blocked_at + MEMORY_OF_NEEDS;
     if (sink->with_stacks)
-        return LOOK_INTERVAL;
+        return may_need_looks ? LOOK_INTERVAL : STACK_PATIENCE;
     return now < sink->walker.read_method_at + MEMORY_OF_NEEDS ? METHOD_PATIENCE : TIME_NEVER;
 }
 

@@ -64,6 +64,7 @@ void wait_tracker_switch(struct wait_tracker *tracker, uint32_t pid, uint32_t ti
     thread = thread ? thread : add_thread(tracker, pid, tid, time);
     if (thread->clock.state == THREAD_UNKNOWN)
         thread->clock.state = state == THREAD_RUNNING ? THREAD_BLOCKED : THREAD_RUNNING;
+    tracker->blocked_at = state == THREAD_BLOCKED ? time : tracker->blocked_at;
     wait_stacks_take_switch(tracker->walker, thread, state == THREAD_BLOCKED);
     followed_thread_enter(thread, state, time, &tracker->accounts);
 }

@@ -15,7 +15,8 @@ struct wait_tracker {
     VECTOR(struct followed_thread *) threads;
     struct map threads_by_id;
     uint64_t next_reading, next_look;
-    uint64_t turns; /* The readings have found that threads were given a CPU this many times. */
+    uint64_t blocked_at; /* A thread last began to wait then. */
+    uint64_t turns;      /* The readings have found that threads were given a CPU this many times. */
 };
 
 /* Tells that all switches from now on will be given, or that they will not. After a loss of some, say so again. */
