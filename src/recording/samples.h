@@ -9,18 +9,18 @@ enum sample_mode { MODE_USER, MODE_KERNEL, MODE_OTHER /* This is a hypervisor or
 struct sample {
     uint64_t time, address, period;
     uint64_t bytecode; /* A sample in an interpreter has the address of the bytecode that it ran, if that is known. */
-    uint32_t pid, tid;
-    uint16_t event;
-    uint8_t mode;
-    bool exact; /* The address is that of the instruction that caused the event. */
     /*
      * These are return addresses, innermost first and so the kernel's first, without `address` itself. The pointer is
      * NULL if no stack was taken. In a kernel sample, the first user address is where the kernel was entered.
      */
     const uint64_t *callers;
     uint32_t caller_count, kernel_caller_count; /* The first count includes the second. */
-    uint8_t stack_end;                          /* This is an enum stack_end. */
-    bool is_on_monitor;                         /* This is set in a wait for a Java monitor. */
+    uint32_t pid, tid;
+    uint16_t event;
+    uint8_t mode;
+    bool exact;         /* The address is that of the instruction that caused the event. */
+    uint8_t stack_end;  /* This is an enum stack_end. */
+    bool is_on_monitor; /* This is set in a wait for a Java monitor. */
 };
 
 typedef VECTOR(struct sample) sample_vector;
