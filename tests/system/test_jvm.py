@@ -59,7 +59,7 @@ def test_interpreter_is_split_by_bytecode(lab, classes, version):
     # Which of the loop's bytecodes get samples is up to the processor. Each that does must show its own work.
     work = {"lmul": "imul", "lxor": "xor", "lushr": "shr", "ladd": "add", "iinc": "add", "if_icmpge": "cmp"}
     sampled = {row["method"] for row in report["regions"] if row["source"] == "interpreter"} & work.keys()
-    assert report.share(name="Split::mix", source="interpreter") > 20
+    assert report.share(name="Split::large", source="interpreter") > 20
     assert len(sampled) >= 3
     for bytecode in sampled:
         listing = [each["text"] for each in lab.report("--method", bytecode).instructions(bytecode)]

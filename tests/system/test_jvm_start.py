@@ -155,7 +155,8 @@ def test_jvm_starts_with_an_agent_that_it_cannot_load(lab, classes):
 
 @once
 def test_32_bit_launcher_of_a_jvm_is_left_alone_and_named_as_the_cause(lab):
-    report = lab.profile("sh", "-c", f"{lab.cc('greeter.c', '-m32', output='java')} ran; true")
+    busy = f"{lab.cc('split.c')} 0.05 >/dev/null"
+    report = lab.profile("sh", "-c", f"{lab.cc('greeter.c', '-m32', output='java')} ran; {busy}")
     assert (report.output, report.errors) == ("ran\n", "")
     assert "another architecture" in report.diagnostic("unknown-code")
 

@@ -86,7 +86,7 @@ def test_wait_that_began_before_an_attach_has_its_stack(lab, spawn):
 
 
 def test_waits_of_a_recording_without_stacks_are_explained(lab):
-    lab.profile("sleep", 0.2)
+    lab.hotasm("record", "--", "sleep", 0.2)
     assert "-g" in lab.hotasm("report", "--waits", status=1).stderr
 
 

@@ -52,6 +52,7 @@ TEST(lambdas_are_told_by_what_they_call_and_not_by_their_numbers)
     const struct method methods[] = {
         {.pid = 1, .name = "a.B$$Lambda$1/0x10::f", .inlined = "a.B::x", .expected = "a.B$$Lambda/x::f"},
         {.pid = 1, .name = "a.B$$Lambda$2/0x20::f", .inlined = "a.B::y", .expected = "a.B$$Lambda/y::f"},
+        {.pid = 1, .name = "a.B$$Lambda$2::f", .expected = "a.B$$Lambda/y::f"},
         {.pid = 2, .name = "a.B$$Lambda$1/0x10::f", .inlined = "a.B::y", .expected = "a.B$$Lambda/y::f"},
         {.pid = 2,
          .name = "a.B$$Lambda$1/0x10::f",

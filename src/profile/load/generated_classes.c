@@ -32,11 +32,15 @@ struct renamer {
     VECTOR(struct seen_method) methods;
 };
 
-/* A counter is unique only among the classes of one kind, so the key starts with the end of the word before it. */
+/*
+ * A counter is unique only among the classes of one kind, so the key starts with the end of the word before it. It
+ * leaves out what follows a lambda's counter, since before JDK 15 an interpreted method's name lacks that.
+ */
 static uint64_t key_of(const char *name, struct made_up_part part)
 {
     size_t start = part.start - MIN(part.start, strlen("dAccessor"));
-    return hash_bytes(name + start, part.end - start);
+    size_t end = name[part.start] == '$' ? part.start + strspn(name + part.start, "$0123456789") : part.end;
+    return hash_bytes(name + start, MIN(end, part.end) - start);
 }
 
 static struct seen_class *note_method(struct renamer *renamer, uint64_t pid, const char *name)
