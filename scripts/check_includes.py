@@ -8,18 +8,19 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # Each may include itself and the rows above it, but not what shares its row.
-LAYERS = [["base"], ["isa"], ["recording"], ["formats"], ["unwind"], ["capture"], ["collect", "import"],
-          ["profile"], ["analyze"], ["view"], ["cli"], ["manual"]]
+LAYERS = [["base"], ["isa"], ["recording"], ["formats"], ["unwind", "lookahead"], ["capture"],
+          ["collect", "import"], ["profile"], ["analyze"], ["view"], ["cli"], ["manual"]]
 ROW = {layer: number for number, row in enumerate(LAYERS) for layer in row}
 
 # The sub-folders of a layer, in the same form. "." is the layer's own folder.
 SUB_FOLDERS = {
+    "lookahead": "machine, x86 aarch64, walk, observe, .",
     "capture": "symbols, code, dwarf go, elf macho, os, native kernel generated java, process, .",
-    "collect": "os events, program, runtimes count waits, jit trace sample, sample/perf sample/timer sample/dtrace, "
+    "collect": "os events, program, runtimes count waits ahead, jit trace sample, sample/perf sample/timer sample/dtrace, "
                "record setup",
     "import": "common, perf jit hotspot dtrace xctrace, .",
     "profile": "model, load, select",
-    "analyze": "model summaries, source code, idioms/common, idioms/general idioms/hotspot loops, idioms, cache, "
+    "analyze": "model summaries, source code, idioms/common, idioms/general idioms/hotspot loops observed, idioms, cache, "
                "stacks diagnostics, report, diff",
     "view": "common, text json html export, .",
 }
@@ -28,7 +29,7 @@ SUB_ROW = {layer: {folder: number for number, row in enumerate(rows.split(",")) 
 
 # A report depends on its recording alone.
 REPORTING = {"profile", "analyze", "view"}
-RECORDING_ONLY = {"formats", "unwind", "capture", "collect", "import"}
+RECORDING_ONLY = {"formats", "unwind", "lookahead", "capture", "collect", "import"}
 # A view analyses nothing, so of these two layers it sees only the finished models.
 ANALYSING = {"profile", "analyze"}
 MODELS = ["src/profile/model/*", "src/analyze/model/*", "src/analyze/summaries/*_summary.h"]

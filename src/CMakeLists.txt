@@ -1,4 +1,4 @@
-set(HOTASM_LAYERS base isa recording formats unwind capture collect import profile analyze view)
+set(HOTASM_LAYERS base isa recording formats unwind lookahead capture collect import profile analyze view)
 list(TRANSFORM HOTASM_LAYERS APPEND "/*.c" OUTPUT_VARIABLE patterns)
 hotasm_sources(sources ${patterns})
 add_library(hotasm_core STATIC ${sources})

@@ -24,6 +24,10 @@ file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*_fuzz.c)
 add_library(fuzz_targets OBJECT ${fuzz_targets})
 target_link_libraries(fuzz_targets PRIVATE hotasm_core)
 
+file(GLOB oracle CONFIGURE_DEPENDS oracle/*.c)
+add_executable(oracle ${oracle})
+target_link_libraries(oracle PRIVATE hotasm_core)
+
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)
 foreach(source ${system_tests})
   get_filename_component(name ${source} NAME_WE)

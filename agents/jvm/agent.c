@@ -2,6 +2,7 @@
 #include "common/spool_writer.h"
 #include "jvm/activities.h"
 #include "jvm/archives.h"
+#include "jvm/class_layout.h"
 #include "jvm/classes.h"
 #include "jvm/code_cache.h"
 #include "jvm/compiled_methods.h"
@@ -108,6 +109,7 @@ static void replay(jvmtiEnv *jvmti, bool with_methods)
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     activities_prepare();
+    class_layout_prepare();
     facts_send(jvmti);
     method_layout_send(jni);
     classes_remember_loaded(jvmti, jni);
@@ -313,6 +315,7 @@ AGENT_ENTRY jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserve
     if (!spool_open(options, "JVM"))
         return AGENT_FAILED;
     prepare(vm, options);
+    class_layout_prepare();
     method_layout_send(thread_jni());
     const bool *flag = vm_flag("DebugNonSafepoints");
     catch_up(flag && *flag);

@@ -6,3 +6,6 @@
 
 /* Sends the layout. `super` may be NULL. Returns false if the class is not yet prepared. */
 bool class_layout_send(jvmtiEnv *jvmti, jclass owner, jclass super);
+
+/* Call this once HotSpot's tables are open. Until then, layouts lack their static fields. */
+void class_layout_prepare(void);

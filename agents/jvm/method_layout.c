@@ -3,11 +3,50 @@
 #include "common/spool_writer.h"
 #include "jvm/vm_structs.h"
 
+#include <stdio.h>
+
 static uint32_t offset_of(bool *is_complete, const char *type, const char *name)
 {
     struct vm_field field = vm_field(type, name);
     *is_complete &= field.exists;
     return (uint32_t)field.offset;
+}
+
+/* The base and the shift of compressed pointers have moved twice. Returns 0 if they are in none of their places. */
+static uint64_t encoding_part(const char *type, const char *holder, const char *part)
+{
+    char nested[64];
+    snprintf(nested, sizeof nested, "%s.%s", holder, part);
+    const struct vm_field places[] = {vm_field(type, part), vm_field(type, nested), vm_field("Universe", nested)};
+    uint64_t value = 0;
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++)
+        if (places[i].address)
+            memcpy(&value, places[i].address, strcmp(part, "_base") == 0 ? sizeof(uint64_t) : sizeof(int));
+    return value;
+}
+
+static bool is_on(const char *flag)
+{
+    const bool *value = vm_flag(flag);
+    return value && *value;
+}
+
+static struct spool_heap_layout heap_layout(void)
+{
+    const int *mirrored_class = vm_field("java_lang_Class", "_klass_offset").address;
+    bool is_complete = true;
+    struct spool_heap_layout layout = {
+        .class_base = encoding_part("CompressedKlassPointers", "_narrow_klass", "_base"),
+        .class_shift = (uint32_t)encoding_part("CompressedKlassPointers", "_narrow_klass", "_shift"),
+        .object_base = encoding_part("CompressedOops", "_narrow_oop", "_base"),
+        .object_shift = (uint32_t)encoding_part("CompressedOops", "_narrow_oop", "_shift"),
+        .has_narrow_classes = is_on("UseCompressedClassPointers"),
+        .has_narrow_objects = is_on("UseCompressedOops"),
+        .has_compact_headers = is_on("UseCompactObjectHeaders"),
+        .mirrored_class = mirrored_class ? (uint32_t)*mirrored_class : 0};
+    layout.check_offset = offset_of(&is_complete, "Klass", "_super_check_offset");
+    layout.last_super = offset_of(&is_complete, "Klass", "_secondary_super_cache");
+    return is_complete ? layout : (struct spool_heap_layout){0};
 }
 
 void method_layout_send(JNIEnv *jni)
@@ -18,7 +57,8 @@ void method_layout_send(JNIEnv *jni)
                                          .pool_size = (uint32_t)vm_type_size("ConstantPool"),
                                          .is_file_index_in_pool = is_in_pool,
                                          .java_version = (uint32_t)(*jni)->GetVersion(jni) >> 16,
-                                         .unload_count_address = (uintptr_t)vm_counter("java.cls.unloadedClasses")};
+                                         .unload_count_address = (uintptr_t)vm_counter("java.cls.unloadedClasses"),
+                                         .heap = heap_layout()};
     layout.method_constants = offset_of(&is_complete, "Method", "_constMethod");
     layout.pool = offset_of(&is_complete, "ConstMethod", "_constants");
     layout.constants_words = offset_of(&is_complete, "ConstMethod", "_constMethod_size");

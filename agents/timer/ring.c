@@ -166,6 +166,21 @@ uint8_t *ring_claim_stack(size_t size, uint64_t *end)
     return ring.file->stacks + (*end - size) % ring.stacks_size;
 }
 
+struct timer_thread_copy *ring_begin_thread_copy(uint64_t now)
+{
+    struct timer_thread_copy *copy = &ring.file->thread_copy;
+    uint64_t wanted_at = __atomic_load_n(&ring.file->header.copy_wanted_at, __ATOMIC_RELAXED);
+    return wanted_at && now >= wanted_at && !(__atomic_fetch_or(&copy->sequence, 1, __ATOMIC_SEQ_CST) & 1) ? copy
+                                                                                                           : NULL;
+}
+
+void ring_finish_thread_copy(struct timer_thread_copy *copy, const struct timer_slot *sample)
+{
+    copy->time = sample->time;
+    copy->tid = sample->tid;
+    __atomic_fetch_add(&copy->sequence, 1, __ATOMIC_RELEASE);
+}
+
 void ring_write(uint64_t number, const struct timer_slot *slot)
 {
     struct timer_slot *stored = &ring.file->slots[number % TIMER_SLOT_COUNT];

@@ -39,6 +39,10 @@ bool ring_wants_whole_stacks(void);
 /* Reserves room in the ring of stacks, and gives the head after it. Returns NULL if the ring is too small. */
 uint8_t *ring_claim_stack(size_t size, uint64_t *end);
 
+/* Returns the thread copy, to fill in and then pass to ring_finish_thread_copy, or NULL if none is wanted now. */
+struct timer_thread_copy *ring_begin_thread_copy(uint64_t now);
+void ring_finish_thread_copy(struct timer_thread_copy *copy, const struct timer_slot *sample);
+
 /* Tells the collector of a problem in this program, or in the one named, for which it writes a diagnostic. */
 void ring_report_problem(enum timer_problem problem);
 void ring_report_problem_of(enum timer_problem problem, const char *program_name);

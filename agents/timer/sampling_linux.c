@@ -4,6 +4,7 @@
 #include "timer/mappings.h"
 #include "timer/ring.h"
 #include "timer/stack_copy.h"
+#include "timer/thread_copy.h"
 #include "timer/threads.h"
 
 #include <stdatomic.h>
@@ -57,6 +58,7 @@ __attribute__((noinline)) static void take_sample(const siginfo_t *info, const u
         slot.sample.stack_end = stack_copy_take(context);
         /* Another thread may have sent the mapping meanwhile, and a sample must not be older than its mapping. */
         slot.time = kernel_clock();
+        thread_copy_take(context, &slot);
         ring_write(ring_claim(1), &slot);
     }
     if (!ring_is_wanted(slot.time))

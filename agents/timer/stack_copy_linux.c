@@ -47,13 +47,19 @@ static size_t distance_to_top(uintptr_t bottom)
 }
 
 /* Only memory without a gap up to the thread's own frames is sure to stay mapped. Else one page has to do. */
-static size_t copy_directly(uint8_t *to, uintptr_t bottom, size_t size, bool ends_in_own_frames)
+static size_t safe_size(uintptr_t bottom, size_t size, bool ends_in_own_frames)
 {
     size_t in_page = PAGE - bottom % PAGE, readable = 0;
     while (readable < size && is_readable(bottom + readable))
         readable += readable ? PAGE : in_page;
     if (readable < size || !ends_in_own_frames)
         size = !readable ? 0 : size < in_page ? size : in_page;
+    return size;
+}
+
+static size_t copy_directly(uint8_t *to, uintptr_t bottom, size_t size, bool ends_in_own_frames)
+{
+    size = safe_size(bottom, size, ends_in_own_frames);
     memcpy(to, (const void *)bottom, size);
     return size;
 }
@@ -115,4 +121,21 @@ uint64_t stack_copy_take(const ucontext_t *context)
     tail->size = is_whole ? copy_resident_pages(to, bottom, size, size == distance)
                           : copy_directly(to, bottom, size, has_frame_near);
     return end;
+}
+
+size_t stack_copy_top(uint8_t *to, uintptr_t bottom, size_t limit)
+{
+    size_t distance = distance_to_top(bottom);
+    bool is_near = distance && distance <= TIMER_COPY_LIMIT;
+    size_t size = safe_size(bottom, is_near ? distance : PAGE - bottom % PAGE, is_near);
+    size = size < limit ? size : limit;
+    memcpy(to, (const void *)bottom, size);
+    return size;
+}
+
+size_t stack_copy_below(uint8_t *to, uintptr_t bottom, size_t limit)
+{
+    size_t size = bottom % PAGE < limit ? bottom % PAGE : limit;
+    memcpy(to - size, (const void *)(bottom - size), size);
+    return size;
 }

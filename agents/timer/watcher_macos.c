@@ -7,6 +7,7 @@
 #include "formats/spool_layout.h"
 #include "timer/mappings.h"
 #include "timer/ring.h"
+#include "timer/thread_state_macos.h"
 
 #include <mach/mach.h>
 #include <pthread.h>
@@ -16,16 +17,10 @@
 
 #ifdef __aarch64__
 #define ARCHITECTURE "aarch64"
-#define STATE_FLAVOR ARM_THREAD_STATE64
-#define PROGRAM_COUNTER(state) (uint64_t) arm_thread_state64_get_pc(state)
 #define SYSTEM_CALL "\x01\x10\x00\xd4"
-typedef arm_thread_state64_t registers;
 #else
 #define ARCHITECTURE "x86_64"
-#define STATE_FLAVOR x86_THREAD_STATE64
-#define PROGRAM_COUNTER(state) (state).__rip
 #define SYSTEM_CALL "\x0f\x05"
-typedef x86_thread_state64_t registers;
 #endif
 
 #define JAVA_PREFIX "Java: "
@@ -48,14 +43,15 @@ static uint64_t cpu_time_of(const thread_extended_info_data_t *details)
 /* The thread may hold any lock while it is suspended, so we only call the kernel. Its CPU time is exact only then. */
 static bool read_thread(thread_t thread, struct timer_slot *slot, thread_extended_info_data_t *details)
 {
-    registers state;
     if (thread_suspend(thread) != KERN_SUCCESS)
         return false;
     slot->time = collector_clock();
-    bool has_state = thread_get_state(thread, STATE_FLAVOR, (thread_state_t)&state, WORDS_IN(state)) == KERN_SUCCESS &&
-                     ASK(thread, THREAD_EXTENDED_INFO, *details);
+    struct timer_thread_copy *copy = ring_begin_thread_copy(slot->time);
+    slot->sample.address = thread_state_read(thread, copy);
+    bool has_state = slot->sample.address && ASK(thread, THREAD_EXTENDED_INFO, *details);
     thread_resume(thread);
-    slot->sample.address = has_state ? PROGRAM_COUNTER(state) : 0;
+    if (copy)
+        ring_finish_thread_copy(copy, slot);
     return has_state;
 }
 

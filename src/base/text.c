@@ -182,3 +182,15 @@ struct short_text text_duration(double nanoseconds)
     snprintf(out.text, sizeof out.text, "%.*f %s", decimals, value, units[i].unit);
     return out;
 }
+
+struct short_text text_size(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    struct short_text size;
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 1000 && unit + 1 < COUNT_OF(units); unit++)
+        amount /= 1024;
+    snprintf(size.text, sizeof size.text, unit && amount < 9.95 ? "%.1f %s" : "%.0f %s", amount, units[unit]);
+    return size;
+}

@@ -53,6 +53,9 @@ struct short_text text_share(double part, double whole);
 /* Formats a duration as "1.23 s", "45.6 ms" or "789 us". */
 struct short_text text_duration(double nanoseconds);
 
+/* Formats an estimated size as "512 B", "1.5 KiB" or "64 MiB". */
+struct short_text text_size(uint64_t bytes);
+
 static inline const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";

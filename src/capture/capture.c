@@ -1,6 +1,7 @@
 #include "capture/capture.h"
 
 #include "base/clock.h"
+#include "capture/java/java_constants.h"
 #include "capture/kernel/kernel.h"
 #include "capture/native/module_set.h"
 #include "capture/os/system.h"
@@ -144,8 +145,11 @@ static void store_user_code(struct capture *capture, struct process_code *proces
         note_generated_code(capture, process);
         store_inherited_code(capture, process, sample);
     }
-    if (is_outside_native_code || location.blob || !is_caller)
-        jit_code_sample(&process->jit, location.blob, sample->address, sample->time);
+    bool is_hot = (is_outside_native_code || location.blob || !is_caller) &&
+                  jit_code_sample(&process->jit, location.blob, sample->address, sample->time);
+    if (is_hot && !is_caller && process->jit.isa && jit_blob_facts(location.blob).layout->kind == LAYOUT_JAVA_METHOD)
+        java_constants_store(&process->java.memory, process->jit.isa, jit_blob_facts(location.blob).code,
+                             capture->writer);
 }
 
 static void store_past_code(struct capture *capture, struct code_location location, const struct sample *sample,

@@ -56,6 +56,11 @@ const struct option_spec record_options[] = {
      .parse = option_flag,
      .offset = FIELD(recorder.sampling.with_stacks),
      .help = "Take call stacks too, of samples and of waits. No code needs frame pointers."},
+    {.name = "no-look-ahead",
+     .parse = option_flag,
+     .offset = FIELD(recorder.sampling.without_look_ahead),
+     .help = "Do not interpret ahead of samples, which tells how branches go, which addresses are used and what is "
+             "called."},
     {.name = "sampler",
      .value_name = SAMPLER_NAMES,
      .parse = parse_sampler,

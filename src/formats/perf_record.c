@@ -335,17 +335,21 @@ void perf_record_read_thread_state(const struct perf_record *record, const struc
     if (record->is_big_endian || optional(&cursor, type, HAS_USER_REGISTERS, 0) != REGISTERS_ABI_64)
         return;
     struct thread_registers registers = {0};
+    struct extra_registers extras = {.has_flags = layout->user_registers & convention->perf_flags};
     for (uint64_t left = layout->user_registers; left; left &= left - 1) {
         size_t bit = (size_t)__builtin_ctzll(left);
         uint64_t value = cursor_u64(&cursor);
         if (bit < convention->perf_registers.size && convention->perf_registers.data[bit] != NO_DWARF_REGISTER)
             registers_set(&registers, convention->perf_registers.data[bit], value);
+        else if (convention->perf_flags >> bit & 1)
+            extras.flags = value;
     }
     struct bytes stack = cursor_take(&cursor, optional(&cursor, type, HAS_USER_STACK, 0));
     uint64_t filled = stack.size ? cursor_u64(&cursor) : 0;
     if (cursor.failed)
         return;
     snapshot->registers = registers;
+    snapshot->extras = extras;
     snapshot->stack = (struct bytes){.data = stack.data, .size = MIN(stack.size, filled)};
 }
 

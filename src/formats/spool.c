@@ -77,7 +77,8 @@ static bool parse_body(struct cursor *body, struct spool_entry *entry)
     case SPOOL_CLASS_LAYOUT:
         entry->layout.name = name_decode(body);
         entry->layout.super = name_decode(body);
-        entry->layout.fields = cursor_rest(body);
+        entry->layout.fields = cursor_blob(body);
+        entry->layout.static_fields = cursor_rest(body);
         return true;
     case SPOOL_DIAGNOSTIC:
         entry->diagnostic.kind = diagnostic_kind_of(name_decode(body));

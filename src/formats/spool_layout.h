@@ -92,6 +92,15 @@ struct spool_fact {
     uint64_t value;
 };
 
+/* How HotSpot gets from an object to its class. All zeros is not known. */
+struct spool_heap_layout {
+    uint64_t class_base, object_base;
+    uint32_t class_shift, object_shift;
+    uint32_t has_narrow_classes, has_narrow_objects, has_compact_headers;
+    uint32_t mirrored_class;           /* This is in a java.lang.Class. */
+    uint32_t check_offset, last_super; /* These are in a Klass. */
+};
+
 /* The offsets and sizes that lead from one of HotSpot's Method objects to its names and lines. */
 struct spool_method_layout {
     uint32_t method_constants; /* This is in a Method. */
@@ -103,11 +112,15 @@ struct spool_method_layout {
     uint32_t class_name, symbol_length, symbol_text;
     uint32_t java_version;         /* This is that of the JVM's JNI, which may be some releases older. */
     uint64_t unload_count_address; /* The JVM counts the classes that it has unloaded there, unless this is 0. */
+    struct spool_heap_layout heap;
 };
 
 /* SPOOL_MONITOR is a struct spool_thread_name, with the name of the class whose monitors the thread now waits for. */
 
-/* SPOOL_CLASS_LAYOUT is two strings, a class and its superclass, and then its fields as a recording has them. */
+/*
+ * SPOOL_CLASS_LAYOUT is two strings, a class and its superclass; the size of its instance fields as a varint; those
+ * fields, as a recording has them; and its static fields.
+ */
 
 /* SPOOL_DIAGNOSTIC is two strings: a diagnostic's code and its message. */
 

@@ -1,6 +1,7 @@
 /*
- * The file in which the timer agent leaves its samples: a header, a ring of slots and a ring of copies of stacks.
- * It never waits for the collector, which notices when it has been lapped. Like the spool, this is not a stable format.
+ * The file in which the timer agent leaves its samples: a header, a ring of slots, one copy of a thread and a ring of
+ * copies of stacks. It never waits for the collector, which notices when it has been lapped. Like the spool, this is
+ * not a stable format.
  */
 #pragma once
 
@@ -74,6 +75,8 @@ struct timer_header {
     uint64_t problems;  /* These are the problems for which no notice could be left. */
     uint64_t head;      /* This counts the slots that have ever been claimed. */
     uint64_t collected; /* The collector writes this: the slots that it has read, or TIMER_DISMISSED. */
+    /* The collector writes this too. From this time on, unless it is 0, each sample renews the file's thread copy. */
+    uint64_t copy_wanted_at;
     uint64_t stacks_size;
     uint64_t stacks_head; /* This counts the bytes that have ever been claimed in the ring of stacks. */
     /* These are the forks since the last exec, latest first, and then zeros. A process between may have no file. */
@@ -102,8 +105,23 @@ struct timer_stack {
     uint64_t room, size;                      /* The copy begins this far before, and has this many bytes. */
 };
 
+enum { TIMER_VECTOR_LIMIT = 32, TIMER_VECTOR_SIZE_LIMIT = 64, TIMER_RED_ZONE = 128, TIMER_THREAD_STACK = 16 << 10 };
+
+/* All that look-ahead needs of one recent sample. */
+struct timer_thread_copy {
+    uint64_t sequence; /* This is odd while the agent writes the rest. */
+    uint64_t time, tid;
+    uint64_t registers[TIMER_REGISTER_LIMIT]; /* They are in the order of a signal's context on Linux. */
+    uint64_t flags, thread_pointer, has_other_rounding;
+    uint64_t vector_count, vector_size;
+    uint64_t red_zone_size, stack_size; /* The red zone ends at stack[TIMER_RED_ZONE], where the stack begins. */
+    uint8_t vectors[TIMER_VECTOR_LIMIT * TIMER_VECTOR_SIZE_LIMIT];
+    uint8_t stack[TIMER_RED_ZONE + TIMER_THREAD_STACK];
+};
+
 struct timer_file {
     struct timer_header header;
     struct timer_slot slots[TIMER_SLOT_COUNT];
+    struct timer_thread_copy thread_copy;
     uint8_t stacks[];
 };

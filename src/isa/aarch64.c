@@ -73,7 +73,25 @@ static bool needs_llvm(struct bytes code)
     return code.size >= WORD;
 }
 
-const struct isa isa_aarch64 = {.name = "aarch64",
+/* A constant is a movz, and then a movk into the same register for each further part. */
+static void scan_constants(struct bytes code, uint64_t address, constant_visitor *visit, void *context)
+{
+    enum { MOVZ = 0x52800000, MOVK = 0x72800000, OPCODE = 0x7f800000, REGISTER = 31 };
+    uint64_t value = 0;
+    uint32_t building = 0;
+    for (size_t at = 0; at + AARCH64_INSTRUCTION_SIZE <= code.size; at += AARCH64_INSTRUCTION_SIZE) {
+        uint32_t word = aarch64_word(code, at), position = 16 * aarch64_bits(word, 22, 21);
+        bool goes_on = building && (word & (OPCODE | REGISTER)) == building;
+        if (building && !goes_on)
+            visit(context, address + at - AARCH64_INSTRUCTION_SIZE, value);
+        building = goes_on || (word & OPCODE) == MOVZ ? MOVK | (word & REGISTER) : 0;
+        value = (goes_on ? value & ~(UINT64_C(0xffff) << position) : 0) | (uint64_t)aarch64_bits(word, 20, 5)
+                                                                              << position;
+    }
+}
+
+const struct isa isa_aarch64 = {.scan_constants = scan_constants,
+                                .name = "aarch64",
                                 .decode = decode,
                                 .format = format,
                                 .indirect_target = aarch64_indirect_target,

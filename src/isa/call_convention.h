@@ -77,6 +77,7 @@ struct call_convention {
     struct bytes signal_registers;
 
     struct bytes perf_registers; /* This has the register for each bit of a perf event's mask of registers. */
+    uint64_t perf_flags;         /* This bit of that mask, if there is one, is for the flags. */
 
     /* HotSpot's interpreter keeps these in registers. The lists are for the moments between two frames. */
     uint8_t bytecode_pointer, entered_method;

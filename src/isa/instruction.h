@@ -32,6 +32,7 @@ struct instruction_text {
 };
 
 typedef void reference_visitor(void *context, uint64_t address);
+typedef void constant_visitor(void *context, uint64_t address, uint64_t value);
 
 struct isa {
     const char *name;
@@ -50,6 +51,9 @@ struct isa {
 
     /* Visits every address that the code may call or use, and some more. It is much faster than decoding. */
     void (*scan_references)(struct bytes code, uint64_t address, reference_visitor *visit, void *context);
+
+    /* Visits, in order, each wide constant that the code moves or compares, at the instruction that completes it. */
+    void (*scan_constants)(struct bytes code, uint64_t address, constant_visitor *visit, void *context);
 
     /* For code that has no text, returns true if LLVM, where it is installed, may give it some. */
     bool (*needs_llvm)(struct bytes code);

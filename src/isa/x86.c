@@ -120,7 +120,21 @@ static void scan_references(struct bytes code, uint64_t address, reference_visit
     }
 }
 
-const struct isa isa_x86_64 = {.name = "x86_64",
+static void scan_constants(struct bytes code, uint64_t address, constant_visitor *visit, void *context)
+{
+    ZydisDecodedInstruction info;
+    for (size_t at = 0; at < code.size;) {
+        bool is_decoded = x86_decode_minimally((struct bytes){.data = code.data + at, .size = code.size - at}, &info);
+        if (is_decoded && info.raw.imm[0].size >= 32 &&
+            (info.mnemonic == ZYDIS_MNEMONIC_MOV || info.mnemonic == ZYDIS_MNEMONIC_CMP))
+            visit(context, address + at,
+                  info.raw.imm[0].size == 32 ? (uint32_t)info.raw.imm[0].value.u : info.raw.imm[0].value.u);
+        at += is_decoded ? info.length : 1;
+    }
+}
+
+const struct isa isa_x86_64 = {.scan_constants = scan_constants,
+                               .name = "x86_64",
                                .decode = decode,
                                .format = x86_format,
                                .indirect_target = indirect_target,

@@ -117,6 +117,7 @@ const struct call_convention x86_call_convention = {
         REGISTER_LIST(R8, R9, R10, R11, R12, R13, R14, R15, RDI, RSI, RBP, RBX, RDX, RAX, RCX, RSP, PROGRAM_COUNTER),
     .perf_registers = REGISTER_LIST(RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, PROGRAM_COUNTER, NONE, NONE, NONE, NONE,
                                     NONE, NONE, NONE, R8, R9, R10, R11, R12, R13, R14, R15),
+    .perf_flags = 1 << 9,
     .bytecode_pointer = R13,
     .entered_method = RBX,
     .passing_return_addresses = REGISTER_LIST(R13, RAX, RDI),

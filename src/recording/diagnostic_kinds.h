@@ -38,6 +38,7 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_AMBIGUOUS_CODE, "ambiguous-code", check_guesses, 0)                                                 \
     ROW(DIAGNOSTIC_COARSE_DEBUG_INFO, "coarse-debug-info", check_debug_info, IS_OF_SAMPLES)                            \
     ROW(DIAGNOSTIC_BROKEN_STACKS, "broken-stacks", check_stacks, SPOILS_EXPORTS)                                       \
+    ROW(DIAGNOSTIC_LOOK_AHEAD, "look-ahead", check_look_ahead, IS_OF_SAMPLES)                                          \
     ROW(DIAGNOSTIC_TIMER_SAMPLER, "timer-sampler", check_sampler, 0)                                                   \
     ROW(DIAGNOSTIC_NO_LLVM, "no-llvm", check_decoder, 0)                                                               \
     ROW(DIAGNOSTIC_NO_PMU, "no-pmu", NULL, IS_OF_SAMPLES)                                                              \

@@ -48,12 +48,17 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
     [RECORD_CODE_REMARKS] = FIELDS(F(code_remarks.code), F(code_remarks.remarks)),
     [RECORD_RUNTIME_FACT] =
         FIELDS(F(runtime_fact.pid), F(runtime_fact.name), F(runtime_fact.value), F(runtime_fact.text)),
-    [RECORD_CLASS_LAYOUT] =
-        FIELDS(F(class_layout.pid), F(class_layout.name), F(class_layout.super), F(class_layout.fields)),
+    [RECORD_CLASS_LAYOUT] = FIELDS(F(class_layout.pid), F(class_layout.name), F(class_layout.super),
+                                   F(class_layout.fields), F(class_layout.static_fields)),
     [RECORD_THREAD_TIMES] =
         FIELDS(F(thread_times.pid), F(thread_times.tid), F(thread_times.slices), F(thread_times.is_coarse)),
     [RECORD_WAITS] = FIELDS(F(samples)),
     [RECORD_MONITOR] = FIELDS(F(monitor.time), F(monitor.pid), F(monitor.tid), F(monitor.class_name)),
+    [RECORD_WALK] = FIELDS(F(walk.time), F(walk.pid), F(walk.tid), F(walk.stop), F(walk.instructions), F(walk.guesses),
+                           F(walk.skipped), F(walk.observations)),
+    [RECORD_PROGRESS] = FIELDS(F(progress.from), F(progress.duration), F(progress.pid), F(progress.tid),
+                               F(progress.address), F(progress.steps), F(progress.counted), F(progress.lost)),
+    [RECORD_NAME] = FIELDS(F(name.id), F(name.pid), F(name.text)),
 };
 
 void name_encode(struct buffer *out, const char *name)

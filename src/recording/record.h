@@ -47,6 +47,9 @@ enum record_type {
     RECORD_THREAD_TIMES,
     RECORD_WAITS,
     RECORD_MONITOR,
+    RECORD_WALK,
+    RECORD_PROGRESS,
+    RECORD_NAME,
     RECORD_TYPE_COUNT,
 };
 
@@ -231,7 +234,7 @@ struct runtime_fact_record {
 struct class_layout_record {
     uint64_t pid;
     const char *name, *super;
-    struct bytes fields; /* Each field is an offset, a name and a descriptor. */
+    struct bytes fields, static_fields; /* Each field is an offset, a name and a descriptor. */
 };
 
 /* How one thread spent some of its time. */
@@ -245,6 +248,27 @@ struct thread_times_record {
 struct monitor_record {
     uint64_t time, pid, tid;
     const char *class_name;
+};
+
+/* One walk of the look-ahead, which began at a snapshot of this time. */
+struct walk_record {
+    uint64_t time, pid, tid;
+    uint64_t stop; /* This is an enum walk_stop. */
+    uint64_t instructions, guesses;
+    uint64_t skipped;          /* This many snapshots of the same code before it were not walked from. */
+    struct bytes observations; /* See recording/observations.h. */
+};
+
+/* Between two times, a thread stepped the counter of the instruction at an address. */
+struct progress_record {
+    uint64_t from, duration, pid, tid, address, steps;
+    uint64_t counted, lost; /* The steps took the first of these times. In the second, the counter was out of sight. */
+};
+
+/* A method or a class that walks refer to. */
+struct name_record {
+    uint64_t id, pid;
+    const char *text;
 };
 
 struct record {
@@ -275,6 +299,9 @@ struct record {
         struct unreached_time_record unreached;
         struct thread_times_record thread_times;
         struct monitor_record monitor;
+        struct walk_record walk;
+        struct progress_record progress;
+        struct name_record name;
     };
 };
 

@@ -1,4 +1,4 @@
-/* What a runtime's own listing says about a piece of code, by offset. */
+/* What a runtime's own listing, or its memory, says about a piece of code, by offset. */
 #pragma once
 
 #include "base/buffer.h"
@@ -10,6 +10,11 @@ enum remark_kind {
     REMARK_COMMENT,
     REMARK_INSTRUCTION, /* This is the text of the instruction that starts there, for code that has no bytes. */
     REMARK_TARGET,      /* This names what the call or jump there goes to. */
+    /* The rest name a class, for a constant in HotSpot's code. */
+    REMARK_CLASS,
+    REMARK_NARROW_CLASS, /* The constant is that class's compressed form, unless it is a mere number that equals it. */
+    REMARK_OBJECT,       /* The constant is an object of the class. */
+    REMARK_CLASS_OBJECT, /* It is the class's java.lang.Class, which holds its static fields. */
     REMARK_KIND_COUNT
 };
 

@@ -11,7 +11,8 @@ TIMER = ["--sampler", "timer"]
 
 
 def with_macos_agent(folder, architecture):
-    sources = ["timer/watcher_macos.c", "timer/ring.c", "timer/ring_file_macos.c", "timer/mappings.c",
+    sources = ["timer/watcher_macos.c", "timer/thread_state_macos.c",
+               "timer/ring.c", "timer/ring_file_macos.c", "timer/mappings.c",
                "timer/mappings_linux.c", "timer/private_files_linux.c", "common/table.c", "common/platform_linux.c",
                "../tests/programs/fake_mach/mach.c"]
     check_call("gcc", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-pthread", "-D_GNU_SOURCE",

@@ -63,7 +63,7 @@ TEST(a_block_dominates_those_that_cannot_be_reached_without_it)
                                                         .has_target = true},
                                         .offset = i});
         disassembly_set_jump_targets(&instructions);
-        flow_graph_build(&graph, &instructions);
+        flow_graph_build(&graph, &instructions, &(table_jump_vector){0});
         for (uint32_t below = 0; below < COUNT; below++)
             for (uint32_t above = 0; above < COUNT && reaches_without(&graph, 0, below, NO_INDEX, (bool[COUNT]){0});
                  above++)

@@ -94,6 +94,8 @@ export interface ReportData extends PageData {
     waits: {time: number; line: string; place: string}[];
     duration: number;
     operations: number;
+    /** Look-ahead's estimate of the instructions in one operation, or "". */
+    instructionsPerOperation: string;
     events: EventInfo[];
     strings: string[];
     texts: SourceText[];
@@ -163,6 +165,7 @@ export interface DiffData extends PageData {
     total: Comparison;
     wall: Comparison;
     wallRemark: string;
+    workRemark: string;
     methods: Comparison[];
     time: Comparison[];
     regions: DiffRegion[];

@@ -182,6 +182,7 @@ export function showDiff(data) {
                 'summary',
                 el('div', 'tiles', ...verdictTiles(data)),
                 data.wallRemark && el('p', {}, data.wallRemark),
+                data.workRemark && el('p', {}, data.workRemark),
                 diagnosticList(data.diagnostics),
                 methodCard(data),
                 timeCard(data),

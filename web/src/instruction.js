@@ -35,7 +35,8 @@ export function instructionText(code, row, syntax) {
  */
 export function noteChip(kind, text, href) {
     const isName = kind?.name === 'call' || kind?.name === 'symbol';
-    return el(href ? 'a' : 'span', {class: isName ? 'note callee' : 'note', href, title: kind?.explanation}, text);
+    const style = isName ? 'note callee' : kind?.name === 'observed' ? 'note observed' : 'note';
+    return el(href ? 'a' : 'span', {class: style, href, title: kind?.explanation}, text);
 }
 
 /**

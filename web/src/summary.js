@@ -15,7 +15,7 @@ const SUMMARY_ROWS = 8;
 
 /** @param {ReportPage} page */
 function tilesOf({model, figures, state}) {
-    const {events, timeline, duration, operations, isOfWaits} = model.data;
+    const {events, timeline, duration, operations, instructionsPerOperation, isOfWaits} = model.data;
     const from = timeline.start + figures.first * timeline.stepLength;
     const to = timeline.start + figures.end * timeline.stepLength;
     const spanTile = (/** @type {string} */ kind, /** @type {string} */ label) => {
@@ -50,7 +50,8 @@ function tilesOf({model, figures, state}) {
             tile(
                 'Per operation',
                 amount(state.event, figures.total.weight[state.event] / operations),
-                counted(operations, 'operation'),
+                counted(operations, 'operation') +
+ (instructionsPerOperation && `, of about ${instructionsPerOperation} instructions`),
             ),
         spanTile('gc', 'GC pauses'),
         spanTile('compile', 'Compilations'),

@@ -3,6 +3,8 @@
 #include "analyze/code/time_kinds.h"
 #include "analyze/idioms/idioms.h"
 #include "analyze/loops/loops.h"
+#include "analyze/observed/observed_instructions.h"
+#include "analyze/observed/observed_loops.h"
 
 /* Each part is all zeros until it is made, and again once it is released. */
 struct cached_code {
@@ -63,6 +65,8 @@ const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache,
         idioms_find(analysis);
         time_kinds_assign(analysis);
         analysis->loops = loops_describe(analysis, &entry->frames, &cache->arena);
+        observed_instructions_find(analysis, &cache->arena);
+        observed_loops_find(analysis, cache->profile, &cache->arena);
         code_analysis_finish(analysis);
     }
     return analysis;

@@ -47,7 +47,7 @@ void code_analysis_open(struct code_analysis *analysis, struct decoded_code *dec
         .count = (uint32_t)decoded->instructions.count,
         .semantics = decoded->code->bytes.size && !decoded->code->missing ? semantics_find(isa) : NULL};
     find_calls_that_never_return(isa, decoded);
-    flow_graph_build(&analysis->graph, &decoded->instructions);
+    flow_graph_build(&analysis->graph, &decoded->instructions, &decoded->table_jumps);
     analysis->facts = arena_zeroed(&analysis->arena, analysis->count, sizeof *analysis->facts);
     for (uint32_t block = 0; block < analysis->graph.blocks.count; block++)
         for (uint32_t i = analysis->graph.blocks.items[block].first; i < analysis->graph.blocks.items[block].end; i++)

@@ -11,7 +11,8 @@
 
 struct instruction_facts {
     struct note *notes;
-    note_set kinds; /* These are the kinds of its notes. */
+    const struct observed *observed; /* It outlives the analysis, and is NULL if no walk came here. */
+    note_set kinds;                  /* These are the kinds of its notes. */
     uint32_t block;
     uint32_t fault_handler; /* If it faults on null, the code goes on at this instruction. Else it is NO_INDEX. */
     struct value object;    /* This is what an allocation's call makes, or what a type check's branch tests. */

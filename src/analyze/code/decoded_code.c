@@ -81,6 +81,7 @@ void decoded_code_open(struct decoded_code *decoded, const struct profile *profi
         text_code_disassemble(code, &decoded->remarks, &decoded->instructions);
     else
         disassemble(profile->isa, code, lines, &decoded->instructions);
+    disassembly_find_table_jumps(code, &decoded->instructions, &decoded->table_jumps);
     place_samples(decoded);
 }
 
@@ -109,8 +110,8 @@ const struct instruction_samples *decoded_code_samples(const struct decoded_code
 
 void decoded_code_free(struct decoded_code *decoded)
 {
-
     vector_free(&decoded->instructions);
+    vector_free(&decoded->table_jumps);
     vector_free(&decoded->sampled);
     vector_free(&decoded->remarks);
     arena_free(&decoded->arena);

@@ -18,6 +18,7 @@ struct decoded_code {
     size_t event_count;
     remark_vector remarks;
     disassembly instructions;
+    table_jump_vector table_jumps;
     VECTOR(struct instruction_samples) sampled; /* These are the instructions with samples or blame, in order. */
     struct arena arena;
 };

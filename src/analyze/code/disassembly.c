@@ -83,6 +83,29 @@ void disassembly_set_jump_targets(disassembly *instructions)
     }
 }
 
+static size_t index_at(const disassembly *instructions, uint64_t offset)
+{
+    size_t found = disassembly_find(instructions, offset);
+    return found < instructions->count && instructions->items[found].offset == offset ? found : SIZE_MAX;
+}
+
+void disassembly_find_table_jumps(const struct code *code, disassembly *instructions, table_jump_vector *jumps)
+{
+    vector_each (site, &code->observed.sites) {
+        size_t from = (*site)->targets.count ? index_at(instructions, (*site)->offset) : SIZE_MAX;
+        if (from == SIZE_MAX || instructions->items[from].instruction.flow != FLOW_JUMP)
+            continue;
+        vector_each (target, &(*site)->targets) {
+            size_t to =
+                target->distance ? index_at(instructions, (*site)->offset + (uint64_t)target->distance) : SIZE_MAX;
+            if (to == SIZE_MAX)
+                continue;
+            instructions->items[to].is_jump_target = true;
+            vector_push(jumps, {.from = (uint32_t)from, .to = (uint32_t)to});
+        }
+    }
+}
+
 size_t disassembly_find(const disassembly *instructions, uint64_t offset)
 {
     return vector_partition(instructions, entry, entry->offset < offset);
@@ -93,7 +116,5 @@ size_t disassembly_target(const disassembly *instructions, size_t index)
     const struct decoded_instruction *from = &instructions->items[index];
     if (!from->instruction.has_target || from->instruction.flow == FLOW_CALL)
         return SIZE_MAX;
-    uint64_t offset = from->instruction.target - from->instruction.address + from->offset;
-    size_t found = disassembly_find(instructions, offset);
-    return found < instructions->count && instructions->items[found].offset == offset ? found : SIZE_MAX;
+    return index_at(instructions, from->instruction.target - from->instruction.address + from->offset);
 }

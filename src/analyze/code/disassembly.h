@@ -17,6 +17,13 @@ static inline bool decoded_falls_through(const struct decoded_instruction *entry
 
 typedef VECTOR(struct decoded_instruction) disassembly;
 
+/* These are the indexes of an indirect jump, and of an instruction that look-ahead saw it go to. */
+struct table_jump {
+    uint32_t from, to;
+};
+
+typedef VECTOR(struct table_jump) table_jump_vector;
+
 /* Adds an entry of no length for each sampled address. This serves code that is missing or need not be decoded. */
 void disassembly_sketch(const struct code *code, disassembly *out);
 
@@ -25,6 +32,9 @@ void disassemble(const struct isa *isa, const struct code *code, const struct li
 
 /* Sets `is_jump_target` on each instruction that a direct branch or jump goes to. */
 void disassembly_set_jump_targets(disassembly *instructions);
+
+/* Adds those jumps, in order, and makes jump targets of where they go. */
+void disassembly_find_table_jumps(const struct code *code, disassembly *instructions, table_jump_vector *jumps);
 
 /* Returns the index of the first instruction at or after an offset. */
 size_t disassembly_find(const disassembly *instructions, uint64_t offset);

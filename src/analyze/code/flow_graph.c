@@ -50,20 +50,42 @@ static void find_blocks(struct flow_graph *graph, const disassembly *instruction
     }
 }
 
+static void add_cases(struct flow_graph *graph, const table_jump_vector *table_jumps)
+{
+    vector_each (jump, table_jumps) {
+        struct block *block = &graph->blocks.items[flow_graph_block_of(graph, jump->from)];
+        block->first_case = block->case_count++ ? block->first_case : (uint32_t)graph->cases.count;
+        vector_push(&graph->cases, flow_graph_block_of(graph, jump->to));
+    }
+}
+
+static uint32_t way_count(const struct block *block)
+{
+    return (uint32_t)COUNT_OF(block->successors) + block->case_count;
+}
+
+/* Returns one of the blocks that may come next, or NO_INDEX. */
+static uint32_t way_out(const struct flow_graph *graph, const struct block *block, uint32_t way)
+{
+    return way < COUNT_OF(block->successors)
+               ? block->successors[way]
+               : graph->cases.items[block->first_case + way - COUNT_OF(block->successors)];
+}
+
 /*
- * Blocks that no jump from the start reaches are entries of their own: handlers, and the cases of a jump table.
+ * Blocks that no jump from the start reaches are entries of their own: handlers, and unseen cases of a jump table.
  * Their edges into blocks that are numbered already are left out, or a handler would undo the loop that it rejoins.
  */
 static void number_blocks(struct graph_builder *builder, uint32_t *tree_of)
 {
     AUTO(vector_free) VECTOR(uint32_t) stack = {0};
-    uint8_t *visits = arena_zeroed(&builder->arena, builder->count, 1);
+    uint32_t *visits = arena_zeroed(&builder->arena, builder->count, sizeof *visits);
     uint32_t next = 0;
     bool *has_way_in = arena_zeroed(&builder->arena, builder->count, sizeof *has_way_in);
     vector_each (block, &builder->graph->blocks)
-        for (int i = 0; i < 2; i++)
-            if (block->successors[i] != NO_INDEX)
-                has_way_in[block->successors[i]] = true;
+        for (uint32_t way = 0; way < way_count(block); way++)
+            if (way_out(builder->graph, block, way) != NO_INDEX)
+                has_way_in[way_out(builder->graph, block, way)] = true;
     /* A handler may jump back to code before it, so a block with a way in is an entry only if it is left over. */
     for (uint32_t turn = 0; turn < 2 * builder->count; turn++) {
         uint32_t entry = turn % builder->count;
@@ -74,13 +96,13 @@ static void number_blocks(struct graph_builder *builder, uint32_t *tree_of)
         vector_push(&stack, entry);
         while (stack.count) {
             uint32_t block = *vector_last(&stack);
-            if (visits[block] > 2) {
+            if (visits[block] > way_count(&builder->graph->blocks.items[block])) {
                 tree_of[block] = entry;
                 builder->by_number[builder->postorder[block] = next++] = block;
                 stack.count--;
                 continue;
             }
-            uint32_t successor = builder->graph->blocks.items[block].successors[visits[block]++ - 1];
+            uint32_t successor = way_out(builder->graph, &builder->graph->blocks.items[block], visits[block]++ - 1);
             if (successor != NO_INDEX && !visits[successor]) {
                 visits[successor] = 1;
                 vector_push(&stack, successor);
@@ -93,8 +115,9 @@ static void find_predecessors(struct graph_builder *builder, const uint32_t *tre
 {
     for (int filling = 0; filling < 2; filling++) {
         for (uint32_t from = 0; from < builder->count; from++) {
-            for (int i = 0; i < 2; i++) {
-                uint32_t to = builder->graph->blocks.items[from].successors[i];
+            const struct block *block = &builder->graph->blocks.items[from];
+            for (uint32_t way = 0; way < way_count(block); way++) {
+                uint32_t to = way_out(builder->graph, block, way);
                 if (to == NO_INDEX || tree_of[to] != tree_of[from])
                     continue;
                 if (filling)
@@ -191,15 +214,17 @@ static void find_loop_at(struct graph_builder *builder, uint32_t header)
     }
 }
 
-void flow_graph_build(struct flow_graph *graph, const disassembly *instructions)
+void flow_graph_build(struct flow_graph *graph, const disassembly *instructions, const table_jump_vector *table_jumps)
 {
     find_blocks(graph, instructions);
+    add_cases(graph, table_jumps);
     struct graph_builder builder = {.graph = graph, .count = (uint32_t)graph->blocks.count};
     uint32_t *tree_of, **arrays[] = {&builder.postorder, &builder.by_number, &builder.dominators,
                                      &builder.predecessor_starts, &tree_of};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         *arrays[i] = arena_zeroed(&builder.arena, builder.count + 1, sizeof(uint32_t));
-    builder.predecessors = graph->predecessors = memory_zeroed(builder.count, 2 * sizeof(uint32_t));
+    builder.predecessors = graph->predecessors =
+        memory_zeroed(2 * (size_t)builder.count + graph->cases.count, sizeof(uint32_t));
     graph->by_rank = memory_zeroed(builder.count, sizeof(uint32_t));
     builder.is_entry = arena_zeroed(&builder.arena, builder.count, sizeof(bool));
     number_blocks(&builder, tree_of);
@@ -215,6 +240,7 @@ void flow_graph_free(struct flow_graph *graph)
 {
     vector_free(&graph->blocks);
     vector_free(&graph->loops);
+    vector_free(&graph->cases);
     free(graph->predecessors);
     free(graph->by_rank);
     *graph = (struct flow_graph){0};

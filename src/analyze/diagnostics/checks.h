@@ -23,5 +23,8 @@ diagnostic_check check_missing_code, check_debug_info, check_stacks;
 /* These are in wait_checks.c. */
 diagnostic_check check_starving, check_coarse_times, check_waits;
 
+/* This is in look_ahead_checks.c. */
+diagnostic_check check_look_ahead;
+
 /* Says why --window, --thread, --from or --to leaves nothing. */
 void explain_empty_selection(const struct report *report, struct diagnostic_sink *sink);

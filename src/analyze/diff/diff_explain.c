@@ -1,6 +1,7 @@
 
 #include "analyze/diff/diff_explain.h"
 
+#include "analyze/diff/diff_observed.h"
 #include "base/text.h"
 #include "isa/operation.h"
 #include "profile/model/generated_names.h"
@@ -201,6 +202,7 @@ void diff_explain(struct diff *diff, struct diff_region *region)
             CHANGE(CHANGE_TIER, "another tier: %s (was %s)", compiler_of(diff, after), compiler_of(diff, before));
         explain_shape(diff, region);
         explain_idioms(diff, region);
+        diff_observed_explain(diff, region);
     } else if (!region->changes.count) {
         CHANGE(after ? CHANGE_NEW : CHANGE_GONE, "%s", after ? "it was not hot before" : "it is no longer hot");
     }

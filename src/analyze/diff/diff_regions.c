@@ -72,12 +72,17 @@ static int hottest_first(const void *left, const void *right)
     return 0;
 }
 
-/* Each loop is a candidate, and so is each compilation that spends most of its time outside loops. */
+/*
+ * Each loop is a candidate, and so is each compilation that spends most of its time outside loops. A loop through a
+ * jump table does not count, since the same code could have another extent on each side.
+ */
 static void find_candidates(struct diff *diff, int side, struct listed_codes *listed, candidate_vector *candidates)
 {
     const struct report *report = diff->sides[side].report;
     AUTO(map_free) struct map in_loops = {0};
     vector_each (loop, &report->loops) {
+        if ((*loop)->goes_through_table)
+            continue;
         vector_push(
             candidates,
             {.subject = {.code = (*loop)->code, .loop = *loop, .share = report_share(report, (*loop)->tally, 0)}});

@@ -23,6 +23,7 @@ static const struct {
     {.find = find_slow_paths, .need = NEEDS_HOTSPOT},
     {.find = find_type_checks, .need = NEEDS_HOTSPOT},
     {.find = find_heap_accesses, .need = NEEDS_HOTSPOT},
+    {.find = find_constants, .need = NEEDS_HOTSPOT},
     {.find = find_frames, .need = NEEDS_VALUES},
     {.find = find_spills, .need = NEEDS_VALUES},
 };

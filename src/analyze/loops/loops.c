@@ -94,6 +94,7 @@ struct hot_loop *loops_describe(const struct code_analysis *analysis, struct cod
             vector_push(&bodies[own], i);
         for (struct hot_loop *around = &loops[own]; around; around = around->parent) {
             add_instruction(around, analysis, i);
+            around->goes_through_table |= analysis_block(analysis, i)->case_count > 0;
             if (sampled)
                 tallies_add(around->total, sampled->blamed, event_count);
         }

@@ -13,7 +13,8 @@ struct excerpt_row {
     const char *mnemonics[SYNTAX_COUNT], *operands[SYNTAX_COUNT]; /* They are NULL where the code is missing. */
     const struct frame *frame;
     const struct note *notes;
-    const struct hot_loop *loop; /* This is the innermost loop around it, or NULL. */
+    const struct observed *observed; /* This is NULL if no walk came here. */
+    const struct hot_loop *loop;     /* This is the innermost loop around it, or NULL. */
 };
 
 struct code_excerpt {

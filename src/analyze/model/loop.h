@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/model/frame.h"
+#include "analyze/model/observed.h"
 #include "profile/model/code.h"
 
 /* Slow paths that leave the loop and come back are not part of its extent or its shape. */
@@ -13,10 +14,12 @@ struct hot_loop {
     uint32_t depth;                         /* An outermost loop has depth 1. */
     uint32_t instruction_count, slow_count; /* These include the instructions of its inner loops. */
     bool has_inner_loop;
+    bool goes_through_table;     /* Its extent then depends on which cases look-ahead saw. */
     bool has_shape;              /* Only an innermost loop can have the next two fields. */
     uint16_t vector_bits;        /* This is 0 if the loop is scalar, and may be VECTOR_SCALABLE. */
     uint32_t unroll;             /* This is 0 if it cannot be told. */
     const struct frame *frame;   /* This is the line where it turns, or NULL. */
     struct tally *tally, *total; /* These are the samples blamed on it, without and with its inner loops. */
     size_t event_count;
+    const struct observed_loop *observed; /* This is NULL if look-ahead has nothing to say of it. */
 };

@@ -100,6 +100,14 @@ const struct kind_info note_kinds[NOTE_KIND_COUNT] = {
                      .title = "symbol",
                      .explanation = "The variable or function at an operand's address."},
     [NOTE_COMMENT] = {.name = "comment", .title = "comment", .explanation = "What the JVM's own listing says here."},
+    [NOTE_CONSTANT] = {.name = "constant",
+                       .title = "constant",
+                       .explanation = "The class or the object that this number stands for."},
+    [NOTE_OBSERVED] =
+        {.name = "observed",
+         .title = "observed",
+         .explanation = "What look-ahead saw here by interpreting ahead of samples. It is of the whole page, whatever "
+                        "is filtered. Missed branches are a model's estimate."},
 };
 
 const struct kind_info time_kinds[TIME_KIND_COUNT] = {

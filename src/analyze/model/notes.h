@@ -26,6 +26,8 @@ enum note_kind {
     NOTE_CALL,
     NOTE_SYMBOL,
     NOTE_COMMENT,
+    NOTE_CONSTANT,
+    NOTE_OBSERVED, /* No instruction has this kind. The page shows what look-ahead saw as if it did. */
     NOTE_KIND_COUNT
 };
 

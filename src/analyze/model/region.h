@@ -24,7 +24,8 @@ struct listed_instruction {
     const struct hot_loop *loop; /* This is the innermost loop around it, or NULL. */
     const struct frame *frame;   /* This is the innermost frame, or NULL. */
     note_set note_kinds;
-    const struct note *notes; /* Their texts are interned. */
+    const struct note *notes;        /* Their texts are interned. */
+    const struct observed *observed; /* This is NULL if no walk came here. */
 };
 
 enum { CHAIN_LIMIT = 3 };

@@ -76,6 +76,7 @@ void listing_fill(struct analysis_cache *cache, struct arena *arena, struct regi
             .loop = analysis_loop(analysis, i),
             .notes = notes_copy(analysis->facts[i].notes, arena, &cache->profile->store->arena),
             .note_kinds = analysis->facts[i].kinds,
+            .observed = analysis->facts[i].observed,
         };
         if (analysis_frame(analysis, i))
             add_frame(cache, code, &listed);

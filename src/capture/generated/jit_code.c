@@ -237,21 +237,22 @@ void jit_code_unload(struct jit_code *jit, uint64_t address, uint64_t time)
         mark_unloaded(jit, blob, time);
 }
 
-void jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t address, uint64_t time)
+bool jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t address, uint64_t time)
 {
     uint64_t latest = saturating_add(time, MICROSECOND);
     map_set(&jit->last_sampled, address / CELL_SIZE, CELL_SIZE, latest);
     if (latest > map_get(&jit->last_sampled, address / BLOCK_SIZE, BLOCK_SIZE))
         map_set(&jit->last_sampled, address / BLOCK_SIZE, BLOCK_SIZE, latest);
     if (!blob)
-        return;
+        return false;
     if (!blob->code.id)
         store(jit, blob);
-    if (++blob->samples == blob->reread_at) {
-        blob->reread_at += MIN(blob->reread_at * (REREAD_FACTOR - 1), REREAD_INTERVAL_LIMIT);
-        if (reread(jit, blob))
-            store_bytes(jit, blob);
-    }
+    if (++blob->samples != blob->reread_at)
+        return false;
+    blob->reread_at += MIN(blob->reread_at * (REREAD_FACTOR - 1), REREAD_INTERVAL_LIMIT);
+    if (reread(jit, blob))
+        store_bytes(jit, blob);
+    return blob->samples <= REREAD_FACTOR * REREAD_FACTOR && blob->unload_time == TIME_NEVER;
 }
 
 void jit_code_add_heir_cell(struct jit_code *jit, const struct heir_cell *cell)

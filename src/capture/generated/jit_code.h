@@ -60,9 +60,10 @@ void jit_blob_name(const struct jit_blob *blob, uint64_t address, struct buffer 
 
 /*
  * Stores the code of a sample. `blob` is what jit_code_find gives for the address. If that is NULL, the time is
- * remembered, so that code which is reported later at this address is stored.
+ * remembered, so that code which is reported later at this address is stored. Returns true the first few times that
+ * the code turns out to be hot.
  */
-void jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t address, uint64_t time);
+bool jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t address, uint64_t time);
 
 /* Takes what a forked child has in memory at a sample, and records where that is not this process's code. */
 void jit_code_add_heir_cell(struct jit_code *jit, const struct heir_cell *cell);

@@ -62,7 +62,7 @@ static char *read_pool_text(const struct java_memory *memory, const struct java_
     return index && index < method->pool_length ? read_symbol(memory, read_number(memory, slot, POINTER), arena) : NULL;
 }
 
-static const char *read_class_name(const struct java_memory *memory, uint64_t owner, struct arena *arena)
+const char *java_memory_class_name(const struct java_memory *memory, uint64_t owner, struct arena *arena)
 {
     char *name = read_symbol(memory, read_number(memory, owner + memory->layout.class_name, POINTER), arena);
     /* JVMTI has a dot before the suffix of a hidden class, and the class itself has a plus. */
@@ -95,7 +95,7 @@ bool java_memory_read_method(const struct java_memory *memory, uint64_t address,
         converted(read_pool_text(memory, method, field_of(&head, layout->signature_index, INDEX), arena), false);
     if (!method->signature || *method->signature != '(')
         return false;
-    const char *owner = read_class_name(memory, method->owner, arena);
+    const char *owner = java_memory_class_name(memory, method->owner, arena);
     const char *name =
         converted(read_pool_text(memory, method, field_of(&head, layout->name_index, INDEX), arena), false);
     method->name = owner && name ? arena_format(arena, "%s::%s", owner, name) : NULL;

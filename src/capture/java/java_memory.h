@@ -31,3 +31,6 @@ NEVER_NULL const char *java_memory_source_file(const struct java_memory *memory,
 /* Returns the first text in the class's constant pool that has this start, or NULL. This reads all of the pool. */
 const char *java_memory_find_text(const struct java_memory *memory, const struct java_method *method, const char *start,
                                   struct arena *arena);
+
+/* Takes the address of a Klass. Returns its name as Class.getName has it, or NULL. */
+const char *java_memory_class_name(const struct java_memory *memory, uint64_t owner, struct arena *arena);

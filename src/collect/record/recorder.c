@@ -154,6 +154,7 @@ static void add_mark(void *context, const struct mark_record *mark)
     struct sample_sink *sink = context;
     writer_add(sink->writer, &(struct record){.type = RECORD_MARK, .mark = *mark});
     wait_tracker_cut(&sink->waits, mark->time);
+    ahead_tracker_add_mark(sink->ahead, mark);
 }
 
 static void add_problem(void *writer, enum diagnostic_kind kind, const char *message)
@@ -177,6 +178,8 @@ static void drain(struct recorder *recorder)
 {
     uint64_t horizon = drain_samples(recorder);
     code_followers_drain_files(recorder->code_followers, horizon);
+    if (horizon < recorder->sink.until)
+        ahead_tracker_tick(recorder->sink.ahead);
     capture_forget_ended(recorder->sink.capture, horizon);
 }
 
@@ -249,6 +252,7 @@ static struct error *sample(struct recorder *recorder)
     code_followers_read(recorder->code_followers);
     recorder->sampler->type->stop(recorder->sampler);
     wait_tracker_finish(&recorder->sink.waits);
+    ahead_tracker_finish(recorder->sink.ahead);
     return NULL;
 }
 

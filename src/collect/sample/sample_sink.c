@@ -26,6 +26,7 @@ void sink_add_snapshot(struct sample_sink *sink, struct snapshot *snapshot)
     const struct sample *sample = &snapshot->sample;
     if (sample->time < sink->from || sample->time >= sink->until)
         return;
+    ahead_tracker_add_sample(sink->ahead, snapshot);
     if (sink->walker.convention)
         (sink->with_stacks ? stack_walker_walk : stack_walker_find_bytecode)(&sink->walker, snapshot);
     map_set(&sink->weights_by_pid, sample->pid, 0, map_get(&sink->weights_by_pid, sample->pid, 0) + sample->period);
@@ -33,6 +34,12 @@ void sink_add_snapshot(struct sample_sink *sink, struct snapshot *snapshot)
         writer_add_sample(sink->writer, sample);
     else
         capture_sample(sink->capture, sample);
+}
+
+void sink_offer_snapshot(struct sample_sink *sink, struct snapshot *snapshot, uint64_t cpu_time)
+{
+    if (snapshot->sample.time >= sink->from && snapshot->sample.time < sink->until)
+        ahead_tracker_offer(sink->ahead, snapshot, cpu_time);
 }
 
 void sink_add_loss(const struct sample_sink *sink, struct loss_record loss)
@@ -53,6 +60,7 @@ uint64_t sink_patience(const struct sample_sink *sink, uint64_t now)
 
 void sink_close(struct sample_sink *sink)
 {
+    ahead_tracker_free(sink->ahead);
     wait_tracker_free(&sink->waits);
     stack_walker_free(&sink->walker);
     map_free(&sink->weights_by_pid);

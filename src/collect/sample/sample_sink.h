@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "collect/ahead/ahead_tracker.h"
 #include "collect/waits/wait_tracker.h"
 
 struct sample_sink {
@@ -12,7 +13,8 @@ struct sample_sink {
     bool with_stacks;
     struct stack_walker walker;
     struct wait_tracker waits;
-    struct map weights_by_pid; /* This sums the periods of each process's samples. */
+    struct ahead_tracker *ahead; /* This is NULL without look-ahead. */
+    struct map weights_by_pid;   /* This sums the periods of each process's samples. */
 };
 
 /* Opens a sink that keeps all samples, and must not be moved. It owns its capture, and the writer stays the caller's.
@@ -21,6 +23,9 @@ void sink_open(struct sample_sink *sink, struct writer *writer, bool with_stacks
 
 /* Runs the stages on a snapshot, which they may change, and records its sample. */
 void sink_add_snapshot(struct sample_sink *sink, struct snapshot *snapshot);
+
+/* Offers the look-ahead a snapshot that stands for this much CPU time. It is not recorded as a sample. */
+void sink_offer_snapshot(struct sample_sink *sink, struct snapshot *snapshot, uint64_t cpu_time);
 
 /* Records a loss, unless it is empty or lies before `from`. */
 void sink_add_loss(const struct sample_sink *sink, struct loss_record loss);

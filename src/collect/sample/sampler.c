@@ -57,7 +57,12 @@ struct error *sampler_open(const struct sampler_type *type, const struct sampler
     sampling.frequency = frequency_for(type, sampling.frequency);
     struct sampler_request settled = *request;
     settled.sampling = &sampling;
+    sampling.without_look_ahead |= !(type->capabilities & SAMPLER_OFFERS_SNAPSHOTS);
     TRY(start(type, &settled, sampler));
+    if (!sampling.without_look_ahead)
+        request->sink->ahead = ahead_tracker_new(request->sink->writer, request->sink->capture);
+    if (!request->sampling->without_look_ahead)
+        writer_add_property(request->sink->writer, "look-ahead", request->sink->ahead ? "on" : "no-registers");
     request->sink->sampler_names_kernel = type->capabilities & SAMPLER_NAMES_KERNEL_CODE;
     if (!(type->capabilities & SAMPLER_TAKES_ANY_EVENT)) {
         struct event_record event = {.name = sampling.events ? sampling.events : "cpu-clock",

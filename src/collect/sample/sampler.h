@@ -20,7 +20,7 @@ struct sampling {
     const char *sampler; /* This is the name of a kind, or "auto". */
     const char *events;  /* NULL asks for the best event that the machine has. */
     uint64_t frequency;
-    bool with_stacks;
+    bool with_stacks, without_look_ahead;
     bool without_sudo; /* This forbids running dtrace under sudo. */
 };
 
@@ -41,7 +41,8 @@ enum sampler_capability {
     SAMPLER_ATTACHES_TO_ANY_PROCESS = 1 << 2,
     /* The kind stores the functions of its kernel samples by itself. */
     SAMPLER_NAMES_KERNEL_CODE = 1 << 3,
-
+    /* The kind offers snapshots to the look-ahead, if the sink has one. */
+    SAMPLER_OFFERS_SNAPSHOTS = 1 << 4,
 };
 
 typedef VECTOR(struct pollfd) poll_list;

@@ -202,7 +202,7 @@ static void rename_call_targets(struct renamer *renamer, struct stored_code *cod
     remarks_decode(code->remarks, &remarks);
     encoded.size = 0;
     vector_each (remark, &remarks) {
-        if (remark->kind == REMARK_TARGET)
+        if (remark->kind >= REMARK_TARGET)
             remark->text = rename_in(renamer, code->record.pid, remark->text);
         remarks_add(&encoded, *remark);
     }
@@ -260,6 +260,8 @@ void generated_classes_rename(struct loaded_recording *recording, bool joins_oth
         rename_lines(&renamer, *code);
         rename_call_targets(&renamer, *code);
     }
+    vector_each (name, &recording->names)
+        name->text = rename_in(&renamer, name->pid, name->text);
     const struct map *runtimes = &recording->runtimes_by_pid;
     for (size_t i = 0; i < runtimes->capacity; i++)
         if (runtimes->entries[i].value)

@@ -45,6 +45,10 @@ static void add_property(struct loaded_recording *recording, struct arena *arena
     else if (text_equal(property.key, "wait-stacks"))
         properties->wait_stacks =
             text_equal(property.value, "switches") ? WAIT_STACKS_AT_SWITCHES : WAIT_STACKS_BY_LOOKS;
+    else if (text_equal(property.key, "look-ahead"))
+        properties->look_ahead = text_equal(property.value, "on") ? LOOK_AHEAD_ON : LOOK_AHEAD_LACKED_REGISTERS;
+    else if (text_equal(property.key, "look-ahead-time"))
+        recording->look_ahead_time = strtoull(property.value, NULL, 10);
     else if (text_equal(property.key, "debuginfod"))
         properties->used_debuginfod = true;
     else if (text_equal(property.key, "stack-depth"))
@@ -229,6 +233,18 @@ static bool add_record(struct loaded_recording *recording, struct record *record
         record->thread_times.slices = keep_bytes(arena, record->thread_times.slices);
         vector_push(&recording->thread_times, record->thread_times);
         break;
+    case RECORD_WALK:
+        record->walk.observations = keep_bytes(arena, record->walk.observations);
+        vector_push(&recording->walks, record->walk);
+        break;
+    case RECORD_PROGRESS:
+        vector_push(&recording->progress, record->progress);
+        break;
+    case RECORD_NAME:
+        keep_string(arena, &record->name.text);
+        if (!recording->names.count || record->name.id > vector_last(&recording->names)->id)
+            vector_push(&recording->names, record->name);
+        break;
     case RECORD_WAITS:
     case RECORD_SAMPLES:
     case RECORD_TYPE_COUNT:
@@ -298,6 +314,12 @@ struct stored_module *loaded_recording_module(const struct loaded_recording *rec
     return map_get_pointer(&recording->modules_by_id, id, 0);
 }
 
+const char *loaded_recording_name(const struct loaded_recording *recording, uint64_t id)
+{
+    size_t at = vector_partition(&recording->names, name, name->id < id);
+    return at < recording->names.count && recording->names.items[at].id == id ? recording->names.items[at].text : NULL;
+}
+
 void loaded_recording_free(struct loaded_recording *recording)
 {
     struct stored_module *module;
@@ -315,6 +337,9 @@ void loaded_recording_free(struct loaded_recording *recording)
     vector_free(&recording->losses);
     vector_free(&recording->monitors);
     vector_free(&recording->thread_times);
+    vector_free(&recording->walks);
+    vector_free(&recording->progress);
+    vector_free(&recording->names);
     vector_free(&recording->marks);
     vector_free(&recording->activities);
     vector_free(&recording->diagnostics);

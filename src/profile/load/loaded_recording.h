@@ -29,6 +29,7 @@ struct loaded_recording {
     struct reader *reader; /* Selecting reads the samples through this, so that they are never all in memory. */
     struct recording_store *store;
     struct run_properties properties;
+    uint64_t look_ahead_time;
     uint64_t stack_depth; /* The sampler takes at most this many frames. It is 0 if not known. */
     VECTOR(struct event_record) events;
     VECTOR(struct fork_record) forks;
@@ -39,6 +40,9 @@ struct loaded_recording {
     VECTOR(struct loss_record) losses;
     VECTOR(struct monitor_record) monitors; /* They are in order of thread, then time. */
     VECTOR(struct thread_times_record) thread_times;
+    VECTOR(struct walk_record) walks;
+    VECTOR(struct progress_record) progress;
+    VECTOR(struct name_record) names; /* They are in order of id. */
     VECTOR(struct mark_record) marks; /* They are in order of time. */
     VECTOR(struct activity_record) activities;
     VECTOR(struct diagnostic_record) diagnostics;
@@ -59,5 +63,8 @@ struct error *recording_load_from(struct reader *reader, const char *name, struc
 
 /* Returns NULL if the recording has no module with this id. */
 struct stored_module *loaded_recording_module(const struct loaded_recording *recording, uint64_t id);
+
+/* Returns NULL if the recording has no name with this id. */
+const char *loaded_recording_name(const struct loaded_recording *recording, uint64_t id);
 
 void loaded_recording_free(struct loaded_recording *recording);

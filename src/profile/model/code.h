@@ -1,6 +1,7 @@
 /* One piece of code in a profile, with the samples at each of its addresses. */
 #pragma once
 
+#include "profile/model/observed_code.h"
 #include "profile/model/runtime.h"
 #include "profile/model/tally.h"
 #include "recording/code_producer.h"
@@ -50,6 +51,7 @@ struct code {
     bool is_late;             /* It was compiled after the first selected window began. */
     size_t number;            /* Its index among the profile's codes settles ties. */
     VECTOR(struct sampled_address) sampled_addresses; /* They are in order of offset. */
+    struct observed_code observed;
 };
 
 /* Sums its samples of the first event. */

@@ -80,12 +80,16 @@ struct profile {
     struct calls calls;
     name_vector monitor_classes;
     struct thread_times threads;
+    struct look_ahead_sums look_ahead;
     struct timeline timeline;
     struct arena arena; /* It holds the codes. */
 };
 
 /* Returns how many operations the selected windows did, or 0 if that is not known. */
 uint64_t profile_operations(const struct profile *profile);
+
+/* Gives the work of an operation in user code, as look-ahead estimates it. Returns false if that is not known. */
+bool profile_work_per_operation(const struct profile *profile, struct work_sums *work);
 
 void profile_free(struct profile *profile);
 DEFINE_AUTO_POINTER(struct profile, profile_free)

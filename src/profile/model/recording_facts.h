@@ -19,6 +19,8 @@ enum sampling_method {
 /* How the stacks of waits were taken. A look reads a thread's stack from outside while that is blocked. */
 enum wait_stacks { WAIT_STACKS_NOT_TAKEN, WAIT_STACKS_BY_LOOKS, WAIT_STACKS_AT_SWITCHES };
 
+enum look_ahead_use { LOOK_AHEAD_OFF, LOOK_AHEAD_ON, LOOK_AHEAD_LACKED_REGISTERS };
+
 /* The strings are interned, and NULL where the recording has none. */
 struct run_properties {
     const char *command, *architecture, *system, *processor, *sampler;
@@ -27,6 +29,7 @@ struct run_properties {
     const char *folder;          /* This is the folder that hotasm ran in. */
     uint64_t date;               /* It counts seconds since 1970, and is 0 if not known. */
     enum wait_stacks wait_stacks;
+    enum look_ahead_use look_ahead;
     bool used_debuginfod;
 };
 

@@ -34,21 +34,34 @@ void runtime_add_layout(struct runtime *runtime, struct arena *arena, struct cla
     map_set_pointer(&runtime->classes, hash, length, arena_copy(arena, &layout, sizeof layout));
 }
 
-bool runtime_add_class(struct runtime *runtime, struct arena *arena, struct class_layout_record record)
+typedef VECTOR(struct class_field) field_vector;
+
+static bool decode_fields(struct bytes encoded, struct arena *arena, field_vector *fields)
 {
-    AUTO(vector_free) VECTOR(struct class_field) fields = {0};
-    for (struct cursor cursor = cursor_over(record.fields); cursor_left(&cursor);) {
+    for (struct cursor cursor = cursor_over(encoded); cursor_left(&cursor);) {
         struct class_field field = {.offset = (uint32_t)cursor_varint(&cursor)};
         field.name = arena_intern(arena, name_decode(&cursor));
         field.descriptor = arena_intern(arena, name_decode(&cursor));
         if (!field.name || !field.descriptor)
             return false;
-        vector_push(&fields, field);
+        vector_push(fields, field);
     }
-    struct class_layout layout = {.name = arena_intern(arena, record.name),
-                                  .super = arena_intern(arena, record.super),
-                                  .fields = fields.items,
-                                  .field_count = fields.count};
+    return true;
+}
+
+bool runtime_add_class(struct runtime *runtime, struct arena *arena, struct class_layout_record record)
+{
+    AUTO(vector_free) field_vector fields = {0};
+    AUTO(vector_free) field_vector statics = {0};
+    if (!decode_fields(record.fields, arena, &fields) || !decode_fields(record.static_fields, arena, &statics))
+        return false;
+    struct class_layout layout = {
+        .name = arena_intern(arena, record.name),
+        .super = arena_intern(arena, record.super),
+        .fields = fields.items,
+        .field_count = fields.count,
+        .static_fields = statics.count ? arena_copy(arena, statics.items, statics.count * sizeof *statics.items) : NULL,
+        .static_field_count = statics.count};
     if (!layout.name)
         return false;
     runtime_add_layout(runtime, arena, layout);

@@ -14,6 +14,8 @@ struct class_layout {
     const char *name, *super;
     const struct class_field *fields; /* These are its own instance fields, without the inherited ones. */
     size_t field_count;
+    const struct class_field *static_fields; /* These leave out the final ones. */
+    size_t static_field_count;
     bool is_ambiguous; /* Classes of this name differ. */
 };
 

@@ -4,8 +4,11 @@
 #include "base/text.h"
 
 #include "profile/load/thread_history.h"
+#include "profile/model/library_role.h"
 #include "profile/select/idle_waits.h"
 #include "profile/select/stack_resolver.h"
+#include "profile/select/walk_sums.h"
+#include "profile/select/work_estimate.h"
 #include "recording/diagnostic_kinds.h"
 
 enum { LISTED_THREAD_LIMIT = 30 };
@@ -17,7 +20,7 @@ struct last_lookup {
     uint32_t offset;
     uint32_t
         index; /* This is that of its plain sampled address among the code's, plus 1. It is 0 until that is made. */
-    bool is_guess;
+    bool is_guess, is_runtimes;
 };
 
 struct added_recording {
@@ -34,6 +37,8 @@ struct attribution {
     thread_history threads;
     struct stack_resolver stacks;
     struct idle_judge idle;
+    struct selected_walks walks;
+    uint64_t block_tallies[2]; /* These are by enum thread_tally. */
     struct arena arena;
     struct map lookups, address_numbers, listed_threads, idle_threads;
 };
@@ -75,8 +80,13 @@ static struct last_lookup *find_code(struct attribution *attribution, const stru
     at.code->pid = !at.code->sampled_addresses.count || at.code->pid == sample->pid ? sample->pid : 0;
     if (!at.code->process_name)
         at.code->process_name = thread_history_at(&attribution->threads, sample->pid, sample->time)->system;
-    *lookup = (struct last_lookup){
-        .from = owner.from, .until = owner.until, .code = at.code, .offset = at.offset, .is_guess = owner.is_guess};
+    *lookup = (struct last_lookup){.from = owner.from,
+                                   .until = owner.until,
+                                   .code = at.code,
+                                   .offset = at.offset,
+                                   .is_guess = owner.is_guess,
+                                   .is_runtimes = attribution->recording->walks.count &&
+                                                  library_role_of(at.code) == LIBRARY_RUNTIME};
     return lookup;
 }
 
@@ -135,6 +145,8 @@ static void attribute(struct attribution *attribution, const struct sample *samp
                              .event = column,
                              .exact = exact,
                              .tally = {.samples = 1, .weight = sample->period}};
+    attribution->block_tallies[THREAD_USER_SAMPLES] += sample->mode == MODE_USER;
+    attribution->block_tallies[THREAD_RUNTIME_SAMPLES] += lookup->is_runtimes;
     if (sample->bytecode && lookup->code->producer == PRODUCER_INTERPRETER)
         path.interpreted = stack_resolver_find_bytecode(&attribution->stacks, sample);
     stack_resolver_find(&attribution->stacks, sample, index, &path);
@@ -244,6 +256,29 @@ static void check_for_repeat(struct profile_builder *builder, const struct loade
                                          recording->name, earlier->name)});
 }
 
+static void tally_thread(struct attribution *attribution, const struct sample *sample)
+{
+    struct map *tallies = &attribution->walks.thread_tallies;
+    uint64_t thread = thread_key(sample->pid, sample->tid);
+    for (size_t kind = 0; attribution->recording->walks.count && kind < COUNT_OF(attribution->block_tallies); kind++)
+        map_set(tallies, thread, kind, map_get(tallies, thread, kind) + attribution->block_tallies[kind]);
+    memset(attribution->block_tallies, 0, sizeof attribution->block_tallies);
+}
+
+static void attribute_walks(struct attribution *attribution)
+{
+    struct selected_walks *walks = &attribution->walks;
+    struct profile_builder *builder = attribution->builder;
+    walks->operations = saturating_subtract(profile_operations(attribution->profile), builder->earlier_operations);
+    walks->first_thread = builder->earlier_threads;
+    vector_each (walk, &attribution->recording->walks)
+        if (windows_hold(walks->windows, walk->time) &&
+            thread_is_selected(attribution, &(struct sample){.time = walk->time, .tid = (uint32_t)walk->tid}))
+            vector_push(&walks->all, {.record = walk});
+    work_estimate_add(walks);
+    walk_sums_add(walks, &builder->codes, &attribution->spaces, &builder->observed_sums);
+}
+
 uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_recording *recording,
                            const window_list *windows, const struct map *columns)
 {
@@ -253,6 +288,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
         .profile = profile,
         .recording = recording,
         .idle.profile = profile,
+        .walks = {.profile = profile, .recording = recording, .windows = windows},
         .stacks = {.codes = &builder->codes, .calls = &builder->calls, .spaces = &attribution.spaces}};
     address_spaces_build(&attribution.spaces, recording);
     thread_history_build(&attribution.threads, recording);
@@ -283,11 +319,16 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
             else if (windows_hold(windows, sample->time) && thread_is_selected(&attribution, sample))
                 attribute(&attribution, sample, index, (uint16_t)column);
         }
+        tally_thread(&attribution, block.items);
         add_to_pmu(event, recording, block.items->event,
                    (struct tally){.samples = event->total.samples - before.samples,
                                   .weight = event->total.weight - before.weight});
     }
+    if (!profile->selection.waits)
+        attribute_walks(&attribution);
     check_for_repeat(builder, recording, digest);
+    vector_free(&attribution.walks.all);
+    map_free(&attribution.walks.thread_tallies);
     stack_resolver_free(&attribution.stacks);
     address_spaces_free(&attribution.spaces);
     vector_free(&attribution.threads);

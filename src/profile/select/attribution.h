@@ -13,7 +13,10 @@ struct profile_builder {
     struct code_builder codes;
     struct calls_builder calls;
     struct timeline_builder timeline;
-    struct map monitor_numbers;
+    struct map monitor_numbers, observed_sums;
+    /* These are what the profile had before the recording that is being added. */
+    uint64_t earlier_operations;
+    size_t earlier_threads;
     const struct added_recording *added; /* This list is in the profile's arena. */
 };
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "profile/select/attribution.h"
 #include "profile/select/thread_selection.h"
+#include "profile/select/walk_sums.h"
 
 enum { RECORDED_DIAGNOSTIC_LIMIT = 100 };
 
@@ -174,6 +175,8 @@ struct error *profile_builder_add(struct profile_builder *builder, const struct 
     mismatch = mismatch ? mismatch : match_events(profile, recording, &columns);
     TRY(error_advice(error_context(mismatch, "cannot merge \"%s\"", recording->name), "report on it by itself"));
     add_problems(profile, recording);
+    builder->earlier_operations = profile_operations(profile);
+    builder->earlier_threads = profile->threads.all.count;
     windows_add_names(recording, &profile->window_names);
     AUTO(vector_free) window_list windows = windows_select(recording, &profile->selection, &profile->windows);
     if (profile->detail >= DETAIL_TIMELINE)
@@ -209,6 +212,7 @@ struct profile *profile_builder_finish(struct profile_builder *builder)
     vector_each (code, &builder->profile->codes)
         vector_sort(&(*code)->sampled_addresses, by_offset);
     threads_sort(builder->profile);
+    walk_sums_sort(builder->profile);
     return TAKE(builder->profile);
 }
 
@@ -220,6 +224,7 @@ void profile_builder_free(struct profile_builder *builder)
     calls_builder_free(&builder->calls);
     timeline_builder_free(&builder->timeline);
     map_free(&builder->monitor_numbers);
+    map_free(&builder->observed_sums);
     profile_free(builder->profile);
     free(builder);
 }

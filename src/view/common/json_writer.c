@@ -77,6 +77,13 @@ void json_integer_or_null(struct json *json, const char *key, uint64_t value, bo
     add_literal(json, key, applies ? digits : "null");
 }
 
+void json_signed_or_null(struct json *json, const char *key, int64_t value, bool applies)
+{
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRId64, value);
+    add_literal(json, key, applies ? digits : "null");
+}
+
 void json_integer(struct json *json, const char *key, uint64_t value)
 {
     json_integer_or_null(json, key, value, true);

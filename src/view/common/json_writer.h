@@ -21,8 +21,9 @@ void json_close(struct json *json, char bracket);
 /* A NULL value is written as null, and invalid bytes become U+FFFD. */
 void json_string(struct json *json, const char *key, const char *value);
 void json_integer(struct json *json, const char *key, uint64_t value);
-/* These two write null unless `applies` is true. A number that is not finite is written as null too. */
+/* These three write null unless `applies` is true. A number that is not finite is written as null too. */
 void json_integer_or_null(struct json *json, const char *key, uint64_t value, bool applies);
+void json_signed_or_null(struct json *json, const char *key, int64_t value, bool applies);
 void json_real_or_null(struct json *json, const char *key, double value, bool applies);
 void json_boolean(struct json *json, const char *key, bool value);
 

@@ -1,5 +1,6 @@
 /* A diff as one HTML file. */
 #include "view/common/diff_view.h"
+#include "view/common/observed_phrases.h"
 #include "view/common/phrases.h"
 #include "view/html/html_page.h"
 
@@ -125,6 +126,9 @@ static void write_wall_time(struct json *json, const struct diff *diff)
     phrase_add_wall_rise(&remark, diff);
     write_comparison(json, "wall", &diff->wall);
     json_string(json, "wallRemark", buffer_text(&remark));
+    remark.size = 0;
+    phrase_add_work_change(&remark, diff);
+    json_string(json, "workRemark", buffer_text(&remark));
 }
 
 void diff_html_render(const struct diff *diff, const struct view_options *options, struct buffer *out)

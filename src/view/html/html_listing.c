@@ -1,6 +1,7 @@
 #include "view/html/html_listing.h"
 
 #include "base/text.h"
+#include "view/common/observed_phrases.h"
 #include "view/common/phrases.h"
 #include "view/html/html_names.h"
 
@@ -68,7 +69,12 @@ static void write_loops(struct json *json, const struct code_excerpt *excerpt)
     json_open(json, "loops", '[');
     for (const struct hot_loop *loop = excerpt->loops; loop < excerpt->loops + excerpt->loop_count; loop++) {
         AUTO(buffer_free) struct buffer summary = {0};
+        AUTO(buffer_free) struct buffer seen = {0};
         phrase_add_loop_shape(&summary, loop);
+        if (loop->observed)
+            phrase_add_observed_loop(&seen, loop->observed, loop->instruction_count);
+        if (seen.size)
+            buffer_printf(&summary, "; %s", buffer_text(&seen));
         json_open(json, NULL, '{');
         json_integer(json, "parent", loop_number(excerpt, loop->parent));
         json_integer(json, "start", loop->start);
@@ -76,6 +82,21 @@ static void write_loops(struct json *json, const struct code_excerpt *excerpt)
         json_close(json, '}');
     }
     json_close(json, ']');
+}
+
+static void add_observed(struct html_view *view, struct html_table *notes, const struct code_excerpt *excerpt,
+                         size_t row)
+{
+    AUTO(buffer_free) struct buffer text = {0};
+    const struct observed *observed = excerpt->rows[row].observed;
+    for (size_t i = 0; observed && i <= OBSERVED_DETAIL_COUNT; i++, text.size = 0) {
+        if (i)
+            phrase_add_observed_detail(&text, observed, excerpt->code, i - 1);
+        else
+            phrase_add_observed(&text, observed);
+        if (text.size)
+            html_table_add(notes, row, NOTE_OBSERVED, html_string(view, buffer_text(&text)));
+    }
 }
 
 void html_write_listing(struct html_view *view, const struct code_excerpt *excerpt)
@@ -92,6 +113,7 @@ void html_write_listing(struct html_view *view, const struct code_excerpt *excer
                        html_frame(view, row->frame), loop_number(excerpt, row->loop));
         for (const struct note *note = row->notes; note; note = note->next)
             html_table_add(&notes, i, note->kind, html_string(view, note->text));
+        add_observed(view, &notes, excerpt, i);
         end = row->offset + length;
     }
     json_boolean(&view->json, "isWhole", excerpt->is_whole);

@@ -1,5 +1,6 @@
 /* The report as one HTML file. */
 #include "base/text.h"
+#include "view/common/observed_phrases.h"
 #include "view/common/phrases.h"
 #include "view/common/report_view.h"
 #include "view/html/html_codes.h"
@@ -71,6 +72,11 @@ static void write_run(struct json *json, const struct report *report)
     write_waits(json, report);
     json_integer(json, "duration", profile->selected_duration);
     json_integer(json, "operations", profile_operations(report->profile));
+    AUTO(buffer_free) struct buffer instructions = {0};
+    struct work_sums work;
+    if (profile_work_per_operation(profile, &work))
+        phrase_add_estimate(&instructions, work.instructions);
+    html_write_text(json, "instructionsPerOperation", buffer_text(&instructions));
     json_open(json, "events", '[');
     vector_each (event, &profile->events) {
         json_open(json, NULL, '{');

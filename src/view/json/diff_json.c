@@ -1,5 +1,6 @@
 /* A diff as JSON, as docs/diff.md specifies it. Fields may be added; none may go or change. */
 #include "view/common/diff_view.h"
+#include "view/json/json_observed.h"
 #include "view/json/json_parts.h"
 
 #include <math.h>
@@ -75,6 +76,7 @@ static void write_sides(struct json *json, const struct diff *diff)
         json_integer(json, "runs", diff->sides[side].run_count);
         json_integer(json, "samples", diff->sides[side].samples);
         json_integer_or_null(json, "ops", diff->sides[side].operations, diff->is_per_operation);
+        json_write_work(json, diff->sides[side].report->profile);
         json_close(json, '}');
     }
 }

@@ -2,6 +2,7 @@
 
 #include "isa/operation.h"
 #include "view/common/phrases.h"
+#include "view/json/json_observed.h"
 
 #include <inttypes.h>
 
@@ -83,6 +84,7 @@ void json_write_instruction(struct json *json, const char *key, const struct lis
     json_write_counts(json, "blamed_weight", listed->blamed, event_count, true);
     json_boolean(json, "uncertain", listed->blame_is_uncertain);
     json_string(json, "source_text", frame_source_line(listed->frame));
+    json_write_observed(json, listed->observed);
     write_notes_and_frames(json, listed);
     json_close(json, '}');
 }
@@ -108,5 +110,6 @@ void json_write_loop(struct json *json, const char *key, const struct hot_loop *
     json_write_tally(json, loop->tally, loop->event_count);
     json_write_counts(json, "total_samples", loop->total, loop->event_count, false);
     json_write_counts(json, "total_weight", loop->total, loop->event_count, true);
+    json_write_observed_loop(json, loop);
     json_close(json, '}');
 }

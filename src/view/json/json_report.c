@@ -1,5 +1,6 @@
 /* The report as JSON, as docs/report.md specifies it. Fields may be added; none may go or change. */
 #include "view/common/report_view.h"
+#include "view/json/json_observed.h"
 #include "view/json/json_parts.h"
 
 enum { SCHEMA = 1 };
@@ -280,6 +281,8 @@ void json_render(const struct report *report, const struct view_options *options
     write_threads(&json, report->profile);
     write_stacks(&json, report);
     write_waits(&json, report);
+    json_write_work(&json, report->profile);
+    json_write_walks(&json, report->profile);
     json_open(&json, "events", '[');
     vector_each (event, &report->profile->events)
         write_event(&json, report, event);

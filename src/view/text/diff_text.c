@@ -1,5 +1,6 @@
 /* A diff as text: the verdict, the tables, and then the hot code. */
 #include "base/text.h"
+#include "view/common/observed_phrases.h"
 #include "view/common/phrases.h"
 #include "view/text/diff_text_region.h"
 
@@ -157,6 +158,10 @@ static void print_head(struct page *page, const struct diff *diff)
     page_print_wrapped(page, buffer_text(&verdict), 0);
     verdict.size = 0;
     phrase_add_wall_rise(&verdict, diff);
+    if (verdict.size)
+        page_print_wrapped(page, buffer_text(&verdict), 0);
+    verdict.size = 0;
+    phrase_add_work_change(&verdict, diff);
     if (verdict.size)
         page_print_wrapped(page, buffer_text(&verdict), 0);
 }

@@ -1,6 +1,7 @@
 #include "view/text/text_region.h"
 
 #include "base/text.h"
+#include "view/common/observed_phrases.h"
 #include "view/common/phrases.h"
 #include "view/text/arrows.h"
 #include "view/text/fold.h"
@@ -170,6 +171,16 @@ static void add_notes(const struct region *region, const struct listed_instructi
     }
 }
 
+static void print_remark(struct layout *layout, size_t row, struct buffer *text)
+{
+    if (!text->size)
+        return;
+    print_row_start(&(struct row_start){.layout = layout, .row = row + 1});
+    page_print_foreign(&layout->view->page, INK_NOTE, buffer_text(text), PAGE_WIDTH);
+    page_end_line(&layout->view->page);
+    text->size = 0;
+}
+
 static void print_instruction(struct layout *layout, const struct listed_instruction *listed, size_t row)
 {
     struct page *page = &layout->view->page;
@@ -190,6 +201,14 @@ static void print_instruction(struct layout *layout, const struct listed_instruc
     AUTO(buffer_free) struct buffer stall = {0};
     add_notes(layout->region, listed, &notes);
     add_stall(layout, listed, &stall);
+    AUTO(buffer_free) struct buffer seen = {0};
+    if (listed->observed)
+        phrase_add_observed(&seen, listed->observed);
+    if (seen.size &&
+        page->column + page_measure(page, buffer_text(&notes)) + seen.size + stall.size + 4 <= PAGE_WIDTH) {
+        buffer_printf(&notes, "%s%s", notes.size ? ", " : "", buffer_text(&seen));
+        seen.size = 0;
+    }
     size_t note_column = operand_column + layout->operand_width + 2;
     if (notes.size) {
         size_t wanted = page_measure(page, buffer_text(&notes)) + stall.size;
@@ -201,6 +220,11 @@ static void print_instruction(struct layout *layout, const struct listed_instruc
         page_print(page, INK_HOT, "%s", buffer_text(&stall));
     }
     page_end_line(page);
+    print_remark(layout, row, &seen);
+    for (size_t i = 0; listed->observed && i < OBSERVED_DETAIL_COUNT; i++) {
+        phrase_add_observed_detail(&seen, listed->observed, layout->region->code, i);
+        print_remark(layout, row, &seen);
+    }
 }
 
 static void print_loops(struct text_view *view, const struct region *region)
@@ -221,8 +245,17 @@ static void print_loops(struct text_view *view, const struct region *region)
         buffer_printf(&text, "%s at +0x%02x: ", text.size ? "" : "loop", loop->header);
         phrase_add_loop_shape(&text, loop);
         text_print_figures(view, loop->total, false);
-        page_pad(page, page->column + 2 + 2 * (size_t)MIN(loop->depth - shallowest, 8), 0);
+        size_t indent = page->column + 2 + 2 * (size_t)MIN(loop->depth - shallowest, 8);
+        page_pad(page, indent, 0);
         page_print(page, INK_NOTE, "%s", buffer_text(&text));
+        page_end_line(page);
+        text.size = 0;
+        if (loop->observed)
+            phrase_add_observed_loop(&text, loop->observed, loop->instruction_count);
+        if (!text.size)
+            continue;
+        page_pad(page, indent + 2, 0);
+        page_print_foreign(page, INK_NOTE, buffer_text(&text), PAGE_WIDTH);
         page_end_line(page);
     }
 }

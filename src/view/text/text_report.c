@@ -1,5 +1,6 @@
 /* The text report: its head, its order of sections, and its diagnostics. */
 #include "base/text.h"
+#include "view/common/observed_phrases.h"
 #include "view/text/text_inline_trees.h"
 #include "view/text/text_region.h"
 #include "view/text/text_tables.h"
@@ -75,6 +76,18 @@ static void print_stacks(struct text_view *view)
     page_print_wrapped(&view->page, buffer_text(&line), 0);
 }
 
+static void print_work(struct text_view *view)
+{
+    struct work_sums work;
+    if (!profile_work_per_operation(view->report->profile, &work))
+        return;
+    AUTO(buffer_free) struct buffer line = {0};
+    buffer_print(&line, "Work, as look-ahead estimates it: ");
+    phrase_add_work(&line, work);
+    buffer_print(&line, " per operation");
+    page_print_wrapped(&view->page, buffer_text(&line), 0);
+}
+
 static void print_head(struct text_view *view)
 {
     struct page *page = &view->page;
@@ -97,6 +110,7 @@ static void print_head(struct text_view *view)
     for (size_t i = 0; i < report->event_count; i++)
         print_column(view, i);
     text_print_times(view);
+    print_work(view);
     print_stacks(view);
     print_activities(view);
     if (view->options->figures != FIGURES_PERCENT) {

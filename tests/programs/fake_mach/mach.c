@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -15,7 +16,7 @@ enum { THREAD_LIMIT = 1024 };
 
 static sem_t has_stopped, may_go_on;
 static _Atomic thread_t wanted;
-static uint64_t stopped_at;
+static const ucontext_t *stopped_at;
 static int was_on_core;
 
 static uint64_t cpu_time(thread_t thread)
@@ -71,7 +72,7 @@ static void wait_here(int number, siginfo_t *info, void *context)
 {
     int program_errno = errno;
     if (__atomic_compare_exchange_n(&wanted, &(thread_t){gettid()}, 0, 0, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {
-        stopped_at = (uint64_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+        stopped_at = context;
         sem_post(&has_stopped);
         while (sem_wait(&may_go_on))
             continue;
@@ -99,13 +100,25 @@ int thread_suspend(thread_t thread)
 
 int thread_get_state(thread_t thread, int flavor, thread_state_t state, mach_msg_type_number_t *size)
 {
-    ((x86_thread_state64_t *)state)->__rip = stopped_at;
+    x86_float_state64_t *floats = state;
+    if (flavor == x86_THREAD_STATE64) {
+        memcpy(state, stopped_at->uc_mcontext.gregs, sizeof(x86_thread_state64_t));
+    } else {
+        floats->__fpu_mxcsr = stopped_at->uc_mcontext.fpregs->mxcsr;
+        memcpy(floats->__fpu_xmm0, stopped_at->uc_mcontext.fpregs->_xmm, sizeof floats->__fpu_xmm0);
+    }
     return KERN_SUCCESS;
 }
 
 int thread_resume(thread_t thread)
 {
-    stopped_at = 0;
+    stopped_at = NULL;
     sem_post(&may_go_on);
     return sem_wait(&has_stopped);
+}
+
+int vm_read_overwrite(int task, vm_address_t from, vm_size_t size, vm_address_t to, vm_size_t *copied)
+{
+    return process_vm_readv(gettid(), &(struct iovec){(void *)to, size}, 1, &(struct iovec){(void *)from, size}, 1,
+                            0) != (ssize_t)size;
 }

@@ -11,3 +11,4 @@ void find_allocations(struct code_analysis *analysis);
 void find_monitors(struct code_analysis *analysis);
 void find_type_checks(struct code_analysis *analysis);
 void find_heap_accesses(struct code_analysis *analysis);
+void find_constants(struct code_analysis *analysis);

@@ -156,6 +156,9 @@ static void perf_add_wakeups(struct sampler *sampler, poll_list *list)
     /* With stacks, every sample makes its ring readable. */
     if (state->setup.with_stacks && sink_patience(state->sink, clock_now()))
         return;
+    /* So does every snapshot for the look-ahead, and the intake keeps a ring from overflowing meanwhile. */
+    if (!state->setup.with_stacks && state->setup.has_look_ahead_event && !ahead_tracker_is_eager(state->sink->ahead))
+        return;
     for (size_t i = 0; i < state->setup.cpus.count; i++)
         if (!state->rings[i].hung_up && !state->setup.cpus.items[i].is_for_switch_samples)
             vector_push(list, {.fd = state->setup.cpus.items[i].ring_fd, .events = POLLIN});
@@ -200,7 +203,7 @@ static void deliver_throttle(struct perf_state *state, const struct perf_record 
 static void deliver_sample(struct perf_state *state, struct perf_record *record, const struct perf_descriptor *from)
 {
     record->sample.event = from->event_id;
-    if (!record->sample.period)
+    if (!record->sample.period && from->role != ROLE_LOOK_AHEAD)
         record->sample.period = state->setup.sampled_events.items[from->event_id].request.event->period;
     perf_record_read_callers(record, &state->callers);
     struct snapshot snapshot = snapshot_of_sample(record->sample);
@@ -208,8 +211,12 @@ static void deliver_sample(struct perf_state *state, struct perf_record *record,
     perf_record_read_thread_state(record, &layout, state->sink->walker.convention, &snapshot);
     if (from->role == ROLE_SWITCH_SAMPLES)
         perf_switches_take_snapshot(&state->switches, &snapshot);
-    else
+    else if (from->role == ROLE_SAMPLES)
         sink_add_snapshot(state->sink, &snapshot);
+    if (from->role == ROLE_LOOK_AHEAD)
+        sink_offer_snapshot(state->sink, &snapshot, LOOK_AHEAD_PERIOD);
+    else if (from->role == ROLE_SAMPLES && !from->event_id && !state->setup.has_look_ahead_event && snapshot.stack.size)
+        sink_offer_snapshot(state->sink, &snapshot, SECOND / state->setup.frequency);
 }
 
 static const struct perf_descriptor *descriptor_of(const struct perf_state *state, uint64_t id)
@@ -348,7 +355,8 @@ static void perf_stop(struct sampler *sampler)
 
 const struct sampler_type perf_sampler = {
     .name = "perf",
-    .capabilities = SAMPLER_TAKES_CALL_STACKS | SAMPLER_TAKES_ANY_EVENT | SAMPLER_ATTACHES_TO_ANY_PROCESS,
+    .capabilities = SAMPLER_TAKES_CALL_STACKS | SAMPLER_TAKES_ANY_EVENT | SAMPLER_ATTACHES_TO_ANY_PROCESS |
+                    SAMPLER_OFFERS_SNAPSHOTS,
     .highest_frequency = FREQUENCY_MAX, /* The kernel has a limit, which is read when the events are opened. */
     .open = perf_open,
     .add_wakeups = perf_add_wakeups,

@@ -17,7 +17,10 @@ struct sampled_event {
     const struct event_encoding *encoding;
 };
 
-enum descriptor_role { ROLE_SAMPLES, ROLE_SWITCH_RECORDS, ROLE_SWITCH_SAMPLES };
+enum descriptor_role { ROLE_SAMPLES, ROLE_SWITCH_RECORDS, ROLE_SWITCH_SAMPLES, ROLE_LOOK_AHEAD };
+
+/* Unless the samples have enough of the stack themselves, look-ahead has an event of its own, with this period. */
+#define LOOK_AHEAD_PERIOD (29 * MILLISECOND)
 
 struct perf_descriptor {
     int fd;
@@ -45,6 +48,7 @@ struct perf_setup {
     uint32_t stack_size; /* A sample has room for this much of the stack. */
     bool at_exec, with_stacks, may_have_missed_threads;
     bool has_switch_records, has_switch_samples;
+    bool wants_look_ahead_event, has_look_ahead_event;
 };
 
 /*

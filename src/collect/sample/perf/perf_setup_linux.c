@@ -25,12 +25,12 @@ enum { LARGEST_COPY = 62 << 10, BURST_COPY = 8 << 10, SMALLEST_COPY = 512, REGIS
 /* A ring should hold the samples of the first time, and the copy of the stack shrinks until it holds those of the
  * second. */
 enum { WANTED_MILLISECONDS = 500, WANTED_MILLISECONDS_OF_STACKS = 60, LEAST_MILLISECONDS = 15 };
-enum { ALL_RINGS_SIZE = 128 << 20, SWITCH_RING_SIZE = 2 << 20, DEEPEST_CHAIN = 127 };
+enum { ALL_RINGS_SIZE = 128 << 20, SWITCH_RING_SIZE = 2 << 20, DEEPEST_CHAIN = 127, LOOK_AHEAD_COPY = 16 << 10 };
 
 static uint64_t register_mask_of_host(void)
 {
     const struct call_convention *convention = call_convention_find(isa_find(isa_host_name()));
-    uint64_t mask = 0;
+    uint64_t mask = convention ? convention->perf_flags : 0;
     for (size_t bit = 0; convention && bit < convention->perf_registers.size; bit++)
         mask |= (uint64_t)(convention->perf_registers.data[bit] != NO_DWARF_REGISTER) << bit;
     return mask;
@@ -156,6 +156,18 @@ static struct perf_request request_for_switches(const struct perf_setup *setup, 
     return request;
 }
 
+static struct perf_request request_for_look_ahead(const struct perf_setup *setup)
+{
+    static const struct event clock = {.name = "cpu-clock", .period = LOOK_AHEAD_PERIOD, .modifiers.user = true};
+    static const struct event_encoding encoding = {.type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_CPU_CLOCK}};
+    struct perf_request request = sampled_event_for(setup, &clock, &encoding).request;
+    request.attributes.sample_type = SAMPLE_FIELDS | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    request.attributes.sample_regs_user = setup->register_mask;
+    request.attributes.sample_stack_user = LOOK_AHEAD_COPY;
+    request.attributes.wakeup_events = 1;
+    return request;
+}
+
 static void close_from(struct perf_setup *setup, size_t first)
 {
     for (; setup->descriptors.count > first; setup->descriptors.count--) {
@@ -170,10 +182,11 @@ static void close_from(struct perf_setup *setup, size_t first)
 }
 
 /* A run can do without these, and must leave descriptors for the program's files. */
-static bool open_for_switches(struct perf_setup *setup, const thread_list *threads, enum descriptor_role role)
+static bool open_optional(struct perf_setup *setup, const thread_list *threads, enum descriptor_role role)
 {
     size_t first = setup->descriptors.count;
-    struct perf_request request = request_for_switches(setup, role);
+    struct perf_request request =
+        role == ROLE_LOOK_AHEAD ? request_for_look_ahead(setup) : request_for_switches(setup, role);
     long fd_limit = sysconf(_SC_OPEN_MAX) / 4 * 3;
     vector_each (thread, threads) {
         for (size_t i = 0; i < setup->cpus.count; i++) {
@@ -199,9 +212,11 @@ static struct error *open_all(void *context, const thread_list *threads)
     vector_each (thread, threads)
         for (size_t i = 0; i < setup->cpus.count && !setup->cpus.items[i].is_for_switch_samples; i++)
             TRY(open_on_cpu(setup, *thread, i));
-    setup->has_switch_records = open_for_switches(setup, threads, ROLE_SWITCH_RECORDS);
+    setup->has_switch_records = open_optional(setup, threads, ROLE_SWITCH_RECORDS);
+    setup->has_look_ahead_event =
+        setup->wants_look_ahead_event && setup->register_mask && open_optional(setup, threads, ROLE_LOOK_AHEAD);
     setup->has_switch_samples = setup->with_stacks && setup->register_mask && setup->has_switch_records &&
-                                open_for_switches(setup, threads, ROLE_SWITCH_SAMPLES);
+                                open_optional(setup, threads, ROLE_SWITCH_SAMPLES);
     return NULL;
 }
 
@@ -225,7 +240,8 @@ static int map_rings_of_size(struct perf_setup *setup, bool for_switch_samples, 
 static uint64_t bytes_per_millisecond(const struct perf_setup *setup)
 {
     uint64_t size = SAMPLE_SIZE + REGISTERS_SIZE + setup->stack_size + (setup->with_stacks ? CHAIN_SIZE : 0);
-    return MAX(setup->frequency * size * setup->events.all.count / 1000, 1);
+    uint64_t for_look_ahead = setup->has_look_ahead_event ? LOOK_AHEAD_COPY * MILLISECOND / LOOK_AHEAD_PERIOD : 0;
+    return MAX(setup->frequency * size * setup->events.all.count / 1000 + for_look_ahead, 1);
 }
 
 uint64_t perf_setup_fill_time(const struct perf_setup *setup)
@@ -306,13 +322,19 @@ struct error *perf_setup_open(struct perf_setup *setup, const struct sampling *s
             setup->stack_size =
                 MIN(setup->stack_size, event->is_hardware && !event->period ? LARGEST_COPY : BURST_COPY);
     }
+    const struct event *first = setup->events.all.items;
+    bool samples_serve = setup->stack_size == LARGEST_COPY && first->is_time && !first->frequency;
+    setup->wants_look_ahead_event = !sampling->without_look_ahead && !samples_serve;
     list_cpus(setup);
     TRY(open_with_stack_size(setup, target));
     /* How much memory this user may lock shows only by trying. */
     uint32_t tried = setup->stack_size;
     while (setup->stack_size >= 2 * SMALLEST_COPY && perf_setup_fill_time(setup) < LEAST_MILLISECONDS * MILLISECOND)
         setup->stack_size = setup->stack_size / 2 / STACK_WORD * STACK_WORD;
-    return setup->stack_size == tried ? NULL : open_with_stack_size(setup, target);
+    /* A ring that one of its snapshots could fill must be left to the samples. */
+    bool is_too_small = setup->has_look_ahead_event && setup->cpus.items->ring.size < 4 * (size_t)LOOK_AHEAD_COPY;
+    setup->wants_look_ahead_event &= !is_too_small;
+    return setup->stack_size == tried && !is_too_small ? NULL : open_with_stack_size(setup, target);
 }
 
 void perf_setup_enable(const struct perf_setup *setup, enum descriptor_role role, bool is_on)

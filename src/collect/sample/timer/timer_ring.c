@@ -129,6 +129,7 @@ static void deliver_sample(struct timer_ring *ring, struct sample_sink *sink, co
                                                                   .tid = slot->tid});
     read_stack(ring, sink->walker.convention, slot->sample.stack_end, &snapshot);
     sink_add_snapshot(sink, &snapshot);
+    ring->offers.cpu_time = saturating_add(ring->offers.cpu_time, slot->sample.period);
 }
 
 /*
@@ -201,6 +202,7 @@ bool timer_ring_drain(struct timer_ring *ring, struct sample_sink *sink, uint64_
     }
     if (header.collected != ring->tail)
         tell_agent(ring, ring->tail);
+    timer_offers_drain(&ring->offers, ring->fd, ring->identity, sink);
     return true;
 }
 

@@ -1,6 +1,8 @@
 /* Reads one process's file of timer samples. It is read, never mapped, and nothing in it is trusted. */
 #pragma once
 
+#include "collect/sample/timer/timer_offers.h"
+
 #include "collect/program/inbox.h"
 #include "collect/sample/sampler.h"
 #include "formats/timer_layout.h"
@@ -8,7 +10,8 @@
 /* Set `fd` and `known_forks`, and leave the rest as zeros. */
 struct timer_ring {
     int fd;
-    struct map *known_forks;        /* The rings of a run share this, so that each fork is told once. It may be NULL. */
+    struct map *known_forks; /* The rings of a run share this, so that each fork is told once. It may be NULL. */
+    struct timer_offers offers;
     struct agent_identity identity; /* Its pid is 0 until the header has been written. */
     uint64_t started, tail, problems, stacks_size;
     unsigned stalls;

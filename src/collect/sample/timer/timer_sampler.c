@@ -169,7 +169,7 @@ static void timer_free(struct sampler *sampler)
 /* A ring holds many ticks of samples, so draining is never urgent and there are no wakeups. */
 const struct sampler_type timer_sampler = {
     .name = "timer",
-    .capabilities = HOTASM_TIMER_TAKES_STACKS ? SAMPLER_TAKES_CALL_STACKS : 0,
+    .capabilities = SAMPLER_OFFERS_SNAPSHOTS | (HOTASM_TIMER_TAKES_STACKS ? SAMPLER_TAKES_CALL_STACKS : 0),
     .highest_frequency = 10000,
     .prepare = timer_prepare,
     .open = timer_open,

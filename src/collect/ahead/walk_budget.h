@@ -1,0 +1,42 @@
+/*
+ * Decides which snapshots are walked from, and how far. Walks may take a fixed share of the program's CPU time and of
+ * the recording's size, and code that has been walked often is then walked only now and then.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "recording/samples.h"
+
+/* All zeros is a budget at the start of a run. */
+struct walk_budget {
+    int64_t time_left;
+    uint64_t size_spent, walked_at;
+    uint64_t long_walk_at, long_walks; /* These are since the era began. */
+    struct map places;                 /* This tells what each thread's walks have done in each cell of code. */
+    uint32_t era;
+};
+
+struct walk_plan {
+    uint64_t instructions; /* This is 0 if there is to be no walk. */
+    uint64_t time_limit, skipped;
+    size_t chunks;
+};
+
+struct walk_occasion {
+    const struct sample *start;
+    uint64_t recording_size;
+    bool needs_counter; /* Operations are being counted, and no counter of this thread is known yet. */
+};
+
+/* The program has used this much more CPU time, over this much time on the clock. */
+void walk_budget_earn(struct walk_budget *budget, uint64_t cpu_time, uint64_t elapsed);
+
+bool walk_budget_has_time(const struct walk_budget *budget, uint64_t now);
+
+struct walk_plan walk_budget_plan(struct walk_budget *budget, struct walk_occasion occasion);
+
+/* `size` is that of the records before they are compressed. */
+void walk_budget_spend(struct walk_budget *budget, uint64_t cpu_time, uint64_t size);
+
+/* Forgets which code is known, as when a window of another name begins. */
+void walk_budget_start_era(struct walk_budget *budget);

@@ -1,0 +1,146 @@
+#include "collect/ahead/walked_process.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "capture/java/java_heap.h"
+
+enum { SMALL_CELL = 16, LARGE_CELL = 512, CELL_LIMIT = 1 << 19, MANY_SAMPLES = 300 };
+
+static void count_in_cell(struct walked_process *process, uint64_t address, uint64_t size)
+{
+    map_set(&process->sampled, address / size, size, map_get(&process->sampled, address / size, size) + 1);
+}
+
+void walked_process_add_sample(struct walked_process *process, const struct sample *sample)
+{
+    process->sampled_at = sample->time;
+    if (sample->mode != MODE_USER)
+        return;
+    if (process->sampled.count > CELL_LIMIT) {
+        map_free(&process->sampled);
+        process->sample_count = 0;
+    }
+    count_in_cell(process, sample->address, SMALL_CELL);
+    count_in_cell(process, sample->address, LARGE_CELL);
+    process->sample_count++;
+}
+
+static bool is_sampled(void *context, uint64_t address, enum nearness nearness)
+{
+    const struct map *sampled = &((struct walked_process *)context)->sampled;
+    if (nearness == SAMPLED_HERE)
+        return map_get(sampled, address / SMALL_CELL, SMALL_CELL);
+    uint64_t count = 0;
+    for (uint64_t cell = address / LARGE_CELL - 1; cell != address / LARGE_CELL + 2 && count < 2; cell++)
+        count += map_get(sampled, cell, LARGE_CELL);
+    return count >= 2;
+}
+
+static struct process_code *code_of(struct walked_process *process)
+{
+    return capture_process_code(process->capture, process->memory.pid);
+}
+
+static enum code_role role_of_stub(const char *name)
+{
+    if (strstr(name, "UncommonTrap") || strstr(name, "DeoptimizationBlob"))
+        return ROLE_TRAP;
+    return strstr(name, "vtable") || strstr(name, "itable") ? ROLE_DISPATCH : ROLE_STUB;
+}
+
+static enum code_role role_at(void *context, uint64_t address)
+{
+    struct code_location location = code_map_find(code_of(context), MODE_USER, address);
+    if (!location.blob)
+        return location.module && text_equal(location.module->file.path, "[vdso]") ? ROLE_SYSTEM_CALL : ROLE_ORDINARY;
+    struct jit_blob_facts blob = jit_blob_facts(location.blob);
+    if (blob.unload_time != TIME_NEVER)
+        return ROLE_ORDINARY;
+    if (blob.layout->kind == LAYOUT_JAVA_METHOD)
+        return blob.code->stub_offset && address - blob.code->address >= blob.code->stub_offset ? ROLE_STUB : ROLE_JAVA;
+    return code_producer_named(blob.code->producer_name) == PRODUCER_STUB ? role_of_stub(blob.code->name)
+                                                                          : ROLE_ORDINARY;
+}
+
+static uint64_t class_of(void *context, struct walk_memory *memory, uint64_t object)
+{
+    const struct java_memory *java = &code_of(context)->java.memory;
+    uint8_t header[OBJECT_HEADER_SIZE] = {0};
+    size_t size = java->layout.heap.has_compact_headers  ? 8
+                  : java->layout.heap.has_narrow_classes ? 12
+                                                         : OBJECT_HEADER_SIZE;
+    bool is_read = java_heap_is_known(java) && walk_memory_known_bytes(memory, object, size, header) == size;
+    return is_read ? java_heap_class_in_header(&java->layout.heap, header) : 0;
+}
+
+static uint64_t id_of_name(struct walked_process *process, const char *text)
+{
+    struct walk_names *names = process->names;
+    if (!text || !*text)
+        return 0;
+    uint64_t hash = hash_bytes(text, strlen(text)), id = map_get(&names->ids, hash, process->memory.pid);
+    if (!id) {
+        map_set(&names->ids, hash, process->memory.pid, id = ++names->count);
+        writer_add(names->writer,
+                   &(struct record){.type = RECORD_NAME, .name = {.id = id, .pid = process->memory.pid, .text = text}});
+        names->size += strlen(text);
+    }
+    return id;
+}
+
+static uint64_t name_code(void *context, uint64_t address)
+{
+    AUTO(buffer_free) struct buffer name = {0};
+    code_map_name(code_of(context), address, &name);
+    return id_of_name(context, buffer_text(&name));
+}
+
+static uint64_t name_class(void *context, uint64_t class)
+{
+    AUTO(arena_free) struct arena arena = {0};
+    return id_of_name(context, java_heap_class_name(&code_of(context)->java.memory, class, &arena));
+}
+
+static bool read_memory(void *context, uint64_t address, void *bytes, size_t size)
+{
+    return live_memory_read(&((struct walked_process *)context)->memory, address, bytes, size);
+}
+
+static bool is_out_of_time(void *context)
+{
+    return clock_now() > ((struct walked_process *)context)->deadline;
+}
+
+struct memory_source walked_process_memory(struct walked_process *process)
+{
+    return (struct memory_source){.read = read_memory, .context = process};
+}
+
+void walked_process_prepare(struct walked_process *process, const struct isa *isa, struct walk_request *request)
+{
+    if (!process->knowledge) {
+        process->knowledge = memory_zeroed(1, sizeof *process->knowledge);
+        process->knowledge->cache =
+            (struct block_cache){.translator = translator_find(isa), .instruction_limit = BLOCK_INSTRUCTION_LIMIT};
+    }
+    request->knowledge = process->knowledge;
+    request->is_out_of_time = is_out_of_time;
+    request->has_many_samples = process->sample_count >= MANY_SAMPLES;
+    request->space = (struct walk_space){.memory = walked_process_memory(process),
+                                         .role_at = role_at,
+                                         .is_sampled = is_sampled,
+                                         .class_of = class_of,
+                                         .name_code = name_code,
+                                         .name_class = name_class};
+}
+
+void walked_process_free(struct walked_process *process)
+{
+    if (process->knowledge)
+        process_knowledge_free(process->knowledge);
+    live_memory_rest(&process->memory);
+    map_free(&process->memory.resident);
+    map_free(&process->sampled);
+    free(process->knowledge);
+    free(process);
+}

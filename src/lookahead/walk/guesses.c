@@ -1,0 +1,57 @@
+#include "lookahead/walk/guesses.h"
+
+enum { BLIND_LIMIT = 200, BLOCKS_TO_TRAP = 3, PROVEN_REPEATS = 8 };
+enum promise { LEADS_TO_TRAP, UNSAMPLED, SAMPLED };
+
+static enum promise promise_of(struct block_cache *cache, const struct walk_space *space, struct walk_memory *memory,
+                               uint64_t address)
+{
+    enum promise promise = UNSAMPLED;
+    for (int i = 0; i < BLOCKS_TO_TRAP; i++) {
+        const struct code_block *block = block_cache_find(cache, space, memory, address);
+        if (!block || block->role == ROLE_TRAP || (block->flow == FLOW_STOP && block->ops->mode == WALK_TRAP))
+            return LEADS_TO_TRAP;
+        if (space->is_sampled(space->memory.context, block->address, SAMPLED_HERE) ||
+            space->is_sampled(space->memory.context, block->end - 1, SAMPLED_HERE))
+            promise = SAMPLED;
+        if (block->is_indirect || (block->flow != FLOW_JUMP && block->flow != FLOW_CALL))
+            break;
+        const struct micro_op *jump = block->ops;
+        while (jump->kind != OP_JUMP)
+            jump++;
+        address = jump->constant;
+        if (block->flow == FLOW_CALL)
+            return space->role_at(space->memory.context, address) == ROLE_TRAP ? LEADS_TO_TRAP : promise;
+    }
+    return promise;
+}
+
+/*
+ * A loop whose end depends on an unknown value would hold a walk for ever, and keep that value unknown. So a way that
+ * has been chosen often gives way to the other.
+ */
+struct guess guesser_choose(struct guesser *guesser, struct block_cache *cache, const struct walk_space *space,
+                            struct walk_memory *memory, struct code_block *block, uint64_t target)
+{
+    enum promise promises[] = {promise_of(cache, space, memory, block->end), promise_of(cache, space, memory, target)};
+    uint64_t counts[] = {map_get(&guesser->counts, block->number, 0), map_get(&guesser->counts, block->number, 1)};
+    struct guess guess = {.kind = GUESS_PROVEN, .is_taken = promises[1] > promises[0]};
+    if (promises[0] == promises[1]) {
+        guess = (struct guess){.kind = promises[0] == LEADS_TO_TRAP ? GUESS_NONE : GUESS_BLIND,
+                               .is_taken = counts[1] < counts[0]};
+    } else if (promises[!guess.is_taken] != LEADS_TO_TRAP && !block->leads_astray && !counts[!guess.is_taken] &&
+               counts[guess.is_taken] >= PROVEN_REPEATS) {
+        guess = (struct guess){.kind = GUESS_BLIND, .is_taken = !guess.is_taken};
+        guesser->left_at = block;
+    }
+    map_set(&guesser->counts, block->number, guess.is_taken, counts[guess.is_taken] + 1);
+    if (guess.kind == GUESS_BLIND && ++guesser->blind_count > BLIND_LIMIT)
+        guess.kind = GUESS_NONE;
+    return guess;
+}
+
+void guesser_free(struct guesser *guesser)
+{
+    map_free(&guesser->counts);
+    *guesser = (struct guesser){0};
+}

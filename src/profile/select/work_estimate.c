@@ -1,0 +1,260 @@
+#include "profile/select/work_estimate.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+#define LEAST_COVERAGE 0.85
+#define LEAST_COVERAGE_IF_WHOLE 0.25
+#define MOST_LOST 0.1
+#define MOST_ERROR 0.02
+#define MOST_ELSEWHERE 0.1
+#define MOST_OF_OTHER_THREADS 0.03
+
+/* One step may stand for all if it is so long that it evens out what varies inside it. */
+enum {
+    SELF_EVENING_STEP = 200000,
+    STEPS_IN_A_FAIR_WALK = 4,
+    STEPS_FOR_A_SCALE = 8,
+    LARGEST_UNROLLING = 64,
+    STRAY_SAMPLES = 3
+};
+
+/* One counter of one thread. */
+struct counter_sums {
+    uint64_t thread, address;
+    double steps, counted, lost;
+    /* These are of the walks that met it, by their weights. */
+    struct work_sums work;
+    double walked_steps, raw_steps, raw_instructions, variances, met, elsewhere, scalable_instructions;
+    struct walk_ratio steps_per_instruction;
+};
+
+struct working_thread {
+    double counted, lost, span;
+    bool is_working;
+};
+
+struct estimator {
+    struct selected_walks *walks;
+    VECTOR(struct counter_sums) counters;
+    struct map numbers, threads;
+    struct arena arena;
+};
+
+static struct counter_sums *counter_of(const struct estimator *estimator, uint64_t thread, uint64_t address)
+{
+    uint64_t number = map_get(&estimator->numbers, thread, address);
+    return number ? &estimator->counters.items[number - 1] : NULL;
+}
+
+static bool is_runtimes_thread(const struct selected_walks *walks, uint64_t thread)
+{
+    return 2 * map_get(&walks->thread_tallies, thread, THREAD_RUNTIME_SAMPLES) >=
+           map_get(&walks->thread_tallies, thread, THREAD_USER_SAMPLES);
+}
+
+static void add_progress(struct estimator *estimator, const struct progress_record *progress)
+{
+    uint64_t thread = thread_key(progress->pid, progress->tid);
+    struct window span = {.start = progress->from, .end = saturating_add(progress->from, progress->duration)};
+    double inside = (double)windows_overlap(estimator->walks->windows, span) / (double)MAX(progress->duration, 1);
+    if (!(inside > 0) || is_runtimes_thread(estimator->walks, thread))
+        return;
+    if (!counter_of(estimator, thread, progress->address)) {
+        vector_push(&estimator->counters, {.thread = thread, .address = progress->address});
+        map_set(&estimator->numbers, thread, progress->address, estimator->counters.count);
+    }
+    struct counter_sums *counter = counter_of(estimator, thread, progress->address);
+    counter->steps += inside * (double)progress->steps;
+    counter->counted += inside * (double)progress->counted;
+    counter->lost += inside * (double)progress->lost;
+}
+
+static void add_row(struct counter_sums *counter, struct selected_walk *walk, const struct observed_counter *row)
+{
+    uint64_t length = walk->record->instructions;
+    double weight = walk_weight(length), deviation = (double)row->deviation / DEVIATION_SCALE;
+    counter->work.instructions += weight * (double)row->instructions;
+    counter->work.loads += weight * (double)row->loads;
+    counter->work.stores += weight * (double)row->stores;
+    counter->work.branches += weight * (double)row->branches;
+    counter->walked_steps += weight * (double)row->steps;
+    counter->raw_steps += (double)row->steps;
+    counter->raw_instructions += (double)row->instructions;
+    counter->variances += deviation * deviation * (double)row->steps;
+    counter->met += (double)walk->record->skipped + 1;
+    walk_ratio_add_whole(&counter->steps_per_instruction, length, (double)row->instructions);
+    walk_ratio_add_part(&counter->steps_per_instruction, length, (double)row->steps, (double)row->instructions);
+    if (row->steps >= STEPS_FOR_A_SCALE && !walk->counter) {
+        walk->counter = row->address;
+        counter->scalable_instructions += weight * (double)length;
+    }
+}
+
+static double step_length(const struct counter_sums *counter)
+{
+    return counter->work.instructions / counter->walked_steps;
+}
+
+/* A walk that is long enough and still meets none of its thread's counters was in work that they do not measure. */
+static void add_walks(struct estimator *estimator)
+{
+    AUTO(observations_free) struct observations tables = {0};
+    AUTO(vector_free) VECTOR(const struct walk_record *) without_counter = {0};
+    vector_each (walk, &estimator->walks->all) {
+        bool has_counter = false;
+        observations_decode(walk->record->observations, &tables);
+        vector_each (row, &tables.counters) {
+            struct counter_sums *counter =
+                counter_of(estimator, thread_key(walk->record->pid, walk->record->tid), row->address);
+            if (counter && row->steps && row->instructions)
+                add_row(counter, walk, row);
+            has_counter |= counter != NULL;
+        }
+        if (!has_counter && tables.runs.count)
+            vector_push(&without_counter, walk->record);
+    }
+    vector_each (walk, &without_counter)
+        vector_each (counter, &estimator->counters)
+            if (counter->thread == thread_key((*walk)->pid, (*walk)->tid) && counter->walked_steps > 0 &&
+                (double)(*walk)->instructions >= STEPS_IN_A_FAIR_WALK * step_length(counter))
+                counter->elsewhere += (double)(*walk)->skipped + 1;
+}
+
+static bool is_precise(const struct counter_sums *counter)
+{
+    if (!(counter->walked_steps > 0) || counter->elsewhere > 1 + MOST_ELSEWHERE * counter->met)
+        return false;
+    struct measured_ratio between =
+        walk_ratio_estimate(&counter->steps_per_instruction, &counter->steps_per_instruction);
+    if (!isnan(between.value))
+        return between.error <= MOST_ERROR * between.value;
+    return (counter->raw_steps >= 2 || counter->raw_instructions >= SELF_EVENING_STEP) &&
+           sqrt(counter->variances) <= MOST_ERROR * counter->raw_instructions;
+}
+
+/* A thread that never blocks while its counter is in sight is taken to do no work while it is blocked. */
+static double span_of(const struct estimator *estimator, uint64_t thread, double counted)
+{
+    const struct profile *profile = estimator->walks->profile;
+    for (size_t i = estimator->walks->first_thread; i < profile->threads.all.count; i++) {
+        const struct thread_time *time = &profile->threads.all.items[i];
+        double active = (double)time->running + (double)time->runnable;
+        if (thread_key(time->pid, time->tid) == thread)
+            return fmax(counted <= 1.01 * active ? active : active + (double)time->blocked, counted);
+    }
+    const struct loaded_recording *recording = estimator->walks->recording;
+    return fmax((double)windows_overlap(estimator->walks->windows,
+                                        (struct window){.start = recording->start, .end = recording->end}),
+                counted);
+}
+
+static struct working_thread *thread_of(struct estimator *estimator, uint64_t thread)
+{
+    if (!map_get(&estimator->threads, thread, 0))
+        map_set_pointer(&estimator->threads, thread, 0,
+                        arena_zeroed(&estimator->arena, 1, sizeof(struct working_thread)));
+    return map_get_pointer(&estimator->threads, thread, 0);
+}
+
+/* Returns the least share of a working thread's time in which its counters were in sight, or 0 if there is none. */
+static double find_working_threads(struct estimator *estimator)
+{
+    double coverage = INFINITY;
+    vector_each (counter, &estimator->counters) {
+        if (!is_precise(counter))
+            counter->steps = counter->counted = 0;
+        thread_of(estimator, counter->thread)->counted += counter->counted;
+        thread_of(estimator, counter->thread)->lost += counter->lost;
+    }
+    vector_each (counter, &estimator->counters) {
+        struct working_thread *thread = thread_of(estimator, counter->thread);
+        thread->span = span_of(estimator, counter->thread, thread->counted);
+        thread->is_working = thread->counted > 0 && thread->lost <= MOST_LOST * thread->counted &&
+                             thread->counted >= LEAST_COVERAGE_IF_WHOLE * thread->span;
+        if (thread->is_working)
+            coverage = fmin(coverage, thread->counted / thread->span);
+        counter->steps *= thread->is_working ? thread->span / thread->counted : 0;
+    }
+    return isinf(coverage) ? 0 : coverage;
+}
+
+static bool lacks_threads(const struct estimator *estimator)
+{
+    const struct map *tallies = &estimator->walks->thread_tallies;
+    uint64_t working = 0, others = 0;
+    for (const struct map_entry *entry = tallies->entries; entry && entry < tallies->entries + tallies->capacity;
+         entry++) {
+        const struct working_thread *thread = map_get_pointer(&estimator->threads, entry->first, 0);
+        if (entry->value && entry->second == THREAD_USER_SAMPLES && !is_runtimes_thread(estimator->walks, entry->first))
+            *(thread && thread->is_working ? &working : &others) += entry->value;
+    }
+    return (double)others > STRAY_SAMPLES + MOST_OF_OTHER_THREADS * (double)working;
+}
+
+/*
+ * Mostly a step is one operation, or a few that the compiler has unrolled. Where the counts say so within their error,
+ * this returns the factor that makes it exactly so. Else it returns 1, or 0 if too much rests on extrapolation.
+ */
+static double correction(const struct estimator *estimator, double coverage)
+{
+    double steps = 0, tolerance = 0.02 + 0.2 * (1 - coverage);
+    vector_each (counter, &estimator->counters)
+        steps += counter->steps;
+    double operations_in_step = (double)estimator->walks->operations / steps;
+    for (unsigned whole = 1; whole <= (coverage < LEAST_COVERAGE ? 1 : LARGEST_UNROLLING); whole *= 2)
+        if (fabs(operations_in_step / whole - 1) <= tolerance)
+            return operations_in_step / whole;
+    return coverage >= LEAST_COVERAGE;
+}
+
+static void add_work(struct estimator *estimator, double factor)
+{
+    struct look_ahead_sums *sums = &estimator->walks->profile->look_ahead;
+    vector_each (counter, &estimator->counters) {
+        double scale = counter->steps > 0 ? factor * counter->steps / counter->walked_steps : 0;
+        sums->work.instructions += scale * counter->work.instructions;
+        sums->work.loads += scale * counter->work.loads;
+        sums->work.stores += scale * counter->work.stores;
+        sums->work.branches += scale * counter->work.branches;
+        sums->has_all_scales &= !(counter->steps > 0) || counter->scalable_instructions > 0;
+    }
+    vector_each (walk, &estimator->walks->all) {
+        const struct counter_sums *counter =
+            counter_of(estimator, thread_key(walk->record->pid, walk->record->tid), walk->counter);
+        if (walk->counter && counter->steps > 0)
+            walk->scale = factor * counter->steps * step_length(counter) * walk_weight(walk->record->instructions) /
+                          counter->scalable_instructions;
+    }
+    const struct profile *profile = estimator->walks->profile;
+    for (size_t i = estimator->walks->first_thread; i < profile->threads.all.count; i++) {
+        const struct thread_time *time = &profile->threads.all.items[i];
+        const struct working_thread *thread = map_get_pointer(&estimator->threads, thread_key(time->pid, time->tid), 0);
+        sums->working_time += thread && thread->is_working ? time->running : 0;
+    }
+}
+
+void work_estimate_add(struct selected_walks *walks)
+{
+    struct estimator estimator = {.walks = walks};
+    struct look_ahead_sums *sums = &walks->profile->look_ahead;
+    vector_each (progress, &walks->recording->progress)
+        add_progress(&estimator, progress);
+    add_walks(&estimator);
+    bool varies = false;
+    vector_each (counter, &estimator.counters)
+        varies |= counter->walked_steps > 0 && !is_precise(counter);
+    double coverage = find_working_threads(&estimator), factor = coverage > 0 ? correction(&estimator, coverage) : 0;
+    sums->has_all_scales |= !walks->profile->recording_count;
+    if (!(factor > 0))
+        sums->work_gap = varies ? WORK_VARIES : WORK_LACKS_COUNTER;
+    else if (lacks_threads(&estimator))
+        sums->work_gap = WORK_LACKS_THREADS;
+    else
+        add_work(&estimator, factor);
+    vector_free(&estimator.counters);
+    map_free(&estimator.numbers);
+    map_free(&estimator.threads);
+    arena_free(&estimator.arena);
+}

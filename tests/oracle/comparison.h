@@ -1,0 +1,26 @@
+/* Runs the interpreter beside a subject, and holds all that it claims to know against what the processor has. */
+#pragma once
+
+#include "subject.h"
+
+struct comparison {
+    struct subject *subject;
+    struct walker walker;
+    struct block_cache cache;
+    struct thread_state state;
+    uint64_t instructions, known_bits, wrong_values;
+};
+
+/* Starts a walk from `state`. With `hides`, it does not get the vectors and the thread pointer, as under perf. */
+bool comparison_start(struct comparison *comparison, bool hides);
+
+/* Interprets one block. Returns it, or NULL if the walk has stopped. */
+const struct code_block *comparison_interpret(struct comparison *comparison, enum walk_stop *stop);
+
+/* Steps the subject through that block, and compares the registers. Returns false if a signal came. */
+bool comparison_follow(struct comparison *comparison, const struct code_block *block);
+
+/* Compares all that the walk has stored. */
+void comparison_check_memory(struct comparison *comparison, const struct code_block *last);
+
+void comparison_free(struct comparison *comparison);
