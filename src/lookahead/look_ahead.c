@@ -5,7 +5,7 @@
 #include "lookahead/observe/path_observer.h"
 
 /* What follows a blind guess counts only once it has gone on for this long without another. */
-enum { SETTLED_LENGTH = 2000, SLICE_LENGTH = 24000, UNSETTLED_LIMIT = 20000 };
+enum { SETTLED_LENGTH = 2000, SLICE_LENGTH = 24000, UNSETTLED_LIMIT = 20000, LEAST_OF_WHOLE_STEPS = 50000 };
 
 #define LEAST_SAMPLED_SHARE 0.1
 
@@ -17,6 +17,7 @@ struct look_ahead {
     struct counter_observer counters;
     struct sharing_observer sharing;
     struct walk_result result;
+    bool has_met_counter;
 };
 
 struct look_ahead *look_ahead_new(void)
@@ -45,36 +46,74 @@ static struct walk_slice settle(struct look_ahead *look_ahead, const struct walk
     }
 }
 
-static void observe(struct look_ahead *look_ahead, const struct walk_request *request, const struct walk_slice *slice)
+static bool is_step(const struct walk_event *event, uint64_t counter_address)
 {
-    bool is_first = !look_ahead->result.instructions;
-    if (is_first) {
-        flow_observer_clear(&look_ahead->flow);
-        path_observer_clear(&look_ahead->paths);
-        counter_observer_clear(&look_ahead->counters);
-        predictor_forget_history(&request->knowledge->predictor);
-        access_observer_take(&look_ahead->accesses, slice, &request->space);
-        sharing_observer_take(&look_ahead->sharing, slice);
+    return event->kind != EVENT_BLOCK_END && event->kind != EVENT_LOAD && event->site->address == counter_address;
+}
+
+/* Returns the part of a slice that lies between the counter's first step and the one that ends the walk. */
+static struct walk_slice within_steps(struct look_ahead *look_ahead, const struct walk_slice *slice,
+                                      uint64_t counter_address)
+{
+    const struct walk_event *first = slice->events, *end = slice->events + slice->event_count, *event;
+    for (; first < end && !look_ahead->has_met_counter; first++)
+        look_ahead->has_met_counter = is_step(first, counter_address);
+    struct walk_slice part = {.events = first, .first_number = slice->first_number + (uint32_t)(first - slice->events)};
+    for (event = first; event < end && !look_ahead->result.has_whole_steps; event++) {
+        part.instructions += event->kind == EVENT_BLOCK_END ? event->block->instructions : 0;
+        look_ahead->result.has_whole_steps =
+            look_ahead->result.instructions + part.instructions >= LEAST_OF_WHOLE_STEPS &&
+            is_step(event, counter_address);
     }
-    flow_observer_add(&look_ahead->flow, slice, is_first, &look_ahead->walker, &request->knowledge->predictor);
-    path_observer_add(&look_ahead->paths, slice);
+    part.event_count = (uint32_t)(event - first);
+    return part;
+}
+
+static void begin_observing(struct look_ahead *look_ahead, const struct walk_request *request,
+                            const struct walk_slice *slice)
+{
+    flow_observer_clear(&look_ahead->flow);
+    path_observer_clear(&look_ahead->paths);
+    counter_observer_clear(&look_ahead->counters);
+    predictor_forget_history(&request->knowledge->predictor);
+    access_observer_take(&look_ahead->accesses, slice, &request->space);
+    sharing_observer_take(&look_ahead->sharing, slice);
+    look_ahead->has_met_counter = false;
+}
+
+static void observe(struct look_ahead *look_ahead, const struct walk_request *request, const struct walk_slice *slice,
+                    struct predictor *predictor)
+{
+    struct walk_slice part =
+        request->counter_address ? within_steps(look_ahead, slice, request->counter_address) : *slice;
+    flow_observer_add(&look_ahead->flow, &part, &look_ahead->walker, predictor);
+    path_observer_add(&look_ahead->paths, &part);
     counter_observer_add(&look_ahead->counters, slice);
-    look_ahead->result.instructions += slice->instructions;
+    look_ahead->result.instructions += part.instructions;
+}
+
+static bool has_seen_enough(const struct look_ahead *look_ahead, const struct walk_request *request)
+{
+    return look_ahead->result.has_whole_steps || look_ahead->counters.done.instructions >= request->instruction_limit ||
+           (request->seeks_counter && counter_observer_has_slow_counter(&look_ahead->counters)) ||
+           request->is_out_of_time(request->space.memory.context);
 }
 
 /* A long walk gives the program time to move its data, so one that derails late keeps the slices before that. */
 static void go_on(struct look_ahead *look_ahead, const struct walk_request *request)
 {
     struct walk_result *result = &look_ahead->result;
-    while (!result->stop && result->instructions < request->instruction_limit &&
-           !request->is_out_of_time(request->space.memory.context)) {
+    while (!result->stop && !has_seen_enough(look_ahead, request)) {
         struct walk_slice slice =
-            walker_run(&look_ahead->walker, MIN(request->instruction_limit - result->instructions, SLICE_LENGTH));
+            walker_run(&look_ahead->walker,
+                       MIN(request->instruction_limit - look_ahead->counters.done.instructions, SLICE_LENGTH));
         if (walk_has_derailed(slice.stop))
-            return;
-        observe(look_ahead, request, &slice);
+            break;
+        observe(look_ahead, request, &slice, NULL);
         result->stop = slice.ends_in_blind_guess ? WALK_UNKNOWN_BRANCH : slice.stop;
     }
+    if (!result->has_whole_steps)
+        result->instructions = look_ahead->counters.done.instructions;
 }
 
 static void sum_up(struct look_ahead *look_ahead, const struct walk_request *request)
@@ -93,7 +132,7 @@ struct walk_result *look_ahead_walk(struct look_ahead *look_ahead, const struct 
     struct walker *walker = &look_ahead->walker;
     struct walk_result *result = &look_ahead->result;
     if (!walker_start(walker, &request->knowledge->cache, &request->space, request->snapshot, request->stack_pointer,
-                      request->chunk_limit))
+                      request->first_reads))
         return NULL;
     struct walk_slice slice = settle(look_ahead, request);
     observations_clear(&result->observations);
@@ -106,7 +145,8 @@ struct walk_result *look_ahead_walk(struct look_ahead *look_ahead, const struct 
         result->instructions = slice.instructions;
         return result;
     }
-    observe(look_ahead, request, &slice);
+    begin_observing(look_ahead, request, &slice);
+    observe(look_ahead, request, &slice, &request->knowledge->predictor);
     if (request->has_many_samples && slice.instructions >= SETTLED_LENGTH &&
         flow_observer_sampled_share(&look_ahead->flow, &request->space) < LEAST_SAMPLED_SHARE) {
         result->stop = WALK_STRAYED;

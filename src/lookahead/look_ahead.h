@@ -18,7 +18,10 @@ struct walk_request {
     struct process_knowledge *knowledge;
     uint8_t stack_pointer;
     uint64_t instruction_limit;
-    size_t chunk_limit;
+    size_t first_reads; /* See walker_start. */
+    /* Unless this is 0, the walk counts branches only from one step of the counter at this address to a later one. */
+    uint64_t counter_address;
+    bool seeks_counter; /* The walk may end once it has measured a counter that shorter walks cannot. */
     bool (*is_out_of_time)(void *context); /* It gets the space's context, and is asked between slices. */
     uint32_t era;                          /* Footprints start afresh whenever this changes. */
     bool has_many_samples;                 /* Code without samples near it is known to be cold. */
@@ -26,7 +29,8 @@ struct walk_request {
 
 struct walk_result {
     enum walk_stop stop;
-    uint64_t instructions, guesses;   /* These are since the last blind guess. */
+    uint64_t instructions, guesses; /* These are since the last blind guess. */
+    bool has_whole_steps;
     struct observations observations; /* They are empty if the walk cannot be trusted, and have no counters yet. */
     struct counter counters[COUNTER_LIMIT];
     size_t counter_count;

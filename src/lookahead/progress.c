@@ -29,12 +29,12 @@ static bool is_convincing(const struct watched_counter *watched)
     return !watched->restarts && watched->advances >= CONVINCING_ADVANCES;
 }
 
-bool progress_is_known(const struct progress *progress)
+const struct counter *progress_known_counter(const struct progress *progress)
 {
     for (size_t i = 0; i < progress->count; i++)
         if (is_convincing(&progress->watched[i]))
-            return true;
-    return false;
+            return &progress->watched[i].counter;
+    return NULL;
 }
 
 static void drop_useless(struct progress *progress, uint64_t time)
@@ -76,7 +76,7 @@ void progress_add_walk(struct progress *progress, const struct counter *counters
     for (struct watched_counter *watched = progress->watched; watched < progress->watched + progress->count; watched++)
         watched->unseen += (double)length >= STEPS_IN_A_FAIR_WALK * step_length(watched);
     drop_useless(progress, time);
-    bool is_known = progress_is_known(progress);
+    bool is_known = progress_known_counter(progress);
     for (const struct counter *counter = counters; counter < counters + count; counter++) {
         struct watched_counter *watched = find_or_add(progress, counter, time);
         if (!watched)

@@ -36,8 +36,8 @@ void progress_add_sample(struct progress *progress, const struct snapshot *snaps
 /* Reads, from the process as it is now, the counters that lie beyond the samples' copies of the stack. */
 void progress_read_memory(struct progress *progress, struct memory_source source, uint64_t now);
 
-/* Tells whether some counter has been going up for so long that it must be an outer loop's. */
-bool progress_is_known(const struct progress *progress);
+/* Returns a counter that has been going up for so long that it must be an outer loop's, or NULL. */
+const struct counter *progress_known_counter(const struct progress *progress);
 
 /*
  * Ends a period, and returns true if it has something to record. With `restarts`, as at a mark, no step is counted

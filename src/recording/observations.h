@@ -50,6 +50,9 @@ struct observed_sharing {
 
 enum { CACHE_LINE_SIZE = 64, DEVIATION_SCALE = 16 };
 
+/* So many instructions even out what varies among them, so that even a single step may stand for all. */
+enum { SELF_EVENING_LENGTH = 200000 };
+
 /* All zeros is empty. */
 struct observations {
     VECTOR(struct observed_run) runs;

@@ -55,7 +55,7 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
     [RECORD_WAITS] = FIELDS(F(samples)),
     [RECORD_MONITOR] = FIELDS(F(monitor.time), F(monitor.pid), F(monitor.tid), F(monitor.class_name)),
     [RECORD_WALK] = FIELDS(F(walk.time), F(walk.pid), F(walk.tid), F(walk.stop), F(walk.instructions), F(walk.guesses),
-                           F(walk.skipped), F(walk.observations)),
+                           F(walk.skipped), F(walk.has_whole_steps), F(walk.observations)),
     [RECORD_PROGRESS] = FIELDS(F(progress.from), F(progress.duration), F(progress.pid), F(progress.tid),
                                F(progress.address), F(progress.steps), F(progress.counted), F(progress.lost)),
     [RECORD_NAME] = FIELDS(F(name.id), F(name.pid), F(name.text)),

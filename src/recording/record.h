@@ -256,6 +256,7 @@ struct walk_record {
     uint64_t stop; /* This is an enum walk_stop. */
     uint64_t instructions, guesses;
     uint64_t skipped;          /* This many snapshots of the same code before it were not walked from. */
+    uint64_t has_whole_steps;  /* Its runs and branches are from one step of a counter to a later one. */
     struct bytes observations; /* See recording/observations.h. */
 };
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { CHUNK_LIMIT = 4096, SHOWN_LIMIT = 40 };
+enum { READ_LIMIT = 4096, SHOWN_LIMIT = 40 };
 
 static enum code_role role_at(void *context, uint64_t address)
 {
@@ -27,7 +27,7 @@ bool comparison_start(struct comparison *comparison, bool hides)
     struct walk_space space = {.memory = {.read = subject->read, .context = comparison->subject}, .role_at = role_at};
     comparison->cache.translator = translator_find(subject->convention->isa);
     bool has_started = walker_start(&comparison->walker, &comparison->cache, &space, &snapshot,
-                                    subject->convention->stack_pointer, CHUNK_LIMIT);
+                                    subject->convention->stack_pointer, READ_LIMIT);
     for (size_t i = 0; subject->has_masks && !hides && i < COUNT_OF(state->masks); i++)
         comparison->walker.machine.slots[SLOT_MASKS + i] = slot_known(state->masks[i]);
     return has_started;

@@ -50,8 +50,11 @@ struct observed_loop {
 #define UNPREDICTABLE_SHARE 0.1
 #define PREDICTABLE_SHARE 0.03
 
+enum { SMALLEST_SCATTERING = 4096 };
+
 /* Tells whether most of its accesses go to another cache line, at no regular step. */
 static inline bool observed_is_scattered(const struct observed *observed)
 {
-    return !observed->has_stride && observed->new_lines >= 0.5;
+    return !observed->has_stride && observed->new_lines >= 0.5 &&
+           (!observed->footprint || observed->footprint >= SMALLEST_SCATTERING);
 }

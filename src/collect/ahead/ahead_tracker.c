@@ -71,7 +71,7 @@ static void record_progress(struct ahead_tracker *tracker, struct walked_thread 
     record.progress.pid = thread->pid;
     record.progress.tid = thread->tid;
     writer_add(tracker->writer, &record);
-    walk_budget_spend(&tracker->budget, 0, SIZE_OF_A_RECORD);
+    walk_budget_spend(&tracker->budget, FOR_SHORT_WALKS, 0, SIZE_OF_A_RECORD);
 }
 
 /* No period of progress may reach across a mark, since a window could not then select it. */
@@ -119,6 +119,7 @@ static void record_walk(struct ahead_tracker *tracker, const struct sample *star
                                                           .instructions = result->instructions,
                                                           .guesses = result->guesses,
                                                           .skipped = plan.skipped,
+                                                          .has_whole_steps = result->has_whole_steps,
                                                           .observations = buffer_bytes(&tracker->encoded)}});
 }
 
@@ -130,11 +131,14 @@ static void walk(struct ahead_tracker *tracker, struct walked_process *process, 
         tracker->look_ahead = look_ahead_new();
     if (!snapshot->extras.thread_pointer)
         snapshot->extras.thread_pointer = live_memory_thread_pointer(&process->memory, thread->tid);
-    struct walk_request request = {.snapshot = snapshot,
-                                   .stack_pointer = tracker->convention->stack_pointer,
-                                   .instruction_limit = plan.instructions,
-                                   .chunk_limit = plan.chunks,
-                                   .era = tracker->budget.era};
+    struct walk_request request = {
+        .snapshot = snapshot,
+        .stack_pointer = tracker->convention->stack_pointer,
+        .instruction_limit = plan.instructions,
+        .first_reads = plan.first_reads,
+        .counter_address = plan.takes_whole_steps ? progress_known_counter(&thread->progress)->row.address : 0,
+        .seeks_counter = plan.seeks_counter,
+        .era = tracker->budget.era};
     walked_process_prepare(process, tracker->convention->isa, &request);
     process->deadline = clock_now() + plan.time_limit;
     struct walk_result *result = look_ahead_walk(tracker->look_ahead, &request);
@@ -147,7 +151,7 @@ static void walk(struct ahead_tracker *tracker, struct walked_process *process, 
         record_walk(tracker, &snapshot->sample, plan, result);
     uint64_t spent = clock_read(CLOCK_THREAD_CPUTIME_ID) - began;
     tracker->time_spent += spent;
-    walk_budget_spend(&tracker->budget, spent,
+    walk_budget_spend(&tracker->budget, plan.account, spent,
                       SIZE_OF_A_RECORD + tracker->encoded.size + tracker->names.size - names_before);
 }
 
@@ -177,11 +181,13 @@ void ahead_tracker_offer(struct ahead_tracker *tracker, struct snapshot *snapsho
         return;
     process->sampled_at = MAX(process->sampled_at, sample->time);
     thread->offered_at = sample->time;
+    const struct counter *counter = progress_known_counter(&thread->progress);
     struct walk_plan plan = walk_budget_plan(
         &tracker->budget,
         (struct walk_occasion){.start = sample,
                                .recording_size = writer_file_size(tracker->writer),
-                               .needs_counter = tracker->open_windows > 0 && !progress_is_known(&thread->progress)});
+                               .step_length = counter ? counter->row.instructions / counter->row.steps : 0,
+                               .is_in_window = tracker->open_windows > 0});
     if (plan.instructions)
         walk(tracker, process, thread, snapshot, plan);
     follow_counters(tracker, thread, snapshot);
@@ -189,7 +195,7 @@ void ahead_tracker_offer(struct ahead_tracker *tracker, struct snapshot *snapsho
 
 bool ahead_tracker_is_eager(const struct ahead_tracker *tracker)
 {
-    return tracker && walk_budget_has_time(&tracker->budget, clock_now());
+    return tracker && walk_budget_has_time(&tracker->budget);
 }
 
 void ahead_tracker_add_mark(struct ahead_tracker *tracker, const struct mark_record *mark)

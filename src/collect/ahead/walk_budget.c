@@ -2,65 +2,84 @@
 
 #include "base/clock.h"
 
-/* Waking for snapshots costs about as much again. The second share holds however many threads are busy. */
-#define SHARE_OF_CPU_TIME 0.0055
+/* The second share holds however many threads are busy. */
+#define SHARE_OF_CPU_TIME 0.006
 #define SHARE_OF_A_CORE 0.1
 #define SHARE_OF_RECORDING 0.14
 #define COMPRESSED_SHARE 0.45
-#define SAVINGS_LIMIT ((int64_t)(30 * MILLISECOND))
-#define PRICE_OF_MEDIUM ((int64_t)(3 * MILLISECOND))
-#define PRICE_OF_LONG ((int64_t)(12 * MILLISECOND))
+/* A run may be short, so each account may be overdrawn by a little. */
+#define SHORT_OVERDRAFT ((int64_t)(4 * MILLISECOND))
+#define LONGER_OVERDRAFT ((int64_t)(16 * MILLISECOND))
+#define SHORT_SAVINGS ((int64_t)(5 * MILLISECOND))
+#define LONGER_SAVINGS ((int64_t)(40 * MILLISECOND))
+#define TIME_OF_AN_INSTRUCTION 15
 #define PAUSE_IN_KNOWN_CODE (200 * MILLISECOND)
-#define PAUSE_IN_DEBT (500 * MILLISECOND)
-#define FIRST_PAUSE_OF_LONG (400 * MILLISECOND)
+#define FIRST_PAUSE_OF_SEARCHES (400 * MILLISECOND)
 
-enum {
-    CELL = 1024,
-    KNOWN_AFTER = 12,
-    MEDIUM_EVERY = 4,
-    FIRST_LONG_AFTER = 5,
-    PLACE_LIMIT = 1 << 16,
-    SIZE_ALLOWANCE = 1500
-};
-enum { DOUBLINGS_LIMIT = 5 };
+enum { CELL = 1024, KNOWN_AFTER = 12, PLACE_LIMIT = 1 << 16, SIZE_ALLOWANCE = 1500 };
+enum { LONGER_EVERY = 4, FIRST_SEARCH_AFTER = 6, DOUBLINGS_LIMIT = 5, SHORT_STEP = 1000, FEW_STEPS = 60000 };
 enum place_fact { WALK_COUNT, WALKED_AT, SKIPPED };
 
-static const struct walk_plan short_walk = {.instructions = 12000, .chunks = 1024, .time_limit = 2 * MILLISECOND},
-                              medium_walk = {.instructions = 200000, .chunks = 2048, .time_limit = 5 * MILLISECOND},
-                              long_walk = {.instructions = 2400000, .chunks = 10000, .time_limit = 60 * MILLISECOND};
+static const struct walk_plan short_walk = {.instructions = 12000, .first_reads = 160, .time_limit = 2 * MILLISECOND};
+static const struct walk_plan medium_walk = {
+    .instructions = 120000, .first_reads = 160, .time_limit = 4 * MILLISECOND, .account = FOR_LONGER_WALKS};
+static const struct walk_plan long_walk = {
+    .instructions = 2400000, .first_reads = 4000, .time_limit = 200 * MILLISECOND, .account = FOR_LONGER_WALKS};
 
+/* What one account cannot hold goes to the other. */
 void walk_budget_earn(struct walk_budget *budget, uint64_t cpu_time, uint64_t elapsed)
 {
-    double earned = MIN(SHARE_OF_CPU_TIME * (double)cpu_time, SHARE_OF_A_CORE * (double)elapsed);
-    budget->time_left = MIN(budget->time_left + (int64_t)earned, SAVINGS_LIMIT);
+    int64_t earned = (int64_t)MIN(SHARE_OF_CPU_TIME * (double)cpu_time, SHARE_OF_A_CORE * (double)elapsed),
+            *left = budget->time_left;
+    int64_t for_short = MAX(earned * 2 / 3, earned - (LONGER_SAVINGS - left[FOR_LONGER_WALKS]));
+    for_short = MIN(for_short, SHORT_SAVINGS - left[FOR_SHORT_WALKS]);
+    left[FOR_SHORT_WALKS] += for_short;
+    left[FOR_LONGER_WALKS] = MIN(left[FOR_LONGER_WALKS] + earned - for_short, LONGER_SAVINGS);
 }
 
-bool walk_budget_has_time(const struct walk_budget *budget, uint64_t now)
+bool walk_budget_has_time(const struct walk_budget *budget)
 {
-    return budget->time_left > 0 || now > budget->walked_at + PAUSE_IN_DEBT;
+    return budget->time_left[FOR_SHORT_WALKS] > -SHORT_OVERDRAFT;
 }
 
 static bool can_afford(const struct walk_budget *budget, struct walk_occasion occasion)
 {
     double others = (double)saturating_subtract(occasion.recording_size, budget->size_spent);
-    return (double)budget->size_spent < SIZE_ALLOWANCE + SHARE_OF_RECORDING * others &&
-           walk_budget_has_time(budget, occasion.start->time);
+    return (double)budget->size_spent < SIZE_ALLOWANCE + SHARE_OF_RECORDING * others && walk_budget_has_time(budget);
 }
 
-/* Only a long walk sees a long operation whole, and a run may be short. So an era's first is taken on credit. */
+/* Only a long walk sees a long operation whole. The first is taken on credit, and the pauses after it double. */
+static bool may_search(struct walk_budget *budget, struct walk_occasion occasion, uint64_t walks)
+{
+    uint64_t pause = FIRST_PAUSE_OF_SEARCHES << MIN(budget->searches, DOUBLINGS_LIMIT);
+    int64_t left = budget->time_left[FOR_LONGER_WALKS];
+    if (walks < FIRST_SEARCH_AFTER || (budget->searches && occasion.start->time < budget->searched_at + pause))
+        return false;
+    return left >= (!occasion.is_in_window ? LONGER_SAVINGS / 2 : budget->searches ? 0 : -LONGER_SAVINGS);
+}
+
 static struct walk_plan choose_length(struct walk_budget *budget, struct walk_occasion occasion, uint64_t walks)
 {
-    uint64_t time = occasion.start->time, pause = FIRST_PAUSE_OF_LONG << MIN(budget->long_walks, DOUBLINGS_LIMIT);
-    bool is_due = walks >= FIRST_LONG_AFTER && (!budget->long_walks || time > budget->long_walk_at + pause);
-    int64_t price = !occasion.needs_counter ? PRICE_OF_LONG : budget->long_walks ? 0 : -PRICE_OF_MEDIUM;
-    if (is_due && budget->time_left >= price) {
-        budget->long_walks++;
-        budget->long_walk_at = time;
-        return long_walk;
+    struct walk_plan plan = medium_walk;
+    if (!occasion.step_length && may_search(budget, occasion, walks)) {
+        budget->searches++;
+        budget->searched_at = occasion.start->time;
+        plan = long_walk;
+        plan.seeks_counter = true;
+        return plan;
     }
-    bool wants_medium =
-        walks % MEDIUM_EVERY == 2 && (budget->time_left >= PRICE_OF_MEDIUM || (occasion.needs_counter && walks == 2));
-    return wants_medium ? medium_walk : short_walk;
+    if (occasion.step_length >= SHORT_STEP) {
+        plan = long_walk;
+        plan.instructions = MIN(3 * occasion.step_length + FEW_STEPS, long_walk.instructions);
+        plan.takes_whole_steps = true;
+    }
+    int64_t price = (int64_t)plan.instructions / 2 * TIME_OF_AN_INSTRUCTION;
+    bool is_urgent =
+        occasion.is_in_window && (!occasion.step_length || plan.takes_whole_steps) && walks < 4 * (uint64_t)KNOWN_AFTER;
+    return walks % LONGER_EVERY == 2 &&
+                   budget->time_left[FOR_LONGER_WALKS] >= price - (is_urgent ? LONGER_OVERDRAFT : 0)
+               ? plan
+               : short_walk;
 }
 
 struct walk_plan walk_budget_plan(struct walk_budget *budget, struct walk_occasion occasion)
@@ -78,24 +97,25 @@ struct walk_plan walk_budget_plan(struct walk_budget *budget, struct walk_occasi
         return (struct walk_plan){0};
     }
     map_set(places, cell, thread | WALK_COUNT, walks + 1);
-    map_set(places, cell, thread | WALKED_AT, budget->walked_at = start->time);
+    map_set(places, cell, thread | WALKED_AT, start->time);
     map_set(places, cell, thread | SKIPPED, 0);
     uint64_t walks_of_thread = map_get(places, 0, thread | WALK_COUNT);
     map_set(places, 0, thread | WALK_COUNT, walks_of_thread + 1);
-    struct walk_plan plan = choose_length(budget, occasion, occasion.needs_counter ? walks_of_thread : walks);
+    /* Outside windows, only code that keeps being sampled is worth a longer walk. */
+    struct walk_plan plan = choose_length(budget, occasion, occasion.is_in_window ? walks_of_thread : walks);
     plan.skipped = skipped;
     return plan;
 }
 
-void walk_budget_spend(struct walk_budget *budget, uint64_t cpu_time, uint64_t size)
+void walk_budget_spend(struct walk_budget *budget, enum walk_account account, uint64_t cpu_time, uint64_t size)
 {
-    budget->time_left -= (int64_t)cpu_time;
+    budget->time_left[account] -= (int64_t)cpu_time;
     budget->size_spent += (uint64_t)(COMPRESSED_SHARE * (double)size);
 }
 
 void walk_budget_start_era(struct walk_budget *budget)
 {
     map_free(&budget->places);
-    budget->long_walks = 0;
+    budget->searches = 0;
     budget->era++;
 }

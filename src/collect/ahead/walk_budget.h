@@ -7,36 +7,42 @@
 #include "base/map.h"
 #include "recording/samples.h"
 
+/* Short walks tell the most, so they have an account of time that longer ones cannot empty. */
+enum walk_account { FOR_SHORT_WALKS, FOR_LONGER_WALKS, ACCOUNT_COUNT };
+
 /* All zeros is a budget at the start of a run. */
 struct walk_budget {
-    int64_t time_left;
-    uint64_t size_spent, walked_at;
-    uint64_t long_walk_at, long_walks; /* These are since the era began. */
-    struct map places;                 /* This tells what each thread's walks have done in each cell of code. */
+    int64_t time_left[ACCOUNT_COUNT];
+    uint64_t size_spent;
+    uint64_t searched_at, searches; /* These are of the long walks for a counter since the era began. */
+    struct map places;              /* This tells what each thread's walks have done in each cell of code. */
     uint32_t era;
 };
 
 struct walk_plan {
     uint64_t instructions; /* This is 0 if there is to be no walk. */
     uint64_t time_limit, skipped;
-    size_t chunks;
+    size_t first_reads;
+    enum walk_account account;
+    bool seeks_counter, takes_whole_steps;
 };
 
 struct walk_occasion {
     const struct sample *start;
     uint64_t recording_size;
-    bool needs_counter; /* Operations are being counted, and no counter of this thread is known yet. */
+    uint64_t step_length; /* This is that of the thread's known counter, in instructions, or 0. */
+    bool is_in_window;
 };
 
 /* The program has used this much more CPU time, over this much time on the clock. */
 void walk_budget_earn(struct walk_budget *budget, uint64_t cpu_time, uint64_t elapsed);
 
-bool walk_budget_has_time(const struct walk_budget *budget, uint64_t now);
+bool walk_budget_has_time(const struct walk_budget *budget);
 
 struct walk_plan walk_budget_plan(struct walk_budget *budget, struct walk_occasion occasion);
 
 /* `size` is that of the records before they are compressed. */
-void walk_budget_spend(struct walk_budget *budget, uint64_t cpu_time, uint64_t size);
+void walk_budget_spend(struct walk_budget *budget, enum walk_account account, uint64_t cpu_time, uint64_t size);
 
 /* Forgets which code is known, as when a window of another name begins. */
 void walk_budget_start_era(struct walk_budget *budget);

@@ -91,7 +91,7 @@ static inline struct slot multiply_with_flags(struct machine *machine, const str
 }
 
 /* Returns false if the processor would trap. */
-static bool divide_wide(struct machine *machine, const struct micro_op *op)
+__attribute__((noinline)) static bool divide_wide(struct machine *machine, const struct micro_op *op)
 {
     struct slot low = machine->slots[op->a], high = machine->slots[op->c], divisor = machine_second(machine, op);
     uint64_t mask = mask_of_size(op->size), by = divisor.value & mask;
@@ -115,7 +115,7 @@ static bool divide_wide(struct machine *machine, const struct micro_op *op)
     return quotient <= (is_signed ? mask / 2 + is_negative : mask);
 }
 
-static void compare_floats(struct machine *machine, const struct micro_op *op)
+__attribute__((noinline)) static void compare_floats(struct machine *machine, const struct micro_op *op)
 {
     struct slot a = machine->slots[op->a], b = machine->slots[op->b];
     struct slot both = slot_from_both(0, a, b, mask_of_size(op->size));
@@ -162,7 +162,8 @@ static inline struct block_exit branch(const struct micro_op *op, int outcome, u
                                .is_taken = outcome > 0};
 }
 
-struct block_exit machine_run(struct machine *machine, const struct micro_op *ops)
+/* A slot that is passed to a real call goes through memory, which costs more than most operations do. */
+__attribute__((flatten)) struct block_exit machine_run(struct machine *machine, const struct micro_op *ops)
 {
     struct slot *slots = machine->slots;
     for (const struct micro_op *op = ops;; op++) {

@@ -4,12 +4,14 @@
 #define LOWEST_ADDRESS UINT64_C(4096)
 #define HIGHEST_ADDRESS (UINT64_C(1) << 56)
 
+enum { CHUNK_LIMIT = 20000 };
+
 void walk_memory_start(struct walk_memory *memory, struct memory_source source, uint64_t stack_address,
-                       struct bytes stack, size_t limit)
+                       struct bytes stack)
 {
     map_free(&memory->chunks);
-    *memory = (struct walk_memory){
-        .source = source, .stack = stack, .stack_address = stack_address, .pool = memory->pool, .limit = limit};
+    *memory =
+        (struct walk_memory){.source = source, .stack = stack, .stack_address = stack_address, .pool = memory->pool};
 }
 
 static void lay_stack_over(const struct walk_memory *memory, struct chunk *chunk)
@@ -40,14 +42,15 @@ static struct chunk *add_chunk(struct walk_memory *memory, uint64_t number, cons
     return chunk;
 }
 
-/* A walk that has read the chunk before this one is likely to go on, so it gets the rest of the page at once. */
+/* A walk that has read the two chunks before this one is likely to go on, so it gets the rest of the page at once. */
 static struct chunk *read_chunk(struct walk_memory *memory, uint64_t number, bool is_for_store)
 {
     uint64_t address = number * CHUNK_SIZE, into_stack = address - memory->stack_address;
     if (into_stack < memory->stack.size && memory->stack.size - into_stack >= CHUNK_SIZE)
         return add_chunk(memory, number, NULL);
     uint8_t bytes[SMALLEST_PAGE];
-    size_t size = map_get(&memory->chunks, number - 1, 0) ? SMALLEST_PAGE - address % SMALLEST_PAGE : CHUNK_SIZE;
+    bool goes_on = map_get(&memory->chunks, number - 1, 0) && map_get(&memory->chunks, number - 2, 0);
+    size_t size = goes_on ? SMALLEST_PAGE - address % SMALLEST_PAGE : CHUNK_SIZE;
     if (!memory->source.read(memory->source.context, address, bytes, size)) {
         bool has_stack = into_stack < memory->stack.size || memory->stack_address - address < CHUNK_SIZE;
         memory->failure = WALK_UNREADABLE;
@@ -64,7 +67,7 @@ struct chunk *walk_memory_fetch(struct walk_memory *memory, uint64_t number, boo
     struct chunk *chunk = map_get_pointer(&memory->chunks, number, 0);
     if (!chunk && (number < LOWEST_ADDRESS / CHUNK_SIZE || number >= HIGHEST_ADDRESS / CHUNK_SIZE))
         memory->failure = WALK_TRAP;
-    else if (!chunk && memory->used >= memory->limit)
+    else if (!chunk && (memory->reads++ >= memory->read_limit || memory->used >= CHUNK_LIMIT))
         memory->failure = WALK_READ_LIMIT;
     else if (!chunk)
         chunk = read_chunk(memory, number, is_for_store);

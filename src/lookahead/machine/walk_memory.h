@@ -6,7 +6,7 @@
 #include "base/vector.h"
 #include "recording/walk_stop.h"
 
-enum { CHUNK_SIZE = 1024, ORIGIN_SPAN = 4, RECENT_CHUNKS = 512, SMALLEST_PAGE = 4096 };
+enum { CHUNK_SIZE = 512, ORIGIN_SPAN = 4, RECENT_CHUNKS = 1024, SMALLEST_PAGE = 4096 };
 
 /* This bit of an origin says that the walk has stored there. */
 #define ORIGIN_IS_STORED (UINT32_C(1) << 31)
@@ -31,13 +31,14 @@ struct walk_memory {
     struct chunk *recent[RECENT_CHUNKS];
     struct map chunks;
     VECTOR(struct chunk *) pool;
-    size_t used, limit;
-    enum walk_stop failure; /* This says why the last access failed. */
+    size_t used;
+    size_t reads, read_limit; /* The limit is on reads of the process, and may be raised during a walk. */
+    enum walk_stop failure;   /* This says why the last access failed. */
 };
 
-/* Forgets all that an earlier walk read and stored. The walk may then use `limit` chunks. */
+/* Forgets all that an earlier walk read and stored. */
 void walk_memory_start(struct walk_memory *memory, struct memory_source source, uint64_t stack_address,
-                       struct bytes stack, size_t limit);
+                       struct bytes stack);
 
 struct chunk *walk_memory_fetch(struct walk_memory *memory, uint64_t number, bool is_for_store);
 

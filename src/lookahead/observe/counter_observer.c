@@ -4,6 +4,7 @@
 
 /* Any two values differ by something, so a step that was seen only once or twice must be small. */
 enum { LARGEST_STEP = 1 << 20, LARGEST_UNPROVEN_STEP = 16, PROVING_STEPS = 3 };
+enum { SLOW_STEP = 40000 };
 
 void counter_observer_clear(struct counter_observer *observer)
 {
@@ -52,6 +53,17 @@ void counter_observer_add(struct counter_observer *observer, const struct walk_s
         }
     }
     observer->done = done;
+}
+
+bool counter_observer_has_slow_counter(const struct counter_observer *observer)
+{
+    vector_each (tally, &observer->tallies) {
+        uint64_t measured = tally->last.instructions - tally->first.instructions;
+        if (!tally->is_broken && llabs(tally->counter.step) == 1 && measured >= SELF_EVENING_LENGTH &&
+            measured >= SLOW_STEP * tally->counter.row.steps)
+            return true;
+    }
+    return false;
 }
 
 static bool complete(struct counter_tally *tally, uint64_t walk_length)

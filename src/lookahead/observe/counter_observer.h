@@ -38,6 +38,9 @@ struct counter_observer {
 void counter_observer_clear(struct counter_observer *observer);
 void counter_observer_add(struct counter_observer *observer, const struct walk_slice *slice);
 
+/* Tells whether it has measured a counter whose steps are too long for any but a long walk to see. */
+bool counter_observer_has_slow_counter(const struct counter_observer *observer);
+
 /* Gives the counters that ran through most of the walk, those of the outermost loops first. Returns how many. */
 size_t counter_observer_finish(struct counter_observer *observer, struct counter counters[COUNTER_LIMIT]);
 

@@ -11,7 +11,8 @@ void flow_observer_clear(struct flow_observer *observer)
     map_free(&observer->target_numbers);
 }
 
-static struct branch_tally *count_outcome(struct flow_observer *observer, struct site *site, enum verdict verdict)
+static inline struct branch_tally *count_outcome(struct flow_observer *observer, struct site *site,
+                                                 enum verdict verdict)
 {
     struct branch_tally *tally = tally_for(&observer->branches, site, site, site->branch_tally);
     tally->count++;
@@ -24,7 +25,7 @@ static void count_target(struct flow_observer *observer, struct predictor *predi
                          uint64_t target, uint64_t receiver)
 {
     /* Many calls share a stub's jump, and each of them is judged instead. */
-    enum verdict verdict = from->role == ROLE_DISPATCH
+    enum verdict verdict = from->role == ROLE_DISPATCH || !predictor
                                ? VERDICT_NONE
                                : predictor_judge(predictor, from->last, (uint16_t)(mixed_bits(target) >> 48 | 256));
     struct branch_tally *tally = count_outcome(observer, from->last, verdict);
@@ -74,8 +75,8 @@ static void check_input(struct branch_tally *tally, const struct walk_slice *sli
     tally->stale_inputs += walk_memory_was_stored(memory, load->address);
 }
 
-void flow_observer_add(struct flow_observer *observer, const struct walk_slice *slice, bool is_first,
-                       struct walker *walker, struct predictor *predictor)
+void flow_observer_add(struct flow_observer *observer, const struct walk_slice *slice, struct walker *walker,
+                       struct predictor *predictor)
 {
     for (const struct walk_event *event = slice->events; event < slice->events + slice->event_count; event++) {
         if (event->kind != EVENT_BLOCK_END)
@@ -86,10 +87,10 @@ void flow_observer_add(struct flow_observer *observer, const struct walk_slice *
             follow_call(observer, walker, predictor, block);
         if (block->flow == FLOW_BRANCH && !event->is_guess) {
             bool is_taken = event->address != block->end;
-            struct branch_tally *tally =
-                count_outcome(observer, block->last, predictor_judge(predictor, block->last, is_taken));
+            struct branch_tally *tally = count_outcome(
+                observer, block->last, predictor ? predictor_judge(predictor, block->last, is_taken) : VERDICT_NONE);
             tally->taken += is_taken;
-            if (is_first)
+            if (predictor)
                 check_input(tally, slice, event, &walker->machine.memory);
         } else if (block->flow == FLOW_CALL) {
             observer->pending = (struct pending_call){.event = *event};

@@ -36,9 +36,12 @@ struct flow_observer {
 
 void flow_observer_clear(struct flow_observer *observer);
 
-/* Only in the first slice can it be told whether a branch depends on memory that has been overwritten. */
-void flow_observer_add(struct flow_observer *observer, const struct walk_slice *slice, bool is_first,
-                       struct walker *walker, struct predictor *predictor);
+/*
+ * Give a predictor for the first slice only. It is slow, and only that slice can tell whether a branch depends on
+ * memory that has been overwritten.
+ */
+void flow_observer_add(struct flow_observer *observer, const struct walk_slice *slice, struct walker *walker,
+                       struct predictor *predictor);
 
 /* Returns the share of the instructions that ran near samples. */
 double flow_observer_sampled_share(const struct flow_observer *observer, const struct walk_space *space);

@@ -3,6 +3,7 @@
 #include "isa/aarch64.h"
 #include "isa/x86.h"
 #include "lookahead/aarch64/aarch64_translator.h"
+#include "lookahead/machine/dead_flags.h"
 #include "lookahead/x86/x86_translator.h"
 
 /* No instruction is longer, or takes more operations. */
@@ -58,6 +59,7 @@ static struct code_block *translate(struct block_cache *cache, struct walk_memor
         return NULL;
     if (block.flow == FLOW_NEXT)
         vector_push(&cache->ops, {.kind = OP_GO_ON});
+    dead_flags_remove(&cache->ops);
     block.is_indirect =
         (block.flow == FLOW_CALL || block.flow == FLOW_JUMP) && vector_last(&cache->ops)->b != SLOT_ZERO;
     block.ops = arena_copy(&cache->arena, cache->ops.items, cache->ops.count * sizeof *cache->ops.items);

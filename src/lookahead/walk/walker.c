@@ -5,6 +5,9 @@
 /* Translations are dropped once there are this many. That is a few times the hot code of a compiler. */
 enum { BLOCK_COUNT_LIMIT = 50000 };
 
+/* A read costs as much as a hundred instructions, and a loop that needs one at each turn soon shows its pattern. */
+enum { INSTRUCTIONS_FOR_A_READ = 12 };
+
 static void load_vectors(struct machine *machine, const struct extra_registers *extras)
 {
     for (size_t i = 0; i < VECTOR_TEMPORARIES; i++) {
@@ -18,7 +21,7 @@ static void load_vectors(struct machine *machine, const struct extra_registers *
 }
 
 bool walker_start(struct walker *walker, struct block_cache *cache, const struct walk_space *space,
-                  const struct snapshot *snapshot, uint8_t stack_pointer, size_t chunk_limit)
+                  const struct snapshot *snapshot, uint8_t stack_pointer, size_t first_reads)
 {
     struct machine *machine = &walker->machine;
     const struct thread_registers *registers = &snapshot->registers;
@@ -40,7 +43,7 @@ bool walker_start(struct walker *walker, struct block_cache *cache, const struct
         stack =
             (struct bytes){.data = stack.data - snapshot->red_zone_size, .size = stack.size + snapshot->red_zone_size};
     walk_memory_start(&machine->memory, space->memory, registers->values[stack_pointer] - snapshot->red_zone_size,
-                      stack, chunk_limit);
+                      stack);
     if (!machine->events)
         machine->events = memory_resize(NULL, SLICE_EVENT_LIMIT + BLOCK_OP_LIMIT, sizeof *machine->events);
     machine->event_count = machine->earlier_events = 0;
@@ -49,6 +52,8 @@ bool walker_start(struct walker *walker, struct block_cache *cache, const struct
         block_cache_free(cache);
     cache->walk_number++;
     guesser_free(&walker->guesser);
+    walker->first_reads = first_reads;
+    walker->instructions = 0;
     walker->cache = cache;
     walker->space = *space;
     walker->address = registers->values[PROGRAM_COUNTER];
@@ -86,6 +91,8 @@ struct walk_slice walker_run(struct walker *walker, uint64_t instructions)
     struct code_block *none = NULL, **remembered = &none;
     while (slice.instructions < instructions && machine->event_count < SLICE_EVENT_LIMIT &&
            !slice.ends_in_blind_guess) {
+        machine->memory.read_limit =
+            walker->first_reads + (walker->instructions + slice.instructions) / INSTRUCTIONS_FOR_A_READ;
         struct code_block *block = block_after(walker, remembered);
         if (!block || block->role >= ROLE_TRAP) {
             slice.stop = !block ? machine->memory.failure : block->role == ROLE_TRAP ? WALK_TRAP : WALK_SYSTEM_CALL;
@@ -112,6 +119,7 @@ struct walk_slice walker_run(struct walker *walker, uint64_t instructions)
                                                                       .is_guess = is_guess,
                                                                       .has_value = !receiver->unknown};
     }
+    walker->instructions += slice.instructions;
     slice.event_count = machine->event_count;
     return slice;
 }

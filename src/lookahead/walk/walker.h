@@ -13,6 +13,8 @@ struct walker {
     struct walk_space space;
     struct guesser guesser;
     uint64_t address; /* This is that of the next instruction. */
+    size_t first_reads;
+    uint64_t instructions;
 };
 
 struct walk_slice {
@@ -25,11 +27,11 @@ struct walk_slice {
 };
 
 /*
- * The snapshot and the cache must outlive the walk, which may read `chunk_limit` chunks of memory. Returns false if no
- * walk can start from the snapshot.
+ * The snapshot and the cache must outlive the walk. It may read the process `first_reads` times, and more often as it
+ * goes on. Returns false if no walk can start from the snapshot.
  */
 bool walker_start(struct walker *walker, struct block_cache *cache, const struct walk_space *space,
-                  const struct snapshot *snapshot, uint8_t stack_pointer, size_t chunk_limit);
+                  const struct snapshot *snapshot, uint8_t stack_pointer, size_t first_reads);
 
 /* Runs whole blocks until there have been this many instructions, or SLICE_EVENT_LIMIT events. */
 struct walk_slice walker_run(struct walker *walker, uint64_t instructions);

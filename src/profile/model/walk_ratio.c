@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-enum { SHORT_WALK = 12000, LONG_WALK = 100000, FEWEST_WALKS = 3, FEWEST_LONG_WALKS = 2 };
+enum { SHORT_WALK = 12000, FEWEST_WALKS = 3, FEWEST_OF_WHOLE_STEPS = 2 };
 
 #define ONE_SIDED 0.01
 #define AGREEMENT 3.0
@@ -27,18 +27,18 @@ static void add_part(struct ratio_sums *sums, double part, double whole)
     sums->products += part * whole;
 }
 
-void walk_ratio_add_whole(struct walk_ratio *ratio, uint64_t instructions, double whole)
+void walk_ratio_add_whole(struct walk_ratio *ratio, const struct walk_record *walk, double whole)
 {
-    add_whole(&ratio->even, walk_weight(instructions) * whole);
-    if (instructions >= LONG_WALK)
-        add_whole(&ratio->long_walks, whole);
+    add_whole(&ratio->even, walk_weight(walk->instructions) * whole);
+    if (walk->has_whole_steps)
+        add_whole(&ratio->of_whole_steps, whole);
 }
 
-void walk_ratio_add_part(struct walk_ratio *ratio, uint64_t instructions, double part, double whole)
+void walk_ratio_add_part(struct walk_ratio *ratio, const struct walk_record *walk, double part, double whole)
 {
-    add_part(&ratio->even, walk_weight(instructions) * part, walk_weight(instructions) * whole);
-    if (instructions >= LONG_WALK)
-        add_part(&ratio->long_walks, part, whole);
+    add_part(&ratio->even, walk_weight(walk->instructions) * part, walk_weight(walk->instructions) * whole);
+    if (walk->has_whole_steps)
+        add_part(&ratio->of_whole_steps, part, whole);
 }
 
 /* The spread of a few walks is itself uncertain, for which the error is widened much as Student's t would. */
@@ -55,15 +55,16 @@ static struct measured_ratio estimate_from(const struct ratio_sums *parts, const
 }
 
 /*
- * Short walks through sorted data each see one outcome. Long ones may see the whole pattern, and are then much the
- * better; but a few of them may as well all lie in one phase, so the short ones must not contradict them.
+ * Short walks through sorted data each see one outcome. Those that cover whole steps of an outer loop see the whole
+ * pattern, and are much the better; but steps may differ too, so the short ones must not contradict them.
  */
 struct measured_ratio walk_ratio_estimate(const struct walk_ratio *parts, const struct walk_ratio *wholes)
 {
     struct measured_ratio all = estimate_from(&parts->even, &wholes->even, FEWEST_WALKS);
-    struct measured_ratio of_long = estimate_from(&parts->long_walks, &wholes->long_walks, FEWEST_LONG_WALKS);
-    bool sees_pattern = of_long.value > ONE_SIDED && fabs(of_long.value - 1) > ONE_SIDED;
-    return sees_pattern && of_long.error < all.error && fabs(of_long.value - all.value) <= AGREEMENT * all.error
-               ? of_long
+    struct measured_ratio of_steps =
+        estimate_from(&parts->of_whole_steps, &wholes->of_whole_steps, FEWEST_OF_WHOLE_STEPS);
+    bool sees_pattern = of_steps.value > ONE_SIDED && fabs(of_steps.value - 1) > ONE_SIDED;
+    return sees_pattern && of_steps.error < all.error && fabs(of_steps.value - all.value) <= AGREEMENT * all.error
+               ? of_steps
                : all;
 }

@@ -84,7 +84,7 @@ static void add_path(const struct walk_summing *summing, const struct observed_r
 static void add_branch(const struct walk_summing *summing, const struct observed_branch *row)
 {
     struct site_sums *site = site_at(summing, row->address);
-    uint64_t length = summing->walk.record->instructions;
+    const struct walk_record *walk = summing->walk.record;
     if (!site || row->taken > row->count || row->missed > row->judged)
         return;
     site->outcomes += site->latest_outcomes = row->count;
@@ -92,12 +92,12 @@ static void add_branch(const struct walk_summing *summing, const struct observed
     site->judged += row->judged;
     site->weighted_outcomes += summing->weight * (double)row->count;
     site->doubtful += row->is_doubtful ? summing->weight * (double)row->count : 0;
-    walk_ratio_add_whole(&site->taken_share, length, (double)row->count);
-    walk_ratio_add_part(&site->taken_share, length, (double)row->taken, (double)row->count);
+    walk_ratio_add_whole(&site->taken_share, walk, (double)row->count);
+    walk_ratio_add_part(&site->taken_share, walk, (double)row->taken, (double)row->count);
     if (!row->judged)
         return;
-    walk_ratio_add_whole(&site->missed_share, length, (double)row->judged);
-    walk_ratio_add_part(&site->missed_share, length, (double)row->missed, (double)row->judged);
+    walk_ratio_add_whole(&site->missed_share, walk, (double)row->judged);
+    walk_ratio_add_part(&site->missed_share, walk, (double)row->missed, (double)row->judged);
 }
 
 static void add_target(const struct walk_summing *summing, const struct observed_target *row)
@@ -117,7 +117,7 @@ static void add_target(const struct walk_summing *summing, const struct observed
     if (at == site->targets.count && at < TARGET_LIMIT)
         vector_push(&site->targets, wanted);
     if (at < site->targets.count)
-        walk_ratio_add_part(&site->targets.items[at].share, summing->walk.record->instructions, (double)row->count,
+        walk_ratio_add_part(&site->targets.items[at].share, summing->walk.record, (double)row->count,
                             (double)site->latest_outcomes);
 }
 

@@ -11,14 +11,7 @@
 #define MOST_ELSEWHERE 0.1
 #define MOST_OF_OTHER_THREADS 0.03
 
-/* One step may stand for all if it is so long that it evens out what varies inside it. */
-enum {
-    SELF_EVENING_STEP = 200000,
-    STEPS_IN_A_FAIR_WALK = 4,
-    STEPS_FOR_A_SCALE = 8,
-    LARGEST_UNROLLING = 64,
-    STRAY_SAMPLES = 3
-};
+enum { STEPS_IN_A_FAIR_WALK = 4, STEPS_FOR_A_SCALE = 8, LARGEST_UNROLLING = 64, STRAY_SAMPLES = 3 };
 
 /* One counter of one thread. */
 struct counter_sums {
@@ -84,8 +77,8 @@ static void add_row(struct counter_sums *counter, struct selected_walk *walk, co
     counter->raw_instructions += (double)row->instructions;
     counter->variances += deviation * deviation * (double)row->steps;
     counter->met += (double)walk->record->skipped + 1;
-    walk_ratio_add_whole(&counter->steps_per_instruction, length, (double)row->instructions);
-    walk_ratio_add_part(&counter->steps_per_instruction, length, (double)row->steps, (double)row->instructions);
+    walk_ratio_add_whole(&counter->steps_per_instruction, walk->record, (double)row->instructions);
+    walk_ratio_add_part(&counter->steps_per_instruction, walk->record, (double)row->steps, (double)row->instructions);
     if (row->steps >= STEPS_FOR_A_SCALE && !walk->counter) {
         walk->counter = row->address;
         counter->scalable_instructions += weight * (double)length;
@@ -130,7 +123,7 @@ static bool is_precise(const struct counter_sums *counter)
         walk_ratio_estimate(&counter->steps_per_instruction, &counter->steps_per_instruction);
     if (!isnan(between.value))
         return between.error <= MOST_ERROR * between.value;
-    return (counter->raw_steps >= 2 || counter->raw_instructions >= SELF_EVENING_STEP) &&
+    return (counter->raw_steps >= 2 || counter->raw_instructions >= SELF_EVENING_LENGTH) &&
            sqrt(counter->variances) <= MOST_ERROR * counter->raw_instructions;
 }
 

@@ -106,7 +106,7 @@ void phrase_add_observed_loop(struct buffer *out, const struct observed_loop *ob
     size_t start = out->size;
     if (!isnan(observed->turns)) {
         phrase_add_estimate(out, observed->turns);
-        buffer_print(out, " turns an entry");
+        buffer_print(out, observed->turns < 1.005 ? " turn an entry" : " turns an entry");
     }
     if (!isnan(observed->time_per_turn)) {
         begin_phrase(out, start, "; ");
