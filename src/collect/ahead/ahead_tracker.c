@@ -195,7 +195,7 @@ void ahead_tracker_offer(struct ahead_tracker *tracker, struct snapshot *snapsho
 
 bool ahead_tracker_is_eager(const struct ahead_tracker *tracker)
 {
-    return tracker && walk_budget_has_time(&tracker->budget);
+    return tracker && walk_budget_has_time(&tracker->budget, tracker->open_windows > 0);
 }
 
 void ahead_tracker_add_mark(struct ahead_tracker *tracker, const struct mark_record *mark)

@@ -9,6 +9,7 @@
 #define COMPRESSED_SHARE 0.45
 /* A run may be short, so each account may be overdrawn by a little. */
 #define SHORT_OVERDRAFT ((int64_t)(4 * MILLISECOND))
+#define SHORT_OVERDRAFT_IN_WINDOW ((int64_t)(10 * MILLISECOND))
 #define LONGER_OVERDRAFT ((int64_t)(16 * MILLISECOND))
 #define SHORT_SAVINGS ((int64_t)(5 * MILLISECOND))
 #define LONGER_SAVINGS ((int64_t)(40 * MILLISECOND))
@@ -24,7 +25,7 @@ static const struct walk_plan short_walk = {.instructions = 12000, .first_reads 
 static const struct walk_plan medium_walk = {
     .instructions = 120000, .first_reads = 160, .time_limit = 4 * MILLISECOND, .account = FOR_LONGER_WALKS};
 static const struct walk_plan long_walk = {
-    .instructions = 2400000, .first_reads = 4000, .time_limit = 200 * MILLISECOND, .account = FOR_LONGER_WALKS};
+    .instructions = 2400000, .first_reads = 700, .time_limit = 200 * MILLISECOND, .account = FOR_LONGER_WALKS};
 
 /* What one account cannot hold goes to the other. */
 void walk_budget_earn(struct walk_budget *budget, uint64_t cpu_time, uint64_t elapsed)
@@ -37,15 +38,15 @@ void walk_budget_earn(struct walk_budget *budget, uint64_t cpu_time, uint64_t el
     left[FOR_LONGER_WALKS] = MIN(left[FOR_LONGER_WALKS] + earned - for_short, LONGER_SAVINGS);
 }
 
-bool walk_budget_has_time(const struct walk_budget *budget)
+bool walk_budget_has_time(const struct walk_budget *budget, bool is_in_window)
 {
-    return budget->time_left[FOR_SHORT_WALKS] > -SHORT_OVERDRAFT;
+    return budget->time_left[FOR_SHORT_WALKS] > -(is_in_window ? SHORT_OVERDRAFT_IN_WINDOW : SHORT_OVERDRAFT);
 }
 
 static bool can_afford(const struct walk_budget *budget, struct walk_occasion occasion)
 {
     double others = (double)saturating_subtract(occasion.recording_size, budget->size_spent);
-    return (double)budget->size_spent < SIZE_ALLOWANCE + SHARE_OF_RECORDING * others && walk_budget_has_time(budget);
+    return (double)budget->size_spent < SIZE_ALLOWANCE + SHARE_OF_RECORDING * others && walk_budget_has_time(budget, occasion.is_in_window);
 }
 
 /* Only a long walk sees a long operation whole. The first is taken on credit, and the pauses after it double. */

@@ -37,7 +37,7 @@ struct walk_occasion {
 /* The program has used this much more CPU time, over this much time on the clock. */
 void walk_budget_earn(struct walk_budget *budget, uint64_t cpu_time, uint64_t elapsed);
 
-bool walk_budget_has_time(const struct walk_budget *budget);
+bool walk_budget_has_time(const struct walk_budget *budget, bool is_in_window);
 
 struct walk_plan walk_budget_plan(struct walk_budget *budget, struct walk_occasion occasion);
 

@@ -50,6 +50,8 @@ struct machine {
     bool may_guess;
     uint64_t guesses;
     uint64_t string_bytes; /* String instructions have gone over this many. */
+    uint32_t walk_number;
+    bool has_starved_load; /* Some value is unknown only because the walk may not read it. */
 };
 
 static inline struct slot slot_known(uint64_t value)

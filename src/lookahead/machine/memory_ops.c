@@ -6,10 +6,31 @@
 /* The limit bounds the time that a walk's string instructions take. A single element counts as several bytes. */
 enum { STRING_BYTES_LIMIT = 4 << 20, PIECE = 256, LEAST_COST = 32 };
 
+enum { READS_FOR_THE_REST = 32 };
+
 static enum walk_stop skip_store(struct machine *machine)
 {
+    if (machine->has_starved_load)
+        return WALK_READ_LIMIT;
     machine->guesses++;
     return machine->may_guess ? WALK_GOES_ON : WALK_UNKNOWN_ADDRESS;
+}
+
+/* A load that uses up the walk's reads gives unknown values from then on. A loop that only adds them up can go on. */
+static bool fetch(struct machine *machine, const struct micro_op *op, uint64_t address, struct vector *loaded)
+{
+    struct walk_memory *memory = &machine->memory;
+    if (!machine->has_starved_load || op->site->starved_in != machine->walk_number) {
+        if (walk_memory_load(memory, address, op->size, loaded->bytes, loaded->unknown, &loaded->origin))
+            return true;
+        if (memory->failure != WALK_READ_LIMIT || !machine->may_guess)
+            return false;
+    }
+    memory->read_limit += machine->has_starved_load ? 0 : READS_FOR_THE_REST;
+    op->site->starved_in = machine->walk_number;
+    machine->has_starved_load = true;
+    memset(loaded->unknown, 0xff, VECTOR_SIZE);
+    return true;
 }
 
 static enum walk_stop load(struct machine *machine, const struct micro_op *op)
@@ -18,7 +39,7 @@ static enum walk_stop load(struct machine *machine, const struct micro_op *op)
     struct vector loaded = {0};
     if (address.unknown)
         memset(loaded.unknown, 0xff, VECTOR_SIZE);
-    else if (walk_memory_load(&machine->memory, address.value, op->size, loaded.bytes, loaded.unknown, &loaded.origin))
+    else if (fetch(machine, op, address.value, &loaded))
         loaded.origin = memory_op_tell_load(machine, op, address, loaded.origin);
     else
         return machine->memory.failure;

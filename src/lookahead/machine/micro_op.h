@@ -185,6 +185,7 @@ enum integer_form { INTEGER_IS_LONG = 1, INTEGER_IS_UNSIGNED = 2, INTEGER_SATURA
 struct site {
     uint64_t address;
     uint64_t last_loaded; /* It last loaded from this address. */
+    uint32_t starved_in;  /* In the walk with this number, it reads no more of the process. */
     /* The rest is the observers'. */
     struct extents *extents;
     uint32_t access_tally, branch_tally, counter_tallies[3];

@@ -48,6 +48,7 @@ static struct chunk *read_chunk(struct walk_memory *memory, uint64_t number, boo
     uint64_t address = number * CHUNK_SIZE, into_stack = address - memory->stack_address;
     if (into_stack < memory->stack.size && memory->stack.size - into_stack >= CHUNK_SIZE)
         return add_chunk(memory, number, NULL);
+    memory->reads++;
     uint8_t bytes[SMALLEST_PAGE];
     bool goes_on = map_get(&memory->chunks, number - 1, 0) && map_get(&memory->chunks, number - 2, 0);
     size_t size = goes_on ? SMALLEST_PAGE - address % SMALLEST_PAGE : CHUNK_SIZE;
@@ -67,7 +68,7 @@ struct chunk *walk_memory_fetch(struct walk_memory *memory, uint64_t number, boo
     struct chunk *chunk = map_get_pointer(&memory->chunks, number, 0);
     if (!chunk && (number < LOWEST_ADDRESS / CHUNK_SIZE || number >= HIGHEST_ADDRESS / CHUNK_SIZE))
         memory->failure = WALK_TRAP;
-    else if (!chunk && (memory->reads++ >= memory->read_limit || memory->used >= CHUNK_LIMIT))
+    else if (!chunk && (memory->reads >= memory->read_limit || memory->used >= CHUNK_LIMIT))
         memory->failure = WALK_READ_LIMIT;
     else if (!chunk)
         chunk = read_chunk(memory, number, is_for_store);

@@ -6,7 +6,7 @@
 enum { BLOCK_COUNT_LIMIT = 50000 };
 
 /* A read costs as much as a hundred instructions, and a loop that needs one at each turn soon shows its pattern. */
-enum { INSTRUCTIONS_FOR_A_READ = 12 };
+enum { INSTRUCTIONS_FOR_A_READ = 12, INSTRUCTIONS_FOR_A_LATE_READ = 100 };
 
 static void load_vectors(struct machine *machine, const struct extra_registers *extras)
 {
@@ -50,7 +50,8 @@ bool walker_start(struct walker *walker, struct block_cache *cache, const struct
     machine->guesses = machine->string_bytes = 0;
     if (cache->block_count > BLOCK_COUNT_LIMIT)
         block_cache_free(cache);
-    cache->walk_number++;
+    machine->walk_number = (uint32_t)++cache->walk_number;
+    machine->has_starved_load = false;
     guesser_free(&walker->guesser);
     walker->first_reads = first_reads;
     walker->instructions = 0;
@@ -88,11 +89,12 @@ struct walk_slice walker_run(struct walker *walker, uint64_t instructions)
     machine->earlier_events += machine->event_count;
     machine->event_count = 0;
     struct walk_slice slice = {.events = machine->events, .first_number = machine->earlier_events + 1};
+    size_t first_limit = MAX(walker->first_reads, machine->memory.read_limit);
+    size_t instructions_for_a_read = walker->instructions < SLICE_EVENT_LIMIT / 2 ? INSTRUCTIONS_FOR_A_READ : INSTRUCTIONS_FOR_A_LATE_READ;
     struct code_block *none = NULL, **remembered = &none;
     while (slice.instructions < instructions && machine->event_count < SLICE_EVENT_LIMIT &&
            !slice.ends_in_blind_guess) {
-        machine->memory.read_limit =
-            walker->first_reads + (walker->instructions + slice.instructions) / INSTRUCTIONS_FOR_A_READ;
+        machine->memory.read_limit = MAX(machine->memory.read_limit, first_limit + slice.instructions / instructions_for_a_read);
         struct code_block *block = block_after(walker, remembered);
         if (!block || block->role >= ROLE_TRAP) {
             slice.stop = !block ? machine->memory.failure : block->role == ROLE_TRAP ? WALK_TRAP : WALK_SYSTEM_CALL;
@@ -100,6 +102,8 @@ struct walk_slice walker_run(struct walker *walker, uint64_t instructions)
         }
         uint32_t events_before = machine->event_count;
         struct block_exit exit = machine_run(machine, block->ops);
+        if (machine->has_starved_load && (exit.stop == WALK_UNKNOWN_BRANCH || exit.stop == WALK_UNKNOWN_TARGET))
+            exit.stop = WALK_READ_LIMIT;
         bool is_guess = exit.stop == WALK_UNKNOWN_BRANCH;
         if (is_guess && machine->may_guess)
             guess_way(walker, block, &exit, &slice);
