@@ -35,6 +35,7 @@ def run(folder: Path) -> None:
     jmh = [JDK / "bin/java", f"-Djava.io.tmpdir={folder}", "-cp", class_path, "org.openjdk.jmh.Main", "-f", 1,
            "-wi", 1, "-w", "1s", "-i", 2, "-r", "1s", "-rf", "json", "-rff", "result.json"]
     results = alternate({"plain": jmh, "hotasm": [*jmh, "-prof", "hotasm"],
+                         "no look-ahead": [*jmh, "-prof", "hotasm:lookAhead=false"],
                          "perfasm": [*jmh, "-prof", "perfasm:events=cpu-clock"],
                          "floor": [build(folder, "idle_sampler"), 997, *jmh]},
                         lambda command: outcome_of(command, folder))
@@ -42,6 +43,7 @@ def run(folder: Path) -> None:
     delays = {name: [outcome.delay for outcome in outcomes] for name, outcomes in results.items()}
     heading("Score of a steady JMH benchmark, over a plain run's", ROUNDS)
     show("-prof hotasm", ratios(scores["hotasm"], scores["plain"]), at_least=0.99, at_most=1.01)
+    show("-prof hotasm:lookAhead=false", ratios(scores["no look-ahead"], scores["plain"]))
     show("-prof perfasm", ratios(scores["perfasm"], scores["plain"]))
     show("floor: idle sampler", ratios(scores["floor"], scores["plain"]))
     heading(f"From the fork's end to the printed report: times faster than perfasm's "

@@ -12,7 +12,7 @@
  * a counter must advance this often for each restart.
  */
 enum { ADVANCES_FOR_A_RESTART = 50, FEWEST_ADVANCES = 8, CONVINCING_ADVANCES = 24 };
-enum { MISS_LIMIT = 4, RESTART_LIMIT = 3, UNSEEN_LIMIT = 3, STEPS_IN_A_FAIR_WALK = 4 };
+enum { MISS_LIMIT = 4, RESTART_LIMIT = 3, UNSEEN_LIMIT = 3 };
 
 static double step_length(const struct watched_counter *watched)
 {
@@ -68,8 +68,7 @@ static void add_row(struct observations *out, const struct observed_counter *row
     vector_push(&out->counters, *row);
 }
 
-/* A counter that is not yet steady gets a row only if no other is known, or if short walks could not measure it later.
- */
+/* A new counter gets a row only if no other is known, or if short walks could not measure it later. */
 void progress_add_walk(struct progress *progress, const struct counter *counters, size_t count, uint64_t length,
                        uint64_t time, struct observations *out)
 {
@@ -83,7 +82,7 @@ void progress_add_walk(struct progress *progress, const struct counter *counters
             continue;
         watched->counter = *counter;
         watched->unseen = 0;
-        if (is_steady(watched) || (!is_known && !watched->restarts) ||
+        if (watched->advances >= FEWEST_ADVANCES || (!is_known && !watched->restarts) ||
             step_length(watched) * STEPS_IN_A_FAIR_WALK * 4 > (double)length)
             add_row(out, &counter->row);
     }

@@ -51,7 +51,10 @@ struct observed_sharing {
 enum { CACHE_LINE_SIZE = 64, DEVIATION_SCALE = 16 };
 
 /* So many instructions even out what varies among them, so that even a single step may stand for all. */
-enum { SELF_EVENING_LENGTH = 200000 };
+#define SELF_EVENING_LENGTH 200000
+
+/* A walk that is as long as this many steps of a counter should have met it. */
+#define STEPS_IN_A_FAIR_WALK 4
 
 /* All zeros is empty. */
 struct observations {

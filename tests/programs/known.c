@@ -41,6 +41,14 @@ APART static void filter(void)
             sink = (uint64_t)i;
 }
 
+/* No predictor can learn these outcomes, as a large one may learn those of an array. */
+APART static void toss(void)
+{
+    for (int i = 0; i < 1000; i++)
+        if ((long)(next_random() % 128) < size)
+            sink = (uint64_t)i;
+}
+
 APART static void by_columns(void)
 {
     uint64_t sum = 0;
@@ -185,7 +193,7 @@ static void (*prepare(const char *mode))(void)
         void (*operation)(void);
     } modes[] = {{"random", filter},   {"sorted", filter},     {"periodic", filter},   {"columns", by_columns},
                  {"scatter", scatter}, {"chase", chase},       {"dispatch", dispatch}, {"switch", interpret},
-                 {"sort", sort},       {"share", count_first}, {"work", work},         {"secret", keep_secret}};
+                 {"sort", sort},       {"share", count_first}, {"work", work},         {"secret", keep_secret}, {"toss", toss}};
     for (int i = 0; i < VALUES; i++)
         values[i] = (unsigned char)(!strcmp(mode, "sorted")     ? i * 100 / VALUES
                                     : !strcmp(mode, "periodic") ? i * 30 % 100

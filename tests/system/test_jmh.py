@@ -171,3 +171,14 @@ def test_fork_that_fails_at_once_leaves_no_earlier_recording_under_its_name(lab,
                "-prof", "hotasm:savePerfBinToFile=kept.hotasm")
     assert "NoSuchOption" in text and not (lab.folder / "kept.hotasm").exists()
     assert (lab.folder / "kept.hotasm.stale").read_text() == "earlier"
+
+
+def test_hotnorm_estimates_instructions_where_it_cannot_count_them(lab, jmh):
+    text = jmh("phases", "-wi", 1, "-w", "500ms", "-i", 3, "-r", "1s", "-rf", "json", "-rff", "result", "-prof",
+               "hotnorm", prefix=AS_PLAIN_USER)
+    metrics = json.loads((lab.folder / "result").read_text())[0]["secondaryMetrics"]
+    assert ("instructions" in metrics) != ("instructions:estimate" in metrics), text
+    # Each of the 10,000 turns has a shift, a multiplication and an addition, and no load.
+    assert 30_000 < (metrics.get("instructions") or metrics["instructions:estimate"])["score"] < 100_000
+    assert "instructions" in metrics or metrics["loads:estimate"]["score"] < 3_000
+    assert ":estimate" not in jmh("phases", *BRIEFLY, "-prof", "hotnorm:lookAhead=false")

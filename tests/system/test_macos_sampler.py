@@ -52,3 +52,9 @@ def test_program_for_another_processor_is_left_alone_and_named(lab):
     lab.binary = with_macos_agent(lab.folder / "other", "aarch64") / "bin/hotasm"
     assert "truth" in lab.hotasm("record", *TIMER, "--", lab.cc("split.c"), 0.2).stdout
     assert "Rosetta" in lab.report(status=1).diagnostic("timer-sampler")
+
+
+def test_look_ahead_starts_from_the_state_of_a_thread(lab):
+    report = lab.profile(lab.cc("known.c"), "dispatch", 1, record=TIMER, report=["--method", "dispatch"])
+    [call] = [each["observed"] for each in report.instructions("dispatch") if (each["observed"] or {}).get("targets")]
+    assert call["targets"][0] == {"name": "half", "share": pytest.approx(0.5, abs=0.03)}

@@ -18,7 +18,7 @@
 #define FIRST_PAUSE_OF_SEARCHES (400 * MILLISECOND)
 
 enum { CELL = 1024, KNOWN_AFTER = 12, PLACE_LIMIT = 1 << 16, SIZE_ALLOWANCE = 1500 };
-enum { LONGER_EVERY = 4, FIRST_SEARCH_AFTER = 6, DOUBLINGS_LIMIT = 5, SHORT_STEP = 1000, FEW_STEPS = 60000 };
+enum { LONGER_EVERY = 4, FIRST_SEARCH_AFTER = 4, DOUBLINGS_LIMIT = 5, SHORT_STEP = 1000, FEW_STEPS = 60000 };
 enum place_fact { WALK_COUNT, WALKED_AT, SKIPPED };
 
 static const struct walk_plan short_walk = {.instructions = 12000, .first_reads = 160, .time_limit = 2 * MILLISECOND};
@@ -46,7 +46,7 @@ bool walk_budget_has_time(const struct walk_budget *budget, bool is_in_window)
 static bool can_afford(const struct walk_budget *budget, struct walk_occasion occasion)
 {
     double others = (double)saturating_subtract(occasion.recording_size, budget->size_spent);
-    return (double)budget->size_spent < SIZE_ALLOWANCE + SHARE_OF_RECORDING * others && walk_budget_has_time(budget, occasion.is_in_window);
+    return (double)budget->size_spent < (double)SIZE_ALLOWANCE + SHARE_OF_RECORDING * others && walk_budget_has_time(budget, occasion.is_in_window);
 }
 
 /* Only a long walk sees a long operation whole. The first is taken on credit, and the pauses after it double. */

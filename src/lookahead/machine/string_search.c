@@ -50,11 +50,12 @@ static bool matches_at(enum comparison comparison, const struct string *wanted, 
 void string_search_run(struct machine *machine, const struct micro_op *op)
 {
     const struct vector *a = &machine->vectors[op->a], *b = &machine->vectors[op->b];
+    const struct slot lengths[] = {machine->slots[op->c], machine->slots[op->c + 1]};
     unsigned control = (unsigned)op->constant, found = 0;
     int count = control & HAS_WORDS ? STRING_SIZE / 2 : STRING_SIZE;
     struct string wanted, text;
-    if (!read_string(a, op->c ? &machine->slots[op->c] : NULL, control, &wanted) ||
-        !read_string(b, op->c ? &machine->slots[op->c + 1] : NULL, control, &text)) {
+    if (!read_string(a, op->c ? &lengths[0] : NULL, control, &wanted) ||
+        !read_string(b, op->c ? &lengths[1] : NULL, control, &text)) {
         machine->slots[op->to] = machine->slots[SLOT_FLAGS] = (struct slot){.unknown = ALL_FLAGS};
         return;
     }

@@ -170,7 +170,7 @@ uint8_t emit_permute(struct translation *translation, struct lanes lanes, uint8_
 uint8_t emit_widen(struct translation *translation, struct lanes lanes, uint8_t vector, unsigned narrow, unsigned first,
                    bool is_signed)
 {
-    uint8_t sources[VECTOR_SIZE];
+    uint8_t sources[VECTOR_SIZE] = {0};
     unsigned parts = lanes.lane / narrow;
     for (unsigned i = 0; i < lanes.size / narrow; i++)
         sources[i] = i % parts == (is_signed ? parts - 1 : 0) ? (uint8_t)(first + i / parts) : FROM_ZERO;

@@ -11,7 +11,7 @@
 #define MOST_ELSEWHERE 0.1
 #define MOST_OF_OTHER_THREADS 0.03
 
-enum { STEPS_IN_A_FAIR_WALK = 4, STEPS_FOR_A_SCALE = 8, LARGEST_UNROLLING = 64, STRAY_SAMPLES = 3 };
+enum { STEPS_FOR_A_SCALE = 8, LARGEST_UNROLLING = 64, STRAY_SAMPLES = 3 };
 
 /* One counter of one thread. */
 struct counter_sums {
@@ -19,7 +19,8 @@ struct counter_sums {
     double steps, counted, lost;
     /* These are of the walks that met it, by their weights. */
     struct work_sums work;
-    double walked_steps, raw_steps, raw_instructions, variances, met, elsewhere, scalable_instructions;
+    double walked_steps, raw_steps, raw_instructions, variances, met, scalable_instructions;
+    double elsewhere, heaviest_elsewhere; /* These are of the walks that should have met it. */
     struct walk_ratio steps_per_instruction;
 };
 
@@ -67,7 +68,7 @@ static void add_progress(struct estimator *estimator, const struct progress_reco
 static void add_row(struct counter_sums *counter, struct selected_walk *walk, const struct observed_counter *row)
 {
     uint64_t length = walk->record->instructions;
-    double weight = walk_weight(length), deviation = (double)row->deviation / DEVIATION_SCALE;
+    double weight = walk_weight(length), deviation = (double)row->deviation / (double)DEVIATION_SCALE;
     counter->work.instructions += weight * (double)row->instructions;
     counter->work.loads += weight * (double)row->loads;
     counter->work.stores += weight * (double)row->stores;
@@ -111,13 +112,16 @@ static void add_walks(struct estimator *estimator)
     vector_each (walk, &without_counter)
         vector_each (counter, &estimator->counters)
             if (counter->thread == thread_key((*walk)->pid, (*walk)->tid) && counter->walked_steps > 0 &&
-                (double)(*walk)->instructions >= STEPS_IN_A_FAIR_WALK * step_length(counter))
+                (double)(*walk)->instructions >= STEPS_IN_A_FAIR_WALK * step_length(counter)) {
                 counter->elsewhere += (double)(*walk)->skipped + 1;
+                counter->heaviest_elsewhere = fmax(counter->heaviest_elsewhere, (double)(*walk)->skipped + 1);
+            }
 }
 
 static bool is_precise(const struct counter_sums *counter)
 {
-    if (!(counter->walked_steps > 0) || counter->elsewhere > 1 + MOST_ELSEWHERE * counter->met)
+    /* One walk may have begun just before the loop ended. */
+    if (!(counter->walked_steps > 0) || counter->elsewhere - counter->heaviest_elsewhere > MOST_ELSEWHERE * counter->met)
         return false;
     struct measured_ratio between =
         walk_ratio_estimate(&counter->steps_per_instruction, &counter->steps_per_instruction);
@@ -183,7 +187,7 @@ static bool lacks_threads(const struct estimator *estimator)
         if (entry->value && entry->second == THREAD_USER_SAMPLES && !is_runtimes_thread(estimator->walks, entry->first))
             *(thread && thread->is_working ? &working : &others) += entry->value;
     }
-    return (double)others > STRAY_SAMPLES + MOST_OF_OTHER_THREADS * (double)working;
+    return (double)others > (double)STRAY_SAMPLES + MOST_OF_OTHER_THREADS * (double)working;
 }
 
 /*

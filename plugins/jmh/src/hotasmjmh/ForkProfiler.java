@@ -69,6 +69,11 @@ public abstract class ForkProfiler implements ExternalProfiler, InternalProfiler
     void checkOptions() throws ProfilerException {
     }
 
+    /** The words of another command that hotasm is to run under. */
+    List<String> wrapper() {
+        return Collections.emptyList();
+    }
+
     void beforeFirstFork(BenchmarkParams params) {
     }
 
@@ -124,6 +129,7 @@ public abstract class ForkProfiler implements ExternalProfiler, InternalProfiler
     public final Collection<String> addJVMInvokeOptions(BenchmarkParams params) {
         List<String> command = command(output());
         command.add(0, tool.path);
+        command.addAll(0, wrapper());
         if (usesWindow()) {
             command.addAll(windowArguments());
         } else {

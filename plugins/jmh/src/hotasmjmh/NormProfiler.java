@@ -2,7 +2,9 @@ package hotasmjmh;
 
 import hotasmjmh.Options.Type;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,6 +19,8 @@ import org.openjdk.jmh.results.ScalarResult;
 /** -prof hotnorm: event counts per operation as secondary results, like -prof perfnorm. */
 @SuppressWarnings("rawtypes")
 public class NormProfiler extends CountingProfiler {
+    private WorkEstimate estimate;
+
     protected NormProfiler() {
         super("hotnorm", "csv");
     }
@@ -30,6 +34,8 @@ public class NormProfiler extends CountingProfiler {
     void declareOptions() {
         options.accept("events", Type.EVENTS,
                        "What to count. Default: those of the common ones that this machine has.");
+        options.accept("lookAhead", Type.BOOLEAN,
+                       "Where instructions cannot be counted, estimate them by look-ahead. Default: true.");
         options.tolerate("interval", Type.COUNT, "counters are read at the iterations' marks.");
         options.tolerate("filter", Type.BOOLEAN, "there are no intervals to filter.");
         options.tolerate("useDefaultStat", Type.BOOLEAN, "the default events are hotasm's own.");
@@ -41,6 +47,24 @@ public class NormProfiler extends CountingProfiler {
                 +
                 "L1-dcache-load-misses,L1-dcache-stores,L1-icache-load-misses,LLC-loads,LLC-load-misses,dTLB-load-misses,"
                 + "iTLB-load-misses,stalled-cycles-frontend,stalled-cycles-backend";
+    }
+
+    private boolean countsInstructions() throws IOException {
+        Tool.Outcome outcome = tool.run(Arrays.asList("stat", "--format=csv", "--output=/dev/stdout",
+                                                      "--events=instructions,task-clock", "--", "true"));
+        return outcome.status == 0 && !rows(outcome.output).get(0).getOrDefault("count", "").isEmpty();
+    }
+
+    @Override
+    List<String> wrapper() {
+        boolean asksForInstructions = Arrays.asList(options.text("events", defaultEvents()).split(",")).contains("instructions");
+        if (!options.flag("lookAhead", true) || !usesWindow() || !asksForInstructions) return super.wrapper();
+        try {
+            if (estimate == null && !countsInstructions()) estimate = new WorkEstimate(tool, window);
+            return estimate == null ? super.wrapper() : estimate.wrapper();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** hotasm writes no line break inside a field. */
@@ -103,6 +127,7 @@ public class NormProfiler extends CountingProfiler {
                                "IPC" + modifiers, "CPI" + modifiers);
             }
         }
+        if (estimate != null) results.addAll(estimate.collect());
         // Not a result, which would put a row of NaN into JMH's tables.
         if (trial.fork == 1)
             namesByReason.forEach(

@@ -1,0 +1,65 @@
+"""How far look-ahead gets in real programs, what it costs, and whether its estimate of misses agrees with the clock."""
+import statistics
+from pathlib import Path
+
+from bench_javac import unpack_job
+from bench_stacks import QUERY
+from pairs import HOTASM, JDK, PROGRAMS, ROOT, Command, call, report_of, show
+
+SECONDS = 10
+JARS = ":".join(f"/usr/share/java/{name}.jar" for name in ("h2", "jackson-core", "jackson-databind",
+                                                          "jackson-annotations"))
+PYTHON = f"""
+import collections, re, time
+words, end = [f"word{{i * 7919 % 1009}}" for i in range(5000)], time.time() + {SECONDS}
+while time.time() < end:
+    counts = collections.Counter(re.sub("[0-4]", "x", word).upper() for word in words)
+    sorted((count / 7.0, word) for word, count in counts.items())
+"""
+
+
+def show_program(folder: Path, name: str, command: Command) -> None:
+    def recorded_size(*options: str) -> float:
+        call([HOTASM, "record", *options, "--", *command], folder)
+        return (folder / "profile.hotasm").stat().st_size
+
+    without, size = recorded_size("--no-look-ahead"), recorded_size()
+    report = report_of(folder)
+    walks, stops = report["look_ahead"], report["look_ahead"]["stops"]
+    commonest = max(stops, key=stops.get)
+    print(f"{name}: {walks['walks']} walks; the commonest early stop is {commonest if stops[commonest] else 'none'}")
+    show("percent that reach 10,000 or a system call", [100 * walks["reached"] / walks["walks"]], at_least=90)
+    show("percent of the program's CPU time", [100 * walks["cpu_time"] / report["events"][0]["weight"]], at_most=1)
+    show("size of the recording, over one without", [size / without], at_most=1.2)
+
+
+def show_misses(folder: Path) -> None:
+    """If the estimate is right, each miss that it counts adds the same time, however often the branch is taken."""
+    def time_and_misses(threshold: int) -> tuple[float, float]:
+        call([HOTASM, "record", "--", "./known", "toss", 2, threshold], folder)
+        report = report_of(folder, "--window=measured", "--method=toss")
+        seen = [each["observed"] for each in report["regions"][0]["instructions"] if each["observed"]]
+        return report["events"][0]["weight"] / report["ops"] / 1000, max(each["mispredicted"] or 0 for each in seen)
+
+    call(["gcc", "-O2", f"-I{ROOT}/include", ROOT / "tests/programs/known.c", "-o", "known"], folder)
+    never, _ = time_and_misses(0)
+    runs = {threshold: time_and_misses(threshold) for threshold in (8, 16, 32, 64, 112)}
+    prices = {threshold: (time - never) / misses for threshold, (time, misses) in runs.items()}
+    print(f"Time that a random branch adds for each estimated miss, over the median, "
+          f"{statistics.median(prices.values()):.1f} ns (one run each)")
+    for threshold, price in prices.items():
+        show(f"taken {100 * threshold / 128:.0f}%, {100 * runs[threshold][1]:.0f}% missed",
+             [price / statistics.median(prices.values())])
+
+
+def run(folder: Path) -> None:
+    call([JDK / "bin/javac", "-cp", JARS, "-d", folder, PROGRAMS / "Libraries.java", ROOT / "tests/programs/Known.java"],
+         folder)
+    java = [JDK / "bin/java", "-cp", f"{JARS}:{folder}"]
+    programs: dict[str, Command] = {
+        "HashMap.merge": [*java, "Known", "merge", SECONDS], "Jackson": [*java, "Libraries", "jackson", SECONDS],
+        "H2": [*java, "Libraries", "h2", SECONDS], "javac": unpack_job(folder)[0],
+        "sqlite3": ["sqlite3", ":memory:", QUERY], "CPython": ["/usr/bin/python3", "-c", PYTHON]}
+    for name, command in programs.items():
+        show_program(folder, name, command)
+    show_misses(folder)
