@@ -175,6 +175,7 @@ def test_constants_in_java_are_named(lab, java, version):
     notes = {note["text"] for each in report.instructions("Known::constants") for note in each["notes"]}
     for name in ("class Known$Quarter", "class Known$OtherEighth", "constant StringBuilder", "Known.hits"):
         assert any(name in note for note in notes), (name, notes)
+    assert "field Known.objects" not in notes
 
 
 @once

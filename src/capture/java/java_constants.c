@@ -46,13 +46,19 @@ static struct remark describe(struct constant_search *search, uint64_t value)
     const struct spool_heap_layout *layout = &search->memory->layout.heap;
     uint64_t widened = layout->object_base + (value << layout->object_shift % 32);
     bool is_narrow = value <= UINT32_MAX;
-    if (is_narrow && layout->has_narrow_objects && is_in_table(search->object_table, widened))
-        return describe_object(search, widened);
+    struct remark object = is_narrow && layout->has_narrow_objects && is_in_table(search->object_table, widened)
+                               ? describe_object(search, widened)
+                               : (struct remark){0};
+    if (object.text)
+        return object;
     uint64_t header[] = {value, 0};
-    uint64_t class = is_narrow && layout->has_narrow_classes ? java_heap_widen_class(layout, value) : value;
-    const char *name = java_heap_class_name(search->memory, class, &search->arena);
+    const char *name = is_narrow && layout->has_narrow_classes
+                           ? java_heap_class_name(search->memory, java_heap_widen_class(layout, value), &search->arena)
+                           : NULL;
     if (name)
-        return (struct remark){.kind = is_narrow ? REMARK_NARROW_CLASS : REMARK_CLASS, .text = name};
+        return (struct remark){.kind = REMARK_NARROW_CLASS, .text = name};
+    if ((name = java_heap_class_name(search->memory, value, &search->arena)))
+        return (struct remark){.kind = REMARK_CLASS, .text = name};
     if (layout->has_compact_headers && !is_narrow && (uint32_t)value == 1)
         return (struct remark){.kind = REMARK_NARROW_CLASS,
                                .text = java_heap_class_name(search->memory,

@@ -66,7 +66,7 @@ static void compare_and_swap(struct translation *out, uint32_t word, unsigned si
     emit_copy(out, size, register_to_write(BITS(20, 16)), of_slot(old));
 }
 
-/* No other thread runs in a walk, so an exclusive store succeeds. */
+/* No other thread runs in a walk, so an exclusive store succeeds if the walk has made the load before it. */
 static void exclusive_or_ordered(struct translation *out, uint32_t word)
 {
     struct transfer how = {.size = 1U << BITS(31, 30), .is_load = BIT(22)};
@@ -78,12 +78,20 @@ static void exclusive_or_ordered(struct translation *out, uint32_t word)
         emit_stop(out, WALK_UNSUPPORTED);
         return;
     }
+    bool is_exclusive = !BIT(23);
+    struct address_parts address = {.base = BASE};
+    if (is_exclusive && !how.is_load)
+        address.base = emit_binary(out, OP_ADD, DOUBLEWORD, NEW, BASE, of_slot(SLOT_MONITOR));
     if (BIT(21))
-        transfer_pair(out, how, word, (struct address_parts){.base = BASE});
+        transfer_pair(out, how, word, address);
     else
-        transfer(out, how, BITS(4, 0), (struct address_parts){.base = BASE});
-    if (!BIT(23) && !how.is_load)
-        emit_copy(out, DOUBLEWORD, register_to_write(BITS(20, 16)), of_constant(0));
+        transfer(out, how, BITS(4, 0), address);
+    if (is_exclusive && how.is_load) {
+        emit_copy(out, DOUBLEWORD, SLOT_MONITOR, of_constant(0));
+    } else if (is_exclusive) {
+        emit_copy(out, DOUBLEWORD, register_to_write(BITS(20, 16)), of_slot(SLOT_MONITOR));
+        emit_forget(out, SLOT_MONITOR, UINT64_MAX);
+    }
 }
 
 static void atomic(struct translation *out, uint32_t word)

@@ -31,9 +31,10 @@ static void jump(struct translation *out, uint32_t word, enum flow flow)
     struct addend target = {0};
     if (!aarch64_branch_target(word, out->site->address, &target.constant)) {
         bool is_signed = BIT(11) || !BIT(31);
-        target.slot = emit_binary(out, OP_AND, DOUBLEWORD, NEW,
-                                  is_signed && flow == FLOW_RETURN ? X30 : register_to_read(BITS(9, 5)),
-                                  of_constant(is_signed ? ADDRESS_BITS : UINT64_MAX));
+        uint8_t pointer = is_signed && flow == FLOW_RETURN ? X30 : register_to_read(BITS(9, 5));
+        /* The processor ignores a tag in the top byte. */
+        target.slot = is_signed ? emit_binary(out, OP_AND, DOUBLEWORD, NEW, pointer, of_constant(ADDRESS_BITS))
+                                : emit_sign_extend(out, DOUBLEWORD, NEW, pointer, 56);
     }
     if (flow == FLOW_BRANCH) {
         branch(out, word, target.constant);

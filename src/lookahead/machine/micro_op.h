@@ -14,6 +14,7 @@ enum {
     SLOT_FLAGS = SLOT_REGISTERS + 32,
     SLOT_THREAD_POINTER,
     SLOT_FLOAT_MODE, /* It is known for as long as floating point rounds to the nearest. */
+    SLOT_MONITOR,    /* It is 0 between an exclusive load of AArch64 and its store, and otherwise unknown. */
     SLOT_DISCARD,
     SLOT_MASKS, /* These are the eight mask registers of AVX-512. */
     SLOT_TEMPORARIES = SLOT_MASKS + 8,
