@@ -37,10 +37,10 @@ static struct walk_slice settle(struct look_ahead *look_ahead, const struct walk
         struct walk_slice slice = walker_run(walker, MIN(request->instruction_limit, SLICE_LENGTH));
         bool tries_way_out = walker->guesser.left_at != left_before;
         spent += slice.instructions;
-        if (!slice.ends_in_blind_guess || slice.stop)
+        if (!slice.ends_in_blind_guess)
             return slice;
-        if (spent > UNSETTLED_LIMIT || (slice.instructions >= SETTLED_LENGTH && !tries_way_out && !slice.ends_in_repair)) {
-            slice.stop = slice.ends_in_repair ? WALK_TRAP : WALK_UNKNOWN_BRANCH;
+        if (spent > UNSETTLED_LIMIT || (slice.instructions >= SETTLED_LENGTH && !tries_way_out)) {
+            slice.stop = WALK_UNKNOWN_BRANCH;
             return slice;
         }
     }
@@ -107,7 +107,7 @@ static void go_on(struct look_ahead *look_ahead, const struct walk_request *requ
         struct walk_slice slice =
             walker_run(&look_ahead->walker,
                        MIN(request->instruction_limit - look_ahead->counters.done.instructions, SLICE_LENGTH));
-        if (walk_has_derailed(slice.stop) || slice.ends_in_repair)
+        if (walk_has_derailed(slice.stop))
             break;
         observe(look_ahead, request, &slice, NULL);
         result->stop = slice.ends_in_blind_guess ? WALK_UNKNOWN_BRANCH : slice.stop;
@@ -141,7 +141,7 @@ struct walk_result *look_ahead_walk(struct look_ahead *look_ahead, const struct 
     if (walker->guesser.left_at && (is_unsettled || walk_has_derailed(slice.stop)))
         walker->guesser.left_at->leads_astray = true;
     if (is_unsettled || walk_has_derailed(slice.stop) || !slice.instructions) {
-        result->stop = walker->guesser.blind_count && !walk_has_derailed(slice.stop) ? WALK_UNKNOWN_BRANCH : slice.stop;
+        result->stop = walker->guesser.blind_count ? WALK_UNKNOWN_BRANCH : slice.stop;
         result->instructions = slice.instructions;
         return result;
     }

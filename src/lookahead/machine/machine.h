@@ -50,7 +50,6 @@ struct machine {
     bool may_guess;
     uint64_t guesses;
     uint64_t string_bytes; /* String instructions have gone over this many. */
-    bool has_gone_wild; /* With `may_guess`, an access to an address that cannot be right was left out. */
     uint32_t walk_number;
     bool has_starved_load; /* Some value is unknown only because the walk may not read it. */
 };

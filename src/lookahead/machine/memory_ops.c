@@ -23,12 +23,8 @@ static bool fetch(struct machine *machine, const struct micro_op *op, uint64_t a
     if (!machine->has_starved_load || op->site->starved_in != machine->walk_number) {
         if (walk_memory_load(memory, address, op->size, loaded->bytes, loaded->unknown, &loaded->origin))
             return true;
-        if (!machine->may_guess)
+        if (memory->failure != WALK_READ_LIMIT || !machine->may_guess)
             return false;
-        if (memory->failure != WALK_READ_LIMIT) {
-            memset(loaded->unknown, 0xff, VECTOR_SIZE);
-            return machine->has_gone_wild = true;
-        }
     }
     memory->read_limit += machine->has_starved_load ? 0 : READS_FOR_THE_REST;
     op->site->starved_in = machine->walk_number;
@@ -74,10 +70,7 @@ static enum walk_stop store(struct machine *machine, const struct micro_op *op)
         memory_op_tell(machine, op, EVENT_STORE, address);
         is_stored = walk_memory_store(memory, address.value, op->size, vector->bytes, vector->unknown, vector->origin);
     }
-    if (is_stored || !machine->may_guess || memory->failure == WALK_READ_LIMIT)
-        return is_stored ? WALK_GOES_ON : memory->failure;
-    machine->has_gone_wild = true;
-    return WALK_GOES_ON;
+    return is_stored ? WALK_GOES_ON : memory->failure;
 }
 
 /* A copy to just above its source reads what it has written, so it goes in pieces that are no longer than the gap. */

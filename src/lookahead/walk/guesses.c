@@ -1,6 +1,6 @@
 #include "lookahead/walk/guesses.h"
 
-enum { BLOCKS_TO_TRAP = 3, PROVEN_REPEATS = 8 };
+enum { BLIND_LIMIT = 200, BLOCKS_TO_TRAP = 3, PROVEN_REPEATS = 8 };
 enum promise { LEADS_TO_TRAP, UNSAMPLED, SAMPLED };
 
 static enum promise promise_of(struct block_cache *cache, const struct walk_space *space, struct walk_memory *memory,
@@ -24,13 +24,6 @@ static enum promise promise_of(struct block_cache *cache, const struct walk_spac
             return space->role_at(space->memory.context, address) == ROLE_TRAP ? LEADS_TO_TRAP : promise;
     }
     return promise;
-}
-
-bool guesser_sees_trap(struct block_cache *cache, const struct walk_space *space, struct walk_memory *memory,
-                       uint64_t address)
-{
-    memory->failure = WALK_GOES_ON;
-    return promise_of(cache, space, memory, address) == LEADS_TO_TRAP && memory->failure != WALK_READ_LIMIT;
 }
 
 /*

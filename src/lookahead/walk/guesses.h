@@ -3,8 +3,6 @@
 
 #include "lookahead/walk/block_cache.h"
 
-enum { BLIND_LIMIT = 200 };
-
 enum guess_kind {
     GUESS_NONE,   /* There is nothing to go by. */
     GUESS_PROVEN, /* The other way is a trap, or has no samples where this one has. */
@@ -26,9 +24,5 @@ struct guesser {
 
 struct guess guesser_choose(struct guesser *guesser, struct block_cache *cache, const struct walk_space *space,
                             struct walk_memory *memory, struct code_block *block, uint64_t target);
-
-/* Tells whether a branch that went to `address` has gone where the program would throw its code away. */
-bool guesser_sees_trap(struct block_cache *cache, const struct walk_space *space, struct walk_memory *memory,
-                       uint64_t address);
 
 void guesser_free(struct guesser *guesser);

@@ -51,7 +51,7 @@ bool walker_start(struct walker *walker, struct block_cache *cache, const struct
     if (cache->block_count > BLOCK_COUNT_LIMIT)
         block_cache_free(cache);
     machine->walk_number = (uint32_t)++cache->walk_number;
-    machine->has_starved_load = machine->has_gone_wild = false;
+    machine->has_starved_load = false;
     guesser_free(&walker->guesser);
     walker->first_reads = first_reads;
     walker->instructions = 0;
@@ -82,24 +82,6 @@ static void guess_way(struct walker *walker, struct code_block *block, struct bl
     slice->ends_in_blind_guess = guess.kind == GUESS_BLIND;
 }
 
-/*
- * Memory is newer than the registers, so a walk may start with data that never was at one time, and run into a trap or
- * a wild address. It then goes on as the program must have. Once it has rewritten that data, it is whole again.
- */
-static void repair(struct walker *walker, struct code_block *block, struct block_exit *exit, struct walk_slice *slice)
-{
-    struct machine *machine = &walker->machine;
-    bool is_new_way = !exit->stop && block->flow == FLOW_BRANCH && !block->successors[exit->is_taken];
-    if (is_new_way && guesser_sees_trap(walker->cache, &walker->space, &machine->memory, exit->is_taken ? exit->target : block->end))
-        exit->is_taken = !exit->is_taken;
-    else if (!machine->has_gone_wild)
-        return;
-    machine->has_gone_wild = false;
-    slice->ends_in_blind_guess = slice->ends_in_repair = true;
-    if (exit->stop || ++walker->guesser.blind_count > BLIND_LIMIT)
-        exit->stop = WALK_TRAP;
-}
-
 struct walk_slice walker_run(struct walker *walker, uint64_t instructions)
 {
     struct machine *machine = &walker->machine;
@@ -125,8 +107,6 @@ struct walk_slice walker_run(struct walker *walker, uint64_t instructions)
         bool is_guess = exit.stop == WALK_UNKNOWN_BRANCH;
         if (is_guess && machine->may_guess)
             guess_way(walker, block, &exit, &slice);
-        if (machine->may_guess && (machine->has_gone_wild || !block->successors[exit.is_taken]))
-            repair(walker, block, &exit, &slice);
         if (exit.stop) {
             machine->event_count = events_before;
             slice.stop = exit.stop;

@@ -24,7 +24,6 @@ struct walk_slice {
     uint64_t instructions;
     enum walk_stop stop;
     bool ends_in_blind_guess; /* The next slice need not be what the program does after this one. */
-    bool ends_in_repair;      /* That guess got it out of a dead end, so this slice was not the program's either. */
 };
 
 /*
