@@ -31,10 +31,11 @@ public class Libraries {
 
     static Callable<Object> h2() throws Exception {
         Connection database = DriverManager.getConnection("jdbc:h2:mem:;OPTIMIZE_REUSE_RESULTS=0");
-        database.createStatement().execute("create table orders(id int primary key, customer varchar, price int) as "
-                                           + "select x, 'c' || mod(x, 97), mod(x * 31, 1000) from system_range(1, 20000)");
-        PreparedStatement query =
-                database.prepareStatement("select customer, sum(price) from orders where id > ? group by customer order by 2");
+        database.createStatement().execute(
+                "create table orders(id int primary key, customer varchar, price int) as "
+                + "select x, 'c' || mod(x, 97), mod(x * 31, 1000) from system_range(1, 20000)");
+        PreparedStatement query = database.prepareStatement(
+                "select customer, sum(price) from orders where id > ? group by customer order by 2");
         int[] from = {0};
         return () -> {
             query.setInt(1, from[0]++ % 10000);
@@ -47,6 +48,6 @@ public class Libraries {
     public static void main(String[] arguments) throws Exception {
         Callable<Object> work = arguments[0].equals("h2") ? h2() : jackson();
         for (long end = System.nanoTime() + 1000000000L * Integer.parseInt(arguments[1]); System.nanoTime() < end;)
-            work.call();
+            for (int i = 0; i < 100; i++) work.call();
     }
 }

@@ -155,6 +155,7 @@ const struct call_convention aarch64_call_convention = {
     .perf_registers = ALL_REGISTERS,
     .bytecode_pointer = 22,
     .entered_method = 12,
+    .hotspots_own = REGISTER_LIST(27, 28),
     .passing_return_addresses = REGISTER_LIST(X30),
     .passing_stack_pointers = REGISTER_LIST(13, 19, 20, 9),
 };

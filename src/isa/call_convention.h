@@ -82,6 +82,7 @@ struct call_convention {
     /* HotSpot's interpreter keeps these in registers. The lists are for the moments between two frames. */
     uint8_t bytecode_pointer, entered_method;
     struct bytes passing_return_addresses, passing_stack_pointers;
+    struct bytes hotspots_own; /* All of HotSpot's code keeps the thread and the heap's base in these. */
 };
 
 /* Makes a list of registers. */

@@ -120,6 +120,7 @@ const struct call_convention x86_call_convention = {
     .perf_flags = 1 << 9,
     .bytecode_pointer = R13,
     .entered_method = RBX,
+    .hotspots_own = REGISTER_LIST(R12, R15),
     .passing_return_addresses = REGISTER_LIST(R13, RAX, RDI),
     .passing_stack_pointers = REGISTER_LIST(R13, RBX, R11),
 };

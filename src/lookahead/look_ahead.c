@@ -1,13 +1,11 @@
 #include "lookahead/look_ahead.h"
 
+#include "lookahead/footing.h"
 #include "lookahead/observe/access_observer.h"
 #include "lookahead/observe/flow_observer.h"
 #include "lookahead/observe/path_observer.h"
 
-/* What follows a blind guess counts only once it has gone on for this long without another. */
-enum { SETTLED_LENGTH = 2000, SLICE_LENGTH = 24000, UNSETTLED_LIMIT = 20000, LEAST_OF_WHOLE_STEPS = 50000 };
-
-#define LEAST_SAMPLED_SHARE 0.1
+enum { LEAST_OF_WHOLE_STEPS = 50000 };
 
 struct look_ahead {
     struct walker walker;
@@ -25,25 +23,6 @@ struct look_ahead *look_ahead_new(void)
     struct look_ahead *look_ahead = memory_zeroed(1, sizeof *look_ahead);
     look_ahead->walker.machine.may_guess = true;
     return look_ahead;
-}
-
-/* Returns the first slice that is not cut short by a blind guess, and counts the guesses in it. */
-static struct walk_slice settle(struct look_ahead *look_ahead, const struct walk_request *request)
-{
-    struct walker *walker = &look_ahead->walker;
-    for (uint64_t spent = 0;;) {
-        const struct code_block *left_before = walker->guesser.left_at;
-        walker->machine.guesses = 0;
-        struct walk_slice slice = walker_run(walker, MIN(request->instruction_limit, SLICE_LENGTH));
-        bool tries_way_out = walker->guesser.left_at != left_before;
-        spent += slice.instructions;
-        if (!slice.ends_in_blind_guess)
-            return slice;
-        if (spent > UNSETTLED_LIMIT || (slice.instructions >= SETTLED_LENGTH && !tries_way_out)) {
-            slice.stop = WALK_UNKNOWN_BRANCH;
-            return slice;
-        }
-    }
 }
 
 static bool is_step(const struct walk_event *event, uint64_t counter_address)
@@ -134,24 +113,16 @@ struct walk_result *look_ahead_walk(struct look_ahead *look_ahead, const struct 
     if (!walker_start(walker, &request->knowledge->cache, &request->space, request->snapshot, request->stack_pointer,
                       request->first_reads))
         return NULL;
-    struct walk_slice slice = settle(look_ahead, request);
+    struct walk_slice slice = footing_find(walker, request);
     observations_clear(&result->observations);
     *result = (struct walk_result){.stop = slice.stop, .observations = result->observations};
-    bool is_unsettled = walker->guesser.blind_count && slice.instructions < SETTLED_LENGTH;
-    if (walker->guesser.left_at && (is_unsettled || walk_has_derailed(slice.stop)))
-        walker->guesser.left_at->leads_astray = true;
-    if (is_unsettled || walk_has_derailed(slice.stop) || !slice.instructions) {
-        result->stop = walker->guesser.blind_count ? WALK_UNKNOWN_BRANCH : slice.stop;
+    if (!slice.event_count) {
         result->instructions = slice.instructions;
         return result;
     }
     begin_observing(look_ahead, request, &slice);
     observe(look_ahead, request, &slice, &request->knowledge->predictor);
-    if (request->has_many_samples && slice.instructions >= SETTLED_LENGTH &&
-        flow_observer_sampled_share(&look_ahead->flow, &request->space) < LEAST_SAMPLED_SHARE) {
-        result->stop = WALK_STRAYED;
-        return result;
-    }
+
     go_on(look_ahead, request);
     result->guesses = walker->machine.guesses;
     sum_up(look_ahead, request);
@@ -174,5 +145,6 @@ void look_ahead_free(struct look_ahead *look_ahead)
 void process_knowledge_free(struct process_knowledge *knowledge)
 {
     block_cache_free(&knowledge->cache);
+    map_free(&knowledge->returns);
     touched_lines_free(&knowledge->lines);
 }

@@ -2,30 +2,7 @@
 #pragma once
 
 #include "lookahead/observe/counter_observer.h"
-#include "lookahead/observe/predictor.h"
-#include "lookahead/observe/sharing_observer.h"
-
-/* What the walks in one process have learnt. Set `cache` up as block_cache.h says, and leave the rest as zeros. */
-struct process_knowledge {
-    struct block_cache cache;
-    struct predictor predictor;
-    struct touched_lines lines;
-};
-
-struct walk_request {
-    const struct snapshot *snapshot;
-    struct walk_space space;
-    struct process_knowledge *knowledge;
-    uint8_t stack_pointer;
-    uint64_t instruction_limit;
-    size_t first_reads; /* See walker_start. */
-    /* Unless this is 0, the walk counts branches only from one step of the counter at this address to a later one. */
-    uint64_t counter_address;
-    bool seeks_counter; /* The walk may end once it has measured a counter that shorter walks cannot. */
-    bool (*is_out_of_time)(void *context); /* It gets the space's context, and is asked between slices. */
-    uint32_t era;                          /* Footprints start afresh whenever this changes. */
-    bool has_many_samples;                 /* Code without samples near it is known to be cold. */
-};
+#include "lookahead/walk_request.h"
 
 struct walk_result {
     enum walk_stop stop;

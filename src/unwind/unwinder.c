@@ -215,6 +215,27 @@ uint64_t unwind_bytecode(const struct address_space *space, const struct snapsho
     return bytecode;
 }
 
+void unwind_registers(const struct address_space *space, const struct snapshot *snapshot, register_list *callers)
+{
+    struct address_space only_copy = *space;
+    only_copy.read = NULL;
+    struct walk walk = {.space = &only_copy, .snapshot = snapshot};
+    struct stack_frame frame = {.registers = snapshot->registers, .is_interrupted = true}, caller;
+    for (callers->count = 0; has_registers(space, snapshot) && callers->count < UNWOUND_DEPTH_LIMIT; frame = caller) {
+        uint64_t site;
+        struct frame_layout layout = layout_of(&walk, &frame, &site);
+        if (layout.kind == LAYOUT_NO_CODE || step(&walk, &frame, &layout, &caller, &site) != FOUND_CALLER ||
+            caller.is_interrupted || !makes_progress(&walk, &frame, &caller))
+            return;
+        for (size_t i = 0; layout.kind > LAYOUT_GENERATED && i < space->convention->hotspots_own.size; i++) {
+            uint8_t number = space->convention->hotspots_own.data[i];
+            if (registers_know(&frame.registers, number))
+                registers_set(&caller.registers, number, frame.registers.values[number]);
+        }
+        vector_push(callers, caller.registers);
+    }
+}
+
 void unwound_stack_free(struct unwound_stack *stack)
 {
     vector_free(&stack->callers);

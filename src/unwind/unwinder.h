@@ -10,6 +10,8 @@ struct unwound_frame {
     uint64_t stack_pointer;
 };
 
+typedef VECTOR(struct thread_registers) register_list;
+
 /* All zeros is empty. It may be used for one walk after another. */
 struct unwound_stack {
     uint64_t bytecode; /* The thread was interpreting the bytecode at this address, unless it is 0. */
@@ -28,5 +30,8 @@ void unwind(const struct address_space *space, const struct snapshot *snapshot, 
 
 /* Returns only what `bytecode` would be. It needs no more than the top of the stack. */
 uint64_t unwind_bytecode(const struct address_space *space, const struct snapshot *snapshot);
+
+/* Gives the registers that each caller will have when it is returned to, as far as the snapshot itself tells. */
+void unwind_registers(const struct address_space *space, const struct snapshot *snapshot, register_list *callers);
 
 void unwound_stack_free(struct unwound_stack *stack);

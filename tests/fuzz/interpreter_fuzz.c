@@ -36,6 +36,15 @@ static uint64_t name_of(void *context, uint64_t address)
     return address % 3;
 }
 
+static const struct thread_registers *caller_of(void *context, const struct snapshot *snapshot, size_t number)
+{
+    static struct thread_registers caller;
+    caller = snapshot->registers;
+    caller.values[PROGRAM_COUNTER] += 16 * (number + 1);
+    caller.known &= ~UINT64_C(7);
+    return number < 3 ? &caller : NULL;
+}
+
 static bool is_out_of_time(void *context)
 {
     return false;
@@ -55,7 +64,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     look_ahead = look_ahead ? look_ahead : look_ahead_new();
     AUTO_FREE struct process_knowledge *knowledge = memory_zeroed(1, sizeof *knowledge);
-    knowledge->cache = (struct block_cache){.translator = translator_find(isa), .instruction_limit = BLOCK_INSTRUCTION_LIMIT};
+    knowledge->cache =
+        (struct block_cache){.translator = translator_find(isa), .instruction_limit = BLOCK_INSTRUCTION_LIMIT};
     struct walk_request request = {.snapshot = &snapshot,
                                    .space = {.memory = {.read = read_memory, .context = &memory},
                                              .role_at = role_at,
@@ -67,6 +77,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                    .stack_pointer = call_convention_find(isa)->stack_pointer,
                                    .instruction_limit = WALK_LENGTH,
                                    .first_reads = FIRST_READS,
+                                   .caller = caller_of,
+                                   .has_many_samples = true,
                                    .is_out_of_time = is_out_of_time};
     /* The second walk meets what the first has left behind, as another thread. */
     for (; snapshot.sample.tid <= 2; snapshot.sample.tid++) {

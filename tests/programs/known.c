@@ -49,6 +49,19 @@ APART static void toss(void)
             sink = (uint64_t)i;
 }
 
+/* Each call clears its pointer as it ends, as a parser does, and look-ahead reads memory later than that. */
+APART static void session(void)
+{
+    static unsigned char *volatile inputs[1024];
+    static unsigned number;
+    unsigned char *volatile *input = &inputs[number++ % 1024];
+    *input = values + next_random() % (VALUES / 2);
+    for (int i = 0; i < 1000; i++)
+        if ((*input)[i] < 30)
+            sink = (uint64_t)i;
+    *input = NULL;
+}
+
 APART static void by_columns(void)
 {
     uint64_t sum = 0;
@@ -193,7 +206,8 @@ static void (*prepare(const char *mode))(void)
         void (*operation)(void);
     } modes[] = {{"random", filter},   {"sorted", filter},     {"periodic", filter},   {"columns", by_columns},
                  {"scatter", scatter}, {"chase", chase},       {"dispatch", dispatch}, {"switch", interpret},
-                 {"sort", sort},       {"share", count_first}, {"work", work},         {"secret", keep_secret}, {"toss", toss}};
+                 {"sort", sort},       {"share", count_first}, {"work", work},         {"secret", keep_secret},
+                 {"toss", toss},       {"session", session}};
     for (int i = 0; i < VALUES; i++)
         values[i] = (unsigned char)(!strcmp(mode, "sorted")     ? i * 100 / VALUES
                                     : !strcmp(mode, "periodic") ? i * 30 % 100

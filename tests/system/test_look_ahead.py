@@ -84,6 +84,11 @@ def test_sorted_and_periodic_branches_are_told_from_a_random_one_and_diff_says_s
     assert '"predictability"' in json.dumps(diff)
 
 
+def test_walk_goes_on_in_a_caller_where_the_program_has_cleared_its_data(lab, known):
+    report = lab.profile(known, "session", 2, report=MEASURED)
+    assert rarer_side(data_branch(report, "session")) == pytest.approx(RANDOM_RATE, abs=POINTS)
+
+
 @once
 def test_strides_and_chains_of_loads(lab, known):
     assert 520 * 8 in [each["stride"] for each in observed(lab.profile(known, "columns", 1, report=MEASURED),

@@ -51,7 +51,7 @@ function tilesOf({model, figures, state}) {
                 'Per operation',
                 amount(state.event, figures.total.weight[state.event] / operations),
                 counted(operations, 'operation') +
- (instructionsPerOperation && `, of about ${instructionsPerOperation} instructions`),
+                    (instructionsPerOperation && `, of about ${instructionsPerOperation} instructions`),
             ),
         spanTile('gc', 'GC pauses'),
         spanTile('compile', 'Compilations'),

@@ -55,9 +55,11 @@ static struct walked_process *process_of(struct ahead_tracker *tracker, uint32_t
 {
     struct walked_process *process = map_get_pointer(&tracker->processes, pid, 0);
     if (!process && tracker->processes.count < PROCESS_LIMIT) {
-        process = memory_copy(
-            &(struct walked_process){.capture = tracker->capture, .names = &tracker->names, .memory.pid = pid},
-            sizeof *process);
+        process = memory_copy(&(struct walked_process){.capture = tracker->capture,
+                                                       .convention = tracker->convention,
+                                                       .names = &tracker->names,
+                                                       .memory.pid = pid},
+                              sizeof *process);
         map_set_pointer(&tracker->processes, pid, 0, process);
     }
     return process;
@@ -139,7 +141,7 @@ static void walk(struct ahead_tracker *tracker, struct walked_process *process, 
         .counter_address = plan.takes_whole_steps ? progress_known_counter(&thread->progress)->row.address : 0,
         .seeks_counter = plan.seeks_counter,
         .era = tracker->budget.era};
-    walked_process_prepare(process, tracker->convention->isa, &request);
+    walked_process_prepare(process, &request);
     process->deadline = clock_now() + plan.time_limit;
     struct walk_result *result = look_ahead_walk(tracker->look_ahead, &request);
     live_memory_rest(&process->memory);

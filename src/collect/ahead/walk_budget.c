@@ -3,7 +3,7 @@
 #include "base/clock.h"
 
 /* The second share holds however many threads are busy. */
-#define SHARE_OF_CPU_TIME 0.006
+#define SHARE_OF_CPU_TIME 0.007
 #define SHARE_OF_A_CORE 0.1
 #define SHARE_OF_RECORDING 0.14
 #define COMPRESSED_SHARE 0.45
@@ -46,7 +46,8 @@ bool walk_budget_has_time(const struct walk_budget *budget, bool is_in_window)
 static bool can_afford(const struct walk_budget *budget, struct walk_occasion occasion)
 {
     double others = (double)saturating_subtract(occasion.recording_size, budget->size_spent);
-    return (double)budget->size_spent < (double)SIZE_ALLOWANCE + SHARE_OF_RECORDING * others && walk_budget_has_time(budget, occasion.is_in_window);
+    return (double)budget->size_spent < (double)SIZE_ALLOWANCE + SHARE_OF_RECORDING * others &&
+           walk_budget_has_time(budget, occasion.is_in_window);
 }
 
 /* Only a long walk sees a long operation whole. The first is taken on credit, and the pauses after it double. */

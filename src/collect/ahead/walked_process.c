@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "capture/java/java_heap.h"
+#include "capture/process/process_space.h"
 
 enum { SMALL_CELL = 16, LARGE_CELL = 512, CELL_LIMIT = 1 << 19, MANY_SAMPLES = 300 };
 
@@ -43,7 +44,8 @@ static struct process_code *code_of(struct walked_process *process)
 
 static enum code_role role_of_stub(const char *name)
 {
-    if (strstr(name, "UncommonTrap") || strstr(name, "DeoptimizationBlob"))
+    if (strstr(name, "UncommonTrap") || strstr(name, "DeoptimizationBlob") || strstr(name, "resolve_") ||
+        strstr(name, "wrong_method") || strstr(name, "ic_miss"))
         return ROLE_TRAP;
     return strstr(name, "vtable") || strstr(name, "itable") ? ROLE_DISPATCH : ROLE_STUB;
 }
@@ -106,6 +108,18 @@ static bool read_memory(void *context, uint64_t address, void *bytes, size_t siz
     return live_memory_read(&((struct walked_process *)context)->memory, address, bytes, size);
 }
 
+static const struct thread_registers *caller_of(void *context, const struct snapshot *snapshot, size_t number)
+{
+    struct walked_process *process = context;
+    if (!number) {
+        struct process_space own = {
+            .process = code_of(process), .convention = process->convention, .time = snapshot->sample.time};
+        struct address_space space = process_space_open(&own);
+        unwind_registers(&space, snapshot, &process->callers);
+    }
+    return number < process->callers.count ? &process->callers.items[number] : NULL;
+}
+
 static bool is_out_of_time(void *context)
 {
     return clock_now() > ((struct walked_process *)context)->deadline;
@@ -116,14 +130,15 @@ struct memory_source walked_process_memory(struct walked_process *process)
     return (struct memory_source){.read = read_memory, .context = process};
 }
 
-void walked_process_prepare(struct walked_process *process, const struct isa *isa, struct walk_request *request)
+void walked_process_prepare(struct walked_process *process, struct walk_request *request)
 {
     if (!process->knowledge) {
         process->knowledge = memory_zeroed(1, sizeof *process->knowledge);
-        process->knowledge->cache =
-            (struct block_cache){.translator = translator_find(isa), .instruction_limit = BLOCK_INSTRUCTION_LIMIT};
+        process->knowledge->cache = (struct block_cache){.translator = translator_find(process->convention->isa),
+                                                         .instruction_limit = BLOCK_INSTRUCTION_LIMIT};
     }
     request->knowledge = process->knowledge;
+    request->caller = caller_of;
     request->is_out_of_time = is_out_of_time;
     request->has_many_samples = process->sample_count >= MANY_SAMPLES;
     request->space = (struct walk_space){.memory = walked_process_memory(process),
@@ -141,6 +156,7 @@ void walked_process_free(struct walked_process *process)
     live_memory_rest(&process->memory);
     map_free(&process->memory.resident);
     map_free(&process->sampled);
+    vector_free(&process->callers);
     free(process->knowledge);
     free(process);
 }

@@ -4,6 +4,7 @@
 #include "capture/capture.h"
 #include "capture/os/live_memory.h"
 #include "lookahead/look_ahead.h"
+#include "unwind/unwinder.h"
 
 /* The names that a recording has been given so far. Set `writer`, and leave the rest as zeros. */
 struct walk_names {
@@ -14,6 +15,8 @@ struct walk_names {
 
 struct walked_process {
     struct capture *capture;
+    const struct call_convention *convention;
+    register_list callers; /* These are of the snapshot of the current walk. */
     struct walk_names *names;
     struct live_memory memory;
     struct map sampled; /* This counts the samples in small and in large cells of addresses. */
@@ -25,7 +28,7 @@ struct walked_process {
 void walked_process_add_sample(struct walked_process *process, const struct sample *sample);
 
 /* Sets the space, the knowledge and what else a request says of the process. */
-void walked_process_prepare(struct walked_process *process, const struct isa *isa, struct walk_request *request);
+void walked_process_prepare(struct walked_process *process, struct walk_request *request);
 
 struct memory_source walked_process_memory(struct walked_process *process);
 

@@ -40,6 +40,9 @@ struct walk_memory {
 void walk_memory_start(struct walk_memory *memory, struct memory_source source, uint64_t stack_address,
                        struct bytes stack);
 
+/* What the walk has stored to will be read again. */
+void walk_memory_forget_stores(struct walk_memory *memory);
+
 struct chunk *walk_memory_fetch(struct walk_memory *memory, uint64_t number, bool is_for_store);
 
 /* Returns NULL on a failure. A store may go to memory that cannot be read, whose other bytes are then unknown. */

@@ -77,7 +77,8 @@ static bool complete(struct counter_tally *tally, uint64_t walk_length)
     row->stores = tally->last.stores - tally->first.stores;
     row->branches = tally->last.branches - tally->first.branches;
     double mean = (double)row->instructions / (double)row->steps;
-    row->deviation = (uint64_t)((double)DEVIATION_SCALE * sqrt(fmax(tally->squares / (double)row->steps - mean * mean, 0)));
+    row->deviation =
+        (uint64_t)((double)DEVIATION_SCALE * sqrt(fmax(tally->squares / (double)row->steps - mean * mean, 0)));
     return (double)(walk_length - row->instructions) <= fmax(2.5 * mean, 0.1 * (double)walk_length);
 }
 

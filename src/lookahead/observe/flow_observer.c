@@ -100,16 +100,6 @@ void flow_observer_add(struct flow_observer *observer, const struct walk_slice *
     }
 }
 
-double flow_observer_sampled_share(const struct flow_observer *observer, const struct walk_space *space)
-{
-    uint64_t all = 0, sampled = 0;
-    vector_each (run, &observer->runs) {
-        all += run->count * run->block->instructions;
-        sampled += is_worth_keeping(space, run->block->address) ? run->count * run->block->instructions : 0;
-    }
-    return all ? (double)sampled / (double)all : 1;
-}
-
 /* Runs that follow on from each other and ran equally often are one. */
 static void join_runs(struct observations *out)
 {

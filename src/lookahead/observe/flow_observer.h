@@ -43,9 +43,6 @@ void flow_observer_clear(struct flow_observer *observer);
 void flow_observer_add(struct flow_observer *observer, const struct walk_slice *slice, struct walker *walker,
                        struct predictor *predictor);
 
-/* Returns the share of the instructions that ran near samples. */
-double flow_observer_sampled_share(const struct flow_observer *observer, const struct walk_space *space);
-
 void flow_observer_finish(struct flow_observer *observer, const struct walk_space *space, struct observations *out);
 
 void flow_observer_free(struct flow_observer *observer);

@@ -6,7 +6,7 @@
 enum { BLOCK_COUNT_LIMIT = 50000 };
 
 /* A read costs as much as a hundred instructions, and a loop that needs one at each turn soon shows its pattern. */
-enum { INSTRUCTIONS_FOR_A_READ = 12, INSTRUCTIONS_FOR_A_LATE_READ = 100 };
+enum { INSTRUCTIONS_FOR_A_READ = 12, INSTRUCTIONS_FOR_A_LATE_READ = 100, READS_AFTER_A_RETURN = 16 };
 
 static void load_vectors(struct machine *machine, const struct extra_registers *extras)
 {
@@ -20,17 +20,38 @@ static void load_vectors(struct machine *machine, const struct extra_registers *
     }
 }
 
+static void load_registers(struct walker *walker, const struct thread_registers *registers)
+{
+    for (unsigned slot = SLOT_REGISTERS; slot < SLOT_COUNT; slot++) {
+        bool is_known = slot < SLOT_FLAGS && registers_know(registers, slot - SLOT_REGISTERS);
+        walker->machine.slots[slot] =
+            is_known ? slot_known(registers->values[slot - SLOT_REGISTERS]) : (struct slot){.unknown = UINT64_MAX};
+    }
+    walker->address = registers->values[PROGRAM_COUNTER];
+}
+
+void walker_return_to(struct walker *walker, const struct thread_registers *caller)
+{
+    struct machine *machine = &walker->machine;
+    struct slot thread_pointer = machine->slots[SLOT_THREAD_POINTER], float_mode = machine->slots[SLOT_FLOAT_MODE];
+    load_registers(walker, caller);
+    load_vectors(machine, &(struct extra_registers){0});
+    machine->slots[SLOT_THREAD_POINTER] = thread_pointer;
+    machine->slots[SLOT_FLOAT_MODE] = float_mode;
+    machine->has_starved_load = false;
+    machine->memory.read_limit += READS_AFTER_A_RETURN;
+    walk_memory_forget_stores(&machine->memory);
+    guesser_free(&walker->guesser);
+    walker->guesser.blind_count = 1;
+}
+
 bool walker_start(struct walker *walker, struct block_cache *cache, const struct walk_space *space,
                   const struct snapshot *snapshot, uint8_t stack_pointer, size_t first_reads)
 {
     struct machine *machine = &walker->machine;
     const struct thread_registers *registers = &snapshot->registers;
     const struct extra_registers *extras = &snapshot->extras;
-    for (unsigned slot = SLOT_REGISTERS; slot < SLOT_COUNT; slot++) {
-        bool is_known = slot < SLOT_FLAGS && registers_know(registers, slot - SLOT_REGISTERS);
-        machine->slots[slot] =
-            is_known ? slot_known(registers->values[slot - SLOT_REGISTERS]) : (struct slot){.unknown = UINT64_MAX};
-    }
+    load_registers(walker, registers);
     if (!registers_know(registers, stack_pointer) || !registers_know(registers, PROGRAM_COUNTER) ||
         (extras->has_flags && !cache->translator->read_flags(extras->flags, &machine->slots[SLOT_FLAGS])))
         return false;
@@ -57,7 +78,6 @@ bool walker_start(struct walker *walker, struct block_cache *cache, const struct
     walker->instructions = 0;
     walker->cache = cache;
     walker->space = *space;
-    walker->address = registers->values[PROGRAM_COUNTER];
     return true;
 }
 
@@ -90,11 +110,13 @@ struct walk_slice walker_run(struct walker *walker, uint64_t instructions)
     machine->event_count = 0;
     struct walk_slice slice = {.events = machine->events, .first_number = machine->earlier_events + 1};
     size_t first_limit = MAX(walker->first_reads, machine->memory.read_limit);
-    size_t instructions_for_a_read = walker->instructions < SLICE_EVENT_LIMIT / 2 ? INSTRUCTIONS_FOR_A_READ : INSTRUCTIONS_FOR_A_LATE_READ;
+    size_t instructions_for_a_read =
+        walker->instructions < SLICE_EVENT_LIMIT / 2 ? INSTRUCTIONS_FOR_A_READ : INSTRUCTIONS_FOR_A_LATE_READ;
     struct code_block *none = NULL, **remembered = &none;
     while (slice.instructions < instructions && machine->event_count < SLICE_EVENT_LIMIT &&
            !slice.ends_in_blind_guess) {
-        machine->memory.read_limit = MAX(machine->memory.read_limit, first_limit + slice.instructions / instructions_for_a_read);
+        machine->memory.read_limit =
+            MAX(machine->memory.read_limit, first_limit + slice.instructions / instructions_for_a_read);
         struct code_block *block = block_after(walker, remembered);
         if (!block || block->role >= ROLE_TRAP) {
             slice.stop = !block ? machine->memory.failure : block->role == ROLE_TRAP ? WALK_TRAP : WALK_SYSTEM_CALL;

@@ -33,6 +33,9 @@ struct walk_slice {
 bool walker_start(struct walker *walker, struct block_cache *cache, const struct walk_space *space,
                   const struct snapshot *snapshot, uint8_t stack_pointer, size_t first_reads);
 
+/* Goes on in a caller, as if its call had returned with a result that is not known. That is a blind guess. */
+void walker_return_to(struct walker *walker, const struct thread_registers *caller);
+
 /* Runs whole blocks until there have been this many instructions, or SLICE_EVENT_LIMIT events. */
 struct walk_slice walker_run(struct walker *walker, uint64_t instructions);
 

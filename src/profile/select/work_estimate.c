@@ -121,7 +121,8 @@ static void add_walks(struct estimator *estimator)
 static bool is_precise(const struct counter_sums *counter)
 {
     /* One walk may have begun just before the loop ended. */
-    if (!(counter->walked_steps > 0) || counter->elsewhere - counter->heaviest_elsewhere > MOST_ELSEWHERE * counter->met)
+    if (!(counter->walked_steps > 0) ||
+        counter->elsewhere - counter->heaviest_elsewhere > MOST_ELSEWHERE * counter->met)
         return false;
     struct measured_ratio between =
         walk_ratio_estimate(&counter->steps_per_instruction, &counter->steps_per_instruction);

@@ -41,7 +41,8 @@ public class AssemblyProfiler extends ForkProfiler {
         options.accept("frequency", Type.FREQUENCY, "Samples a second. Default: 997.");
         options.accept("sampler", Type.TEXT, "auto, perf, timer or dtrace. Default: auto.");
         options.accept("stacks", Type.BOOLEAN, "Take call stacks, of samples and of waits. Default: false.");
-        options.accept("lookAhead", Type.BOOLEAN, "Interpret ahead of samples, to see branches and accesses. Default: true.");
+        options.accept("lookAhead", Type.BOOLEAN,
+                       "Interpret ahead of samples, to see branches and accesses. Default: true.");
         options.accept("hotThreshold", Type.FRACTION, "List the regions with at least this share. Default: 0.1.");
         options.accept("top", Type.COUNT, "Rows in each table. Default: 20.");
         options.accept("tooBigThreshold", Type.COUNT,

@@ -57,7 +57,8 @@ public class NormProfiler extends CountingProfiler {
 
     @Override
     List<String> wrapper() {
-        boolean asksForInstructions = Arrays.asList(options.text("events", defaultEvents()).split(",")).contains("instructions");
+        boolean asksForInstructions =
+                Arrays.asList(options.text("events", defaultEvents()).split(",")).contains("instructions");
         if (!options.flag("lookAhead", true) || !usesWindow() || !asksForInstructions) return super.wrapper();
         try {
             if (estimate == null && !countsInstructions()) estimate = new WorkEstimate(tool, window);

@@ -50,15 +50,21 @@ final class WorkEstimate {
     }
 
     List<ScalarResult> collect() throws IOException {
-        Tool.Outcome report = trial.status != 0 ? trial : tool.run(Arrays.asList("report", recording.toString(), "--window=" + window, "--format=json", "--skip-asm", "--top=1"));
+        Tool.Outcome report = trial.status != 0
+                                      ? trial
+                                      : tool.run(Arrays.asList("report", recording.toString(), "--window=" + window,
+                                                               "--format=json", "--skip-asm", "--top=1"));
         List<ScalarResult> results = new ArrayList<>();
         Matcher work = WORK.matcher(report.output), reason = REASON.matcher(report.output);
         if (report.status == 0 && work.find()) {
             for (Matcher figure = FIGURE.matcher(work.group(1)); figure.find();)
-                results.add(new ScalarResult(figure.group(1) + ":estimate", Double.parseDouble(figure.group(2)), "#/op", AggregationPolicy.AVG));
+                results.add(new ScalarResult(figure.group(1) + ":estimate", Double.parseDouble(figure.group(2)), "#/op",
+                                             AggregationPolicy.AVG));
         } else {
-            System.err.println("hotnorm: no estimate of instructions: " +
-                               (report.status != 0 ? report.output.trim() : reason.find() ? reason.group(1) : "look-ahead made too few walks."));
+            System.err.println("hotnorm: no estimate of instructions: " + (report.status != 0 ? report.output.trim()
+                                                                           : reason.find()
+                                                                                   ? reason.group(1)
+                                                                                   : "look-ahead made too few walks."));
         }
         return results;
     }

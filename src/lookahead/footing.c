@@ -1,0 +1,108 @@
+#include "lookahead/footing.h"
+
+/* What follows a blind guess counts only once it has gone on for this long without another. */
+enum { SETTLED_LENGTH = 2000, UNSETTLED_LIMIT = 20000 };
+
+enum {
+    LOST_LIMIT = 40000,
+    BLOCKS_FOR_A_LOOK = 7,
+    CALLER_LIMIT = 64,
+    FIRST_TRIES = 5,
+    RETURN_LIMIT = 1 << 16,
+    INSTRUCTIONS_FOR_A_GUESS = 200
+};
+
+enum { MEETINGS, SUCCESSES };
+
+#define LEAST_SAMPLED_SHARE 0.2
+#define LEAST_SAMPLED_AFTER_RETURN 0.6
+
+/* Returns the first slice that is not cut short by a blind guess, and counts the guesses in it. */
+static struct walk_slice settle(struct walker *walker, const struct walk_request *request)
+{
+    for (uint64_t spent = 0;;) {
+        const struct code_block *left_before = walker->guesser.left_at;
+        walker->machine.guesses = 0;
+        struct walk_slice slice = walker_run(walker, MIN(request->instruction_limit, SLICE_LENGTH));
+        bool tries_way_out = walker->guesser.left_at != left_before;
+        spent += slice.instructions;
+        if (!slice.ends_in_blind_guess)
+            return slice;
+        if (spent > UNSETTLED_LIMIT || (slice.instructions >= SETTLED_LENGTH && !tries_way_out)) {
+            slice.stop = WALK_UNKNOWN_BRANCH;
+            return slice;
+        }
+    }
+}
+
+static double sampled_share(const struct walk_slice *slice, const struct walk_space *space)
+{
+    uint64_t blocks = 0, all = 0, sampled = 0;
+    for (const struct walk_event *event = slice->events; event < slice->events + slice->event_count; event++) {
+        if (event->kind != EVENT_BLOCK_END || blocks++ % BLOCKS_FOR_A_LOOK)
+            continue;
+        all += event->block->instructions;
+        if (space->is_sampled(space->memory.context, event->block->address, SAMPLED_AROUND))
+            sampled += event->block->instructions;
+    }
+    return (double)sampled / (double)MAX(all, 1);
+}
+
+/* Stale data often leads into code for errors, which the program does not run, and which so has no samples. */
+static bool is_lost(const struct walker *walker, const struct walk_request *request, struct walk_slice *slice,
+                    double least_sampled)
+{
+    if (walk_has_derailed(slice->stop) || slice->instructions < SETTLED_LENGTH)
+        return walk_has_derailed(slice->stop) || walker->guesser.blind_count;
+    if (request->has_many_samples && sampled_share(slice, &request->space) < least_sampled)
+        slice->stop = WALK_STRAYED;
+    return slice->stop == WALK_STRAYED;
+}
+
+/* Returns true if the walk has found its way from there. A caller that goes on with the unknown result has not. */
+static bool try_caller(struct walker *walker, const struct walk_request *request, const struct thread_registers *caller,
+                       struct walk_slice *slice)
+{
+    walker_return_to(walker, caller);
+    *slice = settle(walker, request);
+    return walker->machine.guesses <= slice->instructions / INSTRUCTIONS_FOR_A_GUESS &&
+           !is_lost(walker, request, slice, LEAST_SAMPLED_AFTER_RETURN);
+}
+
+/* A caller that has served before may fail by bad timing, so it gets more tries. One that never has soon gets few. */
+static bool return_to(struct walker *walker, const struct walk_request *request, const struct thread_registers *caller,
+                      struct walk_slice *slice)
+{
+    struct map *returns = &request->knowledge->returns;
+    if (returns->count > RETURN_LIMIT)
+        map_free(returns);
+    uint64_t address = caller->values[PROGRAM_COUNTER];
+    uint64_t meetings = map_get(returns, address, MEETINGS), successes = map_get(returns, address, SUCCESSES);
+    map_set(returns, address, MEETINGS, meetings + 1);
+    bool is_due = meetings < FIRST_TRIES || !(meetings & (meetings - 1));
+    for (int tries = FIRST_TRIES * successes > meetings ? FIRST_TRIES : is_due; tries > 0; tries--) {
+        if (try_caller(walker, request, caller, slice)) {
+            map_set(returns, address, SUCCESSES, successes + 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+struct walk_slice footing_find(struct walker *walker, const struct walk_request *request)
+{
+    struct walk_slice slice = settle(walker, request);
+    if (!is_lost(walker, request, &slice, LEAST_SAMPLED_SHARE))
+        return slice;
+    if (walker->guesser.left_at)
+        walker->guesser.left_at->leads_astray = true;
+    struct walk_slice later;
+    const struct thread_registers *caller;
+    for (size_t number = 0; request->has_many_samples && walker->instructions < LOST_LIMIT && number < CALLER_LIMIT &&
+                            (caller = request->caller(request->space.memory.context, request->snapshot, number));
+         number++)
+        if (return_to(walker, request, caller, &later))
+            return later;
+    return (struct walk_slice){.instructions = MIN(slice.instructions, SETTLED_LENGTH - 1),
+                               .stop = walk_has_derailed(slice.stop) ? slice.stop : WALK_UNKNOWN_BRANCH};
+}
