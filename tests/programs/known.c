@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -207,7 +208,7 @@ static void (*prepare(const char *mode))(void)
     } modes[] = {{"random", filter},   {"sorted", filter},     {"periodic", filter},   {"columns", by_columns},
                  {"scatter", scatter}, {"chase", chase},       {"dispatch", dispatch}, {"switch", interpret},
                  {"sort", sort},       {"share", count_first}, {"work", work},         {"secret", keep_secret},
-                 {"toss", toss},       {"session", session}};
+                 {"toss", toss},       {"session", session},   {"hidden", filter}};
     for (int i = 0; i < VALUES; i++)
         values[i] = (unsigned char)(!strcmp(mode, "sorted")     ? i * 100 / VALUES
                                     : !strcmp(mode, "periodic") ? i * 30 % 100
@@ -222,6 +223,8 @@ static void (*prepare(const char *mode))(void)
     }
     if (!strcmp(mode, "secret") && read(STDIN_FILENO, big, 4 * sizeof *big) <= 0)
         exit(2);
+    if (!strcmp(mode, "hidden"))
+        prctl(PR_SET_DUMPABLE, 0);
     if (!strcmp(mode, "share"))
         pthread_create(&(pthread_t){0}, NULL, count, (void *)&counters[size]);
     for (size_t i = 0; i < sizeof modes / sizeof *modes; i++)

@@ -297,3 +297,12 @@ def test_hostile_names_stay_text_in_every_format(browser, lab):
     lab.hotasm("diff", "profile.hotasm", "profile.hotasm", "--format", "html", "-o", "diff.html")
     browser.open(lab.folder / "diff.html")
     assert SHOWN.search(browser.text(".subjects")) and not browser.texts("img")
+
+
+@once
+def test_code_view_shows_what_look_ahead_saw(browser, lab):
+    lab.hotasm("run", "--format", "html", "-o", "page.html", "--", lab.cc("known.c"), "dispatch", 1)
+    browser.open(page_of(lab))
+    browser.click(".tabs a", "Methods")
+    browser.click(".table a", "dispatch")
+    assert any(re.search(r"goes to half \d+%", text) for text in browser.texts(".listing .note.observed"))

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from harness import ALL_TESTS, AS_PLAIN_USER, BUILD, JDK_VERSIONS, check_call, jdk, once, source, wait_until
+from mono_programs import CONTAINED, assembly
 
 MEASURED = ["--window", "measured", "--method", "*"]
 TIMER = ["--sampler", "timer"]
@@ -220,3 +221,19 @@ def test_no_secret_of_the_program_is_in_the_recording(lab, known, options):
 def test_it_can_be_turned_off(lab, known):
     report = lab.profile(known, "random", 0.2, record=["--no-look-ahead"], report=MEASURED)
     assert report["look_ahead"] is None and not observed(report, "filter") and report.instructions("filter")
+
+
+def test_program_whose_memory_cannot_be_read_gets_a_note_and_no_figures(lab, known):
+    report = lab.profile(known, "hidden", 1, report=MEASURED, prefix=AS_PLAIN_USER)
+    assert "could not read the program's memory" in report.diagnostic("look-ahead") and not observed(report, "filter")
+
+
+@once
+@pytest.mark.parametrize("runtime", ["node", "mono"])
+def test_other_jits_are_walked(lab, shared_folder, runtime):
+    if runtime == "node":
+        report = lab.profile("node", source("split.js"), 1500)
+    else:
+        report = lab.profile("mono", assembly(shared_folder, "Split"), 2, prefix=CONTAINED)
+    hottest = observed(report, report["methods"][0]["name"])
+    assert any(each["taken"] is not None and rarer_side(each) < 0.01 for each in hottest)

@@ -6,6 +6,8 @@
 
 #define LEAST_COVERAGE 0.85
 #define LEAST_COVERAGE_IF_WHOLE 0.25
+/* In instructions a nanosecond. An inner loop that is in step with the samples can seem to creep on, but slower. */
+#define LEAST_SPEED 0.25
 #define MOST_LOST 0.1
 #define MOST_ERROR 0.02
 #define MOST_ELSEWHERE 0.1
@@ -197,14 +199,17 @@ static bool lacks_threads(const struct estimator *estimator)
  */
 static double correction(const struct estimator *estimator, double coverage)
 {
-    double steps = 0, tolerance = 0.02 + 0.2 * (1 - coverage);
-    vector_each (counter, &estimator->counters)
+    double steps = 0, instructions = 0, time = 0, tolerance = 0.02 + 0.2 * (1 - coverage);
+    vector_each (counter, &estimator->counters) {
         steps += counter->steps;
+        instructions += counter->steps > 0 ? counter->steps * step_length(counter) : 0;
+        time += counter->counted;
+    }
     double operations_in_step = (double)estimator->walks->operations / steps;
     for (unsigned whole = 1; whole <= (coverage < LEAST_COVERAGE ? 1 : LARGEST_UNROLLING); whole *= 2)
         if (fabs(operations_in_step / whole - 1) <= tolerance)
             return operations_in_step / whole;
-    return coverage >= LEAST_COVERAGE;
+    return coverage >= LEAST_COVERAGE && instructions >= LEAST_SPEED * time;
 }
 
 static void add_work(struct estimator *estimator, double factor)
