@@ -127,8 +127,8 @@ size_t stack_copy_top(uint8_t *to, uintptr_t bottom, size_t limit)
 {
     size_t distance = distance_to_top(bottom);
     bool is_near = distance && distance <= TIMER_COPY_LIMIT;
-    size_t size = safe_size(bottom, is_near ? distance : PAGE - bottom % PAGE, is_near);
-    size = size < limit ? size : limit;
+    size_t size = is_near ? distance : PAGE - bottom % PAGE;
+    size = safe_size(bottom, size < limit ? size : limit, is_near);
     memcpy(to, (const void *)bottom, size);
     return size;
 }

@@ -21,12 +21,13 @@ static double step_length(const struct watched_counter *watched)
 
 static bool is_steady(const struct watched_counter *watched)
 {
-    return watched->advances >= FEWEST_ADVANCES && watched->advances >= watched->restarts * ADVANCES_FOR_A_RESTART;
+    return !watched->is_shared && watched->advances >= FEWEST_ADVANCES &&
+           watched->advances >= watched->restarts * ADVANCES_FOR_A_RESTART;
 }
 
 static bool is_convincing(const struct watched_counter *watched)
 {
-    return !watched->restarts && watched->advances >= CONVINCING_ADVANCES;
+    return !watched->is_shared && !watched->restarts && watched->advances >= CONVINCING_ADVANCES;
 }
 
 const struct counter *progress_known_counter(const struct progress *progress)
@@ -86,6 +87,14 @@ void progress_add_walk(struct progress *progress, const struct counter *counters
             step_length(watched) * STEPS_IN_A_FAIR_WALK * 4 > (double)length)
             add_row(out, &counter->row);
     }
+}
+
+void progress_exclude_shared(struct progress *first, struct progress *second)
+{
+    for (struct watched_counter *a = first->watched; a < first->watched + first->count; a++)
+        for (struct watched_counter *b = second->watched; b < second->watched + second->count; b++)
+            if (!a->counter.slot && !b->counter.slot && a->counter.place == b->counter.place)
+                a->is_shared = b->is_shared = true;
 }
 
 /* `is_sure` is false where the place may well hold something else, as a register does in another frame. */

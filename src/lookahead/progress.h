@@ -17,6 +17,7 @@ struct watched_counter {
     uint64_t moved_at;
     uint32_t misses, unseen; /* This many readings in a row made no sense, and this many walks did not meet it. */
     uint64_t advances, restarts;
+    bool is_shared;                /* Another thread steps it too. */
     uint64_t steps, counted, lost; /* These are since the last record. */
 };
 
@@ -30,6 +31,9 @@ struct progress {
 /* Takes the counters that a walk of this length found, and adds the rows of those that a record may name. */
 void progress_add_walk(struct progress *progress, const struct counter *counters, size_t count, uint64_t length,
                        uint64_t time, struct observations *out);
+
+/* Gives up the counters in memory that both of two threads of a process have stepped. */
+void progress_exclude_shared(struct progress *first, struct progress *second);
 
 void progress_add_sample(struct progress *progress, const struct snapshot *snapshot, uint8_t stack_pointer);
 

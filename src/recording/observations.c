@@ -64,6 +64,9 @@ static void decode_table(struct cursor *cursor, const struct table_form *form, s
 {
     size_t width = cursor_count(cursor, 1), count = cursor_count(cursor, MAX(width, 1)), kept = form ? form->width : 0;
     any_table table = form ? table_of(observations, form) : (any_table){0};
+    cursor->failed |= !width || table.count;
+    if (cursor->failed)
+        return;
     if (form) {
         table.items = memset(vector_grown(table.items, &table.capacity, count, kept * sizeof(uint64_t)), 0,
                              count * kept * sizeof(uint64_t));
@@ -85,7 +88,7 @@ bool observations_decode(struct bytes encoded, struct observations *observations
 {
     struct cursor cursor = cursor_over(encoded);
     observations_clear(observations);
-    for (uint64_t address = 0; cursor_left(&cursor);) {
+    for (uint64_t address = 0; cursor_left(&cursor) && !cursor.failed;) {
         uint64_t kind = cursor_varint(&cursor);
         decode_table(&cursor, kind < COUNT_OF(forms) ? &forms[kind] : NULL, observations, &address);
     }

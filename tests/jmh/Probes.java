@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.concurrent.atomic.AtomicLong;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.CompilerControl;
 import org.openjdk.jmh.annotations.Level;
@@ -48,6 +49,17 @@ public class Probes {
     @Benchmark
     public long phases(Phase phase) {
         return phase.isWarmUp ? onlyInWarmUp(1) : measured(1);
+    }
+
+    @State(Scope.Benchmark)
+    public static class Shared {
+        final AtomicLong count = new AtomicLong();
+    }
+
+    /** Its one store steps a counter, which is no thread's own. */
+    @Benchmark
+    public long shared(Shared shared) {
+        return shared.count.incrementAndGet();
     }
 
     /** The first write to each page of a private mapping is one fault. */

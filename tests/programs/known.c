@@ -63,6 +63,31 @@ APART static void session(void)
     *input = NULL;
 }
 
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* The branch is taken in the first half of the loop only, so a walk that ended at the clock would see too few of those.
+ */
+APART static void halves(void)
+{
+    for (int i = 0; i < 400; i++)
+        if (values[i * (VALUES / 400)] < 50)
+            sink = sink * 31 + 1;
+    sink = (uint64_t)(size ? getppid() : now());
+}
+
+/* A tenth or so of the instructions are in work that is done once in a million operations. */
+APART static void rarely(void)
+{
+    if (++sink % 1000000 == 0)
+        for (long i = 0; i < 1000000; i++)
+            *(volatile uint64_t *)big += 3;
+}
+
 APART static void by_columns(void)
 {
     uint64_t sum = 0;
@@ -208,11 +233,12 @@ static void (*prepare(const char *mode))(void)
     } modes[] = {{"random", filter},   {"sorted", filter},     {"periodic", filter},   {"columns", by_columns},
                  {"scatter", scatter}, {"chase", chase},       {"dispatch", dispatch}, {"switch", interpret},
                  {"sort", sort},       {"share", count_first}, {"work", work},         {"secret", keep_secret},
-                 {"toss", toss},       {"session", session},   {"hidden", filter}};
+                 {"toss", toss},       {"session", session},   {"hidden", filter},     {"halves", halves},
+                 {"rarely", rarely}};
     for (int i = 0; i < VALUES; i++)
-        values[i] = (unsigned char)(!strcmp(mode, "sorted")     ? i * 100 / VALUES
-                                    : !strcmp(mode, "periodic") ? i * 30 % 100
-                                                                : next_random() % 96);
+        values[i] = (unsigned char)(!strcmp(mode, "sorted") || !strcmp(mode, "halves") ? i * 100 / VALUES
+                                    : !strcmp(mode, "periodic")                        ? i * 30 % 100
+                                                                                       : next_random() % 96);
     big = malloc(BIG * sizeof *big);
     for (uint64_t i = 0; i < BIG; i++)
         big[i] = i;
@@ -239,13 +265,6 @@ APART static void run(void (*operation)(void), long operations, volatile long *c
         operation();
         *counted = i;
     }
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 int main(int word_count, char **words)

@@ -174,7 +174,7 @@ def test_fork_that_fails_at_once_leaves_no_earlier_recording_under_its_name(lab,
 
 
 def test_hotnorm_estimates_instructions_where_it_cannot_count_them(lab, jmh):
-    text = jmh("phases", "-wi", 1, "-w", "500ms", "-i", 3, "-r", "1s", "-rf", "json", "-rff", "result", "-prof",
+    text = jmh("phases", "-wi", 3, "-w", "500ms", "-i", 4, "-r", "2s", "-rf", "json", "-rff", "result", "-prof",
                "hotnorm", prefix=AS_PLAIN_USER)
     metrics = json.loads((lab.folder / "result").read_text())[0]["secondaryMetrics"]
     assert ("instructions" in metrics) != ("instructions:estimate" in metrics), text
@@ -182,3 +182,10 @@ def test_hotnorm_estimates_instructions_where_it_cannot_count_them(lab, jmh):
     assert 30_000 < (metrics.get("instructions") or metrics["instructions:estimate"])["score"] < 100_000
     assert "instructions" in metrics or metrics["loads:estimate"]["score"] < 3_000
     assert ":estimate" not in jmh("phases", *BRIEFLY, "-prof", "hotnorm:lookAhead=false")
+
+
+def test_counter_that_threads_share_gives_no_wrong_estimate(lab, jmh):
+    jmh("Probes.shared", "-t", 2, "-wi", 2, "-w", "400ms", "-i", 2, "-r", "1s", "-prof", "hotasm:savePerf=true")
+    [report] = saved_reports(lab).values()
+    assert report["look_ahead"]["walks"] > 0
+    assert report["work_per_op"] is None or report["work_per_op"]["stores"] == pytest.approx(1, rel=0.02)

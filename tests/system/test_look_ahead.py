@@ -90,6 +90,20 @@ def test_walk_goes_on_in_a_caller_where_the_program_has_cleared_its_data(lab, kn
     assert rarer_side(data_branch(report, "session")) == pytest.approx(RANDOM_RATE, abs=POINTS)
 
 
+def test_walk_goes_past_the_clock_and_one_that_a_system_call_cuts_gives_no_rate(lab, known):
+    report = lab.profile(known, "halves", 1.5, report=MEASURED)
+    assert data_branch(report, "halves")["taken"] == pytest.approx(0.5, abs=2 * POINTS)
+    report = lab.profile(known, "halves", 1.5, 1, report=MEASURED)
+    assert {each["taken"] for each in observed(report, "halves")} == {None}
+    assert "such as a system call" in report.diagnostic("look-ahead")
+
+
+@once
+def test_rare_work_is_not_left_out_of_an_estimate(lab, known):
+    report = lab.profile(known, "rarely", 2, report=MEASURED)
+    assert report["work_per_op"] is None and "no count of instructions" in report.diagnostic("look-ahead")
+
+
 @once
 def test_strides_and_chains_of_loads(lab, known):
     assert 520 * 8 in [each["stride"] for each in observed(lab.profile(known, "columns", 1, report=MEASURED),

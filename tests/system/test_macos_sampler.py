@@ -57,4 +57,4 @@ def test_program_for_another_processor_is_left_alone_and_named(lab):
 def test_look_ahead_starts_from_the_state_of_a_thread(lab):
     report = lab.profile(lab.cc("known.c"), "dispatch", 1, record=TIMER, report=["--method", "dispatch"])
     [call] = [each["observed"] for each in report.instructions("dispatch") if (each["observed"] or {}).get("targets")]
-    assert call["targets"][0] == {"name": "half", "share": pytest.approx(0.5, abs=0.03)}
+    assert (call["targets"][0]["name"], call["targets"][0]["share"]) == ("half", pytest.approx(0.5, abs=0.03))

@@ -57,6 +57,10 @@ TEST(observations_come_back_as_they_were_and_a_part_of_a_table_gives_none)
         assert_false(observations_decode(buffer_bytes(&encoded), &decoded));
         assert_int_equal(decoded.runs.count, 0);
     }
+    AUTO(observations_free) struct observations decoded = {0};
+    assert_true(observations_decode(BYTES("\0\1\1\2"), &decoded));
+    assert_false(observations_decode(BYTES("\0\1\1\2\0\1\1\2"), &decoded));
+    assert_false(observations_decode(BYTES("\0\0\1\7\1\0"), &decoded));
 }
 
 /* Samples a counter about once a millisecond. It makes `speed` steps in a microsecond, and restarts at `limit`. */

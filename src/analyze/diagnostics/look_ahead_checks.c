@@ -60,9 +60,11 @@ static void check_work(const struct profile *profile, struct diagnostic_sink *si
 {
     static const char *const reasons[] = {
         [WORK_LACKS_COUNTER] =
-            "look-ahead found no loop with a counter that ran through the windows. It needs one loop around the "
-            "operations, windows of 10 ms or more, and operations of at most a million instructions that make no "
-            "system call and read no clock",
+            "look-ahead did not follow a counter through enough of the windows. Record for longer. It needs one "
+            "loop around the operations, windows of 10 ms or more, and operations of at most a million instructions "
+            "that make no system call",
+        [WORK_LACKS_CODE] = "some of the time went to code that look-ahead did not meet in the operations, such as "
+                            "work that is done only now and then, or a compilation that was replaced",
         [WORK_LACKS_THREADS] =
             "look-ahead could follow the loops of only some of the threads that worked. Select threads with "
             "--thread, or record for longer",
@@ -74,16 +76,19 @@ static void check_work(const struct profile *profile, struct diagnostic_sink *si
 
 static void check_withheld(const struct report *report, struct diagnostic_sink *sink)
 {
-    uint64_t count = 0;
+    static const char *const reasons[] = {
+        [WITHHELD_FOR_DATA] = "of data that the program overwrites as it goes, as a sort does. Look-ahead reads that "
+                              "data too late to tell how a branch went",
+        [WITHHELD_FOR_CUTS] = "the program often does what ends a walk, such as a system call. Walks then see too "
+                              "little of what comes just after that"};
+    uint64_t counts[COUNT_OF(reasons)] = {0};
     vector_each (region, &report->listed)
         vector_each (listed, &(*region)->listing)
-            count += listed->observed && listed->observed->is_withheld;
-    if (count)
-        diagnose(
-            sink, DIAGNOSTIC_LOOK_AHEAD,
-            "%s listed branch%s no figures, because of data that the program overwrites as it goes, as a sort does. "
-            "Look-ahead reads that data too late to tell how the branch went.",
-            text_count(count).text, count == 1 ? " has" : "es have");
+            counts[listed->observed ? listed->observed->withheld : NOT_WITHHELD]++;
+    for (size_t cause = WITHHELD_FOR_DATA; cause < COUNT_OF(reasons); cause++)
+        if (counts[cause])
+            diagnose(sink, DIAGNOSTIC_LOOK_AHEAD, "%s listed branch%s no figures, because %s.",
+                     text_count(counts[cause]).text, counts[cause] == 1 ? " has" : "es have", reasons[cause]);
 }
 
 void check_look_ahead(const struct report *report, struct diagnostic_sink *sink)

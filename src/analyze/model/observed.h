@@ -6,7 +6,7 @@
 
 struct named_share {
     const char *name;
-    double share;
+    double share, error;
 };
 
 /* The greatest share comes first. */
@@ -20,10 +20,13 @@ struct shared_line {
     bool is_false; /* Neither thread touches the bytes that the other writes. */
 };
 
+/* Why the walks' outcomes at a branch cannot stand for the program's. */
+enum withholding { NOT_WITHHELD, WITHHELD_FOR_DATA, WITHHELD_FOR_CUTS };
+
 struct observed {
     uint64_t executions;
     double taken, taken_error, mispredicted;
-    bool is_withheld; /* The walks' outcomes at this branch cannot be the program's. */
+    enum withholding withheld;
     bool has_stride;
     int64_t stride;
     uint64_t footprint;

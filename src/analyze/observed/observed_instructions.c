@@ -4,6 +4,9 @@
 
 #define MOST_ERROR 0.12
 #define MOST_DOUBTFUL 0.2
+/* Walks that all end at one place see what comes just before it too often, and what comes after it too seldom. */
+#define MOST_IN_CUT_WALKS 0.15
+#define MOST_ERROR_OF_MISSES 0.04
 #define REGULAR_SHARE 0.7
 #define SMALLEST_TARGET 0.005
 
@@ -61,17 +64,19 @@ static struct share_list list_shares(const struct site_sums *site, bool of_recei
     double total = 0;
     vector_each (target, &site->targets) {
         const char *name = of_receivers ? target->receiver : target->name ? target->name : "[unknown]";
-        double share = share_of(&target->share, &site->taken_share, site->outcomes).value;
-        if (isnan(share))
+        struct measured_ratio share = share_of(&target->share, &site->taken_share, site->outcomes);
+        if (isnan(share.value))
             return (struct share_list){0};
         size_t at = 0;
         while (at < shares.count && shares.items[at].name != name)
             at++;
         if (name && at == shares.count)
             vector_push(&shares, {.name = name});
-        if (name)
-            shares.items[at].share += share;
-        total += share;
+        if (name) {
+            shares.items[at].share += share.value;
+            shares.items[at].error = hypot(shares.items[at].error, share.error);
+        }
+        total += share.value;
     }
     vector_each (each, &shares)
         each->share /= fmax(total, 1);
@@ -88,12 +93,15 @@ static void add_outcomes(const struct code_analysis *analysis, uint32_t index, c
     bool is_branch = analysis_instruction(analysis, index)->flow == FLOW_BRANCH;
     if (site->outcomes < FEWEST_OUTCOMES)
         return;
-    observed->is_withheld =
-        is_branch && (site->doubtful > MOST_DOUBTFUL * site->weighted_outcomes || is_refuted(analysis, index, site));
-    if (observed->is_withheld)
+    if (is_branch && (site->doubtful > MOST_DOUBTFUL * site->weighted_outcomes || is_refuted(analysis, index, site)))
+        observed->withheld = WITHHELD_FOR_DATA;
+    else if (site->in_cut_walks > MOST_IN_CUT_WALKS * site->weighted_outcomes)
+        observed->withheld = WITHHELD_FOR_CUTS;
+    if (observed->withheld)
         return;
-    if (site->judged >= FEWEST_JUDGED)
-        observed->mispredicted = share_of(&site->missed_share, &site->missed_share, site->judged).value;
+    struct measured_ratio missed = share_of(&site->missed_share, &site->missed_share, site->judged);
+    if (site->judged >= FEWEST_JUDGED && missed.error <= MOST_ERROR_OF_MISSES)
+        observed->mispredicted = missed.value;
     if (is_branch) {
         struct measured_ratio taken = share_of(&site->taken_share, &site->taken_share, site->outcomes);
         observed->taken = taken.value;

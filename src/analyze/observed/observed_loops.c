@@ -15,7 +15,7 @@ struct path_candidate {
 struct loop_counts {
     struct run_sums header;
     uint64_t exits, calls;
-    bool has_unknown_exits, has_counter;
+    bool has_unknown_exits, has_counter, has_withheld_branch;
     VECTOR(struct path_candidate) paths;
 };
 
@@ -39,7 +39,7 @@ static void count_exits(const struct code_analysis *analysis, const struct block
     counts->has_unknown_exits |= block->case_count > 0;
     if (analysis_instruction(analysis, block->end - 1)->flow != FLOW_BRANCH || (!leaves[0] && !leaves[1]))
         return;
-    if (!site || last->is_withheld || (double)site->outcomes < LEAST_KNOWN_OUTCOMES * (double)last->executions)
+    if (!site || last->withheld || (double)site->outcomes < LEAST_KNOWN_OUTCOMES * (double)last->executions)
         counts->has_unknown_exits = true;
     else
         counts->exits += leaves[1] ? site->taken : site->outcomes - site->taken;
@@ -57,7 +57,9 @@ static void count_block(const struct code_analysis *analysis, const struct block
         all[block->loop].has_counter |= site && site->is_counter;
     }
     for (uint32_t loop = block->loop; loop != NO_INDEX; loop = analysis->graph.loops.items[loop].parent) {
+        const struct observed *last = analysis->facts[block->end - 1].observed;
         all[loop].calls += calls;
+        all[loop].has_withheld_branch |= last && last->withheld;
         count_exits(analysis, block, loop, &all[loop]);
     }
 }
@@ -174,7 +176,8 @@ void observed_loops_find(struct code_analysis *analysis, const struct profile *p
             struct observed_loop observed = {.turns =
                                                  has_turns ? (double)counts->header.count / (double)counts->exits : NAN,
                                              .time_per_turn = time_per_turn(profile, loop, counts)};
-            choose_paths(counts, &observed);
+            if (!counts->has_withheld_branch)
+                choose_paths(counts, &observed);
             loop->observed = arena_copy(arena, &observed, sizeof observed);
         }
         vector_free(&counts->paths);

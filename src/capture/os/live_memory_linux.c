@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { GROUP = 32, GROUP_LIMIT = 1 << 16, PRESENT_BIT = 63 };
+enum { GROUP = 32, PRESENT_BIT = 63 };
 enum { DESCRIPTOR_WORDS = 256, ALIGNMENT_IN_WORDS = 2, LARGEST_FIRST_BLOCK = 1 << 16 };
 
 /*
@@ -30,8 +30,7 @@ static bool is_resident(struct live_memory *memory, uint64_t address)
         return false;
     for (size_t i = 0; i < GROUP; i++)
         bits |= entries[i] >> PRESENT_BIT << i;
-    if (memory->resident.count > GROUP_LIMIT)
-        map_free(&memory->resident);
+
     map_set(&memory->resident, page / GROUP, 0, bits);
     return bits >> page % GROUP & 1;
 }
@@ -84,4 +83,5 @@ void live_memory_rest(struct live_memory *memory)
     if (memory->page_table > 0)
         close(memory->page_table - 1);
     memory->page_table = 0;
+    map_free(&memory->resident);
 }

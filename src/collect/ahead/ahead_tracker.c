@@ -149,6 +149,10 @@ static void walk(struct ahead_tracker *tracker, struct walked_process *process, 
     if (result && result->observations.runs.count)
         progress_add_walk(&thread->progress, result->counters, result->counter_count, result->instructions,
                           snapshot->sample.time, &result->observations);
+    struct walked_thread *other;
+    for (size_t at = 0; (other = map_next_pointer(&tracker->threads, &at));)
+        if (other != thread && other->pid == thread->pid)
+            progress_exclude_shared(&thread->progress, &other->progress);
     if (result)
         record_walk(tracker, &snapshot->sample, plan, result);
     uint64_t spent = clock_read(CLOCK_THREAD_CPUTIME_ID) - began;

@@ -50,11 +50,19 @@ static enum code_role role_of_stub(const char *name)
     return strstr(name, "vtable") || strstr(name, "itable") ? ROLE_DISPATCH : ROLE_STUB;
 }
 
+static enum code_role role_in_vdso(struct walked_process *process, uint64_t address)
+{
+    AUTO(buffer_free) struct buffer name = {0};
+    code_map_name(code_of(process), address, &name);
+    return text_ends_with(buffer_text(&name), "clock_gettime") ? ROLE_CLOCK : ROLE_SYSTEM_CALL;
+}
+
 static enum code_role role_at(void *context, uint64_t address)
 {
     struct code_location location = code_map_find(code_of(context), MODE_USER, address);
     if (!location.blob)
-        return location.module && text_equal(location.module->file.path, "[vdso]") ? ROLE_SYSTEM_CALL : ROLE_ORDINARY;
+        return location.module && text_equal(location.module->file.path, "[vdso]") ? role_in_vdso(context, address)
+                                                                                   : ROLE_ORDINARY;
     struct jit_blob_facts blob = jit_blob_facts(location.blob);
     if (blob.unload_time != TIME_NEVER)
         return ROLE_ORDINARY;
@@ -154,7 +162,6 @@ void walked_process_free(struct walked_process *process)
     if (process->knowledge)
         process_knowledge_free(process->knowledge);
     live_memory_rest(&process->memory);
-    map_free(&process->memory.resident);
     map_free(&process->sampled);
     vector_free(&process->callers);
     free(process->knowledge);

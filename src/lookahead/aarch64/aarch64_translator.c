@@ -105,5 +105,14 @@ static void translate(struct translation *out, struct bytes code)
         emit_stop(out, WALK_UNSUPPORTED);
 }
 
-const struct translator aarch64_translator = {
-    .translate = translate, .read_flags = read_flags, .java_receiver = X0 + 1};
+static const uint8_t clock_reading[] = {
+    0x42, 0xe0, 0x3b, 0xd5, /* mrs x2, cntvct_el0 */
+    0x22, 0x08, 0x00, 0xa9, /* stp x2, x2, [x1] */
+    0x00, 0x00, 0x80, 0x52, /* mov w0, #0 */
+    0xc0, 0x03, 0x5f, 0xd6, /* ret */
+};
+
+const struct translator aarch64_translator = {.clock_reading = {.data = clock_reading, .size = sizeof clock_reading},
+                                              .translate = translate,
+                                              .read_flags = read_flags,
+                                              .java_receiver = X0 + 1};

@@ -25,7 +25,8 @@ struct translator {
     void (*translate)(struct translation *translation, struct bytes code);
     /* Converts the processor's own register of flags. Returns false if the interpreter cannot start from that state. */
     bool (*read_flags)(uint64_t bits, struct slot *flags);
-    uint8_t java_receiver; /* This is the slot in which HotSpot's compiled code passes `this`. */
+    struct bytes clock_reading; /* This code stands in for clock_gettime, and gives a time that is not known. */
+    uint8_t java_receiver;      /* This is the slot in which HotSpot's compiled code passes `this`. */
 };
 
 /* An operation's second operand is the sum of these. */

@@ -15,7 +15,8 @@ void sharing_observer_take(struct sharing_observer *observer, const struct walk_
 {
     memset(observer, 0, sizeof *observer);
     for (const struct walk_event *event = slice->events; event < slice->events + slice->event_count; event++) {
-        if (event->kind > EVENT_STORE)
+        /* A store under a mask is given at its full width, so its bytes are not known. */
+        if (event->kind > EVENT_STORE || (event->is_secondary && event->size > sizeof(uint64_t)))
             continue;
         uint64_t line = event->address / CACHE_LINE_SIZE;
         struct line_touch *touch = &observer->lines[(line ^ line / BUSY_LINE_SLOTS) % BUSY_LINE_SLOTS];

@@ -43,20 +43,27 @@ static bool add_instruction(struct block_cache *cache, struct code_block *block,
     return true;
 }
 
-static struct code_block *translate(struct block_cache *cache, struct walk_memory *memory, uint64_t address)
+/* A block that stands in for the code at the address covers none of its bytes. */
+static struct code_block *translate(struct block_cache *cache, struct walk_memory *memory, uint64_t address,
+                                    struct bytes stand_in)
 {
     uint8_t bytes[BLOCK_SIZE_LIMIT];
     struct code_block block = {.address = address, .end = address, .number = cache->block_count};
     cache->ops.count = 0;
     while (block.flow == FLOW_NEXT && block.instructions < cache->instruction_limit &&
            cache->ops.count + MOST_OPS < BLOCK_OP_LIMIT) {
-        struct bytes code = {.data = bytes + (block.end - address)};
-        code.size = walk_memory_known_bytes(memory, block.end, LONGEST_INSTRUCTION, bytes + (block.end - address));
+        size_t done = block.end - address;
+        struct bytes code =
+            stand_in.size
+                ? (struct bytes){.data = stand_in.data + done, .size = stand_in.size - done}
+                : (struct bytes){.data = bytes + done,
+                                 .size = walk_memory_known_bytes(memory, block.end, LONGEST_INSTRUCTION, bytes + done)};
         if (!code.size || !add_instruction(cache, &block, code))
             break;
     }
     if (!block.instructions)
         return NULL;
+    block.end = stand_in.size ? address : block.end;
     if (block.flow == FLOW_NEXT)
         vector_push(&cache->ops, {.kind = OP_GO_ON});
     dead_flags_remove(&cache->ops);
@@ -82,13 +89,15 @@ struct code_block *block_cache_find(struct block_cache *cache, const struct walk
     struct code_block *block = map_get_pointer(&cache->blocks, address, 0);
     if (block && block->checked_in == cache->walk_number)
         return block;
+    enum code_role role = space->role_at(space->memory.context, address);
     if (!block || !is_in_memory(block, memory)) {
-        block = translate(cache, memory, address);
+        block = translate(cache, memory, address,
+                          role == ROLE_CLOCK ? cache->translator->clock_reading : (struct bytes){0});
         map_set_pointer(&cache->blocks, address, 0, block);
     }
     if (block) {
         block->checked_in = cache->walk_number;
-        block->role = (uint8_t)space->role_at(space->memory.context, address);
+        block->role = (uint8_t)role;
     }
     return block;
 }

@@ -8,8 +8,9 @@ enum code_role {
     ROLE_JAVA,        /* This is a method that HotSpot compiled. */
     ROLE_STUB,        /* It passes a call on. */
     ROLE_DISPATCH,    /* It is a stub that passes a Java call on by the class of its receiver. */
+    ROLE_CLOCK,       /* This is the start of the kernel's clock_gettime, whose data cannot be read. */
     ROLE_TRAP,        /* A program that gets here throws its compiled code away, or patches it. */
-    ROLE_SYSTEM_CALL, /* It is the kernel's code for the clock, whose data cannot be read. */
+    ROLE_SYSTEM_CALL, /* It is any other of the kernel's code in the process. */
 };
 
 enum nearness {

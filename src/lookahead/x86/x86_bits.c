@@ -138,50 +138,46 @@ static bool translate_bmi(struct x86_context *context)
     if (context->info->encoding != ZYDIS_INSTRUCTION_ENCODING_VEX)
         return false;
     switch (mnemonic) {
-        CASE_OF(ANDN)
-            : finish(context,
-                     emit_calculation(out, CALC_AND_NOT, size, NEW, x86_read(context, THIRD),
-                                      of_slot(x86_slot(SECOND->reg.value))),
-                     SLOT_ZERO, FLAG_PARITY);
+    case ZYDIS_MNEMONIC_ANDN:
+        finish(context,
+               emit_calculation(out, CALC_AND_NOT, size, NEW, x86_read(context, THIRD),
+                                of_slot(x86_slot(SECOND->reg.value))),
+               SLOT_ZERO, FLAG_PARITY);
         return true;
-        CASE_OF(BLSR) : CASE_OF(BLSMSK) :
-        {
-            uint8_t value = x86_read(context, SECOND);
-            uint8_t result =
-                emit_binary(out, mnemonic == ZYDIS_MNEMONIC_BLSR ? OP_AND : OP_XOR, size, NEW, value,
-                            (struct addend){.slot = emit_copy(out, size, NEW, of_slot(value)), .constant = UINT64_MAX});
-            finish(context, result, is_zero(context, value), FLAG_PARITY);
-            return true;
-        }
-        CASE_OF(BLSI) :
-        {
-            uint8_t value = x86_read(context, SECOND);
-            uint8_t result = emit_binary(out, OP_AND, size, NEW, value,
-                                         of_slot(emit_binary(out, OP_SUBTRACT, size, NEW, SLOT_ZERO, of_slot(value))));
-            finish(context, result, emit_calculation(out, CALC_ABOVE, size, NEW, value, of_constant(0)), FLAG_PARITY);
-            return true;
-        }
-        CASE_OF(BZHI) :
-        {
-            uint8_t count = emit_extract(out, NEW, x86_read(context, THIRD), 0, 8);
-            uint8_t result = keep_low_bits(context, x86_read(context, SECOND), count);
-            finish(context, result, emit_calculation(out, CALC_ABOVE, size, NEW, count, of_constant(8 * size - 1)),
-                   FLAG_PARITY);
-            return true;
-        }
-        CASE_OF(BEXTR) :
-        {
-            uint8_t control = x86_read(context, THIRD), start = emit_extract(out, NEW, control, 0, 8);
-            uint8_t field =
-                emit_calculation(out, CALC_SHIFT_RIGHT, size, NEW, x86_read(context, SECOND), of_slot(start));
-            finish(context, keep_low_bits(context, field, emit_extract(out, NEW, control, 8, 8)), SLOT_ZERO,
-                   FLAG_PARITY | FLAG_SIGN);
-            return true;
-        }
-        CASE_OF(PDEP)
-            : CASE_OF(PEXT)
-            : emit_calculation(out, mnemonic == ZYDIS_MNEMONIC_PDEP ? CALC_DEPOSIT_BITS : CALC_GATHER_BITS, size,
-                               x86_destination(FIRST), x86_slot(SECOND->reg.value), x86_addend(context, THIRD));
+    case ZYDIS_MNEMONIC_BLSR:
+    case ZYDIS_MNEMONIC_BLSMSK: {
+        uint8_t value = x86_read(context, SECOND);
+        uint8_t result =
+            emit_binary(out, mnemonic == ZYDIS_MNEMONIC_BLSR ? OP_AND : OP_XOR, size, NEW, value,
+                        (struct addend){.slot = emit_copy(out, size, NEW, of_slot(value)), .constant = UINT64_MAX});
+        finish(context, result, is_zero(context, value), FLAG_PARITY);
+        return true;
+    }
+    case ZYDIS_MNEMONIC_BLSI: {
+        uint8_t value = x86_read(context, SECOND);
+        uint8_t result = emit_binary(out, OP_AND, size, NEW, value,
+                                     of_slot(emit_binary(out, OP_SUBTRACT, size, NEW, SLOT_ZERO, of_slot(value))));
+        finish(context, result, emit_calculation(out, CALC_ABOVE, size, NEW, value, of_constant(0)), FLAG_PARITY);
+        return true;
+    }
+    case ZYDIS_MNEMONIC_BZHI: {
+        uint8_t count = emit_extract(out, NEW, x86_read(context, THIRD), 0, 8);
+        uint8_t result = keep_low_bits(context, x86_read(context, SECOND), count);
+        finish(context, result, emit_calculation(out, CALC_ABOVE, size, NEW, count, of_constant(8 * size - 1)),
+               FLAG_PARITY);
+        return true;
+    }
+    case ZYDIS_MNEMONIC_BEXTR: {
+        uint8_t control = x86_read(context, THIRD), start = emit_extract(out, NEW, control, 0, 8);
+        uint8_t field = emit_calculation(out, CALC_SHIFT_RIGHT, size, NEW, x86_read(context, SECOND), of_slot(start));
+        finish(context, keep_low_bits(context, field, emit_extract(out, NEW, control, 8, 8)), SLOT_ZERO,
+               FLAG_PARITY | FLAG_SIGN);
+        return true;
+    }
+    case ZYDIS_MNEMONIC_PDEP:
+    case ZYDIS_MNEMONIC_PEXT:
+        emit_calculation(out, mnemonic == ZYDIS_MNEMONIC_PDEP ? CALC_DEPOSIT_BITS : CALC_GATHER_BITS, size,
+                         x86_destination(FIRST), x86_slot(SECOND->reg.value), x86_addend(context, THIRD));
         return true;
     default:
         return false;
@@ -216,27 +212,41 @@ bool x86_translate_bits(struct x86_context *context)
         return true;
     }
     switch (mnemonic) {
-        CASE_OF(ROL) : shift(context, SHIFT_ROTATE, true);
+    case ZYDIS_MNEMONIC_ROL:
+        shift(context, SHIFT_ROTATE, true);
         return true;
-        CASE_OF(SHLD) : CASE_OF(SHRD) : return shift_double(context, mnemonic == ZYDIS_MNEMONIC_SHLD);
-        CASE_OF(BT) : CASE_OF(BTS) : test_bit(context, mnemonic == ZYDIS_MNEMONIC_BT ? CALC_ADD : CALC_OR);
+    case ZYDIS_MNEMONIC_SHLD:
+    case ZYDIS_MNEMONIC_SHRD:
+        return shift_double(context, mnemonic == ZYDIS_MNEMONIC_SHLD);
+    case ZYDIS_MNEMONIC_BT:
+    case ZYDIS_MNEMONIC_BTS:
+        test_bit(context, mnemonic == ZYDIS_MNEMONIC_BT ? CALC_ADD : CALC_OR);
         return true;
-        CASE_OF(BTR) : CASE_OF(BTC) : test_bit(context, mnemonic == ZYDIS_MNEMONIC_BTR ? CALC_AND_NOT : CALC_XOR);
+    case ZYDIS_MNEMONIC_BTR:
+    case ZYDIS_MNEMONIC_BTC:
+        test_bit(context, mnemonic == ZYDIS_MNEMONIC_BTR ? CALC_AND_NOT : CALC_XOR);
         return true;
-        CASE_OF(BSF) : CASE_OF(BSR) : scan_bits(context, mnemonic == ZYDIS_MNEMONIC_BSR);
+    case ZYDIS_MNEMONIC_BSF:
+    case ZYDIS_MNEMONIC_BSR:
+        scan_bits(context, mnemonic == ZYDIS_MNEMONIC_BSR);
         return true;
-        CASE_OF(TZCNT)
-            : CASE_OF(LZCNT)
-            : count_bits(context, mnemonic == ZYDIS_MNEMONIC_TZCNT ? CALC_TRAILING_ZEROS : CALC_LEADING_ZEROS);
+    case ZYDIS_MNEMONIC_TZCNT:
+    case ZYDIS_MNEMONIC_LZCNT:
+        count_bits(context, mnemonic == ZYDIS_MNEMONIC_TZCNT ? CALC_TRAILING_ZEROS : CALC_LEADING_ZEROS);
         return true;
-        CASE_OF(POPCNT) : count_bits(context, CALC_COUNT_ONES);
+    case ZYDIS_MNEMONIC_POPCNT:
+        count_bits(context, CALC_COUNT_ONES);
         return true;
-        CASE_OF(BSWAP) : CASE_OF(MOVBE) : if (context->count == 1 && x86_size(FIRST) < sizeof(uint32_t)) return false;
+    case ZYDIS_MNEMONIC_BSWAP:
+    case ZYDIS_MNEMONIC_MOVBE:
+        if (context->count == 1 && x86_size(FIRST) < sizeof(uint32_t))
+            return false;
         x86_write(context, FIRST,
                   emit_calculation(context->out, CALC_REVERSE_BYTES, x86_size(FIRST), x86_destination(FIRST),
                                    x86_read(context, context->operands[context->count - 1]), of_constant(0)));
         return true;
-        CASE_OF(CRC32) : checksum(context);
+    case ZYDIS_MNEMONIC_CRC32:
+        checksum(context);
         return true;
     default:
         return translate_bmi(context);

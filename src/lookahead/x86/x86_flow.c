@@ -42,25 +42,30 @@ bool x86_translate_flow(struct x86_context *context)
     if (is_resized || context->info->operand_width != 64 || context->info->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR)
         return false;
     switch (context->info->mnemonic) {
-        CASE_OF(JMP) : emit_jump(out, FLOW_JUMP, x86_addend(context, first));
+    case ZYDIS_MNEMONIC_JMP:
+        emit_jump(out, FLOW_JUMP, x86_addend(context, first));
         return true;
-        CASE_OF(CALL) :
-        {
-            struct addend target = x86_addend(context, first);
-            target.slot = target.slot == RSP ? emit_copy(out, QUAD, NEW, target) : target.slot;
-            push(out, emit_copy(out, QUAD, NEW, of_constant(context->next)));
-            emit_jump(out, FLOW_CALL, target);
-            return true;
-        }
-        CASE_OF(RET) : emit_jump(out, FLOW_RETURN, of_slot(pop(out, NEW, context->count ? first->imm.value.u : 0)));
+    case ZYDIS_MNEMONIC_CALL: {
+        struct addend target = x86_addend(context, first);
+        target.slot = target.slot == RSP ? emit_copy(out, QUAD, NEW, target) : target.slot;
+        push(out, emit_copy(out, QUAD, NEW, of_constant(context->next)));
+        emit_jump(out, FLOW_CALL, target);
         return true;
-        CASE_OF(PUSH) : push(out, x86_read(context, first));
+    }
+    case ZYDIS_MNEMONIC_RET:
+        emit_jump(out, FLOW_RETURN, of_slot(pop(out, NEW, context->count ? first->imm.value.u : 0)));
         return true;
-        CASE_OF(POP) : x86_write(context, first, pop(out, x86_destination(first), 0));
+    case ZYDIS_MNEMONIC_PUSH:
+        push(out, x86_read(context, first));
         return true;
-        CASE_OF(PUSHFQ) : push(out, emit_forget(out, NEW, UINT64_MAX));
+    case ZYDIS_MNEMONIC_POP:
+        x86_write(context, first, pop(out, x86_destination(first), 0));
         return true;
-        CASE_OF(LEAVE) : emit_copy(out, QUAD, RSP, of_slot(RBP));
+    case ZYDIS_MNEMONIC_PUSHFQ:
+        push(out, emit_forget(out, NEW, UINT64_MAX));
+        return true;
+    case ZYDIS_MNEMONIC_LEAVE:
+        emit_copy(out, QUAD, RSP, of_slot(RBP));
         pop(out, RBP, 0);
         return true;
     default:

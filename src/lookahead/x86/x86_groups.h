@@ -3,10 +3,6 @@
 
 #include "lookahead/x86/x86_operands.h"
 
-#define CASE_OF(name) case ZYDIS_MNEMONIC_##name
-/* An instruction of SSE and its form in AVX share a translation. */
-#define CASES_OF(name) CASE_OF(name) : CASE_OF(V##name)
-
 typedef bool x86_group(struct x86_context *context);
 
 /* These take instructions on general registers only. */

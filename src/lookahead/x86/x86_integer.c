@@ -200,21 +200,24 @@ static bool translate_multiplication(struct x86_context *context)
 {
     struct translation *out = context->out;
     switch (context->info->mnemonic) {
-        CASE_OF(IMUL) : multiply(context);
+    case ZYDIS_MNEMONIC_IMUL:
+        multiply(context);
         return true;
-        CASE_OF(MUL) : multiply_wide(context, false);
+    case ZYDIS_MNEMONIC_MUL:
+        multiply_wide(context, false);
         return true;
-        CASE_OF(MULX) :
-        {
-            struct addend factor = x86_addend(context, context->operands[2]);
-            uint8_t high = emit_calculation(out, CALC_UNSIGNED_HIGH_PRODUCT, x86_size(FIRST), NEW, RDX, factor);
-            x86_write(context, SECOND, emit_binary(out, OP_MULTIPLY, x86_size(FIRST), NEW, RDX, factor));
-            x86_write(context, FIRST, high);
-            return true;
-        }
-        CASE_OF(DIV) : divide(context, 0);
+    case ZYDIS_MNEMONIC_MULX: {
+        struct addend factor = x86_addend(context, context->operands[2]);
+        uint8_t high = emit_calculation(out, CALC_UNSIGNED_HIGH_PRODUCT, x86_size(FIRST), NEW, RDX, factor);
+        x86_write(context, SECOND, emit_binary(out, OP_MULTIPLY, x86_size(FIRST), NEW, RDX, factor));
+        x86_write(context, FIRST, high);
         return true;
-        CASE_OF(IDIV) : divide(context, DIVISION_IS_SIGNED);
+    }
+    case ZYDIS_MNEMONIC_DIV:
+        divide(context, 0);
+        return true;
+    case ZYDIS_MNEMONIC_IDIV:
+        divide(context, DIVISION_IS_SIGNED);
         return true;
     default:
         return false;
@@ -225,44 +228,48 @@ static bool translate_arithmetic(struct x86_context *context)
 {
     ZydisMnemonic mnemonic = context->info->mnemonic;
     switch (mnemonic) {
-        CASE_OF(ADD)
-            : CASE_OF(ADC)
-            : arithmetic(context, OP_ADD_FLAGS, mnemonic == ZYDIS_MNEMONIC_ADC ? CARRY_ADDED : CARRY_IGNORED,
-                         x86_addend(context, SECOND));
+    case ZYDIS_MNEMONIC_ADD:
+    case ZYDIS_MNEMONIC_ADC:
+        arithmetic(context, OP_ADD_FLAGS, mnemonic == ZYDIS_MNEMONIC_ADC ? CARRY_ADDED : CARRY_IGNORED,
+                   x86_addend(context, SECOND));
         return true;
-        CASE_OF(SUB)
-            : CASE_OF(SBB)
-            : arithmetic(context, OP_SUBTRACT_FLAGS, mnemonic == ZYDIS_MNEMONIC_SBB ? CARRY_ADDED : CARRY_IGNORED,
-                         x86_addend(context, SECOND));
+    case ZYDIS_MNEMONIC_SUB:
+    case ZYDIS_MNEMONIC_SBB:
+        arithmetic(context, OP_SUBTRACT_FLAGS, mnemonic == ZYDIS_MNEMONIC_SBB ? CARRY_ADDED : CARRY_IGNORED,
+                   x86_addend(context, SECOND));
         return true;
-        CASE_OF(INC)
-            : CASE_OF(DEC)
-            : arithmetic(context, mnemonic == ZYDIS_MNEMONIC_INC ? OP_ADD_FLAGS : OP_SUBTRACT_FLAGS, CARRY_KEPT,
-                         of_constant(1));
+    case ZYDIS_MNEMONIC_INC:
+    case ZYDIS_MNEMONIC_DEC:
+        arithmetic(context, mnemonic == ZYDIS_MNEMONIC_INC ? OP_ADD_FLAGS : OP_SUBTRACT_FLAGS, CARRY_KEPT,
+                   of_constant(1));
         return true;
-        CASE_OF(ADCX)
-            : CASE_OF(ADOX) : add_carrying_in(context, mnemonic == ZYDIS_MNEMONIC_ADCX ? FLAG_CARRY : FLAG_OVERFLOW);
+    case ZYDIS_MNEMONIC_ADCX:
+    case ZYDIS_MNEMONIC_ADOX:
+        add_carrying_in(context, mnemonic == ZYDIS_MNEMONIC_ADCX ? FLAG_CARRY : FLAG_OVERFLOW);
         return true;
-        CASE_OF(AND) : arithmetic(context, OP_AND_FLAGS, CARRY_IGNORED, x86_addend(context, SECOND));
+    case ZYDIS_MNEMONIC_AND:
+        arithmetic(context, OP_AND_FLAGS, CARRY_IGNORED, x86_addend(context, SECOND));
         return true;
-        CASE_OF(OR) : CASE_OF(XOR) : logic(context, mnemonic == ZYDIS_MNEMONIC_OR ? OP_OR : OP_XOR);
+    case ZYDIS_MNEMONIC_OR:
+    case ZYDIS_MNEMONIC_XOR:
+        logic(context, mnemonic == ZYDIS_MNEMONIC_OR ? OP_OR : OP_XOR);
         return true;
-        CASE_OF(CMP) : CASE_OF(TEST) :
-        {
-            uint8_t a = x86_read(context, FIRST);
-            with_flags(context, mnemonic == ZYDIS_MNEMONIC_CMP ? OP_SUBTRACT_FLAGS : OP_AND_FLAGS, CARRY_IGNORED,
-                       SLOT_DISCARD, a, x86_addend(context, SECOND));
-            return true;
-        }
-        CASE_OF(NEG)
-            : x86_write(context, FIRST,
-                        with_flags(context, OP_SUBTRACT_FLAGS, CARRY_IGNORED, x86_destination(FIRST), SLOT_ZERO,
-                                   x86_addend(context, FIRST)));
+    case ZYDIS_MNEMONIC_CMP:
+    case ZYDIS_MNEMONIC_TEST: {
+        uint8_t a = x86_read(context, FIRST);
+        with_flags(context, mnemonic == ZYDIS_MNEMONIC_CMP ? OP_SUBTRACT_FLAGS : OP_AND_FLAGS, CARRY_IGNORED,
+                   SLOT_DISCARD, a, x86_addend(context, SECOND));
         return true;
-        CASE_OF(NOT)
-            : x86_write(context, FIRST,
-                        emit_binary(context->out, OP_XOR, x86_size(FIRST), x86_destination(FIRST),
-                                    x86_read(context, FIRST), of_constant(UINT64_MAX)));
+    }
+    case ZYDIS_MNEMONIC_NEG:
+        x86_write(context, FIRST,
+                  with_flags(context, OP_SUBTRACT_FLAGS, CARRY_IGNORED, x86_destination(FIRST), SLOT_ZERO,
+                             x86_addend(context, FIRST)));
+        return true;
+    case ZYDIS_MNEMONIC_NOT:
+        x86_write(context, FIRST,
+                  emit_binary(context->out, OP_XOR, x86_size(FIRST), x86_destination(FIRST), x86_read(context, FIRST),
+                              of_constant(UINT64_MAX)));
         return true;
     default:
         return translate_multiplication(context) || translate_conditional(context);
@@ -275,34 +282,48 @@ bool x86_translate_integer(struct x86_context *context)
     ZydisMnemonic mnemonic = context->info->mnemonic;
     unsigned size = context->info->operand_width / 8U;
     switch (mnemonic) {
-        CASE_OF(MOV) : CASE_OF(MOVZX) : CASE_OF(MOVNTI) : move(context, false);
+    case ZYDIS_MNEMONIC_MOV:
+    case ZYDIS_MNEMONIC_MOVZX:
+    case ZYDIS_MNEMONIC_MOVNTI:
+        move(context, false);
         return true;
-        CASE_OF(MOVSX) : CASE_OF(MOVSXD) : move(context, true);
+    case ZYDIS_MNEMONIC_MOVSX:
+    case ZYDIS_MNEMONIC_MOVSXD:
+        move(context, true);
         return true;
-        CASE_OF(LEA) : load_address(context);
+    case ZYDIS_MNEMONIC_LEA:
+        load_address(context);
         return true;
-        CASE_OF(CBW)
-            : CASE_OF(CWDE)
-            : CASE_OF(CDQE) : x86_write_register(context, RAX, size, emit_sign_extend(out, size, NEW, RAX, 4 * size));
+    case ZYDIS_MNEMONIC_CBW:
+    case ZYDIS_MNEMONIC_CWDE:
+    case ZYDIS_MNEMONIC_CDQE:
+        x86_write_register(context, RAX, size, emit_sign_extend(out, size, NEW, RAX, 4 * size));
         return true;
-        CASE_OF(CWD)
-            : CASE_OF(CDQ)
-            : CASE_OF(CQO)
-            : x86_write_register(context, RDX, size,
-                                 emit_shift(out, SHIFT_ARITHMETIC, size, NEW, RAX, of_constant(8 * size - 1)));
+    case ZYDIS_MNEMONIC_CWD:
+    case ZYDIS_MNEMONIC_CDQ:
+    case ZYDIS_MNEMONIC_CQO:
+        x86_write_register(context, RDX, size,
+                           emit_shift(out, SHIFT_ARITHMETIC, size, NEW, RAX, of_constant(8 * size - 1)));
         return true;
-        CASE_OF(XCHG) : CASE_OF(XADD) : exchange(context, mnemonic == ZYDIS_MNEMONIC_XADD);
+    case ZYDIS_MNEMONIC_XCHG:
+    case ZYDIS_MNEMONIC_XADD:
+        exchange(context, mnemonic == ZYDIS_MNEMONIC_XADD);
         return true;
-        CASE_OF(CMPXCHG) : return compare_and_exchange(context);
-        CASE_OF(CMPXCHG8B) : CASE_OF(CMPXCHG16B) : compare_and_exchange_pair(context);
+    case ZYDIS_MNEMONIC_CMPXCHG:
+        return compare_and_exchange(context);
+    case ZYDIS_MNEMONIC_CMPXCHG8B:
+    case ZYDIS_MNEMONIC_CMPXCHG16B:
+        compare_and_exchange_pair(context);
         return true;
-        CASE_OF(CLC)
-            : CASE_OF(STC)
-            : emit_flag(out, FLAG_CARRY, emit_copy(out, 1, NEW, of_constant(mnemonic == ZYDIS_MNEMONIC_STC)));
+    case ZYDIS_MNEMONIC_CLC:
+    case ZYDIS_MNEMONIC_STC:
+        emit_flag(out, FLAG_CARRY, emit_copy(out, 1, NEW, of_constant(mnemonic == ZYDIS_MNEMONIC_STC)));
         return true;
-        CASE_OF(CMC) : emit_binary(out, OP_XOR, 1, SLOT_FLAGS, SLOT_FLAGS, of_constant(FLAG_CARRY));
+    case ZYDIS_MNEMONIC_CMC:
+        emit_binary(out, OP_XOR, 1, SLOT_FLAGS, SLOT_FLAGS, of_constant(FLAG_CARRY));
         return true;
-        CASE_OF(RDFSBASE) : x86_write(context, FIRST, SLOT_THREAD_POINTER);
+    case ZYDIS_MNEMONIC_RDFSBASE:
+        x86_write(context, FIRST, SLOT_THREAD_POINTER);
         return true;
     default:
         return translate_arithmetic(context);

@@ -100,16 +100,26 @@ static bool translate_special(struct x86_context *context)
     struct translation *out = context->out;
     ZydisMnemonic mnemonic = context->info->mnemonic;
     switch (mnemonic) {
-        CASE_OF(SYSCALL) : CASE_OF(INT) : emit_stop(out, WALK_SYSTEM_CALL);
+    case ZYDIS_MNEMONIC_SYSCALL:
+    case ZYDIS_MNEMONIC_INT:
+        emit_stop(out, WALK_SYSTEM_CALL);
         return true;
-        CASE_OF(INT3) : CASE_OF(UD0) : CASE_OF(UD1) : CASE_OF(UD2) : CASE_OF(HLT) : emit_stop(out, WALK_TRAP);
+    case ZYDIS_MNEMONIC_INT3:
+    case ZYDIS_MNEMONIC_UD0:
+    case ZYDIS_MNEMONIC_UD1:
+    case ZYDIS_MNEMONIC_UD2:
+    case ZYDIS_MNEMONIC_HLT:
+        emit_stop(out, WALK_TRAP);
         return true;
-        CASE_OF(VZEROUPPER)
-            : CASE_OF(VZEROALL)
-            : for (uint8_t vector = 0; vector < 16; vector++) emit_vector_result(
-                  out, XMM_SIZE, vector, mnemonic == ZYDIS_MNEMONIC_VZEROALL ? VECTOR_ZERO : vector, false);
+    case ZYDIS_MNEMONIC_VZEROUPPER:
+    case ZYDIS_MNEMONIC_VZEROALL:
+        for (uint8_t vector = 0; vector < 16; vector++)
+            emit_vector_result(out, XMM_SIZE, vector, mnemonic == ZYDIS_MNEMONIC_VZEROALL ? VECTOR_ZERO : vector,
+                               false);
         return true;
-        CASES_OF(LDMXCSR) : emit_forget(out, SLOT_FLOAT_MODE, UINT64_MAX);
+    case ZYDIS_MNEMONIC_LDMXCSR:
+    case ZYDIS_MNEMONIC_VLDMXCSR:
+        emit_forget(out, SLOT_FLOAT_MODE, UINT64_MAX);
         return true;
     default:
         return mnemonic == ZYDIS_MNEMONIC_NOP || context->info->meta.category == ZYDIS_CATEGORY_PREFETCH;
@@ -157,4 +167,15 @@ static void translate(struct translation *out, struct bytes code)
         forget_results(&context, &instruction);
 }
 
-const struct translator x86_translator = {.translate = translate, .read_flags = read_flags, .java_receiver = RSI};
+static const uint8_t clock_reading[] = {
+    0x0f, 0x31,             /* rdtsc */
+    0x48, 0x89, 0x06,       /* mov %rax,(%rsi) */
+    0x48, 0x89, 0x46, 0x08, /* mov %rax,8(%rsi) */
+    0x31, 0xc0,             /* xor %eax,%eax */
+    0xc3,                   /* ret */
+};
+
+const struct translator x86_translator = {.clock_reading = {.data = clock_reading, .size = sizeof clock_reading},
+                                          .translate = translate,
+                                          .read_flags = read_flags,
+                                          .java_receiver = RSI};

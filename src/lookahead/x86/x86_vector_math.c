@@ -195,22 +195,30 @@ bool x86_translate_vector_math(struct x86_context *context)
         return true;
     }
     switch (mnemonic) {
-        CASES_OF(PTEST) : test(context, QUAD, false);
+    case ZYDIS_MNEMONIC_PTEST:
+    case ZYDIS_MNEMONIC_VPTEST:
+        test(context, QUAD, false);
         return true;
-        CASE_OF(VTESTPS) : CASE_OF(VTESTPD) : test(context, mnemonic == ZYDIS_MNEMONIC_VTESTPS ? 4 : 8, true);
+    case ZYDIS_MNEMONIC_VTESTPS:
+    case ZYDIS_MNEMONIC_VTESTPD:
+        test(context, mnemonic == ZYDIS_MNEMONIC_VTESTPS ? 4 : 8, true);
         return true;
-        CASE_OF(VPTERNLOGD) : CASE_OF(VPTERNLOGQ) :
-        {
-            uint8_t inputs[] = {x86_vector_read(context, FIRST), x86_vector_read(context, SECOND),
-                                x86_vector_read(context, context->operands[2])};
-            x86_vector_write(
-                context, x86_lanes(context, mnemonic == ZYDIS_MNEMONIC_VPTERNLOGD ? 4 : 8),
-                by_table(context->out, x86_lanes(context, QUAD), inputs, COUNT_OF(inputs), x86_control(context)));
-            return true;
-        }
-        CASES_OF(PCMPESTRI) : find_in_string(context, true);
+    case ZYDIS_MNEMONIC_VPTERNLOGD:
+    case ZYDIS_MNEMONIC_VPTERNLOGQ: {
+        uint8_t inputs[] = {x86_vector_read(context, FIRST), x86_vector_read(context, SECOND),
+                            x86_vector_read(context, context->operands[2])};
+        x86_vector_write(
+            context, x86_lanes(context, mnemonic == ZYDIS_MNEMONIC_VPTERNLOGD ? 4 : 8),
+            by_table(context->out, x86_lanes(context, QUAD), inputs, COUNT_OF(inputs), x86_control(context)));
         return true;
-        CASES_OF(PCMPISTRI) : find_in_string(context, false);
+    }
+    case ZYDIS_MNEMONIC_PCMPESTRI:
+    case ZYDIS_MNEMONIC_VPCMPESTRI:
+        find_in_string(context, true);
+        return true;
+    case ZYDIS_MNEMONIC_PCMPISTRI:
+    case ZYDIS_MNEMONIC_VPCMPISTRI:
+        find_in_string(context, false);
         return true;
     default:
         return false;

@@ -101,16 +101,38 @@ static bool gather_or_scatter(struct x86_context *context)
 static unsigned lane_of_whole_move(ZydisMnemonic mnemonic)
 {
     switch (mnemonic) {
-        CASE_OF(VMOVDQU8) : return 1;
-        CASE_OF(VMOVDQU16) : return 2;
-        CASES_OF(MOVAPS) : CASES_OF(MOVUPS) : CASES_OF(MOVNTPS) : CASE_OF(VMOVDQA32) : CASE_OF(VMOVDQU32) : return 4;
-        CASES_OF(MOVAPD)
-            : CASES_OF(MOVUPD)
-            : CASES_OF(MOVNTPD)
-            : CASES_OF(MOVDQA)
-            : CASES_OF(MOVDQU)
-            : CASES_OF(MOVNTDQ)
-            : CASES_OF(MOVNTDQA) : CASES_OF(LDDQU) : CASE_OF(VMOVDQA64) : CASE_OF(VMOVDQU64) : return 8;
+    case ZYDIS_MNEMONIC_VMOVDQU8:
+        return 1;
+    case ZYDIS_MNEMONIC_VMOVDQU16:
+        return 2;
+    case ZYDIS_MNEMONIC_MOVAPS:
+    case ZYDIS_MNEMONIC_VMOVAPS:
+    case ZYDIS_MNEMONIC_MOVUPS:
+    case ZYDIS_MNEMONIC_VMOVUPS:
+    case ZYDIS_MNEMONIC_MOVNTPS:
+    case ZYDIS_MNEMONIC_VMOVNTPS:
+    case ZYDIS_MNEMONIC_VMOVDQA32:
+    case ZYDIS_MNEMONIC_VMOVDQU32:
+        return 4;
+    case ZYDIS_MNEMONIC_MOVAPD:
+    case ZYDIS_MNEMONIC_VMOVAPD:
+    case ZYDIS_MNEMONIC_MOVUPD:
+    case ZYDIS_MNEMONIC_VMOVUPD:
+    case ZYDIS_MNEMONIC_MOVNTPD:
+    case ZYDIS_MNEMONIC_VMOVNTPD:
+    case ZYDIS_MNEMONIC_MOVDQA:
+    case ZYDIS_MNEMONIC_VMOVDQA:
+    case ZYDIS_MNEMONIC_MOVDQU:
+    case ZYDIS_MNEMONIC_VMOVDQU:
+    case ZYDIS_MNEMONIC_MOVNTDQ:
+    case ZYDIS_MNEMONIC_VMOVNTDQ:
+    case ZYDIS_MNEMONIC_MOVNTDQA:
+    case ZYDIS_MNEMONIC_VMOVNTDQA:
+    case ZYDIS_MNEMONIC_LDDQU:
+    case ZYDIS_MNEMONIC_VLDDQU:
+    case ZYDIS_MNEMONIC_VMOVDQA64:
+    case ZYDIS_MNEMONIC_VMOVDQU64:
+        return 8;
     default:
         return 0;
     }
@@ -156,21 +178,49 @@ bool x86_translate_vector_move(struct x86_context *context)
         return true;
     }
     switch (mnemonic) {
-        CASES_OF(MOVD) : return move_lane(context, 4, 0, true);
-        CASES_OF(MOVQ) : return move_lane(context, 8, 0, true);
-        CASES_OF(MOVSS) : return move_lane(context, 4, 0, x86_is_memory(SECOND));
-        CASES_OF(MOVSD) : return move_lane(context, 8, 0, x86_is_memory(SECOND));
-        CASES_OF(MOVLPS) : CASES_OF(MOVLPD) : return move_lane(context, 8, 0, false);
-        CASES_OF(MOVHPS) : CASES_OF(MOVHPD) : CASES_OF(MOVLHPS) : return move_lane(context, 8, 1, false);
-        CASES_OF(PMOVMSKB) : move_signs(context, 1);
+    case ZYDIS_MNEMONIC_MOVD:
+    case ZYDIS_MNEMONIC_VMOVD:
+        return move_lane(context, 4, 0, true);
+    case ZYDIS_MNEMONIC_MOVQ:
+    case ZYDIS_MNEMONIC_VMOVQ:
+        return move_lane(context, 8, 0, true);
+    case ZYDIS_MNEMONIC_MOVSS:
+    case ZYDIS_MNEMONIC_VMOVSS:
+        return move_lane(context, 4, 0, x86_is_memory(SECOND));
+    case ZYDIS_MNEMONIC_MOVSD:
+    case ZYDIS_MNEMONIC_VMOVSD:
+        return move_lane(context, 8, 0, x86_is_memory(SECOND));
+    case ZYDIS_MNEMONIC_MOVLPS:
+    case ZYDIS_MNEMONIC_VMOVLPS:
+    case ZYDIS_MNEMONIC_MOVLPD:
+    case ZYDIS_MNEMONIC_VMOVLPD:
+        return move_lane(context, 8, 0, false);
+    case ZYDIS_MNEMONIC_MOVHPS:
+    case ZYDIS_MNEMONIC_VMOVHPS:
+    case ZYDIS_MNEMONIC_MOVHPD:
+    case ZYDIS_MNEMONIC_VMOVHPD:
+    case ZYDIS_MNEMONIC_MOVLHPS:
+    case ZYDIS_MNEMONIC_VMOVLHPS:
+        return move_lane(context, 8, 1, false);
+    case ZYDIS_MNEMONIC_PMOVMSKB:
+    case ZYDIS_MNEMONIC_VPMOVMSKB:
+        move_signs(context, 1);
         return true;
-        CASES_OF(MOVMSKPS) : move_signs(context, 4);
+    case ZYDIS_MNEMONIC_MOVMSKPS:
+    case ZYDIS_MNEMONIC_VMOVMSKPS:
+        move_signs(context, 4);
         return true;
-        CASES_OF(MOVMSKPD) : move_signs(context, 8);
+    case ZYDIS_MNEMONIC_MOVMSKPD:
+    case ZYDIS_MNEMONIC_VMOVMSKPD:
+        move_signs(context, 8);
         return true;
-        CASE_OF(VMASKMOVPS) : CASE_OF(VPMASKMOVD) : move_under_mask(context, 4);
+    case ZYDIS_MNEMONIC_VMASKMOVPS:
+    case ZYDIS_MNEMONIC_VPMASKMOVD:
+        move_under_mask(context, 4);
         return true;
-        CASE_OF(VMASKMOVPD) : CASE_OF(VPMASKMOVQ) : move_under_mask(context, 8);
+    case ZYDIS_MNEMONIC_VMASKMOVPD:
+    case ZYDIS_MNEMONIC_VPMASKMOVQ:
+        move_under_mask(context, 8);
         return true;
     default:
         for (size_t i = 0; i < context->count; i++)

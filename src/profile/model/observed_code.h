@@ -47,6 +47,7 @@ struct site_sums {
     bool is_counter; /* Its steps measure the work of a thread. */
     uint64_t outcomes, taken, latest_outcomes, judged;
     double weighted_outcomes, doubtful;
+    double in_cut_walks; /* This many outcomes are from walks that the code itself ended, as by a system call. */
     struct walk_ratio taken_share, missed_share;
     struct access_sums accesses;
     VECTOR(struct target_sums) targets;
@@ -65,7 +66,7 @@ struct work_sums {
 };
 
 /* Why the work of the selected time is not known. */
-enum work_gap { WORK_IS_KNOWN, WORK_LACKS_COUNTER, WORK_LACKS_THREADS, WORK_VARIES };
+enum work_gap { WORK_IS_KNOWN, WORK_LACKS_COUNTER, WORK_LACKS_THREADS, WORK_LACKS_CODE, WORK_VARIES };
 
 struct look_ahead_sums {
     uint64_t walks, instructions, guesses;

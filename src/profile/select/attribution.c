@@ -21,6 +21,7 @@ struct last_lookup {
     uint32_t
         index; /* This is that of its plain sampled address among the code's, plus 1. It is 0 until that is made. */
     bool is_guess, is_runtimes;
+    uint32_t own_samples; /* This is the index of its address in the walks' list of that name, plus 1. */
 };
 
 struct added_recording {
@@ -147,6 +148,13 @@ static void attribute(struct attribution *attribution, const struct sample *samp
                              .tally = {.samples = 1, .weight = sample->period}};
     attribution->block_tallies[THREAD_USER_SAMPLES] += sample->mode == MODE_USER;
     attribution->block_tallies[THREAD_RUNTIME_SAMPLES] += lookup->is_runtimes;
+    if (attribution->recording->progress.count && sample->mode == MODE_USER && !lookup->is_runtimes) {
+        if (!lookup->own_samples) {
+            vector_push(&attribution->walks.own_samples, {.pid = sample->pid, .address = sample->address});
+            lookup->own_samples = (uint32_t)attribution->walks.own_samples.count;
+        }
+        attribution->walks.own_samples.items[lookup->own_samples - 1].count++;
+    }
     if (sample->bytecode && lookup->code->producer == PRODUCER_INTERPRETER)
         path.interpreted = stack_resolver_find_bytecode(&attribution->stacks, sample);
     stack_resolver_find(&attribution->stacks, sample, index, &path);
@@ -328,6 +336,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
         attribute_walks(&attribution);
     check_for_repeat(builder, recording, digest);
     vector_free(&attribution.walks.all);
+    vector_free(&attribution.walks.own_samples);
     map_free(&attribution.walks.thread_tallies);
     stack_resolver_free(&attribution.stacks);
     address_spaces_free(&attribution.spaces);

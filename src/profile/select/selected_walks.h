@@ -15,14 +15,19 @@ struct selected_walk {
     uint64_t counter; /* This is the address of the counter that tells so. */
 };
 
+struct address_samples {
+    uint64_t pid, address, count;
+};
+
 struct selected_walks {
     struct profile *profile;
     const struct loaded_recording *recording;
     const window_list *windows;
     VECTOR(struct selected_walk) all;
-    struct map thread_tallies; /* Its keys are thread_key's and an enum thread_tally. */
-    uint64_t operations;       /* These are of the recording's windows. It is 0 if they are not known. */
-    size_t first_thread;       /* The profile's threads from this one on are the recording's. */
+    struct map thread_tallies;                  /* Its keys are thread_key's and an enum thread_tally. */
+    VECTOR(struct address_samples) own_samples; /* These are those in user code, but for a runtime's library. */
+    uint64_t operations; /* These are of the recording's windows. It is 0 if they are not known. */
+    size_t first_thread; /* The profile's threads from this one on are the recording's. */
 };
 
 static inline uint64_t thread_key(uint64_t pid, uint64_t tid)

@@ -1,17 +1,20 @@
 #include "profile/select/work_estimate.h"
 
 #include "base/clock.h"
+#include "profile/select/walked_code.h"
 
 #include <math.h>
 
-#define LEAST_COVERAGE 0.85
+#define LEAST_COVERAGE 0.9
+/* Steps and operations that are nearer to each other than this, and not equal, have been miscounted. */
+#define FAR_APART 3.0
 #define LEAST_COVERAGE_IF_WHOLE 0.25
 /* In instructions a nanosecond. An inner loop that is in step with the samples can seem to creep on, but slower. */
 #define LEAST_SPEED 0.25
 #define MOST_LOST 0.1
 #define MOST_ERROR 0.02
 #define MOST_ELSEWHERE 0.1
-#define MOST_OF_OTHER_THREADS 0.03
+#define MOST_UNEXPLAINED 0.025
 
 enum { STEPS_FOR_A_SCALE = 8, LARGEST_UNROLLING = 64, STRAY_SAMPLES = 3 };
 
@@ -35,6 +38,7 @@ struct estimator {
     struct selected_walks *walks;
     VECTOR(struct counter_sums) counters;
     struct map numbers, threads;
+    walked_code in_steps; /* The walks that met a counter ran this. */
     struct arena arena;
 };
 
@@ -108,7 +112,9 @@ static void add_walks(struct estimator *estimator)
                 add_row(counter, walk, row);
             has_counter |= counter != NULL;
         }
-        if (!has_counter && tables.runs.count)
+        if (has_counter)
+            walked_code_add(&estimator->in_steps, walk->record->pid, &tables);
+        else if (tables.runs.count)
             vector_push(&without_counter, walk->record);
     }
     vector_each (walk, &without_counter)
@@ -180,17 +186,28 @@ static double find_working_threads(struct estimator *estimator)
     return isinf(coverage) ? 0 : coverage;
 }
 
-static bool lacks_threads(const struct estimator *estimator)
+/* Walks are few and may miss work that is rare, which samples do not. */
+static enum work_gap check_samples(struct estimator *estimator)
 {
     const struct map *tallies = &estimator->walks->thread_tallies;
-    uint64_t working = 0, others = 0;
+    uint64_t working = 0, others = 0, own_of_the_rest = 0;
     for (const struct map_entry *entry = tallies->entries; entry && entry < tallies->entries + tallies->capacity;
          entry++) {
+        if (!entry->value || entry->second != THREAD_USER_SAMPLES)
+            continue;
         const struct working_thread *thread = map_get_pointer(&estimator->threads, entry->first, 0);
-        if (entry->value && entry->second == THREAD_USER_SAMPLES && !is_runtimes_thread(estimator->walks, entry->first))
-            *(thread && thread->is_working ? &working : &others) += entry->value;
+        if (thread && thread->is_working) {
+            working += entry->value;
+            continue;
+        }
+        others += is_runtimes_thread(estimator->walks, entry->first) ? 0 : entry->value;
+        own_of_the_rest += saturating_subtract(entry->value, map_get(tallies, entry->first, THREAD_RUNTIME_SAMPLES));
     }
-    return (double)others > (double)STRAY_SAMPLES + MOST_OF_OTHER_THREADS * (double)working;
+    double allowed = (double)STRAY_SAMPLES + MOST_UNEXPLAINED * (double)working;
+    uint64_t unwalked = walked_code_count_outside(&estimator->in_steps, estimator->walks);
+    return (double)others > allowed                                           ? WORK_LACKS_THREADS
+           : (double)saturating_subtract(unwalked, own_of_the_rest) > allowed ? WORK_LACKS_CODE
+                                                                              : WORK_IS_KNOWN;
 }
 
 /*
@@ -199,7 +216,7 @@ static bool lacks_threads(const struct estimator *estimator)
  */
 static double correction(const struct estimator *estimator, double coverage)
 {
-    double steps = 0, instructions = 0, time = 0, tolerance = 0.02 + 0.2 * (1 - coverage);
+    double steps = 0, instructions = 0, time = 0, tolerance = fmin(0.02 + 0.5 * (1 - coverage), 0.25);
     vector_each (counter, &estimator->counters) {
         steps += counter->steps;
         instructions += counter->steps > 0 ? counter->steps * step_length(counter) : 0;
@@ -209,7 +226,8 @@ static double correction(const struct estimator *estimator, double coverage)
     for (unsigned whole = 1; whole <= (coverage < LEAST_COVERAGE ? 1 : LARGEST_UNROLLING); whole *= 2)
         if (fabs(operations_in_step / whole - 1) <= tolerance)
             return operations_in_step / whole;
-    return coverage >= LEAST_COVERAGE && instructions >= LEAST_SPEED * time;
+    return (operations_in_step > FAR_APART || operations_in_step < 1 / FAR_APART) && coverage >= LEAST_COVERAGE &&
+           instructions >= LEAST_SPEED * time;
 }
 
 static void add_work(struct estimator *estimator, double factor)
@@ -250,13 +268,17 @@ void work_estimate_add(struct selected_walks *walks)
         varies |= counter->walked_steps > 0 && !is_precise(counter);
     double coverage = find_working_threads(&estimator), factor = coverage > 0 ? correction(&estimator, coverage) : 0;
     sums->has_all_scales |= !walks->profile->recording_count;
+    enum work_gap gap = check_samples(&estimator);
+    /* The time in which no counter was in sight cannot be shared out among several. */
+    sums->has_all_scales &= coverage >= LEAST_COVERAGE || estimator.counters.count == 1;
     if (!(factor > 0))
         sums->work_gap = varies ? WORK_VARIES : WORK_LACKS_COUNTER;
-    else if (lacks_threads(&estimator))
-        sums->work_gap = WORK_LACKS_THREADS;
+    else if (gap)
+        sums->work_gap = gap;
     else
         add_work(&estimator, factor);
     vector_free(&estimator.counters);
+    vector_free(&estimator.in_steps);
     map_free(&estimator.numbers);
     map_free(&estimator.threads);
     arena_free(&estimator.arena);

@@ -63,6 +63,8 @@ static void add_shares(struct buffer *out, struct share_list shares, const struc
     }
     if (shares.count > SHARE_LIMIT)
         buffer_printf(out, ", %zu more", shares.count - SHARE_LIMIT);
+    if (shares.items->error > NOTABLE_ERROR)
+        buffer_printf(out, " (give or take %.0f)", 200 * shares.items->error);
 }
 
 static void add_touch(struct buffer *out, uint64_t read, uint64_t written)
@@ -123,11 +125,14 @@ void phrase_add_observed_loop(struct buffer *out, const struct observed_loop *ob
 
 void phrase_add_work(struct buffer *out, struct work_sums work)
 {
-    static const char *const nouns[] = {" instructions, ", " loads, ", " stores and ", " branches"};
+    static const char *const nouns[][2] = {{" instruction, ", " instructions, "},
+                                           {" load, ", " loads, "},
+                                           {" store and ", " stores and "},
+                                           {" branch", " branches"}};
     const double amounts[] = {work.instructions, work.loads, work.stores, work.branches};
     for (size_t i = 0; i < COUNT_OF(amounts); i++) {
         phrase_add_estimate(out, amounts[i]);
-        buffer_print(out, nouns[i]);
+        buffer_print(out, nouns[i][amounts[i] < 0.9995 || amounts[i] >= 1.005]);
     }
 }
 

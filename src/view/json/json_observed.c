@@ -15,6 +15,7 @@ static void write_shares(struct json *json, const char *key, struct share_list s
         json_open(json, NULL, '{');
         json_string(json, "name", shares.items[i].name);
         json_real_or_null(json, "share", shares.items[i].share, true);
+        json_real_or_null(json, "error", shares.items[i].error, true);
         json_close(json, '}');
     }
     json_close(json, ']');

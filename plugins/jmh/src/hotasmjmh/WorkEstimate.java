@@ -61,10 +61,11 @@ final class WorkEstimate {
                 results.add(new ScalarResult(figure.group(1) + ":estimate", Double.parseDouble(figure.group(2)), "#/op",
                                              AggregationPolicy.AVG));
         } else {
-            System.err.println("hotnorm: no estimate of instructions: " + (report.status != 0 ? report.output.trim()
-                                                                           : reason.find()
-                                                                                   ? reason.group(1)
-                                                                                   : "look-ahead made too few walks."));
+            String why = report.status != 0 ? report.output.trim()
+                         : reason.find()
+                                 ? reason.group(1)
+                                 : "Look-ahead made too few walks to estimate instructions. Measure for longer.";
+            System.err.printf("%nhotnorm: %s%n", why);
         }
         return results;
     }
