@@ -20,8 +20,10 @@ static enum promise promise_of(struct block_cache *cache, const struct walk_spac
         while (jump->kind != OP_JUMP)
             jump++;
         address = jump->constant;
+        if (block->flow == FLOW_CALL && space->role_at(space->memory.context, address) == ROLE_TRAP)
+            return LEADS_TO_TRAP;
         if (block->flow == FLOW_CALL)
-            return space->role_at(space->memory.context, address) == ROLE_TRAP ? LEADS_TO_TRAP : promise;
+            return space->is_sampled(space->memory.context, address, SAMPLED_AROUND) ? SAMPLED : promise;
     }
     return promise;
 }

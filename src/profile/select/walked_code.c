@@ -1,5 +1,7 @@
 #include "profile/select/walked_code.h"
 
+#include "base/clock.h"
+
 void walked_code_add(walked_code *code, uint64_t pid, const struct observations *tables)
 {
     vector_each (run, &tables->runs)
