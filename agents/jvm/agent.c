@@ -109,7 +109,6 @@ static void replay(jvmtiEnv *jvmti, bool with_methods)
 static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     activities_prepare();
-    class_layout_prepare();
     facts_send(jvmti);
     method_layout_send(jni);
     classes_remember_loaded(jvmti, jni);
@@ -185,9 +184,12 @@ static jint get_environment(JavaVM *vm)
 static void prepare(JavaVM *vm, const char *inbox)
 {
     monitors_prepare(inbox);
-    if (vm_structs_open(*vm))
+    bool has_tables = vm_structs_open(*vm);
+    class_layout_prepare();
+    if (has_tables)
         code_cache_prepare();
     else
+
         spool_send_diagnostic("coarse-debug-info",
                               "This JVM does not export HotSpot's tables, so its methods have no tier "
                               "or compile id, and its interpreter is not split by bytecode.");
@@ -315,7 +317,6 @@ AGENT_ENTRY jint JNICALL Agent_OnAttach(JavaVM *vm, char *options, void *reserve
     if (!spool_open(options, "JVM"))
         return AGENT_FAILED;
     prepare(vm, options);
-    class_layout_prepare();
     method_layout_send(thread_jni());
     const bool *flag = vm_flag("DebugNonSafepoints");
     catch_up(flag && *flag);

@@ -90,7 +90,10 @@ static void check_registers(struct comparison *comparison, const struct code_blo
         if (registers_know(&state->registers, number))
             check(comparison, block, "register", number, machine->slots[SLOT_REGISTERS + number],
                   state->registers.values[number]);
-    check(comparison, block, "program counter", 0, slot_known(comparison->walker.address),
+    /* The top byte is 0 in any address that code can have. In a wild one, it depends on how the kernel has set tags up.
+     */
+    check(comparison, block, "program counter", 0,
+          (struct slot){.value = comparison->walker.address, .unknown = UINT64_C(0xff) << 56},
           state->registers.values[PROGRAM_COUNTER]);
     struct slot real_flags, flags = machine->slots[SLOT_FLAGS];
     comparison->cache.translator->read_flags(state->flags, &real_flags);

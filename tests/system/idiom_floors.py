@@ -60,6 +60,10 @@ LIBRARY_FLOORS = {
 NOT_JUDGED = {
     "symbol": ("It names a variable of native code, which Java does not have.",
                "test_explain.py::test_native_code_has_notes"),
+    "constant": ("The JVM's listing names constants in other words.",
+                 "test_look_ahead.py::test_constants_in_java_are_named"),
+    "observed": ("It gives figures, and only the page has it as a note.",
+                 "test_html.py::test_code_view_shows_what_look_ahead_saw"),
     "comment": ("It is the JVM's own comment, which is the judge's evidence.",
                 "test_import_hotspot.py::test_hex_becomes_instructions_with_each_comment_at_its_own"),
 }
