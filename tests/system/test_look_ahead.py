@@ -195,7 +195,8 @@ def test_constants_in_java_are_named(lab, java, version):
     notes = {note["text"] for each in report.instructions("Known::constants") for note in each["notes"]}
     for name in ("class Known$Quarter", "class Known$OtherEighth", "constant StringBuilder", "Known.hits"):
         assert any(name in note for note in notes), (name, notes)
-    assert "field Known.objects" not in notes
+    assert {note["text"] for each in report.instructions("Known::constants") if each["text"].startswith("incl")
+            for note in each["notes"] if note["kind"] == "field"} <= {"field Known.hits"}
 
 
 @once

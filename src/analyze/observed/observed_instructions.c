@@ -5,7 +5,7 @@
 #define MOST_ERROR 0.12
 #define MOST_DOUBTFUL 0.2
 /* Walks that all end at one place see what comes just before it too often, and what comes after it too seldom. */
-#define MOST_IN_CUT_WALKS 0.15
+#define MOST_IN_CUT_WALKS 0.12
 #define MOST_ERROR_OF_MISSES 0.04
 #define REGULAR_SHARE 0.7
 #define SMALLEST_TARGET 0.005
@@ -95,7 +95,7 @@ static void add_outcomes(const struct code_analysis *analysis, uint32_t index, c
         return;
     if (is_branch && (site->doubtful > MOST_DOUBTFUL * site->weighted_outcomes || is_refuted(analysis, index, site)))
         observed->withheld = WITHHELD_FOR_DATA;
-    else if (site->in_cut_walks > MOST_IN_CUT_WALKS * site->weighted_outcomes)
+    else if (site->cut_walks > 1 && site->in_cut_walks > MOST_IN_CUT_WALKS * site->weighted_outcomes)
         observed->withheld = WITHHELD_FOR_CUTS;
     if (observed->withheld)
         return;

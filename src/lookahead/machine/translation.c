@@ -173,7 +173,7 @@ uint8_t emit_widen(struct translation *translation, struct lanes lanes, uint8_t 
     uint8_t sources[VECTOR_SIZE] = {0};
     unsigned parts = lanes.lane / narrow;
     for (unsigned i = 0; i < lanes.size / narrow; i++)
-        sources[i] = i % parts == (is_signed ? parts - 1 : 0) ? (uint8_t)(first + i / parts) : FROM_ZERO;
+        sources[i] = (uint8_t)(i % parts == (is_signed ? parts - 1 : 0) ? first + i / parts : FROM_ZERO);
     uint8_t spread =
         emit_permute(translation, (struct lanes){.size = lanes.size, .lane = narrow}, vector, vector, sources);
     if (!is_signed)

@@ -47,7 +47,7 @@ struct site_sums {
     bool is_counter; /* Its steps measure the work of a thread. */
     uint64_t outcomes, taken, latest_outcomes, judged;
     double weighted_outcomes, doubtful;
-    double in_cut_walks; /* This many outcomes are from walks that the code itself ended, as by a system call. */
+    double cut_walks, in_cut_walks; /* These count the walks that the code itself soon ended, and their outcomes. */
     struct walk_ratio taken_share, missed_share;
     struct access_sums accesses;
     VECTOR(struct target_sums) targets;

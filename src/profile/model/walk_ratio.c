@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-enum { SHORT_WALK = 12000, FEWEST_WALKS = 3, FEWEST_OF_WHOLE_STEPS = 2 };
+enum { FEWEST_WALKS = 3, FEWEST_OF_WHOLE_STEPS = 2 };
 
 #define ONE_SIDED 0.01
 #define AGREEMENT 3.0

@@ -6,6 +6,8 @@
 
 #include "recording/record.h"
 
+enum { SHORT_WALK = 12000 };
+
 /* All zeros has seen nothing. */
 struct walk_ratio {
     /* The first has all walks, each with the same weight. The second has those of whole steps, by their length. */

@@ -92,8 +92,10 @@ static void add_branch(const struct walk_summing *summing, const struct observed
     site->judged += row->judged;
     site->weighted_outcomes += summing->weight * (double)row->count;
     site->doubtful += row->is_doubtful ? summing->weight * (double)row->count : 0;
-    site->in_cut_walks +=
-        walk->stop != WALK_GOES_ON && walk->stop != WALK_READ_LIMIT ? summing->weight * (double)row->count : 0;
+    if (walk->stop != WALK_GOES_ON && walk->stop != WALK_READ_LIMIT && walk->instructions < SHORT_WALK) {
+        site->cut_walks++;
+        site->in_cut_walks += (double)row->count;
+    }
     walk_ratio_add_whole(&site->taken_share, walk, (double)row->count);
     walk_ratio_add_part(&site->taken_share, walk, (double)row->taken, (double)row->count);
     if (!row->judged)
