@@ -53,9 +53,9 @@ static struct watched_counter *find_or_add(struct progress *progress, const stru
 {
     for (struct watched_counter *watched = progress->watched; watched < progress->watched + progress->count; watched++)
         if (watched->counter.row.address == counter->row.address && watched->counter.place == counter->place &&
-            watched->counter.slot == counter->slot && watched->counter.step == counter->step)
+            watched->counter.slot == counter->slot && (watched->counter.step == counter->step || !counter->step))
             return watched;
-    if (progress->count == WATCHED_LIMIT)
+    if (progress->count == WATCHED_LIMIT || !counter->step)
         return NULL;
     progress->watched[progress->count] = (struct watched_counter){.counter = *counter, .moved_at = time};
     return &progress->watched[progress->count++];
@@ -81,7 +81,7 @@ void progress_add_walk(struct progress *progress, const struct counter *counters
         struct watched_counter *watched = find_or_add(progress, counter, time);
         if (!watched)
             continue;
-        watched->counter = *counter;
+        watched->counter.row = counter->row;
         watched->unseen = 0;
         if (watched->advances >= FEWEST_ADVANCES || (!is_known && !watched->restarts) ||
             step_length(watched) * STEPS_IN_A_FAIR_WALK * 4 > (double)length)

@@ -16,6 +16,7 @@ static void tick(struct counter_tally *tally, const struct walk_event *event, st
 {
     struct counter *counter = &tally->counter;
     int64_t step = sign_extended(event->value - tally->value, 8U * event->size);
+    tally->lacks_value |= !event->has_value;
     if (!tally->has_begun) {
         *counter = (struct counter){.row.address = event->site->address,
                                     .place = event->address,
@@ -24,12 +25,12 @@ static void tick(struct counter_tally *tally, const struct walk_event *event, st
         tally->first = done;
     } else {
         double length = (double)(done.instructions - tally->last.instructions);
-        tally->is_broken = !step || event->address != counter->place || (counter->row.steps && step != counter->step);
+        tally->is_broken = event->address != counter->place ||
+                           (!tally->lacks_value && (!step || (counter->row.steps && step != counter->step)));
         tally->squares += length * length;
-        counter->step = step;
+        counter->step = tally->lacks_value ? 0 : step;
         counter->row.steps++;
     }
-    tally->is_broken |= !event->has_value;
     tally->has_begun = true;
     tally->value = event->value;
     tally->last = done;
@@ -85,6 +86,7 @@ static bool complete(struct counter_tally *tally, uint64_t walk_length)
 static int outermost_first(const void *left, const void *right)
 {
     const struct counter *a = left, *b = right;
+    ORDER_BY(!a->step, !b->step);
     /* Counters of one loop may differ by a step at the ends of the walk. */
     ORDER_BY(a->row.steps + 1 < b->row.steps ? 0 : 1, b->row.steps + 1 < a->row.steps ? 0 : 1);
     ORDER_BY(llabs(a->step), llabs(b->step));

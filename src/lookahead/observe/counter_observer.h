@@ -15,14 +15,14 @@ struct work {
 struct counter {
     struct observed_counter row;
     uint64_t place; /* This is its address in memory, or for a register the stack pointer where it is stepped. */
-    int64_t step;
-    uint8_t slot; /* This is SLOT_ZERO for a counter in memory. */
+    int64_t step;   /* This is 0 if the walk did not know its value, so that it may not be a counter at all. */
+    uint8_t slot;   /* This is SLOT_ZERO for a counter in memory. */
     uint8_t size;
 };
 
 struct counter_tally {
     const uint32_t *hint; /* This tells whose tally it is. */
-    bool has_begun, is_broken;
+    bool has_begun, is_broken, lacks_value;
     struct counter counter;
     uint64_t value;
     struct work first, last;
