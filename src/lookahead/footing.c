@@ -16,6 +16,8 @@ enum { MEETINGS, SUCCESSES };
 
 #define LEAST_SAMPLED_SHARE 0.2
 #define LEAST_SAMPLED_AFTER_RETURN 0.6
+/* A blind guess may lead into code that was busy once, as an interpreter is when a program starts. */
+#define LEAST_SAMPLED_LATELY 0.15
 
 /* Returns the first slice that is not cut short by a blind guess, and counts the guesses in it. */
 static struct walk_slice settle(struct walker *walker, const struct walk_request *request)
@@ -35,14 +37,14 @@ static struct walk_slice settle(struct walker *walker, const struct walk_request
     }
 }
 
-static double sampled_share(const struct walk_slice *slice, const struct walk_space *space)
+static double sampled_share(const struct walk_slice *slice, const struct walk_space *space, enum nearness nearness)
 {
     uint64_t blocks = 0, all = 0, sampled = 0;
     for (const struct walk_event *event = slice->events; event < slice->events + slice->event_count; event++) {
         if (event->kind != EVENT_BLOCK_END || blocks++ % BLOCKS_FOR_A_LOOK)
             continue;
         all += event->block->instructions;
-        if (space->is_sampled(space->memory.context, event->block->address, SAMPLED_AROUND))
+        if (space->is_sampled(space->memory.context, event->block->address, nearness))
             sampled += event->block->instructions;
     }
     return (double)sampled / (double)MAX(all, 1);
@@ -54,7 +56,9 @@ static bool is_lost(const struct walker *walker, const struct walk_request *requ
 {
     if (walk_has_derailed(slice->stop) || slice->instructions < SETTLED_LENGTH)
         return walk_has_derailed(slice->stop) || walker->guesser.blind_count;
-    if (request->has_many_samples && sampled_share(slice, &request->space) < least_sampled)
+    if (request->has_many_samples &&
+        (sampled_share(slice, &request->space, SAMPLED_AROUND) < least_sampled ||
+         (walker->guesser.blind_count && sampled_share(slice, &request->space, SAMPLED_LATELY) < LEAST_SAMPLED_LATELY)))
         slice->stop = WALK_STRAYED;
     return slice->stop == WALK_STRAYED;
 }
@@ -94,8 +98,7 @@ struct walk_slice footing_find(struct walker *walker, const struct walk_request 
     struct walk_slice slice = settle(walker, request);
     if (!is_lost(walker, request, &slice, LEAST_SAMPLED_SHARE))
         return slice;
-    if (walker->guesser.left_at)
-        walker->guesser.left_at->leads_astray = true;
+    guesser_regret(&walker->guesser, slice.stop == WALK_STRAYED);
     struct walk_slice later;
     const struct thread_registers *caller;
     for (size_t number = 0; request->has_many_samples && walker->instructions < LOST_LIMIT && number < CALLER_LIMIT &&

@@ -6,6 +6,7 @@
 #include "capture/process/process_space.h"
 
 enum { SMALL_CELL = 16, LARGE_CELL = 512, CELL_LIMIT = 1 << 19, MANY_SAMPLES = 300 };
+enum { LATEST_SAMPLE = 0, RECENT_SAMPLES = 500 };
 
 static void count_in_cell(struct walked_process *process, uint64_t address, uint64_t size)
 {
@@ -23,12 +24,17 @@ void walked_process_add_sample(struct walked_process *process, const struct samp
     }
     count_in_cell(process, sample->address, SMALL_CELL);
     count_in_cell(process, sample->address, LARGE_CELL);
-    process->sample_count++;
+    map_set(&process->sampled, sample->address / LARGE_CELL, LATEST_SAMPLE, ++process->sample_count);
 }
 
 static bool is_sampled(void *context, uint64_t address, enum nearness nearness)
 {
-    const struct map *sampled = &((struct walked_process *)context)->sampled;
+    const struct walked_process *process = context;
+    const struct map *sampled = &process->sampled;
+    if (nearness == SAMPLED_LATELY)
+        return map_get(sampled, address / LARGE_CELL, LATEST_SAMPLE) >
+               saturating_subtract(process->sample_count, RECENT_SAMPLES);
+
     if (nearness == SAMPLED_HERE)
         return map_get(sampled, address / SMALL_CELL, SMALL_CELL);
     uint64_t count = 0;

@@ -19,7 +19,8 @@ struct walked_process {
     register_list callers; /* These are of the snapshot of the current walk. */
     struct walk_names *names;
     struct live_memory memory;
-    struct map sampled; /* This counts the samples in small and in large cells of addresses. */
+    struct map
+        sampled; /* This counts the samples in small and in large cells, and numbers the latest in each large one. */
     uint64_t sample_count, sampled_at;
     uint64_t deadline;                   /* The current walk must end at this time. */
     struct process_knowledge *knowledge; /* This is made for the first walk. */

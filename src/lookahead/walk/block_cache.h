@@ -19,7 +19,7 @@ struct code_block {
     uint8_t instructions, loads, stores;
     uint8_t flow, role;
     bool is_indirect;
-    bool leads_astray; /* A walk guessed the other way at its branch, and got nowhere. */
+    bool leads_astray, astray_way; /* A walk guessed that way at its branch, and got nowhere. */
 };
 
 /* Set the first two fields, and leave the rest as zeros. */

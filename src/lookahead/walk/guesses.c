@@ -36,20 +36,36 @@ struct guess guesser_choose(struct guesser *guesser, struct block_cache *cache, 
                             struct walk_memory *memory, struct code_block *block, uint64_t target)
 {
     enum promise promises[] = {promise_of(cache, space, memory, block->end), promise_of(cache, space, memory, target)};
+    if (block->leads_astray && promises[0] == promises[1] && promises[0] != LEADS_TO_TRAP)
+        promises[block->astray_way] = LEADS_TO_TRAP;
     uint64_t counts[] = {map_get(&guesser->counts, block->number, 0), map_get(&guesser->counts, block->number, 1)};
     struct guess guess = {.kind = GUESS_PROVEN, .is_taken = promises[1] > promises[0]};
     if (promises[0] == promises[1]) {
         guess = (struct guess){.kind = promises[0] == LEADS_TO_TRAP ? GUESS_NONE : GUESS_BLIND,
                                .is_taken = counts[1] < counts[0]};
+        guesser->tossed_at = block;
+        guesser->tossed_way = guess.is_taken;
     } else if (promises[!guess.is_taken] != LEADS_TO_TRAP && !block->leads_astray && !counts[!guess.is_taken] &&
                counts[guess.is_taken] >= PROVEN_REPEATS) {
         guess = (struct guess){.kind = GUESS_BLIND, .is_taken = !guess.is_taken};
         guesser->left_at = block;
+        guesser->tossed_at = NULL;
+        block->astray_way = guess.is_taken;
     }
     map_set(&guesser->counts, block->number, guess.is_taken, counts[guess.is_taken] + 1);
     if (guess.kind == GUESS_BLIND && ++guesser->blind_count > BLIND_LIMIT)
         guess.kind = GUESS_NONE;
     return guess;
+}
+
+void guesser_regret(const struct guesser *guesser, bool has_strayed)
+{
+    if (guesser->left_at)
+        guesser->left_at->leads_astray = true;
+    if (guesser->tossed_at && has_strayed) {
+        guesser->tossed_at->leads_astray = true;
+        guesser->tossed_at->astray_way = guesser->tossed_way;
+    }
 }
 
 void guesser_free(struct guesser *guesser)
