@@ -1,12 +1,11 @@
 """How far look-ahead gets in real programs, what it costs, and whether its estimate of misses agrees with the clock."""
-import statistics
 from pathlib import Path
 
 from bench_javac import unpack_job
 from bench_stacks import QUERY
-from pairs import HOTASM, JDK, PROGRAMS, ROOT, Command, call, report_of, show
+from pairs import HOTASM, JDK, PROGRAMS, ROOT, Command, call, heading, report_of, show
 
-SECONDS = 10
+SECONDS = 15
 JARS = ":".join(f"/usr/share/java/{name}.jar" for name in ("h2", "jackson-core", "jackson-databind",
                                                           "jackson-annotations"))
 PYTHON = f"""
@@ -36,20 +35,19 @@ def show_program(folder: Path, name: str, command: Command) -> None:
 def show_misses(folder: Path) -> None:
     """If the estimate is right, each miss that it counts adds the same time, however often the branch is taken."""
     def time_and_misses(threshold: int) -> tuple[float, float]:
-        call([HOTASM, "record", "--", "./known", "toss", 2, threshold], folder)
+        call([HOTASM, "record", "--", "./known", "toss", 1, threshold], folder)
         report = report_of(folder, "--window=measured", "--method=toss")
         seen = [each["observed"] for each in report["regions"][0]["instructions"] if each["observed"]]
         return report["events"][0]["weight"] / report["ops"] / 1000, max(each["mispredicted"] or 0 for each in seen)
 
     call(["gcc", "-O2", f"-I{ROOT}/include", ROOT / "tests/programs/known.c", "-o", "known"], folder)
-    never, _ = time_and_misses(0)
-    runs = {threshold: time_and_misses(threshold) for threshold in (8, 16, 32, 64, 112)}
-    prices = {threshold: (time - never) / misses for threshold, (time, misses) in runs.items()}
-    print(f"Time that a random branch adds for each estimated miss, over the median, "
-          f"{statistics.median(prices.values()):.1f} ns (one run each)")
-    for threshold, price in prices.items():
-        show(f"taken {100 * threshold / 128:.0f}%, {100 * runs[threshold][1]:.0f}% missed",
-             [price / statistics.median(prices.values())])
+    runs = {threshold: [(time_and_misses(0)[0], *time_and_misses(threshold)) for _ in range(3)]
+            for threshold in (8, 16, 32, 64, 112)}
+    heading("Nanoseconds that a random branch adds for each estimated miss, beside one that is never taken", 3)
+    for threshold, pairs in runs.items():
+        show(f"taken {100 * threshold / 128:.0f}%, {100 * pairs[0][2]:.0f}% missed",
+             [(time - never) / misses for never, time, misses in pairs])
+
 
 
 def run(folder: Path) -> None:

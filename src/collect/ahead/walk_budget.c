@@ -5,7 +5,7 @@
 /* The second share holds however many threads are busy. */
 #define SHARE_OF_CPU_TIME 0.007
 #define SHARE_OF_A_CORE 0.1
-#define SHARE_OF_RECORDING 0.14
+#define SHARE_OF_RECORDING 0.12
 #define COMPRESSED_SHARE 0.45
 /* A run may be short, so each account may be overdrawn by a little. */
 #define SHORT_OVERDRAFT ((int64_t)(4 * MILLISECOND))
