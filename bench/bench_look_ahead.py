@@ -6,8 +6,8 @@ from bench_stacks import QUERY
 from pairs import HOTASM, JDK, PROGRAMS, ROOT, Command, call, heading, report_of, show
 
 SECONDS = 15
-JARS = ":".join(f"/usr/share/java/{name}.jar" for name in ("h2", "jackson-core", "jackson-databind",
-                                                          "jackson-annotations"))
+LIBRARIES = ("h2", "jackson-core", "jackson-databind", "jackson-annotations")
+JARS = ":".join(f"/usr/share/java/{name}.jar" for name in LIBRARIES)
 PYTHON = f"""
 import collections, re, time
 words, end = [f"word{{i * 7919 % 1009}}" for i in range(5000)], time.time() + {SECONDS}
@@ -49,10 +49,9 @@ def show_misses(folder: Path) -> None:
              [(time - never) / misses for never, time, misses in pairs])
 
 
-
 def run(folder: Path) -> None:
-    call([JDK / "bin/javac", "-cp", JARS, "-d", folder, PROGRAMS / "Libraries.java", ROOT / "tests/programs/Known.java"],
-         folder)
+    sources = PROGRAMS / "Libraries.java", ROOT / "tests/programs/Known.java"
+    call([JDK / "bin/javac", "-cp", JARS, "-d", folder, *sources], folder)
     java = [JDK / "bin/java", "-cp", f"{JARS}:{folder}"]
     programs: dict[str, Command] = {
         "HashMap.merge": [*java, "Known", "merge", SECONDS], "Jackson": [*java, "Libraries", "jackson", SECONDS],

@@ -16,12 +16,12 @@ ROW = {layer: number for number, row in enumerate(LAYERS) for layer in row}
 SUB_FOLDERS = {
     "lookahead": "machine, x86 aarch64, walk, observe, .",
     "capture": "symbols, code, dwarf go, elf macho, os, native kernel generated java, process, .",
-    "collect": "os events, program, runtimes count waits ahead, jit trace sample, sample/perf sample/timer sample/dtrace, "
-               "record setup",
+    "collect": "os events, program, runtimes count waits ahead, jit trace sample, sample/perf sample/timer "
+               "sample/dtrace, record setup",
     "import": "common, perf jit hotspot dtrace xctrace, .",
     "profile": "model, load, select",
-    "analyze": "model summaries, source code, idioms/common, idioms/general idioms/hotspot loops observed, idioms, cache, "
-               "stacks diagnostics, report, diff",
+    "analyze": "model summaries, source code, idioms/common, idioms/general idioms/hotspot loops observed, idioms, "
+               "cache, stacks diagnostics, report, diff",
     "view": "common, text json html export, .",
 }
 SUB_ROW = {layer: {folder: number for number, row in enumerate(rows.split(",")) for folder in row.split()}

@@ -143,7 +143,7 @@ def test_threads_that_share_a_line_are_seen_at_their_bytes(lab, known, neighbour
 def counted_and_estimated(lab, command, size):
     """The oracle steps the same process that was recorded, since a JVM may compile otherwise in another."""
     (lab.folder / "operations").write_bytes(bytes(4096))
-    stepped = lab.hotasm("record", "--", BUILD / "tests/oracle", "count", 20000, 1000, *command, "work", 4, size)
+    stepped = lab.hotasm("record", "--", BUILD / "tests/oracle", "count", 20000, 1000, *command, "work", 6, size)
     report = lab.report("--window", "measured")
     assert report["work_per_op"], report.diagnostic("look-ahead")
     return float(stepped.stdout.splitlines()[-1]), report["work_per_op"]["instructions"]
@@ -160,7 +160,8 @@ def test_instructions_of_an_operation_in_c(lab, known, size):
 @jdks
 @pytest.mark.parametrize("size", [100, *([1, 100000] if ALL_TESTS else [])])
 def test_instructions_of_an_operation_in_java(lab, java, version, size):
-    counted, estimated = counted_and_estimated(lab, java(version), size)
+    command = java(version, "-XX:CompileCommand=dontinline,Known::work" if size > 100 else "-XX:+Inline")
+    counted, estimated = counted_and_estimated(lab, command, size)
     assert estimated == pytest.approx(counted, rel=0.02)
 
 

@@ -9,6 +9,8 @@ pytestmark = once
 ORACLE = BUILD / "tests/oracle"
 # Together, the tests compare ten million instructions under ./dev test --all.
 STEPS = 1_000_000 if ALL_TESTS else 25_000
+RANDOM_STEPS = 50_000
+seeds = pytest.mark.parametrize("seed", range(1, 21 if ALL_TESTS else 2))
 EMULATED_STEPS = STEPS // 10
 EMULATOR = ["qemu-aarch64", "-cpu", "neoverse-n1"]
 CROSS_COMPILER = "gcc" if platform.machine() == "aarch64" else "aarch64-linux-gnu-gcc"
@@ -28,12 +30,14 @@ def room(lab, compiler):
     return lab.folder / "room"
 
 
-def test_random_instructions_with_random_operands(lab):
-    assert_agrees(lab, "random", 2 * STEPS, 1, room(lab, "gcc"))
+@seeds
+def test_random_instructions_with_random_operands(lab, seed):
+    assert_agrees(lab, "random", RANDOM_STEPS, seed, room(lab, "gcc"))
 
 
-def test_random_aarch64_instructions_with_random_operands(lab):
-    assert_agrees(lab, "random", EMULATED_STEPS, 1, *EMULATOR, room(lab, CROSS_COMPILER))
+@seeds
+def test_random_aarch64_instructions_with_random_operands(lab, seed):
+    assert_agrees(lab, "random", RANDOM_STEPS // 20, seed, *EMULATOR, room(lab, CROSS_COMPILER))
 
 
 @pytest.mark.parametrize("compiler, flags", [

@@ -154,6 +154,17 @@ static bool agrees_in_direction(const struct operation *operation, const char *b
     return *bytecode == 'p' ? operation->memory.writes : operation->memory.reads;
 }
 
+static bool is_other_static(const struct class_layout *owner, struct field_reference field, int64_t offset)
+{
+    for (size_t i = 0; owner && i < owner->static_field_count; i++) {
+        const struct class_field *known = &owner->static_fields[i];
+        bool has_name = strlen(known->name) == field.name_length && !memcmp(known->name, field.name, field.name_length);
+        if (has_name != (known->offset == offset))
+            return true;
+    }
+    return false;
+}
+
 static void learn_from_bytecode(struct heap_search *search, uint32_t index, const struct line_frame *frame)
 {
     const struct operation *operation = &search->analysis->operations[index];
@@ -165,10 +176,11 @@ static void learn_from_bytecode(struct heap_search *search, uint32_t index, cons
     if (!frame->detail || address.index.id || !agrees_in_direction(operation, frame->bytecode))
         return;
     struct field_reference reference = field_reference_of(frame->detail);
-    if (text_ends_with(frame->bytecode + 1, "tstatic") && address.object.id == VALUE_CONSTANT &&
-        address.offset >= FIRST_STATIC_OFFSET && fits_descriptor(&operation->memory, reference.descriptor))
-        map_set_pointer(&search->statics, (uint32_t)address.object.offset, (uint64_t)address.offset, frame->detail);
     const struct class_layout *owner = class_named_by(search, frame);
+    if (text_ends_with(frame->bytecode + 1, "tstatic") && address.object.id == VALUE_CONSTANT &&
+        address.offset >= FIRST_STATIC_OFFSET && fits_descriptor(&operation->memory, reference.descriptor) &&
+        !is_other_static(owner, reference, address.offset))
+        map_set_pointer(&search->statics, (uint32_t)address.object.offset, (uint64_t)address.offset, frame->detail);
     struct found_field found = class_find_field(search->runtime, owner, 0, reference.name, reference.name_length);
     if (text_ends_with(frame->bytecode, "field") && found.field && found.field->offset == address.offset &&
         fits_descriptor(&operation->memory, found.field->descriptor))
