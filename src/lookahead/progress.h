@@ -25,6 +25,7 @@ struct watched_counter {
 struct progress {
     struct watched_counter watched[WATCHED_LIMIT];
     size_t count;
+    bool has_passed_mark;
     uint64_t from, until; /* These are the times of the first and the last reading since the last record. */
 };
 
