@@ -19,6 +19,15 @@
 
 enum { WALK_LENGTH = 3000 };
 
+/* A processor may fail an exclusive store for no reason, and one that is being stepped often does. */
+static bool stores_exclusively(const struct code_block *block)
+{
+    const struct micro_op *op = block->ops;
+    while (op->b != SLOT_MONITOR && op->kind < OP_BRANCH)
+        op++;
+    return op->b == SLOT_MONITOR;
+}
+
 /* Walks take turns: with blocks and with single instructions, and with all registers and with only those of perf. */
 static void compare_walk(struct comparison *comparison, unsigned number)
 {
@@ -32,7 +41,8 @@ static void compare_walk(struct comparison *comparison, unsigned number)
     enum walk_stop stop = WALK_GOES_ON;
     const struct code_block *block = NULL;
     while (comparison->instructions < until && (block = comparison_interpret(comparison, &stop)))
-        if (!comparison_follow(comparison, block) || comparison->wrong_values > wrong_before)
+        if (stores_exclusively(block) || !comparison_follow(comparison, block) ||
+            comparison->wrong_values > wrong_before)
             return;
     if (block)
         comparison_check_memory(comparison, block);

@@ -77,7 +77,7 @@ APART static void halves(void)
     for (int i = 0; i < 400; i++)
         if (values[i * (VALUES / 400)] < 50)
             sink = sink * 31 + 1;
-    sink = (uint64_t)(size ? getppid() : now());
+    sink = (uint64_t)(size ? getppid() : (int)now());
 }
 
 /* A tenth or so of the instructions are in work that is done once in a million operations. */

@@ -72,7 +72,8 @@ static const struct shuffle_rule rules[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
 /* Returns where a lane of the result comes from. Most instructions treat each block of 16 bytes by itself. */
 static unsigned source_of(struct shuffle_rule rule, struct lanes lanes, unsigned control, unsigned lane)
 {
-    unsigned in_block = XMM_SIZE / rule.lane, at = lane % in_block, block = lane - at, in_part = rule.part / rule.lane;
+    unsigned in_block = (unsigned)XMM_SIZE / rule.lane, at = lane % in_block, block = lane - at,
+             in_part = rule.part / rule.lane;
     unsigned picked = control >> 2 * (lane % 4) & 3, second = FROM_SECOND + block;
     switch (rule.arrangement) {
     case INTERLEAVE_LOW:
