@@ -23,7 +23,7 @@ enum { WALK_LENGTH = 3000 };
 static bool stores_exclusively(const struct code_block *block)
 {
     const struct micro_op *op = block->ops;
-    while (op->b != SLOT_MONITOR && op->kind < OP_BRANCH)
+    while (op->b != SLOT_MONITOR && (op->kind < OP_BRANCH || op->kind > OP_STOP))
         op++;
     return op->b == SLOT_MONITOR;
 }
