@@ -20,7 +20,8 @@ def profile(lab, way, *command, record=(), **options):
     return lab.profile(*command, record=[*sampler, *record], prefix=prefix, **options)
 
 
-def assert_agrees_with_own_clocks(report, points=3):
+def assert_agrees_with_own_clocks(report, points=3, blocks=True):
+    """A thread takes for blocked time whatever its clocks leave. If it never blocks, a VM's host has taken that."""
     threads = {thread["tid"]: thread for thread in report["threads"]}
     told = [[int(word) for word in line.split()[1:]] for line in report.output.splitlines()]
     assert told
@@ -28,7 +29,7 @@ def assert_agrees_with_own_clocks(report, points=3):
         ours = [threads[tid][state] for state in STATES]
         shares = [[100 * time / sum(times) for time in times] for times in (ours, own)]
         print(shares)
-        assert shares[0] == pytest.approx(shares[1], abs=points)
+        assert shares[0] == pytest.approx(shares[1], abs=points + (0 if blocks else shares[1][-1]))
 
 
 @in_each_way
@@ -43,7 +44,7 @@ def test_times_agree_with_the_threads_own_clocks(lab, way):
 @in_each_way
 def test_threads_that_share_a_cpu_are_said_to_starve(lab, way):
     report = profile(lab, way, lab.cc("waits.c"), "crowd")
-    assert_agrees_with_own_clocks(report, points=3 if way != "timer" else 10)
+    assert_agrees_with_own_clocks(report, points=3 if way != "timer" else 10, blocks=False)
     assert "spoils a benchmark" in report.diagnostic("starved")
     assert "\nStarved: " in lab.hotasm("report").stdout
 
