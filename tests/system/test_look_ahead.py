@@ -8,12 +8,14 @@ import subprocess
 
 import pytest
 
-from harness import ALL_TESTS, AS_PLAIN_USER, BUILD, JDK_VERSIONS, check_call, jdk, once, source, wait_until
+from harness import ALL_TESTS, AS_PLAIN_USER, BUILD, JDK_VERSIONS, SANITIZED, check_call, jdk, once, source, wait_until
 from mono_programs import CONTAINED, assembly
 
 MEASURED = ["--window", "measured", "--method", "*"]
 TIMER = ["--sampler", "timer"]
 POINTS = 0.03
+# Under the sanitizers a walk costs several times as much, so it takes longer to earn as many.
+SECONDS = 4 if SANITIZED else 1.5
 # The values are spread evenly below 96, and the branch tests for those below 30.
 RANDOM_RATE = 30 / 96
 jdks = pytest.mark.parametrize("version", JDK_VERSIONS if ALL_TESTS else [8, 25])
@@ -65,7 +67,8 @@ def unpacked(recording):
 
 @pytest.mark.parametrize("options, prefix", [([], []), (["-g"], AS_PLAIN_USER), (TIMER, AS_PLAIN_USER)])
 def test_random_branch_has_its_rate_and_is_unpredictable(lab, known, options, prefix):
-    branch = data_branch(lab.profile(known, "random", 1, record=options, report=MEASURED, prefix=prefix), "filter")
+    report = lab.profile(known, "random", SECONDS, record=options, report=MEASURED, prefix=prefix)
+    branch = data_branch(report, "filter")
     assert rarer_side(branch) == pytest.approx(RANDOM_RATE, abs=POINTS)
     assert branch["mispredicted"] == pytest.approx(RANDOM_RATE, abs=0.1)
     assert re.search(r"taken \d+%.*unpredictable", lab.hotasm("report", *MEASURED).stdout)
@@ -86,14 +89,14 @@ def test_sorted_and_periodic_branches_are_told_from_a_random_one_and_diff_says_s
 
 
 def test_walk_goes_on_in_a_caller_where_the_program_has_cleared_its_data(lab, known):
-    report = lab.profile(known, "session", 2, report=MEASURED)
+    report = lab.profile(known, "session", 2 * SECONDS, report=MEASURED)
     assert rarer_side(data_branch(report, "session")) == pytest.approx(RANDOM_RATE, abs=POINTS)
 
 
 def test_walk_goes_past_the_clock_and_one_that_a_system_call_cuts_gives_no_rate(lab, known):
-    report = lab.profile(known, "halves", 1.5, report=MEASURED)
+    report = lab.profile(known, "halves", SECONDS, report=MEASURED)
     assert data_branch(report, "halves")["taken"] == pytest.approx(0.5, abs=2 * POINTS)
-    report = lab.profile(known, "halves", 1.5, 1, report=MEASURED)
+    report = lab.profile(known, "halves", SECONDS, 1, report=MEASURED)
     assert {each["taken"] for each in observed(report, "halves")} == {None}
     assert "such as a system call" in report.diagnostic("look-ahead")
 
@@ -115,7 +118,7 @@ def test_strides_and_chains_of_loads(lab, known):
 
 
 def test_targets_of_a_call(lab, known):
-    report = lab.profile(known, "dispatch", 1, report=MEASURED)
+    report = lab.profile(known, "dispatch", SECONDS, report=MEASURED)
     [call] = [each for each in observed(report, "dispatch") if each["targets"]]
     assert shares(call["targets"]) == pytest.approx({"half": 0.5, "quarter": 0.25, "eighth": 0.125,
                                                      "other_eighth": 0.125}, abs=POINTS)
@@ -123,7 +126,7 @@ def test_targets_of_a_call(lab, known):
 
 
 def test_loop_through_a_jump_table_is_found(lab, known):
-    report = lab.profile(known, "switch", 1, report=MEASURED)
+    report = lab.profile(known, "switch", SECONDS, report=MEASURED)
     assert max(loop["samples"][0] for loop in report["loops"]) > 0.8 * report.total
     assert any(len(each["targets"]) == 6 for each in observed(report, "interpret"))
 
@@ -179,8 +182,8 @@ def test_java_branch_and_stride(lab, java, version):
     pytest.param(25, ["-XX:+UseCompactObjectHeaders"], [], marks=once),
     *[(version, [], []) for version in JDK_VERSIONS[1:] if ALL_TESTS]])
 def test_java_receivers(lab, java, version, flags, options):
-    report = lab.profile(*java(version, *flags, "-XX:CompileCommand=dontinline,Known::dispatch"), "dispatch", 1.5,
-                         record=options, report=MEASURED)
+    report = lab.profile(*java(version, *flags, "-XX:CompileCommand=dontinline,Known::dispatch"), "dispatch",
+                         SECONDS, record=options, report=MEASURED)
     calls = [each for each in observed(report, "Known::dispatch") if each["receivers"]]
     assert len(calls) >= 2
     for call in calls[:2]:
@@ -223,7 +226,7 @@ def test_no_secret_of_the_program_is_in_the_recording(lab, known, options):
     secret = secrets.token_bytes(32)
     (lab.folder / "secret").write_bytes(secret)
     with open(lab.folder / "secret") as given:
-        report = lab.profile(known, "secret", 1, record=options, report=MEASURED, stdin=given)
+        report = lab.profile(known, "secret", SECONDS, record=options, report=MEASURED, stdin=given)
     assert observed(report, "keep_secret")
     kept = unpacked((lab.folder / "profile.hotasm").read_bytes())
     assert b"keep_secret" in kept
@@ -240,7 +243,7 @@ def test_it_can_be_turned_off(lab, known):
 
 
 def test_program_whose_memory_cannot_be_read_gets_a_note_and_no_figures(lab, known):
-    report = lab.profile(known, "hidden", 1, report=MEASURED, prefix=AS_PLAIN_USER)
+    report = lab.profile(known, "hidden", SECONDS, report=MEASURED, prefix=AS_PLAIN_USER)
     assert "could not read the program's memory" in report.diagnostic("look-ahead") and not observed(report, "filter")
 
 

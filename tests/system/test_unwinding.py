@@ -28,7 +28,8 @@ def profile(lab, *command, way="perf", whole=0.99, changed=0):
     prefix, options = WAYS[way]
     report = lab.profile(*command, record=["-g", *options], prefix=prefix)
     print(f"{report['stacks']['whole']} whole of {report.total}")
-    late = min(report["stacks"]["causes"]["changed"], changed)
+    # A stack that is walked after its program has ended is unreadable.
+    late = min(sum(report["stacks"]["causes"][cause] for cause in ("changed", "unreadable")), changed)
     assert report["stacks"]["whole"] >= whole * (report.total - late), report["stacks"]
     return report
 
