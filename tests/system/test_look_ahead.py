@@ -178,7 +178,7 @@ def test_java_branch_and_stride(lab, java, version):
 
 
 @pytest.mark.parametrize("version, flags, options", [
-    (8, [], []), pytest.param(17, ["-XX:-UseCompressedClassPointers"], TIMER, marks=once),
+    pytest.param(8, [], [], marks=once), pytest.param(17, ["-XX:-UseCompressedClassPointers"], TIMER, marks=once),
     pytest.param(25, ["-XX:+UseCompactObjectHeaders"], [], marks=once),
     *[(version, [], []) for version in JDK_VERSIONS[1:] if ALL_TESTS]])
 def test_java_receivers(lab, java, version, flags, options):
