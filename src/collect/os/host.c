@@ -1,6 +1,7 @@
 #include "collect/os/host.h"
 
 #include "base/file.h"
+#include "collect/os/processor.h"
 #include "isa/isa.h"
 
 #include <sys/statvfs.h>
@@ -36,4 +37,5 @@ void host_describe(struct writer *writer)
     AUTO_FREE char *processor = host_processor();
     if (processor)
         writer_add_property(writer, "processor", processor);
+    processor_describe(writer);
 }

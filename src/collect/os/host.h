@@ -34,7 +34,7 @@ uint64_t host_pid_namespace(void);
 /* Gives back the disk space of a file's first `size` bytes, where the file system can. */
 void host_discard_front(int fd, uint64_t size);
 
-/* Writes the architecture, the system and the processor as properties. */
+/* Writes the architecture, the system, the processor and its caches as properties. */
 void host_describe(struct writer *writer);
 
 /*

@@ -25,6 +25,15 @@ static enum sampling_method method_named(const char *sampler)
     return method;
 }
 
+static struct cache_sizes caches_in(const char *text)
+{
+    char *rest;
+    struct cache_sizes caches = {.line = strtoull(text, &rest, 10)};
+    for (size_t i = 0; i < COUNT_OF(caches.levels); i++)
+        caches.levels[i] = strtoull(rest, &rest, 10);
+    return caches;
+}
+
 static void add_property(struct loaded_recording *recording, struct arena *arena, struct property_record property)
 {
     struct run_properties *properties = &recording->properties;
@@ -34,6 +43,7 @@ static void add_property(struct loaded_recording *recording, struct arena *arena
                  {.key = "architecture", .value = &properties->architecture},
                  {.key = "system", .value = &properties->system},
                  {.key = "processor", .value = &properties->processor},
+                 {.key = "processor-id", .value = &properties->processor_id},
                  {.key = "sampler", .value = &properties->sampler},
                  {.key = "sampler-reason", .value = &properties->sampler_reason},
                  {.key = "folder", .value = &properties->folder}};
@@ -42,6 +52,8 @@ static void add_property(struct loaded_recording *recording, struct arena *arena
             *texts[i].value = arena_intern(arena, property.value);
     if (text_equal(property.key, "date"))
         properties->date = strtoull(property.value, NULL, 10);
+    else if (text_equal(property.key, "caches"))
+        properties->caches = caches_in(property.value);
     else if (text_equal(property.key, "wait-stacks"))
         properties->wait_stacks =
             text_equal(property.value, "switches") ? WAIT_STACKS_AT_SWITCHES : WAIT_STACKS_BY_LOOKS;

@@ -21,6 +21,11 @@ enum wait_stacks { WAIT_STACKS_NOT_TAKEN, WAIT_STACKS_BY_LOOKS, WAIT_STACKS_AT_S
 
 enum look_ahead_use { LOOK_AHEAD_OFF, LOOK_AHEAD_ON, LOOK_AHEAD_LACKED_REGISTERS };
 
+/* These are the data caches that one core sees, in bytes. A size that is not known is 0. */
+struct cache_sizes {
+    uint64_t line, levels[3];
+};
+
 /* The strings are interned, and NULL where the recording has none. */
 struct run_properties {
     const char *command, *architecture, *system, *processor, *sampler;
@@ -28,6 +33,10 @@ struct run_properties {
     const char *sampler_reason;  /* This says why the usual sampler could not be used. */
     const char *folder;          /* This is the folder that hotasm ran in. */
     uint64_t date;               /* It counts seconds since 1970, and is 0 if not known. */
+    /* It is x86's vendor, family and model, as "AuthenticAMD-25-17", or AArch64's implementer and part: "0x41-0xd0c".
+     */
+    const char *processor_id;
+    struct cache_sizes caches;
     enum wait_stacks wait_stacks;
     enum look_ahead_use look_ahead;
     bool used_debuginfod;
