@@ -21,7 +21,7 @@ SUB_FOLDERS = {
     "import": "common, perf jit hotspot dtrace xctrace, .",
     "profile": "model, load, select",
     "analyze": "model summaries, source code, idioms/common, idioms/general idioms/hotspot loops observed, idioms, "
-               "cache, stacks diagnostics, report, diff",
+               "cache, stacks diagnostics, findings, report, diff",
     "view": "common, text json html export, .",
 }
 SUB_ROW = {layer: {folder: number for number, row in enumerate(rows.split(",")) for folder in row.split()}

@@ -6,6 +6,8 @@
 #include "analyze/observed/observed_instructions.h"
 #include "analyze/observed/observed_loops.h"
 
+#define HOT_SHARE 0.003
+
 /* Each part is all zeros until it is made, and again once it is released. */
 struct cached_code {
     struct code_frames frames;
@@ -13,6 +15,12 @@ struct cached_code {
     struct code_analysis analysis;
     bool was_released;
 };
+
+bool is_hot_code(const struct profile *profile, const struct code *code)
+{
+    uint64_t weight = code_first_tally(code).weight;
+    return !code->missing && weight && (double)weight >= HOT_SHARE * (double)profile->events.items->total.weight;
+}
 
 struct analysis_cache *analysis_cache_new(const struct profile *profile, const struct source_options *sources)
 {
@@ -60,14 +68,14 @@ const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache,
     struct cached_code *entry = decoded_entry_of(cache, code);
     struct code_analysis *analysis = &entry->analysis;
     if (!analysis->decoded) {
-
         code_analysis_open(analysis, &entry->decoded, cache->profile->isa);
         idioms_find(analysis);
         time_kinds_assign(analysis);
         analysis->loops = loops_describe(analysis, &entry->frames, &cache->arena);
         observed_instructions_find(analysis, &cache->arena);
         observed_loops_find(analysis, cache->profile, &cache->arena);
-        code_analysis_finish(analysis);
+        if (!is_hot_code(cache->profile, code))
+            code_analysis_finish(analysis);
     }
     return analysis;
 }

@@ -17,6 +17,9 @@ struct analysis_cache {
     size_t repeats; /* Counts the codes that were asked for again after their release, which should never happen. */
 };
 
+/* Tells whether some code has enough samples for a finding. Its analysis then keeps its operations and values. */
+bool is_hot_code(const struct profile *profile, const struct code *code);
+
 /* The profile must outlive the cache. */
 NEVER_NULL struct analysis_cache *analysis_cache_new(const struct profile *profile,
                                                      const struct source_options *sources);

@@ -63,6 +63,11 @@ static inline const struct instruction *analysis_instruction(const struct code_a
     return &analysis->decoded->instructions.items[index].instruction;
 }
 
+static inline uint32_t analysis_offset(const struct code_analysis *analysis, uint32_t index)
+{
+    return analysis->decoded->instructions.items[index].offset;
+}
+
 static inline const struct block *analysis_block(const struct code_analysis *analysis, uint32_t index)
 {
     return &analysis->graph.blocks.items[analysis->facts[index].block];

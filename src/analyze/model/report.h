@@ -6,6 +6,7 @@
 
 #include "analyze/model/code_excerpt.h"
 #include "analyze/model/diagnostic.h"
+#include "analyze/model/finding.h"
 #include "analyze/model/region.h"
 #include "profile/model/profile.h"
 
@@ -79,6 +80,7 @@ struct report {
     const struct profile *profile;
     struct report_options options;
     size_t event_count;
+    struct findings findings;
 
     /* Each of these tables has every sample exactly once. */
     row_table origins, methods, compilations, innermost, lines;

@@ -3,6 +3,7 @@
 #include "analyze/code/time_kinds.h"
 #include "analyze/diagnostics/diagnostics.h"
 #include "analyze/diagnostics/unsampled_time.h"
+#include "analyze/findings/findings.h"
 #include "analyze/report/blocks.h"
 #include "analyze/report/excerpts.h"
 #include "analyze/report/hot_loops.h"
@@ -69,7 +70,8 @@ static bool is_needed_later(const struct report_builder *builder, const struct c
                             bool is_examined)
 {
     const struct report *report = builder->report;
-    if (report->profile->detail >= DETAIL_TIMELINE || builder->is_named[code->number])
+    if (report->profile->detail >= DETAIL_TIMELINE || builder->is_named[code->number] ||
+        is_hot_code(report->profile, code))
         return true;
     if (is_examined && (report->options.loop || builder->use == CACHE_KEEPS_EXAMINED_CODE))
         return true;
@@ -195,6 +197,7 @@ struct report report_build(struct analysis_cache *cache, const struct report_opt
     regions_sort(&report);
     hot_loops_sort(&report);
     blocks_sort(&report);
+    report.findings = findings_find(&report, cache, &report.arena);
     choose_listed_regions(&builder);
     fill_listed_regions(&builder);
     add_stacks(&report, cache);

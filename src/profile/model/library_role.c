@@ -41,9 +41,23 @@ enum library_role library_role_of(const struct code *code)
 
 bool method_is_programs_own(const struct code *code, const char *method, const char *file)
 {
-    static const char *const packages[] = {"java.*",       "javax.*",   "jdk.*",     "sun.*",
-                                           "System.*",     "std::*",    "core::*",   "alloc::*",
-                                           "__gnu_cxx::*", "runtime.*", "syscall.*", "internal/*"};
+    static const char *const packages[] = {"java.*",
+                                           "javax.*",
+                                           "jdk.*",
+                                           "sun.*",
+                                           "System.*",
+                                           "std::*",
+                                           "core::*",
+                                           "alloc::*",
+                                           "__gnu_cxx::*",
+                                           "runtime.*",
+                                           "syscall.*",
+                                           "internal/*",
+                                           "kotlin.*",
+                                           "scala.*",
+                                           "*_jmhTest::*",
+                                           "org.openjdk.jmh.infra.*",
+                                           "org.openjdk.jmh.runner.*"};
     static const char *const go_packages[] = {"os.*",    "os/*",  "net.*",  "net/*", "io.*",
                                               "bufio.*", "fmt.*", "sync.*", "time.*"};
     for (size_t i = 0; code->flags & CODE_FROM_GO && i < COUNT_OF(go_packages); i++)

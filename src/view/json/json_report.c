@@ -1,5 +1,6 @@
 /* The report as JSON, as docs/report.md specifies it. Fields may be added; none may go or change. */
 #include "view/common/report_view.h"
+#include "view/json/json_findings.h"
 #include "view/json/json_observed.h"
 #include "view/json/json_parts.h"
 
@@ -277,6 +278,7 @@ void json_render(const struct report *report, const struct view_options *options
     json_open(&json, NULL, '{');
     json_integer(&json, "schema", SCHEMA);
     write_run(&json, report);
+    json_write_findings(&json, &report->findings);
     write_activities(&json, report->profile);
     write_threads(&json, report->profile);
     write_stacks(&json, report);

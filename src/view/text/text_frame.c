@@ -23,7 +23,7 @@ static void print_chain(struct page *page, const struct code *code, const struct
     }
 }
 
-static void print_source(struct page *page, const char *line, bool is_newer)
+void text_print_source(struct page *page, const char *line, bool is_newer)
 {
     const char *mark = is_newer ? "  (edited since)" : "";
     AUTO_FREE char *text = string_copy(line + strspn(line, " \t"));
@@ -69,6 +69,6 @@ void text_print_frame(struct text_view *view, const struct code *code, const str
         }
     }
     if (line)
-        print_source(page, line, frame->source->is_newer);
+        text_print_source(page, line, frame->source->is_newer);
     page_end_line(page);
 }

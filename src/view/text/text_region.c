@@ -158,6 +158,13 @@ static void add_stall(const struct layout *layout, const struct listed_instructi
                       text_share(report_share(layout->view->report, listed->blamed, 0), 1).text);
 }
 
+static void add_finding_number(const struct layout *layout, const struct listed_instruction *listed, struct buffer *out)
+{
+    size_t number = findings_number_at(&layout->view->report->findings, layout->region->code, listed->offset);
+    if (number)
+        buffer_printf(out, "%s[%zu]", out->size ? " " : "", number);
+}
+
 /* A branch to a trap need not repeat which check the line above began. */
 static void add_notes(const struct region *region, const struct listed_instruction *listed, struct buffer *out)
 {
@@ -201,6 +208,7 @@ static void print_instruction(struct layout *layout, const struct listed_instruc
     AUTO(buffer_free) struct buffer stall = {0};
     add_notes(layout->region, listed, &notes);
     add_stall(layout, listed, &stall);
+    add_finding_number(layout, listed, &stall);
     AUTO(buffer_free) struct buffer seen = {0};
     if (listed->observed)
         phrase_add_observed(&seen, listed->observed);

@@ -1,6 +1,7 @@
 /* The text report: its head, its order of sections, and its diagnostics. */
 #include "base/text.h"
 #include "view/common/observed_phrases.h"
+#include "view/text/text_findings.h"
 #include "view/text/text_inline_trees.h"
 #include "view/text/text_region.h"
 #include "view/text/text_tables.h"
@@ -144,6 +145,7 @@ void text_render(const struct report *report, const struct view_options *options
                              .report = report,
                              .options = options};
     print_head(&view);
+    text_print_findings(&view);
     text_print_waits(&view);
     for (size_t i = 0; !options->no_assembly && i < report->listed.count; i++)
         text_print_region(&view, report->listed.items[i], i + 1);

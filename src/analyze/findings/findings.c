@@ -1,0 +1,133 @@
+#include "analyze/findings/findings.h"
+
+#include "analyze/findings/rules.h"
+#include "base/text.h"
+
+enum { FEWEST_SAMPLES = 100, FEWEST_SAMPLES_OF_FINDING = 15 };
+
+/* What the first event must be for a rule to apply. */
+enum rule_basis { ON_CPU_TIME, ON_ANY_EVENT };
+
+/* A cause comes before its symptoms, since an instruction's time goes to the first finding that claims it. */
+static const struct {
+    finding_rule *find;
+    enum rule_basis basis;
+} rules[] = {
+    {.find = find_divisions},
+};
+
+static bool measures_cpu_time(const struct profile *profile)
+{
+    const struct profile_event *event = profile->events.items;
+    return profile->events.count && !profile->selection.waits &&
+           (event->flags & EVENT_IS_TIME || (strstr(event->name, "cycles") && !strstr(event->name, "stall")));
+}
+
+static int hottest_first(const void *left, const void *right)
+{
+    const struct code *a = (*(const struct code_analysis *const *)left)->decoded->code,
+                      *b = (*(const struct code_analysis *const *)right)->decoded->code;
+    ORDER_BY(code_first_tally(b).weight, code_first_tally(a).weight);
+    ORDER_BY(a->number, b->number);
+    return 0;
+}
+
+static enum findings_limit limit_of(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    if (!measures_cpu_time(profile))
+        return FINDINGS_LACK_TIME;
+    if (profile->events.items->total.samples < FEWEST_SAMPLES)
+        return FINDINGS_LACK_SAMPLES;
+    struct tally missing = {0};
+    vector_each (code, &profile->codes)
+        if ((*code)->kind != KIND_KERNEL && !(*code)->bytes.size)
+            tally_add(&missing, code_first_tally(*code));
+    if (report_share(report, &missing, 0) > 0.5)
+        return FINDINGS_LACK_CODE;
+    return profile->look_ahead.reached ? FINDINGS_UNLIMITED : FINDINGS_LACK_LOOK_AHEAD;
+}
+
+static int greatest_first(const void *left, const void *right)
+{
+    const struct finding *a = left, *b = right;
+    ORDER_BY(b->share, a->share);
+    ORDER_BY(a->kind, b->kind);
+    ORDER_BY(a->place.offset, b->place.offset);
+    return text_compare(a->summary, b->summary);
+}
+
+/* One line may be compiled many times over: unrolled, inlined into several callers, or at several tiers. */
+static bool is_same_finding(const struct finding *a, const struct finding *b)
+{
+    return a->kind == b->kind && a->line.frame && b->line.frame && a->line.frame->method == b->line.frame->method &&
+           a->line.frame->line == b->line.frame->line;
+}
+
+/* The greatest of the same findings gives its words to all. */
+static void merge_same(struct findings *findings)
+{
+    vector_sort(&findings->all, greatest_first);
+    size_t kept = 0;
+    vector_each (finding, &findings->all) {
+        struct finding *same = findings->all.items;
+        while (same < findings->all.items + kept && !is_same_finding(same, finding))
+            same++;
+        if (same == findings->all.items + kept) {
+            findings->all.items[kept++] = *finding;
+            continue;
+        }
+        same->share = MIN(same->share + finding->share, 1);
+        vector_each (mark, &finding->marks)
+            vector_push(&same->marks, *mark);
+        vector_free(&finding->marks);
+    }
+    findings->all.count = kept;
+    vector_sort(&findings->all, greatest_first);
+}
+
+static bool is_worth_telling(const struct profile *profile, const struct finding *finding)
+{
+    bool is_of_wall_time = finding->kind == FINDING_WAITING || finding->kind == FINDING_LOCK_CONTENTION;
+    return finding->share >= SMALLEST_FINDING_SHARE &&
+           (is_of_wall_time ||
+            finding->share * (double)profile->events.items->total.samples >= FEWEST_SAMPLES_OF_FINDING);
+}
+
+static void drop_small(const struct profile *profile, struct findings *findings)
+{
+    size_t kept = 0;
+    vector_each (finding, &findings->all) {
+        if (is_worth_telling(profile, finding))
+            findings->all.items[kept++] = *finding;
+        else
+            vector_free(&finding->marks);
+    }
+    findings->all.count = kept;
+}
+
+struct findings findings_find(const struct report *report, struct analysis_cache *cache, struct arena *arena)
+{
+    const struct profile *profile = report->profile;
+    struct findings findings = {.limit = limit_of(report)};
+    bool has_cpu_time = findings.limit != FINDINGS_LACK_TIME && findings.limit != FINDINGS_LACK_SAMPLES;
+    struct finding_search search = {.report = report, .cache = cache, .arena = arena};
+    vector_each (code, &profile->codes)
+        if (is_hot_code(profile, *code))
+            vector_push(&search.hot, analysis_cache_analyze(cache, *code));
+    vector_sort(&search.hot, hottest_first);
+    for (size_t i = 0; profile->events.count && i < COUNT_OF(rules); i++)
+        if (has_cpu_time || rules[i].basis == ON_ANY_EVENT)
+            rules[i].find(&search);
+    vector_each (finding, &search.found)
+        vector_push(&findings.all, **finding);
+    merge_same(&findings);
+    drop_small(profile, &findings);
+    vector_each (finding, &findings.all)
+        if (finding->line.frame)
+            source_finder_attach(cache->sources, finding->line.code, finding->line.frame);
+    vector_free(&search.hot);
+    vector_free(&search.found);
+    map_free(&search.claimed);
+    return findings;
+}

@@ -1,0 +1,8 @@
+/* The rules of findings. findings.c gives their order. Each adds what it finds with finding_add. */
+#pragma once
+
+#include "analyze/findings/search.h"
+
+typedef void finding_rule(struct finding_search *search);
+
+finding_rule find_divisions;

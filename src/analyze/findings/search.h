@@ -1,0 +1,44 @@
+/* What the rules of findings work with, and where they put what they find. */
+#pragma once
+
+#include "analyze/cache/analysis_cache.h"
+#include "analyze/model/report.h"
+
+struct finding_search {
+    const struct report *report; /* It has its tables, kinds of time and loops, but no listings yet. */
+    struct analysis_cache *cache;
+    struct arena *arena; /* It holds the findings' texts. */
+    /* These are of the code that is_hot_code() picks, the hottest first. They have their operations and values. */
+    VECTOR(const struct code_analysis *) hot;
+    VECTOR(struct finding *) found;
+    struct map claimed;
+};
+
+/* Starts a finding with no share. It is dropped in the end unless it gains enough, alone or with others at its line. */
+NEVER_NULL struct finding *finding_add(struct finding_search *search, enum finding_kind kind, enum certainty certainty,
+                                       const char *summary);
+
+/* Makes an instruction the finding's place, marks it, and finds the user's own line for it. */
+void finding_locate(struct finding_search *search, struct finding *finding, const struct code *code, uint32_t offset);
+
+void finding_mark(struct finding *finding, const struct code *code, uint32_t offset);
+
+/* Adds a sentence of evidence, if there is room. */
+void finding_tell(struct finding_search *search, struct finding *finding, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/*
+ * Adds the time that is blamed on an instruction to the finding's share, unless another finding has it. So the rule for
+ * a cause, which runs first, leaves nothing to the rules for its symptoms.
+ */
+void finding_claim(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis,
+                   uint32_t index);
+
+/* Returns what finding_claim would add. */
+double search_unclaimed_share(const struct finding_search *search, const struct code_analysis *analysis,
+                              uint32_t index);
+
+/* Returns the greatest finding of a kind so far, or NULL. */
+struct finding *search_greatest(const struct finding_search *search, enum finding_kind kind);
+
+/* Returns the analysis of some code if that is hot, and otherwise NULL. */
+const struct code_analysis *search_analysis(const struct finding_search *search, const struct code *code);

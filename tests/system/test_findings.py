@@ -1,0 +1,49 @@
+"""Holds the findings against the corpus. `./dev bench findings` shows that each twin is faster."""
+import pytest
+
+from findings_corpus import PROGRAMS
+from harness import jdk, once, slow
+
+pytestmark = once
+
+
+def cases():
+    """The first program of each kind and language always runs. All run with --all, and Java's on three JDKs."""
+    seen = set()
+    for program in PROGRAMS:
+        is_first = (program.kind, program.is_java) not in seen
+        seen.add((program.kind, program.is_java))
+        for version in (17, 8, 25) if program.is_java else (17,):
+            name = f"{program.kind}-{program.name}" + (f"-{version}" if program.is_java else "")
+            yield pytest.param(program, version, id=name, marks=[] if is_first and version == 17 else [slow])
+
+
+@pytest.fixture(scope="module")
+def builds(tmp_path_factory):
+    return tmp_path_factory.mktemp("findings")
+
+
+def findings_of(lab, builds, program, version, variant):
+    folder = builds / str(version)
+    folder.mkdir(exist_ok=True)
+    command = program.build(folder, jdk(version) if program.is_java else None)
+    return lab.profile(*command, variant, program.seconds, record=program.words("record"))["findings"]
+
+
+@pytest.mark.parametrize("program, version", list(cases()))
+def test_first_finding_is_the_cause(lab, builds, program, version):
+    findings = findings_of(lab, builds, program, version, "slow")
+    assert findings, "nothing was found"
+    first = findings[0]
+    assert first["kind"] == program.kind, findings
+    assert (first["file"] or "").endswith(program.name) and first["line"] in program.lines, findings
+    assert first["evidence"] and first["advice"]
+    for text in program.settings("says"):
+        assert text in " ".join([first["summary"], *first["evidence"], first["advice"]]), first
+    assert [each["share"] for each in findings] == sorted((each["share"] for each in findings), reverse=True)
+
+
+@pytest.mark.parametrize("program, version", [case for case in cases() if not case.values[0].has("still true")])
+def test_twin_does_not_get_that_finding(lab, builds, program, version):
+    findings = findings_of(lab, builds, program, version, "mended")
+    assert program.kind not in [each["kind"] for each in findings], findings
