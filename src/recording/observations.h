@@ -28,6 +28,7 @@ struct observed_access {
     uint64_t after_load; /* This many addresses came from a load since the access before. */
     uint64_t chained;    /* This many came, by way of any loads, from what the access itself had loaded. */
     uint64_t footprint;  /* This is 0 if it is not known yet. */
+    uint64_t near_lines; /* This many went to another cache line no more than NEAR_STEP bytes away. */
 };
 
 struct observed_target {
@@ -48,7 +49,7 @@ struct observed_sharing {
     uint64_t other_tid, other_address, other_read_bytes, other_written_bytes;
 };
 
-enum { CACHE_LINE_SIZE = 64, DEVIATION_SCALE = 16 };
+enum { CACHE_LINE_SIZE = 64, NEAR_STEP = 2048, DEVIATION_SCALE = 16 };
 
 /* So many instructions even out what varies among them, so that even a single step may stand for all. */
 #define SELF_EVENING_LENGTH 200000

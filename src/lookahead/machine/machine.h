@@ -36,7 +36,10 @@ struct walk_event {
         bool is_secondary;
         bool is_guess;
     };
-    bool has_value;
+    union {
+        bool has_value;
+        bool is_taken; /* A branch to the very next instruction has an outcome too, and may be mispredicted. */
+    };
 };
 
 struct machine {

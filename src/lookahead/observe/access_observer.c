@@ -15,7 +15,9 @@ static void add_to_first_pass(struct access_tally *tally, const struct walk_even
     if (row->count++) {
         row->stride = tally->votes ? row->stride : step;
         tally->votes += step == row->stride ? 1 : UINT32_MAX;
-        row->new_lines += event->address / CACHE_LINE_SIZE != tally->last / CACHE_LINE_SIZE;
+        bool is_new_line = event->address / CACHE_LINE_SIZE != tally->last / CACHE_LINE_SIZE;
+        row->new_lines += is_new_line;
+        row->near_lines += is_new_line && (uint64_t)step + NEAR_STEP <= 2 * (uint64_t)NEAR_STEP;
         row->after_load += event->origin >= tally->last_number;
     }
     tally->low = row->count > 1 ? MIN(tally->low, event->address) : event->address;

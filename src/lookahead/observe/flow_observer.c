@@ -86,7 +86,7 @@ void flow_observer_add(struct flow_observer *observer, const struct walk_slice *
         if (observer->pending.event.block)
             follow_call(observer, walker, predictor, block);
         if (block->flow == FLOW_BRANCH && !event->is_guess) {
-            bool is_taken = event->address != block->end;
+            bool is_taken = event->is_taken;
             struct branch_tally *tally = count_outcome(
                 observer, block->last, predictor ? predictor_judge(predictor, block->last, is_taken) : VERDICT_NONE);
             tally->taken += is_taken;

@@ -144,6 +144,8 @@ struct walk_slice walker_run(struct walker *walker, uint64_t instructions)
                                                                       .kind = EVENT_BLOCK_END,
                                                                       .is_guess = is_guess,
                                                                       .has_value = !receiver->unknown};
+        if (block->flow == FLOW_BRANCH)
+            machine->events[machine->event_count - 1].is_taken = exit.is_taken;
     }
     walker->instructions += slice.instructions;
     slice.event_count = machine->event_count;

@@ -35,7 +35,7 @@ enum { STRIDE_CANDIDATES = 4 };
 
 struct access_sums {
     uint64_t count, walks, footprint;
-    double steps, new_lines, after_load, chained;
+    double steps, new_lines, near_lines, after_load, chained;
     struct stride_sums {
         int64_t stride;
         double steps;

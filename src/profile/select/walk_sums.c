@@ -137,6 +137,7 @@ static void add_access(const struct walk_summing *summing, const struct observed
     sums->walks++;
     sums->steps += (double)(row->count - 1);
     sums->new_lines += (double)row->new_lines;
+    sums->near_lines += (double)MIN(row->near_lines, row->new_lines);
     sums->after_load += (double)row->after_load;
     sums->chained += (double)row->chained;
     sums->footprint = row->footprint ? row->footprint : sums->footprint;
