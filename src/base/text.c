@@ -48,6 +48,21 @@ bool text_matches(const char *glob, const char *text)
     return glob[strspn(glob, "*")] == 0;
 }
 
+bool text_matches_any(const char *const *globs, const char *text)
+{
+    while (*globs && !text_matches(*globs, text))
+        globs++;
+    return *globs;
+}
+
+const char *text_skip_package(const char *name, size_t length)
+{
+    const char *simple = name;
+    for (size_t i = 0; i < length && name[i] && !strchr(":/ (<", name[i]); i++)
+        simple = name[i] == '.' ? name + i + 1 : simple;
+    return simple;
+}
+
 uint32_t text_next(const char **text)
 {
     static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};

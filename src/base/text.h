@@ -18,6 +18,15 @@ bool text_ends_with(const char *text, const char *suffix);
  */
 bool text_matches(const char *glob, const char *text);
 
+/* Makes a list of strings that ends with NULL. */
+#define TEXT_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Tells whether any glob of such a list matches. */
+bool text_matches_any(const char *const *globs, const char *text);
+
+/* Returns where a Java name such as "a.b.Map$Entry::get" goes on after its package. It reads up to `length` bytes. */
+const char *text_skip_package(const char *name, size_t length);
+
 /* Decodes one UTF-8 sequence and steps over it. A bad one gives CODE_POINT_INVALID and a step of one byte. */
 uint32_t text_next(const char **text);
 

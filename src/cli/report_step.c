@@ -260,6 +260,7 @@ static struct error *report_on(struct report_settings *settings, const struct pr
                                struct destination *destination, bool *is_empty)
 {
     AUTO_POINTER(analysis_cache_free) struct analysis_cache *cache = analysis_cache_new(profile, &settings->sources);
+    settings->analysis.asks_llvm_mca = !settings->view->is_export && !settings->view->needs_loop;
     AUTO(report_free) struct report report = report_build(cache, &settings->analysis, CACHE_FOR_REPORT_ONLY);
     return show_report(settings, &report, destination, is_empty);
 }

@@ -254,6 +254,55 @@ static void other_integer(struct operation *operation, uint32_t word, uint64_t a
     operation->inputs[1] = general(BITS(20, 16));
     operation->opcode = word & ((word & 0x1f000000) == 0x1b000000 ? 0xffe08000 : 0xffe0fc00);
     operation->verb = (word & 0x7fe0f800) == 0x1ac00800 ? VERB_DIVIDE : VERB_OTHER;
+    bool multiplies = BITS(28, 24) == 0x1b, has_one_source = (word & 0x5fe00000) == 0x5ac00000;
+    if (has_one_source || (is_conditional_compare && BITS(11, 11)))
+        operation->inputs[1] = NO_REGISTER;
+    operation->addend = multiplies ? general(BITS(14, 10)) : NO_REGISTER;
+    operation->effort = multiplies ? EFFORT_MULTIPLY : EFFORT_SIMPLE;
+}
+
+static void add_read(struct operation *operation, uint8_t reg)
+{
+    operation->reads |= reg == NO_REGISTER ? 0 : UINT64_C(1) << reg;
+}
+
+static void describe_float_work(struct operation *operation, uint32_t word)
+{
+    enum { ONE_SOURCE, TWO_SOURCES, THREE_SOURCES, ACCUMULATES };
+    /* The first that matches decides. Any other instruction is taken to be simple, with one source. */
+    static const struct {
+        uint32_t mask, value;
+        uint8_t sources, effort;
+    } classes[] = {
+        {0x5f000000, 0x1f000000, THREE_SOURCES, EFFORT_FLOAT_MULTIPLY}, /* fmadd and its kin */
+        {0x5f207c00, 0x1e200800, TWO_SOURCES, EFFORT_FLOAT_MULTIPLY},   /* fmul, fnmul */
+        {0x5f200c00, 0x1e200800, TWO_SOURCES, EFFORT_FLOAT_ADD},        /* fadd, fsub, fmax, fmin, fdiv */
+        {0x5f200c00, 0x1e200c00, TWO_SOURCES, EFFORT_SIMPLE},           /* fcsel */
+        {0x5f203c08, 0x1e202000, TWO_SOURCES, EFFORT_SIMPLE},           /* fcmp */
+        {0x5f3ffc00, 0x1e21c000, ONE_SOURCE, EFFORT_DIVIDE},            /* fsqrt */
+        {0x5f20fc00, 0x1e200000, ONE_SOURCE, EFFORT_CONVERT},           /* to and from integers */
+        {0xbf20fc00, 0x0e20cc00, ACCUMULATES, EFFORT_FLOAT_MULTIPLY},   /* fmla, fmls */
+        {0xbfa0fc00, 0x2e20dc00, TWO_SOURCES, EFFORT_FLOAT_MULTIPLY},   /* fmul */
+        {0x9f20c400, 0x0e20c400, TWO_SOURCES, EFFORT_FLOAT_ADD},        /* other floating point on vectors */
+        {0x9f20fc00, 0x0e209400, ACCUMULATES, EFFORT_MULTIPLY},         /* mla, mls */
+        {0x9f20fc00, 0x0e209c00, TWO_SOURCES, EFFORT_MULTIPLY},         /* mul */
+        {0x9f200400, 0x0e200400, TWO_SOURCES, EFFORT_SIMPLE},           /* other integer work on vectors */
+        {0x9f200c00, 0x0e200000, TWO_SOURCES, EFFORT_SIMPLE},           /* widening and narrowing */
+    };
+    size_t at = 0;
+    while (at < COUNT_OF(classes) && (word & classes[at].mask) != classes[at].value)
+        at++;
+    int sources = at < COUNT_OF(classes) ? classes[at].sources : ONE_SOURCE;
+    operation->effort = at < COUNT_OF(classes) ? classes[at].effort : EFFORT_SIMPLE;
+    bool is_from_general = (operation->effort == EFFORT_CONVERT && operation->result >= REGISTER_VECTOR) ||
+                           (word & 0xbfe0ec00) == 0x0e000c00;
+    bool is_constant = (word & 0x9ff80400) == 0x0f000400 || (word & 0x5f201c00) == 0x1e201000;
+    if (!is_constant)
+        add_read(operation, data_register(word >> 5, !is_from_general));
+    if (sources != ONE_SOURCE)
+        add_read(operation, data_register(word >> 16, true));
+    if (sources >= THREE_SOURCES)
+        add_read(operation, data_register(sources == ACCUMULATES ? word : word >> 10, true));
 }
 
 static void floating_or_vector(struct operation *operation, uint32_t word, uint64_t address)
@@ -270,6 +319,7 @@ static void floating_or_vector(struct operation *operation, uint32_t word, uint6
     operation->vector_bits = (uint16_t)(BITS(28, 28) || is_copy ? 0 : 64 << BITS(30, 30));
     if ((word & 0xff20fc00) == 0x1e201800 || (word & 0xbfa0fc00) == 0x2e20fc00)
         operation->verb = VERB_DIVIDE;
+    describe_float_work(operation, word);
 }
 
 /* The code does not say how wide SVE's registers are. Those that count lanes write a general register. */
@@ -320,6 +370,9 @@ static struct operation describe(struct bytes code, uint64_t address)
             break;
         }
     }
+    add_read(&operation, operation.inputs[0]);
+    add_read(&operation, operation.inputs[1]);
+    operation.effort = operation.verb == VERB_DIVIDE ? EFFORT_DIVIDE : operation.effort;
     return operation;
 }
 

@@ -24,6 +24,7 @@ struct instruction {
     uint8_t flow;
     bool has_target;
     bool is_padding;
+    bool repeats; /* An interrupt leaves it unfinished, so its samples have its own address. */
 };
 
 struct instruction_text {

@@ -28,6 +28,17 @@ enum verb {
 /* The two unsigned conditions include their "or equal" forms. */
 enum condition { IF_OTHER, IF_EQUAL, IF_DIFFERENT, IF_UNSIGNED_ABOVE, IF_UNSIGNED_BELOW };
 
+/* What kind of work it is, as far as that decides how long a result takes on today's processors. */
+enum effort {
+    EFFORT_SIMPLE,
+    EFFORT_MULTIPLY, /* Counting bits and other integer work of about three cycles is this too. */
+    EFFORT_FLOAT_ADD,
+    EFFORT_FLOAT_MULTIPLY,
+    EFFORT_CONVERT, /* It changes a number's type, or moves it between kinds of registers or across lanes. */
+    EFFORT_DIVIDE,  /* Square roots are this too. */
+    EFFORT_COUNT
+};
+
 struct memory_operand {
     int64_t displacement; /* With neither base nor index, it is the address. */
     uint8_t base, index, scale;
@@ -41,15 +52,19 @@ struct operation {
     struct memory_operand memory;
     int64_t constant;
     uint64_t clobbers;    /* This has a bit for each register that it writes besides the result. */
+    uint64_t reads;       /* This has a bit for each register that its result waits for, but for those of an address. */
     uint32_t opcode;      /* It is the same for instructions that differ in their operands only. */
     uint16_t vector_bits; /* This is not 0 if it moves or computes several lanes at once. */
-    uint8_t verb, result, inputs[2];
+    uint8_t verb, effort, result, inputs[2];
+    uint8_t
+        addend; /* If this is not NO_REGISTER, it is added to a product at the last moment, and is not in `reads`. */
     uint8_t condition; /* This is a branch's condition. A branch that does not read the flags is a comparison itself. */
     bool has_constant, sets_flags, reads_flags, is_atomic;
 };
 
 #define NO_OPERATION                                                                                                   \
     ((struct operation){.memory = {.base = NO_REGISTER, .index = NO_REGISTER},                                         \
+                        .addend = NO_REGISTER,                                                                         \
                         .result = NO_REGISTER,                                                                         \
                         .inputs = {NO_REGISTER, NO_REGISTER}})
 

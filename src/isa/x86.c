@@ -25,6 +25,15 @@ static enum flow flow_of(const ZydisDecodedInstruction *info)
     }
 }
 
+/* Minimal decoding gives no attributes. These prefixes mean something else to other instructions. */
+static bool is_repeated_string(const ZydisDecodedInstruction *info)
+{
+    for (size_t i = 0; info->meta.category == ZYDIS_CATEGORY_STRINGOP && i < info->raw.prefix_count; i++)
+        if (info->raw.prefixes[i].value == 0xf2 || info->raw.prefixes[i].value == 0xf3)
+            return true;
+    return false;
+}
+
 static struct instruction decode(struct bytes code, uint64_t address)
 {
     ZydisDecodedInstruction info;
@@ -37,6 +46,7 @@ static struct instruction decode(struct bytes code, uint64_t address)
         .length = info.length,
         .flow = (uint8_t)flow_of(&info),
         .has_target = relative,
+        .repeats = is_repeated_string(&info),
         .is_padding = info.mnemonic == ZYDIS_MNEMONIC_NOP || info.mnemonic == ZYDIS_MNEMONIC_INT3,
     };
 }

@@ -1,6 +1,7 @@
 #include "isa/x86_operation.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "isa/x86_zydis.h"
 
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R12 = 12, R15 = 15 };
@@ -21,8 +22,10 @@ static void add_register(struct operation *operation, const ZydisDecodedOperand 
     bool is_hidden = operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN;
     if (number == NO_REGISTER || (is_hidden && number == RSP))
         return;
-    if (operand->actions & (ZYDIS_OPERAND_ACTION_MASK_READ | ZYDIS_OPERAND_ACTION_CONDWRITE))
+    if (operand->actions & (ZYDIS_OPERAND_ACTION_MASK_READ | ZYDIS_OPERAND_ACTION_CONDWRITE)) {
         operation_add_input(operation, number);
+        operation->reads |= UINT64_C(1) << number;
+    }
     if (!(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
         return;
     if (operation->result == NO_REGISTER)
@@ -178,6 +181,41 @@ static uint16_t vector_bits_of(const struct operation *operation, const struct x
     return !is_scalar_helper && (*name == 'p' || end[-2] == 'p') ? bits : 0;
 }
 
+static bool starts_with_any(const char *name, const char *const *prefixes)
+{
+    while (*prefixes && !text_starts_with(name, *prefixes))
+        prefixes++;
+    return *prefixes;
+}
+#define STARTS_WITH(name, ...) starts_with_any(name, (const char *const[]){__VA_ARGS__, NULL})
+
+static enum effort effort_of(const struct operation *operation, const ZydisDecodedInstruction *info)
+{
+    const char *name = ZydisMnemonicGetString(info->mnemonic);
+    name += *name == 'v';
+    bool gives_vector = operation->result / REGISTER_VECTOR == 1;
+    bool crosses = operation->result != NO_REGISTER &&
+                   (gives_vector ? operation->reads & UINT32_MAX : operation->reads >> REGISTER_VECTOR);
+    if (operation->verb == VERB_DIVIDE || STARTS_WITH(name, "sqrt", "fsqrt"))
+        return EFFORT_DIVIDE;
+    if (STARTS_WITH(name, "mulp", "muls", "fmul", "fmadd", "fmsub", "fnm", "rcp", "rsqrt", "aes", "pclmul"))
+        return EFFORT_FLOAT_MULTIPLY;
+    if (STARTS_WITH(name, "addp", "adds", "subp", "subs", "min", "max", "hadd", "round", "rndscale", "fadd", "fsub"))
+        return EFFORT_FLOAT_ADD;
+    if (STARTS_WITH(name, "imul", "mul", "pmul", "pmadd", "popcnt", "lzcnt", "tzcnt", "bsf", "bsr", "crc32", "pdep",
+                    "pext"))
+        return EFFORT_MULTIPLY;
+    return crosses || STARTS_WITH(name, "cvt", "perm", "extract", "insert") ? EFFORT_CONVERT : EFFORT_SIMPLE;
+}
+
+/* Processors know that these give a constant, and so do not wait for the register. */
+static bool ignores_input(const struct operation *operation, const ZydisDecodedInstruction *info)
+{
+    const char *name = ZydisMnemonicGetString(info->mnemonic);
+    name += *name == 'v';
+    return operation->inputs[0] == operation->inputs[1] && STARTS_WITH(name, "xor", "pxor", "sub", "psub", "pcmpeq");
+}
+
 static void describe_special_cases(struct operation *operation, const ZydisDecodedInstruction *info)
 {
     const struct memory_operand *memory = &operation->memory;
@@ -191,6 +229,7 @@ static void describe_special_cases(struct operation *operation, const ZydisDecod
     if (operation->verb == VERB_COPY && (memory->reads || operation->inputs[1] != NO_REGISTER)) {
         operation->inputs[0] = memory->reads ? NO_REGISTER : operation->inputs[1];
         operation->inputs[1] = NO_REGISTER;
+        operation->reads = memory->reads ? 0 : operation->reads;
     }
     operation->is_atomic =
         info->attributes & ZYDIS_ATTRIB_HAS_LOCK || (info->mnemonic == ZYDIS_MNEMONIC_XCHG && memory->writes);
@@ -230,6 +269,8 @@ static struct operation describe(struct bytes code, uint64_t address)
     /* Compilers add with either, as the registers fall. */
     operation.opcode = info->mnemonic == ZYDIS_MNEMONIC_LEA ? ZYDIS_MNEMONIC_ADD : info->mnemonic;
     find_verb(&operation, &instruction);
+    operation.reads = ignores_input(&operation, info) ? 0 : operation.reads;
+    operation.effort = (uint8_t)effort_of(&operation, info);
     describe_special_cases(&operation, info);
     operation.vector_bits = vector_bits_of(&operation, &instruction);
     return operation;

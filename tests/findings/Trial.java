@@ -16,12 +16,20 @@ final class Trial {
         System.out.println("rate " + repeat(operation, half));
     }
 
+    /** Repeats an operation in a second thread, for as long as the program runs. */
+    static void beside(LongSupplier operation) {
+        Thread thread = new Thread(() -> repeat(operation, Long.MAX_VALUE), "other-worker");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
     private static double repeat(LongSupplier operation, long nanoseconds) {
-        long start = System.nanoTime(), now, count = 0;
+        long start = System.nanoTime(), now, count = 0, sum = 0;
         do {
-            sink += operation.getAsLong();
+            sum += operation.getAsLong();
             count++;
         } while ((now = System.nanoTime()) - start < nanoseconds);
+        sink = sum;
         return count * 1e9 / (now - start);
     }
 }

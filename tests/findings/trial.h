@@ -1,6 +1,7 @@
 /* Repeats an operation or its mended twin. The arguments are "slow" or "mended", and the seconds to run. */
 #pragma once
 
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,6 +29,20 @@ static inline uint32_t trial_random(void)
     static uint64_t state = 1;
     state = state * 6364136223846793005u + 1442695040888963407u;
     return (uint32_t)(state >> 33);
+}
+
+static inline void *trial_repeat(void *operation)
+{
+    for (;;)
+        ((long (*)(void))operation)();
+    return NULL;
+}
+
+/* Repeats an operation in a second thread, for as long as the program runs. */
+static inline void trial_beside(long (*operation)(void))
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, trial_repeat, operation);
 }
 
 /* Prints the operations a second. */

@@ -74,6 +74,17 @@ export interface CodeInfo {
     rows: Rows;
 }
 
+/** `code` is an index into `codes`, and `offset` is that of the instruction to look at first. */
+export interface Finding {
+    share: number;
+    headline: string;
+    source: string | null;
+    evidence: string[];
+    advice: string;
+    code: number | null;
+    offset: number;
+}
+
 interface PageData {
     version: string;
     diagnostics: Diagnostic[];
@@ -96,6 +107,8 @@ export interface ReportData extends PageData {
     operations: number;
     /** Look-ahead's estimate of the instructions in one operation, or "". */
     instructionsPerOperation: string;
+    findings: Finding[];
+    findingsRemark: string | null;
     events: EventInfo[];
     strings: string[];
     texts: SourceText[];
@@ -166,6 +179,8 @@ export interface DiffData extends PageData {
     wall: Comparison;
     wallRemark: string;
     workRemark: string;
+    /** A sentence on each finding that went, came or stayed. */
+    findings: string[];
     methods: Comparison[];
     time: Comparison[];
     regions: DiffRegion[];

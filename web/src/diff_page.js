@@ -2,6 +2,7 @@
 
 import {codeChangeCard} from './diff_code.js';
 import {card, el} from './dom.js';
+import {findingChangesCard} from './findings.js';
 import {counted, formatDuration, methodLabel} from './format.js';
 import {diagnosticList, onPlainKey, tile, topBar} from './shell.js';
 import {Table, cellsOf, gridOf} from './table.js';
@@ -184,6 +185,7 @@ export function showDiff(data) {
                 data.wallRemark && el('p', {}, data.wallRemark),
                 data.workRemark && el('p', {}, data.workRemark),
                 diagnosticList(data.diagnostics),
+                findingChangesCard(data.findings),
                 methodCard(data),
                 timeCard(data),
                 ...data.regions.map((region, index) => codeChangeCard(data, region, index)),

@@ -1,6 +1,7 @@
 // The first view: the run in figures, what to be wary of, and the hottest of everything.
 
 import {card, el, fill} from './dom.js';
+import {findingsCard} from './findings.js';
 import {counted, formatCount, formatDuration, methodLabel} from './format.js';
 import {instructionText, noteChips} from './instruction.js';
 import {shareColumns, tableKinds} from './report_tables.js';
@@ -128,6 +129,7 @@ export class SummaryView {
             kinds = tableKinds(page);
         fill(this.element, [
             el('div', 'tiles', ...tilesOf(page)),
+            findingsCard(page),
             diagnosticList(data.diagnostics),
             page.figures.total.samples.some(Boolean)
                 ? el(

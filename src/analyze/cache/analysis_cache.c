@@ -1,7 +1,10 @@
 #include "analyze/cache/analysis_cache.h"
 
+#include "analyze/blame/skid.h"
+#include "analyze/blame/wrong_lines.h"
 #include "analyze/code/time_kinds.h"
 #include "analyze/idioms/idioms.h"
+#include "analyze/loops/carried_chain.h"
 #include "analyze/loops/loops.h"
 #include "analyze/observed/observed_instructions.h"
 #include "analyze/observed/observed_loops.h"
@@ -70,10 +73,13 @@ const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache,
     if (!analysis->decoded) {
         code_analysis_open(analysis, &entry->decoded, cache->profile->isa);
         idioms_find(analysis);
-        time_kinds_assign(analysis);
-        analysis->loops = loops_describe(analysis, &entry->frames, &cache->arena);
         observed_instructions_find(analysis, &cache->arena);
+        skid_correct(analysis, &entry->decoded, cache->profile);
+        wrong_lines_correct(analysis, &entry->frames);
+        analysis->loops = loops_describe(analysis, &entry->frames, &cache->arena);
+        time_kinds_assign(analysis);
         observed_loops_find(analysis, cache->profile, &cache->arena);
+        carried_chains_find(analysis);
         if (!is_hot_code(cache->profile, code))
             code_analysis_finish(analysis);
     }

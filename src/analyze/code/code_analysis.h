@@ -17,6 +17,7 @@ struct instruction_facts {
     uint32_t fault_handler; /* If it faults on null, the code goes on at this instruction. Else it is NO_INDEX. */
     struct value object;    /* This is what an allocation's call makes, or what a type check's branch tests. */
     bool is_slow_path;
+    bool is_in_chain;    /* It is in the chain that its loop carries. */
     bool accesses_class; /* Its memory operand is HotSpot's own record of a class. */
     bool is_frame;       /* It builds or leaves the frame, calls or returns. */
     uint8_t time_kind;   /* Its samples count as this enum time_kind. */

@@ -6,12 +6,26 @@
  * An interrupt is taken between instructions, so a sample has the address after the one that was slow. That one is
  * known only where there is a single way in: not at an entry or a jump's target, nor after a call.
  */
-static bool previous_ran_before(const disassembly *instructions, size_t index)
+static bool previous_ran_before(const struct decoded_code *decoded, size_t index)
 {
-    if (!index || instructions->items[index].is_jump_target)
+    const disassembly *instructions = &decoded->instructions;
+    if (!index || instructions->items[index].is_jump_target ||
+        instructions->items[index].offset == decoded->code->entry_offset)
         return false;
     enum flow flow = instructions->items[index - 1].instruction.flow;
     return flow == FLOW_NEXT || flow == FLOW_BRANCH;
+}
+
+/* Padding takes no time, so blame goes past it. */
+static uint32_t culprit_by_layout(const struct decoded_code *decoded, uint32_t index)
+{
+    const struct decoded_instruction *instructions = decoded->instructions.items;
+    if (instructions[index].instruction.repeats)
+        return index;
+    for (uint32_t at = index; previous_ran_before(decoded, at); at--)
+        if (!instructions[at - 1].instruction.is_padding)
+            return at - 1;
+    return index;
 }
 
 static struct instruction_samples *samples_for(struct decoded_code *decoded, uint32_t instruction)
@@ -22,8 +36,10 @@ static struct instruction_samples *samples_for(struct decoded_code *decoded, uin
         vector_push(&decoded->sampled, {0});
         memmove(&decoded->sampled.items[at + 1], &decoded->sampled.items[at],
                 (decoded->sampled.count - 1 - at) * sizeof(struct instruction_samples));
-        decoded->sampled.items[at] = (struct instruction_samples){
-            .instruction = instruction, .samples = tallies, .blamed = tallies + decoded->event_count};
+        decoded->sampled.items[at] = (struct instruction_samples){.instruction = instruction,
+                                                                  .culprit = culprit_by_layout(decoded, instruction),
+                                                                  .samples = tallies,
+                                                                  .blamed = tallies + decoded->event_count};
     }
     return &decoded->sampled.items[at];
 }
@@ -50,16 +66,35 @@ bool skid_may_cross_lines(const struct code *code, const struct line_table *line
     return false;
 }
 
+void decoded_code_move_blame(struct decoded_code *decoded)
+{
+    vector_each (sampled, &decoded->sampled) {
+        memset(sampled->blamed, 0, decoded->event_count * sizeof *sampled->blamed);
+        sampled->is_uncertain = false;
+    }
+    vector_each (address, &decoded->code->sampled_addresses) {
+        uint32_t index = (uint32_t)disassembly_find(&decoded->instructions, address->offset);
+        struct instruction_samples *taken = samples_for(decoded, index);
+        uint32_t culprit = address->exact ? index : taken->culprit;
+        taken->is_uncertain |= !address->exact && culprit == index && !taken->is_own_culprit;
+        tally_add(&samples_for(decoded, culprit)->blamed[address->event], address->tally);
+    }
+    size_t kept = 0;
+    vector_each (sampled, &decoded->sampled)
+        if (tallies_have_any(sampled->samples, 2 * decoded->event_count))
+            decoded->sampled.items[kept++] = *sampled;
+    decoded->sampled.count = kept;
+}
+
 static void place_samples(struct decoded_code *decoded)
 {
     vector_each (address, &decoded->code->sampled_addresses) {
         uint32_t index = (uint32_t)disassembly_find(&decoded->instructions, address->offset);
-        bool moves = !address->exact && previous_ran_before(&decoded->instructions, index);
-        tally_add(&samples_for(decoded, index - moves)->blamed[address->event], address->tally);
         struct instruction_samples *taken = samples_for(decoded, index);
         tally_add(&taken->samples[address->event], address->tally);
-        taken->is_uncertain |= !address->exact && !moves;
+        taken->is_own_culprit = decoded->instructions.items[index].instruction.repeats;
     }
+    decoded_code_move_blame(decoded);
 }
 
 void decoded_code_sketch(struct decoded_code *decoded, const struct profile *profile, const struct code *code,
@@ -88,7 +123,8 @@ void decoded_code_open(struct decoded_code *decoded, const struct profile *profi
 size_t decoded_code_blame(const struct decoded_code *decoded, const struct call_path *path)
 {
     size_t index = disassembly_find(&decoded->instructions, path->offset);
-    return index - (!path->exact && previous_ran_before(&decoded->instructions, index));
+    const struct instruction_samples *sampled = decoded_code_samples(decoded, index);
+    return path->exact || !sampled ? index : sampled->culprit;
 }
 
 struct instruction_text decoded_code_text(const struct decoded_code *decoded, const struct isa *isa, size_t instruction,

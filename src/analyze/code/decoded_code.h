@@ -7,8 +7,11 @@
 /* The samples that were taken at one instruction, and those that are blamed on it. */
 struct instruction_samples {
     uint32_t instruction;
+    uint32_t culprit;       /* Its samples with skid are blamed on this instruction. */
+    uint32_t missed_branch; /* If they follow the misses of a branch, this is its index plus 1. */
     struct tally *samples, *blamed;
-    bool is_uncertain; /* Samples with skid stay blamed on it, since no single instruction must have run before it. */
+    bool is_own_culprit; /* An interrupt is known to stop it before it is done. */
+    bool is_uncertain;   /* Samples with skid stay blamed on it, since no single instruction must have run before it. */
 };
 
 /* All zeros is none. */
@@ -36,6 +39,9 @@ bool skid_may_cross_lines(const struct code *code, const struct line_table *line
 
 /* Returns NULL if the instruction has neither samples nor blame. */
 const struct instruction_samples *decoded_code_samples(const struct decoded_code *decoded, size_t instruction);
+
+/* Places the samples anew, after the `culprit` of some instructions has been changed. */
+void decoded_code_move_blame(struct decoded_code *decoded);
 
 /* Returns the index of the instruction that the samples of one of the code's call paths are blamed on. */
 size_t decoded_code_blame(const struct decoded_code *decoded, const struct call_path *path);

@@ -63,6 +63,24 @@ struct value values_merged(const struct values *values, uint32_t block, struct v
     return (struct value){0};
 }
 
+struct value values_on_loop_entry(const struct values *values, struct value value)
+{
+    const struct flow_graph *graph = values->graph;
+    uint32_t merge = values_merge_block(values, value), location = (value.id - first_merge_id(values)) % LOCATION_COUNT;
+    struct value found = {0};
+    for (uint32_t i = 0; merge != NO_INDEX && i < graph->blocks.items[merge].predecessor_count; i++) {
+        uint32_t from = graph->predecessors[graph->blocks.items[merge].first_predecessor + i];
+        struct value way = values->exits[(size_t)from * LOCATION_COUNT + location];
+        /* On the ways back, it must be the same value with something added. */
+        if (way.id == value.id)
+            continue;
+        if (found.id && found.id != way.id)
+            return (struct value){0};
+        found = way;
+    }
+    return found;
+}
+
 static struct value plus(struct value value, int64_t amount)
 {
     return (struct value){.id = value.id, .offset = (int32_t)((uint32_t)value.offset + (uint32_t)amount)};

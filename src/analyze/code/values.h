@@ -42,6 +42,9 @@ uint32_t values_merge_block(const struct values *values, struct value value);
 /* Returns the value that is `a` on one of a block's two ways in and `b` on the other, or VALUE_NONE. */
 struct value values_merged(const struct values *values, uint32_t block, struct value a, struct value b);
 
+/* For a value that merges at a loop's header, returns what it is on the one way in from outside, or VALUE_NONE. */
+struct value values_on_loop_entry(const struct values *values, struct value value);
+
 /* Returns what a register held when the code was entered. */
 struct value value_on_entry(uint8_t reg);
 

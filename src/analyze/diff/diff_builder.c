@@ -1,6 +1,7 @@
 #include "analyze/diff/diff_builder.h"
 
 #include "analyze/diff/diff_costs.h"
+#include "analyze/diff/diff_findings.h"
 #include "analyze/diff/diff_regions.h"
 
 struct diff_builder {
@@ -29,6 +30,7 @@ struct error *diff_build(const struct diff_input inputs[SIDE_COUNT], const struc
         diff->sides[side].report = &median->report;
         builder->listed[side] = (struct listed_codes){.cache = median->cache, .syntax = options->syntax};
     }
+    diff_findings_add(diff);
     diff_regions_add(diff, builder->listed, options->threshold);
     return NULL;
 }

@@ -1,21 +1,84 @@
 /* Divisions that take much of the time. */
 #include "analyze/findings/rules.h"
-
+#include "analyze/findings/surroundings.h"
 #include "base/text.h"
+
+/* These do the divisions that have no instruction. */
+static bool is_division_routine(const struct code *code)
+{
+    static const char *const globs[] = {"fmod",      "fmodf",     "__fmod*",      "__ieee754_fmod*",     "libmFmod",
+                                        "__*divti3", "__*modti3", "__*divmodti4", "SharedRuntime::?rem*"};
+    for (size_t i = 0; code->kind != KIND_JIT && i < COUNT_OF(globs); i++)
+        if (text_matches(globs[i], code->name))
+            return true;
+    return false;
+}
+
+static void add_routine(struct finding_search *search, const struct code_analysis *analysis)
+{
+    const struct code *code = analysis->decoded->code;
+    struct finding *finding = finding_add(search, FINDING_DIVISION, CERTAINTY_SHOWN, "Division in software");
+    finding_locate_at(search, finding, analysis, analysis->decoded->sampled.items->instruction);
+    vector_each (sampled, &analysis->decoded->sampled)
+        finding_claim(search, finding, analysis, sampled->instruction);
+    finding_tell(search, finding, "No instruction does this division or remainder, so %s takes %s of the time for it.",
+                 code->name, text_share(finding->share, 1).text);
+    finding->advice = "use 64-bit integers if the values allow it, or subtract the divisor when a value grows past it.";
+}
+
+/* x86 names only the divisor of an integer division, and gives two results. */
+static bool has_fixed_divisor(const struct code_analysis *analysis, uint32_t index)
+{
+    const struct operation *operation = &analysis->operations[index];
+    struct value divisor = operands_of(analysis, index)->inputs[operation->clobbers ? 0 : 1];
+    return !operation->memory.reads && divisor.id &&
+           is_invariant(analysis, divisor, analysis_block(analysis, index)->loop);
+}
+
+static const char *advice_for(bool is_float, bool is_fixed)
+{
+    if (is_float)
+        return is_fixed ? "compute the reciprocal once and multiply by it, if a last bit of rounding does not matter."
+                        : "rearrange the formula to divide less often, or use single precision.";
+    return is_fixed ? "make the divisor a constant, or a power of two and use a mask or shift; to wrap an index, "
+                      "compare and subtract."
+                    : "divide less often, use 32-bit or unsigned operands, or keep the divisors to powers of two and "
+                      "use a mask or shift.";
+}
+
+static void add_division(struct finding_search *search, const struct code_analysis *analysis, uint32_t index)
+{
+    bool is_float = analysis->operations[index].result >= REGISTER_VECTOR,
+         is_fixed = has_fixed_divisor(analysis, index);
+    uint32_t loop = analysis_block(analysis, index)->loop;
+    struct finding *finding = finding_add(search, FINDING_DIVISION, CERTAINTY_SHOWN,
+                                          is_float ? "Slow floating-point division" : "Slow integer division");
+    finding_locate_at(search, finding, analysis, index);
+    double divisions = 0;
+    vector_each (sampled, &analysis->decoded->sampled)
+        if (analysis->operations[sampled->instruction].verb == VERB_DIVIDE &&
+            is_in_loop(analysis, sampled->instruction, loop))
+            divisions += report_share(search->report, sampled->blamed, 0);
+    finding_claim(search, finding, analysis, index);
+    finding_tell(search, finding, "Divisions take %s of the time of this %s.%s%s",
+                 text_share(divisions, loop_time_and_runs(search, analysis, loop).share).text,
+                 loop == NO_INDEX ? "method's own code" : "loop",
+                 is_fixed ? " The divisor is the same on each turn." : "",
+                 analysis->facts[index].is_in_chain ? " Each turn waits for the division before it." : "");
+    finding_tell_library(search, finding);
+    finding->advice = advice_for(is_float, is_fixed);
+}
 
 void find_divisions(struct finding_search *search)
 {
     vector_each (hot, &search->hot) {
         const struct code_analysis *analysis = *hot;
-        vector_each (sampled, &analysis->decoded->sampled) {
-            uint32_t index = sampled->instruction;
-            if (!(analysis->facts[index].kinds & NOTE_BIT(NOTE_DIVISION)))
-                continue;
-            struct finding *finding = finding_add(search, FINDING_DIVISION, CERTAINTY_SHOWN, "Slow division");
-            finding_locate(search, finding, analysis->decoded->code, analysis_offset(analysis, index));
-            finding_claim(search, finding, analysis, index);
-            finding_tell(search, finding, "One division takes %s of the time.", text_share(finding->share, 1).text);
-            finding->advice = "divide by a constant or a power of two, or multiply by a reciprocal.";
-        }
+        if (is_division_routine(analysis->decoded->code))
+            add_routine(search, analysis);
+        else if (is_judged(analysis))
+            vector_each (sampled, &analysis->decoded->sampled)
+                if (analysis->operations[sampled->instruction].verb == VERB_DIVIDE &&
+                    search_unclaimed_share(search, analysis, sampled->instruction) > 0)
+                    add_division(search, analysis, sampled->instruction);
     }
 }

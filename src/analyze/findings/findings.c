@@ -13,7 +13,10 @@ static const struct {
     finding_rule *find;
     enum rule_basis basis;
 } rules[] = {
-    {.find = find_divisions},
+    {.find = find_sharing},           {.find = find_cache_misses},
+    {.find = find_megamorphic_calls}, {.find = find_unpredictable_branches},
+    {.find = find_divisions},         {.find = find_dependency_chains},
+    {.find = find_scalar_loops},
 };
 
 static bool measures_cpu_time(const struct profile *profile)

@@ -5,4 +5,5 @@
 
 typedef void finding_rule(struct finding_search *search);
 
-finding_rule find_divisions;
+finding_rule find_sharing, find_cache_misses, find_megamorphic_calls, find_unpredictable_branches, find_divisions,
+    find_dependency_chains, find_scalar_loops;

@@ -6,7 +6,7 @@
 
 #include "analyze/idioms/common/patterns.h"
 
-enum { UNROLL_LIMIT = 1024 };
+enum { UNROLL_LIMIT = 1024, RAREST_VECTOR_WORK = 12 };
 
 struct loop_body {
     const struct code_analysis *analysis;
@@ -49,6 +49,28 @@ static uint16_t vector_bits_of(const struct loop_body *body)
             widest = MAX(widest, operation->vector_bits);
     }
     return widest;
+}
+
+static bool is_arithmetic(const struct operation *operation)
+{
+    return operation->effort == EFFORT_FLOAT_ADD || operation->effort == EFFORT_FLOAT_MULTIPLY ||
+           operation->effort == EFFORT_DIVIDE;
+}
+
+/* Vectors do not make a loop vectorised if it takes them apart to add up their lanes, or boxes them on each turn. */
+static bool is_mostly_scalar(const struct loop_body *body)
+{
+    size_t on_vectors = 0, on_one_lane = 0, all = 0;
+    for (const uint32_t *at = body->instructions; at < body->instructions + body->count; at++) {
+        const struct operation *operation = &body->analysis->operations[*at];
+        const struct instruction_facts *facts = &body->analysis->facts[*at];
+        if (facts->kinds & NOTE_BIT(NOTE_ALLOCATION))
+            return true;
+        on_vectors += operation->vector_bits > 0;
+        on_one_lane += !operation->vector_bits && is_arithmetic(operation);
+        all += !analysis_instruction(body->analysis, *at)->is_padding;
+    }
+    return on_one_lane > on_vectors || on_vectors * RAREST_VECTOR_WORK < all;
 }
 
 static uint64_t counter_step(const struct loop_body *body)
@@ -127,6 +149,11 @@ void loop_find_shape(struct hot_loop *loop, const struct code_analysis *analysis
     struct loop_body body = {.analysis = analysis, .loop = number, .instructions = instructions, .count = count};
     loop->has_shape = true;
     loop->vector_bits = vector_bits_of(&body);
+    if (loop->vector_bits && is_mostly_scalar(&body)) {
+        loop->vector_bits = 0;
+        loop->has_some_vectors = true;
+        return;
+    }
     uint64_t elements = elements_per_turn(&body, loop->vector_bits), copies = repetitions(&body);
     if (elements && elements <= UNROLL_LIMIT && (elements == 1 || (copies && copies % elements == 0)))
         loop->unroll = (uint32_t)elements;

@@ -14,7 +14,8 @@ struct excerpt_row {
     const struct frame *frame;
     const struct note *notes;
     const struct observed *observed; /* This is NULL if no walk came here. */
-    const struct hot_loop *loop;     /* This is the innermost loop around it, or NULL. */
+    bool is_in_chain;
+    const struct hot_loop *loop; /* This is the innermost loop around it, or NULL. */
 };
 
 struct code_excerpt {

@@ -84,8 +84,14 @@ const char *diff_objection(const struct diff *diff)
     return NULL;
 }
 
+const char *finding_change_name(const struct finding_change *change)
+{
+    return !change->sides[AFTER] ? "went" : !change->sides[BEFORE] ? "came" : "stayed";
+}
+
 void diff_free(struct diff *diff)
 {
+    vector_free(&diff->findings);
     vector_each (region, &diff->regions) {
         void *const vectors[] = {&region->sides[BEFORE].instructions, &region->sides[AFTER].instructions, &region->rows,
                                  &region->changes};

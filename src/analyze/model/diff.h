@@ -72,6 +72,11 @@ struct diff_region {
     bool is_same;
 };
 
+/* A finding that went, came or stayed. It is NULL on a side that does not have it. */
+struct finding_change {
+    const struct finding *sides[SIDE_COUNT];
+};
+
 struct diff_side {
     const char *name;
     size_t run_count;
@@ -97,12 +102,16 @@ struct diff {
     /* Each of these has the kind's title as its name, and the kind's JSON name as its signature. */
     VECTOR(struct comparison) time_kinds;
     VECTOR(struct diff_region) regions;
+    VECTOR(struct finding_change) findings;
     diagnostic_vector diagnostics;
     struct arena arena; /* It holds the names and messages. */
 };
 
 /* Returns the name that JSON has for the kind of the change. */
 struct short_text code_change_name(const struct code_change *change);
+
+/* Returns "went", "came" or "stayed". */
+const char *finding_change_name(const struct finding_change *change);
 
 /* Gives `after / before - 1`, or returns false if there was nothing before. */
 bool comparison_change(const struct comparison *comparison, double *change);

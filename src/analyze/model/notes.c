@@ -108,6 +108,12 @@ const struct kind_info note_kinds[NOTE_KIND_COUNT] = {
          .title = "observed",
          .explanation = "What look-ahead saw here by interpreting ahead of samples. It is of the whole page, whatever "
                         "is filtered. Missed branches are a model's estimate."},
+    [NOTE_CHAIN] = {.name = "chain",
+                    .title = "chain",
+                    .explanation = "Is part of the longest chain that each turn of its loop hands to the next."},
+    [NOTE_FINDING] = {.name = "finding",
+                      .title = "finding",
+                      .explanation = "Is evidence for the finding of this number in the summary."},
 };
 
 const struct kind_info time_kinds[TIME_KIND_COUNT] = {

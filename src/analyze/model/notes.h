@@ -27,7 +27,10 @@ enum note_kind {
     NOTE_SYMBOL,
     NOTE_COMMENT,
     NOTE_CONSTANT,
-    NOTE_OBSERVED, /* No instruction has this kind. The page shows what look-ahead saw as if it did. */
+    /* No instruction has the last three kinds. The page shows other facts as if they were notes. */
+    NOTE_OBSERVED,
+    NOTE_CHAIN,
+    NOTE_FINDING,
     NOTE_KIND_COUNT
 };
 

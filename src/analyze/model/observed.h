@@ -31,6 +31,8 @@ struct observed {
     int64_t stride;
     uint64_t footprint;
     double new_lines, after_load, chained; /* These are shares of its accesses. */
+    double
+        far_lines; /* This share goes to a cache line too far away for a prefetcher to follow, unless it is regular. */
     struct share_list targets, receivers;
     const struct shared_line *shared_lines;
     size_t shared_line_count;

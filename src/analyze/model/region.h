@@ -20,7 +20,7 @@ struct listed_instruction {
     const char *mnemonic, *operands;
     const struct tally *samples, *blamed;
     bool blame_is_uncertain; /* Its samples were left here, since no single instruction must have run before it. */
-    bool is_jump_target, is_margin, is_slow_path;
+    bool is_jump_target, is_margin, is_slow_path, is_in_chain;
     const struct hot_loop *loop; /* This is the innermost loop around it, or NULL. */
     const struct frame *frame;   /* This is the innermost frame, or NULL. */
     note_set note_kinds;

@@ -15,6 +15,7 @@ struct report_options {
     const char *method; /* The methods that match this glob are listed whole, in place of the hot regions. */
     uint32_t loop;      /* If this is not 0, only the loop with this number is listed. */
     enum syntax syntax;
+    bool asks_llvm_mca;                /* Run it on the hottest loops, if it is installed. */
     bool blocks;                       /* Make the table of basic blocks. */
     uint32_t merge_margin;             /* Samples this many bytes apart, or fewer, are in one region. */
     uint32_t print_margin;             /* This many instructions are listed before and after a region. */

@@ -123,6 +123,7 @@ static void add_accesses(const struct access_sums *sums, struct observed *observ
         }
     observed->footprint = sums->footprint;
     observed->new_lines = sums->new_lines / sums->steps;
+    observed->far_lines = (sums->new_lines - sums->near_lines) / sums->steps;
     observed->after_load = sums->after_load / sums->steps;
     observed->chained = sums->chained / sums->steps;
 }

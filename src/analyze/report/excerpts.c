@@ -78,6 +78,7 @@ static struct excerpt_row row_of(struct report *report, const struct code_analys
     struct excerpt_row row = {.instruction = *analysis_instruction(analysis, index),
                               .offset = decoded->instructions.items[index].offset,
                               .notes = notes_copy(analysis->facts[index].notes, arena, arena),
+                              .is_in_chain = analysis->facts[index].is_in_chain,
                               .observed = analysis->facts[index].observed,
                               .loop = analysis_loop(analysis, index)};
     for (int syntax = 0; !decoded->code->missing && syntax < SYNTAX_COUNT; syntax++) {

@@ -1,5 +1,10 @@
 #include "analyze/report/hot_loops.h"
 
+#include "analyze/loops/llvm_mca.h"
+
+/* Starting llvm-mca takes as long as a whole small report, so only loops with this share are worth it. */
+#define SMALLEST_BOUNDED_SHARE 0.15
+
 void hot_loops_add(struct report *report, const struct code_analysis *analysis)
 {
     for (struct hot_loop *loop = analysis->loops; loop < analysis->loops + analysis->graph.loops.count; loop++)
@@ -21,4 +26,15 @@ void hot_loops_sort(struct report *report)
     vector_sort(&report->loops, hottest_first);
     for (size_t i = 0; i < report->loops.count; i++)
         report->loops.items[i]->number = (uint32_t)i + 1;
+}
+
+void hot_loops_ask_llvm_mca(struct report *report, struct analysis_cache *cache)
+{
+    vector_each (loop, &report->loops) {
+        if (!(*loop)->has_shape || report_share(report, (*loop)->tally, 0) < SMALLEST_BOUNDED_SHARE)
+            continue;
+        const struct code_analysis *analysis = analysis_cache_analyze(cache, (*loop)->code);
+        (*loop)->mca = llvm_mca_bound(analysis, (uint32_t)(*loop - analysis->loops),
+                                      report->profile->properties.processor_id, &cache->arena);
+    }
 }

@@ -73,6 +73,7 @@ void listing_fill(struct analysis_cache *cache, struct arena *arena, struct regi
             .is_jump_target = instructions->items[i].is_jump_target,
             .is_margin = i < first || i >= end,
             .is_slow_path = analysis->facts[i].is_slow_path,
+            .is_in_chain = analysis->facts[i].is_in_chain,
             .loop = analysis_loop(analysis, i),
             .notes = notes_copy(analysis->facts[i].notes, arena, &cache->profile->store->arena),
             .note_kinds = analysis->facts[i].kinds,

@@ -38,6 +38,30 @@ static struct region region_of(struct arena *arena, const struct decoded_code *d
     return region;
 }
 
+static bool extent_has(struct extent extent, uint32_t index)
+{
+    return extent.first <= index && index < extent.end;
+}
+
+static struct extent extent_join(struct extent extent, struct extent more)
+{
+    extent.first = MIN(extent.first, more.first);
+    extent.end = MAX(extent.end, more.end);
+    return extent;
+}
+
+static uint32_t culprit_of(const struct decoded_code *decoded, const struct instruction_samples *sampled)
+{
+    return tallies_have_any(sampled->samples, decoded->event_count) ? sampled->culprit : sampled->instruction;
+}
+
+/* Samples are in one region with the instruction that they are blamed on, so that both add up to its total. */
+static struct extent extent_of_blame(const struct decoded_code *decoded, const struct instruction_samples *sampled)
+{
+    uint32_t culprit = culprit_of(decoded, sampled);
+    return (struct extent){.first = MIN(sampled->instruction, culprit), .end = MAX(sampled->instruction, culprit) + 1};
+}
+
 struct region region_whole(struct arena *arena, const struct decoded_code *decoded)
 {
     uint32_t count = (uint32_t)decoded->instructions.count;
@@ -50,11 +74,14 @@ struct region region_of_loop(struct arena *arena, const struct decoded_code *dec
                             .end = (uint32_t)disassembly_find(&decoded->instructions, loop->end),
                             .in_loop = true,
                             .loop_header = (uint32_t)disassembly_find(&decoded->instructions, loop->header)};
-    /* Samples just after the loop that are blamed on its last instruction belong to the region too. */
-    for (const struct instruction_samples *sampled; (sampled = decoded_code_samples(decoded, extent.end)) &&
-                                                    !sampled->is_uncertain &&
-                                                    tallies_have_any(sampled->samples, decoded->event_count);)
-        extent.end++;
+    for (bool grew = true; grew;) {
+        grew = false;
+        vector_each (sampled, &decoded->sampled)
+            if (extent_has(extent, sampled->instruction) != extent_has(extent, culprit_of(decoded, sampled))) {
+                extent = extent_join(extent, extent_of_blame(decoded, sampled));
+                grew = true;
+            }
+    }
     return region_of(arena, decoded, extent, extent.first, extent.end);
 }
 
@@ -79,7 +106,7 @@ static void merge_into(extent_list *extents, const struct decoded_code *decoded,
     while (extents->count &&
            offset_of(decoded, extent.first) <= (uint64_t)offset_of(decoded, vector_last(extents)->end) + margin) {
         struct extent last = extents->items[--extents->count];
-        extent = (struct extent){.first = MIN(last.first, extent.first), .end = MAX(last.end, extent.end)};
+        extent = extent_join(extent, last);
     }
     vector_push(extents, extent);
 }
@@ -114,13 +141,13 @@ void regions_add(struct report *report, const struct decoded_code *decoded, cons
              last_loop = NO_INDEX, last_loop_end = 0;
     AUTO(vector_free) extent_list extents = {0};
     vector_each (sampled, &decoded->sampled) {
-        struct extent extent = {.first = sampled->instruction, .end = sampled->instruction + 1};
+        struct extent extent = extent_of_blame(decoded, sampled);
         uint32_t block = flow_graph_block_of(graph, sampled->instruction);
         uint32_t loop = graph->blocks.count ? graph->blocks.items[block].loop : NO_INDEX;
         if (loop != NO_INDEX && (loop != last_loop || sampled->instruction >= last_loop_end)) {
             struct extent whole = loop_around(decoded, graph, block, margin);
             if (!graph->loops.items[loop].has_inner_loop || whole.end - whole.first <= OUTER_LOOP_LIMIT)
-                extent = whole;
+                extent = extent_join(extent, whole);
             last_loop = loop;
             last_loop_end = whole.end;
         }

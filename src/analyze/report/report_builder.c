@@ -197,6 +197,8 @@ struct report report_build(struct analysis_cache *cache, const struct report_opt
     regions_sort(&report);
     hot_loops_sort(&report);
     blocks_sort(&report);
+    if (options->asks_llvm_mca)
+        hot_loops_ask_llvm_mca(&report, cache);
     report.findings = findings_find(&report, cache, &report.arena);
     choose_listed_regions(&builder);
     fill_listed_regions(&builder);

@@ -38,6 +38,17 @@ struct frame *code_frames_at(struct code_frames *frames, uint32_t offset)
     return frame ? frame : frames->whole;
 }
 
+uint32_t code_frames_add(struct code_frames *frames, struct line_frame frame)
+{
+    uint32_t index = (uint32_t)frames->lines.frames.count;
+    vector_push(&frames->lines.frames, frame);
+    if (frames->made) {
+        frames->made = memory_resize(frames->made, index + 1, sizeof *frames->made);
+        frames->made[index] = NULL;
+    }
+    return index;
+}
+
 void code_frames_free(struct code_frames *frames)
 {
     line_table_free(&frames->lines);

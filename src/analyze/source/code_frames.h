@@ -20,4 +20,7 @@ void code_frames_open(struct code_frames *frames, const struct code *code, struc
 /* Returns the innermost frame. Where there is no line, that is a frame with the code's own name. */
 NEVER_NULL struct frame *code_frames_at(struct code_frames *frames, uint32_t offset);
 
+/* Adds a frame to the line table, and returns its index. Pointers into the table's frames become invalid. */
+uint32_t code_frames_add(struct code_frames *frames, struct line_frame frame);
+
 void code_frames_free(struct code_frames *frames);

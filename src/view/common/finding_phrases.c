@@ -1,5 +1,6 @@
 #include "view/common/finding_phrases.h"
 
+#include "base/text.h"
 #include "view/common/phrases.h"
 
 void phrase_add_finding(struct buffer *out, const struct finding *finding)
@@ -14,6 +15,18 @@ void phrase_add_finding(struct buffer *out, const struct finding *finding)
     }
     if (finding->certainty == CERTAINTY_LIKELY)
         buffer_print(out, " (likely)");
+}
+
+void phrase_add_finding_change(struct buffer *out, const struct finding_change *change)
+{
+    const struct finding *before = change->sides[BEFORE], *after = change->sides[AFTER];
+    buffer_print(out, !after ? "Went: " : !before ? "Came: " : "Stayed: ");
+    phrase_add_finding(out, after ? after : before);
+    if (before)
+        buffer_printf(out, ", which had %.0f%%", 100 * before->share);
+    if (after)
+        buffer_printf(out, "%s has %.0f%%", before ? " and" : ", which", 100 * after->share);
+    buffer_print(out, ".");
 }
 
 const char *findings_remark(const struct findings *findings)
@@ -34,4 +47,19 @@ const char *findings_remark(const struct findings *findings)
                    ? NULL
                    : "Nothing wrong was found: no cause that hotasm knows takes a notable share of the time.";
     }
+}
+
+void phrase_add_chain(struct buffer *out, const struct hot_loop *loop)
+{
+    const struct carried_chain *chain = &loop->chain;
+    if (chain->instruction_count)
+        buffer_printf(out, "carries a chain of %u instruction%s, about %.3g cycles a turn; the rest needs about %.3g",
+                      chain->instruction_count, plural(chain->instruction_count), chain->cycles, chain->other_cycles);
+}
+
+void phrase_add_mca_bound(struct buffer *out, const struct hot_loop *loop)
+{
+    if (loop->mca.processor)
+        buffer_printf(out, "llvm-mca for %s: at least %.3g cycles a turn, set by %s", loop->mca.processor,
+                      loop->mca.cycles, loop->mca.limit);
 }

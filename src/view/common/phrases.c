@@ -24,7 +24,7 @@ void phrase_add_loop_shape(struct buffer *out, const struct hot_loop *loop)
     else if (loop->vector_bits)
         buffer_printf(out, ", vectorised (%u bits)", loop->vector_bits);
     else if (loop->has_shape)
-        buffer_print(out, ", scalar");
+        buffer_print(out, loop->has_some_vectors ? ", mostly scalar" : ", scalar");
     if (loop->unroll)
         buffer_printf(out, loop->unroll > 1 ? ", unrolled %u times" : ", not unrolled", loop->unroll);
     if (loop->has_inner_loop)

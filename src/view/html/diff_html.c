@@ -1,5 +1,6 @@
 /* A diff as one HTML file. */
 #include "view/common/diff_view.h"
+#include "view/common/finding_phrases.h"
 #include "view/common/observed_phrases.h"
 #include "view/common/phrases.h"
 #include "view/html/html_page.h"
@@ -131,6 +132,17 @@ static void write_wall_time(struct json *json, const struct diff *diff)
     json_string(json, "workRemark", buffer_text(&remark));
 }
 
+static void write_findings(struct json *json, const struct diff *diff)
+{
+    json_open(json, "findings", '[');
+    vector_each (change, &diff->findings) {
+        AUTO(buffer_free) struct buffer text = {0};
+        phrase_add_finding_change(&text, change);
+        html_write_text(json, NULL, buffer_text(&text));
+    }
+    json_close(json, ']');
+}
+
 void diff_html_render(const struct diff *diff, const struct view_options *options, struct buffer *out)
 {
     AUTO(buffer_free) struct buffer data = {0};
@@ -139,6 +151,7 @@ void diff_html_render(const struct diff *diff, const struct view_options *option
     write_runs(&json, diff);
     write_comparison(&json, "total", &diff->total);
     write_wall_time(&json, diff);
+    write_findings(&json, diff);
     write_comparisons(&json, "methods", diff->methods.items, diff->methods.count);
     write_comparisons(&json, "time", diff->time_kinds.items, diff->time_kinds.count);
     json_open(&json, "regions", '[');

@@ -1,6 +1,7 @@
 #include "view/html/html_listing.h"
 
 #include "base/text.h"
+#include "view/common/finding_phrases.h"
 #include "view/common/observed_phrases.h"
 #include "view/common/phrases.h"
 #include "view/html/html_names.h"
@@ -64,6 +65,13 @@ static uint64_t loop_number(const struct code_excerpt *excerpt, const struct hot
     return loop ? (uint64_t)(loop - excerpt->loops) + 1 : 0;
 }
 
+static void add_clause(struct buffer *summary, struct buffer *clause)
+{
+    if (clause->size)
+        buffer_printf(summary, "; %s", buffer_text(clause));
+    clause->size = 0;
+}
+
 static void write_loops(struct json *json, const struct code_excerpt *excerpt)
 {
     json_open(json, "loops", '[');
@@ -73,8 +81,11 @@ static void write_loops(struct json *json, const struct code_excerpt *excerpt)
         phrase_add_loop_shape(&summary, loop);
         if (loop->observed)
             phrase_add_observed_loop(&seen, loop->observed, loop->instruction_count);
-        if (seen.size)
-            buffer_printf(&summary, "; %s", buffer_text(&seen));
+        add_clause(&summary, &seen);
+        phrase_add_chain(&seen, loop);
+        add_clause(&summary, &seen);
+        phrase_add_mca_bound(&seen, loop);
+        add_clause(&summary, &seen);
         json_open(json, NULL, '{');
         json_integer(json, "parent", loop_number(excerpt, loop->parent));
         json_integer(json, "start", loop->start);
@@ -99,6 +110,15 @@ static void add_observed(struct html_view *view, struct html_table *notes, const
     }
 }
 
+static void add_marks(struct html_view *view, struct html_table *notes, const struct code_excerpt *excerpt, size_t row)
+{
+    size_t number = findings_number_at(&view->report->findings, excerpt->code, excerpt->rows[row].offset);
+    if (excerpt->rows[row].is_in_chain)
+        html_table_add(notes, row, NOTE_CHAIN, html_string(view, note_kinds[NOTE_CHAIN].title));
+    if (number)
+        html_table_add(notes, row, NOTE_FINDING, html_string(view, arena_format(&view->arena, "finding %zu", number)));
+}
+
 void html_write_listing(struct html_view *view, const struct code_excerpt *excerpt)
 {
     struct html_table columns = {.names = {"gap", "length", "target", "frame", "loop"}};
@@ -114,6 +134,7 @@ void html_write_listing(struct html_view *view, const struct code_excerpt *excer
         for (const struct note *note = row->notes; note; note = note->next)
             html_table_add(&notes, i, note->kind, html_string(view, note->text));
         add_observed(view, &notes, excerpt, i);
+        add_marks(view, &notes, excerpt, i);
         end = row->offset + length;
     }
     json_boolean(&view->json, "isWhole", excerpt->is_whole);

@@ -4,6 +4,7 @@
 #include "view/common/phrases.h"
 #include "view/common/report_view.h"
 #include "view/html/html_codes.h"
+#include "view/html/html_findings.h"
 #include "view/html/html_names.h"
 #include "view/html/html_samples.h"
 #include "view/html/html_source.h"
@@ -117,6 +118,7 @@ void html_render(const struct report *report, const struct view_options *options
     html_data_open(&view.json, "report", report->diagnostics.items, report->diagnostics.count);
     write_run(&view.json, report);
     html_write_codes(&view);
+    html_write_findings(&view);
     html_write_samples(&view);
     html_write_sources(&view);
     html_write_names(&view);

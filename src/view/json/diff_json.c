@@ -1,5 +1,6 @@
 /* A diff as JSON, as docs/diff.md specifies it. Fields may be added; none may go or change. */
 #include "view/common/diff_view.h"
+#include "view/json/json_findings.h"
 #include "view/json/json_observed.h"
 #include "view/json/json_parts.h"
 
@@ -104,6 +105,7 @@ void diff_json_render(const struct diff *diff, const struct view_options *option
     json_open(&json, "wall", '{');
     write_figures(&json, &diff->wall);
     json_close(&json, '}');
+    json_write_finding_changes(&json, diff);
     json_open(&json, "methods", '[');
     vector_each (method, &diff->methods) {
         json_open(&json, NULL, '{');

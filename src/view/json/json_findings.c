@@ -2,8 +2,12 @@
 
 #include "view/json/json_parts.h"
 
-void json_write_finding(struct json *json, const char *key, const struct finding *finding)
+static void write_finding(struct json *json, const char *key, const struct finding *finding)
 {
+    if (!finding) {
+        json_string(json, key, NULL);
+        return;
+    }
     const struct frame *frame = finding->line.frame ? finding->line.frame : &(struct frame){0};
     json_open(json, key, '{');
     json_string(json, "kind", finding_kind_name(finding->kind));
@@ -37,7 +41,21 @@ void json_write_findings(struct json *json, const struct findings *findings)
                                          [FINDINGS_LACK_SAMPLES] = "few-samples"};
     json_open(json, "findings", '[');
     vector_each (finding, &findings->all)
-        json_write_finding(json, NULL, finding);
+        write_finding(json, NULL, finding);
     json_close(json, ']');
     json_string(json, "findings_limit", limits[findings->limit]);
+}
+
+void json_write_finding_changes(struct json *json, const struct diff *diff)
+{
+    json_open(json, "findings", '[');
+    vector_each (change, &diff->findings) {
+        json_open(json, NULL, '{');
+        json_string(json, "change", finding_change_name(change));
+        json_string(json, "kind", finding_kind_name(change->sides[!change->sides[BEFORE]]->kind));
+        write_finding(json, "before", change->sides[BEFORE]);
+        write_finding(json, "after", change->sides[AFTER]);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
 }

@@ -83,10 +83,33 @@ void json_write_instruction(struct json *json, const char *key, const struct lis
     json_write_counts(json, "blamed", listed->blamed, event_count, false);
     json_write_counts(json, "blamed_weight", listed->blamed, event_count, true);
     json_boolean(json, "uncertain", listed->blame_is_uncertain);
+    json_boolean(json, "in_chain", listed->is_in_chain);
     json_string(json, "source_text", frame_source_line(listed->frame));
     json_write_observed(json, listed->observed);
     write_notes_and_frames(json, listed);
     json_close(json, '}');
+}
+
+static void write_bounds(struct json *json, const struct hot_loop *loop)
+{
+    if (loop->chain.instruction_count) {
+        json_open(json, "chain", '{');
+        json_integer(json, "instructions", loop->chain.instruction_count);
+        json_real_or_null(json, "cycles", loop->chain.cycles, true);
+        json_real_or_null(json, "other_cycles", loop->chain.other_cycles, true);
+        json_close(json, '}');
+    } else {
+        json_string(json, "chain", NULL);
+    }
+    if (loop->mca.processor) {
+        json_open(json, "llvm_mca", '{');
+        json_string(json, "processor", loop->mca.processor);
+        json_real_or_null(json, "cycles", loop->mca.cycles, true);
+        json_string(json, "limit", loop->mca.limit);
+        json_close(json, '}');
+    } else {
+        json_string(json, "llvm_mca", NULL);
+    }
 }
 
 void json_write_loop(struct json *json, const char *key, const struct hot_loop *loop)
@@ -111,5 +134,6 @@ void json_write_loop(struct json *json, const char *key, const struct hot_loop *
     json_write_counts(json, "total_samples", loop->total, loop->event_count, false);
     json_write_counts(json, "total_weight", loop->total, loop->event_count, true);
     json_write_observed_loop(json, loop);
+    write_bounds(json, loop);
     json_close(json, '}');
 }

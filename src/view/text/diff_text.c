@@ -1,5 +1,6 @@
 /* A diff as text: the verdict, the tables, and then the hot code. */
 #include "base/text.h"
+#include "view/common/finding_phrases.h"
 #include "view/common/observed_phrases.h"
 #include "view/common/phrases.h"
 #include "view/text/diff_text_region.h"
@@ -166,10 +167,24 @@ static void print_head(struct page *page, const struct diff *diff)
         page_print_wrapped(page, buffer_text(&verdict), 0);
 }
 
+static void print_findings(struct page *page, const struct diff *diff)
+{
+    if (!diff->findings.count)
+        return;
+    page_end_line(page);
+    page_rule(page, "Findings");
+    vector_each (change, &diff->findings) {
+        AUTO(buffer_free) struct buffer text = {0};
+        phrase_add_finding_change(&text, change);
+        page_print_wrapped(page, buffer_text(&text), 0);
+    }
+}
+
 void diff_text_render(const struct diff *diff, const struct view_options *options, struct buffer *out)
 {
     struct page page = {.out = out, .unicode = options->unicode, .colour = options->colour};
     print_head(&page, diff);
+    print_findings(&page, diff);
     print_methods(&page, diff, options->top);
     print_heading(&page, "Where the Time Goes");
     vector_each (kind, &diff->time_kinds)

@@ -24,7 +24,7 @@ static void print_finding(struct page *page, const struct finding *finding, size
     }
     AUTO_FREE char *advice = string_format("Try: %s", finding->advice);
     page_pad(page, INDENT, 0);
-    page_print_wrapped(page, advice, INDENT + strlen("Try: "));
+    page_print_wrapped(page, advice, INDENT);
 }
 
 void text_print_findings(struct text_view *view)

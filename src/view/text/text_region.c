@@ -1,6 +1,7 @@
 #include "view/text/text_region.h"
 
 #include "base/text.h"
+#include "view/common/finding_phrases.h"
 #include "view/common/observed_phrases.h"
 #include "view/common/phrases.h"
 #include "view/text/arrows.h"
@@ -148,12 +149,16 @@ static void add_stall(const struct layout *layout, const struct listed_instructi
     double notable = STALL_SHARE * (double)layout->region->tally->weight;
     const char *pointer = page_glyph(&layout->view->page, "◂", "<");
     bool follows_call = listed > layout->region->listing.items && listed[-1].instruction.flow == FLOW_CALL;
-    if (blamed && listed->blame_is_uncertain && listed->mnemonic && (double)listed->samples->weight >= notable)
+    bool is_uncertain =
+        blamed && listed->blame_is_uncertain && listed->mnemonic && (double)listed->samples->weight >= notable;
+    if (is_uncertain && !listed->is_jump_target && listed->offset == layout->region->code->entry_offset)
+        buffer_printf(out, "%s spent on the call to here", pointer);
+    else if (is_uncertain)
         buffer_printf(out, "%s uncertain: %s", pointer,
                       listed->is_jump_target ? "a jump's target"
                       : follows_call         ? "after a call"
                                              : "an entry");
-    else if (blamed && (double)blamed >= notable && blamed != listed->samples->weight)
+    else if (blamed && (double)blamed >= notable && (blamed != listed->samples->weight || listed->instruction.repeats))
         buffer_printf(out, "%s %s spent here", pointer,
                       text_share(report_share(layout->view->report, listed->blamed, 0), 1).text);
 }
@@ -176,6 +181,8 @@ static void add_notes(const struct region *region, const struct listed_instructi
         if (!repeats)
             buffer_printf(out, "%s%s", out->size ? ", " : "", note->text);
     }
+    if (listed->is_in_chain)
+        buffer_printf(out, "%schain", out->size ? ", " : "");
 }
 
 static void print_remark(struct layout *layout, size_t row, struct buffer *text)
@@ -235,6 +242,16 @@ static void print_instruction(struct layout *layout, const struct listed_instruc
     }
 }
 
+static void print_under_loop(struct page *page, size_t indent, struct buffer *text)
+{
+    if (!text->size)
+        return;
+    page_pad(page, indent + 2, 0);
+    page_print_foreign(page, INK_NOTE, buffer_text(text), PAGE_WIDTH);
+    page_end_line(page);
+    text->size = 0;
+}
+
 static void print_loops(struct text_view *view, const struct region *region)
 {
     struct page *page = &view->page;
@@ -260,11 +277,11 @@ static void print_loops(struct text_view *view, const struct region *region)
         text.size = 0;
         if (loop->observed)
             phrase_add_observed_loop(&text, loop->observed, loop->instruction_count);
-        if (!text.size)
-            continue;
-        page_pad(page, indent + 2, 0);
-        page_print_foreign(page, INK_NOTE, buffer_text(&text), PAGE_WIDTH);
-        page_end_line(page);
+        print_under_loop(page, indent, &text);
+        phrase_add_chain(&text, loop);
+        print_under_loop(page, indent, &text);
+        phrase_add_mca_bound(&text, loop);
+        print_under_loop(page, indent, &text);
     }
 }
 

@@ -1,0 +1,115 @@
+#include "analyze/findings/data_names.h"
+
+#include "analyze/idioms/common/patterns.h"
+#include "base/text.h"
+
+enum { TRACE_LIMIT = 12 };
+
+/* Where an address comes from: the instruction that first had it, and how far it has moved since. */
+struct origin {
+    uint32_t instruction;
+    int64_t distance;
+};
+
+static const char *note_text(const struct code_analysis *analysis, uint32_t index, enum note_kind kind)
+{
+    for (const struct note *note = analysis->facts[index].notes; note; note = note->next)
+        if (note->kind == kind)
+            return note->text;
+    return NULL;
+}
+
+static const char *field_name(const struct code_analysis *analysis, uint32_t index)
+{
+    const char *text = note_text(analysis, index, NOTE_FIELD);
+    return text && text_starts_with(text, "field ") ? text + strlen("field ") : NULL;
+}
+
+/* A constant has no definer, so this looks for an instruction with a name that gives the same. */
+static uint32_t named_constant(const struct code_analysis *analysis, struct value value)
+{
+    for (uint32_t i = 0; i < analysis->count; i++)
+        if (analysis->facts[i].kinds & NOTE_BIT(NOTE_SYMBOL) && analysis->operations[i].verb == VERB_ADDRESS &&
+            values_equal(operands_of(analysis, i)->result, value))
+            return i;
+    return NO_INDEX;
+}
+
+/* Follows a value back through additions, and through the headers of loops to what it was on entry. */
+static struct origin origin_of(const struct code_analysis *analysis, struct value value, int64_t distance, int depth)
+{
+    if (value.id == VALUE_CONSTANT)
+        return (struct origin){.instruction = named_constant(analysis, value), .distance = distance};
+    if (!value.id || depth == TRACE_LIMIT)
+        return (struct origin){.instruction = NO_INDEX};
+    distance += value.offset;
+    value = code_is_hotspots(analysis->decoded->code) ? object_of(analysis, value) : (struct value){.id = value.id};
+    uint32_t definer = values_definer(&analysis->values, value);
+    if (definer == NO_INDEX)
+        return origin_of(analysis, values_on_loop_entry(&analysis->values, value), distance, depth + 1);
+    const struct operation *operation = &analysis->operations[definer];
+    if (operation->verb != VERB_ADDRESS)
+        return (struct origin){.instruction = operation->verb == VERB_COPY ? definer : NO_INDEX, .distance = distance};
+    distance += operation->memory.displacement;
+    struct origin origin = origin_of(analysis, operands_of(analysis, definer)->base, distance, depth + 1);
+    return origin.instruction == NO_INDEX && operation->memory.scale == 1
+               ? origin_of(analysis, operands_of(analysis, definer)->index, distance, depth + 1)
+               : origin;
+}
+
+static const char *java_object_name(struct arena *arena, const struct code_analysis *analysis, struct value object,
+                                    int depth)
+{
+    uint32_t load = origin_of(analysis, object, 0, 0).instruction;
+    if (load == NO_INDEX)
+        return NULL;
+    if (field_name(analysis, load))
+        return field_name(analysis, load);
+    const char *outer = analysis->facts[load].kinds & NOTE_BIT(NOTE_ARRAY_ELEMENT) && depth < TRACE_LIMIT
+                            ? java_object_name(arena, analysis, address_of(analysis, load).object, depth + 1)
+                            : NULL;
+    return outer ? arena_format(arena, "%s[]", outer) : NULL;
+}
+
+static const char *java_name(struct arena *arena, const struct code_analysis *analysis, uint32_t index)
+{
+    note_set kinds = analysis->facts[index].kinds;
+    if (field_name(analysis, index))
+        return arena_format(arena, "the field %s", field_name(analysis, index));
+    const char *object = java_object_name(arena, analysis, address_of(analysis, index).object, 0);
+    bool is_nested = object && text_ends_with(object, "[]");
+    int length = object ? (int)(strlen(object) - 2 * (size_t)is_nested) : 0;
+    if (kinds & (NOTE_BIT(NOTE_ARRAY_ELEMENT) | NOTE_BIT(NOTE_ARRAY_LENGTH)))
+        return !object ? "an array"
+                       : arena_format(arena, is_nested ? "the rows of %.*s" : "the array %.*s", length, object);
+    if (kinds & NOTE_BIT(NOTE_TYPE_CHECK))
+        return !object ? "the headers of objects" : arena_format(arena, "the objects in %.*s", length, object);
+    return NULL;
+}
+
+/* An address from which the code goes backwards may be the end of the variable before the one that it names. */
+static const char *native_name(struct arena *arena, const struct code_analysis *analysis, uint32_t index)
+{
+    const struct memory_operand *memory = &analysis->operations[index].memory;
+    const struct operands *operands = operands_of(analysis, index);
+    if (note_text(analysis, index, NOTE_SYMBOL))
+        return arena_format(arena, "the variable %s", note_text(analysis, index, NOTE_SYMBOL));
+    struct origin origin = origin_of(analysis, operands->base, memory->displacement, 0);
+    if ((origin.instruction == NO_INDEX || !note_text(analysis, origin.instruction, NOTE_SYMBOL)) && memory->scale == 1)
+        origin = origin_of(analysis, operands->index, memory->displacement, 0);
+    const char *symbol = origin.instruction == NO_INDEX ? NULL : note_text(analysis, origin.instruction, NOTE_SYMBOL);
+    if (symbol && analysis->operations[origin.instruction].verb == VERB_COPY)
+        return arena_format(arena, "the memory that %s points to", symbol);
+    const char *plus = symbol ? strstr(symbol, "+0x") : NULL;
+    if (!symbol || origin.distance + (plus ? strtoll(plus + 1, NULL, 16) : 0) < 0)
+        return NULL;
+    return arena_format(arena, "the variable %.*s", (int)(plus ? (size_t)(plus - symbol) : strlen(symbol)), symbol);
+}
+
+const char *data_name(struct arena *arena, const struct code_analysis *analysis, uint32_t index)
+{
+    if (!analysis->has_values)
+        return NULL;
+    return code_is_hotspots(analysis->decoded->code) ? java_name(arena, analysis, index)
+                                                     : native_name(arena, analysis, index);
+}

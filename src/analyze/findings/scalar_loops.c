@@ -1,0 +1,157 @@
+/* Scalar loops over arrays that vectors could do, with what keeps the compiler from that. */
+#include "analyze/findings/rules.h"
+#include "analyze/findings/surroundings.h"
+#include "analyze/loops/usual_turn.h"
+#include "base/text.h"
+
+#include <math.h>
+
+/* Vectors gain little in a shorter loop, or where other findings have more than this share of it. */
+#define FEWEST_ELEMENTS 64
+#define MOST_CLAIMED 0.2
+/* A longer chain than this many cycles an element is more than a sum. */
+#define LONGEST_CHAIN 1.01
+
+enum { MOST_INSTRUCTIONS_AN_ELEMENT = 24 };
+
+struct scalar_loop {
+    uint32_t elements;                /* A turn handles so many. */
+    uint32_t first_store, first_load; /* These are of arrays, and NO_INDEX if there is none. */
+    uint32_t size;                    /* This is the widest element's. */
+    uint64_t footprint;
+    bool has_range_check, has_choice, has_other_indexes, has_other_arrays;
+};
+
+/* Returns how many elements an access moves on in a turn, 0 if it stays, or -1 if it does not go through an array. */
+static int64_t elements_a_turn(const struct code_analysis *analysis, uint32_t loop, uint32_t index)
+{
+    const struct memory_operand *memory = &analysis->operations[index].memory;
+    const struct operands *operands = operands_of(analysis, index);
+    const struct observed *observed = analysis->facts[index].observed;
+    if (operands->is_on_stack ||
+        (is_invariant(analysis, operands->base, loop) && is_invariant(analysis, operands->index, loop)))
+        return 0;
+    if (!observed || !observed->has_stride || observed->after_load >= 0.5 || !memory->size ||
+        observed->stride % memory->size)
+        return -1;
+    return llabs(observed->stride) / memory->size;
+}
+
+static void compare_arrays(const struct code_analysis *analysis, struct scalar_loop *loop, uint32_t load)
+{
+    struct address read = address_of(analysis, load), written = address_of(analysis, loop->first_store);
+    loop->has_other_arrays |= !values_equal(read.object, written.object);
+    loop->has_other_indexes |= read.index.id != written.index.id;
+}
+
+/* Returns false if the loop does something that vectors cannot. */
+static bool examine(const struct code_analysis *analysis, uint32_t number, struct scalar_loop *loop)
+{
+    uint32_t accesses = 0, exits = 0;
+    for (uint32_t i = 0; i < analysis->count; i++) {
+        if (!is_in_loop(analysis, i, number) || !(executions_of(analysis, i) > 0) || analysis->facts[i].is_slow_path)
+            continue;
+        const struct operation *operation = &analysis->operations[i];
+        note_set kinds = analysis->facts[i].kinds;
+        if (kinds & NOTE_BIT(NOTE_SAFEPOINT_POLL))
+            continue;
+        if (kinds & (JVM_MACHINERY | NOTE_BIT(NOTE_TYPE_CHECK)) || operation->is_atomic ||
+            operation->verb == VERB_FENCE || operation->verb == VERB_DIVIDE ||
+            analysis_instruction(analysis, i)->flow == FLOW_CALL)
+            return false;
+        loop->has_range_check |= !!(kinds & NOTE_BIT(NOTE_RANGE_CHECK));
+        const struct block *block = analysis_block(analysis, i);
+        for (int side = 0; is_branch(analysis, i) && !kinds && side < 2; side++)
+            exits += block->successors[side] == NO_INDEX ||
+                     analysis->graph.blocks.items[block->successors[side]].loop != number;
+        int64_t elements = operation_accesses_memory(operation) ? elements_a_turn(analysis, number, i) : 0;
+        if (elements < 0 || (elements && loop->elements && elements != loop->elements) ||
+            (!elements && operation->memory.writes && !operands_of(analysis, i)->is_on_stack))
+            return false;
+        if (!elements)
+            continue;
+        accesses++;
+        loop->elements = (uint32_t)MIN(elements, UINT16_MAX);
+        loop->size = MAX(loop->size, operation->memory.size);
+        loop->footprint = MAX(loop->footprint, analysis->facts[i].observed->footprint);
+        uint32_t *first = operation->memory.writes ? &loop->first_store : &loop->first_load;
+        *first = MIN(*first, i);
+    }
+    for (uint32_t i = 0; loop->first_store != NO_INDEX && i < analysis->count; i++)
+        if (is_in_loop(analysis, i, number) && analysis->operations[i].memory.reads && executions_of(analysis, i) > 0 &&
+            elements_a_turn(analysis, number, i) > 0)
+            compare_arrays(analysis, loop, i);
+    return exits == 1 && loop->elements && accesses >= loop->elements && loop->first_load != NO_INDEX;
+}
+
+/* Returns what prevents vectors and sets the advice, or returns NULL if that cannot be told. */
+static const char *obstacle_of(const struct code *code, const struct scalar_loop *loop, const char **advice)
+{
+    bool is_java = code_is_hotspots(code), stores = loop->first_store != NO_INDEX;
+    if (loop->has_choice && stores) {
+        *advice = "compute the result without a branch, as with min, max or a mask, and always store it.";
+        return "It has a branch in its body, and compilers seldom make vectors of those.";
+    }
+    if (loop->has_range_check) {
+        *advice = "bound the loop by the arrays' own lengths, or check them once before it, and index by the counter.";
+        return "It checks an index on each turn, since the compiler could not prove that it is in range.";
+    }
+    if (is_java && stores && loop->has_other_indexes) {
+        *advice = "use the same index for all the arrays, copying one first if need be, or use the Vector API.";
+        return "It reads and writes at different indexes, and C2 must allow for the arrays being the same one.";
+    }
+    if (is_java || code->kind != KIND_NATIVE || loop->has_choice)
+        return NULL;
+    if (stores && loop->has_other_arrays) {
+        *advice = "declare the pointers restrict if the arrays never overlap, and compile with -O3.";
+        return "Either its store may overlap what it loads, as far as the compiler knows, or the compiler was not "
+               "asked to vectorise such a loop.";
+    }
+    *advice = "compile with -O3 and for your processor, as with -march=native.";
+    return "Nothing in its instructions prevents vectors, so the compiler's options probably do.";
+}
+
+static void judge(struct finding_search *search, const struct code_analysis *analysis, uint32_t number)
+{
+    const struct hot_loop *hot = &analysis->loops[number];
+    struct scalar_loop loop = {.first_store = NO_INDEX, .first_load = NO_INDEX};
+    AUTO(usual_turn_free) struct usual_turn turn = usual_turn_find(analysis, number);
+    loop.has_choice = turn.has_choice;
+    if (!turn.instructions.count || !examine(analysis, number, &loop) ||
+        turn.instructions.count > (size_t)MOST_INSTRUCTIONS_AN_ELEMENT * loop.elements ||
+        hot->observed->turns * loop.elements < FEWEST_ELEMENTS ||
+        (hot->chain.instruction_count &&
+         (loop.first_store != NO_INDEX || hot->chain.cycles > LONGEST_CHAIN * loop.elements)))
+        return;
+    const char *advice, *obstacle = obstacle_of(analysis->decoded->code, &loop, &advice);
+    if (!obstacle)
+        return;
+    struct finding *finding =
+        finding_add(search, FINDING_NOT_VECTORISED, CERTAINTY_LIKELY, "Loop that is not vectorised");
+    finding_locate_at(search, finding, analysis, loop.first_store != NO_INDEX ? loop.first_store : loop.first_load);
+    finding_claim_loop(search, finding, analysis, number);
+    finding_tell(
+        search, finding,
+        "It goes through arrays in order, one element of %u byte%s at a time, with %.2g instructions for each. "
+        "A 256-bit vector holds %u such elements.",
+        loop.size, plural(loop.size), (double)turn.instructions.count / loop.elements, 32 / MIN(loop.size, 32));
+    finding_tell(search, finding, "%s", obstacle);
+    finding_tell_library(search, finding);
+    finding->advice = advice;
+}
+
+void find_scalar_loops(struct finding_search *search)
+{
+    vector_each (hot, &search->hot) {
+        const struct code_analysis *analysis = *hot;
+        bool can_vectorise = is_judged(analysis) && (analysis->decoded->code->producer == PRODUCER_C2 ||
+                                                     analysis->decoded->code->kind == KIND_NATIVE);
+        for (uint32_t i = 0; can_vectorise && i < analysis->graph.loops.count; i++) {
+            const struct hot_loop *loop = &analysis->loops[i];
+            double total = report_share(search->report, loop->tally, 0);
+            if (loop->has_shape && !loop->vector_bits && !loop->has_some_vectors && loop->observed && total > 0 &&
+                loop_unclaimed_share(search, analysis, i) >= (1 - MOST_CLAIMED) * total)
+                judge(search, analysis, i);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+/* Cache lines that threads keep taking from each other. */
+#include "analyze/findings/data_names.h"
+#include "analyze/findings/own_line.h"
+#include "analyze/findings/rules.h"
+#include "analyze/findings/surroundings.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+/* A loop with no more than this many instructions for each shared access does little but wait for them. */
+enum { INSTRUCTIONS_OF_AN_ACCESS = 16 };
+/* The wait for a store's line may fall on a fence this many instructions later. */
+enum { FENCE_REACH = 4 };
+/* Threads that wait this much for a lock share what it guards only as a symptom. */
+#define CONTENDED_SHARE 0.1
+
+/* One thread's side of a shared line. `analysis` is NULL if its code is not hot. */
+struct side_of_line {
+    const struct code_analysis *analysis;
+    uint32_t index;
+    uint64_t tid, read_bytes, written_bytes;
+};
+
+static const char *thread_name(const struct finding_search *search, uint64_t tid)
+{
+    vector_each (thread, &search->report->profile->threads.all)
+        if (thread->tid == tid && thread->name)
+            return arena_format(search->arena, "\"%s\" (%" PRIu64 ")", thread->name, tid);
+    return arena_format(search->arena, "%" PRIu64, tid);
+}
+
+static struct code_line own_line_of(struct finding_search *search, struct side_of_line side)
+{
+    if (!side.analysis)
+        return (struct code_line){0};
+    const struct code *code = side.analysis->decoded->code;
+    return own_line_among_inlined(
+        code, code_frames_at(analysis_cache_frames(search->cache, code), analysis_offset(side.analysis, side.index)));
+}
+
+static void tell_side(struct finding_search *search, struct finding *finding, struct side_of_line side)
+{
+    uint64_t bytes = side.written_bytes ? side.written_bytes : side.read_bytes;
+    const char *name = side.analysis ? data_name(search->arena, side.analysis, side.index) : NULL;
+    const struct frame *frame = own_line_of(search, side).frame;
+    AUTO(buffer_free) struct buffer text = {0};
+    buffer_printf(&text, "Thread %s %s ", thread_name(search, side.tid), side.written_bytes ? "writes" : "reads");
+    if (name)
+        buffer_printf(&text, "%s, ", name);
+    buffer_printf(&text, "bytes %d to %d of the cache line", __builtin_ctzll(bytes), 63 - __builtin_clzll(bytes));
+    if (frame && frame->file && frame->line)
+        buffer_printf(&text, ", at %s:%u", path_base(frame->file), frame->line);
+    finding_tell(search, finding, "%s.", buffer_text(&text));
+}
+
+static bool is_near(const struct code_analysis *analysis, uint32_t index, struct address shared, int64_t line_size)
+{
+    if (!operation_accesses_memory(&analysis->operations[index]))
+        return false;
+    struct address address = address_of(analysis, index);
+    int64_t distance = address.offset - shared.offset +
+                       (shared.object.id == VALUE_CONSTANT ? (int64_t)address.object.offset - shared.object.offset : 0);
+    return address.object.id == shared.object.id && address.index.id == shared.index.id && llabs(distance) < line_size;
+}
+
+/* Look-ahead names one access of a line, so this also claims that code's other accesses to it, and their fences. */
+static void claim_side(struct finding_search *search, struct finding *finding, struct side_of_line side)
+{
+    const struct code_analysis *analysis = side.analysis;
+    struct address shared = address_of(analysis, side.index);
+    const struct hot_loop *loop = analysis_loop(analysis, side.index);
+    uint32_t in_loop = 0;
+    for (uint32_t i = 0; i < analysis->count; i++) {
+        if (i != side.index && !is_near(analysis, i, shared, (int64_t)caches_of(search->report->profile).line))
+            continue;
+        in_loop += analysis_loop(analysis, i) == loop;
+        if (search_unclaimed_share(search, analysis, i) > 0)
+            finding_mark_at(finding, analysis, i);
+        finding_claim(search, finding, analysis, i);
+        for (uint32_t next = i + 1; next < MIN(i + 1 + FENCE_REACH, analysis->count); next++)
+            if (analysis->operations[next].verb == VERB_FENCE)
+                finding_claim(search, finding, analysis, next);
+    }
+    if (loop && !loop->has_inner_loop && loop->instruction_count <= INSTRUCTIONS_OF_AN_ACCESS * in_loop)
+        finding_claim_loop(search, finding, analysis, analysis_block(analysis, side.index)->loop);
+}
+
+static struct finding *finding_with(const struct finding_search *search, enum finding_kind kind,
+                                    struct side_of_line side)
+{
+    vector_each (finding, &search->found)
+        vector_each (mark, &(*finding)->marks)
+            if ((*finding)->kind == kind && side.analysis && mark->code == side.analysis->decoded->code &&
+                mark->offset == analysis_offset(side.analysis, side.index))
+                return *finding;
+    return NULL;
+}
+
+static struct finding *start_finding(struct finding_search *search, bool is_false, const struct side_of_line sides[2])
+{
+    struct finding *finding = finding_add(search, is_false ? FINDING_FALSE_SHARING : FINDING_TRUE_SHARING,
+                                          CERTAINTY_SHOWN, is_false ? "False sharing" : "Threads share a variable");
+    /* The writer is the better place, but C2 may have filed its instruction under the harness's line. */
+    int first = sides[1].analysis && !sides[0].written_bytes;
+    first ^= !own_line_of(search, sides[first]).frame && own_line_of(search, sides[!first]).frame;
+    finding_locate_at(search, finding, sides[first].analysis, sides[first].index);
+    tell_side(search, finding, sides[first]);
+    tell_side(search, finding, sides[!first]);
+    finding_tell(search, finding, "Each write takes the whole line away from the other thread's core%s.",
+                 is_false ? ", although the two use different bytes" : "");
+    finding_tell_library(search, finding);
+    if (!is_false)
+        finding->advice = code_is_hotspots(finding->place.code)
+                              ? "give each thread its own copy and combine them seldom, as LongAdder and "
+                                "ThreadLocalRandom do."
+                              : "give each thread its own copy, and combine them seldom.";
+    else
+        finding->advice =
+            code_is_hotspots(finding->place.code)
+                ? "keep the two 128 bytes apart, with padding or @Contended, or count in a local variable."
+                : "keep the two 128 bytes apart, as with alignas(128), or count in a local variable.";
+    return finding;
+}
+
+static void add_line(struct finding_search *search, const struct code_analysis *analysis, uint32_t index,
+                     const struct shared_line *line)
+{
+    const struct sharing_sums *sums = &line->sums;
+    const struct code_analysis *other = search_analysis(search, sums->other_code);
+    uint32_t other_index = other ? (uint32_t)disassembly_find(&other->decoded->instructions, sums->other_offset) : 0;
+    struct side_of_line sides[2] = {{.analysis = analysis,
+                                     .index = index,
+                                     .tid = sums->tid,
+                                     .read_bytes = sums->read_bytes,
+                                     .written_bytes = sums->written_bytes},
+                                    {.analysis = other && is_judged(other) && other_index < other->count ? other : NULL,
+                                     .index = other_index,
+                                     .tid = sums->other_tid,
+                                     .read_bytes = sums->other_read_bytes,
+                                     .written_bytes = sums->other_written_bytes}};
+    if (!(sums->read_bytes | sums->written_bytes) || !(sums->other_read_bytes | sums->other_written_bytes))
+        return;
+    enum finding_kind kind = line->is_false ? FINDING_FALSE_SHARING : FINDING_TRUE_SHARING;
+    struct finding *finding = finding_with(search, kind, sides[0]);
+    finding = finding ? finding : finding_with(search, kind, sides[1]);
+    finding = finding ? finding : start_finding(search, line->is_false, sides);
+    for (int i = 0; i < 2 && sides[i].analysis; i++) {
+        claim_side(search, finding, sides[i]);
+        finding_mark_at(finding, sides[i].analysis, sides[i].index);
+    }
+}
+
+void find_sharing(struct finding_search *search)
+{
+    const struct finding *lock = search_greatest(search, FINDING_LOCK_CONTENTION);
+    bool is_contended = lock && lock->share >= CONTENDED_SHARE;
+    vector_each (hot, &search->hot)
+        for (uint32_t i = 0; is_judged(*hot) && i < (*hot)->count; i++) {
+            const struct observed *observed = (*hot)->facts[i].observed;
+            for (size_t line = 0; observed && line < observed->shared_line_count; line++)
+                if (observed->shared_lines[line].is_false || !is_contended)
+                    add_line(search, *hot, i, &observed->shared_lines[line]);
+        }
+}

@@ -1,0 +1,58 @@
+#include "analyze/findings/surroundings.h"
+
+#include "analyze/code/time_kinds.h"
+#include "base/file.h"
+
+bool is_judged(const struct code_analysis *analysis)
+{
+    return analysis->has_values && time_kind_of_code(analysis->decoded->code) == TIME_WORK;
+}
+
+struct time_and_runs loop_time_and_runs(const struct finding_search *search, const struct code_analysis *analysis,
+                                        uint32_t loop)
+{
+    struct time_and_runs sums = {0};
+    vector_each (sampled, &analysis->decoded->sampled)
+        if (is_in_loop(analysis, sampled->instruction, loop))
+            sums.share += report_share(search->report, sampled->blamed, 0);
+    vector_each (block, &analysis->graph.blocks)
+        if (block->loop == loop)
+            sums.executions += executions_of(analysis, block->first) * (block->end - block->first);
+    return sums;
+}
+
+double loop_unclaimed_share(const struct finding_search *search, const struct code_analysis *analysis, uint32_t loop)
+{
+    double share = 0;
+    vector_each (sampled, &analysis->decoded->sampled)
+        if (is_in_loop(analysis, sampled->instruction, loop))
+            share += search_unclaimed_share(search, analysis, sampled->instruction);
+    return share;
+}
+
+void finding_claim_loop(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis,
+                        uint32_t loop)
+{
+    vector_each (sampled, &analysis->decoded->sampled)
+        if (is_in_loop(analysis, sampled->instruction, loop))
+            finding_claim(search, finding, analysis, sampled->instruction);
+}
+
+bool is_invariant(const struct code_analysis *analysis, struct value value, uint32_t loop)
+{
+    int64_t step;
+    return loop != NO_INDEX && values_step(&analysis->values, value, loop, &step) && !step;
+}
+
+void finding_tell_library(struct finding_search *search, struct finding *finding)
+{
+    const struct frame *inner =
+        code_frames_at(analysis_cache_frames(search->cache, finding->place.code), finding->place.offset);
+    if (inner->method == finding->line.frame->method)
+        return;
+    if (inner->file && inner->line)
+        finding_tell(search, finding, "It is in %s (%s:%u), which this line calls.", inner->method,
+                     path_base(inner->file), inner->line);
+    else
+        finding_tell(search, finding, "It is in %s, which this line calls.", inner->method);
+}

@@ -1,0 +1,45 @@
+/* What the rules for instructions ask about the code around one. */
+#pragma once
+
+#include "analyze/findings/search.h"
+#include "analyze/idioms/common/patterns.h"
+#include "analyze/observed/traffic.h"
+
+/* Tells whether it is the program's code or a library's, as opposed to the kernel's or the runtime's, with values. */
+bool is_judged(const struct code_analysis *analysis);
+
+/* Tells whether an instruction is in this very loop, which may be NO_INDEX, and not in one inside it. */
+static inline bool is_in_loop(const struct code_analysis *analysis, uint32_t index, uint32_t loop)
+{
+    return analysis_block(analysis, index)->loop == loop;
+}
+
+struct time_and_runs {
+    double share, executions;
+};
+
+/* Sums up the instructions for which is_in_loop holds. Claimed ones count too. */
+struct time_and_runs loop_time_and_runs(const struct finding_search *search, const struct code_analysis *analysis,
+                                        uint32_t loop);
+
+double loop_unclaimed_share(const struct finding_search *search, const struct code_analysis *analysis, uint32_t loop);
+
+void finding_claim_loop(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis,
+                        uint32_t loop);
+
+/* Tells whether a value is the same on each turn of a loop. */
+bool is_invariant(const struct code_analysis *analysis, struct value value, uint32_t loop);
+
+static inline void finding_locate_at(struct finding_search *search, struct finding *finding,
+                                     const struct code_analysis *analysis, uint32_t index)
+{
+    finding_locate(search, finding, analysis->decoded->code, analysis_offset(analysis, index));
+}
+
+static inline void finding_mark_at(struct finding *finding, const struct code_analysis *analysis, uint32_t index)
+{
+    finding_mark(finding, analysis->decoded->code, analysis_offset(analysis, index));
+}
+
+/* If the place is in a library, this adds evidence that says where, since the finding's line is its caller's. */
+void finding_tell_library(struct finding_search *search, struct finding *finding);
