@@ -85,7 +85,8 @@ def test_signal_witness_does_not_outlive_a_killed_hotasm(lab):
     hotasm.communicate()
 
 
-@pytest.mark.parametrize("script", ["trap 'trap \"\" TERM; kill 0' EXIT; sleep 99 & echo ran",
+# The trap is set after the fork. A child of bash that is killed before its exec would run it too, and hit the next run.
+@pytest.mark.parametrize("script", ["sleep 99 & trap 'trap \"\" TERM; kill 0' EXIT; echo ran",
                                     "trap '' TERM; mkfifo $$; ( (kill 0; echo ran > $$; exec sleep 1) & ); cat $$"],
                          ids=["program", "orphan"])
 def test_signal_from_the_programs_own_processes_is_no_interruption(lab, script):
