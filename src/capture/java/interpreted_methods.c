@@ -10,8 +10,8 @@
 #define COUNT_INTERVAL (10 * MILLISECOND)
 #define CHECK_INTERVAL (5 * SECOND)
 #define CHECK_INTERVAL_WITHOUT_COUNT (100 * MILLISECOND)
-/* Threads are not walked in order of time, so a method may have older samples than the one that found it. */
-#define LATENESS (100 * MILLISECOND)
+/* A look at a blocked thread may find a method first, while samples in it wait for a recorder that is far behind. */
+#define LATENESS (30 * SECOND)
 
 #define NO_INLINED_LINES ""
 #define LOST_SOURCE_MAP "?"
