@@ -1,5 +1,7 @@
 #include "comparison.h"
 
+#include "isa/x86_zydis.h"
+
 #include <inttypes.h>
 
 enum { READ_LIMIT = 4096, SHOWN_LIMIT = 40 };
@@ -75,7 +77,7 @@ static struct slot word_at(const uint8_t *bytes, const uint8_t *unknown, size_t 
 
 static bool uses_vectors(const struct code_block *block)
 {
-    for (const struct micro_op *op = block->ops; op->kind < OP_BRANCH || op->kind > OP_STOP; op++)
+    for (const struct micro_op *op = block->ops; !micro_op_ends_block(op); op++)
         if (op->kind >= OP_VECTOR_COPY || op->kind == OP_LOAD_VECTOR ||
             (op->to >= SLOT_MASKS && op->to < SLOT_TEMPORARIES))
             return true;
@@ -111,10 +113,21 @@ static void check_registers(struct comparison *comparison, const struct code_blo
 
 static bool repeats(const struct code_block *block)
 {
-    for (const struct micro_op *op = block->ops; op->kind < OP_BRANCH || op->kind > OP_STOP; op++)
+    for (const struct micro_op *op = block->ops; !micro_op_ends_block(op); op++)
         if (op->kind >= OP_COPY_MEMORY && op->kind <= OP_SCAN_MEMORY)
             return true;
     return false;
+}
+
+static unsigned count_evex(const struct code_block *block)
+{
+    unsigned count = 0;
+    struct x86_instruction instruction;
+    for (size_t at = 0, size = block->end - block->address;
+         at < size && x86_decode_fully((struct bytes){.data = block->bytes + at, .size = size - at}, &instruction);
+         at += instruction.info.length)
+        count += instruction.info.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX;
+    return count;
 }
 
 bool comparison_follow(struct comparison *comparison, const struct code_block *block)
@@ -132,6 +145,7 @@ bool comparison_follow(struct comparison *comparison, const struct code_block *b
     }
     subject->get(subject, &comparison->state, with_vectors);
     comparison->instructions += block->instructions;
+    comparison->evex_instructions += subject->has_masks && with_vectors ? count_evex(block) : 0;
     check_registers(comparison, block, with_vectors);
     return true;
 }

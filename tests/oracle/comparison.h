@@ -9,6 +9,7 @@ struct comparison {
     struct block_cache cache;
     struct thread_state state;
     uint64_t instructions, known_bits, wrong_values;
+    uint64_t evex_instructions; /* These are AVX-512's, among the instructions. */
 };
 
 /* Starts a walk from `state`. With `hides`, it does not get the vectors and the thread pointer, as under perf. */

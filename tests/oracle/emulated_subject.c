@@ -158,6 +158,7 @@ struct subject *subject_start_emulated(char **command)
         INSIST(waitpid(pid, NULL, WNOHANG) == 0);
         usleep(1000);
     }
+    subject_share_core(pid);
     struct emulated *emulated = memory_zeroed(1, sizeof *emulated);
     *emulated = (struct emulated){.pid = pid, .in = fdopen(fd, "r"), .out = fdopen(dup(fd), "w")};
     emulated->subject = (struct subject){.convention = call_convention_find(isa_find("aarch64")),

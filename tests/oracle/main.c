@@ -5,8 +5,8 @@
  *   oracle random INSTRUCTIONS SEED COMMAND...            steps random instructions in a program that is only room
  *   oracle count INSTRUCTIONS MICROSECONDS COMMAND...     prints the instructions in one of a program's operations
  *
- * Except for "count", the last line has the instructions compared, the bits that were known, and the values that were
- * wrong.
+ * Except for "count", the last line has the instructions compared, how many of them were AVX-512's, the bits that were
+ * known, and the values that were wrong.
  */
 #include "random_instructions.h"
 
@@ -23,7 +23,7 @@ enum { WALK_LENGTH = 3000 };
 static bool stores_exclusively(const struct code_block *block)
 {
     const struct micro_op *op = block->ops;
-    while (op->b != SLOT_MONITOR && (op->kind < OP_BRANCH || op->kind > OP_STOP))
+    while (op->b != SLOT_MONITOR && !micro_op_ends_block(op))
         op++;
     return op->b == SLOT_MONITOR;
 }
@@ -91,8 +91,8 @@ int main(int count, char **words)
              comparison.instructions < instructions && comparison.subject->run(comparison.subject, (unsigned)setting);
              number++)
             compare_walk(&comparison, number);
-    printf("%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", comparison.instructions, comparison.known_bits,
-           comparison.wrong_values);
+    printf("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", comparison.instructions, comparison.evex_instructions,
+           comparison.known_bits, comparison.wrong_values);
     comparison_free(&comparison);
     return 0;
 }

@@ -3,6 +3,7 @@
 
 #include "lookahead/walk/walker.h"
 
+#include <sched.h>
 #include <stdio.h>
 
 struct thread_state {
@@ -33,6 +34,16 @@ struct subject {
 /* Each of these stops the program before its first instruction. */
 struct subject *subject_start_traced(char **command);
 struct subject *subject_start_emulated(char **command);
+
+/* A step takes several times as long if it has to wake another core. */
+static inline void subject_share_core(pid_t tid)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+    sched_setaffinity(tid, sizeof one, &one);
+}
 
 #define INSIST(condition)                                                                                              \
     do {                                                                                                               \

@@ -31,6 +31,8 @@ struct traced {
     struct subject subject;
     pid_t pid, tid;
     VECTOR(struct stopped_thread) threads;
+    cpu_set_t cores;
+    unsigned stop_count;
     uint8_t area[AREA_SIZE];
 };
 
@@ -128,12 +130,12 @@ static void note_clock(void *context, const struct mapping_event *mapping)
     subject->clock_end = mapping->address + mapping->size;
 }
 
-/* A thread that was interrupted outside a system call is a busy one. */
+/* A thread that was interrupted outside a system call is a busy one. They take turns at being stepped. */
 static void stop_all(struct traced *traced)
 {
     AUTO(vector_free) thread_list threads = {0};
     process_list_threads(traced->pid, &threads);
-    traced->tid = 0;
+    AUTO(vector_free) thread_list busy = {0};
     vector_each (tid, &threads) {
         int status;
         struct user_regs_struct r;
@@ -141,14 +143,17 @@ static void stop_all(struct traced *traced)
             waitpid(*tid, &status, __WALL) != *tid || !WIFSTOPPED(status))
             continue;
         vector_push(&traced->threads, {.tid = *tid, .signal = status >> 16 ? 0 : WSTOPSIG(status)});
-        if (status >> 16 && ptrace(PTRACE_GETREGS, *tid, 0, &r) == 0 && (int64_t)r.orig_rax < 0 && !traced->tid)
-            traced->tid = *tid;
+        if (status >> 16 && ptrace(PTRACE_GETREGS, *tid, 0, &r) == 0 && (int64_t)r.orig_rax < 0)
+            vector_push(&busy, *tid);
     }
+    traced->tid = busy.count ? busy.items[traced->stop_count++ % busy.count] : 0;
 }
 
 static void resume(struct subject *subject)
 {
     struct traced *traced = (struct traced *)subject;
+    sched_setaffinity(traced->tid, sizeof traced->cores, &traced->cores);
+    sched_setaffinity(0, sizeof traced->cores, &traced->cores);
     vector_each (thread, &traced->threads)
         ptrace(PTRACE_DETACH, thread->tid, 0, (long)thread->signal);
     traced->threads.count = 0;
@@ -164,6 +169,7 @@ static bool run(struct subject *subject, unsigned microseconds)
             return false;
         stop_all(traced);
     } while (!traced->tid);
+    subject_share_core(traced->tid);
     if (!subject->clock_end)
         system_visit_mappings((uint32_t)traced->pid, 0, note_clock, subject);
     return true;
@@ -196,6 +202,8 @@ struct subject *subject_start_traced(char **command)
     struct traced *traced = memory_zeroed(1, sizeof *traced);
     traced->pid = traced->tid = pid;
     vector_push(&traced->threads, {.tid = pid});
+    INSIST(sched_getaffinity(0, sizeof traced->cores, &traced->cores) == 0);
+    subject_share_core(pid);
     traced->subject = (struct subject){.convention = call_convention_find(isa_find("x86_64")),
                                        .vector_count = has_masks ? 32 : 16,
                                        .vector_size = has_masks                       ? 64

@@ -1,9 +1,10 @@
 """Look-ahead's interpreter beside a processor that is single-stepped. No value that it claims to know may differ."""
 import platform
+from pathlib import Path
 
 import pytest
 
-from harness import ALL_TESTS, BUILD, check_call, jdk, once, source
+from harness import ALL_TESTS, BUILD, check_call, jdk, once, slow, source
 
 pytestmark = once
 ORACLE = BUILD / "tests/oracle"
@@ -14,15 +15,18 @@ seeds = pytest.mark.parametrize("seed", range(1, 21 if ALL_TESTS else 2))
 EMULATED_STEPS = STEPS // 10
 EMULATOR = ["qemu-aarch64", "-cpu", "neoverse-n1"]
 CROSS_COMPILER = "gcc" if platform.machine() == "aarch64" else "aarch64-linux-gnu-gcc"
+needs_avx512 = pytest.mark.skipif("avx512bw" not in Path("/proc/cpuinfo").read_text(), reason="needs AVX-512")
 
 
 def assert_agrees(lab, mode, steps, setting, *command):
+    """Returns the share of the instructions that were AVX-512's."""
     output = check_call(ORACLE, mode, steps, setting, *command, cwd=lab.folder, timeout=1800)
-    compared, known_bits, wrong = map(int, output.splitlines()[-1].split())
-    print(f"compared {compared}")
+    compared, evex, known_bits, wrong = map(int, output.splitlines()[-1].split())
+    print(f"compared {compared}, of which {evex} of AVX-512")
     assert wrong == 0, output
     # An interpreter that knew nothing would never be wrong.
     assert compared >= steps and known_bits > 64 * compared
+    return evex / compared
 
 
 def room(lab, compiler):
@@ -52,6 +56,12 @@ def test_c_and_its_library_on_aarch64(lab, level):
     assert_agrees(lab, "program", EMULATED_STEPS, 300, *EMULATOR, program)
 
 
+@needs_avx512
+def test_avx512_of_a_compiler_and_the_c_library(lab):
+    program = lab.cc("assorted.c", "-O3", "-march=skylake-avx512", "-mprefer-vector-width=512", "-lm", compiler="clang")
+    assert assert_agrees(lab, "program", STEPS, 300, program) > 0
+
+
 def test_rust(lab):
     check_call("rustc", "-O", source("assorted.rs"), "-o", lab.folder / "assorted")
     assert_agrees(lab, "program", STEPS, 300, lab.folder / "assorted")
@@ -63,6 +73,18 @@ def test_go(lab):
     assert_agrees(lab, "program", STEPS, 300, lab.folder / "assorted")
 
 
+def assert_jvm_agrees(lab, classes, mode, *flags):
+    # The JVM runs for a while between the walks, which then meet its interpreter, its compilers and their code.
+    return assert_agrees(lab, "program", 2 * STEPS, 20000, jdk(17) / "bin/java", "-XX:-UsePerfData", *flags, "-cp",
+                         classes, "Known", mode, 3600)
+
+
 def test_jvm(lab, classes):
-    assert_agrees(lab, "program", 2 * STEPS, 20000, jdk(17) / "bin/java", "-XX:-UsePerfData", "-cp", classes, "Known",
-                  "merge", 3600)
+    assert_jvm_agrees(lab, classes, "merge")
+
+
+@slow
+@needs_avx512
+def test_jvm_with_avx512(lab, classes):
+    assert assert_jvm_agrees(lab, classes, "vectors", "-XX:UseAVX=3", "-XX:+UnlockDiagnosticVMOptions",
+                             "-XX:AVX3Threshold=0") > 0.05

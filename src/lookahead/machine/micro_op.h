@@ -205,6 +205,11 @@ struct micro_op {
     struct site *site;
 };
 
+static inline bool micro_op_ends_block(const struct micro_op *op)
+{
+    return op->kind >= OP_BRANCH && op->kind <= OP_STOP;
+}
+
 static inline uint64_t mask_of_size(unsigned size)
 {
     return UINT64_MAX >> (64 - 8 * size);
