@@ -47,19 +47,13 @@ static size_t distance_to_top(uintptr_t bottom)
 }
 
 /* Only memory without a gap up to the thread's own frames is sure to stay mapped. Else one page has to do. */
-static size_t safe_size(uintptr_t bottom, size_t size, bool ends_in_own_frames)
+static size_t copy_directly(uint8_t *to, uintptr_t bottom, size_t size, bool ends_in_own_frames)
 {
     size_t in_page = PAGE - bottom % PAGE, readable = 0;
     while (readable < size && is_readable(bottom + readable))
         readable += readable ? PAGE : in_page;
     if (readable < size || !ends_in_own_frames)
         size = !readable ? 0 : size < in_page ? size : in_page;
-    return size;
-}
-
-static size_t copy_directly(uint8_t *to, uintptr_t bottom, size_t size, bool ends_in_own_frames)
-{
-    size = safe_size(bottom, size, ends_in_own_frames);
     memcpy(to, (const void *)bottom, size);
     return size;
 }
@@ -128,9 +122,7 @@ size_t stack_copy_top(uint8_t *to, uintptr_t bottom, size_t limit)
     size_t distance = distance_to_top(bottom);
     bool is_near = distance && distance <= TIMER_COPY_LIMIT;
     size_t size = is_near ? distance : PAGE - bottom % PAGE;
-    size = safe_size(bottom, size < limit ? size : limit, is_near);
-    memcpy(to, (const void *)bottom, size);
-    return size;
+    return copy_directly(to, bottom, size < limit ? size : limit, is_near);
 }
 
 size_t stack_copy_below(uint8_t *to, uintptr_t bottom, size_t limit)

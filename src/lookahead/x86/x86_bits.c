@@ -1,10 +1,6 @@
 /* Translates x86-64's shifts, and its instructions on single bits and fields, BMI among them. */
 #include "lookahead/x86/x86_groups.h"
 
-#define FIRST (context->operands[0])
-#define SECOND (context->operands[1])
-#define THIRD (context->operands[2])
-
 static struct addend shift_count(struct x86_context *context, size_t position)
 {
     bool is_constant = position < context->count && context->operands[position]->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;

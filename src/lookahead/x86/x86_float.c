@@ -1,9 +1,6 @@
 /* Translates the floating point of SSE and AVX. */
 #include "lookahead/x86/x86_vectors.h"
 
-#define FIRST (context->operands[0])
-#define SECOND (context->operands[1])
-
 enum form { BINARY = 1, UNARY, ROUND, COMPARE, FUSED, SET_FLAGS, FROM_INTEGER, TO_INTEGER, ROUND_TO_INTEGER, RESIZE };
 
 struct float_rule {

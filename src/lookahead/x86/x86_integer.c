@@ -1,9 +1,6 @@
 /* Translates x86-64's moves and integer arithmetic. */
 #include "lookahead/x86/x86_groups.h"
 
-#define FIRST (context->operands[0])
-#define SECOND (context->operands[1])
-
 static void tell_counter(struct x86_context *context)
 {
     uint8_t slot = x86_destination(FIRST);

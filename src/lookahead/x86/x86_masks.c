@@ -1,10 +1,6 @@
 /* Translates the instructions on AVX-512's mask registers, with which C libraries search strings. */
 #include "lookahead/x86/x86_groups.h"
 
-#define FIRST (context->operands[0])
-#define SECOND (context->operands[1])
-#define THIRD (context->operands[2])
-
 enum mask_action { MOVE = 1, COMBINE, INVERT, SHIFT, TEST_EITHER, TEST_BOTH, JOIN };
 
 struct mask_rule {

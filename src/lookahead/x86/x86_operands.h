@@ -17,6 +17,11 @@ struct x86_context {
     uint64_t next; /* This is the address of the next instruction. */
 };
 
+/* These are for functions whose x86_context is called `context`. */
+#define FIRST (context->operands[0])
+#define SECOND (context->operands[1])
+#define THIRD (context->operands[2])
+
 static inline unsigned x86_size(const ZydisDecodedOperand *operand)
 {
     return operand->size / 8U;

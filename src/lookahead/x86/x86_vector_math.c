@@ -1,9 +1,6 @@
 /* Translates the integer arithmetic, logic and comparisons of vectors. */
 #include "lookahead/x86/x86_vectors.h"
 
-#define FIRST (context->operands[0])
-#define SECOND (context->operands[1])
-
 enum form {
     PLAIN,
     SWAPPED,

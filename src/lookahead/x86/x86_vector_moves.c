@@ -1,9 +1,6 @@
 /* Translates the instructions that move vectors and their lanes, gathers and scatters among them. */
 #include "lookahead/x86/x86_vectors.h"
 
-#define FIRST (context->operands[0])
-#define SECOND (context->operands[1])
-
 static struct lanes in_xmm(unsigned lane)
 {
     return (struct lanes){.size = XMM_SIZE, .lane = lane};

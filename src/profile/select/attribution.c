@@ -282,7 +282,7 @@ static void attribute_walks(struct attribution *attribution)
     vector_each (walk, &attribution->recording->walks)
         if (windows_hold(walks->windows, walk->time) &&
             thread_is_selected(attribution, &(struct sample){.time = walk->time, .tid = (uint32_t)walk->tid}))
-            vector_push(&walks->all, {.record = walk});
+            selected_walks_add(walks, walk);
     work_estimate_add(walks);
     walk_sums_add(walks, &builder->codes, &attribution->spaces, &builder->observed_sums);
 }
@@ -335,9 +335,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
     if (!profile->selection.waits)
         attribute_walks(&attribution);
     check_for_repeat(builder, recording, digest);
-    vector_free(&attribution.walks.all);
-    vector_free(&attribution.walks.own_samples);
-    map_free(&attribution.walks.thread_tallies);
+    selected_walks_free(&attribution.walks);
     stack_resolver_free(&attribution.stacks);
     address_spaces_free(&attribution.spaces);
     vector_free(&attribution.threads);

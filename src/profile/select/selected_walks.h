@@ -10,6 +10,7 @@ enum thread_tally { THREAD_USER_SAMPLES, THREAD_RUNTIME_SAMPLES };
 
 struct selected_walk {
     const struct walk_record *record;
+    struct observations tables;
     /* Each of its instructions stands for this many in the selected time. It is 0 unless it saw many whole steps. */
     double scale;
     uint64_t counter; /* This is the address of the counter that tells so. */
@@ -29,6 +30,11 @@ struct selected_walks {
     uint64_t operations; /* These are of the recording's windows. It is 0 if they are not known. */
     size_t first_thread; /* The profile's threads from this one on are the recording's. */
 };
+
+/* A walk whose tables are malformed is added without them, and counts as damage. */
+void selected_walks_add(struct selected_walks *walks, const struct walk_record *record);
+
+void selected_walks_free(struct selected_walks *walks);
 
 static inline uint64_t thread_key(uint64_t pid, uint64_t tid)
 {

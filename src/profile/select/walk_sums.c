@@ -216,18 +216,16 @@ static void count_walk(struct look_ahead_sums *sums, const struct walk_record *w
 void walk_sums_add(const struct selected_walks *walks, struct code_builder *codes, struct address_spaces *spaces,
                    struct map *found)
 {
-    AUTO(observations_free) struct observations tables = {0};
     walks->profile->look_ahead.cpu_time += walks->recording->look_ahead_time;
     vector_each (walk, &walks->all) {
         count_walk(&walks->profile->look_ahead, walk->record);
-        walks->profile->damage.records += !observations_decode(walk->record->observations, &tables);
         add_tables(&(struct walk_summing){.walks = walks,
                                           .codes = codes,
                                           .spaces = spaces,
                                           .found = found,
                                           .walk = *walk,
                                           .weight = walk_weight(walk->record->instructions)},
-                   &tables);
+                   &walk->tables);
     }
 }
 

@@ -100,12 +100,10 @@ static double step_length(const struct counter_sums *counter)
 /* A walk that is long enough and still meets none of its thread's counters was in work that they do not measure. */
 static void add_walks(struct estimator *estimator)
 {
-    AUTO(observations_free) struct observations tables = {0};
     AUTO(vector_free) VECTOR(const struct walk_record *) without_counter = {0};
     vector_each (walk, &estimator->walks->all) {
         bool has_counter = false;
-        observations_decode(walk->record->observations, &tables);
-        vector_each (row, &tables.counters) {
+        vector_each (row, &walk->tables.counters) {
             struct counter_sums *counter =
                 counter_of(estimator, thread_key(walk->record->pid, walk->record->tid), row->address);
             if (counter && row->steps && row->instructions)
@@ -113,8 +111,8 @@ static void add_walks(struct estimator *estimator)
             has_counter |= counter != NULL;
         }
         if (has_counter)
-            walked_code_add(&estimator->in_steps, walk->record->pid, &tables);
-        else if (tables.runs.count)
+            walked_code_add(&estimator->in_steps, walk->record->pid, &walk->tables);
+        else if (walk->tables.runs.count)
             vector_push(&without_counter, walk->record);
     }
     vector_each (walk, &without_counter)

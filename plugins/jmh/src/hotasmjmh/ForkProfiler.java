@@ -113,13 +113,18 @@ public abstract class ForkProfiler implements ExternalProfiler, InternalProfiler
     }
 
     private Path output() {
+        return temporaryFile("result");
+    }
+
+    /** Gives a path in this profiler's own folder. Both are deleted when JMH ends. */
+    final Path temporaryFile(String fileName) {
         try {
             if (folder == null) {
                 folder = Files.createTempDirectory("hotasm-jmh");
                 folder.toFile().deleteOnExit();
-                folder.resolve("result").toFile().deleteOnExit();
             }
-            return folder.resolve("result");
+            folder.resolve(fileName).toFile().deleteOnExit();
+            return folder.resolve(fileName);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -19,6 +19,7 @@ import org.openjdk.jmh.results.ScalarResult;
 /** -prof hotnorm: event counts per operation as secondary results, like -prof perfnorm. */
 @SuppressWarnings("rawtypes")
 public class NormProfiler extends CountingProfiler {
+    private boolean hasProbed;
     private WorkEstimate estimate;
 
     protected NormProfiler() {
@@ -61,7 +62,9 @@ public class NormProfiler extends CountingProfiler {
                 Arrays.asList(options.text("events", defaultEvents()).split(",")).contains("instructions");
         if (!options.flag("lookAhead", true) || !usesWindow() || !asksForInstructions) return super.wrapper();
         try {
-            if (estimate == null && !countsInstructions()) estimate = new WorkEstimate(tool, window);
+            if (!hasProbed && !countsInstructions())
+                estimate = new WorkEstimate(tool, window, temporaryFile("recording"));
+            hasProbed = true;
             return estimate == null ? super.wrapper() : estimate.wrapper();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

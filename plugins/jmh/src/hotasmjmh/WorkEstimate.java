@@ -23,13 +23,10 @@ final class WorkEstimate {
     private final Path recording;
     private final Tool.Outcome trial;
 
-    WorkEstimate(Tool tool, String window) throws IOException {
+    WorkEstimate(Tool tool, String window, Path recording) throws IOException {
         this.tool = tool;
         this.window = window;
-        Path folder = Files.createTempDirectory("hotasm-jmh");
-        recording = folder.resolve("recording");
-        folder.toFile().deleteOnExit();
-        recording.toFile().deleteOnExit();
+        this.recording = recording;
         List<String> command = arguments();
         command.addAll(Arrays.asList(tool.path, "--version"));
         trial = tool.run(command);

@@ -6,8 +6,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* An explanation is a format, in which this stands for the advice to use the platform's other sampler. */
-#define USE_OTHER "%s."
+/* In an explanation, these stand for the advice to use the platform's other sampler, and for a process's file. */
+#define USE_OTHER "\001."
+#define FILE_SIZE "\002"
 
 enum { NAMES_SHOWN = 5, PROGRAM_LIMIT = 4096 };
 
@@ -51,10 +52,12 @@ static const struct cause {
      "It, or a program that it started, could not reach the timer sampler's library or hotasm's folder in TMPDIR, as "
      "after a chroot, under other mounts or as another user. Run hotasm in there, or " USE_OTHER},
     {TIMER_NO_SPACE, NOT_SAMPLED_WORDS,
-     "The file system of TMPDIR was full, and each process needs 321 KiB there, or up to 17 MiB with -g. Free some "
+     "The file system of TMPDIR was full, and each process needs " FILE_SIZE
+     " there, or up to 17 MiB with -g. Free some "
      "space, or set TMPDIR to another folder."},
     {TIMER_FILE_SIZE_LIMIT, NOT_SAMPLED_WORDS,
-     "Its limit on the size of files is below the 321 KiB that it needs, or up to 17 MiB with -g. Raise ulimit -f, "
+     "Its limit on the size of files is below the " FILE_SIZE
+     " that it needs, or up to 17 MiB with -g. Raise ulimit -f, "
      "or " USE_OTHER},
     {TIMER_NO_DESCRIPTOR, NOT_SAMPLED_WORDS,
      "No descriptor was free when the timer sampler needed one for a moment. Raise ulimit -n, or " USE_OTHER},
@@ -129,10 +132,17 @@ static void write_cause(const struct timer_problems *list, const struct cause *c
             buffer_printf(&names, "%s%s", count > 1 ? ", " : "", program->name);
     if (count > NAMES_SHOWN)
         buffer_printf(&names, " and %s more", text_count(count - NAMES_SHOWN).text);
-    AUTO_FREE char *explanation = string_format(cause->explanation, other_sampler);
+    AUTO(buffer_free) struct buffer explanation = {0};
+    for (const char *at = cause->explanation; *at; at++)
+        if (*at == *USE_OTHER)
+            buffer_print(&explanation, other_sampler);
+        else if (*at == *FILE_SIZE)
+            buffer_printf(&explanation, "%zu KiB", (sizeof(struct timer_file) + TIMER_USUAL_STACKS_SIZE + 1023) / 1024);
+        else
+            buffer_add(&explanation, at, 1);
     if (count)
         writer_add_diagnostic(writer, DIAGNOSTIC_TIMER_SAMPLER, "%s: %s. %s", cause->outcome, buffer_text(&names),
-                              explanation);
+                              buffer_text(&explanation));
 }
 
 void timer_problems_write(const struct timer_problems *list, const char *other_sampler, struct writer *writer)
