@@ -1,13 +1,14 @@
 #include "lookahead/footing.h"
 
 /* What follows a blind guess counts only once it has gone on for this long without another. */
-enum { SETTLED_LENGTH = 2000, UNSETTLED_LIMIT = 20000 };
+enum { SETTLED_LENGTH = 2000, UNSETTLED_LIMIT = 20000, FIRST_LOOK_AFTER = 3000 };
 
 enum {
     LOST_LIMIT = 40000,
     BLOCKS_FOR_A_LOOK = 7,
     CALLER_LIMIT = 64,
     FIRST_TRIES = 5,
+    TRIES_IF_IT_SERVES = 8,
     RETURN_LIMIT = 1 << 16,
     INSTRUCTIONS_FOR_A_GUESS = 200
 };
@@ -18,24 +19,7 @@ enum { MEETINGS, SUCCESSES };
 #define LEAST_SAMPLED_AFTER_RETURN 0.6
 /* A blind guess may lead into code that was busy once, as an interpreter is when a program starts. */
 #define LEAST_SAMPLED_LATELY 0.15
-
-/* Returns the first slice that is not cut short by a blind guess, and counts the guesses in it. */
-static struct walk_slice settle(struct walker *walker, const struct walk_request *request)
-{
-    for (uint64_t spent = 0;;) {
-        const struct code_block *left_before = walker->guesser.left_at;
-        walker->machine.guesses = 0;
-        struct walk_slice slice = walker_run(walker, MIN(request->instruction_limit, SLICE_LENGTH));
-        bool tries_way_out = walker->guesser.left_at != left_before;
-        spent += slice.instructions;
-        if (!slice.ends_in_blind_guess)
-            return slice;
-        if (spent > UNSETTLED_LIMIT || (slice.instructions >= SETTLED_LENGTH && !tries_way_out)) {
-            slice.stop = WALK_UNKNOWN_BRANCH;
-            return slice;
-        }
-    }
-}
+#define LEAST_SAMPLED_AT_FIRST 0.03
 
 static double sampled_share(const struct walk_slice *slice, const struct walk_space *space, enum nearness nearness)
 {
@@ -50,14 +34,46 @@ static double sampled_share(const struct walk_slice *slice, const struct walk_sp
     return (double)sampled / (double)MAX(all, 1);
 }
 
-/* Stale data often leads into code for errors, which the program does not run, and which so has no samples. */
+/* A caller that ends its thread, or reports an error, shows that early. */
+static bool starts_in_cold_code(const struct walk_slice *slice, const struct walk_space *space)
+{
+    return !slice->stop && !slice->ends_in_blind_guess &&
+           sampled_share(slice, space, SAMPLED_LATELY) < LEAST_SAMPLED_AT_FIRST;
+}
+
+/* Returns the first slice that is not cut short by a blind guess, and counts the guesses in it. */
+static struct walk_slice settle(struct walker *walker, const struct walk_request *request)
+{
+    for (uint64_t spent = 0;;) {
+        const struct code_block *left_before = walker->guesser.left_at;
+        walker->machine.guesses = 0;
+        uint64_t length = MIN(request->instruction_limit, SLICE_LENGTH);
+        struct walk_slice slice = walker_run(walker, MIN(length, FIRST_LOOK_AFTER));
+        if (walker->guesser.blind_count && request->has_many_samples && starts_in_cold_code(&slice, &request->space))
+            slice.stop = WALK_STRAYED;
+        slice = walker_extend(walker, slice, length);
+        bool tries_way_out = walker->guesser.left_at != left_before;
+        spent += slice.instructions;
+        if (!slice.ends_in_blind_guess)
+            return slice;
+        if (spent > UNSETTLED_LIMIT || (slice.instructions >= SETTLED_LENGTH && !tries_way_out)) {
+            slice.stop = WALK_UNKNOWN_BRANCH;
+            return slice;
+        }
+    }
+}
+
+/*
+ * Stale data often leads into code for errors, which the program does not run, and which so has no samples. In a flat
+ * profile, much of the code that it does run has none either.
+ */
 static bool is_lost(const struct walker *walker, const struct walk_request *request, struct walk_slice *slice,
                     double least_sampled)
 {
     if (walk_has_derailed(slice->stop) || slice->instructions < SETTLED_LENGTH)
         return walk_has_derailed(slice->stop) || walker->guesser.blind_count;
     if (request->has_many_samples &&
-        (sampled_share(slice, &request->space, SAMPLED_AROUND) < least_sampled ||
+        (sampled_share(slice, &request->space, SAMPLED_AROUND) < least_sampled * (1 - request->flatness) ||
          (walker->guesser.blind_count && sampled_share(slice, &request->space, SAMPLED_LATELY) < LEAST_SAMPLED_LATELY)))
         slice->stop = WALK_STRAYED;
     return slice->stop == WALK_STRAYED;
@@ -82,15 +98,28 @@ static bool return_to(struct walker *walker, const struct walk_request *request,
         map_free(returns);
     uint64_t address = caller->values[PROGRAM_COUNTER];
     uint64_t meetings = map_get(returns, address, MEETINGS), successes = map_get(returns, address, SUCCESSES);
+    /* The walk has come back to this caller by itself, and would only go the same way again. */
+    if (!successes && caller->values[request->stack_pointer] <= walker->highest_stack)
+        return false;
     map_set(returns, address, MEETINGS, meetings + 1);
     bool is_due = meetings < FIRST_TRIES || !(meetings & (meetings - 1));
-    for (int tries = FIRST_TRIES * successes > meetings ? FIRST_TRIES : is_due; tries > 0; tries--) {
+    int tries = successes && TRIES_IF_IT_SERVES * successes > meetings ? TRIES_IF_IT_SERVES : is_due;
+    for (; tries > 0; tries--) {
         if (try_caller(walker, request, caller, slice)) {
             map_set(returns, address, SUCCESSES, successes + 1);
             return true;
         }
+        /* The program may be holding what the caller needs, such as a pooled buffer. */
+        if (tries > 1 && (slice->instructions >= SETTLED_LENGTH || !request->let_run(request->space.memory.context)))
+            break;
     }
     return false;
+}
+
+bool footing_start(struct walker *walker, const struct walk_request *request)
+{
+    return walker_start(walker, &request->knowledge->cache, &request->space, request->snapshot, request->stack_pointer,
+                        request->first_reads);
 }
 
 struct walk_slice footing_find(struct walker *walker, const struct walk_request *request)
@@ -98,7 +127,12 @@ struct walk_slice footing_find(struct walker *walker, const struct walk_request 
     struct walk_slice slice = settle(walker, request);
     if (!is_lost(walker, request, &slice, LEAST_SAMPLED_SHARE))
         return slice;
-    guesser_regret(&walker->guesser, slice.stop == WALK_STRAYED);
+    if (guesser_regret(&walker->guesser, slice.stop == WALK_STRAYED) && footing_start(walker, request)) {
+        slice = settle(walker, request);
+        if (!is_lost(walker, request, &slice, LEAST_SAMPLED_SHARE))
+            return slice;
+        guesser_regret(&walker->guesser, slice.stop == WALK_STRAYED);
+    }
     struct walk_slice later;
     const struct thread_registers *caller;
     for (size_t number = 0; request->has_many_samples && walker->instructions < LOST_LIMIT && number < CALLER_LIMIT &&

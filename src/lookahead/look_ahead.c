@@ -110,8 +110,7 @@ struct walk_result *look_ahead_walk(struct look_ahead *look_ahead, const struct 
 {
     struct walker *walker = &look_ahead->walker;
     struct walk_result *result = &look_ahead->result;
-    if (!walker_start(walker, &request->knowledge->cache, &request->space, request->snapshot, request->stack_pointer,
-                      request->first_reads))
+    if (!footing_start(walker, request))
         return NULL;
     struct walk_slice slice = footing_find(walker, request);
     observations_clear(&result->observations);

@@ -193,11 +193,14 @@ bool progress_take_record(struct progress *progress, bool restarts, struct progr
          watched++) {
         watched->steps = watched->counted = watched->lost = 0;
         watched->time = restarts ? 0 : watched->time;
-        /* One in memory is read seldom, and would take seconds to make up for a restart in a warm-up without marks. */
-        if (restarts && !progress->has_passed_mark && !watched->counter.slot && !is_steady(watched))
-            watched->advances = watched->restarts = 0;
     }
-    progress->has_passed_mark |= restarts;
     progress->from = restarts ? 0 : progress->until;
     return best;
+}
+
+void progress_forgive_restarts(struct progress *progress)
+{
+    for (struct watched_counter *watched = progress->watched; watched < progress->watched + progress->count; watched++)
+        if (watched->restarts && !is_steady(watched))
+            watched->advances = watched->restarts = 0;
 }

@@ -25,7 +25,6 @@ struct watched_counter {
 struct progress {
     struct watched_counter watched[WATCHED_LIMIT];
     size_t count;
-    bool has_passed_mark;
     uint64_t from, until; /* These are the times of the first and the last reading since the last record. */
 };
 
@@ -49,3 +48,6 @@ const struct counter *progress_known_counter(const struct progress *progress);
  * from the readings so far to the next.
  */
 bool progress_take_record(struct progress *progress, bool restarts, struct progress_record *record);
+
+/* Other work begins, as after a warm-up, so a counter that has restarted until now may be its outer loop's. */
+void progress_forgive_restarts(struct progress *progress);

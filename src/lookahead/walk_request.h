@@ -23,8 +23,10 @@ struct walk_request {
     uint64_t counter_address;
     bool seeks_counter; /* The walk may end once it has measured a counter that shorter walks cannot. */
     bool (*is_out_of_time)(void *context); /* It gets the space's context, and is asked between slices. */
+    bool (*let_run)(void *context); /* It waits a moment for the program, or returns false if it has waited enough. */
     /* Gives the registers of the snapshot's caller with this number, from 0, or NULL. It gets the space's context. */
     const struct thread_registers *(*caller)(void *context, const struct snapshot *snapshot, size_t number);
+    double flatness;       /* This share of the recent samples fell in code that had had next to none. */
     uint32_t era;          /* Footprints start afresh whenever this changes. */
     bool has_many_samples; /* Code without samples near it is known to be cold. */
 };

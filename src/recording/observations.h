@@ -51,6 +51,9 @@ struct observed_sharing {
 
 enum { CACHE_LINE_SIZE = 64, NEAR_STEP = 2048, DEVIATION_SCALE = 16 };
 
+/* Most walks have this many instructions, and a report weighs a longer one like them. */
+enum { SHORT_WALK = 12000 };
+
 /* So many instructions even out what varies among them, so that even a single step may stand for all. */
 #define SELF_EVENING_LENGTH 200000
 

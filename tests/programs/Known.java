@@ -2,9 +2,12 @@ import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
@@ -88,6 +91,23 @@ public class Known {
         for (int i = 0; i < 1000; i++) counts.merge(values[i] * 97 + values[i + 1], 1, Integer::sum);
     }
 
+    static final int[] sums = new int[300];
+    static final double[] halves = new double[300];
+    static final byte[] letters = new byte[300];
+
+    /** C2 makes vector loops of these, and has vector stubs for the library's calls. */
+    static void vectors() {
+        int length = 200 + hits++ % 100, from = hits % 1000, total = 0;
+        System.arraycopy(values, from, sums, 0, length);
+        for (int i = 0; i < length; i++) sums[i] = (sums[i] * 3 + values[i] >> 1) ^ from;
+        for (int i = 0; i < length; i++) total += sums[i];
+        for (int i = 0; i < length; i++) halves[i] = Math.sqrt(halves[i]) * 0.5 + from;
+        Arrays.fill(letters, 0, length, (byte) ('a' + from % 26));
+        String text = new String(letters, 0, length, StandardCharsets.UTF_8), wide = text + '\u20ac';
+        sink = total + text.indexOf('z') + text.compareTo(wide) + new String(text.toCharArray()).hashCode() +
+               (Arrays.equals(letters, letters.clone()) ? 1 : 0);
+    }
+
     static void work() {
         long x = sink;
         for (int i = 0; i < size; i++) x = x * 31 + values[i & (VALUES - 1)];
@@ -115,6 +135,8 @@ public class Known {
             return Known::constants;
         case "merge":
             return Known::merge;
+        case "vectors":
+            return Known::vectors;
         case "work":
             return Known::work;
         default:
@@ -137,6 +159,11 @@ public class Known {
         }
     }
 
+    /** On a busy machine, the warm-up and the windows must still hold as much work. */
+    static long cpuTime() {
+        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    }
+
     public static void main(String[] arguments) throws IOException {
         size = arguments.length > 2 ? Integer.parseInt(arguments[2]) : 0;
         Runnable operation = prepare(arguments[0]);
@@ -147,11 +174,11 @@ public class Known {
                                     : ByteBuffer.allocateDirect(16);
         counted.order(ByteOrder.nativeOrder());
         long operations = 1;
-        for (long end = System.nanoTime() + 700000000, start; (start = System.nanoTime()) < end;) {
+        for (long end = cpuTime() + 700000000, start; (start = cpuTime()) < end;) {
             run(operation, operations, counted);
-            operations *= System.nanoTime() - start < 50000000 ? 2 : 1;
+            operations *= cpuTime() - start < 50000000 ? 2 : 1;
         }
-        for (long end = System.nanoTime() + (long) (1e9 * Double.parseDouble(arguments[1])); System.nanoTime() < end;) {
+        for (long end = cpuTime() + (long) (1e9 * Double.parseDouble(arguments[1])); cpuTime() < end;) {
             mark("begin", "");
             run(operation, 4 * operations, counted);
             mark("end", " " + 4 * operations);

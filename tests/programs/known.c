@@ -1,8 +1,8 @@
 /*
  * Code whose branches, accesses, targets and work are known. Usage: known MODE SECONDS [SIZE]
  *
- * It runs windows of operations for that long. With a file named "operations" in its folder, it then goes on for ever,
- * and keeps its count of operations there for the oracle.
+ * It runs windows of operations for that much CPU time. With a file named "operations" in its folder, it then goes on
+ * for ever, and keeps its count of operations there for the oracle.
  */
 #include <hotasm.h>
 
@@ -63,11 +63,17 @@ APART static void session(void)
     *input = NULL;
 }
 
-static double now(void)
+static double read_clock(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* On a busy machine, the windows must still hold as much work. */
+static double cpu_time(void)
+{
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /* The branch is taken in the first half of the loop only, so a walk that ended at the clock would see too few of those.
@@ -77,7 +83,7 @@ APART static void halves(void)
     for (int i = 0; i < 400; i++)
         if (values[i * (VALUES / 400)] < 50)
             sink = sink * 31 + 1;
-    sink = (uint64_t)(size ? getppid() : (int)now());
+    sink = (uint64_t)(size ? getppid() : (int)read_clock(CLOCK_MONOTONIC));
 }
 
 /* A tenth or so of the instructions are in work that is done once in a million operations. */
@@ -274,9 +280,9 @@ int main(int word_count, char **words)
     int fd = open("operations", O_RDWR);
     long *counted = mmap(NULL, 4096, PROT_READ | PROT_WRITE, fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, fd, 0),
          operations = 1;
-    for (double start = now(); run(operation, operations, counted), now() < start + 0.05; start = now())
+    for (double start = cpu_time(); run(operation, operations, counted), cpu_time() < start + 0.05; start = cpu_time())
         operations *= 2;
-    for (double end = now() + atof(words[2]); now() < end;) {
+    for (double end = cpu_time() + atof(words[2]); cpu_time() < end;) {
         hotasm_begin("measured");
         run(operation, 4 * operations, counted);
         hotasm_end_ops("measured", 4 * (unsigned long long)operations);

@@ -84,6 +84,11 @@ def check_call(*command, **options):
     return result.stdout
 
 
+def compile_c(name, program, *flags, compiler="gcc"):
+    check_call(compiler, "-O2", "-g", "-pthread", f"-I{ROOT}/include", source(name), *flags, "-o", program)
+    return program
+
+
 class Report(dict):
     """A JSON report. `output` and `errors` hold what the run printed."""
 
@@ -219,9 +224,7 @@ class Lab:
 
     def cc(self, name, *flags, compiler="gcc", output=None):
         """Compiles a test program, and returns its path."""
-        program = self.folder / (output or Path(name).stem)
-        check_call(compiler, "-O2", "-g", "-pthread", f"-I{ROOT}/include", source(name), *flags, "-o", program)
-        return program
+        return compile_c(name, self.folder / (output or Path(name).stem), *flags, compiler=compiler)
 
     def wait_for_samples(self, count=200):
         """Reads the recording while it is being written, until it has this many."""

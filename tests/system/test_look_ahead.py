@@ -5,10 +5,12 @@ import re
 import secrets
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from harness import ALL_TESTS, AS_PLAIN_USER, BUILD, JDK_VERSIONS, SANITIZED, check_call, jdk, once, source, wait_until
+from harness import (ALL_TESTS, AS_PLAIN_USER, BUILD, CPU_CLOCK, IS_ROOT, JDK_VERSIONS, SANITIZED, compile_c, jdk, once,
+                     slow, source, wait_until)
 from mono_programs import CONTAINED, assembly
 
 MEASURED = ["--window", "measured", "--method", "*"]
@@ -23,14 +25,13 @@ jdks = pytest.mark.parametrize("version", JDK_VERSIONS if ALL_TESTS else [8, 25]
 
 @pytest.fixture(scope="module")
 def known(shared_folder):
-    check_call("gcc", "-O2", "-g", "-pthread", f"-I{source('known.c').parents[2]}/include", source("known.c"), "-o",
-               shared_folder / "known")
-    return shared_folder / "known"
+    return compile_c("known.c", shared_folder / "known")
 
 
 @pytest.fixture
 def java(classes):
-    return lambda version, *flags: [jdk(version) / "bin/java", "-XX:+UseSerialGC", *flags, "-cp", classes, "Known"]
+    """With -Xbatch, the warm-up waits for a compiler that a busy machine holds up."""
+    return lambda version, *flags: [jdk(version) / "bin/java", "-XX:+UseSerialGC", "-Xbatch", *flags, "-cp", classes, "Known"]
 
 
 def observed(report, method):
@@ -52,6 +53,19 @@ def rarer_side(branch):
 
 def shares(rows):
     return {row["name"]: row["share"] for row in rows}
+
+
+def skip_if_reading_is_forbidden(user):
+    scope = Path("/proc/sys/kernel/yama/ptrace_scope")
+    if (user or not IS_ROOT) and scope.exists() and int(scope.read_text()):
+        pytest.skip("kernel.yama.ptrace_scope keeps a plain user from reading another process")
+
+
+def record_attached(lab, pid, samples, user):
+    recorder = lab.start("record", *CPU_CLOCK, "-p", pid, prefix=user)
+    lab.wait_for_samples(samples)
+    recorder.terminate()
+    recorder.communicate()
 
 
 def unpacked(recording):
@@ -99,6 +113,16 @@ def test_walk_goes_past_the_clock_and_one_that_a_system_call_cuts_gives_no_rate(
     report = lab.profile(known, "halves", SECONDS, 1, report=MEASURED)
     assert {each["taken"] for each in observed(report, "halves")} == {None}
     assert "such as a system call" in report.diagnostic("look-ahead")
+
+
+def test_branch_on_data_that_the_program_has_overwritten_gets_no_rate(lab, known):
+    """The branch is taken half of the time, but a walk finds the array partitioned already, or filled anew."""
+    report = lab.profile(known, "sort", SECONDS, report=MEASURED)
+    branches = [each for each in observed(report, "sort") if each["text"].startswith("j") and
+                not each["text"].startswith("jmp") and each["executions"] > 1000]
+    assert any(each["taken"] is None for each in branches) and any(each["taken"] is not None for each in branches)
+    assert all(rarer_side(each) < POINTS for each in branches if each["taken"] is not None)
+    assert "overwrites as it goes" in report.diagnostic("look-ahead")
 
 
 @once
@@ -204,13 +228,32 @@ def test_constants_in_java_are_named(lab, java, version):
 
 
 @once
-def test_attached_jvm(lab, java, spawn):
-    jvm = spawn(*java(17, "-Xbatch", "-XX:CompileCommand=dontinline,Known::dispatch"), "dispatch", 600)
-    wait_until(lambda: subprocess.run([jdk(17) / "bin/jcmd", str(jvm.pid), "VM.version"], capture_output=True,
+@pytest.mark.parametrize("user", [pytest.param([], marks=slow), AS_PLAIN_USER], ids=["own user", "plain user"])
+def test_attached_jvm(lab, java, spawn, user):
+    skip_if_reading_is_forbidden(user)
+    jvm = spawn(*user, *java(17, "-XX:CompileCommand=dontinline,Known::dispatch"), "dispatch", 600)
+    wait_until(lambda: subprocess.run([*user, jdk(17) / "bin/jcmd", str(jvm.pid), "VM.version"], capture_output=True,
                                       env=lab.environment()).returncode == 0)
-    lab.hotasm("record", "-p", jvm.pid, "--duration", "3s")
+    record_attached(lab, jvm.pid, 2500, user)
     calls = [each for each in observed(lab.report("--method", "*"), "Known::dispatch") if each["receivers"]]
     assert shares(calls[0]["receivers"])["Known$Half"] == pytest.approx(0.5, abs=POINTS)
+
+
+def test_program_that_a_plain_user_attaches_to(lab, known, spawn):
+    skip_if_reading_is_forbidden(AS_PLAIN_USER)
+    program = spawn(*AS_PLAIN_USER, known, "random", 600)
+    wait_until(lambda: Path(f"/proc/{program.pid}/exe").resolve() == known)
+    record_attached(lab, program.pid, 1000 * SECONDS, AS_PLAIN_USER)
+    branch = data_branch(lab.report("--method", "*"), "filter")
+    assert rarer_side(branch) == pytest.approx(RANDOM_RATE, abs=POINTS) and branch["mispredicted"] > 0.2
+
+
+@once
+def test_hot_loop_gets_figures_after_code_that_is_dear_to_walk(lab, known):
+    """The shuffle before the chase reads so much memory that a few walks of it use up what the run has earned."""
+    [load] = [each for each in observed(lab.profile(known, "chase", 0.5, report=["--method", "*"]), "chase")
+              if (each["new_lines"] or 0) > 0.9]
+    assert load["chained"] > 0.95 and load["footprint"] > 8 << 20
 
 
 def test_threads_and_times_select_observations(lab, known):

@@ -15,8 +15,11 @@ struct live_memory {
 /* The bytes must lie in one page. */
 bool live_memory_read(struct live_memory *memory, uint64_t address, void *bytes, size_t size);
 
-/* Returns the address of a thread's own storage, or 0 if that cannot be found from outside. */
-uint64_t live_memory_thread_pointer(struct live_memory *memory, uint32_t tid);
+/*
+ * Returns the address of a thread's own storage, or 0 if that cannot be found from outside. `earlier` is the last
+ * answer for that thread, or 0, and saves the search while it holds.
+ */
+uint64_t live_memory_thread_pointer(struct live_memory *memory, uint32_t tid, uint64_t earlier);
 
 /* Closes what the last reads opened. More reads may follow. */
 void live_memory_rest(struct live_memory *memory);

@@ -7,7 +7,7 @@ bool live_memory_read(struct live_memory *memory, uint64_t address, void *bytes,
     return system_read_memory(memory->pid, address, bytes, size);
 }
 
-uint64_t live_memory_thread_pointer(struct live_memory *memory, uint32_t tid)
+uint64_t live_memory_thread_pointer(struct live_memory *memory, uint32_t tid, uint64_t earlier)
 {
     return 0;
 }

@@ -62,7 +62,7 @@ static bool is_thread_pointer(struct live_memory *memory, uint64_t address, cons
 #endif
 
 /* glibc tells the kernel of a list of locks in each thread's descriptor, and the thread pointer is close to that. */
-uint64_t live_memory_thread_pointer(struct live_memory *memory, uint32_t tid)
+uint64_t live_memory_thread_pointer(struct live_memory *memory, uint32_t tid, uint64_t earlier)
 {
     uint64_t list = 0, words[DESCRIPTOR_WORDS] = {0};
     size_t list_size;
@@ -70,6 +70,9 @@ uint64_t live_memory_thread_pointer(struct live_memory *memory, uint32_t tid)
         return 0;
     uint64_t start = list / (ALIGNMENT_IN_WORDS * sizeof *words) * (ALIGNMENT_IN_WORDS * sizeof *words) -
                      WORDS_BEFORE * sizeof *words;
+    /* The list moves if the thread calls exec, or if another has its id by now. */
+    if (earlier - start < sizeof words)
+        return earlier;
     /* The mapping may end within these words, and the read then gives those before. */
     system_read_memory(memory->pid, start, words, sizeof words);
     for (size_t i = 0; i + 2 < DESCRIPTOR_WORDS; i += ALIGNMENT_IN_WORDS)

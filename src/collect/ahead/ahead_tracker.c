@@ -16,9 +16,12 @@
 #define RECENT (100 * MILLISECOND)
 
 enum { MARK_LIMIT = 4096, PROCESS_LIMIT = 256, THREAD_LIMIT = 1024, SIZE_OF_A_RECORD = 24 };
+enum { RUNTIME_LEAD_LIMIT = 3, HEAT_OF_A_HOT_RUNTIME = 40 };
 
 struct walked_thread {
-    uint32_t pid, tid;
+    uint32_t pid, tid, era;
+    int runtime_lead;        /* Of late, this many more of its offers were in the runtime than outside it. */
+    uint64_t thread_pointer; /* This is 0 until it has been found. */
     uint64_t sampled_at, offered_at;
     struct progress progress;
 };
@@ -33,6 +36,7 @@ struct ahead_tracker {
     struct map processes, threads;
     VECTOR(uint64_t) marks; /* These are the times of the latest, in order. */
     uint64_t window_name;   /* This is a hash of the name of the last window that began. */
+    uint64_t era_began_at;
     int64_t open_windows;
     uint64_t earned_at, time_spent;
     struct buffer encoded;
@@ -84,6 +88,10 @@ static void move_on(struct ahead_tracker *tracker, struct walked_thread *thread,
     bool passes_mark = next < tracker->marks.count && tracker->marks.items[next] <= time;
     if (progress->from && (passes_mark || progress->until > progress->from + PERIOD_OF_PROGRESS))
         record_progress(tracker, thread, passes_mark);
+    if (thread->era != tracker->budget.era && time >= tracker->era_began_at) {
+        thread->era = tracker->budget.era;
+        progress_forgive_restarts(&thread->progress);
+    }
 }
 
 static void follow_counters(struct ahead_tracker *tracker, struct walked_thread *thread,
@@ -132,7 +140,8 @@ static void walk(struct ahead_tracker *tracker, struct walked_process *process, 
     if (!tracker->look_ahead)
         tracker->look_ahead = look_ahead_new();
     if (!snapshot->extras.thread_pointer)
-        snapshot->extras.thread_pointer = live_memory_thread_pointer(&process->memory, thread->tid);
+        snapshot->extras.thread_pointer = thread->thread_pointer =
+            live_memory_thread_pointer(&process->memory, thread->tid, thread->thread_pointer);
     struct walk_request request = {
         .snapshot = snapshot,
         .stack_pointer = tracker->convention->stack_pointer,
@@ -165,10 +174,22 @@ static struct walked_thread *thread_of(struct ahead_tracker *tracker, const stru
 {
     struct walked_thread *thread = map_get_pointer(&tracker->threads, sample->pid, sample->tid);
     if (!thread && tracker->threads.count < THREAD_LIMIT) {
-        thread = memory_copy(&(struct walked_thread){.pid = sample->pid, .tid = sample->tid}, sizeof *thread);
+        thread =
+            memory_copy(&(struct walked_thread){.pid = sample->pid, .tid = sample->tid, .era = tracker->budget.era},
+                        sizeof *thread);
         map_set_pointer(&tracker->threads, sample->pid, sample->tid, thread);
     }
     return thread;
+}
+
+/* HotSpot's compilers and collectors are not the user's to change, and soon free the data that a walk would read. */
+static bool is_worth_a_walk(struct walked_process *process, struct walked_thread *thread, uint64_t address)
+{
+    bool is_in_runtime = walked_process_is_in_runtime(process, address);
+    thread->runtime_lead =
+        is_in_runtime ? MIN(thread->runtime_lead + 1, RUNTIME_LEAD_LIMIT) : MAX(thread->runtime_lead - 1, 0);
+    return thread->runtime_lead ? walked_process_heat(process, address) >= HEAT_OF_A_HOT_RUNTIME
+                                : walked_process_is_sampled(process, address);
 }
 
 void ahead_tracker_offer(struct ahead_tracker *tracker, struct snapshot *snapshot, uint64_t cpu_time)
@@ -179,24 +200,28 @@ void ahead_tracker_offer(struct ahead_tracker *tracker, struct snapshot *snapsho
     uint64_t elapsed = MIN(saturating_subtract(sample->time, tracker->earned_at), cpu_time);
     tracker->earned_at = MAX(tracker->earned_at, sample->time);
     walk_budget_earn(&tracker->budget, cpu_time, elapsed);
-    if (sample->mode != MODE_USER || clock_now() > sample->time + MIN(cpu_time + TIME_TO_DELIVER, OLDEST_SNAPSHOT))
+    if (sample->mode != MODE_USER)
         return;
     struct walked_process *process = process_of(tracker, sample->pid);
     struct walked_thread *thread = process ? thread_of(tracker, sample) : NULL;
     if (!thread || sample->time < thread->offered_at + PAUSE_OF_A_THREAD)
         return;
+    bool is_fresh = clock_now() <= sample->time + MIN(cpu_time + TIME_TO_DELIVER, OLDEST_SNAPSHOT);
     process->sampled_at = MAX(process->sampled_at, sample->time);
-    thread->offered_at = sample->time;
+    thread->offered_at = is_fresh ? sample->time : thread->offered_at;
     const struct counter *counter = progress_known_counter(&thread->progress);
     struct walk_plan plan = walk_budget_plan(
         &tracker->budget,
         (struct walk_occasion){.start = sample,
                                .recording_size = writer_file_size(tracker->writer),
                                .step_length = counter ? counter->row.instructions / counter->row.steps : 0,
-                               .is_in_window = tracker->open_windows > 0});
+                               .heat = walked_process_heat(process, sample->address),
+                               .is_in_window = tracker->open_windows > 0,
+                               .may_walk = is_worth_a_walk(process, thread, sample->address) && is_fresh});
     if (plan.instructions)
         walk(tracker, process, thread, snapshot, plan);
-    follow_counters(tracker, thread, snapshot);
+    if (is_fresh)
+        follow_counters(tracker, thread, snapshot);
 }
 
 bool ahead_tracker_is_eager(const struct ahead_tracker *tracker)
@@ -209,8 +234,10 @@ void ahead_tracker_add_mark(struct ahead_tracker *tracker, const struct mark_rec
     if (!tracker)
         return;
     uint64_t name = hash_bytes(mark->name, strlen(mark->name));
-    if (!mark->is_end && name != tracker->window_name)
+    if (!mark->is_end && name != tracker->window_name) {
         walk_budget_start_era(&tracker->budget);
+        tracker->era_began_at = mark->time;
+    }
     tracker->window_name = mark->is_end ? tracker->window_name : name;
     tracker->open_windows = MAX(tracker->open_windows + (mark->is_end ? -1 : 1), 0);
     if (tracker->marks.count == MARK_LIMIT)

@@ -1,6 +1,7 @@
 #include "collect/ahead/walk_budget.h"
 
 #include "base/clock.h"
+#include "recording/observations.h"
 
 /* The second share holds however many threads are busy. */
 #define SHARE_OF_CPU_TIME 0.007
@@ -10,6 +11,9 @@
 /* A run may be short, so each account may be overdrawn by a little. */
 #define SHORT_OVERDRAFT ((int64_t)(4 * MILLISECOND))
 #define SHORT_OVERDRAFT_IN_WINDOW ((int64_t)(10 * MILLISECOND))
+/* Hot code may borrow this much more until it is known, whatever has been spent on the code that ran before it. */
+#define CREDIT_OF_HOT_CODE (32 * MILLISECOND)
+#define MEMORY_OF_NEED (300 * MILLISECOND)
 #define LONGER_OVERDRAFT ((int64_t)(16 * MILLISECOND))
 #define SHORT_SAVINGS ((int64_t)(5 * MILLISECOND))
 #define LONGER_SAVINGS ((int64_t)(40 * MILLISECOND))
@@ -17,11 +21,13 @@
 #define PAUSE_IN_KNOWN_CODE (200 * MILLISECOND)
 #define FIRST_PAUSE_OF_SEARCHES (400 * MILLISECOND)
 
-enum { CELL = 1024, KNOWN_AFTER = 12, PLACE_LIMIT = 1 << 16, SIZE_ALLOWANCE = 1500 };
+enum { CELL = 1024, KNOWN_AFTER = 12, PLACE_LIMIT = 1 << 16, SIZE_ALLOWANCE = 1000, SIZE_CREDIT_OF_HOT_CODE = 4000 };
+enum { FULL_HEAT = 64 };
 enum { LONGER_EVERY = 4, FIRST_SEARCH_AFTER = 4, DOUBLINGS_LIMIT = 5, SHORT_STEP = 1000, FEW_STEPS = 60000 };
 enum place_fact { WALK_COUNT, WALKED_AT, SKIPPED };
 
-static const struct walk_plan short_walk = {.instructions = 12000, .first_reads = 160, .time_limit = 2 * MILLISECOND};
+static const struct walk_plan short_walk = {
+    .instructions = SHORT_WALK, .first_reads = 160, .time_limit = 2 * MILLISECOND};
 static const struct walk_plan medium_walk = {
     .instructions = 120000, .first_reads = 160, .time_limit = 4 * MILLISECOND, .account = FOR_LONGER_WALKS};
 static const struct walk_plan long_walk = {
@@ -38,16 +44,34 @@ void walk_budget_earn(struct walk_budget *budget, uint64_t cpu_time, uint64_t el
     left[FOR_LONGER_WALKS] = MIN(left[FOR_LONGER_WALKS] + earned - for_short, LONGER_SAVINGS);
 }
 
-bool walk_budget_has_time(const struct walk_budget *budget, bool is_in_window)
+static bool has_time(const struct walk_budget *budget, bool is_in_window, double need)
 {
-    return budget->time_left[FOR_SHORT_WALKS] > -(is_in_window ? SHORT_OVERDRAFT_IN_WINDOW : SHORT_OVERDRAFT);
+    int64_t overdraft = is_in_window ? SHORT_OVERDRAFT_IN_WINDOW : SHORT_OVERDRAFT;
+    return budget->time_left[FOR_SHORT_WALKS] > -overdraft - (int64_t)(need * (double)CREDIT_OF_HOT_CODE);
 }
 
-static bool can_afford(const struct walk_budget *budget, struct walk_occasion occasion)
+bool walk_budget_has_time(const struct walk_budget *budget, bool is_in_window)
+{
+    return has_time(budget, is_in_window, budget->recent_need);
+}
+
+static bool can_afford(const struct walk_budget *budget, struct walk_occasion occasion, double need)
 {
     double others = (double)saturating_subtract(occasion.recording_size, budget->size_spent);
-    return (double)budget->size_spent < (double)SIZE_ALLOWANCE + SHARE_OF_RECORDING * others &&
-           walk_budget_has_time(budget, occasion.is_in_window);
+    double allowed = (double)SIZE_ALLOWANCE + need * (double)SIZE_CREDIT_OF_HOT_CODE + SHARE_OF_RECORDING * others;
+    return (double)budget->size_spent < allowed && has_time(budget, occasion.is_in_window, need);
+}
+
+/* Returns 1 for hot code that has not been walked, and less the cooler or the better known it is. */
+static double need_of(struct walk_budget *budget, struct walk_occasion occasion, uint64_t walks)
+{
+    double need = (double)(MIN(occasion.heat, FULL_HEAT) * saturating_subtract(KNOWN_AFTER, walks)) /
+                  (double)(FULL_HEAT * KNOWN_AFTER);
+    if (need >= budget->recent_need || occasion.start->time > budget->needed_at + MEMORY_OF_NEED) {
+        budget->recent_need = need;
+        budget->needed_at = occasion.start->time;
+    }
+    return need;
 }
 
 /* Only a long walk sees a long operation whole. The first is taken on credit, and the pauses after it double. */
@@ -92,7 +116,8 @@ struct walk_plan walk_budget_plan(struct walk_budget *budget, struct walk_occasi
         map_free(places);
     uint64_t cell = start->address / CELL, thread = (uint64_t)start->tid << 2;
     uint64_t walks = map_get(places, cell, thread | WALK_COUNT), skipped = map_get(places, cell, thread | SKIPPED);
-    if (!can_afford(budget, occasion))
+    double need = need_of(budget, occasion, walks);
+    if (!occasion.may_walk || !can_afford(budget, occasion, need))
         return (struct walk_plan){0};
     if (walks >= KNOWN_AFTER && start->time < map_get(places, cell, thread | WALKED_AT) + PAUSE_IN_KNOWN_CODE) {
         map_set(places, cell, thread | SKIPPED, skipped + 1);

@@ -1,6 +1,6 @@
 /*
  * Decides which snapshots are walked from, and how far. Walks may take a fixed share of the program's CPU time and of
- * the recording's size, and code that has been walked often is then walked only now and then.
+ * the recording's size. Hot code comes first, and once it has been walked often it is walked only now and then.
  */
 #pragma once
 
@@ -16,6 +16,8 @@ struct walk_budget {
     uint64_t size_spent;
     uint64_t searched_at, searches; /* These are of the long walks for a counter since the era began. */
     struct map places;              /* This tells what each thread's walks have done in each cell of code. */
+    double recent_need; /* This is the greatest need for a walk that any code has had of late, from 0 to 1. */
+    uint64_t needed_at;
     uint32_t era;
 };
 
@@ -31,7 +33,9 @@ struct walk_occasion {
     const struct sample *start;
     uint64_t recording_size;
     uint64_t step_length; /* This is that of the thread's known counter, in instructions, or 0. */
+    uint64_t heat;        /* This is as walked_process_heat gives it. */
     bool is_in_window;
+    bool may_walk; /* Else the occasion only tells where walks are needed. */
 };
 
 /* The program has used this much more CPU time, over this much time on the clock. */

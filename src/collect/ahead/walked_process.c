@@ -5,12 +5,50 @@
 #include "capture/java/java_heap.h"
 #include "capture/process/process_space.h"
 
-enum { SMALL_CELL = 16, LARGE_CELL = 512, CELL_LIMIT = 1 << 19, MANY_SAMPLES = 300 };
-enum { LATEST_SAMPLE = 0, RECENT_SAMPLES = 500 };
+#define NAP (150 * MICROSECOND)
+#define NAP_LIMIT (6 * MILLISECOND)
+
+enum {
+    SMALL_CELL = 16,
+    LARGE_CELL = 512,
+    CELL_LIMIT = 1 << 19,
+    MANY_SAMPLES = 300,
+    TELLING_HEAT = 64,
+    FAR_COOLER = 16
+};
+enum {
+    LATEST_SAMPLE = 0,
+    HEAT = 1,
+    RECENT_SAMPLES = 500,
+    HALF_LIFE_OF_HEAT = 256,
+    SAMPLES_FOR_A_CHECK = 8,
+    REMEMBERED_CHECKS = 64
+};
 
 static void count_in_cell(struct walked_process *process, uint64_t address, uint64_t size)
 {
     map_set(&process->sampled, address / size, size, map_get(&process->sampled, address / size, size) + 1);
+}
+
+static uint64_t heat_of_cell(const struct walked_process *process, uint64_t cell)
+{
+    uint64_t halvings =
+        process->sample_count / HALF_LIFE_OF_HEAT - map_get(&process->sampled, cell, LATEST_SAMPLE) / HALF_LIFE_OF_HEAT;
+    return map_get(&process->sampled, cell, HEAT) >> MIN(halvings, 63);
+}
+
+uint64_t walked_process_heat(const struct walked_process *process, uint64_t address)
+{
+    uint64_t cell = address / LARGE_CELL;
+    return heat_of_cell(process, cell - 1) + heat_of_cell(process, cell) + heat_of_cell(process, cell + 1);
+}
+
+bool walked_process_is_sampled(const struct walked_process *process, uint64_t address)
+{
+    uint64_t count = 0;
+    for (uint64_t cell = address / LARGE_CELL - 1; cell != address / LARGE_CELL + 2 && count < 2; cell++)
+        count += map_get(&process->sampled, cell, LARGE_CELL);
+    return count >= 2;
 }
 
 void walked_process_add_sample(struct walked_process *process, const struct sample *sample)
@@ -22,9 +60,15 @@ void walked_process_add_sample(struct walked_process *process, const struct samp
         map_free(&process->sampled);
         process->sample_count = 0;
     }
+    if (process->sample_count % SAMPLES_FOR_A_CHECK == 0)
+        process->flatness +=
+            (!walked_process_is_sampled(process, sample->address) - process->flatness) / REMEMBERED_CHECKS;
     count_in_cell(process, sample->address, SMALL_CELL);
     count_in_cell(process, sample->address, LARGE_CELL);
-    map_set(&process->sampled, sample->address / LARGE_CELL, LATEST_SAMPLE, ++process->sample_count);
+    uint64_t cell = sample->address / LARGE_CELL;
+    process->sample_count++;
+    map_set(&process->sampled, cell, HEAT, heat_of_cell(process, cell) + 1);
+    map_set(&process->sampled, cell, LATEST_SAMPLE, process->sample_count);
 }
 
 static bool is_sampled(void *context, uint64_t address, enum nearness nearness)
@@ -33,19 +77,22 @@ static bool is_sampled(void *context, uint64_t address, enum nearness nearness)
     const struct map *sampled = &process->sampled;
     if (nearness == SAMPLED_LATELY)
         return map_get(sampled, address / LARGE_CELL, LATEST_SAMPLE) >
-               saturating_subtract(process->sample_count, RECENT_SAMPLES);
-
+                   saturating_subtract(process->sample_count, RECENT_SAMPLES) &&
+               walked_process_heat(process, address) >= process->heat_at_start / FAR_COOLER;
     if (nearness == SAMPLED_HERE)
         return map_get(sampled, address / SMALL_CELL, SMALL_CELL);
-    uint64_t count = 0;
-    for (uint64_t cell = address / LARGE_CELL - 1; cell != address / LARGE_CELL + 2 && count < 2; cell++)
-        count += map_get(sampled, cell, LARGE_CELL);
-    return count >= 2;
+    return walked_process_is_sampled(process, address);
 }
 
 static struct process_code *code_of(struct walked_process *process)
 {
     return capture_process_code(process->capture, process->memory.pid);
+}
+
+bool walked_process_is_in_runtime(struct walked_process *process, uint64_t address)
+{
+    const struct module *module = code_map_find(code_of(process), MODE_USER, address).module;
+    return module && text_ends_with(module->file.path, "/libjvm" HOTASM_LIBRARY_SUFFIX);
 }
 
 static enum code_role role_of_stub(const char *name)
@@ -139,6 +186,19 @@ static bool is_out_of_time(void *context)
     return clock_now() > ((struct walked_process *)context)->deadline;
 }
 
+static bool let_run(void *context)
+{
+    struct walked_process *process = context;
+    if (process->napped >= NAP_LIMIT)
+        return false;
+    uint64_t before = clock_now();
+    nanosleep(&(struct timespec){.tv_nsec = NAP}, NULL);
+    uint64_t napped = clock_now() - before;
+    process->napped += napped;
+    process->deadline += napped;
+    return true;
+}
+
 struct memory_source walked_process_memory(struct walked_process *process)
 {
     return (struct memory_source){.read = read_memory, .context = process};
@@ -152,9 +212,13 @@ void walked_process_prepare(struct walked_process *process, struct walk_request 
                                                          .instruction_limit = BLOCK_INSTRUCTION_LIMIT};
     }
     request->knowledge = process->knowledge;
+    process->napped = 0;
+    request->flatness = process->flatness;
+    request->let_run = let_run;
     request->caller = caller_of;
     request->is_out_of_time = is_out_of_time;
-    request->has_many_samples = process->sample_count >= MANY_SAMPLES;
+    process->heat_at_start = walked_process_heat(process, request->snapshot->sample.address);
+    request->has_many_samples = process->sample_count >= MANY_SAMPLES || process->heat_at_start >= TELLING_HEAT;
     request->space = (struct walk_space){.memory = walked_process_memory(process),
                                          .role_at = role_at,
                                          .is_sampled = is_sampled,

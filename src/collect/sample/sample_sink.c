@@ -1,6 +1,7 @@
 #include "collect/sample/sample_sink.h"
 
 #include "base/clock.h"
+#include "collect/os/host.h"
 
 /* A method's name can be read only while its JVM runs. */
 #define METHOD_PATIENCE (15 * MILLISECOND)
@@ -10,6 +11,8 @@
 
 void sink_open(struct sample_sink *sink, struct writer *writer, bool with_stacks)
 {
+    /* Stacks and look-ahead read the program's memory, which changes while we wait for a core. */
+    host_ask_for_quick_wakeups();
     struct capture *capture = capture_new(writer);
     *sink = (struct sample_sink){
         .writer = writer,

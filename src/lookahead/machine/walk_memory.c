@@ -14,19 +14,12 @@ void walk_memory_start(struct walk_memory *memory, struct memory_source source, 
         (struct walk_memory){.source = source, .stack = stack, .stack_address = stack_address, .pool = memory->pool};
 }
 
-void walk_memory_forget_stores(struct walk_memory *memory)
+void walk_memory_forget(struct walk_memory *memory)
 {
-    for (size_t i = 0; i < memory->used; i++) {
-        struct chunk *chunk = memory->pool.items[i];
-        uint32_t origins = 0;
-        for (size_t j = 0; j < COUNT_OF(chunk->origins); j++)
-            origins |= chunk->origins[j];
-        if (origins && map_get_pointer(&memory->chunks, chunk->number, 0) == chunk) {
-            map_set(&memory->chunks, chunk->number, 0, 0);
-            memory->recent[chunk->number % RECENT_CHUNKS] = NULL;
-            memory->read_limit++;
-        }
-    }
+    for (size_t i = 0; i < memory->used; i++)
+        memory->recent[memory->pool.items[i]->number % RECENT_CHUNKS] = NULL;
+    map_free(&memory->chunks);
+    memory->used = 0;
 }
 
 static void lay_stack_over(const struct walk_memory *memory, struct chunk *chunk)

@@ -40,8 +40,8 @@ struct walk_memory {
 void walk_memory_start(struct walk_memory *memory, struct memory_source source, uint64_t stack_address,
                        struct bytes stack);
 
-/* What the walk has stored to will be read again. */
-void walk_memory_forget_stores(struct walk_memory *memory);
+/* Drops the walk's stores and all that it has read. Its count of reads stays. */
+void walk_memory_forget(struct walk_memory *memory);
 
 struct chunk *walk_memory_fetch(struct walk_memory *memory, uint64_t number, bool is_for_store);
 

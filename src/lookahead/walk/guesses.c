@@ -50,7 +50,7 @@ struct guess guesser_choose(struct guesser *guesser, struct block_cache *cache, 
         guess = (struct guess){.kind = GUESS_BLIND, .is_taken = !guess.is_taken};
         guesser->left_at = block;
         guesser->tossed_at = NULL;
-        block->astray_way = guess.is_taken;
+        guesser->left_way = guess.is_taken;
     }
     map_set(&guesser->counts, block->number, guess.is_taken, counts[guess.is_taken] + 1);
     if (guess.kind == GUESS_BLIND && ++guesser->blind_count > BLIND_LIMIT)
@@ -58,14 +58,17 @@ struct guess guesser_choose(struct guesser *guesser, struct block_cache *cache, 
     return guess;
 }
 
-void guesser_regret(const struct guesser *guesser, bool has_strayed)
+bool guesser_regret(const struct guesser *guesser, bool has_strayed)
 {
-    if (guesser->left_at)
+    if (guesser->left_at) {
         guesser->left_at->leads_astray = true;
+        guesser->left_at->astray_way = guesser->left_way;
+    }
     if (guesser->tossed_at && has_strayed) {
         guesser->tossed_at->leads_astray = true;
         guesser->tossed_at->astray_way = guesser->tossed_way;
     }
+    return guesser->left_at || (guesser->tossed_at && has_strayed);
 }
 
 void guesser_free(struct guesser *guesser)

@@ -20,14 +20,14 @@ struct guesser {
     struct map counts;            /* This tells how often each way of each block has been chosen. */
     struct code_block *left_at;   /* Here the walk last left a way that was proven, to see whether a loop ends. */
     struct code_block *tossed_at; /* Here it last chose between two ways that were equally likely. */
-    bool tossed_way;
+    bool left_way, tossed_way;
     unsigned blind_count;
 };
 
 struct guess guesser_choose(struct guesser *guesser, struct block_cache *cache, const struct walk_space *space,
                             struct walk_memory *memory, struct code_block *block, uint64_t target);
 
-/* The walk has got nowhere, so later ones are to avoid the ways that may be to blame. */
-void guesser_regret(const struct guesser *guesser, bool has_strayed);
+/* The walk has got nowhere, so later ones are to avoid the ways that may be to blame. Returns false if none is. */
+bool guesser_regret(const struct guesser *guesser, bool has_strayed);
 
 void guesser_free(struct guesser *guesser);

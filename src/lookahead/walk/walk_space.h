@@ -16,7 +16,7 @@ enum code_role {
 enum nearness {
     SAMPLED_HERE,   /* A sample has fallen within a few instructions. */
     SAMPLED_AROUND, /* More than one has fallen within a few hundred. */
-    SAMPLED_LATELY, /* One of the last few hundred samples has fallen within a hundred. */
+    SAMPLED_LATELY, /* Recent samples have fallen within a hundred, and not far fewer than at the walk's start. */
 };
 
 struct walk_space {

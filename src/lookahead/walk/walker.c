@@ -6,7 +6,7 @@
 enum { BLOCK_COUNT_LIMIT = 50000 };
 
 /* A read costs as much as a hundred instructions, and a loop that needs one at each turn soon shows its pattern. */
-enum { INSTRUCTIONS_FOR_A_READ = 12, INSTRUCTIONS_FOR_A_LATE_READ = 100, READS_AFTER_A_RETURN = 16 };
+enum { INSTRUCTIONS_FOR_A_READ = 12, INSTRUCTIONS_FOR_A_LATE_READ = 100 };
 
 static void load_vectors(struct machine *machine, const struct extra_registers *extras)
 {
@@ -39,10 +39,11 @@ void walker_return_to(struct walker *walker, const struct thread_registers *call
     machine->slots[SLOT_THREAD_POINTER] = thread_pointer;
     machine->slots[SLOT_FLOAT_MODE] = float_mode;
     machine->has_starved_load = false;
-    machine->memory.read_limit += READS_AFTER_A_RETURN;
-    walk_memory_forget_stores(&machine->memory);
+    machine->memory.read_limit = MAX(machine->memory.read_limit, machine->memory.reads + walker->first_reads);
+    walk_memory_forget(&machine->memory);
     guesser_free(&walker->guesser);
     walker->guesser.blind_count = 1;
+    walker->returned_at = walker->instructions;
 }
 
 bool walker_start(struct walker *walker, struct block_cache *cache, const struct walk_space *space,
@@ -75,7 +76,8 @@ bool walker_start(struct walker *walker, struct block_cache *cache, const struct
     machine->has_starved_load = false;
     guesser_free(&walker->guesser);
     walker->first_reads = first_reads;
-    walker->instructions = 0;
+    walker->instructions = walker->returned_at = walker->highest_stack = 0;
+    walker->stack_pointer = stack_pointer;
     walker->cache = cache;
     walker->space = *space;
     return true;
@@ -105,18 +107,28 @@ static void guess_way(struct walker *walker, struct code_block *block, struct bl
 struct walk_slice walker_run(struct walker *walker, uint64_t instructions)
 {
     struct machine *machine = &walker->machine;
-    const struct slot *receiver = &machine->slots[walker->cache->translator->java_receiver];
     machine->earlier_events += machine->event_count;
     machine->event_count = 0;
-    struct walk_slice slice = {.events = machine->events, .first_number = machine->earlier_events + 1};
+    return walker_extend(walker,
+                         (struct walk_slice){.events = machine->events, .first_number = machine->earlier_events + 1},
+                         instructions);
+}
+
+struct walk_slice walker_extend(struct walker *walker, struct walk_slice slice, uint64_t instructions)
+{
+    struct machine *machine = &walker->machine;
+    const struct slot *receiver = &machine->slots[walker->cache->translator->java_receiver];
+    const struct slot *stack_pointer = &machine->slots[SLOT_REGISTERS + walker->stack_pointer];
+    uint64_t before = slice.instructions;
     size_t first_limit = MAX(walker->first_reads, machine->memory.read_limit);
-    size_t instructions_for_a_read =
-        walker->instructions < SLICE_EVENT_LIMIT / 2 ? INSTRUCTIONS_FOR_A_READ : INSTRUCTIONS_FOR_A_LATE_READ;
+    size_t instructions_for_a_read = walker->instructions - walker->returned_at < SLICE_EVENT_LIMIT / 2
+                                         ? INSTRUCTIONS_FOR_A_READ
+                                         : INSTRUCTIONS_FOR_A_LATE_READ;
     struct code_block *none = NULL, **remembered = &none;
     while (slice.instructions < instructions && machine->event_count < SLICE_EVENT_LIMIT &&
-           !slice.ends_in_blind_guess) {
+           !slice.ends_in_blind_guess && !slice.stop) {
         machine->memory.read_limit =
-            MAX(machine->memory.read_limit, first_limit + slice.instructions / instructions_for_a_read);
+            MAX(machine->memory.read_limit, first_limit + (slice.instructions - before) / instructions_for_a_read);
         struct code_block *block = block_after(walker, remembered);
         if (!block || block->role >= ROLE_TRAP) {
             slice.stop = !block ? machine->memory.failure : block->role == ROLE_TRAP ? WALK_TRAP : WALK_SYSTEM_CALL;
@@ -135,6 +147,8 @@ struct walk_slice walker_run(struct walker *walker, uint64_t instructions)
             break;
         }
         walker->address = exit.is_taken ? exit.target : block->end;
+        if (block->flow == FLOW_RETURN && !stack_pointer->unknown)
+            walker->highest_stack = MAX(walker->highest_stack, stack_pointer->value);
         remembered = &block->successors[exit.is_taken];
         slice.instructions += block->instructions;
         machine->events[machine->event_count++] = (struct walk_event){.block = block,
@@ -147,7 +161,7 @@ struct walk_slice walker_run(struct walker *walker, uint64_t instructions)
         if (block->flow == FLOW_BRANCH)
             machine->events[machine->event_count - 1].is_taken = exit.is_taken;
     }
-    walker->instructions += slice.instructions;
+    walker->instructions += slice.instructions - before;
     slice.event_count = machine->event_count;
     return slice;
 }

@@ -4,9 +4,8 @@
  */
 #pragma once
 
+#include "recording/observations.h"
 #include "recording/record.h"
-
-enum { SHORT_WALK = 12000 };
 
 /* All zeros has seen nothing. */
 struct walk_ratio {
