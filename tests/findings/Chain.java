@@ -28,7 +28,7 @@ public class Chain {
         return sum;
     }
 
-    // flags: -Xms1g -Xmn600m
+    // flags: -XX:+UseParallelGC -Xms1g -Xmn600m
     // says: Node.next
     public static void main(String[] arguments) {
         Node[] nodes = new Node[1 << 21];

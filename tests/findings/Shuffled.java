@@ -18,7 +18,7 @@ public class Shuffled {
         return sum;
     }
 
-    // flags: -Xms1g -Xmn600m
+    // flags: -XX:+UseParallelGC -Xms1g -Xmn600m
     public static void main(String[] arguments) {
         Object[] points = new Object[1 << 22];
         Arrays.setAll(points, i -> new Point());

@@ -129,7 +129,7 @@ void find_dependency_chains(struct finding_search *search)
         for (uint32_t i = 0; is_judged(*hot) && i < (*hot)->graph.loops.count; i++) {
             if ((*hot)->loops[i].chain.instruction_count && is_unexplained(search, *hot, i))
                 judge_chain(search, *hot, i);
-            if (!(*hot)->loops[i].has_inner_loop && is_unexplained(search, *hot, i))
+            if (is_unexplained(search, *hot, i))
                 judge_search(search, *hot, i);
         }
 }
