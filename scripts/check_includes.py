@@ -20,8 +20,8 @@ SUB_FOLDERS = {
                "sample/dtrace, record setup",
     "import": "common, perf jit hotspot dtrace xctrace, .",
     "profile": "model, load, select",
-    "analyze": "model summaries, source code, idioms/common, idioms/general idioms/hotspot loops observed, idioms blame, "
-               "cache, stacks diagnostics, findings, report, diff",
+    "analyze": "model summaries, source code, idioms/common, idioms/general idioms/hotspot jit loops observed, "
+               "idioms blame, cache, stacks diagnostics, findings, report, diff",
     "view": "common, text json html export, .",
 }
 SUB_ROW = {layer: {folder: number for number, row in enumerate(rows.split(",")) for folder in row.split()}

@@ -6,8 +6,11 @@
 #include "jvm/classes.h"
 #include "jvm/code_cache.h"
 #include "jvm/compiled_methods.h"
+#include "jvm/compiler_facts.h"
 #include "jvm/defined_maps.h"
+#include "jvm/discards.h"
 #include "jvm/facts.h"
+#include "jvm/jit_log.h"
 #include "jvm/method_layout.h"
 #include "jvm/monitors.h"
 #include "jvm/stubs.h"
@@ -22,6 +25,7 @@
 
 enum { QUEUE_WAIT_MILLISECONDS = 10, REPLAY_IS_CHEAP_BELOW = 500, LOCAL_REFERENCES = 32, BOOT_STACK_SIZE = 64 << 10 };
 
+AGENT_ENTRY void Agent_OnOptionsRead(const void *inside_jvm, const char *inbox);
 AGENT_ENTRY bool Agent_OnHook(JNIEnv *jni, const char *inbox);
 AGENT_ENTRY void Agent_OnClassDefined(JNIEnv *jni, jclass defined, const uint8_t *class_file, size_t size);
 
@@ -53,6 +57,7 @@ static void JNICALL on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size,
 {
     if (!spool_is_open()) {
         set_events(jvmti, JVMTI_DISABLE);
+        jit_log_stop();
         return;
     }
     spool_begin_batch();
@@ -64,6 +69,7 @@ static void JNICALL on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size,
                                                     .size = (size_t)size,
                                                     .compile_info = compile_info,
                                                     .lateness = is_attaching ? UINT64_MAX : METHOD_LATENESS,
+                                                    .is_old = is_attaching,
                                                     .predates_agent = is_attaching && !has_fine_lines_anyway});
     spool_end_batch();
 }
@@ -110,6 +116,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 {
     activities_prepare();
     facts_send(jvmti);
+    compiler_facts_send();
     method_layout_send(jni);
     classes_remember_loaded(jvmti, jni);
     replay(jvmti, true);
@@ -118,6 +125,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 /* Replaying all methods costs as much as their first events did, so give the queue a moment to empty instead. */
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
+    compiler_facts_send_final();
     int64_t compiled = spool_is_open() ? activities_count_compilations() : -1;
     for (int waits = 0; compiled_methods_count() < compiled && waits < QUEUE_WAIT_MILLISECONDS; waits++)
         usleep(1000);
@@ -186,10 +194,11 @@ static void prepare(JavaVM *vm, const char *inbox)
     monitors_prepare(inbox);
     bool has_tables = vm_structs_open(*vm);
     class_layout_prepare();
+    discards_prepare();
+    jit_log_announce(inbox);
     if (has_tables)
         code_cache_prepare();
     else
-
         spool_send_diagnostic("coarse-debug-info",
                               "This JVM does not export HotSpot's tables, so its methods have no tier "
                               "or compile id, and its interpreter is not split by bytecode.");
@@ -215,6 +224,7 @@ static void catch_up(bool had_fine_lines)
     has_fine_lines_anyway = had_fine_lines;
     activities_prepare();
     facts_send(environment);
+    compiler_facts_send();
     set_events(environment, JVMTI_ENABLE);
     classes_remember_loaded(environment, thread_jni());
     virtual_threads_check_all(environment, thread_jni());
@@ -244,6 +254,13 @@ static bool open_during_boot(JavaVM *vm, JNIEnv *jni, const char *inbox)
     return true;
 }
 
+/* The hook calls this first, if the JVM's log is wanted. */
+AGENT_ENTRY void Agent_OnOptionsRead(const void *inside_jvm, const char *inbox)
+{
+    if (vm_structs_open(inside_jvm))
+        jit_log_start(inbox);
+}
+
 /*
  * The hook calls this as the JVM boots, and again until it returns true. JVMTI is to be had only when the boot is over,
  * which is before the program's first class is loaded. Until then a flag keeps the lines of compiled code fine.
@@ -260,12 +277,15 @@ AGENT_ENTRY bool Agent_OnHook(JNIEnv *jni, const char *inbox)
         vm_structs_open(*vm);
         if (archives_are_written(jni)) {
             collector_leave_notice(inbox, NOTICE_JVM_WRITES_ARCHIVE);
+            jit_log_stop();
             return true;
         }
         bool *flag = (bool *)vm_flag("DebugNonSafepoints");
         if (flag && !*flag)
             *(borrowed_flag = flag) = true;
         has_spool = open_during_boot(vm, jni, inbox);
+        if (!has_spool)
+            jit_log_stop();
     }
     if (get_environment(vm) == JNI_EDETACHED)
         return false;
@@ -292,10 +312,12 @@ static void go_idle(void)
 {
     if (environment) {
         replay(environment, true);
+        compiler_facts_send_final();
         set_events(environment, JVMTI_DISABLE);
         compiled_methods_forget(environment, thread_jni());
     }
     spool_close();
+    jit_log_stop();
     stubs_forget();
 }
 

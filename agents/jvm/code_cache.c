@@ -1,5 +1,6 @@
 #include "jvm/code_cache.h"
 
+#include "jvm/dependencies.h"
 #include "jvm/vm_structs.h"
 
 enum { FREE_SEGMENT = 0xff, NOT_OSR = -1, HIGHEST_TIER = 4, HEAP_LIMIT = 16 };
@@ -10,6 +11,7 @@ static struct {
     struct vm_field size, tier, compile_id, entry_bci, stub_offset, entry_point, entry_offset;
     struct vm_field faults_start, faults_end, immutable_data;
     struct vm_field frame_size, frame_complete, original_address;
+    struct vm_field method, constants, bytecodes_size, state, dependencies_start, handlers_start;
     size_t block_header_size;
     bool is_complete;
 } layout;
@@ -44,6 +46,12 @@ void code_cache_prepare(void)
     layout.frame_size = vm_field("CodeBlob", "_frame_size");
     layout.frame_complete = vm_field("CodeBlob", "_frame_complete_offset");
     layout.original_address = vm_field("nmethod", "_orig_pc_offset");
+    layout.method = either(vm_field("nmethod", "_method"), vm_field("CompiledMethod", "_method"));
+    layout.constants = vm_field("Method", "_constMethod");
+    layout.bytecodes_size = vm_field("ConstMethod", "_code_size");
+    layout.state = vm_field("nmethod", "_state");
+    layout.dependencies_start = vm_field("nmethod", "_dependencies_offset");
+    layout.handlers_start = vm_field("nmethod", "_handler_table_offset");
     layout.block_header_size = vm_type_size("HeapBlock");
     layout.is_complete = layout.memory.exists && layout.segment_map.exists && layout.segment_shift.width &&
                          layout.low.exists && layout.high.exists && layout.size.width && layout.tier.width &&
@@ -111,6 +119,8 @@ bool code_cache_describe(struct spool_load *load)
     load->frame.original_address_offset = (uint32_t)vm_read(blob, layout.original_address);
     load->tier = tier < 0 ? 0 : (uint64_t)tier;
     load->compile_id = (uint32_t)vm_read(blob, layout.compile_id);
+    const char *constants = vm_read_pointer(vm_read_pointer(blob, layout.method), layout.constants);
+    load->bytecode_size = (uint16_t)vm_read(constants, layout.bytecodes_size);
     load->osr_bci = bci >= 0 ? (uint64_t)bci : 0;
     load->stub_offset = offset_within(load, (uintptr_t)blob + (uint64_t)vm_read(blob, layout.stub_offset));
     load->entry_offset =
@@ -119,10 +129,33 @@ bool code_cache_describe(struct spool_load *load)
     return true;
 }
 
+static const char *blob_of(const struct spool_load *load)
+{
+    return load->flags & SPOOL_HAS_TIER ? blob_at((const char *)(uintptr_t)load->address) : NULL;
+}
+
+/* The state is a byte, though the tables of some JDKs give it no width. Code in use has 0, and -1 comes before that. */
+bool code_cache_is_retired(const struct spool_load *load)
+{
+    const char *blob = blob_of(load);
+    return blob && layout.state.exists && (int8_t)blob[layout.state.offset] > 0;
+}
+
+bool code_cache_uses_call_site(const struct spool_load *load, int java_version)
+{
+    const char *blob = blob_of(load);
+    bool is_apart = layout.immutable_data.exists;
+    const char *base = is_apart ? vm_read_pointer(blob, layout.immutable_data) : blob;
+    int64_t start = vm_read(blob, layout.dependencies_start),
+            end = vm_read(blob, is_apart ? layout.faults_start : layout.handlers_start);
+    return base && (is_apart || start > 0) && start < end &&
+           dependencies_have_call_site((const uint8_t *)base + start, (size_t)(end - start), java_version);
+}
+
 /* The table is a count and then pairs of offsets, or has no bytes at all. JDK 23 moved it out of the code cache. */
 void code_cache_add_faults(const struct spool_load *load, struct line_encoder *lines)
 {
-    const char *blob = load->flags & SPOOL_HAS_TIER ? blob_at((const char *)(uintptr_t)load->address) : NULL;
+    const char *blob = blob_of(load);
     const char *base = layout.immutable_data.exists ? vm_read_pointer(blob, layout.immutable_data) : blob;
     if (!base || !layout.faults_start.width || !layout.faults_end.width)
         return;

@@ -21,3 +21,7 @@ bool code_cache_visit_interpreter(codelet_visitor *visit);
 
 /* Adds the instructions that check for null by faulting, for a load that has been described. */
 void code_cache_add_faults(const struct spool_load *load, struct line_encoder *lines);
+
+/* These are also for a load that has been described. Retired code may no longer be entered. */
+bool code_cache_is_retired(const struct spool_load *load);
+bool code_cache_uses_call_site(const struct spool_load *load, int java_version);

@@ -6,6 +6,7 @@
 #include "jvm/bytecodes.h"
 #include "jvm/classes.h"
 #include "jvm/code_cache.h"
+#include "jvm/discards.h"
 #include "jvm/methods.h"
 #include "jvm/vm_structs.h"
 
@@ -105,13 +106,18 @@ static bool deserves_evidence(const struct spool_load *load)
     return load->tier == TIER_PLAIN_C1 || load->tier == TIER_C2;
 }
 
-static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled,
-                      const struct spool_load *load, struct scratch *body)
+static const jvmtiCompiledMethodLoadInlineRecord *inline_record_of(const struct compiled_method *compiled)
 {
     const jvmtiCompiledMethodLoadRecordHeader *header = compiled->compile_info;
     while (header && header->kind != JVMTI_CMLR_INLINE_INFO)
         header = header->next;
-    const jvmtiCompiledMethodLoadInlineRecord *record = (const jvmtiCompiledMethodLoadInlineRecord *)header;
+    return (const jvmtiCompiledMethodLoadInlineRecord *)header;
+}
+
+static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled,
+                      const struct spool_load *load, struct scratch *body)
+{
+    const jvmtiCompiledMethodLoadInlineRecord *record = inline_record_of(compiled);
     struct inline_chain_builder builder;
     builder.jvmti = jvmti;
     builder.jni = jni;
@@ -186,6 +192,14 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
         classes_send_layout(jvmti, jni, method->name, (size_t)(strstr(method->name, "::") - method->name));
         classes_send_layouts_in(jvmti, jni, method->signature);
     }
+    if (method && load.tier)
+        discards_check(jvmti, jni,
+                       &(struct new_compilation){.load = &load,
+                                                 .method = method,
+                                                 .inlining = inline_record_of(compiled),
+                                                 .time = time,
+                                                 .number = compilations,
+                                                 .is_old = compiled->is_old});
     methods_trim(jvmti, jni, CACHED_METHOD_LIMIT);
     pthread_mutex_unlock(&names_lock);
     spool_send(SPOOL_LOAD, time, &body);
@@ -201,6 +215,7 @@ void compiled_methods_forget(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     pthread_mutex_lock(&names_lock);
     methods_trim(jvmti, jni, 0);
+    discards_forget();
     pthread_mutex_unlock(&names_lock);
     pthread_mutex_lock(&sent_lock);
     table_free(&sent);

@@ -11,6 +11,7 @@ struct compiled_method {
     size_t size;
     const void *compile_info;
     uint64_t lateness;
+    bool is_old;         /* It was compiled before the recording began. */
     bool predates_agent; /* It was compiled before the agent came, so it has lines for its safepoints only. */
 };
 

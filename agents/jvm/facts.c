@@ -3,7 +3,7 @@
 #include "common/spool_writer.h"
 #include "jvm/vm_structs.h"
 
-static void send_fact(const char *name, int64_t value, const char *text)
+void facts_send_one(const char *name, int64_t value, const char *text)
 {
     struct scratch body = {0};
     scratch_add(&body, &(struct spool_fact){.value = (uint64_t)value}, sizeof(struct spool_fact));
@@ -14,7 +14,7 @@ static void send_fact(const char *name, int64_t value, const char *text)
 
 static void send(const char *name, int64_t value)
 {
-    send_fact(name, value, NULL);
+    facts_send_one(name, value, NULL);
 }
 
 /* These paths lead to the source text. */
@@ -25,7 +25,7 @@ static void send_paths(jvmtiEnv *jvmti)
         char *value;
         if ((*jvmti)->GetSystemProperty(jvmti, properties[i], &value))
             continue;
-        send_fact(properties[i], 0, value);
+        facts_send_one(properties[i], 0, value);
         (*jvmti)->Deallocate(jvmti, (unsigned char *)value);
     }
 }

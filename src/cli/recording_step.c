@@ -61,6 +61,10 @@ const struct option_spec record_options[] = {
      .offset = FIELD(recorder.sampling.without_look_ahead),
      .help = "Do not interpret ahead of samples, which tells how branches go, which addresses are used and what is "
              "called."},
+    {.name = "jit-log",
+     .parse = option_flag,
+     .offset = FIELD(recorder.with_jit_log),
+     .help = "Read each JVM's compilation log, for its own words on inlining and deoptimisation. Compiling is slower."},
     {.name = "sampler",
      .value_name = SAMPLER_NAMES,
      .parse = parse_sampler,
@@ -112,6 +116,8 @@ int recording_step(const struct command *command, struct record_settings *settin
     if (strcmp(settings->recorder.output, "-") == 0)
         return command_fail_usage(
             command, error_new("a recording cannot go to standard output, which a program may share; name a file"));
+    if (settings->recorder.with_jit_log && settings->recorder.without_agents)
+        return command_fail_usage(command, error_new("--jit-log needs the JVM's agent; leave out --no-agent"));
     settings->recorder.command = arguments->words.items;
     settings->recorder.sampling.events = settings->events.size ? buffer_text(&settings->events) : NULL;
     settings->recorder.warn = warn;

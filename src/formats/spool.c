@@ -30,6 +30,7 @@ static bool parse_load(struct cursor *body, uint64_t time, struct code_load *loa
         .osr_bci = fields.osr_bci,
         .entry_offset = fields.entry_offset,
         .stub_offset = fields.stub_offset,
+        .bytecode_size = fields.bytecode_size,
     };
     load->frame = fields.frame;
     load->code.name = name_decode(body);
@@ -38,6 +39,26 @@ static bool parse_load(struct cursor *body, uint64_t time, struct code_load *loa
     load->bytes = cursor_take(body, fields.size);
     load->lines = cursor_rest(body);
     return fields.size && fields.size <= CODE_SIZE_LIMIT && fields.address + fields.size > fields.address;
+}
+
+static bool parse_discard(struct cursor *body, uint64_t time, struct deoptimisation_record *discard)
+{
+    struct spool_discard fields = {0};
+    take_fields(body, &fields, sizeof fields);
+    *discard = (struct deoptimisation_record){.time = time,
+                                              .count = 1,
+                                              .flags = DEOPTIMISATION_DISCARDS,
+                                              .compile_id = fields.compile_id,
+                                              .tier = fields.tier,
+                                              .entry = fields.entry,
+                                              .cause = fields.cause,
+                                              .site_line = fields.site_line,
+                                              .site_bytecode = fields.site_bytecode};
+    const char **texts[] = {&discard->method, &discard->signature,   &discard->file,
+                            &discard->reason, &discard->site_method, &discard->site_file};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = name_decode(body);
+    return fields.cause < DEOPTIMISATION_CAUSE_COUNT;
 }
 
 static bool parse_body(struct cursor *body, struct spool_entry *entry)
@@ -64,6 +85,11 @@ static bool parse_body(struct cursor *body, struct spool_entry *entry)
         entry->monitor = (struct monitor_record){.time = entry->time, .tid = cursor_u64(body)};
         entry->monitor.class_name = name_decode(body);
         return true;
+    case SPOOL_DISCARD:
+        return parse_discard(body, entry->time, &entry->discard);
+    case SPOOL_JIT_LOG:
+        entry->log_name = name_decode(body);
+        return text_ends_with(entry->log_name, JIT_LOG_SUFFIX) && !strchr(entry->log_name, '/');
     case SPOOL_THREAD_NAME:
         entry->thread_name =
             (struct thread_name_record){.time = entry->time, .tid = cursor_u64(body), .from_runtime = true};

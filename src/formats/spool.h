@@ -21,7 +21,9 @@ struct spool_entry {
             const char *message;
         } diagnostic;
         struct spool_method_layout method_layout;
-        /* The caller fills in the pid of these five. */
+        const char *log_name;
+        /* The caller fills in the pid of the rest. */
+        struct deoptimisation_record discard;
         struct monitor_record monitor;
         struct activity_record activity;
         struct thread_name_record thread_name;

@@ -13,6 +13,12 @@
 #define SPOOL_SUFFIX ".spool"
 /* If the inbox has a file of this name, the collector takes the stacks of waits. */
 #define WAITS_WANTED_FILE "waits-wanted"
+/* With this one, it reads the JVMs' compilation logs. HotSpot puts "pid" and the pid in place of %p. */
+#define JIT_LOG_WANTED_FILE "jit-log-wanted"
+#define JIT_LOG_SUFFIX ".jitlog"
+#define JIT_LOG_PATTERN "%p" JIT_LOG_SUFFIX
+/* Each of HotSpot's compiler threads logs to a file in /tmp whose name starts like this. */
+#define THREAD_LOG_PREFIX "hs_c"
 
 enum { SPOOL_VERSION = 1, SPOOL_RECORD_LIMIT = 32 << 20 };
 
@@ -34,6 +40,8 @@ enum spool_type {
     SPOOL_CLASS_LAYOUT,
     SPOOL_METHOD_LAYOUT,
     SPOOL_MONITOR,
+    SPOOL_DISCARD,
+    SPOOL_JIT_LOG,
 };
 
 struct spool_header {
@@ -67,7 +75,7 @@ struct spool_frame {
 
 /* This is followed by three strings (name, signature, producer), `size` bytes of code, and a recording's line table. */
 struct spool_load {
-    uint64_t address, size, lateness, flags, tier, compile_id, osr_bci, entry_offset, stub_offset;
+    uint64_t address, size, lateness, flags, tier, compile_id, osr_bci, entry_offset, stub_offset, bytecode_size;
     struct spool_frame frame;
 };
 
@@ -91,6 +99,16 @@ struct spool_thread_name {
 struct spool_fact {
     uint64_t value;
 };
+
+/*
+ * A compilation was thrown away, some time before the header's. The numbers are as in a recording. Six strings follow:
+ * the method, its signature and its file, the trap's reason, and the method and the file that the trap is in.
+ */
+struct spool_discard {
+    uint64_t compile_id, tier, entry, cause, site_line, site_bytecode;
+};
+
+/* SPOOL_JIT_LOG is the name of the JVM's compilation log in the inbox, as a string. */
 
 /* How HotSpot gets from an object to its class. All zeros is not known. */
 struct spool_heap_layout {

@@ -45,6 +45,7 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_THREADS_MISSED, "threads-missed", NULL, SPOILS_EXPORTS)                                             \
     ROW(DIAGNOSTIC_CLOCK_MISMATCH, "clock-mismatch", NULL, SPOILS_COSTS)                                               \
     ROW(DIAGNOSTIC_RUNTIME_ALTERED, "runtime-altered", NULL, 0)                                                        \
+    ROW(DIAGNOSTIC_JIT_LOG, "jit-log", NULL, 0)                                                                        \
     ROW(DIAGNOSTIC_TEMPORARY_FOLDER, "temporary-folder", NULL, 0)                                                      \
     ROW(DIAGNOSTIC_NESTED_RUN, "nested-run", NULL, 0)                                                                  \
     ROW(DIAGNOSTIC_BAD_MARKS, "bad-marks", NULL, 0)                                                                    \

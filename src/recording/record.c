@@ -27,10 +27,10 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
     [RECORD_MODULE] = FIELDS(F(module.id), F(module.path), F(module.build_id), F(module.problem)),
     [RECORD_MAPPING] = FIELDS(F(mapping.time), F(mapping.pid), F(mapping.address), F(mapping.size),
                               F(mapping.file_offset), F(mapping.module), F(mapping.path)),
-    [RECORD_CODE] =
-        FIELDS(F(code.id), F(code.name), F(code.signature), F(code.producer_name), F(code.address), F(code.size),
-               F(code.module), F(code.file_offset), F(code.pid), F(code.time), F(code.lateness), F(code.flags),
-               F(code.tier), F(code.compile_id), F(code.osr_bci), F(code.entry_offset), F(code.stub_offset)),
+    [RECORD_CODE] = FIELDS(F(code.id), F(code.name), F(code.signature), F(code.producer_name), F(code.address),
+                           F(code.size), F(code.module), F(code.file_offset), F(code.pid), F(code.time),
+                           F(code.lateness), F(code.flags), F(code.tier), F(code.compile_id), F(code.osr_bci),
+                           F(code.entry_offset), F(code.stub_offset), F(code.bytecode_size)),
     [RECORD_CODE_BYTES] =
         FIELDS(F(code_bytes.code), F(code_bytes.bytes), F(code_bytes.references), F(code_bytes.missing)),
     [RECORD_CODE_LINES] = FIELDS(F(code_lines.code), F(code_lines.table), F(code_lines.missing)),
@@ -59,6 +59,15 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
     [RECORD_PROGRESS] = FIELDS(F(progress.from), F(progress.duration), F(progress.pid), F(progress.tid),
                                F(progress.address), F(progress.steps), F(progress.counted), F(progress.lost)),
     [RECORD_NAME] = FIELDS(F(name.id), F(name.pid), F(name.text)),
+    [RECORD_DEOPTIMISATION] =
+        FIELDS(F(deoptimisation.time), F(deoptimisation.pid), F(deoptimisation.count), F(deoptimisation.flags),
+               F(deoptimisation.method), F(deoptimisation.signature), F(deoptimisation.file), F(deoptimisation.line),
+               F(deoptimisation.compile_id), F(deoptimisation.tier), F(deoptimisation.entry), F(deoptimisation.cause),
+               F(deoptimisation.reason), F(deoptimisation.site_method), F(deoptimisation.site_file),
+               F(deoptimisation.site_line), F(deoptimisation.site_bytecode)),
+    [RECORD_CODE_CALLS] = FIELDS(F(code_calls.code), F(code_calls.calls)),
+    [RECORD_REFUSAL] = FIELDS(F(refusal.pid), F(refusal.method), F(refusal.signature), F(refusal.tier),
+                              F(refusal.is_osr), F(refusal.reason)),
 };
 
 void name_encode(struct buffer *out, const char *name)

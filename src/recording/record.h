@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/cursor.h"
 #include "recording/code_producer.h"
+#include "recording/deoptimisation_layout.h"
 #include "recording/name_layout.h"
 
 /* These limits, each far above anything real, keep a hostile file from using up memory. */
@@ -50,6 +51,9 @@ enum record_type {
     RECORD_WALK,
     RECORD_PROGRESS,
     RECORD_NAME,
+    RECORD_DEOPTIMISATION,
+    RECORD_CODE_CALLS,
+    RECORD_REFUSAL,
     RECORD_TYPE_COUNT,
 };
 
@@ -126,6 +130,7 @@ struct code_record {
     uint64_t lateness; /* The code may already have been running this long before `time`. */
     uint64_t flags, tier, compile_id, osr_bci;
     uint64_t entry_offset, stub_offset;
+    uint64_t bytecode_size; /* This is that of a compiled Java method, or 0. */
 };
 
 /* A later record for the same code replaces an earlier one. */
@@ -272,6 +277,38 @@ struct name_record {
     const char *text;
 };
 
+enum deoptimisation_flag {
+    DEOPTIMISATION_DISCARDS = 1 << 0,  /* The code was thrown away. Otherwise a thread only left it, by a trap. */
+    DEOPTIMISATION_IS_LOGGED = 1 << 1, /* Otherwise the cause is inferred, and the time is the next compilation's. */
+};
+
+/* One compilation gave way to the interpreter, `count` times for one cause from `time` on. */
+struct deoptimisation_record {
+    uint64_t time, pid, count, flags;
+    const char *method, *signature, *file;
+    uint64_t line; /* This line of the method leads to the trap. It is 0 if that is not known. */
+    uint64_t compile_id, tier;
+    uint64_t entry; /* This is 0, or 1 more than the bytecode index at which an OSR compilation starts. */
+    uint64_t cause;
+    const char *reason; /* This is HotSpot's name for a trap, or the class that was loaded. */
+    const char *site_method, *site_file;
+    uint64_t site_line, site_bytecode; /* The latter is 1 more than the trap's index. Each is 0 if not known. */
+};
+
+struct code_calls_record {
+    uint64_t code;
+    struct bytes calls; /* See recording/kept_calls.h. */
+};
+
+/* A compiler gave up on a method, or on one of its loops. */
+struct refusal_record {
+    uint64_t pid;
+    const char *method, *signature;
+    uint64_t tier; /* This is 0 if it goes for all tiers, or is not known. */
+    uint64_t is_osr;
+    const char *reason;
+};
+
 struct record {
     enum record_type type;
     union {
@@ -303,6 +340,9 @@ struct record {
         struct walk_record walk;
         struct progress_record progress;
         struct name_record name;
+        struct deoptimisation_record deoptimisation;
+        struct code_calls_record code_calls;
+        struct refusal_record refusal;
     };
 };
 

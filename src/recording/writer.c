@@ -30,6 +30,7 @@ struct writer {
     VECTOR(struct stream) streams;
     struct map stream_numbers;
     size_t waiting_samples, waiting_callers;
+    struct code_observer observer;
 };
 
 struct writer *writer_new(int fd, const char *path, uint64_t time_unit)
@@ -107,8 +108,15 @@ static void write_frame(struct writer *writer)
     writer->output.size = 0;
 }
 
+void writer_observe_code(struct writer *writer, struct code_observer observer)
+{
+    writer->observer = observer;
+}
+
 void writer_add(struct writer *writer, const struct record *record)
 {
+    if (record->type == RECORD_CODE && writer->observer.stored)
+        writer->observer.stored(writer->observer.context, &record->code);
     bool repeated = record->type == RECORD_EVENT || record->type == RECORD_START ||
                     (record->type == RECORD_PROPERTY && strcmp(record->property.key, "architecture") == 0);
     if (repeated)

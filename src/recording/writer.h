@@ -22,6 +22,14 @@ void writer_add_wait(struct writer *writer, const struct sample *wait);
 void writer_add_property(struct writer *writer, const char *key, const char *value);
 void writer_add_diagnostic(struct writer *writer, enum diagnostic_kind kind, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Hears of each piece of code that goes into the recording. It must not call back into the writer. */
+struct code_observer {
+    void *context;
+    void (*stored)(void *context, const struct code_record *code);
+};
+
+void writer_observe_code(struct writer *writer, struct code_observer observer);
+
 /* Returns an id that no other code in this recording has. */
 uint64_t writer_new_code_id(struct writer *writer);
 

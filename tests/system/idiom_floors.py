@@ -62,6 +62,8 @@ NOT_JUDGED = {
                "test_explain.py::test_native_code_has_notes"),
     "constant": ("The JVM's listing names constants in other words.",
                  "test_look_ahead.py::test_constants_in_java_are_named"),
+    "not-inlined": ("It gives a reason, of which the JVM's listing has nothing.",
+                    "test_jit_decisions.py::test_each_decision_has_its_reason"),
     "observed": ("It gives figures, and only the page has it as a note.",
                  "test_html.py::test_code_view_shows_what_look_ahead_saw"),
     "comment": ("It is the JVM's own comment, which is the judge's evidence.",

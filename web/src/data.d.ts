@@ -17,7 +17,7 @@ export interface Kind {
     explanation: string;
 }
 export interface Span {
-    kind: 'gc' | 'compile' | 'window';
+    kind: 'gc' | 'compile' | 'window' | 'deopt';
     name: string | null;
     start: number;
     end: number;

@@ -12,11 +12,18 @@ const LANES = [
     ['window', 'windows'],
     ['gc', 'GC'],
     ['compile', 'compiles'],
+    ['deopt', 'deopts'],
 ];
 
 // The busiest threads get lanes. One with under this part of the first one's time gets none.
 const THREAD_LANE_LIMIT = 5;
 const SMALLEST_THREAD_SHARE = 0.02;
+
+/** @param {{kind: string, name: string | null, start: number, end: number}} span */
+function describeSpan({kind, name, start, end}) {
+    if (kind === 'deopt') return `Deoptimisation of ${name}`;
+    return `${name ?? (kind === 'gc' ? 'GC pause' : 'Compilation')}: ${formatDuration(end - start)}`;
+}
 
 export class Timeline {
     /** @param {ReportPage} page */
@@ -166,8 +173,7 @@ export class Timeline {
     move(event) {
         const span = this.spanAt(event);
         this.canvas.title = span
-            ? `${span.name ?? (span.kind === 'gc' ? 'GC pause' : 'Compilation')}: ` +
-              formatDuration(span.end - span.start)
+            ? describeSpan(span)
             : formatDuration(this.timeOf(this.stepAt(event.offsetX))) + this.describeThreadAt(event);
         if (this.drag) {
             this.drag.to = event.offsetX;

@@ -4,6 +4,7 @@
 #include "analyze/blame/wrong_lines.h"
 #include "analyze/code/time_kinds.h"
 #include "analyze/idioms/idioms.h"
+#include "analyze/jit/inlining.h"
 #include "analyze/loops/carried_chain.h"
 #include "analyze/loops/loops.h"
 #include "analyze/observed/observed_instructions.h"
@@ -73,6 +74,7 @@ const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache,
     if (!analysis->decoded) {
         code_analysis_open(analysis, &entry->decoded, cache->profile->isa);
         idioms_find(analysis);
+        inlining_add_notes(cache->profile, analysis);
         observed_instructions_find(analysis, &cache->arena);
         skid_correct(analysis, &entry->decoded, cache->profile);
         wrong_lines_correct(analysis, &entry->frames);

@@ -96,6 +96,10 @@ const struct kind_info note_kinds[NOTE_KIND_COUNT] = {
     [NOTE_CALL] = {.name = "call",
                    .title = "call",
                    .explanation = "A call, or a jump out of this code, and where it goes."},
+    [NOTE_NOT_INLINED] = {.name = "not-inlined",
+                          .title = "not inlined",
+                          .explanation = "Why the compiler kept this call. Words in quotes are from the JVM's log, and "
+                                         "the rest follows from its flags."},
     [NOTE_SYMBOL] = {.name = "symbol",
                      .title = "symbol",
                      .explanation = "The variable or function at an operand's address."},

@@ -24,6 +24,7 @@ enum note_kind {
     NOTE_FENCE,
     NOTE_DIVISION,
     NOTE_CALL,
+    NOTE_NOT_INLINED,
     NOTE_SYMBOL,
     NOTE_COMMENT,
     NOTE_CONSTANT,

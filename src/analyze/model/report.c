@@ -34,6 +34,7 @@ double report_share(const struct report *report, const struct tally *tally, size
 void report_free(struct report *report)
 {
     findings_free(&report->findings);
+    vector_free(&report->deoptimisations);
     vector_each (region, &report->listed)
         region_free(*region);
     void *const vectors[] = {&report->origins,       &report->methods, &report->compilations, &report->innermost,

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analyze/model/code_excerpt.h"
+#include "analyze/model/deoptimisations.h"
 #include "analyze/model/diagnostic.h"
 #include "analyze/model/finding.h"
 #include "analyze/model/region.h"
@@ -82,6 +83,7 @@ struct report {
     struct report_options options;
     size_t event_count;
     struct findings findings;
+    deoptimisation_table deoptimisations;
 
     /* Each of these tables has every sample exactly once. */
     row_table origins, methods, compilations, innermost, lines;

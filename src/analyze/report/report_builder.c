@@ -4,6 +4,7 @@
 #include "analyze/diagnostics/diagnostics.h"
 #include "analyze/diagnostics/unsampled_time.h"
 #include "analyze/findings/findings.h"
+#include "analyze/jit/deoptimisation_table.h"
 #include "analyze/report/blocks.h"
 #include "analyze/report/excerpts.h"
 #include "analyze/report/hot_loops.h"
@@ -199,6 +200,7 @@ struct report report_build(struct analysis_cache *cache, const struct report_opt
     blocks_sort(&report);
     if (options->asks_llvm_mca)
         hot_loops_ask_llvm_mca(&report, cache);
+    report.deoptimisations = deoptimisations_sum(&profile->jit, BY_PLACE_AND_CAUSE);
     report.findings = findings_find(&report, cache, &report.arena);
     choose_listed_regions(&builder);
     fill_listed_regions(&builder);

@@ -6,6 +6,7 @@
 
 struct code_followers {
     struct spools spools;
+    struct followed_jvms jvms;
     struct jit_files *files;
 };
 
@@ -13,7 +14,9 @@ struct code_followers *code_followers_new(const struct workspace *workspace, con
                                           struct writer *writer, struct capture *capture)
 {
     struct code_followers *followers = memory_zeroed(1, sizeof *followers);
-    followers->spools = (struct spools){.inbox_fd = workspace->inbox_fd, .writer = writer, .capture = capture};
+    followers->spools = (struct spools){
+        .inbox_fd = workspace->inbox_fd, .writer = writer, .capture = capture, .jvms = &followers->jvms};
+    followed_jvms_open(&followers->jvms, workspace->inbox_fd, writer);
     followers->files = jit_files_new(plan, workspace->inbox_fd, writer, capture);
     if (workspace->warning)
         writer_add_diagnostic(writer, DIAGNOSTIC_TEMPORARY_FOLDER, "%s", workspace->warning);
@@ -38,6 +41,7 @@ void code_followers_drain_agents(struct code_followers *followers, uint64_t hori
 void code_followers_drain_files(struct code_followers *followers, uint64_t horizon)
 {
     jit_files_drain(followers->files, horizon);
+    followed_jvms_drain(&followers->jvms, horizon);
 }
 
 /* A runtime writes its files before it runs the code, or from a buffer that no wait would flush. */
@@ -50,6 +54,7 @@ void code_followers_finish(struct code_followers *followers)
 {
     spools_close(&followers->spools);
     jit_files_finish(followers->files);
+    followed_jvms_finish(&followers->jvms);
     notices_report(followers->spools.inbox_fd, followers->spools.writer);
 }
 
@@ -58,6 +63,7 @@ void code_followers_free(struct code_followers *followers)
     if (!followers)
         return;
     spools_close(&followers->spools);
+    followed_jvms_close(&followers->jvms);
     jit_files_free(followers->files);
     free(followers);
 }

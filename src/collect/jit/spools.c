@@ -41,9 +41,14 @@ static bool identify_agent(struct spool *spool, const struct spool_hello *hello)
 
 static bool deliver(struct spools *spools, struct spool *spool, struct spool_entry *entry)
 {
+    if (entry->type == SPOOL_HELLO && !identify_agent(spool, &entry->hello.fields))
+        return false;
+    followed_jvms_add(spools->jvms, spool->identity.pid, entry);
     switch (entry->type) {
     case SPOOL_HELLO:
-        return identify_agent(spool, &entry->hello.fields);
+    case SPOOL_DISCARD:
+    case SPOOL_JIT_LOG:
+        break;
     case SPOOL_LOAD:
         capture_load(spools->capture, spool->identity.pid, &entry->load, true);
         break;
@@ -198,10 +203,13 @@ void spools_drain(struct spools *spools, uint64_t horizon)
 {
     size_t kept = 0;
     for (size_t i = 0; i < spools->open.count; i++) {
-        if (follow(spools, spools->open.items[i], horizon))
-            spools->open.items[kept++] = spools->open.items[i];
-        else
-            spool_free(spools->open.items[i]);
+        struct spool *spool = spools->open.items[i];
+        if (follow(spools, spool, horizon)) {
+            spools->open.items[kept++] = spool;
+        } else {
+            followed_jvms_end(spools->jvms, spool->identity.pid);
+            spool_free(spool);
+        }
     }
     spools->open.count = kept;
 }

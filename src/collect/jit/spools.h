@@ -3,12 +3,14 @@
 
 #include "base/vector.h"
 #include "capture/capture.h"
+#include "collect/jit/followed_jvms.h"
 
-/* Set `inbox_fd`, `writer` and `capture`, and leave the rest zero. */
+/* Set `inbox_fd`, `writer`, `capture` and `jvms`, and leave the rest zero. */
 struct spools {
     int inbox_fd;
     struct writer *writer;
     struct capture *capture;
+    struct followed_jvms *jvms;
     VECTOR(struct spool *) open; /* A spool stays open while its process runs, and until it is read to the end. */
 };
 

@@ -14,7 +14,7 @@
 struct launch_plan {
     VECTOR(const char *) arguments;
     VECTOR(const char *) settings; /* Each is of the form "NAME=value". */
-    bool wants_stacks;
+    bool wants_stacks, wants_jit_log;
     struct arena arena;
 };
 

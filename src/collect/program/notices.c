@@ -75,6 +75,16 @@ static const struct {
              "A process installed a seccomp filter that may forbid the system calls of hotasm's hook. It and the "
              "programs that it starts were left alone from then on, so any Java, Mono or Node code in them may "
              "have no names. To name such code, turn the sandbox off."},
+    [NOTICE_JVM_HAS_OWN_LOG] =
+        {.kind = DIAGNOSTIC_JIT_LOG,
+         .message = "A JVM was told to write a log of its own, which hotasm left alone. So the reasons for its "
+                    "compilers' decisions are inferred. For its own words, leave out LogCompilation and LogVMOutput."},
+    [NOTICE_JVM_CANNOT_LOG] =
+        {.kind = DIAGNOSTIC_JIT_LOG,
+         .message =
+             "A JVM's log could not be switched on, so the reasons for its compilers' decisions are inferred. "
+             "Start the JVM under hotasm, with a /tmp that it can write, no ulimit -f, and no options that print "
+             "before it starts, such as -XX:+PrintCommandLineFlags."},
 };
 
 void notices_leave(int inbox_fd, enum notice notice)

@@ -46,12 +46,18 @@ struct recorder {
     uint8_t first_bytes[FINGERPRINT_SIZE];
 };
 
-static void ask_agents_for_waits(const struct recorder *recorder)
+static void leave_request(const struct recorder *recorder, const char *name)
 {
-    if (!recorder->options->sampling.with_stacks)
-        return;
-    int fd = openat(recorder->workspace.inbox_fd, WAITS_WANTED_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int fd = openat(recorder->workspace.inbox_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     file_close(&fd);
+}
+
+static void leave_requests_for_agents(const struct recorder *recorder)
+{
+    if (recorder->options->sampling.with_stacks)
+        leave_request(recorder, WAITS_WANTED_FILE);
+    if (recorder->options->with_jit_log)
+        leave_request(recorder, JIT_LOG_WANTED_FILE);
 }
 
 static struct error *prepare_launch(struct recorder *recorder)
@@ -59,10 +65,11 @@ static struct error *prepare_launch(struct recorder *recorder)
     const struct recorder_options *options = recorder->options;
     launch_plan_init(&recorder->plan, options->command);
     recorder->plan.wants_stacks = options->sampling.with_stacks;
+    recorder->plan.wants_jit_log = options->with_jit_log;
     TRY(workspace_create(&recorder->workspace));
     if (recorder->workspace.warning)
         options->warn(recorder->workspace.warning);
-    ask_agents_for_waits(recorder);
+    leave_requests_for_agents(recorder);
     TRY(mark_file_open(&recorder->marks, &recorder->workspace));
     mark_file_announce(&recorder->marks, &recorder->plan);
     if (options->without_agents)
@@ -80,7 +87,7 @@ static struct error *prepare_attach(struct recorder *recorder)
         return NULL;
     AUTO_POINTER(error_free) struct error *refusal = workspace_create_for(&recorder->workspace, pid);
     if (!refusal)
-        ask_agents_for_waits(recorder);
+        leave_requests_for_agents(recorder);
     if (!refusal && !recorder->options->without_agents)
         refusal = jvm_attach_agent(&recorder->jvm_agent, &recorder->target, &recorder->workspace,
                                    "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX, recorder->workspace.inbox);

@@ -18,7 +18,7 @@ struct recorder_options {
     struct sampling sampling;
     uint64_t delay, duration; /* A duration of 0 lasts for as long as the program runs. */
     const char *runtime;      /* This names the runtime that a wrapper script starts, or is NULL. */
-    bool without_agents, uses_debuginfod;
+    bool without_agents, uses_debuginfod, with_jit_log;
     /* Receives what the user should know now, and not only from the report. */
     void (*warn)(const char *message);
     /* This is called several times a second, and for the last time with NULL. */

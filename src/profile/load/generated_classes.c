@@ -262,6 +262,15 @@ void generated_classes_rename(struct loaded_recording *recording, bool joins_oth
     }
     vector_each (name, &recording->names)
         name->text = rename_in(&renamer, name->pid, name->text);
+    vector_each (each, &recording->deoptimisations) {
+        const char **names[] = {&each->method, &each->signature, &each->site_method, &each->reason};
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            *names[i] = rename_in(&renamer, each->pid, *names[i]);
+    }
+    vector_each (refusal, &recording->refusals) {
+        refusal->method = rename_in(&renamer, refusal->pid, refusal->method);
+        refusal->signature = rename_in(&renamer, refusal->pid, refusal->signature);
+    }
     const struct map *runtimes = &recording->runtimes_by_pid;
     for (size_t i = 0; i < runtimes->capacity; i++)
         if (runtimes->entries[i].value)

@@ -154,6 +154,28 @@ static void add_diagnostic(struct loaded_recording *recording, struct arena *are
         vector_push(&recording->diagnostics, diagnostic);
 }
 
+static bool add_deoptimisation(struct loaded_recording *recording, struct arena *arena,
+                               struct deoptimisation_record record)
+{
+    const char **texts[] = {&record.method, &record.signature,   &record.file,
+                            &record.reason, &record.site_method, &record.site_file};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        keep_string(arena, texts[i]);
+    record.cause = record.cause < DEOPTIMISATION_CAUSE_COUNT ? record.cause : CAUSE_UNKNOWN;
+    bool is_sound = record.method && record.count && record.count <= UINT32_MAX;
+    if (is_sound)
+        vector_push(&recording->deoptimisations, record);
+    return is_sound;
+}
+
+static void add_refusal(struct loaded_recording *recording, struct arena *arena, struct refusal_record record)
+{
+    keep_string(arena, &record.method);
+    keep_string(arena, &record.signature);
+    keep_string(arena, &record.reason);
+    vector_push(&recording->refusals, record);
+}
+
 /* Returns false if the record makes no sense. */
 static bool add_record(struct loaded_recording *recording, struct record *record)
 {
@@ -192,6 +214,15 @@ static bool add_record(struct loaded_recording *recording, struct record *record
     case RECORD_CODE_REMARKS:
         if ((code = code_by_id(recording, record->code_remarks.code)))
             code->remarks = keep_bytes(arena, record->code_remarks.remarks);
+        break;
+    case RECORD_CODE_CALLS:
+        if ((code = code_by_id(recording, record->code_calls.code)))
+            code->kept_calls = keep_bytes(arena, record->code_calls.calls);
+        break;
+    case RECORD_DEOPTIMISATION:
+        return add_deoptimisation(recording, arena, record->deoptimisation);
+    case RECORD_REFUSAL:
+        add_refusal(recording, arena, record->refusal);
         break;
     case RECORD_RUNTIME_FACT:
         runtime_add_fact(runtime_of(recording, record->runtime_fact.pid), arena, record->runtime_fact);
@@ -354,6 +385,8 @@ void loaded_recording_free(struct loaded_recording *recording)
     vector_free(&recording->names);
     vector_free(&recording->marks);
     vector_free(&recording->activities);
+    vector_free(&recording->deoptimisations);
+    vector_free(&recording->refusals);
     vector_free(&recording->diagnostics);
     reader_free(recording->reader);
     *recording = (struct loaded_recording){0};

@@ -12,7 +12,7 @@
 struct stored_code {
     struct code_record record;
     struct code_bytes_record bytes;
-    struct bytes lines, remarks;
+    struct bytes lines, remarks, kept_calls;
     const char *why_no_lines;
     uint64_t unload_time;
     size_t index; /* This is its index in `codes`. */
@@ -45,6 +45,8 @@ struct loaded_recording {
     VECTOR(struct name_record) names; /* They are in order of id. */
     VECTOR(struct mark_record) marks; /* They are in order of time. */
     VECTOR(struct activity_record) activities;
+    VECTOR(struct deoptimisation_record) deoptimisations;
+    VECTOR(struct refusal_record) refusals;
     VECTOR(struct diagnostic_record) diagnostics;
     struct map codes_by_id, modules_by_id, runtimes_by_pid;
     struct cpu_time_record cpu_time;

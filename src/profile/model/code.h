@@ -44,6 +44,9 @@ struct code {
     uint32_t pid; /* This is 0 if the code was sampled in several processes, or in none. */
     const char *process_name;
     uint64_t flags, tier, compile_id, osr_bci, entry_offset, stub_offset;
+    uint64_t bytecode_size;                         /* This is that of a Java method, or 0 if it is not known. */
+    const struct code *namesake;                    /* See jit_compilations_of. */
+    struct bytes kept_calls;                        /* See recording/kept_calls.h. */
     struct bytes bytes, references, lines, remarks; /* These are encoded as in a recording. */
     const struct runtime *runtime;                  /* This is NULL unless a runtime generated it and gave facts. */
     const char *missing;      /* If it has neither bytes nor a listing of its instructions, this says why. */

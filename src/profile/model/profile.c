@@ -36,6 +36,7 @@ void profile_free(struct profile *profile)
     vector_free(&profile->monitor_classes);
     vector_free(&profile->threads.all);
     calls_free(&profile->calls);
+    jit_decisions_free(&profile->jit);
     timeline_free(&profile->timeline);
     arena_free(&profile->arena);
     free(profile);

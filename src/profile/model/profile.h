@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "isa/isa.h"
 #include "profile/model/calls.h"
+#include "profile/model/jit_decisions.h"
 #include "profile/model/recording_facts.h"
 #include "profile/model/recording_store.h"
 #include "profile/model/thread_times.h"
@@ -81,6 +82,7 @@ struct profile {
     name_vector monitor_classes;
     struct thread_times threads;
     struct look_ahead_sums look_ahead;
+    struct jit_decisions jit;
     struct timeline timeline;
     struct arena arena; /* It holds the codes. */
 };

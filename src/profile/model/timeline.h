@@ -20,11 +20,11 @@ struct timeline_thread {
     uint32_t pid, tid;
 };
 
-enum timeline_kind { SPAN_GC_PAUSE, SPAN_COMPILATION, SPAN_WINDOW };
+enum timeline_kind { SPAN_GC_PAUSE, SPAN_COMPILATION, SPAN_WINDOW, SPAN_DEOPTIMISATION };
 
 struct timeline_span {
     enum timeline_kind kind;
-    const char *name; /* Only a window has a name. */
+    const char *name; /* A window has its own name, and a deoptimisation has that of its method. */
     uint64_t start, end;
 };
 

@@ -54,6 +54,8 @@ static struct code *add_stored(struct code_builder *builder, const struct stored
         .osr_bci = record->osr_bci,
         .entry_offset = record->entry_offset,
         .stub_offset = record->stub_offset,
+        .bytecode_size = record->flags & CODE_BYTECODES ? record->size : record->bytecode_size,
+        .kept_calls = stored->kept_calls,
         .bytes = stored->bytes.bytes,
         .references = stored->bytes.references,
         .lines = stored->lines,
@@ -69,7 +71,10 @@ static struct code *add_stored(struct code_builder *builder, const struct stored
     if (!record->module) {
         model.pid = (uint32_t)record->pid;
         model.runtime = map_get_pointer(&recording->runtimes_by_pid, record->pid, 0);
-        return add_code(profile, &model);
+        struct code *code = add_code(profile, &model);
+        if (code->flags & CODE_HAS_TIER)
+            jit_compilations_add(&profile->jit, code);
+        return code;
     }
     const struct stored_module *module = loaded_recording_module(recording, record->module);
     /* An import places generated code in a module too, where it has a name and no address to trust. */

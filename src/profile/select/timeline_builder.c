@@ -63,6 +63,10 @@ void timeline_add_recording(struct timeline *timeline, const struct loaded_recor
                                         .name = NULL,
                                         .start = saturating_subtract(activity->end, activity->duration),
                                         .end = activity->end});
+    vector_each (each, &recording->deoptimisations)
+        add_span(timeline, recording,
+                 (struct timeline_span){
+                     .kind = SPAN_DEOPTIMISATION, .name = each->method, .start = each->time, .end = each->time});
     add_windows(timeline, recording);
 }
 

@@ -102,8 +102,10 @@ static void write_paths(struct html_view *view)
 
 static void write_spans(struct json *json, const struct timeline *timeline)
 {
-    static const char *const kinds[] = {
-        [SPAN_GC_PAUSE] = "gc", [SPAN_COMPILATION] = "compile", [SPAN_WINDOW] = "window"};
+    static const char *const kinds[] = {[SPAN_GC_PAUSE] = "gc",
+                                        [SPAN_COMPILATION] = "compile",
+                                        [SPAN_WINDOW] = "window",
+                                        [SPAN_DEOPTIMISATION] = "deopt"};
     json_open(json, "spans", '[');
     vector_each (span, &timeline->spans) {
         if (span->end < timeline->start || span->start > timeline->end)

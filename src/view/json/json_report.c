@@ -1,5 +1,6 @@
 /* The report as JSON, as docs/report.md specifies it. Fields may be added; none may go or change. */
 #include "view/common/report_view.h"
+#include "view/json/json_deoptimisations.h"
 #include "view/json/json_findings.h"
 #include "view/json/json_observed.h"
 #include "view/json/json_parts.h"
@@ -280,6 +281,7 @@ void json_render(const struct report *report, const struct view_options *options
     write_run(&json, report);
     json_write_findings(&json, &report->findings);
     write_activities(&json, report->profile);
+    json_write_deoptimisations(&json, &report->deoptimisations);
     write_threads(&json, report->profile);
     write_stacks(&json, report);
     write_waits(&json, report);

@@ -1,6 +1,7 @@
 /* The text report: its head, its order of sections, and its diagnostics. */
 #include "base/text.h"
 #include "view/common/observed_phrases.h"
+#include "view/text/text_deoptimisations.h"
 #include "view/text/text_findings.h"
 #include "view/text/text_inline_trees.h"
 #include "view/text/text_region.h"
@@ -153,6 +154,7 @@ void text_render(const struct report *report, const struct view_options *options
         text_print_inline_trees(&view);
     if (report_has_samples(report))
         text_print_tables(&view);
+    text_print_deoptimisations(&view);
     text_print_threads(&view);
     print_diagnostics(&view);
 }

@@ -43,6 +43,8 @@ public class AssemblyProfiler extends ForkProfiler {
         options.accept("stacks", Type.BOOLEAN, "Take call stacks, of samples and of waits. Default: false.");
         options.accept("lookAhead", Type.BOOLEAN,
                        "Interpret ahead of samples, to see branches and accesses. Default: true.");
+        options.accept("jitLog", Type.BOOLEAN,
+                       "Read the JVM's compilation log, for its reasons for inlining and deoptimising. Default: true.");
         options.accept("hotThreshold", Type.FRACTION, "List the regions with at least this share. Default: 0.1.");
         options.accept("top", Type.COUNT, "Rows in each table. Default: 20.");
         options.accept("tooBigThreshold", Type.COUNT,
@@ -78,6 +80,7 @@ public class AssemblyProfiler extends ForkProfiler {
         options.passOn("sampler", "--sampler", command);
         if (options.flag("stacks", false)) command.add("--stacks");
         if (!options.flag("lookAhead", true)) command.add("--no-look-ahead");
+        if (options.flag("jitLog", true)) command.add("--jit-log");
         if (!options.flag("sudo", true)) command.add("--no-sudo");
         return command;
     }

@@ -1,0 +1,12 @@
+/* Sums a profile's deoptimisations. */
+#pragma once
+
+#include "analyze/model/deoptimisations.h"
+
+enum deoptimisation_grouping {
+    BY_PLACE_AND_CAUSE,
+    BY_METHOD, /* A row's `first` then says nothing of the others' places and causes. */
+};
+
+/* The caller frees the table. */
+deoptimisation_table deoptimisations_sum(const struct jit_decisions *decisions, enum deoptimisation_grouping grouping);

@@ -1,0 +1,25 @@
+#include "profile/model/jit_decisions.h"
+
+static uint64_t hash_of(const char *name)
+{
+    return hash_bytes(name, strlen(name));
+}
+
+void jit_compilations_add(struct jit_decisions *decisions, struct code *code)
+{
+    code->namesake = jit_compilations_of(decisions, code->runtime, code->name);
+    map_set_pointer(&decisions->compilations, (uintptr_t)code->runtime, hash_of(code->name), code);
+}
+
+const struct code *jit_compilations_of(const struct jit_decisions *decisions, const struct runtime *runtime,
+                                       const char *name)
+{
+    return map_get_pointer(&decisions->compilations, (uintptr_t)runtime, hash_of(name));
+}
+
+void jit_decisions_free(struct jit_decisions *decisions)
+{
+    vector_free(&decisions->deoptimisations);
+    vector_free(&decisions->refusals);
+    map_free(&decisions->compilations);
+}

@@ -1,0 +1,31 @@
+/* What the JVMs' compilers decided about the sampled methods. Strings are interned, and NULL where they are absent. */
+#pragma once
+
+#include "profile/model/code.h"
+
+struct deoptimisation {
+    struct deoptimisation_record record; /* Its time counts from the start of its recording. */
+    const struct runtime *runtime;       /* This tells one JVM from another, and may be NULL. */
+    size_t recording;
+};
+
+struct refusal {
+    struct refusal_record record;
+    const struct runtime *runtime;
+};
+
+/* All zeros is empty. */
+struct jit_decisions {
+    VECTOR(struct deoptimisation) deoptimisations; /* These are in the selected time. */
+    VECTOR(struct refusal) refusals;               /* These are of the whole run, since a refusal lasts. */
+    struct map compilations;
+};
+
+/* Makes a compiled Java method known to the next function. */
+void jit_compilations_add(struct jit_decisions *decisions, struct code *code);
+
+/* Returns the first of one JVM's compilations that have this name, or NULL. Its `namesake` leads to the others. */
+const struct code *jit_compilations_of(const struct jit_decisions *decisions, const struct runtime *runtime,
+                                       const char *name);
+
+void jit_decisions_free(struct jit_decisions *decisions);
