@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ALL_TESTS, ROOT, SANITIZED, Lab, check_call, install
+from harness import ALL_TESTS, ROOT, SANITIZED, Lab, build_once, install
 
 # Debian sets this in every login shell, and binutils, perf and LLVM would then ask a public server.
 os.environ.pop("DEBUGINFOD_URLS", None)
@@ -14,6 +14,7 @@ os.environ.pop("DEBUGINFOD_URLS", None)
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "once: adds nothing under the sanitizers, so it is left out there")
+    config.addinivalue_line("markers", "one_case_again: the sanitizers get only its first case, which stands for all")
     config.addinivalue_line("markers", "slow: runs only under ./dev test --all, and never under the sanitizers")
 
 
@@ -21,6 +22,9 @@ def pytest_collection_modifyitems(config, items):
     """A test that has run in the plain build is not a skipped test, so the sanitized stage does not report it."""
     if SANITIZED:
         repeats = [item for item in items if item.get_closest_marker("once") or item.get_closest_marker("slow")]
+        kept = {}
+        repeats += [item for item in items if item not in repeats and item.get_closest_marker("one_case_again") and
+                    kept.setdefault(item.function, item) is not item]
         config.hook.pytest_deselected(items=repeats)
         items[:] = [item for item in items if item not in repeats]
     for item in items:
@@ -82,5 +86,5 @@ def spawn(lab):
 def classes(shared_folder):
     """The class path of the Java test programs, compiled for Java 8."""
     sources = [*ROOT.glob("tests/workloads/*.java"), *ROOT.glob("tests/programs/*.java")]
-    check_call("javac", "--release", "8", "-encoding", "UTF-8", "-d", shared_folder / "classes", *sources)
-    return shared_folder / "classes"
+    return build_once(shared_folder / "classes", "javac", "--release", "8", "-encoding", "UTF-8", "-d", "{}",
+                      *sorted(sources))

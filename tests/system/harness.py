@@ -1,8 +1,12 @@
 """Runs the real hotasm on real programs, and checks what must hold for every report."""
+import fcntl
+import functools
 import glob
+import hashlib
 import json
 import math
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -12,6 +16,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HOTASM_BUILD", ROOT / "build"))
+BUILT = ROOT / "build/test-programs"
 SAMPLES = ROOT.parent / "shared" / "samples"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "hotasm"
 SANITIZED = os.environ.get("HOTASM_SANITIZED") == "1"
@@ -46,6 +51,7 @@ def as_stranger(number):
 
 needs_root = pytest.mark.skipif(not IS_ROOT, reason="needs root")
 once = pytest.mark.once
+one_case_again = pytest.mark.one_case_again
 slow = pytest.mark.slow
 
 
@@ -84,8 +90,40 @@ def check_call(*command, **options):
     return result.stdout
 
 
+@functools.cache
+def state_of_sources():
+    folders = ROOT / "tests/programs", ROOT / "tests/workloads", ROOT / "include"
+    return sorted((str(path), path.stat().st_mtime_ns) for folder in folders for path in folder.rglob("*"))
+
+
+def build_once(product, *command):
+    """
+    Makes a file or a folder by a command in which {} stands for it, and which reads only the test programs. All suites
+    of both stages share what is built, and each gets a copy of its own.
+    """
+    words = [str(word) for word in command]
+    tool = os.stat(shutil.which(words[0]) or words[0])
+    folder = BUILT / hashlib.sha1(repr((words, tool.st_mtime_ns, state_of_sources())).encode()).hexdigest()
+    folder.mkdir(parents=True, exist_ok=True)
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "done").exists():
+            check_call(*(word.replace("{}", str(folder / "product")) for word in words))
+            (folder / "done").touch()
+    if (folder / "product").is_dir():
+        return shutil.copytree(folder / "product", product)
+    # As a linker does, this leaves alone a program that is running from the same path.
+    product.unlink(missing_ok=True)
+    return shutil.copy(folder / "product", product)
+
+
 def compile_c(name, program, *flags, compiler="gcc"):
-    check_call(compiler, "-O2", "-g", "-pthread", f"-I{ROOT}/include", source(name), *flags, "-o", program)
+    command = [compiler, "-O2", "-g", "-pthread", f"-I{ROOT}/include", source(name), *flags, "-o"]
+    # Such flags name other files, which are read or written too.
+    if Path(name).is_absolute() or any(re.search(r"/|^[^-]|split|save-temps", str(flag)) for flag in flags):
+        check_call(*command, program)
+    else:
+        build_once(program, *command, "{}")
     return program
 
 

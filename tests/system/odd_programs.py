@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import CACHE, check_call, source
+from harness import CACHE, build_once, check_call, source
 
 OLD_GLIBC = CACHE / "glibc-2.17/x86_64-conda-linux-gnu/sysroot"
 
@@ -81,11 +81,13 @@ class Programs:
             pytest.skip("glibc 2.17 is not installed")
         if name == "worker-32" and os.uname().machine != "x86_64":
             pytest.skip("needs x86")
-        if not path.exists():
-            check_call(*(str(word).replace("{}", str(path)) for word in recipe))
-            if name == "worker-old":
-                # A plain user may not be able to enter the cache.
-                os.mkdir(f"{path}.lib")
-                for library in "libc.so.6", "ld-linux-x86-64.so.2":
-                    shutil.copy(OLD_GLIBC / "lib64" / library, f"{path}.lib")
+        if path.exists():
+            return path
+        if name != "worker-old":
+            return build_once(path, *recipe)
+        check_call(*(str(word).replace("{}", str(path)) for word in recipe))
+        # A plain user may not be able to enter the cache.
+        os.mkdir(f"{path}.lib")
+        for library in "libc.so.6", "ld-linux-x86-64.so.2":
+            shutil.copy(OLD_GLIBC / "lib64" / library, f"{path}.lib")
         return path

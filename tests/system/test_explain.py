@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from harness import AS_PLAIN_USER, FAST_RATE, check_call, jdk, line_of, once, source
+from harness import AS_PLAIN_USER, FAST_RATE, check_call, jdk, line_of, once, one_case_again, source
 
 
 @pytest.fixture
@@ -109,6 +109,7 @@ def test_inline_tree_has_the_inlined_calls_share(lab, kernels):
     assert re.search(r"scramble +at kernels.c:", lab.hotasm("report", "--method", "nested").stdout)
 
 
+@one_case_again
 @pytest.mark.parametrize("syntax", ["att", "intel"])
 def test_llvm_mca_accepts_each_loop(lab, classes, syntax):
     runs = [[lab.cc("kernels.c")]] + [

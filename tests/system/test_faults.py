@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from harness import (ALL_TESTS, AS_PLAIN_USER, CPU_CLOCK, FAST_RATE, ROOT, STEADY_BUSY, Report, as_stranger, needs_root,
-                     once, slow, wait_until)
+                     once, one_case_again, slow, wait_until)
 
 samplers = pytest.mark.parametrize("sampler", ["perf", "timer"])
 
@@ -37,6 +37,7 @@ def test_program_outlives_a_killed_hotasm_and_the_recording_has_its_jit_code(lab
     assert lab.leftovers() == []
 
 
+@one_case_again
 @pytest.mark.parametrize("death", [signal.SIGKILL, signal.SIGABRT])
 def test_killed_program_leaves_all_its_samples_and_says_truncated(lab, classes, death):
     recorder = lab.start("record", "--", "java", "-cp", classes, "Split", 100, prefix=["prlimit", "--core=0"])
@@ -87,7 +88,7 @@ def test_cut_and_flipped_recordings_are_never_shown_as_good(lab, classes):
 
 
 @samplers
-@pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["as-is", "plain-user"])
+@pytest.mark.parametrize("prefix", [pytest.param([], marks=once), AS_PLAIN_USER], ids=["as-is", "plain-user"])
 def test_deleted_libraries_at_one_address_each_keep_their_own_code(lab, sampler, prefix):
     for name in ("first", "second"):
         lab.cc("plugin.c", "-shared", "-fPIC", f"-DNAME={name}", output=name)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from debug_builds import move_debug_data
-from harness import AS_PLAIN_USER, needs_root, once, wait_until
+from harness import AS_PLAIN_USER, needs_root, once, one_case_again, wait_until
 
 samplers = pytest.mark.parametrize("sampler", ["perf", "timer"])
 # No file of this size is copied into memory.
@@ -55,6 +55,7 @@ def test_file_is_let_go_while_the_run_goes_on(lab, sampler, size):
     assert_has_lines(lab.report())
 
 
+@one_case_again
 @samplers
 def test_huge_program_that_is_deleted_while_it_runs_keeps_its_lines(lab, sampler):
     os.truncate(lab.cc("split.c"), HUGE)
@@ -69,6 +70,7 @@ def test_lines_that_went_with_a_huge_file_are_explained(lab):
     assert "deleted" in report.diagnostic("coarse-debug-info") and "-g" not in report.diagnostic("coarse-debug-info")
 
 
+@one_case_again
 @samplers
 def test_programs_that_share_a_path_and_an_inode_keep_their_own_names(lab, sampler):
     names = ["one", "two", "three"]

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import ROOT, check_call, needs_root, once
+from harness import ROOT, check_call, needs_root, once, one_case_again
 from odd_programs import Programs
 
 WAYS = ["execve", "execv", "execvp", "execvpe", "execl", "execle", "execlp", "posix_spawn", "posix_spawnp", "system",
@@ -54,6 +54,7 @@ def test_every_way_to_start_a_program_passes_the_hook_on_only_to_one_that_can_lo
     assert output.count("libhotasm-hook") == len(WAYS)
 
 
+@one_case_again
 @pytest.mark.parametrize("record", BUILDS)
 @pytest.mark.parametrize("kind", KINDS)
 def test_program_of_another_kind_runs_as_ever(lab, kind, record):
@@ -63,6 +64,7 @@ def test_program_of_another_kind_runs_as_ever(lab, kind, record):
     assert_runs_as_plain(lab, starter, "execv", greeter, record=record)
 
 
+@one_case_again
 @pytest.mark.parametrize("kind", ["32-bit", "musl", "address", "thread"])
 def test_program_runs_as_ever_when_the_hook_reaches_it_unseen(lab, kind):
     command = [build(lab, "static", "starter.c"), "syscall", build(lab, kind)]

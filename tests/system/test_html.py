@@ -64,6 +64,7 @@ INNERMOST = (lambda names: names[0], lambda row: row["name"] + (row["signature"]
 LINE = (lambda names: (names[1], names[0].partition(":")[2]), lambda row: (row["method"], str(row["line"] or "")))
 
 
+@once
 def test_tables_have_the_figures_of_the_json_report(browser, phases):
     report = phases.report("--threshold", 0)
     browser.open(page_of(phases))

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from harness import CACHE, ROOT, SANITIZED, check_call, jdk, line_of
+from harness import CACHE, ROOT, SANITIZED, build_once, check_call, jdk, line_of
 
 KOTLIN = ROOT / "tests/programs/kotlin"
 REDEFINED = ROOT / "tests/programs/redefined"
@@ -18,9 +18,9 @@ def kotlin(shared_folder):
     if not STANDARD_LIBRARY.exists():
         pytest.skip("Kotlin is not installed")
     jars = [jar for name in ("kotlin*", "trove4j*", "annotations*") for jar in CACHE.glob(f"jars/{name}.jar")]
-    check_call("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", os.pathsep.join(map(str, jars)),
-               "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", "-no-stdlib", "-no-reflect", "-nowarn", "-cp",
-               STANDARD_LIBRARY, *KOTLIN.glob("*.kt"), "-d", shared_folder / "kotlin")
+    build_once(shared_folder / "kotlin", "java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp",
+               os.pathsep.join(map(str, jars)), "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler", "-no-stdlib",
+               "-no-reflect", "-nowarn", "-cp", STANDARD_LIBRARY, *KOTLIN.glob("*.kt"), "-d", "{}")
     return f"{shared_folder / 'kotlin'}{os.pathsep}{STANDARD_LIBRARY}"
 
 

@@ -31,7 +31,8 @@ def known(shared_folder):
 @pytest.fixture
 def java(classes):
     """With -Xbatch, the warm-up waits for a compiler that a busy machine holds up."""
-    return lambda version, *flags: [jdk(version) / "bin/java", "-XX:+UseSerialGC", "-Xbatch", *flags, "-cp", classes, "Known"]
+    return lambda version, *flags: [jdk(version) / "bin/java", "-XX:+UseSerialGC", "-Xbatch", *flags, "-cp", classes,
+                                    "Known"]
 
 
 def observed(report, method):

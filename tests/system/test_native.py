@@ -5,9 +5,11 @@ import signal
 
 import pytest
 
-from harness import AS_PLAIN_USER, CPU_CLOCK, FAST_RATE, as_stranger, check_call, line_of, needs_root, once, wait_until
+from harness import (AS_PLAIN_USER, CPU_CLOCK, FAST_RATE, as_stranger, check_call, line_of, needs_root, once,
+                     one_case_again, wait_until)
 
 
+@one_case_again
 @pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["as-is", "plain-user"])
 def test_split_has_its_true_shares_with_instructions_and_lines(lab, prefix):
     report = lab.profile(lab.cc("split.c"), 2, record=FAST_RATE, prefix=prefix)

@@ -68,8 +68,7 @@ def test_rust(lab):
 
 
 def test_go(lab):
-    check_call("go", "build", "-o", lab.folder / "assorted", source("assorted.go"),
-               env=lab.environment(GOCACHE=str(lab.folder / "cache"), GOPATH=str(lab.folder / "go")))
+    check_call("go", "build", "-o", lab.folder / "assorted", source("assorted.go"))
     assert_agrees(lab, "program", STEPS, 300, lab.folder / "assorted")
 
 

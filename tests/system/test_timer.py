@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from harness import AS_PLAIN_USER, JDK_VERSIONS, SANITIZED, jdk, needs_root, once
+from harness import AS_PLAIN_USER, JDK_VERSIONS, SANITIZED, jdk, needs_root, once, one_case_again
 
 TIMER = ["--sampler", "timer"]
 # A busy kernel switches tasks where a phase reads its clock, so a phase that is shorter than a tick may never meet one.
@@ -30,6 +30,7 @@ def test_java_split_has_its_true_shares_without_perf(lab, classes, version):
     assert report.errors == ""
 
 
+@one_case_again
 @pytest.mark.parametrize("inside", [[], pytest.param(["unshare", "--pid", "--fork", "--mount-proc"], marks=needs_root)])
 def test_threads_forks_and_execs_are_all_sampled(lab, inside):
     report = lab.profile(*inside, lab.cc("family.c"), record=TIMER)
@@ -45,6 +46,7 @@ def test_a_fork_has_its_parents_code_when_the_collector_meets_both_at_once(lab):
     assert report.share("sources", name="unknown") == 0 and report.share(name="in_fork") > 15
 
 
+@one_case_again
 @pytest.mark.parametrize("mode, own", [("prof", 1), ("urg", 0), ("reset", 0), ("sleep", 0)])
 def test_programs_own_signals_are_untouched(lab, mode, own):
     report = lab.profile(lab.cc("signals.c"), mode, record=TIMER)

@@ -1,5 +1,6 @@
 """Every program is sampled by the timer sampler, or left alone with the reason. test_unharmed.py looks for harm."""
 import json
+import os
 import re
 import shutil
 
@@ -51,6 +52,16 @@ def assert_habit(lab, program, habit, prefix=()):
 @pytest.mark.parametrize("habit", HABITS)
 def test_program_with_a_habit_is_sampled_or_has_its_reason(lab, programs, habit):
     assert_habit(lab, programs["habits"], habit)
+
+
+@once
+def test_size_of_the_file_is_as_the_message_and_the_manual_give_it(lab, programs):
+    [reason] = reasons(profile(lab, programs["habits"], "limits_file_size"))
+    kibibytes = int(re.search(r"below the (\d+) KiB", reason)[1])
+    maps = profile(lab, "sh", "-c", "i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done; cat /proc/$$/maps; :").output
+    start, end = (int(digits, 16) for digits in re.search(r"(?m)^(\w+)-(\w+) .*\.timer", maps).groups())
+    assert 0 <= end - start - 1024 * kibibytes < os.sysconf("SC_PAGE_SIZE")
+    assert f"a mapped file of {kibibytes} KiB" in (ROOT / "docs/timer.md").read_text()
 
 
 @slow

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, check_call, jdk, needs_root, once, wait_until
+from harness import AS_PLAIN_USER, check_call, jdk, needs_root, once, one_case_again, wait_until
 
 TICK = "app:tick(int,int,str)"
 # The second is how kernels before 6.10 attach.
@@ -245,6 +245,7 @@ def test_bad_input_gets_its_cause(lab, arguments, status, message):
     assert message in lab.hotasm("trace", *arguments, status=status).stderr
 
 
+@one_case_again
 @needs_root
 @pytest.mark.parametrize("version", [17, 25])
 def test_hotspot_strings_are_decoded_without_being_told(lab, classes, version):

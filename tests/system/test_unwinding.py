@@ -38,9 +38,9 @@ def whole_stacks(lab):
     return Counter({frames: count for frames, count in folded(lab).items() if frames[0] == "_start"})
 
 
-@in_each_way
+@pytest.mark.parametrize("way", ["perf", pytest.param("plain user", marks=once), "timer"])
 @pytest.mark.parametrize("mode, depth, rounds, start", [("", 200, 15000, IN_FIRST_THREAD),
-                                                        ("thread", 20, 15000, IN_OTHER_THREAD),
+                                                        pytest.param("thread", 20, 15000, IN_OTHER_THREAD, marks=once),
                                                         ("signal", 12, 15000, IN_FIRST_THREAD)],
                          ids=["200 deep", "thread", "signal"])
 def test_paths_in_c(lab, way, mode, depth, rounds, start):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from call_stacks import folded, share_with
-from harness import AS_PLAIN_USER, CPU_CLOCK, IS_ROOT, jdk, line_of, once, slow, wait_until
+from harness import AS_PLAIN_USER, CPU_CLOCK, IS_ROOT, jdk, line_of, once, one_case_again, slow, wait_until
 from test_jmh import class_path, jmh  # noqa: F401
 
 STATES = ("running", "runnable", "blocked")
@@ -109,6 +109,7 @@ def gate(lab, *arguments, status):
     return json.loads(run.stdout), run.stderr
 
 
+@one_case_again
 @pytest.mark.parametrize("shape", [[], ["tasks"]], ids=["one thread", "a thread for each task"])
 def test_gate_trips_on_blocked_time(lab, shape):
     program = lab.cc("pauser.c")
@@ -119,6 +120,7 @@ def test_gate_trips_on_blocked_time(lab, shape):
     gate(lab, "paused", "before", status=0)
 
 
+@one_case_again
 @pytest.mark.parametrize("sampler, shape", [("perf", []), ("perf", ["tasks"]), ("timer", ["tasks"])])
 def test_gate_passes_on_a_busier_machine(lab, spawn, sampler, shape):
     one_cpu = ["taskset", "-c", min(os.sched_getaffinity(0))]
