@@ -9,6 +9,8 @@ struct opcode {
     bool refers_to_pool;
 };
 
+enum { NEW_ARRAY = 188 };
+
 /* The opcodes are from chapter 7 of the Java Virtual Machine Specification. */
 static const struct opcode opcodes[UINT8_MAX + 1] = {
     [46] = {.name = "iaload"},
@@ -43,7 +45,7 @@ static const struct opcode opcodes[UINT8_MAX + 1] = {
     [185] = {.name = "invokeinterface", .refers_to_pool = true},
     [186] = {.name = "invokedynamic"},
     [187] = {.name = "new", .refers_to_pool = true},
-    [188] = {.name = "newarray"},
+    [NEW_ARRAY] = {.name = "newarray"},
     [189] = {.name = "anewarray", .refers_to_pool = true},
     [190] = {.name = "arraylength"},
     [191] = {.name = "athrow"},
@@ -55,6 +57,14 @@ static const struct opcode opcodes[UINT8_MAX + 1] = {
     [198] = {.name = "ifnull"},
     [199] = {.name = "ifnonnull"},
 };
+
+/* The operand of a newarray counts from 4. */
+static const char *element_type_of(const struct method *method, jint bci)
+{
+    static const char *const types[] = {"boolean", "char", "float", "double", "byte", "short", "int", "long"};
+    size_t index = bci + 1 < method->size ? (size_t)method->bytecodes[bci + 1] - 4 : SIZE_MAX;
+    return index < sizeof types / sizeof *types ? types[index] : "";
+}
 
 static void send_layouts_for(jvmtiEnv *jvmti, JNIEnv *jni, const struct method *method, const char *detail)
 {
@@ -90,7 +100,7 @@ void bytecodes_add(jvmtiEnv *jvmti, JNIEnv *jni, struct method *method, jint bci
     if (detail.size)
         scratch_add(&detail, "", 1);
     const char *text = detail.size && !detail.failed ? (const char *)detail.data : "";
-    line_encoder_add_bytecode(lines, opcode->name, text);
+    line_encoder_add_bytecode(lines, opcode->name, opcode == &opcodes[NEW_ARRAY] ? element_type_of(method, bci) : text);
     send_layouts_for(jvmti, jni, method, text);
     scratch_free(&detail);
 }

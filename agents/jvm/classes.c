@@ -13,7 +13,7 @@ struct known_class {
     struct known_class *namesake; /* This is a class of the same name from another class loader. */
     struct constant_pool *pool;
     jint pool_version; /* The pool is from this version of the class. */
-    bool has_pool, is_sent;
+    bool has_pool, is_sent, is_lambda;
 };
 
 enum { NAMESAKE_LIMIT = 8, WAITING_LIMIT = 1 << 20 };
@@ -75,7 +75,7 @@ static struct known_class *known_class_of(jvmtiEnv *jvmti, JNIEnv *jni, jclass h
     if ((*jvmti)->GetClassSignature(jvmti, handle, &signature, NULL))
         return NULL;
     uintptr_t key = *signature == 'L' ? key_of(signature + 1, strlen(signature) - 2) : 0;
-    bool may_crash = is_anonymous(signature);
+    bool may_crash = is_anonymous(signature), is_lambda = strstr(signature, "$$Lambda");
     (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
     struct known_class *first = key ? (struct known_class *)table_get(&by_name, key) : NULL;
     int namesakes = 0;
@@ -87,11 +87,26 @@ static struct known_class *known_class_of(jvmtiEnv *jvmti, JNIEnv *jni, jclass h
         free(added);
         return NULL;
     }
-    *added =
-        (struct known_class){.handle = (*jni)->NewWeakGlobalRef(jni, handle), .namesake = first, .has_pool = may_crash};
+    *added = (struct known_class){.handle = (*jni)->NewWeakGlobalRef(jni, handle),
+                                  .namesake = first,
+                                  .has_pool = may_crash,
+                                  .is_lambda = is_lambda};
     return added;
 }
 
+static void send_with_superclasses(jvmtiEnv *jvmti, JNIEnv *jni, struct known_class *known)
+{
+    while (known && !known->is_sent) {
+        jclass alive = (*jni)->NewLocalRef(jni, known->handle);
+        jclass super = alive ? (*jni)->GetSuperclass(jni, alive) : NULL;
+        known->is_sent = !alive || class_layout_send(jvmti, alive, super);
+        known = super ? known_class_of(jvmti, jni, super) : NULL;
+        (*jni)->DeleteLocalRef(jni, super);
+        (*jni)->DeleteLocalRef(jni, alive);
+    }
+}
+
+/* No bytecode names a lambda's class where it is made, so each is sent unasked. */
 static void take_waiting(jvmtiEnv *jvmti, JNIEnv *jni, bool keep)
 {
     pthread_mutex_lock(&waiting_lock);
@@ -101,8 +116,9 @@ static void take_waiting(jvmtiEnv *jvmti, JNIEnv *jni, bool keep)
     for (size_t i = 0; i < taken.size / sizeof(jweak); i++) {
         jweak handle = ((jweak *)taken.data)[i];
         jclass alive = keep ? (*jni)->NewLocalRef(jni, handle) : NULL;
-        if (alive)
-            known_class_of(jvmti, jni, alive);
+        struct known_class *known = alive ? known_class_of(jvmti, jni, alive) : NULL;
+        if (known && known->is_lambda)
+            send_with_superclasses(jvmti, jni, known);
         (*jni)->DeleteLocalRef(jni, alive);
         (*jni)->DeleteWeakGlobalRef(jni, handle);
     }
@@ -127,18 +143,6 @@ const struct constant_pool *classes_find_pool(jvmtiEnv *jvmti, JNIEnv *jni, jmet
     }
     (*jni)->DeleteLocalRef(jni, owner);
     return known ? known->pool : NULL;
-}
-
-static void send_with_superclasses(jvmtiEnv *jvmti, JNIEnv *jni, struct known_class *known)
-{
-    while (known && !known->is_sent) {
-        jclass alive = (*jni)->NewLocalRef(jni, known->handle);
-        jclass super = alive ? (*jni)->GetSuperclass(jni, alive) : NULL;
-        known->is_sent = !alive || class_layout_send(jvmti, alive, super);
-        known = super ? known_class_of(jvmti, jni, super) : NULL;
-        (*jni)->DeleteLocalRef(jni, super);
-        (*jni)->DeleteLocalRef(jni, alive);
-    }
 }
 
 void classes_send_layout(jvmtiEnv *jvmti, JNIEnv *jni, const char *name, size_t length)

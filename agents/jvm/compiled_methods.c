@@ -65,6 +65,13 @@ static uint32_t add_source_frames(struct line_encoder *encoder, uint32_t caller,
         start.line, bci);
 }
 
+static void send_layout_of_class(jvmtiEnv *jvmti, JNIEnv *jni, struct method *method)
+{
+    if (jni && !method->has_sent_layout)
+        classes_send_layout(jvmti, jni, method->name, (size_t)(strstr(method->name, "::") - method->name));
+    method->has_sent_layout |= jni != NULL;
+}
+
 static uint32_t add_frame(struct inline_chain_builder *builder, uint32_t caller, jmethodID id, jint bci,
                           bool is_innermost)
 {
@@ -74,6 +81,8 @@ static uint32_t add_frame(struct inline_chain_builder *builder, uint32_t caller,
                                       line_encoder_add_method(&builder->lines.encoder, "[unloaded method]", "", ""), 0,
                                       bci);
     uint32_t frame = add_source_frames(&builder->lines.encoder, caller, method, bci);
+    if (builder->wants_bytecodes)
+        send_layout_of_class(builder->jvmti, builder->jni, method);
     if (builder->wants_bytecodes && is_innermost)
         bytecodes_add(builder->jvmti, builder->jni, method, bci, &builder->lines.encoder);
     return frame;
@@ -179,7 +188,7 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
     struct scratch body = {0};
     pthread_mutex_lock(&names_lock);
     compilations++;
-    const struct method *method = methods_find(jvmti, jni, compiled->method, compilations);
+    struct method *method = methods_find(jvmti, jni, compiled->method, compilations);
     /* C2 also compiles some native methods, as intrinsics. */
     if (load.flags & SPOOL_HAS_TIER ? load.tier == 0 : method && method->is_native)
         load.flags |= SPOOL_NATIVE_WRAPPER;
@@ -189,7 +198,7 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
                      producer_of(&load));
     add_lines(jvmti, jni, compiled, &load, &body);
     if (method && deserves_evidence(&load)) {
-        classes_send_layout(jvmti, jni, method->name, (size_t)(strstr(method->name, "::") - method->name));
+        send_layout_of_class(jvmti, jni, method);
         classes_send_layouts_in(jvmti, jni, method->signature);
     }
     if (method && load.tier)

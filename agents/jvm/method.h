@@ -31,8 +31,9 @@ struct method {
     const char *name; /* An example is "java.lang.String::hashCode". */
     const char *signature, *file;
     bool is_native;
-    jint class_version;  /* All this was read from that version of the class. */
-    uint64_t checked_in; /* The class still had that version in this compilation. */
+    bool has_sent_layout; /* The layout of its class has been asked for. */
+    jint class_version;   /* All this was read from that version of the class. */
+    uint64_t checked_in;  /* The class still had that version in this compilation. */
     /* bytecodes.c fetches these when it first needs them. */
     bool has_bytecodes, has_pool;
     jint size;

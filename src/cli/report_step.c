@@ -37,6 +37,24 @@ static struct error *parse_loop(const char *text, void *field)
     return *(uint32_t *)field ? NULL : error_new("loops are numbered from 1, the hottest first");
 }
 
+static struct error *parse_kind(const char *text, void *field)
+{
+    AUTO(buffer_free) struct buffer names = {0};
+    for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
+        buffer_printf(&names, "%s%s", kind ? "|" : "", time_kinds[kind].name);
+    for (size_t part = PART_NONE + 1; part < TIME_PART_COUNT; part++) {
+        buffer_printf(&names, "|%s", time_parts[part].name);
+        if (part == PART_OTHER_RUNTIME || part == PART_OTHER_KERNEL)
+            buffer_printf(&names, "-%s", time_kinds[time_parts[part].time].name);
+    }
+    int index;
+    TRY(option_choose(text, buffer_text(&names), &index));
+    enum time_part part = index < TIME_KIND_COUNT ? PART_NONE : (enum time_part)(index - TIME_KIND_COUNT + 1);
+    *(struct listed_kind *)field = (struct listed_kind){
+        .is_set = true, .row = {.kind = part ? time_parts[part].time : (enum time_kind)index, .part = part}};
+    return NULL;
+}
+
 #define FIELD(member) offsetof(struct report_settings, member)
 
 const struct option_spec report_options[] = {
@@ -71,6 +89,11 @@ const struct option_spec report_options[] = {
      .parse = parse_loop,
      .offset = FIELD(analysis.loop),
      .help = "List only this loop of the Hottest Loops; --format asm suits llvm-mca."},
+    {.name = "kind",
+     .value_name = "KIND",
+     .parse = parse_kind,
+     .offset = FIELD(analysis.kind),
+     .help = "List the instructions behind a row of Where the Time Goes, such as checks or collector."},
     {.name = "blocks", .parse = option_flag, .offset = FIELD(analysis.blocks), .help = "Give shares by basic block."},
     {.name = "waits",
      .parse = option_flag,
@@ -173,6 +196,13 @@ struct error *report_settings_check(const struct report_settings *settings)
         return error_new("--format asm writes one loop; give --loop 1 for the hottest");
     if (settings->analysis.loop && settings->analysis.method)
         return error_new("--loop and --method each choose what is listed; give one of them");
+    if (settings->analysis.kind.is_set && (settings->analysis.loop || settings->analysis.method))
+        return error_new("--kind and %s each choose what is listed; give one of them",
+                         settings->analysis.loop ? "--loop" : "--method");
+    if (settings->analysis.kind.is_set && settings->selection.waits)
+        return error_new("--kind lists CPU time, and --waits counts blocked time; give one of them");
+    if (settings->analysis.kind.is_set && settings->view != view_find("text") && settings->view != view_find("json"))
+        return error_new("--format %s cannot list one kind of time; give --format text or json", settings->view->name);
     return NULL;
 }
 

@@ -205,6 +205,9 @@ class Report(dict):
             for table in ("sources", "methods", "compilations", "innermost", "lines", "time"):
                 for field in ("samples", "weight"):
                     assert sum(row[field][index] for row in self[table]) == event[field], table
+            for row in self["time"]:
+                if row["parts"]:
+                    assert sum(part["weight"][index] for part in row["parts"]) == row["weight"][index], row["kind"]
             for region in self["regions"]:
                 for field in ("samples", "blamed"):
                     assert sum(each[field][index] for each in region["instructions"]) == region["samples"][index]

@@ -1,5 +1,5 @@
 """
-What each kind of note must score. A share's floor is 3 to 7 points under the lowest that was measured, with the flags
+What each kind of note must score. A share's floor is 1 to 7 points under the lowest that was measured, with the flags
 that mimic other processors too, and a count's floor is about half of the lowest. docs/notes.md has the figures.
 """
 
@@ -27,7 +27,7 @@ CORPUS_FLOORS = {
     "inline-cache": Floor(precision=97, recall=97, notes=100, sites=100),
     "monitor": Floor(precision=97, recall=95, notes=250, sites=215),
     "null-check": Floor(precision=97, recall=94, notes=65, sites=60),
-    "range-check": Floor(precision=97, recall=87, notes=80, sites=44),
+    "range-check": Floor(precision=97, recall=95, notes=80, sites=44),
     "safepoint-poll": Floor(precision=97, recall=97, notes=420, sites=170),
     "spill": Floor(precision=95, recall=95, notes=8, sites=8),
     "stack-bang": Floor(precision=97, recall=97, notes=50, sites=50),
@@ -48,9 +48,9 @@ LIBRARY_FLOORS = {
     "inline-cache": Floor(precision=97, recall=97, notes=155, sites=155),
     "monitor": Floor(precision=96, recall=97, notes=1200, sites=70),
     "null-check": Floor(precision=97, recall=97, notes=185, sites=175),
-    "range-check": Floor(precision=97, recall=93, notes=175, sites=90),
-    "safepoint-poll": Floor(precision=94, recall=97, notes=310, sites=125),
-    "spill": Floor(precision=97, recall=93, notes=710, sites=220),
+    "range-check": Floor(precision=97, recall=97, notes=175, sites=90),
+    "safepoint-poll": Floor(precision=99, recall=97, notes=310, sites=125),
+    "spill": Floor(precision=97, recall=96, notes=710, sites=220),
     "stack-bang": Floor(precision=97, recall=97, notes=48, sites=48),
     "type-check": Floor(precision=94, recall=95, notes=200, sites=70),
     "uncommon-trap": Floor(precision=96, recall=97, notes=1020, sites=1040),

@@ -53,6 +53,7 @@ static bool never_returns(const struct code *code, const char *name)
                                                "std::terminate",
                                                "std::__throw_*",
                                                "core::panicking::*",
+                                               "core::slice::index::slice_*_fail*",
                                                "runtime.panic*",
                                                "runtime.gopanic",
                                                NULL};

@@ -12,13 +12,15 @@
 struct instruction_facts {
     struct note *notes;
     const struct observed *observed; /* It outlives the analysis, and is NULL if no walk came here. */
-    note_set kinds;                  /* These are the kinds of its notes. */
+    const char *subject; /* This is the full name of the field or the class that a note is about, or NULL. */
+    note_set kinds;      /* These are the kinds of its notes. */
     uint32_t block;
     uint32_t fault_handler; /* If it faults on null, the code goes on at this instruction. Else it is NO_INDEX. */
-    struct value object;    /* This is what an allocation's call makes, or what a type check's branch tests. */
+    struct value object;    /* This is what a type check's branch tests, or what an allocator's call stands in for. */
     bool is_slow_path;
     bool is_in_chain;    /* It is in the chain that its loop carries. */
     bool accesses_class; /* Its memory operand is HotSpot's own record of a class. */
+    bool is_first_touch; /* It is a check, or a lock, that reads its object before anything else in this code does. */
     bool is_frame;       /* It builds or leaves the frame, calls or returns. */
     uint8_t time_kind;   /* Its samples count as this enum time_kind. */
 };

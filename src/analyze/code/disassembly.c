@@ -83,7 +83,7 @@ void disassembly_set_jump_targets(disassembly *instructions)
     }
 }
 
-static size_t index_at(const disassembly *instructions, uint64_t offset)
+size_t disassembly_index_at(const disassembly *instructions, uint64_t offset)
 {
     size_t found = disassembly_find(instructions, offset);
     return found < instructions->count && instructions->items[found].offset == offset ? found : SIZE_MAX;
@@ -92,12 +92,13 @@ static size_t index_at(const disassembly *instructions, uint64_t offset)
 void disassembly_find_table_jumps(const struct code *code, disassembly *instructions, table_jump_vector *jumps)
 {
     vector_each (site, &code->observed.sites) {
-        size_t from = (*site)->targets.count ? index_at(instructions, (*site)->offset) : SIZE_MAX;
+        size_t from = (*site)->targets.count ? disassembly_index_at(instructions, (*site)->offset) : SIZE_MAX;
         if (from == SIZE_MAX || instructions->items[from].instruction.flow != FLOW_JUMP)
             continue;
         vector_each (target, &(*site)->targets) {
-            size_t to =
-                target->distance ? index_at(instructions, (*site)->offset + (uint64_t)target->distance) : SIZE_MAX;
+            size_t to = target->distance
+                            ? disassembly_index_at(instructions, (*site)->offset + (uint64_t)target->distance)
+                            : SIZE_MAX;
             if (to == SIZE_MAX)
                 continue;
             instructions->items[to].is_jump_target = true;
@@ -116,5 +117,5 @@ size_t disassembly_target(const disassembly *instructions, size_t index)
     const struct decoded_instruction *from = &instructions->items[index];
     if (!from->instruction.has_target || from->instruction.flow == FLOW_CALL)
         return SIZE_MAX;
-    return index_at(instructions, from->instruction.target - from->instruction.address + from->offset);
+    return disassembly_index_at(instructions, from->instruction.target - from->instruction.address + from->offset);
 }

@@ -39,6 +39,9 @@ void disassembly_find_table_jumps(const struct code *code, disassembly *instruct
 /* Returns the index of the first instruction at or after an offset. */
 size_t disassembly_find(const disassembly *instructions, uint64_t offset);
 
+/* Returns the index of the instruction that starts at an offset, or SIZE_MAX. */
+size_t disassembly_index_at(const disassembly *instructions, uint64_t offset);
+
 /*
  * Returns the index of the instruction that a direct branch or jump goes to, or SIZE_MAX if that is not in this code.
  */

@@ -50,17 +50,9 @@ uint32_t values_merge_block(const struct values *values, struct value value)
     return value.id >= first_merge_id(values) ? (value.id - first_merge_id(values)) / LOCATION_COUNT : NO_INDEX;
 }
 
-struct value values_merged(const struct values *values, uint32_t block, struct value a, struct value b)
+struct value values_incoming(const struct values *values, struct value merged, uint32_t predecessor)
 {
-    const struct block *joined = &values->graph->blocks.items[block];
-    const uint32_t *ways = &values->graph->predecessors[joined->first_predecessor];
-    for (uint32_t location = 0; joined->predecessor_count == 2 && location < LOCATION_COUNT; location++) {
-        struct value first = values->exits[(size_t)ways[0] * LOCATION_COUNT + location],
-                     second = values->exits[(size_t)ways[1] * LOCATION_COUNT + location];
-        if ((values_equal(first, a) && values_equal(second, b)) || (values_equal(first, b) && values_equal(second, a)))
-            return (struct value){.id = first_merge_id(values) + block * LOCATION_COUNT + location};
-    }
-    return (struct value){0};
+    return values->exits[(size_t)predecessor * LOCATION_COUNT + (merged.id - first_merge_id(values)) % LOCATION_COUNT];
 }
 
 struct value values_on_loop_entry(const struct values *values, struct value value)

@@ -39,8 +39,8 @@ uint32_t values_definer(const struct values *values, struct value value);
 /* Returns the block at whose start several values merge into this one, or NO_INDEX. */
 uint32_t values_merge_block(const struct values *values, struct value value);
 
-/* Returns the value that is `a` on one of a block's two ways in and `b` on the other, or VALUE_NONE. */
-struct value values_merged(const struct values *values, uint32_t block, struct value a, struct value b);
+/* Returns what a merged value is on the way in from one predecessor of its block. */
+struct value values_incoming(const struct values *values, struct value merged, uint32_t predecessor);
 
 /* For a value that merges at a loop's header, returns what it is on the one way in from outside, or VALUE_NONE. */
 struct value values_on_loop_entry(const struct values *values, struct value value);

@@ -1,11 +1,11 @@
 #include "analyze/findings/surroundings.h"
 
-#include "analyze/code/time_kinds.h"
+#include "analyze/code/function_purposes.h"
 #include "base/file.h"
 
 bool is_judged(const struct code_analysis *analysis)
 {
-    return analysis->has_values && time_kind_of_code(analysis->decoded->code) == TIME_WORK;
+    return analysis->has_values && function_purpose_of(analysis->decoded->code).time.kind == TIME_WORK;
 }
 
 struct time_and_runs loop_time_and_runs(const struct finding_search *search, const struct code_analysis *analysis,

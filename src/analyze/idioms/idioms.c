@@ -22,9 +22,11 @@ static const struct {
     {.find = find_monitors, .need = NEEDS_HOTSPOT},
     {.find = find_slow_paths, .need = NEEDS_HOTSPOT},
     {.find = find_type_checks, .need = NEEDS_HOTSPOT},
-    /* A static field's offset is surer than the bytecode that its instruction was filed under, so it comes first. */
     {.find = find_constants, .need = NEEDS_HOTSPOT},
     {.find = find_heap_accesses, .need = NEEDS_HOTSPOT},
+    {.find = find_bounds_checks, .need = NEEDS_VALUES},
+    {.find = find_v8_checks, .need = NEEDS_VALUES},
+    {.find = find_first_touches, .need = NEEDS_VALUES},
     {.find = find_frames, .need = NEEDS_VALUES},
     {.find = find_spills, .need = NEEDS_VALUES},
 };

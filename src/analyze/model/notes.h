@@ -1,6 +1,7 @@
 /* Notes on instructions: their kinds, what each kind means, and which kind of time it counts as. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Where an instruction has several, the first that is not TIME_WORK decides what its time counts as. */
@@ -50,13 +51,47 @@ enum time_kind {
     TIME_KIND_COUNT
 };
 
+/* The kinds TIME_RUNTIME and TIME_KERNEL are divided into these, and the others are not divided. */
+enum time_part {
+    PART_NONE,
+    PART_COLLECTOR,
+    PART_COMPILER,
+    PART_INTERPRETER,
+    PART_CONTINUATIONS,
+    PART_INLINE_CACHES,
+    PART_EXCEPTIONS,
+    PART_DEOPTIMISATION,
+    PART_CLASS_LOADING,
+    PART_THREADS,
+    PART_AGENTS,
+    PART_OTHER_RUNTIME,
+    PART_FAULTS,
+    PART_PAGES,
+    PART_SCHEDULING,
+    PART_SYSTEM_CALLS,
+    PART_INTERRUPTS,
+    PART_OTHER_KERNEL,
+    TIME_PART_COUNT
+};
+
+struct time_class {
+    enum time_kind kind;
+    enum time_part part;
+};
+
 struct kind_info {
     const char *name, *title; /* The name is for JSON, and the title is for people. */
     const char *explanation;
-    enum time_kind time; /* For a kind of note, this is what its time counts as. */
+    enum time_kind time; /* For a kind of note, this is what its time counts as. For a part, it is the whole. */
 };
 
-extern const struct kind_info note_kinds[NOTE_KIND_COUNT], time_kinds[TIME_KIND_COUNT];
+extern const struct kind_info note_kinds[NOTE_KIND_COUNT], time_kinds[TIME_KIND_COUNT], time_parts[TIME_PART_COUNT];
+
+/* Tells whether `time` is in the row that `row` names, which may be a whole kind. */
+static inline bool time_class_is_in(struct time_class time, struct time_class row)
+{
+    return time.kind == row.kind && (!row.part || time.part == row.part);
+}
 
 /* An instruction's notes are a list, in the order of their kinds. */
 struct note {

@@ -43,5 +43,6 @@ void report_free(struct report *report)
                              &report->newer_sources, &report->waits};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         vector_free(vectors[i]);
+    time_totals_free(&report->time_totals);
     arena_free(&report->arena);
 }

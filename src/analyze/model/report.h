@@ -9,12 +9,19 @@
 #include "analyze/model/diagnostic.h"
 #include "analyze/model/finding.h"
 #include "analyze/model/region.h"
+#include "analyze/model/time_totals.h"
 #include "profile/model/profile.h"
 
+struct listed_kind {
+    bool is_set;
+    struct time_class row;
+};
+
 struct report_options {
-    double threshold;   /* A region is listed if it has this percentage of the first event. */
-    const char *method; /* The methods that match this glob are listed whole, in place of the hot regions. */
-    uint32_t loop;      /* If this is not 0, only the loop with this number is listed. */
+    double threshold;        /* A region is listed if it has this percentage of the first event. */
+    const char *method;      /* The methods that match this glob are listed whole, in place of the hot regions. */
+    uint32_t loop;           /* If this is not 0, only the loop with this number is listed. */
+    struct listed_kind kind; /* The instructions behind this row of time are listed, in place of regions. */
     enum syntax syntax;
     bool asks_llvm_mca;                /* Run it on the hottest loops, if it is installed. */
     bool blocks;                       /* Make the table of basic blocks. */
@@ -89,6 +96,7 @@ struct report {
     row_table origins, methods, compilations, innermost, lines;
     VECTOR(struct region) regions;
     struct tally *time_kinds[TIME_KIND_COUNT];
+    struct time_totals time_totals;
 
     VECTOR(struct region *) listed;
     VECTOR(struct inline_tree) inline_trees; /* Each piece of code that has a listed region has one. */

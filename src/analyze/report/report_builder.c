@@ -1,6 +1,5 @@
 #include "analyze/report/report_builder.h"
 
-#include "analyze/code/time_kinds.h"
 #include "analyze/diagnostics/diagnostics.h"
 #include "analyze/diagnostics/unsampled_time.h"
 #include "analyze/findings/findings.h"
@@ -10,9 +9,11 @@
 #include "analyze/report/hot_loops.h"
 #include "analyze/report/inline_tree.h"
 #include "analyze/report/listing.h"
+#include "analyze/report/lukewarm_code.h"
 #include "analyze/report/named_code.h"
 #include "analyze/report/regions.h"
 #include "analyze/report/tables.h"
+#include "analyze/report/time_table.h"
 #include "analyze/stacks/broken_stacks.h"
 #include "analyze/stacks/callers.h"
 #include "analyze/stacks/waits.h"
@@ -24,8 +25,10 @@ struct report_builder {
     struct report *report;
     struct analysis_cache *cache;
     enum cache_use use;
-    const bool *is_named; /* It has a flag for each code, which is set if --method asks for that code. */
+    const bool *is_named;    /* It has a flag for each code, which is set if --method asks for that code. */
+    const bool *is_lukewarm; /* So has this, for the cold code that is examined. */
     struct map row_numbers;
+    struct time_table time;
 };
 
 /* `analysis` is NULL for code that is not examined, here and in the next function. */
@@ -33,16 +36,13 @@ static void add_samples(struct report_builder *builder, const struct decoded_cod
                         const struct code_analysis *analysis)
 {
     struct report *report = builder->report;
-    enum time_kind of_code = time_kind_of_code(decoded->code);
     if (analysis)
         hot_loops_add(report, analysis);
     if (analysis && report->options.blocks)
         blocks_add(report, analysis);
     if (decoded->sampled.count)
         tables_add(report, &builder->row_numbers, builder->cache, decoded);
-    vector_each (sampled, &decoded->sampled)
-        tallies_add(report->time_kinds[time_kind_at(of_code, analysis, sampled->instruction)], sampled->blamed,
-                    report->event_count);
+    time_table_add(&builder->time, decoded, analysis);
     if (builder->is_named[decoded->code->number])
         vector_push(&report->regions, region_whole(&report->arena, decoded));
     else
@@ -54,13 +54,12 @@ static void blame_paths(struct report_builder *builder, const struct code *code,
     const struct calls *calls = &builder->report->profile->calls;
     const struct decoded_code *decoded = analysis_cache_decode(builder->cache, code);
     struct code_frames *frames = analysis_cache_frames(builder->cache, code);
-    enum time_kind of_code = time_kind_of_code(code);
     for (const struct call_path *path = NULL; (path = calls_next_path(calls, code, path));) {
         size_t blamed = decoded_code_blame(decoded, path);
         uint32_t offset = decoded->instructions.items[blamed].offset;
         builder->report->path_blames[path - calls->paths.items] = (struct path_blame){
             .offset = offset,
-            .time_kind = time_kind_at(of_code, analysis, blamed),
+            .time_kind = time_class_at(time_judge_path(&builder->time.judge, path), analysis, blamed).kind,
             .frame = path->interpreted
                          ? analysis_cache_call_frame(builder->cache, &calls->sites.items[path->interpreted - 1])
                          : code_frames_at(frames, offset)};
@@ -79,19 +78,24 @@ static bool is_needed_later(const struct report_builder *builder, const struct c
     return !report->options.method && 100 * share >= report->options.threshold;
 }
 
+static double smallest_examined_share(const struct report_options *options)
+{
+    return MIN(SMALLEST_EXAMINED_SHARE, options->threshold / 200);
+}
+
 static void add_code(struct report_builder *builder, const struct code *code)
 {
     struct report *report = builder->report;
     struct analysis_cache *cache = builder->cache;
     struct tally sum = code_first_tally(code);
     double share = report_share(report, &sum, 0);
-    bool is_cold =
-        !builder->is_named[code->number] && share < MIN(SMALLEST_EXAMINED_SHARE, report->options.threshold / 200);
+    bool is_lukewarm = builder->is_lukewarm[code->number], is_cold = !builder->is_named[code->number] && !is_lukewarm &&
+                                                                     share < smallest_examined_share(&report->options);
     bool is_examined = !is_cold && !code->missing && code->sampled_addresses.count;
     const struct code_analysis *analysis = is_examined ? analysis_cache_analyze(cache, code) : NULL;
     const struct code_frames *frames = analysis_cache_frames(cache, code);
     report->damaged_line_tables += frames->lines_are_damaged;
-    if (is_cold && !skid_may_cross_lines(code, &frames->lines)) {
+    if (is_cold && !report->options.kind.is_set && !skid_may_cross_lines(code, &frames->lines)) {
         AUTO(decoded_code_free) struct decoded_code sketch;
         decoded_code_sketch(&sketch, report->profile, code, &frames->lines);
         add_samples(builder, &sketch, NULL);
@@ -100,13 +104,15 @@ static void add_code(struct report_builder *builder, const struct code *code)
     }
     if (report->path_blames)
         blame_paths(builder, code, analysis);
-    if (!is_needed_later(builder, code, share, is_examined))
+    if (!is_needed_later(builder, code, share, is_examined && (!is_lukewarm || report->options.loop)))
         analysis_cache_release(cache, code);
 }
 
 static bool is_listed(const struct report_builder *builder, const struct region *region)
 {
     const struct report_options *options = &builder->report->options;
+    if (options->kind.is_set)
+        return false;
     if (options->method)
         return builder->is_named[region->code->number];
     if ((options->skip_interpreter && region->code->producer == PRODUCER_INTERPRETER) ||
@@ -175,8 +181,6 @@ static struct report empty_report(const struct profile *profile, const struct re
                             .options = *options,
                             .event_count = profile->events.count,
                             .unsampled_kernel_share = profile->selection.waits ? -1 : unsampled_kernel_share(profile)};
-    for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
-        report.time_kinds[kind] = arena_zeroed(&report.arena, report.event_count, sizeof(struct tally));
     if (profile->detail >= DETAIL_PATHS) {
         report.path_blames = arena_zeroed(&report.arena, profile->calls.paths.count, sizeof *report.path_blames);
         report.site_frames = arena_zeroed(&report.arena, profile->calls.sites.count, sizeof *report.site_frames);
@@ -189,11 +193,18 @@ struct report report_build(struct analysis_cache *cache, const struct report_opt
     const struct profile *profile = cache->profile;
     struct report report = empty_report(profile, options);
     AUTO_FREE bool *is_named = named_code_find(profile, options->method);
-    struct report_builder builder = {.report = &report, .cache = cache, .use = use, .is_named = is_named};
+    AUTO_FREE bool *is_lukewarm = lukewarm_code_find(profile, smallest_examined_share(options));
+    struct report_builder builder = {.report = &report,
+                                     .cache = cache,
+                                     .use = use,
+                                     .is_named = is_named,
+                                     .is_lukewarm = is_lukewarm,
+                                     .time = time_table_start(&report, cache)};
     vector_each (code, &profile->codes)
         if ((*code)->sampled_addresses.count || is_named[(*code)->number])
             add_code(&builder, *code);
     map_free(&builder.row_numbers);
+    time_table_finish(&builder.time);
     tables_sort(&report);
     regions_sort(&report);
     hot_loops_sort(&report);

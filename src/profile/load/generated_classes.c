@@ -136,10 +136,9 @@ static void find_twins(struct renamer *renamer)
 /* Appends "/lambda$main$0" for a method of the host, whose name `out` starts with, and else "/String#length". */
 static void add_target(struct buffer *out, const char *target)
 {
-    const char *end = strstr(target, "::"), *method = end + strlen("::"), *simple = end;
+    const char *end = strstr(target, "::"), *method = end + strlen("::");
     size_t length = (size_t)(end - target);
-    while (simple > target && simple[-1] != '.')
-        simple--;
+    const char *simple = text_skip_package(target, length);
     bool is_hosts = strncmp(buffer_text(out), target, length) == 0 && text_equal(buffer_text(out) + length, "$$Lambda");
     buffer_printf(out, "/%.*s%s%s", is_hosts ? 0 : (int)(end - simple), simple, is_hosts ? "" : "#",
                   text_equal(method, "<init>") ? "new" : method);

@@ -24,6 +24,7 @@ struct call_path {
     uint16_t event;
     bool exact, has_stack;
     uint8_t end;                   /* This is an enum stack_end. */
+    uint8_t role;                  /* This is an enum thread_role. */
     uint32_t interpreted, monitor; /* These are as in its sampled address. */
     uint32_t stack;                /* This is the number of the innermost segment of its callers. */
     uint32_t next;                 /* This links the paths of one code. Paths are numbered from 1, and 0 is none. */

@@ -10,7 +10,8 @@
 struct sampled_address {
     uint32_t offset;
     uint16_t event;
-    bool exact; /* The samples have no skid: this very instruction caused the event. */
+    bool exact;   /* The samples have no skid: this very instruction caused the event. */
+    uint8_t role; /* This is the enum thread_role of their threads. */
     /* Samples at one address are kept apart by these two. Each is an index plus 1, or 0 for none. */
     uint32_t interpreted; /* This is the call site that stands for the bytecode that an interpreter ran. */
     uint32_t monitor;     /* This is the profile's class whose monitor was waited for. */

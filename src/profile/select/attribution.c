@@ -6,6 +6,7 @@
 #include "profile/load/thread_history.h"
 #include "profile/model/library_role.h"
 #include "profile/select/idle_waits.h"
+#include "profile/select/role_finder.h"
 #include "profile/select/stack_resolver.h"
 #include "profile/select/walk_sums.h"
 #include "profile/select/work_estimate.h"
@@ -38,6 +39,7 @@ struct attribution {
     thread_history threads;
     struct stack_resolver stacks;
     struct idle_judge idle;
+    struct role_finder roles;
     struct selected_walks walks;
     uint64_t block_tallies[2]; /* These are by enum thread_tally. */
     struct arena arena;
@@ -95,21 +97,23 @@ static struct last_lookup *find_code(struct attribution *attribution, const stru
 static uint32_t find_address(struct attribution *attribution, struct last_lookup *lookup, const struct call_path *path)
 {
     uint32_t detail = path->interpreted ? path->interpreted : path->monitor;
-    if (!detail && lookup->index)
+    bool is_plain = !detail && !path->role;
+    if (is_plain && lookup->index)
         return lookup->index - 1;
     struct code *code = lookup->code;
     uint64_t place = (uint64_t)code->number << 32 | path->offset,
-             kind = (uint64_t)detail << 32 | (uint64_t)path->event << 1 | path->exact;
+             kind = (uint64_t)detail << 32 | (uint64_t)path->role << 24 | (uint64_t)path->event << 1 | path->exact;
     uint32_t number = (uint32_t)map_get(&attribution->address_numbers, place, kind);
     if (!number) {
         vector_push(&code->sampled_addresses, {.offset = path->offset,
                                                .event = path->event,
                                                .exact = path->exact,
+                                               .role = path->role,
                                                .interpreted = path->interpreted,
                                                .monitor = path->monitor});
         map_set(&attribution->address_numbers, place, kind, number = (uint32_t)code->sampled_addresses.count);
     }
-    lookup->index = detail ? lookup->index : number;
+    lookup->index = is_plain ? number : lookup->index;
     return number - 1;
 }
 
@@ -145,6 +149,7 @@ static void attribute(struct attribution *attribution, const struct sample *samp
                              .offset = lookup->offset,
                              .event = column,
                              .exact = exact,
+                             .role = (uint8_t)role_finder_find(&attribution->roles, sample, lookup->code),
                              .tally = {.samples = 1, .weight = sample->period}};
     attribution->block_tallies[THREAD_USER_SAMPLES] += sample->mode == MODE_USER;
     attribution->block_tallies[THREAD_RUNTIME_SAMPLES] += lookup->is_runtimes;
@@ -296,6 +301,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
         .profile = profile,
         .recording = recording,
         .idle.profile = profile,
+        .roles = {.recording = recording, .threads = &attribution.threads},
         .walks = {.profile = profile, .recording = recording, .windows = windows},
         .stacks = {.codes = &builder->codes, .calls = &builder->calls, .spaces = &attribution.spaces}};
     address_spaces_build(&attribution.spaces, recording);
@@ -345,5 +351,6 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
     map_free(&attribution.listed_threads);
     map_free(&attribution.idle_threads);
     idle_judge_free(&attribution.idle);
+    role_finder_free(&attribution.roles);
     return last_time;
 }

@@ -204,6 +204,7 @@ static int by_offset(const void *left, const void *right)
     ORDER_BY(a->offset, b->offset);
     ORDER_BY(a->event, b->event);
     ORDER_BY(a->exact, b->exact);
+    ORDER_BY(a->role, b->role);
     ORDER_BY(a->interpreted, b->interpreted);
     ORDER_BY(a->monitor, b->monitor);
     return 0;

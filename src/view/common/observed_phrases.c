@@ -54,9 +54,8 @@ static void add_shares(struct buffer *out, struct share_list shares, const struc
 {
     size_t own_length = strlen(code->name);
     for (size_t i = 0; i < MIN(shares.count, SHARE_LIMIT); i++) {
-        const char *name = shares.items[i].name, *simple = name;
-        for (const char *at = name; code_is_hotspots(code) && *at && !strchr(":/ ", *at); at++)
-            simple = *at == '.' ? at + 1 : simple;
+        const char *name = shares.items[i].name,
+                   *simple = code_is_hotspots(code) ? text_skip_package(name, SIZE_MAX) : name;
         bool is_inside = text_starts_with(name, code->name) && name[own_length] == '+';
         buffer_printf(out, "%s%s %.0f%%", i ? ", " : "", is_inside ? name + own_length : simple,
                       100 * shares.items[i].share);

@@ -50,9 +50,7 @@ void phrase_add_notes(struct buffer *out, const struct listed_instruction *liste
 
 void phrase_add_short_method(struct buffer *out, const char *method, const struct code *code)
 {
-    const char *start = method;
-    for (const char *at = method; code->kind == KIND_JIT && *at && !strchr(":(<[ /", *at); at++)
-        start = *at == '.' ? at + 1 : start;
+    const char *start = code->kind == KIND_JIT ? text_skip_package(method, strcspn(method, "[")) : method;
     buffer_print(out, strstr(start, "::") ? start : method);
 }
 

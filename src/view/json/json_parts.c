@@ -42,16 +42,21 @@ void json_write_code(struct json *json, const struct code *code)
     json_write_compilation(json, code);
 }
 
-static void write_notes_and_frames(struct json *json, const struct listed_instruction *listed)
+void json_write_notes(struct json *json, const struct note *notes)
 {
     json_open(json, "notes", '[');
-    for (const struct note *note = listed->notes; note; note = note->next) {
+    for (const struct note *note = notes; note; note = note->next) {
         json_open(json, NULL, '{');
         json_string(json, "kind", note_kinds[note->kind].name);
         json_string(json, "text", note->text);
         json_close(json, '}');
     }
     json_close(json, ']');
+}
+
+static void write_notes_and_frames(struct json *json, const struct listed_instruction *listed)
+{
+    json_write_notes(json, listed->notes);
     json_open(json, "frames", '[');
     for (const struct frame *frame = listed->frame; frame; frame = frame->caller) {
         json_open(json, NULL, '{');

@@ -18,6 +18,7 @@ void json_write_compilation(struct json *json, const struct code *code);
 /* Writes the code's names, and then the fields of its compilation. */
 void json_write_code(struct json *json, const struct code *code);
 
+void json_write_notes(struct json *json, const struct note *notes);
 void json_write_instruction(struct json *json, const char *key, const struct listed_instruction *listed,
                             size_t event_count);
 void json_write_loop(struct json *json, const char *key, const struct hot_loop *loop);

@@ -4,6 +4,7 @@
 #include "view/json/json_findings.h"
 #include "view/json/json_observed.h"
 #include "view/json/json_parts.h"
+#include "view/json/json_time.h"
 
 enum { SCHEMA = 1 };
 
@@ -194,14 +195,7 @@ static void write_inline_tree(struct json *json, const struct inline_tree *tree,
 
 static void write_explanations(struct json *json, const struct report *report)
 {
-    json_open(json, "time", '[');
-    for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++) {
-        json_open(json, NULL, '{');
-        json_string(json, "kind", time_kinds[kind].name);
-        json_write_tally(json, report->time_kinds[kind], report->event_count);
-        json_close(json, '}');
-    }
-    json_close(json, ']');
+    json_write_time(json, report);
     json_open(json, "loops", '[');
     vector_each (loop, &report->loops)
         json_write_loop(json, NULL, *loop);

@@ -7,6 +7,7 @@
 #include "view/text/text_region.h"
 #include "view/text/text_tables.h"
 #include "view/text/text_threads.h"
+#include "view/text/text_time.h"
 
 static void print_column(struct text_view *view, size_t index)
 {
@@ -148,6 +149,7 @@ void text_render(const struct report *report, const struct view_options *options
     print_head(&view);
     text_print_findings(&view);
     text_print_waits(&view);
+    text_print_kind_instructions(&view);
     for (size_t i = 0; !options->no_assembly && i < report->listed.count; i++)
         text_print_region(&view, report->listed.items[i], i + 1);
     if (!options->no_assembly)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "view/common/phrases.h"
+#include "view/text/text_time.h"
 
 #include <inttypes.h>
 
@@ -181,31 +182,6 @@ static void print_section(struct text_view *view, const struct section *section)
     print_totals(view);
 }
 
-static void print_time_kinds(struct text_view *view)
-{
-    const struct report *report = view->report;
-    struct page *page = &view->page;
-    bool is_printed[TIME_KIND_COUNT] = {0};
-    page_end_line(page);
-    page_rule(page, "Where the Time Goes");
-    for (size_t row = 0; row < TIME_KIND_COUNT; row++) {
-        size_t best = TIME_KIND_COUNT;
-        for (size_t kind = 0; kind < TIME_KIND_COUNT; kind++)
-            if (!is_printed[kind] &&
-                (best == TIME_KIND_COUNT ||
-                 tallies_compare(report->time_kinds[kind], report->time_kinds[best], report->event_count) < 0))
-                best = kind;
-        is_printed[best] = true;
-        if (!tallies_have_any(report->time_kinds[best], report->event_count))
-            continue;
-        text_print_figures(view, report->time_kinds[best], false);
-        page_print(page, INK_PLAIN, "  %-14s", time_kinds[best].title);
-        page_print(page, INK_FAINT, "%s", time_kinds[best].explanation);
-        page_end_line(page);
-    }
-    print_totals(view);
-}
-
 void text_print_tables(struct text_view *view)
 {
     const struct report *report = view->report;
@@ -258,8 +234,11 @@ void text_print_tables(struct text_view *view)
     };
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         print_section(view, &sections[i]);
-    if (!report->profile->selection.waits)
-        print_time_kinds(view);
+    if (report->profile->selection.waits)
+        return;
+    text_print_time_kinds(view);
+    print_totals(view);
+    text_print_subjects(view);
 }
 
 void text_print_waits(struct text_view *view)

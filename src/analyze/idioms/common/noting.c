@@ -6,8 +6,11 @@ enum { SETUP_REACH = 6 };
 
 void note_instruction(struct code_analysis *analysis, uint32_t index, struct idiom_note note)
 {
-    if (index != NO_INDEX && !analysis_instruction(analysis, index)->is_padding)
-        analysis_add_note(analysis, index, note.kind, note.text);
+    if (index == NO_INDEX || analysis_instruction(analysis, index)->is_padding)
+        return;
+    analysis_add_note(analysis, index, note.kind, note.text);
+    if (!analysis->facts[index].subject)
+        analysis->facts[index].subject = note.subject;
 }
 
 static bool uses(const struct operation *operation, uint8_t reg)

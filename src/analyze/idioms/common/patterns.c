@@ -58,8 +58,12 @@ struct value object_of(const struct code_analysis *analysis, struct value value)
     for (int depth = 0; depth < ADDRESS_DEPTH_LIMIT && value.id != VALUE_CONSTANT; depth++) {
         value.offset = 0;
         uint32_t shift = made_by(analysis, value, VERB_SHIFT_LEFT), sum = made_by(analysis, value, VERB_ADDRESS);
+        /* ZGC's load barrier shifts a reference's colour out of it. */
+        uint32_t uncolouring = made_by(analysis, value, VERB_SHIFT_RIGHT);
         if (shift != NO_INDEX && analysis->operations[shift].constant <= 4)
             value = operands_of(analysis, shift)->inputs[0];
+        else if (uncolouring != NO_INDEX && analysis->facts[uncolouring].kinds & NOTE_BIT(NOTE_GC_BARRIER))
+            value = operands_of(analysis, uncolouring)->inputs[0];
         else if (sum != NO_INDEX && decodes_index(analysis, sum))
             value = operands_of(analysis, sum)->index;
         else if (sum != NO_INDEX && analysis->operations[sum].memory.index == analysis->heap_base)

@@ -7,5 +7,8 @@ void find_targets(struct code_analysis *analysis);
 void find_comments(struct code_analysis *analysis);
 void find_costly_instructions(struct code_analysis *analysis);
 void find_symbols(struct code_analysis *analysis);
+void find_bounds_checks(struct code_analysis *analysis);
+void find_v8_checks(struct code_analysis *analysis);
+void find_first_touches(struct code_analysis *analysis);
 void find_frames(struct code_analysis *analysis);
 void find_spills(struct code_analysis *analysis);

@@ -16,8 +16,12 @@ static bool may_be_spill(const struct code_analysis *analysis, uint32_t index)
     return !is_stub && !own->is_frame && !own->is_slow_path && !(own->kinds & JVM_MACHINERY);
 }
 
+/* HotSpot's frames have one size, so a slot has the same displacement in a handler, which no flow leads to. */
 static int64_t slot_of(const struct code_analysis *analysis, uint32_t index)
 {
+    const struct memory_operand *memory = &analysis->operations[index].memory;
+    if (code_is_from_c1_or_c2(analysis->decoded->code) && memory->base == analysis->semantics->stack_pointer)
+        return memory->displacement;
     return operands_of(analysis, index)->base.offset + analysis->operations[index].memory.displacement;
 }
 

@@ -1,6 +1,7 @@
 /* HotSpot allocates by moving the top of the thread's own buffer, and calls the runtime if that passes its end. */
 #include "analyze/idioms/common/noting.h"
 #include "analyze/idioms/common/patterns.h"
+#include "analyze/idioms/hotspot/constant_table.h"
 #include "analyze/idioms/hotspot/finders.h"
 #include "base/text.h"
 
@@ -12,16 +13,36 @@ static bool calls_allocator(const struct code_analysis *analysis, uint32_t index
                    "new_multi_array");
 }
 
+static const char *class_by_bytecode(struct code_analysis *analysis, uint32_t call)
+{
+    const struct line_frame *frame = analysis_frame(analysis, call);
+    const char *name = frame ? frame->detail : NULL;
+    if (name && text_equal(frame->bytecode, "new"))
+        return GOES_TO(analysis, call, "array") ? NULL : name;
+    bool is_array = name && (text_equal(frame->bytecode, "anewarray") || text_equal(frame->bytecode, "newarray"));
+    return is_array && *name != '[' ? arena_format(&analysis->arena, "%s[]", name) : NULL;
+}
+
+/* C2 passes the class as the first argument. C1 has its own register for that, which it sets just before the call. */
+static const char *class_by_constant(const struct code_analysis *analysis, uint32_t call)
+{
+    if (analysis->decoded->code->producer == PRODUCER_C2)
+        return class_of_constant(analysis, operands_of(analysis, call)->argument);
+    return call > analysis_block(analysis, call)->first ? class_in_operands(analysis, call - 1) : NULL;
+}
+
+/* The copy of an array or an object has a class that only the original knows, so its note names the method instead. */
 static struct idiom_note allocation_note(struct code_analysis *analysis, uint32_t call)
 {
     const struct line_frame *frame = analysis_frame(analysis, call);
-    if (!frame || !frame->detail || !(text_equal(frame->bytecode, "new") || text_equal(frame->bytecode, "anewarray")))
-        return (struct idiom_note){.kind = NOTE_ALLOCATION};
-    const char *dot = strrchr(frame->detail, '.');
-    return (struct idiom_note){.kind = NOTE_ALLOCATION,
-                               .text =
-                                   arena_format(&analysis->arena, "allocation of %s%s", dot ? dot + 1 : frame->detail,
-                                                text_equal(frame->bytecode, "new") ? "" : "[]")};
+    const char *name = class_by_constant(analysis, call);
+    name = name ? name : class_by_bytecode(analysis, call);
+    struct idiom_note note = {.kind = NOTE_ALLOCATION, .subject = name};
+    if (name)
+        note.text = arena_format(&analysis->arena, "allocation of %s", text_skip_package(name, SIZE_MAX));
+    else if (frame && frame->detail && text_starts_with(frame->bytecode ? frame->bytecode : "", "invoke"))
+        note.text = arena_format(&analysis->arena, "allocation for %s", text_skip_package(frame->detail, SIZE_MAX));
+    return note;
 }
 
 static uint32_t load_of_top(const struct code_analysis *analysis, struct value value)
@@ -63,13 +84,10 @@ static void find_allocation(struct code_analysis *analysis, uint32_t branch, enu
         return;
     struct idiom_note note = allocation_note(analysis, call);
     const struct operation *compare = &analysis->operations[comparison];
-    uint32_t old_top = note_new_top(analysis, comparison, note),
-             rejoin = analysis_block(analysis, call)->successors[TAKEN];
+    uint32_t old_top = note_new_top(analysis, comparison, note);
     bool moves_top = old_top != NO_INDEX;
-    rejoin = rejoin != NO_INDEX ? rejoin : analysis_block(analysis, call)->successors[FALLS_THROUGH];
-    if (moves_top && rejoin != NO_INDEX)
-        analysis->facts[call].object = values_merged(&analysis->values, rejoin, operands_of(analysis, old_top)->result,
-                                                     operands_of(analysis, call)->result);
+    if (moves_top && analysis->facts[old_top].block == analysis->facts[comparison].block)
+        analysis->facts[call].object = operands_of(analysis, old_top)->result;
     /* The only other branch to the allocator is for an array that is too long for the fast path. */
     if (!moves_top && !(compare->has_constant && compare->constant >= 0x1000 && GOES_TO(analysis, call, "array")))
         return;

@@ -45,14 +45,41 @@ static uint32_t card_shift(const struct code_analysis *analysis, uint32_t index)
     return shift_within(analysis, address.index, SMALLEST_CARD_SHIFT, LARGEST_CARD_SHIFT);
 }
 
+/*
+ * After its call, a barrier only restores registers and jumps back. C2 may copy the program's next instructions to
+ * there. Returns where such a copy starts, or NO_INDEX.
+ */
+static uint32_t start_of_copy(const struct code_analysis *analysis, struct block_range range)
+{
+    each_instruction_in (i, analysis, range) {
+        if (i + 1 == analysis->count || !calls_barrier(analysis, i))
+            continue;
+        for (uint32_t next = i + 1; next < analysis_block(analysis, i + 1)->end; next++)
+            if (is_branch(analysis, next) ||
+                (operation_accesses_memory(&analysis->operations[next]) && !operands_of(analysis, next)->is_on_stack &&
+                 !accesses_thread(analysis, next)))
+                return i + 1;
+    }
+    return NO_INDEX;
+}
+
+static bool is_in_copy(const struct code_analysis *analysis, uint32_t index, uint32_t start)
+{
+    if (start == NO_INDEX)
+        return false;
+    uint32_t first = analysis->facts[start].block, own = analysis->facts[index].block;
+    return own == first ? index >= start : flow_graph_dominates(&analysis->graph, first, own);
+}
+
 /* Notes a barrier's blocks. Those that do not directly follow the branch are its slow path. */
 static void note_blocks(struct code_analysis *analysis, uint32_t branch, struct block_range range,
                         struct idiom_note note)
 {
-    uint32_t in_line = analysis->facts[branch].block + 1;
+    uint32_t in_line = analysis->facts[branch].block + 1, copy = start_of_copy(analysis, range);
     /* C2 may fold a later null check into the barrier's own. The trap for that check is not part of the barrier. */
     each_instruction_in (i, analysis, range)
-        if (!analysis->decoded->instructions.items[analysis_block(analysis, i)->end - 1].never_returns)
+        if (!analysis->decoded->instructions.items[analysis_block(analysis, i)->end - 1].never_returns &&
+            !is_in_copy(analysis, i, copy))
             note_instruction(analysis, i, note);
     while (in_line < analysis->graph.blocks.count && flow_graph_dominates(&analysis->graph, *range.first, in_line))
         in_line++;

@@ -4,6 +4,7 @@
  * tell the class of each object. The class's layout then names every access to that object.
  */
 #include "analyze/idioms/common/noting.h"
+#include "analyze/idioms/hotspot/constant_table.h"
 #include "analyze/idioms/hotspot/finders.h"
 #include "analyze/idioms/hotspot/object_header.h"
 #include "analyze/idioms/hotspot/object_types.h"
@@ -17,7 +18,7 @@ struct heap_search {
     const struct runtime *runtime;
     struct object_header header;
     struct object_types types;
-    struct map statics; /* This maps a class's address and an offset to the `detail` of a static field. */
+    struct map statics; /* This maps the address of a class's object and an offset to a static field's reference. */
 };
 
 /* These are the parts of a text such as "a.Class.name;DESCRIPTOR". */
@@ -51,6 +52,13 @@ static const struct class_layout *class_named_by(const struct heap_search *searc
     if (strncmp(method, name, length) == 0 && method[length] == '/')
         return runtime_class(search->runtime, method, strcspn(method, ":"));
     return runtime_class(search->runtime, name, length);
+}
+
+/* The intrinsics of these classes check their arguments, and the traps of those checks are filed under the call. */
+static bool checks_receiver(const struct line_frame *call)
+{
+    return !call->detail ||
+           !text_matches_any(TEXT_LIST("java.lang.Class::*", "*.Unsafe::*", "java.lang.StringBu*::*"), call->detail);
 }
 
 static bool fits_descriptor(const struct memory_operand *memory, const char *descriptor)
@@ -102,33 +110,78 @@ static void learn_from_null_check(struct heap_search *search, uint32_t index)
     if (text_equal(frame->bytecode, "arraylength") ||
         (is_element_bytecode(frame->bytecode) && !text_equal(frame->bytecode, "aastore")))
         object_types_add(&search->types, object, index, (struct object_type){.element = ""});
-    if (text_ends_with(frame->bytecode, "field") || text_equal(frame->bytecode, "invokevirtual") ||
-        text_equal(frame->bytecode, "invokespecial"))
+    if (text_ends_with(frame->bytecode, "field") ||
+        ((text_equal(frame->bytecode, "invokevirtual") || text_equal(frame->bytecode, "invokespecial")) &&
+         checks_receiver(frame)))
         object_types_add(&search->types, object, index, (struct object_type){.layout = class_named_by(search, frame)});
 }
 
 static void learn_from_cast(struct heap_search *search, uint32_t branch)
 {
     const struct code_analysis *analysis = search->analysis;
+    struct value object = analysis->facts[branch].object;
+    enum condition condition = analysis->operations[branch].condition;
     uint32_t end = path_end(analysis, side_start(analysis, branch, TAKEN)),
-             passed = side_start(analysis, branch, FALLS_THROUGH);
+             passed = side_start(analysis, branch, condition == IF_EQUAL ? TAKEN : FALLS_THROUGH);
+    object_types_add(&search->types, object, branch, (struct object_type){.was_tested = true});
+    if ((condition != IF_EQUAL && condition != IF_DIFFERENT) || passed == NO_INDEX ||
+        analysis_block(analysis, passed)->predecessor_count != 1)
+        return;
+    object_types_add_named(&search->types, object, passed,
+                           class_in_operands(analysis, comparison_of(analysis, branch)));
     const struct line_frame *frame = trap_reason(analysis, end) ? analysis_frame(analysis, end) : NULL;
-    if (frame && passed != NO_INDEX &&
-        (text_equal(frame->bytecode, "checkcast") || text_equal(frame->bytecode, "invokevirtual")) &&
-        analysis->operations[branch].condition == IF_DIFFERENT &&
-        analysis_block(analysis, passed)->predecessor_count == 1)
-        object_types_add(&search->types, analysis->facts[branch].object, passed,
-                         (struct object_type){.layout = class_named_by(search, frame)});
+    if (frame && condition == IF_DIFFERENT &&
+        (text_equal(frame->bytecode, "checkcast") ||
+         (text_equal(frame->bytecode, "invokevirtual") && checks_receiver(frame))))
+        object_types_add(&search->types, object, passed, (struct object_type){.layout = class_named_by(search, frame)});
 }
 
+/* The object is the slow path's result, or the old top of the thread's buffer. */
 static void learn_from_allocation(struct heap_search *search, uint32_t call)
 {
-    const struct line_frame *frame = analysis_frame(search->analysis, call);
-    bool is_array = GOES_TO(search->analysis, call, "array");
-    if (is_array || (frame && text_equal(frame->bytecode, "new")))
-        object_types_add(&search->types, search->analysis->facts[call].object, NO_INDEX,
-                         (struct object_type){.layout = is_array ? NULL : class_named_by(search, frame),
-                                              .element = is_array ? "" : NULL});
+    const struct instruction_facts *own = &search->analysis->facts[call];
+    const struct value objects[] = {operands_of(search->analysis, call)->result, own->object};
+    for (size_t i = 0; i < COUNT_OF(objects); i++) {
+        if (GOES_TO(search->analysis, call, "array"))
+            object_types_add(&search->types, objects[i], NO_INDEX, (struct object_type){.element = ""});
+        object_types_add_named(&search->types, objects[i], NO_INDEX, own->subject);
+    }
+}
+
+static struct field_reference reference_to(const struct class_layout *owner, const struct class_field *field)
+{
+    return (struct field_reference){.owner = owner->name,
+                                    .name = field->name,
+                                    .descriptor = field->descriptor,
+                                    .owner_length = strlen(owner->name),
+                                    .name_length = strlen(field->name)};
+}
+
+static void add_static(struct heap_search *search, struct value holder, int64_t offset, struct field_reference field)
+{
+    if (!map_get(&search->statics, (uint32_t)holder.offset, (uint64_t)offset))
+        map_set_pointer(&search->statics, (uint32_t)holder.offset, (uint64_t)offset,
+                        arena_copy(&search->types.arena, &field, sizeof field));
+}
+
+static void add_statics(struct heap_search *search, struct value holder, const struct class_layout *owner)
+{
+    for (size_t i = 0; owner && i < owner->static_field_count; i++)
+        add_static(search, holder, owner->static_fields[i].offset, reference_to(owner, &owner->static_fields[i]));
+}
+
+static void learn_from_constants(struct heap_search *search)
+{
+    const struct code_analysis *analysis = search->analysis;
+    vector_each (remark, &analysis->decoded->remarks) {
+        bool is_object = remark->kind == REMARK_OBJECT || remark->kind == REMARK_CLASS_OBJECT;
+        uint32_t index = is_object ? remark_instruction(analysis, remark) : NO_INDEX;
+        struct value constant = index == NO_INDEX ? (struct value){0} : operands_of(analysis, index)->result;
+        if (constant.id == VALUE_CONSTANT && remark->kind == REMARK_OBJECT)
+            object_types_add_named(&search->types, constant, NO_INDEX, remark->text);
+        else if (constant.id == VALUE_CONSTANT)
+            add_statics(search, constant, runtime_class(search->runtime, remark->text, strlen(remark->text)));
+    }
 }
 
 static void learn_from_range_check(struct heap_search *search, uint32_t branch)
@@ -154,15 +207,18 @@ static bool agrees_in_direction(const struct operation *operation, const char *b
     return *bytecode == 'p' ? operation->memory.writes : operation->memory.reads;
 }
 
-static bool is_other_static(const struct class_layout *owner, struct field_reference field, int64_t offset)
+/* A bytecode whose field has the very offset tells whose object a constant is. Without offsets, it alone must do. */
+static void learn_from_static(struct heap_search *search, struct address address, const struct class_layout *owner,
+                              struct field_reference field)
 {
+    if (!owner || !owner->static_field_count)
+        add_static(search, address.object, address.offset, field);
     for (size_t i = 0; owner && i < owner->static_field_count; i++) {
         const struct class_field *known = &owner->static_fields[i];
-        bool has_name = strlen(known->name) == field.name_length && !memcmp(known->name, field.name, field.name_length);
-        if (has_name != (known->offset == offset))
-            return true;
+        if (known->offset == address.offset && strlen(known->name) == field.name_length &&
+            !memcmp(known->name, field.name, field.name_length))
+            add_statics(search, address.object, owner);
     }
-    return false;
 }
 
 static void learn_from_bytecode(struct heap_search *search, uint32_t index, const struct line_frame *frame)
@@ -178,9 +234,8 @@ static void learn_from_bytecode(struct heap_search *search, uint32_t index, cons
     struct field_reference reference = field_reference_of(frame->detail);
     const struct class_layout *owner = class_named_by(search, frame);
     if (text_ends_with(frame->bytecode + 1, "tstatic") && address.object.id == VALUE_CONSTANT &&
-        address.offset >= FIRST_STATIC_OFFSET && fits_descriptor(&operation->memory, reference.descriptor) &&
-        !is_other_static(owner, reference, address.offset))
-        map_set_pointer(&search->statics, (uint32_t)address.object.offset, (uint64_t)address.offset, frame->detail);
+        address.offset >= FIRST_STATIC_OFFSET && fits_descriptor(&operation->memory, reference.descriptor))
+        learn_from_static(search, address, owner, reference);
     struct found_field found = class_find_field(search->runtime, owner, 0, reference.name, reference.name_length);
     if (text_ends_with(frame->bytecode, "field") && found.field && found.field->offset == address.offset &&
         fits_descriptor(&operation->memory, found.field->descriptor))
@@ -190,13 +245,13 @@ static void learn_from_bytecode(struct heap_search *search, uint32_t index, cons
 static void note_field(struct heap_search *search, uint32_t index, struct field_reference field)
 {
     struct code_analysis *analysis = search->analysis;
-    const char *simple = field.owner + field.owner_length;
-    while (simple > field.owner && simple[-1] != '.')
-        simple--;
-    int length = (int)(field.owner + field.owner_length - simple);
-    analysis_add_note(analysis, index, NOTE_FIELD,
-                      arena_format(&analysis->arena, "field %.*s%s%.*s", length, simple, length ? "." : "",
-                                   (int)field.name_length, field.name));
+    const char *subject = arena_format(&analysis->arena, "%.*s%s%.*s", (int)field.owner_length, field.owner,
+                                       field.owner_length ? "." : "", (int)field.name_length, field.name);
+    note_instruction(analysis, index,
+                     (struct idiom_note){.kind = NOTE_FIELD,
+                                         .text = arena_format(&analysis->arena, "field %s",
+                                                              text_skip_package(subject, field.owner_length)),
+                                         .subject = subject});
     if (analysis->operations[index].verb == VERB_COPY)
         object_types_declare(&search->types, operands_of(analysis, index)->result, field.descriptor);
 }
@@ -237,26 +292,23 @@ static void name_access(struct heap_search *search, uint32_t index)
         return;
     }
     struct found_field found = object_types_field(&search->types, address.object, address.offset, index);
-    const char *detail =
+    const struct field_reference *static_field =
         address.object.id != VALUE_CONSTANT
             ? NULL
             : map_get_pointer(&search->statics, (uint32_t)address.object.offset, (uint64_t)address.offset);
     const struct line_frame *frame = analysis_frame(analysis, index);
     if (element && *element)
         found.field = NULL;
-    if (found.field && fits_descriptor(memory, found.field->descriptor))
-        note_field(search, index,
-                   (struct field_reference){.owner = found.owner->name,
-                                            .name = found.field->name,
-                                            .descriptor = found.field->descriptor,
-                                            .owner_length = strlen(found.owner->name),
-                                            .name_length = strlen(found.field->name)});
+    if (static_field)
+        note_field(search, index, *static_field);
+    else if (found.field && fits_descriptor(memory, found.field->descriptor))
+        note_field(search, index, reference_to(found.owner, found.field));
     else if (element && may_be_length(search, index, address))
         analysis_add_note(analysis, index, NOTE_ARRAY_LENGTH, NULL);
     else if (element && address.offset > search->header.length_offset)
         note_element(search, index, element);
-    else if (detail || (address.offset >= search->header.length_offset && ends_field_bytecode(search, index, frame)))
-        note_field(search, index, field_reference_of(detail ? detail : frame->detail));
+    else if (address.offset >= search->header.length_offset && ends_field_bytecode(search, index, frame))
+        note_field(search, index, field_reference_of(frame->detail));
 }
 
 /* A range check that has failed before throws without a trap, so only the length that it reads gives it away. */
@@ -280,6 +332,7 @@ void find_heap_accesses(struct code_analysis *analysis)
         .analysis = analysis, .runtime = runtime, .header = object_header_of(runtime), .types = {.analysis = analysis}};
     struct block_range all = all_blocks(analysis);
     object_types_declare_arguments(&search.types);
+    learn_from_constants(&search);
     each_instruction_in (i, analysis, all) {
         if (analysis->facts[i].kinds & NOTE_BIT(NOTE_NULL_CHECK))
             learn_from_null_check(&search, i);
@@ -287,7 +340,7 @@ void find_heap_accesses(struct code_analysis *analysis)
             learn_from_range_check(&search, i);
         if (analysis->facts[i].object.id && is_branch(analysis, i))
             learn_from_cast(&search, i);
-        else if (analysis->facts[i].object.id)
+        if (analysis->facts[i].kinds & NOTE_BIT(NOTE_ALLOCATION) && GOES_TO(analysis, i, "new_", "newarray"))
             learn_from_allocation(&search, i);
     }
     each_instruction_in (i, analysis, all) {

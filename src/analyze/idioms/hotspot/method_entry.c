@@ -4,7 +4,7 @@
 #include "analyze/idioms/hotspot/finders.h"
 #include "base/text.h"
 
-enum { SMALLEST_BANG_OFFSET = 4096, CHECK_REACH = 12 };
+enum { SMALLEST_BANG_OFFSET = 4096, CHECK_REACH = 12, CODE_CACHE_SIZE = 240 << 20 };
 
 static void find_receiver_check(struct code_analysis *analysis)
 {
@@ -30,6 +30,28 @@ static void find_cached_call(struct code_analysis *analysis, uint32_t call)
         const char *text = frame->detail ? arena_format(&analysis->arena, "inline cache for %s", frame->detail) : NULL;
         note_instruction(analysis, call - 1, (struct idiom_note){.kind = NOTE_INLINE_CACHE, .text = text});
     }
+}
+
+/*
+ * A callee that is not compiled is reached by way of a stub at the end of the caller, and one that was just compiled
+ * may have had no name yet. Either call has an exact bytecode, and on x86-64 an aligned target, so that it can be
+ * patched.
+ */
+static void name_call_by_bytecode(struct code_analysis *analysis, uint32_t call)
+{
+    const struct code *code = analysis->decoded->code;
+    const struct instruction *instruction = analysis_instruction(analysis, call);
+    const struct line_frame *frame = analysis_frame(analysis, call);
+    if (!instruction->has_target || analysis_offset(analysis, call) >= code->stub_offset)
+        return;
+    const char *callee = frame && frame->detail && strstr(frame->detail, "::") ? frame->detail : NULL;
+    uint64_t distance = instruction->target - code->address;
+    if (distance >= code->stub_offset && distance < code->size)
+        analysis_add_note(analysis, call, NOTE_CALL, callee ? callee : "Interpreter");
+    else if (callee && distance + CODE_CACHE_SIZE < 2 * (uint64_t)CODE_CACHE_SIZE && call + 1 < analysis->count &&
+             (instruction->address + instruction->length) % 4 == 0 && analysis_frame(analysis, call + 1) != frame &&
+             !text_matches_any(TEXT_LIST("java.lang.*Math::*", "java.lang.System::*", "*.Unsafe::*"), callee))
+        analysis_add_note(analysis, call, NOTE_CALL, callee);
 }
 
 static void find_entry_barrier(struct code_analysis *analysis, uint32_t branch)
@@ -61,8 +83,10 @@ void find_method_entry(struct code_analysis *analysis)
             if (i && analysis->operations[i - 1].result == operation->memory.base)
                 note_instruction(analysis, i - 1, (struct idiom_note){.kind = NOTE_STACK_BANG});
         }
-        if (analysis_instruction(analysis, i)->flow == FLOW_CALL)
+        if (analysis_instruction(analysis, i)->flow == FLOW_CALL) {
             find_cached_call(analysis, i);
+            name_call_by_bytecode(analysis, i);
+        }
         if (is_branch(analysis, i))
             find_entry_barrier(analysis, i);
     }

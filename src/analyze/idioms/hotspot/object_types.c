@@ -1,6 +1,8 @@
 #include "analyze/idioms/hotspot/object_types.h"
 
-enum { SUPERCLASS_LIMIT = 32, EVIDENCE_LIMIT = 64 };
+#include "base/text.h"
+
+enum { SUPERCLASS_LIMIT = 32, EVIDENCE_LIMIT = 64, MERGE_DEPTH_LIMIT = 4, MERGE_WAY_LIMIT = 6 };
 
 struct evidence {
     struct object_type type;
@@ -28,7 +30,7 @@ void object_types_add(struct object_types *types, struct value object, uint32_t 
             holds_at(types->analysis, known, from))
             return;
     struct evidence added = {.type = type, .from = from, .count = first ? first->count + 1 : 1, .next = first};
-    if (object.id && (type.layout || type.element) && added.count <= EVIDENCE_LIMIT)
+    if (object.id && (type.layout || type.element || type.was_tested) && added.count <= EVIDENCE_LIMIT)
         map_set_pointer(&types->by_value, object.id, (uint32_t)object.offset,
                         arena_copy(&types->arena, &added, sizeof added));
 }
@@ -43,6 +45,19 @@ void object_types_declare(struct object_types *types, struct value object, const
         type.layout = runtime_class(types->analysis->decoded->code->runtime, name, strlen(name));
     }
     object_types_add(types, object, NO_INDEX, type);
+}
+
+void object_types_add_named(struct object_types *types, struct value object, uint32_t from, const char *name)
+{
+    if (!name)
+        return;
+    size_t length = strcspn(name, "[");
+    struct object_type type = {.layout = runtime_class(types->analysis->decoded->code->runtime, name, length)};
+    if (name[length])
+        type = (struct object_type){.element = type.layout && text_equal(name + length, "[]")
+                                                   ? arena_format(&types->arena, "L%s;", type.layout->name)
+                                                   : ""};
+    object_types_add(types, object, from, type);
 }
 
 void object_types_declare_arguments(struct object_types *types)
@@ -67,15 +82,6 @@ void object_types_declare_arguments(struct object_types *types)
     }
 }
 
-const char *object_types_array(const struct object_types *types, struct value object, uint32_t at)
-{
-    const char *element = NULL;
-    for (const struct evidence *known = evidence_for(types, object); known; known = known->next)
-        if (known->type.element && holds_at(types->analysis, known, at) && !(element && *element))
-            element = known->type.element;
-    return element;
-}
-
 struct found_field class_find_field(const struct runtime *runtime, const struct class_layout *layout, int64_t offset,
                                     const char *name, size_t length)
 {
@@ -91,18 +97,89 @@ struct found_field class_find_field(const struct runtime *runtime, const struct 
     return (struct found_field){0};
 }
 
+/* What an object is known to have at an offset: a field, or the elements of an array. */
+struct content {
+    struct found_field found;
+    const char *element;
+    bool was_tested;
+};
+
+static struct content content_by_evidence(const struct object_types *types, struct value object, int64_t offset,
+                                          uint32_t at)
+{
+    /* The list starts with the weakest evidence, so the last entry that has a field there wins. */
+    struct content content = {0};
+    for (const struct evidence *known = evidence_for(types, object); known; known = known->next) {
+        if (!holds_at(types->analysis, known, at))
+            continue;
+        struct found_field candidate =
+            class_find_field(types->analysis->decoded->code->runtime, known->type.layout, offset, NULL, 0);
+        /* A test ends its block, so it has not yet run anywhere in that. */
+        content.was_tested |=
+            known->type.was_tested && (at == NO_INDEX || at >= known->from ||
+                                       types->analysis->facts[at].block != types->analysis->facts[known->from].block);
+        if (candidate.field)
+            content.found = candidate;
+        if (known->type.element && !(content.element && *content.element))
+            content.element = known->type.element;
+    }
+    return content;
+}
+
+/* One of the values that an object may be, and the instruction up to which that value's evidence counts. */
+struct way_in {
+    struct value value;
+    uint32_t at;
+};
+
+/* Returns how many ways it has filled in, which is 0 unless paths merge or a conditional move chooses. */
+static size_t find_ways_in(const struct code_analysis *analysis, struct value object,
+                           struct way_in ways[MERGE_WAY_LIMIT])
+{
+    uint32_t merge = values_merge_block(&analysis->values, object), choice = made_by(analysis, object, VERB_OTHER);
+    size_t count = 0;
+    for (; choice != NO_INDEX && analysis->operations[choice].reads_flags && count < 2; count++)
+        ways[count] = (struct way_in){.value = operands_of(analysis, choice)->inputs[count], .at = choice};
+    const struct block *blocks = analysis->graph.blocks.items;
+    for (; merge != NO_INDEX && count < MIN(blocks[merge].predecessor_count, MERGE_WAY_LIMIT); count++) {
+        uint32_t from = analysis->graph.predecessors[blocks[merge].first_predecessor + count];
+        ways[count] =
+            (struct way_in){.value = values_incoming(&analysis->values, object, from), .at = blocks[from].end - 1};
+    }
+    return count;
+}
+
+/*
+ * An object that comes from one of several paths, and is used with no test of its class, is of a class that all of them
+ * share. So any one of those paths tells what it has at an offset.
+ */
+static struct content content_of(const struct object_types *types, struct value object, int64_t offset, uint32_t at,
+                                 int depth)
+{
+    struct content content = content_by_evidence(types, object, offset, at);
+    struct way_in ways[MERGE_WAY_LIMIT];
+    size_t count = depth == MERGE_DEPTH_LIMIT || content.was_tested ? 0 : find_ways_in(types->analysis, object, ways);
+    for (size_t i = 0; i < count && !content.found.field && !(content.element && *content.element); i++) {
+        struct value incoming = ways[i].value;
+        /* A pointer that steps through an array is no reference. */
+        if (incoming.id == object.id || (incoming.offset && incoming.id != VALUE_CONSTANT))
+            continue;
+        struct content other = content_of(types, object_of(types->analysis, incoming), offset, ways[i].at, depth + 1);
+        content.found = content.element ? content.found : other.found;
+        content.element = other.element ? other.element : content.element;
+    }
+    return content;
+}
+
+const char *object_types_array(const struct object_types *types, struct value object, uint32_t at)
+{
+    return content_of(types, object, 0, at, 0).element;
+}
+
 struct found_field object_types_field(const struct object_types *types, struct value object, int64_t offset,
                                       uint32_t at)
 {
-    /* The list starts with the weakest evidence, so the last entry that has a field there wins. */
-    struct found_field found = {0};
-    for (const struct evidence *known = evidence_for(types, object); known; known = known->next) {
-        struct found_field candidate =
-            class_find_field(types->analysis->decoded->code->runtime, known->type.layout, offset, NULL, 0);
-        if (candidate.field && holds_at(types->analysis, known, at))
-            found = candidate;
-    }
-    return found;
+    return content_of(types, object, offset, at, 0).found;
 }
 
 void object_types_free(struct object_types *types)

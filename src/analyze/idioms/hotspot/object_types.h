@@ -7,6 +7,7 @@
 struct object_type {
     const struct class_layout *layout;
     const char *element; /* For an array, this is its elements' descriptor, or "" if that is not known. */
+    bool was_tested;     /* Its class has been tested, with whatever outcome. */
 };
 
 /* Set `analysis` and zero the rest to start. */
@@ -21,6 +22,9 @@ void object_types_add(struct object_types *types, struct value object, uint32_t 
 
 /* Adds a type that holds everywhere, from a descriptor such as "La/B;" or "[I". */
 void object_types_declare(struct object_types *types, struct value object, const char *descriptor);
+
+/* Adds the type of a class's name, such as "a.B" or "int[]". NULL adds nothing. */
+void object_types_add_named(struct object_types *types, struct value object, uint32_t from, const char *name);
 
 /* Adds the types of the receiver and the arguments, from the method's signature. */
 void object_types_declare_arguments(struct object_types *types);

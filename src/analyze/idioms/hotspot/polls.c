@@ -3,12 +3,16 @@
 #include "analyze/idioms/common/patterns.h"
 #include "analyze/idioms/hotspot/finders.h"
 
-/* From JDK 16, a return compares the stack pointer with a word in the thread. */
+/*
+ * From JDK 16, a return compares the stack pointer with a word in the thread, and leaves if it is above that. The check
+ * of a reserved stack looks the same, but branches if it is below.
+ */
 static void find_return_poll(struct code_analysis *analysis, uint32_t branch)
 {
     struct idiom_note note = {.kind = NOTE_SAFEPOINT_POLL};
     uint32_t comparison = comparison_of(analysis, branch);
     if (comparison == NO_INDEX || analysis->operations[comparison].verb != VERB_COMPARE ||
+        analysis->operations[branch].condition != IF_UNSIGNED_ABOVE ||
         analysis->operations[comparison].inputs[0] != analysis->semantics->stack_pointer ||
         !accesses_thread(analysis, load_of_input(analysis, comparison, 1)))
         return;

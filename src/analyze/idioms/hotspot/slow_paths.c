@@ -15,7 +15,7 @@ static void note_check(struct code_analysis *analysis, uint32_t branch, const ch
     if (text_equal(reason, "null_check") && compares_with_zero(analysis, comparison))
         note_decision(analysis, branch, (struct idiom_note){.kind = NOTE_NULL_CHECK});
     if (text_ends_with(reason, "predicate") && is_unsigned(analysis, branch) &&
-        analysis->operations[comparison].verb == VERB_COMPARE)
+        (analysis->operations[comparison].verb == VERB_COMPARE || compares_with_zero(analysis, comparison)))
         note_decision(analysis, branch,
                       (struct idiom_note){.kind = NOTE_RANGE_CHECK, .text = "range check for a whole loop"});
 }

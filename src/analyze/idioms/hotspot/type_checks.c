@@ -1,6 +1,7 @@
 /* Finds HotSpot's type checks, which branch on an object's class or on something that was read from that class. */
 #include "analyze/idioms/common/noting.h"
 #include "analyze/idioms/common/patterns.h"
+#include "analyze/idioms/hotspot/constant_table.h"
 #include "analyze/idioms/hotspot/finders.h"
 #include "analyze/idioms/hotspot/object_header.h"
 #include "base/text.h"
@@ -68,7 +69,7 @@ static uint8_t distance_for(const struct type_search *search, uint32_t index)
     return nearer(base, nearer(distance_of(search, operands->inputs[0]), distance_of(search, operands->inputs[1])));
 }
 
-static void note_class_loads(const struct type_search *search, uint32_t index, int depth)
+static void note_class_loads(const struct type_search *search, uint32_t index, struct idiom_note note, int depth)
 {
     struct code_analysis *analysis = search->analysis;
     if (index == NO_INDEX || !search->distances[index] || analysis->facts[index].kinds & NOTE_BIT(NOTE_TYPE_CHECK) ||
@@ -77,14 +78,14 @@ static void note_class_loads(const struct type_search *search, uint32_t index, i
     const struct operands *operands = operands_of(analysis, index);
     const struct value inputs[] = {operands->inputs[0], operands->inputs[1], operands->base, operands->index};
     if (loads_class(search, index)) {
-        note_instruction(analysis, index, (struct idiom_note){.kind = NOTE_TYPE_CHECK});
+        note_instruction(analysis, index, note);
         if (search->header.is_compact)
-            note_instruction(analysis, load_of_input(analysis, index, 0), (struct idiom_note){.kind = NOTE_TYPE_CHECK});
+            note_instruction(analysis, load_of_input(analysis, index, 0), note);
         return;
     }
-    note_with_setup(analysis, index, (struct idiom_note){.kind = NOTE_TYPE_CHECK});
+    note_with_setup(analysis, index, note);
     for (size_t i = 0; i < COUNT_OF(inputs); i++)
-        note_class_loads(search, values_definer(&analysis->values, inputs[i]), depth + 1);
+        note_class_loads(search, values_definer(&analysis->values, inputs[i]), note, depth + 1);
 }
 
 static struct value object_tested(const struct type_search *search, uint32_t index)
@@ -110,10 +111,11 @@ static bool is_for_a_type(const struct line_frame *frame)
            (text_starts_with(bytecode, "invoke") && !(frame->detail && strstr(frame->detail, "Unsafe::")));
 }
 
-static bool is_type_trap(const char *reason)
+/* On entry, OSR code checks the class of each local that it takes over from the interpreter. */
+static bool is_type_trap(const struct code *code, const char *reason)
 {
-    return reason &&
-           (strstr(reason, "class_check") || text_equal(reason, "bimorphic") || text_equal(reason, "array_check"));
+    return reason && ((code->flags & CODE_OSR && text_equal(reason, "constraint")) || strstr(reason, "class_check") ||
+                      text_equal(reason, "bimorphic") || text_equal(reason, "array_check"));
 }
 
 /* Raw memory has something at the class's offset too, so a comparison of that word needs further evidence. */
@@ -129,6 +131,7 @@ static bool has_further_evidence(const struct type_search *search, uint32_t bran
             (analysis->facts[load].fault_handler != NO_INDEX || is_for_a_type(analysis_frame(analysis, load))))
             return true;
         if (is_type_trap(
+                analysis->decoded->code,
                 trap_reason(analysis, path_end(analysis, side_start(analysis, branch, i ? TAKEN : FALLS_THROUGH)))))
             return true;
     }
@@ -144,6 +147,16 @@ static bool compares_classes(const struct type_search *search, uint32_t comparis
     bool is_small =
         load != NO_INDEX && search->distances[load] > IS_CLASS && analysis->operations[load].memory.size < 8;
     return operation->verb == VERB_COMPARE && !is_small && !compares_with_zero(analysis, comparison);
+}
+
+/* Cold code has no names for its constants. The bytecode of a trap is exact, and the branch's own may not be. */
+static const char *class_checked_for(const struct code_analysis *analysis, uint32_t branch, uint32_t comparison)
+{
+    const char *name = class_in_operands(analysis, comparison);
+    uint32_t end = path_end(analysis, side_start(analysis, branch, TAKEN));
+    const struct line_frame *frame = !name && trap_reason(analysis, end) ? analysis_frame(analysis, end) : NULL;
+    bool names_class = frame && (text_equal(frame->bytecode, "checkcast") || text_equal(frame->bytecode, "instanceof"));
+    return names_class && frame->detail && *frame->detail != '[' ? frame->detail : name;
 }
 
 void find_type_checks(struct code_analysis *analysis)
@@ -171,9 +184,10 @@ void find_type_checks(struct code_analysis *analysis)
         enum condition condition = analysis->operations[i].condition;
         if (goes_on || ((condition == IF_EQUAL || condition == IF_DIFFERENT) && compares_classes(&search, comparison) &&
                         has_further_evidence(&search, i, comparison))) {
-            note_class_loads(&search, comparison, 0);
+            struct idiom_note note = {.kind = NOTE_TYPE_CHECK, .subject = class_checked_for(analysis, i, comparison)};
+            note_class_loads(&search, comparison, note, 0);
             analysis->facts[i].object = object_tested(&search, comparison);
-            note_instruction(analysis, i, (struct idiom_note){.kind = NOTE_TYPE_CHECK});
+            note_instruction(analysis, i, note);
         }
     }
 }
