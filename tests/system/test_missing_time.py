@@ -31,8 +31,13 @@ def programs(lab):
         os.setxattr(lab.folder / "capable", "security.capability", struct.pack("<5I", 0x2000001, 1 << 10, 0, 0, 0))
 
 
-def measure(lab, command, *arguments, **options):
-    lab.hotasm(command, *CPU_CLOCK, "--format", "json", "-o", "out", *arguments, **options)
+def measure(lab, command, *arguments, prefix=(), **options):
+    """
+    hotasm may take another user's orphan in its process group for the program's, so it must not share ctest's with the
+    other suites. A shell leads the new group, as in a script.
+    """
+    lab.hotasm(command, *CPU_CLOCK, "--format", "json", "-o", "out", *arguments,
+               prefix=["sh", "-c", '"$@"; exit', "sh", *prefix], start_new_session=True, **options)
     return json.loads((lab.folder / "out").read_text())
 
 
