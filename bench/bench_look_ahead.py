@@ -1,4 +1,5 @@
 """How far look-ahead gets in real programs, what it costs, and whether its estimate of misses agrees with the clock."""
+from collections import Counter
 from pathlib import Path
 
 from bench_javac import unpack_job
@@ -6,30 +7,38 @@ from bench_stacks import QUERY
 from pairs import HOTASM, JDK, PROGRAMS, ROOT, Command, call, heading, report_of, show
 
 SECONDS = 15
+WALKS = 100
+RUN_LIMIT = 20
 LIBRARIES = ("h2", "jackson-core", "jackson-databind", "jackson-annotations")
 JARS = ":".join(f"/usr/share/java/{name}.jar" for name in LIBRARIES)
 PYTHON = f"""
 import collections, re, time
-words, end = [f"word{{i * 7919 % 1009}}" for i in range(5000)], time.time() + {SECONDS}
-while time.time() < end:
+words, end = [f"word{{i * 7919 % 1009}}" for i in range(5000)], time.process_time() + {SECONDS}
+while time.process_time() < end:
     counts = collections.Counter(re.sub("[0-4]", "x", word).upper() for word in words)
     sorted((count / 7.0, word) for word, count in counts.items())
 """
 
 
 def show_program(folder: Path, name: str, command: Command) -> None:
+    """The budget allows a run only a few dozen walks, so runs are repeated until they have enough between them."""
     def recorded_size(*options: str) -> float:
         call([HOTASM, "record", *options, "--", *command], folder)
         return (folder / "profile.hotasm").stat().st_size
 
-    without, size = recorded_size("--no-look-ahead"), recorded_size()
-    report = report_of(folder)
-    walks, stops = report["look_ahead"], report["look_ahead"]["stops"]
-    commonest = max(stops, key=stops.get)
-    print(f"{name}: {walks['walks']} walks; the commonest early stop is {commonest if stops[commonest] else 'none'}")
-    show("percent that reach 10,000 or a system call", [100 * walks["reached"] / walks["walks"]], at_least=90)
-    show("percent of the program's CPU time", [100 * walks["cpu_time"] / report["events"][0]["weight"]], at_most=1)
-    show("size of the recording, over one without", [size / without], at_most=1.2)
+    without = recorded_size("--no-look-ahead")
+    sizes, costs, stops, walks, reached = [], [], Counter(), 0, 0
+    while walks < WALKS and len(sizes) < RUN_LIMIT:
+        sizes.append(recorded_size() / without)
+        report = report_of(folder, "--skip-asm")
+        seen = report["look_ahead"]
+        costs.append(100 * seen["cpu_time"] / report["events"][0]["weight"])
+        stops += Counter(seen["stops"])
+        walks, reached = walks + seen["walks"], reached + seen["reached"]
+    print(f"{name}: {walks} walks in {len(sizes)} runs; early stops: {dict(stops.most_common()) or 'none'}")
+    show("percent that reach 10,000 or a system call", [100 * reached / walks], at_least=90)
+    show("percent of the program's CPU time", costs, at_most=1)
+    show("size of the recording, over one without", sizes, at_most=1.2)
 
 
 def show_misses(folder: Path) -> None:

@@ -1,4 +1,6 @@
 import com.fasterxml.jackson.databind.ObjectMapper;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -7,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 
-/** Keeps Jackson or H2 busy. Usage: Libraries jackson|h2 SECONDS */
+/** Keeps Jackson or H2 busy for some CPU time. Usage: Libraries jackson|h2 SECONDS */
 public class Libraries {
     public static class Order {
         public long id;
@@ -47,7 +49,8 @@ public class Libraries {
 
     public static void main(String[] arguments) throws Exception {
         Callable<Object> work = arguments[0].equals("h2") ? h2() : jackson();
-        for (long end = System.nanoTime() + 1000000000L * Integer.parseInt(arguments[1]); System.nanoTime() < end;)
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        while (threads.getCurrentThreadCpuTime() < 1000000000L * Integer.parseInt(arguments[1]))
             for (int i = 0; i < 100; i++) work.call();
     }
 }

@@ -9,6 +9,7 @@ enum {
     CALLER_LIMIT = 64,
     FIRST_TRIES = 5,
     TRIES_IF_IT_SERVES = 8,
+    PROMISING_LENGTH = 200,
     RETURN_LIMIT = 1 << 16,
     INSTRUCTIONS_FOR_A_GUESS = 200
 };
@@ -89,9 +90,22 @@ static bool try_caller(struct walker *walker, const struct walk_request *request
            !is_lost(walker, request, slice, LEAST_SAMPLED_AFTER_RETURN);
 }
 
+/* The program may be holding what a caller needs, such as a pooled buffer, so it gets time between the tries. */
+static bool try_often(struct walker *walker, const struct walk_request *request, const struct thread_registers *caller,
+                      int tries, struct walk_slice *slice)
+{
+    while (!try_caller(walker, request, caller, slice))
+        if (!--tries || slice->instructions >= SETTLED_LENGTH || !request->let_run(request->space.memory.context))
+            return false;
+    struct map *returns = &request->knowledge->returns;
+    uint64_t address = caller->values[PROGRAM_COUNTER];
+    map_set(returns, address, SUCCESSES, map_get(returns, address, SUCCESSES) + 1);
+    return true;
+}
+
 /* A caller that has served before may fail by bad timing, so it gets more tries. One that never has soon gets few. */
-static bool return_to(struct walker *walker, const struct walk_request *request, const struct thread_registers *caller,
-                      struct walk_slice *slice)
+static int tries_for(const struct walker *walker, const struct walk_request *request,
+                     const struct thread_registers *caller)
 {
     struct map *returns = &request->knowledge->returns;
     if (returns->count > RETURN_LIMIT)
@@ -100,20 +114,34 @@ static bool return_to(struct walker *walker, const struct walk_request *request,
     uint64_t meetings = map_get(returns, address, MEETINGS), successes = map_get(returns, address, SUCCESSES);
     /* The walk has come back to this caller by itself, and would only go the same way again. */
     if (!successes && caller->values[request->stack_pointer] <= walker->highest_stack)
-        return false;
+        return 0;
     map_set(returns, address, MEETINGS, meetings + 1);
-    bool is_due = meetings < FIRST_TRIES || !(meetings & (meetings - 1));
-    int tries = successes && TRIES_IF_IT_SERVES * successes > meetings ? TRIES_IF_IT_SERVES : is_due;
-    for (; tries > 0; tries--) {
-        if (try_caller(walker, request, caller, slice)) {
-            map_set(returns, address, SUCCESSES, successes + 1);
+    if (TRIES_IF_IT_SERVES * successes > meetings)
+        return TRIES_IF_IT_SERVES;
+    return meetings < FIRST_TRIES || !(meetings & (meetings - 1));
+}
+
+/* Such a try went well, without the call's result, until the data that it read were wrong. */
+static bool was_promising(const struct walker *walker, const struct walk_slice *slice)
+{
+    return slice->stop == WALK_TRAP && !walker->machine.guesses && walker->guesser.blind_count == 1 &&
+           slice->instructions >= PROMISING_LENGTH && slice->instructions < SETTLED_LENGTH;
+}
+
+static bool go_on_in_a_caller(struct walker *walker, const struct walk_request *request, struct walk_slice *slice)
+{
+    const struct thread_registers *caller, *promising = NULL;
+    for (size_t number = 0; walker->instructions < LOST_LIMIT && number < CALLER_LIMIT &&
+                            (caller = request->caller(request->space.memory.context, request->snapshot, number));
+         number++) {
+        int tries = tries_for(walker, request, caller);
+        if (tries && try_often(walker, request, caller, tries, slice))
             return true;
-        }
-        /* The program may be holding what the caller needs, such as a pooled buffer. */
-        if (tries > 1 && (slice->instructions >= SETTLED_LENGTH || !request->let_run(request->space.memory.context)))
-            break;
+        if (tries == 1 && was_promising(walker, slice))
+            promising = caller;
     }
-    return false;
+    return promising && request->let_run(request->space.memory.context) &&
+           try_often(walker, request, promising, TRIES_IF_IT_SERVES, slice);
 }
 
 bool footing_start(struct walker *walker, const struct walk_request *request)
@@ -134,12 +162,8 @@ struct walk_slice footing_find(struct walker *walker, const struct walk_request 
         guesser_regret(&walker->guesser, slice.stop == WALK_STRAYED);
     }
     struct walk_slice later;
-    const struct thread_registers *caller;
-    for (size_t number = 0; request->has_many_samples && walker->instructions < LOST_LIMIT && number < CALLER_LIMIT &&
-                            (caller = request->caller(request->space.memory.context, request->snapshot, number));
-         number++)
-        if (return_to(walker, request, caller, &later))
-            return later;
+    if (request->has_many_samples && go_on_in_a_caller(walker, request, &later))
+        return later;
     return (struct walk_slice){.instructions = MIN(slice.instructions, SETTLED_LENGTH - 1),
                                .stop = walk_has_derailed(slice.stop) ? slice.stop : WALK_UNKNOWN_BRANCH};
 }

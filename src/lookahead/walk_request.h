@@ -24,7 +24,10 @@ struct walk_request {
     bool seeks_counter; /* The walk may end once it has measured a counter that shorter walks cannot. */
     bool (*is_out_of_time)(void *context); /* It gets the space's context, and is asked between slices. */
     bool (*let_run)(void *context); /* It waits a moment for the program, or returns false if it has waited enough. */
-    /* Gives the registers of the snapshot's caller with this number, from 0, or NULL. It gets the space's context. */
+    /*
+     * Gives the registers of the snapshot's caller with this number, from 0, or NULL. They are valid until number 0 is
+     * asked for again. It gets the space's context.
+     */
     const struct thread_registers *(*caller)(void *context, const struct snapshot *snapshot, size_t number);
     double flatness;       /* This share of the recent samples fell in code that had had next to none. */
     uint32_t era;          /* Footprints start afresh whenever this changes. */

@@ -11,6 +11,7 @@
 #define OLDEST_SNAPSHOT (8 * MILLISECOND)
 #define TIME_TO_DELIVER (2 * MILLISECOND)
 #define PAUSE_OF_A_THREAD (20 * MILLISECOND)
+#define LONGEST_WAIT (20 * MILLISECOND)
 #define PERIOD_OF_PROGRESS (500 * MILLISECOND)
 #define IDLE_LIMIT (3 * SECOND)
 #define RECENT (100 * MILLISECOND)
@@ -192,7 +193,7 @@ static bool is_worth_a_walk(struct walked_process *process, struct walked_thread
                                 : walked_process_is_sampled(process, address);
 }
 
-void ahead_tracker_offer(struct ahead_tracker *tracker, struct snapshot *snapshot, uint64_t cpu_time)
+void ahead_tracker_offer(struct ahead_tracker *tracker, struct snapshot *snapshot, uint64_t cpu_time, uint64_t patience)
 {
     if (!tracker)
         return;
@@ -218,6 +219,7 @@ void ahead_tracker_offer(struct ahead_tracker *tracker, struct snapshot *snapsho
                                .heat = walked_process_heat(process, sample->address),
                                .is_in_window = tracker->open_windows > 0,
                                .may_walk = is_worth_a_walk(process, thread, sample->address) && is_fresh});
+    process->nap_limit = MIN(patience / 2, LONGEST_WAIT);
     if (plan.instructions)
         walk(tracker, process, thread, snapshot, plan);
     if (is_fresh)

@@ -14,9 +14,10 @@ void ahead_tracker_add_sample(struct ahead_tracker *tracker, const struct snapsh
 
 /*
  * Takes a snapshot with a good part of its stack, which stands for this much CPU time. It is walked from if it is still
- * fresh, and if the budget allows.
+ * fresh, and if the budget allows. `patience` is how long the samples behind it can wait.
  */
-void ahead_tracker_offer(struct ahead_tracker *tracker, struct snapshot *snapshot, uint64_t cpu_time);
+void ahead_tracker_offer(struct ahead_tracker *tracker, struct snapshot *snapshot, uint64_t cpu_time,
+                         uint64_t patience);
 
 /* Tells whether an offer that came now could be walked from. */
 bool ahead_tracker_is_eager(const struct ahead_tracker *tracker);

@@ -5,8 +5,7 @@
 #include "capture/java/java_heap.h"
 #include "capture/process/process_space.h"
 
-#define NAP (150 * MICROSECOND)
-#define NAP_LIMIT (6 * MILLISECOND)
+#define FIRST_NAP (150 * MICROSECOND)
 
 enum {
     SMALL_CELL = 16,
@@ -186,13 +185,15 @@ static bool is_out_of_time(void *context)
     return clock_now() > ((struct walked_process *)context)->deadline;
 }
 
+/* The naps grow, since a program that has not moved on is likely to be waiting for a core. */
 static bool let_run(void *context)
 {
     struct walked_process *process = context;
-    if (process->napped >= NAP_LIMIT)
+    if (process->napped >= process->nap_limit)
         return false;
+    uint64_t nap = MIN(MAX(process->napped, FIRST_NAP), process->nap_limit - process->napped);
     uint64_t before = clock_now();
-    nanosleep(&(struct timespec){.tv_nsec = NAP}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = (long)nap}, NULL);
     uint64_t napped = clock_now() - before;
     process->napped += napped;
     process->deadline += napped;

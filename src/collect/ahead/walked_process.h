@@ -22,10 +22,11 @@ struct walked_process {
     /* This counts the samples in small and in large cells. Each large one also has its latest sample and its heat. */
     struct map sampled;
     uint64_t sample_count, sampled_at;
-    double flatness;                     /* See walk_request. */
-    uint64_t deadline;                   /* The current walk must end at this time. */
-    uint64_t heat_at_start;              /* This is the heat of the code that it began in. */
-    uint64_t napped;                     /* It has waited this long for the process. */
+    double flatness;        /* See walk_request. */
+    uint64_t deadline;      /* The current walk must end at this time. */
+    uint64_t heat_at_start; /* This is the heat of the code that it began in. */
+    uint64_t nap_limit;     /* It may wait this long for the process in all, which must be less than a second. */
+    uint64_t napped;        /* It has waited this long. */
     struct process_knowledge *knowledge; /* This is made for the first walk. */
 };
 

@@ -42,7 +42,7 @@ void sink_add_snapshot(struct sample_sink *sink, struct snapshot *snapshot)
 void sink_offer_snapshot(struct sample_sink *sink, struct snapshot *snapshot, uint64_t cpu_time)
 {
     if (snapshot->sample.time >= sink->from && snapshot->sample.time < sink->until)
-        ahead_tracker_offer(sink->ahead, snapshot, cpu_time);
+        ahead_tracker_offer(sink->ahead, snapshot, cpu_time, sink_patience(sink, clock_now()));
 }
 
 void sink_add_loss(const struct sample_sink *sink, struct loss_record loss)
