@@ -42,7 +42,7 @@ static inline void *trial_repeat(void *operation)
 static inline void trial_beside(long (*operation)(void))
 {
     pthread_t thread;
-    pthread_create(&thread, NULL, trial_repeat, operation);
+    pthread_create(&thread, NULL, trial_repeat, (void *)operation);
 }
 
 /* Prints the operations a second. */
