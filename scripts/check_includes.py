@@ -20,7 +20,7 @@ SUB_FOLDERS = {
                "sample/dtrace, record setup",
     "import": "common, perf jit hotspot dtrace xctrace, .",
     "profile": "model, load, select",
-    "analyze": "model summaries, source code, idioms/common, idioms/general idioms/hotspot jit loops observed, "
+    "analyze": "model summaries, source code, idioms/common observed, idioms/general idioms/hotspot jit loops, "
                "idioms blame, cache, stacks diagnostics, findings, report, diff",
     "view": "common, text json html export, .",
 }

@@ -22,7 +22,7 @@ public class Shuffled {
     public static void main(String[] arguments) {
         Object[] points = new Object[1 << 22];
         Arrays.setAll(points, i -> new Point());
-        Collections.shuffle(Arrays.asList(points), new Random(1));
+        if (!Trial.isMended(arguments)) Collections.shuffle(Arrays.asList(points), new Random(1));
         int[] xs = new int[points.length];
         Trial.run(arguments, () -> slow(points), () -> mended(xs));
     }

@@ -95,7 +95,7 @@ static double *find_densities(const struct code_analysis *analysis)
 static double misses_between(const struct code_analysis *analysis, uint32_t from, uint32_t to)
 {
     const struct block *block = &analysis->graph.blocks.items[from];
-    const struct observed *observed = analysis->facts[block->end - 1].observed;
+    const struct observed *observed = outcomes_of(analysis, block->end - 1);
     if (!observed || !(observed->mispredicted >= PREDICTABLE_SHARE) ||
         analysis_instruction(analysis, block->end - 1)->flow == FLOW_CALL)
         return 0;

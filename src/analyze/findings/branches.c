@@ -7,9 +7,12 @@
 
 /* A real predictor may learn this many outcomes by heart, which the model does not. */
 enum { LEARNABLE_OUTCOMES = 16384 };
-/* A branch on so little data must be missed this often by the model, and its samples must be this dense. */
-#define DOUBTFUL_MISSES 0.25
-#define DOUBTFUL_PILE_UP 2.5
+/* If the model misses less than this share of what a mere guess would, a real predictor may well learn the rest. */
+#define PARTLY_LEARNT 0.7
+/* The samples after a branch must be those of this many average instructions, or of more in either of those cases. */
+#define PILE_UP 1.5
+#define LEARNABLE_PILE_UP 2.5
+#define PARTLY_LEARNT_PILE_UP 5
 
 enum { FEEDING_DEPTH = 5 };
 
@@ -65,7 +68,7 @@ static bool leaves_loop(const struct code_analysis *analysis, uint32_t branch)
 static void describe(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis,
                      uint32_t branch)
 {
-    const struct observed *observed = analysis->facts[branch].observed;
+    const struct observed *observed = outcomes_of(analysis, branch);
     double missed = 100 * observed->mispredicted;
     if (!is_branch(analysis, branch)) {
         finding->summary = "Unpredictable jump";
@@ -93,7 +96,7 @@ static bool follows(const struct instruction_samples *sampled, uint32_t branch)
 
 static void add_branch(struct finding_search *search, const struct code_analysis *analysis, uint32_t branch)
 {
-    const struct observed *observed = analysis->facts[branch].observed;
+    const struct observed *observed = outcomes_of(analysis, branch);
     double after = 0;
     vector_each (sampled, &analysis->decoded->sampled)
         after += follows(sampled, branch) ? report_share(search->report, sampled->samples, 0) : 0;
@@ -102,10 +105,16 @@ static void add_branch(struct finding_search *search, const struct code_analysis
     struct time_and_runs around = loop_time_and_runs(search, analysis, analysis_block(analysis, branch)->loop);
     double pile_up = after / (double)observed->executions / (around.share / around.executions);
     uint64_t learnable = learnable_data(search, analysis, branch);
-    if (learnable && (observed->mispredicted < DOUBTFUL_MISSES || pile_up < DOUBTFUL_PILE_UP))
+    double odds =
+        is_branch(analysis, branch) ? fmin(observed->taken, 1 - observed->taken) : 1 - observed->targets.items->share;
+    bool is_partly_learnt = observed->mispredicted < PARTLY_LEARNT * odds;
+    if ((is_partly_learnt && learnable) || pile_up < (is_partly_learnt ? PARTLY_LEARNT_PILE_UP
+                                                      : learnable      ? LEARNABLE_PILE_UP
+                                                                       : PILE_UP))
         return;
-    struct finding *finding = finding_add(search, FINDING_UNPREDICTABLE_BRANCH,
-                                          learnable ? CERTAINTY_LIKELY : CERTAINTY_SHOWN, "Unpredictable branch");
+    struct finding *finding =
+        finding_add(search, FINDING_UNPREDICTABLE_BRANCH,
+                    learnable || observed->withheld ? CERTAINTY_LIKELY : CERTAINTY_SHOWN, "Unpredictable branch");
     finding_locate_at(search, finding, analysis, branch);
     vector_each (sampled, &analysis->decoded->sampled)
         if (follows(sampled, branch))
@@ -128,7 +137,7 @@ void find_unpredictable_branches(struct finding_search *search)
         const struct code_analysis *analysis = *hot;
         for (size_t i = 0; is_judged(analysis) && i < analysis->graph.blocks.count; i++) {
             uint32_t last = analysis->graph.blocks.items[i].end - 1;
-            const struct observed *observed = analysis->facts[last].observed;
+            const struct observed *observed = outcomes_of(analysis, last);
             if (observed && observed->mispredicted >= UNPREDICTABLE_SHARE &&
                 analysis_instruction(analysis, last)->flow != FLOW_CALL)
                 add_branch(search, analysis, last);

@@ -10,8 +10,6 @@
 /* Accesses that have less than half of their loop's time must cost this many times an average instruction. */
 #define PILE_UP 3
 
-/* The accesses of a longer loop are judged one by one, since they seldom have one cause. */
-enum { LONGEST_GROUP = 300 };
 /* Wide steps use few of a cache's sets and many pages, so they miss once they span this many first caches. */
 enum { STRIDED_SPAN = 4 };
 /* A loop strides if it uses no more than one part in this many of the bytes that it passes. */
@@ -206,8 +204,7 @@ static void judge_group(const struct group *group)
     finding_tell_library(group->search, finding);
     vector_each (index, &waiting) {
         finding_claim(group->search, finding, analysis, *index);
-        if (*index != hottest)
-            finding_mark_at(finding, analysis, *index);
+        finding_mark_at(finding, analysis, *index);
     }
 }
 
@@ -219,8 +216,7 @@ void find_cache_misses(struct finding_search *search)
         vector_each (sampled, &analysis->decoded->sampled) {
             if (!is_judged(analysis) || !access_at(analysis, sampled->instruction))
                 continue;
-            const struct hot_loop *loop = analysis_loop(analysis, sampled->instruction);
-            bool is_whole = loop && !loop->has_inner_loop && loop->instruction_count <= LONGEST_GROUP;
+            bool is_whole = is_short_loop(analysis_loop(analysis, sampled->instruction));
             group.loop = analysis_block(analysis, sampled->instruction)->loop;
             group.first = is_whole ? 0 : sampled->instruction;
             group.end = is_whole ? analysis->count : sampled->instruction + 1;

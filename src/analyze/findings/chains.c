@@ -9,8 +9,10 @@
 /* The chain must take this many times as long as the rest of a turn, and this many cycles for each of its links. */
 #define DOMINANCE 1.9
 #define SLOW_LINKS 1.5
-/* The turns of a shorter loop overlap with what comes after it. */
-#define FEWEST_TURNS 32
+/* A chain of fewer cycles in all its turns overlaps with what comes after its loop. */
+#define FEWEST_CYCLES 100
+/* A search with fewer steps, as of a hash table's bucket, has little to gain. */
+#define FEWEST_STEPS 3
 #define MOSTLY 0.5
 /* A loop waits for other causes if more than this share of it is claimed, or is on accesses that may miss. */
 #define MOST_CLAIMED 0.3
@@ -60,8 +62,7 @@ static void judge_chain(struct finding_search *search, const struct code_analysi
     struct links links = links_of(search, analysis, number);
     if (chain->cycles < DOMINANCE * chain->other_cycles || chain->cycles < SLOW_LINKS * chain->instruction_count ||
         links.hottest == NO_INDEX || analysis->operations[links.hottest].is_atomic ||
-        (loop->observed && loop->observed->turns * MAX(loop->unroll, 1) < FEWEST_TURNS &&
-         loop->observed->turns * chain->cycles < 4 * FEWEST_TURNS))
+        turns_of(analysis, number) * chain->cycles < FEWEST_CYCLES)
         return;
     double total = report_share(search->report, loop->tally, 0);
     struct finding *finding =
@@ -97,7 +98,7 @@ static void judge_search(struct finding_search *search, const struct code_analys
         if (observed->chained >= MOSTLY && (link == NO_INDEX || observed->executions > executions_of(analysis, link)))
             link = i;
     }
-    if (link == NO_INDEX || waits < MOSTLY * total)
+    if (link == NO_INDEX || waits < MOSTLY * total || !(turns_of(analysis, number) >= FEWEST_STEPS))
         return;
     const char *name = data_name(search->arena, analysis, link);
     struct finding *finding =

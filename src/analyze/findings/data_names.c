@@ -83,7 +83,7 @@ static const char *java_name(struct arena *arena, const struct code_analysis *an
         return !object ? "an array"
                        : arena_format(arena, is_nested ? "the rows of %.*s" : "the array %.*s", length, object);
     if (kinds & NOTE_BIT(NOTE_TYPE_CHECK))
-        return !object ? "the headers of objects" : arena_format(arena, "the objects in %.*s", length, object);
+        return !object ? "an object's header" : arena_format(arena, "the objects in %.*s", length, object);
     return NULL;
 }
 

@@ -14,7 +14,7 @@ enum { SMALL_CALLEE = 32, LISTED_LIMIT = 4, MEGAMORPHIC = 3 };
 
 static bool is_dispatch(const struct code_analysis *analysis, uint32_t index)
 {
-    const struct observed *observed = analysis->facts[index].observed;
+    const struct observed *observed = outcomes_of(analysis, index);
     return observed && observed->targets.count && analysis_instruction(analysis, index)->flow == FLOW_CALL;
 }
 
@@ -70,7 +70,7 @@ static void claim_callee(struct finding_search *search, struct finding *finding,
 static void claim_call(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis,
                        uint32_t index)
 {
-    const struct observed *observed = analysis->facts[index].observed;
+    const struct observed *observed = outcomes_of(analysis, index);
     const struct block *block = analysis_block(analysis, index);
     for (uint32_t i = index > block->first ? index - 1 : index; i < MIN(index + 3, analysis->count); i++)
         if (i == index || !may_be_slow(analysis, i, caches_of(search->report->profile)))
@@ -116,14 +116,14 @@ static bool comes_in_phases(const struct code_analysis *analysis, uint32_t index
 {
     const struct site_sums *site =
         observed_code_site(&analysis->decoded->code->observed, analysis_offset(analysis, index));
-    const struct named_share *commonest = analysis->facts[index].observed->targets.items;
+    const struct named_share *commonest = outcomes_of(analysis, index)->targets.items;
     return commonest->error * sqrt(site->taken_share.even.walks) >=
            PHASED * sqrt(commonest->share * (1 - commonest->share));
 }
 
 static bool is_megamorphic(const struct code_analysis *analysis, uint32_t index)
 {
-    const struct observed *observed = analysis->facts[index].observed;
+    const struct observed *observed = outcomes_of(analysis, index);
     const struct code *code = analysis->decoded->code;
     if (code_is_hotspots(code))
         return code->producer != PRODUCER_C1 && observed->receivers.count &&
@@ -136,10 +136,11 @@ static bool is_megamorphic(const struct code_analysis *analysis, uint32_t index)
 static void add_call(struct finding_search *search, const struct code_analysis *analysis, uint32_t index,
                      double stub_share)
 {
-    const struct observed *observed = analysis->facts[index].observed;
+    const struct observed *observed = outcomes_of(analysis, index);
     bool is_java = code_is_hotspots(analysis->decoded->code);
-    struct finding *finding = finding_add(search, FINDING_MEGAMORPHIC_CALL, CERTAINTY_SHOWN,
-                                          is_java ? "Megamorphic call" : "Indirect call with many targets");
+    struct finding *finding =
+        finding_add(search, FINDING_MEGAMORPHIC_CALL, observed->withheld ? CERTAINTY_LIKELY : CERTAINTY_SHOWN,
+                    is_java ? "Megamorphic call" : "Indirect call with many targets");
     finding_locate_at(search, finding, analysis, index);
     claim_call(search, finding, analysis, index);
     if (is_java) {

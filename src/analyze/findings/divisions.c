@@ -23,6 +23,7 @@ static void add_routine(struct finding_search *search, const struct code_analysi
         finding_claim(search, finding, analysis, sampled->instruction);
     finding_tell(search, finding, "No instruction does this division or remainder, so %s takes %s of the time for it.",
                  code->name, text_share(finding->share, 1).text);
+    finding_tell_library(search, finding);
     finding->advice = "use 64-bit integers if the values allow it, or subtract the divisor when a value grows past it.";
 }
 
@@ -46,25 +47,38 @@ static const char *advice_for(bool is_float, bool is_fixed)
                       "use a mask or shift.";
 }
 
-static void add_division(struct finding_search *search, const struct code_analysis *analysis, uint32_t index)
+/* The divisions of a short loop are one finding, since unrolling makes copies and the lines of those are often wrong.
+ */
+static bool belongs_with(const struct code_analysis *analysis, uint32_t index, uint32_t first)
 {
-    bool is_float = analysis->operations[index].result >= REGISTER_VECTOR,
-         is_fixed = has_fixed_divisor(analysis, index);
-    uint32_t loop = analysis_block(analysis, index)->loop;
-    struct finding *finding = finding_add(search, FINDING_DIVISION, CERTAINTY_SHOWN,
-                                          is_float ? "Slow floating-point division" : "Slow integer division");
-    finding_locate_at(search, finding, analysis, index);
-    double divisions = 0;
+    const struct hot_loop *loop = analysis_loop(analysis, first);
+    return analysis->operations[index].verb == VERB_DIVIDE &&
+           (index == first || (is_short_loop(loop) && analysis_loop(analysis, index) == loop));
+}
+
+static void add_division(struct finding_search *search, const struct code_analysis *analysis, uint32_t first)
+{
+    struct finding *finding = finding_add(search, FINDING_DIVISION, CERTAINTY_SHOWN, NULL);
+    uint32_t loop = analysis_block(analysis, first)->loop, hottest = first;
     vector_each (sampled, &analysis->decoded->sampled)
-        if (analysis->operations[sampled->instruction].verb == VERB_DIVIDE &&
-            is_in_loop(analysis, sampled->instruction, loop))
-            divisions += report_share(search->report, sampled->blamed, 0);
-    finding_claim(search, finding, analysis, index);
-    finding_tell(search, finding, "Divisions take %s of the time of this %s.%s%s",
-                 text_share(divisions, loop_time_and_runs(search, analysis, loop).share).text,
+        if (belongs_with(analysis, sampled->instruction, first) &&
+            search_unclaimed_share(search, analysis, sampled->instruction) >
+                search_unclaimed_share(search, analysis, hottest))
+            hottest = sampled->instruction;
+    finding_locate_at(search, finding, analysis, hottest);
+    vector_each (sampled, &analysis->decoded->sampled)
+        if (belongs_with(analysis, sampled->instruction, first)) {
+            finding_claim(search, finding, analysis, sampled->instruction);
+            finding_mark_at(finding, analysis, sampled->instruction);
+        }
+    bool is_float = analysis->operations[hottest].result >= REGISTER_VECTOR,
+         is_fixed = has_fixed_divisor(analysis, hottest);
+    finding->summary = is_float ? "Slow floating-point division" : "Slow integer division";
+    finding_tell(search, finding, "Dividing takes %s of the time of this %s.%s%s",
+                 text_share(finding->share, loop_time_and_runs(search, analysis, loop).share).text,
                  loop == NO_INDEX ? "method's own code" : "loop",
                  is_fixed ? " The divisor is the same on each turn." : "",
-                 analysis->facts[index].is_in_chain ? " Each turn waits for the division before it." : "");
+                 analysis->facts[hottest].is_in_chain ? " Each turn waits for the division before it." : "");
     finding_tell_library(search, finding);
     finding->advice = advice_for(is_float, is_fixed);
 }

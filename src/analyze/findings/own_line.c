@@ -1,5 +1,6 @@
 #include "analyze/findings/own_line.h"
 
+#include "analyze/observed/traffic.h"
 #include "base/text.h"
 #include "profile/model/library_role.h"
 
@@ -65,7 +66,7 @@ static struct code_line by_stacks(struct analysis_cache *cache, const struct cod
 /* Returns how often look-ahead saw an instruction call some code. */
 static double calls_seen(const struct code_analysis *analysis, uint32_t index, const struct code *callee)
 {
-    const struct observed *observed = analysis->facts[index].observed;
+    const struct observed *observed = outcomes_of(analysis, index);
     if (!observed)
         return 0;
     for (size_t i = 0; i < observed->targets.count; i++)

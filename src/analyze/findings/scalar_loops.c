@@ -119,7 +119,7 @@ static void judge(struct finding_search *search, const struct code_analysis *ana
     loop.has_choice = turn.has_choice;
     if (!turn.instructions.count || !examine(analysis, number, &loop) ||
         turn.instructions.count > (size_t)MOST_INSTRUCTIONS_AN_ELEMENT * loop.elements ||
-        hot->observed->turns * loop.elements < FEWEST_ELEMENTS ||
+        turns_of(analysis, number) * loop.elements < FEWEST_ELEMENTS ||
         (hot->chain.instruction_count &&
          (loop.first_store != NO_INDEX || hot->chain.cycles > LONGEST_CHAIN * loop.elements)))
         return;

@@ -12,6 +12,9 @@ struct finding *finding_add(struct finding_search *search, enum finding_kind kin
 
 void finding_mark(struct finding *finding, const struct code *code, uint32_t offset)
 {
+    vector_each (mark, &finding->marks)
+        if (mark->code == code && mark->offset == offset)
+            return;
     vector_push(&finding->marks, {.code = code, .offset = offset});
 }
 

@@ -86,15 +86,22 @@ static void claim_side(struct finding_search *search, struct finding *finding, s
         finding_claim_loop(search, finding, analysis, analysis_block(analysis, side.index)->loop);
 }
 
-static struct finding *finding_with(const struct finding_search *search, enum finding_kind kind,
-                                    struct side_of_line side)
+static uint64_t key_of(struct side_of_line side)
+{
+    return hash_bytes((uint64_t[]){side.tid, side.written_bytes ? side.written_bytes : side.read_bytes},
+                      2 * sizeof(uint64_t));
+}
+
+/* A line is known by an instruction that touches it, or by a thread's bytes of it, since code may be compiled anew. */
+static struct finding *finding_with(const struct finding_search *search, const struct map *by_bytes,
+                                    enum finding_kind kind, struct side_of_line side)
 {
     vector_each (finding, &search->found)
         vector_each (mark, &(*finding)->marks)
             if ((*finding)->kind == kind && side.analysis && mark->code == side.analysis->decoded->code &&
                 mark->offset == analysis_offset(side.analysis, side.index))
                 return *finding;
-    return NULL;
+    return map_get_pointer(by_bytes, key_of(side), kind);
 }
 
 static struct finding *start_finding(struct finding_search *search, bool is_false, const struct side_of_line sides[2])
@@ -123,8 +130,8 @@ static struct finding *start_finding(struct finding_search *search, bool is_fals
     return finding;
 }
 
-static void add_line(struct finding_search *search, const struct code_analysis *analysis, uint32_t index,
-                     const struct shared_line *line)
+static void add_line(struct finding_search *search, struct map *by_bytes, const struct code_analysis *analysis,
+                     uint32_t index, const struct shared_line *line)
 {
     const struct sharing_sums *sums = &line->sums;
     const struct code_analysis *other = search_analysis(search, sums->other_code);
@@ -142,9 +149,11 @@ static void add_line(struct finding_search *search, const struct code_analysis *
     if (!(sums->read_bytes | sums->written_bytes) || !(sums->other_read_bytes | sums->other_written_bytes))
         return;
     enum finding_kind kind = line->is_false ? FINDING_FALSE_SHARING : FINDING_TRUE_SHARING;
-    struct finding *finding = finding_with(search, kind, sides[0]);
-    finding = finding ? finding : finding_with(search, kind, sides[1]);
+    struct finding *finding = finding_with(search, by_bytes, kind, sides[0]);
+    finding = finding ? finding : finding_with(search, by_bytes, kind, sides[1]);
     finding = finding ? finding : start_finding(search, line->is_false, sides);
+    for (int i = 0; i < 2; i++)
+        map_set_pointer(by_bytes, key_of(sides[i]), kind, finding);
     for (int i = 0; i < 2 && sides[i].analysis; i++) {
         claim_side(search, finding, sides[i]);
         finding_mark_at(finding, sides[i].analysis, sides[i].index);
@@ -154,12 +163,13 @@ static void add_line(struct finding_search *search, const struct code_analysis *
 void find_sharing(struct finding_search *search)
 {
     const struct finding *lock = search_greatest(search, FINDING_LOCK_CONTENTION);
+    AUTO(map_free) struct map by_bytes = {0};
     bool is_contended = lock && lock->share >= CONTENDED_SHARE;
     vector_each (hot, &search->hot)
         for (uint32_t i = 0; is_judged(*hot) && i < (*hot)->count; i++) {
             const struct observed *observed = (*hot)->facts[i].observed;
             for (size_t line = 0; observed && line < observed->shared_line_count; line++)
                 if (observed->shared_lines[line].is_false || !is_contended)
-                    add_line(search, *hot, i, &observed->shared_lines[line]);
+                    add_line(search, &by_bytes, *hot, i, &observed->shared_lines[line]);
         }
 }

@@ -1,6 +1,7 @@
 #include "analyze/findings/surroundings.h"
 
 #include "analyze/code/function_purposes.h"
+#include "analyze/findings/own_line.h"
 #include "base/file.h"
 
 bool is_judged(const struct code_analysis *analysis)
@@ -48,6 +49,9 @@ void finding_tell_library(struct finding_search *search, struct finding *finding
 {
     const struct frame *inner =
         code_frames_at(analysis_cache_frames(search->cache, finding->place.code), finding->place.offset);
+    if (!own_line_among_inlined(finding->line.code, finding->line.frame).frame &&
+        !search->report->profile->calls.has_stacks)
+        finding_tell(search, finding, "This is a library's code. Record with -g to see which of your lines calls it.");
     if (inner->method == finding->line.frame->method)
         return;
     if (inner->file && inner->line)

@@ -14,6 +14,14 @@ static inline bool is_in_loop(const struct code_analysis *analysis, uint32_t ind
     return analysis_block(analysis, index)->loop == loop;
 }
 
+/* The instructions of a longer loop are judged one by one, since they seldom have one cause. */
+enum { LONGEST_SHORT_LOOP = 300 };
+
+static inline bool is_short_loop(const struct hot_loop *loop)
+{
+    return loop && !loop->has_inner_loop && loop->instruction_count <= LONGEST_SHORT_LOOP;
+}
+
 struct time_and_runs {
     double share, executions;
 };

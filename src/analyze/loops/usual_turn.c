@@ -1,5 +1,7 @@
 #include "analyze/loops/usual_turn.h"
 
+#include "analyze/observed/traffic.h"
+
 #include <math.h>
 
 #define RAREST_CHOICE 0.01
@@ -16,7 +18,7 @@ static uint32_t next_block(const struct code_analysis *analysis, uint32_t loop, 
     bool falls = stays(analysis, loop, block->successors[0]), jumps = stays(analysis, loop, block->successors[1]);
     if (!falls || !jumps)
         return falls || jumps ? block->successors[jumps] : NO_INDEX;
-    const struct observed *observed = analysis->facts[block->end - 1].observed;
+    const struct observed *observed = outcomes_of(analysis, block->end - 1);
     if (!observed || isnan(observed->taken))
         return NO_INDEX;
     turn->has_choice |= fmin(observed->taken, 1 - observed->taken) >= RAREST_CHOICE;

@@ -27,6 +27,8 @@ struct observed {
     uint64_t executions;
     double taken, taken_error, mispredicted;
     enum withholding withheld;
+    /* If walks ended too early for exact rates, this has the leaning ones, which still tell how a branch behaves. */
+    const struct observed *rough;
     bool has_stride;
     int64_t stride;
     uint64_t footprint;

@@ -97,8 +97,13 @@ static void add_outcomes(const struct code_analysis *analysis, uint32_t index, c
         observed->withheld = WITHHELD_FOR_DATA;
     else if (site->cut_walks > 1 && site->in_cut_walks > MOST_IN_CUT_WALKS * site->weighted_outcomes)
         observed->withheld = WITHHELD_FOR_CUTS;
-    if (observed->withheld)
+    if (observed->withheld == WITHHELD_FOR_DATA)
         return;
+    if (observed->withheld) {
+        struct observed *rough = arena_copy(arena, observed, sizeof *observed);
+        observed->rough = rough;
+        observed = rough;
+    }
     struct measured_ratio missed = share_of(&site->missed_share, &site->missed_share, site->judged);
     if (site->judged >= FEWEST_JUDGED && missed.error <= MOST_ERROR_OF_MISSES)
         observed->mispredicted = missed.value;

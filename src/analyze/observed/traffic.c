@@ -27,8 +27,24 @@ double traffic_between(const struct code_analysis *analysis, uint32_t from, uint
     if (!(executions > 0) || analysis_instruction(analysis, last)->flow != FLOW_BRANCH ||
         block->successors[0] == block->successors[1])
         return executions;
-    double taken = analysis->facts[last].observed->taken;
+    double taken = outcomes_of(analysis, last)->taken;
     return executions * (to == block->successors[1] ? taken : 1 - taken);
+}
+
+double turns_of(const struct code_analysis *analysis, uint32_t loop)
+{
+    const struct flow_graph *graph = &analysis->graph;
+    uint32_t number = graph->loops.items[loop].header;
+    const struct block *header = &graph->blocks.items[number];
+    double entries = 0, turns = executions_of(analysis, header->first);
+    for (uint32_t i = 0; i < header->predecessor_count; i++) {
+        uint32_t from = graph->predecessors[header->first_predecessor + i];
+        if (flow_graph_loop_has(graph, loop, from))
+            continue;
+        double way = traffic_between(analysis, from, number);
+        entries += isnan(way) ? executions_of(analysis, graph->blocks.items[from].end - 1) : way;
+    }
+    return turns > 0 ? turns / fmax(entries, 1) : NAN;
 }
 
 struct cache_sizes caches_of(const struct profile *profile)

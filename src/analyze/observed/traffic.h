@@ -8,6 +8,16 @@ static inline double executions_of(const struct code_analysis *analysis, uint32_
     return analysis->facts[index].observed ? (double)analysis->facts[index].observed->executions : 0;
 }
 
+/* Returns what look-ahead saw of a branch or a call, with rough rates where there are no exact ones, or NULL. */
+static inline const struct observed *outcomes_of(const struct code_analysis *analysis, uint32_t index)
+{
+    const struct observed *observed = analysis->facts[index].observed;
+    return observed && observed->rough ? observed->rough : observed;
+}
+
+/* Returns how often a loop goes round each time that it is entered, however roughly that is known, or NAN. */
+double turns_of(const struct code_analysis *analysis, uint32_t loop);
+
 /* Returns how often one block went on to another, or NAN if that is not known. */
 double traffic_between(const struct code_analysis *analysis, uint32_t from, uint32_t to);
 

@@ -34,7 +34,7 @@ struct sharing_sums {
 enum { STRIDE_CANDIDATES = 4 };
 
 struct access_sums {
-    uint64_t count, walks, footprint;
+    uint64_t count, walks, footprint, widest_footprints[2];
     double steps, new_lines, near_lines, after_load, chained;
     struct stride_sums {
         int64_t stride;

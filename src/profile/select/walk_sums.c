@@ -125,7 +125,16 @@ static void add_target(const struct walk_summing *summing, const struct observed
                             (double)site->latest_outcomes);
 }
 
-/* Accesses are counted in a walk's first slice only, so they need no weight. The latest footprint has seen the most. */
+/* The latest estimate has seen the most walks, but may be of a moment with little data. The widest may be a fluke. */
+static void add_footprint(struct access_sums *sums, uint64_t footprint)
+{
+    uint64_t *widest = sums->widest_footprints;
+    widest[1] = MAX(widest[1], MIN(widest[0], footprint));
+    widest[0] = MAX(widest[0], footprint);
+    sums->footprint = footprint ? MAX(footprint, widest[1]) : sums->footprint;
+}
+
+/* Accesses are counted in a walk's first slice only, so they need no weight. */
 static void add_access(const struct walk_summing *summing, const struct observed_access *row)
 {
     struct site_sums *site = site_at(summing, row->address);
@@ -140,7 +149,7 @@ static void add_access(const struct walk_summing *summing, const struct observed
     sums->near_lines += (double)MIN(row->near_lines, row->new_lines);
     sums->after_load += (double)row->after_load;
     sums->chained += (double)row->chained;
-    sums->footprint = row->footprint ? row->footprint : sums->footprint;
+    add_footprint(sums, row->footprint);
     struct stride_sums *slot = sums->strides;
     for (struct stride_sums *other = sums->strides;
          other < sums->strides + STRIDE_CANDIDATES && slot->stride != row->stride; other++)
