@@ -2,6 +2,8 @@ import java.util.Arrays;
 
 /** Two threads count in fields of one object, or of two objects that are far apart. */
 public class Neighbours {
+    // With this field before them, the two are in one aligned word, and so always in one cache line.
+    int unused;
     volatile int hits, misses;
 
     long hit() {

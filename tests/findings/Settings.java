@@ -1,6 +1,7 @@
 /** One thread reads a setting that lies beside another's counter, or far from it. */
 public class Settings { // held out
     static final class Shared {
+        int unused; // It puts the next two in one aligned word, and so always in one cache line.
         volatile int limit = 7;
         volatile int requests;
     }

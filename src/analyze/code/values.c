@@ -55,22 +55,9 @@ struct value values_incoming(const struct values *values, struct value merged, u
     return values->exits[(size_t)predecessor * LOCATION_COUNT + (merged.id - first_merge_id(values)) % LOCATION_COUNT];
 }
 
-struct value values_on_loop_entry(const struct values *values, struct value value)
+struct value values_before_merge(const struct values *values, struct value value, uint32_t from)
 {
-    const struct flow_graph *graph = values->graph;
-    uint32_t merge = values_merge_block(values, value), location = (value.id - first_merge_id(values)) % LOCATION_COUNT;
-    struct value found = {0};
-    for (uint32_t i = 0; merge != NO_INDEX && i < graph->blocks.items[merge].predecessor_count; i++) {
-        uint32_t from = graph->predecessors[graph->blocks.items[merge].first_predecessor + i];
-        struct value way = values->exits[(size_t)from * LOCATION_COUNT + location];
-        /* On the ways back, it must be the same value with something added. */
-        if (way.id == value.id)
-            continue;
-        if (found.id && found.id != way.id)
-            return (struct value){0};
-        found = way;
-    }
-    return found;
+    return values->exits[(size_t)from * LOCATION_COUNT + (value.id - first_merge_id(values)) % LOCATION_COUNT];
 }
 
 static struct value plus(struct value value, int64_t amount)
@@ -203,10 +190,10 @@ bool values_find(struct values *values, const struct flow_graph *graph, const st
 static bool step_of_merge(const struct values *values, struct value value, uint32_t loop, int64_t *step)
 {
     const struct block *header = &values->graph->blocks.items[values->graph->loops.items[loop].header];
-    uint32_t location = (value.id - first_merge_id(values)) % LOCATION_COUNT, found = 0;
+    uint32_t found = 0;
     for (uint32_t i = 0; i < header->predecessor_count; i++) {
         uint32_t from = values->graph->predecessors[header->first_predecessor + i];
-        struct value next = values->exits[(size_t)from * LOCATION_COUNT + location];
+        struct value next = values_before_merge(values, value, from);
         if (!flow_graph_loop_has(values->graph, loop, from))
             continue;
         if (next.id != value.id || (found++ && next.offset != *step))

@@ -180,24 +180,20 @@ static void judge_group(const struct group *group)
     const struct code_analysis *analysis = group->analysis;
     AUTO(vector_free) VECTOR(uint32_t) waiting = {0};
     struct time_and_runs sums = {0};
-    uint32_t hottest = NO_INDEX;
-    double most = 0;
     each_in_group(i, group)
     {
         if (!waits_for_memory(group, i) || (!analysis->operations[i].memory.reads && allocates(group)))
             continue;
-        double share = search_unclaimed_share(group->search, analysis, i);
         vector_push(&waiting, i);
-        sums.share += share;
+        sums.share += search_unclaimed_share(group->search, analysis, i);
         sums.executions += executions_of(analysis, i);
-        hottest = share > most ? i : hottest;
-        most = fmax(most, share);
     }
     if (!waiting.count)
         return;
     struct time_and_runs around = loop_time_and_runs(group->search, analysis, group->loop);
     if (sums.share < MOSTLY * around.share && sums.share / sums.executions < PILE_UP * around.share / around.executions)
         return;
+    uint32_t hottest = hottest_of_hottest_line(group->search, analysis, waiting.items, waiting.count);
     struct finding *finding = finding_add(group->search, FINDING_SCATTERED_ACCESS, CERTAINTY_LIKELY, NULL);
     describe(group, finding, access_that_explains(group, hottest));
     finding_locate_at(group->search, finding, analysis, hottest);

@@ -3,12 +3,13 @@
 #include "analyze/idioms/common/patterns.h"
 #include "base/text.h"
 
-enum { TRACE_LIMIT = 12 };
+enum { TRACE_LIMIT = 8, MOST_WAYS = 3 };
 
 /* Where an address comes from: the instruction that first had it, and how far it has moved since. */
 struct origin {
     uint32_t instruction;
     int64_t distance;
+    bool comes_round; /* It has none of its own, but is a value that is being followed already. */
 };
 
 static const char *note_text(const struct code_analysis *analysis, uint32_t index, enum note_kind kind)
@@ -35,32 +36,67 @@ static uint32_t named_constant(const struct code_analysis *analysis, struct valu
     return NO_INDEX;
 }
 
-/* Follows a value back through additions, and through the headers of loops to what it was on entry. */
-static struct origin origin_of(const struct code_analysis *analysis, struct value value, int64_t distance, int depth)
+/* These are the merged values that the search has come through, the latest first. */
+struct trail {
+    uint32_t id, depth;
+    const struct trail *earlier;
+};
+
+static struct origin origin_of(const struct code_analysis *analysis, struct value value, int64_t distance,
+                               const struct trail *trail);
+
+/* All ways in must agree, but for those that come round a loop with the same value. */
+static struct origin origin_of_merge(const struct code_analysis *analysis, struct value value, int64_t distance,
+                                     const struct trail *trail)
+{
+    uint32_t merge = values_merge_block(&analysis->values, value);
+    const struct block *block = merge == NO_INDEX ? NULL : &analysis->graph.blocks.items[merge];
+    if (!block || !block->predecessor_count || block->predecessor_count > MOST_WAYS)
+        return (struct origin){.instruction = NO_INDEX};
+    struct origin found = {.instruction = NO_INDEX, .comes_round = true};
+    for (uint32_t i = 0; i < block->predecessor_count; i++) {
+        uint32_t from = analysis->graph.predecessors[block->first_predecessor + i];
+        struct origin way = origin_of(analysis, values_before_merge(&analysis->values, value, from), distance, trail);
+        if (way.comes_round)
+            continue;
+        if (way.instruction == NO_INDEX || (!found.comes_round && way.instruction != found.instruction))
+            return (struct origin){.instruction = NO_INDEX};
+        found = way;
+    }
+    return found;
+}
+
+/* Follows a value back through additions and merges. */
+static struct origin origin_of(const struct code_analysis *analysis, struct value value, int64_t distance,
+                               const struct trail *trail)
 {
     if (value.id == VALUE_CONSTANT)
         return (struct origin){.instruction = named_constant(analysis, value), .distance = distance};
-    if (!value.id || depth == TRACE_LIMIT)
-        return (struct origin){.instruction = NO_INDEX};
     distance += value.offset;
     value = code_is_hotspots(analysis->decoded->code) ? object_of(analysis, value) : (struct value){.id = value.id};
+    for (const struct trail *earlier = trail; earlier; earlier = earlier->earlier)
+        if (earlier->id == value.id)
+            return (struct origin){.instruction = NO_INDEX, .comes_round = true};
+    struct trail here = {.id = value.id, .depth = trail ? trail->depth + 1 : 0, .earlier = trail};
+    if (!value.id || here.depth == TRACE_LIMIT)
+        return (struct origin){.instruction = NO_INDEX};
     uint32_t definer = values_definer(&analysis->values, value);
     if (definer == NO_INDEX)
-        return origin_of(analysis, values_on_loop_entry(&analysis->values, value), distance, depth + 1);
+        return origin_of_merge(analysis, value, distance, &here);
     const struct operation *operation = &analysis->operations[definer];
     if (operation->verb != VERB_ADDRESS)
         return (struct origin){.instruction = operation->verb == VERB_COPY ? definer : NO_INDEX, .distance = distance};
     distance += operation->memory.displacement;
-    struct origin origin = origin_of(analysis, operands_of(analysis, definer)->base, distance, depth + 1);
-    return origin.instruction == NO_INDEX && operation->memory.scale == 1
-               ? origin_of(analysis, operands_of(analysis, definer)->index, distance, depth + 1)
+    struct origin origin = origin_of(analysis, operands_of(analysis, definer)->base, distance, &here);
+    return origin.instruction == NO_INDEX && !origin.comes_round && operation->memory.scale == 1
+               ? origin_of(analysis, operands_of(analysis, definer)->index, distance, &here)
                : origin;
 }
 
 static const char *java_object_name(struct arena *arena, const struct code_analysis *analysis, struct value object,
                                     int depth)
 {
-    uint32_t load = origin_of(analysis, object, 0, 0).instruction;
+    uint32_t load = origin_of(analysis, object, 0, NULL).instruction;
     if (load == NO_INDEX)
         return NULL;
     if (field_name(analysis, load))
@@ -94,9 +130,9 @@ static const char *native_name(struct arena *arena, const struct code_analysis *
     const struct operands *operands = operands_of(analysis, index);
     if (note_text(analysis, index, NOTE_SYMBOL))
         return arena_format(arena, "the variable %s", note_text(analysis, index, NOTE_SYMBOL));
-    struct origin origin = origin_of(analysis, operands->base, memory->displacement, 0);
+    struct origin origin = origin_of(analysis, operands->base, memory->displacement, NULL);
     if ((origin.instruction == NO_INDEX || !note_text(analysis, origin.instruction, NOTE_SYMBOL)) && memory->scale == 1)
-        origin = origin_of(analysis, operands->index, memory->displacement, 0);
+        origin = origin_of(analysis, operands->index, memory->displacement, NULL);
     const char *symbol = origin.instruction == NO_INDEX ? NULL : note_text(analysis, origin.instruction, NOTE_SYMBOL);
     if (symbol && analysis->operations[origin.instruction].verb == VERB_COPY)
         return arena_format(arena, "the memory that %s points to", symbol);

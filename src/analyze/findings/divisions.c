@@ -52,25 +52,25 @@ static const char *advice_for(bool is_float, bool is_fixed)
 static bool belongs_with(const struct code_analysis *analysis, uint32_t index, uint32_t first)
 {
     const struct hot_loop *loop = analysis_loop(analysis, first);
-    return analysis->operations[index].verb == VERB_DIVIDE &&
-           (index == first || (is_short_loop(loop) && analysis_loop(analysis, index) == loop));
+    return analysis->operations[index].verb == VERB_DIVIDE && is_short_loop(loop) &&
+           analysis_loop(analysis, index) == loop;
 }
 
 static void add_division(struct finding_search *search, const struct code_analysis *analysis, uint32_t first)
 {
     struct finding *finding = finding_add(search, FINDING_DIVISION, CERTAINTY_SHOWN, NULL);
-    uint32_t loop = analysis_block(analysis, first)->loop, hottest = first;
-    vector_each (sampled, &analysis->decoded->sampled)
-        if (belongs_with(analysis, sampled->instruction, first) &&
-            search_unclaimed_share(search, analysis, sampled->instruction) >
-                search_unclaimed_share(search, analysis, hottest))
-            hottest = sampled->instruction;
+    AUTO(vector_free) VECTOR(uint32_t) divisions = {0};
+    vector_push(&divisions, first);
+    for (uint32_t i = first + 1; i < analysis->count; i++)
+        if (belongs_with(analysis, i, first))
+            vector_push(&divisions, i);
+    uint32_t loop = analysis_block(analysis, first)->loop,
+             hottest = hottest_of_hottest_line(search, analysis, divisions.items, divisions.count);
     finding_locate_at(search, finding, analysis, hottest);
-    vector_each (sampled, &analysis->decoded->sampled)
-        if (belongs_with(analysis, sampled->instruction, first)) {
-            finding_claim(search, finding, analysis, sampled->instruction);
-            finding_mark_at(finding, analysis, sampled->instruction);
-        }
+    vector_each (index, &divisions) {
+        finding_claim(search, finding, analysis, *index);
+        finding_mark_at(finding, analysis, *index);
+    }
     bool is_float = analysis->operations[hottest].result >= REGISTER_VECTOR,
          is_fixed = has_fixed_divisor(analysis, hottest);
     finding->summary = is_float ? "Slow floating-point division" : "Slow integer division";

@@ -63,6 +63,12 @@ static struct code_line by_stacks(struct analysis_cache *cache, const struct cod
     return ballot_close(&ballot);
 }
 
+static bool names_code(const char *target, const struct code *code)
+{
+    const char *rest = target && text_starts_with(target, code->name) ? target + strlen(code->name) : NULL;
+    return rest && (!*rest || text_equal(rest, "@plt"));
+}
+
 /* Returns how often look-ahead saw an instruction call some code. */
 static double calls_seen(const struct code_analysis *analysis, uint32_t index, const struct code *callee)
 {
@@ -70,9 +76,9 @@ static double calls_seen(const struct code_analysis *analysis, uint32_t index, c
     if (!observed)
         return 0;
     for (size_t i = 0; i < observed->targets.count; i++)
-        if (text_equal(observed->targets.items[i].name, callee->name))
+        if (names_code(observed->targets.items[i].name, callee))
             return observed->targets.items[i].share * (double)observed->executions;
-    return text_equal(analysis_target(analysis, index), callee->name) ? (double)observed->executions : 0;
+    return names_code(analysis_target(analysis, index), callee) ? (double)observed->executions : 0;
 }
 
 static struct code_line by_calls(struct analysis_cache *cache, const struct code_analysis *const *hot, size_t hot_count,

@@ -26,7 +26,9 @@ static const char *thread_name(const struct finding_search *search, uint64_t tid
 {
     vector_each (thread, &search->report->profile->threads.all)
         if (thread->tid == tid && thread->name)
-            return arena_format(search->arena, "\"%s\" (%" PRIu64 ")", thread->name, tid);
+            return arena_format(
+                search->arena, "\"%s\" (%" PRIu64 ")",
+                strstr(thread->name, "-jmh-worker-") ? text_skip_package(thread->name, SIZE_MAX) : thread->name, tid);
     return arena_format(search->arena, "%" PRIu64, tid);
 }
 
@@ -163,13 +165,17 @@ static void add_line(struct finding_search *search, struct map *by_bytes, const 
 void find_sharing(struct finding_search *search)
 {
     const struct finding *lock = search_greatest(search, FINDING_LOCK_CONTENTION);
-    AUTO(map_free) struct map by_bytes = {0};
     bool is_contended = lock && lock->share >= CONTENDED_SHARE;
-    vector_each (hot, &search->hot)
-        for (uint32_t i = 0; is_judged(*hot) && i < (*hot)->count; i++) {
-            const struct observed *observed = (*hot)->facts[i].observed;
-            for (size_t line = 0; observed && line < observed->shared_line_count; line++)
-                if (observed->shared_lines[line].is_false || !is_contended)
-                    add_line(search, &by_bytes, *hot, i, &observed->shared_lines[line]);
-        }
+    AUTO(map_free) struct map by_bytes = {0};
+    /* Lines whose other side is in hot code come first, since they can name both fields. */
+    for (int round = 0; round < 2; round++)
+        vector_each (hot, &search->hot)
+            for (uint32_t i = 0; is_judged(*hot) && i < (*hot)->count; i++) {
+                const struct observed *observed = (*hot)->facts[i].observed;
+                for (size_t number = 0; observed && number < observed->shared_line_count; number++) {
+                    const struct shared_line *line = &observed->shared_lines[number];
+                    if ((line->is_false || !is_contended) && (round || search_analysis(search, line->sums.other_code)))
+                        add_line(search, &by_bytes, *hot, i, line);
+                }
+            }
 }

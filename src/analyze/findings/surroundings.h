@@ -35,6 +35,11 @@ double loop_unclaimed_share(const struct finding_search *search, const struct co
 void finding_claim_loop(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis,
                         uint32_t loop);
 
+/* Returns the hottest instruction of the line that has most of some instructions' time, since C2 misfiles single ones.
+ */
+uint32_t hottest_of_hottest_line(const struct finding_search *search, const struct code_analysis *analysis,
+                                 const uint32_t *indexes, size_t count);
+
 /* Tells whether a value is the same on each turn of a loop. */
 bool is_invariant(const struct code_analysis *analysis, struct value value, uint32_t loop);
 
