@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from browser import Browser
+from findings_corpus import PROGRAMS
 from harness import Lab, check_call, line_of, once
 
 ENTER, BACKSPACE, ESCAPE, END, DOWN = "\ue007", "\ue003", "\ue00c", "\ue010", "\ue015"
@@ -307,3 +308,21 @@ def test_code_view_shows_what_look_ahead_saw(browser, lab):
     browser.click(".tabs a", "Methods")
     browser.click(".table a", "dispatch")
     assert any(re.search(r"goes to half \d+%", text) for text in browser.texts(".listing .note.observed"))
+
+
+@once
+def test_findings_open_the_summary_and_lead_to_their_instruction(browser, lab):
+    [program] = [each for each in PROGRAMS if each.name == "remainders.c"]
+    for variant in ("mended", "slow"):
+        lab.hotasm("record", "-o", f"{variant}.hotasm", "--", *program.build(lab.folder, None), variant, 0.5)
+    lab.hotasm("report", "slow.hotasm", "--format", "html", "-o", "page.html")
+    [finding] = lab.report("slow.hotasm")["findings"]
+    browser.open(page_of(lab))
+    assert browser.texts(".card h2")[0] == "Findings"
+    shown = browser.text(".findings li")
+    assert all(text in shown for text in (f"remainders.c:{finding['line']}", *finding["evidence"], finding["advice"]))
+    browser.click(".findings a")
+    assert "div" in browser.text(SELECTED) and "finding 1" in browser.text(SELECTED)
+    lab.hotasm("diff", "slow.hotasm", "mended.hotasm", "--format", "html", "-o", "page.html")
+    browser.open(page_of(lab))
+    assert browser.text("p.findings").startswith("Went: Slow integer division")

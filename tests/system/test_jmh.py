@@ -189,3 +189,39 @@ def test_counter_that_threads_share_gives_no_wrong_estimate(lab, jmh):
     [report] = saved_reports(lab).values()
     assert report["look_ahead"]["walks"] > 0
     assert report["work_per_op"] is None or report["work_per_op"]["stores"] == pytest.approx(1, rel=0.02)
+
+
+def causes(lab, jmh, name, version=17):
+    text = jmh(f"Causes.{name}", "-wi", 2, "-w", "400ms", "-i", 2, "-r", "700ms", "-jvm", jdk(version) / "bin/java",
+               "-prof", "hotasm:savePerf")
+    [report] = saved_reports(lab).values()
+    marked = [number for number, line in enumerate((ROOT / "tests/jmh/Causes.java").read_text().splitlines(), 1)
+              if line.endswith(f"// {name}")]
+    first = report["findings"][0]
+    assert (first["file"], [first["line"]]) == ("Causes.java", marked), report["findings"]
+    assert text.index("[Findings]") < text.index(first["summary"]) < text.index("Hottest Region 1")
+    return report
+
+
+JDKS_OF_CAUSES = [17, pytest.param(8, marks=slow), pytest.param(25, marks=slow)]
+
+
+@pytest.mark.parametrize("version", JDKS_OF_CAUSES)
+def test_branch_between_two_blackholes_is_found_and_blamed(lab, jmh, version):
+    report = causes(lab, jmh, "signs", version)
+    first = report["findings"][0]
+    assert first["kind"] == "unpredictable-branch"
+    assert version == 8 or report["lines"][0]["line"] == first["line"]
+
+
+@pytest.mark.parametrize("version", JDKS_OF_CAUSES)
+def test_loads_for_a_blackhole_are_not_the_blackholes(lab, jmh, version):
+    report = causes(lab, jmh, "columns", version)
+    assert report["findings"][0]["kind"] == "strided-access"
+    assert version == 8 or report.share("innermost", name="org.openjdk.jmh.infra.Blackhole::consume") < 1
+
+
+def test_search_of_a_tree_is_not_filed_under_the_boxing_before_it(lab, jmh):
+    report = causes(lab, jmh, "tree")
+    assert report.share("innermost", name="causes.Causes::tree") < 25
+    assert report["innermost"][0]["name"] == "java.util.TreeMap::getEntry"

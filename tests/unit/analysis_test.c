@@ -53,6 +53,71 @@ TEST(blame_stays_and_is_uncertain_at_an_entry_a_jump_target_and_after_a_call)
     }
 }
 
+TEST(a_repeated_instruction_keeps_its_samples)
+{
+    /* 0: mov %rdx,%rcx; 3: rep stosb; 5: ret */
+    REPORT(BYTES("\x48\x89\xd1\xf3\xaa\xc3"), 0, 3);
+    assert_int_equal(listed_at(report, 3)->blamed->samples, 1);
+    assert_false(listed_at(report, 3)->blame_is_uncertain);
+}
+
+TEST(blame_goes_past_padding)
+{
+    /* 0: mov (%rdi),%eax; 2: nop; 3: nop; 4: inc %eax; 6: ret */
+    REPORT(BYTES("\x8b\x07\x90\x90\xff\xc0\xc3"), 0, 4);
+    assert_int_equal(listed_at(report, 0)->blamed->samples, 1);
+}
+
+TEST(a_division_has_its_samples_although_a_guard_jumps_over_it)
+{
+    /* 0: cmp $-1,%ebx; 3: je 8; 5: cltd; 6: idiv %ebx; 8: mov %edx,%eax; 10: ret */
+    REPORT(BYTES("\x83\xfb\xff\x74\x03\x99\xf7\xfb\x89\xd0\xc3"), 0, 6, 8, 8);
+    assert_int_equal(listed_at(report, 6)->blamed->samples, 3);
+    assert_int_equal(listed_at(report, 8)->samples->samples, 2);
+    assert_false(listed_at(report, 8)->blame_is_uncertain);
+}
+
+TEST(samples_at_a_verified_entry_are_the_calls_and_not_the_paddings)
+{
+    /* 0: cmp %eax,%ebx; 2: nop; 3: push %rbp; 4: pop %rbp; 5: ret */
+    struct draft draft = draft_new(0);
+    draft_add_code(&draft, (struct code_record){.name = "m", .address = AT, .pid = 1, .entry_offset = 3},
+                   BYTES("\x39\xc3\x90\x55\x5d\xc3"));
+    draft_add_sample(&draft, 1, AT + 3, 1);
+    AUTO_POINTER(report_discard) struct report *report = report_from_draft(&draft, NULL, NULL);
+    assert_int_equal(listed_at(report, 3)->blamed->samples, 1);
+    assert_int_equal(report->time_kinds[TIME_CALLS]->samples, 1);
+    AUTO(buffer_free) struct buffer text = {0};
+    text_render(report, &VIEW_DEFAULTS, &text);
+    assert_contains(buffer_text(&text), "spent on the call to here");
+}
+
+/* Random bytes have jumps all over, so blame moves in every way that the layout allows. */
+TEST(each_regions_blame_adds_up_to_its_samples)
+{
+    for (uint64_t round = 0, seed = 1; round < 200; round++) {
+        static const char *const pieces[] = {"\x90", "\x74\x04", "\x75\xf6", "\xf7\xfb", "\x8b\x07", "\xf3\xaa", "\xeb\x02"};
+        AUTO(buffer_free) struct buffer code = {0};
+        uint32_t offsets[40];
+        for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+            offsets[i] = random_below(&seed, 3) && i ? offsets[i - 1] : (uint32_t)code.size;
+            buffer_print(&code, pieces[random_below(&seed, COUNT_OF(pieces))]);
+        }
+        struct draft draft = draft_new(0);
+        draft_add_code(&draft, (struct code_record){.name = "m", .address = AT, .pid = 1}, buffer_bytes(&code));
+        for (size_t i = 0; i < COUNT_OF(offsets); i++)
+            draft_add_sample(&draft, 1, AT + offsets[i], i);
+        AUTO_POINTER(report_discard)
+        struct report *report = report_from_draft(&draft, NULL, &(struct report_options){.loop = round % 2});
+        vector_each (region, &report->listed) {
+            uint64_t blamed = 0;
+            vector_each (listed, &(*region)->listing)
+                blamed += listed->blamed->samples;
+            assert_int_equal(blamed, (*region)->tally->samples);
+        }
+    }
+}
+
 TEST(an_event_without_skid_is_not_corrected)
 {
     REPORT(LOOP, EVENT_NO_SKID, 4);
@@ -181,6 +246,7 @@ TEST(a_hostile_name_stays_text_in_each_view)
 RUN_TESTS(CASE(a_loop_is_named_by_its_header_and_not_by_a_stray_sample_before_it),
           CASE(skid_moves_blame_to_the_previous_instruction_within_a_block),
           CASE(blame_stays_and_is_uncertain_at_an_entry_a_jump_target_and_after_a_call),
+          CASE(a_repeated_instruction_keeps_its_samples), CASE(blame_goes_past_padding), CASE(a_division_has_its_samples_although_a_guard_jumps_over_it), CASE(samples_at_a_verified_entry_are_the_calls_and_not_the_paddings), CASE(each_regions_blame_adds_up_to_its_samples),
           CASE(an_event_without_skid_is_not_corrected),
           CASE(a_loop_is_one_region_even_if_one_instruction_has_all_its_samples),
           CASE(a_slow_path_that_jumps_back_is_no_loop), CASE(decoding_falls_back_into_step_after_data),

@@ -157,6 +157,37 @@ static void follow_copies(const struct correcting *correcting, uint32_t loop, st
     }
 }
 
+static bool is_array_record(const struct line_frame *frame)
+{
+    return frame && frame->bytecode && (text_matches("?aload", frame->bytecode) || text_matches("?astore", frame->bytecode));
+}
+
+/* Returns the frame of the trap behind a range check, which must be exact, or NO_FRAME. */
+static uint32_t frame_of_check(const struct correcting *correcting, uint32_t branch)
+{
+    const struct code_analysis *analysis = correcting->analysis;
+    bool is_check = analysis->facts[branch].kinds & NOTE_BIT(NOTE_RANGE_CHECK) && comparison_of(analysis, branch) != NO_INDEX;
+    uint32_t trap = is_check ? path_end(analysis, side_start(analysis, branch, TAKEN)) : NO_INDEX;
+    return trap != NO_INDEX && is_array_record(frame_of(correcting, trap)) ? correcting->chosen[trap] : NO_FRAME;
+}
+
+/* An array's access that is filed under another kind of bytecode takes the line of the check just before it. */
+static void follow_range_check(const struct correcting *correcting, uint32_t index)
+{
+    const struct code_analysis *analysis = correcting->analysis;
+    const struct block *block = analysis_block(analysis, index);
+    if (!(analysis->facts[index].kinds & NOTE_BIT(NOTE_ARRAY_ELEMENT)) || is_array_record(frame_of(correcting, index)) ||
+        !block->first || block->predecessor_count != 1 || block->dominator != analysis->facts[block->first - 1].block)
+        return;
+    uint32_t branch = block->first - 1, frame = frame_of_check(correcting, branch);
+    if (frame == NO_FRAME)
+        return;
+    const struct value *compared = operands_of(analysis, comparison_of(analysis, branch))->inputs;
+    uint32_t used = address_of(analysis, index).index.id;
+    if (used && (used == compared[0].id || used == compared[1].id))
+        correcting->chosen[index] = frame;
+}
+
 static void store(const struct correcting *correcting)
 {
     const struct code_analysis *analysis = correcting->analysis;
@@ -185,6 +216,8 @@ void wrong_lines_correct(const struct code_analysis *analysis, struct code_frame
         chosen[i] = line_table_frame_at(&frames->lines, analysis_offset(analysis, i));
         leave_blackhole(&correcting, i);
     }
+    for (uint32_t i = 0; i < analysis->count; i++)
+        follow_range_check(&correcting, i);
     const struct flow_graph *graph = &analysis->graph;
     for (uint32_t loop = 0; loop < graph->loops.count; loop++) {
         const struct block *header = &graph->blocks.items[graph->loops.items[loop].header];

@@ -70,8 +70,12 @@ static struct origin origin_of_merge(const struct code_analysis *analysis, struc
 static struct origin origin_of(const struct code_analysis *analysis, struct value value, int64_t distance,
                                const struct trail *trail)
 {
-    if (value.id == VALUE_CONSTANT)
-        return (struct origin){.instruction = named_constant(analysis, value), .distance = distance};
+    if (value.id == VALUE_CONSTANT) {
+        struct value reached = {.id = VALUE_CONSTANT, .offset = (int32_t)(uint32_t)((uint64_t)distance + (uint32_t)value.offset)};
+        return named_constant(analysis, reached) != NO_INDEX
+                   ? (struct origin){.instruction = named_constant(analysis, reached)}
+                   : (struct origin){.instruction = named_constant(analysis, value), .distance = distance};
+    }
     distance += value.offset;
     value = code_is_hotspots(analysis->decoded->code) ? object_of(analysis, value) : (struct value){.id = value.id};
     for (const struct trail *earlier = trail; earlier; earlier = earlier->earlier)

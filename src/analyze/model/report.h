@@ -62,6 +62,7 @@ struct inline_tree {
 /* The instruction that a call path's samples are blamed on. */
 struct path_blame {
     uint32_t offset;
+    bool is_uncertain;
     enum time_kind time_kind;
     struct frame *frame;
 };

@@ -57,8 +57,10 @@ static void blame_paths(struct report_builder *builder, const struct code *code,
     for (const struct call_path *path = NULL; (path = calls_next_path(calls, code, path));) {
         size_t blamed = decoded_code_blame(decoded, path);
         uint32_t offset = decoded->instructions.items[blamed].offset;
+        const struct instruction_samples *sampled = decoded_code_samples(decoded, blamed);
         builder->report->path_blames[path - calls->paths.items] = (struct path_blame){
             .offset = offset,
+            .is_uncertain = !path->exact && offset == path->offset && sampled && sampled->is_uncertain,
             .time_kind = time_class_at(time_judge_path(&builder->time.judge, path), analysis, blamed).kind,
             .frame = path->interpreted
                          ? analysis_cache_call_frame(builder->cache, &calls->sites.items[path->interpreted - 1])

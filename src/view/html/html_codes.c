@@ -14,8 +14,7 @@ static void add_addresses(struct html_view *view, const struct code *code, uint6
         uint64_t address = (uint64_t)path->offset << 1 | path->exact,
                  number = map_get(&known, address, (uintptr_t)blame->frame);
         if (!number) {
-            bool is_uncertain = !path->exact && blame->offset == path->offset;
-            number = 1 + html_table_add(&view->addresses, index, path->offset, blame->offset, is_uncertain,
+            number = 1 + html_table_add(&view->addresses, index, path->offset, blame->offset, blame->is_uncertain,
                                         html_frame(view, blame->frame), blame->time_kind);
             map_set(&known, address, (uintptr_t)blame->frame, number);
         }
