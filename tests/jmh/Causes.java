@@ -14,7 +14,9 @@ public class Causes {
     public static class Noise {
         final byte[] bytes = new byte[500_000];
 
-        public Noise() { new Random(1).nextBytes(bytes); }
+        public Noise() {
+            new Random(1).nextBytes(bytes);
+        }
     }
 
     @State(Scope.Thread)

@@ -96,7 +96,8 @@ TEST(samples_at_a_verified_entry_are_the_calls_and_not_the_paddings)
 TEST(each_regions_blame_adds_up_to_its_samples)
 {
     for (uint64_t round = 0, seed = 1; round < 200; round++) {
-        static const char *const pieces[] = {"\x90", "\x74\x04", "\x75\xf6", "\xf7\xfb", "\x8b\x07", "\xf3\xaa", "\xeb\x02"};
+        static const char *const pieces[] = {"\x90",     "\x74\x04", "\x75\xf6", "\xf7\xfb",
+                                             "\x8b\x07", "\xf3\xaa", "\xeb\x02"};
         AUTO(buffer_free) struct buffer code = {0};
         uint32_t offsets[40];
         for (size_t i = 0; i < COUNT_OF(offsets); i++) {
@@ -246,8 +247,10 @@ TEST(a_hostile_name_stays_text_in_each_view)
 RUN_TESTS(CASE(a_loop_is_named_by_its_header_and_not_by_a_stray_sample_before_it),
           CASE(skid_moves_blame_to_the_previous_instruction_within_a_block),
           CASE(blame_stays_and_is_uncertain_at_an_entry_a_jump_target_and_after_a_call),
-          CASE(a_repeated_instruction_keeps_its_samples), CASE(blame_goes_past_padding), CASE(a_division_has_its_samples_although_a_guard_jumps_over_it), CASE(samples_at_a_verified_entry_are_the_calls_and_not_the_paddings), CASE(each_regions_blame_adds_up_to_its_samples),
-          CASE(an_event_without_skid_is_not_corrected),
+          CASE(a_repeated_instruction_keeps_its_samples), CASE(blame_goes_past_padding),
+          CASE(a_division_has_its_samples_although_a_guard_jumps_over_it),
+          CASE(samples_at_a_verified_entry_are_the_calls_and_not_the_paddings),
+          CASE(each_regions_blame_adds_up_to_its_samples), CASE(an_event_without_skid_is_not_corrected),
           CASE(a_loop_is_one_region_even_if_one_instruction_has_all_its_samples),
           CASE(a_slow_path_that_jumps_back_is_no_loop), CASE(decoding_falls_back_into_step_after_data),
           CASE(totals_are_conserved_for_any_bytes_and_any_samples),

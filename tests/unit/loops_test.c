@@ -136,5 +136,7 @@ TEST(a_block_dominates_those_that_cannot_be_reached_without_it)
     }
 }
 
-RUN_TESTS(CASE(a_loop_that_adds_up_lanes_one_by_one_is_mostly_scalar), CASE(x86_loops_tell_the_chain_that_they_carry), CASE(aarch64_loops_tell_the_chain_that_they_carry), CASE(processors_have_llvms_names), CASE(aarch64_loops_tell_their_shape), CASE(scalar_code_in_vector_registers_is_not_vectorised),
+RUN_TESTS(CASE(a_loop_that_adds_up_lanes_one_by_one_is_mostly_scalar), CASE(x86_loops_tell_the_chain_that_they_carry),
+          CASE(aarch64_loops_tell_the_chain_that_they_carry), CASE(processors_have_llvms_names),
+          CASE(aarch64_loops_tell_their_shape), CASE(scalar_code_in_vector_registers_is_not_vectorised),
           CASE(a_block_dominates_those_that_cannot_be_reached_without_it))

@@ -116,8 +116,7 @@ static bool are_copies(const struct code_analysis *analysis, uint32_t a, uint32_
 {
     const struct operation *first = &analysis->operations[comparison_of(analysis, a)],
                            *second = &analysis->operations[comparison_of(analysis, b)];
-    return analysis->operations[a].opcode == analysis->operations[b].opcode && first->opcode == second->opcode &&
-           first->constant == second->constant;
+    return first->opcode == second->opcode && first->constant == second->constant;
 }
 
 static bool is_same_line(const struct line_frame *a, const struct line_frame *b)
@@ -159,14 +158,16 @@ static void follow_copies(const struct correcting *correcting, uint32_t loop, st
 
 static bool is_array_record(const struct line_frame *frame)
 {
-    return frame && frame->bytecode && (text_matches("?aload", frame->bytecode) || text_matches("?astore", frame->bytecode));
+    return frame && frame->bytecode &&
+           (text_matches("?aload", frame->bytecode) || text_matches("?astore", frame->bytecode));
 }
 
 /* Returns the frame of the trap behind a range check, which must be exact, or NO_FRAME. */
 static uint32_t frame_of_check(const struct correcting *correcting, uint32_t branch)
 {
     const struct code_analysis *analysis = correcting->analysis;
-    bool is_check = analysis->facts[branch].kinds & NOTE_BIT(NOTE_RANGE_CHECK) && comparison_of(analysis, branch) != NO_INDEX;
+    bool is_check =
+        analysis->facts[branch].kinds & NOTE_BIT(NOTE_RANGE_CHECK) && comparison_of(analysis, branch) != NO_INDEX;
     uint32_t trap = is_check ? path_end(analysis, side_start(analysis, branch, TAKEN)) : NO_INDEX;
     return trap != NO_INDEX && is_array_record(frame_of(correcting, trap)) ? correcting->chosen[trap] : NO_FRAME;
 }
@@ -176,8 +177,9 @@ static void follow_range_check(const struct correcting *correcting, uint32_t ind
 {
     const struct code_analysis *analysis = correcting->analysis;
     const struct block *block = analysis_block(analysis, index);
-    if (!(analysis->facts[index].kinds & NOTE_BIT(NOTE_ARRAY_ELEMENT)) || is_array_record(frame_of(correcting, index)) ||
-        !block->first || block->predecessor_count != 1 || block->dominator != analysis->facts[block->first - 1].block)
+    if (!(analysis->facts[index].kinds & NOTE_BIT(NOTE_ARRAY_ELEMENT)) ||
+        is_array_record(frame_of(correcting, index)) || !block->first || block->predecessor_count != 1 ||
+        block->dominator != analysis->facts[block->first - 1].block)
         return;
     uint32_t branch = block->first - 1, frame = frame_of_check(correcting, branch);
     if (frame == NO_FRAME)

@@ -71,7 +71,8 @@ static struct origin origin_of(const struct code_analysis *analysis, struct valu
                                const struct trail *trail)
 {
     if (value.id == VALUE_CONSTANT) {
-        struct value reached = {.id = VALUE_CONSTANT, .offset = (int32_t)(uint32_t)((uint64_t)distance + (uint32_t)value.offset)};
+        struct value reached = {.id = VALUE_CONSTANT,
+                                .offset = (int32_t)(uint32_t)((uint64_t)distance + (uint32_t)value.offset)};
         return named_constant(analysis, reached) != NO_INDEX
                    ? (struct origin){.instruction = named_constant(analysis, reached)}
                    : (struct origin){.instruction = named_constant(analysis, value), .distance = distance};
