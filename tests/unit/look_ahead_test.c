@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/clock.h"
+#include "collect/ahead/walk_budget.h"
 #include "lookahead/observe/predictor.h"
 #include "lookahead/progress.h"
 
@@ -97,6 +98,36 @@ TEST(an_outer_loop_gives_its_steps_and_an_inner_one_at_most_creeps)
     }
 }
 
-RUN_TESTS(CASE(a_random_branch_is_missed_about_as_often_as_it_takes_its_rarer_side), CASE(any_short_pattern_is_learnt),
+/* Offers this many snapshots at one address, a sampler's period apart, and returns how many were walked from. */
+static unsigned offer(struct walk_budget *budget, struct sample *start, uint64_t heat, unsigned count)
+{
+    const uint64_t period = 29 * MILLISECOND, price = 3 * MILLISECOND;
+    unsigned walks = 0;
+    for (unsigned i = 0; i < count; i++, start->time += period) {
+        walk_budget_earn(budget, period, period);
+        struct walk_plan plan = walk_budget_plan(
+            budget, (struct walk_occasion){
+                        .start = start, .recording_size = start->time / 1000, .heat = heat, .may_walk = true});
+        walks += plan.instructions > 0;
+        walk_budget_spend(budget, plan.account, plan.instructions ? price : 0, 0);
+    }
+    return walks;
+}
+
+TEST(hot_code_is_walked_at_once_after_cold_code_has_overdrawn_the_budget_and_the_debt_is_repaid)
+{
+    struct walk_budget budget = {0};
+    struct sample start = {.time = SECOND, .tid = 1, .address = 0x10000};
+    walk_budget_spend(&budget, FOR_SHORT_WALKS, 20 * MILLISECOND, 0);
+    assert_int_equal(offer(&budget, &start, 0, 10), 0);
+    start.address = 0x20000;
+    assert_int_equal(offer(&budget, &start, 400, 4), 4);
+    /* A minute earns 420 ms, which is 140 walks. */
+    assert_in_range(offer(&budget, &start, 400, 2070), 110, 140);
+    map_free(&budget.places);
+}
+
+RUN_TESTS(CASE(hot_code_is_walked_at_once_after_cold_code_has_overdrawn_the_budget_and_the_debt_is_repaid),
+          CASE(a_random_branch_is_missed_about_as_often_as_it_takes_its_rarer_side), CASE(any_short_pattern_is_learnt),
           CASE(observations_come_back_as_they_were_and_a_part_of_a_table_gives_none),
           CASE(an_outer_loop_gives_its_steps_and_an_inner_one_at_most_creeps))

@@ -1,7 +1,6 @@
 #include "collect/sample/sample_sink.h"
 
 #include "base/clock.h"
-#include "collect/os/host.h"
 
 /* A method's name can be read only while its JVM runs. */
 #define METHOD_PATIENCE (15 * MILLISECOND)
@@ -11,8 +10,6 @@
 
 void sink_open(struct sample_sink *sink, struct writer *writer, bool with_stacks)
 {
-    /* Stacks and look-ahead read the program's memory, which changes while we wait for a core. */
-    host_ask_for_quick_wakeups();
     struct capture *capture = capture_new(writer);
     *sink = (struct sample_sink){
         .writer = writer,

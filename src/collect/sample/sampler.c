@@ -1,6 +1,7 @@
 #include "collect/sample/sampler.h"
 
 #include "base/text.h"
+#include "collect/os/host.h"
 #include "collect/runtimes/jvm_attach.h"
 
 static bool is_cpu_time(const char *events)
@@ -59,6 +60,9 @@ struct error *sampler_open(const struct sampler_type *type, const struct sampler
     settled.sampling = &sampling;
     sampling.without_look_ahead |= !(type->capabilities & SAMPLER_OFFERS_SNAPSHOTS);
     TRY(start(type, &settled, sampler));
+    /* These read memory that changes while we wait for a core. The program has been forked, and keeps its settings. */
+    if (sampling.with_stacks || !sampling.without_look_ahead)
+        host_ask_for_quick_wakeups();
     if (!sampling.without_look_ahead)
         request->sink->ahead = ahead_tracker_new(request->sink->writer, request->sink->capture);
     if (!request->sampling->without_look_ahead)
