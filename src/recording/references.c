@@ -19,3 +19,11 @@ const char *references_find(struct bytes references, uint64_t address)
     }
     return NULL;
 }
+
+const char *references_next_name(struct cursor *references)
+{
+    if (!cursor_left(references))
+        return NULL;
+    cursor_varint(references);
+    return name_decode(references);
+}

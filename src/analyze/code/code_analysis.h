@@ -15,6 +15,7 @@ struct instruction_facts {
     const char *subject; /* This is the full name of the field or the class that a note is about, or NULL. */
     note_set kinds;      /* These are the kinds of its notes. */
     uint32_t block;
+    uint32_t exact_line;    /* An idiom has the index plus 1 of its slow call here, since that one's line is exact. */
     uint32_t fault_handler; /* If it faults on null, the code goes on at this instruction. Else it is NO_INDEX. */
     struct value object;    /* This is what a type check's branch tests, or what an allocator's call stands in for. */
     bool is_slow_path;

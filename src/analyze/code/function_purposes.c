@@ -246,8 +246,10 @@ static struct function_purpose of_native_wrapper(const struct code *code)
 {
     struct function_purpose purpose = {.standing = FUNCTION_OF_RUNTIME};
     bool is_jdks = text_starts_with(code->name, "java.") || text_starts_with(code->name, "jdk.internal.");
-    /* The JDK's continuations are entered and left by stubs that pass for native methods. */
-    if (!is_jdks || !find_row(hotspot, code->name, &purpose.time) || purpose.time.part != PART_CONTINUATIONS)
+    /* These are the runtime's own entries, which pass for native methods. They tell what a stripped one is doing. */
+    if (!is_jdks || !find_row(hotspot, code->name, &purpose.time) ||
+        (purpose.time.part != PART_CONTINUATIONS && purpose.time.part != PART_EXCEPTIONS &&
+         purpose.time.part != PART_THREADS))
         purpose = (struct function_purpose){.time.kind = TIME_CALLS};
     return purpose;
 }

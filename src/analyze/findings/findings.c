@@ -13,9 +13,18 @@ static const struct {
     finding_rule *find;
     enum rule_basis basis;
 } rules[] = {
-    {.find = find_sharing},           {.find = find_cache_misses},
-    {.find = find_megamorphic_calls}, {.find = find_unpredictable_branches},
-    {.find = find_divisions},         {.find = find_dependency_chains},
+    {.find = find_lock_contention, .basis = ON_ANY_EVENT},
+    {.find = find_waiting, .basis = ON_ANY_EVENT},
+    {.find = find_exceptions},
+    {.find = find_allocation_or_gc},
+    {.find = find_page_faults, .basis = ON_ANY_EVENT},
+    {.find = find_system_calls, .basis = ON_ANY_EVENT},
+    {.find = find_sharing},
+    {.find = find_cache_misses},
+    {.find = find_megamorphic_calls},
+    {.find = find_unpredictable_branches},
+    {.find = find_divisions},
+    {.find = find_dependency_chains},
     {.find = find_scalar_loops},
 };
 
@@ -92,8 +101,9 @@ static void merge_same(struct findings *findings)
 static bool is_worth_telling(const struct profile *profile, const struct finding *finding)
 {
     bool is_of_wall_time = finding->kind == FINDING_WAITING || finding->kind == FINDING_LOCK_CONTENTION;
+    bool may_be_unsampled = finding->kind == FINDING_PAGE_FAULTS || finding->kind == FINDING_SYSTEM_CALLS;
     return finding->share >= SMALLEST_FINDING_SHARE &&
-           (is_of_wall_time ||
+           (is_of_wall_time || may_be_unsampled ||
             finding->share * (double)profile->events.items->total.samples >= FEWEST_SAMPLES_OF_FINDING);
 }
 
@@ -114,7 +124,7 @@ struct findings findings_find(const struct report *report, struct analysis_cache
     const struct profile *profile = report->profile;
     struct findings findings = {.limit = limit_of(report)};
     bool has_cpu_time = findings.limit != FINDINGS_LACK_TIME && findings.limit != FINDINGS_LACK_SAMPLES;
-    struct finding_search search = {.report = report, .cache = cache, .arena = arena};
+    struct finding_search search = {.report = report, .cache = cache, .arena = arena, .has_cpu_time = has_cpu_time};
     vector_each (code, &profile->codes)
         if (is_hot_code(profile, *code))
             vector_push(&search.hot, analysis_cache_analyze(cache, *code));

@@ -12,6 +12,7 @@ struct finding_search {
     VECTOR(const struct code_analysis *) hot;
     VECTOR(struct finding *) found;
     struct map claimed;
+    bool has_cpu_time; /* The first event measures it, with enough samples. */
 };
 
 /* Starts a finding with no share. It is dropped in the end unless it gains enough, alone or with others at its line. */

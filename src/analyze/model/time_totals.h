@@ -42,6 +42,7 @@ struct kind_instruction {
 struct time_piece {
     const struct code *code;
     const struct call_path *path; /* This is NULL if they have no stack. */
+    struct frame *frame;          /* This is the innermost. */
     const char *subject;          /* This is the field or the class that the instruction deals with, or NULL. */
     uint32_t instruction, offset; /* They are blamed on this instruction. */
     uint16_t event;

@@ -11,11 +11,6 @@ struct subject_adder {
     struct map weights; /* It has the weight so far of each row at each instruction. */
 };
 
-static struct frame *frame_of(const struct subject_adder *adder, const struct time_piece *piece)
-{
-    return code_frames_at(analysis_cache_frames(adder->cache, piece->code), piece->offset);
-}
-
 /* Returns the call that an instruction makes or prepares, or NO_INDEX if it belongs to its own method's frame. */
 static uint32_t call_of(const struct code_analysis *analysis, uint32_t index)
 {
@@ -95,7 +90,7 @@ static void add_piece(struct subject_adder *adder, const struct time_piece *piec
     row->instruction_count += !before;
     if (weight > row->hottest_weight) {
         row->hottest_weight = weight;
-        row->frame = row->kind == SUBJECT_CALL_SITE ? row->frame : frame_of(adder, piece);
+        row->frame = row->kind == SUBJECT_CALL_SITE ? row->frame : piece->frame;
     }
 }
 

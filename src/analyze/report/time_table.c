@@ -22,11 +22,14 @@ struct time_table time_table_start(struct report *report, struct analysis_cache 
 static void add_piece(struct piece_cutter *cutter, const struct call_path *path, uint32_t instruction)
 {
     const char *subject = cutter->analysis ? cutter->analysis->facts[instruction].subject : NULL;
+    uint32_t exact = cutter->analysis ? cutter->analysis->facts[instruction].exact_line : 0,
+             line_offset = cutter->decoded->instructions.items[exact ? exact - 1 : instruction].offset;
     if (path->tally.samples)
         vector_push(&cutter->pieces,
                     {.code = path->code,
                      .path = path->has_stack ? path : NULL,
                      .subject = arena_intern(&cutter->table->report->profile->store->arena, subject),
+                     .frame = code_frames_at(analysis_cache_frames(cutter->table->cache, path->code), line_offset),
                      .instruction = instruction,
                      .offset = cutter->decoded->instructions.items[instruction].offset,
                      .event = path->event,
@@ -92,7 +95,7 @@ static struct kind_instruction instruction_of(const struct piece_cutter *cutter,
         .offset = piece->offset,
         .notes = cutter->analysis ? notes_copy(cutter->analysis->facts[piece->instruction].notes, &report->arena, names)
                                   : NULL,
-        .frame = code_frames_at(analysis_cache_frames(cutter->table->cache, piece->code), piece->offset),
+        .frame = piece->frame,
         .tally = arena_zeroed(&report->arena, report->event_count, sizeof(struct tally)),
         .event_count = report->event_count};
     if (!piece->code->missing) {

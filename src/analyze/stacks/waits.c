@@ -33,7 +33,7 @@ static void read_frames(struct wait_reader *reader, const struct code *code, con
     }
 }
 
-static struct wait_row row_of(struct analysis_cache *cache, const struct call_path *path)
+struct wait_row wait_row_of(struct analysis_cache *cache, const struct call_path *path)
 {
     const struct profile *profile = cache->profile;
     const struct frame *innermost =
@@ -83,7 +83,7 @@ void waits_add(struct report *report, struct analysis_cache *cache)
     AUTO(map_free) struct map numbers = {0};
     AUTO(map_free) struct map lock_frames = {0};
     vector_each (path, &calls->paths) {
-        struct wait_row row = row_of(cache, path);
+        struct wait_row row = wait_row_of(cache, path);
         struct path_blame *blame = report->path_blames ? &report->path_blames[path - calls->paths.items] : NULL;
         if (blame && row.lock)
             blame->frame = lock_frame(report, &lock_frames, row.lock, blame->frame);

@@ -6,3 +6,6 @@
 
 /* Fills in the report's `waits`. If the report has the blames of paths, a lock becomes their innermost frame. */
 void waits_add(struct report *report, struct analysis_cache *cache);
+
+/* Returns the line, the call and the lock of one path of waits. */
+struct wait_row wait_row_of(struct analysis_cache *cache, const struct call_path *path);

@@ -35,6 +35,7 @@ void profile_free(struct profile *profile)
     vector_free(&profile->thread_names);
     vector_free(&profile->monitor_classes);
     vector_free(&profile->threads.all);
+    vector_free(&profile->waits);
     calls_free(&profile->calls);
     jit_decisions_free(&profile->jit);
     timeline_free(&profile->timeline);

@@ -79,6 +79,9 @@ struct profile {
     VECTOR(struct profile_event) events;
     VECTOR(struct code *) codes;
     struct calls calls;
+    /* Unless waits are what is selected, these are those that have a stack and are not idle. A weight is blocked time.
+     */
+    VECTOR(struct call_path) waits;
     name_vector monitor_classes;
     struct thread_times threads;
     struct look_ahead_sums look_ahead;

@@ -43,7 +43,7 @@ struct attribution {
     struct selected_walks walks;
     uint64_t block_tallies[2]; /* These are by enum thread_tally. */
     struct arena arena;
-    struct map lookups, address_numbers, listed_threads, idle_threads;
+    struct map lookups, address_numbers, listed_threads, idle_threads, wait_numbers;
 };
 
 static void list_thread(struct attribution *attribution, const char *name)
@@ -231,6 +231,40 @@ static void attribute_wait(struct attribution *attribution, struct sample wait, 
     }
 }
 
+/* Findings look at the waits beside the samples. */
+static void keep_wait(struct attribution *attribution, struct sample wait, size_t index, const window_list *windows)
+{
+    uint64_t selected =
+        windows_overlap(windows, (struct window){.start = wait.time, .end = saturating_add(wait.time, wait.period)});
+    if (!selected || wait.mode == MODE_OTHER || !thread_is_selected(attribution, &wait))
+        return;
+    struct address_owner owner = address_spaces_find(&attribution->spaces, &wait);
+    struct code_offset at = code_for_owner(&attribution->builder->codes, &owner, wait.pid);
+    struct call_path path = {.code = at.code, .offset = at.offset, .exact = true};
+    stack_resolver_find(&attribution->stacks, &wait, index, &path);
+    if (!path.has_stack || idle_judge_is_idle(&attribution->idle, &path, wait.pid, wait.tid))
+        return;
+    path.monitor = wait.is_on_monitor ? find_monitor(attribution, &wait) : 0;
+    struct profile *profile = attribution->profile;
+    uint64_t place = (uint64_t)at.code->number << 32 | at.offset, context = (uint64_t)path.stack << 32 | path.monitor,
+             number = map_get(&attribution->wait_numbers, place, context);
+    if (!number) {
+        vector_push(&profile->waits, path);
+        map_set(&attribution->wait_numbers, place, context, number = profile->waits.count);
+    }
+    tally_add(&profile->waits.items[number - 1].tally, (struct tally){.samples = 1, .weight = selected});
+}
+
+static void keep_waits(struct attribution *attribution, struct bytes encoded, const window_list *windows)
+{
+    AUTO(vector_free) sample_vector block = {0};
+    if (!samples_decode(encoded, &block, &attribution->stacks.tree))
+        return;
+    stack_resolver_start_block(&attribution->stacks);
+    vector_each (wait, &block)
+        keep_wait(attribution, *wait, (size_t)(wait - block.items), windows);
+}
+
 static void add_to_pmu(struct profile_event *event, const struct loaded_recording *recording, uint64_t id,
                        struct tally tally)
 {
@@ -311,6 +345,8 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
     struct record record;
     reader_rewind(recording->reader);
     while (reader_next(recording->reader, &record)) {
+        if (record.type == RECORD_WAITS && !profile->selection.waits)
+            keep_waits(&attribution, record.samples, windows);
         if (record.type != (profile->selection.waits ? RECORD_WAITS : RECORD_SAMPLES))
             continue;
         uint64_t column = samples_decode(record.samples, &block, &attribution.stacks.tree) && block.count
@@ -350,6 +386,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
     map_free(&attribution.address_numbers);
     map_free(&attribution.listed_threads);
     map_free(&attribution.idle_threads);
+    map_free(&attribution.wait_numbers);
     idle_judge_free(&attribution.idle);
     role_finder_free(&attribution.roles);
     return last_time;

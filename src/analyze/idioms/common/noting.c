@@ -9,6 +9,8 @@ void note_instruction(struct code_analysis *analysis, uint32_t index, struct idi
     if (index == NO_INDEX || analysis_instruction(analysis, index)->is_padding)
         return;
     analysis_add_note(analysis, index, note.kind, note.text);
+    if (!analysis->facts[index].exact_line)
+        analysis->facts[index].exact_line = note.exact_line;
     if (!analysis->facts[index].subject)
         analysis->facts[index].subject = note.subject;
 }

@@ -7,6 +7,7 @@ struct idiom_note {
     enum note_kind kind;
     const char *text;    /* NULL stands for the kind's title. */
     const char *subject; /* This is the full name of the field or the class that it is about, if that is known. */
+    uint32_t exact_line; /* This is as in struct instruction_facts. */
 };
 
 /* Notes one instruction. NO_INDEX is ignored. */

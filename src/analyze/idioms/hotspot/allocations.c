@@ -37,7 +37,7 @@ static struct idiom_note allocation_note(struct code_analysis *analysis, uint32_
     const struct line_frame *frame = analysis_frame(analysis, call);
     const char *name = class_by_constant(analysis, call);
     name = name ? name : class_by_bytecode(analysis, call);
-    struct idiom_note note = {.kind = NOTE_ALLOCATION, .subject = name};
+    struct idiom_note note = {.kind = NOTE_ALLOCATION, .subject = name, .exact_line = call + 1};
     if (name)
         note.text = arena_format(&analysis->arena, "allocation of %s", text_skip_package(name, SIZE_MAX));
     else if (frame && frame->detail && text_starts_with(frame->bytecode ? frame->bytecode : "", "invoke"))

@@ -1,0 +1,228 @@
+/* Allocation, and the collections that follow from it. Whichever of the two is the matter gets the one finding. */
+#include "analyze/findings/inferred_callers.h"
+#include "analyze/findings/overheads.h"
+#include "analyze/findings/rules.h"
+#include "analyze/findings/stack_reader.h"
+#include "base/text.h"
+
+#define SMALLEST_ALLOCATION 0.05
+#define SMALLEST_WITH_EFFECTS 0.1
+#define SMALLEST_COLLECTOR 0.15
+#define NOTABLE_EFFECT 0.02
+#define SMALLEST_ORPHAN_PART 0.05
+/* Short-lived objects cost less to collect than to make. So a collector that takes far more is copying live ones. */
+#define COLLECTOR_TO_ALLOCATION 2.0
+/* A few collections may be those of a program that builds its data once. */
+enum { FEWEST_PAUSES = 8 };
+
+#define NATIVE_ALLOCATORS                                                                                              \
+    TEXT_LIST("malloc", "calloc", "realloc", "operator new*", "*__rust_alloc*", "*__rust_realloc",                     \
+              "runtime.newobject", "runtime.mallocgc*", "runtime.makeslice", "runtime.growslice")
+#define EXPLICIT_COLLECTIONS TEXT_LIST("java.lang.System::gc", "java.lang.Runtime::gc", "runtime.GC")
+
+static bool gives_memory_back(const struct time_piece *piece)
+{
+    return text_matches_any(TEXT_LIST("*free*", "operator delete*", "*dealloc*"), piece->code->name);
+}
+
+/* The runtime's slow path runs once for each buffer that inline allocation has used up, so it goes where that goes. */
+static void infer_orphans(struct finding_search *search, struct causes *causes)
+{
+    double in_allocators = 0;
+    bool is_inline = runtime_family_of(search->report->profile) == FAMILY_JVM;
+    vector_each (orphan, &causes->orphans) {
+        bool is_method = is_inline && strchr(orphan->name, '.') && strstr(orphan->name, "::");
+        if (is_method && orphan->share >= SMALLEST_ORPHAN_PART * causes->total)
+            causes_infer(search, causes, TEXT_LIST(orphan->name), orphan->share, NULL);
+        in_allocators += is_method ? 0 : orphan->share;
+    }
+    bool has_inline_lines = causes->total - causes_unplaced(causes) >= SMALLEST_WITH_EFFECTS * causes->total;
+    if (!is_inline)
+        causes_infer(search, causes, NATIVE_ALLOCATORS, in_allocators, NULL);
+    else if (!has_inline_lines)
+        causes_infer(search, causes, TEXT_LIST("*new_*array*"), in_allocators, NULL);
+}
+
+static struct causes find_causes(struct finding_search *search)
+{
+    struct causes causes = {0};
+    double freeing = 0;
+    vector_each (piece, &search->report->time_totals.overheads) {
+        if (!overhead_is_in(search, piece, row_of_kind(TIME_ALLOCATION)))
+            continue;
+        struct stack_reader reader = stack_reader_of_piece(search->cache, piece);
+        /* The line to change is the one that allocates. */
+        if (gives_memory_back(piece) || stack_reader_passes(reader, TEXT_LIST("*free", "operator delete*"))) {
+            freeing += piece_share(search, piece);
+            continue;
+        }
+        causes_add_piece(search, &causes, piece, stack_reader_find_own(reader));
+        causes_add_name(&causes, piece->subject, piece_share(search, piece));
+    }
+    if (causes.total + freeing >= NOTABLE_EFFECT / 2)
+        infer_orphans(search, &causes);
+    double scale = causes.total > 0 ? (causes.total + freeing) / causes.total : 1;
+    vector_each (line, &causes.lines)
+        line->share *= scale;
+    causes.inferred *= scale;
+    causes.total += freeing;
+    causes_sort(&causes);
+    return causes;
+}
+
+static const char *java_advice(const char *class)
+{
+    if (text_matches_any(TEXT_LIST("java.lang.Long", "java.lang.Integer", "java.lang.Double", "java.lang.Float",
+                                   "java.lang.Short", "java.lang.Character"),
+                         class))
+        return "keep the values in primitive variables, arrays or collections, so that they are not boxed.";
+    if (text_starts_with(class, "jdk.incubator.vector."))
+        return "keep the VectorSpecies in a static final field, so that C2 can hold the vectors in registers.";
+    if (text_matches_any(TEXT_LIST("java.lang.String", "java.lang.StringBu*"), class))
+        return "build the text in one StringBuilder that you reuse, or avoid making it.";
+    if (text_ends_with(class, "[]"))
+        return "reuse one buffer, or give the builder or collection that grows it its final size at the start.";
+    if (strstr(class, "$$Lambda"))
+        return "make the lambda once outside the loop, or let it capture nothing.";
+    return "reuse the object, or keep its fields in local variables. C2 removes an allocation only if the object stays "
+           "in the compiled method and never merges with another.";
+}
+
+static const char *allocation_advice(enum runtime_family family, const struct causes *causes)
+{
+    if (family == FAMILY_NATIVE)
+        return "reuse the memory, keep it on the stack, or take it from a pool or an arena.";
+    if (family == FAMILY_GO)
+        return "reuse the objects, or keep them from escaping to the heap; go build -gcflags=-m says why they do.";
+    if (family == FAMILY_OTHER_JIT)
+        return "reuse objects and arrays in place of making new ones in the hot path.";
+    const char *class = causes->names.count ? causes->names.items->name : "";
+    vector_each (each, &causes->names)
+        if (text_starts_with(each->name, "jdk.incubator.vector.") &&
+            each->share >= SMALLEST_ORPHAN_PART * causes->total)
+            class = each->name;
+    return java_advice(class);
+}
+
+static void tell_pauses(struct finding_search *search, struct finding *finding)
+{
+    const struct profile *profile = search->report->profile;
+    struct activity_totals pauses = profile->activities[ACTIVITY_GC_PAUSE];
+    if (pauses.count && pauses.time)
+        finding_tell(
+            search, finding, "%s pause%s stopped the program for %s of the wall time, and for %s on average.",
+            text_count(pauses.count).text, plural(pauses.count),
+            text_share((double)MIN(pauses.time, profile->selected_duration), (double)profile->selected_duration).text,
+            text_duration((double)pauses.time / (double)pauses.count).text);
+}
+
+static void add_allocation(struct finding_search *search, const struct causes *causes, double collector)
+{
+    enum runtime_family family = runtime_family_of(search->report->profile);
+    struct finding *finding = causes_to_finding(search, causes, FINDING_ALLOCATION, CERTAINTY_SHOWN, "Allocation");
+    double faults = heap_faults_take(search, causes->total);
+    const char *classes = causes_list_names(search, causes);
+    finding->share = MIN(causes->total + collector + faults, 1);
+    finding_tell(search, finding, "%s takes %s of the time%s%s.",
+                 family == FAMILY_NATIVE ? "Allocating and freeing" : "Allocating", text_share(causes->total, 1).text,
+                 classes ? ": " : "", classes ? classes : "");
+    if (collector + faults >= NOTABLE_EFFECT)
+        finding_tell(search, finding, "Collecting takes another %s%s.", text_share(collector, 1).text,
+                     faults >= NOTABLE_EFFECT ? arena_format(search->arena, ", and faults on the heap's new pages %s",
+                                                             text_share(faults, 1).text)
+                                              : "");
+    causes_tell_lines(search, finding, causes);
+    finding->advice = allocation_advice(family, causes);
+}
+
+/* A thread that asks for a collection waits for it, or does it. */
+static struct causes find_requests(struct finding_search *search)
+{
+    const struct profile *profile = search->report->profile;
+    struct causes causes = {0};
+    vector_each (path, &profile->waits) {
+        struct stack_reader reader = stack_reader_of_path(search->cache, path);
+        if (stack_reader_passes(reader, EXPLICIT_COLLECTIONS)) {
+            causes.total += (double)path->tally.weight;
+            causes_add_line(&causes, stack_reader_find_own(reader), (struct code_place){0}, (double)path->tally.weight);
+        }
+    }
+    causes_sort(&causes);
+    return causes;
+}
+
+/* V8 collects on the thread that allocates, so there the stacks of the collector itself lead to the line. */
+static struct causes find_triggers(struct finding_search *search)
+{
+    struct causes causes = {0};
+    vector_each (piece, &search->report->time_totals.overheads) {
+        struct code_line own = piece->time.part == PART_COLLECTOR && piece->path
+                                   ? stack_reader_find_own(stack_reader_of_piece(search->cache, piece))
+                                   : (struct code_line){0};
+        if (own.frame)
+            causes_add_piece(search, &causes, piece, own);
+    }
+    causes_sort(&causes);
+    return causes;
+}
+
+static const char *gc_advice(enum runtime_family family)
+{
+    if (family == FAMILY_JVM)
+        return "keep fewer objects alive, or for less long, or give the heap or its young part more room (-Xmx, -Xmn). "
+               "-Xlog:gc tells the cause of each pause.";
+    if (family == FAMILY_GO)
+        return "keep fewer pointers alive, allocate less, or raise GOGC.";
+    return "keep fewer objects alive, or for less long, or give the young generation more room, as Node's "
+           "--max-semi-space-size does.";
+}
+
+static void add_gc(struct finding_search *search, const struct causes *allocation, double collector)
+{
+    const struct profile *profile = search->report->profile;
+    AUTO(causes_free) struct causes requests = find_requests(search);
+    AUTO(causes_free) struct causes triggers = find_triggers(search);
+    bool is_requested = requests.total > (double)profile->activities[ACTIVITY_GC_PAUSE].time / 2;
+    const struct causes *causes = is_requested                                                     ? &requests
+                                  : triggers.total > allocation->total && !allocation->names.count ? &triggers
+                                                                                                   : allocation;
+    /* A few stray allocations do not fill a heap. */
+    bool has_cause = causes != allocation || allocation->total >= SMALLEST_ORPHAN_PART * collector;
+    struct finding *finding =
+        causes_to_finding(search, has_cause ? causes : &(struct causes){0}, FINDING_GC, CERTAINTY_SHOWN,
+                          is_requested                       ? "Collections on request"
+                          : has_cause && causes->lines.count ? "Garbage collection, set off by allocation"
+                                                             : "Garbage collection");
+    const char *classes = has_cause && causes == allocation ? causes_list_names(search, allocation) : NULL;
+    finding->share = MIN(collector + allocation->total, 1);
+    finding_tell(search, finding, "The collector takes %s of the CPU time, and allocating %s%s%s.",
+                 text_share(collector, 1).text, text_share(allocation->total, 1).text, classes ? ": " : "",
+                 classes ? classes : "");
+    tell_pauses(search, finding);
+    causes_tell_lines(search, finding, causes);
+    finding->advice =
+        is_requested ? "remove the call, or run with -XX:+DisableExplicitGC." : gc_advice(runtime_family_of(profile));
+    heap_faults_take(search, collector);
+}
+
+void find_allocation_or_gc(struct finding_search *search)
+{
+    const struct report *report = search->report;
+    double collector = report_share(report, report->time_totals.parts[PART_COLLECTOR], 0),
+           allocation = overhead_share(search, row_of_kind(TIME_ALLOCATION));
+    uint64_t pauses = report->profile->activities[ACTIVITY_GC_PAUSE].count;
+    bool is_gc = collector >= SMALLEST_COLLECTOR && collector > COLLECTOR_TO_ALLOCATION * allocation &&
+                 (!pauses || pauses >= FEWEST_PAUSES);
+    /* What a collector spends beyond that is not the fault of this allocation. */
+    double effect = MIN(collector, COLLECTOR_TO_ALLOCATION * allocation);
+    double faults = heap_faults_share(search, allocation);
+    if (!is_gc && (allocation < (faults > SMALLEST_WITH_EFFECTS ? NOTABLE_EFFECT : SMALLEST_ALLOCATION) ||
+                   allocation + effect + faults < SMALLEST_WITH_EFFECTS))
+        return;
+    AUTO(causes_free) struct causes causes = find_causes(search);
+    if (is_gc)
+        add_gc(search, &causes, collector);
+    else
+        add_allocation(search, &causes, effect);
+    overhead_take_all(search, row_of_kind(TIME_ALLOCATION));
+}

@@ -1,0 +1,110 @@
+#include "analyze/findings/overheads.h"
+
+#include "analyze/findings/causes.h"
+#include "analyze/findings/stack_reader.h"
+#include "base/text.h"
+
+/* In the map of claims, this stands in place of a code's number for the pieces that are taken. */
+#define TAKEN_PIECES UINT64_MAX
+
+bool overhead_is_in(const struct finding_search *search, const struct time_piece *piece, struct time_class row)
+{
+    return time_class_is_in(piece->time, row) && piece->role == THREAD_OF_PROGRAM &&
+           !map_get(&search->claimed, TAKEN_PIECES, (uintptr_t)piece);
+}
+
+double overhead_share(const struct finding_search *search, struct time_class row)
+{
+    double share = 0;
+    vector_each (piece, &search->report->time_totals.overheads)
+        share += overhead_is_in(search, piece, row) ? piece_share(search, piece) : 0;
+    return share;
+}
+
+void overhead_take(struct finding_search *search, const struct time_piece *piece)
+{
+    map_set(&search->claimed, TAKEN_PIECES, (uintptr_t)piece, 1);
+    map_set(&search->claimed, piece->code->number, piece->instruction, 1);
+}
+
+double overhead_take_all(struct finding_search *search, struct time_class row)
+{
+    double share = overhead_share(search, row);
+    vector_each (piece, &search->report->time_totals.overheads)
+        if (overhead_is_in(search, piece, row))
+            overhead_take(search, piece);
+    return share;
+}
+
+static bool is_fault_of_heap(const struct finding_search *search, const struct time_piece *piece)
+{
+    return (overhead_is_in(search, piece, row_of_part(PART_FAULTS)) ||
+            overhead_is_in(search, piece, row_of_part(PART_PAGES))) &&
+           !stack_reader_passes(stack_reader_of_piece(search->cache, piece),
+                                TEXT_LIST("*Unsafe::put*", "*Unsafe::get*", "*Unsafe::*Memory*", "*Direct*Buffer*::*"));
+}
+
+double heap_faults_share(const struct finding_search *search, double cause)
+{
+    enum { MOST_FAULTS_TO_CAUSE = 25 };
+    double share = 0;
+    if (runtime_family_of(search->report->profile) == FAMILY_NATIVE)
+        return 0;
+    vector_each (piece, &search->report->time_totals.overheads)
+        share += is_fault_of_heap(search, piece) ? piece_share(search, piece) : 0;
+    return share <= MOST_FAULTS_TO_CAUSE * cause ? share : 0;
+}
+
+double heap_faults_take(struct finding_search *search, double cause)
+{
+    double share = heap_faults_share(search, cause);
+    vector_each (piece, &search->report->time_totals.overheads)
+        if (share > 0 && is_fault_of_heap(search, piece))
+            overhead_take(search, piece);
+    return share;
+}
+
+struct tally innermost_tally(const struct report *report, const char *const *globs)
+{
+    struct tally sum = {0};
+    vector_each (row, &report->innermost)
+        if (text_matches_any(globs, row->name))
+            tally_add(&sum, *row->tally);
+    return sum;
+}
+
+/* The report's own figure is of the whole run. The threads' times are of the selection. */
+double hidden_kernel_share(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    const struct profile_event *event = profile->events.items;
+    if (report->unsampled_kernel_share < 0)
+        return 0;
+    if (event->total.samples == event->unfiltered.samples)
+        return report->unsampled_kernel_share;
+    double running = (double)thread_times_sum(&profile->threads).running;
+    if (!(event->flags & EVENT_IS_TIME) || event->lost || running <= (double)event->total.weight)
+        return 0;
+    return MIN(running - (double)event->total.weight,
+               report->unsampled_kernel_share * (double)profile->cpu_time.total) /
+           running;
+}
+
+enum runtime_family runtime_family_of(const struct profile *profile)
+{
+    enum { MINORITY_DIVISOR = 50 };
+    uint64_t weights[FAMILY_OTHER_JIT + 1] = {0};
+    vector_each (code, &profile->codes) {
+        enum runtime_family family = code_is_hotspots(*code) || text_starts_with((*code)->origin, "libjvm.")
+                                         ? FAMILY_JVM
+                                     : (*code)->flags & CODE_FROM_GO ? FAMILY_GO
+                                     : (*code)->kind == KIND_JIT     ? FAMILY_OTHER_JIT
+                                                                     : FAMILY_NATIVE;
+        weights[family] += code_first_tally(*code).weight;
+    }
+    enum runtime_family best = FAMILY_JVM;
+    for (enum runtime_family family = FAMILY_GO; family <= FAMILY_OTHER_JIT; family++)
+        best = weights[family] > weights[best] ? family : best;
+    /* Every runtime has native code beneath it. */
+    return weights[best] > weights[FAMILY_NATIVE] / MINORITY_DIVISOR ? best : FAMILY_NATIVE;
+}
