@@ -48,13 +48,13 @@ def test_json_has_the_contract_and_keeps_raw_counts(runs):
 
 def test_code_with_nothing_wrong_is_told_so(runs):
     assert runs.report("mended")["findings"] == []
-    assert "Nothing wrong was found" in runs.hotasm("report", "mended").stdout
+    assert "nothing wrong was found" in runs.hotasm("report", "mended").stdout
 
 
 def test_report_says_what_it_could_not_look_for(runs):
     assert runs.report("blind")["findings_limit"] == "no-look-ahead"
     text = runs.hotasm("report", "blind").stdout
-    assert "there was no look-ahead" in " ".join(text.split()) and "Nothing wrong" not in text
+    assert "there was no look-ahead" in " ".join(text.split()) and "nothing wrong" not in text
     short = runs.report("slow", "--to", "50ms")
     assert short["findings_limit"] == "few-samples" and short["findings"] == []
 

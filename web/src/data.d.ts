@@ -108,7 +108,7 @@ export interface ReportData extends PageData {
     /** Look-ahead's estimate of the instructions in one operation, or "". */
     instructionsPerOperation: string;
     findings: Finding[];
-    findingsRemark: string | null;
+    findingsRemark: string;
     events: EventInfo[];
     strings: string[];
     texts: SourceText[];

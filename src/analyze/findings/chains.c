@@ -6,9 +6,10 @@
 
 #include <math.h>
 
-/* The chain must take this many times as long as the rest of a turn, and this many cycles for each of its links. */
+/* The chain must take this many times as long as the rest of a turn. */
 #define DOMINANCE 1.9
-#define SLOW_LINKS 1.5
+/* A chain of fewer cycles for each element is a plain sum of integers, which needs vectors and no other order. */
+#define FEWEST_CYCLES_AN_ELEMENT 1.5
 /* A chain of fewer cycles in all its turns overlaps with what comes after its loop. */
 #define FEWEST_CYCLES 100
 /* A search with fewer steps, as of a hash table's bucket, has little to gain. */
@@ -41,6 +42,17 @@ static struct links links_of(const struct finding_search *search, const struct c
     return links;
 }
 
+/* Where it is not known how often a loop is unrolled, each load that moves on counts as an element. */
+static uint32_t elements_of(const struct code_analysis *analysis, uint32_t number)
+{
+    uint32_t loads = 0;
+    for (uint32_t i = 0; i < analysis->count; i++)
+        loads += is_in_loop(analysis, i, number) && analysis->operations[i].memory.reads &&
+                 !(is_invariant(analysis, operands_of(analysis, i)->base, number) &&
+                   is_invariant(analysis, operands_of(analysis, i)->index, number));
+    return analysis->loops[number].unroll ? analysis->loops[number].unroll : loads;
+}
+
 static const char *advice_for(const struct code_analysis *analysis, struct links links)
 {
     if (links.loads)
@@ -60,9 +72,9 @@ static void judge_chain(struct finding_search *search, const struct code_analysi
     const struct hot_loop *loop = &analysis->loops[number];
     const struct carried_chain *chain = &loop->chain;
     struct links links = links_of(search, analysis, number);
-    if (chain->cycles < DOMINANCE * chain->other_cycles || chain->cycles < SLOW_LINKS * chain->instruction_count ||
-        links.hottest == NO_INDEX || analysis->operations[links.hottest].is_atomic ||
-        turns_of(analysis, number) * chain->cycles < FEWEST_CYCLES)
+    if (chain->cycles < DOMINANCE * chain->other_cycles ||
+        chain->cycles < FEWEST_CYCLES_AN_ELEMENT * elements_of(analysis, number) || links.hottest == NO_INDEX ||
+        analysis->operations[links.hottest].is_atomic || turns_of(analysis, number) * chain->cycles < FEWEST_CYCLES)
         return;
     double total = report_share(search->report, loop->tally, 0);
     struct finding *finding =

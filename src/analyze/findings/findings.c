@@ -1,7 +1,10 @@
 #include "analyze/findings/findings.h"
 
 #include "analyze/findings/rules.h"
+#include "analyze/findings/unjudged.h"
 #include "base/text.h"
+
+#define NOTABLE_UNJUDGED_SHARE 0.3
 
 enum { FEWEST_SAMPLES = 100, FEWEST_SAMPLES_OF_FINDING = 15 };
 
@@ -132,6 +135,8 @@ struct findings findings_find(const struct report *report, struct analysis_cache
     for (size_t i = 0; profile->events.count && i < COUNT_OF(rules); i++)
         if (has_cpu_time || rules[i].basis == ON_ANY_EVENT)
             rules[i].find(&search);
+    if (!findings.limit && (findings.unjudged_share = unjudged_share(&search)) >= NOTABLE_UNJUDGED_SHARE)
+        findings.limit = FINDINGS_LACK_FIGURES;
     vector_each (finding, &search.found)
         vector_push(&findings.all, **finding);
     merge_same(&findings);

@@ -3,6 +3,7 @@
 #include "analyze/findings/surroundings.h"
 #include "analyze/loops/usual_turn.h"
 #include "base/text.h"
+#include "profile/model/library_role.h"
 
 #include <math.h>
 
@@ -85,7 +86,8 @@ static bool examine(const struct code_analysis *analysis, uint32_t number, struc
 }
 
 /* Returns what prevents vectors and sets the advice, or returns NULL if that cannot be told. */
-static const char *obstacle_of(const struct code *code, const struct scalar_loop *loop, const char **advice)
+static const char *obstacle_of(const struct code *code, bool in_rust, const struct scalar_loop *loop,
+                               const char **advice)
 {
     bool is_java = code_is_hotspots(code), stores = loop->first_store != NO_INDEX;
     if (loop->has_choice && stores) {
@@ -102,13 +104,20 @@ static const char *obstacle_of(const struct code *code, const struct scalar_loop
     }
     if (is_java || code->kind != KIND_NATIVE || loop->has_choice)
         return NULL;
-    if (stores && loop->has_other_arrays) {
+    if (stores && loop->has_other_arrays && !in_rust) {
         *advice = "declare the pointers restrict if the arrays never overlap, and compile with -O3.";
         return "Either its store may overlap what it loads, as far as the compiler knows, or the compiler was not "
                "asked to vectorise such a loop.";
     }
-    *advice = "compile with -O3 and for your processor, as with -march=native.";
+    *advice = in_rust ? "build with opt-level 3 and for your processor, as with -C target-cpu=native."
+                      : "compile with -O3 and for your processor, as with -march=native.";
     return "Nothing in its instructions prevents vectors, so the compiler's options probably do.";
+}
+
+static bool is_rust(const struct code_analysis *analysis)
+{
+    const struct line_table *lines = analysis->decoded->lines;
+    return lines->methods.count && lines->methods.items->file && text_ends_with(lines->methods.items->file, ".rs");
 }
 
 static void judge(struct finding_search *search, const struct code_analysis *analysis, uint32_t number)
@@ -123,7 +132,7 @@ static void judge(struct finding_search *search, const struct code_analysis *ana
         (hot->chain.instruction_count &&
          (loop.first_store != NO_INDEX || hot->chain.cycles > LONGEST_CHAIN * loop.elements)))
         return;
-    const char *advice, *obstacle = obstacle_of(analysis->decoded->code, &loop, &advice);
+    const char *advice, *obstacle = obstacle_of(analysis->decoded->code, is_rust(analysis), &loop, &advice);
     if (!obstacle)
         return;
     struct finding *finding =
@@ -140,12 +149,18 @@ static void judge(struct finding_search *search, const struct code_analysis *ana
     finding->advice = advice;
 }
 
+/* Go's compiler makes no vectors, and nobody will rebuild the C library for them. */
+static bool can_be_vectorised(const struct code *code)
+{
+    return code->producer == PRODUCER_C2 ||
+           (code->kind == KIND_NATIVE && !(code->flags & CODE_FROM_GO) && library_role_of(code) == LIBRARY_OF_PROGRAM);
+}
+
 void find_scalar_loops(struct finding_search *search)
 {
     vector_each (hot, &search->hot) {
         const struct code_analysis *analysis = *hot;
-        bool can_vectorise = is_judged(analysis) && (analysis->decoded->code->producer == PRODUCER_C2 ||
-                                                     analysis->decoded->code->kind == KIND_NATIVE);
+        bool can_vectorise = is_judged(analysis) && can_be_vectorised(analysis->decoded->code);
         for (uint32_t i = 0; can_vectorise && i < analysis->graph.loops.count; i++) {
             const struct hot_loop *loop = &analysis->loops[i];
             double total = report_share(search->report, loop->tally, 0);

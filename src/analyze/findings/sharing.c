@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* A loop with no more than this many instructions for each shared access does little but wait for them. */
 enum { INSTRUCTIONS_OF_AN_ACCESS = 16 };
@@ -14,6 +15,8 @@ enum { INSTRUCTIONS_OF_AN_ACCESS = 16 };
 enum { FENCE_REACH = 4 };
 /* Threads that wait this much for a lock share what it guards only as a symptom. */
 #define CONTENDED_SHARE 0.1
+/* Two threads that always run together overlap for half of their time. Sharing needs this much of its code's time. */
+#define LEAST_OVERLAP 0.35
 
 /* One thread's side of a shared line. `analysis` is NULL if its code is not hot. */
 struct side_of_line {
@@ -22,14 +25,46 @@ struct side_of_line {
     uint64_t tid, read_bytes, written_bytes;
 };
 
-static const char *thread_name(const struct finding_search *search, uint64_t tid)
+static const struct thread_time *thread_of(const struct finding_search *search, uint64_t tid)
 {
     vector_each (thread, &search->report->profile->threads.all)
-        if (thread->tid == tid && thread->name)
-            return arena_format(
-                search->arena, "\"%s\" (%" PRIu64 ")",
-                strstr(thread->name, "-jmh-worker-") ? text_skip_package(thread->name, SIZE_MAX) : thread->name, tid);
-    return arena_format(search->arena, "%" PRIu64, tid);
+        if (thread->tid == tid)
+            return thread;
+    return NULL;
+}
+
+enum concurrency { IN_TURNS, PERHAPS_AT_ONCE, AT_ONCE };
+
+/* A task that moves between threads, as a goroutine or a virtual thread does, takes its data along at little cost. */
+static enum concurrency concurrency_of(const struct finding_search *search, const struct side_of_line sides[2])
+{
+    const struct profile *profile = search->report->profile;
+    double running = 0, span = 0, share = 0;
+    for (int i = 0; i < 2; i++) {
+        const struct thread_time *thread = thread_of(search, sides[i].tid);
+        if (!thread)
+            return PERHAPS_AT_ONCE;
+        running += (double)thread->running;
+        span = fmax(span, (double)thread->running + (double)thread->runnable + (double)thread->blocked);
+        if (sides[i].analysis && (!i || sides[i].analysis != sides[0].analysis)) {
+            struct tally all = code_first_tally(sides[i].analysis->decoded->code);
+            share += report_share(search->report, &all, 0);
+        }
+    }
+    if (running - span >= LEAST_OVERLAP * share * running)
+        return AT_ONCE;
+    double busy = (double)profile->threads.all_busy,
+           with_any_busy = (double)profile->selected_duration - (double)profile->threads.all_blocked;
+    return busy - with_any_busy >= LEAST_OVERLAP * share * busy ? PERHAPS_AT_ONCE : IN_TURNS;
+}
+
+static const char *thread_name(const struct finding_search *search, uint64_t tid)
+{
+    const struct thread_time *thread = thread_of(search, tid);
+    if (!thread || !thread->name)
+        return arena_format(search->arena, "%" PRIu64, tid);
+    const char *name = strstr(thread->name, "-jmh-worker-") ? text_skip_package(thread->name, SIZE_MAX) : thread->name;
+    return arena_format(search->arena, "\"%s\" (%" PRIu64 ")", name, tid);
 }
 
 static struct code_line own_line_of(struct finding_search *search, struct side_of_line side)
@@ -109,7 +144,7 @@ static struct finding *finding_with(const struct finding_search *search, const s
 static struct finding *start_finding(struct finding_search *search, bool is_false, const struct side_of_line sides[2])
 {
     struct finding *finding = finding_add(search, is_false ? FINDING_FALSE_SHARING : FINDING_TRUE_SHARING,
-                                          CERTAINTY_SHOWN, is_false ? "False sharing" : "Threads share a variable");
+                                          CERTAINTY_LIKELY, is_false ? "False sharing" : "Threads share a variable");
     /* The writer is the better place, but C2 may have filed its instruction under the harness's line. */
     int first = sides[1].analysis && !sides[0].written_bytes;
     first ^= !own_line_of(search, sides[first]).frame && own_line_of(search, sides[!first]).frame;
@@ -150,10 +185,14 @@ static void add_line(struct finding_search *search, struct map *by_bytes, const 
                                      .written_bytes = sums->other_written_bytes}};
     if (!(sums->read_bytes | sums->written_bytes) || !(sums->other_read_bytes | sums->other_written_bytes))
         return;
+    enum concurrency concurrency = concurrency_of(search, sides);
+    if (concurrency == IN_TURNS)
+        return;
     enum finding_kind kind = line->is_false ? FINDING_FALSE_SHARING : FINDING_TRUE_SHARING;
     struct finding *finding = finding_with(search, by_bytes, kind, sides[0]);
     finding = finding ? finding : finding_with(search, by_bytes, kind, sides[1]);
     finding = finding ? finding : start_finding(search, line->is_false, sides);
+    finding->certainty = concurrency == AT_ONCE ? CERTAINTY_SHOWN : finding->certainty;
     for (int i = 0; i < 2; i++)
         map_set_pointer(by_bytes, key_of(sides[i]), kind, finding);
     for (int i = 0; i < 2 && sides[i].analysis; i++) {

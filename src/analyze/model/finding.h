@@ -66,6 +66,7 @@ struct finding {
 /* Why there could be no findings, or only some kinds. Each leaves less to be found than the one before. */
 enum findings_limit {
     FINDINGS_UNLIMITED,
+    FINDINGS_LACK_FIGURES,
     FINDINGS_LACK_LOOK_AHEAD,
     FINDINGS_LACK_CODE,
     FINDINGS_LACK_TIME,
@@ -75,6 +76,7 @@ enum findings_limit {
 struct findings {
     VECTOR(struct finding) all; /* The greatest share comes first. */
     enum findings_limit limit;
+    double unjudged_share; /* With FINDINGS_LACK_FIGURES, look-ahead saw too little of the code that has this share. */
 };
 
 /* Smaller findings are left out. */

@@ -27,7 +27,7 @@ struct observed {
     uint64_t executions;
     double taken, taken_error, mispredicted;
     enum withholding withheld;
-    /* If walks ended too early for exact rates, this has the leaning ones, which still tell how a branch behaves. */
+    /* If its rates are withheld, this may have leaning ones, which still tell how the branch or the call behaves. */
     const struct observed *rough;
     bool has_stride;
     int64_t stride;

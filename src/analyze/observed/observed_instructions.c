@@ -97,7 +97,9 @@ static void add_outcomes(const struct code_analysis *analysis, uint32_t index, c
         observed->withheld = WITHHELD_FOR_DATA;
     else if (site->cut_walks > 1 && site->in_cut_walks > MOST_IN_CUT_WALKS * site->weighted_outcomes)
         observed->withheld = WITHHELD_FOR_CUTS;
-    if (observed->withheld == WITHHELD_FOR_DATA)
+    /* Data that has been sorted since is more regular than it was, so many misses on it still mean something. */
+    if (observed->withheld == WITHHELD_FOR_DATA &&
+        !(site->missed_share.even.parts >= UNPREDICTABLE_SHARE * site->missed_share.even.wholes && site->judged))
         return;
     if (observed->withheld) {
         struct observed *rough = arena_copy(arena, observed, sizeof *observed);

@@ -1,6 +1,6 @@
 #include "lookahead/observe/access_observer.h"
 
-enum { FEWEST_ACCESSES = 8, CHAIN_CHECKS = 64, LONGEST_CHAIN = 24 };
+enum { FEWEST_ACCESSES = 8, FEWEST_DISTANT_ACCESSES = 3, CHAIN_CHECKS = 64, LONGEST_CHAIN = 24 };
 
 static bool is_primary_access(const struct walk_event *event)
 {
@@ -56,6 +56,13 @@ static void add_to_second_pass(struct access_observer *observer, struct access_t
     tally->last = event->address;
 }
 
+/* A walk can afford few distant accesses, and in a loop that is unrolled many times, each copy gets only a part. */
+static bool has_enough(const struct observed_access *row)
+{
+    bool are_all_distant = row->new_lines - row->near_lines == row->count - 1;
+    return row->count >= (are_all_distant ? FEWEST_DISTANT_ACCESSES : FEWEST_ACCESSES);
+}
+
 void access_observer_take(struct access_observer *observer, const struct walk_slice *slice,
                           const struct walk_space *space)
 {
@@ -66,7 +73,7 @@ void access_observer_take(struct access_observer *observer, const struct walk_sl
             add_to_first_pass(tally_for(&observer->tallies, site, event->site, event->site->access_tally), event,
                               slice->first_number + (uint32_t)(event - slice->events));
     vector_each (tally, &observer->tallies) {
-        if (tally->row.count < FEWEST_ACCESSES || !is_worth_keeping(space, tally->site->address)) {
+        if (!has_enough(&tally->row) || !is_worth_keeping(space, tally->site->address)) {
             tally->row.count = 0;
         } else if (tally->low != tally->high) {
             vector_push(&observer->spreads,

@@ -29,24 +29,23 @@ void phrase_add_finding_change(struct buffer *out, const struct finding_change *
     buffer_print(out, ".");
 }
 
-const char *findings_remark(const struct findings *findings)
+void phrase_add_findings_remark(struct buffer *out, const struct findings *findings)
 {
-    switch (findings->limit) {
-    case FINDINGS_LACK_TIME:
-        return findings->all.count ? NULL : "Most findings need CPU time or cycles as the first event.";
-    case FINDINGS_LACK_SAMPLES:
-        return "There are too few samples to look for causes in the code. Record a longer run.";
-    case FINDINGS_LACK_CODE:
-        return "Most of the sampled code has no bytes in the recording, so few causes could be looked for.";
-    case FINDINGS_LACK_LOOK_AHEAD:
-        return findings->all.count ? "Branches, memory and dispatch were not judged, since there was no look-ahead."
-                                   : "Nothing was found, but branches, memory and dispatch were not judged, since "
-                                     "there was no look-ahead.";
-    default:
-        return findings->all.count
-                   ? NULL
-                   : "Nothing wrong was found: no cause that hotasm knows takes a notable share of the time.";
-    }
+    static const char *const limits[] = {
+        [FINDINGS_LACK_LOOK_AHEAD] = "Branches, memory and dispatch were not judged, since there was no look-ahead.",
+        [FINDINGS_LACK_CODE] = "Most of the sampled code has no bytes in the recording, so it was not judged.",
+        [FINDINGS_LACK_TIME] = "Instructions are judged only if the first event is CPU time or cycles.",
+        [FINDINGS_LACK_SAMPLES] = "There are too few samples to judge instructions. Record a longer run."};
+    if (!findings->all.count)
+        buffer_print(out, findings->limit ? "No findings. "
+                                          : "No findings: nothing wrong was found, of the causes that hotasm knows.");
+    if (findings->limit == FINDINGS_LACK_FIGURES)
+        buffer_printf(
+            out,
+            "%.0f%% of the time is in code that look-ahead saw too little of to judge. A longer run may tell more.",
+            100 * findings->unjudged_share);
+    else if (findings->limit)
+        buffer_print(out, limits[findings->limit]);
 }
 
 void phrase_add_chain(struct buffer *out, const struct hot_loop *loop)

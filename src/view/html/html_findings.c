@@ -28,5 +28,7 @@ void html_write_findings(struct html_view *view)
     vector_each (finding, &view->report->findings.all)
         write_finding(view, finding);
     json_close(&view->json, ']');
-    json_string(&view->json, "findingsRemark", findings_remark(&view->report->findings));
+    AUTO(buffer_free) struct buffer remark = {0};
+    phrase_add_findings_remark(&remark, &view->report->findings);
+    json_string(&view->json, "findingsRemark", buffer_text(&remark));
 }

@@ -42,7 +42,8 @@ void text_print_findings(struct text_view *view)
         page_print(page, INK_FAINT, "The JSON report and the page have %zu smaller finding%s.", more, plural(more));
         page_end_line(page);
     }
-    const char *remark = findings_remark(findings);
-    if (remark)
-        page_print_wrapped(page, remark, 0);
+    AUTO(buffer_free) struct buffer remark = {0};
+    phrase_add_findings_remark(&remark, findings);
+    if (remark.size)
+        page_print_wrapped(page, buffer_text(&remark), 0);
 }
