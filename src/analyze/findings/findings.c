@@ -4,7 +4,7 @@
 #include "analyze/findings/unjudged.h"
 #include "base/text.h"
 
-#define NOTABLE_UNJUDGED_SHARE 0.3
+#define NOTABLE_UNJUDGED_SHARE 0.2
 
 enum { FEWEST_SAMPLES = 100, FEWEST_SAMPLES_OF_FINDING = 15 };
 
@@ -60,7 +60,7 @@ static enum findings_limit limit_of(const struct report *report)
             tally_add(&missing, code_first_tally(*code));
     if (report_share(report, &missing, 0) > 0.5)
         return FINDINGS_LACK_CODE;
-    return profile->look_ahead.reached ? FINDINGS_UNLIMITED : FINDINGS_LACK_LOOK_AHEAD;
+    return profile->look_ahead.walks ? FINDINGS_UNLIMITED : FINDINGS_LACK_LOOK_AHEAD;
 }
 
 static int greatest_first(const void *left, const void *right)
