@@ -61,14 +61,20 @@ static uint32_t usual_way_into(const struct code_analysis *analysis, uint32_t nu
     return block->first && analysis->operations[block->first - 1].verb == VERB_DIVIDE ? block->first - 1 : NO_INDEX;
 }
 
-/* Some processors fuse a division with what prepares it, and then give the division's own address. */
-static void keep_on_division(const struct skid *skid, struct instruction_samples *sampled)
+/*
+ * Some processors fuse a division with what prepares it, and then give the division's own address. Others finish it
+ * together with the copy of its result.
+ */
+static void move_to_division(const struct skid *skid, struct instruction_samples *sampled)
 {
     const struct operation *operations = skid->analysis->operations, *culprit = &operations[sampled->culprit];
-    if (operations[sampled->instruction].verb == VERB_DIVIDE && culprit->effort == EFFORT_SIMPLE &&
-        !operation_accesses_memory(culprit) && culprit->result < REGISTER_VECTOR) {
+    if (culprit->effort != EFFORT_SIMPLE || operation_accesses_memory(culprit) || culprit->result >= REGISTER_VECTOR)
+        return;
+    if (operations[sampled->instruction].verb == VERB_DIVIDE) {
         sampled->culprit = sampled->instruction;
         sampled->is_own_culprit = true;
+    } else if (culprit->verb == VERB_COPY && sampled->culprit && culprit[-1].verb == VERB_DIVIDE) {
+        sampled->culprit--;
     }
 }
 
@@ -167,6 +173,6 @@ void skid_correct(const struct code_analysis *analysis, struct decoded_code *dec
             blame_shadow(&skid, block, branch);
     }
     vector_each (sampled, &decoded->sampled)
-        keep_on_division(&skid, sampled);
+        move_to_division(&skid, sampled);
     decoded_code_move_blame(decoded);
 }

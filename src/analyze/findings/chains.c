@@ -91,8 +91,8 @@ static void judge_chain(struct finding_search *search, const struct code_analysi
     finding_tell(search, finding, "The chain has %s of the loop's samples, and is marked in the listing.",
                  text_share(links.share, total).text);
     if (loop->mca.processor)
-        finding_tell(search, finding, "For %s, llvm-mca gives at least %.3g cycles a turn, set by %s.",
-                     loop->mca.processor, loop->mca.cycles, loop->mca.limit);
+        finding_tell(search, finding, "For %s, llvm-mca gives %.3g cycles a turn, set by %s.", loop->mca.processor,
+                     loop->mca.cycles, loop->mca.limit);
     finding_tell_library(search, finding);
     finding->advice = advice_for(analysis, links);
 }

@@ -1,7 +1,14 @@
 /* Divisions that take much of the time. */
 #include "analyze/findings/rules.h"
 #include "analyze/findings/surroundings.h"
+#include "analyze/loops/usual_turn.h"
 #include "base/text.h"
+
+/* A fast divider starts a division in this many cycles, in which a processor could start this many instructions each.
+ */
+enum { DIVIDER_CYCLES = 6, INSTRUCTIONS_A_CYCLE = 4 };
+/* A finding is only likely if the divisions themselves have less than this part of its share. */
+#define LEAST_OWN_PART 0.15
 
 /* These do the divisions that have no instruction. */
 static bool is_division_routine(const struct code *code)
@@ -56,6 +63,40 @@ static bool belongs_with(const struct code_analysis *analysis, uint32_t index, u
            analysis_loop(analysis, index) == loop;
 }
 
+static uint64_t bit_of(uint8_t reg)
+{
+    return reg < REGISTER_FLAGS ? UINT64_C(1) << reg : 0;
+}
+
+/*
+ * Divisions overlap with each other, and their time then shows on the instructions that wait for their results. Those
+ * are claimed if the divider has as much to do as the rest of the processor. Returns whether it has.
+ */
+static bool claim_dependents(struct finding_search *search, struct finding *finding,
+                             const struct code_analysis *analysis, uint32_t loop)
+{
+    AUTO(usual_turn_free) struct usual_turn turn = usual_turn_find(analysis, loop);
+    size_t divisions = 0, count = turn.instructions.count;
+    vector_each (index, &turn.instructions)
+        divisions += analysis->operations[*index].verb == VERB_DIVIDE;
+    if (turn.has_call || !divisions || divisions * DIVIDER_CYCLES * INSTRUCTIONS_A_CYCLE < count)
+        return false;
+    uint64_t waiting = 0;
+    bool flags_wait = false;
+    for (size_t step = 0; step < 2 * count; step++) {
+        uint32_t index = turn.instructions.items[step % count];
+        const struct operation *operation = &analysis->operations[index];
+        uint64_t reads = operation->reads | bit_of(operation->memory.base) | bit_of(operation->memory.index),
+                 writes = operation->clobbers | bit_of(operation->result);
+        bool waits = operation->verb == VERB_DIVIDE || reads & waiting || (operation->reads_flags && flags_wait);
+        waiting = waits ? waiting | writes : waiting & ~writes;
+        flags_wait = operation->sets_flags ? waits : flags_wait;
+        if (waits && !may_be_slow(analysis, index, caches_of(search->report->profile)))
+            finding_claim(search, finding, analysis, index);
+    }
+    return true;
+}
+
 static void add_division(struct finding_search *search, const struct code_analysis *analysis, uint32_t first)
 {
     struct finding *finding = finding_add(search, FINDING_DIVISION, CERTAINTY_SHOWN, NULL);
@@ -71,12 +112,19 @@ static void add_division(struct finding_search *search, const struct code_analys
         finding_claim(search, finding, analysis, *index);
         finding_mark_at(finding, analysis, *index);
     }
+    double own_share = finding->share, total = loop_time_and_runs(search, analysis, loop).share;
+    bool has_dependents =
+        is_short_loop(analysis_loop(analysis, first)) && claim_dependents(search, finding, analysis, loop);
+    if (own_share < LEAST_OWN_PART * finding->share)
+        finding->certainty = CERTAINTY_LIKELY;
     bool is_float = analysis->operations[hottest].result >= REGISTER_VECTOR,
          is_fixed = has_fixed_divisor(analysis, hottest);
     finding->summary = is_float ? "Slow floating-point division" : "Slow integer division";
-    finding_tell(search, finding, "Dividing takes %s of the time of this %s.%s%s",
-                 text_share(finding->share, loop_time_and_runs(search, analysis, loop).share).text,
+    const char *dependents = arena_format(search->arena, ", and the instructions that wait for their results %s",
+                                          text_share(finding->share - own_share, total).text);
+    finding_tell(search, finding, "Divisions have %s of the time of this %s%s.%s%s", text_share(own_share, total).text,
                  loop == NO_INDEX ? "method's own code" : "loop",
+                 has_dependents && finding->share > own_share ? dependents : "",
                  is_fixed ? " The divisor is the same on each turn." : "",
                  analysis->facts[hottest].is_in_chain ? " Each turn waits for the division before it." : "");
     finding_tell_library(search, finding);

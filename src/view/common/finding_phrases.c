@@ -59,6 +59,6 @@ void phrase_add_chain(struct buffer *out, const struct hot_loop *loop)
 void phrase_add_mca_bound(struct buffer *out, const struct hot_loop *loop)
 {
     if (loop->mca.processor)
-        buffer_printf(out, "llvm-mca for %s: at least %.3g cycles a turn, set by %s", loop->mca.processor,
-                      loop->mca.cycles, loop->mca.limit);
+        buffer_printf(out, "llvm-mca for %s: %.3g cycles a turn, set by %s", loop->mca.processor, loop->mca.cycles,
+                      loop->mca.limit);
 }
