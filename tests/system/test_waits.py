@@ -64,11 +64,16 @@ def test_waits_have_their_stacks_and_an_idle_pool_is_left_out(lab, way):
     report = profile(lab, way, lab.cc("waits.c"), "naps", record=["-g"], report=["--waits"])
     times = blocked_time_by_caller(report)
     assert "await_work" not in times and "8 threads" in report.diagnostic("idle-waits")
-    assert times["long_nap"] / (times["long_nap"] + times["short_nap"]) == pytest.approx(0.75, abs=0.2)
-    assert (report["waits"][0]["line"], report["waits"][0]["call"]) == (line_of("waits.c", "the long nap"), "usleep")
+    long_nap = next(row for row in report["waits"] if row["method"] == "long_nap")
+    assert (long_nap["line"], long_nap["call"]) == (line_of("waits.c", "the long nap"), "usleep")
     first = next(thread for thread in report["threads"] if thread["tid"] == thread["pid"])
     assert sum(times.values()) == pytest.approx(first["blocked"], rel=0.05)
-    assert share_with(folded(lab, "--waits"), "^_start;.*;main;long_nap;usleep") > 0.4
+    share = share_with(folded(lab, "--waits"), "^_start;.*;main;long_nap;usleep")
+    # Looks at a blocked thread are a fair sample only while hotasm gets a CPU when it asks for one.
+    if (way == "perf" and IS_ROOT) or first["runnable"] < first["blocked"]:
+        assert times["long_nap"] / (times["long_nap"] + times["short_nap"]) == pytest.approx(0.75, abs=0.2)
+        assert report["waits"][0] == long_nap and share > 0.4
+    assert share > 0
     if way == "timer" or (way == "perf" and IS_ROOT):
         assert ("100 times a second" in report.diagnostic("wait-stacks")) == (way == "timer")
     assert "await_work" in blocked_time_by_caller(lab.report("--waits", "--thread", "*"))
@@ -113,8 +118,11 @@ def gate(lab, *arguments, status):
 @pytest.mark.parametrize("shape", [[], ["tasks"]], ids=["one thread", "a thread for each task"])
 def test_gate_trips_on_blocked_time(lab, shape):
     program = lab.cc("pauser.c")
-    for name, pause in (("before", 0), ("paused", 40000)):
-        lab.hotasm("record", *CPU_CLOCK, "-o", name, "--", program, pause, *shape)
+    lab.hotasm("record", *CPU_CLOCK, "-o", "before", "--", program, 0, *shape)
+    # The gate holds the pause against the earlier wall time, which a busy machine stretches.
+    before = lab.report("before", "--window", "work")
+    microseconds = max(sum(thread[state] for state in STATES) for thread in before["threads"]) / before["ops"] / 1000
+    lab.hotasm("record", *CPU_CLOCK, "-o", "paused", "--", program, round(max(40000, 5 * microseconds)), *shape)
     result, errors = gate(lab, "before", "paused", status=3)
     assert result["all_blocked"]["significant"] and result["wall"]["significant"] and "blocked" in errors
     gate(lab, "paused", "before", status=0)

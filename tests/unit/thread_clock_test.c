@@ -49,6 +49,20 @@ TEST(wait_for_a_cpu_after_waking_is_not_blocked_time)
     assert_int_equal(found[THREAD_BLOCKED], 700);
 }
 
+TEST(totals_that_are_ahead_of_the_switches_correct_the_waits_that_come_later)
+{
+    AUTO(thread_clock_free) struct thread_clock clock = {.since = 1000, .state = THREAD_BLOCKED};
+    uint64_t found[THREAD_BLOCKED + 1] = {0};
+    thread_clock_restart(&clock, (struct scheduler_totals){0});
+    for (uint64_t now = 1100; now <= 2100; now += 1000) {
+        thread_clock_advance(&clock, now, &(cut_list){0});
+        thread_clock_correct(&clock, (struct scheduler_totals){.runnable = 700});
+    }
+    sum_slices(&clock, found);
+    assert_int_equal(found[THREAD_RUNNABLE], 700);
+    assert_int_equal(found[THREAD_BLOCKED], 400);
+}
+
 TEST(totals_alone_divide_unknown_time_and_never_overfill_it)
 {
     AUTO(thread_clock_free) struct thread_clock clock = {.since = 1000};
@@ -64,4 +78,5 @@ TEST(totals_alone_divide_unknown_time_and_never_overfill_it)
 
 RUN_TESTS(CASE(random_switches_keep_their_sums_and_no_mixed_slice_spans_a_cut),
           CASE(wait_for_a_cpu_after_waking_is_not_blocked_time),
+          CASE(totals_that_are_ahead_of_the_switches_correct_the_waits_that_come_later),
           CASE(totals_alone_divide_unknown_time_and_never_overfill_it))

@@ -62,10 +62,11 @@ void thread_clock_correct(struct thread_clock *clock, struct scheduler_totals to
     }
     if (clock->state == THREAD_UNKNOWN)
         take_blocked_time(clock, saturating_subtract(totals.running, clock->running), THREAD_RUNNING);
-    clock->woken_delay +=
-        take_blocked_time(clock, saturating_subtract(totals.runnable, clock->runnable), THREAD_RUNNABLE);
+    uint64_t taken = take_blocked_time(clock, saturating_subtract(totals.runnable, clock->runnable), THREAD_RUNNABLE);
+    clock->woken_delay += taken;
     clock->running = totals.running;
-    clock->runnable = MAX(clock->runnable, totals.runnable);
+    /* The totals are newer than the switches so far, so what could not be taken belongs to slices that are to come. */
+    clock->runnable = clock->state == THREAD_UNKNOWN ? MAX(clock->runnable, totals.runnable) : clock->runnable + taken;
     clock->totals = totals;
 }
 
