@@ -119,15 +119,30 @@ static bool repeats(const struct code_block *block)
     return false;
 }
 
-static unsigned count_evex(const struct code_block *block)
+static bool is_evex(const ZydisDecodedInstruction *info)
+{
+    return info->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX;
+}
+
+static bool pushes_flags(const ZydisDecodedInstruction *info)
+{
+    return info->mnemonic == ZYDIS_MNEMONIC_PUSHFQ;
+}
+
+static unsigned count_x86(const struct code_block *block, bool (*matches)(const ZydisDecodedInstruction *info))
 {
     unsigned count = 0;
     struct x86_instruction instruction;
     for (size_t at = 0, size = block->end - block->address;
          at < size && x86_decode_fully((struct bytes){.data = block->bytes + at, .size = size - at}, &instruction);
          at += instruction.info.length)
-        count += instruction.info.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX;
+        count += matches(&instruction.info);
     return count;
+}
+
+bool comparison_would_harm(const struct comparison *comparison, const struct code_block *block)
+{
+    return !comparison->subject->convention->has_link_register && count_x86(block, pushes_flags);
 }
 
 bool comparison_follow(struct comparison *comparison, const struct code_block *block)
@@ -145,7 +160,7 @@ bool comparison_follow(struct comparison *comparison, const struct code_block *b
     }
     subject->get(subject, &comparison->state, with_vectors);
     comparison->instructions += block->instructions;
-    comparison->evex_instructions += subject->has_masks && with_vectors ? count_evex(block) : 0;
+    comparison->evex_instructions += subject->has_masks && with_vectors ? count_x86(block, is_evex) : 0;
     check_registers(comparison, block, with_vectors);
     return true;
 }

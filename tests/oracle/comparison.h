@@ -18,6 +18,9 @@ bool comparison_start(struct comparison *comparison, bool hides);
 /* Interprets one block. Returns it, or NULL if the walk has stopped. */
 const struct code_block *comparison_interpret(struct comparison *comparison, enum walk_stop *stop);
 
+/* A step over pushf saves the trap flag, and the program dies of SIGTRAP when it restores that after the stepping. */
+bool comparison_would_harm(const struct comparison *comparison, const struct code_block *block);
+
 /* Steps the subject through that block, and compares the registers. Returns false if a signal came. */
 bool comparison_follow(struct comparison *comparison, const struct code_block *block);
 

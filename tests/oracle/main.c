@@ -41,8 +41,8 @@ static void compare_walk(struct comparison *comparison, unsigned number)
     enum walk_stop stop = WALK_GOES_ON;
     const struct code_block *block = NULL;
     while (comparison->instructions < until && (block = comparison_interpret(comparison, &stop)))
-        if (stores_exclusively(block) || !comparison_follow(comparison, block) ||
-            comparison->wrong_values > wrong_before)
+        if (stores_exclusively(block) || comparison_would_harm(comparison, block) ||
+            !comparison_follow(comparison, block) || comparison->wrong_values > wrong_before)
             return;
     if (block)
         comparison_check_memory(comparison, block);

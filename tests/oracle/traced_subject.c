@@ -165,8 +165,10 @@ static bool run(struct subject *subject, unsigned microseconds)
     do {
         resume(subject);
         usleep(microseconds);
-        if (waitpid(traced->pid, NULL, WNOHANG))
-            return false;
+        /* A process has ended only once the threads that died while they were traced have been reaped. */
+        for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG | __WALL));)
+            if (ended < 0 || ended == traced->pid)
+                return false;
         stop_all(traced);
     } while (!traced->tid);
     subject_share_core(traced->tid);
