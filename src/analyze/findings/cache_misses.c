@@ -81,10 +81,13 @@ static enum pattern pattern_of(const struct group *group, uint32_t index)
         return PATTERN_NONE;
     if (walks_down_column(group, index))
         return PATTERN_COLUMNS;
+    if (!observed->has_stride && observed->far_lines < MOSTLY)
+        return PATTERN_NONE;
+    /* A walk affords few steps of a chain, so it finds too small a footprint more often than for other accesses. */
+    if (!observed->has_stride && observed->chained >= MOSTLY)
+        return observed->footprint > group->caches.levels[1] / 2 ? PATTERN_CHAINED : PATTERN_NONE;
     if (!observed->has_stride)
-        return observed->footprint <= group->caches.levels[1] || observed->far_lines < MOSTLY ? PATTERN_NONE
-               : observed->chained >= MOSTLY                                                  ? PATTERN_CHAINED
-                                                                                              : PATTERN_SCATTERED;
+        return observed->footprint > group->caches.levels[1] ? PATTERN_SCATTERED : PATTERN_NONE;
     struct stride_use use = use_of_stride(group, index);
     uint64_t stride = (uint64_t)llabs(observed->stride);
     return stride >= SPARSENESS * use.bytes && stride / MAX(use.copies, 1) >= group->caches.line ? PATTERN_STRIDED

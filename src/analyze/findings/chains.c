@@ -110,7 +110,7 @@ static void judge_search(struct finding_search *search, const struct code_analys
         if (observed->chained >= MOSTLY && (link == NO_INDEX || observed->executions > executions_of(analysis, link)))
             link = i;
     }
-    if (link == NO_INDEX || waits < MOSTLY * total || !(turns_of(analysis, number) >= FEWEST_STEPS))
+    if (link == NO_INDEX || !(total > 0) || waits < MOSTLY * total || !(turns_of(analysis, number) >= FEWEST_STEPS))
         return;
     const char *name = data_name(search->arena, analysis, link);
     struct finding *finding =
@@ -142,7 +142,6 @@ void find_dependency_chains(struct finding_search *search)
         for (uint32_t i = 0; is_judged(*hot) && i < (*hot)->graph.loops.count; i++) {
             if ((*hot)->loops[i].chain.instruction_count && is_unexplained(search, *hot, i))
                 judge_chain(search, *hot, i);
-            if (is_unexplained(search, *hot, i))
-                judge_search(search, *hot, i);
+            judge_search(search, *hot, i);
         }
 }
