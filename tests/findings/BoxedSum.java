@@ -1,26 +1,26 @@
 import java.util.Random;
 
-/** Adds up in a Long, or in a long. */
+/** Adds up in an array of Longs, or of longs. */
 public class BoxedSum {
     // seconds: 0.8
     // record: -F 3000
     // says: java.lang.Long
     static final int[] VALUES = new Random(1).ints(4096).toArray();
+    static final Long[] BOXED = {0L, 0L, 0L, 0L, 0L, 0L, 0L, 0L};
+    static final long[] PLAIN = new long[8];
 
     static long slow() {
-        Long sum = 0L;
         for (int value : VALUES) {
-            sum += value; // finding: allocation
+            BOXED[value & 7] += value; // finding: allocation
         }
-        return sum;
+        return BOXED[0];
     }
 
     static long mended() {
-        long sum = 0;
         for (int value : VALUES) {
-            sum += value;
+            PLAIN[value & 7] += value;
         }
-        return sum;
+        return PLAIN[0];
     }
 
     public static void main(String[] arguments) {

@@ -1,8 +1,8 @@
-/** Keeps each record for a while in a small heap, or writes over the oldest. */
+/** Keeps each record for a while beyond a small young generation, or writes over the oldest. */
 public class History {
     // seconds: 0.8
     // record: -F 3000
-    // flags: -XX:+UseSerialGC -Xms40m -Xmx40m -Xmn3m
+    // flags: -XX:+UseSerialGC -Xms200m -Xmx200m -Xmn3m
     static final class Record { long time, value; }
 
     static final Record[] RECENT = new Record[1 << 19];

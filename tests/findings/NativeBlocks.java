@@ -4,7 +4,7 @@ import sun.misc.Unsafe;
 /** Takes a fresh block of native memory for each job, or reuses one. */
 public class NativeBlocks {
     // seconds: 0.8
-    // record: -F 3000
+    // record: -g -F 3000
     static final Unsafe UNSAFE = findUnsafe();
     static final long SIZE = 40 << 20, REUSED = UNSAFE.allocateMemory(SIZE);
 

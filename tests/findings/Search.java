@@ -1,5 +1,7 @@
 /** Leaves a recursion by throwing its answer, or by returning it. */
 public class Search {
+    // record: -g
+    // says: Search$Found
     static final class Found extends RuntimeException {
         final int depth;
 

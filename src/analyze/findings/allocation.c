@@ -8,6 +8,7 @@
 #define SMALLEST_ALLOCATION 0.05
 #define SMALLEST_WITH_EFFECTS 0.1
 #define SMALLEST_COLLECTOR 0.15
+#define MANY_FAULTS 0.25
 #define NOTABLE_EFFECT 0.02
 #define SMALLEST_ORPHAN_PART 0.05
 /* Short-lived objects cost less to collect than to make. So a collector that takes far more is copying live ones. */
@@ -18,6 +19,9 @@ enum { FEWEST_PAUSES = 8 };
 #define NATIVE_ALLOCATORS                                                                                              \
     TEXT_LIST("malloc", "calloc", "realloc", "operator new*", "*__rust_alloc*", "*__rust_realloc",                     \
               "runtime.newobject", "runtime.mallocgc*", "runtime.makeslice", "runtime.growslice")
+#define YOUNG_COLLECTIONS                                                                                              \
+    TEXT_LIST("*DefNew*", "*ScanClosure*", "G1ParScanThreadState::*", "*G1ScanCard*", "PSPromotionManager::*",         \
+              "PSCardTable::*", "*PSPushContents*")
 #define EXPLICIT_COLLECTIONS TEXT_LIST("java.lang.System::gc", "java.lang.Runtime::gc", "runtime.GC")
 
 static bool gives_memory_back(const struct time_piece *piece)
@@ -186,8 +190,11 @@ static void add_gc(struct finding_search *search, const struct causes *allocatio
     const struct causes *causes = is_requested                                                     ? &requests
                                   : triggers.total > allocation->total && !allocation->names.count ? &triggers
                                                                                                    : allocation;
-    /* A few stray allocations do not fill a heap. */
-    bool has_cause = causes != allocation || allocation->total >= SMALLEST_ORPHAN_PART * collector;
+    /* Only allocation sets off a collection of the young objects. For any other, a few stray allocations are no proof.
+     */
+    struct tally young = functions_tally(search->report, YOUNG_COLLECTIONS);
+    bool has_cause = causes != allocation || allocation->total >= SMALLEST_ORPHAN_PART * collector ||
+                     (allocation->names.count && report_share(search->report, &young, 0) > collector / 4);
     struct finding *finding =
         causes_to_finding(search, has_cause ? causes : &(struct causes){0}, FINDING_GC, CERTAINTY_SHOWN,
                           is_requested                       ? "Collections on request"
@@ -205,18 +212,45 @@ static void add_gc(struct finding_search *search, const struct causes *allocatio
     heap_faults_take(search, collector);
 }
 
+/* G1 looks again at each old object that a reference is stored into. That follows from stores, and not from garbage. */
+static void add_refinement(struct finding_search *search, double collector, double refining)
+{
+    AUTO(causes_free) struct causes stores = {0};
+    vector_each (piece, &search->report->time_totals.overheads)
+        if (overhead_is_in(search, piece, row_of_kind(TIME_GC_BARRIERS)))
+            causes_add_piece(search, &stores, piece,
+                             stack_reader_find_own(stack_reader_of_piece(search->cache, piece)));
+    causes_sort(&stores);
+    struct finding *finding =
+        causes_to_finding(search, &stores, FINDING_GC, CERTAINTY_SHOWN, "Stores of references that G1 must track");
+    finding->share = MIN(collector + stores.total, 1);
+    finding_tell(search, finding,
+                 "The collector takes %s of the CPU time, and at least %s in scanning old objects that were written "
+                 "to. The barriers of those stores take %s.",
+                 text_share(collector, 1).text, text_share(refining, 1).text, text_share(stores.total, 1).text);
+    causes_tell_lines(search, finding, &stores);
+    finding->advice = "store references into long-lived objects less often, or run with -XX:+UseParallelGC, which "
+                      "leaves that work to its pauses.";
+    overhead_take_all(search, row_of_kind(TIME_GC_BARRIERS));
+}
+
 void find_allocation_or_gc(struct finding_search *search)
 {
     const struct report *report = search->report;
     double collector = report_share(report, report->time_totals.parts[PART_COLLECTOR], 0),
            allocation = overhead_share(search, row_of_kind(TIME_ALLOCATION));
+    struct tally refinement = functions_tally(report, TEXT_LIST("G1*efine*", "*G1ConcurrentRefine*"));
+    if (collector >= SMALLEST_COLLECTOR && report_share(report, &refinement, 0) > collector / 2) {
+        add_refinement(search, collector, report_share(report, &refinement, 0));
+        collector = 0;
+    }
     uint64_t pauses = report->profile->activities[ACTIVITY_GC_PAUSE].count;
     bool is_gc = collector >= SMALLEST_COLLECTOR && collector > COLLECTOR_TO_ALLOCATION * allocation &&
                  (!pauses || pauses >= FEWEST_PAUSES);
     /* What a collector spends beyond that is not the fault of this allocation. */
     double effect = MIN(collector, COLLECTOR_TO_ALLOCATION * allocation);
     double faults = heap_faults_share(search, allocation);
-    if (!is_gc && (allocation < (faults > SMALLEST_WITH_EFFECTS ? NOTABLE_EFFECT : SMALLEST_ALLOCATION) ||
+    if (!is_gc && (allocation < (faults > MANY_FAULTS ? NOTABLE_EFFECT : SMALLEST_ALLOCATION) ||
                    allocation + effect + faults < SMALLEST_WITH_EFFECTS))
         return;
     AUTO(causes_free) struct causes causes = find_causes(search);

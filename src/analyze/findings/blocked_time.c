@@ -14,6 +14,7 @@
 /* This is a part of the wall time. A program may wait for a moment as it starts and ends. */
 #define SMALLEST_STANDSTILL 0.3
 #define SHORTEST_STANDSTILL (300 * MILLISECOND)
+#define SMALLEST_LOCKING_CODE 0.3
 #define SHORTEST_CONTENTION (50 * MILLISECOND)
 
 /* A thread works if it runs for at least this part of what the busiest does. */
@@ -30,15 +31,18 @@ enum { WORKER_DIVISOR = 10, FEWEST_SIGNS = 4, SIGNS_TO_DOUBTS = 3 };
               "*Synchronizer$Node::*", "*.LockSupport::park", "*.LockSupport::unpark", "*Unsafe::unpark",              \
               "*Unsafe::park", "Unsafe_Park", "Unsafe_Unpark")
 #define CONTENDED_MUTEX                                                                                                \
-    TEXT_LIST("*lll_lock_wait*", "*lll_lock_wake*", "*lll_unlock_wake*", "futex_wait", "*pthread_rwlock_*lock_full*",  \
+    TEXT_LIST("*lll_lock_wait*", "*lll_lock_wake*", "*lll_unlock_wake*", "*pthread_rwlock_*lock_full*",                \
               "*Mutex*::lock_contended", "*sync.(*Mutex).lockSlow", "*sync.(*Mutex).unlockSlow")
+#define QUEUES_FOR_LOCK TEXT_LIST("*Synchronizer::acquire", "*Synchronizer::acquireQueued")
 /* These use the same machinery to wait for something else. */
 #define JAVA_CONDITIONS                                                                                                \
     TEXT_LIST("*$ConditionObject::*", "*$ConditionNode::*", "ObjectMonitor::wait", "ObjectMonitor::*otify*",           \
               "java.lang.Object::wait*", "java.lang.Object::notify*", "*.SynchronousQueue*", "*.LinkedTransferQueue*", \
               "*.FutureTask::awaitDone", "*.CompletableFuture::waitingGet", "*.ForkJoinPool::*", "*.CountDownLatch*",  \
               "*.Semaphore*", "*.Phaser*", "*.Exchanger*", "*.LockSupport::parkNanos")
-#define NATIVE_CONDITIONS TEXT_LIST("*pthread_cond_*", "*Condvar*")
+#define NATIVE_CONDITIONS                                                                                              \
+    TEXT_LIST("*pthread_cond_*", "*Condvar*", "*futex_abstimed_wait*", "*pthread_barrier_*", "*sem_*wait*",            \
+              "runtime.chan*", "runtime.selectgo")
 
 #define TAKES_JAVA_LOCK TEXT_LIST("java.util.concurrent.locks.*Lock*::lock*", "*.StampedLock::*Lock*")
 #define TAKES_NATIVE_LOCK                                                                                              \
@@ -145,25 +149,49 @@ static struct causes find_waits(struct finding_search *search, enum wait_purpose
 
 enum lock_sort { LOCK_NONE, LOCK_MONITOR, LOCK_QUEUED, LOCK_MUTEX };
 
-/* Returns the sort of lock whose slow path has samples, unless those may well be of conditions. */
-static enum lock_sort find_contended_sort(const struct report *report)
+/* C2 leaves out what has never run, so its call of the queue's slow path shows that the lock has been found taken. */
+static bool hot_code_has_met_taken_lock(const struct finding_search *search)
 {
-    if (runtime_family_of(report->profile) != FAMILY_JVM) {
-        uint64_t signs = innermost_tally(report, CONTENDED_MUTEX).samples;
-        return signs >= FEWEST_SIGNS && signs > SIGNS_TO_DOUBTS * innermost_tally(report, NATIVE_CONDITIONS).samples
-                   ? LOCK_MUTEX
-                   : LOCK_NONE;
+    double share = 0;
+    vector_each (hot, &search->hot) {
+        const struct code *code = (*hot)->decoded->code;
+        bool has_call = false;
+        for (uint32_t i = 0; code->producer == PRODUCER_C2 && !has_call && i < (*hot)->count; i++)
+            has_call = analysis_target(*hot, i) && text_matches_any(QUEUES_FOR_LOCK, analysis_target(*hot, i));
+        struct tally tally = code_first_tally(code);
+        share += has_call ? report_share(search->report, &tally, 0) : 0;
     }
-    uint64_t monitors = innermost_tally(report, CONTENDED_MONITOR).samples,
-             queues = innermost_tally(report, CONTENDED_QUEUE).samples;
+    return share >= SMALLEST_LOCKING_CODE;
+}
+
+/* Returns the sort of lock whose slow path has samples, unless those may well be of conditions. */
+static enum lock_sort find_contended_sort(const struct finding_search *search, struct workers workers)
+{
+    const struct report *report = search->report;
+    enum runtime_family family = runtime_family_of(report->profile);
+    /* The mutexes beneath another runtime are its own. */
+    if (family == FAMILY_OTHER_JIT)
+        return LOCK_NONE;
+    if (family != FAMILY_JVM) {
+        uint64_t signs = functions_tally(report, CONTENDED_MUTEX).samples,
+                 doubts = functions_tally(report, NATIVE_CONDITIONS).samples;
+        return signs >= FEWEST_SIGNS && signs > SIGNS_TO_DOUBTS * doubts ? LOCK_MUTEX : LOCK_NONE;
+    }
+    uint64_t monitors = functions_tally(report, CONTENDED_MONITOR).samples,
+             queues = innermost_tally(report, CONTENDED_QUEUE).samples,
+             doubts = innermost_tally(report, JAVA_CONDITIONS).samples;
     if (!innermost_tally(report, TEXT_LIST("java.util.concurrent.locks.*Lock::*", "java.util.concurrent.locks.*Lock$*",
                                            "*Synchronizer::*"))
              .samples)
         queues = 0;
     uint64_t signs = MAX(monitors, queues);
-    if (signs < FEWEST_SIGNS || signs <= SIGNS_TO_DOUBTS * innermost_tally(report, JAVA_CONDITIONS).samples)
-        return LOCK_NONE;
-    return monitors >= queues ? LOCK_MONITOR : LOCK_QUEUED;
+    if (signs >= FEWEST_SIGNS && signs > SIGNS_TO_DOUBTS * doubts)
+        return monitors >= queues ? LOCK_MONITOR : LOCK_QUEUED;
+    /* A lock that seldom changes hands leaves few samples, but keeps all but its holder blocked. */
+    bool is_serial = workers.blocked_often > workers.running &&
+                     (double)report->profile->threads.all_blocked <
+                         SMALLEST_SHOWN_CONTENTION * (double)report->profile->selected_duration;
+    return is_serial && !doubts && hot_code_has_met_taken_lock(search) ? LOCK_QUEUED : LOCK_NONE;
 }
 
 /* Adds the lines of the CPU time in the locks' slow paths, and returns that time. */
@@ -228,7 +256,7 @@ void find_lock_contention(struct finding_search *search)
     struct workers workers = find_workers(profile);
     AUTO(causes_free) struct causes causes = find_waits(search, WAIT_FOR_LOCK);
     bool has_cpu_time = search->has_cpu_time;
-    enum lock_sort sort = workers.count > 1 && has_cpu_time ? find_contended_sort(report) : LOCK_NONE;
+    enum lock_sort sort = workers.count > 1 && has_cpu_time ? find_contended_sort(search, workers) : LOCK_NONE;
     double waited = causes.total,
            cpu_time = (double)thread_times_sum(&profile->threads).running * (1 - hidden_kernel_share(report));
     double spinning = sort || (waited > 0 && has_cpu_time) ? add_spinning(search, &causes, cpu_time) : 0;
@@ -269,7 +297,7 @@ void find_lock_contention(struct finding_search *search)
     if (locks)
         finding_tell(search, finding, "They waited for %s.", locks);
     else if (sort)
-        finding_tell(search, finding, "Their samples show the slow path of %s.", sorts[sort]);
+        finding_tell(search, finding, "Their code takes the slow path of %s.", sorts[sort]);
     causes_tell_lines(search, finding, &causes);
     finding->advice = lock_advice(runtime_family_of(profile));
     take_effects_of_lock(search);

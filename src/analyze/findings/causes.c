@@ -13,12 +13,14 @@ enum { LISTED_LIMIT = 3 };
 
 void causes_add_line(struct causes *causes, struct code_line line, struct code_place place, double share)
 {
-    if (!line.frame)
+    /* An interpreted method whose name was not found is no place to look. */
+    if (!line.frame || (line.code->producer == PRODUCER_INTERPRETER && !(line.code->flags & CODE_BYTECODES)))
         return;
-    uint64_t number = map_get(&causes->line_numbers, (uintptr_t)line.frame->method, line.frame->line);
+    uint64_t owner = (uintptr_t)(line.frame->file && line.frame->line ? line.frame->file : line.frame->method),
+             number = map_get(&causes->line_numbers, owner, line.frame->line);
     if (!number) {
         vector_push(&causes->lines, {.line = line});
-        map_set(&causes->line_numbers, (uintptr_t)line.frame->method, line.frame->line, number = causes->lines.count);
+        map_set(&causes->line_numbers, owner, line.frame->line, number = causes->lines.count);
     }
     struct line_share *known = &causes->lines.items[number - 1];
     known->share += share;

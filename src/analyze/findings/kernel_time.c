@@ -28,10 +28,21 @@ static bool is_enough_of_a_sign(const struct report *report, double share)
            share * (double)event->total.samples >= FEWEST_SIGNS;
 }
 
+/* The timer sampler leaves none of the kernel's time out, but puts it on the instruction that entered the kernel. */
+static double unseen_kernel_share(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    const struct profile_event *event = profile->events.items;
+    bool is_whole = profile->cpu_time.total && event->total.samples == event->unfiltered.samples;
+    return profile->properties.method == SAMPLED_BY_TIMER && is_whole
+               ? MIN((double)profile->cpu_time.kernel / (double)profile->cpu_time.total, 1)
+               : hidden_kernel_share(report);
+}
+
 static void tell_hidden(struct finding_search *search, struct finding *finding, const char *sign)
 {
     finding_tell(search, finding, "The kernel has %s of the CPU time and cannot be sampled, but %s.",
-                 text_share(hidden_kernel_share(search->report), 1).text, sign);
+                 text_share(unseen_kernel_share(search->report), 1).text, sign);
 }
 
 struct touch {
@@ -155,7 +166,7 @@ static void add_hidden_faults(struct finding_search *search)
     const struct report *report = search->report;
     struct touch touch = find_hottest_touch(search);
     AUTO(causes_free) struct causes entries = find_system_call_entries(search);
-    AUTO(causes_free) struct causes causes = {.total = hidden_kernel_share(report)};
+    AUTO(causes_free) struct causes causes = {.total = unseen_kernel_share(report)};
     struct finding *allocation = search_greatest(search, FINDING_ALLOCATION);
     bool is_of_heap = (allocation && runtime_family_of(report->profile) != FAMILY_NATIVE) ||
                       search_greatest(search, FINDING_GC) || search_greatest(search, FINDING_EXCEPTIONS);
@@ -183,7 +194,7 @@ static void add_hidden_faults(struct finding_search *search)
 void find_page_faults(struct finding_search *search)
 {
     const struct report *report = search->report;
-    if (hidden_kernel_share(report) >= SMALLEST_HIDDEN_SHARE) {
+    if (unseen_kernel_share(report) >= SMALLEST_HIDDEN_SHARE) {
         add_hidden_faults(search);
         return;
     }
@@ -239,7 +250,9 @@ static void infer_system_callers(struct finding_search *search, struct causes *c
         if (part >= SMALLEST_ENTRY_PART * 2 && !is_for_waiting(callee->name))
             causes_infer(search, causes, TEXT_LIST(callee->name, plain_name(callee->name)), unplaced * part, NULL);
     }
-    /* So do the streams of C and C++. */
+    if (!callees->names.count)
+        causes_infer(search, causes, MOVES_DATA, unplaced, NULL);
+    /* The streams of C and C++ write through a pointer too. */
     if (!causes->lines.count && entries->names.count && text_equal(plain_name(entries->names.items->name), "write"))
         causes_infer(search, causes, TEXT_LIST("fflush", "std::*ostream*::flush*", "std::endl*"), unplaced, NULL);
 }
@@ -259,6 +272,8 @@ static void add_system_calls(struct finding_search *search, struct causes *cause
 {
     const struct report *report = search->report;
     bool is_hidden = hidden_kernel_share(report) >= SMALLEST_HIDDEN_SHARE;
+    bool is_mostly_nameless =
+        overhead_share(search, row_of_part(PART_SYSTEM_CALLS)) + entries->total < causes->total / 3;
     double unnamed = causes->names.count ? 0 : causes->total;
     vector_each (entry, &entries->names)
         if (unnamed > 0 && !is_for_waiting(entry->name))
@@ -267,8 +282,9 @@ static void add_system_calls(struct finding_search *search, struct causes *cause
     if (!report->profile->calls.has_stacks)
         infer_system_callers(search, causes, entries);
     causes_sort(causes);
-    struct finding *finding = causes_to_finding(search, causes, FINDING_SYSTEM_CALLS,
-                                                is_hidden ? CERTAINTY_LIKELY : CERTAINTY_SHOWN, "System calls");
+    struct finding *finding =
+        causes_to_finding(search, causes, FINDING_SYSTEM_CALLS,
+                          is_hidden || is_mostly_nameless ? CERTAINTY_LIKELY : CERTAINTY_SHOWN, "System calls");
     const char *calls = causes_list_names(search, causes);
     if (is_hidden)
         tell_hidden(search, finding,
@@ -308,9 +324,13 @@ void find_system_calls(struct finding_search *search)
         causes.total = (hidden + (1 - hidden) * entries.total) * for_work / entries.total;
         add_lines_of_entries(search, &causes, &entries);
     } else if (search->has_cpu_time) {
+        /* A few long calls leave no samples where they return. */
+        struct tally sleeping = functions_tally(report, TEXT_LIST("*futex*", "*nanosleep*"));
+        are_for_work |= entries_for_waiting(&entries) + report_share(report, &sleeping, 0) < SMALLEST_ENTRY_PART / 2;
         /* Without a stack, much of a call's work is in functions that anything may use. */
-        bool has_the_rest =
-            overhead_share(search, row_of_part(PART_SYSTEM_CALLS)) > overhead_share(search, row_of_part(PART_FAULTS));
+        bool has_the_rest = !search_greatest(search, FINDING_PAGE_FAULTS) &&
+                            overhead_share(search, row_of_part(PART_SYSTEM_CALLS)) >
+                                report_share(report, report->time_totals.parts[PART_FAULTS], 0);
         vector_each (piece, &report->time_totals.overheads) {
             bool is_call = overhead_is_in(search, piece, row_of_part(PART_SYSTEM_CALLS)) ||
                            (!piece->path && has_the_rest &&

@@ -64,13 +64,23 @@ double heap_faults_take(struct finding_search *search, double cause)
     return share;
 }
 
-struct tally innermost_tally(const struct report *report, const char *const *globs)
+static struct tally table_tally(const row_table *rows, const char *const *globs)
 {
     struct tally sum = {0};
-    vector_each (row, &report->innermost)
+    vector_each (row, rows)
         if (text_matches_any(globs, row->name))
             tally_add(&sum, *row->tally);
     return sum;
+}
+
+struct tally innermost_tally(const struct report *report, const char *const *globs)
+{
+    return table_tally(&report->innermost, globs);
+}
+
+struct tally functions_tally(const struct report *report, const char *const *globs)
+{
+    return table_tally(&report->methods, globs);
 }
 
 /* The report's own figure is of the whole run. The threads' times are of the selection. */

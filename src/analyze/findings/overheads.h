@@ -36,6 +36,9 @@ double heap_faults_take(struct finding_search *search, double cause);
 /* Returns the samples of the innermost methods and functions that the globs match. */
 struct tally innermost_tally(const struct report *report, const char *const *globs);
 
+/* Does the same for whole functions, with all that they inlined. */
+struct tally functions_tally(const struct report *report, const char *const *globs);
+
 /* Returns the share of the selected CPU time that was in a kernel which could not be sampled, or 0. */
 double hidden_kernel_share(const struct report *report);
 

@@ -57,7 +57,7 @@ struct time_totals {
     struct tally *parts[TIME_PART_COUNT];
     VECTOR(struct subject_row) subjects;
     VECTOR(struct kind_instruction) instructions;
-    /* These are the first event's pieces of allocation, locks, the runtime and the kernel, which findings explain. */
+    /* These are the first event's pieces of allocation, barriers, locks, the runtime and the kernel. */
     time_piece_vector overheads;
 };
 

@@ -125,7 +125,8 @@ static void list_instructions(const struct piece_cutter *cutter)
 
 static bool is_overhead(struct time_class time)
 {
-    return time.kind == TIME_ALLOCATION || time.kind == TIME_LOCKS || time.kind == TIME_KERNEL ||
+    return time.kind == TIME_ALLOCATION || time.kind == TIME_LOCKS || time.kind == TIME_GC_BARRIERS ||
+           time.kind == TIME_KERNEL ||
            (time.kind == TIME_RUNTIME && time.part != PART_INTERPRETER && time.part != PART_COMPILER);
 }
 
