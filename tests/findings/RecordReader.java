@@ -21,7 +21,8 @@ public class RecordReader {
 
     public static void main(String[] arguments) throws IOException {
         FileInputStream file = new FileInputStream("/dev/zero");
-        DataInputStream plain = new DataInputStream(file), buffered = new DataInputStream(new BufferedInputStream(file));
+        DataInputStream plain = new DataInputStream(file), buffered =
+                                                                   new DataInputStream(new BufferedInputStream(file));
         Trial.run(arguments, () -> total(plain), () -> total(buffered));
     }
 }

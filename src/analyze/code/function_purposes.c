@@ -290,6 +290,10 @@ struct function_purpose function_purpose_of(const struct code *code)
     enum library_role role = library_role_of(code);
     if (code->kind == KIND_RUNTIME || role == LIBRARY_RUNTIME)
         return of_runtimes_file(code);
+    /* .NET dispatches exceptions in managed code. */
+    if (code->kind == KIND_JIT &&
+        text_matches_any(TEXT_LIST("*] System.Runtime.EH::*", "*] System.Runtime.StackFrameIterator::*"), code->name))
+        return of_runtime(PART_EXCEPTIONS);
     if (find_in_v8(code, &purpose) || code->kind != KIND_NATIVE)
         return purpose;
     const char *in_go = code->flags & CODE_FROM_GO ? after(code->name, "runtime.") : NULL;

@@ -178,7 +178,7 @@ static const char *gc_advice(enum runtime_family family)
     if (family == FAMILY_GO)
         return "keep fewer pointers alive, allocate less, or raise GOGC.";
     return "keep fewer objects alive, or for less long, or give the young generation more room, as Node's "
-           "--max-semi-space-size does.";
+           "--max-semi-space-size and .NET's GCgen0size do.";
 }
 
 static void add_gc(struct finding_search *search, const struct causes *allocation, double collector)
@@ -202,9 +202,13 @@ static void add_gc(struct finding_search *search, const struct causes *allocatio
                                                              : "Garbage collection");
     const char *classes = has_cause && causes == allocation ? causes_list_names(search, allocation) : NULL;
     finding->share = MIN(collector + allocation->total, 1);
-    finding_tell(search, finding, "The collector takes %s of the CPU time, and allocating %s%s%s.",
-                 text_share(collector, 1).text, text_share(allocation->total, 1).text, classes ? ": " : "",
-                 classes ? classes : "");
+    const char *allocating =
+        allocation->total >= NOTABLE_EFFECT / 2 || classes
+            ? arena_format(search->arena, ", and allocating %s%s%s", text_share(allocation->total, 1).text,
+                           classes ? ": " : "", classes ? classes : "")
+            : "";
+    finding_tell(search, finding, "The collector takes %s of the CPU time%s.", text_share(collector, 1).text,
+                 allocating);
     tell_pauses(search, finding);
     causes_tell_lines(search, finding, causes);
     finding->advice =

@@ -1,4 +1,5 @@
 /* Exceptions that are thrown so often that their stack traces and their unwinding take much of the time. */
+#include "analyze/code/function_purposes.h"
 #include "analyze/findings/inferred_callers.h"
 #include "analyze/findings/overheads.h"
 #include "analyze/findings/rules.h"
@@ -6,8 +7,9 @@
 #include "base/text.h"
 
 #define SMALLEST_SHARE 0.05
-/* In a stripped JVM, this much in the wrapper of fillInStackTrace speaks for the nameless code beneath it. */
-#define SMALLEST_SIGN 0.002
+/* In a stripped runtime, this much in its few named functions for exceptions speaks for the nameless code beneath it.
+ */
+#define SMALLEST_SIGN 0.005
 #define SMALLEST_NAMELESS_SHARE 0.3
 
 #define FILLS_TRACE TEXT_LIST("java.lang.Throwable::fillInStackTrace", "java.lang.Throwable::<init>")
@@ -58,19 +60,33 @@ static void add_piece(struct finding_search *search, struct causes *causes, cons
         causes_add_name(causes, class_of_constructor(search, constructor), piece_share(search, piece));
 }
 
-/* Without stacks, the JVM's helpers for walking frames and for the arrays of a trace cannot be told from its others. */
+/* Without stacks, a runtime's helpers for walking frames and for the arrays of a trace cannot be told from its others.
+ */
 static double take_helpers(struct finding_search *search)
 {
     double share = 0;
     vector_each (piece, &search->report->time_totals.overheads) {
         bool is_helper = overhead_is_in(search, piece, row_of_part(PART_OTHER_RUNTIME)) ||
                          overhead_is_in(search, piece, row_of_kind(TIME_ALLOCATION));
-        if (is_helper && !piece->path && text_starts_with(piece->code->origin, "libjvm.")) {
+        if (is_helper && !piece->path && piece->code->kind == KIND_NATIVE &&
+            function_purpose_of(piece->code).standing != FUNCTION_OF_PROGRAM) {
             share += piece_share(search, piece);
             overhead_take(search, piece);
         }
     }
     return share;
+}
+
+static bool are_hidden_in_nameless_code(const struct finding_search *search, double sign)
+{
+    enum { FEWEST_SIGNS = 5 };
+    double nameless = 0;
+    vector_each (piece, &search->report->time_totals.overheads)
+        if (!piece->path && overhead_is_in(search, piece, row_of_part(PART_OTHER_RUNTIME)) &&
+            strstr(piece->code->name, "+0x"))
+            nameless += piece_share(search, piece);
+    return nameless >= SMALLEST_NAMELESS_SHARE && sign >= SMALLEST_SIGN &&
+           sign * (double)search->report->profile->events.items->total.samples >= FEWEST_SIGNS;
 }
 
 static const char *advice_for(enum runtime_family family, bool fills_traces)
@@ -88,10 +104,9 @@ void find_exceptions(struct finding_search *search)
     const struct report *report = search->report;
     enum runtime_family family = runtime_family_of(report->profile);
     struct time_class row = row_of_part(PART_EXCEPTIONS);
-    double share = overhead_share(search, row), rest = overhead_share(search, row_of_part(PART_OTHER_RUNTIME));
-    bool is_shown = share >= SMALLEST_SHARE;
-    if (!is_shown && (report->profile->calls.has_stacks || family != FAMILY_JVM || share < SMALLEST_SIGN ||
-                      rest < SMALLEST_NAMELESS_SHARE))
+    double share = overhead_share(search, row);
+    bool is_shown = share >= SMALLEST_SHARE, has_runtime = family == FAMILY_JVM || family == FAMILY_OTHER_JIT;
+    if (!is_shown && !(has_runtime && are_hidden_in_nameless_code(search, share)))
         return;
     AUTO(causes_free) struct causes causes = {0};
     vector_each (piece, &report->time_totals.overheads)
@@ -109,7 +124,7 @@ void find_exceptions(struct finding_search *search)
     overhead_take_all(search, row);
     struct finding *finding = causes_to_finding(search, &causes, FINDING_EXCEPTIONS,
                                                 is_shown ? CERTAINTY_SHOWN : CERTAINTY_LIKELY, "Exceptions");
-    double helpers = take_helpers(search), faults = heap_faults_take(search, share);
+    double helpers = has_runtime ? take_helpers(search) : 0, faults = heap_faults_take(search, share);
     const char *classes = causes_list_names(search, &causes);
     finding->share = MIN(share + helpers + faults, 1);
     finding_tell(search, finding, "%s takes %s of the time%s%s.",
@@ -117,7 +132,7 @@ void find_exceptions(struct finding_search *search)
                  text_share(share, 1).text, classes ? ": " : "", classes ? classes : "");
     if (helpers >= SMALLEST_FINDING_SHARE)
         finding_tell(search, finding,
-                     "Another %s is in the JVM's general code on the same threads, most likely for them.",
+                     "Another %s is in the runtime's general code on the same threads, most likely for them.",
                      text_share(helpers, 1).text);
     if (faults >= SMALLEST_FINDING_SHARE)
         finding_tell(search, finding, "Faults on the heap's new pages, which they fill, take %s.",

@@ -1,4 +1,5 @@
 /* Page faults and system calls that take much of the time, with the user's code that causes them. */
+#include "analyze/code/function_purposes.h"
 #include "analyze/findings/inferred_callers.h"
 #include "analyze/findings/kernel_entries.h"
 #include "analyze/findings/overheads.h"
@@ -123,6 +124,18 @@ static const char *system_call_of(struct finding_search *search, const struct ti
             name = line.code->name;
     }
     return name ? arena_intern(&search->report->profile->store->arena, plain_name(name)) : NULL;
+}
+
+/* V8 and Go collect and compile on threads that have no names of their own. */
+static bool is_for_runtime(struct finding_search *search, const struct time_piece *piece)
+{
+    struct stack_reader reader = stack_reader_of_piece(search->cache, piece);
+    for (struct code_line line; stack_reader_next(&reader, &line) && !line_is_programs_own(line);) {
+        enum time_part part = line.code->kind == KIND_NATIVE ? function_purpose_of(line.code).time.part : PART_NONE;
+        if (part == PART_COLLECTOR || part == PART_COMPILER || part == PART_AGENTS || part == PART_CLASS_LOADING)
+            return true;
+    }
+    return false;
 }
 
 static bool gives_pages_back(const char *call)
@@ -323,7 +336,8 @@ void find_system_calls(struct finding_search *search)
             return;
         causes.total = (hidden + (1 - hidden) * entries.total) * for_work / entries.total;
         add_lines_of_entries(search, &causes, &entries);
-    } else if (search->has_cpu_time) {
+    } else if (search->has_cpu_time &&
+               report_share(report, report->time_kinds[TIME_KERNEL], 0) + for_work >= SMALLEST_SHARE) {
         /* A few long calls leave no samples where they return. */
         struct tally sleeping = functions_tally(report, TEXT_LIST("*futex*", "*nanosleep*"));
         are_for_work |= entries_for_waiting(&entries) + report_share(report, &sleeping, 0) < SMALLEST_ENTRY_PART / 2;
@@ -337,7 +351,8 @@ void find_system_calls(struct finding_search *search)
                             (overhead_is_in(search, piece, row_of_part(PART_OTHER_KERNEL)) ||
                              overhead_is_in(search, piece, row_of_part(PART_PAGES))));
             const char *call = is_call && piece->path ? system_call_of(search, piece) : NULL;
-            if (!is_call || (piece->path ? call && is_for_waiting(call) : !are_for_work))
+            if (!is_call ||
+                (piece->path ? (call && is_for_waiting(call)) || is_for_runtime(search, piece) : !are_for_work))
                 continue;
             causes_add_piece(search, &causes, piece,
                              stack_reader_find_own(stack_reader_of_piece(search->cache, piece)));

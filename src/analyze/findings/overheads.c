@@ -3,6 +3,7 @@
 #include "analyze/findings/causes.h"
 #include "analyze/findings/stack_reader.h"
 #include "base/text.h"
+#include "profile/model/library_role.h"
 
 /* In the map of claims, this stands in place of a code's number for the pieces that are taken. */
 #define TAKEN_PIECES UINT64_MAX
@@ -108,8 +109,10 @@ enum runtime_family runtime_family_of(const struct profile *profile)
         enum runtime_family family = code_is_hotspots(*code) || text_starts_with((*code)->origin, "libjvm.")
                                          ? FAMILY_JVM
                                      : (*code)->flags & CODE_FROM_GO ? FAMILY_GO
-                                     : (*code)->kind == KIND_JIT     ? FAMILY_OTHER_JIT
-                                                                     : FAMILY_NATIVE;
+                                     : (*code)->kind == KIND_JIT || text_starts_with((*code)->name, "v8::") ||
+                                             library_role_of(*code) == LIBRARY_RUNTIME
+                                         ? FAMILY_OTHER_JIT
+                                         : FAMILY_NATIVE;
         weights[family] += code_first_tally(*code).weight;
     }
     enum runtime_family best = FAMILY_JVM;

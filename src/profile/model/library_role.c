@@ -37,7 +37,8 @@ enum library_role library_role_of(const struct code *code)
     for (size_t i = 0; code->kind == KIND_NATIVE && i < COUNT_OF(libraries); i++)
         if (text_matches(libraries[i].glob, code->origin))
             return libraries[i].role;
-    return LIBRARY_OF_PROGRAM;
+    return code->kind == KIND_NATIVE && code->path && text_ends_with(code->path, "/bin/node") ? LIBRARY_STANDARD
+                                                                                              : LIBRARY_OF_PROGRAM;
 }
 
 bool method_is_programs_own(const struct code *code, const char *method, const char *file)
@@ -47,6 +48,7 @@ bool method_is_programs_own(const struct code *code, const char *method, const c
                                            "jdk.*",
                                            "sun.*",
                                            "System.*",
+                                           "*] System.*",
                                            "std::*",
                                            "core::*",
                                            "alloc::*",
