@@ -73,34 +73,34 @@ static uint32_t frame_of_poll(const struct correcting *correcting, uint32_t loop
 }
 
 /*
- * When C2 inlines a call late, as it does for boxing, it may file much of an unrelated loop under that call. Those
- * instructions go back to the method whose loop it is, with no line.
+ * When C2 inlines a call late, as it does for boxing, it may file much of an unrelated loop under that call, and
+ * it files single instructions under any other. Those go back to the method whose loop it is, with no line.
  */
 static void return_to_loop(const struct correcting *correcting, uint32_t loop, struct block_range blocks)
 {
     const struct code_analysis *analysis = correcting->analysis;
     const struct line_table *lines = &correcting->frames->lines;
-    uint32_t anchor = frame_of_poll(correcting, loop, blocks), count = 0, strangers = 0, misfiled = 0;
+    uint32_t anchor = frame_of_poll(correcting, loop, blocks), count = 0, strangers = 0;
     if (anchor == NO_FRAME)
         return;
     struct line_frame owner = lines->frames.items[anchor];
+    AUTO(vector_free) VECTOR(uint32_t) misfiled = {0};
     each_instruction_in (i, analysis, blocks) {
         const struct line_frame *frame = is_own(analysis, loop, i) ? frame_of(correcting, i) : NULL;
         count += frame != NULL;
-        if (frame && !is_within(lines, frame, &owner))
-            *(is_call_record(frame) && analysis_instruction(analysis, i)->flow != FLOW_CALL ? &misfiled : &strangers) +=
-                1;
+        if (!frame || is_within(lines, frame, &owner))
+            continue;
+        bool is_call = analysis_instruction(analysis, i)->flow == FLOW_CALL;
+        strangers += is_call || !is_call_record(frame);
+        if (!is_call && (is_call_record(frame) || !is_within(lines, &owner, frame)))
+            vector_push(&misfiled, i);
     }
-    if (!misfiled || strangers > MOST_STRANGERS * count)
+    if (!misfiled.count || strangers > MOST_STRANGERS * count)
         return;
     uint32_t unknown_line = code_frames_add(
         correcting->frames, (struct line_frame){.caller = owner.caller, .method = owner.method, .bci = -1});
-    each_instruction_in (i, analysis, blocks) {
-        const struct line_frame *frame = is_own(analysis, loop, i) ? frame_of(correcting, i) : NULL;
-        if (frame && is_call_record(frame) && !is_within(lines, frame, &owner) &&
-            analysis_instruction(analysis, i)->flow != FLOW_CALL)
-            correcting->chosen[i] = unknown_line;
-    }
+    vector_each (index, &misfiled)
+        correcting->chosen[*index] = unknown_line;
 }
 
 static bool stays_in_loop(const struct code_analysis *analysis, uint32_t loop, uint32_t index)
@@ -225,10 +225,9 @@ void wrong_lines_correct(const struct code_analysis *analysis, struct code_frame
         const struct block *header = &graph->blocks.items[graph->loops.items[loop].header];
         struct block_range blocks = {.first = graph->by_rank + header->rank,
                                      .end = graph->by_rank + header->rank + header->dominated_count};
-        if (graph->loops.items[loop].has_inner_loop)
-            continue;
         return_to_loop(&correcting, loop, blocks);
-        follow_copies(&correcting, loop, blocks);
+        if (!graph->loops.items[loop].has_inner_loop)
+            follow_copies(&correcting, loop, blocks);
     }
     store(&correcting);
 }
