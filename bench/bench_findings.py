@@ -16,7 +16,8 @@ def run(folder: Path) -> None:
         rates = alternate({variant: [*command, variant, program.seconds] for variant in ("slow", "mended")},
                           lambda words: float(call(words, folder).split()[-1]))
         call([HOTASM, "record", *program.words("record"), "--", *command, "slow", program.seconds], folder)
-        is_right = any(first["kind"] == program.kind and first["line"] in program.lines
+        is_right = any(first["kind"] == program.kind and first["line"] in program.lines and
+                       first["file"].endswith(program.name)
                        for first in report_of(folder)["findings"][:1])
         verdicts[program.is_held_out].append(is_right)
         show(program.name + ("" if is_right else ", WRONG FINDING"), ratios(rates["mended"], rates["slow"]), at_least=1.1)

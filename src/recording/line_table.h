@@ -42,6 +42,12 @@ struct line_table {
     VECTOR(struct line_fault) faults;
 };
 
+/* Tells whether two frames of one table, which may be NULL, are known to have the same line. */
+static inline bool line_frames_agree(const struct line_frame *a, const struct line_frame *b)
+{
+    return a && b && a->method == b->method && a->line == b->line;
+}
+
 /* Says that the code from `offset` on belongs to `frame`. Offsets must not decrease. */
 void line_table_add_range(struct line_table *table, uint32_t offset, uint32_t frame);
 

@@ -16,7 +16,8 @@ import shlex
 from harness import ROOT, check_call
 
 FOLDER = ROOT / "tests/findings"
-COMPILERS = {".c": "gcc", ".cc": "g++"}
+COMPILERS = {".c": ["gcc", "-O2", "-g", "-pthread"], ".cc": ["g++", "-O2", "-g", "-pthread"],
+             ".rs": ["rustc", "-O", "-g"]}
 
 
 class Program:
@@ -50,7 +51,7 @@ class Program:
         program = folder / self.path.stem
         flags = [FOLDER / word if (FOLDER / word).is_file() else word for word in self.words("flags")]
         if not program.exists():
-            check_call(COMPILERS[self.path.suffix], "-O2", "-g", "-pthread", self.path, *flags, "-o", program)
+            check_call(*COMPILERS[self.path.suffix], self.path, *flags, "-o", program)
         return [program]
 
     @property

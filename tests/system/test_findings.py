@@ -11,8 +11,9 @@ def cases():
     """The first program of each kind and language always runs. All run with --all, and Java's on three JDKs."""
     seen = set()
     for program in PROGRAMS:
-        is_first = (program.kind, program.is_java) not in seen
-        seen.add((program.kind, program.is_java))
+        group = program.kind, program.path.suffix.replace("cc", "c")
+        is_first = group not in seen
+        seen.add(group)
         for version in (17, 8, 25) if program.is_java else (17,):
             name = f"{program.kind}-{program.name}" + (f"-{version}" if program.is_java else "")
             yield pytest.param(program, version, id=name, marks=[] if is_first and version == 17 else [slow])
@@ -47,3 +48,23 @@ def test_first_finding_is_the_cause(lab, builds, program, version):
 def test_twin_does_not_get_that_finding(lab, builds, program, version):
     findings = findings_of(lab, builds, program, version, "mended")
     assert program.kind not in [each["kind"] for each in findings], findings
+
+
+def near_miss(lab, name):
+    report = lab.profile(lab.cc("near_misses.c"), name)
+    assert report["look_ahead"]["walks"] and report["findings_limit"] in (None, "few-walks")
+    return report["findings"]
+
+
+def test_recurrence_is_not_told_to_use_vectors(lab):
+    assert "not-vectorised" not in [each["kind"] for each in near_miss(lab, "recurrences")]
+
+
+def test_two_shared_variables_are_two_findings(lab):
+    findings = [each for each in near_miss(lab, "counters") if each["kind"] == "true-sharing"]
+    assert sorted(each["evidence"][0].split("the variable ")[1].split(",")[0] for each in findings) == [
+        "errors", "requests"]
+
+
+def test_threads_that_work_in_turn_share_nothing(lab):
+    assert "true-sharing" not in [each["kind"] for each in near_miss(lab, "relay")]

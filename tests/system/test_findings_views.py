@@ -22,8 +22,8 @@ def runs(shared_folder, installation):
     lab = Lab(shared_folder / "runs", installation)
     for name, options, variant in (("slow", [], "slow"), ("mended", [], "mended"),
                                    ("blind", ["--no-look-ahead"], "slow")):
-        lab.hotasm("record", "-e", "cpu-clock", *options, "-o", name, "--", *command_of(lab, "partition.c"), variant, 1)
-    lab.hotasm("record", "-e", "cpu-clock", "-o", "chain", "--", *command_of(lab, "horner.c"), "slow", 1)
+        lab.hotasm("record", "-e", "cpu-clock", *options, "-o", name, "--", *command_of(lab, "partition.c"), variant, 2)
+    lab.hotasm("record", "-e", "cpu-clock", "-o", "chain", "--", *command_of(lab, "horner.c"), "slow", 2)
     return lab
 
 
@@ -61,7 +61,7 @@ def test_report_says_what_it_could_not_look_for(runs):
 
 def changes(lab, before, after):
     diff = json.loads(lab.hotasm("diff", before, after, "--format", "json").stdout)
-    return [(each["change"], each["kind"]) for each in diff["findings"]]
+    return [(each["change"], each["kind"]) for each in diff["findings"] if each["certain"]]
 
 
 def test_diff_says_which_findings_went_came_and_stayed(runs):
@@ -69,6 +69,7 @@ def test_diff_says_which_findings_went_came_and_stayed(runs):
     assert changes(runs, "mended", "slow") == [("came", "unpredictable-branch")]
     assert changes(runs, "slow", "slow") == [("stayed", "unpredictable-branch")]
     assert changes(runs, "slow", "blind") == [], "a run without look-ahead does not show that the cause has gone"
+    assert "is not sure" in " ".join(runs.hotasm("diff", "slow", "blind").stdout.split())
     assert "Went: Unpredictable branch at partition.c" in runs.hotasm("diff", "slow", "mended").stdout
 
 

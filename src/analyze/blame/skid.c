@@ -149,7 +149,7 @@ static void blame_shadow(const struct skid *skid, const struct block *block, uin
     for (uint32_t i = 0; piles_up && i < length; i++) {
         struct instruction_samples *sampled = samples_at(skid, shadow[i]);
         blame(skid, shadow[i], branch);
-        if (sampled)
+        if (sampled && !sampled->is_own_culprit)
             sampled->missed_branch = branch + 1;
     }
 }

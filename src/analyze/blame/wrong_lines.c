@@ -119,11 +119,6 @@ static bool are_copies(const struct code_analysis *analysis, uint32_t a, uint32_
     return first->opcode == second->opcode && first->constant == second->constant;
 }
 
-static bool is_same_line(const struct line_frame *a, const struct line_frame *b)
-{
-    return a && b && a->method == b->method && a->line == b->line;
-}
-
 /*
  * A branch that cannot leave a loop is not the loop's own test. If it has that test's line, and its unrolled copies
  * agree on another, then it has theirs.
@@ -141,13 +136,13 @@ static void follow_copies(const struct correcting *correcting, uint32_t loop, st
     }
     vector_each (branch, &branches) {
         uint32_t model = NO_INDEX;
-        bool agree = is_same_line(frame_of(correcting, *branch), test);
+        bool agree = line_frames_agree(frame_of(correcting, *branch), test);
         for (const uint32_t *copy = branches.items; agree && copy < branches.items + branches.count; copy++) {
             const struct line_frame *frame = frame_of(correcting, *copy);
-            if (!frame || is_same_line(frame, test) || !are_copies(analysis, *branch, *copy))
+            if (!frame || line_frames_agree(frame, test) || !are_copies(analysis, *branch, *copy))
                 continue;
             agree = frame->method == test->method &&
-                    (model == NO_INDEX || is_same_line(frame, frame_of(correcting, model)));
+                    (model == NO_INDEX || line_frames_agree(frame, frame_of(correcting, model)));
             model = *copy;
         }
         if (agree && model != NO_INDEX)

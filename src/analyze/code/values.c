@@ -55,11 +55,6 @@ struct value values_incoming(const struct values *values, struct value merged, u
     return values->exits[(size_t)predecessor * LOCATION_COUNT + (merged.id - first_merge_id(values)) % LOCATION_COUNT];
 }
 
-struct value values_before_merge(const struct values *values, struct value value, uint32_t from)
-{
-    return values->exits[(size_t)from * LOCATION_COUNT + (value.id - first_merge_id(values)) % LOCATION_COUNT];
-}
-
 static struct value plus(struct value value, int64_t amount)
 {
     return (struct value){.id = value.id, .offset = (int32_t)((uint32_t)value.offset + (uint32_t)amount)};
@@ -193,7 +188,7 @@ static bool step_of_merge(const struct values *values, struct value value, uint3
     uint32_t found = 0;
     for (uint32_t i = 0; i < header->predecessor_count; i++) {
         uint32_t from = values->graph->predecessors[header->first_predecessor + i];
-        struct value next = values_before_merge(values, value, from);
+        struct value next = values_incoming(values, value, from);
         if (!flow_graph_loop_has(values->graph, loop, from))
             continue;
         if (next.id != value.id || (found++ && next.offset != *step))

@@ -42,9 +42,6 @@ uint32_t values_merge_block(const struct values *values, struct value value);
 /* Returns what a merged value is on the way in from one predecessor of its block. */
 struct value values_incoming(const struct values *values, struct value merged, uint32_t predecessor);
 
-/* Takes a value that merges at some block, and returns what it is at the end of one of that block's predecessors. */
-struct value values_before_merge(const struct values *values, struct value value, uint32_t from);
-
 /* Returns what a register held when the code was entered. */
 struct value value_on_entry(uint8_t reg);
 

@@ -34,8 +34,8 @@ void diff_findings_add(struct diff *diff)
                 is_listed |= change.sides[!side] &&
                              (earlier->sides[side] == finding || earlier->sides[!side] == change.sides[!side]);
             /* A side that could look for less does not show that a cause is absent. */
-            bool is_known = change.sides[!side] || sides[!side]->limit <= sides[side]->limit;
-            if (finding->share >= SMALLEST_CHANGE && is_known && !is_listed)
+            change.is_certain = change.sides[!side] || sides[!side]->limit == FINDINGS_UNLIMITED;
+            if (finding->share >= SMALLEST_CHANGE && !is_listed)
                 vector_push(&diff->findings, change);
         }
     }

@@ -19,7 +19,7 @@
 #define MOST_CLAIMED 0.3
 
 struct links {
-    uint32_t hottest, loads, floats;
+    uint32_t hottest, loads, additions, others;
     double share;
 };
 
@@ -34,7 +34,9 @@ static struct links links_of(const struct finding_search *search, const struct c
         const struct observed *observed = analysis->facts[i].observed;
         double share = search_unclaimed_share(search, analysis, i);
         links.loads += observed && observed->chained >= MOSTLY;
-        links.floats += operation->effort == EFFORT_FLOAT_ADD || operation->effort == EFFORT_FLOAT_MULTIPLY;
+        links.additions += operation->effort == EFFORT_FLOAT_ADD;
+        links.others +=
+            operation->effort != EFFORT_FLOAT_ADD && operation->verb != VERB_COPY && operation->verb != VERB_STORE;
         links.share += share;
         links.hottest = share > most ? i : links.hottest;
         most = fmax(most, share);
@@ -57,9 +59,9 @@ static const char *advice_for(const struct code_analysis *analysis, struct links
 {
     if (links.loads)
         return "keep the elements in an array, or follow several chains in one loop.";
-    if (!links.floats)
-        return "work on several independent values in each turn and combine them at the end, or take work out of "
-               "the chain.";
+    if (!links.additions || links.others)
+        return "take work out of the chain, or handle several independent series in one loop. A sum or a hash can be "
+               "kept in several parts, which are combined at the end.";
     return code_is_hotspots(analysis->decoded->code)
                ? "keep several partial results and combine them at the end. The JIT may not reorder floating point for "
                  "you, since that changes the rounding."

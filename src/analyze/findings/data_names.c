@@ -8,6 +8,7 @@ enum { TRACE_LIMIT = 8, MOST_WAYS = 3 };
 /* Where an address comes from: the instruction that first had it, and how far it has moved since. */
 struct origin {
     uint32_t instruction;
+    struct value root; /* This is the value itself, also if it came from a caller. It is VALUE_NONE if not known. */
     int64_t distance;
     bool comes_round; /* It has none of its own, but is a value that is being followed already. */
 };
@@ -51,15 +52,18 @@ static struct origin origin_of_merge(const struct code_analysis *analysis, struc
 {
     uint32_t merge = values_merge_block(&analysis->values, value);
     const struct block *block = merge == NO_INDEX ? NULL : &analysis->graph.blocks.items[merge];
-    if (!block || !block->predecessor_count || block->predecessor_count > MOST_WAYS)
+    if (!block)
+        return (struct origin){.instruction = NO_INDEX,
+                               .root = value_entry_register(value) == NO_REGISTER ? (struct value){0} : value};
+    if (!block->predecessor_count || block->predecessor_count > MOST_WAYS)
         return (struct origin){.instruction = NO_INDEX};
     struct origin found = {.instruction = NO_INDEX, .comes_round = true};
     for (uint32_t i = 0; i < block->predecessor_count; i++) {
         uint32_t from = analysis->graph.predecessors[block->first_predecessor + i];
-        struct origin way = origin_of(analysis, values_before_merge(&analysis->values, value, from), distance, trail);
+        struct origin way = origin_of(analysis, values_incoming(&analysis->values, value, from), distance, trail);
         if (way.comes_round)
             continue;
-        if (way.instruction == NO_INDEX || (!found.comes_round && way.instruction != found.instruction))
+        if (!way.root.id || (!found.comes_round && !values_equal(way.root, found.root)))
             return (struct origin){.instruction = NO_INDEX};
         found = way;
     }
@@ -74,8 +78,9 @@ static struct origin origin_of(const struct code_analysis *analysis, struct valu
         struct value reached = {.id = VALUE_CONSTANT,
                                 .offset = (int32_t)(uint32_t)((uint64_t)distance + (uint32_t)value.offset)};
         return named_constant(analysis, reached) != NO_INDEX
-                   ? (struct origin){.instruction = named_constant(analysis, reached)}
-                   : (struct origin){.instruction = named_constant(analysis, value), .distance = distance};
+                   ? (struct origin){.instruction = named_constant(analysis, reached), .root = reached}
+                   : (struct origin){
+                         .instruction = named_constant(analysis, value), .root = value, .distance = distance};
     }
     distance += value.offset;
     value = code_is_hotspots(analysis->decoded->code) ? object_of(analysis, value) : (struct value){.id = value.id};
@@ -90,10 +95,12 @@ static struct origin origin_of(const struct code_analysis *analysis, struct valu
         return origin_of_merge(analysis, value, distance, &here);
     const struct operation *operation = &analysis->operations[definer];
     if (operation->verb != VERB_ADDRESS)
-        return (struct origin){.instruction = operation->verb == VERB_COPY ? definer : NO_INDEX, .distance = distance};
+        return operation->verb == VERB_COPY
+                   ? (struct origin){.instruction = definer, .root = value, .distance = distance}
+                   : (struct origin){.instruction = NO_INDEX};
     distance += operation->memory.displacement;
     struct origin origin = origin_of(analysis, operands_of(analysis, definer)->base, distance, &here);
-    return origin.instruction == NO_INDEX && !origin.comes_round && operation->memory.scale == 1
+    return !origin.root.id && !origin.comes_round && operation->memory.scale == 1
                ? origin_of(analysis, operands_of(analysis, definer)->index, distance, &here)
                : origin;
 }
@@ -153,4 +160,23 @@ const char *data_name(struct arena *arena, const struct code_analysis *analysis,
         return NULL;
     return code_is_hotspots(analysis->decoded->code) ? java_name(arena, analysis, index)
                                                      : native_name(arena, analysis, index);
+}
+
+/* Constants that lie closer than this may be places in one array. */
+enum { LEAST_APART = 256 };
+
+bool data_is_apart(const struct code_analysis *analysis, uint32_t a, uint32_t b)
+{
+    struct origin first = origin_of(analysis, address_of(analysis, a).object, 0, NULL),
+                  second = origin_of(analysis, address_of(analysis, b).object, 0, NULL);
+    if (!first.root.id || !second.root.id)
+        return false;
+    if (first.root.id == VALUE_CONSTANT && second.root.id == VALUE_CONSTANT)
+        return llabs((int64_t)first.root.offset - second.root.offset) >= LEAST_APART;
+    if (first.instruction == NO_INDEX || second.instruction == NO_INDEX || first.root.id == second.root.id)
+        return first.root.id != second.root.id;
+    /* Two loads of one pointer give the same array. */
+    struct address from = address_of(analysis, first.instruction), other = address_of(analysis, second.instruction);
+    return !values_equal(from.object, other.object) || from.offset != other.offset ||
+           !values_equal(from.index, other.index);
 }

@@ -23,13 +23,14 @@ static bool is_division_routine(const struct code *code)
 
 static void add_routine(struct finding_search *search, const struct code_analysis *analysis)
 {
-    const struct code *code = analysis->decoded->code;
     struct finding *finding = finding_add(search, FINDING_DIVISION, CERTAINTY_SHOWN, "Division in software");
     finding_locate_at(search, finding, analysis, analysis->decoded->sampled.items->instruction);
     vector_each (sampled, &analysis->decoded->sampled)
         finding_claim(search, finding, analysis, sampled->instruction);
-    finding_tell(search, finding, "No instruction does this division or remainder, so %s takes %s of the time for it.",
-                 code->name, text_share(finding->share, 1).text);
+    finding_tell(search, finding,
+                 "No instruction does this division or remainder, so a routine does it in many steps. %s alone has %s "
+                 "of the time.",
+                 analysis->decoded->code->name, text_share(finding->share, 1).text);
     finding_tell_library(search, finding);
     finding->advice = "use 64-bit integers if the values allow it, or subtract the divisor when a value grows past it.";
 }
@@ -59,7 +60,7 @@ static const char *advice_for(bool is_float, bool is_fixed)
 static bool belongs_with(const struct code_analysis *analysis, uint32_t index, uint32_t first)
 {
     const struct hot_loop *loop = analysis_loop(analysis, first);
-    return analysis->operations[index].verb == VERB_DIVIDE && is_short_loop(loop) &&
+    return analysis->operations[index].effort == EFFORT_DIVIDE && is_short_loop(loop) &&
            analysis_loop(analysis, index) == loop;
 }
 
@@ -78,7 +79,7 @@ static bool claim_dependents(struct finding_search *search, struct finding *find
     AUTO(usual_turn_free) struct usual_turn turn = usual_turn_find(analysis, loop);
     size_t divisions = 0, count = turn.instructions.count;
     vector_each (index, &turn.instructions)
-        divisions += analysis->operations[*index].verb == VERB_DIVIDE;
+        divisions += analysis->operations[*index].effort == EFFORT_DIVIDE;
     if (turn.has_call || !divisions || divisions * DIVIDER_CYCLES * INSTRUCTIONS_A_CYCLE < count)
         return false;
     uint64_t waiting = 0;
@@ -88,7 +89,7 @@ static bool claim_dependents(struct finding_search *search, struct finding *find
         const struct operation *operation = &analysis->operations[index];
         uint64_t reads = operation->reads | bit_of(operation->memory.base) | bit_of(operation->memory.index),
                  writes = operation->clobbers | bit_of(operation->result);
-        bool waits = operation->verb == VERB_DIVIDE || reads & waiting || (operation->reads_flags && flags_wait);
+        bool waits = operation->effort == EFFORT_DIVIDE || reads & waiting || (operation->reads_flags && flags_wait);
         waiting = waits ? waiting | writes : waiting & ~writes;
         flags_wait = operation->sets_flags ? waits : flags_wait;
         if (waits && !may_be_slow(analysis, index, caches_of(search->report->profile)))
@@ -118,29 +119,39 @@ static void add_division(struct finding_search *search, const struct code_analys
     if (own_share < LEAST_OWN_PART * finding->share)
         finding->certainty = CERTAINTY_LIKELY;
     bool is_float = analysis->operations[hottest].result >= REGISTER_VECTOR,
-         is_fixed = has_fixed_divisor(analysis, hottest);
-    finding->summary = is_float ? "Slow floating-point division" : "Slow integer division";
+         is_fixed = analysis->operations[hottest].verb == VERB_DIVIDE && has_fixed_divisor(analysis, hottest);
+    bool is_root = analysis->operations[hottest].verb != VERB_DIVIDE;
+    finding->summary = is_root    ? "Slow square root"
+                       : is_float ? "Slow floating-point division"
+                                  : "Slow integer division";
     const char *dependents = arena_format(search->arena, ", and the instructions that wait for their results %s",
                                           text_share(finding->share - own_share, total).text);
-    finding_tell(search, finding, "Divisions have %s of the time of this %s%s.%s%s", text_share(own_share, total).text,
+    finding_tell(search, finding, "%s have %s of the time of this %s%s.%s%s",
+                 is_root ? "Square roots, which use the divider," : "Divisions", text_share(own_share, total).text,
                  loop == NO_INDEX ? "method's own code" : "loop",
                  has_dependents && finding->share > own_share ? dependents : "",
                  is_fixed ? " The divisor is the same on each turn." : "",
-                 analysis->facts[hottest].is_in_chain ? " Each turn waits for the division before it." : "");
+                 analysis->facts[hottest].is_in_chain ? " Each turn waits for the one before." : "");
     finding_tell_library(search, finding);
-    finding->advice = advice_for(is_float, is_fixed);
+    finding->advice = is_root ? "compare squares in place of roots, or take several at once with vectors, which in C "
+                                "needs -fno-math-errno."
+                              : advice_for(is_float, is_fixed);
+}
+
+void find_division_routines(struct finding_search *search)
+{
+    vector_each (hot, &search->hot)
+        if (is_division_routine((*hot)->decoded->code))
+            add_routine(search, *hot);
 }
 
 void find_divisions(struct finding_search *search)
 {
     vector_each (hot, &search->hot) {
         const struct code_analysis *analysis = *hot;
-        if (is_division_routine(analysis->decoded->code))
-            add_routine(search, analysis);
-        else if (is_judged(analysis))
-            vector_each (sampled, &analysis->decoded->sampled)
-                if (analysis->operations[sampled->instruction].verb == VERB_DIVIDE &&
-                    search_unclaimed_share(search, analysis, sampled->instruction) > 0)
-                    add_division(search, analysis, sampled->instruction);
+        vector_each (sampled, &analysis->decoded->sampled)
+            if (analysis->has_values && analysis->operations[sampled->instruction].effort == EFFORT_DIVIDE &&
+                search_unclaimed_share(search, analysis, sampled->instruction) > 0 && is_judged(analysis))
+                add_division(search, analysis, sampled->instruction);
     }
 }

@@ -22,6 +22,7 @@ static const struct {
     {.find = find_allocation_or_gc},
     {.find = find_page_faults, .basis = ON_ANY_EVENT},
     {.find = find_system_calls, .basis = ON_ANY_EVENT},
+    {.find = find_division_routines},
     {.find = find_sharing},
     {.find = find_cache_misses},
     {.find = find_megamorphic_calls},

@@ -1,4 +1,5 @@
 /* Scalar loops over arrays that vectors could do, with what keeps the compiler from that. */
+#include "analyze/findings/data_names.h"
 #include "analyze/findings/rules.h"
 #include "analyze/findings/surroundings.h"
 #include "analyze/loops/usual_turn.h"
@@ -19,8 +20,7 @@ struct scalar_loop {
     uint32_t elements;                /* A turn handles so many. */
     uint32_t first_store, first_load; /* These are of arrays, and NO_INDEX if there is none. */
     uint32_t size;                    /* This is the widest element's. */
-    uint64_t footprint;
-    bool has_range_check, has_choice, has_other_indexes, has_other_arrays;
+    bool multiplies, has_range_check, has_choice, has_other_indexes, has_other_arrays;
 };
 
 /* Returns how many elements an access moves on in a turn, 0 if it stays, or -1 if it does not go through an array. */
@@ -38,11 +38,52 @@ static int64_t elements_a_turn(const struct code_analysis *analysis, uint32_t lo
     return llabs(observed->stride) / memory->size;
 }
 
-static void compare_arrays(const struct code_analysis *analysis, struct scalar_loop *loop, uint32_t load)
+static bool is_array_access(const struct code_analysis *analysis, uint32_t number, uint32_t index)
 {
-    struct address read = address_of(analysis, load), written = address_of(analysis, loop->first_store);
-    loop->has_other_arrays |= !values_equal(read.object, written.object);
-    loop->has_other_indexes |= read.index.id != written.index.id;
+    return is_in_loop(analysis, index, number) && operation_accesses_memory(&analysis->operations[index]) &&
+           executions_of(analysis, index) > 0 && elements_a_turn(analysis, number, index) > 0;
+}
+
+static bool is_same_address(struct address a, struct address b)
+{
+    return values_equal(a.object, b.object) && values_equal(a.index, b.index) && a.offset == b.offset;
+}
+
+/* Returns false if a load may read what an earlier turn has stored. */
+static bool compare_arrays(const struct code_analysis *analysis, uint32_t number, struct scalar_loop *loop,
+                           uint32_t load)
+{
+    struct address read = address_of(analysis, load);
+    bool is_apart = true, is_stored_later = false, is_stored_earlier = false;
+    for (uint32_t i = 0; i < analysis->count; i++) {
+        if (!analysis->operations[i].memory.writes || !is_array_access(analysis, number, i))
+            continue;
+        is_apart &= data_is_apart(analysis, load, i);
+        *(i < load ? &is_stored_earlier : &is_stored_later) |= is_same_address(read, address_of(analysis, i));
+    }
+    loop->has_other_arrays |= is_apart;
+    loop->has_other_indexes |= is_apart && read.index.id != address_of(analysis, loop->first_store).index.id;
+    return is_apart || (is_stored_later && !is_stored_earlier);
+}
+
+/* Tells whether an instruction uses a register that the turn before has left, other than a counter. */
+static bool uses_carried_value(const struct code_analysis *analysis, uint32_t number, uint32_t index)
+{
+    int64_t step;
+    for (size_t i = 0; i < 2; i++) {
+        struct value input = operands_of(analysis, index)->inputs[i];
+        if (input.id > VALUE_CONSTANT &&
+            values_merge_block(&analysis->values, input) == analysis->graph.loops.items[number].header &&
+            !values_step(&analysis->values, input, number, &step))
+            return true;
+    }
+    return false;
+}
+
+static bool has_no_vector_form(const struct operation *operation)
+{
+    return operation->is_atomic || operation->verb == VERB_FENCE || operation->effort == EFFORT_DIVIDE ||
+           operation->clobbers;
 }
 
 /* Returns false if the loop does something that vectors cannot. */
@@ -56,10 +97,10 @@ static bool examine(const struct code_analysis *analysis, uint32_t number, struc
         note_set kinds = analysis->facts[i].kinds;
         if (kinds & NOTE_BIT(NOTE_SAFEPOINT_POLL))
             continue;
-        if (kinds & (JVM_MACHINERY | NOTE_BIT(NOTE_TYPE_CHECK)) || operation->is_atomic ||
-            operation->verb == VERB_FENCE || operation->verb == VERB_DIVIDE ||
+        if (kinds & (JVM_MACHINERY | NOTE_BIT(NOTE_TYPE_CHECK)) || has_no_vector_form(operation) ||
             analysis_instruction(analysis, i)->flow == FLOW_CALL)
             return false;
+        loop->multiplies |= operation->effort == EFFORT_MULTIPLY;
         loop->has_range_check |= !!(kinds & NOTE_BIT(NOTE_RANGE_CHECK));
         const struct block *block = analysis_block(analysis, i);
         for (int side = 0; is_branch(analysis, i) && !kinds && side < 2; side++)
@@ -74,14 +115,17 @@ static bool examine(const struct code_analysis *analysis, uint32_t number, struc
         accesses++;
         loop->elements = (uint32_t)MIN(elements, UINT16_MAX);
         loop->size = MAX(loop->size, operation->memory.size);
-        loop->footprint = MAX(loop->footprint, analysis->facts[i].observed->footprint);
         uint32_t *first = operation->memory.writes ? &loop->first_store : &loop->first_load;
         *first = MIN(*first, i);
     }
     for (uint32_t i = 0; loop->first_store != NO_INDEX && i < analysis->count; i++)
-        if (is_in_loop(analysis, i, number) && analysis->operations[i].memory.reads && executions_of(analysis, i) > 0 &&
-            elements_a_turn(analysis, number, i) > 0)
-            compare_arrays(analysis, loop, i);
+        if ((is_in_loop(analysis, i, number) && uses_carried_value(analysis, number, i)) ||
+            (analysis->operations[i].memory.reads && is_array_access(analysis, number, i) &&
+             !compare_arrays(analysis, number, loop, i)))
+            return false;
+    /* Few processors multiply 64-bit lanes. */
+    if (loop->multiplies && loop->size == sizeof(uint64_t))
+        return false;
     return exits == 1 && loop->elements && accesses >= loop->elements && loop->first_load != NO_INDEX;
 }
 
@@ -110,8 +154,9 @@ static const char *obstacle_of(const struct code *code, bool in_rust, const stru
                "asked to vectorise such a loop.";
     }
     *advice = in_rust ? "build with opt-level 3 and for your processor, as with -C target-cpu=native."
-                      : "compile with -O3 and for your processor, as with -march=native.";
-    return "Nothing in its instructions prevents vectors, so the compiler's options probably do.";
+                      : "compile with -O3 and -march=native. If you do already, -fopt-info-vec-missed or "
+                        "-Rpass-analysis=loop-vectorize says what prevents it.";
+    return "No obstacle shows in its instructions, so the compiler may not have been asked to vectorise such a loop.";
 }
 
 static bool is_rust(const struct code_analysis *analysis)

@@ -123,28 +123,35 @@ static void claim_side(struct finding_search *search, struct finding *finding, s
         finding_claim_loop(search, finding, analysis, analysis_block(analysis, side.index)->loop);
 }
 
-static uint64_t key_of(struct side_of_line side)
+static uint64_t key_of(struct finding_search *search, struct side_of_line side)
 {
-    return hash_bytes((uint64_t[]){side.tid, side.written_bytes ? side.written_bytes : side.read_bytes},
-                      2 * sizeof(uint64_t));
+    const char *name = side.analysis ? data_name(search->arena, side.analysis, side.index) : NULL;
+    const struct frame *frame = own_line_of(search, side).frame;
+    const uint64_t parts[] = {side.tid, side.written_bytes ? side.written_bytes : side.read_bytes,
+                              name    ? hash_bytes(name, strlen(name))
+                              : frame ? frame->line
+                                      : 0};
+    return hash_bytes(parts, sizeof parts);
 }
 
-/* A line is known by an instruction that touches it, or by a thread's bytes of it, since code may be compiled anew. */
-static struct finding *finding_with(const struct finding_search *search, const struct map *by_bytes,
-                                    enum finding_kind kind, struct side_of_line side)
+/* A line is known by an instruction that touches it, or by a thread's data in it, since code may be compiled anew. */
+static struct finding *finding_with(struct finding_search *search, const struct map *by_bytes, enum finding_kind kind,
+                                    struct side_of_line side)
 {
     vector_each (finding, &search->found)
         vector_each (mark, &(*finding)->marks)
             if ((*finding)->kind == kind && side.analysis && mark->code == side.analysis->decoded->code &&
                 mark->offset == analysis_offset(side.analysis, side.index))
                 return *finding;
-    return map_get_pointer(by_bytes, key_of(side), kind);
+    return !side.analysis ? NULL : map_get_pointer(by_bytes, key_of(search, side), kind);
 }
 
-static struct finding *start_finding(struct finding_search *search, bool is_false, const struct side_of_line sides[2])
+static struct finding *start_finding(struct finding_search *search, bool is_false, enum concurrency concurrency,
+                                     const struct side_of_line sides[2])
 {
     struct finding *finding = finding_add(search, is_false ? FINDING_FALSE_SHARING : FINDING_TRUE_SHARING,
-                                          CERTAINTY_LIKELY, is_false ? "False sharing" : "Threads share a variable");
+                                          concurrency == AT_ONCE ? CERTAINTY_SHOWN : CERTAINTY_LIKELY,
+                                          is_false ? "False sharing" : "Threads share a variable");
     /* The writer is the better place, but C2 may have filed its instruction under the harness's line. */
     int first = sides[1].analysis && !sides[0].written_bytes;
     first ^= !own_line_of(search, sides[first]).frame && own_line_of(search, sides[!first]).frame;
@@ -153,6 +160,9 @@ static struct finding *start_finding(struct finding_search *search, bool is_fals
     tell_side(search, finding, sides[!first]);
     finding_tell(search, finding, "Each write takes the whole line away from the other thread's core%s.",
                  is_false ? ", although the two use different bytes" : "");
+    if (concurrency != AT_ONCE)
+        finding_tell(search, finding,
+                     "It is not proved that the two ran at once. If they take turns on one core, this costs nothing.");
     finding_tell_library(search, finding);
     if (!is_false)
         finding->advice = code_is_hotspots(finding->place.code)
@@ -191,10 +201,9 @@ static void add_line(struct finding_search *search, struct map *by_bytes, const 
     enum finding_kind kind = line->is_false ? FINDING_FALSE_SHARING : FINDING_TRUE_SHARING;
     struct finding *finding = finding_with(search, by_bytes, kind, sides[0]);
     finding = finding ? finding : finding_with(search, by_bytes, kind, sides[1]);
-    finding = finding ? finding : start_finding(search, line->is_false, sides);
-    finding->certainty = concurrency == AT_ONCE ? CERTAINTY_SHOWN : finding->certainty;
+    finding = finding ? finding : start_finding(search, line->is_false, concurrency, sides);
     for (int i = 0; i < 2; i++)
-        map_set_pointer(by_bytes, key_of(sides[i]), kind, finding);
+        map_set_pointer(by_bytes, key_of(search, sides[i]), kind, finding);
     for (int i = 0; i < 2 && sides[i].analysis; i++) {
         claim_side(search, finding, sides[i]);
         finding_mark_at(finding, sides[i].analysis, sides[i].index);

@@ -39,11 +39,6 @@ void finding_claim_loop(struct finding_search *search, struct finding *finding, 
             finding_claim(search, finding, analysis, sampled->instruction);
 }
 
-static bool is_same_line(const struct line_frame *a, const struct line_frame *b)
-{
-    return a == b || (a && b && a->method == b->method && a->line == b->line);
-}
-
 uint32_t hottest_of_hottest_line(const struct finding_search *search, const struct code_analysis *analysis,
                                  const uint32_t *indexes, size_t count)
 {
@@ -52,7 +47,7 @@ uint32_t hottest_of_hottest_line(const struct finding_search *search, const stru
     for (const uint32_t *index = indexes; index < indexes + count; index++) {
         double of_line = 0;
         for (const uint32_t *other = indexes; other < indexes + count; other++)
-            if (is_same_line(analysis_frame(analysis, *index), analysis_frame(analysis, *other)))
+            if (index == other || line_frames_agree(analysis_frame(analysis, *index), analysis_frame(analysis, *other)))
                 of_line += search_unclaimed_share(search, analysis, *other);
         if (of_line > most || (of_line >= most && search_unclaimed_share(search, analysis, *index) >
                                                       search_unclaimed_share(search, analysis, best))) {

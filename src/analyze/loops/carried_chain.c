@@ -104,15 +104,18 @@ static void run_instruction(struct model *model, uint32_t index, uint32_t number
 
 static double cycles_to_start_all(const struct code_analysis *analysis, const struct usual_turn *turn)
 {
-    double loads = 0, stores = 0, efforts[EFFORT_COUNT] = {0};
+    double started = 0, loads = 0, stores = 0, efforts[EFFORT_COUNT] = {0};
     vector_each (index, &turn->instructions) {
         const struct operation *operation = &analysis->operations[*index];
+        /* A copy between registers only renames, and a comparison starts together with its branch. */
+        started += !(operation->verb == VERB_COPY && operation->reads && !operation->effort) &&
+                   !(analysis_instruction(analysis, *index)->flow == FLOW_BRANCH && operation->reads_flags);
         loads += operation->memory.reads;
         stores += operation->memory.writes;
         efforts[operation->effort]++;
     }
     double floats = (efforts[EFFORT_FLOAT_ADD] + efforts[EFFORT_FLOAT_MULTIPLY]) / FLOAT_OPERATIONS_A_CYCLE;
-    return fmax(fmax((double)turn->instructions.count / INSTRUCTIONS_A_CYCLE, floats),
+    return fmax(fmax(started / INSTRUCTIONS_A_CYCLE, floats),
                 fmax(fmax(loads / LOADS_A_CYCLE, stores), efforts[EFFORT_MULTIPLY]));
 }
 

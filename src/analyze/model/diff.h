@@ -75,6 +75,7 @@ struct diff_region {
 /* A finding that went, came or stayed. It is NULL on a side that does not have it. */
 struct finding_change {
     const struct finding *sides[SIDE_COUNT];
+    bool is_certain; /* This is false if the side without it could not be judged in full. */
 };
 
 struct diff_side {

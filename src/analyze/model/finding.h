@@ -63,7 +63,7 @@ struct finding {
     VECTOR(struct code_place) marks; /* A listing gives the finding's number beside these instructions. */
 };
 
-/* Why there could be no findings, or only some kinds. Each leaves less to be found than the one before. */
+/* Why there could be no findings, or only some kinds. */
 enum findings_limit {
     FINDINGS_UNLIMITED,
     FINDINGS_LACK_FIGURES,

@@ -1,7 +1,38 @@
 #include "lookahead/walk/guesses.h"
 
-enum { BLIND_LIMIT = 200, BLOCKS_TO_TRAP = 3, PROVEN_REPEATS = 8 };
-enum promise { LEADS_TO_TRAP, UNSAMPLED, SAMPLED };
+enum { BLIND_LIMIT = 200, BLOCKS_TO_TRAP = 3, CALLS_TO_SAMPLES = 3, PROVEN_REPEATS = 8 };
+enum promise { LEADS_TO_TRAP, UNSAMPLED, NEAR_SAMPLES, SAMPLED };
+
+static uint64_t direct_target(const struct code_block *block)
+{
+    const struct micro_op *jump = block->ops;
+    while (jump->kind != OP_JUMP)
+        jump++;
+    return jump->constant;
+}
+
+static bool has_samples(const struct walk_space *space, const struct code_block *block)
+{
+    return space->is_sampled(space->memory.context, block->address, SAMPLED_HERE) ||
+           space->is_sampled(space->memory.context, block->end - 1, SAMPLED_HERE);
+}
+
+/* In a small program every callee lies near samples, even exit. So this looks at what a callee begins with. */
+static enum promise promise_of_call(struct block_cache *cache, const struct walk_space *space,
+                                    struct walk_memory *memory, uint64_t address)
+{
+    if (!space->is_sampled(space->memory.context, address, SAMPLED_AROUND))
+        return UNSAMPLED;
+    for (int i = 0; i < CALLS_TO_SAMPLES; i++) {
+        const struct code_block *block = block_cache_find(cache, space, memory, address);
+        if (block && has_samples(space, block))
+            return SAMPLED;
+        if (!block || block->is_indirect || (block->flow != FLOW_JUMP && block->flow != FLOW_CALL))
+            break;
+        address = direct_target(block);
+    }
+    return NEAR_SAMPLES;
+}
 
 static enum promise promise_of(struct block_cache *cache, const struct walk_space *space, struct walk_memory *memory,
                                uint64_t address)
@@ -11,19 +42,15 @@ static enum promise promise_of(struct block_cache *cache, const struct walk_spac
         const struct code_block *block = block_cache_find(cache, space, memory, address);
         if (!block || block->role == ROLE_TRAP || (block->flow == FLOW_STOP && block->ops->mode == WALK_TRAP))
             return LEADS_TO_TRAP;
-        if (space->is_sampled(space->memory.context, block->address, SAMPLED_HERE) ||
-            space->is_sampled(space->memory.context, block->end - 1, SAMPLED_HERE))
+        if (has_samples(space, block))
             promise = SAMPLED;
         if (block->is_indirect || (block->flow != FLOW_JUMP && block->flow != FLOW_CALL))
             break;
-        const struct micro_op *jump = block->ops;
-        while (jump->kind != OP_JUMP)
-            jump++;
-        address = jump->constant;
+        address = direct_target(block);
         if (block->flow == FLOW_CALL && space->role_at(space->memory.context, address) == ROLE_TRAP)
             return LEADS_TO_TRAP;
         if (block->flow == FLOW_CALL)
-            return space->is_sampled(space->memory.context, address, SAMPLED_AROUND) ? SAMPLED : promise;
+            return promise == SAMPLED ? promise : promise_of_call(cache, space, memory, address);
     }
     return promise;
 }

@@ -80,5 +80,7 @@ bool method_is_programs_own(const struct code *code, const char *method, const c
     for (size_t i = 0; i < COUNT_OF(packages); i++)
         if (text_matches(packages[i], method))
             return false;
-    return !(file && text_starts_with(file, "/usr/include/"));
+    return !(file && text_matches_any(TEXT_LIST("/usr/include/*", "*library/core/src/*.rs", "*library/alloc/src/*.rs",
+                                                "*library/std/src/*.rs"),
+                                      file));
 }

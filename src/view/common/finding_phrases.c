@@ -27,6 +27,9 @@ void phrase_add_finding_change(struct buffer *out, const struct finding_change *
     if (after)
         buffer_printf(out, "%s has %.0f%%", before ? " and" : ", which", 100 * after->share);
     buffer_print(out, ".");
+    if (!change->is_certain)
+        buffer_printf(out, " That is not sure, since the %s run could not be judged in full.",
+                      before ? "later" : "earlier");
 }
 
 void phrase_add_findings_remark(struct buffer *out, const struct findings *findings)
@@ -40,10 +43,8 @@ void phrase_add_findings_remark(struct buffer *out, const struct findings *findi
         buffer_print(out, findings->limit ? "No findings. "
                                           : "No findings: nothing wrong was found, of the causes that hotasm knows.");
     if (findings->limit == FINDINGS_LACK_FIGURES)
-        buffer_printf(
-            out,
-            "%.0f%% of the time is in code that look-ahead saw too little of to judge. A longer run may tell more.",
-            100 * findings->unjudged_share);
+        buffer_printf(out, "%.0f%% of the time is in code that look-ahead saw too little of to judge.",
+                      100 * findings->unjudged_share);
     else if (findings->limit)
         buffer_print(out, limits[findings->limit]);
 }

@@ -54,6 +54,7 @@ void json_write_finding_changes(struct json *json, const struct diff *diff)
         json_open(json, NULL, '{');
         json_string(json, "change", finding_change_name(change));
         json_string(json, "kind", finding_kind_name(change->sides[!change->sides[BEFORE]]->kind));
+        json_boolean(json, "certain", change->is_certain);
         write_finding(json, "before", change->sides[BEFORE]);
         write_finding(json, "after", change->sides[AFTER]);
         json_close(json, '}');
