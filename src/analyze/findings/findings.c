@@ -8,8 +8,12 @@
 
 enum { FEWEST_SAMPLES = 100, FEWEST_SAMPLES_OF_FINDING = 15 };
 
-/* What the first event must be for a rule to apply. */
-enum rule_basis { ON_CPU_TIME, ON_ANY_EVENT };
+/*
+ * What the first event must be for a rule to apply. Most loops could be made faster somehow, which is no news beside
+ * threads that wait. So the last basis needs CPU time, and that no such finding has NOTABLE_WAITING.
+ */
+enum rule_basis { ON_CPU_TIME, ON_ANY_EVENT, ON_BUSY_THREADS };
+#define NOTABLE_WAITING 0.2
 
 /* A cause comes before its symptoms, since an instruction's time goes to the first finding that claims it. */
 static const struct {
@@ -28,8 +32,8 @@ static const struct {
     {.find = find_megamorphic_calls},
     {.find = find_unpredictable_branches},
     {.find = find_divisions},
-    {.find = find_dependency_chains},
-    {.find = find_scalar_loops},
+    {.find = find_dependency_chains, .basis = ON_BUSY_THREADS},
+    {.find = find_scalar_loops, .basis = ON_BUSY_THREADS},
 };
 
 static bool measures_cpu_time(const struct profile *profile)
@@ -102,12 +106,24 @@ static void merge_same(struct findings *findings)
     vector_sort(&findings->all, greatest_first);
 }
 
+static bool is_of_wall_time(const struct finding *finding)
+{
+    return finding->kind == FINDING_WAITING || finding->kind == FINDING_LOCK_CONTENTION;
+}
+
+static bool has_much_waiting(const struct finding_search *search)
+{
+    double share = 0;
+    vector_each (finding, &search->found)
+        share += is_of_wall_time(*finding) ? (*finding)->share : 0;
+    return share >= NOTABLE_WAITING;
+}
+
 static bool is_worth_telling(const struct profile *profile, const struct finding *finding)
 {
-    bool is_of_wall_time = finding->kind == FINDING_WAITING || finding->kind == FINDING_LOCK_CONTENTION;
     bool may_be_unsampled = finding->kind == FINDING_PAGE_FAULTS || finding->kind == FINDING_SYSTEM_CALLS;
     return finding->share >= SMALLEST_FINDING_SHARE &&
-           (is_of_wall_time || may_be_unsampled ||
+           (is_of_wall_time(finding) || may_be_unsampled ||
             finding->share * (double)profile->events.items->total.samples >= FEWEST_SAMPLES_OF_FINDING);
 }
 
@@ -134,7 +150,8 @@ struct findings findings_find(const struct report *report, struct analysis_cache
             vector_push(&search.hot, analysis_cache_analyze(cache, *code));
     vector_sort(&search.hot, hottest_first);
     for (size_t i = 0; profile->events.count && i < COUNT_OF(rules); i++)
-        if (has_cpu_time || rules[i].basis == ON_ANY_EVENT)
+        if (rules[i].basis == ON_ANY_EVENT ||
+            (has_cpu_time && !(rules[i].basis == ON_BUSY_THREADS && has_much_waiting(&search))))
             rules[i].find(&search);
     if (!findings.limit && (findings.unjudged_share = unjudged_share(&search)) >= NOTABLE_UNJUDGED_SHARE)
         findings.limit = FINDINGS_LACK_FIGURES;
