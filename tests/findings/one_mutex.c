@@ -1,5 +1,6 @@
 /* Four threads compute while they hold one mutex, or each its own. */
 /* record: -F 3000 */
+/* record: -g */
 #include "trial.h"
 
 #include <pthread.h>

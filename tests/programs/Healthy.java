@@ -5,7 +5,7 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Has threads that block as a healthy program's do, in the way that the argument names. */
+/** Has threads that block as a healthy program's do, in the way that the argument names. Only "sleeper" is at fault. */
 public class Healthy {
     static final long END = System.nanoTime() + 600_000_000;
     static volatile long sink;
@@ -16,6 +16,11 @@ public class Healthy {
             state = state * 31 + (state >>> 7) + 1;
         }
         return sink = state;
+    }
+
+    static long nap() throws InterruptedException {
+        Thread.sleep(15); // the sleep of a task
+        return 0;
     }
 
     static void repeat(Callable<?> step) {
@@ -48,6 +53,13 @@ public class Healthy {
             ExecutorService pool = Executors.newFixedThreadPool(8);
             repeat(() -> pool.submit(() -> work(1_000_000)).get());
             pool.shutdown();
+            break;
+        case "sleeper":
+            ExecutorService one = Executors.newSingleThreadExecutor();
+            for (int i = 0; i < 100; i++) {
+                one.submit(Healthy::nap).get();
+            }
+            one.shutdown();
             break;
         case "queue":
             BlockingQueue<Long> queue = new ArrayBlockingQueue<>(4);

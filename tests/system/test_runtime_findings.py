@@ -17,7 +17,8 @@ def in_matrix(*values):
 
 def first_finding(lab, name, seconds=0.5, record=FAST_RATE, **options):
     [program] = [each for each in PROGRAMS if each.name == name]
-    findings = lab.profile(*program.build(lab.folder, None), "slow", seconds, record=record, **options)["findings"]
+    command = program.build(lab.folder, jdk(17) if program.is_java else None)
+    findings = lab.profile(*command, "slow", seconds, record=record, **options)["findings"]
     assert findings and findings[0]["kind"] == program.kind, findings
     return findings[0], program
 
@@ -42,6 +43,19 @@ def test_plain_user_gets_the_kernels_cause_as_likely(lab, name):
 @pytest.mark.parametrize("name", ["byte_reads.c", "fresh_blocks.c"])
 def test_timer_sampler_shows_the_kernels_cause(lab, name):
     first_finding(lab, name, seconds=2, record=["--sampler", "timer"])
+
+
+@slow
+@pytest.mark.parametrize("name", ["SharedTable.java", "Turnstile.java"])
+def test_contended_lock_is_found_without_stacks(lab, name):
+    finding, program = first_finding(lab, name, seconds=3)
+    assert finding["line"] in program.lines and any("inferred" in text for text in finding["evidence"])
+
+
+@slow
+def test_wait_for_a_thread_that_sleeps_is_found_at_the_sleep(lab, classes):
+    findings = lab.profile(jdk(17) / "bin/java", "-cp", classes, "Healthy", "sleeper", record=["-g"])["findings"]
+    assert (findings[0]["kind"], findings[0]["line"]) == ("waiting", line_of("Healthy.java", "the sleep of a task"))
 
 
 def test_wait_without_stacks_is_likely_and_advises_them(lab):

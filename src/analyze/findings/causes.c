@@ -165,4 +165,5 @@ void causes_free(struct causes *causes)
     map_free(&causes->line_numbers);
     map_free(&causes->name_numbers);
     map_free(&causes->orphan_numbers);
+    *causes = (struct causes){0};
 }

@@ -113,7 +113,7 @@ void find_exceptions(struct finding_search *search)
         if (overhead_is_in(search, piece, row))
             add_piece(search, &causes, piece);
     struct tally traces = innermost_tally(report, TEXT_LIST("*fill_in_stack_trace*", "*illInStackTrace", "Backtrace*"));
-    bool fills_traces = report_share(report, &traces, 0) >= share / 10;
+    bool fills_traces = causes.names.count || report_share(report, &traces, 0) >= share / 10;
     if (!report->profile->calls.has_stacks)
         causes_infer(search, &causes,
                      family != FAMILY_JVM ? THROWS

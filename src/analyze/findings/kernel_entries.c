@@ -1,6 +1,10 @@
 #include "analyze/findings/kernel_entries.h"
 
+#include "analyze/findings/overheads.h"
+#include "analyze/findings/stack_reader.h"
 #include "base/text.h"
+
+enum { FEWEST_SIGNS = 8 };
 
 bool follows_system_call(const struct code *code, const struct isa *isa, uint32_t offset)
 {
@@ -42,5 +46,66 @@ double entries_for_waiting(const struct causes *entries)
     double share = 0;
     vector_each (entry, &entries->names)
         share += is_for_waiting(entry->name) ? entry->share : 0;
+    return share;
+}
+
+bool is_enough_of_a_sign(const struct report *report, double share)
+{
+    const struct profile_event *event = report->profile->events.items;
+    return event->flags & EVENT_IS_TIME && !report->profile->selection.waits &&
+           share * (double)event->total.samples >= FEWEST_SIGNS;
+}
+
+double unseen_kernel_share(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    const struct profile_event *event = profile->events.items;
+    bool is_whole = profile->cpu_time.total && event->total.samples == event->unfiltered.samples;
+    return profile->properties.method == SAMPLED_BY_TIMER && is_whole
+               ? MIN((double)profile->cpu_time.kernel / (double)profile->cpu_time.total, 1)
+               : hidden_kernel_share(report);
+}
+
+void tell_unseen_kernel(struct finding_search *search, struct finding *finding, const char *sign)
+{
+    finding_tell(search, finding, "The kernel has %s of the CPU time and cannot be sampled, but %s.",
+                 text_share(unseen_kernel_share(search->report), 1).text, sign);
+}
+
+const char *plain_call_name(const char *function)
+{
+    static const char *const prefixes[] = {"__GI_",     "__libc_", "__x64_sys_", "__arm64_sys_",
+                                           "__do_sys_", "ksys_",   "__",         "_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        function += text_starts_with(function, prefixes[i]) ? strlen(prefixes[i]) : 0;
+    return function;
+}
+
+const char *system_call_of(struct finding_search *search, const struct time_piece *piece)
+{
+    struct stack_reader reader = stack_reader_of_piece(search->cache, piece);
+    const char *name = NULL;
+    for (struct code_line line; stack_reader_next(&reader, &line);) {
+        if (line.code->kind != KIND_KERNEL) {
+            name = name ? name : line.code->name;
+            break;
+        }
+        if (text_matches_any(TEXT_LIST("__x64_sys_*", "__arm64_sys_*", "__do_sys_*", "ksys_*", "*futex*"),
+                             line.code->name))
+            name = line.code->name;
+    }
+    return name ? arena_intern(&search->report->profile->store->arena, plain_call_name(name)) : NULL;
+}
+
+bool gives_pages_back(const char *call)
+{
+    return call && text_matches_any(TEXT_LIST("*munmap", "*mmap*", "*brk", "*madvise", "*mremap"), call);
+}
+
+double entries_for_work(const struct causes *entries)
+{
+    double share = 0;
+    vector_each (entry, &entries->names)
+        share += is_for_waiting(entry->name) || gives_pages_back(entry->name) ? 0 : entry->share;
     return share;
 }

@@ -1,24 +1,19 @@
-/* Threads that wait: for a lock that another holds, or for something else while no thread has work. */
-#include "analyze/code/function_purposes.h"
+/* Threads that wait or spin for a lock that another holds. */
+#include "analyze/findings/blocked_threads.h"
 #include "analyze/findings/inferred_callers.h"
 #include "analyze/findings/overheads.h"
 #include "analyze/findings/rules.h"
-#include "analyze/findings/stack_reader.h"
-#include "analyze/stacks/waits.h"
 #include "base/clock.h"
 #include "base/text.h"
 
 /* These are parts of the time in which the working threads ran or were blocked. */
 #define SMALLEST_SHOWN_CONTENTION 0.1
 #define SMALLEST_LIKELY_CONTENTION 0.2
-/* This is a part of the wall time. A program may wait for a moment as it starts and ends. */
-#define SMALLEST_STANDSTILL 0.3
-#define SHORTEST_STANDSTILL (300 * MILLISECOND)
+#define CROWDED 0.3
 #define SMALLEST_LOCKING_CODE 0.3
 #define SHORTEST_CONTENTION (50 * MILLISECOND)
 
-/* A thread works if it runs for at least this part of what the busiest does. */
-enum { WORKER_DIVISOR = 10, FEWEST_SIGNS = 4, SIGNS_TO_DOUBTS = 3 };
+enum { FEWEST_SIGNS = 4, SIGNS_TO_DOUBTS = 3 };
 
 /* These run only when a lock is found taken, or has a waiter. */
 #define CONTENDED_MONITOR                                                                                              \
@@ -43,109 +38,6 @@ enum { WORKER_DIVISOR = 10, FEWEST_SIGNS = 4, SIGNS_TO_DOUBTS = 3 };
 #define NATIVE_CONDITIONS                                                                                              \
     TEXT_LIST("*pthread_cond_*", "*Condvar*", "*futex_abstimed_wait*", "*pthread_barrier_*", "*sem_*wait*",            \
               "runtime.chan*", "runtime.selectgo")
-
-#define TAKES_JAVA_LOCK TEXT_LIST("java.util.concurrent.locks.*Lock*::lock*", "*.StampedLock::*Lock*")
-#define TAKES_NATIVE_LOCK                                                                                              \
-    TEXT_LIST("*pthread_mutex_*lock*", "*pthread_rwlock_*lock*", "*lll_lock_wait*", "*Mutex*::lock_contended",         \
-              "*RwLock*::*_contended")
-#define JOINS                                                                                                          \
-    TEXT_LIST("java.lang.Thread::join", "*::awaitTermination", "*pthread_*join*", "*wait4", "*waitpid", "*waitid",     \
-              "*Process*::waitFor*", "*sigsuspend")
-#define STOPS_FOR_RUNTIME                                                                                              \
-    TEXT_LIST("Safepoint*", "VMThread::*", "CompileBroker::*", "*Heap::*", "java.lang.Runtime::gc",                    \
-              "java.lang.Shutdown::*")
-#define SLEEPS                                                                                                         \
-    TEXT_LIST("usleep", "nanosleep", "sleep", "clock_nanosleep", "java.lang.Thread::sleep*",                           \
-              "*.LockSupport::parkNanos", "*Unsafe::park")
-
-struct workers {
-    size_t count;
-    double running, life;
-    double blocked; /* This leaves out the pauses of a collector. */
-    double
-        blocked_often; /* This also leaves out each thread's longest sleep, as in a join or in a pool without work. */
-};
-
-static bool is_programs(const struct thread_time *thread)
-{
-    return thread_role_of(thread->name) == THREAD_OF_PROGRAM || text_equal(thread->name, "DestroyJavaVM");
-}
-
-/* A thread that only starts the others and sleeps until their end is no worker, if there are others. */
-static bool mostly_sleeps_once(const struct thread_time *thread)
-{
-    return thread->longest_sleep > (thread->running + thread->runnable + thread->blocked) / 4 * 3;
-}
-
-static struct workers find_workers(const struct profile *profile)
-{
-    uint64_t busiest[2] = {0};
-    vector_each (thread, &profile->threads.all)
-        if (is_programs(thread))
-            busiest[mostly_sleeps_once(thread)] = MAX(busiest[mostly_sleeps_once(thread)], thread->running);
-    bool takes_sleepers = busiest[false] <= busiest[true] / WORKER_DIVISOR;
-    struct workers workers = {0};
-    vector_each (thread, &profile->threads.all) {
-        if (!is_programs(thread) || mostly_sleeps_once(thread) != takes_sleepers ||
-            thread->running <= busiest[takes_sleepers] / WORKER_DIVISOR)
-            continue;
-        uint64_t blocked = saturating_subtract(thread->blocked, profile->activities[ACTIVITY_GC_PAUSE].time);
-        workers.count++;
-        workers.running += (double)thread->running;
-        workers.life += (double)thread->running + (double)thread->runnable + (double)thread->blocked;
-        workers.blocked += (double)blocked;
-        workers.blocked_often += (double)saturating_subtract(blocked, thread->longest_sleep);
-    }
-    return workers;
-}
-
-enum wait_purpose { WAIT_IS_NO_MATTER, WAIT_FOR_LOCK, WAIT_FOR_OTHER };
-
-/* A runtime takes mutexes of its own, as when it loads a class. */
-static bool is_inside_runtime(struct stack_reader reader)
-{
-    for (struct code_line line; stack_reader_next(&reader, &line) && line.code->kind != KIND_JIT &&
-                                line.code->kind != KIND_RUNTIME && !line_is_programs_own(line);)
-        if (function_purpose_of(line.code).standing == FUNCTION_OF_RUNTIME)
-            return true;
-    return false;
-}
-
-static bool takes_lock(struct stack_reader reader)
-{
-    return stack_reader_passes(reader, TAKES_JAVA_LOCK) ||
-           (stack_reader_passes(reader, TAKES_NATIVE_LOCK) && !is_inside_runtime(reader));
-}
-
-static enum wait_purpose purpose_of_wait(struct stack_reader reader, const struct call_path *path)
-{
-    if (!stack_reader_find_own(reader).frame || stack_reader_passes(reader, JOINS) ||
-        stack_reader_passes(reader, STOPS_FOR_RUNTIME))
-        return WAIT_IS_NO_MATTER;
-    if (stack_reader_passes(reader, TEXT_LIST("java.lang.Object::wait*", "*$ConditionObject::await*")))
-        return WAIT_FOR_OTHER;
-    return path->monitor || takes_lock(reader) ? WAIT_FOR_LOCK : WAIT_FOR_OTHER;
-}
-
-/* Here the causes count nanoseconds. They are named by the lock, or by the call that blocks. */
-static struct causes find_waits(struct finding_search *search, enum wait_purpose purpose)
-{
-    struct causes causes = {0};
-    const struct profile *profile = search->report->profile;
-    const struct call_path *paths = profile->selection.waits ? profile->calls.paths.items : profile->waits.items;
-    for (size_t i = 0; i < (profile->selection.waits ? profile->calls.paths.count : profile->waits.count); i++) {
-        const struct call_path *path = &paths[i];
-        struct stack_reader reader = stack_reader_of_path(search->cache, path);
-        if (purpose_of_wait(reader, path) != purpose)
-            continue;
-        struct wait_row row = wait_row_of(search->cache, path);
-        double time = (double)path->tally.weight;
-        causes.total += time;
-        causes_add_line(&causes, stack_reader_find_own(reader), (struct code_place){0}, time);
-        causes_add_name(&causes, row.lock && (purpose == WAIT_FOR_LOCK || !row.call) ? row.lock : row.call, time);
-    }
-    return causes;
-}
 
 enum lock_sort { LOCK_NONE, LOCK_MONITOR, LOCK_QUEUED, LOCK_MUTEX };
 
@@ -232,6 +124,23 @@ static void take_effects_of_lock(struct finding_search *search)
         }
 }
 
+/* However the method that takes a crowded lock spends its time, the others wait for that. Returns its share. */
+static double take_holder(struct finding_search *search, const char *method)
+{
+    struct finding holder = {0};
+    vector_each (hot, &search->hot) {
+        struct code_frames *frames = analysis_cache_frames(search->cache, (*hot)->decoded->code);
+        for (uint32_t i = 0; i < (*hot)->count; i++) {
+            const struct frame *frame = code_frames_at(frames, analysis_offset(*hot, i));
+            while (frame && frame->method != method)
+                frame = frame->caller;
+            if (frame)
+                finding_claim(search, &holder, *hot, i);
+        }
+    }
+    return holder.share;
+}
+
 static const char *const *callees_of(enum lock_sort sort, const char *const *monitor, const char *const *queued,
                                      const char *const *mutex)
 {
@@ -265,7 +174,7 @@ void find_lock_contention(struct finding_search *search)
     /* Short waits have no stacks, so the threads' blocked time may be all there is to go by. */
     double unexplained = workers.blocked_often;
     if (sort) {
-        AUTO(causes_free) struct causes others = find_waits(search, WAIT_FOR_OTHER);
+        AUTO(causes_free) struct causes others = find_waits(search, WAIT_FOR_OTHER | WAIT_FOR_THREAD);
         unexplained -= others.total;
     }
     double blocked = sort ? MAX(waited, unexplained) : waited;
@@ -301,48 +210,9 @@ void find_lock_contention(struct finding_search *search)
     causes_tell_lines(search, finding, &causes);
     finding->advice = lock_advice(runtime_family_of(profile));
     take_effects_of_lock(search);
-}
-
-static const char *waiting_advice(const char *call)
-{
-    if (text_matches_any(TEXT_LIST("*sleep*", "*parkNanos"), call))
-        return "wait for the event itself, on a queue or a condition, in place of sleeping and looking again.";
-    if (text_matches_any(TEXT_LIST("*sync*", "*force*"), call))
-        return "write more between two syncs.";
-    if (*call)
-        return "ask for more with each wait, keep several requests in flight, or speed up what is waited for.";
-    return "find the call that blocks with \"hotasm run --waits\". Faster code would gain little.";
-}
-
-/* A wait while other threads work costs nothing, as when a main thread joins them or a pool has too little to do. */
-void find_waiting(struct finding_search *search)
-{
-    const struct report *report = search->report;
-    const struct profile *profile = report->profile;
-    double standstill = (double)profile->threads.all_blocked, duration = (double)profile->selected_duration;
-    struct workers workers = find_workers(profile);
-    if (profile->threads.misses_threads || standstill < SHORTEST_STANDSTILL ||
-        standstill < SMALLEST_STANDSTILL * duration || workers.blocked < standstill / 2 ||
-        search_greatest(search, FINDING_LOCK_CONTENTION))
-        return;
-    AUTO(causes_free) struct causes causes = find_waits(search, WAIT_FOR_OTHER);
-    bool is_shown = causes.total >= standstill / 2;
-    /* The stacks show a join or an idle pool, and what those wait for is not in the recording. */
-    if (!is_shown && profile->properties.wait_stacks == WAIT_STACKS_AT_SWITCHES)
-        return;
-    if (!profile->calls.has_stacks && innermost_tally(report, TEXT_LIST("*sleep*", "*Sleep*", "*::park*")).samples)
-        causes_infer(search, &causes, SLEEPS, causes.total = 1, NULL);
-    causes_sort(&causes);
-    struct finding *finding =
-        causes_to_finding(search, is_shown || causes.inferred > 0 ? &causes : &(struct causes){0}, FINDING_WAITING,
-                          is_shown ? CERTAINTY_SHOWN : CERTAINTY_LIKELY, "Waiting");
-    const char *calls = is_shown ? causes_list_names(search, &causes) : NULL;
-    finding->share = MIN(workers.blocked / workers.life, 1);
-    finding_tell(search, finding,
-                 "No thread had work for %s of the wall time, and the working ones were blocked for %s of theirs.",
-                 text_share(MIN(standstill, duration), duration).text, text_share(finding->share, 1).text);
-    if (calls)
-        finding_tell(search, finding, "They waited in %s.", calls);
-    causes_tell_lines(search, finding, &causes);
-    finding->advice = waiting_advice(calls ? causes.names.items->name : finding->line.frame ? "sleep" : "");
+    bool is_crowded = has_cpu_time && finding->line.frame && blocked + spinning >= CROWDED * active;
+    double holding = is_crowded ? take_holder(search, finding->line.frame->method) : 0;
+    if (holding >= SMALLEST_LOCKING_CODE)
+        finding_tell(search, finding, "%s, which takes the lock, has %s of the CPU time besides.",
+                     finding->line.frame->method, text_share(holding, 1).text);
 }
