@@ -120,13 +120,26 @@ static void read_refusal(struct compile_log *log, const char *line)
 static void open_task(struct compile_log *log, const char *line)
 {
     log->open = event_of(LOG_KEPT_CALLS, line);
+    log->failure.size = 0;
+    log->open.method = log_element_method(line, &log->arena);
     log->place = log->open.tier == TIER_C2 || log->open.tier == TIER_PLAIN_C1 ? IN_TASK : IN_SKIPPED_TASK;
+}
+
+/* A compiler may try again with other settings, so the last failure counts. */
+static void read_failure(struct compile_log *log, const char *line)
+{
+    AUTO(arena_free) struct arena text = {0};
+    log->failure.size = 0;
+    buffer_print(&log->failure, log_element_text(line, "reason", &text));
 }
 
 static void close_task(struct compile_log *log, const char *line)
 {
     log->open.calls = buffer_bytes(&log->task.calls);
-    if (log->open.calls.size && log_element_number(line, "success", 0))
+    log->open.text = buffer_text(&log->failure);
+    if (!log_element_number(line, "success", 0))
+        log->open.kind = LOG_FAILED;
+    if (log->open.kind == LOG_FAILED ? *log->open.text : log->open.calls.size > 0)
         log->listen(log->context, &log->open);
     log_task_free(&log->task);
     log->place = IN_NOTHING;
@@ -167,7 +180,9 @@ static void read_line(struct compile_log *log, const char *line)
         close_task(log, line);
     } else if (log_element_is(line, "task")) {
         log_task_free(&log->task); /* The one before was torn. */
-        open_task(log, line);
+        read_outer_line(log, line);
+    } else if (log_element_is(line, "failure")) {
+        read_failure(log, line);
     } else if (log->place == IN_TASK) {
         log_task_add_line(&log->task, line);
     }
@@ -194,6 +209,7 @@ void compile_log_feed(struct compile_log *log, struct bytes bytes)
 void compile_log_free(struct compile_log *log)
 {
     buffer_free(&log->line);
+    buffer_free(&log->failure);
     log_task_free(&log->task);
     arena_free(&log->arena);
     map_free(&log->compiler_threads);

@@ -13,6 +13,7 @@ enum log_event_kind {
     LOG_KEPT_CALLS,
     LOG_TRAP,      /* Its `text` is the reason. */
     LOG_DISCARDED, /* If a class was loaded, `text` may name it. */
+    LOG_FAILED,    /* One compilation failed, for the reason `text`. The method may be compiled again. */
     LOG_REFUSED,   /* Its `text` is the reason. */
 };
 
@@ -29,7 +30,7 @@ struct log_event {
     bool is_osr;
     enum deoptimisation_cause cause;
     const char *text;
-    struct logged_method method;            /* This is what was refused. */
+    struct logged_method method;            /* This is what failed or was refused. */
     struct logged_bytecode site, outermost; /* These say where a trap is. */
     struct bytes calls;                     /* See recording/kept_calls.h. */
 };
@@ -45,6 +46,7 @@ struct compile_log {
     enum { IN_NOTHING, IN_TRAP, IN_TASK, IN_SKIPPED_TASK } place;
     struct log_event open; /* This is the trap or the task that is being read. */
     struct log_task task;
+    struct buffer failure;
     struct arena arena;
     struct map compiler_threads, trapped;
     /* HotSpot logs each broken assumption, and then throws away as many compilations. */

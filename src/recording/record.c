@@ -64,7 +64,7 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
                F(deoptimisation.method), F(deoptimisation.signature), F(deoptimisation.file), F(deoptimisation.line),
                F(deoptimisation.compile_id), F(deoptimisation.tier), F(deoptimisation.entry), F(deoptimisation.cause),
                F(deoptimisation.reason), F(deoptimisation.site_method), F(deoptimisation.site_file),
-               F(deoptimisation.site_line), F(deoptimisation.site_bytecode)),
+               F(deoptimisation.site_line), F(deoptimisation.site_bytecode), F(deoptimisation.compile_time)),
     [RECORD_CODE_CALLS] = FIELDS(F(code_calls.code), F(code_calls.calls)),
     [RECORD_REFUSAL] = FIELDS(F(refusal.pid), F(refusal.method), F(refusal.signature), F(refusal.tier),
                               F(refusal.is_osr), F(refusal.reason)),

@@ -293,6 +293,7 @@ struct deoptimisation_record {
     const char *reason; /* This is HotSpot's name for a trap, or the class that was loaded. */
     const char *site_method, *site_file;
     uint64_t site_line, site_bytecode; /* The latter is 1 more than the trap's index. Each is 0 if not known. */
+    uint64_t compile_time;             /* The code that was thrown away took about this long to compile. It may be 0. */
 };
 
 struct code_calls_record {

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, JDK_VERSIONS, SANITIZED, jdk, line_of, needs_root, once, slow, wait_until
+from harness import (AS_PLAIN_USER, JDK_VERSIONS, ROOT, SANITIZED, check_call, jdk, line_of, needs_root, once, slow,
+                     wait_until)
 
 FLAGS = ["-Xbatch", "-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,Decisions::forbidden"]
 FLAGS += [f"-XX:CompileCommand=dontinline,Decisions.{name}" for name in ("turns", "retargeted", "overridden", "calls")]
@@ -146,3 +147,42 @@ def test_attached_jvm_tells_what_it_can_without_a_log(lab, spawn, classes):
     report = lab.report()
     assert "could not be switched on" in report.diagnostic("jit-log")
     assert [row["cause"] for row in rows_of(report, "retargeted")] == ["call-site"] and not rows_of(report, "turns")
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    names = ("Trial", "ColdBulk", "PastTheEnd", "Retargeted")
+    check_call("javac", "--release", 8, "-d", folder, *(ROOT / f"tests/findings/{name}.java" for name in names))
+    return folder
+
+
+@slow
+@pytest.mark.parametrize("record, command, kind, words", [
+    ([], "-Xint ColdBulk mended 3", "not-compiled", "compilers are off"),
+    ([], "-XX:TieredStopAtLevel=1 ColdBulk mended 15", "not-compiled", "remove -XX:TieredStopAtLevel"),
+    ([], "-XX:MaxNodeLimit=1000 -XX:NodeLimitFudgeFactor=200 ColdBulk mended 3", "not-compiled", "at tier 1"),
+    (["--jit-log"], "-XX:MaxNodeLimit=1000 -XX:NodeLimitFudgeFactor=200 ColdBulk mended 3", "not-compiled", "of nodes"),
+    ([], "-XX:-OmitStackTraceInFastThrow PastTheEnd slow 3", "deoptimisation", "--jit-log"),
+    (["--jit-log"], "Retargeted slow 4", "deoptimisation", "a call site's target changed"),
+])
+def test_finding_names_what_holds_the_jit_back(lab, corpus, record, command, kind, words):
+    report = lab.profile(jdk(17) / "bin/java", "-cp", corpus, *command.split(), record=record)
+    findings = report["findings"]
+    assert [each for each in findings if each["kind"] == kind and words in json.dumps(each)], findings
+
+
+@slow
+def test_small_function_of_a_shared_library_is_found_behind_the_plt(lab):
+    folder = ROOT / "tests/findings"
+    check_call("gcc", "-O2", "-g", "-shared", "-fPIC", folder / "other_file_cells.c", "-o", lab.folder / "libcells.so")
+    check_call("gcc", "-O2", "-g", folder / "other_file.c", lab.folder / "libcells.so", "-o", lab.folder / "program")
+    first = lab.profile(lab.folder / "program", "slow", 2)["findings"][0]
+    assert first["kind"] == "not-inlined" and "It is in libcells.so" in first["evidence"][1] and first["share"] > 0.5
+
+
+@once
+def test_wrapper_of_a_system_call_is_no_small_function(lab):
+    check_call("gcc", "-O2", "-g", ROOT / "tests/findings/byte_reads.c", "-o", lab.folder / "program")
+    report = lab.profile(lab.folder / "program", "slow", 1)
+    assert report.total > 100 and "not-inlined" not in [each["kind"] for each in report["findings"]]

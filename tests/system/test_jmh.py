@@ -225,3 +225,14 @@ def test_search_of_a_tree_is_not_filed_under_the_boxing_before_it(lab, jmh):
     report = causes(lab, jmh, "tree")
     assert report.share("innermost", name="causes.Causes::tree") < 25
     assert report["innermost"][0]["name"] == "java.util.TreeMap::getEntry"
+
+
+@pytest.mark.parametrize("option, words", [
+    ("", '"disallowed by Compile'), pytest.param(";jitLog=false", "CompileCommand forbids", marks=slow)])
+def test_call_that_a_benchmark_keeps_on_purpose_has_its_reason_and_is_no_finding(lab, jmh, option, words):
+    jmh("onPurpose", "-wi", 1, "-w", "100ms", "-i", 1, "-r", "700ms", "-jvmArgs", "-Xbatch",
+        "-prof", f"hotasm:savePerf;hotThreshold=0.02{option}")
+    [report] = saved_reports(lab).values()
+    notes = [note for region in report["regions"] for each in region["instructions"] for note in each["notes"]]
+    assert [note for note in notes if note["kind"] == "not-inlined" and words in note["text"]]
+    assert not {each["kind"] for each in report["findings"]} & {"not-inlined", "not-compiled", "deoptimisation"}

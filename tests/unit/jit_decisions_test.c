@@ -31,14 +31,16 @@ TEST(a_torn_log_gives_each_whole_event_and_not_the_code_that_was_only_replaced)
     assert_int_equal(file_read_some(fd, SIZE_MAX, &file), 0);
     AUTO(compile_log_free) struct compile_log log = {.listen = describe, .context = &events};
     compile_log_feed(&log, buffer_bytes(&file));
-    assert_string_equal(buffer_text(&events),
-                        "0 0 0ms 0 /tmp/hs_c7_pid5.log\n"
-                        "1 3 100ms 0 \n"
-                        "3 3 1250ms 1 bimorphic a.B::<init>@19 from 4\n"
-                        "4 3 1250ms 1 \n"
-                        "4 4 2001ms 3 a.C\n"
-                        "5 0 3000ms 0 out of nodes A::g(J)J osr=1\n"
-                        "2 5 4000ms 0 /4 f>a.B::g 400 hot method too big;/6/15/1 f>a.B::g 400 virtual call;\n");
+    assert_string_equal(
+        buffer_text(&events),
+        "0 0 0ms 0 /tmp/hs_c7_pid5.log\n"
+        "1 3 100ms 0 \n"
+        "3 3 1250ms 1 bimorphic a.B::<init>@19 from 4\n"
+        "4 3 1250ms 1 \n"
+        "4 4 2001ms 3 a.C\n"
+        "6 0 3000ms 0 out of nodes A::g(J)J osr=1\n"
+        "2 5 4000ms 0  A::f()V osr=0/4 f>a.B::g 400 hot method too big;/6/15/1 f>a.B::g 400 virtual call;\n"
+        "5 7 4500ms 0 out of nodes A::g(J)J osr=0\n");
 }
 
 static enum command_match match(const char *commands, const char *method, const char *signature)

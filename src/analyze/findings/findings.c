@@ -22,6 +22,8 @@ static const struct {
 } rules[] = {
     {.find = find_lock_contention, .basis = ON_ANY_EVENT},
     {.find = find_waiting, .basis = ON_ANY_EVENT},
+    {.find = find_deoptimisations},
+    {.find = find_code_not_compiled},
     {.find = find_exceptions},
     {.find = find_allocation_or_gc},
     {.find = find_page_faults, .basis = ON_ANY_EVENT},
@@ -32,6 +34,7 @@ static const struct {
     {.find = find_megamorphic_calls},
     {.find = find_unpredictable_branches},
     {.find = find_divisions},
+    {.find = find_small_calls, .basis = ON_BUSY_THREADS},
     {.find = find_dependency_chains, .basis = ON_BUSY_THREADS},
     {.find = find_scalar_loops, .basis = ON_BUSY_THREADS},
 };

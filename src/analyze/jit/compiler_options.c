@@ -20,6 +20,20 @@ static const char *text_of(const struct runtime *runtime, const char *name)
     return fact && fact->text ? fact->text : "";
 }
 
+enum jit_restraint compiler_restraint(const struct runtime *runtime)
+{
+    enum { TIER_C2 = 4 };
+    uint64_t last_tier = compiler_flag(runtime, "TieredCompilation", false)
+                             ? compiler_flag(runtime, "TieredStopAtLevel", TIER_C2)
+                             : TIER_C2;
+    if (!compiler_flag(runtime, "UseCompiler", true) || !last_tier)
+        return JIT_IS_OFF;
+    if (runtime_fact(runtime, "compilers-stopped"))
+        return JIT_HAS_STOPPED;
+    return last_tier < TIER_C2 || text_equal(text_of(runtime, "CompilationMode"), "quick-only") ? JIT_LACKS_C2
+                                                                                                : JIT_IS_FREE;
+}
+
 /* A pattern is "a/Class.method", "a.Class::method" or "a/Class method", and perhaps the start of a signature. */
 static bool pattern_matches(char *pattern, const char *method, const char *signature)
 {

@@ -6,6 +6,11 @@
 /* Returns a flag's value, or `fallback` if the recording lacks it. */
 uint64_t compiler_flag(const struct runtime *runtime, const char *name, uint64_t fallback);
 
+/* What holds back all of a JVM's methods. */
+enum jit_restraint { JIT_IS_FREE, JIT_IS_OFF, JIT_HAS_STOPPED, JIT_LACKS_C2, JIT_RESTRAINT_COUNT };
+
+enum jit_restraint compiler_restraint(const struct runtime *runtime);
+
 enum command_match { COMMAND_IS_ABSENT, COMMAND_IS_FOR_OTHERS, COMMAND_MATCHES };
 
 /*

@@ -34,6 +34,7 @@ static void add_discard(struct sums *sums, struct deoptimisation_row *row, const
     uint64_t key = hash_bytes(owner, sizeof owner), count = map_get(&sums->by_entry, key, each->record.entry) + 1;
     map_set(&sums->by_entry, key, each->record.entry, count);
     row->compilations++;
+    row->compile_time += each->record.compile_time;
     if (count > map_get(&sums->most, key, 0)) {
         map_set(&sums->most, key, 0, count);
         row->discards++;

@@ -134,8 +134,7 @@ static struct inlining_verdict by_depth(const struct call *call)
     uint64_t depth = 0, repeats = 0;
     for (const struct line_frame *frame = call->frame; frame; frame = outer_frame(call, frame)) {
         const struct line_method *method = method_of(call, frame);
-        if (is_jvms(call, frame) && !text_starts_with(method->name, "java.lang.invoke.") &&
-            !strstr(method->name, "$$Lambda"))
+        if (is_jvms(call, frame) && !text_starts_with(method->name, "java.lang.invoke."))
             depth++;
         repeats += call->callee && text_equal(method->name, call->callee->name) &&
                    text_equal(method->signature, call->callee->signature);
@@ -248,12 +247,25 @@ const char *inlining_phrase(const struct inlining_verdict *verdict, struct arena
     return verdict->words ? arena_format(arena, "\"%s\", %s", verdict->words, figures) : figures;
 }
 
+/* A call has no name if the JVM reported its callee after the caller's bytes were last read. */
+static void name_late_callee(const struct profile *profile, struct code_analysis *analysis, uint32_t index)
+{
+    const struct instruction *call = analysis_instruction(analysis, index);
+    const struct runtime *runtime = analysis->decoded->code->runtime;
+    const struct code *callee =
+        call->has_target && runtime ? jit_compilation_at(&profile->jit, runtime, call->target) : NULL;
+    const struct line_frame *frame = callee ? analysis_frame(analysis, index) : NULL;
+    if (frame && frame->detail && text_equal(without_class(frame->detail), without_class(callee->name)))
+        analysis_add_note(analysis, index, NOTE_CALL, callee->name);
+}
+
 void inlining_add_notes(const struct profile *profile, struct code_analysis *analysis)
 {
     const struct code *code = analysis->decoded->code;
     for (uint32_t i = 0; (code->tier == TIER_C2 || code->tier == TIER_PLAIN_C1) && i < analysis->count; i++) {
         if (analysis_instruction(analysis, i)->flow != FLOW_CALL)
             continue;
+        name_late_callee(profile, analysis, i);
         struct inlining_verdict verdict = inlining_explain(profile, analysis, i);
         const char *phrase = inlining_phrase(&verdict, &analysis->arena);
         if (phrase)

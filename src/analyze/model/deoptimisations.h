@@ -10,6 +10,7 @@ struct deoptimisation_row {
     uint64_t last_time;
     uint64_t traps;        /* Threads left the code this often. Without a log, only the traps that ended it count. */
     uint64_t compilations; /* This many were thrown away. */
+    uint64_t compile_time; /* They took about this long to compile. */
     uint64_t discards;     /* The method was thrown away this often, with its loops' compilations counted as one. */
     bool is_logged;        /* The JVM's log vouches for all of the row. */
 };

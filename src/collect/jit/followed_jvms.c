@@ -12,6 +12,7 @@ struct followed_jvm {
     uint32_t pid;
     struct jvm_decisions *decisions;
     struct log_files *log; /* This is NULL if it writes none for us. */
+    uint64_t compile_time; /* The agent sends this just before the code that it was spent on. */
     uint64_t ended_at;
 };
 
@@ -70,8 +71,11 @@ void followed_jvms_add(struct followed_jvms *jvms, uint32_t pid, const struct sp
         map_set_pointer(&jvms->by_pid, pid, 0, memory_copy(&new, sizeof new));
     } else if (jvm && entry->type == SPOOL_JIT_LOG && !jvm->log) {
         open_log(jvms, jvm, entry->log_name);
-    } else if (jvm && entry->type == SPOOL_LOAD && jvm->log) {
-        jvm_decisions_add_load(jvm->decisions, &entry->load);
+    } else if (jvm && entry->type == SPOOL_ACTIVITY && entry->activity.kind == ACTIVITY_COMPILATION) {
+        jvm->compile_time = entry->activity.duration;
+    } else if (jvm && entry->type == SPOOL_LOAD) {
+        jvm_decisions_add_load(jvm->decisions, &entry->load, jvm->compile_time, jvm->log);
+        jvm->compile_time = 0;
     } else if (jvm && entry->type == SPOOL_DISCARD) {
         jvm_decisions_add_discard(jvm->decisions, &entry->discard);
     }

@@ -24,7 +24,7 @@ struct logged {
 
 struct jvm_decisions {
     uint32_t pid;
-    struct map compilations, stored_methods, last_traps;
+    struct map compilations, durations, failures, stored_methods, last_traps;
     VECTOR(struct deoptimisation_record) inferred;
     VECTOR(struct logged) logged;
     VECTOR(struct refusal_record) refusals;
@@ -68,9 +68,11 @@ static struct compilation *compilation_of(struct jvm_decisions *jvm, uint64_t id
     return map_get_pointer(&jvm->compilations, id, 0);
 }
 
-void jvm_decisions_add_load(struct jvm_decisions *jvm, const struct code_load *load)
+void jvm_decisions_add_load(struct jvm_decisions *jvm, const struct code_load *load, uint64_t duration, bool has_log)
 {
-    struct compilation *compilation = load->code.tier ? compilation_of(jvm, load->code.compile_id) : NULL;
+    if (duration && may_hold(jvm, sizeof(struct map_entry)))
+        map_set(&jvm->durations, load->code.compile_id, 0, duration);
+    struct compilation *compilation = has_log && load->code.tier ? compilation_of(jvm, load->code.compile_id) : NULL;
     if (!compilation || jvm->is_full)
         return;
     compilation->method = keep_text(jvm, load->code.name);
@@ -161,6 +163,9 @@ void jvm_decisions_add_logged(void *context, const struct log_event *event)
                                      .tier = event->tier,
                                      .is_osr = event->is_osr,
                                      .reason = keep_text(jvm, event->text)});
+    if (event->kind == LOG_FAILED && may_hold(jvm, sizeof(struct map_entry)))
+        map_set_pointer(&jvm->failures, hash_of(event->method.name), hash_of(event->method.signature),
+                        keep_text(jvm, event->text));
     struct compilation *compilation = event->compile_id ? compilation_of(jvm, event->compile_id) : NULL;
     if (!compilation)
         return;
@@ -214,6 +219,7 @@ static void write_deoptimisation(const struct jvm_decisions *jvm, struct writer 
                                  struct deoptimisation_record record)
 {
     record.pid = jvm->pid;
+    record.compile_time = record.flags & DEOPTIMISATION_DISCARDS ? map_get(&jvm->durations, record.compile_id, 0) : 0;
     writer_add(writer, &(struct record){.type = RECORD_DEOPTIMISATION, .deoptimisation = record});
 }
 
@@ -239,6 +245,15 @@ static void write_logged(const struct jvm_decisions *jvm, struct writer *writer,
     }
 }
 
+/* When a compilation has failed, the refusal that follows says only how final that is. */
+static void write_refusal(const struct jvm_decisions *jvm, struct writer *writer, struct refusal_record refusal)
+{
+    const char *failure = map_get_pointer(&jvm->failures, hash_of(refusal.method), hash_of(refusal.signature));
+    if (!*refusal.reason || text_starts_with(refusal.reason, "MethodCompilable"))
+        refusal.reason = failure ? failure : "";
+    writer_add(writer, &(struct record){.type = RECORD_REFUSAL, .refusal = refusal});
+}
+
 void jvm_decisions_write(struct jvm_decisions *jvm, struct writer *writer)
 {
     uint64_t start = start_of_log(jvm);
@@ -261,7 +276,7 @@ void jvm_decisions_write(struct jvm_decisions *jvm, struct writer *writer)
                                                 .code_calls = {.code = each->code_id, .calls = each->calls}});
     vector_each (refusal, &jvm->refusals)
         if (is_stored(jvm, refusal->method, refusal->signature))
-            writer_add(writer, &(struct record){.type = RECORD_REFUSAL, .refusal = *refusal});
+            write_refusal(jvm, writer, *refusal);
     if (jvm->is_full)
         writer_add_diagnostic(writer, DIAGNOSTIC_JIT_LOG,
                               "The compilers of process %u made more decisions than fit in %d MiB, so the later "
@@ -274,6 +289,8 @@ void jvm_decisions_free(struct jvm_decisions *jvm)
     if (!jvm)
         return;
     map_free(&jvm->compilations);
+    map_free(&jvm->durations);
+    map_free(&jvm->failures);
     map_free(&jvm->stored_methods);
     map_free(&jvm->last_traps);
     vector_free(&jvm->inferred);

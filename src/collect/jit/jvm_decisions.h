@@ -13,8 +13,8 @@ struct jvm_decisions;
 /* The caller frees the result. */
 NEVER_NULL struct jvm_decisions *jvm_decisions_new(uint32_t pid);
 
-/* Takes a compilation that the log may refer to. It is needed only if there is a log. */
-void jvm_decisions_add_load(struct jvm_decisions *jvm, const struct code_load *load);
+/* Takes a compilation, and how long it took. Its names and lines are kept only if there is a log to refer to it. */
+void jvm_decisions_add_load(struct jvm_decisions *jvm, const struct code_load *load, uint64_t duration, bool has_log);
 
 /* Takes some code that went into the recording. */
 void jvm_decisions_add_stored(struct jvm_decisions *jvm, const struct code_record *code);

@@ -18,14 +18,18 @@ struct refusal {
 struct jit_decisions {
     VECTOR(struct deoptimisation) deoptimisations; /* These are in the selected time. */
     VECTOR(struct refusal) refusals;               /* These are of the whole run, since a refusal lasts. */
-    struct map compilations;
+    struct map compilations, entries;
 };
 
-/* Makes a compiled Java method known to the next function. */
+/* Makes a compiled Java method known to the next two functions. */
 void jit_compilations_add(struct jit_decisions *decisions, struct code *code);
 
 /* Returns the first of one JVM's compilations that have this name, or NULL. Its `namesake` leads to the others. */
 const struct code *jit_compilations_of(const struct jit_decisions *decisions, const struct runtime *runtime,
                                        const char *name);
+
+/* Returns the last of them whose verified entry is at an address, or NULL. Other code may have been there too. */
+const struct code *jit_compilation_at(const struct jit_decisions *decisions, const struct runtime *runtime,
+                                      uint64_t entry);
 
 void jit_decisions_free(struct jit_decisions *decisions);
