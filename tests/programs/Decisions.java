@@ -101,6 +101,7 @@ public class Decisions {
             if (i > 0) SITE.setTarget(MethodHandles.constant(int.class, i));
             repeat(Decisions::retargeted, 30);
         }
+        repeat(Decisions::big, 10);
         Work[] works = {x -> x + 1, x -> x + 2, x -> x + 3, x -> x + 4};
         repeat(x -> calls(works[x & 3], x), 400);
         if (arguments.length == 0) return;

@@ -6,6 +6,7 @@ import json
 import os
 import re
 import signal
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,25 @@ def test_each_decision_has_its_reason(lab, classes, version, is_logged):
     assert [span for span in data["timeline"]["spans"] if span["kind"] == "deopt"]
 
 
+@slow
+@pytest.mark.parametrize("version", [8, 17, 25])
+def test_callee_with_much_machine_code_is_told_so_without_a_log(lab, classes, version):
+    report = lab.profile(*java(classes, "-XX:FreqInlineSize=500", "-XX:InlineSmallCode=50", version=version),
+                         report=["--method", "Decisions::calls"])
+    assert "bytes of machine code, over InlineSmallCode (50)" in reasons_of(report)["Decisions::big"]
+
+
+@slow
+@pytest.mark.parametrize("version, record", [(8, []), (17, ["--jit-log"]), (25, [])])
+def test_each_redefinition_throws_the_code_away(lab, classes, version, record):
+    with zipfile.ZipFile(lab.folder / "agent.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Redefining\nCan-Retransform-Classes: true\n")
+    report = lab.profile(jdk(version) / "bin/java", "-Xbatch", "-XX:CompileCommand=dontinline,*::work",
+                         "-javaagent:agent.jar", "-cp", classes, "Redefining", record=record)
+    rows = [row for row in report["deoptimisations"] if row["method"] == "Redefining$Hot::work"]
+    assert [(row["cause"], row["discards"]) for row in rows] == [("class-redefined", 4)]
+
+
 @once
 def test_log_that_the_user_asked_for_stays_whole(lab, classes):
     (lab.folder / "options").write_text("-XX:+UnlockDiagnosticVMOptions -XX:+LogCompilation")
@@ -92,7 +112,7 @@ def test_jvm_that_prints_before_it_opens_its_log_runs_without_one(lab):
     assert "LogCompilation" not in report.output and not lab.leftovers()
 
 
-@once
+@slow
 @needs_root
 def test_two_jvms_of_another_user_under_a_shell_each_have_their_log(lab, classes):
     command = " ".join(map(str, java(classes)))

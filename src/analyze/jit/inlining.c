@@ -124,8 +124,9 @@ static struct inlining_verdict by_compiled_size(const struct call *call)
     const struct code *callee = call->callee;
     if (!callee || callee->tier != TIER_C2 || callee->compile_id > call->caller->compile_id)
         return (struct inlining_verdict){0};
-    return against_limit(call, OBSTACLE_COMPILED_BIG, "InlineSmallCode",
-                         callee->stub_offset - MIN(callee->entry_offset, callee->stub_offset));
+    /* JDK 8 reports code without its stubs. */
+    uint64_t end = callee->stub_offset ? callee->stub_offset : callee->size;
+    return against_limit(call, OBSTACLE_COMPILED_BIG, "InlineSmallCode", end - MIN(callee->entry_offset, end));
 }
 
 /* The frames of method handles do not count towards the depth. */
