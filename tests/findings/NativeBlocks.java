@@ -18,9 +18,10 @@ public class NativeBlocks {
         }
     }
 
+    /** JDK 8 files the store under the loop's line. */
     static long fill(long block) {
-        for (long at = 0; at < SIZE; at += 1024) {
-            UNSAFE.putLong(block + at, at); // finding: page-faults
+        for (long at = 0; at < SIZE; at += 1024) { // finding: page-faults
+            UNSAFE.putLong(block + at, at);        // finding: page-faults
         }
         return block;
     }

@@ -5,6 +5,7 @@
 #include "analyze/findings/rules.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "profile/model/library_role.h"
 
 /* These are parts of the time in which the working threads ran or were blocked. */
 #define SMALLEST_SHOWN_CONTENTION 0.1
@@ -109,19 +110,32 @@ static double add_spinning(struct finding_search *search, struct causes *causes,
     return spinning;
 }
 
+/* The C library has the fast path of its own locks inlined, as in rand and malloc. */
+static bool is_library_with_lock(const struct code_analysis *analysis)
+{
+    if (library_role_of(analysis->decoded->code) != LIBRARY_STANDARD)
+        return false;
+    for (uint32_t i = 0; i < analysis->count; i++)
+        if (analysis_target(analysis, i) && text_matches_any(CONTENDED_MUTEX, analysis_target(analysis, i)))
+            return true;
+    return false;
+}
+
 /* The lock's word goes from core to core, and its waiters to sleep and back. Those are no findings of their own. */
 static void take_effects_of_lock(struct finding_search *search)
 {
     overhead_take_all(search, row_of_kind(TIME_LOCKS));
-    vector_each (hot, &search->hot)
+    vector_each (hot, &search->hot) {
+        const struct code *code = (*hot)->decoded->code;
+        bool has_lock = is_library_with_lock(*hot);
         for (uint32_t i = 0; i < (*hot)->count; i++) {
-            const struct code *code = (*hot)->decoded->code;
             const struct frame *frame =
                 code_frames_at(analysis_cache_frames(search->cache, code), analysis_offset(*hot, i));
-            if ((*hot)->facts[i].kinds & NOTE_BIT(NOTE_MONITOR) ||
+            if (has_lock || (*hot)->facts[i].kinds & NOTE_BIT(NOTE_MONITOR) ||
                 text_starts_with(frame->method, "java.util.concurrent.locks."))
                 map_set(&search->claimed, code->number, i, 1);
         }
+    }
 }
 
 /* However the method that takes a crowded lock spends its time, the others wait for that. Returns its share. */
