@@ -5,8 +5,9 @@
 #include "analyze/findings/stack_reader.h"
 #include "base/text.h"
 
-#define SMALLEST_ALLOCATION 0.05
-#define SMALLEST_WITH_EFFECTS 0.1
+#define SMALLEST_ALLOCATION 0.04
+#define SMALLEST_WITH_EFFECTS 0.05
+#define LEAST_PLACED_PART 0.1
 #define SMALLEST_COLLECTOR 0.15
 #define MANY_FAULTS 0.25
 #define NOTABLE_EFFECT 0.02
@@ -40,7 +41,7 @@ static void infer_orphans(struct finding_search *search, struct causes *causes)
             causes_infer(search, causes, TEXT_LIST(orphan->name), orphan->share, NULL);
         in_allocators += is_method ? 0 : orphan->share;
     }
-    bool has_inline_lines = causes->total - causes_unplaced(causes) >= SMALLEST_WITH_EFFECTS * causes->total;
+    bool has_inline_lines = causes->total - causes_unplaced(causes) >= LEAST_PLACED_PART * causes->total;
     if (!is_inline)
         causes_infer(search, causes, NATIVE_ALLOCATORS, in_allocators, NULL);
     else if (!has_inline_lines)
