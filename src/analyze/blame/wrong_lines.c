@@ -177,7 +177,8 @@ static void follow_range_check(const struct correcting *correcting, uint32_t ind
         block->dominator != analysis->facts[block->first - 1].block)
         return;
     uint32_t branch = block->first - 1, frame = frame_of_check(correcting, branch);
-    if (frame == NO_FRAME)
+    if (frame == NO_FRAME ||
+        line_frames_agree(frame_of(correcting, index), &correcting->frames->lines.frames.items[frame]))
         return;
     const struct value *compared = operands_of(analysis, comparison_of(analysis, branch))->inputs;
     uint32_t used = address_of(analysis, index).index.id;
