@@ -1,14 +1,18 @@
-/* Code that looks like a known cause and is not, or is twice. Usage: near_misses recurrences|counters|relay */
+/* Code that looks like a known cause and is not, or is twice. Usage: near_misses MODE */
+#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { COUNT = 5000 };
 static unsigned values[COUNT];
 static _Alignas(128) long requests;
 static _Alignas(128) long errors;
 static sem_t batons[2];
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_spinlock_t spin_lock;
 
 static int goes_on(void)
 {
@@ -52,6 +56,38 @@ static void *relay(void *number)
     return NULL;
 }
 
+/* The threads do meet at the lock now and then, but they are blocked because they sleep. */
+static void *nap(void *unused)
+{
+    while (goes_on()) {
+        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+        for (int i = 0; i < 3000; i++) {
+            pthread_mutex_lock(&mutex);
+            requests++;
+            pthread_mutex_unlock(&mutex);
+        }
+    }
+    return unused;
+}
+
+static void *spin(void *unused)
+{
+    while (goes_on()) {
+        pthread_spin_lock(&spin_lock);
+        recur(values, 2);
+        pthread_spin_unlock(&spin_lock);
+    }
+    return unused;
+}
+
+/* Each call moves so much that the kernel's time goes to copying. */
+static void read_much(const char *path)
+{
+    static char buffer[1 << 20];
+    for (int file = open(path, O_RDONLY); goes_on();)
+        requests += pread(file, buffer, sizeof buffer, 0);
+}
+
 int main(int argument_count, char **arguments)
 {
     if (strcmp(arguments[1], "recurrences") == 0) {
@@ -59,7 +95,15 @@ int main(int argument_count, char **arguments)
             recur(values, 2);
         return 0;
     }
-    void *(*work)(void *) = strcmp(arguments[1], "relay") == 0 ? relay : count;
+    if (strcmp(arguments[1], "reads") == 0) {
+        read_much(arguments[2]);
+        return 0;
+    }
+    void *(*work)(void *) = strcmp(arguments[1], "relay") == 0   ? relay
+                            : strcmp(arguments[1], "naps") == 0  ? nap
+                            : strcmp(arguments[1], "spins") == 0 ? spin
+                                                                 : count;
+    pthread_spin_init(&spin_lock, PTHREAD_PROCESS_PRIVATE);
     pthread_t other;
     sem_init(&batons[0], 0, 1);
     sem_init(&batons[1], 0, 0);

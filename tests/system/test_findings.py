@@ -2,7 +2,7 @@
 import pytest
 
 from findings_corpus import PROGRAMS
-from harness import jdk, once, slow
+from harness import AS_PLAIN_USER, jdk, once, slow
 
 pytestmark = once
 
@@ -68,3 +68,21 @@ def test_two_shared_variables_are_two_findings(lab):
 
 def test_threads_that_work_in_turn_share_nothing(lab):
     assert "true-sharing" not in [each["kind"] for each in near_miss(lab, "relay")]
+
+
+def test_threads_that_sleep_are_not_said_to_wait_for_their_lock(lab):
+    assert "lock-contention" not in [each["kind"] for each in lab.profile(lab.cc("near_misses.c"), "naps")["findings"]]
+
+
+def test_spinning_for_a_lock_is_contention(lab):
+    assert near_miss(lab, "spins")[0]["kind"] == "lock-contention"
+
+
+@pytest.mark.parametrize("prefix", [[], AS_PLAIN_USER], ids=["as_is", "plain_user"])
+def test_large_reads_are_neither_told_to_buffer_nor_called_fine(lab, prefix):
+    (lab.folder / "data").write_bytes(b"x" * (1 << 20))
+    report = lab.profile(lab.cc("near_misses.c"), "reads", "data", prefix=prefix)
+    assert report["findings"] or report["findings_limit"]
+    assert sum(each["share"] for each in report["findings"] if each["kind"] != "system-calls") < 0.5
+    if report["unsampled_kernel_share"] is None:
+        assert not [each for each in report["findings"] if "in a buffer" in each["advice"]]

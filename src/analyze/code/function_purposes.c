@@ -25,7 +25,7 @@ struct purpose_row {
 /* These are libjvm's functions, and the stubs that it generates. */
 static const struct purpose_row hotspot[] = {
     KIND(CALLS, "*table stub*", "*table chunks*", "InlineCacheBuffer*"),
-    KIND(WORK, "*arraycopy", "*_fill"),
+    KIND(WORK, "*_arraycopy*", "*arraycopy", "*_fill", "*_fill_avx*"),
     KIND(GC_BARRIERS, "*BarrierSetRuntime::*", "*g1_p*_barrier*"),
     KIND(CHECKS, "*subtype_check*", "*secondary_supers*"),
     KIND(ALLOCATION, "*new_instance*", "*new_*array*", "MemAllocator::*", "Obj*Allocator::*",

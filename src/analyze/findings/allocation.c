@@ -212,8 +212,12 @@ static void add_gc(struct finding_search *search, const struct causes *allocatio
                  allocating);
     tell_pauses(search, finding);
     causes_tell_lines(search, finding, causes);
-    finding->advice =
-        is_requested ? "remove the call, or run with -XX:+DisableExplicitGC." : gc_advice(runtime_family_of(profile));
+    enum runtime_family family = runtime_family_of(profile);
+    if (!has_cause && family == FAMILY_JVM && allocation->total < NOTABLE_EFFECT / 2)
+        finding_tell(search, finding, "Hardly anything is allocated, so look for a call of System.gc too.");
+    finding->advice = !is_requested          ? gc_advice(family)
+                      : family == FAMILY_JVM ? "remove the call, or run with -XX:+DisableExplicitGC."
+                                             : "remove the call.";
     heap_faults_take(search, collector);
 }
 

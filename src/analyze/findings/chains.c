@@ -109,7 +109,8 @@ static void judge_search(struct finding_search *search, const struct code_analys
         if (!observed || observed->has_stride || !(observed->after_load >= MOSTLY) || observed->new_lines < MOSTLY)
             continue;
         waits += search_unclaimed_share(search, analysis, i);
-        if (observed->chained >= MOSTLY && (link == NO_INDEX || observed->executions > executions_of(analysis, link)))
+        if (observed->chained >= MOSTLY &&
+            (link == NO_INDEX || executions_of(analysis, i) > executions_of(analysis, link)))
             link = i;
     }
     if (link == NO_INDEX || !(total > 0) || waits < MOSTLY * total || !(turns_of(analysis, number) >= FEWEST_STEPS))

@@ -85,7 +85,7 @@ static bool claim_dependents(struct finding_search *search, struct finding *find
     uint64_t waiting = 0;
     bool flags_wait = false;
     for (size_t step = 0; step < 2 * count; step++) {
-        uint32_t index = turn.instructions.items[step % count];
+        uint32_t index = turn.instructions.items[step < count ? step : step - count];
         const struct operation *operation = &analysis->operations[index];
         uint64_t reads = operation->reads | bit_of(operation->memory.base) | bit_of(operation->memory.index),
                  writes = operation->clobbers | bit_of(operation->result);

@@ -1,5 +1,7 @@
 #include "analyze/findings/findings.h"
 
+#include "analyze/findings/kernel_entries.h"
+#include "analyze/findings/overheads.h"
 #include "analyze/findings/rules.h"
 #include "analyze/findings/unjudged.h"
 #include "base/text.h"
@@ -122,11 +124,31 @@ static bool has_much_waiting(const struct finding_search *search)
     return share >= NOTABLE_WAITING;
 }
 
+static bool is_of_kernel(const struct finding *finding)
+{
+    return finding->kind == FINDING_PAGE_FAULTS || finding->kind == FINDING_SYSTEM_CALLS;
+}
+
+/* A plain user's samples leave out the kernel, and shares are of all the CPU time. */
+static void allow_for_hidden_kernel(const struct report *report, struct findings *findings)
+{
+    double hidden = hidden_kernel_share(report);
+    bool is_explained = false;
+    vector_each (finding, &findings->all) {
+        is_explained |= is_of_kernel(finding) || is_of_wall_time(finding);
+        finding->share *= is_of_kernel(finding) || is_of_wall_time(finding) ? 1 : 1 - hidden;
+    }
+    findings->unjudged_share *= 1 - hidden;
+    if (hidden >= SMALLEST_HIDDEN_SHARE && !is_explained && findings->limit <= FINDINGS_LACK_FIGURES) {
+        findings->limit = FINDINGS_LACK_KERNEL;
+        findings->unjudged_share = hidden;
+    }
+}
+
 static bool is_worth_telling(const struct profile *profile, const struct finding *finding)
 {
-    bool may_be_unsampled = finding->kind == FINDING_PAGE_FAULTS || finding->kind == FINDING_SYSTEM_CALLS;
     return finding->share >= SMALLEST_FINDING_SHARE &&
-           (is_of_wall_time(finding) || may_be_unsampled ||
+           (is_of_wall_time(finding) || is_of_kernel(finding) ||
             finding->share * (double)profile->events.items->total.samples >= FEWEST_SAMPLES_OF_FINDING);
 }
 
@@ -160,6 +182,8 @@ struct findings findings_find(const struct report *report, struct analysis_cache
         findings.limit = FINDINGS_LACK_FIGURES;
     vector_each (finding, &search.found)
         vector_push(&findings.all, **finding);
+    if (has_cpu_time)
+        allow_for_hidden_kernel(report, &findings);
     merge_same(&findings);
     drop_small(profile, &findings);
     vector_each (finding, &findings.all)

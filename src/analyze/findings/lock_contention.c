@@ -35,7 +35,8 @@ enum { FEWEST_SIGNS = 4, SIGNS_TO_DOUBTS = 3 };
     TEXT_LIST("*$ConditionObject::*", "*$ConditionNode::*", "ObjectMonitor::wait", "ObjectMonitor::*otify*",           \
               "java.lang.Object::wait*", "java.lang.Object::notify*", "*.SynchronousQueue*", "*.LinkedTransferQueue*", \
               "*.FutureTask::awaitDone", "*.CompletableFuture::waitingGet", "*.ForkJoinPool::*", "*.CountDownLatch*",  \
-              "*.Semaphore*", "*.Phaser*", "*.Exchanger*", "*.LockSupport::parkNanos")
+              "java.lang.Thread::sleep*", "JVM_Sleep*", "*Thread::sleep*", "*.Semaphore*", "*.Phaser*",                \
+              "*.Exchanger*", "*.LockSupport::parkNanos")
 #define NATIVE_CONDITIONS                                                                                              \
     TEXT_LIST("*pthread_cond_*", "*Condvar*", "*futex_abstimed_wait*", "*pthread_barrier_*", "*sem_*wait*",            \
               "runtime.chan*", "runtime.selectgo")
@@ -57,6 +58,30 @@ static bool hot_code_has_met_taken_lock(const struct finding_search *search)
     return share >= SMALLEST_LOCKING_CODE;
 }
 
+/* A spin lock that is free is taken at once, and one that is not is waited for in a loop without atomics. */
+static bool is_spinning(const struct finding_search *search, const struct time_piece *piece)
+{
+    const struct code_analysis *analysis =
+        text_matches("*pthread_spin_lock", piece->code->name) ? search_analysis(search, piece->code) : NULL;
+    uint32_t index = analysis ? (uint32_t)disassembly_find(&analysis->decoded->instructions, piece->offset) : 0;
+    return analysis && index < analysis->count && analysis_loop(analysis, index) &&
+           !(analysis->facts[index].kinds & NOTE_BIT(NOTE_ATOMIC));
+}
+
+static bool has_spinning(const struct finding_search *search)
+{
+    double share = 0;
+    vector_each (piece, &search->report->time_totals.overheads)
+        share += is_spinning(search, piece) ? piece_share(search, piece) : 0;
+    return share >= SMALLEST_SHOWN_CONTENTION;
+}
+
+/* The holder of a contended lock runs. So while no thread has work, they are blocked for something else. */
+static bool is_seldom_idle(const struct profile *profile)
+{
+    return (double)profile->threads.all_blocked < SMALLEST_SHOWN_CONTENTION * (double)profile->selected_duration;
+}
+
 /* Returns the sort of lock whose slow path has samples, unless those may well be of conditions. */
 static enum lock_sort find_contended_sort(const struct finding_search *search, struct workers workers)
 {
@@ -68,7 +93,8 @@ static enum lock_sort find_contended_sort(const struct finding_search *search, s
     if (family != FAMILY_JVM) {
         uint64_t signs = functions_tally(report, CONTENDED_MUTEX).samples,
                  doubts = functions_tally(report, NATIVE_CONDITIONS).samples;
-        return signs >= FEWEST_SIGNS && signs > SIGNS_TO_DOUBTS * doubts ? LOCK_MUTEX : LOCK_NONE;
+        return (signs >= FEWEST_SIGNS && signs > SIGNS_TO_DOUBTS * doubts) || has_spinning(search) ? LOCK_MUTEX
+                                                                                                   : LOCK_NONE;
     }
     uint64_t monitors = functions_tally(report, CONTENDED_MONITOR).samples,
              queues = innermost_tally(report, CONTENDED_QUEUE).samples,
@@ -81,9 +107,7 @@ static enum lock_sort find_contended_sort(const struct finding_search *search, s
     if (signs >= FEWEST_SIGNS && signs > SIGNS_TO_DOUBTS * doubts)
         return monitors >= queues ? LOCK_MONITOR : LOCK_QUEUED;
     /* A lock that seldom changes hands leaves few samples, but keeps all but its holder blocked. */
-    bool is_serial = workers.blocked_often > workers.running &&
-                     (double)report->profile->threads.all_blocked <
-                         SMALLEST_SHOWN_CONTENTION * (double)report->profile->selected_duration;
+    bool is_serial = workers.blocked_often > workers.running && is_seldom_idle(report->profile);
     return is_serial && !doubts && hot_code_has_met_taken_lock(search) ? LOCK_QUEUED : LOCK_NONE;
 }
 
@@ -92,7 +116,8 @@ static double add_spinning(struct finding_search *search, struct causes *causes,
 {
     double spinning = 0;
     vector_each (piece, &search->report->time_totals.overheads) {
-        bool is_slow_path = piece->code->kind != KIND_JIT && !text_matches("*pthread_*", piece->code->name);
+        bool is_slow_path = piece->code->kind != KIND_JIT &&
+                            (!text_matches("*pthread_*", piece->code->name) || is_spinning(search, piece));
         struct stack_reader reader = stack_reader_of_piece(search->cache, piece);
         bool is_for_lock = overhead_is_in(search, piece, row_of_kind(TIME_LOCKS))
                                ? is_slow_path
@@ -191,7 +216,7 @@ void find_lock_contention(struct finding_search *search)
         AUTO(causes_free) struct causes others = find_waits(search, WAIT_FOR_OTHER | WAIT_FOR_THREAD);
         unexplained -= others.total;
     }
-    double blocked = sort ? MAX(waited, unexplained) : waited;
+    double blocked = sort && is_seldom_idle(profile) ? MAX(waited, unexplained) : waited;
     if (blocked + spinning < MAX(SHORTEST_CONTENTION, SMALLEST_SHOWN_CONTENTION / 2 * workers.life) ||
         (!is_shown && blocked + spinning < SMALLEST_LIKELY_CONTENTION * active))
         return;
@@ -204,7 +229,8 @@ void find_lock_contention(struct finding_search *search)
                      callees_of(sort, TEXT_LIST("*complete_monitor_locking*", "*monitorenter*"),
                                 TEXT_LIST("*Synchronizer::acquire*", "*Synchronizer::addWaiter",
                                           "java.util.concurrent.locks.*Lock*::lock"),
-                                TEXT_LIST("pthread_mutex_lock", "*Mutex*::lock_contended", "*sync.(*Mutex).lockSlow")),
+                                TEXT_LIST("pthread_mutex_lock", "pthread_spin_lock", "*Mutex*::lock_contended",
+                                          "*sync.(*Mutex).lockSlow")),
                      1, NULL);
     }
     causes_sort(&causes);

@@ -1,8 +1,8 @@
 #include "analyze/findings/own_line.h"
 
+#include "analyze/findings/stack_reader.h"
 #include "analyze/observed/traffic.h"
 #include "base/text.h"
-#include "profile/model/library_role.h"
 
 /* A caller stands for the place if it leads there at least this often. */
 #define CLEAR_MAJORITY 0.6
@@ -21,7 +21,7 @@ struct ballot {
 
 struct code_line own_line_among_inlined(const struct code *code, struct frame *frame)
 {
-    while (frame && !method_is_programs_own(code, frame->method, frame->file))
+    while (frame && !line_is_programs_own((struct code_line){.code = code, .frame = frame}))
         frame = frame->caller;
     return (struct code_line){.code = code, .frame = frame};
 }

@@ -177,6 +177,15 @@ static struct finding *start_finding(struct finding_search *search, bool is_fals
     return finding;
 }
 
+static bool takes_a_lock(const struct code_analysis *analysis)
+{
+    for (uint32_t i = 0; i < analysis->count; i++)
+        if (executions_of(analysis, i) > 0 &&
+            (analysis->facts[i].kinds & NOTE_BIT(NOTE_MONITOR) || GOES_TO(analysis, i, "mutex_lock", "spin_lock")))
+            return true;
+    return false;
+}
+
 static void add_line(struct finding_search *search, struct map *by_bytes, const struct code_analysis *analysis,
                      uint32_t index, const struct shared_line *line)
 {
@@ -196,7 +205,8 @@ static void add_line(struct finding_search *search, struct map *by_bytes, const 
     if (!(sums->read_bytes | sums->written_bytes) || !(sums->other_read_bytes | sums->other_written_bytes))
         return;
     enum concurrency concurrency = concurrency_of(search, sides);
-    if (concurrency == IN_TURNS)
+    /* A lock makes threads take turns, and the data under it then move only as it does. */
+    if (concurrency == IN_TURNS || (concurrency != AT_ONCE && takes_a_lock(analysis)))
         return;
     enum finding_kind kind = line->is_false ? FINDING_FALSE_SHARING : FINDING_TRUE_SHARING;
     struct finding *finding = finding_with(search, by_bytes, kind, sides[0]);

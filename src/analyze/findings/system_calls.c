@@ -8,6 +8,8 @@
 #include "base/text.h"
 
 #define SMALLEST_ENTRY_PART 0.02
+#define KERNEL_COPIES                                                                                                  \
+    TEXT_LIST("*copy_*_iter*", "copy_user_*", "rep_movs_alternative", "*copy_to_user", "*copy_from_user")
 
 /* V8 and Go collect and compile on threads that have no names of their own. */
 static bool is_for_runtime(struct finding_search *search, const struct time_piece *piece)
@@ -49,7 +51,8 @@ static void infer_system_callers(struct finding_search *search, struct causes *c
 
 static const char *system_call_advice(enum runtime_family family, const char *call)
 {
-    if (text_matches_any(TEXT_LIST("*read*", "*write*", "*send*", "*recv*"), call))
+    if (text_matches_any(TEXT_LIST("*read*", "*write*", "*send*", "*recv*"), call) &&
+        !text_matches_any(TEXT_LIST("*readdir*", "*readlink*"), call))
         return family == FAMILY_JVM
                    ? "move more bytes with each call: wrap the stream in a buffered one, and flush less often."
                    : "move more bytes with each call: gather them in a buffer, and flush less often.";
@@ -86,6 +89,14 @@ static void add_system_calls(struct finding_search *search, struct causes *cause
     causes_tell_lines(search, finding, causes);
     finding->advice =
         system_call_advice(runtime_family_of(report->profile), causes->names.count ? causes->names.items->name : "");
+    struct tally copying = functions_tally(report, KERNEL_COPIES);
+    if (report_share(report, &copying, 0) > causes->total / 2) {
+        finding->summary = "Copying data in system calls";
+        finding_tell(search, finding,
+                     "Most of that is the kernel's copying of the data, and not the calls themselves.");
+        finding->advice =
+            "move less data, or avoid the copy, as with a mapped file or sendfile. Larger buffers will not help.";
+    }
 }
 
 /* Where the kernel has no samples, the stacks of those at the calls' returns tell the lines. */

@@ -67,6 +67,7 @@ struct finding {
 enum findings_limit {
     FINDINGS_UNLIMITED,
     FINDINGS_LACK_FIGURES,
+    FINDINGS_LACK_KERNEL,
     FINDINGS_LACK_LOOK_AHEAD,
     FINDINGS_LACK_CODE,
     FINDINGS_LACK_TIME,
@@ -76,7 +77,7 @@ enum findings_limit {
 struct findings {
     VECTOR(struct finding) all; /* The greatest share comes first. */
     enum findings_limit limit;
-    double unjudged_share; /* With FINDINGS_LACK_FIGURES, look-ahead saw too little of the code that has this share. */
+    double unjudged_share; /* This share of the time lacks figures, or is in a kernel that was not sampled. */
 };
 
 /* Smaller findings are left out. */

@@ -41,6 +41,15 @@ enum library_role library_role_of(const struct code *code)
                                                                                               : LIBRARY_OF_PROGRAM;
 }
 
+static bool is_of_gos_library(const char *method)
+{
+    static const char packages[] = " archive bufio bytes cmp compress container context crypto database encoding "
+                                   "errors fmt hash html image index io iter log maps math mime net os path reflect "
+                                   "regexp slices sort strconv strings sync text time unicode unique ";
+    AUTO_FREE char *package = string_format(" %.*s ", (int)strcspn(method, "./"), method);
+    return strstr(packages, package);
+}
+
 bool method_is_programs_own(const struct code *code, const char *method, const char *file)
 {
     static const char *const packages[] = {"java.*",
@@ -66,11 +75,8 @@ bool method_is_programs_own(const struct code *code, const char *method, const c
                                            "*_jmhTest::*",
                                            "org.openjdk.jmh.infra.*",
                                            "org.openjdk.jmh.runner.*"};
-    static const char *const go_packages[] = {"os.*",    "os/*",  "net.*",  "net/*", "io.*",
-                                              "bufio.*", "fmt.*", "sync.*", "time.*"};
-    for (size_t i = 0; code->flags & CODE_FROM_GO && i < COUNT_OF(go_packages); i++)
-        if (text_matches(go_packages[i], method))
-            return false;
+    if (code->flags & CODE_FROM_GO && is_of_gos_library(method))
+        return false;
     /* An interpreted method that has no name may be the program's. */
     if (code->producer == PRODUCER_INTERPRETER && !(code->flags & CODE_BYTECODES))
         return true;

@@ -45,6 +45,10 @@ void phrase_add_findings_remark(struct buffer *out, const struct findings *findi
     if (findings->limit == FINDINGS_LACK_FIGURES)
         buffer_printf(out, "%.0f%% of the time is in code that look-ahead saw too little of to judge.",
                       100 * findings->unjudged_share);
+    else if (findings->limit == FINDINGS_LACK_KERNEL)
+        buffer_printf(out,
+                      "%.0f%% of the time is in the kernel, which could not be sampled. Record as root to see why.",
+                      100 * findings->unjudged_share);
     else if (findings->limit)
         buffer_print(out, limits[findings->limit]);
 }

@@ -35,11 +35,10 @@ static void write_finding(struct json *json, const char *key, const struct findi
 
 void json_write_findings(struct json *json, const struct findings *findings)
 {
-    static const char *const limits[] = {[FINDINGS_LACK_FIGURES] = "few-walks",
-                                         [FINDINGS_LACK_LOOK_AHEAD] = "no-look-ahead",
-                                         [FINDINGS_LACK_CODE] = "no-code",
-                                         [FINDINGS_LACK_TIME] = "no-cpu-time",
-                                         [FINDINGS_LACK_SAMPLES] = "few-samples"};
+    static const char *const limits[] = {
+        [FINDINGS_LACK_FIGURES] = "few-walks",        [FINDINGS_LACK_KERNEL] = "no-kernel",
+        [FINDINGS_LACK_LOOK_AHEAD] = "no-look-ahead", [FINDINGS_LACK_CODE] = "no-code",
+        [FINDINGS_LACK_TIME] = "no-cpu-time",         [FINDINGS_LACK_SAMPLES] = "few-samples"};
     json_open(json, "findings", '[');
     vector_each (finding, &findings->all)
         write_finding(json, NULL, finding);
