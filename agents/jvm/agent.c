@@ -125,6 +125,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
 /* Replaying all methods costs as much as their first events did, so give the queue a moment to empty instead. */
 static void JNICALL on_vm_death(jvmtiEnv *jvmti, JNIEnv *jni)
 {
+    jit_log_note_exit();
     compiler_facts_send_final();
     int64_t compiled = spool_is_open() ? activities_count_compilations() : -1;
     for (int waits = 0; compiled_methods_count() < compiled && waits < QUEUE_WAIT_MILLISECONDS; waits++)

@@ -5,6 +5,8 @@
 
 #include <dirent.h>
 #include <limits.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +16,7 @@
 enum { UNOPENED_SIZE = 1 };
 
 static char path[PATH_MAX];
-static atomic_bool is_running;
+static atomic_bool is_running, has_jvm_ended;
 
 static bool is_on(const char *name)
 {
@@ -72,15 +74,49 @@ static bool is_wanted(const char *inbox)
     return snprintf(sign, sizeof sign, "%s/" JIT_LOG_WANTED_FILE, inbox) < (int)sizeof sign && access(sign, F_OK) == 0;
 }
 
+/* A JVM that compiles nothing more sends the agent no event, and may still log a trap every few microseconds. */
+static void *watch_collector(void *unused)
+{
+    while (is_running && !has_jvm_ended) {
+        if (!spool_has_collector())
+            jit_log_stop();
+        nanosleep(&(struct timespec){.tv_sec = 1}, NULL);
+    }
+    return NULL;
+}
+
+/* The JVM never learns of this thread, and none of the program's signals go to it. */
+static bool start_watching(void)
+{
+    sigset_t all, own;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &own);
+    bool has_started = pthread_create(&thread, NULL, watch_collector, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &own, NULL);
+    if (has_started)
+        pthread_detach(thread);
+    return has_started;
+}
+
+void jit_log_note_exit(void)
+{
+    has_jvm_ended = true;
+}
+
 void jit_log_announce(const char *inbox)
 {
-    if (!is_wanted(inbox))
+    if (!is_wanted(inbox)) {
+        jit_log_stop();
         return;
+    }
     if (!is_running)
         adopt_log_of_options(inbox);
     /* A JVM that has printed anything before the flags were set has settled on having no log. */
     struct stat status;
     if (is_running && log_file() == path && (stat(path, &status) || status.st_size == UNOPENED_SIZE))
+        jit_log_stop();
+    if (is_running && !start_watching())
         jit_log_stop();
     if (!is_running) {
         bool has_own = is_on("LogCompilation") || is_on("LogVMOutput");

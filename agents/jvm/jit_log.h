@@ -7,5 +7,8 @@ void jit_log_start(const char *inbox);
 /* Tells the collector of the log, if it wants one. Call it when the spool has been opened. */
 void jit_log_announce(const char *inbox);
 
+/* Ends the thread that watches for the collector, since the JVM is about to close its log. */
+void jit_log_note_exit(void);
+
 /* Makes the JVM stop writing a log that is ours. */
 void jit_log_stop(void);

@@ -106,6 +106,7 @@ public class Decisions {
         repeat(x -> calls(works[x & 3], x), 400);
         if (arguments.length == 0) return;
         System.out.println("ready");
+        if (arguments[0].equals("sleep")) Thread.sleep(Long.MAX_VALUE);
         for (int i = 0;; i++) {
             SITE.setTarget(MethodHandles.constant(int.class, i));
             repeat(Decisions::retargeted, 30);

@@ -121,10 +121,10 @@ def test_two_jvms_of_another_user_under_a_shell_each_have_their_log(lab, classes
     assert sorted(path.name for path in lab.folder.iterdir()) == ["profile.hotasm", "tmp"] and not lab.leftovers()
 
 
-def start_staying(lab, classes, *options):
+def start_staying(lab, classes, *options, then="stay"):
     """Returns hotasm's process and the JVM's pid."""
     process = lab.start("record", "--jit-log", *options, "--", "sh", "-c", 'echo $$; exec "$@"', "sh", *java(classes),
-                        "stay")
+                        then)
     return process, int(process.stdout.readline())
 
 
@@ -141,22 +141,36 @@ def test_killed_jvm_has_its_log_read_and_leaves_no_file(lab, classes):
     assert not thread_logs(pid) and not lab.leftovers()
 
 
+def open_logs(pid):
+    targets = [os.path.realpath(path) for path in Path(f"/proc/{pid}/fd").iterdir()]
+    return [target for target in targets if "jitlog" in target or "/hs_c" in target]
+
+
 @once
 def test_jvm_that_outlives_the_recording_stops_logging(lab, classes):
-    def open_logs():
-        targets = [os.path.realpath(path) for path in Path(f"/proc/{pid}/fd").iterdir()]
-        return [target for target in targets if "jitlog" in target or "/hs_c" in target]
-
     process, pid = start_staying(lab, classes, "--duration", "1500ms")
     try:
-        wait_until(open_logs)
+        wait_until(lambda: open_logs(pid))
         assert [process.stdout.readline() for _ in range(2)][1] == "ready\n"
-        wait_until(lambda: not open_logs())
+        wait_until(lambda: not open_logs(pid))
         assert not thread_logs(pid)
     finally:
         os.kill(pid, signal.SIGTERM)
         errors = process.communicate()[1]
     assert process.returncode == 128 + signal.SIGTERM and "warning" not in errors
+
+
+@once
+def test_jvm_that_compiles_nothing_more_stops_logging_when_hotasm_is_killed(lab, classes):
+    process, pid = start_staying(lab, classes, then="sleep")
+    try:
+        assert [process.stdout.readline() for _ in range(2)][1] == "ready\n" and open_logs(pid)
+        process.kill()
+        wait_until(lambda: not open_logs(pid))
+        assert Path(f"/proc/{pid}/fd/1").exists()
+    finally:
+        os.kill(pid, signal.SIGKILL)
+        process.communicate()
 
 
 @once
