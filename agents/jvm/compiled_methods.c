@@ -9,11 +9,12 @@
 #include "jvm/discards.h"
 #include "jvm/methods.h"
 #include "jvm/vm_structs.h"
+#include "recording/tier_layout.h"
 
 #include <jvmticmlr.h>
 #include <pthread.h>
 
-enum { CACHED_METHOD_LIMIT = 20000, DEPTH_LIMIT = 256, TIER_PLAIN_C1 = 1, TIER_C2 = 4 };
+enum { CACHED_METHOD_LIMIT = 20000, DEPTH_LIMIT = 256 };
 
 /*
  * Loads come from the service thread, and from whichever thread asks for a replay. A JVMTI call may wait for a

@@ -6,11 +6,12 @@
 #include "jvm/methods.h"
 #include "jvm/trap_marks.h"
 #include "recording/deoptimisation_layout.h"
+#include "recording/tier_layout.h"
 
 #include <stdlib.h>
 
 /* Up to this JDK, a jmethodID is known to be the address of a pointer to its Method. */
-enum { LAST_JDK_WITH_PLAIN_IDS = 25, TIER_PLAIN_C1 = 1, TIER_C2 = 4, HELD_LIMIT = 16 << 20 };
+enum { LAST_JDK_WITH_PLAIN_IDS = 25, HELD_LIMIT = 16 << 20 };
 
 /* One of the methods in a compilation, as it was then. Its marks follow. */
 struct part {

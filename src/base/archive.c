@@ -30,11 +30,6 @@ struct archive {
     struct arena arena;
 };
 
-static uint64_t hash_of(const char *name)
-{
-    return hash_bytes(name, strlen(name));
-}
-
 static void *window_open(void *window, const void *path, int mode)
 {
     return window;
@@ -97,19 +92,19 @@ struct archive *archive_open(const char *path)
             break;
         entry.name = arena_copy(&archive->arena, name, strlen(name) + 1);
         vector_push(&archive->entries, entry);
-        map_set(&archive->numbers, hash_of(name), false, archive->entries.count);
+        map_set(&archive->numbers, hash_text(name), false, archive->entries.count);
         /* A module's name has a dot, and a package's folder has none. */
         size_t folder = strcspn(name, "/");
         if (name[folder] && memchr(name, '.', folder))
-            map_set(&archive->numbers, hash_of(name + folder + 1), true, archive->entries.count);
+            map_set(&archive->numbers, hash_text(name + folder + 1), true, archive->entries.count);
     }
     return archive;
 }
 
 bool archive_read(struct archive *archive, const char *name, size_t limit, struct buffer *contents)
 {
-    uint64_t number = map_get(&archive->numbers, hash_of(name), false);
-    number = number ? number : map_get(&archive->numbers, hash_of(name), true);
+    uint64_t number = map_get(&archive->numbers, hash_text(name), false);
+    number = number ? number : map_get(&archive->numbers, hash_text(name), true);
     if (!number || unzGoToFilePos64(archive->file, &archive->entries.items[number - 1].position) ||
         unzOpenCurrentFile(archive->file))
         return false;

@@ -94,3 +94,8 @@ void map_free(struct map *map)
     free(map->entries);
     *map = (struct map){0};
 }
+
+uint64_t hash_text(const char *text)
+{
+    return hash_bytes(text, strlen(text));
+}

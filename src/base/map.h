@@ -35,3 +35,4 @@ static inline void map_set_pointer(struct map *map, uint64_t first, uint64_t sec
 void *map_next_pointer(const struct map *map, size_t *position);
 
 uint64_t hash_bytes(const void *bytes, size_t size);
+uint64_t hash_text(const char *text);

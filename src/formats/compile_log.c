@@ -2,11 +2,12 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "recording/tier_layout.h"
 
 /* Code is thrown away within this time of the log's line on the assumption that broke. */
 #define DISCARD_DELAY_LIMIT (200 * MILLISECOND)
 
-enum { LINE_LIMIT = 16 << 10, REMEMBERED_LIMIT = 1 << 16, TIER_PLAIN_C1 = 1, TIER_C2 = 4 };
+enum { LINE_LIMIT = 16 << 10, REMEMBERED_LIMIT = 1 << 16 };
 
 static struct log_event event_of(enum log_event_kind kind, const char *line)
 {

@@ -3,8 +3,7 @@
 
 #include "analyze/findings/search.h"
 #include "analyze/jit/compiler_options.h"
-
-enum tier { TIER_INTERPRETER, TIER_PLAIN_C1, TIER_COUNTING_C1, TIER_PROFILING_C1, TIER_C2, TIER_COUNT };
+#include "recording/tier_layout.h"
 
 /* As a healthy program warms up, it throws a method away fewer times than this. Traps and new classes take more. */
 enum { FEWEST_DISCARDS = 5, FEWEST_DISCARDS_OF_WARM_UP = 10 };

@@ -1,6 +1,7 @@
 #include "analyze/jit/compiler_options.h"
 
 #include "base/text.h"
+#include "recording/tier_layout.h"
 
 #include <strings.h>
 
@@ -22,7 +23,6 @@ static const char *text_of(const struct runtime *runtime, const char *name)
 
 enum jit_restraint compiler_restraint(const struct runtime *runtime)
 {
-    enum { TIER_C2 = 4 };
     uint64_t last_tier = compiler_flag(runtime, "TieredCompilation", false)
                              ? compiler_flag(runtime, "TieredStopAtLevel", TIER_C2)
                              : TIER_C2;

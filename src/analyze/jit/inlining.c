@@ -3,8 +3,7 @@
 #include "analyze/jit/compiler_options.h"
 #include "base/text.h"
 #include "recording/kept_calls.h"
-
-enum { TIER_PLAIN_C1 = 1, TIER_C2 = 4 };
+#include "recording/tier_layout.h"
 
 struct call {
     const struct code *caller, *callee; /* The callee is NULL unless the call goes straight to code that was sampled. */

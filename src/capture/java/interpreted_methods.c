@@ -23,11 +23,6 @@ struct known_method {
     uint64_t identity, code_id, checked_at, unload_count;
 };
 
-static uint64_t hash_of(const char *text)
-{
-    return hash_bytes(text, strlen(text));
-}
-
 /* Since Kotlin 1.8, an annotation repeats the map of a class's lines, and so it is in the constant pool. */
 static const char *find_source_map(struct interpreted_methods *methods, const struct java_method *method)
 {
@@ -120,7 +115,8 @@ struct bytecode_range interpreted_methods_find(struct interpreted_methods *metho
         known = arena_zeroed(&methods->arena, 1, sizeof *known);
         map_set_pointer(&methods->by_address, address, 0, known);
     }
-    const uint64_t parts[] = {hash_of(method.name), hash_of(method.signature), method.bytecodes, method.bytecodes_size};
+    const uint64_t parts[] = {hash_text(method.name), hash_text(method.signature), method.bytecodes,
+                              method.bytecodes_size};
     uint64_t identity = hash_bytes(parts, sizeof parts);
     if (known->code_id && known->identity != identity)
         writer_add(methods->writer,

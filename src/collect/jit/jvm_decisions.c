@@ -3,11 +3,12 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "recording/line_table.h"
+#include "recording/tier_layout.h"
 
 /* Traps at one place count as one record for this long, and twice as long after each step of records. */
 #define TRAP_INTERVAL (10 * MILLISECOND)
 
-enum { RECORDS_PER_DOUBLING = 20000, HELD_LIMIT = 128 << 20, TIER_C2 = 4 };
+enum { RECORDS_PER_DOUBLING = 20000, HELD_LIMIT = 128 << 20 };
 
 struct compilation {
     const char *method, *signature; /* These are NULL until the agent has described it. */
@@ -83,16 +84,11 @@ void jvm_decisions_add_load(struct jvm_decisions *jvm, const struct code_load *l
         compilation->lines = keep_bytes(jvm, load->lines);
 }
 
-static uint64_t hash_of(const char *text)
-{
-    return hash_bytes(text, strlen(text));
-}
-
 void jvm_decisions_add_stored(struct jvm_decisions *jvm, const struct code_record *code)
 {
     if (!code->name || !code->signature || (!code->tier && !(code->flags & CODE_BYTECODES)))
         return;
-    map_set(&jvm->stored_methods, hash_of(code->name), hash_of(code->signature), 1);
+    map_set(&jvm->stored_methods, hash_text(code->name), hash_text(code->signature), 1);
     struct compilation *compilation = code->tier ? map_get_pointer(&jvm->compilations, code->compile_id, 0) : NULL;
     if (compilation)
         compilation->code_id = code->id;
@@ -131,7 +127,8 @@ static size_t add_logged(struct jvm_decisions *jvm, const struct log_event *even
 
 static void add_trap(struct jvm_decisions *jvm, struct compilation *compilation, const struct log_event *trap)
 {
-    const uint64_t place[] = {hash_of(trap->text), hash_of(trap->site.method), trap->site.index, trap->outermost.index};
+    const uint64_t place[] = {hash_text(trap->text), hash_text(trap->site.method), trap->site.index,
+                              trap->outermost.index};
     uint64_t key = hash_bytes(place, sizeof place);
     size_t number = map_get(&jvm->last_traps, trap->compile_id, key);
     uint64_t interval = TRAP_INTERVAL << MIN(jvm->logged.count / RECORDS_PER_DOUBLING, 16);
@@ -164,7 +161,7 @@ void jvm_decisions_add_logged(void *context, const struct log_event *event)
                                      .is_osr = event->is_osr,
                                      .reason = keep_text(jvm, event->text)});
     if (event->kind == LOG_FAILED && may_hold(jvm, sizeof(struct map_entry)))
-        map_set_pointer(&jvm->failures, hash_of(event->method.name), hash_of(event->method.signature),
+        map_set_pointer(&jvm->failures, hash_text(event->method.name), hash_text(event->method.signature),
                         keep_text(jvm, event->text));
     struct compilation *compilation = event->compile_id ? compilation_of(jvm, event->compile_id) : NULL;
     if (!compilation)
@@ -181,7 +178,7 @@ void jvm_decisions_add_logged(void *context, const struct log_event *event)
 
 static bool is_stored(const struct jvm_decisions *jvm, const char *method, const char *signature)
 {
-    return method && map_get(&jvm->stored_methods, hash_of(method), hash_of(signature));
+    return method && map_get(&jvm->stored_methods, hash_text(method), hash_text(signature));
 }
 
 /* The agent hears of each compilation a little after the log has it, so the shortest delay ties the two clocks. */
@@ -248,7 +245,7 @@ static void write_logged(const struct jvm_decisions *jvm, struct writer *writer,
 /* When a compilation has failed, the refusal that follows says only how final that is. */
 static void write_refusal(const struct jvm_decisions *jvm, struct writer *writer, struct refusal_record refusal)
 {
-    const char *failure = map_get_pointer(&jvm->failures, hash_of(refusal.method), hash_of(refusal.signature));
+    const char *failure = map_get_pointer(&jvm->failures, hash_text(refusal.method), hash_text(refusal.signature));
     if (!*refusal.reason || text_starts_with(refusal.reason, "MethodCompilable"))
         refusal.reason = failure ? failure : "";
     writer_add(writer, &(struct record){.type = RECORD_REFUSAL, .refusal = refusal});
