@@ -18,8 +18,6 @@
 
 enum { NEWEST_LLVM = 30, OLDEST_LLVM = 14, LONGEST_TURN = 600, OUTPUT_LIMIT = 1 << 20 };
 
-extern char **environ;
-
 /* Debian's plain name is of its oldest LLVM, which lacks the newer processors. */
 static char *find_llvm_mca(void)
 {
