@@ -12,9 +12,13 @@
 
 /* Less than this may be the warm-up of a large program. */
 #define SMALLEST_CHURN_SHARE 0.05
-/* Of a trap's time, the routines that only traps use have at least this part. No trap has been seen to take longer. */
-#define PART_OF_UNPACKING 0.03
+/* Of a trap's time, the routines that only traps use have about this part. No trap has been seen to take longer. */
+#define PART_OF_UNPACKING 0.1
 #define LONGEST_TRAP (100 * MICROSECOND)
+/* Without a log, those routines must have this share. */
+#define SMALLEST_UNPACKING_SHARE 0.0075
+/* A JVM takes a moment to exit after its last trap. */
+#define SHORTEST_CALM (100 * MILLISECOND)
 
 enum { SLOWEST_DISCARD_RATE = 2, FEWEST_TRAPS = 1000, FEWEST_UNPACKING_SAMPLES = 8 };
 
@@ -38,7 +42,7 @@ static double share_of_threads(const struct profile *profile, enum thread_role r
 
 static double span_of(const struct profile *profile, const struct deoptimisation_row *row)
 {
-    uint64_t span = profile->recording_count == 1 ? row->last_time - row->first.time : UINT64_MAX;
+    uint64_t span = row->last_time - row->first.time;
     return (double)MAX(MIN(span, profile->selected_duration), MILLISECOND);
 }
 
@@ -50,8 +54,15 @@ static struct short_text text_rate(uint64_t count, double nanoseconds)
     return text_count((uint64_t)(round(rate / unit) * unit));
 }
 
+static bool is_unexplained_trap(const struct deoptimisation_record *record)
+{
+    return record->cause == CAUSE_TRAP && !record->reason;
+}
+
 static const char *reason_of(struct finding_search *search, const struct deoptimisation_record *record)
 {
+    if (is_unexplained_trap(record))
+        return "it took a trap, whose reason is not known";
     AUTO(buffer_free) struct buffer text = {0};
     deoptimisation_add_reason(&text, record);
     return arena_format(search->arena, "%s", buffer_text(&text));
@@ -129,6 +140,8 @@ static const char *advice_for(const struct deoptimisation_record *record)
     case CAUSE_CLASS_LOADED:
         return "load or generate the classes once, before the work begins.";
     case CAUSE_TRAP:
+        if (is_unexplained_trap(record))
+            return "record with --jit-log, which names the line and the reason of each trap.";
         return "warm the method up on all of its cases, or move the rare cases into methods of their own, so that "
                "less is thrown away for each.";
     default:
@@ -150,7 +163,7 @@ static void add_churn(struct finding_search *search, const struct tier_times *ti
     const struct deoptimisation_record *reason = &churn->reason->first;
     double compiling = share_of_threads(profile, THREAD_OF_COMPILER) * part_of_compiling(profile, churn);
     double warming = churn->warming, span = span_of(profile, churn->lead);
-    if (warming + compiling < SMALLEST_CHURN_SHARE)
+    if (warming + compiling < SMALLEST_CHURN_SHARE * times->part)
         return;
     struct finding *finding = finding_add(search, FINDING_DEOPTIMISATION, CERTAINTY_SHOWN,
                                           arena_format(search->arena, "Compiled code thrown away %s times a second",
@@ -176,13 +189,15 @@ static void add_churn(struct finding_search *search, const struct tier_times *ti
                      text_count(churn->method_count - 1).text, plural(churn->method_count - 1));
     finding_tell(search, finding, "Warming up again takes %s of the time, and compiling again about %s.",
                  text_share(warming, 1).text, text_share(compiling, 1).text);
+    finding_tell_of_jvm(search, finding, times);
     finding->advice = advice_for(reason);
 }
 
-static const struct deoptimisation_row *chief_reason(const struct report *report, const struct deoptimisation_row *all)
+static const struct deoptimisation_row *chief_reason(const deoptimisation_table *places,
+                                                     const struct deoptimisation_row *all)
 {
     const struct deoptimisation_row *chief = all;
-    vector_each (row, &report->deoptimisations)
+    vector_each (row, places)
         if (row->first.method == all->first.method && row->first.signature == all->first.signature &&
             (chief == all || row->discards > chief->discards))
             chief = row;
@@ -218,7 +233,9 @@ static double share_of_handles(const struct tier_times *times, const struct map 
 static void find_churn(struct finding_search *search, const struct tier_times *times)
 {
     const struct profile *profile = search->report->profile;
-    AUTO(vector_free) deoptimisation_table methods = deoptimisations_sum(&profile->jit, BY_METHOD);
+    AUTO(vector_free) deoptimisation_table methods = deoptimisations_sum_in(&profile->jit, times->runtime, BY_METHOD);
+    AUTO(vector_free)
+    deoptimisation_table places = deoptimisations_sum_in(&profile->jit, times->runtime, BY_PLACE_AND_CAUSE);
     AUTO(map_free) struct map counted = {0};
     struct churn by_cause[DEOPTIMISATION_CAUSE_COUNT] = {0};
     vector_each (row, &methods) {
@@ -227,7 +244,7 @@ static void find_churn(struct finding_search *search, const struct tier_times *t
             (double)row->discards * (double)SECOND < SLOWEST_DISCARD_RATE * span_of(profile, row))
             continue;
         struct churn churn = {.lead = row,
-                              .reason = chief_reason(search->report, row),
+                              .reason = chief_reason(&places, row),
                               .lead_time = time,
                               .method_count = 1,
                               .compilations = row->compilations,
@@ -254,10 +271,35 @@ struct runtime_work {
     double share; /* This is all that the JVM and the C library do in the program's own threads. */
 };
 
-static struct runtime_work runtime_work_of(const struct report *report)
+static bool is_unpacker(const struct code *code)
 {
     static const char *const unpackers[] = {"Deoptimization::*", "vframeArray*", "*UncommonTrapBlob",
                                             "*DeoptimizationBlob", NULL};
+    return text_matches_any(unpackers, code->name);
+}
+
+/* Returns the share of the samples that are in or beneath one of those routines. */
+static double share_under_unpackers(const struct report *report)
+{
+    const struct calls *calls = &report->profile->calls;
+    AUTO(map_free) struct map unpackers = {0};
+    vector_each (code, &report->profile->codes)
+        if (is_unpacker(*code))
+            map_set(&unpackers, (uintptr_t)*code, 0, 1);
+    struct tally under = {0};
+    vector_each (path, &calls->paths) {
+        bool is_under = map_get(&unpackers, (uintptr_t)path->code, 0);
+        struct caller_walk walk = calls_walk(calls, path);
+        for (const struct call_site *site; !is_under && (site = caller_walk_next(&walk));)
+            is_under = map_get(&unpackers, (uintptr_t)site->code, 0);
+        if (is_under && !path->event)
+            tally_add(&under, path->tally);
+    }
+    return report_share(report, &under, 0);
+}
+
+static struct runtime_work runtime_work_of(const struct report *report)
+{
     struct runtime_work work = {0};
     struct tally all = {0};
     vector_each (each, &report->profile->codes) {
@@ -265,7 +307,7 @@ static struct runtime_work runtime_work_of(const struct report *report)
         struct tally tally = code_first_tally(code);
         if (!tally.samples || (library_role_of(code) == LIBRARY_OF_PROGRAM && code->producer != PRODUCER_STUB))
             continue;
-        bool unpacks = text_matches_any(unpackers, code->name);
+        bool unpacks = is_unpacker(code);
         if (unpacks || code->producer != PRODUCER_STUB)
             tally_add(&all, tally);
         if (unpacks)
@@ -307,16 +349,22 @@ static void add_logged_traps(struct finding_search *search, const struct tier_ti
     double span = span_of(search->report->profile, row);
     if (!method)
         return;
+    bool has_stacks = search->report->profile->calls.has_stacks;
     struct finding *finding =
-        finding_add(search, FINDING_DEOPTIMISATION, CERTAINTY_SHOWN,
+        finding_add(search, FINDING_DEOPTIMISATION, has_stacks ? CERTAINTY_SHOWN : CERTAINTY_LIKELY,
                     arena_format(search->arena, "Trap taken %s times a second", text_rate(row->traps, span).text));
     finding->share = share;
     locate_at_trap(search, finding, method, &row->first);
     finding_tell(search, finding, "%s fell back to the interpreter %s times in %s: %s.", finding->line.frame->method,
                  text_count(row->traps).text, text_duration(span).text, reason_of(search, &row->first));
-    finding_tell(search, finding,
-                 "The JIT keeps the code as it is, so this does not end. Logging each trap for "
-                 "hotasm adds to their cost.");
+    finding_tell_of_jvm(search, finding, times);
+    if ((double)row->time_left <= fmax(span / 10, (double)SHORTEST_CALM))
+        finding_tell(search, finding, "The JIT keeps the code as it is, so this does not end.");
+    else
+        finding_tell(search, finding, "The last one came %s before the end.",
+                     text_duration((double)row->time_left).text);
+    finding_tell(search, finding, "%sLogging each trap for hotasm adds to their cost.",
+                 has_stacks ? "" : "The share is an estimate, which -g would measure. ");
     finding->advice = advice_for_traps(row->runtime, row->first.reason);
 }
 
@@ -330,34 +378,67 @@ static void add_sampled_traps(struct finding_search *search, const struct tier_t
     const struct code *unpacker = work->hottest_unpacker;
     if (search->report->profile->calls.has_stacks)
         finding_locate(search, finding, unpacker, unpacker->sampled_addresses.items->offset);
-    finding_tell(search, finding,
-                 "The JVM's routines that unpack compiled frames have %s of the time. The rest is its other work in "
-                 "the program's threads.",
-                 text_share(report_share(search->report, &work->unpacking, 0), 1).text);
-    finding->advice = advice_for_traps(times->methods.items->code->runtime, NULL);
+    finding_tell(search, finding, "The JVM's routines that unpack compiled frames have %s of the time. The rest is %s.",
+                 text_share(report_share(search->report, &work->unpacking, 0), 1).text,
+                 search->report->profile->calls.has_stacks ? "in what they call"
+                                                           : "an estimate of what they call, which -g would measure");
+    finding->advice = advice_for_traps(times->runtime, NULL);
 }
 
-static void find_trap_storms(struct finding_search *search, const struct tier_times *times)
+/* `traps` is 0 if their number is not known. */
+static double share_of_traps(const struct report *report, const struct runtime_work *work, double traps)
+{
+    if (report->profile->calls.has_stacks)
+        return share_under_unpackers(report);
+    double share = fmin(work->share, report_share(report, &work->unpacking, 0) / PART_OF_UNPACKING);
+    double running = (double)thread_times_sum(&report->profile->threads).running;
+    return traps > 0 && running > 0 ? fmin(share, traps * (double)LONGEST_TRAP / running) : share;
+}
+
+/* Returns whether the JVM's log has any storm. */
+static bool add_storms_of(struct finding_search *search, const struct tier_times *times, double share_of_one)
+{
+    AUTO(vector_free)
+    deoptimisation_table places =
+        deoptimisations_sum_in(&search->report->profile->jit, times->runtime, BY_PLACE_AND_CAUSE);
+    bool has_any = false;
+    vector_each (row, &places) {
+        if (is_storm(row))
+            add_logged_traps(search, times, row, share_of_one * (double)row->traps);
+        has_any |= is_storm(row);
+    }
+    return has_any;
+}
+
+static void find_trap_storms(struct finding_search *search, const jvm_times *jvms)
 {
     const struct report *report = search->report;
+    const struct tier_times *busiest = NULL;
+    vector_each (times, jvms)
+        if (times->restraint == JIT_IS_FREE && (!busiest || times->part > busiest->part))
+            busiest = times;
+    if (!busiest)
+        return;
     struct runtime_work work = runtime_work_of(report);
-    double traps = 0, by_samples = report_share(report, &work.unpacking, 0) / PART_OF_UNPACKING;
-    vector_each (row, &report->deoptimisations)
-        traps += is_storm(row) ? (double)row->traps : 0;
-    double running = (double)MAX(thread_times_sum(&report->profile->threads).running, 1);
-    double share = fmin(work.share, fmax(by_samples, fmin(traps * (double)LONGEST_TRAP / running, 1)));
-    vector_each (row, &report->deoptimisations)
-        if (is_storm(row))
-            add_logged_traps(search, times, row, share * (double)row->traps / traps);
-    if (!(traps > 0) && work.unpacking.samples >= FEWEST_UNPACKING_SAMPLES && by_samples >= 0.25)
-        add_sampled_traps(search, times, &work, share);
+    double traps = 0;
+    bool may_have_storm = false, has_storm = false;
+    vector_each (row, &report->deoptimisations) {
+        traps += (double)row->traps;
+        may_have_storm |= row->traps >= FEWEST_TRAPS;
+    }
+    double share_of_one = may_have_storm ? share_of_traps(report, &work, traps) / traps : 0;
+    vector_each (times, jvms)
+        has_storm |= may_have_storm && times->restraint == JIT_IS_FREE && add_storms_of(search, times, share_of_one);
+    if (!has_storm && work.unpacking.samples >= FEWEST_UNPACKING_SAMPLES &&
+        report_share(report, &work.unpacking, 0) >= SMALLEST_UNPACKING_SHARE)
+        add_sampled_traps(search, busiest, &work, share_of_traps(report, &work, 0));
 }
 
 void find_deoptimisations(struct finding_search *search)
 {
-    AUTO(tier_times_free) struct tier_times times = tier_times_of(search, JIT_IS_FREE);
-    if (!times.methods.count)
-        return;
-    find_churn(search, &times);
-    find_trap_storms(search, &times);
+    AUTO(jvm_times_free) jvm_times jvms = jvm_times_of(search);
+    vector_each (times, &jvms)
+        if (times->restraint == JIT_IS_FREE)
+            find_churn(search, times);
+    find_trap_storms(search, &jvms);
 }

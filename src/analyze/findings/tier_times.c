@@ -55,28 +55,85 @@ static void add_compiled(struct tier_times *times, const struct finding_search *
     }
 }
 
-struct tier_times tier_times_of(const struct finding_search *search, enum jit_restraint restraint)
+static double share_in_java(const struct tier_times *times)
 {
-    struct tier_times times = {0};
+    return share_of_warming(times->shares) + times->shares[TIER_PLAIN_C1] + times->shares[TIER_C2];
+}
+
+static void tier_times_free(struct tier_times *times)
+{
+    vector_free(&times->methods);
+    map_free(&times->numbers);
+}
+
+static void weigh_jvms(jvm_times *jvms)
+{
+    size_t kept = 0;
+    double all = 0;
+    vector_each (times, jvms) {
+        if (times->methods.count && share_in_java(times) > 0) {
+            all += share_in_java(times);
+            jvms->items[kept++] = *times;
+        } else {
+            tier_times_free(times);
+        }
+    }
+    jvms->count = kept;
+    vector_each (times, jvms)
+        times->part = share_in_java(times) / all;
+}
+
+static uint64_t identity_of(const struct code *method)
+{
+    const uint64_t parts[] = {(uintptr_t)method->signature, method->bytecode_size};
+    return hash_bytes(parts, sizeof parts);
+}
+
+/* Forks of one program differ by chance in a method's hottest line, which would split one finding into several. */
+static void agree_on_places(jvm_times *jvms)
+{
+    AUTO(map_free) struct map hottest = {0};
+    vector_each (times, jvms)
+        vector_each (method, &times->methods) {
+            const struct method_time *best =
+                map_get_pointer(&hottest, (uintptr_t)method->code->name, identity_of(method->code));
+            if (!best || method->hottest_weight > best->hottest_weight)
+                map_set_pointer(&hottest, (uintptr_t)method->code->name, identity_of(method->code), method);
+        }
+    vector_each (times, jvms)
+        vector_each (method, &times->methods) {
+            const struct method_time *best =
+                map_get_pointer(&hottest, (uintptr_t)method->code->name, identity_of(method->code));
+            if (best && method->code->bytecode_size)
+                method->hottest = best->hottest;
+        }
+}
+
+jvm_times jvm_times_of(const struct finding_search *search)
+{
+    jvm_times jvms = {0};
     AUTO(map_free) struct map by_site = {0};
-    const struct runtime *runtime = NULL;
-    bool counts = compiler_restraint(NULL) == restraint;
+    AUTO(map_free) struct map numbers = {0};
     vector_each (each, &search->report->profile->codes) {
         const struct code *code = *each;
         if (code->kind == KIND_NATIVE || code->kind == KIND_KERNEL)
             continue;
-        if (code->runtime != runtime)
-            counts = compiler_restraint(runtime = code->runtime) == restraint;
-        if (!counts)
-            continue;
+        if (!map_get(&numbers, (uintptr_t)code->runtime, 0)) {
+            vector_push(&jvms,
+                        {.runtime = code->runtime, .pid = code->pid, .restraint = compiler_restraint(code->runtime)});
+            map_set(&numbers, (uintptr_t)code->runtime, 0, jvms.count);
+        }
+        struct tier_times *times = &jvms.items[map_get(&numbers, (uintptr_t)code->runtime, 0) - 1];
         if (code->flags & CODE_BYTECODES)
-            method_of(&times, code);
+            method_of(times, code);
         else if (code->producer == PRODUCER_INTERPRETER)
-            add_interpreted(&times, search->report, code, &by_site);
+            add_interpreted(times, search->report, code, &by_site);
         else if (code_is_hotspots(code) && code->tier >= TIER_PLAIN_C1 && code->tier <= TIER_C2)
-            add_compiled(&times, search, code);
+            add_compiled(times, search, code);
     }
-    return times;
+    weigh_jvms(&jvms);
+    agree_on_places(&jvms);
+    return jvms;
 }
 
 const struct method_time *tier_times_find(const struct tier_times *times, const char *method, const char *signature)
@@ -105,8 +162,15 @@ void finding_locate_in_method(struct finding_search *search, struct finding *fin
     finding->line = (struct code_line){.code = method->code, .frame = arena_copy(search->arena, &whole, sizeof whole)};
 }
 
-void tier_times_free(struct tier_times *times)
+void finding_tell_of_jvm(struct finding_search *search, struct finding *finding, const struct tier_times *times)
 {
-    vector_free(&times->methods);
-    map_free(&times->numbers);
+    if (times->part < 0.99)
+        finding_tell(search, finding, "That is in one of several JVMs.");
+}
+
+void jvm_times_free(jvm_times *jvms)
+{
+    vector_each (times, jvms)
+        tier_times_free(times);
+    vector_free(jvms);
 }

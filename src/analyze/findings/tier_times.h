@@ -17,15 +17,22 @@ struct method_time {
     uint64_t hottest_weight;
 };
 
-/* All zeros is empty. */
+/* Each JVM warms up by itself, and its names may stand for other code than another's, so each is judged alone. */
 struct tier_times {
+    const struct runtime *runtime;
+    uint32_t pid;
+    enum jit_restraint restraint;
+    /* This is its part of the Java time of all JVMs. Limits on shares shrink with it, as findings at a line add up. */
+    double part;
     VECTOR(struct method_time) methods;
     struct map numbers;
     double shares[TIER_COUNT]; /* These are of all methods, with those that the interpreter ran without a name. */
 };
 
-/* Counts the JVMs that are under one restraint. */
-struct tier_times tier_times_of(const struct finding_search *search, enum jit_restraint restraint);
+typedef VECTOR(struct tier_times) jvm_times;
+
+/* Returns the JVMs that have a method and some time in Java. */
+jvm_times jvm_times_of(const struct finding_search *search);
 
 /* The names must be interned. Returns NULL if the method has no code in the profile. */
 const struct method_time *tier_times_find(const struct tier_times *times, const char *method, const char *signature);
@@ -38,4 +45,7 @@ bool method_time_is_programs_own(const struct method_time *method);
 /* Makes the method's hottest place the finding's, or else the method itself. */
 void finding_locate_in_method(struct finding_search *search, struct finding *finding, const struct method_time *method);
 
-void tier_times_free(struct tier_times *times);
+/* Says that the evidence so far is of one JVM, if there are others. */
+void finding_tell_of_jvm(struct finding_search *search, struct finding *finding, const struct tier_times *times);
+
+void jvm_times_free(jvm_times *jvms);

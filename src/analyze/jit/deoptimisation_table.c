@@ -22,7 +22,8 @@ static struct deoptimisation_row *row_for(struct sums *sums, const struct deopti
                                  record->line};
     uint64_t key = hash_bytes(identity, grouping == BY_METHOD ? sizeof *identity : sizeof identity);
     if (!map_get(&sums->row_numbers, (uintptr_t)record->method, key)) {
-        vector_push(&sums->rows, {.first = *record, .runtime = each->runtime, .is_logged = true});
+        vector_push(&sums->rows,
+                    {.first = *record, .runtime = each->runtime, .time_left = each->time_left, .is_logged = true});
         map_set(&sums->row_numbers, (uintptr_t)record->method, key, sums->rows.count);
     }
     return &sums->rows.items[map_get(&sums->row_numbers, (uintptr_t)record->method, key) - 1];
@@ -60,6 +61,7 @@ deoptimisation_table deoptimisations_sum(const struct jit_decisions *decisions, 
         row->first.time = MIN(row->first.time, record->time);
         row->first.file = row->first.file ? row->first.file : record->file;
         row->last_time = MAX(row->last_time, record->time);
+        row->time_left = MIN(row->time_left, each->time_left);
         row->traps += record->cause == CAUSE_TRAP ? record->count : 0;
         row->is_logged &= (record->flags & DEOPTIMISATION_IS_LOGGED) != 0;
         if (record->flags & DEOPTIMISATION_DISCARDS)
@@ -70,4 +72,14 @@ deoptimisation_table deoptimisations_sum(const struct jit_decisions *decisions, 
     map_free(&sums.most);
     vector_sort(&sums.rows, commonest_first);
     return sums.rows;
+}
+
+deoptimisation_table deoptimisations_sum_in(const struct jit_decisions *decisions, const struct runtime *runtime,
+                                            enum deoptimisation_grouping grouping)
+{
+    AUTO(jit_decisions_free) struct jit_decisions own = {0};
+    vector_each (each, &decisions->deoptimisations)
+        if (each->runtime == runtime)
+            vector_push(&own.deoptimisations, *each);
+    return deoptimisations_sum(&own, grouping);
 }

@@ -10,3 +10,7 @@ enum deoptimisation_grouping {
 
 /* The caller frees the table. */
 deoptimisation_table deoptimisations_sum(const struct jit_decisions *decisions, enum deoptimisation_grouping grouping);
+
+/* Does the same for one JVM. */
+deoptimisation_table deoptimisations_sum_in(const struct jit_decisions *decisions, const struct runtime *runtime,
+                                            enum deoptimisation_grouping grouping);

@@ -8,6 +8,7 @@ struct deoptimisation_row {
     struct deoptimisation_record first;
     const struct runtime *runtime; /* This is the first one's JVM. */
     uint64_t last_time;
+    uint64_t time_left;    /* This much of the selected time came after the last one. */
     uint64_t traps;        /* Threads left the code this often. Without a log, only the traps that ended it count. */
     uint64_t compilations; /* This many were thrown away. */
     uint64_t compile_time; /* They took about this long to compile. */

@@ -7,6 +7,7 @@ struct deoptimisation {
     struct deoptimisation_record record; /* Its time counts from the start of its recording. */
     const struct runtime *runtime;       /* This tells one JVM from another, and may be NULL. */
     size_t recording;
+    uint64_t time_left; /* This much of its recording's selected time came after it. */
 };
 
 struct refusal {

@@ -190,7 +190,7 @@ struct error *profile_builder_add(struct profile_builder *builder, const struct 
         add_losses(profile, recording, &windows, &columns);
     add_times(profile, recording, &windows, last_sample);
     add_unreached_time(profile, recording, &windows);
-    jit_decisions_select(profile, recording, &windows);
+    jit_decisions_select(profile, recording, &windows, last_sample);
     /* Code without samples is added too, since it can still be listed. */
     vector_each (stored, &recording->codes)
         code_for_stored(&builder->codes, *stored)->is_late = is_late(&(*stored)->record, &windows);
