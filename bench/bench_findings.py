@@ -1,4 +1,4 @@
-"""How much faster each mended twin of tests/findings is, which proves its cause, and how often the findings are right."""
+"""How much faster each twin of tests/findings is, which proves its cause, and how often the findings are right."""
 import sys
 from pathlib import Path
 
@@ -20,7 +20,8 @@ def run(folder: Path) -> None:
                        first["file"].endswith(program.name)
                        for first in report_of(folder)["findings"][:1])
         verdicts[program.is_held_out].append(is_right)
-        show(program.name + ("" if is_right else ", WRONG FINDING"), ratios(rates["mended"], rates["slow"]), at_least=1.1)
+        show(program.name + ("" if is_right else ", WRONG FINDING"), ratios(rates["mended"], rates["slow"]),
+             at_least=1.1)
     print("Percent of programs whose first finding has the right kind and line")
     for is_held_out, title in ((False, "that the rules were written with"), (True, "written after the rules")):
         show(f"{len(verdicts[is_held_out])} {title}", [100 * sum(verdicts[is_held_out]) / len(verdicts[is_held_out])],

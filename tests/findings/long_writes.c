@@ -11,6 +11,7 @@ static struct account {
     _Alignas(128) pthread_rwlock_t lock;
     unsigned long balance;
 } accounts[THREADS];
+static long entries;
 
 __attribute__((noinline)) static long post(struct account *account)
 {
@@ -19,6 +20,7 @@ __attribute__((noinline)) static long post(struct account *account)
         for (int i = 0; i < 100000; i++)
             account->balance = account->balance * 31 + (account->balance >> 7);
         pthread_rwlock_unlock(&account->lock);
+        __atomic_fetch_add(&entries, 1, __ATOMIC_RELAXED);
     }
     return 0;
 }
@@ -42,5 +44,9 @@ int main(int count, char **arguments)
         pthread_rwlock_init(&accounts[i].lock, NULL);
     for (int i = 1; i < THREADS; i++)
         pthread_create(&thread, NULL, keep_posting, &accounts[trial_is_mended(arguments) ? i : 0]);
-    return trial_run(arguments, first, first);
+    /* The lock is not fair, so one thread's rate says nothing. */
+    double start = trial_seconds();
+    trial_run(arguments, first, first);
+    printf("rate %f\n", (double)entries / (trial_seconds() - start));
+    return 0;
 }

@@ -42,7 +42,8 @@ def test_json_has_the_contract_and_keeps_raw_counts(runs):
     assert FIELDS <= set(first) and first["method"] == "slow" and 0.5 < first["share"] <= 1
     assert first["certainty"] == "shown" and report["findings_limit"] is None
     [branch] = [each for each in report.instructions("slow") if each["address"] == first["address"]]
-    assert branch["observed"]["mispredicted"] > 0.3 and branch["blamed"][0] > max(branch["samples"][0], report.total / 4)
+    assert branch["observed"]["mispredicted"] > 0.3
+    assert branch["blamed"][0] > max(branch["samples"][0], report.total / 4)
     assert report["lines"][0]["line"] == first["line"]
 
 

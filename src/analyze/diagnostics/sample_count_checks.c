@@ -30,8 +30,9 @@ static bool has_fixed_rate(const struct profile *profile, const struct profile_e
 static bool was_waiting(const struct profile *profile)
 {
     uint64_t duration = recorded_duration(profile);
-    return profile->cpu_time.total && duration > LONG_ENOUGH &&
-           (double)profile->cpu_time.total < IDLE_SHARE * (double)duration;
+    /* A starved program has little CPU time too, and had work all the same. */
+    uint64_t busy = saturating_add(profile->cpu_time.total, thread_times_sum(&profile->threads).runnable);
+    return profile->cpu_time.total && duration > LONG_ENOUGH && (double)busy < IDLE_SHARE * (double)duration;
 }
 
 static bool was_stopped_by_duration(const struct profile *profile)
