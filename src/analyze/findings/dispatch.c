@@ -62,7 +62,7 @@ static void claim_callee(struct finding_search *search, struct finding *finding,
     for (uint32_t i = 0; i < callee->count; i++)
         executions += executions_of(callee, i);
     vector_each (sampled, &callee->decoded->sampled)
-        if (executions <= SMALL_CALLEE * entries || sampled->instruction == entry ||
+        if (executions <= (double)SMALL_CALLEE * entries || sampled->instruction == entry ||
             callee->facts[sampled->instruction].time_kind == TIME_CALLS)
             finding_claim(search, finding, callee, sampled->instruction);
 }

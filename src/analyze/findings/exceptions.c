@@ -86,7 +86,7 @@ static bool are_hidden_in_nameless_code(const struct finding_search *search, dou
             strstr(piece->code->name, "+0x"))
             nameless += piece_share(search, piece);
     return nameless >= SMALLEST_NAMELESS_SHARE && sign >= SMALLEST_SIGN &&
-           sign * (double)search->report->profile->events.items->total.samples >= FEWEST_SIGNS;
+           sign * (double)search->report->profile->events.items->total.samples >= (double)FEWEST_SIGNS;
 }
 
 static const char *advice_for(enum runtime_family family, bool fills_traces)

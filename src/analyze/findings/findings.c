@@ -149,7 +149,7 @@ static bool is_worth_telling(const struct profile *profile, const struct finding
 {
     return finding->share >= SMALLEST_FINDING_SHARE &&
            (is_of_wall_time(finding) || is_of_kernel(finding) ||
-            finding->share * (double)profile->events.items->total.samples >= FEWEST_SAMPLES_OF_FINDING);
+            finding->share * (double)profile->events.items->total.samples >= (double)FEWEST_SAMPLES_OF_FINDING);
 }
 
 static void drop_small(const struct profile *profile, struct findings *findings)

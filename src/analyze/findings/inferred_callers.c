@@ -113,9 +113,9 @@ static void infer(const struct inference *inference, const char *const *globs, d
     vector_each (call, &calls)
         for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
             totals[measure] += call->counts[measure];
-    enum measure measure = totals[BY_EXECUTIONS] >= FEWEST_EXECUTIONS ? BY_EXECUTIONS
-                           : totals[BY_NEARBY_SAMPLES] > 0            ? BY_NEARBY_SAMPLES
-                                                                      : BY_SAMPLES_OF_CODE;
+    enum measure measure = totals[BY_EXECUTIONS] >= (double)FEWEST_EXECUTIONS ? BY_EXECUTIONS
+                           : totals[BY_NEARBY_SAMPLES] > 0                    ? BY_NEARBY_SAMPLES
+                                                                              : BY_SAMPLES_OF_CODE;
     AUTO(causes_free) struct causes libraries = {0};
     vector_each (call, &calls) {
         double part = totals[measure] > 0 ? share * call->counts[measure] / totals[measure] : 0;

@@ -53,7 +53,7 @@ bool is_enough_of_a_sign(const struct report *report, double share)
 {
     const struct profile_event *event = report->profile->events.items;
     return event->flags & EVENT_IS_TIME && !report->profile->selection.waits &&
-           share * (double)event->total.samples >= FEWEST_SIGNS;
+           share * (double)event->total.samples >= (double)FEWEST_SIGNS;
 }
 
 double unseen_kernel_share(const struct report *report)

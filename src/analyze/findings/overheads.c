@@ -53,7 +53,7 @@ double heap_faults_share(const struct finding_search *search, double cause)
         return 0;
     vector_each (piece, &search->report->time_totals.overheads)
         share += is_fault_of_heap(search, piece) ? piece_share(search, piece) : 0;
-    return share <= MOST_FAULTS_TO_CAUSE * cause ? share : 0;
+    return share <= (double)MOST_FAULTS_TO_CAUSE * cause ? share : 0;
 }
 
 double heap_faults_take(struct finding_search *search, double cause)

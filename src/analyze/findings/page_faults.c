@@ -98,7 +98,7 @@ static void add_hidden_faults(struct finding_search *search)
     bool is_of_heap = (allocation && runtime_family_of(report->profile) != FAMILY_NATIVE) ||
                       search_greatest(search, FINDING_GC) || search_greatest(search, FINDING_EXCEPTIONS);
     if (!touch.place.code || is_of_heap || !is_enough_of_a_sign(report, touch.share) ||
-        touch.share < TOUCHES_TO_ENTRIES * (entries_for_work(&entries) + entries_for_waiting(&entries)))
+        touch.share < (double)TOUCHES_TO_ENTRIES * (entries_for_work(&entries) + entries_for_waiting(&entries)))
         return;
     /* A few large reads or writes leave no samples either, and the loop over their data would look the same. */
     const struct code_analysis *analysis = search_analysis(search, touch.place.code);

@@ -66,7 +66,7 @@ static bool count_observed(struct callee *callee)
         calls += flow == FLOW_CALL ? times : 0;
         returns += flow == FLOW_RETURN ? times : 0;
     }
-    return callee->entries >= FEWEST_CALLS_SEEN && calls < 1 - NEARLY_ALWAYS && returns > NEARLY_ALWAYS;
+    return callee->entries >= (double)FEWEST_CALLS_SEEN && calls < 1 - NEARLY_ALWAYS && returns > NEARLY_ALWAYS;
 }
 
 static bool is_small(const struct finding_search *search, struct callee *callee)
@@ -87,7 +87,7 @@ static bool is_small(const struct finding_search *search, struct callee *callee)
         all += share;
         slow += may_be_slow(analysis, sampled->instruction, caches_of(search->report->profile)) ? share : 0;
     }
-    return callee->work <= SMALL_WORK && slow <= LARGEST_SLOW_PART * all;
+    return callee->work <= (double)SMALL_WORK && slow <= LARGEST_SLOW_PART * all;
 }
 
 static bool has_sampled_overload(const struct profile *profile, const struct code *method)

@@ -241,7 +241,7 @@ static void find_churn(struct finding_search *search, const struct tier_times *t
     vector_each (row, &methods) {
         const struct method_time *time = tier_times_find(times, row->first.method, row->first.signature);
         if (!time || row->discards < FEWEST_DISCARDS ||
-            (double)row->discards * (double)SECOND < SLOWEST_DISCARD_RATE * span_of(profile, row))
+            (double)row->discards * (double)SECOND < (double)SLOWEST_DISCARD_RATE * span_of(profile, row))
             continue;
         struct churn churn = {.lead = row,
                               .reason = chief_reason(&places, row),

@@ -160,9 +160,9 @@ static void find_chain(struct code_analysis *analysis, uint32_t loop)
         run_instruction(&model, turn.instructions.items[(number - 1) % length], number);
     map_free(&model.stores);
     uint32_t last = most_delayed(steps, length, &delay);
-    struct carried_chain chain = {.cycles = (double)delay / MEASURED_TURNS,
+    struct carried_chain chain = {.cycles = (double)delay / (double)MEASURED_TURNS,
                                   .other_cycles = cycles_to_start_all(analysis, &turn)};
-    if (chain.cycles < SHORTEST_CHAIN)
+    if (chain.cycles < (double)SHORTEST_CHAIN)
         return;
     mark_chain(analysis, &turn, steps, last, &chain);
     analysis->loops[loop].chain = chain;

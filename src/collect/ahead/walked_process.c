@@ -61,7 +61,7 @@ void walked_process_add_sample(struct walked_process *process, const struct samp
     }
     if (process->sample_count % SAMPLES_FOR_A_CHECK == 0)
         process->flatness +=
-            (!walked_process_is_sampled(process, sample->address) - process->flatness) / REMEMBERED_CHECKS;
+            (!walked_process_is_sampled(process, sample->address) - process->flatness) / (double)REMEMBERED_CHECKS;
     count_in_cell(process, sample->address, SMALL_CELL);
     count_in_cell(process, sample->address, LARGE_CELL);
     uint64_t cell = sample->address / LARGE_CELL;
