@@ -31,3 +31,8 @@ uint64_t host_stolen_time(void)
 {
     return 0;
 }
+
+/* These schedulers offer a plain user nothing of the kind. */
+void host_ask_for_quick_wakeups(void)
+{
+}
