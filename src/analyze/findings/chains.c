@@ -99,6 +99,21 @@ static void judge_chain(struct finding_search *search, const struct code_analysi
     finding->advice = advice_for(analysis, links);
 }
 
+/* C2 may file a load under any line. That line is sure if its bytecode names the very field. */
+static bool has_sure_line(const struct code_analysis *analysis, uint32_t index)
+{
+    const struct line_frame *frame = analysis_frame(analysis, index);
+    const char *field = analysis->facts[index].subject;
+    return frame && frame->detail && field && text_starts_with(frame->detail, field);
+}
+
+static bool is_better_link(const struct code_analysis *analysis, uint32_t index, uint32_t other)
+{
+    if (other == NO_INDEX || has_sure_line(analysis, index) != has_sure_line(analysis, other))
+        return other == NO_INDEX || has_sure_line(analysis, index);
+    return executions_of(analysis, index) > executions_of(analysis, other);
+}
+
 /* A search of a tree chooses its way with branches, so no one path carries its chain. Its samples show it. */
 static void judge_search(struct finding_search *search, const struct code_analysis *analysis, uint32_t number)
 {
@@ -109,8 +124,7 @@ static void judge_search(struct finding_search *search, const struct code_analys
         if (!observed || observed->has_stride || !(observed->after_load >= MOSTLY) || observed->new_lines < MOSTLY)
             continue;
         waits += search_unclaimed_share(search, analysis, i);
-        if (observed->chained >= MOSTLY &&
-            (link == NO_INDEX || executions_of(analysis, i) > executions_of(analysis, link)))
+        if (observed->chained >= MOSTLY && is_better_link(analysis, i, link))
             link = i;
     }
     if (link == NO_INDEX || !(total > 0) || waits < MOSTLY * total || !(turns_of(analysis, number) >= FEWEST_STEPS))
