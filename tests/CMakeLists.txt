@@ -39,7 +39,7 @@ endforeach()
 
 # The longest suites start first, so that no core is left idle at the end.
 set(cost 100)
-foreach(name jvm jmh look_ahead oracle unwinding waits unharmed attach faults timer_reach timer mono html trace native dtrace diff runtimes)
+foreach(name findings jvm jmh look_ahead oracle unwinding waits unharmed attach faults timer_reach timer mono html trace native dtrace diff runtimes)
   set_tests_properties(system/test_${name} PROPERTIES COST ${cost})
   math(EXPR cost "${cost} - 5")
 endforeach()

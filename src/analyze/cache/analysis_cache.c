@@ -20,10 +20,15 @@ struct cached_code {
     bool was_released;
 };
 
-bool is_hot_code(const struct profile *profile, const struct code *code)
+static bool has_share(const struct profile *profile, const struct code *code, double share)
 {
     uint64_t weight = code_first_tally(code).weight;
-    return !code->missing && weight && (double)weight >= HOT_SHARE * (double)profile->events.items->total.weight;
+    return weight && (double)weight / (double)profile->events.items->total.weight >= share;
+}
+
+bool is_hot_code(const struct profile *profile, const struct code *code)
+{
+    return !code->missing && has_share(profile, code, HOT_SHARE);
 }
 
 struct analysis_cache *analysis_cache_new(const struct profile *profile, const struct source_options *sources)
@@ -76,8 +81,11 @@ const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache,
         idioms_find(analysis);
         inlining_add_notes(cache->profile, analysis);
         observed_instructions_find(analysis, &cache->arena);
-        skid_correct(analysis, &entry->decoded, cache->profile);
-        wrong_lines_correct(analysis, &entry->frames);
+        /* Whether colder code is analysed depends on the options, and the tables must not. */
+        if (has_share(cache->profile, code, SMALLEST_EXAMINED_SHARE)) {
+            skid_correct(analysis, &entry->decoded, cache->profile);
+            wrong_lines_correct(analysis, &entry->frames);
+        }
         analysis->loops = loops_describe(analysis, &entry->frames, &cache->arena);
         time_kinds_assign(analysis);
         observed_loops_find(analysis, cache->profile, &cache->arena);

@@ -8,6 +8,9 @@
 #include "analyze/source/code_frames.h"
 #include "analyze/source/source_finder.h"
 
+/* Finding loops and idioms takes time, and matters only in code that someone will look at. */
+#define SMALLEST_EXAMINED_SHARE 0.001
+
 struct analysis_cache {
     const struct profile *profile;
     struct source_finder *sources;

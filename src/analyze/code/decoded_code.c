@@ -16,13 +16,18 @@ static bool previous_ran_before(const struct decoded_code *decoded, size_t index
     return flow == FLOW_NEXT || flow == FLOW_BRANCH;
 }
 
+/* By the layout alone, blame goes back at most this many bytes: past the longest instruction, and some padding. */
+enum { LAYOUT_REACH = 24 };
+
 /* Padding takes no time, so blame goes past it. */
 static uint32_t culprit_by_layout(const struct decoded_code *decoded, uint32_t index)
 {
     const struct decoded_instruction *instructions = decoded->instructions.items;
     if (instructions[index].instruction.repeats)
         return index;
-    for (uint32_t at = index; previous_ran_before(decoded, at); at--)
+    for (uint32_t at = index;
+         previous_ran_before(decoded, at) && instructions[index].offset - instructions[at - 1].offset <= LAYOUT_REACH;
+         at--)
         if (!instructions[at - 1].instruction.is_padding)
             return at - 1;
     return index;
@@ -51,15 +56,12 @@ static bool same_line(const struct line_table *lines, uint32_t a, uint32_t b)
            (a != NO_FRAME && b != NO_FRAME && frames[a].method == frames[b].method && frames[a].line == frames[b].line);
 }
 
-/* An instruction is at most this long, so the one before a sample starts in these bytes. */
-enum { LONGEST_INSTRUCTION = 15 };
-
 bool skid_may_cross_lines(const struct code *code, const struct line_table *lines)
 {
     vector_each (address, &code->sampled_addresses) {
         uint32_t own = line_table_frame_at(lines, address->offset);
-        for (uint32_t back = 1;
-             !address->exact && lines->ranges.count && back <= MIN(address->offset, LONGEST_INSTRUCTION); back++)
+        for (uint32_t back = 1; !address->exact && lines->ranges.count && back <= MIN(address->offset, LAYOUT_REACH);
+             back++)
             if (!same_line(lines, own, line_table_frame_at(lines, address->offset - back)))
                 return true;
     }

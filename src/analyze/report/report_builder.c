@@ -18,9 +18,6 @@
 #include "analyze/stacks/callers.h"
 #include "analyze/stacks/waits.h"
 
-/* Finding loops and idioms takes time, and matters only in code that someone will look at. */
-#define SMALLEST_EXAMINED_SHARE 0.001
-
 struct report_builder {
     struct report *report;
     struct analysis_cache *cache;
