@@ -45,6 +45,12 @@ static const struct thread_registers *caller_of(void *context, const struct snap
     return number < 3 ? &caller : NULL;
 }
 
+static bool let_run(void *context)
+{
+    (void)context;
+    return false;
+}
+
 static bool is_out_of_time(void *context)
 {
     return false;
@@ -79,6 +85,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                    .first_reads = FIRST_READS,
                                    .caller = caller_of,
                                    .has_many_samples = true,
+                                   .let_run = let_run,
                                    .is_out_of_time = is_out_of_time};
     /* The second walk meets what the first has left behind, as another thread. */
     for (; snapshot.sample.tid <= 2; snapshot.sample.tid++) {

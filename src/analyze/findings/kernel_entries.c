@@ -10,7 +10,7 @@ bool follows_system_call(const struct code *code, const struct isa *isa, uint32_
 {
     static const uint8_t x86_syscall[] = {0x0f, 0x05};
     enum { AARCH64_SIZE = 4, SVC_LOW_BYTE = 0x01, SVC_HIGH_BYTE = 0xd4 };
-    if (offset > code->bytes.size)
+    if (!offset || offset > code->bytes.size)
         return false;
     const uint8_t *end = code->bytes.data + offset;
     if (isa == isa_find("aarch64"))
