@@ -236,7 +236,10 @@ def test_pythons_switch_is_set_only_where_it_is_of_use_or_asked_for(lab, options
 
 
 def test_a_runtime_is_not_asked_for_a_jitdump_that_would_pass_its_file_size_limit(lab):
-    report = lab.profile("env", record=["--runtime", "dotnet"], prefix=["prlimit", "--fsize=10000000"])
+    # By itself env can end before the first sample, and a report of no samples fails.
+    script = "env; i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done"
+    report = lab.profile("sh", "-c", script, record=["--runtime", "dotnet"], prefix=["prlimit", "--fsize=10000000"])
+    assert "PATH=" in report.output
     assert "PerfMapEnabled" not in report.output and "ulimit -f" in report.diagnostic("unknown-code")
 
 
