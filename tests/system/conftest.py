@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ALL_TESTS, ROOT, SANITIZED, Lab, build_once, install
+from harness import ALL_TESTS, ROOT, SANITIZED, Lab, build_once, end_processes_in, install
 
 # Debian sets this in every login shell, and binutils, perf and LLVM would then ask a public server.
 os.environ.pop("DEBUGINFOD_URLS", None)
@@ -42,6 +42,7 @@ def open_folder(mode):
     folder = Path(tempfile.mkdtemp(prefix="hotasm-test-"))
     folder.chmod(mode)
     yield folder
+    end_processes_in(folder)
     shutil.rmtree(folder)
 
 

@@ -1,4 +1,5 @@
 """Runs the real hotasm on real programs, and checks what must hold for every report."""
+import contextlib
 import fcntl
 import functools
 import glob
@@ -8,6 +9,7 @@ import math
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -82,6 +84,19 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
     return result
+
+
+def end_processes_in(folder):
+    """Ends what a test has left running in its own folder, which could otherwise write there while it is removed."""
+    def none_is_left():
+        found = False
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if (process / "cwd").readlink().is_relative_to(folder) and int(process.name) != os.getpid():
+                    os.kill(int(process.name), signal.SIGKILL)
+                    found = True
+        return not found
+    wait_until(none_is_left)
 
 
 def check_call(*command, **options):

@@ -1,10 +1,13 @@
-"""The judge of shares must accept honest sampling and reject a bias."""
+"""The judge of shares must accept honest sampling and reject a bias, and a test must leave nothing running."""
 import random
+import signal
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
 
-from harness import FAST_RATE, Report, once
+from harness import FAST_RATE, Report, end_processes_in, once
 
 pytestmark = once
 TRUTH = {"large": 60, "medium": 30, "small": 10}
@@ -84,3 +87,14 @@ def test_real_run_is_rejected_against_a_truth_that_is_off_by_eight_points(lab):
     report.output = "".join(f"truth {name} {time}\n" for name, time in truth.items())
     with pytest.raises(AssertionError, match="from its true share"):
         report.assert_matches_truth()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_only_processes_in_the_folder_are_ended(folder):
+    own = folder / "own"
+    own.mkdir()
+    inside, outside = (subprocess.Popen(["cat"], cwd=place, stdin=subprocess.PIPE) for place in (own, folder))
+    end_processes_in(own)
+    for process in inside, outside:
+        process.communicate()
+    assert (inside.returncode, outside.returncode) == (-signal.SIGKILL, 0)
