@@ -30,10 +30,6 @@ static void parse(struct bytes input, size_t piece, struct buffer *out)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    AUTO(buffer_free) struct buffer whole = {0};
-    AUTO(buffer_free) struct buffer pieces = {0};
-    parse((struct bytes){.data = data, .size = size}, size + 1, &whole);
-    parse((struct bytes){.data = data, .size = size}, size % 13 + 1, &pieces);
-    REQUIRE(bytes_equal(buffer_bytes(&whole), buffer_bytes(&pieces)));
+    require_same_in_pieces(parse, data, size);
     return 0;
 }

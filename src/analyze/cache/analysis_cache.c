@@ -99,7 +99,7 @@ const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache,
 struct frame *analysis_cache_call_frame(struct analysis_cache *cache, const struct call_site *site)
 {
     if (site->code->producer != PRODUCER_INTERPRETER || site->code->flags & CODE_BYTECODES)
-        return code_frames_at(analysis_cache_frames(cache, site->code), site->offset);
+        return analysis_cache_frame_at(cache, site->code, site->offset);
     if (!cache->interpreted) {
         struct frame frame = {.method = arena_intern(&cache->profile->store->arena, "[interpreted]"), .bci = -1};
         cache->interpreted = arena_copy(&cache->arena, &frame, sizeof frame);

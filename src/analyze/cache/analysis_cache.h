@@ -32,6 +32,12 @@ NEVER_NULL struct code_frames *analysis_cache_frames(struct analysis_cache *cach
 NEVER_NULL const struct decoded_code *analysis_cache_decode(struct analysis_cache *cache, const struct code *code);
 NEVER_NULL const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache, const struct code *code);
 
+static inline struct frame *analysis_cache_frame_at(struct analysis_cache *cache, const struct code *code,
+                                                    uint32_t offset)
+{
+    return code_frames_at(analysis_cache_frames(cache, code), offset);
+}
+
 /* Returns a caller's innermost frame. That is "[interpreted]" if its address is the interpreter's own. */
 NEVER_NULL struct frame *analysis_cache_call_frame(struct analysis_cache *cache, const struct call_site *site);
 

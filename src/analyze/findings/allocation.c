@@ -34,7 +34,7 @@ static bool gives_memory_back(const struct time_piece *piece)
 static void infer_orphans(struct finding_search *search, struct causes *causes)
 {
     double in_allocators = 0;
-    bool is_inline = runtime_family_of(search->report->profile) == FAMILY_JVM;
+    bool is_inline = search->family == FAMILY_JVM;
     vector_each (orphan, &causes->orphans) {
         bool is_method = is_inline && strchr(orphan->name, '.') && strstr(orphan->name, "::");
         if (is_method && orphan->share >= SMALLEST_ORPHAN_PART * causes->total)
@@ -123,7 +123,7 @@ static void tell_pauses(struct finding_search *search, struct finding *finding)
 
 static void add_allocation(struct finding_search *search, const struct causes *causes, double collector)
 {
-    enum runtime_family family = runtime_family_of(search->report->profile);
+    enum runtime_family family = search->family;
     struct finding *finding = causes_to_finding(search, causes, FINDING_ALLOCATION, CERTAINTY_SHOWN, "Allocation");
     double faults = heap_faults_take(search, causes->total);
     const char *classes = causes_list_names(search, causes);
@@ -212,7 +212,7 @@ static void add_gc(struct finding_search *search, const struct causes *allocatio
                  allocating);
     tell_pauses(search, finding);
     causes_tell_lines(search, finding, causes);
-    enum runtime_family family = runtime_family_of(profile);
+    enum runtime_family family = search->family;
     if (!has_cause && family == FAMILY_JVM && allocation->total < NOTABLE_EFFECT / 2)
         finding_tell(search, finding, "Hardly anything is allocated, so look for a call of System.gc too.");
     finding->advice = !is_requested          ? gc_advice(family)

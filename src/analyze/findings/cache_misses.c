@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-#define MOSTLY 0.5
 /* Accesses that have less than half of their loop's time must cost this many times an average instruction. */
 #define PILE_UP 3
 

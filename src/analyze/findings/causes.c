@@ -30,16 +30,20 @@ void causes_add_line(struct causes *causes, struct code_line line, struct code_p
     }
 }
 
+static void add_named(named_share_vector *shares, struct map *numbers, const char *name, double share)
+{
+    uint64_t number = map_get(numbers, (uintptr_t)name, 0);
+    if (!number) {
+        vector_push(shares, {.name = name});
+        map_set(numbers, (uintptr_t)name, 0, number = shares->count);
+    }
+    shares->items[number - 1].share += share;
+}
+
 void causes_add_name(struct causes *causes, const char *name, double share)
 {
-    if (!name)
-        return;
-    uint64_t number = map_get(&causes->name_numbers, (uintptr_t)name, 0);
-    if (!number) {
-        vector_push(&causes->names, {.name = name});
-        map_set(&causes->name_numbers, (uintptr_t)name, 0, number = causes->names.count);
-    }
-    causes->names.items[number - 1].share += share;
+    if (name)
+        add_named(&causes->names, &causes->name_numbers, name, share);
 }
 
 void causes_add_piece(const struct finding_search *search, struct causes *causes, const struct time_piece *piece,
@@ -48,14 +52,8 @@ void causes_add_piece(const struct finding_search *search, struct causes *causes
     double share = piece_share(search, piece);
     causes->total += share;
     causes_add_line(causes, own, (struct code_place){.code = piece->code, .offset = piece->offset}, share);
-    if (own.frame || piece->path)
-        return;
-    uint64_t number = map_get(&causes->orphan_numbers, (uintptr_t)piece->code->name, 0);
-    if (!number) {
-        vector_push(&causes->orphans, {.name = piece->code->name});
-        map_set(&causes->orphan_numbers, (uintptr_t)piece->code->name, 0, number = causes->orphans.count);
-    }
-    causes->orphans.items[number - 1].share += share;
+    if (!own.frame && !piece->path)
+        add_named(&causes->orphans, &causes->orphan_numbers, piece->code->name, share);
 }
 
 double causes_unplaced(const struct causes *causes)

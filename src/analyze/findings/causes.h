@@ -9,16 +9,18 @@ struct line_share {
     double share, place_share;
 };
 
+typedef VECTOR(struct named_share) named_share_vector;
+
 /* All zeros is empty. */
 struct causes {
     VECTOR(struct line_share) lines;
-    VECTOR(struct named_share) names;
+    named_share_vector names;
     struct map line_numbers, name_numbers;
     double total;    /* This includes what no line has. */
     double inferred; /* This much has its line from the calls in the code, and not from a stack. */
     /* These are the shares without a line, by the function that they are in, until causes_infer has looked for callers.
      */
-    VECTOR(struct named_share) orphans;
+    named_share_vector orphans;
     struct map orphan_numbers;
 };
 

@@ -14,7 +14,6 @@
 #define FEWEST_CYCLES 100
 /* A search with fewer steps, as of a hash table's bucket, has little to gain. */
 #define FEWEST_STEPS 3
-#define MOSTLY 0.5
 /* A loop waits for other causes if more than this share of it is claimed, or is on accesses that may miss. */
 #define MOST_CLAIMED 0.3
 

@@ -162,9 +162,7 @@ static void add_v8_lookup(struct finding_search *search, const struct code_analy
 {
     struct finding *finding =
         finding_add(search, FINDING_MEGAMORPHIC_CALL, CERTAINTY_SHOWN, "Megamorphic property access");
-    finding_locate_at(search, finding, analysis, analysis->decoded->sampled.items->instruction);
-    vector_each (sampled, &analysis->decoded->sampled)
-        finding_claim(search, finding, analysis, sampled->instruction);
+    finding_claim_function(search, finding, analysis);
     finding_tell(search, finding,
                  "V8 has met more than four shapes of object here, so it looks the property up each time, in %s.",
                  analysis->decoded->code->name);
@@ -174,12 +172,15 @@ static void add_v8_lookup(struct finding_search *search, const struct code_analy
 
 void find_megamorphic_calls(struct finding_search *search)
 {
-    double stub_share = stub_share_of_a_call(search);
     vector_each (hot, &search->hot)
         if (text_matches("Builtins_LoadIC*_Megamorphic", (*hot)->decoded->code->name))
             add_v8_lookup(search, *hot);
+    double stub_share = NAN;
     vector_each (hot, &search->hot)
-        for (uint32_t i = 0; is_judged(*hot) && i < (*hot)->count; i++)
-            if (is_dispatch(*hot, i) && is_megamorphic(*hot, i))
-                add_call(search, *hot, i, stub_share);
+        for (uint32_t i = 0; is_judged(*hot) && i < (*hot)->count; i++) {
+            if (!is_dispatch(*hot, i) || !is_megamorphic(*hot, i))
+                continue;
+            stub_share = isnan(stub_share) ? stub_share_of_a_call(search) : stub_share;
+            add_call(search, *hot, i, stub_share);
+        }
 }

@@ -13,20 +13,16 @@ enum { DIVIDER_CYCLES = 6, INSTRUCTIONS_A_CYCLE = 4 };
 /* These do the divisions that have no instruction. */
 static bool is_division_routine(const struct code *code)
 {
-    static const char *const globs[] = {"fmod",      "fmodf",     "__fmod*",      "__ieee754_fmod*",     "libmFmod",
-                                        "__*divti3", "__*modti3", "__*divmodti4", "SharedRuntime::?rem*"};
-    for (size_t i = 0; code->kind != KIND_JIT && i < COUNT_OF(globs); i++)
-        if (text_matches(globs[i], code->name))
-            return true;
-    return false;
+    return code->kind != KIND_JIT &&
+           text_matches_any(TEXT_LIST("fmod", "fmodf", "__fmod*", "__ieee754_fmod*", "libmFmod", "__*divti3",
+                                      "__*modti3", "__*divmodti4", "SharedRuntime::?rem*"),
+                            code->name);
 }
 
 static void add_routine(struct finding_search *search, const struct code_analysis *analysis)
 {
     struct finding *finding = finding_add(search, FINDING_DIVISION, CERTAINTY_SHOWN, "Division in software");
-    finding_locate_at(search, finding, analysis, analysis->decoded->sampled.items->instruction);
-    vector_each (sampled, &analysis->decoded->sampled)
-        finding_claim(search, finding, analysis, sampled->instruction);
+    finding_claim_function(search, finding, analysis);
     finding_tell(search, finding,
                  "No instruction does this division or remainder, so a routine does it in many steps. %s alone has %s "
                  "of the time.",

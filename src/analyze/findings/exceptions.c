@@ -102,7 +102,7 @@ static const char *advice_for(enum runtime_family family, bool fills_traces)
 void find_exceptions(struct finding_search *search)
 {
     const struct report *report = search->report;
-    enum runtime_family family = runtime_family_of(report->profile);
+    enum runtime_family family = search->family;
     struct time_class row = row_of_part(PART_EXCEPTIONS);
     double share = overhead_share(search, row);
     bool is_shown = share >= SMALLEST_SHARE, has_runtime = family == FAMILY_JVM || family == FAMILY_OTHER_JIT;

@@ -48,15 +48,6 @@ static bool measures_cpu_time(const struct profile *profile)
            (event->flags & EVENT_IS_TIME || (strstr(event->name, "cycles") && !strstr(event->name, "stall")));
 }
 
-static int hottest_first(const void *left, const void *right)
-{
-    const struct code *a = (*(const struct code_analysis *const *)left)->decoded->code,
-                      *b = (*(const struct code_analysis *const *)right)->decoded->code;
-    ORDER_BY(code_first_tally(b).weight, code_first_tally(a).weight);
-    ORDER_BY(a->number, b->number);
-    return 0;
-}
-
 static enum findings_limit limit_of(const struct report *report)
 {
     const struct profile *profile = report->profile;
@@ -169,11 +160,18 @@ struct findings findings_find(const struct report *report, struct analysis_cache
     const struct profile *profile = report->profile;
     struct findings findings = {.limit = limit_of(report)};
     bool has_cpu_time = findings.limit != FINDINGS_LACK_TIME && findings.limit != FINDINGS_LACK_SAMPLES;
-    struct finding_search search = {.report = report, .cache = cache, .arena = arena, .has_cpu_time = has_cpu_time};
+    struct finding_search search = {.report = report,
+                                    .cache = cache,
+                                    .arena = arena,
+                                    .family = runtime_family_of(profile),
+                                    .has_cpu_time = has_cpu_time};
+    AUTO(vector_free) VECTOR(const struct code *) hot = {0};
     vector_each (code, &profile->codes)
         if (is_hot_code(profile, *code))
-            vector_push(&search.hot, analysis_cache_analyze(cache, *code));
-    vector_sort(&search.hot, hottest_first);
+            vector_push(&hot, *code);
+    vector_sort(&hot, hottest_code_first);
+    vector_each (code, &hot)
+        vector_push(&search.hot, analysis_cache_analyze(cache, *code));
     for (size_t i = 0; profile->events.count && i < COUNT_OF(rules); i++)
         if (rules[i].basis == ON_ANY_EVENT ||
             (has_cpu_time && !(rules[i].basis == ON_BUSY_THREADS && has_much_waiting(&search))))
@@ -192,5 +190,6 @@ struct findings findings_find(const struct report *report, struct analysis_cache
     vector_free(&search.hot);
     vector_free(&search.found);
     map_free(&search.claimed);
+    map_free(&search.taken_pieces);
     return findings;
 }

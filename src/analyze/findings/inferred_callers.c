@@ -1,7 +1,7 @@
 #include "analyze/findings/inferred_callers.h"
 
 #include "analyze/code/call_targets.h"
-#include "analyze/findings/stack_reader.h"
+#include "analyze/findings/own_line.h"
 #include "base/text.h"
 #include "profile/model/library_role.h"
 #include "recording/references.h"
@@ -78,21 +78,13 @@ static void add_calls_in(const struct profile *profile, const struct code *code,
     }
 }
 
-static int hottest_first(const void *left, const void *right)
-{
-    const struct code *a = *(const struct code *const *)left, *b = *(const struct code *const *)right;
-    ORDER_BY(code_first_tally(b).weight, code_first_tally(a).weight);
-    ORDER_BY(a->number, b->number);
-    return 0;
-}
-
 static call_vector find_calls(const struct profile *profile, const char *const *globs)
 {
     AUTO(vector_free) VECTOR(const struct code *) callers = {0};
     vector_each (code, &profile->codes)
         if (may_call(*code, globs))
             vector_push(&callers, *code);
-    vector_sort(&callers, hottest_first);
+    vector_sort(&callers, hottest_code_first);
     call_vector calls = {0};
     for (size_t i = 0; i < MIN(callers.count, CALLER_LIMIT); i++)
         add_calls_in(profile, callers.items[i], globs, &calls);
@@ -101,8 +93,9 @@ static call_vector find_calls(const struct profile *profile, const char *const *
 
 static struct code_line own_line_of(const struct inference *inference, struct code_line line)
 {
-    while (line.frame && (!line_is_programs_own(line) || (inference->is_passed && inference->is_passed(line))))
-        line.frame = line.frame->caller;
+    line = own_line_among_inlined(line.code, line.frame);
+    while (line.frame && inference->is_passed && inference->is_passed(line))
+        line = own_line_among_inlined(line.code, line.frame->caller);
     return line;
 }
 

@@ -86,7 +86,7 @@ static bool is_seldom_idle(const struct profile *profile)
 static enum lock_sort find_contended_sort(const struct finding_search *search, struct workers workers)
 {
     const struct report *report = search->report;
-    enum runtime_family family = runtime_family_of(report->profile);
+    enum runtime_family family = search->family;
     /* The mutexes beneath another runtime are its own. */
     if (family == FAMILY_OTHER_JIT)
         return LOCK_NONE;
@@ -154,11 +154,10 @@ static void take_effects_of_lock(struct finding_search *search)
         const struct code *code = (*hot)->decoded->code;
         bool has_lock = is_library_with_lock(*hot);
         for (uint32_t i = 0; i < (*hot)->count; i++) {
-            const struct frame *frame =
-                code_frames_at(analysis_cache_frames(search->cache, code), analysis_offset(*hot, i));
+            const struct frame *frame = analysis_cache_frame_at(search->cache, code, analysis_offset(*hot, i));
             if (has_lock || (*hot)->facts[i].kinds & NOTE_BIT(NOTE_MONITOR) ||
                 text_starts_with(frame->method, "java.util.concurrent.locks."))
-                map_set(&search->claimed, code->number, i, 1);
+                search_withhold(search, code, i);
         }
     }
 }
@@ -248,7 +247,7 @@ void find_lock_contention(struct finding_search *search)
     else if (sort)
         finding_tell(search, finding, "Their code takes the slow path of %s.", sorts[sort]);
     causes_tell_lines(search, finding, &causes);
-    finding->advice = lock_advice(runtime_family_of(profile));
+    finding->advice = lock_advice(search->family);
     take_effects_of_lock(search);
     bool is_crowded = has_cpu_time && finding->line.frame && blocked + spinning >= CROWDED * active;
     double holding = is_crowded ? take_holder(search, finding->line.frame->method) : 0;

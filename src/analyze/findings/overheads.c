@@ -3,15 +3,11 @@
 #include "analyze/findings/causes.h"
 #include "analyze/findings/stack_reader.h"
 #include "base/text.h"
-#include "profile/model/library_role.h"
-
-/* In the map of claims, this stands in place of a code's number for the pieces that are taken. */
-#define TAKEN_PIECES UINT64_MAX
 
 bool overhead_is_in(const struct finding_search *search, const struct time_piece *piece, struct time_class row)
 {
     return time_class_is_in(piece->time, row) && piece->role == THREAD_OF_PROGRAM &&
-           !map_get(&search->claimed, TAKEN_PIECES, (uintptr_t)piece);
+           !map_get(&search->taken_pieces, (uintptr_t)piece, 0);
 }
 
 double overhead_share(const struct finding_search *search, struct time_class row)
@@ -24,8 +20,8 @@ double overhead_share(const struct finding_search *search, struct time_class row
 
 void overhead_take(struct finding_search *search, const struct time_piece *piece)
 {
-    map_set(&search->claimed, TAKEN_PIECES, (uintptr_t)piece, 1);
-    map_set(&search->claimed, piece->code->number, piece->instruction, 1);
+    map_set(&search->taken_pieces, (uintptr_t)piece, 0, 1);
+    search_withhold(search, piece->code, piece->instruction);
 }
 
 double overhead_take_all(struct finding_search *search, struct time_class row)
@@ -49,7 +45,7 @@ double heap_faults_share(const struct finding_search *search, double cause)
 {
     enum { MOST_FAULTS_TO_CAUSE = 25 };
     double share = 0;
-    if (runtime_family_of(search->report->profile) == FAMILY_NATIVE)
+    if (search->family == FAMILY_NATIVE)
         return 0;
     vector_each (piece, &search->report->time_totals.overheads)
         share += is_fault_of_heap(search, piece) ? piece_share(search, piece) : 0;
@@ -99,25 +95,4 @@ double hidden_kernel_share(const struct report *report)
     return MIN(running - (double)event->total.weight,
                report->unsampled_kernel_share * (double)profile->cpu_time.total) /
            running;
-}
-
-enum runtime_family runtime_family_of(const struct profile *profile)
-{
-    enum { MINORITY_DIVISOR = 50 };
-    uint64_t weights[FAMILY_OTHER_JIT + 1] = {0};
-    vector_each (code, &profile->codes) {
-        enum runtime_family family = code_is_hotspots(*code) || text_starts_with((*code)->origin, "libjvm.")
-                                         ? FAMILY_JVM
-                                     : (*code)->flags & CODE_FROM_GO ? FAMILY_GO
-                                     : (*code)->kind == KIND_JIT || text_starts_with((*code)->name, "v8::") ||
-                                             library_role_of(*code) == LIBRARY_RUNTIME
-                                         ? FAMILY_OTHER_JIT
-                                         : FAMILY_NATIVE;
-        weights[family] += code_first_tally(*code).weight;
-    }
-    enum runtime_family best = FAMILY_JVM;
-    for (enum runtime_family family = FAMILY_GO; family <= FAMILY_OTHER_JIT; family++)
-        best = weights[family] > weights[best] ? family : best;
-    /* Every runtime has native code beneath it. */
-    return weights[best] > weights[FAMILY_NATIVE] / MINORITY_DIVISOR ? best : FAMILY_NATIVE;
 }

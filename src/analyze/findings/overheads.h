@@ -41,8 +41,3 @@ struct tally functions_tally(const struct report *report, const char *const *glo
 
 /* Returns the share of the selected CPU time that was in a kernel which could not be sampled, or 0. */
 double hidden_kernel_share(const struct report *report);
-
-enum runtime_family { FAMILY_NATIVE, FAMILY_JVM, FAMILY_GO, FAMILY_OTHER_JIT };
-
-/* Tells what the program's sampled code mostly runs on, for advice in its terms. */
-enum runtime_family runtime_family_of(const struct profile *profile);

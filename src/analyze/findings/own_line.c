@@ -94,8 +94,7 @@ static struct code_line by_calls(struct analysis_cache *cache, const struct code
             if (!(calls > 0))
                 continue;
             uint32_t offset = (*caller)->decoded->instructions.items[i].offset;
-            struct code_line own =
-                own_line_among_inlined(code, code_frames_at(analysis_cache_frames(cache, code), offset));
+            struct code_line own = own_line_among_inlined(code, analysis_cache_frame_at(cache, code, offset));
             if (!own.frame && !looked_further) {
                 further = by_calls(cache, hot, hot_count, code, depth + 1);
                 looked_further = true;
@@ -109,7 +108,7 @@ static struct code_line by_calls(struct analysis_cache *cache, const struct code
 struct code_line own_line_find(struct analysis_cache *cache, const struct code_analysis *const *hot, size_t hot_count,
                                struct code_place place)
 {
-    struct frame *innermost = code_frames_at(analysis_cache_frames(cache, place.code), place.offset);
+    struct frame *innermost = analysis_cache_frame_at(cache, place.code, place.offset);
     struct code_line own = own_line_among_inlined(place.code, innermost);
     if (!own.frame)
         own = cache->profile->calls.has_stacks ? by_stacks(cache, place.code)

@@ -36,8 +36,7 @@ static struct touch find_hottest_touch(const struct finding_search *search)
                 !analysis->values.operands[index].is_on_stack)
                 causes_add_line(
                     &touches,
-                    (struct code_line){.code = code,
-                                       .frame = code_frames_at(analysis_cache_frames(search->cache, code), offset)},
+                    (struct code_line){.code = code, .frame = analysis_cache_frame_at(search->cache, code, offset)},
                     (struct code_place){.code = code, .offset = offset},
                     report_share(search->report, sampled->samples, 0));
         }
@@ -95,8 +94,8 @@ static void add_hidden_faults(struct finding_search *search)
     AUTO(causes_free) struct causes entries = find_system_call_entries(search);
     AUTO(causes_free) struct causes causes = {.total = unseen_kernel_share(report)};
     struct finding *allocation = search_greatest(search, FINDING_ALLOCATION);
-    bool is_of_heap = (allocation && runtime_family_of(report->profile) != FAMILY_NATIVE) ||
-                      search_greatest(search, FINDING_GC) || search_greatest(search, FINDING_EXCEPTIONS);
+    bool is_of_heap = (allocation && search->family != FAMILY_NATIVE) || search_greatest(search, FINDING_GC) ||
+                      search_greatest(search, FINDING_EXCEPTIONS);
     if (!touch.place.code || is_of_heap || !is_enough_of_a_sign(report, touch.share) ||
         touch.share < (double)TOUCHES_TO_ENTRIES * (entries_for_work(&entries) + entries_for_waiting(&entries)))
         return;
@@ -112,10 +111,10 @@ static void add_hidden_faults(struct finding_search *search)
                        arena_format(search->arena, "hardly a sample is at a system call, and %s are at one store",
                                     text_share(touch.share, 1).text));
     causes_tell_lines(search, finding, &causes);
-    finding->advice = fault_advice(runtime_family_of(report->profile));
+    finding->advice = fault_advice(search->family);
     /* The samples around that access are the faults' too, and say nothing of caches or branches. */
     for (uint32_t i = 0; i < analysis->count; i++)
-        map_set(&search->claimed, touch.place.code->number, i, 1);
+        search_withhold(search, touch.place.code, i);
 }
 
 void find_page_faults(struct finding_search *search)
@@ -156,5 +155,5 @@ void find_page_faults(struct finding_search *search)
         finding_tell(search, finding, "The line is that of the hottest access to memory; -g would show it.");
     else
         causes_tell_lines(search, finding, &causes);
-    finding->advice = fault_advice(runtime_family_of(report->profile));
+    finding->advice = fault_advice(search->family);
 }

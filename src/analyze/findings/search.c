@@ -43,11 +43,16 @@ double search_unclaimed_share(const struct finding_search *search, const struct 
                : 0;
 }
 
+void search_withhold(struct finding_search *search, const struct code *code, uint32_t index)
+{
+    map_set(&search->claimed, code->number, index, 1);
+}
+
 void finding_claim(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis,
                    uint32_t index)
 {
     finding->share += search_unclaimed_share(search, analysis, index);
-    map_set(&search->claimed, analysis->decoded->code->number, index, 1);
+    search_withhold(search, analysis->decoded->code, index);
 }
 
 struct finding *search_greatest(const struct finding_search *search, enum finding_kind kind)
@@ -65,4 +70,12 @@ const struct code_analysis *search_analysis(const struct finding_search *search,
         if ((*analysis)->decoded->code == code)
             return *analysis;
     return NULL;
+}
+
+int hottest_code_first(const void *left, const void *right)
+{
+    const struct code *a = *(const struct code *const *)left, *b = *(const struct code *const *)right;
+    ORDER_BY(code_first_tally(b).weight, code_first_tally(a).weight);
+    ORDER_BY(a->number, b->number);
+    return 0;
 }

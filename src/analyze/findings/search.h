@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/cache/analysis_cache.h"
+#include "analyze/findings/runtime_family.h"
 #include "analyze/model/report.h"
 
 struct finding_search {
@@ -11,7 +12,9 @@ struct finding_search {
     /* These are of the code that is_hot_code() picks, the hottest first. They have their operations and values. */
     VECTOR(const struct code_analysis *) hot;
     VECTOR(struct finding *) found;
-    struct map claimed;
+    struct map claimed;      /* It has the instructions whose time a finding has explained. */
+    struct map taken_pieces; /* It has such pieces of the runtime's and the kernel's time. */
+    enum runtime_family family;
     bool has_cpu_time; /* The first event measures it, with enough samples. */
 };
 
@@ -34,6 +37,9 @@ void finding_tell(struct finding_search *search, struct finding *finding, const 
 void finding_claim(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis,
                    uint32_t index);
 
+/* Keeps an instruction from the rules that follow, and adds its time to no finding. */
+void search_withhold(struct finding_search *search, const struct code *code, uint32_t index);
+
 /* Returns what finding_claim would add. */
 double search_unclaimed_share(const struct finding_search *search, const struct code_analysis *analysis,
                               uint32_t index);
@@ -43,3 +49,6 @@ struct finding *search_greatest(const struct finding_search *search, enum findin
 
 /* Returns the analysis of some code if that is hot, and otherwise NULL. */
 const struct code_analysis *search_analysis(const struct finding_search *search, const struct code *code);
+
+/* Orders a vector of pointers to code. */
+int hottest_code_first(const void *left, const void *right);

@@ -73,7 +73,7 @@ static struct code_line own_line_of(struct finding_search *search, struct side_o
         return (struct code_line){0};
     const struct code *code = side.analysis->decoded->code;
     return own_line_among_inlined(
-        code, code_frames_at(analysis_cache_frames(search->cache, code), analysis_offset(side.analysis, side.index)));
+        code, analysis_cache_frame_at(search->cache, code, analysis_offset(side.analysis, side.index)));
 }
 
 static void tell_side(struct finding_search *search, struct finding *finding, struct side_of_line side)

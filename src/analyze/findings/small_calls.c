@@ -157,7 +157,7 @@ static bool can_be_mended(const struct finding_search *search, const struct call
 {
     const struct code *caller = call->caller->decoded->code;
     const struct frame *frame =
-        code_frames_at(analysis_cache_frames(search->cache, caller), analysis_offset(call->caller, call->index));
+        analysis_cache_frame_at(search->cache, caller, analysis_offset(call->caller, call->index));
     enum obstacle obstacle = verdict->obstacle;
     if (caller->producer != PRODUCER_C2 || strstr(frame->method, "_jmhTest::") ||
         text_starts_with(callee->name, "org.openjdk.jmh.") || text_starts_with(callee->name, "java.lang.invoke."))
@@ -182,7 +182,7 @@ static void explain_java(struct finding_search *search, struct finding *finding,
 
 static const char *outermost_file(struct finding_search *search, const struct code *code, uint32_t offset)
 {
-    const struct frame *frame = code_frames_at(analysis_cache_frames(search->cache, code), offset);
+    const struct frame *frame = analysis_cache_frame_at(search->cache, code, offset);
     while (frame->caller)
         frame = frame->caller;
     return frame->file;

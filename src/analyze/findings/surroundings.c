@@ -58,6 +58,14 @@ uint32_t hottest_of_hottest_line(const struct finding_search *search, const stru
     return best;
 }
 
+void finding_claim_function(struct finding_search *search, struct finding *finding,
+                            const struct code_analysis *analysis)
+{
+    finding_locate_at(search, finding, analysis, analysis->decoded->sampled.items->instruction);
+    vector_each (sampled, &analysis->decoded->sampled)
+        finding_claim(search, finding, analysis, sampled->instruction);
+}
+
 bool is_invariant(const struct code_analysis *analysis, struct value value, uint32_t loop)
 {
     int64_t step;
@@ -66,8 +74,7 @@ bool is_invariant(const struct code_analysis *analysis, struct value value, uint
 
 void finding_tell_library(struct finding_search *search, struct finding *finding)
 {
-    const struct frame *inner =
-        code_frames_at(analysis_cache_frames(search->cache, finding->place.code), finding->place.offset);
+    const struct frame *inner = analysis_cache_frame_at(search->cache, finding->place.code, finding->place.offset);
     if (!own_line_among_inlined(finding->line.code, finding->line.frame).frame &&
         !search->report->profile->calls.has_stacks)
         finding_tell(search, finding, "This is a library's code. Record with -g to see which of your lines calls it.");

@@ -5,6 +5,8 @@
 #include "analyze/idioms/common/patterns.h"
 #include "analyze/observed/traffic.h"
 
+#define MOSTLY 0.5
+
 /* Tells whether it is the program's code or a library's, as opposed to the kernel's or the runtime's, with values. */
 bool is_judged(const struct code_analysis *analysis);
 
@@ -34,6 +36,10 @@ double loop_unclaimed_share(const struct finding_search *search, const struct co
 
 void finding_claim_loop(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis,
                         uint32_t loop);
+
+/* Places a finding in a function, and claims all of that. */
+void finding_claim_function(struct finding_search *search, struct finding *finding,
+                            const struct code_analysis *analysis);
 
 /* Returns the hottest instruction of the line that has most of some instructions' time, since C2 misfiles single ones.
  */

@@ -87,8 +87,7 @@ static void add_system_calls(struct finding_search *search, struct causes *cause
         finding_tell(search, finding, "They take %s of the time%s%s.", text_share(causes->total, 1).text,
                      calls ? ": " : "", calls ? calls : "");
     causes_tell_lines(search, finding, causes);
-    finding->advice =
-        system_call_advice(runtime_family_of(report->profile), causes->names.count ? causes->names.items->name : "");
+    finding->advice = system_call_advice(search->family, causes->names.count ? causes->names.items->name : "");
     struct tally copying = functions_tally(report, KERNEL_COPIES);
     if (report_share(report, &copying, 0) > causes->total / 2) {
         finding->summary = "Copying data in system calls";

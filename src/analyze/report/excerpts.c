@@ -126,7 +126,7 @@ static struct code_excerpt excerpt_of(struct report *report, struct analysis_cac
     if (code->missing)
         add_rows_for_calls(&rows, ranked, &analysis->decoded->instructions);
     vector_each (row, &rows) {
-        struct frame *frame = code_frames_at(analysis_cache_frames(cache, code), row->offset);
+        struct frame *frame = analysis_cache_frame_at(cache, code, row->offset);
         attach_sources(cache, code, frame);
         row->frame = frame;
         row->loop = is_whole ? row->loop : NULL;

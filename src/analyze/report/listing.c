@@ -22,7 +22,7 @@ static void add_text(const struct profile *profile, const struct decoded_code *d
 
 static void add_frame(struct analysis_cache *cache, const struct code *code, struct listed_instruction *listed)
 {
-    struct frame *frame = code_frames_at(analysis_cache_frames(cache, code), listed->offset);
+    struct frame *frame = analysis_cache_frame_at(cache, code, listed->offset);
     source_finder_attach(cache->sources, code, frame);
     listed->frame = frame;
 }

@@ -32,8 +32,8 @@ static struct subject_row call_site_of(const struct subject_adder *adder, const 
         const char *callee = analysis_target(analysis, call);
         row.name = callee && !strstr(callee, "table stub") ? arena_intern(&adder->report->profile->store->arena, callee)
                                                            : NULL;
-        row.frame = code_frames_at(analysis_cache_frames(adder->cache, piece->code),
-                                   analysis->decoded->instructions.items[call].offset);
+        row.frame =
+            analysis_cache_frame_at(adder->cache, piece->code, analysis->decoded->instructions.items[call].offset);
         return row;
     }
     struct caller_walk walk =

@@ -50,7 +50,7 @@ static void add_interpreted(struct report *report, struct map *rows, struct anal
         struct call_site site = {.code = code, .offset = address->offset};
         if (address->interpreted)
             site = report->profile->calls.sites.items[address->interpreted - 1];
-        const struct frame *frame = code_frames_at(analysis_cache_frames(cache, site.code), site.offset);
+        const struct frame *frame = analysis_cache_frame_at(cache, site.code, site.offset);
         struct row method = {.name = site.code->name, .signature = site.code->signature, .origin = code->origin};
         tally[address->event] = address->tally;
         add_to_row(report, rows, &report->innermost, (struct row){.name = frame->method, .signature = frame->signature},
