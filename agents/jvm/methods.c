@@ -44,6 +44,15 @@ static struct method *method_new(const char *class_signature, const char *name, 
     return method;
 }
 
+/* Compilers file the bridges and accessors that they make up under the line of the class, which is not theirs. */
+static bool is_made_up_forwarder(jvmtiEnv *jvmti, jmethodID id, const char *name)
+{
+    enum { ACC_BRIDGE = 0x40 };
+    jint modifiers = 0;
+    return !strncmp(name, "access$", strlen("access$")) ||
+           (!(*jvmti)->GetMethodModifiers(jvmti, id, &modifiers) && modifiers & ACC_BRIDGE);
+}
+
 static struct method *resolve(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
 {
     jclass owner = NULL;
@@ -60,6 +69,7 @@ static struct method *resolve(jvmtiEnv *jvmti, JNIEnv *jni, jmethodID id)
         class_version = class_version_of(jni, owner);
         (*jvmti)->GetSourceFileName(jvmti, owner, file);
         error = (*jvmti)->GetLineNumberTable(jvmti, id, &line_count, &lines);
+        line_count = is_made_up_forwarder(jvmti, id, *name) ? 0 : line_count;
         method = method_new(*class_signature, *name, *signature, *file, lines ? (size_t)line_count : 0);
     }
     if (method) {

@@ -8,6 +8,7 @@ These comments may stand anywhere:
   seconds: N       how long to run, if two are too few
   says: TEXT       the finding's summary, evidence or advice must have this text
   still true       the twin may get the same kind of finding
+  always run       CI runs it, though it is not the first of its kind
   held out         the program was written after the rules
 """
 import re

@@ -12,11 +12,11 @@ def cases():
     seen = set()
     for program in PROGRAMS:
         group = program.kind, program.path.suffix.replace("cc", "c")
-        is_first = group not in seen
+        is_quick = group not in seen or program.has("always run")
         seen.add(group)
         for version in (17, 8, 25) if program.is_java else (17,):
             name = f"{program.kind}-{program.name}" + (f"-{version}" if program.is_java else "")
-            yield pytest.param(program, version, id=name, marks=[] if is_first and version == 17 else [slow])
+            yield pytest.param(program, version, id=name, marks=[] if is_quick and version == 17 else [slow])
 
 
 @pytest.fixture(scope="module")

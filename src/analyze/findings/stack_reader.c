@@ -33,11 +33,17 @@ bool stack_reader_next(struct stack_reader *reader, struct code_line *line)
     return true;
 }
 
+/* Of a class that has its source file's name, only bridges and accessors lack lines. A lambda's class has neither. */
+static bool only_forwards(const struct frame *frame)
+{
+    return frame->bci >= 0 && !frame->line && ((frame->file && *frame->file) || strstr(frame->method, "$$Lambda"));
+}
+
 /* A program may have its allocator or its unwinder in its own file. */
 bool line_is_programs_own(struct code_line line)
 {
     return method_is_programs_own(line.code, line.frame->method, line.frame->file) &&
-           !text_ends_with(line.frame->method, "@plt") &&
+           !text_ends_with(line.frame->method, "@plt") && !only_forwards(line.frame) &&
            (line.code->kind != KIND_NATIVE || function_purpose_of(line.code).standing == FUNCTION_OF_PROGRAM);
 }
 
