@@ -13,6 +13,9 @@ foreach(source ${unit_tests})
   add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(unit/${name} PROPERTIES TIMEOUT 1500)
 endforeach()
+if(TARGET events_test)
+  target_sources(events_test PRIVATE programs/pmu/machines.c)
+endif()
 
 # The rest needs Linux's tools, and a hotasm that runs here.
 if(NOT HOTASM_SYSTEM STREQUAL linux OR CMAKE_CROSSCOMPILING)

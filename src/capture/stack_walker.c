@@ -6,7 +6,7 @@
 
 #define SCAN_INTERVAL (200 * MILLISECOND)
 
-enum { DEEP_THREAD_LIMIT = 4096 };
+enum { DEEP_THREAD_LIMIT = 4096, CALLS_BEFORE_INTERRUPT = 4 };
 
 static bool describe_code(const struct stack_walker *walker, uint32_t pid, uint64_t until)
 {
@@ -90,6 +90,38 @@ static void fall_back_on_kernels_callers(struct unwound_stack *stack, const stru
     stack->end = STACK_END_UNKNOWN;
 }
 
+/* Returns what all addresses of one function or compilation have in common, or 0. */
+static uint64_t code_identity(struct process_space *process, uint64_t address)
+{
+    struct address_space space = process_space_open(process);
+    enum layout_kind kind = space.layout_at(space.context, address).kind;
+    if (kind == LAYOUT_NATIVE)
+        return space.function_at(space.context, address);
+    return kind == LAYOUT_INTERPRETER ? kind : (uintptr_t)jit_code_find(&process->process->jit, address);
+}
+
+/*
+ * Between a precise sample and its interrupt, the thread may have made calls, whose frames are dropped. If the sampled
+ * function has returned instead, nothing tells who had called it.
+ */
+static void go_back_to_sample(struct stack_walker *walker, const struct snapshot *snapshot)
+{
+    struct unwound_stack *stack = &walker->stack;
+    struct process_space process = space_for(walker, &snapshot->sample);
+    uint64_t sampled = code_identity(&process, snapshot->sample.address);
+    if (sampled && sampled == code_identity(&process, snapshot->registers.values[PROGRAM_COUNTER]))
+        return;
+    size_t own = 0, limit = sampled ? MIN(stack->callers.count, CALLS_BEFORE_INTERRUPT) : 0;
+    while (own < limit && code_identity(&process, stack->callers.items[own].address - 1) != sampled)
+        own++;
+    stack->bytecode = 0;
+    stack->end = own < limit ? stack->end : STACK_END_CHANGED;
+    stack->callers.count = own < limit ? stack->callers.count - own - 1 : 0;
+    if (stack->callers.count)
+        memmove(stack->callers.items, stack->callers.items + own + 1,
+                stack->callers.count * sizeof *stack->callers.items);
+}
+
 void stack_walker_walk(struct stack_walker *walker, struct snapshot *snapshot)
 {
     struct sample *sample = &snapshot->sample;
@@ -104,6 +136,8 @@ void stack_walker_walk(struct stack_walker *walker, struct snapshot *snapshot)
     if (!snapshot->is_held && !is_past && (stack->has_read_later || stack->end == STACK_END_UNREADABLE))
         judge_outer_frames(walker, sample);
     fall_back_on_kernels_callers(&walker->stack, sample);
+    if (snapshot->is_after_sample)
+        go_back_to_sample(walker, snapshot);
     walker->callers.items = vector_grown(walker->callers.items, &walker->callers.capacity, 1, sizeof(uint64_t));
     walker->callers.count = 0;
     for (uint32_t i = 0; i < sample->kernel_caller_count; i++)

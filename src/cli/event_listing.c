@@ -2,6 +2,8 @@
 
 #include "cli/destination.h"
 #include "collect/count/counters.h"
+#include "collect/events/machine_events.h"
+#include "collect/events/pmu_trial.h"
 #include "view/common/page.h"
 
 enum { KIND_COLUMN = 60 };
@@ -14,14 +16,15 @@ static const char *const kind_names[] = {
 struct listing {
     struct page page;
     size_t hardware, software;
+    bool pmu_is_dead;
 };
 
 static void add_if_it_works(void *context, const char *name, const char *alias, enum event_kind kind)
 {
     struct listing *listing = context;
     AUTO(event_set_free) struct event_set events = {0};
-    AUTO_POINTER(error_free) struct error *error = event_set_add(&events, name, "/sys");
-    if (error || !counters_can_count(events.all.items))
+    AUTO_POINTER(error_free) struct error *error = machine_events_add(&events, name);
+    if (error || (listing->pmu_is_dead && events.all.items->is_hardware) || !counters_can_count(events.all.items))
         return;
     listing->hardware += kind == EVENT_KIND_HARDWARE;
     listing->software += kind == EVENT_KIND_SOFTWARE;
@@ -37,14 +40,15 @@ struct error *event_listing_write(const char *output)
     AUTO(destination_close) struct destination destination = {0};
     TRY(destination_open(&destination, output));
     AUTO(buffer_free) struct buffer text = {0};
-    struct listing listing = {.page = {.out = &text}};
+    struct listing listing = {.page = {.out = &text}, .pmu_is_dead = pmu_trial_run(false).state == PMU_DOES_NOT_COUNT};
     event_names_visit("/sys", true, add_if_it_works, &listing);
     if (!listing.software)
         return error_new(
             "no event works here, because perf_event_open is refused; \"hotasm doctor\" says how to allow it");
     buffer_print(&text,
-                 listing.hardware
-                     ? "\nRaw codes (r1a8) and terms (cpu/event=0x3c,umask=0/) work too.\n"
+                 listing.hardware ? "\nRaw codes (r1a8) and terms (cpu/event=0x3c,umask=0/) work too.\n"
+                 : listing.pmu_is_dead
+                     ? "\nThis machine's hardware counters open, but never count, so their events are left out.\n"
                      : "\nThis machine has no hardware counters, so it has none of the processor's own events.\n");
     return destination_write(&destination, buffer_bytes(&text));
 }

@@ -4,6 +4,7 @@
 #include "cli/event_listing.h"
 #include "cli/terminal.h"
 #include "collect/count/counting.h"
+#include "collect/events/machine_events.h"
 #include "collect/os/shell_status.h"
 #include "view/common/counts_view.h"
 
@@ -121,7 +122,7 @@ static int count(const struct command *command, struct stat_settings *settings)
     AUTO(counts_free) struct counts counts = {.window = settings->window};
     struct counting_options counting = settings->counting;
     counting.events = &events;
-    error = event_set_add(&events, settings->events.size ? buffer_text(&settings->events) : DEFAULT_EVENTS, "/sys");
+    error = machine_events_add(&events, settings->events.size ? buffer_text(&settings->events) : DEFAULT_EVENTS);
     counting.keeps_standard_output = destination_is_standard_output(settings->output);
     AUTO(destination_close) struct destination destination = {0};
     error = error ? error : destination_reserve(&destination, settings->output);

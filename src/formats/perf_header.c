@@ -4,9 +4,17 @@
 
 #include <inttypes.h>
 
-enum { TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_TRACEPOINT };
+enum { TYPE_HARDWARE, TYPE_SOFTWARE, TYPE_TRACEPOINT, TYPE_BREAKPOINT = 5 };
 enum { SOFTWARE_TASK_CLOCK = 1, SOFTWARE_DUMMY = 9, LINUX_CLOCK_MONOTONIC = 1 };
-enum { BIT_INHERIT = 1, BIT_NO_USER = 4, BIT_NO_KERNEL = 5, BIT_FREQUENCY = 10, BIT_TRAILERS = 18, BIT_OWN_CLOCK = 25 };
+enum {
+    BIT_INHERIT = 1,
+    BIT_NO_USER = 4,
+    BIT_NO_KERNEL = 5,
+    BIT_FREQUENCY = 10,
+    BIT_PRECISE = 15,
+    BIT_TRAILERS = 18,
+    BIT_OWN_CLOCK = 25
+};
 enum {
     SAMPLE_TIME = 1 << 2,
     SAMPLE_BRANCHES = 1 << 11,
@@ -71,6 +79,10 @@ bool perf_header_add_event(struct perf_header *header, struct bytes attributes, 
     if (event.type == TYPE_SOFTWARE || event.type == TYPE_TRACEPOINT)
         event.flags =
             event.type == TYPE_SOFTWARE && event.config <= SOFTWARE_TASK_CLOCK ? EVENT_IS_TIME : EVENT_NO_SKID;
+    else if (event.type != TYPE_BREAKPOINT)
+        event.flags = EVENT_IS_HARDWARE;
+    unsigned first = has_bit(header, bits, BIT_PRECISE), second = has_bit(header, bits, BIT_PRECISE + 1);
+    event.precise_level = header->is_big_endian ? first << 1 | second : second << 1 | first;
     event.flags |= has_bit(header, bits, BIT_NO_KERNEL) ? EVENT_NO_KERNEL : 0;
     event.flags |= has_bit(header, bits, BIT_NO_USER) ? EVENT_NO_USER : 0;
     vector_push(&header->events, event);

@@ -13,6 +13,7 @@ struct perf_event {
     uint64_t config;
     uint64_t period, frequency; /* Only one of these two is set. */
     uint64_t flags;             /* This is a set of enum event_flag. */
+    unsigned precise_level;     /* This is the precise_ip that was asked for. */
     const char *name;           /* This is NULL if the file gives no name. */
     bool is_on_monotonic_clock, has_times, is_inherited;
     bool has_stack_copies;  /* It is from --call-graph dwarf. */

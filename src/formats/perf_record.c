@@ -314,6 +314,7 @@ void perf_record_read_callers(struct perf_record *record, address_vector *storag
             context = entry;
         } else if (awaits_own_address && context == own_context) {
             awaits_own_address = false;
+            record->interrupted_at = context == CONTEXT_USER ? entry : 0;
         } else if (is_kernel || context == CONTEXT_USER) {
             storage->items[storage->count++] = entry;
             sample->kernel_caller_count += is_kernel;

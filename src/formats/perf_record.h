@@ -37,9 +37,10 @@ struct perf_record {
     uint64_t id; /* This is the kernel's id of the event. */
     /* This is a sample's call chain as the kernel wrote it, after its count. Its data is NULL if there is none. */
     struct bytes chain;
-    struct bytes counters; /* perf_record_next_counter reads these. */
-    struct bytes rest;     /* This is what a sample has after its chain. */
-    uint32_t pid, tid;     /* A record that is no sample is from this thread. */
+    uint64_t interrupted_at; /* perf_record_read_callers sets this to where the chain begins in user code, or to 0. */
+    struct bytes counters;   /* perf_record_next_counter reads these. */
+    struct bytes rest;       /* This is what a sample has after its chain. */
+    uint32_t pid, tid;       /* A record that is no sample is from this thread. */
     bool is_big_endian;
     bool is_in_kernel; /* This is set for a mapping in the kernel. */
     union {

@@ -24,7 +24,8 @@ struct snapshot {
     struct bytes stack;   /* This is a copy of the user stack from the stack pointer up. It may be empty. */
     size_t red_zone_size; /* This many bytes from below the stack pointer lie before that copy. */
     struct extra_registers extras;
-    bool is_held; /* The thread is blocked, so its memory stays as it is while the snapshot is used. */
+    bool is_after_sample; /* The registers, the stack and the callers are from a little after the sample's address. */
+    bool is_held;         /* The thread is blocked, so its memory stays as it is while the snapshot is used. */
 };
 
 /* Returns a snapshot that knows only what the sample tells: the program counter, if the thread was in user code. */

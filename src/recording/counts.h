@@ -19,6 +19,7 @@ struct count {
     const char *reason; /* This says why the event was not counted. */
     enum count_status status;
     bool is_time, kernel_refused;
+    bool is_on_some_cores; /* Only the kinds of core in `pmus` count it, and the machine has others. */
     uint64_t value;
     uint64_t enabled, running; /* These are the time that it should have been counting, and the time that it was. */
     struct pmu_count *pmus;    /* A hybrid CPU has a count for each kind of core. */

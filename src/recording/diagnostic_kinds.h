@@ -20,11 +20,15 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_UNMATCHED_MARKS, "unmatched-marks", check_marks, SPOILS_COSTS)                                      \
     ROW(DIAGNOSTIC_FEW_SAMPLES, "few-samples", check_few_samples, SPOILS_COSTS | IS_OF_SAMPLES)                        \
     ROW(DIAGNOSTIC_NO_SAMPLES, "no-samples", check_no_samples, IS_OF_SAMPLES)                                          \
+    ROW(DIAGNOSTIC_SILENT_EVENT, "silent-event", check_silent_events, IS_OF_SAMPLES)                                   \
     ROW(DIAGNOSTIC_UNSAMPLED_TIME, "unsampled-time", check_unsampled_time,                                             \
         SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)                                                                 \
     ROW(DIAGNOSTIC_KERNEL_NOT_SAMPLED, "kernel-not-sampled", check_unsampled_kernel, SPOILS_EXPORTS | IS_OF_SAMPLES)   \
     ROW(DIAGNOSTIC_SAMPLES_LOST, "samples-lost", check_losses, SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)          \
     ROW(DIAGNOSTIC_THROTTLED, "throttled", NULL, SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)                        \
+    ROW(DIAGNOSTIC_MULTIPLEXED, "multiplexed", check_running_time, SPOILS_COSTS | IS_OF_SAMPLES)                       \
+    ROW(DIAGNOSTIC_SOME_CORES, "some-cores", NULL, SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)                      \
+    ROW(DIAGNOSTIC_IMPRECISE_EVENT, "imprecise-event", check_precision, IS_OF_SAMPLES)                                 \
     ROW(DIAGNOSTIC_WAIT_STACKS, "wait-stacks", check_waits, SPOILS_EXPORTS)                                            \
     ROW(DIAGNOSTIC_IDLE_WAITS, "idle-waits", NULL, SPOILS_EXPORTS)                                                     \
     ROW(DIAGNOSTIC_STARVED, "starved", check_starving, SPOILS_COSTS)                                                   \
@@ -49,7 +53,6 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_TEMPORARY_FOLDER, "temporary-folder", NULL, 0)                                                      \
     ROW(DIAGNOSTIC_NESTED_RUN, "nested-run", NULL, 0)                                                                  \
     ROW(DIAGNOSTIC_BAD_MARKS, "bad-marks", NULL, 0)                                                                    \
-    ROW(DIAGNOSTIC_MULTIPLEXED, "multiplexed", NULL, SPOILS_COSTS)                                                     \
     ROW(DIAGNOSTIC_LATE_MARKS, "late-marks", NULL, 0)                                                                  \
     ROW(DIAGNOSTIC_SKIPPED_INPUT, "skipped-input", NULL, 0)                                                            \
     ROW(DIAGNOSTIC_REPEATED_INPUT, "repeated-input", NULL, SPOILS_COSTS | SPOILS_EXPORTS)                              \

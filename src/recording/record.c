@@ -18,7 +18,8 @@ struct field {
 /* One table drives both directions, so they cannot disagree. */
 static const struct field *const layouts[RECORD_TYPE_COUNT] = {
     [RECORD_PROPERTY] = FIELDS(F(property.key), F(property.value)),
-    [RECORD_EVENT] = FIELDS(F(event.id), F(event.name), F(event.flags), F(event.frequency), F(event.pmu)),
+    [RECORD_EVENT] = FIELDS(F(event.id), F(event.name), F(event.flags), F(event.frequency), F(event.pmu),
+                            F(event.precise_level), F(event.driver)),
     [RECORD_SAMPLES] = FIELDS(F(samples)),
     [RECORD_FORK] = FIELDS(F(fork.time), F(fork.pid), F(fork.tid), F(fork.parent_pid), F(fork.parent_tid)),
     [RECORD_EXEC] = FIELDS(F(exec.time), F(exec.pid)),
@@ -68,6 +69,8 @@ static const struct field *const layouts[RECORD_TYPE_COUNT] = {
     [RECORD_CODE_CALLS] = FIELDS(F(code_calls.code), F(code_calls.calls)),
     [RECORD_REFUSAL] = FIELDS(F(refusal.pid), F(refusal.method), F(refusal.signature), F(refusal.tier),
                               F(refusal.is_osr), F(refusal.reason)),
+    [RECORD_COUNTER] = FIELDS(F(counter.from), F(counter.until), F(counter.event), F(counter.count), F(counter.enabled),
+                              F(counter.running)),
 };
 
 void name_encode(struct buffer *out, const char *name)

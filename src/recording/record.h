@@ -54,6 +54,7 @@ enum record_type {
     RECORD_DEOPTIMISATION,
     RECORD_CODE_CALLS,
     RECORD_REFUSAL,
+    RECORD_COUNTER,
     RECORD_TYPE_COUNT,
 };
 
@@ -67,13 +68,24 @@ enum event_flag {
     EVENT_NO_KERNEL = 1 << 2,
     EVENT_KERNEL_REFUSED = 1 << 3, /* The system, and not the user, is the reason for EVENT_NO_KERNEL. */
     EVENT_NO_USER = 1 << 4,
+    EVENT_IS_HARDWARE = 1 << 5,   /* Earlier releases set neither this nor `precise_level`. */
+    EVENT_AT_DISPATCH = 1 << 6,   /* Instructions are picked as they enter the processor, as by AMD's IBS. */
+    EVENT_ON_SOME_CORES = 1 << 7, /* Some kind of core in the machine did not count it. */
 };
 
 struct event_record {
     uint64_t id;
     const char *name;
     uint64_t flags, frequency;
-    const char *pmu; /* This is set on hybrid CPUs, where one name has an event for each kind of core. */
+    const char *pmu;        /* This is set on hybrid CPUs, where one name has an event for each kind of core. */
+    uint64_t precise_level; /* This is perf's precise_ip, as far as the PMU honours it. */
+    const char *driver;     /* This is the kernel's name for the PMU that took the samples of a hardware event. */
+};
+
+/* What an event's counters did between two times, on all CPUs and kinds of core together. */
+struct counter_record {
+    uint64_t from, until, event, count;
+    uint64_t enabled, running; /* The program used this much CPU time, and the event had a counter for that much. */
 };
 
 /* A new thread, which is a new process if `pid` differs from `parent_pid`. */
@@ -344,6 +356,7 @@ struct record {
         struct deoptimisation_record deoptimisation;
         struct code_calls_record code_calls;
         struct refusal_record refusal;
+        struct counter_record counter;
     };
 };
 

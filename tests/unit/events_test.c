@@ -1,32 +1,41 @@
-/* Hardware encodings, against a sysfs tree of our own and against what perf makes of the same tree. */
+/* Hardware encodings, against the sysfs trees of the stand-in's machines, and what perf makes of the same trees. */
+#include "../programs/pmu/machines.h"
 #include "support.h"
 
 #include "base/file.h"
 #include "base/text.h"
 #include "collect/events/event_set.h"
 #include "collect/events/perf_open.h"
+#include "collect/events/pmu.h"
 
 #include <stdio.h>
 
-static char plain[] = "/tmp/hotasm-test-XXXXXX", hybrid[] = "/tmp/hotasm-test-XXXXXX";
+static char root[] = "/tmp/hotasm-test-XXXXXX";
+static char *plain, *hybrid, *amd;
+
+static char *make_tree(const char *machine)
+{
+    AUTO_FREE char *folder = string_format("%s/%s", root, machine);
+    machine_write_files(machine_find(machine), folder);
+    return string_format("%s/sys", folder);
+}
 
 static int make_trees(void **state)
 {
-    if (!mkdtemp(plain) || !mkdtemp(hybrid))
+    if (!mkdtemp(root))
         return 1;
-    AUTO_FREE char *script = string_format(
-        "pmu() { d=$1/bus/event_source/devices/$2; mkdir -p $d/format $d/events; cd $d; echo $3 > type;"
-        "  echo config:0-7,32-35 > format/event; echo config:8-15 > format/umask; echo config:23 > format/inv;"
-        "  echo config:24-31 > format/cmask; echo config1:0-15 > format/ldlat;"
-        "  echo event=0x$3,umask=0x1,ldlat=3 > events/mem-loads; [ -z \"$4\" ] || echo $4 > cpus; };"
-        "pmu %s cpu 4; pmu %s uprobe 9; rm -r events; pmu %s cpu_core 4 0-3; pmu %s cpu_atom 8 4-7,12",
-        plain, plain, hybrid, hybrid);
-    return system(script) || setenv("LIBPFM_FORCE_PMU", "skl", 1);
+    plain = make_tree("skylake");
+    hybrid = make_tree("alder-lake");
+    amd = make_tree("zen");
+    return setenv("LIBPFM_FORCE_PMU", "skl", 1);
 }
 
 static int remove_trees(void **state)
 {
-    AUTO_FREE char *script = string_format("rm -r %s %s", plain, hybrid);
+    free(plain);
+    free(hybrid);
+    free(amd);
+    AUTO_FREE char *script = string_format("rm -r %s", root);
     return system(script);
 }
 
@@ -76,7 +85,9 @@ TEST(encodings_are_those_of_perf)
                                             "mem-loads",
                                             "cpu/r1a8/"};
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        AUTO_FREE char *command = string_format("SYSFS_PATH=%s perf stat -vv -e '%s' true 2>&1", plain, spellings[i]);
+        /* Only AMD has event codes of more than eight bits. */
+        const char *sysfs = strstr(spellings[i], "event=0x1c0") ? amd : plain;
+        AUTO_FREE char *command = string_format("SYSFS_PATH=%s perf stat -vv -e '%s' true 2>&1", sysfs, spellings[i]);
         FILE *perf = popen(command, "r");
         AUTO(buffer_free) struct buffer output = {0};
         file_read_some(fileno(perf), SIZE_MAX, &output);
@@ -86,7 +97,7 @@ TEST(encodings_are_those_of_perf)
             fail_msg("%s: %s", command, buffer_text(&output));
             return;
         }
-        EVENTS(set, spellings[i], plain);
+        EVENTS(set, spellings[i], sysfs);
         struct perf_event_attr ours = perf_request_for(set.all.items, set.all.items->encodings, true).attributes;
         AUTO_FREE char *found =
             string_format("%s %u %llx %llx %d%d %d", spellings[i], ours.type, ours.config, ours.config1,
@@ -118,13 +129,23 @@ TEST(hybrid_cpu_gets_an_encoding_for_each_kind_of_core)
     const size_t counts[] = {2, 2, 2, 1, 1};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         assert_int_equal(all[i].encoding_count, counts[i]);
-    assert_string_equal(all[0].encodings[0].cpus, "4-7,12");
+    assert_string_equal(all[0].encodings[0].cpus, "16-23");
     assert_int_equal(all[0].encodings[0].config[0], UINT64_C(8) << 32 | PERF_COUNT_HW_INSTRUCTIONS);
     assert_int_equal(all[0].encodings[1].config[0], UINT64_C(4) << 32 | PERF_COUNT_HW_INSTRUCTIONS);
     assert_true(all[1].encodings[0].type == 8 && all[1].encodings[1].type == 4 &&
                 all[1].encodings[0].config[0] == 0x99);
-    assert_true(all[2].encodings[0].config[0] == 0x108 && all[2].encodings[1].config[0] == 0x104);
+    assert_true(all[2].encodings[0].config[0] == 0x5d0 && all[2].encodings[1].config[0] == 0x1cd);
     assert_int_equal(all[3].encodings[0].config[0], UINT64_C(8) << 32);
+}
+
+TEST(a_list_of_cpus_is_walked_over_its_gaps)
+{
+    struct event_encoding encoding = {.cpus = "4-5,12", .needs_cpu = true};
+    AUTO(buffer_free) struct buffer found = {0};
+    for (int cpu = FIRST_PLACE; encoding_next_cpu(&encoding, &cpu);)
+        buffer_printf(&found, "%d ", cpu);
+    assert_string_equal(buffer_text(&found), "4 5 12 ");
+    assert_true(cpu_list_has(encoding.cpus, 12) && !cpu_list_has(encoding.cpus, 6));
 }
 
 TEST(vendor_names_come_from_libpfm)
@@ -165,6 +186,8 @@ int main(void)
     const struct CMUnitTest tests[] = {CASE(encodings_are_those_of_perf),
                                        CASE(groups_share_a_leader_and_their_modifiers),
                                        CASE(hybrid_cpu_gets_an_encoding_for_each_kind_of_core),
-                                       CASE(vendor_names_come_from_libpfm), CASE(bad_lists_name_the_cause_and_the_fix)};
+                                       CASE(a_list_of_cpus_is_walked_over_its_gaps),
+                                       CASE(vendor_names_come_from_libpfm),
+                                       CASE(bad_lists_name_the_cause_and_the_fix)};
     return cmocka_run_group_tests(tests, make_trees, remove_trees);
 }

@@ -19,6 +19,7 @@ struct skid {
     const struct code_analysis *analysis;
     struct decoded_code *decoded;
     struct cache_sizes caches;
+    bool is_exact; /* The first event's samples fall on a slow instruction, and not after it. */
     double
         *densities; /* It has the samples for each execution of an instruction in each loop, and then outside loops. */
 };
@@ -139,6 +140,7 @@ static void blame_shadow(const struct skid *skid, const struct block *block, uin
             break;
         shadow[length++] = at + 1;
     }
+    length -= skid->is_exact && may_be_slow(analysis, shadow[length - 1], skid->caches);
     bool piles_up = false;
     for (uint32_t i = 0; i < length; i++) {
         const struct instruction_samples *sampled = samples_at(skid, shadow[i]);
@@ -159,7 +161,11 @@ void skid_correct(const struct code_analysis *analysis, struct decoded_code *dec
     if (!analysis->semantics || !decoded->sampled.count)
         return;
     AUTO_FREE double *densities = find_densities(analysis);
-    struct skid skid = {.analysis = analysis, .decoded = decoded, .caches = caches_of(profile), .densities = densities};
+    struct skid skid = {.analysis = analysis,
+                        .decoded = decoded,
+                        .caches = caches_of(profile),
+                        .is_exact = profile_event_precision(profile->events.items) == PRECISION_EXACT,
+                        .densities = densities};
     for (uint32_t number = 0; number < analysis->graph.blocks.count; number++) {
         const struct block *block = &analysis->graph.blocks.items[number];
         bool is_entry = analysis_offset(analysis, block->first) == decoded->code->entry_offset;

@@ -68,6 +68,28 @@ bool skid_may_cross_lines(const struct code *code, const struct line_table *line
     return false;
 }
 
+/* An instruction is blamed only as far as the event's precision tells which one it was. */
+static uint32_t culprit_of(const struct decoded_code *decoded, const struct instruction_samples *taken, uint16_t event,
+                           bool is_exact)
+{
+    /* A missed branch has retired by the time that it costs, so even exact samples of time fall after it. */
+    bool follows_miss = !event && taken->missed_branch == taken->culprit + 1;
+    if ((is_exact && !follows_miss) || profile_event_hides_cause(&decoded->events[event]))
+        return taken->instruction;
+    if (profile_event_is_periodic(&decoded->events[event]))
+        return taken->culprit;
+    return is_exact ? taken->instruction : culprit_by_layout(decoded, taken->instruction);
+}
+
+static bool stays_uncertain(const struct decoded_code *decoded, const struct instruction_samples *taken,
+                            const struct sampled_address *address)
+{
+    /* The mark is about the first event, so another's skid must not set it. */
+    if (profile_event_hides_cause(&decoded->events[address->event]))
+        return !address->event;
+    return !address->exact && !taken->is_own_culprit;
+}
+
 void decoded_code_move_blame(struct decoded_code *decoded)
 {
     vector_each (sampled, &decoded->sampled) {
@@ -77,8 +99,8 @@ void decoded_code_move_blame(struct decoded_code *decoded)
     vector_each (address, &decoded->code->sampled_addresses) {
         uint32_t index = (uint32_t)disassembly_find(&decoded->instructions, address->offset);
         struct instruction_samples *taken = samples_for(decoded, index);
-        uint32_t culprit = address->exact ? index : taken->culprit;
-        taken->is_uncertain |= !address->exact && culprit == index && !taken->is_own_culprit;
+        uint32_t culprit = culprit_of(decoded, taken, address->event, address->exact);
+        taken->is_uncertain |= culprit == index && stays_uncertain(decoded, taken, address);
         tally_add(&samples_for(decoded, culprit)->blamed[address->event], address->tally);
     }
     size_t kept = 0;
@@ -102,7 +124,8 @@ static void place_samples(struct decoded_code *decoded)
 void decoded_code_sketch(struct decoded_code *decoded, const struct profile *profile, const struct code *code,
                          const struct line_table *lines)
 {
-    *decoded = (struct decoded_code){.code = code, .lines = lines, .event_count = profile->events.count};
+    *decoded = (struct decoded_code){
+        .code = code, .lines = lines, .events = profile->events.items, .event_count = profile->events.count};
     disassembly_sketch(code, &decoded->instructions);
     place_samples(decoded);
 }
@@ -110,7 +133,8 @@ void decoded_code_sketch(struct decoded_code *decoded, const struct profile *pro
 void decoded_code_open(struct decoded_code *decoded, const struct profile *profile, const struct code *code,
                        const struct line_table *lines)
 {
-    *decoded = (struct decoded_code){.code = code, .lines = lines, .event_count = profile->events.count};
+    *decoded = (struct decoded_code){
+        .code = code, .lines = lines, .events = profile->events.items, .event_count = profile->events.count};
     remarks_decode(code->remarks, &decoded->remarks);
     if (code->missing)
         disassembly_sketch(code, &decoded->instructions);
@@ -126,7 +150,7 @@ size_t decoded_code_blame(const struct decoded_code *decoded, const struct call_
 {
     size_t index = disassembly_find(&decoded->instructions, path->offset);
     const struct instruction_samples *sampled = decoded_code_samples(decoded, index);
-    return path->exact || !sampled ? index : sampled->culprit;
+    return sampled ? culprit_of(decoded, sampled, path->event, path->exact) : index;
 }
 
 struct instruction_text decoded_code_text(const struct decoded_code *decoded, const struct isa *isa, size_t instruction,

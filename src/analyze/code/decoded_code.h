@@ -7,7 +7,7 @@
 /* The samples that were taken at one instruction, and those that are blamed on it. */
 struct instruction_samples {
     uint32_t instruction;
-    uint32_t culprit;       /* Its samples with skid are blamed on this instruction. */
+    uint32_t culprit;       /* Its samples of time, unless they are exact, are blamed on this instruction. */
     uint32_t missed_branch; /* If they follow the misses of a branch, this is its index plus 1. */
     struct tally *samples, *blamed;
     bool is_own_culprit; /* An interrupt is known to stop it before it is done. */
@@ -18,6 +18,7 @@ struct instruction_samples {
 struct decoded_code {
     const struct code *code;
     const struct line_table *lines;
+    const struct profile_event *events;
     size_t event_count;
     remark_vector remarks;
     disassembly instructions;

@@ -138,6 +138,8 @@ static const char *cause_of_none(const struct profile *profile, const struct pro
 {
     if (event->unfiltered_lost)
         return event->lost ? "All that were due were lost, as the note below says." : "All that were due were lost.";
+    if (is_silent_event(profile, event))
+        return "The event never fired, as the note below says.";
     if (!follows_time(event))
         return arena_format(
             arena,

@@ -83,6 +83,14 @@ static const char *advice_for_walk(const struct profile *profile, enum ending_co
     return advice[code];
 }
 
+static bool has_precise_event(const struct profile *profile)
+{
+    vector_each (event, &profile->events)
+        if (!was_imported(profile) && (event->precise_level || event->flags & EVENT_AT_DISPATCH))
+            return true;
+    return false;
+}
+
 static const char *advice_for(const struct profile *profile, struct arena *arena, enum break_cause cause,
                               enum ending_code code)
 {
@@ -96,6 +104,10 @@ static const char *advice_for(const struct profile *profile, struct arena *arena
     if (cause == BREAK_UNREADABLE)
         return "They are deeper than the part of the stack that a sample copies, and the process had ended or could "
                "not be read. Profile processes that live longer, as their own user or as root.";
+    if (cause == BREAK_CHANGED && has_precise_event(profile))
+        return "A precise sample's stack is from a moment later, when its function may have returned. Leave out the p "
+               "or "
+               "P.";
     if (cause == BREAK_CHANGED && code == IN_GO)
         return "Go was on its system stack, and the goroutine's own was deeper than the 127 frames that the kernel "
                "follows "

@@ -19,7 +19,8 @@ struct error *diff_check_conditions(struct diff *diff, const struct profile *pro
                                  .architecture = arena_intern(arena, profile->properties.architecture),
                                  .processor = arena_intern(arena, profile->properties.processor),
                                  .sampler = arena_intern(arena, profile->properties.sampler),
-                                 .flags = event->flags};
+                                 .flags = event->flags,
+                                 .precision = profile_event_precision(event)};
     *first = first->path ? *first : own;
     if (own.architecture && first->architecture && own.architecture != first->architecture)
         return error_new("\"%s\" is from %s and \"%s\" is from %s, so their code and costs cannot be compared; read "
@@ -42,6 +43,12 @@ struct error *diff_check_conditions(struct diff *diff, const struct profile *pro
     else if ((own.flags ^ first->flags) & (EVENT_NO_KERNEL | EVENT_NO_USER))
         diff_diagnose(diff, DIAGNOSTIC_UNLIKE_RUNS,
                       "Only some runs sampled the kernel, so it looks like a change. Record all as the same user.");
+    if (own.precision && first->precision && own.precision != first->precision)
+        diff_diagnose(diff, DIAGNOSTIC_UNLIKE_RUNS,
+                      arena_format(arena,
+                                   "The runs differ in the precision of their samples (%s and %s), which moves costs "
+                                   "between lines. Record all with the same -e and -g.",
+                                   precision_name(first->precision), precision_name(own.precision)));
     if (own.processor && first->processor && own.processor != first->processor)
         diff_diagnose(
             diff, DIAGNOSTIC_UNLIKE_RUNS,

@@ -7,6 +7,7 @@
 struct run_conditions {
     const char *path, *event, *architecture, *processor, *sampler;
     uint64_t flags;
+    enum precision precision;
 };
 
 /* Adds a diagnostic, unless the diff has that message already. */

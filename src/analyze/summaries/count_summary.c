@@ -74,6 +74,8 @@ static const char *why_not_counted(const struct counts *counts, const struct cou
         return "the program ended before the delay had passed";
     if (!count->enabled)
         return "the program did not run during the measurement";
+    if (!count->running && count->is_on_some_cores)
+        return "the program never ran on the kind of core that counts it";
     return count->running ? NULL : "it never got a counter; count fewer events, or smaller groups";
 }
 
@@ -97,7 +99,9 @@ static struct event_summary summarise_event(struct count_summary *summary, size_
                                           .status = count->status ? count->status : COUNT_NOT_COUNTED,
                                           .reason = reason,
                                           .interval = -1};
-        bool is_scaled = (double)count->running < FULLY_RUNNING * (double)count->enabled;
+        bool lacks_time = (double)count->running < FULLY_RUNNING * (double)count->enabled;
+        bool is_scaled = lacks_time && !count->is_on_some_cores;
+        event.is_partial |= lacks_time && count->is_on_some_cores;
         values[i] = (double)count->value * (is_scaled ? (double)count->enabled / (double)count->running : 1);
         event.is_scaled |= is_scaled;
         event.count += values[i] / (double)runs;
@@ -111,7 +115,7 @@ static struct event_summary summarise_event(struct count_summary *summary, size_
         squares += (values[i] - event.count) * (values[i] - event.count);
     event.interval =
         runs > 1 ? student_t(0.05, (double)(runs - 1)) * sqrt(squares / (double)(runs - 1) / (double)runs) : -1;
-    event.running = event.is_scaled ? running / enabled : 1;
+    event.running = event.is_scaled || event.is_partial ? running / enabled : 1;
     event.per_operation = summary->operations > 0 ? event.count / summary->operations : 0;
     return event;
 }
@@ -135,7 +139,8 @@ static void derive_ratio(struct count_summary *summary, size_t ratio, size_t ind
         const char *its_modifiers = modifiers_if_named(whole, ratios[ratio].whole);
         /* Both must have counted the same code. A clock always counts the kernel too. */
         if (modifiers && its_modifiers && text_equal(modifiers, its_modifiers) &&
-            part->kernel_refused == whole->kernel_refused && !(whole->is_time && *modifiers) && whole->count > 0) {
+            part->kernel_refused == whole->kernel_refused && !part->is_partial && !whole->is_partial &&
+            !(whole->is_time && *modifiers) && whole->count > 0) {
             vector_push(&summary->derived, {.name = ratios[ratio].name,
                                             .description = ratios[ratio].description,
                                             .event = index,
@@ -168,6 +173,12 @@ static void diagnose(struct count_summary *summary, uint64_t missed, bool unmatc
                 counts, DIAGNOSTIC_MULTIPLEXED,
                 "There were more events than counters, so the counts marked as scaled are estimates from "
                 "part of the time. Count fewer events at once, or put related ones in a {group}.");
+        if (event->is_partial)
+            counts_add_diagnostic(
+                counts, DIAGNOSTIC_SOME_CORES,
+                "%s was counted on some kinds of core only, and its count leaves out the others. Keep "
+                "the program on those cores with taskset.",
+                event->name);
         if (event->kernel_refused)
             counts_add_diagnostic(
                 counts, DIAGNOSTIC_KERNEL_NOT_SAMPLED,

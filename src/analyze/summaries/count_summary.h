@@ -8,9 +8,10 @@ struct event_summary {
     enum count_status status;
     const char *reason;
     bool is_time, kernel_refused;
-    bool is_scaled; /* It shared a counter with others, so its count is an estimate. */
-    double count;   /* This is the mean of the runs. */
-    double running; /* This is the part of the time that it was counting, from 0 to 1. */
+    bool is_scaled;  /* It shared a counter with others, so its count is an estimate. */
+    bool is_partial; /* The program also ran on cores that do not count it, and nothing makes up for that. */
+    double count;    /* This is the mean of the runs. */
+    double running;  /* This is the part of the time that it was counting, from 0 to 1. */
     double per_operation;
     /* This is half the width of the mean's 95% confidence interval. It is negative for a single run. */
     double interval;

@@ -13,7 +13,13 @@ struct resolver {
     struct arena *arena;
     pmu_list pmus;
     size_t core_count; /* A hybrid CPU has more than one kind of core. */
+    bool has_ibs;
 };
+
+static bool is_core(const struct pmu *pmu)
+{
+    return pmu->cpus || pmu->type == PERF_TYPE_RAW;
+}
 
 static void add_encoding(struct event *event, struct event_encoding encoding)
 {
@@ -27,6 +33,9 @@ static struct event_encoding on_pmu(const struct resolver *resolver, const struc
     bool is_generic = encoding.type == PERF_TYPE_HARDWARE || encoding.type == PERF_TYPE_HW_CACHE;
     if (!is_generic)
         encoding.type = pmu->type;
+    encoding.driver = pmu->name;
+    encoding.most_precise = pmu->most_precise;
+    encoding.is_precise_by_ibs = resolver->has_ibs && is_core(pmu);
     if (pmu->cpus && resolver->core_count > 1) {
         encoding.pmu = pmu->name;
         encoding.cpus = pmu->cpus;
@@ -37,12 +46,11 @@ static struct event_encoding on_pmu(const struct resolver *resolver, const struc
 
 static void add_on_every_core(const struct resolver *resolver, struct event *event, struct event_encoding encoding)
 {
-    if (resolver->core_count < 2 || encoding.type == PERF_TYPE_SOFTWARE)
+    vector_each (pmu, &resolver->pmus)
+        if (encoding.type != PERF_TYPE_SOFTWARE && (resolver->core_count ? pmu->cpus != NULL : is_core(pmu)))
+            add_encoding(event, on_pmu(resolver, pmu, encoding));
+    if (!event->encoding_count)
         add_encoding(event, encoding);
-    else
-        vector_each (pmu, &resolver->pmus)
-            if (pmu->cpus)
-                add_encoding(event, on_pmu(resolver, pmu, encoding));
 }
 
 /* Takes the terms that mean the same on every PMU. */
@@ -72,8 +80,7 @@ static struct error *apply_terms(const struct resolver *resolver, const struct e
             continue;
         if (!pmu)
             return error_new("\"%s\" takes only the terms period, freq and name", spelling->name);
-        bool is_core = pmu->cpus || pmu->type == PERF_TYPE_RAW;
-        if (!is_core || term.value || pmu_find_event(pmu, term.key, resolver->arena) ||
+        if (!is_core(pmu) || term.value || pmu_find_event(pmu, term.key, resolver->arena) ||
             !generic_event_find(term.key, &encoding))
             TRY(pmu_apply_term(pmu, term, resolver->arena, &encoding));
     }
@@ -212,6 +219,7 @@ static struct error *resolve(const struct resolver *resolver, const struct event
         TRY(resolve_name(resolver, spelling, event));
     TRY(error_context(apply_terms(resolver, spelling, named, event), "cannot use \"%s\"", spelling->text));
     classify(event);
+    event->is_on_some_cores = event->encodings->cpus && event->encoding_count < resolver->core_count;
     return NULL;
 }
 
@@ -222,13 +230,17 @@ struct error *event_set_add(struct event_set *set, const char *list, const char 
     TRY(event_list_parse(list, &set->arena, &spellings));
     pmu_list_read(sysfs, &set->arena, &pmus);
     struct resolver resolver = {.sysfs = sysfs, .arena = &set->arena, .pmus = pmus};
-    vector_each (pmu, &pmus)
+    vector_each (pmu, &pmus) {
         resolver.core_count += pmu->cpus != NULL;
+        resolver.has_ibs |= text_equal(pmu->name, "ibs_op");
+    }
     size_t first = set->all.count;
     vector_each (spelling, &spellings) {
         struct event event = {
             .name = spelling->text, .modifiers = spelling->modifiers, .leader = first + spelling->leader};
         TRY(resolve(&resolver, spelling, &event));
+        if (event.leader < set->all.count)
+            event.is_in_group = set->all.items[event.leader].is_in_group = true;
         vector_push(&set->all, event);
     }
     return NULL;

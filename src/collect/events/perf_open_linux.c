@@ -66,7 +66,7 @@ static int try_each_precision(struct perf_request *request, pid_t task, int cpu,
     return fd;
 }
 
-int perf_request_open(struct perf_request *request, pid_t task, int cpu, int group)
+static int try_each_mode(struct perf_request *request, pid_t task, int cpu, int group)
 {
     int fd = try_each_precision(request, task, cpu, group);
     const struct event *event = request->event;
@@ -76,6 +76,26 @@ int perf_request_open(struct perf_request *request, pid_t task, int cpu, int gro
     request->attributes.exclude_kernel = request->attributes.exclude_hv = request->kernel_refused = true;
     request->attributes.exclude_callchain_kernel = true;
     return try_each_precision(request, task, cpu, group);
+}
+
+int perf_request_open(struct perf_request *request, pid_t task, int cpu, int group)
+{
+    int fd = try_each_mode(request, task, cpu, group);
+    struct perf_request alone = *request;
+    alone.attributes.disabled = 1;
+    AUTO_CLOSE int lone_fd = fd == -EINVAL && group >= 0 ? try_each_mode(&alone, task, cpu, -1) : -1;
+    request->group_refused = lone_fd >= 0;
+    return fd;
+}
+
+unsigned perf_level_wanted(const struct event *event, const struct event_encoding *encoding)
+{
+    if (!event->is_hardware)
+        return 0;
+    /* IBS would take a leader, and then refuse every member. */
+    if (event->modifiers.most_precise && !(encoding->is_precise_by_ibs && event->is_in_group))
+        return 3;
+    return (unsigned)event->modifiers.precision;
 }
 
 bool perf_failure_is_unsupported(int number)
@@ -97,11 +117,21 @@ struct perf_reason perf_failure_reason(const struct event *event, int number)
     if (perf_failure_is_unsupported(number) && event->is_hardware && !has_hardware_counters())
         return (struct perf_reason){.cause = "this machine has no hardware counters",
                                     .alternative = "use -e cpu-clock"};
+    if (perf_failure_is_unsupported(number) && event->modifiers.precision && event->encodings->is_precise_by_ibs)
+        return (struct perf_reason){.cause = "AMD's processors are precise only through IBS, which takes cycles:p or "
+                                             "cycles:pp, with the kernel included and so as root",
+                                    .alternative = "leave out the p"};
     if (perf_failure_is_unsupported(number))
         return (struct perf_reason){.cause = event->modifiers.precision
                                                  ? "this machine does not support it at this precision"
                                                  : "this machine does not support it",
                                     .alternative = see_list};
+    /* The levels above 2 are Debian's, whose check does not accept CAP_PERFMON. */
+    if (number == EACCES && geteuid() == 0 && paranoid > 2)
+        return (struct perf_reason){.cause =
+                                        "root lacks CAP_SYS_ADMIN here, which this system demands for perf events; "
+                                        "start the container with --cap-add SYS_ADMIN, or on the host: sudo sysctl "
+                                        "kernel.perf_event_paranoid=2"};
     if (number == EACCES && geteuid() == 0)
         return (struct perf_reason){.cause = "root lacks CAP_PERFMON here; start the container with --cap-add PERFMON"};
     if (number == EACCES && paranoid == 2 && (event->modifiers.kernel || event->happens_in_kernel))
@@ -115,6 +145,9 @@ struct perf_reason perf_failure_reason(const struct event *event, int number)
         return (struct perf_reason){.cause =
                                         "perf_event_open is missing: this kernel or sandbox has none, or a container's "
                                         "filter hides it, which --cap-add PERFMON may lift"};
+    if (number == EPERM && paranoid > 2)
+        return (struct perf_reason){.cause = "perf_event_open is refused, as it is by default in containers; start the "
+                                             "container with --cap-add SYS_ADMIN, which this system demands"};
     if (number == EACCES || number == EPERM)
         return (struct perf_reason){.cause = "perf_event_open is refused, as it is by default in containers; start the "
                                              "container with --cap-add PERFMON"};

@@ -33,9 +33,13 @@ void pmu_list_read(const char *sysfs, struct arena *arena, pmu_list *pmus)
         const char *folder = arena_format(arena, "%s/%s", devices, *name);
         long long type = file_number(arena_format(arena, "%s/type", folder), -1);
         AUTO_FREE char *cpus = file_text("%s/cpus", folder);
+        long long most_precise = file_number(arena_format(arena, "%s/caps/max_precise", folder), 0);
         if (type >= 0)
-            vector_push(pmus,
-                        {.name = *name, .folder = folder, .type = (uint32_t)type, .cpus = arena_intern(arena, cpus)});
+            vector_push(pmus, {.name = *name,
+                               .folder = folder,
+                               .type = (uint32_t)type,
+                               .cpus = arena_intern(arena, cpus),
+                               .most_precise = (unsigned)most_precise & 3});
     }
 }
 
@@ -93,6 +97,20 @@ bool cpu_list_has(const char *list, int cpu)
     for (long first, last; take_range(&list, &first, &last);)
         if (cpu >= first && cpu <= last)
             return true;
+    return false;
+}
+
+bool encoding_next_cpu(const struct event_encoding *encoding, int *cpu)
+{
+    if (!encoding->needs_cpu)
+        return ++*cpu == -1;
+    const char *list = encoding->cpus;
+    for (long first, last; take_range(&list, &first, &last);) {
+        if (last > *cpu) {
+            *cpu = (int)MAX(first, *cpu + 1);
+            return true;
+        }
+    }
     return false;
 }
 

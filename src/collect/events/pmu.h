@@ -6,7 +6,8 @@
 struct pmu {
     const char *name, *folder;
     uint32_t type;
-    const char *cpus; /* This is set for a PMU that only some cores have. */
+    const char *cpus;      /* This is set for a PMU that only some cores have. */
+    unsigned most_precise; /* This is the highest precise_ip that it honours. */
 };
 
 typedef VECTOR(struct pmu) pmu_list;
@@ -30,6 +31,13 @@ struct error *event_term_number(struct event_term term, uint64_t *number);
 
 /* Parses a raw code, such as "r1a8" or "r0x1a8". Returns false for any other name. */
 bool raw_code_parse(const char *name, uint64_t *code);
+
+/*
+ * Steps through the values of `cpu` with which an event must be opened to follow a thread everywhere. That is -1 alone,
+ * unless the encoding needs a CPU. Start with *cpu at FIRST_PLACE.
+ */
+bool encoding_next_cpu(const struct event_encoding *encoding, int *cpu);
+enum { FIRST_PLACE = -2 };
 
 /* Tells whether a list such as "0-7,16" has this number. */
 bool cpu_list_has(const char *list, int cpu);

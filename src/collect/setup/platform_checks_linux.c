@@ -6,6 +6,7 @@
 #include "capture/kernel/kernel.h"
 #include "capture/kernel/kernel_advice.h"
 #include "collect/events/perf_open.h"
+#include "collect/events/pmu_trial.h"
 #include "collect/events/vendor_events.h"
 
 #include <errno.h>
@@ -27,20 +28,42 @@ static bool has_capability(int number)
 }
 
 /* Opens an event on hotasm itself, without enabling it. Returns 0 or an errno. */
-static int try_event(uint32_t type, struct event_modifiers modifiers)
+static int try_event(struct event_modifiers modifiers)
 {
-    struct event event = {.modifiers = modifiers, .is_hardware = type == PERF_TYPE_HARDWARE};
-    struct perf_request request = perf_request_for(&event, &(struct event_encoding){.type = type}, true);
+    struct event event = {.modifiers = modifiers};
+    struct perf_request request = perf_request_for(&event, &(struct event_encoding){.type = PERF_TYPE_SOFTWARE}, true);
     request.attributes.sample_period = 1000000;
     AUTO_CLOSE int fd = perf_request_open(&request, 0, -1, -1);
     return fd < 0 ? -fd : 0;
 }
 
+static void check_counters(struct check_list *checks)
+{
+    struct pmu_trial trial = pmu_trial_run(true);
+    if (trial.state == PMU_WORKS)
+        check_list_add_working(checks, "hardware-counters",
+                               arena_format(&checks->arena,
+                                            "cycles gave a sample%s; \"hotasm stat --list\" shows the rest",
+                                            trial.precise_level ? ", without skid" : ""));
+    else if (trial.state == PMU_IS_TAKEN)
+        check_list_add_lacking(checks, "hardware-counters",
+                               "all are in use, so cpu-clock is sampled; end other profilers, and the NMI watchdog",
+                               "sudo sysctl kernel.nmi_watchdog=0");
+    else
+        check_list_add_lacking(
+            checks, "hardware-counters",
+            arena_format(&checks->arena, "%s, so cpu-clock is sampled; a VM needs its host to pass the PMU through",
+                         trial.state == PMU_ABSENT ? "this machine has none" : pmu_state_describe(trial.state)),
+            "qemu-system-x86_64 -enable-kvm -cpu host,pmu=on ...");
+}
+
 static void check_perf(struct check_list *checks)
 {
-    int user = try_event(PERF_TYPE_SOFTWARE, (struct event_modifiers){.user = true});
+    int user = try_event((struct event_modifiers){.user = true});
     bool is_paranoid = user == EACCES && file_number(PARANOID, 2) > 2;
-    const char *allow = is_paranoid ? "sudo sysctl kernel.perf_event_paranoid=2" : "docker run --cap-add PERFMON ...";
+    const char *allow = is_paranoid                    ? "sudo sysctl kernel.perf_event_paranoid=2"
+                        : file_number(PARANOID, 2) > 2 ? "docker run --cap-add SYS_ADMIN ..."
+                                                       : "docker run --cap-add PERFMON ...";
     if (user)
         check_list_add_lacking(
             checks, "perf-sampler",
@@ -56,18 +79,12 @@ static void check_perf(struct check_list *checks)
 
     if (user)
         check_list_add_lacking(checks, "hardware-counters", "they need perf events", allow);
-    else if (try_event(PERF_TYPE_HARDWARE, (struct event_modifiers){.user = true}))
-        check_list_add_lacking(
-            checks, "hardware-counters",
-            "this machine has none, so cpu-clock is sampled; a VM needs its host to pass the PMU through",
-            "qemu-system-x86_64 -enable-kvm -cpu host,pmu=on ...");
     else
-        check_list_add_working(checks, "hardware-counters",
-                               "cycles can be sampled; \"hotasm stat --list\" shows the rest");
+        check_counters(checks);
 
     if (user)
         check_list_add_lacking(checks, "kernel-samples", "they need perf events", allow);
-    else if (try_event(PERF_TYPE_SOFTWARE, (struct event_modifiers){.kernel = true}))
+    else if (try_event((struct event_modifiers){.kernel = true}))
         check_list_add_lacking(checks, "kernel-samples", "this user may not sample the kernel; root may",
                                "sudo sysctl kernel.perf_event_paranoid=1");
     else
@@ -129,7 +146,7 @@ static void check_probes(struct check_list *checks)
     else if (!has_capability(CAP_SYS_ADMIN))
         check_list_add_lacking(checks, "probes", "USDT probes need root, or CAP_SYS_ADMIN in a container",
                                geteuid() ? "sudo hotasm trace ..." : "docker run --cap-add SYS_ADMIN ...");
-    else if (try_event(PERF_TYPE_SOFTWARE, (struct event_modifiers){.user = true}) ||
+    else if (try_event((struct event_modifiers){.user = true}) ||
              (syscall(SYS_bpf, -1, NULL, 0) < 0 && (errno == EPERM || errno == ENOSYS)))
         check_list_add_lacking(checks, "probes", "bpf or perf_event_open is refused",
                                "docker run --security-opt seccomp=unconfined ...");

@@ -48,6 +48,12 @@ static bool column_of(struct perf_data_reader *reader, const struct perf_event *
     record.name = uses > 1 ? arena_format(arena, "%s #%u", record.name, (unsigned)uses) : record.name;
     record.flags = event->flags;
     record.frequency = event->frequency;
+    /* Arm's driver ignores the level, and AMD's hands such an event to IBS. */
+    record.precise_level = text_equal(reader->import->architecture, "aarch64") ? 0 : event->precise_level;
+    bool is_from_amd = reader->stream.header.processor && strstr(reader->stream.header.processor, "AMD");
+    if (event->flags & EVENT_IS_HARDWARE &&
+        ((is_from_amd && record.precise_level) || text_starts_with(record.name, "ibs_")))
+        record.flags |= EVENT_AT_DISPATCH;
     bool has_room = import_event(reader->import, record, column);
     map_set(&reader->columns, (uintptr_t)event, 0, has_room ? *column + 1U : NO_COLUMN);
     return has_room;

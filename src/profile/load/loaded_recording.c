@@ -74,6 +74,7 @@ static bool add_event(struct loaded_recording *recording, struct arena *arena, s
             return true;
     keep_string(arena, &event.name);
     keep_string(arena, &event.pmu);
+    keep_string(arena, &event.driver);
     bool is_sound = event.name && recording->events.count < (size_t)4 * EVENT_LIMIT;
     if (is_sound)
         vector_push(&recording->events, event);
@@ -236,6 +237,9 @@ static bool add_record(struct loaded_recording *recording, struct record *record
     case RECORD_LOSS:
         vector_push(&recording->losses, record->loss);
         break;
+    case RECORD_COUNTER:
+        vector_push(&recording->counters, record->counter);
+        break;
     case RECORD_CPU_TIME:
         recording->cpu_time = record->cpu_time;
         break;
@@ -378,6 +382,7 @@ void loaded_recording_free(struct loaded_recording *recording)
     vector_free(&recording->mappings);
     vector_free(&recording->codes);
     vector_free(&recording->losses);
+    vector_free(&recording->counters);
     vector_free(&recording->monitors);
     vector_free(&recording->thread_times);
     vector_free(&recording->walks);

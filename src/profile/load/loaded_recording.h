@@ -38,6 +38,7 @@ struct loaded_recording {
     VECTOR(struct mapping_record) mappings;
     VECTOR(struct stored_code *) codes;
     VECTOR(struct loss_record) losses;
+    VECTOR(struct counter_record) counters;
     VECTOR(struct monitor_record) monitors; /* They are in order of thread, then time. */
     VECTOR(struct thread_times_record) thread_times;
     VECTOR(struct walk_record) walks;

@@ -8,6 +8,7 @@
 #include "isa/isa.h"
 #include "profile/model/calls.h"
 #include "profile/model/jit_decisions.h"
+#include "profile/model/profile_event.h"
 #include "profile/model/recording_facts.h"
 #include "profile/model/recording_store.h"
 #include "profile/model/thread_times.h"
@@ -23,22 +24,6 @@ struct selection {
 
 /* How much a profile keeps. Each level includes those before it. Samples that have stacks always get call paths. */
 enum detail { DETAIL_ADDRESSES, DETAIL_PATHS, DETAIL_TIMELINE };
-
-struct pmu_share {
-    const char *pmu;
-    struct tally tally;
-};
-
-struct profile_event {
-    const char *name;
-    uint64_t flags, frequency;
-    struct tally total;
-    struct tally unfiltered; /* These are the whole run's samples, for comparing with its CPU time. */
-    struct tally guessed;    /* These fell at an address that had more than one owner. */
-    uint64_t lost, unfiltered_lost, throttles, throttled_time;
-    uint64_t not_taken; /* This is the part of `lost` that the kernel is known to have had no time for. */
-    VECTOR(struct pmu_share) pmus;
-};
 
 /* What the marks of the selected name add up to. */
 struct window_totals {

@@ -5,6 +5,7 @@
 
 #include "profile/load/thread_history.h"
 #include "profile/model/library_role.h"
+#include "profile/select/counter_scales.h"
 #include "profile/select/idle_waits.h"
 #include "profile/select/role_finder.h"
 #include "profile/select/stack_resolver.h"
@@ -341,6 +342,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
     address_spaces_build(&attribution.spaces, recording);
     thread_history_build(&attribution.threads, recording);
     AUTO(vector_free) sample_vector block = {0};
+    AUTO_FREE struct counter_scale *scales = counter_scales_find(profile, recording, windows, columns);
     uint64_t last_time = 0, digest = 0;
     struct record record;
     reader_rewind(recording->reader);
@@ -359,7 +361,8 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
         stack_resolver_start_block(&attribution.stacks);
         struct tally before = event->total;
         vector_each (sample, &block) {
-            sample->period = MAX(sample->period, 1);
+            sample->period = counter_scale_apply(&scales[column], MAX(sample->period, 1));
+            event->exact_samples += sample->exact;
             digest += digest_of(sample);
             last_time = MAX(last_time, sample->time);
             tally_add(&event->unfiltered, (struct tally){.samples = 1, .weight = sample->period});

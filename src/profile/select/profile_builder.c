@@ -32,7 +32,10 @@ static struct profile_event *column_for(struct profile *profile, const struct lo
             return column;
     if (profile->recording_count)
         return NULL;
-    vector_push(&profile->events, {.name = event->name, .frequency = event->frequency});
+    vector_push(&profile->events, {.name = event->name,
+                                   .driver = event->driver,
+                                   .frequency = event->frequency,
+                                   .precise_level = event->precise_level});
     return vector_last(&profile->events);
 }
 
@@ -51,6 +54,8 @@ static struct error *match_events(struct profile *profile, const struct loaded_r
         if (!column)
             return error_new("it samples \"%s\", and the first recording does not", event->name);
         column->flags |= event->flags;
+        column->precise_level = MIN(column->precise_level, event->precise_level);
+        column->driver = column->driver == event->driver ? column->driver : NULL;
         bool is_new_pmu = event->pmu;
         vector_each (share, &column->pmus)
             is_new_pmu &= share->pmu != event->pmu;

@@ -104,6 +104,11 @@ static void write_event(struct json *json, const struct report *report, const st
     json_integer(json, "throttled", event->throttles);
     uint64_t operations = profile_operations(report->profile);
     json_real_or_null(json, "per_op", operations ? (double)event->total.weight / (double)operations : 0, operations);
+    json_string(json, "precision", precision_name(profile_event_precision(event)));
+    json_integer_or_null(json, "precise_ip", event->precise_level, event->flags & EVENT_IS_HARDWARE);
+    json_real_or_null(json, "running", profile_event_running_share(event), profile_event_running_share(event) >= 0);
+    json_boolean(json, "scaled", event->is_scaled);
+    json_string(json, "pmu", event->driver);
     json_open(json, "pmus", '[');
     vector_each (share, &event->pmus) {
         json_open(json, NULL, '{');

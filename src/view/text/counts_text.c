@@ -43,6 +43,8 @@ static void add_details(const struct count_summary *summary, size_t index, struc
         buffer_printf(out, "%s on %s; ", text_share((double)event->pmus[i].value, on_all).text, event->pmus[i].pmu);
     if (event->is_scaled)
         buffer_printf(out, "scaled from %s of the time; ", text_share(event->running, 1).text);
+    if (event->is_partial)
+        buffer_printf(out, "counted %s of the time; ", text_share(event->running, 1).text);
     if (event->kernel_refused)
         buffer_print(out, "user only; ");
     if (event->reason)

@@ -143,6 +143,11 @@ static void print_fold(struct layout *layout, const struct listing_row *fold, si
     page_end_line(&view->page);
 }
 
+static bool is_of_spent_time(const struct profile *profile)
+{
+    return profile->selection.waits || (profile->events.count && profile_event_is_periodic(profile->events.items));
+}
+
 static void add_stall(const struct layout *layout, const struct listed_instruction *listed, struct buffer *out)
 {
     uint64_t blamed = layout->view->report->event_count ? listed->blamed->weight : 0;
@@ -151,7 +156,12 @@ static void add_stall(const struct layout *layout, const struct listed_instructi
     bool follows_call = listed > layout->region->listing.items && listed[-1].instruction.flow == FLOW_CALL;
     bool is_uncertain =
         blamed && listed->blame_is_uncertain && listed->mnemonic && (double)listed->samples->weight >= notable;
-    if (is_uncertain && !listed->is_jump_target && listed->offset == layout->region->code->entry_offset)
+    const struct profile_event *event = layout->view->report->profile->events.items;
+    bool is_of_time = is_of_spent_time(layout->view->report->profile);
+    if (is_uncertain && profile_event_hides_cause(event))
+        buffer_printf(out, "%s uncertain: caused here or earlier", pointer);
+    else if (is_uncertain && is_of_time && !listed->is_jump_target &&
+             listed->offset == layout->region->code->entry_offset)
         buffer_printf(out, "%s spent on the call to here", pointer);
     else if (is_uncertain)
         buffer_printf(out, "%s uncertain: %s", pointer,
@@ -159,8 +169,9 @@ static void add_stall(const struct layout *layout, const struct listed_instructi
                       : follows_call         ? "after a call"
                                              : "an entry");
     else if (blamed && (double)blamed >= notable && (blamed != listed->samples->weight || listed->instruction.repeats))
-        buffer_printf(out, "%s %s spent here", pointer,
-                      text_share(report_share(layout->view->report, listed->blamed, 0), 1).text);
+        buffer_printf(out, "%s %s %s here", pointer,
+                      text_share(report_share(layout->view->report, listed->blamed, 0), 1).text,
+                      is_of_time ? "spent" : "caused");
 }
 
 static void add_finding_number(const struct layout *layout, const struct listed_instruction *listed, struct buffer *out)

@@ -12,10 +12,14 @@ struct perf_intake;
 NEVER_NULL struct perf_intake *perf_intake_start(struct perf_setup *setup);
 
 /* Appends all of a ring's records, and returns where they are. `*may_have_overflowed` is set if the ring was full. */
-struct bytes perf_intake_take(struct perf_intake *intake, size_t cpu_index, struct buffer *out,
+struct bytes perf_intake_take(struct perf_intake *intake, size_t buffer_index, struct buffer *out,
                               bool *may_have_overflowed);
 
 /* Tells whether a ring has been nearly full since it was last taken. */
-bool perf_intake_has_been_full(struct perf_intake *intake, size_t cpu_index);
+bool perf_intake_has_been_full(struct perf_intake *intake, size_t buffer_index);
+
+/* Rings may be added and closed between these two calls, in which the intake must not be used. */
+void perf_intake_pause(struct perf_intake *intake);
+void perf_intake_resume(struct perf_intake *intake);
 
 void perf_intake_free(struct perf_intake *intake);

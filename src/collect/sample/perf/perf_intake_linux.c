@@ -20,18 +20,19 @@ struct perf_intake {
     pthread_t helper;
     bool has_helper, is_ending;
     size_t spilled;
-    struct spill spills[];
+    VECTOR(struct spill) spills;
 };
 
 static void spill_rings(struct perf_intake *intake)
 {
-    for (size_t i = 0; i < intake->setup->cpus.count && intake->spilled < SPILL_LIMIT; i++) {
-        struct perf_cpu *cpu = &intake->setup->cpus.items[i];
-        if ((cpu->is_for_switch_samples && intake->spilled > SPILL_LIMIT_FOR_SWITCHES) ||
-            perf_ring_used(&cpu->ring) <= cpu->ring.size / 4)
+    for (size_t i = 0; i < intake->setup->buffers.count && intake->spilled < SPILL_LIMIT; i++) {
+        struct perf_buffer *buffer = &intake->setup->buffers.items[i];
+        if ((buffer->is_for_switch_samples && intake->spilled > SPILL_LIMIT_FOR_SWITCHES) ||
+            perf_ring_used(&buffer->ring) <= buffer->ring.size / 4)
             continue;
-        intake->spills[i].was_nearly_full |= perf_ring_is_nearly_full(&cpu->ring);
-        intake->spilled += perf_ring_take(&cpu->ring, intake->setup->stack_size, &intake->spills[i].records).size;
+        intake->spills.items[i].was_nearly_full |= perf_ring_is_nearly_full(&buffer->ring);
+        intake->spilled +=
+            perf_ring_take(&buffer->ring, intake->setup->stack_size, &intake->spills.items[i].records).size;
     }
 }
 
@@ -51,11 +52,18 @@ static void *run_helper(void *context)
     return NULL;
 }
 
+static void fit_spills(struct perf_intake *intake)
+{
+    while (intake->spills.count < intake->setup->buffers.count)
+        vector_push(&intake->spills, {0});
+}
+
 struct perf_intake *perf_intake_start(struct perf_setup *setup)
 {
-    struct perf_intake *intake = memory_zeroed(1, sizeof *intake + setup->cpus.count * sizeof *intake->spills);
+    struct perf_intake *intake = memory_zeroed(1, sizeof *intake);
     *intake =
         (struct perf_intake){.setup = setup, .lock = PTHREAD_MUTEX_INITIALIZER, .must_end = PTHREAD_COND_INITIALIZER};
+    fit_spills(intake);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, HELPER_STACK_SIZE);
@@ -65,11 +73,11 @@ struct perf_intake *perf_intake_start(struct perf_setup *setup)
     return intake;
 }
 
-struct bytes perf_intake_take(struct perf_intake *intake, size_t cpu_index, struct buffer *out,
+struct bytes perf_intake_take(struct perf_intake *intake, size_t buffer_index, struct buffer *out,
                               bool *may_have_overflowed)
 {
-    struct spill *spill = &intake->spills[cpu_index];
-    struct perf_ring *ring = &intake->setup->cpus.items[cpu_index].ring;
+    struct spill *spill = &intake->spills.items[buffer_index];
+    struct perf_ring *ring = &intake->setup->buffers.items[buffer_index].ring;
     size_t start = out->size;
     pthread_mutex_lock(&intake->lock);
     *may_have_overflowed |= spill->was_nearly_full || perf_ring_is_nearly_full(ring);
@@ -82,13 +90,24 @@ struct bytes perf_intake_take(struct perf_intake *intake, size_t cpu_index, stru
     return (struct bytes){.data = out->size > start ? out->data + start : NULL, .size = out->size - start};
 }
 
-bool perf_intake_has_been_full(struct perf_intake *intake, size_t cpu_index)
+bool perf_intake_has_been_full(struct perf_intake *intake, size_t buffer_index)
 {
     pthread_mutex_lock(&intake->lock);
-    bool was_full = intake->spills[cpu_index].was_nearly_full ||
-                    perf_ring_is_nearly_full(&intake->setup->cpus.items[cpu_index].ring);
+    bool was_full = intake->spills.items[buffer_index].was_nearly_full ||
+                    perf_ring_is_nearly_full(&intake->setup->buffers.items[buffer_index].ring);
     pthread_mutex_unlock(&intake->lock);
     return was_full;
+}
+
+void perf_intake_pause(struct perf_intake *intake)
+{
+    pthread_mutex_lock(&intake->lock);
+}
+
+void perf_intake_resume(struct perf_intake *intake)
+{
+    fit_spills(intake);
+    pthread_mutex_unlock(&intake->lock);
 }
 
 void perf_intake_free(struct perf_intake *intake)
@@ -101,7 +120,8 @@ void perf_intake_free(struct perf_intake *intake)
     pthread_mutex_unlock(&intake->lock);
     if (intake->has_helper)
         pthread_join(intake->helper, NULL);
-    for (size_t i = 0; i < intake->setup->cpus.count; i++)
-        buffer_free(&intake->spills[i].records);
+    vector_each (spill, &intake->spills)
+        buffer_free(&spill->records);
+    vector_free(&intake->spills);
     free(intake);
 }

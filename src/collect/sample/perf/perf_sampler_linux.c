@@ -2,21 +2,18 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/text.h"
+#include "collect/events/pmu_trial.h"
+#include "collect/sample/perf/light_samples.h"
 #include "collect/sample/perf/perf_family.h"
-#include "collect/sample/perf/perf_intake.h"
 #include "collect/sample/perf/perf_switches.h"
+#include "collect/sample/perf/perf_threads.h"
 #include "formats/perf_queue.h"
 #include "formats/perf_record.h"
 
+#include <ctype.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-#define LOSS_CHECK_INTERVAL (500 * MILLISECOND)
-
-struct ring_state {
-    bool hung_up;
-    bool may_have_overflowed; /* This is cleared whenever the ring's losses are counted. */
-};
 
 struct perf_state {
     struct sampler sampler;
@@ -25,12 +22,12 @@ struct perf_state {
     struct perf_intake *intake;
     struct perf_family family;
     struct perf_switches switches;
-    struct ring_state *rings; /* There is one for each CPU. */
-    uint64_t *lost_so_far;    /* This has an entry for each descriptor. */
-    struct map descriptors_by_id, throttled_since;
-    struct perf_queue queue; /* Each record is tagged with the index of its CPU. */
+    struct perf_readings readings;
+    struct perf_threads threads;
+    struct light_samples light;
+    struct map throttled_since;
+    struct perf_queue queue; /* Each record is tagged with the index of its ring. */
     address_vector callers;
-    uint64_t losses_checked_at;
     int clock_fd;
     uint64_t clock_shift; /* The kernel's times take no notice of our time namespace. */
 };
@@ -39,9 +36,9 @@ static void perf_free(struct sampler *sampler)
 {
     struct perf_state *state = (struct perf_state *)sampler;
     perf_intake_free(state->intake);
-    free(state->rings);
-    free(state->lost_so_far);
-    map_free(&state->descriptors_by_id);
+    perf_readings_free(&state->readings);
+    perf_threads_free(&state->threads);
+    light_samples_free(&state->light);
     map_free(&state->throttled_since);
     perf_queue_free(&state->queue);
     vector_free(&state->callers);
@@ -53,37 +50,58 @@ static void perf_free(struct sampler *sampler)
 
 static struct error *open_best_event(struct perf_state *state, struct sampling sampling, const struct target *target)
 {
-    sampling.events = "cycles";
-    struct error *error = perf_setup_open(&state->setup, &sampling, target);
-    if (!error || !perf_failure_is_unsupported(error->number))
-        return error;
-    error_free(error);
-    perf_setup_close(&state->setup);
+    /* A precise sample is older than its stack, which costs some samples their callers. */
+    struct pmu_trial trial = pmu_trial_run(!sampling.with_stacks);
+    if (trial.state == PMU_WORKS) {
+        sampling.events = "cycles";
+        state->setup.default_level = trial.precise_level;
+        struct error *error = perf_setup_open(&state->setup, &sampling, target);
+        if (!error || !perf_failure_is_unsupported(error->number))
+            return error;
+        error_free(error);
+        perf_setup_close(&state->setup);
+    }
     sampling.events = "cpu-clock";
     TRY(perf_setup_open(&state->setup, &sampling, target));
-    writer_add_diagnostic(
-        state->sink->writer, DIAGNOSTIC_NO_PMU,
-        "This machine has no hardware counters to sample, so the samples come from cpu-clock, a timer. "
-        "Shares of time are as good; for cache and branch events, use a machine or VM with a PMU.");
+    AUTO_FREE char *cause = string_copy(trial.state > PMU_ABSENT ? pmu_state_describe(trial.state)
+                                                                 : "this machine has no hardware counters to sample");
+    *cause = (char)toupper((unsigned char)*cause);
+    writer_add_diagnostic(state->sink->writer, DIAGNOSTIC_NO_PMU,
+                          "%s, so the samples come from cpu-clock, a timer. Shares of time are as good; for cache and "
+                          "branch events, %s.",
+                          cause,
+                          trial.state == PMU_IS_TAKEN ? "end other profilers" : "use a machine or VM with a PMU");
     return NULL;
+}
+
+static struct event_record record_of(const struct sampled_event *sampled)
+{
+    const struct event *event = sampled->request.event;
+    const struct event_encoding *encoding = sampled->encoding;
+    const struct perf_event_attr *attributes = &sampled->request.attributes;
+    const char *driver = attributes->precise_ip && encoding->is_precise_by_ibs ? "ibs_op" : encoding->driver;
+    bool is_ibs = driver && text_starts_with(driver, "ibs_");
+    uint64_t flags =
+        (event->is_time ? EVENT_IS_TIME : 0) | (event->has_no_skid ? EVENT_NO_SKID : 0) |
+        (attributes->exclude_kernel ? EVENT_NO_KERNEL : 0) | (attributes->exclude_user ? EVENT_NO_USER : 0) |
+        (sampled->request.kernel_refused ? EVENT_KERNEL_REFUSED : 0) | (event->is_hardware ? EVENT_IS_HARDWARE : 0) |
+        (is_ibs ? EVENT_AT_DISPATCH : 0) | (event->is_on_some_cores ? EVENT_ON_SOME_CORES : 0);
+    unsigned level = attributes->precise_ip;
+    return (struct event_record){.name = event->name,
+                                 .flags = flags,
+                                 .frequency = attributes->freq ? attributes->sample_freq : 0,
+                                 .pmu = encoding->pmu,
+                                 /* Arm's driver accepts any level, and ignores it. */
+                                 .precise_level = is_ibs ? level : MIN(level, encoding->most_precise),
+                                 .driver = event->is_hardware ? driver : NULL};
 }
 
 static void write_events(const struct perf_state *state)
 {
     vector_each (sampled, &state->setup.sampled_events) {
-        const struct event *event = sampled->request.event;
-        const struct perf_event_attr *attributes = &sampled->request.attributes;
-        uint64_t flags = (event->is_time ? EVENT_IS_TIME : 0) | (event->has_no_skid ? EVENT_NO_SKID : 0) |
-                         (attributes->exclude_kernel ? EVENT_NO_KERNEL : 0) |
-                         (attributes->exclude_user ? EVENT_NO_USER : 0) |
-                         (sampled->request.kernel_refused ? EVENT_KERNEL_REFUSED : 0);
-        writer_add(state->sink->writer,
-                   &(struct record){.type = RECORD_EVENT,
-                                    .event = {.id = (uint64_t)(sampled - state->setup.sampled_events.items),
-                                              .name = event->name,
-                                              .flags = flags,
-                                              .frequency = attributes->freq ? attributes->sample_freq : 0,
-                                              .pmu = sampled->encoding->pmu}});
+        struct record record = {.type = RECORD_EVENT, .event = record_of(sampled)};
+        record.event.id = (uint64_t)(sampled - state->setup.sampled_events.items);
+        writer_add(state->sink->writer, &record);
     }
 }
 
@@ -94,21 +112,6 @@ static int open_clock(pid_t pid)
     struct perf_request request = perf_request_for(
         &clock, &(struct event_encoding){.type = PERF_TYPE_SOFTWARE, .config = {PERF_COUNT_SW_TASK_CLOCK}}, true);
     return perf_request_open(&request, pid, -1, -1);
-}
-
-/* Records the mappings and threads that a running process had before we came. Later records override these. */
-static void replay_process(const struct sample_sink *sink, pid_t pid, uint64_t time)
-{
-    AUTO(vector_free) thread_list threads = {0};
-    capture_read_mappings(sink->capture, (uint32_t)pid, time);
-    process_list_threads(pid, &threads);
-    vector_each (thread, &threads) {
-        AUTO_FREE char *name = process_thread_name(pid, *thread);
-        writer_add(sink->writer,
-                   &(struct record){
-                       .type = RECORD_THREAD_NAME,
-                       .thread_name = {.time = time, .pid = (uint64_t)pid, .tid = (uint64_t)*thread, .name = name}});
-    }
 }
 
 static struct error *perf_open(const struct sampler_request *request, struct sampler **sampler)
@@ -129,12 +132,8 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
         perf_free(&state->sampler);
         return error;
     }
-    state->rings = memory_zeroed(state->setup.cpus.count, sizeof *state->rings);
-    state->lost_so_far = memory_zeroed(state->setup.descriptors.count, sizeof *state->lost_so_far);
-    vector_each (descriptor, &state->setup.descriptors)
-        map_set_pointer(&state->descriptors_by_id, descriptor->kernel_id, 0, descriptor);
     if (target->is_attached)
-        replay_process(sink, target->pid, before);
+        perf_threads_replay(sink, target->pid, before);
     else
         state->clock_fd = open_clock(target->pid);
     if (state->setup.may_have_missed_threads)
@@ -143,6 +142,9 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
         writer_add_property(sink->writer, "wait-stacks", state->setup.has_switch_samples ? "switches" : "looks");
     sink->walker.is_told_of_mappings = true;
     state->intake = perf_intake_start(&state->setup);
+    state->readings =
+        (struct perf_readings){.setup = &state->setup, .intake = state->intake, .sink = sink, .read_at = before};
+    state->threads.readings = &state->readings;
     state->switches = (struct perf_switches){.setup = &state->setup, .tracker = &sink->waits, .counted_since = before};
     wait_tracker_expect_switches(&sink->waits, state->setup.has_switch_records, before);
     write_events(state);
@@ -159,32 +161,9 @@ static void perf_add_wakeups(struct sampler *sampler, poll_list *list)
     /* So does every snapshot for the look-ahead, and the intake keeps a ring from overflowing meanwhile. */
     if (!state->setup.with_stacks && state->setup.has_look_ahead_event && !ahead_tracker_is_eager(state->sink->ahead))
         return;
-    for (size_t i = 0; i < state->setup.cpus.count; i++)
-        if (!state->rings[i].hung_up && !state->setup.cpus.items[i].is_for_switch_samples)
-            vector_push(list, {.fd = state->setup.cpus.items[i].ring_fd, .events = POLLIN});
-}
-
-/* A record of a loss names whichever event wrote next. Since Linux 6.0, each event can say what it lost itself. */
-static bool count_losses_by_event(struct perf_state *state, size_t cpu_index, uint64_t time)
-{
-    bool counted = false, had_room = !state->rings[cpu_index].may_have_overflowed &&
-                                     !perf_intake_has_been_full(state->intake, cpu_index);
-    state->rings[cpu_index].may_have_overflowed = false;
-    for (size_t i = 0; i < state->setup.descriptors.count; i++) {
-        const struct perf_descriptor *descriptor = &state->setup.descriptors.items[i];
-        uint64_t values[2];
-        if (descriptor->cpu_index != cpu_index || descriptor->role != ROLE_SAMPLES ||
-            read(descriptor->fd, values, sizeof values) != sizeof values)
-            continue;
-        sink_add_loss(state->sink, (struct loss_record){.time = time,
-                                                        .event = descriptor->event_id,
-                                                        .kind = LOSS_SAMPLES,
-                                                        .count = values[1] - state->lost_so_far[i],
-                                                        .not_taken = had_room});
-        state->lost_so_far[i] = values[1];
-        counted = true;
-    }
-    return counted;
+    vector_each (buffer, &state->setup.buffers)
+        if (buffer->ring_fd >= 0 && !buffer->hung_up_at && !buffer->is_for_switch_samples)
+            vector_push(list, {.fd = buffer->ring_fd, .events = POLLIN});
 }
 
 static void deliver_throttle(struct perf_state *state, const struct perf_record *record, uint16_t event_id)
@@ -203,12 +182,20 @@ static void deliver_throttle(struct perf_state *state, const struct perf_record 
 static void deliver_sample(struct perf_state *state, struct perf_record *record, const struct perf_descriptor *from)
 {
     record->sample.event = from->event_id;
+    const struct sampled_event *sampled = &state->setup.sampled_events.items[from->event_id];
     if (!record->sample.period && from->role != ROLE_LOOK_AHEAD)
-        record->sample.period = state->setup.sampled_events.items[from->event_id].request.event->period;
+        record->sample.period = sampled->request.event->period;
+    if (from->role == ROLE_SAMPLES && !light_samples_admit(&state->light, sampled, &record->sample))
+        return;
     perf_record_read_callers(record, &state->callers);
     struct snapshot snapshot = snapshot_of_sample(record->sample);
     struct perf_layout layout = {.sample_type = from->sample_type, .user_registers = state->setup.register_mask};
     perf_record_read_thread_state(record, &layout, state->sink->walker.convention, &snapshot);
+    /* The kernel puts a precise address among the registers, but the chain begins where the interrupt came. */
+    if (record->interrupted_at && record->interrupted_at != record->sample.address) {
+        registers_set(&snapshot.registers, PROGRAM_COUNTER, record->interrupted_at);
+        snapshot.is_after_sample = true;
+    }
     if (from->role == ROLE_SWITCH_SAMPLES)
         perf_switches_take_snapshot(&state->switches, &snapshot);
     else if (from->role == ROLE_SAMPLES)
@@ -219,22 +206,17 @@ static void deliver_sample(struct perf_state *state, struct perf_record *record,
         sink_offer_snapshot(state->sink, &snapshot, SECOND / state->setup.frequency);
 }
 
-static const struct perf_descriptor *descriptor_of(const struct perf_state *state, uint64_t id)
-{
-    const struct perf_descriptor *descriptor = map_get_pointer(&state->descriptors_by_id, id, 0);
-    return descriptor ? descriptor : state->setup.descriptors.items;
-}
-
-static void deliver(struct perf_state *state, struct perf_record *record, size_t cpu_index)
+static void deliver(struct perf_state *state, struct perf_record *record, size_t buffer_index)
 {
     struct sample_sink *sink = state->sink;
-    const struct perf_descriptor *descriptor = descriptor_of(state, record->id);
+    const struct perf_descriptor *descriptor = perf_setup_find(&state->setup, record->id);
     uint16_t event_id = descriptor->event_id;
     if (record->kind != PERF_SAMPLE) {
         /* The waits that have samples stand for those that lost theirs. */
-        if (state->setup.cpus.items[cpu_index].is_for_switch_samples)
+        if (state->setup.buffers.items[buffer_index].is_for_switch_samples)
             return;
         perf_family_follow(&state->family, record);
+        perf_threads_follow(&state->threads, record, buffer_index);
         perf_switches_follow(&state->switches, record);
     }
     switch (record->kind) {
@@ -253,12 +235,14 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
         capture_fork(sink->capture, &record->task);
         break;
     case PERF_EXIT:
+        light_samples_forget(&state->light, (uint32_t)record->task.tid, state->setup.sampled_events.count);
         capture_exit(sink->capture, (uint32_t)record->task.pid, (uint32_t)record->task.tid);
         break;
     case PERF_LOST:
-        state->rings[cpu_index].may_have_overflowed = true;
+        state->setup.buffers.items[buffer_index].may_have_overflowed = true;
         wait_tracker_expect_switches(&sink->waits, sink->waits.knows_switches, record->time);
-        if (!count_losses_by_event(state, cpu_index, record->time))
+        /* The record names whichever event wrote next. */
+        if (!perf_readings_take_ring(&state->readings, buffer_index, record->time))
             sink_add_loss(state->sink,
                           (struct loss_record){
                               .time = record->time, .event = event_id, .kind = LOSS_SAMPLES, .count = record->lost});
@@ -280,7 +264,7 @@ static uint64_t sample_type_of(const struct perf_state *state, struct bytes reco
 {
     struct cursor cursor = cursor_over(record);
     cursor_take(&cursor, PERF_HEADER_SIZE);
-    return descriptor_of(state, cursor_u64(&cursor))->sample_type;
+    return perf_setup_find(&state->setup, cursor_u64(&cursor))->sample_type;
 }
 
 static bool parse(const struct perf_state *state, struct bytes bytes, struct perf_record *record)
@@ -290,46 +274,53 @@ static bool parse(const struct perf_state *state, struct bytes bytes, struct per
     return is_sound;
 }
 
-static void deliver_queued(void *state, struct bytes bytes, uint32_t cpu_index, uint64_t time)
+static void deliver_queued(void *state, struct bytes bytes, uint32_t buffer_index, uint64_t time)
 {
     struct perf_record record;
     parse(state, bytes, &record);
-    deliver(state, &record, cpu_index);
+    deliver(state, &record, buffer_index);
 }
 
-static void queue_ring(struct perf_state *state, size_t cpu_index)
+static void queue_ring(struct perf_state *state, size_t buffer_index)
 {
-    struct perf_cpu *cpu = &state->setup.cpus.items[cpu_index];
+    struct perf_buffer *buffer = &state->setup.buffers.items[buffer_index];
     struct bytes taken =
-        perf_intake_take(state->intake, cpu_index, &state->queue.bytes, &state->rings[cpu_index].may_have_overflowed);
-    /* Once no task is left, the descriptor would end every wait at once. */
-    state->rings[cpu_index].hung_up = !taken.size && poll(&(struct pollfd){.fd = cpu->ring_fd}, 1, 0) > 0;
+        perf_intake_take(state->intake, buffer_index, &state->queue.bytes, &buffer->may_have_overflowed);
     for (struct cursor records = cursor_over(taken); cursor_left(&records);) {
         struct bytes bytes = perf_record_take(&records);
         struct perf_record record;
         if (parse(state, bytes, &record))
-            perf_queue_add_in_place(&state->queue, bytes, (uint32_t)cpu_index, record.time);
+            perf_queue_add_in_place(&state->queue, bytes, (uint32_t)buffer_index, record.time);
     }
 }
 
-/* No record tells of the samples that the kernel had no time to take, nor of an overflow at the very end. */
-static void check_losses(struct perf_state *state, uint64_t time)
+/* Once no task is left, a ring's descriptor would end every wait at once. */
+static void find_hung_up_rings(struct perf_setup *setup)
 {
-    state->losses_checked_at = time;
-    for (size_t i = 0; i < state->setup.cpus.count; i++)
-        count_losses_by_event(state, i, time);
+    AUTO(vector_free) poll_list rings = {0};
+    vector_each (buffer, &setup->buffers)
+        if (buffer->ring_fd >= 0)
+            vector_push(&rings, {.fd = buffer->ring_fd});
+    poll(rings.items, (nfds_t)rings.count, 0);
+    uint64_t now = clock_now();
+    const struct pollfd *ring = rings.items;
+    vector_each (buffer, &setup->buffers)
+        if (ring && buffer->ring_fd >= 0 && ring++->revents && !buffer->hung_up_at)
+            buffer->hung_up_at = now;
 }
 
 /* Whatever caused a record from before the horizon was written before that too, so it is in some ring by now. */
 static void perf_drain(struct sampler *sampler, uint64_t horizon)
 {
     struct perf_state *state = (struct perf_state *)sampler;
-    for (size_t i = 0; i < state->setup.cpus.count; i++)
+    for (size_t i = 0; i < state->setup.buffers.count; i++)
         queue_ring(state, i);
     perf_queue_deliver_until(&state->queue, horizon, deliver_queued, state);
     perf_switches_regulate(&state->switches, horizon);
-    if (horizon > state->losses_checked_at + LOSS_CHECK_INTERVAL)
-        check_losses(state, horizon);
+    /* No record tells of the samples that the kernel had no time to take, nor of an overflow at the very end. */
+    perf_readings_take_if_due(&state->readings, horizon);
+    find_hung_up_rings(&state->setup);
+    perf_threads_update(&state->threads, horizon);
 }
 
 static uint64_t perf_cpu_time(struct sampler *sampler)
@@ -340,17 +331,19 @@ static uint64_t perf_cpu_time(struct sampler *sampler)
 
 static bool perf_has_survivors(struct sampler *sampler)
 {
-    struct pollfd ring = {.fd = ((struct perf_state *)sampler)->setup.cpus.items->ring_fd, .events = 0};
+    struct pollfd ring = {.fd = ((struct perf_state *)sampler)->setup.buffers.items->ring_fd, .events = 0};
     return poll(&ring, 1, 0) == 0;
 }
 
 static void perf_stop(struct sampler *sampler)
 {
     struct perf_state *state = (struct perf_state *)sampler;
+    perf_setup_enable(&state->setup, ROLE_CLOCK, false);
     vector_each (descriptor, &state->setup.descriptors)
         ioctl(descriptor->fd, PERF_EVENT_IOC_DISABLE, 0);
-    check_losses(state, state->sink->until);
+    perf_readings_take_all(&state->readings, state->sink->until);
     perf_drain(sampler, state->sink->until);
+    perf_threads_finish(&state->threads);
 }
 
 const struct sampler_type perf_sampler = {

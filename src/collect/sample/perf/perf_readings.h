@@ -1,0 +1,24 @@
+/* Reads the events' own counters, which tell how many samples each lost, and for how long it was running. */
+#pragma once
+
+#include "collect/sample/perf/perf_intake.h"
+
+/* Set the first four fields, and leave the rest as zeros. */
+struct perf_readings {
+    struct perf_setup *setup;
+    struct perf_intake *intake;
+    struct sample_sink *sink;
+    uint64_t read_at;
+    VECTOR(struct counter_record) unwritten; /* It has what each of the user's events has counted since `read_at`. */
+};
+
+/* Reads the events of one ring, and records their losses. Returns false if this kernel does not count those. */
+bool perf_readings_take_ring(struct perf_readings *readings, size_t buffer_index, uint64_t time);
+
+/* Reads all events, and records their losses and running times. */
+void perf_readings_take_all(struct perf_readings *readings, uint64_t time);
+
+/* Does the same if it is time to. The more descriptors there are, the more seldom that is. */
+void perf_readings_take_if_due(struct perf_readings *readings, uint64_t time);
+
+void perf_readings_free(struct perf_readings *readings);

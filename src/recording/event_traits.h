@@ -1,0 +1,11 @@
+/* What an event's name tells about it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Tells whether it counts time or cycles, so that its samples say where time goes. `flags` are enum event_flag. */
+bool event_measures_time(const char *name, uint64_t flags);
+
+/* Tells whether any code that runs causes the event, so that a count of 0 can only be a fault of the counter. */
+bool event_always_occurs(const char *name);
