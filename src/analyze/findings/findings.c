@@ -1,10 +1,12 @@
 #include "analyze/findings/findings.h"
 
+#include "analyze/findings/counter_evidence.h"
 #include "analyze/findings/kernel_entries.h"
 #include "analyze/findings/overheads.h"
 #include "analyze/findings/rules.h"
 #include "analyze/findings/unjudged.h"
 #include "base/text.h"
+#include "recording/event_traits.h"
 
 #define NOTABLE_UNJUDGED_SHARE 0.2
 
@@ -44,8 +46,7 @@ static const struct {
 static bool measures_cpu_time(const struct profile *profile)
 {
     const struct profile_event *event = profile->events.items;
-    return profile->events.count && !profile->selection.waits &&
-           (event->flags & EVENT_IS_TIME || (strstr(event->name, "cycles") && !strstr(event->name, "stall")));
+    return profile->events.count && !profile->selection.waits && event_measures_time(event->name, event->flags);
 }
 
 static enum findings_limit limit_of(const struct report *report)
@@ -155,6 +156,14 @@ static void drop_small(const struct profile *profile, struct findings *findings)
     findings->all.count = kept;
 }
 
+static void apply_rule(struct finding_search *search, finding_rule *find)
+{
+    size_t first = search->found.count;
+    find(search);
+    for (size_t i = first; i < search->found.count; i++)
+        counter_evidence_weigh(search, search->found.items[i]);
+}
+
 struct findings findings_find(const struct report *report, struct analysis_cache *cache, struct arena *arena)
 {
     const struct profile *profile = report->profile;
@@ -175,7 +184,7 @@ struct findings findings_find(const struct report *report, struct analysis_cache
     for (size_t i = 0; profile->events.count && i < COUNT_OF(rules); i++)
         if (rules[i].basis == ON_ANY_EVENT ||
             (has_cpu_time && !(rules[i].basis == ON_BUSY_THREADS && has_much_waiting(&search))))
-            rules[i].find(&search);
+            apply_rule(&search, rules[i].find);
     if (!findings.limit && (findings.unjudged_share = unjudged_share(&search)) >= NOTABLE_UNJUDGED_SHARE)
         findings.limit = FINDINGS_LACK_FIGURES;
     vector_each (finding, &search.found)

@@ -52,7 +52,16 @@ void finding_claim(struct finding_search *search, struct finding *finding, const
                    uint32_t index)
 {
     finding->share += search_unclaimed_share(search, analysis, index);
-    search_withhold(search, analysis->decoded->code, index);
+    if (!map_get(&search->claimed, analysis->decoded->code->number, index))
+        map_set_pointer(&search->claimed, analysis->decoded->code->number, index, finding);
+}
+
+void finding_withdraw(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis)
+{
+    finding->share = 0;
+    for (uint32_t i = 0; i < analysis->count; i++)
+        if (map_get_pointer(&search->claimed, analysis->decoded->code->number, i) == finding)
+            map_set(&search->claimed, analysis->decoded->code->number, i, 0);
 }
 
 struct finding *search_greatest(const struct finding_search *search, enum finding_kind kind)

@@ -12,7 +12,7 @@ struct finding_search {
     /* These are of the code that is_hot_code() picks, the hottest first. They have their operations and values. */
     VECTOR(const struct code_analysis *) hot;
     VECTOR(struct finding *) found;
-    struct map claimed;      /* It has the instructions whose time a finding has explained. */
+    struct map claimed;      /* It has the instructions whose time a finding has explained, each with that finding. */
     struct map taken_pieces; /* It has such pieces of the runtime's and the kernel's time. */
     enum runtime_family family;
     bool has_cpu_time; /* The first event measures it, with enough samples. */
@@ -36,6 +36,9 @@ void finding_tell(struct finding_search *search, struct finding *finding, const 
  */
 void finding_claim(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis,
                    uint32_t index);
+
+/* Takes back a finding's share, and its claims on the instructions of some code. */
+void finding_withdraw(struct finding_search *search, struct finding *finding, const struct code_analysis *analysis);
 
 /* Keeps an instruction from the rules that follow, and adds its time to no finding. */
 void search_withhold(struct finding_search *search, const struct code *code, uint32_t index);
