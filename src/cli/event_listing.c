@@ -24,7 +24,8 @@ static void add_if_it_works(void *context, const char *name, const char *alias, 
     struct listing *listing = context;
     AUTO(event_set_free) struct event_set events = {0};
     AUTO_POINTER(error_free) struct error *error = machine_events_add(&events, name);
-    if (error || (listing->pmu_is_dead && events.all.items->is_hardware) || !counters_can_count(events.all.items))
+    if (error || (listing->pmu_is_dead && event_needs_core_pmu(events.all.items)) ||
+        !counters_can_count(events.all.items))
         return;
     listing->hardware += kind == EVENT_KIND_HARDWARE;
     listing->software += kind == EVENT_KIND_SOFTWARE;

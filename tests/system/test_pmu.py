@@ -8,6 +8,7 @@ import time
 import pytest
 
 from harness import AS_PLAIN_USER, FAST_RATE, IS_ROOT, check_call, needs_root, once, one_case_again, slow, wait_until
+from perf_data import USER, PerfData
 from pmu_stand_in import CPUS, CYCLES_PER_NANOSECOND, Machine, needs_two_cpus, pinned
 
 # Each has its PMUs, and the precision of its default event.
@@ -25,6 +26,7 @@ MACHINES = {
 each_machine = pytest.mark.parametrize("name", MACHINES)
 # This gives 700 samples, even where the kernel has lowered its limit on the rate.
 SECONDS = 700 / FAST_RATE[1]
+EXACT = 1 << 14
 COUNTER_NOTES = {"multiplexed", "silent-event", "some-cores", "no-pmu"}
 
 
@@ -122,6 +124,12 @@ def test_precise_event_without_pebs_is_noticed(lab):
     assert re.match("cache-misses:pp opened, but never fired.*Leave out the p", report.diagnostic("silent-event"))
 
 
+@once
+def test_pebs_records_that_the_driver_drops_are_counted_as_lost(lab):
+    report = Machine(lab, "skylake").profile(lab.cc("split.c"), SECONDS, record=["-e", "cycles:pp,branches:pp"])
+    assert all(event["lost"] > event["samples"] / 12 for event in report["events"]) and "samples-lost" in report.codes()
+
+
 @pytest.mark.parametrize("name", ["alder-lake", pytest.param("sapphire-rapids", marks=slow)])
 @one_case_again
 def test_events_that_share_a_counter_are_scaled_and_say_so(lab, name):
@@ -213,7 +221,7 @@ def test_big_little_counts_on_both_kinds_of_core(lab):
     on_both = "; ".join(f"taskset -c {cpu} {lab.cc('split.c')} 0.05" for cpu in CPUS)
     events, _ = Machine(lab, "big-little").stat("-e", "{cycles,r11},task-clock", "--", "sh", "-c", on_both)
     for event in events["cycles"], events["r11"]:
-        assert not event["scaled"] and all(pmu["count"] > 0.1 * event["count"] for pmu in event["pmus"])
+        assert not event["scaled"] and [pmu["count"] > 0.1 * event["count"] for pmu in event["pmus"]] == [True] * 2
 
 
 @once
@@ -352,7 +360,8 @@ def test_lack_of_misses_that_proves_nothing_leaves_a_finding(lab):
     never_fired = findings_of(lab, [program, "branch"], "cycles,branch-misses", miss_rate=0)
     assert verdict_of(never_fired["unpredictable-branch"]) == ("shown", [])
     # The data may be slow to reach and yet be in the last cache.
-    assert "scattered-access" in findings_of(lab, [program, "cache"], "cycles,cache-misses", miss_rate=0.00002)
+    found = findings_of(lab, [program, "cache"], "cycles,cache-misses", miss_rate=0.00002)
+    assert "scattered-access" in found
 
 
 @needs_root
@@ -364,6 +373,43 @@ def test_finding_that_rests_on_ibs_is_only_likely(lab):
     found = findings_of(lab, [program, "cache"], "cycles:p", name="zen", cycle_address="0x" + load[1])
     finding = found["scattered-access"]
     assert finding["certainty"] == "likely" and "do not tell which instruction" in finding["evidence"][-1]
+
+
+@once
+def test_precise_default_still_names_interpreted_methods(lab, classes):
+    report = Machine(lab, "sapphire-rapids").profile("java", "-Xint", "-cp", classes, "Split", 0.3, rate=["-F", 1000])
+    assert report["events"][0]["precision"] == "exact" and report["innermost"][0]["name"].startswith("Split::")
+
+
+class HardwareData(PerfData):
+    """Its event is a hardware one, with a level of precise_ip."""
+
+    def __init__(self, level, processor, **options):
+        super().__init__(events=["cycles"], **options)
+        self.level, self.processor = level, processor
+
+    def attributes(self):
+        attributes = bytearray(bytes(4) + super().attributes()[4:])
+        low, high = self.level & 1, self.level >> 1
+        attributes[41] |= low << 7 if self.order == "<" else high
+        attributes[42] |= high if self.order == "<" else low << 7
+        return bytes(attributes)
+
+    def features(self):
+        return dict(sorted({**super().features(), 8: self.text(self.processor)}.items()))
+
+
+@once
+@pytest.mark.parametrize("level, processor, options, mark, expected", [
+    (2, "Intel Xeon", {}, EXACT, ["exact", 2]), (1, "Intel Xeon", {"order": ">"}, 0, ["next-instruction", 1]),
+    (2, "AMD EPYC", {}, EXACT, ["dispatch", 2]), (3, "", {"architecture": "aarch64"}, 0, ["unbounded", 0])])
+def test_import_keeps_the_precision_that_perf_got(lab, level, processor, options, mark, expected):
+    data = HardwareData(level, processor, **options)
+    data.sample(1000, 0x1000, mode=USER | mark)
+    (lab.folder / "perf.data").write_bytes(data.as_file())
+    lab.hotasm("import", "perf.data")
+    event, = lab.report()["events"]
+    assert [event["precision"], event["precise_ip"]] == expected and event["running"] is None
 
 
 def test_this_machines_own_pmu(lab):

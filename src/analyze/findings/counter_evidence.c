@@ -95,7 +95,10 @@ static struct misses misses_of(const struct weighing *weighing, size_t event)
         tally_add(&misses.in_function, sampled->blamed[event]);
         if (loop == NO_INDEX || is_in_loop(analysis, sampled->instruction, loop))
             tally_add(&misses.in_loop, sampled->blamed[event]);
-        if (is_marked(weighing, sampled->instruction))
+        /* A comparison that is fused with its branch may get the branch's samples. */
+        uint32_t next = sampled->instruction + 1;
+        if (is_marked(weighing, sampled->instruction) ||
+            (next < analysis->count && is_branch(analysis, next) && is_marked(weighing, next)))
             tally_add(&misses.marked, sampled->blamed[event]);
     }
     for (uint32_t i = 0; i < analysis->count; i++)

@@ -196,14 +196,14 @@ static void judge_zeros(const struct counters *counters, struct count *result, s
 {
     bool has_zero = false, has_count = false;
     for (size_t i = 0; i < counters->events->all.count; i++) {
-        bool has_run = counters->events->all.items[i].is_hardware && !result[i].status && result[i].running;
+        bool has_run = event_needs_core_pmu(&counters->events->all.items[i]) && !result[i].status && result[i].running;
         has_zero |= has_run && !result[i].value;
-        has_count |= has_run && result[i].value && counters->events->all.items[i].encodings->type == PERF_TYPE_HARDWARE;
+        has_count |= has_run && result[i].value;
     }
     bool is_dead = has_zero && !has_count && pmu_trial_run(false).state == PMU_DOES_NOT_COUNT;
     for (size_t i = 0; has_zero && i < counters->events->all.count; i++) {
         const struct event *event = &counters->events->all.items[i];
-        if (!event->is_hardware || result[i].status || !result[i].running || result[i].value ||
+        if (!event_needs_core_pmu(event) || result[i].status || !result[i].running || result[i].value ||
             (!is_dead && result[i].running < TIME_FOR_A_COUNT))
             continue;
         bool has_user_code = event->modifiers.user || (!event->modifiers.kernel && !event->modifiers.hypervisor);

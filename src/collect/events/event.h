@@ -12,6 +12,7 @@ struct event_encoding {
     const char *driver;     /* This names the PMU that counts a hardware event, on any CPU. */
     unsigned most_precise;  /* That PMU honours precise_ip up to this level. */
     bool is_precise_by_ibs; /* The kernel hands the event to AMD's IBS if it is precise. */
+    bool is_beside_cores;   /* Its PMU is not that of the cores, as that of the time stamp counter is not. */
     bool needs_cpu;         /* Only the number of a CPU leads the kernel to the right PMU. */
 };
 
@@ -29,6 +30,11 @@ struct event {
     struct event_encoding encodings[ENCODING_LIMIT];
     size_t encoding_count; /* This is 0 for a real event that this machine has no way to count. */
 };
+
+static inline bool event_needs_core_pmu(const struct event *event)
+{
+    return event->is_hardware && !event->encodings->is_beside_cores;
+}
 
 enum event_kind { EVENT_KIND_HARDWARE, EVENT_KIND_SOFTWARE, EVENT_KIND_CACHE, EVENT_KIND_PMU, EVENT_KIND_VENDOR };
 

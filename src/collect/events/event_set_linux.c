@@ -35,6 +35,7 @@ static struct event_encoding on_pmu(const struct resolver *resolver, const struc
         encoding.type = pmu->type;
     encoding.driver = pmu->name;
     encoding.most_precise = pmu->most_precise;
+    encoding.is_beside_cores = !is_core(pmu);
     encoding.is_precise_by_ibs = resolver->has_ibs && is_core(pmu);
     if (pmu->cpus && resolver->core_count > 1) {
         encoding.pmu = pmu->name;

@@ -5,7 +5,8 @@
 
 enum pmu_state {
     PMU_WORKS,
-    PMU_ABSENT, /* This includes a refusal, which the caller's own attempt will explain. */
+    PMU_REFUSED, /* The caller's own attempt will tell why. */
+    PMU_ABSENT,
     PMU_DOES_NOT_COUNT,
     PMU_DOES_NOT_INTERRUPT,
     PMU_IS_TAKEN,

@@ -7,6 +7,7 @@
 #include "collect/events/perf_ring.h"
 #include "collect/events/pmu.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 /* These are of CPU time, so a busy machine makes no counter look dead. A verdict takes at least the first. */
@@ -31,7 +32,8 @@ static void trial_counters_close(trial_counters *counters)
     vector_free(counters);
 }
 
-static bool open_counters(const struct event *cycles, unsigned level, trial_counters *counters)
+/* Returns 0 or an errno. */
+static int open_counters(const struct event *cycles, unsigned level, trial_counters *counters)
 {
     for (size_t i = 0; i < cycles->encoding_count; i++) {
         struct perf_request request = perf_request_for(cycles, &cycles->encodings[i], false);
@@ -43,12 +45,12 @@ static bool open_counters(const struct event *cycles, unsigned level, trial_coun
         for (int cpu = FIRST_PLACE; encoding_next_cpu(&cycles->encodings[i], &cpu);) {
             struct trial_counter counter = {.fd = perf_request_open(&request, 0, cpu, -1)};
             if (counter.fd < 0)
-                return false;
+                return -counter.fd;
             perf_ring_map(&counter.ring, counter.fd, (size_t)getpagesize());
             vector_push(counters, counter);
         }
     }
-    return counters->count;
+    return counters->count ? 0 : ENODEV;
 }
 
 static void spin(void)
@@ -60,8 +62,9 @@ static void spin(void)
 static enum pmu_state try_level(const struct event *cycles, unsigned level)
 {
     AUTO(trial_counters_close) trial_counters counters = {0};
-    if (!open_counters(cycles, level, &counters))
-        return PMU_ABSENT;
+    int failure = open_counters(cycles, level, &counters);
+    if (failure)
+        return perf_failure_is_unsupported(failure) ? PMU_ABSENT : PMU_REFUSED;
     for (uint64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID), spent = 0; start && spent < LONGEST_TRIAL;) {
         spin();
         spent = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
@@ -104,6 +107,7 @@ struct pmu_trial pmu_trial_run(bool prefers_exact)
 const char *pmu_state_describe(enum pmu_state state)
 {
     static const char *const clauses[] = {
+        [PMU_REFUSED] = "this system refuses hardware events",
         [PMU_ABSENT] = "this machine has no hardware counters",
         [PMU_DOES_NOT_COUNT] = "this machine's hardware counters open, but never count",
         [PMU_DOES_NOT_INTERRUPT] = "this machine's hardware counters count, but never take a sample",

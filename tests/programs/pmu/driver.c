@@ -145,6 +145,15 @@ uint64_t driver_fixed_address(const struct event *event)
     return address ? strtoull(address, NULL, 0) : 0;
 }
 
+/* See intel_pmu_drain_pebs_nhm, which serves the processors before Ice Lake. */
+bool driver_has_collisions(const struct machine *machine, const struct event *event, const struct event *all)
+{
+    for (const struct event *other = all; other && machine->has_pebs_for_few; other = other->next)
+        if (other != event && other->cpu == event->cpu && other->attributes.precise_ip && event->attributes.precise_ip)
+            return true;
+    return false;
+}
+
 bool driver_gives_samples(const struct machine *machine, const struct event *event)
 {
     if (machine->fault == FAULT_NO_COUNTS || machine->fault == FAULT_NO_INTERRUPTS || driver_rate(event) <= 0)

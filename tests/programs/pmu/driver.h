@@ -15,7 +15,7 @@ struct event {
     const struct core_pmu *pmu; /* This is NULL for a software event. */
     bool is_ibs;
     bool is_idle; /* Its CPU is none of the real ones, so nothing ever runs there. */
-    uint64_t id;
+    uint64_t id, samples;
     double credit; /* A sample is let through whenever this reaches 1. */
     uint64_t last_address;
     uint32_t last_thread, started_threads[256];
@@ -33,6 +33,9 @@ double driver_rate(const struct event *event);
 
 /* Returns the address that all the event's samples have, or 0. */
 uint64_t driver_fixed_address(const struct event *event);
+
+/* Tells whether its PEBS records can be those of another event too, so that the driver drops some. */
+bool driver_has_collisions(const struct machine *machine, const struct event *event, const struct event *all);
 
 bool driver_gives_samples(const struct machine *machine, const struct event *event);
 

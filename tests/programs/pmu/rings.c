@@ -12,6 +12,8 @@ enum { PROGRAM_COUNTER_BIT = 32 };
 enum { PROGRAM_COUNTER_BIT = 8 };
 #endif
 
+enum { COLLISION_INTERVAL = 10 };
+
 struct ring {
     struct perf_event_mmap_page *real, *shown;
     size_t size;
@@ -133,6 +135,14 @@ static void show_first_periods(const struct ring *ring, struct event *event, uni
     *fields.period = period;
 }
 
+/* The sample must begin with its id, address, thread and time. */
+static void turn_into_loss(union record *record)
+{
+    uint64_t id = record->words[1], thread = record->words[3], time = record->words[4];
+    record->header = (struct perf_event_header){.type = PERF_RECORD_LOST_SAMPLES, .size = 5 * sizeof id};
+    memcpy(record->words + 1, (uint64_t[]){1, thread, time, id}, 4 * sizeof id);
+}
+
 static void show_sample(const struct machine *machine, const struct ring *ring, struct event *all, union record *record)
 {
     struct event *event = ring->owner;
@@ -158,6 +168,8 @@ static void show_sample(const struct machine *machine, const struct ring *ring, 
         record->header.misc |= PERF_RECORD_MISC_EXACT_IP;
     if (event->pmu && fields.thread && fields.period && machine->driver != DRIVER_INTEL)
         show_first_periods(ring, event, record, fields);
+    if (fields.thread && ++event->samples % COLLISION_INTERVAL == 0 && driver_has_collisions(machine, event, all))
+        turn_into_loss(record);
     show(ring, record);
 }
 
@@ -168,13 +180,14 @@ void rings_feed(const struct machine *machine, struct event *all)
         uint64_t head = __atomic_load_n(&ring->real->data_head, __ATOMIC_ACQUIRE);
         while (ring->real->data_tail < head) {
             fetch(ring, &record);
-            if (!has_room(ring, record.header.size))
+            size_t size = record.header.size;
+            if (!has_room(ring, size))
                 break;
             if (record.header.type == PERF_RECORD_SAMPLE)
                 show_sample(machine, ring, all, &record);
             else
                 show(ring, &record);
-            __atomic_store_n(&ring->real->data_tail, ring->real->data_tail + record.header.size, __ATOMIC_RELEASE);
+            __atomic_store_n(&ring->real->data_tail, ring->real->data_tail + size, __ATOMIC_RELEASE);
         }
     }
 }

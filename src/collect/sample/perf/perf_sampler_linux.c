@@ -52,7 +52,7 @@ static struct error *open_best_event(struct perf_state *state, struct sampling s
 {
     /* A precise sample is older than its stack, which costs some samples their callers. */
     struct pmu_trial trial = pmu_trial_run(!sampling.with_stacks);
-    if (trial.state == PMU_WORKS) {
+    if (trial.state == PMU_WORKS || trial.state == PMU_REFUSED) {
         sampling.events = "cycles";
         state->setup.default_level = trial.precise_level;
         struct error *error = perf_setup_open(&state->setup, &sampling, target);
@@ -74,13 +74,23 @@ static struct error *open_best_event(struct perf_state *state, struct sampling s
     return NULL;
 }
 
+static const char *driver_of(const struct sampled_event *sampled)
+{
+    return sampled->request.attributes.precise_ip && sampled->encoding->is_precise_by_ibs ? "ibs_op"
+                                                                                          : sampled->encoding->driver;
+}
+
+static bool is_from_ibs(const struct sampled_event *sampled)
+{
+    return driver_of(sampled) && text_starts_with(driver_of(sampled), "ibs_");
+}
+
 static struct event_record record_of(const struct sampled_event *sampled)
 {
     const struct event *event = sampled->request.event;
     const struct event_encoding *encoding = sampled->encoding;
     const struct perf_event_attr *attributes = &sampled->request.attributes;
-    const char *driver = attributes->precise_ip && encoding->is_precise_by_ibs ? "ibs_op" : encoding->driver;
-    bool is_ibs = driver && text_starts_with(driver, "ibs_");
+    bool is_ibs = is_from_ibs(sampled);
     uint64_t flags =
         (event->is_time ? EVENT_IS_TIME : 0) | (event->has_no_skid ? EVENT_NO_SKID : 0) |
         (attributes->exclude_kernel ? EVENT_NO_KERNEL : 0) | (attributes->exclude_user ? EVENT_NO_USER : 0) |
@@ -93,7 +103,7 @@ static struct event_record record_of(const struct sampled_event *sampled)
                                  .pmu = encoding->pmu,
                                  /* Arm's driver accepts any level, and ignores it. */
                                  .precise_level = is_ibs ? level : MIN(level, encoding->most_precise),
-                                 .driver = event->is_hardware ? driver : NULL};
+                                 .driver = event->is_hardware ? driver_of(sampled) : NULL};
 }
 
 static void write_events(const struct perf_state *state)
@@ -200,9 +210,11 @@ static void deliver_sample(struct perf_state *state, struct perf_record *record,
         perf_switches_take_snapshot(&state->switches, &snapshot);
     else if (from->role == ROLE_SAMPLES)
         sink_add_snapshot(state->sink, &snapshot);
+    /* A walk needs the registers that go with its first instruction, and a precise sample's may be later. */
+    bool can_start_walk = snapshot.stack.size && !sampled->request.attributes.precise_ip && !is_from_ibs(sampled);
     if (from->role == ROLE_LOOK_AHEAD)
         sink_offer_snapshot(state->sink, &snapshot, LOOK_AHEAD_PERIOD);
-    else if (from->role == ROLE_SAMPLES && !from->event_id && !state->setup.has_look_ahead_event && snapshot.stack.size)
+    else if (from->role == ROLE_SAMPLES && !from->event_id && !state->setup.has_look_ahead_event && can_start_walk)
         sink_offer_snapshot(state->sink, &snapshot, SECOND / state->setup.frequency);
 }
 
@@ -251,8 +263,15 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
     case PERF_UNTHROTTLE:
         deliver_throttle(state, record, event_id);
         break;
-    case PERF_SWITCH:
     case PERF_LOST_SAMPLES:
+        /* Intel's driver drops a PEBS record that it cannot assign to one event, and no counter of losses has it. */
+        sink_add_loss(sink, (struct loss_record){.time = record->time,
+                                                 .event = event_id,
+                                                 .kind = LOSS_SAMPLES,
+                                                 .count = record->lost,
+                                                 .not_taken = true});
+        break;
+    case PERF_SWITCH:
     case PERF_KERNEL_SYMBOL:
     case PERF_OTHER:
         break;
