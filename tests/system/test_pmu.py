@@ -320,7 +320,7 @@ def test_debians_paranoid_level_is_not_lifted_by_perfmon(lab):
     assert "paranoid=2" in machine.doctor("perf-sampler")["fix"]
 
 
-def findings_of(lab, command, events, name="skylake", **settings):
+def findings_of(lab, command, events, name="sapphire-rapids", **settings):
     report = Machine(lab, name, **settings).profile(*command, 0.7, record=["-e", events], rate=["-F", 2000])
     return {finding["kind"]: finding for finding in report["findings"]}
 

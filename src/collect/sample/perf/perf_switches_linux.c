@@ -19,7 +19,8 @@ void perf_switches_follow(struct perf_switches *switches, const struct perf_reco
         switches->switch_count += record->thread_switch.leaves_cpu;
         wait_tracker_switch(tracker, record->pid, record->tid, record->time,
                             record->thread_switch.leaves_cpu ? off_cpu : THREAD_RUNNING);
-    } else if (record->kind == PERF_FORK) {
+    } else if (record->kind == PERF_FORK && !switches->setup->is_by_thread) {
+        /* Otherwise its first switches are missed, and it would seem to wait for a CPU all that time. */
         wait_tracker_birth(tracker, (uint32_t)record->task.pid, (uint32_t)record->task.tid, record->time);
     } else if (record->kind == PERF_EXIT) {
         wait_tracker_exit(tracker, (uint32_t)record->task.pid, (uint32_t)record->task.tid, record->time);
