@@ -133,7 +133,8 @@ static __always_inline long read_string(char *to, const char *from)
         bpf_copy_from_user(to, 1, from + TRACE_STRING_LIMIT);
         size = bpf_probe_read_user_str(to, TRACE_STRING_LIMIT + 1, from);
     }
-    return size - 1;
+    /* The size includes the terminator, but Debian 12's kernel, among others, gives 0 for an empty string. */
+    return size ? size - 1 : 0;
 }
 
 static __always_inline long read_counted_string(char *to, const char *from, __u64 length)
