@@ -23,13 +23,17 @@ static struct error *open_vdso(const struct mapping_event *mapping, struct elf_f
     return *file ? NULL : error_new("it is the vdso of a 32-bit process");
 }
 
-/* Returns how long before the mapping was made a file's timestamp lies. It is negative for a later timestamp. */
-static double seconds_before(const struct mapping_event *mapping, struct timespec stamp)
+static double seconds_since(struct timespec stamp)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    double age = (double)(now.tv_sec - stamp.tv_sec) + (double)(now.tv_nsec - stamp.tv_nsec) / 1e9;
-    return age - time_in_seconds(saturating_subtract(clock_now(), mapping->time));
+    return (double)(now.tv_sec - stamp.tv_sec) + (double)(now.tv_nsec - stamp.tv_nsec) / 1e9;
+}
+
+/* Returns how long before the mapping was made a file's timestamp lies. It is negative for a later timestamp. */
+static double seconds_before(const struct mapping_event *mapping, struct timespec stamp)
+{
+    return seconds_since(stamp) - time_in_seconds(saturating_subtract(clock_now(), mapping->time));
 }
 
 static bool is_the_mapped_file(const struct elf_file *file, const struct mapping_event *mapping)
@@ -37,8 +41,10 @@ static bool is_the_mapped_file(const struct elf_file *file, const struct mapping
     if (mapping->build_id.size)
         return bytes_equal(file->build_id, mapping->build_id);
     double unchanged_for = seconds_before(mapping, file->status.st_ctim);
+    /* A change that has yet to happen was timed by a file server, or a VM's host, whose clock is ahead of ours. */
+    bool has_other_clock = seconds_since(file->status.st_ctim) < 0;
     if (file->status.st_ino == mapping->inode)
-        return unchanged_for >= 0 || seconds_before(mapping, file->status.st_mtim) >= 0;
+        return unchanged_for >= 0 || has_other_clock || seconds_before(mapping, file->status.st_mtim) >= 0;
     /* On an overlay, stat and the kernel's mapping may give different inode numbers for one file. */
     return unchanged_for > 1 && !strstr(mapping->path, " (deleted)");
 }
