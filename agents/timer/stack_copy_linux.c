@@ -65,15 +65,28 @@ static long read_by_kernel(uint8_t *to, uintptr_t from, size_t size)
     return KERNEL(process_vm_readv, KERNEL(gettid), &here, 1, &there, 1, 0);
 }
 
+/* mincore refuses an address that does not start a page, before it looks at anything else. */
+static uintptr_t kernels_page_size(void)
+{
+    static _Atomic uintptr_t known;
+    uintptr_t page = known;
+    if (page)
+        return page;
+    uint8_t unused;
+    for (page = PAGE; page < LARGEST_PAGE && KERNEL(mincore, page, 0, &unused) == -EINVAL;)
+        page *= 4;
+    known = page;
+    return page;
+}
+
 /* It reads no page that is not in memory, since the program may serve such faults itself. Those hold no frames. */
 static size_t copy_resident_pages(uint8_t *to, uintptr_t bottom, size_t size, bool ends_in_own_frames)
 {
     /* The kernel's pages may be larger than PAGE, and it tells of those up to the first that is not mapped. */
     uint8_t states[TIMER_COPY_LIMIT / PAGE + 1];
-    uintptr_t page = PAGE;
+    uintptr_t page = kernels_page_size();
     memset(states, NOT_MAPPED, sizeof states);
-    while (page <= LARGEST_PAGE && KERNEL(mincore, bottom & -page, bottom % page + size, states) == -EINVAL)
-        page *= 4;
+    KERNEL(mincore, bottom & -page, bottom % page + size, states);
     size_t done = 0;
     for (const uint8_t *state = states; done < size && *state != NOT_MAPPED;) {
         size_t end = done;
