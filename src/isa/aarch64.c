@@ -9,6 +9,9 @@
 #include <stdio.h>
 
 #define NOP UINT32_C(0xd503201f)
+/* HotSpot keeps data after a call in these, which write to the zero register. */
+#define MOVK_TO_ZERO UINT32_C(0xf280001f)
+#define MOVK_MASK UINT32_C(0xffe0001f)
 
 enum { WORD = AARCH64_INSTRUCTION_SIZE, LOOKBACK = 6 };
 
@@ -22,7 +25,7 @@ static struct instruction decode(struct bytes code, uint64_t address)
     uint32_t word = aarch64_word(code, 0);
     instruction.flow = (uint8_t)aarch64_flow(word);
     instruction.has_target = aarch64_branch_target(word, address, &instruction.target);
-    instruction.is_padding = word == NOP || !word;
+    instruction.is_padding = word == NOP || !word || (word & MOVK_MASK) == MOVK_TO_ZERO;
     return instruction;
 }
 

@@ -130,7 +130,8 @@ static void bit_field(struct operation *operation, uint32_t word, uint64_t addre
     operation->inputs[0] = general(BITS(9, 5));
     if (is_merge)
         return;
-    if (!rotation && last == 31) {
+    /* HotSpot decodes a reference that needs no shift by a shift of 0. */
+    if (!rotation && (last == 31 || last == top)) {
         operation->verb = VERB_COPY;
     } else if (is_unsigned && last == top) {
         operation->verb = VERB_SHIFT_RIGHT;
@@ -160,6 +161,7 @@ static void atomic_memory(struct operation *operation, uint32_t word, uint64_t a
     set_address(operation, (uint8_t)BITS(9, 5), NO_REGISTER, 0, 0);
     if (is_acquiring_load || (!is_swap && BITS(23, 23) && !BITS(21, 21))) {
         set_transfer(operation, word, is_acquiring_load || BITS(22, 22), false, 1U << BITS(31, 30));
+        operation->is_release = operation->memory.writes;
         return;
     }
     bool is_exclusive = !is_swap && !BITS(23, 23), only_loads = is_exclusive && BITS(22, 22);
@@ -200,6 +202,7 @@ static void load_or_store_pair(struct operation *operation, uint32_t word, uint6
         set_writeback(operation, BITS(24, 24));
     set_transfer(operation, word, BITS(22, 22), is_vector, size);
     operation->memory.size *= 2;
+    operation->memory.is_pair = true;
     if (operation->memory.writes)
         operation->inputs[1] = second;
     else if (second != NO_REGISTER)
@@ -384,6 +387,7 @@ const struct semantics aarch64_semantics = {
     .callee_saved = UINT64_C(0xfff) << 19 | UINT64_C(0xff) << (REGISTER_VECTOR + 8),
     .thread = 28,
     .heap_base = 27,
+    .inline_cache = 9,
     .java_arguments = {1, 2, 3, 4, 5, 6, 7, 0},
     .java_argument_count = 8,
 };

@@ -45,6 +45,7 @@ struct memory_operand {
     uint8_t size; /* The size is in bytes. */
     bool reads, writes;
     bool is_pc_relative;
+    bool is_pair; /* Each of two registers gets or gives one half, as by AArch64's ldp and stp. */
     int16_t step; /* This is added to the base afterwards. */
 };
 
@@ -60,6 +61,7 @@ struct operation {
         addend; /* If this is not NO_REGISTER, it is added to a product at the last moment, and is not in `reads`. */
     uint8_t condition; /* This is a branch's condition. A branch that does not read the flags is a comparison itself. */
     bool has_constant, sets_flags, reads_flags, is_atomic;
+    bool is_release; /* It is a store that waits for all earlier accesses, and so does a fence's work. */
 };
 
 #define NO_OPERATION                                                                                                   \
@@ -75,7 +77,7 @@ struct semantics {
     uint8_t frame_pointer; /* This is NO_REGISTER where compilers also use it for other things. */
     uint64_t callee_saved;
     /* The rest are the conventions of HotSpot's compiled code. */
-    uint8_t thread, heap_base;
+    uint8_t thread, heap_base, inline_cache;
     uint8_t java_arguments[8], java_argument_count;
 };
 
@@ -87,9 +89,7 @@ static inline bool operation_accesses_memory(const struct operation *operation)
 /* Returns 2 for AArch64's loads and stores of pairs, and otherwise 1. */
 static inline uint8_t operation_transfer_count(const struct operation *operation)
 {
-    bool is_pair = operation->verb == VERB_COPY ? operation->memory.reads && operation->clobbers
-                                                : operation->verb == VERB_STORE && operation->inputs[1] != NO_REGISTER;
-    return is_pair ? 2 : 1;
+    return operation->memory.is_pair ? 2 : 1;
 }
 
 static inline void operation_add_input(struct operation *operation, uint8_t input)

@@ -284,6 +284,7 @@ const struct semantics x86_semantics = {
     .callee_saved = 1 << RBX | 1 << RBP | 0xf << R12,
     .thread = R15,
     .heap_base = R12,
+    .inline_cache = RAX,
     .java_arguments = {RSI, RDX, RCX, R8, R9, RDI},
     .java_argument_count = 6,
 };

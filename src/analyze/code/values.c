@@ -45,6 +45,11 @@ uint32_t values_definer(const struct values *values, struct value value)
     return number < 2 * values->count && number % 2 == 0 ? number / 2 : NO_INDEX;
 }
 
+struct value values_second_result(uint32_t index)
+{
+    return (struct value){.id = FIRST_RESULT_ID + 2 * index + 1};
+}
+
 uint32_t values_merge_block(const struct values *values, struct value value)
 {
     return value.id >= first_merge_id(values) ? (value.id - first_merge_id(values)) / LOCATION_COUNT : NO_INDEX;
@@ -109,14 +114,18 @@ static void follow_instruction(struct machine_state *state, uint32_t index)
     };
     operands->is_on_stack = operands->base.id == state->held[state->semantics->stack_pointer].id;
     bool has_slot = operands->is_on_stack && memory->index == NO_REGISTER && operation_accesses_memory(operation);
-    struct value *slot = has_slot ? slot_at(state, operands->base.offset + memory->displacement) : NULL;
+    int64_t offset = operands->base.offset + memory->displacement;
+    struct value *slot = has_slot ? slot_at(state, offset) : NULL,
+                 *second_slot = has_slot && memory->is_pair ? slot_at(state, offset + memory->size / 2) : NULL;
     operands->result = result_of(operation, operands, slot, made);
     if (slot && memory->writes)
         *slot = operands->result;
+    if (second_slot && memory->writes)
+        *second_slot = operands->inputs[1].id ? operands->inputs[1] : (struct value){.id = VALUE_CONSTANT};
     if (memory->step)
         state->held[memory->base] = plus(operands->base, memory->step);
     for (uint64_t left = operation->clobbers; left; left &= left - 1)
-        state->held[__builtin_ctzll(left)] = (struct value){.id = made.id + 1};
+        state->held[__builtin_ctzll(left)] = second_slot ? *second_slot : values_second_result(index);
     if (operation->result != NO_REGISTER)
         state->held[operation->result] = operands->result;
     if (operation->sets_flags)

@@ -36,6 +36,9 @@ bool values_find(struct values *values, const struct flow_graph *graph, const st
 /* Returns the instruction that made the value, or NO_INDEX. */
 uint32_t values_definer(const struct values *values, struct value value);
 
+/* Returns what an instruction puts in the registers that it clobbers, such as the second of a pair that it loads. */
+struct value values_second_result(uint32_t index);
+
 /* Returns the block at whose start several values merge into this one, or NO_INDEX. */
 uint32_t values_merge_block(const struct values *values, struct value value);
 

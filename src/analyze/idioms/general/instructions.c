@@ -29,6 +29,8 @@ void find_costly_instructions(struct code_analysis *analysis)
         const struct operation *operation = &analysis->operations[i];
         if (operation->is_atomic)
             analysis_add_note(analysis, i, NOTE_ATOMIC, NULL);
+        if (operation->is_release)
+            analysis_add_note(analysis, i, NOTE_FENCE, "release store");
         if (operation->verb == VERB_FENCE || operation->verb == VERB_DIVIDE)
             analysis_add_note(analysis, i, operation->verb == VERB_FENCE ? NOTE_FENCE : NOTE_DIVISION, NULL);
     }

@@ -95,9 +95,12 @@ static void find_allocation(struct code_analysis *analysis, uint32_t branch, enu
     note_slow_path(analysis, start, true, note);
     struct block_range fast =
         side_blocks(analysis, branch, slow == TAKEN ? FALLS_THROUGH : TAKEN, moves_top ? FAST_PATH_LIMIT : 0);
-    /* The slow path rejoins where the object is complete, so everything before that is the fast path. */
+    /*
+     * The slow path rejoins where the object is complete, so everything before that is the fast path. Its only call is
+     * of AArch64's stub that clears a large object.
+     */
     each_instruction_in (i, analysis, fast)
-        if (analysis_instruction(analysis, i)->flow == FLOW_CALL ||
+        if ((analysis_instruction(analysis, i)->flow == FLOW_CALL && !GOES_TO(analysis, i, "zero_blocks")) ||
             analysis_instruction(analysis, i)->flow == FLOW_RETURN)
             return;
     each_instruction_in (i, analysis, fast)

@@ -61,14 +61,21 @@ static bool checks_receiver(const struct line_frame *call)
            !text_matches_any(TEXT_LIST("java.lang.Class::*", "*.Unsafe::*", "java.lang.StringBu*::*"), call->detail);
 }
 
+/* Returns the size of each of the values that an access moves, of which a pair has two. */
+static uint8_t part_size(const struct memory_operand *memory)
+{
+    return memory->is_pair ? memory->size / 2 : memory->size;
+}
+
 static bool fits_descriptor(const struct memory_operand *memory, const char *descriptor)
 {
+    uint8_t size = part_size(memory);
     if (*descriptor == 'L' || *descriptor == '[')
-        return memory->size == 4 || memory->size == 8;
-    return !*descriptor || memory->size <= (strchr("ZB", *descriptor)   ? 1
-                                            : strchr("CS", *descriptor) ? 2
-                                            : strchr("IF", *descriptor) ? 4
-                                                                        : 8);
+        return size == 4 || size == 8;
+    return !*descriptor || size <= (strchr("ZB", *descriptor)   ? 1
+                                    : strchr("CS", *descriptor) ? 2
+                                    : strchr("IF", *descriptor) ? 4
+                                                                : 8);
 }
 
 static bool is_element_bytecode(const char *bytecode)
@@ -87,7 +94,8 @@ static bool is_heap_access(const struct code_analysis *analysis, uint32_t index)
 static bool may_be_length(const struct heap_search *search, uint32_t index, struct address address)
 {
     const struct memory_operand *memory = &search->analysis->operations[index].memory;
-    return !address.index.id && address.offset == search->header.length_offset && memory->size == 4 && !memory->writes;
+    return !address.index.id && address.offset == search->header.length_offset && part_size(memory) == 4 &&
+           !memory->writes;
 }
 
 /* A trap's bytecode is exact, so a null check says what its object was about to be used as. */
@@ -237,30 +245,46 @@ static void learn_from_bytecode(struct heap_search *search, uint32_t index, cons
         address.offset >= FIRST_STATIC_OFFSET && fits_descriptor(&operation->memory, reference.descriptor))
         learn_from_static(search, address, owner, reference);
     struct found_field found = class_find_field(search->runtime, owner, 0, reference.name, reference.name_length);
-    if (text_ends_with(frame->bytecode, "field") && found.field && found.field->offset == address.offset &&
+    int64_t last_offset = address.offset + operation->memory.size - part_size(&operation->memory);
+    if (text_ends_with(frame->bytecode, "field") && found.field &&
+        (found.field->offset == address.offset || found.field->offset == last_offset) &&
         fits_descriptor(&operation->memory, found.field->descriptor))
         object_types_add(&search->types, address.object, index, (struct object_type){.layout = owner});
 }
 
-static void note_field(struct heap_search *search, uint32_t index, struct field_reference field)
+static const char *full_name(struct code_analysis *analysis, struct field_reference field)
+{
+    return arena_format(&analysis->arena, "%.*s%s%.*s", (int)field.owner_length, field.owner,
+                        field.owner_length ? "." : "", (int)field.name_length, field.name);
+}
+
+/* `second` is the field of a pair's second half, and has no name if there is none. */
+static void note_fields(struct heap_search *search, uint32_t index, struct field_reference field,
+                        struct field_reference second)
 {
     struct code_analysis *analysis = search->analysis;
-    const char *subject = arena_format(&analysis->arena, "%.*s%s%.*s", (int)field.owner_length, field.owner,
-                                       field.owner_length ? "." : "", (int)field.name_length, field.name);
-    note_instruction(analysis, index,
-                     (struct idiom_note){.kind = NOTE_FIELD,
-                                         .text = arena_format(&analysis->arena, "field %s",
-                                                              text_skip_package(subject, field.owner_length)),
-                                         .subject = subject});
-    if (analysis->operations[index].verb == VERB_COPY)
-        object_types_declare(&search->types, operands_of(analysis, index)->result, field.descriptor);
+    const char *subject = full_name(analysis, field),
+               *text = arena_format(&analysis->arena, "field %s", text_skip_package(subject, field.owner_length));
+    if (second.name)
+        text = arena_format(&analysis->arena, "%s and %s", text,
+                            text_skip_package(full_name(analysis, second), second.owner_length));
+    note_instruction(analysis, index, (struct idiom_note){.kind = NOTE_FIELD, .text = text, .subject = subject});
+    if (analysis->operations[index].verb != VERB_COPY)
+        return;
+    object_types_declare(&search->types, operands_of(analysis, index)->result, field.descriptor);
+    if (second.name)
+        object_types_declare(&search->types, values_second_result(index), second.descriptor);
 }
 
 static void note_element(struct heap_search *search, uint32_t index, const char *element)
 {
+    const struct operation *operation = &search->analysis->operations[index];
     analysis_add_note(search->analysis, index, NOTE_ARRAY_ELEMENT, NULL);
-    if (search->analysis->operations[index].verb == VERB_COPY && !search->analysis->operations[index].vector_bits)
-        object_types_declare(&search->types, operands_of(search->analysis, index)->result, element);
+    if (operation->verb != VERB_COPY || operation->vector_bits)
+        return;
+    object_types_declare(&search->types, operands_of(search->analysis, index)->result, element);
+    if (operation->memory.is_pair)
+        object_types_declare(&search->types, values_second_result(index), element);
 }
 
 /*
@@ -280,6 +304,23 @@ static bool ends_field_bytecode(const struct heap_search *search, uint32_t index
     return true;
 }
 
+/* Returns the field at an address, which has no name if there is none that the instruction's access fits. */
+static struct field_reference field_at(const struct heap_search *search, uint32_t index, struct address address,
+                                       const char *element)
+{
+    const struct field_reference *static_field =
+        address.object.id != VALUE_CONSTANT
+            ? NULL
+            : map_get_pointer(&search->statics, (uint32_t)address.object.offset, (uint64_t)address.offset);
+    if (static_field)
+        return *static_field;
+    struct found_field found = object_types_field(&search->types, address.object, address.offset, index);
+    return found.field && !(element && *element) &&
+                   fits_descriptor(&search->analysis->operations[index].memory, found.field->descriptor)
+               ? reference_to(found.owner, found.field)
+               : (struct field_reference){0};
+}
+
 static void name_access(struct heap_search *search, uint32_t index)
 {
     struct code_analysis *analysis = search->analysis;
@@ -291,24 +332,20 @@ static void name_access(struct heap_search *search, uint32_t index)
             note_element(search, index, element);
         return;
     }
-    struct found_field found = object_types_field(&search->types, address.object, address.offset, index);
-    const struct field_reference *static_field =
-        address.object.id != VALUE_CONSTANT
-            ? NULL
-            : map_get_pointer(&search->statics, (uint32_t)address.object.offset, (uint64_t)address.offset);
+    struct field_reference field = field_at(search, index, address, element), second = {0};
+    if (memory->is_pair)
+        second =
+            field_at(search, index,
+                     (struct address){.object = address.object, .offset = address.offset + part_size(memory)}, element);
     const struct line_frame *frame = analysis_frame(analysis, index);
-    if (element && *element)
-        found.field = NULL;
-    if (static_field)
-        note_field(search, index, *static_field);
-    else if (found.field && fits_descriptor(memory, found.field->descriptor))
-        note_field(search, index, reference_to(found.owner, found.field));
+    if (field.name)
+        note_fields(search, index, field, second);
     else if (element && may_be_length(search, index, address))
         analysis_add_note(analysis, index, NOTE_ARRAY_LENGTH, NULL);
     else if (element && address.offset > search->header.length_offset)
         note_element(search, index, element);
     else if (address.offset >= search->header.length_offset && ends_field_bytecode(search, index, frame))
-        note_field(search, index, field_reference_of(frame->detail));
+        note_fields(search, index, field_reference_of(frame->detail), second);
 }
 
 /* A range check that has failed before throws without a trap, so only the length that it reads gives it away. */

@@ -4,7 +4,7 @@
 #include "analyze/idioms/hotspot/finders.h"
 #include "base/text.h"
 
-enum { SMALLEST_BANG_OFFSET = 4096, CHECK_REACH = 12, CODE_CACHE_SIZE = 240 << 20 };
+enum { SMALLEST_BANG_OFFSET = 4096, CHECK_REACH = 12, SHORTEST_PATCHABLE_CONSTANT = 10, CODE_CACHE_SIZE = 240 << 20 };
 
 static void find_receiver_check(struct code_analysis *analysis)
 {
@@ -17,19 +17,27 @@ static void find_receiver_check(struct code_analysis *analysis)
         note_instruction(analysis, i, (struct idiom_note){.kind = NOTE_INLINE_CACHE, .text = "inline cache check"});
 }
 
-/* Right before a call through an inline cache, a constant that the cache expects is put in a register. */
+/*
+ * Right before a call through an inline cache, a constant that the cache expects is put in a register. That takes one
+ * instruction on x86-64 and three on AArch64, with room for any address, since the JVM patches it.
+ */
 static void find_cached_call(struct code_analysis *analysis, uint32_t call)
 {
     const struct line_frame *frame = analysis_frame(analysis, call);
     bool is_virtual =
         frame && (text_equal(frame->bytecode, "invokevirtual") || text_equal(frame->bytecode, "invokeinterface"));
-    if (is_virtual && call && analysis_instruction(analysis, call)->has_target &&
-        analysis_instruction(analysis, call - 1)->length == 10 &&
-        analysis->operations[call - 1].result == analysis->semantics->call_result &&
-        analysis->operations[call - 1].has_constant) {
-        const char *text = frame->detail ? arena_format(&analysis->arena, "inline cache for %s", frame->detail) : NULL;
-        note_instruction(analysis, call - 1, (struct idiom_note){.kind = NOTE_INLINE_CACHE, .text = text});
-    }
+    if (!is_virtual || !analysis_instruction(analysis, call)->has_target)
+        return;
+    uint32_t first = call;
+    while (first && analysis->operations[first - 1].result == analysis->semantics->inline_cache &&
+           operands_of(analysis, first - 1)->result.id == VALUE_CONSTANT)
+        if (analysis->operations[--first].verb == VERB_COPY)
+            break;
+    if (analysis_offset(analysis, call) - analysis_offset(analysis, first) < SHORTEST_PATCHABLE_CONSTANT)
+        return;
+    const char *text = frame->detail ? arena_format(&analysis->arena, "inline cache for %s", frame->detail) : NULL;
+    for (uint32_t i = first; i < call; i++)
+        note_instruction(analysis, i, (struct idiom_note){.kind = NOTE_INLINE_CACHE, .text = text});
 }
 
 /*

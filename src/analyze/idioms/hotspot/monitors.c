@@ -27,6 +27,11 @@ static uint32_t first_block(const struct code_analysis *analysis, uint32_t slow)
     return may_follow_bias && tests_for_bias(analysis, above) ? above : first;
 }
 
+static bool is_in_lock_stack(const struct code_analysis *analysis, uint32_t index)
+{
+    return accesses_thread(analysis, index) && analysis->operations[index].memory.index != NO_REGISTER;
+}
+
 /* Returns the first instruction in its block that the comparison draws on, by way of the mark word or the thread. */
 static uint32_t start_of_test(const struct code_analysis *analysis, uint32_t index, int depth)
 {
@@ -43,7 +48,9 @@ static uint32_t start_of_test(const struct code_analysis *analysis, uint32_t ind
             accesses_thread(analysis, definer) || (made->memory.size == 8 && !address_of(analysis, definer).offset);
         if (made->memory.reads ? reads_lock
                                : !operation->memory.reads && made->verb == VERB_OTHER && made->has_constant)
-            start = MIN(start, made->memory.reads ? definer : start_of_test(analysis, definer, depth + 1));
+            start = MIN(start, made->memory.reads && !is_in_lock_stack(analysis, definer)
+                                   ? definer
+                                   : start_of_test(analysis, definer, depth + 1));
     }
     return start;
 }
@@ -54,6 +61,11 @@ static void note_first_test(struct code_analysis *analysis, uint32_t block, stru
     uint32_t comparison = comparison_of(analysis, own->end - 1);
     uint32_t start =
         comparison == NO_INDEX || comparison < own->first ? own->end - 1 : start_of_test(analysis, comparison, 0);
+    /* AArch64 reads a lock's slot on the stack by an instruction of its own, through a register that points there. */
+    if (start > own->first && operands_of(analysis, start - 1)->is_on_stack &&
+        analysis->operations[start - 1].memory.reads &&
+        analysis->operations[start - 1].memory.base != analysis->semantics->stack_pointer)
+        start--;
     if (start > own->first && analysis->operations[start - 1].verb == VERB_ADDRESS &&
         operands_of(analysis, start - 1)->is_on_stack)
         start--;
