@@ -99,37 +99,3 @@ run_cross() {
     done
     [[ $built ]] || fail "the targets are: ${CROSS_TARGETS[*]%%.*}"
 }
-
-# Unpacks Debian's arm64 packages, and all that they need, into a folder. The host's own lists and packages are untouched.
-need_arm_sysroot() {
-    local root=$CACHE/arm64 apt=$CACHE/arm64-apt package link
-    [[ $(cat "$root/.complete" 2>/dev/null) == "${ARM_PACKAGES[*]}" ]] && return
-    echo "dev: unpacking Debian's arm64 packages into $root" >&2
-    rm -rf "$root" "$apt"
-    mkdir -p "$root" "$apt/lists/partial" "$apt/archives/partial"
-    touch "$apt/status"
-    local options=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "Dir::State=$apt" -o "Dir::Cache=$apt"
-        -o "Dir::State::status=$apt/status" -o Debug::NoLocking=true -o "APT::Sandbox::User=$(id -un)")
-    apt-get "${options[@]}" update
-    apt-get "${options[@]}" install -y --download-only --no-install-recommends "${ARM_PACKAGES[@]}"
-    for package in "$apt"/archives/*.deb; do
-        dpkg-deb -x "$package" "$root"
-    done
-    find "$root" -type l -lname '/*' | while read -r link; do
-        ln -sfn "$root$(readlink "$link")" "$link"
-    done
-    rm -rf "$apt"
-    echo "${ARM_PACKAGES[*]}" >"$root/.complete"
-}
-
-run_arm() {
-    need_packages "${BUILD_PACKAGES[@]}" gcc-aarch64-linux-gnu libc6-arm64-cross qemu-user python3-pytest llvm
-    need_arm_sysroot
-    local root=$CACHE/arm64
-    build_in build-arm -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc \
-        "-DCMAKE_SYSROOT=$root" "-DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64;-L;$root" -DCMAKE_SKIP_RPATH=ON \
-        -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER -DHOTASM_MONO_PROBES=OFF -DHOTASM_TESTS=ON -DHOTASM_WERROR=ON
-    ctest --test-dir build-arm --output-on-failure -j "$CORES" --no-tests=error
-    build_in build
-    PYTHONPATH=tests/system "$PYTHON" -B -m pytest -q -s -p no:cacheprovider -p conftest tests/arm
-}

@@ -35,4 +35,7 @@ OTHER_NAMES=("cmake cmake cmake-core" "ninja-build ninja ninja" "default-jdk-hea
 
 ZIG=ziglang==0.15.2
 ARM_PACKAGES=(libc6-dev libzydis-dev libzycore-dev libdw-dev libelf-dev libzstd-dev zlib1g-dev liblzma-dev libiberty-dev
-    libexpat1-dev libminizip-dev libpfm4-dev libbpf-dev libcmocka-dev libllvm19 openjdk-17-jre-headless)
+    libexpat1-dev libminizip-dev libpfm4-dev libbpf-dev util-linux)
+ARM_TEST_PACKAGES=(libcmocka-dev libllvm19 openjdk-17-jre-headless)
+ARM_CROSS_PACKAGES=(gcc-aarch64-linux-gnu libc6-arm64-cross libc6-dev-arm64-cross python3-pytest)
+GUEST_PACKAGES=(qemu-system-arm cpio xz-utils)

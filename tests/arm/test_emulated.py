@@ -7,24 +7,15 @@ import subprocess
 import pytest
 
 from call_stacks import assert_paths_are_right, folded, whole_share
-from harness import BUILD, CACHE, ROOT, Lab, Report, check_call, source
+from emulation import ARM_BUILD, QEMU, SYSROOT, arm_home, record_emulated, with_agents
+from harness import BUILD, ROOT, Lab, Report, check_call, source
 
-SYSROOT = CACHE / "arm64"
-ARM_BUILD = ROOT / "build-arm"
-QEMU = ["qemu-aarch64", "-L", SYSROOT]
-JAVA = [*QEMU, SYSROOT / "usr/lib/jvm/java-17-openjdk-arm64/bin/java"]
+JAVA = [*QEMU, arm_home(17) / "bin/java"]
 
 
 def profile(folder, *command, record=()):
     """Records with the Arm hotasm. This machine's own must then give the same report."""
-    # hotasm loads nothing into qemu, which is a program for another machine, so qemu itself must pass the agents on.
-    timer, hook, agent = (f"{ARM_BUILD}/lib/hotasm/libhotasm-{name}.so" for name in ("timer", "hook", "jvm"))
-    settings = f"-E LD_PRELOAD={timer}:{hook} -E HOTASM_HOOK=${{HOTASM_TIMER##*,}}:{hook}:{agent}:"
-    command = ["sh", "-c", f'exec "$0" {settings} "$@"', *command]
-    recorder = [*QEMU, ARM_BUILD / "bin/hotasm", "record", "--sampler", "timer", *record, "--"]
-    run = subprocess.run([str(word) for word in (*recorder, *command)], cwd=folder, capture_output=True, text=True,
-                         timeout=600)
-    assert run.returncode == 0, run.stderr
+    run = record_emulated(folder, *record, "--", *with_agents(*command))
     there, here = (check_call(*hotasm, "report", "--format", "json", cwd=folder)
                    for hotasm in ([*QEMU, ARM_BUILD / "bin/hotasm"], [BUILD / "bin/hotasm"]))
     report = Report(json.loads(here))

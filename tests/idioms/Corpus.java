@@ -10,12 +10,14 @@ import java.util.function.IntConsumer;
  */
 public class Corpus {
     static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+    /** A sampler with a low rate needs more. */
+    static final long MILLISECONDS = Long.getLong("milliseconds", 20);
 
     public static void main(String[] names) throws Exception {
         for (String name : names) {
             IntConsumer program = (IntConsumer) Class.forName(name).getDeclaredConstructor().newInstance();
             for (int round = 0; round < 2; round++) {
-                long end = THREADS.getCurrentThreadCpuTime() + 20_000_000;
+                long end = THREADS.getCurrentThreadCpuTime() + MILLISECONDS * 1_000_000;
                 do {
                     for (int i = 0; i < 20_000; i++) {
                         program.accept(i);

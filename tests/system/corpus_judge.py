@@ -27,38 +27,24 @@ DIFFERENCES = {
     "Spill": "spill",
     "Volatile": "fence",
 }
-# In these the mnemonic is the whole idiom. What else vanishes is the program's own work on the result.
-LONE_INSTRUCTIONS = {"atomic": "lock|xchg", "fence": "lock|mfence", "division": "i?div", "spill": r"\S+ .*\(%rsp\)"}
 # Inlined library code has every idiom, and no twin. Only the JVM's comments and Epsilon can judge it.
 LIBRARY = "Collections"
-
-
-def shape(instruction):
-    """Without what register allocation, layout and the choice of a branch's sense change."""
-    text = re.sub(r"^j(?!mp)\w+", "jcc", instruction["text"])
-    text = re.sub(r"%(?!rsp|r15)\w+", "%r", text)
-    return text if text.startswith("sh") else re.sub(r"-?0x[0-9a-f]+", "", text)
-
-
-def is_glue(instruction):
-    """What comes and goes with the registers, the layout and the frame."""
-    return shape(instruction) in ("mov %r,%r", "jmp ", "push %r")
 
 
 class CorpusJudge(Judge):
     def by_bytecode(self, method, bytecode, offsets):
         """Each access that javap lists must have its note; a note must have its access, and a field its offset."""
 
-        def is_that_field(each):
-            owner, name = each["kinds"]["field"].split()[1].rsplit(".", 1)
-            if "(" not in each["text"]:
-                return False
-            displacement = re.search(r"(0x[0-9a-f]+)?\(", each["text"])[1]
-            offset = offsets.get((owner, name))
-            # A barrier wants the field's address in a register.
-            return displacement in (None, "0x0") or offset == int(displacement, 16) or offset == -1 and name in bytecode
+        def displacement(each):
+            return (method.heap_access(each) or [None])[0]
 
-        self.notes(method, "field", is_that_field)
+        def is_at(field, address):
+            offset = offsets.get(tuple(field.rsplit(".", 1)))
+            # A barrier wants the field's address in a register.
+            return address in (0, offset) or offset == -1 and field.rpartition(".")[2] in bytecode
+
+        self.notes(method, "field", lambda each: method.heap_access(each) and all(
+            is_at(field, displacement(each) + distance) for field, distance in method.named_fields(each)))
         is_library = method.name.startswith(LIBRARY)
         self.notes(
             method,
@@ -66,7 +52,7 @@ class CorpusJudge(Judge):
             lambda each: (
                 is_library
                 or re.search(r"a(load|store)\n", bytecode)
-                and not re.search(rf"{offsets['length']:#x}\((%\w+|%r12,%\w+,8)\)", each["text"])
+                and method.heap_access(each) != (offsets["length"], False)
             ),
         )
         self.notes(
@@ -74,10 +60,10 @@ class CorpusJudge(Judge):
             "array-length",
             lambda each: (
                 (is_library or re.search(r"a(load|store)\n|arraylength", bytecode))
-                and f"{offsets['length']:#x}(" in each["text"]
+                and displacement(each) == offsets["length"]
             ),
         )
-        named = {each["kinds"]["field"].rsplit(".", 1)[1] for each in method.noted("field")}
+        named = {field.rpartition(".")[2] for each in method.noted("field") for field, _ in method.named_fields(each)}
         # C2 folds a static final field into a constant.
         fields = set(re.findall(r"// Field (?:\S+\.)?([a-z]\w*):", bytecode))
         wanted = [("field", name in named, name) for name in sorted(fields)]
@@ -89,12 +75,19 @@ class CorpusJudge(Judge):
             self.scores[kind].missed += [] if is_found else [f"{method.name} {what}"]
 
     def by_vanishing(self, method, twin, kind, judges_recall):
+        shape = method.dialect.shape
+        # In these the mnemonic is the whole idiom. What else vanishes is the program's own work on the result.
+        lone_instruction = {**method.dialect.mnemonics, "spill": method.dialect.stack_access}.get(kind, "")
         vanished = Counter(map(shape, method.code)) - Counter(map(shape, twin.code))
         allowed = vanished + Counter(map(shape, twin.noted(kind)))
 
+        def is_glue(each):
+            """Tells what comes and goes with the registers, the layout and the frame."""
+            return shape(each) in method.dialect.glue
+
         def has_vanished(each):
             allowed[shape(each)] -= 1
-            may_be_it = kind == "spill" or re.match(LONE_INSTRUCTIONS.get(kind, ""), each["text"])
+            may_be_it = kind == "spill" or re.match(lone_instruction, each["text"])
             return may_be_it and (allowed[shape(each)] >= 0 or is_glue(each))
 
         self.notes(method, kind, has_vanished)
@@ -105,7 +98,7 @@ class CorpusJudge(Judge):
         for each in method.usual_path():
             if kind in each["kinds"]:
                 self.scores[kind].found += 1
-            elif not each["kinds"] and not is_glue(each) and re.match(LONE_INSTRUCTIONS.get(kind, ""), each["text"]):
+            elif not each["kinds"] and not is_glue(each) and re.match(lone_instruction, each["text"]):
                 plain[shape(each)] -= 1
                 self.scores[kind].missed += [method.describe(each)] * (plain[shape(each)] < 0)
 
@@ -123,15 +116,15 @@ def compile_corpus(lab, home, classes, *flags):
     return {method.name: method for method in methods}, offsets
 
 
-def run_corpus(lab, classes, versions, collectors, *flags):
+def run_corpus(lab, classes, versions, collectors, *flags, home_of=jdk):
     """Returns a run for each JDK and collector."""
     runs = []
     for version in versions:
         # Epsilon has no barriers, and never frees. JDK 8 lacks it.
         epsilon = ("-XX:+UseEpsilonGC", "-Xmx4g", *flags)
-        without_barriers = compile_corpus(lab, jdk(version), classes, *epsilon)[0] if version > 8 else {}
+        without_barriers = compile_corpus(lab, home_of(version), classes, *epsilon)[0] if version > 8 else {}
         for collector in collectors:
-            methods, offsets = compile_corpus(lab, jdk(version), classes, f"-XX:+Use{collector}GC", *flags)
+            methods, offsets = compile_corpus(lab, home_of(version), classes, f"-XX:+Use{collector}GC", *flags)
             assert len(methods) >= len(PROGRAMS)
             runs.append((methods, offsets, without_barriers))
     return runs

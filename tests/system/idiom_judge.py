@@ -1,10 +1,9 @@
 """Scores notes against evidence that hotasm did not produce. corpus_judge.py and library_judge.py add to it."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from jvm_listing import SHADOW_PAGES, TRAP, is_branch, says
+from jvm_listing import TRAP, is_branch, says
 
 
 @dataclass
@@ -60,17 +59,18 @@ class Judge:
         def trap_of(each):
             return each if TRAP in each["comment"] else method.slow_end(each, TRAP)
 
-        def guards(branch, mnemonics, *reasons):
-            return branch["text"].split()[0] in mnemonics and set(reasons) & method.logged_reasons(trap_of(branch))
+        def guards(branch, pattern, *reasons):
+            return method.matches(branch, pattern) and set(reasons) & method.logged_reasons(trap_of(branch))
 
         def checks_range(each):
-            return (guards(each, ("jae", "jb", "ja", "jbe"), "range_check", "predicate", "profile_predicate")
+            return (guards(each, "unsigned_branch", "range_check", "predicate", "profile_predicate")
                     or is_branch(each) and method.logged_reasons(trap_of(each)) == {"range_check"})
 
         def checks_null(each):
-            # One bytecode may have several traps, so this check is also told by its comparison. %r12 holds null.
-            comparisons = [other["text"] for other in method.near(each, 6, 0) if other["text"][:3] in ("cmp", "tes")]
-            return guards(each, ("je", "jne"), "null_check") and re.match(r"test|.*%r12d?$", "".join(comparisons[-1:]))
+            # One bytecode may have several traps, so this check is also told by its comparison.
+            comparisons = [other for other in method.near(each, 6, 0) if method.matches(other, "comparison")]
+            return (guards(each, "equality_branch", "null_check") and comparisons
+                    and method.matches(comparisons[-1], "null_comparison"))
 
         def noted_reason(each):
             return each["kinds"].get("uncommon-trap", "").partition("(")[2][:-1]
@@ -99,8 +99,9 @@ class Judge:
 
         def loads_page(each):
             # C2 may load the page's address long before it reads the page.
-            load = re.fullmatch(r"mov 0x\w+\(%r15\),(%\w+)", each["text"])
-            return load and any(poll["at"] > each["at"] and f"({load[1]})" in poll["text"] for poll in polls)
+            load = method.matches(each, "page_load")
+            return load and any(poll["at"] > each["at"] and method.dialect.reads_through(poll, load[1])
+                                for poll in polls)
 
         self.sites(method, "safepoint-poll", is_poll)
         self.notes(method, "safepoint-poll",
@@ -114,24 +115,21 @@ class Judge:
                     method,
                     "entry-barrier",
                     lambda each: says(stub)(each) or method.slow_end(each, stub),
-                    before=1,
+                    before=method.dialect.barrier_set_up,
                     after=1,
                 )
                 break
         else:
             self.notes(method, "entry-barrier", lambda each: False)
-        self.sequence(method, "stack-bang", lambda each: f"-{SHADOW_PAGES * 4096:#x}(%rsp)" in each["text"])
+        self.sequence(method, "stack-bang", lambda each: method.dialect.bangs_stack(method, each),
+                      before=method.dialect.bang_set_up)
         self.sequence(
             method,
             "inline-cache",
-            lambda each: (
-                each["at"] < method.compilation.verified_entry
-                or (each["text"].startswith("movabs") and says("{virtual_call}")(method.near(each, 0, 1)[-1]))
-            ),
+            lambda each: each["at"] < method.compilation.verified_entry or method.dialect.sets_cache(method, each),
         )
-        # The JVM gives a jump to itself, in a stub that it has not patched, no comment.
-        self.sites(method, "call", lambda each: each["text"].startswith("call") and says("_call")(each))
-        self.notes(method, "call", lambda each: says("_call")(each) or each["text"].startswith(("call *", "jmp")))
+        self.sites(method, "call", lambda each: each["flow"] == "call" and says("_call")(each))
+        self.notes(method, "call", lambda each: says("_call")(each) or method.matches(each, "uncommented_transfer"))
 
     def table(self):
         rows = [

@@ -1,6 +1,6 @@
 """Finds the instructions that belong with a call to the JVM's runtime, from the jumps of a method alone."""
 
-from jvm_listing import TRAP, is_branch, target_of
+from jvm_listing import TRAP, target_of
 
 
 class Flow:
@@ -12,12 +12,14 @@ class Flow:
         for index, successors in enumerate(self.successors):
             for successor in successors:
                 self.predecessors[successor].append(index)
+        self.only_moves = [method.matches(each, "move") for each in method.code]
+        self.reads_flags = [method.matches(each, "flag_branch") for each in method.code]
         self.dominators = self.find_dominators()
 
     @staticmethod
     def successors_of(method, each):
-        ends = each["text"].startswith(("jmp", "ret")) or TRAP in each["comment"] or each is method.code[-1]
-        target = method.index_at(target_of(each)) if is_branch(each) or each["text"].startswith("jmp 0x") else None
+        ends = each["flow"] in ("direct_jump", "jump", "ret") or TRAP in each["comment"] or each is method.code[-1]
+        target = method.index_at(target_of(each)) if each["flow"] in ("branch", "direct_jump") else None
         return [each["index"] + 1] * (not ends) + [target] * (target is not None)
 
     def find_dominators(self):
@@ -49,8 +51,11 @@ class Flow:
             [meeting] = self.successors[meeting]
         branch = self.last_passed_before(meeting)
         # A branch where paths meet only acts on what an earlier choice left in the flags, as at the end of a lock.
-        if branch is not None and len(self.predecessors[branch]) > 1:
-            branch = self.last_passed_before(branch)
+        start = branch
+        while start and self.predecessors[start] == [start - 1] and self.only_moves[start - 1]:
+            start -= 1
+        if branch is not None and self.reads_flags[branch] and len(self.predecessors[start]) > 1:
+            branch = self.last_passed_before(start)
         if branch is None:
             return None
         between, waiting = set(), [branch]

@@ -5,15 +5,17 @@ side with hotasm's notes on the same instructions.
 
 import functools
 import html
+import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from harness import CPU_CLOCK, check_call
+from jvm_dialects import DIALECTS, SHADOW_PAGES
 
-SHADOW_PAGES = 27
 TRAP = "UncommonTrapBlob"
+FLOWS = "branch", "direct_jump", "jump", "call", "ret"
 
 
 @dataclass
@@ -61,7 +63,7 @@ def read_compilations(log):
             current, address = compilations[int(head[1])], None
         elif line.startswith("[Verified Entry Point]"):
             is_at_entry = True
-        elif current and (instruction := re.match(r" +0x([0-9a-f]+): +[a-z][^;]*(.*)", line)):
+        elif current and (instruction := re.match(r" +0x([0-9a-f]+): +(?:[a-z]|\.inst)[^;]*(.*)", line)):
             address = int(instruction[1], 16)
             current.comments[address] += html.unescape(instruction[2])
             if is_at_entry:
@@ -75,11 +77,11 @@ def read_compilations(log):
 
 
 def is_branch(instruction):
-    return bool(re.match(r"j(?!mp)\w+ 0x", instruction["text"]))
+    return instruction["flow"] == "branch"
 
 
 def target_of(jump):
-    return int(jump["text"].split()[1], 16)
+    return int(jump["text"].split()[-1], 16)
 
 
 def says(*parts):
@@ -88,31 +90,49 @@ def says(*parts):
 
 
 class Method:
-    """The instructions of a report's region. Each gains the JVM's `comment`, and its notes' texts by their `kinds`."""
+    """
+    The instructions of a report's region. Each gains the JVM's `comment`, its notes' texts by their `kinds`, and its
+    `flow`, which is the first of FLOWS that its text matches.
+    """
 
-    def __init__(self, region, compilation):
+    def __init__(self, region, compilation, dialect):
+        self.dialect = dialect
         self.name = region["method"]
         self.compilation = compilation
-        self.code = [each for each in region["instructions"] if not each["text"].startswith(("nop", "hlt", "int3"))]
+        self.code = [each for each in region["instructions"] if not re.match(dialect.padding, each["text"])]
         for index, each in enumerate(self.code):
             each["index"] = index
             each["at"] = int(each["address"], 16)
             each["comment"] = compilation.comments[each["at"]]
             each["kinds"] = {note["kind"]: note["text"] for note in each["notes"]}
+            each["flow"] = next((flow for flow in FLOWS if re.match(getattr(dialect, flow), each["text"])), None)
+        dialect.move_comments(self.code)
         self.addresses = [each["at"] for each in self.code]
-        self.transfers = [each for each in self.code if each["text"].startswith(("j", "call", "ret"))]
+        self.transfers = [each for each in self.code if each["flow"]]
         self.transfer_addresses = [each["at"] for each in self.transfers]
         # JDK 8 names no stub. Only after a trap, which never returns, does it put a call with no oop map.
         for each, following in zip(self.code, self.code[1:]):
             if (
                 "{runtime_call}" in each["comment"]
                 and "OopMap" in each["comment"]
-                and following["text"].startswith("call")
+                and following["flow"] == "call"
             ):
                 each["comment"] += "" if "OopMap" in following["comment"] else f" {TRAP}"
 
     def describe(self, instruction):
-        return f"{self.name} {instruction['address'][-4:]} {instruction['text']}"
+        return f"{self.name} {instruction['address'][-5:]} {instruction['text']}"
+
+    def matches(self, instruction, pattern):
+        """`pattern` is the name of one of the dialect's."""
+        return re.match(getattr(self.dialect, pattern), instruction["text"])
+
+    def heap_access(self, instruction):
+        return self.dialect.heap_access(self, instruction)
+
+    def named_fields(self, instruction):
+        """Returns each field that the note names, with how far it must be from the instruction's address."""
+        names = instruction["kinds"]["field"].removeprefix("field ").split(" and ")
+        return list(zip(names, [*self.dialect.part_offsets(instruction), math.inf]))
 
     def noted(self, kind):
         return [each for each in self.code if kind in each["kinds"]]
@@ -131,7 +151,7 @@ class Method:
             if self.index_at(address) is None or address > self.transfer_addresses[-1]:
                 return None
             each = self.transfers[bisect_left(self.transfer_addresses, address)]
-            if "runtime_call" in each["comment"] or not each["text"].startswith("jmp 0x"):
+            if "runtime_call" in each["comment"] or each["flow"] != "direct_jump":
                 return each
             address = target_of(each)
         return None
@@ -177,7 +197,9 @@ def compile_with_c2(lab, home, glob, *arguments):
     errors = lab.hotasm("record", *CPU_CLOCK, "-F", 10000, "--", home / "bin/java", *flags, *arguments,
                         env={"LD_LIBRARY_PATH": str(lab.installation / "lib/hotasm")}).stderr
     compilations = read_compilations(log)
-    regions = [region for region in lab.report("--method", glob)["regions"]
+    report = lab.report("--method", glob)
+    regions = [region for region in report["regions"]
                if region["source"] == "c2" and region["osr_bci"] is None and region["compile_id"] in compilations]
     last = {(each["method"], each["signature"]): each for each in sorted(regions, key=lambda each: each["compile_id"])}
-    return [Method(region, compilations[region["compile_id"]]) for region in last.values()], errors
+    dialect = DIALECTS[report["architecture"]]
+    return [Method(region, compilations[region["compile_id"]], dialect) for region in last.values()], errors

@@ -1,0 +1,25 @@
+"""
+Repeats some tests on Debian 13's kernel with pages of 16 KiB, and on two processors that sign return addresses, check
+the targets of jumps, and have SVE.
+"""
+import pytest
+
+from guest_fixtures import booted
+from harness import CACHE
+from test_guest_java import test_stacks_through_compiled_and_interpreted_frames_are_right  # noqa: F401
+from test_guest_permissions import (  # noqa: F401
+    test_at_level_2_user_code_is_sampled_and_the_kernel_is_a_share, test_at_level_3_the_timer_takes_over)
+from test_guest_sampling import (  # noqa: F401
+    test_cycles_are_the_default_and_give_true_shares_with_assembly_and_whole_stacks,
+    test_kernel_code_comes_from_kcore_with_its_callers, test_look_ahead_follows_a_threads_own_variables,
+    test_stacks_without_frame_pointers_are_right, test_timer_sampler_gives_right_stacks)
+from test_guest_tracing import (  # noqa: F401
+    probed, test_arguments_of_every_size_and_place_are_read, test_every_hit_of_four_threads_arrives)
+
+
+@pytest.fixture(scope="module")
+def machine(host_folder):
+    with booted(host_folder, boot=CACHE / "arm64-boot-16k", processor="max,pauth-impdef=on,sve256=on", cpus=2) as newer:
+        facts = newer.run("cat /proc/cpuinfo /proc/self/smaps", newer.folder).stdout.split()
+        assert {"paca", "bti", "sve"} <= set(facts) and facts[facts.index("KernelPageSize:") + 1] == "16"
+        yield newer
