@@ -1,3 +1,13 @@
+# A program under Rosetta does not start if an agent lacks its architecture. Only Apple's compiler builds for several.
+string(COMPARE EQUAL "${CMAKE_C_COMPILER_ID}" AppleClang is_apples_compiler)
+option(HOTASM_UNIVERSAL_AGENTS "On macOS, build each agent for both processors" ${is_apples_compiler})
+function(make_universal target)
+  if(HOTASM_UNIVERSAL_AGENTS)
+    set(architectures x86_64 arm64 ${ARGN})
+    set_target_properties(${target} PROPERTIES OSX_ARCHITECTURES "${architectures}")
+  endif()
+endfunction()
+
 # Agents run inside other people's programs: they link libc only, and export only their entry points.
 function(add_agent name)
   hotasm_sources(sources ${PROJECT_SOURCE_DIR}/agents/common/*.c ${PROJECT_SOURCE_DIR}/agents/${name}/*.c)
@@ -11,6 +21,7 @@ function(add_agent name)
     target_link_options(hotasm-${name} PRIVATE LINKER:-z,nodelete)
   endif()
   set_target_properties(hotasm-${name} PROPERTIES C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${HOTASM_LIB})
+  make_universal(hotasm-${name})
   install(TARGETS hotasm-${name} DESTINATION lib/hotasm)
 endfunction()
 

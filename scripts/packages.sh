@@ -3,6 +3,8 @@
 
 # The oldest and newest JDKs differ most; Debian has only one, so the others come from conda-forge.
 JDK_VERSIONS=(8 11 17 21 25)
+MACOS_JVMS=({17.0.9.2,21.0.8.2,25.0.2.1}:x86_64 21.0.8.2:arm64)
+MORE_MACOS_JVMS=({17.0.9.2,25.0.2.1}:arm64)
 
 BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build default-jdk-headless maven libzydis-dev libdw-dev libelf-dev libzstd-dev
     zlib1g-dev liblzma-dev libiberty-dev libexpat1-dev libminizip-dev libpfm4-dev libbpf-dev clang libmono-2.0-dev systemtap-sdt-dev

@@ -26,6 +26,7 @@ endif()
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*_fuzz.c)
 add_library(fuzz_targets OBJECT ${fuzz_targets})
 target_link_libraries(fuzz_targets PRIVATE hotasm_core)
+target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/agents)
 
 file(GLOB oracle CONFIGURE_DEPENDS oracle/*.c)
 add_executable(oracle ${oracle})

@@ -15,6 +15,15 @@
 
 #define AGENT_ENTRY __attribute__((visibility("default")))
 
+/* HOTASM_ARCHITECTURE is the collector's. This differs from it in the other slices of a universal library. */
+#if defined __aarch64__
+#define AGENT_ARCHITECTURE "aarch64"
+#elif defined __x86_64__
+#define AGENT_ARCHITECTURE "x86_64"
+#else
+#define AGENT_ARCHITECTURE HOTASM_ARCHITECTURE
+#endif
+
 static inline uint64_t collector_clock(void)
 {
     struct timespec now;

@@ -151,6 +151,12 @@ static bool create(const char *folder)
 bool spool_open(const char *folder, const char *runtime)
 {
     platform_load_sampler();
+    /* On macOS, an agent also loads under Rosetta, where the collector would decode its code as the wrong kind. */
+    if (strcmp(AGENT_ARCHITECTURE, HOTASM_ARCHITECTURE) != 0) {
+        if (folder)
+            collector_leave_notice(folder, NOTICE_RUNTIME_IS_TRANSLATED);
+        return false;
+    }
     pthread_mutex_lock(&spool.lock);
     bool created = folder && create(folder);
     if (created) {

@@ -10,7 +10,9 @@
 #include "jvm/defined_maps.h"
 #include "jvm/discards.h"
 #include "jvm/facts.h"
+#include "jvm/field_ids.h"
 #include "jvm/jit_log.h"
+#include "jvm/losses.h"
 #include "jvm/method_layout.h"
 #include "jvm/monitors.h"
 #include "jvm/stubs.h"
@@ -118,6 +120,7 @@ static void JNICALL on_vm_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     facts_send(jvmti);
     compiler_facts_send();
     method_layout_send(jni);
+    field_ids_calibrate(jvmti, jni);
     classes_remember_loaded(jvmti, jni);
     replay(jvmti, true);
 }
@@ -193,16 +196,13 @@ static jint get_environment(JavaVM *vm)
 static void prepare(JavaVM *vm, const char *inbox)
 {
     monitors_prepare(inbox);
-    bool has_tables = vm_structs_open(*vm);
+    losses_forget();
+    if (!vm_structs_open(*vm))
+        losses_report(LOSS_OF_TABLES);
     class_layout_prepare();
     discards_prepare();
     jit_log_announce(inbox);
-    if (has_tables)
-        code_cache_prepare();
-    else
-        spool_send_diagnostic("coarse-debug-info",
-                              "This JVM does not export HotSpot's tables, so its methods have no tier "
-                              "or compile id, and its interpreter is not split by bytecode.");
+    code_cache_prepare();
 }
 
 AGENT_ENTRY jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
@@ -226,6 +226,7 @@ static void catch_up(bool had_fine_lines)
     activities_prepare();
     facts_send(environment);
     compiler_facts_send();
+    field_ids_calibrate(environment, thread_jni());
     set_events(environment, JVMTI_ENABLE);
     classes_remember_loaded(environment, thread_jni());
     virtual_threads_check_all(environment, thread_jni());

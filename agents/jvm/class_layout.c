@@ -1,11 +1,12 @@
 #include "jvm/class_layout.h"
 
 #include "common/spool_writer.h"
+#include "jvm/field_ids.h"
 #include "jvm/java_text.h"
 #include "jvm/vm_structs.h"
 
-/* HotSpot's id for an instance field is its offset, above two flag bits. A static field's is a pointer. */
-enum { ID_FLAGS = 3, ID_OF_INSTANCE_FIELD = 2, ID_OFFSET_SHIFT = 2, OFFSET_LIMIT = 1 << 20 };
+/* HotSpot's id for a static field is a pointer, and so has no flags. */
+enum { ID_FLAGS = 3, OFFSET_LIMIT = 1 << 20 };
 enum { IS_STATIC = 8, IS_FINAL = 16 };
 
 static struct vm_field offset_in_id;
@@ -23,11 +24,6 @@ static void add_class_name(jvmtiEnv *jvmti, jclass named, struct scratch *out)
     java_text_add_class(out, signature);
     scratch_add(out, "", 1);
     (*jvmti)->Deallocate(jvmti, (unsigned char *)signature);
-}
-
-static uintptr_t instance_offset(jfieldID field)
-{
-    return ((uintptr_t)field & ID_FLAGS) == ID_OF_INSTANCE_FIELD ? (uintptr_t)field >> ID_OFFSET_SHIFT : 0;
 }
 
 /* Compilers fold a final one into a constant, so code never reads it. */
@@ -63,7 +59,7 @@ bool class_layout_send(jvmtiEnv *jvmti, jclass owner, jclass super)
     add_class_name(jvmti, super, &body);
     struct scratch own = {0};
     for (jint i = 0; i < count; i++)
-        add_field(jvmti, owner, fields[i], instance_offset(fields[i]), &own);
+        add_field(jvmti, owner, fields[i], field_ids_instance_offset(fields[i]), &own);
     scratch_add_varint(&body, own.size);
     scratch_add(&body, own.data, own.size);
     body.failed |= own.failed;

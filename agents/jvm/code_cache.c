@@ -1,6 +1,7 @@
 #include "jvm/code_cache.h"
 
 #include "jvm/dependencies.h"
+#include "jvm/losses.h"
 #include "jvm/vm_structs.h"
 
 enum { FREE_SEGMENT = 0xff, NOT_OSR = -1, HIGHEST_TIER = 4, HEAP_LIMIT = 16 };
@@ -8,7 +9,7 @@ enum { FREE_SEGMENT = 0xff, NOT_OSR = -1, HIGHEST_TIER = 4, HEAP_LIMIT = 16 };
 static struct {
     struct vm_field heap, heaps, array_length, array_data;
     struct vm_field memory, segment_map, segment_shift, low, high;
-    struct vm_field size, tier, compile_id, entry_bci, stub_offset, entry_point, entry_offset;
+    struct vm_field size, code_start, code_offset, tier, compile_id, entry_bci, stub_offset, entry_point, entry_offset;
     struct vm_field faults_start, faults_end, immutable_data;
     struct vm_field frame_size, frame_complete, original_address;
     struct vm_field method, constants, bytecodes_size, state, dependencies_start, handlers_start;
@@ -19,6 +20,11 @@ static struct {
 static struct vm_field either(struct vm_field first, struct vm_field second)
 {
     return first.exists ? first : second;
+}
+
+static void check_highest_tier(const char *name, int64_t value)
+{
+    layout.is_complete &= value == HIGHEST_TIER;
 }
 
 void code_cache_prepare(void)
@@ -33,6 +39,8 @@ void code_cache_prepare(void)
     layout.low = vm_field("VirtualSpace", "_low");
     layout.high = vm_field("VirtualSpace", "_high");
     layout.size = vm_field("CodeBlob", "_size");
+    layout.code_start = vm_field("CodeBlob", "_code_begin");
+    layout.code_offset = vm_field("CodeBlob", "_code_offset");
     layout.tier = vm_field("nmethod", "_comp_level");
     layout.compile_id = vm_field("nmethod", "_compile_id");
     layout.entry_bci = vm_field("nmethod", "_entry_bci");
@@ -55,7 +63,9 @@ void code_cache_prepare(void)
     layout.block_header_size = vm_type_size("HeapBlock");
     layout.is_complete = layout.memory.exists && layout.segment_map.exists && layout.segment_shift.width &&
                          layout.low.exists && layout.high.exists && layout.size.width && layout.tier.width &&
-                         layout.compile_id.width && layout.block_header_size;
+                         layout.compile_id.width && layout.block_header_size &&
+        (layout.code_start.exists || layout.code_offset.width);
+    vm_visit_constants("CompLevel_full_optimization", check_highest_tier);
 }
 
 /* Each byte of the segment map says how many segments to step back towards the start of its block. */
@@ -101,19 +111,40 @@ static struct spool_frame frame_of(const char *blob)
                                 .is_hotspots = true};
 }
 
+static uintptr_t code_start_of(const char *blob)
+{
+    return layout.code_start.exists ? (uintptr_t)vm_read_pointer(blob, layout.code_start)
+                                    : (uintptr_t)blob + (uint64_t)vm_read(blob, layout.code_offset);
+}
+
+static uintptr_t end_of(const char *blob)
+{
+    return (uintptr_t)blob + (uint64_t)vm_read(blob, layout.size);
+}
+
 struct spool_frame code_cache_stub_frame(const void *code)
 {
-    return frame_of(layout.is_complete ? blob_at(code) : NULL);
+    const char *blob = layout.is_complete ? blob_at(code) : NULL;
+    bool holds_code = blob && code_start_of(blob) > (uintptr_t)blob && code_start_of(blob) <= (uintptr_t)code &&
+                      (uintptr_t)code < end_of(blob);
+    return frame_of(holds_code ? blob : NULL);
+}
+
+/* The JVM has told where the code starts and ends, so a header that agrees is the method's own. */
+static bool is_header_of(const char *blob, const struct spool_load *load)
+{
+    return blob && code_start_of(blob) == load->address && end_of(blob) >= load->address + load->size &&
+           vm_read(blob, layout.tier) >= -1 && vm_read(blob, layout.tier) <= HIGHEST_TIER;
 }
 
 bool code_cache_describe(struct spool_load *load)
 {
     const char *blob = layout.is_complete ? blob_at((const char *)(uintptr_t)load->address) : NULL;
-    if (!blob || (uintptr_t)blob + (uint64_t)vm_read(blob, layout.size) < load->address + load->size)
+    if (!is_header_of(blob, load)) {
+        losses_report(LOSS_OF_TIERS);
         return false;
+    }
     int64_t tier = vm_read(blob, layout.tier), bci = layout.entry_bci.width ? vm_read(blob, layout.entry_bci) : NOT_OSR;
-    if (tier < -1 || tier > HIGHEST_TIER)
-        return false;
     load->flags |= SPOOL_HAS_TIER | (bci >= 0 ? SPOOL_OSR : 0);
     load->frame = frame_of(blob);
     load->frame.original_address_offset = (uint32_t)vm_read(blob, layout.original_address);
@@ -132,6 +163,11 @@ bool code_cache_describe(struct spool_load *load)
 static const char *blob_of(const struct spool_load *load)
 {
     return load->flags & SPOOL_HAS_TIER ? blob_at((const char *)(uintptr_t)load->address) : NULL;
+}
+
+const void *code_cache_method(const struct spool_load *load)
+{
+    return vm_read_pointer(blob_of(load), layout.method);
 }
 
 /* The state is a byte, though the tables of some JDKs give it no width. Code in use has 0, and -1 comes before that. */
@@ -163,9 +199,21 @@ void code_cache_add_faults(const struct spool_load *load, struct line_encoder *l
     const uint32_t *table = (const uint32_t *)(base + start);
     if (start < 0 || end - start < 12 || 4 + 8 * (int64_t)table[0] > end - start)
         return;
+    /* Only padding may follow, except in the code of a JVMCI compiler on an older JDK. */
+    if (vm_is_untested() && end - start != 8 + 8 * (int64_t)table[0])
+        return;
     for (const uint32_t *pair = table + 1; pair < table + 1 + 2 * (size_t)table[0]; pair += 2)
         if (pair[0] < load->size && pair[1] < load->size)
             line_encoder_add_fault(lines, pair[0], pair[1]);
+}
+
+/* No description is read unless the sizes lead from each codelet to the next, and from the last to the very end. */
+static bool codelets_fill(const char *at, const char *end, struct vm_field size)
+{
+    int64_t step = 0;
+    while (at < end && (step = vm_read(at, size)) > 0 && step <= end - at)
+        at += step;
+    return step && at == end;
 }
 
 bool code_cache_visit_interpreter(codelet_visitor *visit)
@@ -181,13 +229,14 @@ bool code_cache_visit_interpreter(codelet_visitor *visit)
     const char *end = buffer + vm_read(queue, vm_field("StubQueue", "_queue_end"));
     const intptr_t *flag = vm_flag("CodeEntryAlignment");
     uintptr_t alignment = flag && (*flag & 0xff) ? (uintptr_t)(*flag & 0xff) : 1;
-    bool any = false;
-    for (int64_t step; at < end && (step = vm_read(at, size)) > 0 && step <= end - at; at += step) {
+    if (!codelets_fill(at, end, size))
+        return false;
+    for (int64_t step; at < end; at += step) {
+        step = vm_read(at, size);
         const char *code = at + header_size + (-(uintptr_t)(at + header_size) & (alignment - 1));
         const char *description = vm_read_pointer(at, name);
         if (code < at + step)
             visit(description ? description : "Interpreter", code, (size_t)(at + step - code));
-        any = true;
     }
-    return any;
+    return true;
 }

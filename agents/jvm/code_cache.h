@@ -23,5 +23,6 @@ bool code_cache_visit_interpreter(codelet_visitor *visit);
 void code_cache_add_faults(const struct spool_load *load, struct line_encoder *lines);
 
 /* These are also for a load that has been described. Retired code may no longer be entered. */
+const void *code_cache_method(const struct spool_load *load);
 bool code_cache_is_retired(const struct spool_load *load);
 bool code_cache_uses_call_site(const struct spool_load *load, int java_version);

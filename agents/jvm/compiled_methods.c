@@ -7,6 +7,7 @@
 #include "jvm/classes.h"
 #include "jvm/code_cache.h"
 #include "jvm/discards.h"
+#include "jvm/method_layout.h"
 #include "jvm/methods.h"
 #include "jvm/vm_structs.h"
 #include "recording/tier_layout.h"
@@ -202,6 +203,8 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
         send_layout_of_class(jvmti, jni, method);
         classes_send_layouts_in(jvmti, jni, method->signature);
     }
+    if (method)
+        method_layout_offer_example(method, &load);
     if (method && load.tier)
         discards_check(jvmti, jni,
                        &(struct new_compilation){.load = &load,

@@ -3,15 +3,16 @@
 #include "common/spool_writer.h"
 #include "common/table.h"
 #include "jvm/code_cache.h"
+#include "jvm/losses.h"
 #include "jvm/methods.h"
 #include "jvm/trap_marks.h"
+#include "jvm/vm_structs.h"
 #include "recording/deoptimisation_layout.h"
 #include "recording/tier_layout.h"
 
 #include <stdlib.h>
 
-/* Up to this JDK, a jmethodID is known to be the address of a pointer to its Method. */
-enum { LAST_JDK_WITH_PLAIN_IDS = 25, HELD_LIMIT = 16 << 20 };
+enum { HELD_LIMIT = 16 << 20 };
 
 /* One of the methods in a compilation, as it was then. Its marks follow. */
 struct part {
@@ -44,6 +45,8 @@ struct explanation {
 void discards_prepare(void)
 {
     trap_marks_prepare();
+    if (vm_is_untested())
+        losses_report(LOSS_OF_DISCARD_CAUSES);
 }
 
 static int java_version(jvmtiEnv *jvmti)
@@ -172,16 +175,17 @@ static void send(jvmtiEnv *jvmti, JNIEnv *jni, const struct new_compilation *com
 static struct predecessor *remember(jvmtiEnv *jvmti, JNIEnv *jni, const struct new_compilation *compilation)
 {
     const struct spool_load *load = compilation->load;
-    int version = java_version(jvmti);
     struct scratch parts = {0};
-    if (version <= LAST_JDK_WITH_PLAIN_IDS)
+    /* Nothing could confirm that a jmethodID still points at a pointer to its Method, or how dependencies are packed. */
+    bool is_readable = !vm_is_untested();
+    if (is_readable)
         add_parts(jvmti, jni, compilation, &parts);
     size_t size = parts.failed ? 0 : parts.size;
     struct predecessor *new = malloc(sizeof *new + size);
     if (new) {
         *new = (struct predecessor){.compile_id = load->compile_id,
                                     .tier = load->tier,
-                                    .uses_call_site = code_cache_uses_call_site(load, version),
+                                    .uses_call_site = is_readable && code_cache_uses_call_site(load, java_version(jvmti)),
                                     .was_gone = code_cache_is_retired(load),
                                     .size = size};
         if (size)

@@ -1,9 +1,15 @@
 #include "jvm/method_layout.h"
 
 #include "common/spool_writer.h"
+#include "jvm/code_cache.h"
+#include "jvm/losses.h"
 #include "jvm/vm_structs.h"
 
 #include <stdio.h>
+
+enum { EXAMPLE_LINE_COUNT = 3 };
+
+static _Atomic bool wants_example;
 
 static uint32_t offset_of(bool *is_complete, const char *type, const char *name)
 {
@@ -34,13 +40,14 @@ static bool is_on(const char *flag)
 static struct spool_heap_layout heap_layout(void)
 {
     const int *mirrored_class = vm_field("java_lang_Class", "_klass_offset").address;
-    bool is_complete = true;
+    /* A JDK that has dropped the flag always compresses them. The collector checks each class that it finds. */
+    bool is_complete = true, has_narrow_classes = !vm_flag("UseCompressedClassPointers") || is_on("UseCompressedClassPointers");
     struct spool_heap_layout layout = {
         .class_base = encoding_part("CompressedKlassPointers", "_narrow_klass", "_base"),
         .class_shift = (uint32_t)encoding_part("CompressedKlassPointers", "_narrow_klass", "_shift"),
         .object_base = encoding_part("CompressedOops", "_narrow_oop", "_base"),
         .object_shift = (uint32_t)encoding_part("CompressedOops", "_narrow_oop", "_shift"),
-        .has_narrow_classes = is_on("UseCompressedClassPointers"),
+        .has_narrow_classes = has_narrow_classes,
         .has_narrow_objects = is_on("UseCompressedOops"),
         .has_compact_headers = is_on("UseCompactObjectHeaders"),
         .mirrored_class = mirrored_class ? (uint32_t)*mirrored_class : 0};
@@ -58,7 +65,8 @@ void method_layout_send(JNIEnv *jni)
                                          .is_file_index_in_pool = is_in_pool,
                                          .java_version = (uint32_t)(*jni)->GetVersion(jni) >> 16,
                                          .unload_count_address = (uintptr_t)vm_counter("java.cls.unloadedClasses"),
-                                         .heap = heap_layout()};
+                                         .lines_need_proof = vm_is_untested(),
+.heap = heap_layout()};
     layout.method_constants = offset_of(&is_complete, "Method", "_constMethod");
     layout.pool = offset_of(&is_complete, "ConstMethod", "_constants");
     layout.constants_words = offset_of(&is_complete, "ConstMethod", "_constMethod_size");
@@ -74,9 +82,27 @@ void method_layout_send(JNIEnv *jni)
     layout.class_name = offset_of(&is_complete, "Klass", "_name");
     layout.symbol_length = offset_of(&is_complete, "Symbol", "_length");
     layout.symbol_text = offset_of(&is_complete, "Symbol", "_body");
-    if (!is_complete)
+    if (!is_complete || !layout.constants_size || !layout.pool_size) {
+        losses_report(LOSS_OF_INTERPRETED_NAMES);
         return;
+    }
+    wants_example = layout.lines_need_proof;
     struct scratch body = {0};
     scratch_add(&body, &layout, sizeof layout);
     spool_send(SPOOL_METHOD_LAYOUT, spool_now(), &body);
+}
+
+/* The JDK's own methods are never unloaded, and their lines are not mapped as Kotlin's are. */
+void method_layout_offer_example(const struct method *method, const struct spool_load *load)
+{
+    if (!wants_example || method->line_count < EXAMPLE_LINE_COUNT || strncmp(method->name, "java.", strlen("java.")) != 0 ||
+        !code_cache_method(load))
+        return;
+    wants_example = false;
+    const struct line_start *last = &method->lines[method->line_count - 1];
+    struct spool_example_method example = {
+        .address = (uintptr_t)code_cache_method(load), .last_line = last->line, .last_line_bytecode = (uint32_t)last->bci};
+    struct scratch body = {0};
+    scratch_add(&body, &example, sizeof example);
+    spool_send(SPOOL_EXAMPLE_METHOD, spool_now(), &body);
 }

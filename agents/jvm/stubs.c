@@ -2,6 +2,7 @@
 
 #include "common/spool_writer.h"
 #include "jvm/code_cache.h"
+#include "jvm/losses.h"
 
 #include <pthread.h>
 
@@ -78,10 +79,12 @@ void stubs_send(const char *name, const void *code, size_t size, bool is_replay)
     if (!name || !size || is_work_area(name) ||
         !claim((struct extent){.start = (uintptr_t)code, .end = (uintptr_t)code + size}, is_replay))
         return;
-    if (strcmp(name, "Interpreter") != 0)
+    if (strcmp(name, "Interpreter") != 0) {
         send(name, PRODUCER_STUB, code, size, is_replay ? UINT64_MAX : STUB_LATENESS);
-    else if (!code_cache_visit_interpreter(send_codelet))
+    } else if (!code_cache_visit_interpreter(send_codelet)) {
         send_codelet(name, code, size);
+        losses_report(LOSS_OF_CODELETS);
+    }
 }
 
 static void send_first_codelet(const char *name, const void *code, size_t size)

@@ -1,9 +1,16 @@
 #include "jvm/vm_structs.h"
 
+#include "common/loaded_macho.h"
+
 #include <dlfcn.h>
 #include <string.h>
 
+#define SYMBOL_PREFIX "gHotSpotVM"
+
+enum { NEWEST_TESTED_JDK = 25 };
+
 static struct {
+    bool is_untested;
     const char *fields, *types, *constants;
     size_t field_stride, field_type, field_name, field_declared, field_is_static, field_offset, field_address;
     size_t type_stride, type_name, type_size;
@@ -17,39 +24,76 @@ static const char *pointer_at(const void *object, size_t offset)
     return pointer;
 }
 
+static const struct {
+    const char *symbol;
+    void *value;
+} exports[] = {
+    {.symbol = "gHotSpotVMStructEntryArrayStride", .value = &tables.field_stride},
+    {.symbol = "gHotSpotVMStructEntryTypeNameOffset", .value = &tables.field_type},
+    {.symbol = "gHotSpotVMStructEntryFieldNameOffset", .value = &tables.field_name},
+    {.symbol = "gHotSpotVMStructEntryTypeStringOffset", .value = &tables.field_declared},
+    {.symbol = "gHotSpotVMStructEntryIsStaticOffset", .value = &tables.field_is_static},
+    {.symbol = "gHotSpotVMStructEntryOffsetOffset", .value = &tables.field_offset},
+    {.symbol = "gHotSpotVMStructEntryAddressOffset", .value = &tables.field_address},
+    {.symbol = "gHotSpotVMTypeEntryArrayStride", .value = &tables.type_stride},
+    {.symbol = "gHotSpotVMTypeEntryTypeNameOffset", .value = &tables.type_name},
+    {.symbol = "gHotSpotVMTypeEntrySizeOffset", .value = &tables.type_size},
+    {.symbol = "gHotSpotVMTypes", .value = (void *)&tables.types},
+    {.symbol = "gHotSpotVMStructs", .value = (void *)&tables.fields},
+    {.symbol = "gHotSpotVMIntConstantEntryArrayStride", .value = &tables.constant_stride},
+    {.symbol = "gHotSpotVMIntConstantEntryNameOffset", .value = &tables.constant_name},
+    {.symbol = "gHotSpotVMIntConstantEntryValueOffset", .value = &tables.constant_value},
+    {.symbol = "gHotSpotVMIntConstants", .value = (void *)&tables.constants},
+};
+
+enum { EXPORT_COUNT = sizeof exports / sizeof *exports };
+
+static void keep_if_wanted(void *addresses, const char *name, const void *address)
+{
+    for (size_t i = 0; i < EXPORT_COUNT; i++)
+        if (strcmp(name, exports[i].symbol) == 0)
+            ((const void **)addresses)[i] = address;
+}
+
+static bool has_all(const void *const *addresses)
+{
+    for (size_t i = 0; i < EXPORT_COUNT; i++)
+        if (!addresses[i])
+            return false;
+    return true;
+}
+
+static bool find_exports(const void *inside_jvm, const void **addresses)
+{
+    Dl_info jvm;
+    if (!dladdr(inside_jvm, &jvm))
+        return false;
+    /* A program that embeds the JVM need not have loaded it globally. */
+    void *library = dlopen(jvm.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    for (size_t i = 0; library && i < EXPORT_COUNT; i++)
+        addresses[i] = dlsym(library, exports[i].symbol);
+    /* On macOS, JDK 17 and 21 have them only as local symbols. */
+    if (!has_all(addresses))
+        loaded_macho_visit_symbols((struct loaded_macho){.header = jvm.dli_fbase, .limit = SIZE_MAX}, SYMBOL_PREFIX,
+                                   keep_if_wanted, (void *)addresses);
+    return has_all(addresses);
+}
+
 bool vm_structs_open(const void *inside_jvm)
 {
-    const struct {
-        const char *symbol;
-        void *value;
-    } exports[] = {
-        {.symbol = "gHotSpotVMStructEntryArrayStride", .value = &tables.field_stride},
-        {.symbol = "gHotSpotVMStructEntryTypeNameOffset", .value = &tables.field_type},
-        {.symbol = "gHotSpotVMStructEntryFieldNameOffset", .value = &tables.field_name},
-        {.symbol = "gHotSpotVMStructEntryTypeStringOffset", .value = &tables.field_declared},
-        {.symbol = "gHotSpotVMStructEntryIsStaticOffset", .value = &tables.field_is_static},
-        {.symbol = "gHotSpotVMStructEntryOffsetOffset", .value = &tables.field_offset},
-        {.symbol = "gHotSpotVMStructEntryAddressOffset", .value = &tables.field_address},
-        {.symbol = "gHotSpotVMTypeEntryArrayStride", .value = &tables.type_stride},
-        {.symbol = "gHotSpotVMTypeEntryTypeNameOffset", .value = &tables.type_name},
-        {.symbol = "gHotSpotVMTypeEntrySizeOffset", .value = &tables.type_size},
-        {.symbol = "gHotSpotVMTypes", .value = (void *)&tables.types},
-        {.symbol = "gHotSpotVMStructs", .value = (void *)&tables.fields},
-        {.symbol = "gHotSpotVMIntConstantEntryArrayStride", .value = &tables.constant_stride},
-        {.symbol = "gHotSpotVMIntConstantEntryNameOffset", .value = &tables.constant_name},
-        {.symbol = "gHotSpotVMIntConstantEntryValueOffset", .value = &tables.constant_value},
-        {.symbol = "gHotSpotVMIntConstants", .value = (void *)&tables.constants},
-    };
-    /* A program that embeds the JVM need not have loaded it globally. */
-    Dl_info jvm;
-    void *library = dladdr(inside_jvm, &jvm) ? dlopen(jvm.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    for (size_t i = 0; library && i < sizeof exports / sizeof *exports; i++) {
-        const void *exported = dlsym(library, exports[i].symbol);
-        if (!exported)
-            break;
-        memcpy(exports[i].value, exported, sizeof(uint64_t));
-    }
+    const void *addresses[EXPORT_COUNT] = {0};
+    if (!tables.fields && find_exports(inside_jvm, addresses))
+        for (size_t i = 0; i < EXPORT_COUNT; i++)
+            memcpy(exports[i].value, addresses[i], sizeof(uint64_t));
+    /* JDK 8 has 25 here, as the number of its HotSpot. */
+    struct vm_field release = vm_field("Abstract_VM_Version", "_vm_major_version");
+    tables.is_untested = !release.width || vm_read(NULL, release) > NEWEST_TESTED_JDK;
     return tables.fields && tables.types;
+}
+
+bool vm_is_untested(void)
+{
+    return tables.is_untested;
 }
 
 size_t vm_type_size(const char *type)

@@ -14,6 +14,9 @@ struct vm_field {
 /* Finds the tables, given any address in libjvm. Returns false if it has none. */
 bool vm_structs_open(const void *inside_jvm);
 
+/* Tells whether the JDK is newer than any tested. What its tables do not say must then be checked, or left alone. */
+bool vm_is_untested(void);
+
 struct vm_field vm_field(const char *type, const char *name);
 
 /* Returns 0 if there is no such type. */

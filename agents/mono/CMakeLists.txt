@@ -1,6 +1,11 @@
 option(HOTASM_MONO_PROBES "Give the Mono module its USDT probes" ON)
 
-find_path(MONO_INCLUDE mono/metadata/profiler-events.h PATH_SUFFIXES mono-2.0)
+# On macOS, Mono's own installer makes a framework, and Homebrew's headers are beside its program.
+find_program(MONO_PROGRAM mono)
+get_filename_component(mono_folder "${MONO_PROGRAM}" REALPATH)
+get_filename_component(mono_folder "${mono_folder}" DIRECTORY)
+find_path(MONO_INCLUDE mono/metadata/profiler-events.h PATH_SUFFIXES mono-2.0
+          PATHS ${mono_folder}/../include /Library/Frameworks/Mono.framework/Versions/Current/include)
 if(NOT MONO_INCLUDE)
   message(NOTICE "Mono's headers were not found (libmono-2.0-dev), so Mono's code will have no names.")
   return()
@@ -35,6 +40,7 @@ add_library(mono_probes OBJECT probes/usdt.c mono_provider.h)
 target_include_directories(mono_probes PRIVATE ..)
 target_include_directories(mono_probes SYSTEM PRIVATE ${MONO_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(mono_probes PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+make_universal(mono_probes)
 target_sources(hotasm-mono PRIVATE $<TARGET_OBJECTS:mono_probes>)
 
 # Apple's linker does this step itself. Elsewhere it makes the semaphores, or rewrites the calls in the object.

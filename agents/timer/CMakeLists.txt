@@ -9,8 +9,6 @@ if(HOTASM_SYSTEM STREQUAL linux)
   install(TARGETS hotasm-timer DESTINATION lib/hotasm)
 elseif(APPLE)
   add_agent(timer)
-  # The loader ends a program whose inserted library lacks its architecture.
-  if(CMAKE_C_COMPILER_ID STREQUAL AppleClang)
-    set_target_properties(hotasm-timer PROPERTIES OSX_ARCHITECTURES "x86_64;arm64;arm64e")
-  endif()
+  # This one is inserted into every program, and Apple's own are arm64e.
+  make_universal(hotasm-timer arm64e)
 endif()

@@ -16,10 +16,8 @@
 #include <stdlib.h>
 
 #ifdef __aarch64__
-#define ARCHITECTURE "aarch64"
 #define SYSTEM_CALL "\x01\x10\x00\xd4"
 #else
-#define ARCHITECTURE "x86_64"
 #define SYSTEM_CALL "\x0f\x05"
 #endif
 
@@ -144,7 +142,7 @@ static bool start(const char *settings, bool is_attach)
     watcher.interval = ring_configure(settings, getprogname(), is_attach ? 0 : collector_clock());
     if (!watcher.interval || !ring_is_ready(collector_clock()))
         return false;
-    if (strcmp(ARCHITECTURE, HOTASM_ARCHITECTURE) != 0) {
+    if (strcmp(AGENT_ARCHITECTURE, HOTASM_ARCHITECTURE) != 0) {
         ring_report_problem(TIMER_TRANSLATED);
         return false;
     }

@@ -81,6 +81,9 @@ static bool parse_body(struct cursor *body, struct spool_entry *entry)
     case SPOOL_METHOD_LAYOUT:
         take_fields(body, &entry->method_layout, sizeof entry->method_layout);
         return true;
+    case SPOOL_EXAMPLE_METHOD:
+        take_fields(body, &entry->example_method, sizeof entry->example_method);
+        return true;
     case SPOOL_MONITOR:
         entry->monitor = (struct monitor_record){.time = entry->time, .tid = cursor_u64(body)};
         entry->monitor.class_name = name_decode(body);

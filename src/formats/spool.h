@@ -21,6 +21,7 @@ struct spool_entry {
             const char *message;
         } diagnostic;
         struct spool_method_layout method_layout;
+        struct spool_example_method example_method;
         const char *log_name;
         /* The caller fills in the pid of the rest. */
         struct deoptimisation_record discard;

@@ -42,6 +42,7 @@ enum spool_type {
     SPOOL_MONITOR,
     SPOOL_DISCARD,
     SPOOL_JIT_LOG,
+    SPOOL_EXAMPLE_METHOD,
 };
 
 struct spool_header {
@@ -131,6 +132,13 @@ struct spool_method_layout {
     uint32_t java_version;         /* This is that of the JVM's JNI, which may be some releases older. */
     uint64_t unload_count_address; /* The JVM counts the classes that it has unloaded there, unless this is 0. */
     struct spool_heap_layout heap;
+    uint64_t lines_need_proof; /* The JDK is untested, so its packed lines are read only once an example reads right. */
+};
+
+/* The address of a Method, and the last entry of its table of lines as JVMTI gives it. */
+struct spool_example_method {
+    uint64_t address;
+    uint32_t last_line, last_line_bytecode;
 };
 
 /* SPOOL_MONITOR is a struct spool_thread_name, with the name of the class whose monitors the thread now waits for. */

@@ -7,6 +7,7 @@ foreach(source ${targets})
   string(REPLACE _fuzz "" name ${target})
   add_executable(${target} ${source})
   target_link_libraries(${target} PRIVATE hotasm_core)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/agents)
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)
   # An input that goes through every view takes some ten times as long as one that is only parsed.
   file(STRINGS ${source} reaches_views REGEX "#include \"(views|import)\\.h\"")

@@ -16,3 +16,10 @@ provider mono {
 
     probe gc__finalize__invoke(uintptr_t address, uintptr_t size, char *name_space, char *class_name);
 };
+
+/* Without these, a script's "dtrace -x amin=Evolving" and its like would refuse the probes. */
+#pragma D attributes Evolving/Evolving/Common provider mono provider
+#pragma D attributes Private/Private/Unknown provider mono module
+#pragma D attributes Private/Private/Unknown provider mono function
+#pragma D attributes Evolving/Evolving/Common provider mono name
+#pragma D attributes Evolving/Evolving/Common provider mono args

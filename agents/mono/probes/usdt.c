@@ -1,7 +1,19 @@
+#include "common/loaded_macho.h"
 #include "mono/method_name.h"
 #include "mono/probes.h"
 
+#include <dlfcn.h>
 #include <mono_provider.h>
+
+static bool is_silent;
+
+/* Mono's builds for macOS have a provider of this name themselves, and a script would count each event in both. */
+static bool mono_has_own_provider(void)
+{
+    Dl_info mono;
+    return dladdr((const void *)mono_profiler_create, &mono) &&
+           loaded_macho_has_section((struct loaded_macho){.header = mono.dli_fbase, .limit = SIZE_MAX}, "__dof_mono");
+}
 
 static void on_initialized(MonoProfiler *profiler)
 {
@@ -20,6 +32,9 @@ static void on_finalizing(MonoProfiler *profiler, MonoObject *object)
 
 void probes_start(MonoProfilerHandle handle)
 {
+    is_silent = mono_has_own_provider();
+    if (is_silent)
+        return;
     mono_profiler_set_runtime_initialized_callback(handle, on_initialized);
     mono_profiler_set_gc_finalizing_object_callback(handle, on_finalizing);
     MONO_VES_INIT_BEGIN();
@@ -27,12 +42,12 @@ void probes_start(MonoProfilerHandle handle)
 
 bool probes_want_compiles(void)
 {
-    return MONO_METHOD_COMPILE_BEGIN_ENABLED() || MONO_METHOD_COMPILE_END_ENABLED();
+    return !is_silent && (MONO_METHOD_COMPILE_BEGIN_ENABLED() || MONO_METHOD_COMPILE_END_ENABLED());
 }
 
 void probes_compile_begin(MonoMethod *method)
 {
-    if (MONO_METHOD_COMPILE_BEGIN_ENABLED()) {
+    if (!is_silent && MONO_METHOD_COMPILE_BEGIN_ENABLED()) {
         struct method_name name = method_name_of(method);
         MONO_METHOD_COMPILE_BEGIN(name.class, name.method, name.parameters);
         method_name_free(&name);
@@ -41,7 +56,7 @@ void probes_compile_begin(MonoMethod *method)
 
 void probes_compile_end(MonoMethod *method, bool succeeded)
 {
-    if (MONO_METHOD_COMPILE_END_ENABLED()) {
+    if (!is_silent && MONO_METHOD_COMPILE_END_ENABLED()) {
         struct method_name name = method_name_of(method);
         MONO_METHOD_COMPILE_END(name.class, name.method, name.parameters, (int)succeeded);
         method_name_free(&name);
@@ -50,6 +65,8 @@ void probes_compile_end(MonoMethod *method, bool succeeded)
 
 void probes_gc_event(MonoProfilerGCEvent event, int generation)
 {
+    if (is_silent)
+        return;
     switch (event) {
     case MONO_GC_EVENT_PRE_STOP_WORLD:
         MONO_GC_WORLD_STOP_BEGIN();

@@ -21,6 +21,7 @@ enum { KNOWN_METHOD_LIMIT = 1 << 18 };
 struct known_method {
     struct bytecode_range bytecodes;
     uint64_t identity, code_id, checked_at, unload_count;
+    bool has_lines;
 };
 
 /* Since Kotlin 1.8, an annotation repeats the map of a class's lines, and so it is in the constant pool. */
@@ -40,6 +41,14 @@ static const char *find_source_map(struct interpreted_methods *methods, const st
     return map;
 }
 
+static struct bytes read_packed_lines(const struct java_memory *memory, const struct java_method *method, struct arena *arena)
+{
+    uint8_t *tables = arena_zeroed(arena, method->tables_size + 1, 1);
+    bool is_read = method->tables_size &&
+        memory->read(memory->pid, method->bytecodes + method->bytecodes_size, tables, method->tables_size);
+    return is_read ? (struct bytes){.data = tables, .size = method->tables_size} : (struct bytes){0};
+}
+
 static void store_lines(struct interpreted_methods *methods, const struct java_method *method, uint64_t code_id,
                         struct arena *texts)
 {
@@ -47,11 +56,8 @@ static void store_lines(struct interpreted_methods *methods, const struct java_m
     struct java_lines_input input = {.method = {.name = method->name,
                                                 .signature = method->signature,
                                                 .file = java_memory_source_file(memory, method, texts)},
+.packed = read_packed_lines(memory, method, texts),
                                      .java_version = memory->layout.java_version};
-    uint8_t *tables = arena_zeroed(texts, method->tables_size + 1, 1);
-    if (method->tables_size &&
-        memory->read(memory->pid, method->bytecodes + method->bytecodes_size, tables, method->tables_size))
-        input.packed = (struct bytes){.data = tables, .size = method->tables_size};
     if (input.packed.size && (text_ends_with(input.method.file, ".kt") || text_ends_with(input.method.file, ".kts"))) {
         const char *map = find_source_map(methods, method);
         input.source_map = text_equal(map, NO_INLINED_LINES) ? NULL : map;
@@ -62,8 +68,7 @@ static void store_lines(struct interpreted_methods *methods, const struct java_m
                                                  .code_lines = {.code = code_id, .table = buffer_bytes(&table)}});
 }
 
-static uint64_t store(struct interpreted_methods *methods, const struct java_method *method, uint64_t time,
-                      struct arena *texts)
+static uint64_t store(struct interpreted_methods *methods, const struct java_method *method, uint64_t time)
 {
     const struct code_record code = {.id = writer_new_code_id(methods->writer),
                                      .name = method->name,
@@ -76,7 +81,6 @@ static uint64_t store(struct interpreted_methods *methods, const struct java_met
                                      .lateness = LATENESS,
                                      .flags = CODE_BYTECODES};
     writer_add(methods->writer, &(struct record){.type = RECORD_CODE, .code = code});
-    store_lines(methods, method, code.id, texts);
     return code.id;
 }
 
@@ -93,7 +97,8 @@ static void count_unloads(struct interpreted_methods *methods, uint64_t time)
 static bool is_fresh(const struct interpreted_methods *methods, const struct known_method *known, uint64_t time)
 {
     uint64_t interval = methods->memory.layout.unload_count_address ? CHECK_INTERVAL : CHECK_INTERVAL_WITHOUT_COUNT;
-    return known->unload_count == methods->unload_count && time < known->checked_at + interval;
+    return known->unload_count == methods->unload_count && time < known->checked_at + interval &&
+ (known->has_lines || methods->memory.layout.lines_need_proof);
 }
 
 struct bytecode_range interpreted_methods_find(struct interpreted_methods *methods, uint64_t address, uint64_t time)
@@ -124,10 +129,35 @@ struct bytecode_range interpreted_methods_find(struct interpreted_methods *metho
     if (!known->code_id || known->identity != identity)
         *known = (struct known_method){.bytecodes = {.start = method.bytecodes, .size = method.bytecodes_size},
                                        .identity = identity,
-                                       .code_id = store(methods, &method, time, &texts)};
+                                       .code_id = store(methods, &method, time)};
+    if (!known->has_lines && !methods->memory.layout.lines_need_proof) {
+        store_lines(methods, &method, known->code_id, &texts);
+        known->has_lines = true;
+    }
     known->checked_at = time;
     known->unload_count = methods->unload_count;
     return known->bytecodes;
+}
+
+void interpreted_methods_try_example(struct interpreted_methods *methods, const struct spool_example_method *example)
+{
+    struct java_memory *memory = &methods->memory;
+    uint64_t word;
+    /* A process that cannot be read proves nothing either way. */
+    if (!methods->writer || !memory->layout.lines_need_proof || !memory->read(memory->pid, example->address, &word, sizeof word))
+        return;
+    AUTO(arena_free) struct arena texts = {0};
+    struct java_method method;
+    struct java_lines_input input = {.java_version = memory->layout.java_version};
+    bool has_name = java_memory_read_method(memory, example->address, &texts, &method);
+    if (has_name)
+        input.packed = read_packed_lines(memory, &method, &texts);
+    if (java_lines_end_with(&input, example->last_line_bytecode, example->last_line))
+        memory->layout.lines_need_proof = false;
+    else
+        writer_add_diagnostic(methods->writer, DIAGNOSTIC_COARSE_DEBUG_INFO,
+                              "This JVM's methods are not laid out as hotasm expects, so interpreted methods have no "
+                              "%s. Use a JDK from 8 to 25, or a newer hotasm.", has_name ? "lines" : "names");
 }
 
 void interpreted_methods_free(struct interpreted_methods *methods)

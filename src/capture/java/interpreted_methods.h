@@ -17,4 +17,7 @@ struct interpreted_methods {
 /* Returns the bytecodes of the Method at an address, as of a sample's time. It stores the method if that is new. */
 struct bytecode_range interpreted_methods_find(struct interpreted_methods *methods, uint64_t address, uint64_t time);
 
+/* Reads the lines of a method whose last line is known. If that comes out right, all lines are read from then on. */
+void interpreted_methods_try_example(struct interpreted_methods *methods, const struct spool_example_method *example);
+
 void interpreted_methods_free(struct interpreted_methods *methods);

@@ -96,3 +96,10 @@ void java_lines_encode(struct buffer *out, const struct java_lines_input *input)
                                                    : add_frame(&table, NO_FRAME, 0, start->line));
     line_table_encode(out, &table);
 }
+
+bool java_lines_end_with(const struct java_lines_input *input, uint32_t bytecode, uint32_t line)
+{
+    AUTO(vector_free) line_starts starts = unpack(input);
+    const struct line_start *last = starts.count ? &starts.items[starts.count - 1] : NULL;
+    return last && last->bytecode == bytecode && last->line == line;
+}

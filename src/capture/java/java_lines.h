@@ -14,3 +14,6 @@ struct java_lines_input {
 
 /* Appends the encoded table. */
 void java_lines_encode(struct buffer *out, const struct java_lines_input *input);
+
+/* Tells whether the last entry of HotSpot's table is this one. */
+bool java_lines_end_with(const struct java_lines_input *input, uint32_t bytecode, uint32_t line);

@@ -85,6 +85,10 @@ static const struct {
              "A JVM's log could not be switched on, so the reasons for its compilers' decisions are inferred. "
              "Start the JVM under hotasm, with a /tmp that it can write, no ulimit -f, and no options that print "
              "before it starts, such as -XX:+PrintCommandLineFlags."},
+    [NOTICE_RUNTIME_IS_TRANSLATED] =
+        {.kind = DIAGNOSTIC_UNKNOWN_CODE,
+         .message = "A JVM or a Mono was built for another processor than hotasm, and ran under Rosetta. hotasm left it "
+                    "alone, so its code has no names. Use a runtime that is built for " HOTASM_ARCHITECTURE "."},
 };
 
 void notices_leave(int inbox_fd, enum notice notice)
