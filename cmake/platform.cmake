@@ -53,6 +53,5 @@ endfunction()
 
 add_compile_definitions(_GNU_SOURCE HOTASM_VERSION="${PROJECT_VERSION}" HOTASM_ARCHITECTURE="${HOTASM_ARCHITECTURE}"
                         HOTASM_HSDIS="${HOTASM_HSDIS}" HOTASM_LIBRARY_SUFFIX="${CMAKE_SHARED_LIBRARY_SUFFIX}"
-                        HOTASM_LIBRARY_PATH="${library_path}" HOTASM_CLOCK=${clock}
-                        HOTASM_TIMER_TAKES_STACKS=$<PLATFORM_ID:Linux>)
+                        HOTASM_LIBRARY_PATH="${library_path}" HOTASM_CLOCK=${clock})
 find_package(Threads REQUIRED)

@@ -21,11 +21,25 @@ install_with_apt() {
 }
 
 has_with_brew() {
-    [[ -e $(brew --prefix)/opt/$1 ]]
+    [[ -e $(brew --prefix)/opt/$1 || ($1 == openjdk && $(own_jdk)) || ($1 == maven && $(command -v mvn)) ]]
 }
 
+# Prints the home of the JDK that JAVA_HOME or PATH leads to, if it has the headers that the agent needs.
+own_jdk() {
+    local home=${JAVA_HOME:-$(java -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java\.home = //p')}
+    [[ -e $home/include/jvmticmlr.h ]] && echo "$home"
+}
+
+# For older systems Homebrew has no bottles of these three, and would fail or compile them for hours.
 install_with_brew() {
-    brew install -q "$@" >&2
+    local name
+    for name in "$@"; do
+        case $name in
+        llvm | maven) brew install -q --force-bottle "$name" >&2 || echo "dev: going on without $name" >&2 ;;
+        openjdk) brew install -q --force-bottle "$name" >&2 || fail "install a JDK, and set JAVA_HOME to it" ;;
+        *) brew install -q "$name" >&2 ;;
+        esac
+    done
 }
 
 has_with_pkg() {
@@ -69,8 +83,8 @@ need_packages() {
         "install_with_$manager" "${missing[@]}"
     fi
     # Homebrew links its JDK nowhere that the system looks.
-    if [[ $manager == brew && -z ${JAVA_HOME:-} ]] && has_with_brew openjdk; then
-        JAVA_HOME=$(brew --prefix)/opt/openjdk/libexec/openjdk.jdk/Contents/Home
+    if [[ $manager == brew ]] && has_with_brew openjdk; then
+        JAVA_HOME=$(own_jdk || echo "$(brew --prefix)/opt/openjdk/libexec/openjdk.jdk/Contents/Home")
         export JAVA_HOME PATH=$JAVA_HOME/bin:$PATH
     fi
 }

@@ -102,7 +102,8 @@ void loaded_macho_visit_symbols(struct loaded_macho image, const char *prefix, l
     for (size_t i = 0; symbols && names && i < table.symbol_count; i++) {
         memcpy(&symbol, symbols + i * sizeof symbol, sizeof symbol);
         if ((symbol.type & TYPE_MASK) != TYPE_IN_SECTION ||
-            !is_within(symbol.name_offset, 1 + length, table.names_size) || symbol.address - code.address >= image.limit)
+            !is_within(symbol.name_offset, 1 + length, table.names_size) ||
+            symbol.address - code.address >= image.limit)
             continue;
         const char *name = names + symbol.name_offset;
         if (*name == '_' && memcmp(name + 1, prefix, length) == 0 &&
@@ -116,8 +117,8 @@ bool loaded_macho_has_section(struct loaded_macho image, const char *name)
     struct segment segment;
     char found[NAME_SIZE];
     for (uint64_t at = 0; find_next(image, LC_SEGMENT_64, &at, &segment, sizeof segment);)
-        for (uint64_t offset = sizeof segment; is_within(offset, SECTION_SIZE, segment.command.size) &&
-                                               copy(image, at + offset, found, sizeof found);
+        for (uint64_t offset = sizeof segment;
+             is_within(offset, SECTION_SIZE, segment.command.size) && copy(image, at + offset, found, sizeof found);
              offset += SECTION_SIZE)
             if (strncmp(found, name, sizeof found) == 0)
                 return true;

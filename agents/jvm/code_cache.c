@@ -64,7 +64,7 @@ void code_cache_prepare(void)
     layout.is_complete = layout.memory.exists && layout.segment_map.exists && layout.segment_shift.width &&
                          layout.low.exists && layout.high.exists && layout.size.width && layout.tier.width &&
                          layout.compile_id.width && layout.block_header_size &&
-        (layout.code_start.exists || layout.code_offset.width);
+                         (layout.code_start.exists || layout.code_offset.width);
     vm_visit_constants("CompLevel_full_optimization", check_highest_tier);
 }
 

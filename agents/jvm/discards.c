@@ -176,18 +176,20 @@ static struct predecessor *remember(jvmtiEnv *jvmti, JNIEnv *jni, const struct n
 {
     const struct spool_load *load = compilation->load;
     struct scratch parts = {0};
-    /* Nothing could confirm that a jmethodID still points at a pointer to its Method, or how dependencies are packed. */
+    /* Nothing could confirm that a jmethodID still points at a pointer to its Method, or how dependencies are packed.
+     */
     bool is_readable = !vm_is_untested();
     if (is_readable)
         add_parts(jvmti, jni, compilation, &parts);
     size_t size = parts.failed ? 0 : parts.size;
     struct predecessor *new = malloc(sizeof *new + size);
     if (new) {
-        *new = (struct predecessor){.compile_id = load->compile_id,
-                                    .tier = load->tier,
-                                    .uses_call_site = is_readable && code_cache_uses_call_site(load, java_version(jvmti)),
-                                    .was_gone = code_cache_is_retired(load),
-                                    .size = size};
+        *new =
+            (struct predecessor){.compile_id = load->compile_id,
+                                 .tier = load->tier,
+                                 .uses_call_site = is_readable && code_cache_uses_call_site(load, java_version(jvmti)),
+                                 .was_gone = code_cache_is_retired(load),
+                                 .size = size};
         if (size)
             memcpy(new->parts, parts.data, size);
     }

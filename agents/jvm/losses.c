@@ -18,8 +18,8 @@ static const char *const messages[LOSS_COUNT] = {
                          "and call stacks may break in it." ADVICE,
     [LOSS_OF_INTERPRETED_NAMES] = "This JVM's methods are not laid out as hotasm expects. So interpreted methods have "
                                   "no names, nor have the classes that compiled code refers to." ADVICE,
-    [LOSS_OF_FIELDS] =
-        "This JVM's ids of fields do not tell their offsets as hotasm expects, so notes name no field of an object." ADVICE,
+    [LOSS_OF_FIELDS] = "This JVM's ids of fields do not tell their offsets as hotasm expects, so notes name no field "
+                       "of an object." ADVICE,
     [LOSS_OF_DISCARD_CAUSES] = "This JDK is newer than any that hotasm was tested with. hotasm checks what it reads of "
                                "it, but cannot check its records of traps and dependencies, so it does not tell why "
                                "compiled code was thrown away. --jit-log gives the JVM's own reasons.",

@@ -41,7 +41,8 @@ static struct spool_heap_layout heap_layout(void)
 {
     const int *mirrored_class = vm_field("java_lang_Class", "_klass_offset").address;
     /* A JDK that has dropped the flag always compresses them. The collector checks each class that it finds. */
-    bool is_complete = true, has_narrow_classes = !vm_flag("UseCompressedClassPointers") || is_on("UseCompressedClassPointers");
+    bool is_complete = true,
+         has_narrow_classes = !vm_flag("UseCompressedClassPointers") || is_on("UseCompressedClassPointers");
     struct spool_heap_layout layout = {
         .class_base = encoding_part("CompressedKlassPointers", "_narrow_klass", "_base"),
         .class_shift = (uint32_t)encoding_part("CompressedKlassPointers", "_narrow_klass", "_shift"),
@@ -66,7 +67,7 @@ void method_layout_send(JNIEnv *jni)
                                          .java_version = (uint32_t)(*jni)->GetVersion(jni) >> 16,
                                          .unload_count_address = (uintptr_t)vm_counter("java.cls.unloadedClasses"),
                                          .lines_need_proof = vm_is_untested(),
-.heap = heap_layout()};
+                                         .heap = heap_layout()};
     layout.method_constants = offset_of(&is_complete, "Method", "_constMethod");
     layout.pool = offset_of(&is_complete, "ConstMethod", "_constants");
     layout.constants_words = offset_of(&is_complete, "ConstMethod", "_constMethod_size");
@@ -95,13 +96,14 @@ void method_layout_send(JNIEnv *jni)
 /* The JDK's own methods are never unloaded, and their lines are not mapped as Kotlin's are. */
 void method_layout_offer_example(const struct method *method, const struct spool_load *load)
 {
-    if (!wants_example || method->line_count < EXAMPLE_LINE_COUNT || strncmp(method->name, "java.", strlen("java.")) != 0 ||
-        !code_cache_method(load))
+    if (!wants_example || method->line_count < EXAMPLE_LINE_COUNT ||
+        strncmp(method->name, "java.", strlen("java.")) != 0 || !code_cache_method(load))
         return;
     wants_example = false;
     const struct line_start *last = &method->lines[method->line_count - 1];
-    struct spool_example_method example = {
-        .address = (uintptr_t)code_cache_method(load), .last_line = last->line, .last_line_bytecode = (uint32_t)last->bci};
+    struct spool_example_method example = {.address = (uintptr_t)code_cache_method(load),
+                                           .last_line = last->line,
+                                           .last_line_bytecode = (uint32_t)last->bci};
     struct scratch body = {0};
     scratch_add(&body, &example, sizeof example);
     spool_send(SPOOL_EXAMPLE_METHOD, spool_now(), &body);

@@ -15,17 +15,27 @@ uint64_t ring_file_pid(void)
     return (uint64_t)getpid();
 }
 
+static bool fill_with_zeros(int fd, size_t size)
+{
+    static char zeros[256 << 10];
+    for (size_t part; size; size -= part) {
+        part = size < sizeof zeros ? size : sizeof zeros;
+        if (write(fd, zeros, part) != (ssize_t)part)
+            return false;
+    }
+    return true;
+}
+
 enum timer_problem ring_file_create(const char *path, size_t size, struct timer_file **file)
 {
     /* Past the size limit the program would get SIGXFSZ, and on a full disk, a page without space is SIGBUS. */
-    static char zeros[sizeof **file + TIMER_USUAL_STACKS_SIZE];
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur < size || size > sizeof zeros)
+    if (getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur < size)
         return TIMER_FILE_SIZE_LIMIT;
     int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return errno == ENOSPC ? TIMER_NO_SPACE : errno == EMFILE ? TIMER_NO_DESCRIPTOR : TIMER_OUT_OF_REACH;
-    bool has_space = write(fd, zeros, size) == (ssize_t)size;
+    bool has_space = fill_with_zeros(fd, size);
     void *memory = has_space ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
     close(fd);
     if (memory == MAP_FAILED) {

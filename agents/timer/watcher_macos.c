@@ -30,7 +30,7 @@ static struct {
     pthread_t thread;
     bool has_thread;
     atomic_bool is_on;
-    uint64_t interval;
+    uint64_t interval, program_arguments;
 } watcher;
 
 static uint64_t cpu_time_of(const thread_extended_info_data_t *details)
@@ -39,14 +39,14 @@ static uint64_t cpu_time_of(const thread_extended_info_data_t *details)
 }
 
 /* The thread may hold any lock while it is suspended, so we only call the kernel. Its CPU time is exact only then. */
-static bool read_thread(thread_t thread, struct timer_slot *slot, thread_extended_info_data_t *details)
+static bool read_thread(thread_t thread, struct stack_tops tops, struct timer_slot *slot,
+                        thread_extended_info_data_t *details)
 {
     if (thread_suspend(thread) != KERN_SUCCESS)
         return false;
     slot->time = collector_clock();
     struct timer_thread_copy *copy = ring_begin_thread_copy(slot->time);
-    slot->sample.address = thread_state_read(thread, copy);
-    bool has_state = slot->sample.address && ASK(thread, THREAD_EXTENDED_INFO, *details);
+    bool has_state = thread_state_read(thread, tops, slot, copy) && ASK(thread, THREAD_EXTENDED_INFO, *details);
     thread_resume(thread);
     if (copy)
         ring_finish_thread_copy(copy, slot);
@@ -62,10 +62,11 @@ static bool follows_system_call(uint64_t address)
 }
 
 /* A thread that has been woken counts as running while it waits for a core. Its CPU time then stands still. */
-static bool sample_if_running(thread_t thread, struct timer_slot *slot, thread_extended_info_data_t *details)
+static bool sample_if_running(thread_t thread, struct stack_tops tops, struct timer_slot *slot,
+                              thread_extended_info_data_t *details)
 {
     uint64_t before = cpu_time_of(details);
-    return details->pth_run_state == TH_STATE_RUNNING && read_thread(thread, slot, details) &&
+    return details->pth_run_state == TH_STATE_RUNNING && read_thread(thread, tops, slot, details) &&
            (cpu_time_of(details) > before || !follows_system_call(slot->sample.address));
 }
 
@@ -92,7 +93,8 @@ static void visit(thread_t thread, const struct table *before, struct table *aft
     uint64_t known = table_get(before, identity.thread_id);
     uint64_t accounted = is_first_round ? cpu_time_of(&details) : known - (known != 0);
     struct timer_slot slot = {.type = TIMER_SAMPLE, .tid = (uint32_t)identity.thread_id};
-    if (!is_first_round && sample_if_running(thread, &slot, &details) && cpu_time_of(&details) > accounted) {
+    struct stack_tops tops = {.arguments = watcher.program_arguments, .thread_data = identity.thread_handle};
+    if (!is_first_round && sample_if_running(thread, tops, &slot, &details) && cpu_time_of(&details) > accounted) {
         slot.sample.period = cpu_time_of(&details) - accounted;
         accounted += slot.sample.period;
         send(&slot, details.pth_name);
@@ -175,9 +177,11 @@ static void in_forked_child(void)
     finish();
 }
 
-__attribute__((constructor)) static void start_if_asked(void)
+/* The loader gives the program's arguments to each library, also to one that is loaded late. */
+__attribute__((constructor)) static void start_if_asked(int count, char **arguments)
 {
     int program_errno = errno;
+    watcher.program_arguments = (uintptr_t)arguments;
     const char *settings = getenv(TIMER_VARIABLE);
     if (settings && start(settings, false))
         pthread_atfork(NULL, NULL, in_forked_child);

@@ -4,6 +4,8 @@
  *     LD_LIBRARY_PATH=$HOTASM/lib/hotasm mono --profile=hotasm App.exe &
  *     sudo dtrace -s mono.d $!
  *
+ * On macOS the variable is DYLD_LIBRARY_PATH.
+ *
  * The pid is an argument, and not -p: that makes DTrace for Linux set a breakpoint, of which Mono dies as it exits.
  */
 #pragma D option quiet

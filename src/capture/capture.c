@@ -173,14 +173,19 @@ static void store_code(struct capture *capture, struct process_code *process, co
         store_user_code(capture, process, location, sample, is_caller);
 }
 
-void capture_code_of(struct capture *capture, const struct sample *sample)
+void capture_code_of_callers(struct capture *capture, const struct sample *sample)
 {
     struct process_code *process = code_map_process(&capture->code, sample->pid);
-    store_code(capture, process, sample, false);
     for (uint32_t i = 0; i < sample->caller_count; i++) {
         struct sample call = sample_at_caller(sample, sample_caller(sample, i));
         store_code(capture, process, &call, true);
     }
+}
+
+void capture_code_of(struct capture *capture, const struct sample *sample)
+{
+    store_code(capture, code_map_process(&capture->code, sample->pid), sample, false);
+    capture_code_of_callers(capture, sample);
 }
 
 void capture_sample(struct capture *capture, const struct sample *sample)

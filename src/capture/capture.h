@@ -47,6 +47,7 @@ void capture_sample(struct capture *capture, const struct sample *sample);
 
 /* Stores that code alone, for a sample that is written later or not at all. */
 void capture_code_of(struct capture *capture, const struct sample *sample);
+void capture_code_of_callers(struct capture *capture, const struct sample *sample);
 
 /* These follow the life of a process, and write the records that a report needs of it. */
 void capture_fork(struct capture *capture, const struct fork_record *fork);

@@ -13,12 +13,19 @@ static bool describe_code(const struct stack_walker *walker, uint32_t pid, uint6
     return walker->describer.describe && walker->describer.describe(walker->describer.context, pid, until);
 }
 
+static void add_mapping(void *capture, const struct mapping_event *mapping)
+{
+    capture_mapping(capture, mapping);
+}
+
 static struct process_space space_for(const struct stack_walker *walker, const struct sample *sample)
 {
     describe_code(walker, sample->pid, sample->time);
     return (struct process_space){.process = capture_process_code(walker->capture, sample->pid),
                                   .convention = walker->convention,
-                                  .time = sample->time};
+                                  .time = sample->time,
+                                  .add_mapping = add_mapping,
+                                  .context = walker->capture};
 }
 
 /* The timer sampler tells only of the mappings that its samples fall in, and perf's records can be lost. */
@@ -38,9 +45,13 @@ static void walk_with_latest_code(struct stack_walker *walker, const struct snap
     unwind(&space, snapshot, &walker->stack);
     /* A look is ahead of the sampler, whose older word of a mapping would then come after what a search found. */
     bool may_search = !snapshot->is_held || !walker->is_told_of_mappings;
+    /* Without a table, a caller in no known code is taken for a bad guess. */
+    bool may_lack_mapping =
+        walker->stack.end == STACK_END_NO_CODE ||
+        (walker->stack.end == STACK_END_NO_RULE && process.has_met_unknown && !walker->is_told_of_mappings);
     /* A JVM describes its code a little after that has begun to run. */
     if ((process.has_met_undescribed && describe_code(walker, snapshot->sample.pid, TIME_NEVER)) ||
-        (walker->stack.end == STACK_END_NO_CODE && may_search && find_mappings(walker, process.process, process.time)))
+        (may_lack_mapping && may_search && find_mappings(walker, process.process, process.time)))
         unwind(&space, snapshot, &walker->stack);
 }
 

@@ -95,6 +95,21 @@ static enum dtrace_line_kind parse_sample(char *text, struct dtrace_line *line)
     return kernel == NO_REGISTERS ? DTRACE_VOID_SAMPLE : DTRACE_SAMPLE;
 }
 
+static enum dtrace_line_kind parse_stack_part(char *text, enum dtrace_line_kind kind, struct dtrace_line *line)
+{
+    uint64_t tid;
+    bool has_registers = kind == DTRACE_REGISTERS;
+    if ((has_registers && !take_number(&text, 10, &line->time)) || !take_number(&text, 10, &tid) ||
+        (!has_registers && !take_number(&text, 16, &line->address)))
+        return DTRACE_MALFORMED;
+    line->tid = (uint32_t)tid;
+    while (*text)
+        if (line->word_count == DTRACE_BLOCK_WORDS || !take_number(&text, 16, &line->words[line->word_count++]))
+            return DTRACE_MALFORMED;
+    return has_registers || line->word_count == (kind == DTRACE_CALLER ? 0 : DTRACE_BLOCK_WORDS) ? kind
+                                                                                                 : DTRACE_MALFORMED;
+}
+
 static enum dtrace_line_kind parse_kernel_name(char *text, struct dtrace_line *line)
 {
     return take_number(&text, 16, &line->address) && take_number(&text, 10, &line->count) &&
@@ -131,6 +146,12 @@ static enum dtrace_line_kind parse(char *text, struct dtrace_line *line)
         return DTRACE_BLANK;
     if (take_word(&text, "S"))
         return parse_sample(text, line);
+    if (take_word(&text, "R"))
+        return parse_stack_part(text, DTRACE_REGISTERS, line);
+    if (take_word(&text, "W"))
+        return parse_stack_part(text, DTRACE_STACK_WORDS, line);
+    if (take_word(&text, "F"))
+        return parse_stack_part(text, DTRACE_CALLER, line);
     if (take_word(&text, "K"))
         return parse_kernel_name(text, line);
     if (take_word(&text, "T"))

@@ -3,7 +3,12 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+/* With -g, a sample has up to so many blocks of its stack and so many callers. macOS takes no script of twice the size.
+ */
+enum { DTRACE_BLOCK_WORDS = 64, DTRACE_BLOCK_LIMIT = 9, DTRACE_FRAME_LIMIT = 64 };
 
 /* A symbol is printed as "mod`name+0xOFFSET", "mod`0xADDRESS" or "0xADDRESS". What it does not give is NULL or 0. */
 struct dtrace_symbol {
@@ -25,6 +30,9 @@ enum dtrace_line_kind {
     DTRACE_VOID_SAMPLE,  /* It has time, pid and tid. The system had no registers to give. */
     DTRACE_KERNEL_NAME,  /* It has address, count and symbol. */
     DTRACE_NAMED_SAMPLE, /* It is dtraceasm's, and has time, pid, address, rate and symbol. */
+    DTRACE_REGISTERS,    /* It has time, tid and words. */
+    DTRACE_STACK_WORDS,  /* It has tid, address and a whole block of words. */
+    DTRACE_CALLER,       /* It has tid and address. */
 };
 
 struct dtrace_line {
@@ -33,6 +41,8 @@ struct dtrace_line {
     uint32_t pid, tid;
     bool is_kernel;
     struct dtrace_symbol symbol;
+    size_t word_count;
+    uint64_t words[DTRACE_BLOCK_WORDS];
 };
 
 /* Cuts up `text`, which the result may point into. */

@@ -82,7 +82,7 @@ static bool try_passing(struct walk *walk, const struct stack_frame *frame, uint
     const struct call_convention *convention = walk->space->convention;
     struct bytes holders = convention->passing_stack_pointers;
     uint64_t top = walk_stack_pointer(walk, frame), pointer = walk_frame_pointer(walk, frame);
-    if (!walk_may_return_to(walk, return_address & convention->address_mask))
+    if (!walk_may_return_to(walk, walk_strip_signature(walk, return_address)))
         return false;
     for (size_t i = 0; i < holders.size + 2; i++) {
         bool is_held = i < holders.size;

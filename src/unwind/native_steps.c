@@ -44,12 +44,20 @@ static bool apply_rule(struct walk *walk, const struct stack_frame *frame, const
         restore(walk, frame, frame_address, &rule->saved[i], restored);
     if (!(restored->known & link) || !registers_know(restored, convention->stack_pointer))
         return false;
-    registers_set(restored, PROGRAM_COUNTER, restored->values[convention->return_column] & convention->address_mask);
+    registers_set(restored, PROGRAM_COUNTER, walk_strip_signature(walk, restored->values[convention->return_column]));
     restored->known &= ~link;
     caller->is_interrupted = rule->is_signal_frame;
     caller->has_called_stub = false;
     caller->called_by_table = true;
     return true;
+}
+
+int64_t native_frame_pointer_height(const struct walk *walk, uint64_t address)
+{
+    struct shape_search search = {
+        .convention = walk->space->convention, .reader = walk_code(walk), .step_limit = LONGEST_PROLOGUE};
+    uint64_t function = walk->space->function_at(walk->space->context, address);
+    return function ? frame_shape_pointer_height(&search, function) : -1;
 }
 
 /*
@@ -60,10 +68,7 @@ static bool apply_rule_with_found_pointer(struct walk *walk, const struct stack_
                                           const struct frame_rule *rule, struct stack_frame *caller)
 {
     const struct address_space *space = walk->space;
-    struct shape_search search = {
-        .convention = space->convention, .reader = walk_code(walk), .step_limit = LONGEST_PROLOGUE};
-    uint64_t function = space->function_at(space->context, stack_frame_site(frame));
-    int64_t height = function ? frame_shape_pointer_height(&search, function) : -1;
+    int64_t height = native_frame_pointer_height(walk, stack_frame_site(frame));
     struct stack_frame guess = *frame;
     for (uint64_t word = 0; height >= 0 && word < SEARCHED_WORDS; word += 2) {
         registers_set(&guess.registers, space->convention->frame_pointer,

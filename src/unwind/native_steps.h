@@ -12,3 +12,6 @@ bool native_step_by_guess(struct walk *walk, const struct stack_frame *frame, st
 
 /* The frame must be at a return from a signal's handler. */
 bool native_step_over_signal(struct walk *walk, const struct stack_frame *frame, struct stack_frame *caller);
+
+/* Returns what frame_shape_pointer_height gives for the function that holds an address. */
+int64_t native_frame_pointer_height(const struct walk *walk, uint64_t address);

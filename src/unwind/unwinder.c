@@ -83,18 +83,24 @@ static uint32_t find_kernels_caller(struct walk *walk, const struct stack_frame 
     return MIN(next, sample->caller_count);
 }
 
-static bool keeps_frame_pointer(const struct walk *walk, const struct frame_rule *rule)
+/* Without a table, as in any Mach-O file, the function's prologue has to show it. */
+static bool keeps_frame_pointer(const struct walk *walk, uint64_t site)
 {
-    return rule && !rule->frame_address.expression.count && rule->frame_address.offset == 2L * STACK_WORD &&
-           rule->frame_address.base == walk->space->convention->frame_pointer;
+    const struct address_space *space = walk->space;
+    struct frame_layout layout = walk_layout(walk, site);
+    const struct frame_rule *rule = layout.rule;
+    if (rule)
+        return !rule->frame_address.expression.count && rule->frame_address.offset == 2L * STACK_WORD &&
+               rule->frame_address.base == space->convention->frame_pointer;
+    return layout.kind == LAYOUT_NATIVE && native_frame_pointer_height(walk, site) >= 0;
 }
 
 static void note_kernels_callers(struct walk *walk, const struct stack_frame *frame, struct unwound_stack *stack)
 {
     const struct sample *sample = &walk->snapshot->sample;
     uint32_t next = stack->first_of_kernels = find_kernels_caller(walk, frame);
-    for (uint64_t site = stack_frame_site(frame);
-         next < sample->caller_count && keeps_frame_pointer(walk, walk_layout(walk, site).rule); next++)
+    for (uint64_t site = stack_frame_site(frame); next < sample->caller_count && keeps_frame_pointer(walk, site);
+         next++)
         site = sample->callers[next] - 1;
     stack->count_of_kernels = next - stack->first_of_kernels;
 }
@@ -180,8 +186,9 @@ static enum stack_end walk_frames(struct walk *walk, struct unwound_stack *stack
         if (outcome == FOUND_OTHER_STACK)
             return cross_stacks(walk, frame, stack);
         if (outcome == FOUND_NOTHING || !makes_progress(walk, frame, caller))
-            return walk->has_failed_to_read && (layout.rule || !walk->space->read) ? STACK_END_UNREADABLE
-                                                                                   : STACK_END_NO_RULE;
+            return walk->has_failed_to_read && (layout.rule || !walk->space->read || walk->has_run_out)
+                       ? STACK_END_UNREADABLE
+                       : STACK_END_NO_RULE;
     }
     return STACK_END_TOO_DEEP;
 }

@@ -41,11 +41,20 @@ bool walk_read(struct walk *walk, uint64_t address, uint64_t *word)
         read_gap(walk, top, address);
     if (address - walk->window_start >= walk->window_size && !move_window(walk, address)) {
         walk->has_failed_to_read = true;
+        walk->has_run_out |= offset - stack.size < PAGE;
         return false;
     }
     walk->has_read_later = true;
     memcpy(word, walk->window + (address - walk->window_start), sizeof *word);
     return true;
+}
+
+/* macOS has one bit less of address than Linux, and gives that to the signature too. */
+uint64_t walk_strip_signature(const struct walk *walk, uint64_t return_address)
+{
+    uint64_t mask = walk->space->convention->address_mask, address = return_address & mask;
+    bool may_be_shorter = address != return_address && address > mask >> 1;
+    return may_be_shorter && walk_layout(walk, address - 1).kind == LAYOUT_NO_CODE ? address & mask >> 1 : address;
 }
 
 void walk_make_caller(const struct walk *walk, uint64_t return_address, uint64_t stack_pointer, uint64_t frame_pointer,
@@ -54,7 +63,7 @@ void walk_make_caller(const struct walk *walk, uint64_t return_address, uint64_t
     const struct call_convention *convention = walk->space->convention;
     caller->registers.known = 0;
     caller->is_interrupted = caller->has_called_stub = caller->called_by_table = false;
-    registers_set(&caller->registers, PROGRAM_COUNTER, return_address & convention->address_mask);
+    registers_set(&caller->registers, PROGRAM_COUNTER, walk_strip_signature(walk, return_address));
     registers_set(&caller->registers, convention->stack_pointer, stack_pointer);
     if (frame_pointer)
         registers_set(&caller->registers, convention->frame_pointer, frame_pointer);

@@ -18,6 +18,7 @@ struct walk {
     const struct snapshot *snapshot;
     /* What the snapshot's copy of the stack lacks is read from the process later. */
     bool has_read_later, has_failed_to_read;
+    bool has_run_out; /* What could not be read lay just beyond the copy. */
     uint64_t window_start;
     size_t window_size;
     uint8_t *window; /* It has room for LATER_WINDOW_SIZE bytes. */
@@ -53,6 +54,8 @@ static inline struct code_reader walk_code(const struct walk *walk)
 {
     return (struct code_reader){.at = walk->space->code_at, .context = walk->space->context};
 }
+
+uint64_t walk_strip_signature(const struct walk *walk, uint64_t return_address);
 
 /* Makes a caller of which nothing else is known. A frame pointer of 0 is not known either. */
 void walk_make_caller(const struct walk *walk, uint64_t return_address, uint64_t stack_pointer, uint64_t frame_pointer,

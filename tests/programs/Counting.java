@@ -17,7 +17,7 @@ public class Counting {
     public static void main(String[] arguments) {
         java.lang.management.ThreadMXBean threads = java.lang.management.ManagementFactory.getThreadMXBean();
         Counting counts = new Counting();
-        for (long end = threads.getCurrentThreadCpuTime() + 150_000_000; threads.getCurrentThreadCpuTime() < end; ) {
+        for (long end = threads.getCurrentThreadCpuTime() + 150_000_000; threads.getCurrentThreadCpuTime() < end;) {
             update(counts);
             interpreted(end);
         }

@@ -87,11 +87,11 @@ static void add_load(FILE *dump, uint8_t *code, int n)
 
 static void with_jitdump(uint8_t *memory)
 {
-    snprintf(path, sizeof path, "jit-%d.dump", getpid());
+    snprintf(path, sizeof path, "%sjit-%d.dump", is("dump-unmapped") ? "/tmp/" : "", getpid());
     FILE *dump = fopen(path, "w+");
     uint32_t header[10] = {0x4A695444, 1, sizeof header, 62, 0, (uint32_t)getpid()};
     if (!dump || !fwrite(header, sizeof header, 1, dump) || (is("dump-deleted") && unlink(path)) ||
-        mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED)
+        (!is("dump-unmapped") && mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(dump), 0) == MAP_FAILED))
         exit(1);
     int reuses = is("dump-buffered") || is("dump-forked");
     for (int n = 1; n <= FUNCTIONS; n++) {

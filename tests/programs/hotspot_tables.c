@@ -7,6 +7,7 @@
  * For a file of macOS, it does what that system's loader would: it lays out the segments, rebases the pointers, and
  * runs the functions at the given offsets, which fill in the tables. Its dlsym then finds nothing.
  */
+#include "common/loaded_macho.h"
 #include "jvm/vm_structs.h"
 
 #include <dlfcn.h>
@@ -99,6 +100,8 @@ int main(int argc, char **argv)
             printf("%d", *(const int *)vm_flag(first));
         else if (strcmp(kind, "constants") == 0)
             vm_visit_constants(first, print_constant);
+        else if (strcmp(kind, "section") == 0)
+            printf("%d", loaded_macho_has_section((struct loaded_macho){image, IMAGE_ROOM}, first));
         else if (strcmp(kind, "untested") == 0)
             printf("%d", vm_is_untested());
     }

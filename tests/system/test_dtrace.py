@@ -69,13 +69,12 @@ def test_kernel_samples_have_names_or_the_reason_why_not(lab, env):
 @pytest.mark.parametrize("fault, options, words", [
     ("privilege", ["--no-sudo"], "lacks the privilege"),
     ("sip-refuses", [], "csrutil"),
-    ("restricted", [], "restricted binary"),
+    ("restricted", [], "signed ad hoc"),
     ("driver", [], "no DTrace driver"),
     ("slow", ["-F", 4000], "cannot sample at 4000 Hz"),
     ("strange", [], "Cannot allocate memory"),
     ("", ["-F", 20000], "too high"),
     ("", ["-e", "cycles"], "only cpu-clock"),
-    ("", ["-g"], "call stacks"),
 ])
 def test_refusal_names_its_cause_and_the_program_never_runs(lab, env, fault, options, words):
     result = lab.hotasm("run", *DTRACE, *options, "--", "touch", "ran", status=125, env=env(fault))
@@ -137,6 +136,18 @@ def test_only_dtrace_runs_under_sudo_and_only_when_it_must(lab, env):
                          prefix=WITHOUT_ROOT, env=env("needs-sudo"))
     assert report.output.startswith("sudo=\n") and report.weight(name="large")
     assert [os.path.basename(word) for word in log.read_text().split()] == ["-n", "dtrace"]
+
+
+@once
+def test_sudo_is_tried_for_a_driver_that_root_would_load(lab, env):
+    lab.hotasm("record", *DTRACE, "--", "true", prefix=WITHOUT_ROOT, env=env("driver-needs-sudo"))
+    assert (lab.folder / "sudo.log").exists()
+
+
+@once
+def test_thread_loses_the_prefix_that_hotspot_gives_it_on_macos(lab, env):
+    program = lab.cc("split.c", output="Java: worker")
+    assert lab.profile(program, 0.2, record=DTRACE, report=["--thread", "worker"], env=env()).weight(name="large")
 
 
 def test_password_is_asked_for_on_the_terminal_or_not_at_all(lab, env):

@@ -64,6 +64,11 @@ def test_code_is_named_and_listed(describe, mode):
     assert not report.diagnostic("unknown-code") and not report.diagnostic("ambiguous-code")
 
 
+@once
+def test_a_jitdump_in_tmp_is_found_by_its_name_where_it_cannot_be_mapped(describe):
+    assert_shows_own_code(describe("dump-unmapped"))
+
+
 def test_a_jitdump_on_another_clock_is_used_and_said_to_be(describe):
     report = describe("dump-realtime")
     report.assert_matches_truth()

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import CACHE, ROOT, check_call, jdk, once, slow, source
+from harness import BUILD, CACHE, ROOT, check_call, install, jdk, once, slow, source
 
 pytestmark = [once, pytest.mark.skipif(platform.machine() != "x86_64", reason="the loader is built for x86")]
 INITIALISERS = r"(\w+) t __GLOBAL__sub_I_(?:vmStructs|jvmFlag|abstract_vm_version)\.cpp"
@@ -71,3 +71,22 @@ def test_tables_have_all_that_they_have_on_linux(reader, version, processor):
 def test_library_without_its_local_symbols_has_no_tables(reader, folder):
     check_call("llvm-strip", "-x", dylib(17, "x86_64"), "-o", folder / "libjvm.dylib")
     assert check_call(*reader("x86_64"), folder / "libjvm.dylib") == "no tables\n"
+
+
+def test_provider_of_probes_shows_as_a_section_which_is_how_monos_is_found(reader):
+    library = dylib(17, "x86_64")
+    initialisers = re.findall(f"^{INITIALISERS}", check_call("llvm-nm", "--no-sort", library), re.MULTILINE)
+    answers = ask([*reader("x86_64"), library, *initialisers], ["section __dof_hotspot -", "section __dof_mono -"])
+    assert list(answers.values()) == ["1", "0"]
+
+
+def test_jvm_for_another_processor_runs_and_is_left_alone(lab):
+    """The agent is built as the other half of a universal library would be, as far as its start goes."""
+    agent = install(lab.folder / "other") / "lib/hotasm/libhotasm-jvm.so"
+    objects = [path for path in BUILD.glob("agents/CMakeFiles/hotasm-jvm.dir/**/*.o")
+               if path.name != "spool_writer.c.o"]
+    check_call("gcc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-DHOTASM_CLOCK=CLOCK_MONOTONIC", "-I.", "-I../src",
+               '-DHOTASM_ARCHITECTURE="aarch64"', "common/spool_writer.c", *objects, "-o", agent, cwd=ROOT / "agents")
+    lab.binary = lab.folder / "other/bin/hotasm"
+    report = lab.profile(jdk(17) / "bin/java", "-version")
+    assert "Rosetta" in report.diagnostic("unknown-code") and not report.weight("sources", name="interpreter")

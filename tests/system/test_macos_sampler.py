@@ -4,7 +4,9 @@ import shutil
 
 import pytest
 
-from harness import ROOT, STEADY_BUSY, check_call, install, jdk, once, wait_until
+from call_stacks import assert_paths_are_right, folded, share_with, whole_share
+from harness import ROOT, STEADY_BUSY, check_call, install, jdk, once, slow, wait_until
+from macos_programs import as_on_macos, macho_paths
 
 pytestmark = [once, pytest.mark.skipif(platform.machine() != "x86_64", reason="the stand-in is for x86")]
 TIMER = ["--sampler", "timer"]
@@ -58,3 +60,25 @@ def test_look_ahead_starts_from_the_state_of_a_thread(lab):
     report = lab.profile(lab.cc("known.c"), "dispatch", 1, record=TIMER, report=["--method", "dispatch"])
     [call] = [each["observed"] for each in report.instructions("dispatch") if (each["observed"] or {}).get("targets")]
     assert (call["targets"][0]["name"], call["targets"][0]["share"]) == ("half", pytest.approx(0.5, abs=0.03))
+
+
+@pytest.mark.parametrize("mode, depth, start", [
+    ("thread", 20, r"\w*clone3?;"), ("large", 10, "_start;.*;main;(large_frame;){100}")])
+def test_stacks_are_whole_and_right_from_the_copy_alone(lab, mode, depth, start):
+    program = lab.cc("paths/paths.c", "-DLARGE_FRAMES=100")
+    report = lab.profile(program, depth, 6000, mode, record=[*TIMER, "-g"], prefix=as_on_macos(lab))
+    assert_paths_are_right(folded(lab), depth, start)
+    assert whole_share(report) > 0.98
+
+
+def test_stacks_lead_through_macho_code(lab):
+    lab.profile(*macho_paths(lab, 30), record=[*TIMER, "-g"], prefix=as_on_macos(lab))
+    assert_paths_are_right(folded(lab), 30, "_start;.*;main;run_rounds;")
+
+
+@pytest.mark.parametrize("version", [17, pytest.param(25, marks=slow)])
+def test_stacks_lead_through_a_jvm_whose_memory_cannot_be_read(lab, classes, version):
+    report = lab.profile(jdk(version) / "bin/java", "-Xbatch", "-cp", classes, "Split", 0.4, record=[*TIMER, "-g"],
+                         prefix=as_on_macos(lab))
+    assert whole_share(report) > 0.9
+    assert share_with(folded(lab), r"JavaMain;.*;(\[interpreted\]|Split::main);.*Split::large") > 0.1

@@ -129,6 +129,19 @@ def test_build_without_probes_has_none_and_still_names_code(lab, split):
     assert lab.profile("mono", split, "1", prefix=CONTAINED)["methods"][0]["name"] == "Split::Large"
 
 
+@once
+@needs_root
+def test_module_fires_no_probe_in_a_mono_with_a_provider_of_its_own(lab, split):
+    preload = f"LD_PRELOAD={lab.cc('mono_with_provider.c', '-shared', '-fPIC')}"
+    assert trace(lab, ["mono:*"], "env", preload, "mono", split, "0") == []
+
+
+def test_provider_has_the_stability_of_monos_own():
+    stabilities = re.findall(r"#pragma D attributes (\S+) provider mono (\w+)",
+                             (ROOT / "agents/mono/probes/mono.d").read_text())
+    assert [part for level, part in stabilities if level == "Evolving/Evolving/Common"] == ["provider", "name", "args"]
+
+
 @needs_root
 def test_trace_shows_each_collection_within_its_pause(lab, split):
     hits = trace(lab, ["mono:gc-*", "mono:ves__init__*"], "mono", split, "0")

@@ -10,6 +10,13 @@
 
 #include <cmocka.h>
 
+/* cmocka 2 deprecates this for a macro that cmocka 1 lacks, and that draws warnings of its own. */
+#ifdef assert_uint_in_range
+#undef assert_in_range
+#define assert_in_range(value, minimum, maximum)                                                                       \
+    _assert_uint_in_range((uintmax_t)(value), (uintmax_t)(minimum), (uintmax_t)(maximum), __FILE__, __LINE__)
+#endif
+
 #define TEST(name) static void name(void **state)
 #define RUN_TESTS(...)                                                                                                 \
     int main(void)                                                                                                     \

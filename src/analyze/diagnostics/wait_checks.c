@@ -67,8 +67,9 @@ void check_waits(const struct report *report, struct diagnostic_sink *sink)
     if (report_has_samples(report))
         check_missing_stacks(report, sink);
     else if (profile->properties.wait_stacks == WAIT_STACKS_NOT_TAKEN)
-        diagnose(sink, DIAGNOSTIC_NO_SAMPLES,
-                 "The recording has no stacks of waits. Record the program with hotasm's -g.");
+        diagnose(
+            sink, DIAGNOSTIC_NO_SAMPLES,
+            "The recording has no stacks of waits. Record the program with hotasm's -g, on Linux and not by DTrace.");
     else if (!threads->all.count && (profile->selection.window || profile->selection.thread))
         explain_empty_selection(report, sink);
     else

@@ -52,6 +52,8 @@ static bool starts_a_thread(const struct profile *profile, const struct code *co
         {.glob = "__clone3"},
         {.glob = "__GI___clone*"},
         {.glob = "_pthread_start"},
+        {.glob = "_pthread_wqthread"},
+        {.glob = "start_wqthread", .home = IN_SYSTEM_LIBRARY},
         {.glob = "runtime.goexit*"},
         {.glob = "runtime.mstart*"},
         {.glob = "runtime.mcall*"},

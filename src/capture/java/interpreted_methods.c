@@ -41,11 +41,12 @@ static const char *find_source_map(struct interpreted_methods *methods, const st
     return map;
 }
 
-static struct bytes read_packed_lines(const struct java_memory *memory, const struct java_method *method, struct arena *arena)
+static struct bytes read_packed_lines(const struct java_memory *memory, const struct java_method *method,
+                                      struct arena *arena)
 {
     uint8_t *tables = arena_zeroed(arena, method->tables_size + 1, 1);
     bool is_read = method->tables_size &&
-        memory->read(memory->pid, method->bytecodes + method->bytecodes_size, tables, method->tables_size);
+                   memory->read(memory->pid, method->bytecodes + method->bytecodes_size, tables, method->tables_size);
     return is_read ? (struct bytes){.data = tables, .size = method->tables_size} : (struct bytes){0};
 }
 
@@ -56,7 +57,7 @@ static void store_lines(struct interpreted_methods *methods, const struct java_m
     struct java_lines_input input = {.method = {.name = method->name,
                                                 .signature = method->signature,
                                                 .file = java_memory_source_file(memory, method, texts)},
-.packed = read_packed_lines(memory, method, texts),
+                                     .packed = read_packed_lines(memory, method, texts),
                                      .java_version = memory->layout.java_version};
     if (input.packed.size && (text_ends_with(input.method.file, ".kt") || text_ends_with(input.method.file, ".kts"))) {
         const char *map = find_source_map(methods, method);
@@ -98,7 +99,7 @@ static bool is_fresh(const struct interpreted_methods *methods, const struct kno
 {
     uint64_t interval = methods->memory.layout.unload_count_address ? CHECK_INTERVAL : CHECK_INTERVAL_WITHOUT_COUNT;
     return known->unload_count == methods->unload_count && time < known->checked_at + interval &&
- (known->has_lines || methods->memory.layout.lines_need_proof);
+           (known->has_lines || methods->memory.layout.lines_need_proof);
 }
 
 struct bytecode_range interpreted_methods_find(struct interpreted_methods *methods, uint64_t address, uint64_t time)
@@ -144,7 +145,8 @@ void interpreted_methods_try_example(struct interpreted_methods *methods, const 
     struct java_memory *memory = &methods->memory;
     uint64_t word;
     /* A process that cannot be read proves nothing either way. */
-    if (!methods->writer || !memory->layout.lines_need_proof || !memory->read(memory->pid, example->address, &word, sizeof word))
+    if (!methods->writer || !memory->layout.lines_need_proof ||
+        !memory->read(memory->pid, example->address, &word, sizeof word))
         return;
     AUTO(arena_free) struct arena texts = {0};
     struct java_method method;
@@ -157,7 +159,8 @@ void interpreted_methods_try_example(struct interpreted_methods *methods, const 
     else
         writer_add_diagnostic(methods->writer, DIAGNOSTIC_COARSE_DEBUG_INFO,
                               "This JVM's methods are not laid out as hotasm expects, so interpreted methods have no "
-                              "%s. Use a JDK from 8 to 25, or a newer hotasm.", has_name ? "lines" : "names");
+                              "%s. Use a JDK from 8 to 25, or a newer hotasm.",
+                              has_name ? "lines" : "names");
 }
 
 void interpreted_methods_free(struct interpreted_methods *methods)

@@ -12,6 +12,10 @@ enum { SEARCH_STEP_LIMIT = 4000 };
 static struct code_location locate(const struct process_space *space, uint64_t address)
 {
     struct code_location location = code_map_find(space->process, MODE_USER, address);
+    if (location.kind == LOCATION_UNKNOWN && space->add_mapping && !space->process->map->is_past) {
+        system_visit_shared_code(space->process->pid, space->time - 1, address, space->add_mapping, space->context);
+        location = code_map_find(space->process, MODE_USER, address);
+    }
     if (!location.blob)
         location.blob = location.ancestor_blob;
     if (location.blob && jit_blob_facts(location.blob).unload_time < space->time)
@@ -39,6 +43,8 @@ static struct frame_layout layout_at(void *context, uint64_t address)
                                          has_symbols(space, location)
                                              ? module_frames_rule(&module->frames, &module->file, location.file_offset)
                                              : NULL};
+    /* A thread's first frame may return to 0. */
+    space->has_met_unknown |= location.kind == LOCATION_UNKNOWN && address + 1 > CODE_PAGE_SIZE;
     if (location.kind != LOCATION_GENERATED)
         return (struct frame_layout){.kind = LAYOUT_NO_CODE};
     if (!location.blob) {

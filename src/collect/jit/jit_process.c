@@ -62,6 +62,18 @@ void jit_process_add_dump(struct jit_process *process, const struct mapping_even
         explain_unread_dump(process, path, why_unread(failure));
 }
 
+/* On macOS, a runtime may be unable to map its jitdump as executable, and then nothing announces the file. */
+static void look_for_dump_by_name(struct jit_process *process)
+{
+    const struct jit_switch *cause = process->caused.cause;
+    const char *chosen = cause && cause->dump_folder_variable ? getenv(cause->dump_folder_variable) : NULL;
+    AUTO_FREE char *folder = realpath(chosen ? chosen : "/tmp", NULL);
+    AUTO_FREE char *path = folder ? string_format("%s/jit-%u.dump", folder, process->view.own_pid) : NULL;
+    int fd = path ? process_view_open_file(&process->view, path) : -1;
+    if (fd >= 0)
+        jit_process_follow_dump(process, fd, path);
+}
+
 /* A parent that has ended or called exec has lost its code, but a child that runs it has not. */
 static void copy_code_from_heir(struct jit_process *process, size_t first)
 {
@@ -85,6 +97,9 @@ void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t hor
     /* This is asked first, so that what it wrote as it exited is read below. */
     bool had_ended = process->has_ended;
     process->has_ended = had_ended || !system_process_exists(process->view.pid);
+    /* A mapping would have been seen by now. */
+    if (!had_ended && !process->dumps.count && (process->was_sampled || process->has_ended))
+        look_for_dump_by_name(process);
     vector_each (dump, &process->dumps)
         jitdump_follower_drain(dump, &process->view, &process->merger, horizon);
     if (!had_ended)

@@ -59,7 +59,8 @@ static bool deliver(struct spools *spools, struct spool *spool, struct spool_ent
         capture_method_layout(spools->capture, spool->identity.pid, &entry->method_layout);
         break;
     case SPOOL_EXAMPLE_METHOD:
-        interpreted_methods_try_example(&capture_process_code(spools->capture, spool->identity.pid)->java, &entry->example_method);
+        interpreted_methods_try_example(&capture_process_code(spools->capture, spool->identity.pid)->java,
+                                        &entry->example_method);
         break;
     case SPOOL_MONITOR:
         entry->monitor.pid = spool->identity.pid;

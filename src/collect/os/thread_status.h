@@ -15,3 +15,6 @@ bool thread_read_totals(uint32_t pid, uint32_t tid, struct scheduler_totals *tot
 
 /* Returns false unless the thread is blocked, and this user may read its memory. */
 bool thread_read_blocked_position(uint32_t pid, uint32_t tid, uint64_t *stack_pointer, uint64_t *address);
+
+/* Tells whether this system has what the functions above read. */
+bool thread_waits_can_be_seen(void);

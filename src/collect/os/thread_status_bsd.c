@@ -9,3 +9,8 @@ bool thread_read_blocked_position(uint32_t pid, uint32_t tid, uint64_t *stack_po
 {
     return false;
 }
+
+bool thread_waits_can_be_seen(void)
+{
+    return false;
+}

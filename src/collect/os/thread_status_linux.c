@@ -28,3 +28,8 @@ bool thread_read_blocked_position(uint32_t pid, uint32_t tid, uint64_t *stack_po
     }
     return *stack_pointer;
 }
+
+bool thread_waits_can_be_seen(void)
+{
+    return true;
+}

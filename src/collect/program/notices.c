@@ -85,10 +85,16 @@ static const struct {
              "A JVM's log could not be switched on, so the reasons for its compilers' decisions are inferred. "
              "Start the JVM under hotasm, with a /tmp that it can write, no ulimit -f, and no options that print "
              "before it starts, such as -XX:+PrintCommandLineFlags."},
+    [NOTICE_NODE_LACKS_PERF_MAP] =
+        {.kind = DIAGNOSTIC_UNKNOWN_CODE,
+         .message =
+             "This Node can describe its code only on Linux, so JavaScript has no names. On macOS, use the latest "
+             "release of Node 22, or of a later line."},
     [NOTICE_RUNTIME_IS_TRANSLATED] =
         {.kind = DIAGNOSTIC_UNKNOWN_CODE,
-         .message = "A JVM or a Mono was built for another processor than hotasm, and ran under Rosetta. hotasm left it "
-                    "alone, so its code has no names. Use a runtime that is built for " HOTASM_ARCHITECTURE "."},
+         .message =
+             "A JVM or a Mono was built for another processor than hotasm, and ran under Rosetta. hotasm left it "
+             "alone, so its code has no names. Use a runtime that is built for " HOTASM_ARCHITECTURE "."},
 };
 
 void notices_leave(int inbox_fd, enum notice notice)

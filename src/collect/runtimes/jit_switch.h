@@ -21,6 +21,8 @@ struct jit_switch {
     bool (*is_runtime_file)(const char *name);
     /* Returns true if a jitdump in such a process is the runtime's, and not that of some library in it. */
     bool (*wrote_dump)(const char *folder, bool is_from_v8);
+    /* This variable, if it is set, names the jitdump's folder in place of /tmp. It may be NULL. */
+    const char *dump_folder_variable;
     /* Deletes what else the switch leaves in the jitdump's folder. This may be NULL. */
     void (*delete_by_products)(struct process_view *view, const char *folder);
     /* This says how the switch changes what is measured, if it does so by much. It may be NULL. */

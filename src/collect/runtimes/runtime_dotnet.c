@@ -2,6 +2,7 @@
 #include "collect/runtimes/runtime.h"
 
 #define VARIABLE "DOTNET_PerfMapEnabled"
+#define FOLDER_VARIABLE "DOTNET_PerfMapJitDumpPath"
 #define JITDUMP_ONLY "02"
 
 /* A single-file app has no libcoreclr, but keeps its code in the same place. */
@@ -12,7 +13,7 @@ static bool is_dotnet(const char *name)
 
 static bool wrote_dump(const char *folder, bool is_from_v8)
 {
-    const char *chosen = getenv("DOTNET_PerfMapJitDumpPath");
+    const char *chosen = getenv(FOLDER_VARIABLE);
     AUTO_FREE char *real = chosen ? realpath(chosen, NULL) : NULL;
     return text_equal(folder, real) || jit_switch_dump_is_in_tmp(folder, is_from_v8);
 }
@@ -32,6 +33,7 @@ static const struct jit_switch dotnet_switch = {
     .dump_requests = (const char *const[]){VARIABLE "=", "COMPlus_PerfMapEnabled=", NULL},
     .is_runtime_file = is_dotnet,
     .wrote_dump = wrote_dump,
+    .dump_folder_variable = FOLDER_VARIABLE,
     .delete_by_products = delete_older_files,
 };
 

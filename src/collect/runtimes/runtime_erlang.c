@@ -2,15 +2,7 @@
 #include "base/text.h"
 #include "collect/program/command_kind.h"
 #include "collect/runtimes/runtime.h"
-
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-enum { PROBE_TIMEOUT_MS = 10000 };
+#include "collect/runtimes/runtime_probe.h"
 
 static bool is_beam(const char *name)
 {
@@ -39,35 +31,7 @@ static char *find_erl(const char *command)
 /* An Erlang without a JIT refuses to start with the flag. With +V, one that takes it prints its version and exits. */
 static bool takes_the_flag(const char *erl)
 {
-    int ends[2];
-    if (file_pipe(ends, 0))
-        return false;
-    AUTO_CLOSE int reply_fd = ends[0];
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    const char *const arguments[] = {erl, "+JPperf", "dump", "+V", NULL};
-    pid_t pid;
-    int failure = posix_spawn(&pid, erl, &actions, NULL, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    if (failure)
-        return false;
-    char reply[4096] = "";
-    size_t size = 0;
-    ssize_t got = 1;
-    while (got > 0 && size + 1 < sizeof reply &&
-           poll(&(struct pollfd){.fd = reply_fd, .events = POLLIN}, 1, PROBE_TIMEOUT_MS) > 0) {
-        got = read(reply_fd, reply + size, sizeof reply - 1 - size);
-        size += (size_t)MAX(got, 0);
-    }
-    if (waitpid(pid, NULL, WNOHANG) == 0) {
-        kill(pid, SIGKILL);
-        waitpid(pid, NULL, 0);
-    }
-    return strstr(reply, "emulator version");
+    return runtime_probe_answers(TEXT_LIST(erl, "+JPperf", "dump", "+V"), "*emulator version*");
 }
 
 static struct error *prepare(const struct workspace *workspace, struct launch_plan *plan)

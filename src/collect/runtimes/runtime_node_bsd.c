@@ -3,6 +3,7 @@
 #include "collect/program/command_kind.h"
 #include "collect/program/notices.h"
 #include "collect/runtimes/runtime.h"
+#include "collect/runtimes/runtime_probe.h"
 
 #define MAP_OPTION "--perf_basic_prof"
 #define FRAMES_OPTION "--interpreted_frames_native_stack"
@@ -24,6 +25,12 @@ static struct error *prepare(const struct workspace *workspace, struct launch_pl
 {
     if (!is_node(path_base(plan->arguments.items[0]))) {
         notices_leave(workspace->inbox_fd, NOTICE_NODE_IS_WRAPPED);
+        return NULL;
+    }
+    /* Older releases of V8 have the option only on Linux, and Node does not start with one that it lacks. */
+    AUTO_FREE char *node = command_find(plan->arguments.items[0]);
+    if (node && !runtime_probe_answers(TEXT_LIST(node, MAP_OPTION, FRAMES_OPTION, "--version"), "v*.*")) {
+        notices_leave(workspace->inbox_fd, NOTICE_NODE_LACKS_PERF_MAP);
         return NULL;
     }
     AUTO_FREE char *users_own = command_text(plan->arguments.items, false);

@@ -30,10 +30,12 @@ void sink_add_snapshot(struct sample_sink *sink, struct snapshot *snapshot)
     if (sink->walker.convention)
         (sink->with_stacks ? stack_walker_walk : stack_walker_find_bytecode)(&sink->walker, snapshot);
     map_set(&sink->weights_by_pid, sample->pid, 0, map_get(&sink->weights_by_pid, sample->pid, 0) + sample->period);
-    if (sample->mode == MODE_KERNEL && sink->sampler_names_kernel)
+    if (sample->mode == MODE_KERNEL && sink->sampler_names_kernel) {
+        capture_code_of_callers(sink->capture, sample);
         writer_add_sample(sink->writer, sample);
-    else
+    } else {
         capture_sample(sink->capture, sample);
+    }
 }
 
 void sink_offer_snapshot(struct sample_sink *sink, struct snapshot *snapshot, uint64_t cpu_time)

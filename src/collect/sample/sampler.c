@@ -14,8 +14,7 @@ static struct error *check_request(const struct sampler_type *type, const struct
     const struct sampling *sampling = request->sampling;
     uint64_t limit = type->frequency_limit.hertz;
     if (sampling->with_stacks && !(type->capabilities & SAMPLER_TAKES_CALL_STACKS))
-        return error_new("the %s sampler takes no call stacks; leave out -g, or use another sampler on Linux",
-                         type->name);
+        return error_new("the %s sampler takes no call stacks; leave out -g, or use another sampler", type->name);
     if (!is_cpu_time(sampling->events) && !(type->capabilities & SAMPLER_TAKES_ANY_EVENT))
         return error_new("the %s sampler has only cpu-clock; leave out -e to use it", type->name);
     if (limit && sampling->frequency != FREQUENCY_MAX && sampling->frequency > limit)

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <time.h>
 #include <ucontext.h>
@@ -55,7 +56,10 @@ int thread_info(thread_t thread, int flavor, thread_info_t answer, mach_msg_type
 {
     thread_extended_info_data_t *details = answer;
     if (flavor == THREAD_IDENTIFIER_INFO) {
-        ((thread_identifier_info_data_t *)answer)->thread_id = (uint64_t)thread;
+        /* The list of a thread's robust locks lies in its own data, as the handle does. */
+        uint64_t handle = 0;
+        syscall(SYS_get_robust_list, thread, &handle, &(size_t){0});
+        *(thread_identifier_info_data_t *)answer = (thread_identifier_info_data_t){(uint64_t)thread, handle};
         return KERN_SUCCESS;
     }
     /* Mach need not run a thread to suspend it, as our signal does. */
@@ -119,6 +123,7 @@ int thread_resume(thread_t thread)
 
 int vm_read_overwrite(int task, vm_address_t from, vm_size_t size, vm_address_t to, vm_size_t *copied)
 {
-    return process_vm_readv(gettid(), &(struct iovec){(void *)to, size}, 1, &(struct iovec){(void *)from, size}, 1,
-                            0) != (ssize_t)size;
+    /* This call still works where a test refuses to let hotasm read other processes. */
+    return process_vm_writev(gettid(), &(struct iovec){(void *)from, size}, 1, &(struct iovec){(void *)to, size}, 1,
+                             0) != (ssize_t)size;
 }

@@ -12,6 +12,10 @@
 #define APART __attribute__((noipa))
 #define KEEP(value) __asm__ volatile("" : : "r"(value) : "memory")
 
+#ifndef LARGE_FRAMES
+#define LARGE_FRAMES 200
+#endif
+
 struct path {
     unsigned left, seed, sum;
 };
@@ -116,7 +120,7 @@ int main(int count, char **arguments)
     if (strcmp(mode, "thread") == 0)
         return pthread_create(&thread, NULL, run_rounds, NULL) || pthread_join(thread, NULL);
     if (strcmp(mode, "large") == 0)
-        large_frame(199);
+        large_frame(LARGE_FRAMES - 1);
     else
         run_rounds(NULL);
     return 0;

@@ -2,8 +2,12 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "collect/sample/dtrace/dtrace_state.h"
+#include "collect/sample/dtrace/dtrace_system.h"
 
 #define NO_KERNEL_CODE "DTrace gives the kernel's names, and not its code"
+
+/* A thread that is starting or ending has no stack to copy. */
+enum { SAMPLES_PER_MISSING_STACK = 100 };
 
 static const char *why_kernel_is_nameless(const struct dtrace_state *state)
 {
@@ -46,6 +50,9 @@ static void diagnose_skipped_samples(const struct dtrace_state *state)
 {
     struct writer *writer = state->sink->writer;
     uint64_t drops = state->run.counts[DTRACE_SAYS_DROPS], faults = state->run.counts[DTRACE_SAYS_FAULTS];
+    /* With -g, the clauses that read the stack fault at its end, and cost no sample. */
+    if (state->stacks.convention && writer_sample_count(writer))
+        faults = 0;
     if (drops)
         writer_add_diagnostic(writer, DIAGNOSTIC_SAMPLES_LOST,
                               "dtrace reported %s drop%s: its buffers filled before it could empty them.",
@@ -72,14 +79,31 @@ static void diagnose_skipped_samples(const struct dtrace_state *state)
                               text_count(state->malformed_lines).text, plural(state->malformed_lines));
 }
 
+static void diagnose_missing_stacks(const struct dtrace_state *state)
+{
+    uint64_t count = state->samples_without_stack;
+    if (count <= writer_sample_count(state->sink->writer) / SAMPLES_PER_MISSING_STACK)
+        return;
+    const char *fault = state->run.last_messages[DTRACE_SAYS_FAULTS];
+    AUTO_FREE char *words = fault ? string_format(" (\"%s\")", fault) : string_copy("");
+    writer_add_diagnostic(
+        state->sink->writer, DIAGNOSTIC_BROKEN_STACKS, "dtrace gave no copy of the stack with %s sample%s%s. %s",
+        text_count(count).text, plural(count), words,
+        state->run.counts[DTRACE_SAYS_SIP_IS_ON]
+            ? "System Integrity Protection forbids it to read a program's memory. Leave out --sampler, "
+              "or run \"csrutil enable --without dtrace\" in macOS Recovery."
+        : state->run.counts[DTRACE_SAYS_DROPS] ? "It dropped them. Lower -F."
+                                               : "Use another sampler for call stacks.");
+}
+
 static void diagnose_unseen_processes(const struct dtrace_processes *processes, struct writer *writer)
 {
-    if (processes->restricted_pid)
+    if (dtrace_processes_find_restricted(processes))
         writer_add_diagnostic(writer, DIAGNOSTIC_UNKNOWN_CODE,
                               "Process %u is a restricted binary, as those in /bin and /usr/bin are: System Integrity "
                               "Protection keeps hotasm and its agents out of it, so its code may have no names. "
-                              "Profile a copy without its signature (codesign --remove-signature).",
-                              processes->restricted_pid);
+                              "Profile " DTRACE_UNRESTRICTED_COPY ".",
+                              dtrace_processes_find_restricted(processes));
     if (processes->missed)
         writer_add_diagnostic(writer, DIAGNOSTIC_UNKNOWN_CODE,
                               "%s sample%s fell in processes whose mappings hotasm could not read: they had ended when "
@@ -99,6 +123,7 @@ void dtrace_finish(struct dtrace_state *state)
     state->is_over = true;
     diagnose_early_end(state);
     diagnose_skipped_samples(state);
+    diagnose_missing_stacks(state);
     diagnose_unseen_processes(&state->processes, writer);
     if (state->run.counts[DTRACE_SAYS_SIP_IS_ON] && !writer_sample_count(writer))
         writer_add_diagnostic(

@@ -5,13 +5,15 @@
 #include "capture/os/system.h"
 #include "collect/sample/dtrace/dtrace_system.h"
 
+/* On macOS, HotSpot puts this before the name of each thread. */
+#define JAVA_PREFIX "Java: "
 #define LONGEST_INTERVAL (500 * MILLISECOND)
 #define SHORTEST_INTERVAL (2 * MILLISECOND)
 #define START_UP_TIME (200 * MILLISECOND)
 /* The CPUs' buffers are read in turn, so an earlier sample than a process's first may still come. */
 #define FIRST_SCAN_MARGIN (200 * MILLISECOND)
 
-enum { AGE_PER_INTERVAL = 4 };
+enum { AGE_PER_INTERVAL = 4, PAGE = 4096 };
 
 struct seen_mapping {
     uint64_t start, end;
@@ -25,9 +27,11 @@ typedef VECTOR(struct seen_mapping) seen_mappings;
 struct watched_process {
     uint32_t pid;
     uint64_t changed_at, scanned_at, gone_at;
-    bool is_hidden; /* The last scan showed no mappings. */
+    bool is_hidden;     /* The last scan showed no mappings. */
+    bool is_restricted; /* This is from the last scan while it lived, since an exec may change it. */
     seen_mappings mappings;
     uint64_t layout;            /* This is a hash of all its files and their load addresses. */
+    uint64_t unmapped_page;     /* A scan for a sample in this page did not find it, and so another would not. */
     struct map names, named_at; /* These hold a hash of each thread's name, and when that was last read. */
 };
 
@@ -109,8 +113,10 @@ static void scan_process(struct dtrace_processes *processes, struct watched_proc
     struct mapping_scan scan = {
         .processes = processes, .process = process, .since = process->scanned_at, .sample_time = MIN(sample_time, now)};
     system_visit_mappings(process->pid, now, take_mapping, &scan);
-    if (!processes->restricted_pid && dtrace_system_restricts((pid_t)process->pid))
-        processes->restricted_pid = process->pid;
+    bool is_restricted = dtrace_system_restricts((pid_t)process->pid);
+    /* A process that has ended seems unrestricted. */
+    if (is_restricted || (scan.mappings.count && system_process_exists(process->pid)))
+        process->is_restricted = is_restricted;
     process->scanned_at = now;
     process->is_hidden = !scan.mappings.count;
     if (process->is_hidden)
@@ -147,7 +153,9 @@ static void name_thread(const struct sample_sink *sink, struct watched_process *
     if (last && !is_due(process, last, time))
         return;
     map_set(&process->named_at, tid, 0, clock_now());
-    AUTO_FREE char *name = process_thread_name((pid_t)process->pid, (pid_t)tid);
+    AUTO_FREE char *whole_name = process_thread_name((pid_t)process->pid, (pid_t)tid);
+    const char *name =
+        whole_name && text_starts_with(whole_name, JAVA_PREFIX) ? whole_name + strlen(JAVA_PREFIX) : whole_name;
     uint64_t hash = name ? hash_bytes(name, strlen(name)) | 1 : 0;
     if (!name || hash == map_get(&process->names, tid, 0))
         return;
@@ -156,6 +164,19 @@ static void name_thread(const struct sample_sink *sink, struct watched_process *
     writer_add(sink->writer,
                &(struct record){.type = RECORD_THREAD_NAME,
                                 .thread_name = {.time = since, .pid = process->pid, .tid = tid, .name = name}});
+}
+
+static void note_found(void *is_found, const struct mapping_event *mapping)
+{
+    *(bool *)is_found = true;
+}
+
+/* No scan shows macOS's own libraries, and each scan there walks all the program's pages under its locks. */
+static bool is_in_shared_code(const struct sample *sample)
+{
+    bool is_found = false;
+    system_visit_shared_code(sample->pid, sample->time, sample->address, note_found, &is_found);
+    return is_found;
 }
 
 void dtrace_processes_watch(struct dtrace_processes *processes, uint32_t pid)
@@ -170,16 +191,21 @@ void dtrace_processes_prepare_for(struct dtrace_processes *processes, const stru
     if (is_new)
         detect_fork(processes, sample->pid, sample->time - 1);
     struct watched_process *process = process_for(processes, sample->pid, earliest);
-    if (is_new || is_due(process, process->scanned_at, sample->time) ||
-        (is_user && sample->time > process->scanned_at && !mapping_at(process, sample->address)))
+    bool is_shared = is_user && is_in_shared_code(sample);
+    bool is_surprise = is_user && !is_shared && sample->time > process->scanned_at &&
+                       !mapping_at(process, sample->address) && sample->address / PAGE != process->unmapped_page;
+    if (is_new || is_surprise || is_due(process, process->scanned_at, sample->time)) {
         scan_process(processes, process, sample->time);
+        if (is_surprise && !mapping_at(process, sample->address))
+            process->unmapped_page = sample->address / PAGE;
+    }
     name_thread(processes->sink, process, sample->tid, sample->time);
     struct seen_mapping *seen = is_user ? mapping_at(process, sample->address) : NULL;
     if (seen && sample->time >= process->scanned_at)
         seen->samples++;
     else if (seen && seen->displaced_another)
         processes->ambiguous++;
-    else if (is_user && !seen && process->is_hidden)
+    else if (is_user && !is_shared && !seen && process->is_hidden)
         processes->missed++;
 }
 
@@ -205,6 +231,8 @@ void dtrace_processes_update(struct dtrace_processes *processes, uint64_t horizo
             processes->all.items[kept++] = process;
             continue;
         }
+        if (process->is_restricted)
+            processes->ended_restricted_pid = process->pid;
         capture_exit(processes->sink->capture, process->pid, process->pid);
         map_set(&processes->by_pid, process->pid, 0, 0);
         process_free(process);
@@ -218,6 +246,14 @@ bool dtrace_processes_any_alive(const struct dtrace_processes *processes)
         if (system_process_exists((*process)->pid))
             return true;
     return false;
+}
+
+uint32_t dtrace_processes_find_restricted(const struct dtrace_processes *processes)
+{
+    vector_each (process, &processes->all)
+        if ((*process)->is_restricted)
+            return (*process)->pid;
+    return processes->ended_restricted_pid;
 }
 
 void dtrace_processes_free(struct dtrace_processes *processes)

@@ -13,7 +13,7 @@ struct dtrace_processes {
     VECTOR(struct watched_process *) all;
     uint64_t missed;    /* This counts samples in processes that could not be scanned in time, or at all. */
     uint64_t ambiguous; /* This counts samples at addresses where one file replaced another between two scans. */
-    uint32_t restricted_pid;
+    uint32_t ended_restricted_pid;
 };
 
 /* Scans a process now, without waiting for its first sample. */
@@ -26,5 +26,8 @@ void dtrace_processes_prepare_for(struct dtrace_processes *processes, const stru
 void dtrace_processes_update(struct dtrace_processes *processes, uint64_t horizon);
 
 bool dtrace_processes_any_alive(const struct dtrace_processes *processes);
+
+/* Returns the pid of a process that the system kept even root out of when it was last seen, or 0. */
+uint32_t dtrace_processes_find_restricted(const struct dtrace_processes *processes);
 
 void dtrace_processes_free(struct dtrace_processes *processes);

@@ -2,11 +2,14 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "collect/sample/dtrace/dtrace_stack_script.h"
 #include "collect/sample/dtrace/dtrace_system.h"
+#include "isa/isa.h"
 
 #include <inttypes.h>
 #include <unistd.h>
 
+#define SAMPLE_CLAUSE "/* This records only integers,"
 #define USUAL_FOLDERS "/usr/sbin:/usr/local/sbin"
 
 enum { INSPECTED_SIZE = 4096 };
@@ -50,8 +53,22 @@ struct error *dtrace_program_find(char **path)
                : error_new("there is no dtrace on PATH or in /usr/sbin; %s", dtrace_system_describe().how_to_get);
 }
 
-char *dtrace_program_script(uint64_t rate, pid_t supervisor)
+static void add_script_with_stacks(struct buffer *script)
 {
+    const char *clause = strstr(dtrace_sample_script, SAMPLE_CLAUSE), *options = dtrace_system_describe().stack_options;
+    buffer_print(script, options ? options : "");
+    buffer_add(script, dtrace_sample_script, (size_t)(clause - dtrace_sample_script));
+    dtrace_stack_script_add(script, call_convention_find(isa_find(isa_host_name())));
+    buffer_print(script, strstr(clause, "\n\n") + 1);
+}
+
+char *dtrace_program_script(uint64_t rate, pid_t supervisor, bool with_stacks)
+{
+    AUTO(buffer_free) struct buffer usual = {0};
+    if (with_stacks)
+        add_script_with_stacks(&usual);
+    else
+        buffer_print(&usual, dtrace_sample_script);
     AUTO_FREE char *probe = string_format("profile-%" PRIu64, rate);
     AUTO_FREE char *clock = string_format("now = %s", dtrace_system_describe().clock);
     AUTO_FREE char *its_supervisor = string_format("supervisor = %d", supervisor);
@@ -61,7 +78,7 @@ char *dtrace_program_script(uint64_t rate, pid_t supervisor)
                          {.usual = "now = timestamp", .wanted = clock},
                          {.usual = "supervisor = -1", .wanted = its_supervisor}};
     struct buffer script = {0};
-    for (const char *at = dtrace_sample_script; *at;) {
+    for (const char *at = buffer_text(&usual); *at;) {
         size_t i = 0;
         while (i < COUNT_OF(substitutions) && !text_starts_with(at, substitutions[i].usual))
             i++;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -16,4 +17,4 @@ struct error *dtrace_program_find(char **path);
 NEVER_NULL struct error *dtrace_program_is_wrong(const char *path);
 
 /* Returns the D script with the rate, the clock and the supervisor's pid filled in. The caller frees it. */
-NEVER_NULL char *dtrace_program_script(uint64_t rate, pid_t supervisor);
+NEVER_NULL char *dtrace_program_script(uint64_t rate, pid_t supervisor, bool with_stacks);

@@ -9,7 +9,7 @@
 struct dtrace_settings {
     pid_t pid;
     uint64_t rate;
-    bool without_sudo;
+    bool without_sudo, with_stacks;
 };
 
 struct dtrace_pipe {

@@ -14,15 +14,15 @@ inline int wanted = (pid == $1 || ppid == $1 || progenyof($1)) && pid != $pid;
 dtrace:::BEGIN
 { printf("READY %d %d\n", now, walltimestamp); }
 
-/* This records only integers, because an action that faults discards its whole clause's record. */
-profile:::profile-997
-/wanted/
-{ printf("S %d %d %d %x %x\n", now, pid, tid, arg0, arg1); }
-
 /* This collects the kernel's names. The consumer resolves %a, whereas func() would fault under SIP. */
 profile:::profile-997
 /arg0 != 0 && wanted/
 { @k[arg0, arg0] = count(); }
+
+/* This records only integers, because an action that faults discards its whole clause's record. */
+profile:::profile-997
+/wanted/
+{ printf("S %d %d %d %x %x\n", now, pid, tid, arg0, arg1); }
 
 /* The supervisor sleeps until it is time to stop. Where it may not signal sudo, it spins until it is seen here. */
 profile:::profile-997

@@ -17,6 +17,7 @@ static void dtrace_free(struct sampler *sampler)
     dtrace_run_free(&state->run);
     dtrace_processes_free(&state->processes);
     dtrace_kernel_free(&state->kernel);
+    dtrace_stacks_free(&state->stacks);
     vector_free(&state->batch);
     free(state);
 }
@@ -30,10 +31,13 @@ static struct error *dtrace_open(const struct sampler_request *request, struct s
     *state = (struct dtrace_state){.sampler = {.type = &dtrace_sampler},
                                    .sink = request->sink,
                                    .processes.sink = request->sink,
+                                   .stacks.convention = sampling->with_stacks ? request->sink->walker.convention : NULL,
                                    .period = SECOND / rate};
-    struct error *error = dtrace_run_start(
-        &state->run,
-        (struct dtrace_settings){.pid = target->pid, .rate = rate, .without_sudo = sampling->without_sudo});
+    struct error *error =
+        dtrace_run_start(&state->run, (struct dtrace_settings){.pid = target->pid,
+                                                               .rate = rate,
+                                                               .without_sudo = sampling->without_sudo,
+                                                               .with_stacks = state->stacks.convention});
     if (error) {
         dtrace_free(&state->sampler);
         return error;
@@ -41,6 +45,8 @@ static struct error *dtrace_open(const struct sampler_request *request, struct s
     state->clock = dtrace_clock_start(&state->run.ready, state->run.started);
     state->ready_at = state->newest = dtrace_clock_convert(&state->clock, state->run.ready.time);
     state->unscanned_pid = (uint32_t)target->pid;
+    /* A look at a blocked thread would be far ahead of the samples. */
+    request->sink->waits.accounts.with_stacks = false;
     *sampler = &state->sampler;
     return NULL;
 }
@@ -54,17 +60,19 @@ static void dtrace_add_wakeups(struct sampler *sampler, poll_list *list)
 
 static void take_sample(struct dtrace_state *state, const struct dtrace_line *line, uint64_t time)
 {
+    AUTO_FREE struct dtrace_stack *stack = dtrace_stacks_take(&state->stacks, line);
     if (time < state->sink->from || time >= state->sink->until)
         return;
     if (line->kind == DTRACE_VOID_SAMPLE)
         state->void_samples++;
     else
-        vector_push(&state->batch, {.time = time,
-                                    .address = line->address,
-                                    .period = state->period,
-                                    .pid = line->pid,
-                                    .tid = line->tid,
-                                    .mode = line->is_kernel ? MODE_KERNEL : MODE_USER});
+        vector_push(&state->batch, {.stack = TAKE(stack),
+                                    .sample = {.time = time,
+                                               .address = line->address,
+                                               .period = state->period,
+                                               .pid = line->pid,
+                                               .tid = line->tid,
+                                               .mode = line->is_kernel ? MODE_KERNEL : MODE_USER}});
 }
 
 static void take_line(struct dtrace_state *state, const struct dtrace_line *line, uint64_t now)
@@ -87,6 +95,13 @@ static void take_line(struct dtrace_state *state, const struct dtrace_line *line
     case DTRACE_KERNEL_NAME:
         dtrace_kernel_add_name(&state->kernel, line);
         return;
+    case DTRACE_REGISTERS:
+    case DTRACE_STACK_WORDS:
+    case DTRACE_CALLER:
+        if (state->stacks.convention)
+            dtrace_stacks_add(&state->stacks, line);
+        state->malformed_lines += !state->stacks.convention;
+        return;
     default:
         state->malformed_lines += line->kind != DTRACE_BLANK;
         return;
@@ -97,8 +112,21 @@ static void take_line(struct dtrace_state *state, const struct dtrace_line *line
 
 static int by_time(const void *left, const void *right)
 {
-    ORDER_BY(((const struct sample *)left)->time, ((const struct sample *)right)->time);
+    ORDER_BY(((const struct dtrace_sample *)left)->sample.time, ((const struct dtrace_sample *)right)->sample.time);
     return 0;
+}
+
+static void deliver_sample(struct dtrace_state *state, const struct sample *sample, const struct dtrace_stack *stack)
+{
+    dtrace_processes_prepare_for(&state->processes, sample);
+    /* Who names the kernel is decided at the end, when dtrace has given its names. */
+    if (sample->mode == MODE_KERNEL)
+        dtrace_kernel_add_sample(&state->kernel, sample->address);
+    struct snapshot snapshot = snapshot_of_sample(*sample);
+    if (stack)
+        dtrace_stack_fill(stack, state->stacks.convention, &snapshot);
+    state->samples_without_stack += state->stacks.convention && !snapshot.stack.size;
+    sink_add_snapshot(state->sink, &snapshot);
 }
 
 static void deliver(struct dtrace_state *state)
@@ -108,13 +136,9 @@ static void deliver(struct dtrace_state *state)
     for (struct dtrace_line line; dtrace_run_next_line(&state->run, &line);)
         take_line(state, &line, now);
     vector_sort(&state->batch, by_time);
-    vector_each (sample, &state->batch) {
-        dtrace_processes_prepare_for(&state->processes, sample);
-        /* Who names the kernel is decided at the end, when dtrace has given its names. */
-        if (sample->mode == MODE_KERNEL)
-            dtrace_kernel_add_sample(&state->kernel, sample->address);
-        struct snapshot snapshot = snapshot_of_sample(*sample);
-        sink_add_snapshot(state->sink, &snapshot);
+    vector_each (each, &state->batch) {
+        deliver_sample(state, &each->sample, each->stack);
+        free(each->stack);
     }
     uint64_t drops = state->run.counts[DTRACE_SAYS_DROPS];
     sink_add_loss(state->sink, (struct loss_record){.time = MIN(now, state->sink->until - 1),
@@ -175,7 +199,7 @@ static void dtrace_stop(struct sampler *sampler)
 
 const struct sampler_type dtrace_sampler = {
     .name = "dtrace",
-    .capabilities = SAMPLER_ATTACHES_TO_ANY_PROCESS | SAMPLER_NAMES_KERNEL_CODE,
+    .capabilities = SAMPLER_TAKES_CALL_STACKS | SAMPLER_ATTACHES_TO_ANY_PROCESS | SAMPLER_NAMES_KERNEL_CODE,
     .highest_frequency = 4999,
     .frequency_limit = {.hertz = 5000, .imposed_by = "DTrace"},
     .open = dtrace_open,

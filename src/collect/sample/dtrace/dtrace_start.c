@@ -29,7 +29,7 @@ static char *const *make_command(void *context, pid_t supervisor)
                      "-n",
                      attempt->dtrace,
                      "-n",
-                     dtrace_program_script(attempt->settings.rate, supervisor),
+                     dtrace_program_script(attempt->settings.rate, supervisor, attempt->settings.with_stacks),
                      string_format("%d", attempt->settings.pid),
                      NULL};
     return (char *const *)memory_copy(words, sizeof words) + (attempt->sudo ? 0 : 2);
@@ -58,7 +58,7 @@ static struct error *explain_refusal(struct dtrace_run *run, const struct attemp
         return explain_privilege(attempt, said[DTRACE_SAYS_NO_PRIVILEGE]);
     if (said[DTRACE_SAYS_RESTRICTED])
         return error_new("the program is a restricted binary, which System Integrity Protection keeps DTrace out of; "
-                         "profile a copy without its signature (codesign --remove-signature)");
+                         "profile " DTRACE_UNRESTRICTED_COPY);
     if (said[DTRACE_SAYS_SIP_REFUSES])
         return error_new("System Integrity Protection keeps dtrace from sampling; leave out --sampler, or run "
                          "\"csrutil enable --without dtrace\" in macOS Recovery");
@@ -127,7 +127,8 @@ struct error *dtrace_run_start(struct dtrace_run *run, struct dtrace_settings se
     TRY(dtrace_program_find(&dtrace));
     AUTO_FREE char *sudo = geteuid() && !settings.without_sudo ? path_find_program("sudo") : NULL;
     struct error *refusal = try_once(run, &(struct attempt){.settings = settings, .dtrace = dtrace});
-    if (refusal && sudo && run->counts[DTRACE_SAYS_NO_PRIVILEGE]) {
+    /* FreeBSD's dtrace loads its driver by itself, but only as root. */
+    if (refusal && sudo && (run->counts[DTRACE_SAYS_NO_PRIVILEGE] || run->counts[DTRACE_SAYS_NO_DRIVER])) {
         error_free(refusal);
         refusal = try_once(run, &(struct attempt){.settings = settings, .dtrace = dtrace, .sudo = sudo});
     }

@@ -5,6 +5,12 @@
 #include "collect/sample/dtrace/dtrace_clock.h"
 #include "collect/sample/dtrace/dtrace_processes.h"
 #include "collect/sample/dtrace/dtrace_run.h"
+#include "formats/dtrace_stacks.h"
+
+struct dtrace_sample {
+    struct sample sample;
+    struct dtrace_stack *stack; /* This may be NULL. */
+};
 
 struct dtrace_state {
     struct sampler sampler;
@@ -13,11 +19,12 @@ struct dtrace_state {
     struct dtrace_clock clock;
     struct dtrace_processes processes;
     struct dtrace_kernel kernel;
-    sample_vector batch;
+    struct dtrace_stacks stacks; /* Its convention is NULL without -g. */
+    VECTOR(struct dtrace_sample) batch;
     uint64_t period;
     uint32_t unscanned_pid; /* The first drain scans this process, and clears the field. */
     uint64_t ready_at, newest;
-    uint64_t drops_recorded, malformed_lines, void_samples, mistimed_samples;
+    uint64_t drops_recorded, malformed_lines, void_samples, mistimed_samples, samples_without_stack;
     bool saw_end, is_stopping, is_over;
 };
 

@@ -5,6 +5,9 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* Apple silicon runs no program without a signature, so one must take the place of Apple's. */
+#define DTRACE_UNRESTRICTED_COPY "a copy that you have signed ad hoc (codesign --force --sign - COPY)"
+
 struct dtrace_system {
     const char *how_to_get; /* This is the advice for when there is no dtrace, or no driver for it. */
     const char *clock;      /* This is the D variable that comes nearest to clock_now. */
@@ -16,7 +19,8 @@ struct dtrace_system {
      */
     bool is_our_clock;
     int64_t offset;
-    const char *obstacle; /* This says why a dtrace that hotasm starts may never get going, or is NULL. */
+    const char *stack_options; /* A script that copies stacks needs these lines. It may be NULL. */
+    const char *obstacle;      /* This says why a dtrace that hotasm starts may never get going, or is NULL. */
 };
 
 struct dtrace_system dtrace_system_describe(void);

@@ -15,6 +15,7 @@ struct dtrace_system dtrace_system_describe(void)
         .denominator = 1,
         .is_our_clock = true,
         .offset = process_clock_offset(0), /* The kernel's times take no notice of our time namespace. */
+        .stack_options = "#pragma D option scratchsize=1024\n",
         .obstacle = namespace && namespace != OUTERMOST_PID_NAMESPACE
                         ? "it does not work inside a PID namespace, so run hotasm outside the container, with -p"
                         : NULL,

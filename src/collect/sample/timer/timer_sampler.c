@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "capture/os/system.h"
 #include "collect/os/host.h"
+#include "collect/os/thread_status.h"
 #include "collect/runtimes/jvm_attach.h"
 #include "collect/sample/timer/timer_loading.h"
 #include "collect/sample/timer/timer_ring.h"
@@ -81,7 +82,7 @@ static struct error *timer_open(const struct sampler_request *request, struct sa
         TRY(attach(request, &state.agent));
     else
         timer_check_command(request->plan, &state.problems);
-    if (request->sampling->with_stacks)
+    if (request->sampling->with_stacks && thread_waits_can_be_seen())
         writer_add_property(request->sink->writer, "wait-stacks", "looks");
     *sampler = memory_copy(&state, sizeof state);
     return NULL;
@@ -169,7 +170,7 @@ static void timer_free(struct sampler *sampler)
 /* A ring holds many ticks of samples, so draining is never urgent and there are no wakeups. */
 const struct sampler_type timer_sampler = {
     .name = "timer",
-    .capabilities = SAMPLER_OFFERS_SNAPSHOTS | (HOTASM_TIMER_TAKES_STACKS ? SAMPLER_TAKES_CALL_STACKS : 0),
+    .capabilities = SAMPLER_OFFERS_SNAPSHOTS | SAMPLER_TAKES_CALL_STACKS,
     .highest_frequency = 10000,
     .prepare = timer_prepare,
     .open = timer_open,

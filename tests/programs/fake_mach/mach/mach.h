@@ -11,7 +11,7 @@ typedef void *thread_info_t, *thread_state_t;
 typedef uintptr_t vm_address_t, vm_size_t;
 
 typedef struct {
-    uint64_t thread_id;
+    uint64_t thread_id, thread_handle;
 } thread_identifier_info_data_t;
 
 typedef struct {
