@@ -71,7 +71,7 @@ add_licences() {
 stage() {
     cmake --install "$build" --prefix "$1" >/dev/null
     strip --strip-unneeded --remove-section=.comment "$1/bin/hotasm" "$1"/lib/hotasm/*.so \
-        "$1/lib/hotasm/signal-witness"
+        "$1/lib/hotasm/signal-witness" "$1/lib/hotasm/self-test-workload"
 }
 
 make_deb() {

@@ -18,6 +18,18 @@ jobs:
       - uses: actions/checkout@v4
       - name: Unit tests
         run: ./dev test unit/
+      - name: The self-test, as a plain user
+        run: build/bin/hotasm doctor --self-test
+      - name: The self-test, as root
+        if: ${{ !cancelled() }}
+        run: sudo env "PATH=$PATH" build/bin/hotasm doctor --self-test
+      - name: The self-test, with the JDKs whose tables are hidden on macOS
+        if: ${{ !cancelled() }}
+        run: |
+          for version in 17 21; do
+            home=$(printenv "JAVA_HOME_${version}_X64" || printenv "JAVA_HOME_${version}_arm64" || printenv "JAVA_HOME_${version}_ARM64")
+            PATH="$home/bin:$PATH" build/bin/hotasm doctor --self-test
+          done
       - name: A native program, as a plain user
         run: |
           cc -O2 -g tests/workloads/split.c -o split

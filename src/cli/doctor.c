@@ -1,6 +1,9 @@
 #include "cli/command.h"
 #include "cli/destination.h"
+#include "cli/self_test/self_test.h"
 #include "cli/terminal.h"
+#include "collect/os/shell_status.h"
+#include "collect/os/signals.h"
 #include "collect/setup/machine_checks.h"
 #include "view/common/json_writer.h"
 #include "view/common/page.h"
@@ -12,6 +15,7 @@ enum { SCHEMA = 1, NAME_COLUMN = 5, DETAIL_COLUMN = 24 };
 struct doctor_settings {
     int wants_json;
     const char *output;
+    bool wants_self_test;
 };
 
 static struct error *parse_format(const char *text, void *field)
@@ -20,6 +24,10 @@ static struct error *parse_format(const char *text, void *field)
 }
 
 static const struct option_spec options[] = {
+    {.name = "self-test",
+     .parse = option_flag,
+     .offset = offsetof(struct doctor_settings, wants_self_test),
+     .help = "Profile small built-in programs with each sampler, and check the reports against the truth."},
     {.name = "format",
      .value_name = FORMATS,
      .parse = parse_format,
@@ -81,6 +89,24 @@ static struct error *examine(const struct doctor_settings *settings)
     return destination_write(&destination, buffer_bytes(&result));
 }
 
+static struct error *test_self(const struct doctor_settings *settings, int *status)
+{
+    AUTO(destination_close) struct destination destination = {0};
+    TRY(destination_open(&destination, settings->output));
+    AUTO(test_results_free) struct test_results results = {0};
+    TRY(self_test_run(&results));
+    if (signals_interruption()) {
+        *status = STATUS_SIGNAL_BASE + signals_interruption();
+        return NULL;
+    }
+    AUTO(buffer_free) struct buffer result = {0};
+    struct page page = {
+        .out = &result, .unicode = terminal_has_unicode(), .colour = destination_wants_colour(&destination)};
+    (settings->wants_json ? test_results_render_json : test_results_render_text)(&results, &page);
+    *status = test_results_count(&results, TEST_FAILED) ? EXIT_FAILED : 0;
+    return destination_write(&destination, buffer_bytes(&result));
+}
+
 static int doctor_main(const struct command *command, char **words)
 {
     struct doctor_settings settings = {0};
@@ -88,8 +114,9 @@ static int doctor_main(const struct command *command, char **words)
     int status;
     if (command_parse(command, words, &settings, &arguments, &status)) {
         const char *extra = arguments.words.items[0];
-        struct error *error =
-            extra ? error_new("doctor takes only options, and not \"%s\"", extra) : examine(&settings);
+        struct error *error = extra                      ? error_new("doctor takes only options, and not \"%s\"", extra)
+                              : settings.wants_self_test ? test_self(&settings, &status)
+                                                         : examine(&settings);
         if (error)
             status = (extra ? command_fail_usage : command_fail)(command, error);
     }
@@ -103,8 +130,10 @@ const struct command doctor_command = {
     .usage = "[OPTION...]",
     .description =
         "Checks samplers, counters, the kernel's symbols and code, probes, runtimes and decoders, for the user who\n"
-        "runs it. It changes nothing, and its exit status is 0 whatever it finds.",
+        "runs it. It changes nothing, and its exit status is 0 whatever it finds. With --self-test, it is 1 if a\n"
+        "check fails.",
     .examples = "  hotasm doctor\n"
+                "  hotasm doctor --self-test\n"
                 "  hotasm doctor --format json\n",
     .groups = (const struct option_group[]){{.title = "Options", .options = options}, {0}},
     .main = doctor_main,

@@ -42,6 +42,7 @@ check_installation() {
     expect '^c2, level 4, Matrix::sum' "$1" run --sampler timer -- "${java[@]}" Matrix
     expect 'mono:gc.begin' "$1" trace --list "$(as_plain "$1" hsdis --dir)/libmono-profiler-hotasm.so"
     expect 'share/hotasm/hotasm-jmh.jar$' "$1" doctor
+    expect '^ok +java notes' "$1" doctor --self-test
     "$1" hsdis --install java
 }
 
