@@ -82,3 +82,12 @@ def test_stacks_lead_through_a_jvm_whose_memory_cannot_be_read(lab, classes, ver
                          prefix=as_on_macos(lab))
     assert whole_share(report) > 0.9
     assert share_with(folded(lab), r"JavaMain;.*;(\[interpreted\]|Split::main);.*Split::large") > 0.1
+
+
+@slow
+def test_self_test_passes_under_the_conditions_of_a_mac(lab):
+    prefix = [*lab.refusing_perf(), *as_on_macos(lab)]
+    lines = lab.hotasm("doctor", "--self-test", prefix=prefix).stdout.splitlines()
+    verdicts = {" ".join(words[1:3]): words[0] for words in map(str.split, lines) if words}
+    assert [verdicts[name] for name in ("timer stacks", "timer look-ahead", "java notes", "java stacks")] == [
+        "ok", "skipped", "ok", "ok"]

@@ -113,3 +113,9 @@ def test_runtime_without_a_cpu_clock_has_only_its_shares_skipped(lab):
     checks = self_test(lab, env=only_java(lab.folder, 17, "--limit-modules=java.base"))["java"]
     assert_passed(checks, JAVA)
     assert checks["shares"]["result"] == "skipped"
+
+
+@slow
+def test_method_that_stays_interpreted_is_noticed(lab):
+    env = only_java(lab.folder, 17, "-XX:CompileCommand=exclude,SelfTest::cool")
+    assert "notes" in failures(self_test(lab, status=1, prefix=lab.refusing_perf(), env=env)["java"])

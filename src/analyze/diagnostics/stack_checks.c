@@ -99,6 +99,9 @@ static const char *advice_for(const struct profile *profile, struct arena *arena
                             text_count(profile->calls.depth_limit).text);
     if (cause == BREAK_TOO_DEEP)
         return arena_format(arena, "hotasm stops at %s frames.", text_count(UNWOUND_DEPTH_LIMIT).text);
+    if (profile->properties.method == SAMPLED_BY_DTRACE && cause == BREAK_FRAME_POINTER)
+        return "DTrace copies only the top 4 KiB of a stack, and frame pointers led no further. Where there is another "
+               "sampler, that copies more.";
     if (cause == BREAK_UNREADABLE && was_imported(profile))
         return "They are deeper than the part of the stack that perf copied. Record with --call-graph dwarf,65528.";
     if (cause == BREAK_UNREADABLE)

@@ -82,9 +82,10 @@ static bool judge_samples(const struct evidence *evidence)
         buffer_printf(&detail, "%s%s", diagnostic == evidence->report->diagnostics.items ? "; the report notes " : ", ",
                       diagnostic->code);
     bool is_enough = evidence->own.samples >= FEWEST_SAMPLES && coverage(evidence) >= LEAST_COVERAGE;
-    enum test_outcome outcome = !is_enough && event->lost > event->total.samples
-                                    ? TEST_SKIPPED
-                                    : outcome_of(is_enough && coverage(evidence) <= MOST_COVERAGE);
+    /* A program that goes by the wall clock gets little CPU time on a busy machine. */
+    bool is_excused = event->lost > event->total.samples || evidence->true_time <= 0;
+    enum test_outcome outcome =
+        !is_enough && is_excused ? TEST_SKIPPED : outcome_of(is_enough && coverage(evidence) <= MOST_COVERAGE);
     test_results_add(evidence->results, "samples", outcome, "%s", buffer_text(&detail));
     return is_enough;
 }
@@ -129,8 +130,9 @@ static void judge_tier(const struct evidence *evidence)
     uint64_t at_top = 0;
     vector_each (row, &evidence->report->compilations)
         for (size_t i = 0; i < WORKLOAD_PHASE_COUNT; i++)
-            at_top +=
-                is_named(evidence, row->name, functions[i]) && row->code->tier == TIER_C2 ? row->tally->samples : 0;
+            at_top += is_named(evidence, row->name, functions[i]) && row->code && row->code->tier == TIER_C2
+                          ? row->tally->samples
+                          : 0;
     bool is_right = (double)at_top >= LEAST_RIGHT_SHARE * (double)evidence->named.samples;
     test_results_add(evidence->results, "tiers", outcome_of(is_right), "%s of those are in code of level 4. %s",
                      text_share((double)at_top, (double)evidence->named.samples).text,

@@ -160,10 +160,12 @@ static void name_thread(const struct sample_sink *sink, struct watched_process *
     if (!name || hash == map_get(&process->names, tid, 0))
         return;
     map_set(&process->names, tid, 0, hash);
-    uint64_t since = last ? time : saturating_subtract(time, FIRST_SCAN_MARGIN);
-    writer_add(sink->writer,
-               &(struct record){.type = RECORD_THREAD_NAME,
-                                .thread_name = {.time = since, .pid = process->pid, .tid = tid, .name = name}});
+    /* The name also holds from now on, over one that the count of threads' times read in between, before an exec. */
+    const uint64_t times[] = {last ? time : saturating_subtract(time, FIRST_SCAN_MARGIN), clock_now()};
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        writer_add(sink->writer,
+                   &(struct record){.type = RECORD_THREAD_NAME,
+                                    .thread_name = {.time = times[i], .pid = process->pid, .tid = tid, .name = name}});
 }
 
 static void note_found(void *is_found, const struct mapping_event *mapping)
