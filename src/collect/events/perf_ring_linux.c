@@ -16,7 +16,10 @@ int perf_ring_map(struct perf_ring *ring, int fd, size_t size)
 
 size_t perf_ring_used(const struct perf_ring *ring)
 {
-    return ring->control ? __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) - ring->control->data_tail : 0;
+    if (!ring->control)
+        return 0;
+    uint64_t tail = __atomic_load_n(&ring->control->data_tail, __ATOMIC_ACQUIRE);
+    return __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) - tail;
 }
 
 bool perf_ring_is_nearly_full(const struct perf_ring *ring)

@@ -313,32 +313,33 @@ static void queue_ring(struct perf_state *state, size_t buffer_index)
     }
 }
 
-/* Once no task is left, a ring's descriptor would end every wait at once. */
-static void find_hung_up_rings(struct perf_setup *setup)
+/*
+ * Once no task is left, a ring's descriptor would end every wait at once. Asking also uses up a ring's wakeup, so this
+ * leaves alone those that have records, and comes before the rings are taken.
+ */
+static void find_hung_up_rings(struct perf_state *state)
 {
     AUTO(vector_free) poll_list rings = {0};
-    vector_each (buffer, &setup->buffers)
-        if (buffer->ring_fd >= 0)
-            vector_push(&rings, {.fd = buffer->ring_fd});
-    poll(rings.items, (nfds_t)rings.count, 0);
-    uint64_t now = clock_now();
-    const struct pollfd *ring = rings.items;
-    vector_each (buffer, &setup->buffers)
-        if (ring && buffer->ring_fd >= 0 && ring++->revents && !buffer->hung_up_at)
-            buffer->hung_up_at = now;
+    vector_each (buffer, &state->setup.buffers)
+        vector_push(&rings, {.fd = buffer->hung_up_at || perf_ring_used(&buffer->ring) ? -1 : buffer->ring_fd});
+    if (poll(rings.items, (nfds_t)rings.count, 0) <= 0)
+        return;
+    for (size_t i = 0; i < rings.count; i++)
+        if (rings.items[i].revents)
+            state->setup.buffers.items[i].hung_up_at = clock_now();
 }
 
 /* Whatever caused a record from before the horizon was written before that too, so it is in some ring by now. */
 static void perf_drain(struct sampler *sampler, uint64_t horizon)
 {
     struct perf_state *state = (struct perf_state *)sampler;
+    find_hung_up_rings(state);
     for (size_t i = 0; i < state->setup.buffers.count; i++)
         queue_ring(state, i);
     perf_queue_deliver_until(&state->queue, horizon, deliver_queued, state);
     perf_switches_regulate(&state->switches, horizon);
     /* No record tells of the samples that the kernel had no time to take, nor of an overflow at the very end. */
     perf_readings_take_if_due(&state->readings, horizon);
-    find_hung_up_rings(&state->setup);
     perf_threads_update(&state->threads, horizon);
 }
 
