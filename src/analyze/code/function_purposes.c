@@ -82,6 +82,10 @@ static const struct purpose_row v8_builtins[] = {
 /* These match what follows "v8::internal::". */
 static const struct purpose_row v8_runtime[] = {
     RUNTIME(AGENTS, "*PerfJitLogger::*", "*PerfBasicLogger::*", "CodeEventLogger::*", "V8FileLogger::*"),
+    /* These report an error for the parsers and the factory of the next two rows. */
+    RUNTIME(EXCEPTIONS, "Factory::New*Error*", "Factory::NewCallSiteInfo", "Factory::NewJSMessageObject",
+            "Factory::NewStackFrameInfo", "JsonParser*::ReportUnexpected*", "JsonStringifier::*CircularStructure*",
+            "Runtime_New*Error", "MessageHandler::*", "MessageFormatter::*"),
     KIND(WORK, "Json*", "Builtin_Json*", "bigint::*", "*BigInt*", "StringSearch*", "*ElementsAccessor*"),
     KIND(ALLOCATION, "Factory*::New*", "Factory*::Allocate*", "HeapAllocator::*", "Heap::AllocateRaw*",
          "Runtime_Allocate*"),
@@ -92,8 +96,8 @@ static const struct purpose_row v8_runtime[] = {
             "wasm::*Decoder*"),
     RUNTIME(DEOPTIMISATION, "Deoptimizer::*", "TranslatedState::*", "Runtime_NotifyDeoptimized"),
     RUNTIME(EXCEPTIONS, "Isolate::*Throw*", "Isolate::Unwind*", "Isolate::Capture*Stack*", "*CaptureSimpleStackTrace*",
-            "*CallSiteBuilder*", "Factory::NewCallSiteInfo", "ErrorUtils::*", "Builtin_ErrorCon*", "Runtime_*Throw*",
-            "Runtime_Unwind*", "HandlerTable::*", "*Frame::Summarize", "FrameSummary::*", "Isolate::CreateMessage*"),
+            "*CallSiteBuilder*", "ErrorUtils::*", "Builtin_ErrorCon*", "Runtime_*Throw*", "Runtime_Unwind*",
+            "HandlerTable::*", "*Frame::Summarize", "FrameSummary::*", "Isolate::CreateMessage*"),
     RUNTIME(INLINE_CACHES, "IC::*", "*LoadIC*", "*StoreIC*", "*IC_Miss", "StubCache::*", "FeedbackNexus::*"),
     RUNTIME(COLLECTOR, "*Scaveng*", "*Marking*", "*MarkCompact*", "MinorMarkSweep*", "Sweeper::*", "*Evacuat*",
             "BodyDescriptor*", "*::BodyDescriptor::*", "Heap::*", "Pretenuring*", "HeapObject::SizeFromMap",
