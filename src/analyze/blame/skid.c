@@ -1,5 +1,6 @@
 #include "analyze/blame/skid.h"
 
+#include "analyze/idioms/common/patterns.h"
 #include "analyze/observed/traffic.h"
 
 #include <math.h>
@@ -14,6 +15,8 @@
 enum { FARTHEST_CULPRIT = 1024 };
 /* After a missed branch, samples fall on this many instructions of the way that it should have gone. */
 enum { SHADOW_LENGTH = 3 };
+/* Two accesses this close together are mostly in one cache line. */
+enum { NEIGHBOURING_BYTES = 16 };
 
 struct skid {
     const struct code_analysis *analysis;
@@ -130,13 +133,54 @@ static uint32_t missed_branch_into(const struct code_analysis *analysis, uint32_
     return branch;
 }
 
+/* Such an access finds its cache line at hand, however scattered the objects are. */
+static bool follows_read_of_its_line(const struct code_analysis *analysis, uint32_t index, uint32_t branch)
+{
+    const struct operation *operation = &analysis->operations[index];
+    const struct observed *observed = analysis->facts[index].observed;
+    if (!operation_accesses_memory(operation) || operation->effort == EFFORT_DIVIDE || operation->is_atomic ||
+        analysis_instruction(analysis, index)->repeats || !observed || observed->shared_line_count)
+        return false;
+    struct address address = address_of(analysis, index);
+    for (uint32_t i = analysis_block(analysis, branch)->first; address.object.id && i < branch; i++) {
+        struct address earlier = address_of(analysis, i);
+        if (analysis->operations[i].memory.reads && values_equal(earlier.object, address.object) &&
+            values_equal(earlier.index, address.index) && llabs(earlier.offset - address.offset) <= NEIGHBOURING_BYTES)
+            return true;
+    }
+    return false;
+}
+
+static bool may_wait_after(const struct skid *skid, uint32_t index, uint32_t branch)
+{
+    return may_be_slow(skid->analysis, index, skid->caches) && !follows_read_of_its_line(skid->analysis, index, branch);
+}
+
+/* Where the two ways of a branch join again, its shadow goes on, unless the other way ends in a wait of its own. */
+static bool is_join_of_ways(const struct skid *skid, uint32_t number, uint32_t branch)
+{
+    const struct code_analysis *analysis = skid->analysis;
+    const struct flow_graph *graph = &analysis->graph;
+    const struct block *join = &graph->blocks.items[number];
+    if (join->dominator != analysis->facts[branch].block || join->loop != analysis_block(analysis, branch)->loop)
+        return false;
+    for (uint32_t i = 0; i < join->predecessor_count; i++) {
+        const struct block *way = &graph->blocks.items[graph->predecessors[join->first_predecessor + i]];
+        for (uint32_t at = way->end - MIN(way->end - way->first, 2); at < way->end; at++)
+            if (executions_of(analysis, at) > 0 && may_wait_after(skid, at, branch))
+                return false;
+    }
+    return true;
+}
+
 static void blame_shadow(const struct skid *skid, const struct block *block, uint32_t branch)
 {
     const struct code_analysis *analysis = skid->analysis;
     uint32_t shadow[SHADOW_LENGTH] = {block->first}, length = 1;
     for (uint32_t at = block->first; length < SHADOW_LENGTH && at + 1 < analysis->count; at++) {
-        if (analysis_instruction(analysis, at)->flow != FLOW_NEXT || may_be_slow(analysis, at, skid->caches) ||
-            analysis->facts[at + 1].block != analysis->facts[at].block)
+        uint32_t next_block = analysis->facts[at + 1].block;
+        if (analysis_instruction(analysis, at)->flow != FLOW_NEXT || may_wait_after(skid, at, branch) ||
+            (next_block != analysis->facts[at].block && !is_join_of_ways(skid, next_block, branch)))
             break;
         shadow[length++] = at + 1;
     }
@@ -174,9 +218,11 @@ void skid_correct(const struct code_analysis *analysis, struct decoded_code *dec
                            : NO_INDEX;
         if (way != NO_INDEX)
             blame(&skid, block->first, way);
+    }
+    for (uint32_t number = 0; number < analysis->graph.blocks.count; number++) {
         uint32_t branch = missed_branch_into(analysis, number);
         if (branch != NO_INDEX)
-            blame_shadow(&skid, block, branch);
+            blame_shadow(&skid, &analysis->graph.blocks.items[number], branch);
     }
     vector_each (sampled, &decoded->sampled)
         move_to_division(&skid, sampled);

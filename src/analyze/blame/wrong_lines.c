@@ -186,6 +186,44 @@ static void follow_range_check(const struct correcting *correcting, uint32_t ind
         correcting->chosen[index] = frame;
 }
 
+static bool are_copies_of_access(const struct code_analysis *analysis, uint32_t a, uint32_t b)
+{
+    const struct operation *first = &analysis->operations[a], *second = &analysis->operations[b];
+    struct address one = address_of(analysis, a), other = address_of(analysis, b);
+    return first->opcode == second->opcode && first->memory.writes == second->memory.writes &&
+           values_equal(one.object, other.object) && one.index.id == other.index.id;
+}
+
+/* A call accesses no array. So an access that is filed under one has the line of its unrolled copies, if they agree. */
+static void follow_copies_of_access(const struct correcting *correcting, uint32_t loop, struct block_range blocks)
+{
+    const struct code_analysis *analysis = correcting->analysis;
+    AUTO(vector_free) VECTOR(uint32_t) misfiled = {0};
+    AUTO(vector_free) VECTOR(uint32_t) models = {0};
+    each_instruction_in (i, analysis, blocks) {
+        const struct line_frame *frame = frame_of(correcting, i);
+        if (!frame || frame->bci < 0 || !is_own(analysis, loop, i) ||
+            !(analysis->facts[i].kinds & NOTE_BIT(NOTE_ARRAY_ELEMENT)))
+            continue;
+        if (is_call_record(frame))
+            vector_push(&misfiled, i);
+        else
+            vector_push(&models, i);
+    }
+    vector_each (access, &misfiled) {
+        uint32_t model = NO_INDEX;
+        bool agree = true;
+        vector_each (copy, &models)
+            if (are_copies_of_access(analysis, *access, *copy)) {
+                agree &=
+                    model == NO_INDEX || line_frames_agree(frame_of(correcting, *copy), frame_of(correcting, model));
+                model = *copy;
+            }
+        if (agree && model != NO_INDEX)
+            correcting->chosen[*access] = correcting->chosen[model];
+    }
+}
+
 static void store(const struct correcting *correcting)
 {
     const struct code_analysis *analysis = correcting->analysis;
@@ -221,6 +259,7 @@ void wrong_lines_correct(const struct code_analysis *analysis, struct code_frame
         const struct block *header = &graph->blocks.items[graph->loops.items[loop].header];
         struct block_range blocks = {.first = graph->by_rank + header->rank,
                                      .end = graph->by_rank + header->rank + header->dominated_count};
+        follow_copies_of_access(&correcting, loop, blocks);
         return_to_loop(&correcting, loop, blocks);
         if (!graph->loops.items[loop].has_inner_loop)
             follow_copies(&correcting, loop, blocks);
