@@ -1,6 +1,7 @@
 /** Joins words with +=, or in one builder. */
 public class TextJoiner {
     // held out
+    // says: one StringBuilder
     static final StringBuilder BUILDER = new StringBuilder();
 
     static long slow() {

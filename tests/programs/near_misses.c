@@ -56,6 +56,13 @@ static void *relay(void *number)
     return NULL;
 }
 
+static void *keep_busy(void *unused)
+{
+    for (volatile int turns = 0;; turns = 1)
+        (void)turns;
+    return unused;
+}
+
 /* The threads do meet at the lock now and then, but they are blocked because they sleep. */
 static void *nap(void *unused)
 {
@@ -105,6 +112,9 @@ int main(int argument_count, char **arguments)
                                                                  : count;
     pthread_spin_init(&spin_lock, PTHREAD_PROCESS_PRIVATE);
     pthread_t other;
+    /* That a third thread runs meanwhile says nothing of the two. */
+    if (work == relay)
+        pthread_create(&other, NULL, keep_busy, NULL);
     sem_init(&batons[0], 0, 1);
     sem_init(&batons[1], 0, 0);
     pthread_create(&other, NULL, work, (void *)1);

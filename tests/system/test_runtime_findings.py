@@ -85,3 +85,13 @@ def test_go_gets_its_allocation_at_its_line(lab):
     check_call(go, "build", "-o", "bounds", source("bounds.go"), cwd=lab.folder)
     finding = lab.profile("./bounds", "collect", record=["-g"])["findings"][0]
     assert finding["kind"] in ("allocation", "gc") and finding["line"] == line_of("bounds.go", "&node{")
+
+
+@slow
+@pytest.mark.parametrize("goroutines", [1, 3])
+def test_goroutines_that_move_between_threads_share_nothing(lab, goroutines):
+    go = shutil.which("go") or pytest.skip("go is not installed")
+    check_call(go, "build", "-o", "own_buffers", source("own_buffers.go"), cwd=lab.folder)
+    report = lab.profile("./own_buffers", goroutines)
+    assert report["look_ahead"]["walks"]
+    assert not [each for each in report["findings"] if each["kind"].endswith("-sharing")]

@@ -1,5 +1,6 @@
 /* Allocation, and the collections that follow from it. Whichever of the two is the matter gets the one finding. */
 #include "analyze/findings/inferred_callers.h"
+#include "analyze/findings/java_allocation_advice.h"
 #include "analyze/findings/overheads.h"
 #include "analyze/findings/rules.h"
 #include "analyze/findings/stack_reader.h"
@@ -55,7 +56,7 @@ static struct causes find_causes(struct finding_search *search)
     vector_each (piece, &search->report->time_totals.overheads) {
         if (!overhead_is_in(search, piece, row_of_kind(TIME_ALLOCATION)))
             continue;
-        struct stack_reader reader = stack_reader_of_piece(search->cache, piece);
+        struct stack_reader reader = stack_reader_of_piece(search, piece);
         /* The line to change is the one that allocates. */
         if (gives_memory_back(piece) || stack_reader_passes(reader, TEXT_LIST("*free", "operator delete*"))) {
             freeing += piece_share(search, piece);
@@ -75,38 +76,17 @@ static struct causes find_causes(struct finding_search *search)
     return causes;
 }
 
-static const char *java_advice(const char *class)
+static const char *allocation_advice(const struct finding_search *search, const struct causes *causes,
+                                     struct code_line line)
 {
-    if (text_matches_any(TEXT_LIST("java.lang.Long", "java.lang.Integer", "java.lang.Double", "java.lang.Float",
-                                   "java.lang.Short", "java.lang.Character"),
-                         class))
-        return "keep the values in primitive variables, arrays or collections, so that they are not boxed.";
-    if (text_starts_with(class, "jdk.incubator.vector."))
-        return "keep the VectorSpecies in a static final field, so that C2 can hold the vectors in registers.";
-    if (text_matches_any(TEXT_LIST("java.lang.String", "java.lang.StringBu*"), class))
-        return "build the text in one StringBuilder that you reuse, or avoid making it.";
-    if (text_ends_with(class, "[]"))
-        return "reuse one buffer, or give the builder or collection that grows it its final size at the start.";
-    if (strstr(class, "$$Lambda"))
-        return "make the lambda once outside the loop, or let it capture nothing.";
-    return "reuse the object, or keep its fields in local variables. C2 removes an allocation only if the object stays "
-           "in the compiled method and never merges with another.";
-}
-
-static const char *allocation_advice(enum runtime_family family, const struct causes *causes)
-{
+    enum runtime_family family = search->family;
     if (family == FAMILY_NATIVE)
         return "reuse the memory, keep it on the stack, or take it from a pool or an arena.";
     if (family == FAMILY_GO)
         return "reuse the objects, or keep them from escaping to the heap; go build -gcflags=-m says why they do.";
     if (family == FAMILY_OTHER_JIT)
         return "reuse objects and arrays in place of making new ones in the hot path.";
-    const char *class = causes->names.count ? causes->names.items->name : "";
-    vector_each (each, &causes->names)
-        if (text_starts_with(each->name, "jdk.incubator.vector.") &&
-            each->share >= SMALLEST_ORPHAN_PART * causes->total)
-            class = each->name;
-    return java_advice(class);
+    return java_allocation_advice(search, causes, line);
 }
 
 static void tell_pauses(struct finding_search *search, struct finding *finding)
@@ -129,15 +109,15 @@ static void add_allocation(struct finding_search *search, const struct causes *c
     const char *classes = causes_list_names(search, causes);
     finding->share = MIN(causes->total + collector + faults, 1);
     finding_tell(search, finding, "%s takes %s of the time%s%s.",
-                 family == FAMILY_NATIVE ? "Allocating and freeing" : "Allocating", text_share(causes->total, 1).text,
-                 classes ? ": " : "", classes ? classes : "");
+                 family == FAMILY_NATIVE ? "Allocating and freeing" : "Allocating",
+                 search_share_text(search, causes->total).text, classes ? ": " : "", classes ? classes : "");
     if (collector + faults >= NOTABLE_EFFECT)
-        finding_tell(search, finding, "Collecting takes another %s%s.", text_share(collector, 1).text,
+        finding_tell(search, finding, "Collecting takes another %s%s.", search_share_text(search, collector).text,
                      faults >= NOTABLE_EFFECT ? arena_format(search->arena, ", and faults on the heap's new pages %s",
-                                                             text_share(faults, 1).text)
+                                                             search_share_text(search, faults).text)
                                               : "");
     causes_tell_lines(search, finding, causes);
-    finding->advice = allocation_advice(family, causes);
+    finding->advice = allocation_advice(search, causes, finding->line);
 }
 
 /* A thread that asks for a collection waits for it, or does it. */
@@ -146,7 +126,7 @@ static struct causes find_requests(struct finding_search *search)
     const struct profile *profile = search->report->profile;
     struct causes causes = {0};
     vector_each (path, &profile->waits) {
-        struct stack_reader reader = stack_reader_of_path(search->cache, path);
+        struct stack_reader reader = stack_reader_of_path(search, path);
         if (stack_reader_passes(reader, EXPLICIT_COLLECTIONS)) {
             causes.total += (double)path->tally.weight;
             causes_add_line(&causes, stack_reader_find_own(reader), (struct code_place){0}, (double)path->tally.weight);
@@ -162,7 +142,7 @@ static struct causes find_triggers(struct finding_search *search)
     struct causes causes = {0};
     vector_each (piece, &search->report->time_totals.overheads) {
         struct code_line own = piece->time.part == PART_COLLECTOR && piece->path
-                                   ? stack_reader_find_own(stack_reader_of_piece(search->cache, piece))
+                                   ? stack_reader_find_own(stack_reader_of_piece(search, piece))
                                    : (struct code_line){0};
         if (own.frame)
             causes_add_piece(search, &causes, piece, own);
@@ -205,11 +185,11 @@ static void add_gc(struct finding_search *search, const struct causes *allocatio
     finding->share = MIN(collector + allocation->total, 1);
     const char *allocating =
         allocation->total >= NOTABLE_EFFECT / 2 || classes
-            ? arena_format(search->arena, ", and allocating %s%s%s", text_share(allocation->total, 1).text,
+            ? arena_format(search->arena, ", and allocating %s%s%s", search_share_text(search, allocation->total).text,
                            classes ? ": " : "", classes ? classes : "")
             : "";
-    finding_tell(search, finding, "The collector takes %s of the CPU time%s.", text_share(collector, 1).text,
-                 allocating);
+    finding_tell(search, finding, "The collector takes %s of the CPU time%s.",
+                 search_share_text(search, collector).text, allocating);
     tell_pauses(search, finding);
     causes_tell_lines(search, finding, causes);
     enum runtime_family family = search->family;
@@ -227,8 +207,7 @@ static void add_refinement(struct finding_search *search, double collector, doub
     AUTO(causes_free) struct causes stores = {0};
     vector_each (piece, &search->report->time_totals.overheads)
         if (overhead_is_in(search, piece, row_of_kind(TIME_GC_BARRIERS)))
-            causes_add_piece(search, &stores, piece,
-                             stack_reader_find_own(stack_reader_of_piece(search->cache, piece)));
+            causes_add_piece(search, &stores, piece, stack_reader_find_own(stack_reader_of_piece(search, piece)));
     causes_sort(&stores);
     struct finding *finding =
         causes_to_finding(search, &stores, FINDING_GC, CERTAINTY_SHOWN, "Stores of references that G1 must track");
@@ -236,7 +215,8 @@ static void add_refinement(struct finding_search *search, double collector, doub
     finding_tell(search, finding,
                  "The collector takes %s of the CPU time, and at least %s in scanning old objects that were written "
                  "to. The barriers of those stores take %s.",
-                 text_share(collector, 1).text, text_share(refining, 1).text, text_share(stores.total, 1).text);
+                 search_share_text(search, collector).text, search_share_text(search, refining).text,
+                 search_share_text(search, stores.total).text);
     causes_tell_lines(search, finding, &stores);
     finding->advice = "store references into long-lived objects less often, or run with -XX:+UseParallelGC, which "
                       "leaves that work to its pauses.";
@@ -259,8 +239,10 @@ void find_allocation_or_gc(struct finding_search *search)
     /* What a collector spends beyond that is not the fault of this allocation. */
     double effect = MIN(collector, COLLECTOR_TO_ALLOCATION * allocation);
     double faults = heap_faults_share(search, allocation);
-    if (!is_gc && (allocation < (faults > MANY_FAULTS ? NOTABLE_EFFECT : SMALLEST_ALLOCATION) ||
-                   allocation + effect + faults < SMALLEST_WITH_EFFECTS))
+    bool explains_faults =
+        faults > MANY_FAULTS && (allocation >= NOTABLE_EFFECT || keeps_filling_heap(search, allocation));
+    if (!is_gc && !explains_faults &&
+        (allocation < SMALLEST_ALLOCATION || allocation + effect + faults < SMALLEST_WITH_EFFECTS))
         return;
     AUTO(causes_free) struct causes causes = find_causes(search);
     if (is_gc)

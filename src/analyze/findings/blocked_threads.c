@@ -63,7 +63,7 @@ struct workers find_workers(const struct profile *profile)
 static bool is_inside_runtime(struct stack_reader reader)
 {
     for (struct code_line line; stack_reader_next(&reader, &line) && line.code->kind != KIND_JIT &&
-                                line.code->kind != KIND_RUNTIME && !line_is_programs_own(line);)
+                                line.code->kind != KIND_RUNTIME && !line_is_programs_own(reader.search, line);)
         if (function_purpose_of(line.code).standing == FUNCTION_OF_RUNTIME)
             return true;
     return false;
@@ -96,7 +96,7 @@ struct causes find_waits(struct finding_search *search, unsigned purposes)
     const struct call_path *paths = profile->selection.waits ? profile->calls.paths.items : profile->waits.items;
     for (size_t i = 0; i < (profile->selection.waits ? profile->calls.paths.count : profile->waits.count); i++) {
         const struct call_path *path = &paths[i];
-        struct stack_reader reader = stack_reader_of_path(search->cache, path);
+        struct stack_reader reader = stack_reader_of_path(search, path);
         if (!(purpose_of_wait(reader, path) & purposes))
             continue;
         struct wait_row row = wait_row_of(search->cache, path);

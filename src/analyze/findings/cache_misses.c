@@ -1,4 +1,6 @@
 /* Accesses that wait for memory, because each goes to another cache line of more data than the caches hold. */
+#include "analyze/findings/cache_misses.h"
+
 #include "analyze/findings/data_names.h"
 #include "analyze/findings/rules.h"
 #include "analyze/findings/surroundings.h"
@@ -140,8 +142,7 @@ static void describe(const struct group *group, struct finding *finding, uint32_
             search, finding,
             "Each %s goes to a new cache line whose address comes from the load before, so the misses cannot overlap.",
             what);
-        finding->advice = "keep the elements in an array or a wider tree, allocate them in the order of their use, or "
-                          "follow several chains at once.";
+        finding->advice = POINTER_CHASING_ADVICE;
         break;
     case PATTERN_COLUMNS:
         *finding = (struct finding){.kind = FINDING_STRIDED_ACCESS, .summary = "Walk down the columns of an array"};
@@ -162,8 +163,7 @@ static void describe(const struct group *group, struct finding *finding, uint32_
         *finding = (struct finding){.kind = FINDING_SCATTERED_ACCESS, .summary = "Scattered access"};
         finding_tell(search, finding, "The %s goes to a distant cache line %.0f%% of the time, at no regular step.",
                      what, 100 * observed->far_lines);
-        finding->advice = "visit the data in the order in which it lies, make it smaller, or keep values side by side "
-                          "in place of references to them.";
+        finding->advice = SCATTERED_ACCESS_ADVICE;
     }
     finding->certainty = observed->footprint > group->caches.levels[1] ? CERTAINTY_SHOWN : CERTAINTY_LIKELY;
     tell_caches(group, finding, observed->footprint);

@@ -26,7 +26,7 @@ static void add_routine(struct finding_search *search, const struct code_analysi
     finding_tell(search, finding,
                  "No instruction does this division or remainder, so a routine does it in many steps. %s alone has %s "
                  "of the time.",
-                 analysis->decoded->code->name, text_share(finding->share, 1).text);
+                 analysis->decoded->code->name, search_share_text(search, finding->share).text);
     finding_tell_library(search, finding);
     finding->advice = "use 64-bit integers if the values allow it, or subtract the divisor when a value grows past it.";
 }

@@ -44,7 +44,7 @@ static const char *class_of_constructor(const struct finding_search *search, con
 /* Constructors call each other at their first line, and the outermost of them is that of the exception's own class. */
 static void add_piece(struct finding_search *search, struct causes *causes, const struct time_piece *piece)
 {
-    struct stack_reader reader = stack_reader_of_piece(search->cache, piece);
+    struct stack_reader reader = stack_reader_of_piece(search, piece);
     struct code_line line, own = {0};
     const char *constructor = NULL;
     while (!own.frame && stack_reader_next(&reader, &line)) {
@@ -52,7 +52,7 @@ static void add_piece(struct finding_search *search, struct causes *causes, cons
                        (constructs_exception(line) || text_matches_any(BASE_CLASSES, constructor));
         if (text_equal(line.frame->method, "java.lang.Throwable::<init>") || goes_on)
             constructor = line.frame->method;
-        else if (line_is_programs_own(line))
+        else if (line_is_programs_own(search, line))
             own = line;
     }
     causes_add_piece(search, causes, piece, own);
@@ -129,14 +129,14 @@ void find_exceptions(struct finding_search *search)
     finding->share = MIN(share + helpers + faults, 1);
     finding_tell(search, finding, "%s takes %s of the time%s%s.",
                  fills_traces ? "Filling in stack traces and unwinding" : "Throwing and unwinding",
-                 text_share(share, 1).text, classes ? ": " : "", classes ? classes : "");
+                 search_share_text(search, share).text, classes ? ": " : "", classes ? classes : "");
     if (helpers >= SMALLEST_FINDING_SHARE)
         finding_tell(search, finding,
                      "Another %s is in the runtime's general code on the same threads, most likely for them.",
-                     text_share(helpers, 1).text);
+                     search_share_text(search, helpers).text);
     if (faults >= SMALLEST_FINDING_SHARE)
         finding_tell(search, finding, "Faults on the heap's new pages, which they fill, take %s.",
-                     text_share(faults, 1).text);
+                     search_share_text(search, faults).text);
     causes_tell_lines(search, finding, &causes);
     finding->advice = advice_for(family, fills_traces);
 }

@@ -38,6 +38,7 @@ static const struct {
     {.find = find_megamorphic_calls},
     {.find = find_unpredictable_branches},
     {.find = find_divisions},
+    {.find = find_unwalked_loads},
     {.find = find_small_calls, .basis = ON_BUSY_THREADS},
     {.find = find_dependency_chains, .basis = ON_BUSY_THREADS},
     {.find = find_scalar_loops, .basis = ON_BUSY_THREADS},
@@ -122,9 +123,8 @@ static bool is_of_kernel(const struct finding *finding)
 }
 
 /* A plain user's samples leave out the kernel, and shares are of all the CPU time. */
-static void allow_for_hidden_kernel(const struct report *report, struct findings *findings)
+static void allow_for_hidden_kernel(double hidden, struct findings *findings)
 {
-    double hidden = hidden_kernel_share(report);
     bool is_explained = false;
     vector_each (finding, &findings->all) {
         is_explained |= is_of_kernel(finding) || is_of_wall_time(finding);
@@ -169,9 +169,12 @@ struct findings findings_find(const struct report *report, struct analysis_cache
     const struct profile *profile = report->profile;
     struct findings findings = {.limit = limit_of(report)};
     bool has_cpu_time = findings.limit != FINDINGS_LACK_TIME && findings.limit != FINDINGS_LACK_SAMPLES;
+    AUTO(map_free) struct map known_lines = {0};
     struct finding_search search = {.report = report,
                                     .cache = cache,
                                     .arena = arena,
+                                    .known_lines = &known_lines,
+                                    .hidden_share = has_cpu_time ? hidden_kernel_share(report) : 0,
                                     .family = runtime_family_of(profile),
                                     .has_cpu_time = has_cpu_time};
     AUTO(vector_free) VECTOR(const struct code *) hot = {0};
@@ -190,7 +193,7 @@ struct findings findings_find(const struct report *report, struct analysis_cache
     vector_each (finding, &search.found)
         vector_push(&findings.all, **finding);
     if (has_cpu_time)
-        allow_for_hidden_kernel(report, &findings);
+        allow_for_hidden_kernel(search.hidden_share, &findings);
     merge_same(&findings);
     drop_small(profile, &findings);
     vector_each (finding, &findings.all)

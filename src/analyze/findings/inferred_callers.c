@@ -9,6 +9,7 @@
 /* Samples this many bytes from a call show that it runs. */
 enum { NEARBY = 48, DEPTH_LIMIT = 5, CALLER_LIMIT = 24, FEWEST_EXECUTIONS = 8 };
 #define SMALLEST_FOLLOWED_PART 0.1
+#define NEARLY_ALL 0.9
 
 /* A call counts by the first of these measures that the calls have between them. */
 enum measure { BY_EXECUTIONS, BY_NEARBY_SAMPLES, BY_SAMPLES_OF_CODE, MEASURE_COUNT };
@@ -93,9 +94,9 @@ static call_vector find_calls(const struct profile *profile, const char *const *
 
 static struct code_line own_line_of(const struct inference *inference, struct code_line line)
 {
-    line = own_line_among_inlined(line.code, line.frame);
+    line = own_line_among_inlined(inference->search, line.code, line.frame);
     while (line.frame && inference->is_passed && inference->is_passed(line))
-        line = own_line_among_inlined(line.code, line.frame->caller);
+        line = own_line_among_inlined(inference->search, line.code, line.frame->caller);
     return line;
 }
 
@@ -133,6 +134,21 @@ void causes_infer(struct finding_search *search, struct causes *causes, const ch
         .search = search, .causes = causes, .is_passed = is_passed, .smallest_share = SMALLEST_FOLLOWED_PART * share};
     if (share > 0)
         infer(&inference, globs, share, 1);
+}
+
+struct code_line walked_caller_of(const struct finding_search *search, const struct code *callee)
+{
+    AUTO(vector_free) call_vector calls = find_calls(search->report->profile, TEXT_LIST(callee->name));
+    AUTO(causes_free) struct causes callers = {0};
+    vector_each (call, &calls) {
+        callers.total += call->counts[BY_EXECUTIONS];
+        causes_add_line(&callers, own_line_among_inlined(search, call->line.code, call->line.frame),
+                        (struct code_place){0}, call->counts[BY_EXECUTIONS]);
+    }
+    causes_sort(&callers);
+    bool is_clear = callers.lines.count && callers.total >= (double)FEWEST_EXECUTIONS &&
+                    callers.lines.items->share >= NEARLY_ALL * callers.total;
+    return is_clear ? callers.lines.items->line : (struct code_line){0};
 }
 
 bool program_has_call(const struct profile *profile, const char *const *globs)

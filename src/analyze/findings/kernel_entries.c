@@ -83,7 +83,7 @@ const char *plain_call_name(const char *function)
 
 const char *system_call_of(struct finding_search *search, const struct time_piece *piece)
 {
-    struct stack_reader reader = stack_reader_of_piece(search->cache, piece);
+    struct stack_reader reader = stack_reader_of_piece(search, piece);
     const char *name = NULL;
     for (struct code_line line; stack_reader_next(&reader, &line);) {
         if (line.code->kind != KIND_KERNEL) {

@@ -118,7 +118,7 @@ static double add_spinning(struct finding_search *search, struct causes *causes,
     vector_each (piece, &search->report->time_totals.overheads) {
         bool is_slow_path = piece->code->kind != KIND_JIT &&
                             (!text_matches("*pthread_*", piece->code->name) || is_spinning(search, piece));
-        struct stack_reader reader = stack_reader_of_piece(search->cache, piece);
+        struct stack_reader reader = stack_reader_of_piece(search, piece);
         bool is_for_lock = overhead_is_in(search, piece, row_of_kind(TIME_LOCKS))
                                ? is_slow_path
                                : piece->path && piece->role == THREAD_OF_PROGRAM &&
@@ -253,5 +253,5 @@ void find_lock_contention(struct finding_search *search)
     double holding = is_crowded ? take_holder(search, finding->line.frame->method) : 0;
     if (holding >= SMALLEST_LOCKING_CODE)
         finding_tell(search, finding, "%s, which takes the lock, has %s of the CPU time besides.",
-                     finding->line.frame->method, text_share(holding, 1).text);
+                     finding->line.frame->method, search_share_text(search, holding).text);
 }

@@ -4,6 +4,10 @@
 #include "analyze/findings/stack_reader.h"
 #include "base/text.h"
 
+#define OUTSIDE_THE_HEAP                                                                                               \
+    TEXT_LIST("*Unsafe::put*", "*Unsafe::get*", "*Unsafe::*Memory*", "Unsafe_*Memory*", "Copy::*memory_atomic",        \
+              "*Direct*Buffer*::*", "*ScopedMemoryAccess::*")
+
 bool overhead_is_in(const struct finding_search *search, const struct time_piece *piece, struct time_class row)
 {
     return time_class_is_in(piece->time, row) && piece->role == THREAD_OF_PROGRAM &&
@@ -37,19 +41,30 @@ static bool is_fault_of_heap(const struct finding_search *search, const struct t
 {
     return (overhead_is_in(search, piece, row_of_part(PART_FAULTS)) ||
             overhead_is_in(search, piece, row_of_part(PART_PAGES))) &&
-           !stack_reader_passes(stack_reader_of_piece(search->cache, piece),
-                                TEXT_LIST("*Unsafe::put*", "*Unsafe::get*", "*Unsafe::*Memory*", "*Direct*Buffer*::*"));
+           !stack_reader_passes(stack_reader_of_piece(search, piece), OUTSIDE_THE_HEAP);
+}
+
+bool keeps_filling_heap(const struct finding_search *search, double allocation)
+{
+    enum { FEWEST_PAUSES = 3 };
+    const struct report *report = search->report;
+    struct tally outside = innermost_tally(report, OUTSIDE_THE_HEAP);
+    return search->family == FAMILY_JVM && report->profile->activities[ACTIVITY_GC_PAUSE].count >= FEWEST_PAUSES &&
+           report_share(report, &outside, 0) < allocation / 2;
 }
 
 double heap_faults_share(const struct finding_search *search, double cause)
 {
-    enum { MOST_FAULTS_TO_CAUSE = 25 };
+    /* A large array costs little to take, and then a fault on each of its pages. */
+    enum { MOST_FAULTS_TO_CAUSE = 25, MOST_WHILE_FILLING = 150 };
     double share = 0;
     if (search->family == FAMILY_NATIVE)
         return 0;
     vector_each (piece, &search->report->time_totals.overheads)
         share += is_fault_of_heap(search, piece) ? piece_share(search, piece) : 0;
-    return share <= (double)MOST_FAULTS_TO_CAUSE * cause ? share : 0;
+    bool is_plausible = share <= (double)MOST_FAULTS_TO_CAUSE * cause ||
+                        (share <= (double)MOST_WHILE_FILLING * cause && keeps_filling_heap(search, cause));
+    return is_plausible ? share : 0;
 }
 
 double heap_faults_take(struct finding_search *search, double cause)

@@ -33,6 +33,9 @@ static inline struct time_class row_of_part(enum time_part part)
 double heap_faults_share(const struct finding_search *search, double cause);
 double heap_faults_take(struct finding_search *search, double cause);
 
+/* Tells whether a JVM has had to collect again and again, and hardly uses memory outside its heap. */
+bool keeps_filling_heap(const struct finding_search *search, double allocation);
+
 /* Returns the samples of the innermost methods and functions that the globs match. */
 struct tally innermost_tally(const struct report *report, const char *const *globs);
 

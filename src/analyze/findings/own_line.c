@@ -19,9 +19,10 @@ struct ballot {
     double total;
 };
 
-struct code_line own_line_among_inlined(const struct code *code, struct frame *frame)
+struct code_line own_line_among_inlined(const struct finding_search *search, const struct code *code,
+                                        struct frame *frame)
 {
-    while (frame && !line_is_programs_own((struct code_line){.code = code, .frame = frame}))
+    while (frame && !line_is_programs_own(search, (struct code_line){.code = code, .frame = frame}))
         frame = frame->caller;
     return (struct code_line){.code = code, .frame = frame};
 }
@@ -49,15 +50,15 @@ static struct code_line ballot_close(struct ballot *ballot)
     return winner;
 }
 
-static struct code_line by_stacks(struct analysis_cache *cache, const struct code *code)
+static struct code_line by_stacks(const struct finding_search *search, const struct code *code)
 {
-    const struct calls *calls = &cache->profile->calls;
+    const struct calls *calls = &search->report->profile->calls;
     struct ballot ballot = {0};
     for (const struct call_path *path = NULL; (path = calls_next_path(calls, code, path));) {
         struct caller_walk walk = calls_walk(calls, path);
         struct code_line own = {0};
         for (const struct call_site *site; !own.frame && (site = caller_walk_next(&walk));)
-            own = own_line_among_inlined(site->code, analysis_cache_call_frame(cache, site));
+            own = own_line_among_inlined(search, site->code, analysis_cache_call_frame(search->cache, site));
         ballot_add(&ballot, own, path->event ? 0 : (double)path->tally.weight);
     }
     return ballot_close(&ballot);
@@ -81,11 +82,10 @@ static double calls_seen(const struct code_analysis *analysis, uint32_t index, c
     return names_code(analysis_target(analysis, index), callee) ? (double)observed->executions : 0;
 }
 
-static struct code_line by_calls(struct analysis_cache *cache, const struct code_analysis *const *hot, size_t hot_count,
-                                 const struct code *callee, int depth)
+static struct code_line by_calls(const struct finding_search *search, const struct code *callee, int depth)
 {
     struct ballot ballot = {0};
-    for (const struct code_analysis *const *caller = hot; caller < hot + hot_count; caller++) {
+    vector_each (caller, &search->hot) {
         const struct code *code = (*caller)->decoded->code;
         struct code_line further = {0};
         bool looked_further = depth == CALL_DEPTH_LIMIT;
@@ -94,9 +94,10 @@ static struct code_line by_calls(struct analysis_cache *cache, const struct code
             if (!(calls > 0))
                 continue;
             uint32_t offset = (*caller)->decoded->instructions.items[i].offset;
-            struct code_line own = own_line_among_inlined(code, analysis_cache_frame_at(cache, code, offset));
+            struct code_line own =
+                own_line_among_inlined(search, code, analysis_cache_frame_at(search->cache, code, offset));
             if (!own.frame && !looked_further) {
-                further = by_calls(cache, hot, hot_count, code, depth + 1);
+                further = by_calls(search, code, depth + 1);
                 looked_further = true;
             }
             ballot_add(&ballot, own.frame ? own : further, calls);
@@ -105,13 +106,12 @@ static struct code_line by_calls(struct analysis_cache *cache, const struct code
     return ballot_close(&ballot);
 }
 
-struct code_line own_line_find(struct analysis_cache *cache, const struct code_analysis *const *hot, size_t hot_count,
-                               struct code_place place)
+struct code_line own_line_find(const struct finding_search *search, struct code_place place)
 {
-    struct frame *innermost = analysis_cache_frame_at(cache, place.code, place.offset);
-    struct code_line own = own_line_among_inlined(place.code, innermost);
+    struct frame *innermost = analysis_cache_frame_at(search->cache, place.code, place.offset);
+    struct code_line own = own_line_among_inlined(search, place.code, innermost);
     if (!own.frame)
-        own = cache->profile->calls.has_stacks ? by_stacks(cache, place.code)
-                                               : by_calls(cache, hot, hot_count, place.code, 1);
+        own =
+            search->report->profile->calls.has_stacks ? by_stacks(search, place.code) : by_calls(search, place.code, 1);
     return own.frame ? own : (struct code_line){.code = place.code, .frame = innermost};
 }

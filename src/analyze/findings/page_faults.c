@@ -53,8 +53,8 @@ static struct touch find_hottest_touch(const struct finding_search *search)
 static void place_at_touch(struct finding_search *search, struct causes *causes, struct touch touch)
 {
     double share = causes_unplaced(causes);
-    struct code_line line = own_line_find(search->cache, search->hot.items, search->hot.count, touch.place);
-    if (line_is_programs_own(line))
+    struct code_line line = own_line_find(search, touch.place);
+    if (line_is_programs_own(search, line))
         causes_add_line(causes, line, touch.place, share);
     else if (text_matches("*memset*", touch.place.code->name))
         causes_infer(search, causes, TEXT_LIST("*memset*", "*Unsafe::setMemory0"), share, NULL);
@@ -134,8 +134,7 @@ void find_page_faults(struct finding_search *search)
     vector_each (piece, &report->time_totals.overheads)
         if (overhead_is_in(search, piece, row_of_part(PART_FAULTS)) ||
             (are_pages_for_faults && overhead_is_in(search, piece, row_of_part(PART_PAGES)))) {
-            causes_add_piece(search, &causes, piece,
-                             stack_reader_find_own(stack_reader_of_piece(search->cache, piece)));
+            causes_add_piece(search, &causes, piece, stack_reader_find_own(stack_reader_of_piece(search, piece)));
             overhead_take(search, piece);
         }
     struct touch touch = report->profile->calls.has_stacks ? (struct touch){0} : find_hottest_touch(search);

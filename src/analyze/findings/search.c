@@ -1,7 +1,5 @@
 #include "analyze/findings/search.h"
 
-#include "analyze/findings/own_line.h"
-
 struct finding *finding_add(struct finding_search *search, enum finding_kind kind, enum certainty certainty,
                             const char *summary)
 {
@@ -16,13 +14,6 @@ void finding_mark(struct finding *finding, const struct code *code, uint32_t off
         if (mark->code == code && mark->offset == offset)
             return;
     vector_push(&finding->marks, {.code = code, .offset = offset});
-}
-
-void finding_locate(struct finding_search *search, struct finding *finding, const struct code *code, uint32_t offset)
-{
-    finding->place = (struct code_place){.code = code, .offset = offset};
-    finding->line = own_line_find(search->cache, search->hot.items, search->hot.count, finding->place);
-    finding_mark(finding, code, offset);
 }
 
 void finding_tell(struct finding_search *search, struct finding *finding, const char *format, ...)

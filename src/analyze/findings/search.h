@@ -4,6 +4,7 @@
 #include "analyze/cache/analysis_cache.h"
 #include "analyze/findings/runtime_family.h"
 #include "analyze/model/report.h"
+#include "base/text.h"
 
 struct finding_search {
     const struct report *report; /* It has its tables, kinds of time and loops, but no listings yet. */
@@ -14,6 +15,8 @@ struct finding_search {
     VECTOR(struct finding *) found;
     struct map claimed;      /* It has the instructions whose time a finding has explained, each with that finding. */
     struct map taken_pieces; /* It has such pieces of the runtime's and the kernel's time. */
+    struct map *known_lines; /* It has the methods and files that have lines, once made_up_methods.c has asked. */
+    double hidden_share;     /* This much of the CPU time is in a kernel that was not sampled. */
     enum runtime_family family;
     bool has_cpu_time; /* The first event measures it, with enough samples. */
 };
@@ -21,9 +24,6 @@ struct finding_search {
 /* Starts a finding with no share. It is dropped in the end unless it gains enough, alone or with others at its line. */
 NEVER_NULL struct finding *finding_add(struct finding_search *search, enum finding_kind kind, enum certainty certainty,
                                        const char *summary);
-
-/* Makes an instruction the finding's place, marks it, and finds the user's own line for it. */
-void finding_locate(struct finding_search *search, struct finding *finding, const struct code *code, uint32_t offset);
 
 void finding_mark(struct finding *finding, const struct code *code, uint32_t offset);
 
@@ -46,6 +46,12 @@ void search_withhold(struct finding_search *search, const struct code *code, uin
 /* Returns what finding_claim would add. */
 double search_unclaimed_share(const struct finding_search *search, const struct code_analysis *analysis,
                               uint32_t index);
+
+/* Words a share of the samples as one of all the CPU time, which is what a finding's own share becomes in the end. */
+static inline struct short_text search_share_text(const struct finding_search *search, double share)
+{
+    return text_share(share * (1 - search->hidden_share), 1);
+}
 
 /* Returns the greatest finding of a kind so far, or NULL. */
 struct finding *search_greatest(const struct finding_search *search, enum finding_kind kind);

@@ -3,6 +3,7 @@
 #include "analyze/findings/own_line.h"
 #include "analyze/findings/rules.h"
 #include "analyze/findings/surroundings.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -17,6 +18,8 @@ enum { FENCE_REACH = 4 };
 #define CONTENDED_SHARE 0.1
 /* Two threads that always run together overlap for half of their time. Sharing needs this much of its code's time. */
 #define LEAST_OVERLAP 0.35
+/* A thread blocks often if that takes this much of the time that it has work, without its longest sleep. */
+#define OFTEN_BLOCKED 0.15
 
 /* One thread's side of a shared line. `analysis` is NULL if its code is not hot. */
 struct side_of_line {
@@ -35,17 +38,43 @@ static const struct thread_time *thread_of(const struct finding_search *search, 
 
 enum concurrency { IN_TURNS, PERHAPS_AT_ONCE, AT_ONCE };
 
+static double life_of(const struct thread_time *thread)
+{
+    return (double)thread->running + (double)thread->runnable + (double)thread->blocked;
+}
+
+/* A thread that often blocks may wait for a CPU only to find that its task has gone to another thread. */
+static double time_with_work(const struct thread_time *thread)
+{
+    double busy = (double)thread->running + (double)thread->runnable;
+    bool often_blocks = (double)saturating_subtract(thread->blocked, thread->longest_sleep) > OFTEN_BLOCKED * busy;
+    return often_blocks ? (double)thread->running : busy;
+}
+
+/* In a pool, other threads touch the same bytes as these two, and each does only a part of the work. */
+static bool plays_a_side(const struct side_of_line sides[2], uint64_t tid)
+{
+    const struct observed *observed = sides[0].analysis->facts[sides[0].index].observed;
+    for (size_t i = 0; i < observed->shared_line_count; i++) {
+        const struct sharing_sums *sums = &observed->shared_lines[i].sums;
+        if ((sums->tid == tid || sums->other_tid == tid) && sums->written_bytes == sides[0].written_bytes &&
+            sums->other_written_bytes == sides[1].written_bytes)
+            return true;
+    }
+    return false;
+}
+
 /* A task that moves between threads, as a goroutine or a virtual thread does, takes its data along at little cost. */
 static enum concurrency concurrency_of(const struct finding_search *search, const struct side_of_line sides[2])
 {
     const struct profile *profile = search->report->profile;
-    double running = 0, span = 0, share = 0;
+    double running = 0, span = 0, share = 0, busy = 0;
     for (int i = 0; i < 2; i++) {
         const struct thread_time *thread = thread_of(search, sides[i].tid);
         if (!thread)
             return PERHAPS_AT_ONCE;
         running += (double)thread->running;
-        span = fmax(span, (double)thread->running + (double)thread->runnable + (double)thread->blocked);
+        span = fmax(span, life_of(thread));
         if (sides[i].analysis && (!i || sides[i].analysis != sides[0].analysis)) {
             struct tally all = code_first_tally(sides[i].analysis->decoded->code);
             share += report_share(search->report, &all, 0);
@@ -53,9 +82,48 @@ static enum concurrency concurrency_of(const struct finding_search *search, cons
     }
     if (running - span >= LEAST_OVERLAP * share * running)
         return AT_ONCE;
-    double busy = (double)profile->threads.all_busy,
-           with_any_busy = (double)profile->selected_duration - (double)profile->threads.all_blocked;
-    return busy - with_any_busy >= LEAST_OVERLAP * share * busy ? PERHAPS_AT_ONCE : IN_TURNS;
+    vector_each (thread, &profile->threads.all)
+        if (plays_a_side(sides, thread->tid)) {
+            busy += time_with_work(thread);
+            span = fmax(span, life_of(thread));
+        }
+    span = fmin(span, (double)profile->selected_duration - (double)profile->threads.all_blocked);
+    return busy - span >= LEAST_OVERLAP * share * busy ? PERHAPS_AT_ONCE : IN_TURNS;
+}
+
+static bool runs_moving_tasks(const struct finding_search *search, struct side_of_line side)
+{
+    const struct thread_time *thread = thread_of(search, side.tid);
+    return search->family == FAMILY_GO ||
+           (thread && thread->name &&
+            text_matches_any(TEXT_LIST("ForkJoinPool-*", "DefaultDispatch*", "tokio-*", ".NET TP*"), thread->name));
+}
+
+static bool synchronises(const struct code_analysis *analysis)
+{
+    for (uint32_t i = 0; analysis && i < analysis->count; i++)
+        if (executions_of(analysis, i) > 0 &&
+            (analysis->operations[i].is_atomic || analysis->operations[i].verb == VERB_FENCE))
+            return true;
+    return false;
+}
+
+static bool streams(struct side_of_line side)
+{
+    const struct observed *observed = side.analysis ? side.analysis->facts[side.index].observed : NULL;
+    return observed && observed->has_stride && observed->stride;
+}
+
+/*
+ * Several tasks that swap threads do run at once, and each one's own data is then met in both threads. But tasks share
+ * a variable only with atomics, and a task's own buffer is met at other bytes only by an access that moves through it.
+ */
+static bool may_be_one_tasks_own(const struct finding_search *search, const struct side_of_line sides[2], bool is_false)
+{
+    if (!runs_moving_tasks(search, sides[0]) || !runs_moving_tasks(search, sides[1]))
+        return false;
+    return is_false ? streams(sides[0]) || streams(sides[1])
+                    : !synchronises(sides[0].analysis) && !synchronises(sides[1].analysis);
 }
 
 static const char *thread_name(const struct finding_search *search, uint64_t tid)
@@ -73,7 +141,7 @@ static struct code_line own_line_of(struct finding_search *search, struct side_o
         return (struct code_line){0};
     const struct code *code = side.analysis->decoded->code;
     return own_line_among_inlined(
-        code, analysis_cache_frame_at(search->cache, code, analysis_offset(side.analysis, side.index)));
+        search, code, analysis_cache_frame_at(search->cache, code, analysis_offset(side.analysis, side.index)));
 }
 
 static void tell_side(struct finding_search *search, struct finding *finding, struct side_of_line side)
@@ -206,7 +274,8 @@ static void add_line(struct finding_search *search, struct map *by_bytes, const 
         return;
     enum concurrency concurrency = concurrency_of(search, sides);
     /* A lock makes threads take turns, and the data under it then move only as it does. */
-    if (concurrency == IN_TURNS || (concurrency != AT_ONCE && takes_a_lock(analysis)))
+    if (concurrency == IN_TURNS || may_be_one_tasks_own(search, sides, line->is_false) ||
+        (concurrency != AT_ONCE && takes_a_lock(analysis)))
         return;
     enum finding_kind kind = line->is_false ? FINDING_FALSE_SHARING : FINDING_TRUE_SHARING;
     struct finding *finding = finding_with(search, by_bytes, kind, sides[0]);

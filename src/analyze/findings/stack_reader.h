@@ -1,23 +1,21 @@
 /* Steps through the frames of some samples: those inlined at their instruction, and then those of any callers. */
 #pragma once
 
-#include "analyze/cache/analysis_cache.h"
-#include "analyze/model/finding.h"
-#include "analyze/model/time_totals.h"
+#include "analyze/findings/search.h"
 
 struct stack_reader {
-    struct analysis_cache *cache;
+    const struct finding_search *search;
     struct caller_walk walk;
     struct code_line next;
 };
 
-struct stack_reader stack_reader_of_piece(struct analysis_cache *cache, const struct time_piece *piece);
-struct stack_reader stack_reader_of_path(struct analysis_cache *cache, const struct call_path *path);
+struct stack_reader stack_reader_of_piece(const struct finding_search *search, const struct time_piece *piece);
+struct stack_reader stack_reader_of_path(const struct finding_search *search, const struct call_path *path);
 
 /* Gives the next frame outwards. Returns false at the end. */
 bool stack_reader_next(struct stack_reader *reader, struct code_line *line);
 
-bool line_is_programs_own(struct code_line line);
+bool line_is_programs_own(const struct finding_search *search, struct code_line line);
 
 /* Reads up to the innermost line of the program's own and returns it, or all NULL. */
 struct code_line stack_reader_find_own(struct stack_reader reader);

@@ -1,7 +1,10 @@
 #include "analyze/findings/surroundings.h"
 
 #include "analyze/code/function_purposes.h"
+#include "analyze/findings/inferred_callers.h"
+#include "analyze/findings/made_up_methods.h"
 #include "analyze/findings/own_line.h"
+#include "analyze/findings/stack_reader.h"
 #include "base/file.h"
 
 bool is_judged(const struct code_analysis *analysis)
@@ -58,6 +61,17 @@ uint32_t hottest_of_hottest_line(const struct finding_search *search, const stru
     return best;
 }
 
+void finding_locate(struct finding_search *search, struct finding *finding, const struct code *code, uint32_t offset)
+{
+    finding->place = (struct code_place){.code = code, .offset = offset};
+    finding->line = own_line_find(search, finding->place);
+    if (!line_is_programs_own(search, finding->line) && !search->report->profile->calls.has_stacks) {
+        struct code_line caller = walked_caller_of(search, code);
+        finding->line = caller.frame ? caller : finding->line;
+    }
+    finding_mark(finding, code, offset);
+}
+
 void finding_claim_function(struct finding_search *search, struct finding *finding,
                             const struct code_analysis *analysis)
 {
@@ -75,9 +89,11 @@ bool is_invariant(const struct code_analysis *analysis, struct value value, uint
 void finding_tell_library(struct finding_search *search, struct finding *finding)
 {
     const struct frame *inner = analysis_cache_frame_at(search->cache, finding->place.code, finding->place.offset);
-    if (!own_line_among_inlined(finding->line.code, finding->line.frame).frame &&
-        !search->report->profile->calls.has_stacks)
-        finding_tell(search, finding, "This is a library's code. Record with -g to see which of your lines calls it.");
+    struct code_line line = finding->line;
+    if (!own_line_among_inlined(search, line.code, line.frame).frame && !search->report->profile->calls.has_stacks)
+        finding_tell(search, finding, "%s Record with -g to see which of your lines calls it.",
+                     method_is_made_up(search, line) ? "The compiler made this method up."
+                                                     : "This is a library's code.");
     if (inner->method == finding->line.frame->method)
         return;
     if (inner->file && inner->line)

@@ -49,6 +49,9 @@ uint32_t hottest_of_hottest_line(const struct finding_search *search, const stru
 /* Tells whether a value is the same on each turn of a loop. */
 bool is_invariant(const struct code_analysis *analysis, struct value value, uint32_t loop);
 
+/* Makes an instruction the finding's place, marks it, and finds the user's own line for it. */
+void finding_locate(struct finding_search *search, struct finding *finding, const struct code *code, uint32_t offset);
+
 static inline void finding_locate_at(struct finding_search *search, struct finding *finding,
                                      const struct code_analysis *analysis, uint32_t index)
 {

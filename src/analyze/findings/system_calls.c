@@ -14,8 +14,8 @@
 /* V8 and Go collect and compile on threads that have no names of their own. */
 static bool is_for_runtime(struct finding_search *search, const struct time_piece *piece)
 {
-    struct stack_reader reader = stack_reader_of_piece(search->cache, piece);
-    for (struct code_line line; stack_reader_next(&reader, &line) && !line_is_programs_own(line);) {
+    struct stack_reader reader = stack_reader_of_piece(search, piece);
+    for (struct code_line line; stack_reader_next(&reader, &line) && !line_is_programs_own(search, line);) {
         enum time_part part = line.code->kind == KIND_NATIVE ? function_purpose_of(line.code).time.part : PART_NONE;
         if (part == PART_COLLECTOR || part == PART_COMPILER || part == PART_AGENTS || part == PART_CLASS_LOADING)
             return true;
@@ -105,7 +105,7 @@ static void add_lines_of_entries(struct finding_search *search, struct causes *c
     vector_each (path, &profile->calls.paths)
         if (!path->event && !path->role && path->has_stack &&
             follows_system_call(path->code, profile->isa, path->offset) && !is_for_waiting(path->code->name))
-            causes_add_line(causes, stack_reader_find_own(stack_reader_of_path(search->cache, path)),
+            causes_add_line(causes, stack_reader_find_own(stack_reader_of_path(search, path)),
                             (struct code_place){.code = path->code, .offset = path->offset},
                             causes->total * report_share(search->report, &path->tally, 0) / entries->total);
 }
@@ -141,8 +141,7 @@ void find_system_calls(struct finding_search *search)
             if (!is_call ||
                 (piece->path ? (call && is_for_waiting(call)) || is_for_runtime(search, piece) : !are_for_work))
                 continue;
-            causes_add_piece(search, &causes, piece,
-                             stack_reader_find_own(stack_reader_of_piece(search->cache, piece)));
+            causes_add_piece(search, &causes, piece, stack_reader_find_own(stack_reader_of_piece(search, piece)));
             causes_add_name(&causes, call, piece_share(search, piece));
         }
         double in_kernel = causes.total;

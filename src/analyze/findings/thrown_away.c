@@ -114,7 +114,7 @@ static void add_churn(struct finding_search *search, const struct tier_times *ti
         finding_tell(search, finding, "So %s %s other method%s.", churn->method_count > 2 ? "were" : "was",
                      text_count(churn->method_count - 1).text, plural(churn->method_count - 1));
     finding_tell(search, finding, "Warming up again takes %s of the time, and compiling again about %s.",
-                 text_share(warming, 1).text, text_share(compiling, 1).text);
+                 search_share_text(search, warming).text, search_share_text(search, compiling).text);
     finding_tell_of_jvm(search, finding, times);
     finding->advice = advice_for(reason);
 }

@@ -1,5 +1,6 @@
 #include "analyze/findings/tier_times.h"
 
+#include "analyze/findings/surroundings.h"
 #include "profile/model/library_role.h"
 
 static struct method_time *method_of(struct tier_times *times, const struct code *code)

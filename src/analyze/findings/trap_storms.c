@@ -1,6 +1,7 @@
 #include "analyze/findings/trap_storms.h"
 
 #include "analyze/findings/deoptimisation_parts.h"
+#include "analyze/findings/surroundings.h"
 #include "analyze/jit/compiler_options.h"
 #include "analyze/jit/deoptimisation_table.h"
 #include "base/clock.h"
@@ -132,7 +133,7 @@ static void add_sampled_traps(struct finding_search *search, const struct tier_t
     if (search->report->profile->calls.has_stacks)
         finding_locate(search, finding, unpacker, unpacker->sampled_addresses.items->offset);
     finding_tell(search, finding, "The JVM's routines that unpack compiled frames have %s of the time. The rest is %s.",
-                 text_share(report_share(search->report, &work->unpacking, 0), 1).text,
+                 search_share_text(search, report_share(search->report, &work->unpacking, 0)).text,
                  search->report->profile->calls.has_stacks ? "in what they call"
                                                            : "an estimate of what they call, which -g would measure");
     finding->advice = advice_for_traps(times->runtime, NULL);
