@@ -3,6 +3,7 @@ import java.util.regex.Pattern;
 
 /** Compiles a regular expression for each name, or once. */
 public class UserNames {
+    // record: -g
     // says: compile the regular expression once
     static final String[] NAMES = new String[1000];
     static final Matcher MATCHER = Pattern.compile("[a-z]+[0-9]*").matcher("");

@@ -1,4 +1,5 @@
 /* Goes through a large std::map, whose filling has used up most of look-ahead's budget, or through a vector. */
+/* record: -g */
 /* seconds: 4 */
 #include "trial.h"
 

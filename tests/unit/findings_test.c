@@ -295,11 +295,13 @@ TEST(little_allocation_explains_many_faults_if_the_heap_keeps_filling)
 
 TEST(advice_on_allocation_fits_the_library_that_allocates)
 {
-    static const char *const cases[][2] = {{"java.util.regex.Pattern::compile", "regular expression once"},
-                                           {"java.lang.StringConcatHelper::newArray", "one StringBuilder"},
-                                           {"java.util.ArrayList::grow", "final size"},
-                                           {"java.math.BigInteger::add", "call it less often"},
-                                           {"B::g", "reuse the object"}};
+    static const char *const cases[][2] = {
+        {"java.util.regex.Pattern::compile", "regular expression once"},
+        {"java.lang.StringConcatHelper::newArray", "one StringBuilder"},
+        {"jdk.internal.misc.Unsafe::allocateUninitializedArray0", "one StringBuilder"},
+        {"java.util.ArrayList::grow", "final size"},
+        {"java.math.BigInteger::add", "call it less often"},
+        {"B::g", "reuse the object"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         AUTO_POINTER(report_discard) struct report *report = report_of_allocation(cases[i][0], 400, 0, 0, 0);
         assert_contains(first_finding(report, FINDING_ALLOCATION)->advice, cases[i][1]);

@@ -141,6 +141,10 @@ static bool follows_read_of_its_line(const struct code_analysis *analysis, uint3
     if (!operation_accesses_memory(operation) || operation->effort == EFFORT_DIVIDE || operation->is_atomic ||
         analysis_instruction(analysis, index)->repeats || !observed || observed->shared_line_count)
         return false;
+    /* On a way back in a loop, the same value stands for the next turn's object. */
+    uint32_t before = analysis->facts[branch].block, after = analysis->facts[index].block;
+    if (before == after || !flow_graph_dominates(&analysis->graph, before, after))
+        return false;
     struct address address = address_of(analysis, index);
     for (uint32_t i = analysis_block(analysis, branch)->first; address.object.id && i < branch; i++) {
         struct address earlier = address_of(analysis, i);

@@ -26,7 +26,8 @@ static const struct {
     {.globs = TEXT_LIST("java.*::grow", "java.*::resize", "java.*::ensureCapacity*"),
      .advice = "give the builder or collection that grows its final size at the start, or reuse it."},
     {.globs = TEXT_LIST("java.lang.String::*", "java.lang.StringConcatHelper::*", "java.lang.StringLatin1::*",
-                        "java.lang.StringUTF16::*", "java.lang.*StringBu*::*"),
+                        "java.lang.StringUTF16::*", "java.lang.StringCoding::*", "*Unsafe::allocateUninitializedArray*",
+                        "java.lang.*StringBu*::*"),
      .advice = BUILDER_ADVICE},
     /* These only make what the line asks for. */
     {.globs = TEXT_LIST("java.util.Arrays::copyOf*", "java.lang.Object::*", "java.lang.reflect.Array::*",
