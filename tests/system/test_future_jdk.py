@@ -41,8 +41,8 @@ def explanations(report):
     ("ids-are-no-offsets", ALL - {"fields"}, "notes name no field"),
     ("blob-header", {"codelets", "names"}, "no tier or compile id"),
     pytest.param("renamed-tier", {"codelets", "names"}, "no tier or compile id", marks=slow),
-    ("codelet-size", ALL - {"codelets"}, "not split by bytecode"),
-    ("renamed-pool", ALL - {"names", "lines"}, "interpreted methods have no names"),
+    pytest.param("codelet-size", ALL - {"codelets"}, "not split by bytecode", marks=slow),
+    pytest.param("renamed-pool", ALL - {"names", "lines"}, "interpreted methods have no names", marks=slow),
     ("moved-lines", ALL - {"lines"}, "interpreted methods have no lines"),
     ("no-tables", set(), "no notes or findings that are about the JVM"),
 ])

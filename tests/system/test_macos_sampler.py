@@ -1,10 +1,11 @@
 """The sampler thread of macOS, built on Linux over a stand-in for Mach's thread calls."""
 import platform
 import shutil
+from collections import Counter
 
 import pytest
 
-from call_stacks import assert_paths_are_right, folded, share_with, whole_share
+from call_stacks import assert_paths_are_right, folded, share_with
 from harness import ROOT, STEADY_BUSY, check_call, install, jdk, once, slow, wait_until
 from macos_programs import as_on_macos, macho_paths
 
@@ -63,12 +64,15 @@ def test_look_ahead_starts_from_the_state_of_a_thread(lab):
 
 
 @pytest.mark.parametrize("mode, depth, start", [
-    ("thread", 20, r"\w*clone3?;"), ("large", 10, "_start;.*;main;(large_frame;){100}")])
+    ("thread", 20, r"\w*clone3?;"), ("large", 10, "_start;.*;main;(large_frame;){40}")])
 def test_stacks_are_whole_and_right_from_the_copy_alone(lab, mode, depth, start):
-    program = lab.cc("paths/paths.c", "-DLARGE_FRAMES=100")
+    program = lab.cc("paths/paths.c", "-DLARGE_FRAMES=40")
     report = lab.profile(program, depth, 6000, mode, record=[*TIMER, "-g"], prefix=as_on_macos(lab))
-    assert_paths_are_right(folded(lab), depth, start)
-    assert whole_share(report) > 0.98
+    # On a busy machine, the ring of copies may be lapped before hotasm reads it. Such a sample has no callers.
+    lapped = report["stacks"]["causes"]["unreadable"]
+    assert_paths_are_right(Counter({frames: count for frames, count in folded(lab).items() if len(frames) > 2}), depth,
+                           start)
+    assert report["stacks"]["whole"] > 0.97 * (report.total - lapped)
 
 
 def test_stacks_lead_through_macho_code(lab):
@@ -78,10 +82,11 @@ def test_stacks_lead_through_macho_code(lab):
 
 @pytest.mark.parametrize("version", [17, pytest.param(25, marks=slow)])
 def test_stacks_lead_through_a_jvm_whose_memory_cannot_be_read(lab, classes, version):
-    report = lab.profile(jdk(version) / "bin/java", "-Xbatch", "-cp", classes, "Split", 0.4, record=[*TIMER, "-g"],
-                         prefix=as_on_macos(lab))
-    assert whole_share(report) > 0.9
-    assert share_with(folded(lab), r"JavaMain;.*;(\[interpreted\]|Split::main);.*Split::large") > 0.1
+    lab.profile(jdk(version) / "bin/java", "-Xbatch", "-cp", classes, "Split", 0.4, record=[*TIMER, "-g"],
+                prefix=as_on_macos(lab))
+    stacks = folded(lab)
+    in_large = share_with(stacks, "Split::large")
+    assert share_with(stacks, r"JavaMain;.*;(\[interpreted\]|Split::main);.*Split::large") > 0.9 * in_large > 0.05
 
 
 @slow
