@@ -23,12 +23,12 @@ static const struct {
     {.globs = TEXT_LIST("java.util.Formatter*"),
      .advice =
          "append the parts to a StringBuilder, since format parses its pattern and boxes its arguments each time."},
-    {.globs = TEXT_LIST("java.*::grow", "java.*::resize", "java.*::ensureCapacity*"),
-     .advice = "give the builder or collection that grows its final size at the start, or reuse it."},
     {.globs = TEXT_LIST("java.lang.String::*", "java.lang.StringConcatHelper::*", "java.lang.StringLatin1::*",
                         "java.lang.StringUTF16::*", "java.lang.StringCoding::*", "*Unsafe::allocateUninitializedArray*",
                         "java.lang.*StringBu*::*"),
      .advice = BUILDER_ADVICE},
+    {.globs = TEXT_LIST("java.*::grow", "java.*::resize", "java.*::ensureCapacity*"),
+     .advice = "give the buffer or collection that grows its final size at the start, or reuse it."},
     /* These only make what the line asks for. */
     {.globs = TEXT_LIST("java.util.Arrays::copyOf*", "java.lang.Object::*", "java.lang.reflect.Array::*",
                         "java.lang.Class::*")},

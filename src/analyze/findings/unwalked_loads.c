@@ -162,6 +162,17 @@ static bool has_other_waits(const struct code_analysis *analysis, uint32_t loop)
     return false;
 }
 
+/* A check that leads to a trap is never mispredicted, and so does not count as a branch. */
+static uint32_t distance_from_branch(const struct code_analysis *analysis, uint32_t load)
+{
+    const struct block *block = analysis_block(analysis, load);
+    while (block->first && block->predecessor_count == 1 &&
+           block->dominator == analysis->facts[block->first - 1].block &&
+           analysis->facts[block->first - 1].kinds & (NOTE_BIT(NOTE_UNCOMMON_TRAP) | NOTE_BIT(NOTE_RANGE_CHECK)))
+        block = analysis_block(analysis, block->first - 1);
+    return load - block->first;
+}
+
 /* The turns of such a loop overlap, so loads that the nearer caches serve hold nothing up. */
 static void judge_by_samples(struct finding_search *search, const struct code_analysis *analysis, uint32_t load)
 {
@@ -169,9 +180,9 @@ static void judge_by_samples(struct finding_search *search, const struct code_an
     uint32_t length = 0;
     for (uint32_t i = 0; block->loop != NO_INDEX && i < analysis->count; i++)
         length += is_in_loop(analysis, i, block->loop) && !analysis->facts[i].is_slow_path;
-    if (length < SHORTEST_LOOP || length > LONGEST_SHORT_LOOP || load - block->first < DISTANCE_FROM_BRANCH ||
-        has_other_waits(analysis, block->loop) || !has_one_busy_thread(search->report->profile) ||
-        search->hidden_share > PART_OF_HOTTEST / 2)
+    if (length < SHORTEST_LOOP || length > LONGEST_SHORT_LOOP ||
+        distance_from_branch(analysis, load) < DISTANCE_FROM_BRANCH || has_other_waits(analysis, block->loop) ||
+        !has_one_busy_thread(search->report->profile) || search->hidden_share > PART_OF_HOTTEST / 2)
         return;
     AUTO_FREE uint8_t *dependences = find_dependences(analysis, block->loop);
     AUTO(vector_free) VECTOR(uint32_t) lookups = {0};
