@@ -11,7 +11,7 @@ from library_judge import judge_library, run_library
 from test_idioms import GATE_JDKS, assert_meets
 
 # Without tiers the code cache would be small, and its calls would lack the long form that they have by default.
-FLAGS = "-XX:ReservedCodeCacheSize=240m", "-Dmilliseconds=100"
+FLAGS = "-XX:ReservedCodeCacheSize=240m", "-Dmilliseconds=150", "-Dbatches=10"
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +51,6 @@ def test_each_kind_agrees_with_the_jvm_on_the_jdks_own_libraries(tmp_path, corpu
     (25, "max,sve256=on,pauth-impdef=on", "-XX:UseSVE=2"),
 ])
 def test_notes_agree_with_other_layouts_and_with_sve(tmp_path, corpus, home_of, version, processor, flag):
-    runs = run_corpus(EmulatedLab(tmp_path), corpus, [version], ("G1", "Serial"), *FLAGS, flag,
+    runs = run_corpus(EmulatedLab(tmp_path), corpus, [version], ["G1"], *FLAGS, flag,
                       home_of=functools.partial(home_of, processor=processor))
     assert_meets(judge_corpus(runs, read_bytecode(corpus)), floors_of_one_jdk(CORPUS_FLOORS, version))

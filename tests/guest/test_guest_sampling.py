@@ -2,6 +2,7 @@
 import pytest
 
 from call_stacks import assert_paths_are_right, folded, share_with, whole_share
+from findings_corpus import FOLDER, Program
 from harness import line_of
 from test_unwinding import whole_stacks
 
@@ -99,6 +100,13 @@ def test_attach_samples_a_running_program_and_leaves_it_running(guest):
 def test_tracepoint_is_sampled_at_each_hit_with_its_callers(guest):
     report = guest.recorded(guest.cc("waits.c"), "naps", record=["-g", "-e", "syscalls:sys_enter_clock_nanosleep"])
     assert report.total > 100 and share_with(folded(guest), "main;.*usleep") > 0.95
+
+
+@pytest.mark.parametrize("name", ["byte_reads.c", "fresh_blocks.c"])
+def test_time_in_the_kernel_gets_its_finding_without_stacks(guest, name):
+    program = Program(FOLDER / name)
+    first = guest.recorded(guest.cc(program.path), "slow", 0.7)["findings"][0]
+    assert first["kind"] == program.kind and first["line"] in program.lines
 
 
 def test_blocked_time_has_its_place(guest):

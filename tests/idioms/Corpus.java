@@ -10,8 +10,8 @@ import java.util.function.IntConsumer;
  */
 public class Corpus {
     static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
-    /** A sampler with a low rate needs more. */
-    static final long MILLISECONDS = Long.getLong("milliseconds", 20);
+    /** The timer sampler needs more of both, since its rate is low and a reading of the clock may cost it a sample. */
+    static final long MILLISECONDS = Long.getLong("milliseconds", 20), BATCHES = Long.getLong("batches", 1);
 
     public static void main(String[] names) throws Exception {
         for (String name : names) {
@@ -19,8 +19,10 @@ public class Corpus {
             for (int round = 0; round < 2; round++) {
                 long end = THREADS.getCurrentThreadCpuTime() + MILLISECONDS * 1_000_000;
                 do {
-                    for (int i = 0; i < 20_000; i++) {
-                        program.accept(i);
+                    for (int batch = 0; batch < BATCHES; batch++) {
+                        for (int i = 0; i < 20_000; i++) {
+                            program.accept(i);
+                        }
                     }
                 } while (THREADS.getCurrentThreadCpuTime() < end);
             }

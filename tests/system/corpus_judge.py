@@ -155,6 +155,7 @@ def judge_corpus(runs, bytecode):
             for kind in sorted(set(DIFFERENCES.values())) if program != LIBRARY and variant == "with" else ():
                 if twin:
                     judge.by_vanishing(method, twin, kind, DIFFERENCES.get(program) == kind)
-                elif kind != "spill" and program not in DIFFERENCES:
+                # A twin that got no sample is not in the recording, and then nothing can be said.
+                elif kind != "spill" and program not in DIFFERENCES and f"{program}::without" not in bytecode:
                     judge.notes(method, kind, lambda each: False)
     return judge

@@ -159,6 +159,16 @@ static const char *class_checked_for(const struct code_analysis *analysis, uint3
     return names_class && frame->detail && *frame->detail != '[' ? frame->detail : name;
 }
 
+/* AArch64 may decode a class by filling in its upper half, which leaves the value the same as far as it is followed. */
+static bool decodes_checked_class(const struct type_search *search, uint32_t index)
+{
+    const struct code_analysis *analysis = search->analysis;
+    const struct operation *operation = &analysis->operations[index];
+    uint32_t load = values_definer(&analysis->values, operands_of(analysis, index)->result);
+    return operation->verb == VERB_ADDRESS && operation->memory.displacement > UINT32_MAX && load != NO_INDEX &&
+           search->distances[load] == IS_CLASS && analysis->facts[load].kinds & NOTE_BIT(NOTE_TYPE_CHECK);
+}
+
 void find_type_checks(struct code_analysis *analysis)
 {
     AUTO_FREE uint8_t *distances = memory_zeroed(analysis->count, 1);
@@ -190,4 +200,7 @@ void find_type_checks(struct code_analysis *analysis)
             note_instruction(analysis, i, note);
         }
     }
+    each_instruction_in (i, analysis, all)
+        if (decodes_checked_class(&search, i))
+            note_instruction(analysis, i, (struct idiom_note){.kind = NOTE_TYPE_CHECK});
 }
