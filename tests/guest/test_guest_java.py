@@ -1,6 +1,4 @@
 """Debian's arm64 JVM under the perf sampler. With -s, pytest prints the figures."""
-from collections import Counter
-
 from call_stacks import assert_paths_are_right, folded, share_with, whole_share
 from guest_machine import JAVA, shell_line
 from harness import STEADY_BUSY
@@ -8,7 +6,7 @@ from test_trace import by_probe, trace
 
 
 def assert_stacks_are_whole(report):
-    """A stack that is deeper than its copy, as a compiler's is, may change before hotasm gets the only processor."""
+    """A stack that is deeper than its copy, as while the JVM starts, may change before hotasm gets to run."""
     changed = report["stacks"]["causes"]["changed"] / report.total
     assert changed < 0.05 and whole_share(report) + changed >= 0.995
 
@@ -22,7 +20,6 @@ def test_split_has_true_shares_with_assembly_whole_stacks_and_look_ahead(guest, 
     assert report.share("sources", name="unknown") < 1
     assert_stacks_are_whole(report)
     stacks = folded(guest)
-    print("broken:", Counter(frames[0] for frames in stacks.elements() if "libc.so" not in frames[0]).most_common(5))
     assert share_with(stacks, "Split::main.*;Split::large") >= 0.99 * share_with(stacks, "Split::large")
     assert any(each["observed"] for each in report.instructions("Split::large"))
 
