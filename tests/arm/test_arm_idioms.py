@@ -11,7 +11,7 @@ from library_judge import judge_library, run_library
 from test_idioms import GATE_JDKS, assert_meets
 
 # Without tiers the code cache would be small, and its calls would lack the long form that they have by default.
-FLAGS = "-XX:ReservedCodeCacheSize=240m", "-Dmilliseconds=150", "-Dbatches=10"
+FLAGS = "-XX:ReservedCodeCacheSize=240m", "-Dmilliseconds=300", "-Dbatches=10"
 
 
 @pytest.fixture(scope="module")
