@@ -183,7 +183,8 @@ static uint16_t vector_bits_of(const struct operation *operation, const struct x
 
 static bool starts_with_any(const char *name, const char *const *prefixes)
 {
-    while (*prefixes && !text_starts_with(name, *prefixes))
+    /* This runs some forty times for each instruction, and the first letter nearly always settles it. */
+    while (*prefixes && (**prefixes != *name || !text_starts_with(name, *prefixes)))
         prefixes++;
     return *prefixes;
 }
