@@ -34,14 +34,14 @@ def make_page(folder, *arguments):
 
 
 def run(folder: Path) -> None:
-    from browser import Browser
+    from browser import Chromium
     from harness import ROOT, source
     javac, files = unpack_job(folder)
     for options in ([], ["-g"]):
         size = make_page(folder, *options, "--", *javac).stat().st_size
         print(f"  page of javac on {len(files)} files{' with stacks' * len(options)}: {size / 1e6:.2f} MB")
     subprocess.run(["gcc", "-O2", "-g", "-pthread", f"-I{ROOT}/include", source("phases.c")], cwd=folder, check=True)
-    browser = Browser()
+    browser = Chromium()
     try:
         browser.open(make_page(folder, "--", "./a.out"), "#view=methods&search=huge")
         browser.click("a.row")

@@ -10,7 +10,7 @@ BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build default-jdk-headless maven libzy
     zlib1g-dev liblzma-dev libiberty-dev libexpat1-dev libminizip-dev libpfm4-dev libbpf-dev clang libmono-2.0-dev systemtap-sdt-dev
     libllvm19)
 TEST_PACKAGES=(libcmocka-dev python3 python3-pytest g++ binutils xz-utils util-linux libc6-dbg linux-perf time
-    llvm unzip openjdk-17-source nodejs mono-runtime mono-mcs bpftrace golang-go chromium chromium-driver python3-selenium binutils-aarch64-linux-gnu
+    llvm unzip openjdk-17-source nodejs mono-runtime mono-mcs bpftrace golang-go chromium chromium-driver firefox-esr python3-selenium binutils-aarch64-linux-gnu
     libc6-arm64-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git)
 PACKAGING_PACKAGES=(dpkg-dev patchelf git)

@@ -1,10 +1,9 @@
 #include "cli/report_step.h"
 
-#include "analyze/report/report_builder.h"
 #include "cli/command.h"
+#include "cli/selected_run.h"
 #include "cli/terminal.h"
 #include "profile/load/generated_classes.h"
-#include "profile/select/profile_builder.h"
 
 #define FIGURES "percent|samples|per-op"
 
@@ -230,20 +229,48 @@ static void explain_missing_samples(const struct report *report)
             print_message("%s", diagnostic->message);
 }
 
-static struct error *read_profile(const struct report_settings *settings, const char *const *paths,
-                                  struct recording_store *store, struct profile **profile)
+/* A page also has the waits, for its switch between CPU time and blocked time. */
+struct report_input {
+    struct recording_store store;
+    struct selected_run asked, waits;
+};
+
+static void report_input_start(struct report_input *input, const struct report_settings *settings)
 {
-    AUTO_POINTER(profile_builder_free)
-    struct profile_builder *builder = profile_builder_new(store, &settings->selection, settings->view->detail);
-    bool has_several = paths[0] && paths[1];
-    for (; *paths; paths++) {
-        AUTO(loaded_recording_free) struct loaded_recording recording = {0};
-        TRY(recording_load(*paths, store, &recording));
-        generated_classes_rename(&recording, has_several);
-        TRY(profile_builder_add(builder, &recording));
-    }
-    *profile = profile_builder_finish(builder);
-    return NULL;
+    struct selection waits = settings->selection;
+    waits.waits = true;
+    input->asked = selected_run_start(&input->store, &settings->selection, settings->view->detail);
+    if (settings->view->detail >= DETAIL_TIMELINE && !settings->selection.waits)
+        input->waits = selected_run_start(&input->store, &waits, settings->view->detail);
+}
+
+static struct error *report_input_add(struct report_input *input, struct loaded_recording *recording, bool has_several)
+{
+    generated_classes_rename(recording, has_several);
+    TRY(selected_run_add(&input->asked, recording));
+    return selected_run_add(&input->waits, recording);
+}
+
+static void report_input_finish(struct report_input *input, const struct report_settings *settings)
+{
+    struct report_options options = settings->analysis;
+    options.asks_llvm_mca = !settings->view->is_export && !settings->view->needs_loop;
+    selected_run_finish(&input->asked, &settings->sources, &options);
+    if (!input->waits.selected.builder || !input->asked.report.profile->calls.has_stacks)
+        return;
+    options = REPORT_DEFAULTS;
+    options.syntax = settings->analysis.syntax;
+    options.is_companion = true;
+    selected_run_finish(&input->waits, &settings->sources, &options);
+    if (input->waits.report.profile->calls.has_stacks)
+        input->asked.report.of_waits = &input->waits.report;
+}
+
+static void report_input_free(struct report_input *input)
+{
+    selected_run_free(&input->asked);
+    selected_run_free(&input->waits);
+    recording_store_free(&input->store);
 }
 
 struct drained_output {
@@ -286,43 +313,38 @@ static struct error *check_destination(const struct report_settings *settings, c
     return NULL;
 }
 
-static struct error *report_on(struct report_settings *settings, const struct profile *profile,
-                               struct destination *destination, bool *is_empty)
-{
-    AUTO_POINTER(analysis_cache_free) struct analysis_cache *cache = analysis_cache_new(profile, &settings->sources);
-    settings->analysis.asks_llvm_mca = !settings->view->is_export && !settings->view->needs_loop;
-    AUTO(report_free) struct report report = report_build(cache, &settings->analysis, CACHE_FOR_REPORT_ONLY);
-    return show_report(settings, &report, destination, is_empty);
-}
-
 struct error *report_step(struct report_settings *settings, const char *const *paths, struct destination *destination,
                           bool *is_empty)
 {
     TRY(check_destination(settings, destination));
-    AUTO(recording_store_free) struct recording_store store = {0};
-    AUTO_POINTER(profile_free) struct profile *profile = NULL;
-    TRY(read_profile(settings, paths, &store, &profile));
-    return report_on(settings, profile, destination, is_empty);
+    AUTO(report_input_free) struct report_input input = {0};
+    report_input_start(&input, settings);
+    for (const char *const *path = paths; *path; path++) {
+        AUTO(loaded_recording_free) struct loaded_recording recording = {0};
+        TRY(recording_load(*path, &input.store, &recording));
+        TRY(report_input_add(&input, &recording, paths[1]));
+    }
+    report_input_finish(&input, settings);
+    return show_report(settings, &input.asked.report, destination, is_empty);
 }
 
-static struct error *read_profile_from(const struct report_settings *settings, int fd, const char *name,
-                                       struct recording_store *store, struct profile **profile)
+static struct error *add_from_descriptor(struct report_input *input, int fd, const char *name)
 {
     struct reader *reader;
     TRY(reader_open_descriptor(fd, name, &reader));
     AUTO(loaded_recording_free) struct loaded_recording recording = {0};
-    TRY(recording_load_from(reader, name, store, &recording));
-    generated_classes_rename(&recording, false);
-    return profile_select(&recording, &settings->selection, settings->view->detail, profile);
+    TRY(recording_load_from(reader, name, &input->store, &recording));
+    return report_input_add(input, &recording, false);
 }
 
 struct error *report_step_from_descriptor(struct report_settings *settings, int fd, const char *name,
                                           struct destination *destination)
 {
-    AUTO(recording_store_free) struct recording_store store = {0};
-    AUTO_POINTER(profile_free) struct profile *profile = NULL;
-    TRY(read_profile_from(settings, fd, name, &store, &profile));
+    AUTO(report_input_free) struct report_input input = {0};
+    report_input_start(&input, settings);
+    TRY(add_from_descriptor(&input, fd, name));
     TRY(check_destination(settings, destination));
+    report_input_finish(&input, settings);
     bool is_empty;
-    return report_on(settings, profile, destination, &is_empty);
+    return show_report(settings, &input.asked.report, destination, &is_empty);
 }

@@ -54,6 +54,7 @@ def as_stranger(number):
 needs_root = pytest.mark.skipif(not IS_ROOT, reason="needs root")
 once = pytest.mark.once
 one_case_again = pytest.mark.one_case_again
+one_browser = pytest.mark.one_browser
 slow = pytest.mark.slow
 
 

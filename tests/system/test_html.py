@@ -2,93 +2,33 @@
 import json
 import re
 import shutil
-from collections import Counter
 
 import pytest
 
-from browser import Browser
-from findings_corpus import PROGRAMS
-from harness import Lab, check_call, line_of, once
-
-ENTER, BACKSPACE, ESCAPE, END, DOWN = "\ue007", "\ue003", "\ue00c", "\ue010", "\ue015"
-SELECTED = ".listing .row.selected"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    browser = Browser()
-    yield browser
-    browser.driver.quit()
-
-
-@pytest.fixture
-def browser(chromium):
-    yield chromium
-    assert chromium.complaints() == []
+from browser import BACKSPACE, DOWN, END, ENTER, ESCAPE, PAGE_DOWN
+from harness import check_call, line_of, once, one_browser, wait_until
+from pages import (LISTS_SMALL_REGIONS, SELECTED, assert_shows_report, assert_shows_summary, assert_shows_table, lab_in,
+                   number, page_of)
 
 
 @pytest.fixture(scope="module")
 def phases(shared_folder, installation):
     """A lab that has a recording of phases.c, with two events and stacks, and its page."""
-    (shared_folder / "phases").mkdir()
-    lab = Lab(shared_folder / "phases", installation)
+    lab = lab_in(shared_folder, "phases", installation)
     lab.hotasm("run", "-g", "-e", "cpu-clock,page-faults/period=1/", "--format", "html", "-o", "page.html", "--",
                lab.cc("phases.c", "-fno-omit-frame-pointer"))
     return lab
 
 
-def page_of(lab):
-    return lab.folder / "page.html"
-
-
-def number(text):
-    return float(re.sub("[^0-9.]", "", text) or 0)
-
-
-def assert_shows_table(browser, report, table, name_of):
-    """Every row's samples, and its share of every event."""
-    events = report["events"]
-    shown = sorted((row[len(events) + 1:], row[:len(events) + 1]) for row in browser.rows(".table"))
-    ours, theirs = Counter(), Counter()
-    for names, figures in shown:
-        ours[name_of[0](names)] += number(figures[-1])
-    for row in report[table]:
-        theirs[name_of[1](row)] += row["samples"][0]
-    assert len(shown) == len(report[table]) and ours == theirs
-    for index, event in enumerate(events):
-        shares = sorted(100 * row["weight"][index] / max(event["weight"], 1) for row in report[table])
-        assert sorted(number(figures[index]) for _, figures in shown) == pytest.approx(shares, abs=0.101)
-
-
-METHOD = (lambda names: tuple(names), lambda row: (row["source"], row["name"] + (row["signature"] or "")))
-INNERMOST = (lambda names: names[0], lambda row: row["name"] + (row["signature"] or ""))
-LINE = (lambda names: (names[1], names[0].partition(":")[2]), lambda row: (row["method"], str(row["line"] or "")))
-
-
 @once
 def test_tables_have_the_figures_of_the_json_report(browser, phases):
-    report = phases.report("--threshold", 0)
-    browser.open(page_of(phases))
-    assert browser.text('.tile[aria-label="cpu-clock"] .detail') == f"{report.total:,} samples"
+    assert_shows_report(browser, page_of(phases), phases.report(*LISTS_SMALL_REGIONS))
+    browser.press("1")
     assert browser.texts(".diagnostics code") == [each["code"] for each in phases.report()["diagnostics"]]
     browser.click(".tabs a", "Methods")
-    assert_shows_table(browser, report, "methods", METHOD)
-    browser.click("button", "Innermost")
-    assert_shows_table(browser, report, "innermost", INNERMOST)
-    browser.press("3")
-    assert_shows_table(browser, report, "lines", LINE)
-    browser.press("4")
-    regions = phases.report()["regions"]
-    assert [number(row[2]) for row in browser.rows(".table")[:len(regions)]] == [row["samples"][0] for row in regions]
-
-
-@once
-def test_page_of_waits_opens_with_the_longest_and_has_the_threads(browser, lab):
-    lab.hotasm("run", "--waits", "--format", "html", "-o", "page.html", "--", lab.cc("waits.c"), "naps")
-    browser.open(page_of(lab))
-    first, *_, last = (card.text for card in browser.driver.find_elements("css selector", ".cards > *"))
-    assert re.search(r"(?si)longest waits.*waits.c:\d+\s+long_nap, in usleep", first)
-    assert re.search(r"(?si)threads.*of 9 threads.*blocked", last)
+    browser.click('select[aria-label="event"] option', "page-faults")
+    faults = [number(row[2]) for row in browser.rows(".table")]
+    assert faults == sorted((row["samples"][1] for row in phases.report()["methods"]), reverse=True)
 
 
 def test_summary_leads_to_the_hottest_instruction_and_its_link_leads_back(browser, phases):
@@ -119,10 +59,10 @@ def test_dragging_over_the_timeline_and_picking_a_thread_filter_the_tables(brows
                   for value in browser.evaluate("[...document.querySelectorAll('.range input')].map(x => x.value)"))
     part = phases.report("--from", start, "--to", end)
     assert 0 < part.total < 0.9 * phases.report().total
-    assert_shows_table(browser, part, "methods", METHOD)
+    assert_shows_table(browser, part, "methods")
     browser.press(ESCAPE)
-    browser.click('select[aria-label="thread"] option', "second")
-    assert_shows_table(browser, phases.report("--thread", "second"), "methods", METHOD)
+    browser.click('select[aria-label="thread"] option', "second, id")
+    assert_shows_table(browser, phases.report("--thread", "second"), "methods")
     browser.click(".tabs a", "Flame graph")
     assert "huge" in browser.texts(".box") and "small" not in browser.texts(".box")
     browser.click(".tabs a", "Code")
@@ -147,6 +87,7 @@ def test_tables_sort_search_and_follow_the_keys(browser, phases):
 
 
 @once
+@one_browser
 def test_flame_graph_leads_to_the_assembly_and_calls_to_their_targets(browser, phases):
     browser.open(page_of(phases), "#view=flame")
     assert "scramble" in browser.texts(".box.inlined")
@@ -161,6 +102,7 @@ def test_flame_graph_leads_to_the_assembly_and_calls_to_their_targets(browser, p
 
 
 @once
+@one_browser
 def test_source_and_assembly_lead_to_each_other_and_loops_fold(browser, phases):
     division, call = line_of("phases.c", "the division"), line_of("phases.c", "the inlined call")
     report = phases.report()
@@ -190,24 +132,26 @@ def test_source_and_assembly_lead_to_each_other_and_loops_fold(browser, phases):
 
 
 @once
+@one_browser
 def test_jvm_page_has_each_compilation_and_the_kinds_of_time(browser, lab, classes):
     # C1's code must run for long enough to be sampled.
     late = [f"-XX:Tier4{name}Threshold=30000000" for name in ("Invocation", "Compile", "BackEdge")]
     report = lab.profile("java", "-Xbatch", *late, "-XX:CompileCommand=dontinline,Callers::*", "-cp", classes,
-                         "Callers")
+                         "Callers", report=LISTS_SMALL_REGIONS)
     lab.hotasm("report", "--format", "html", "-o", "page.html")
     browser.open(page_of(lab))
     assert any(text.startswith("C2") for text in browser.texts(".legend .source"))
-    assert number(browser.text('[aria-label="Compilations"] strong')) == next(
-        each["count"] for each in report["activities"] if each["kind"] == "compilation")
-    shares = sorted(report.share("time", kind=row["kind"]) for row in report["time"] if row["samples"][0])[::-1]
-    assert list(map(number, browser.texts('[aria-label="Where the time goes"] .heat'))) == pytest.approx(
-        shares[:8], abs=0.101)
+    assert_shows_summary(browser, report)
     count = sum(row["name"] == "Callers::counter" for row in report["compilations"])
     browser.press("/", "Callers::counter", ENTER)
     assert len(browser.texts(".compilations a")) == count > 1
     browser.click(".compilations a:not([aria-current])")
     assert browser.text(".compilations [aria-current] b") == browser.text(".title .share")
+    chip = browser.text(".compilations a:not([aria-current])")
+    browser.tab_to(chip)
+    browser.press(ENTER)
+    assert browser.evaluate("document.activeElement.textContent") == chip
+    assert browser.text(".compilations [aria-current]") == chip
 
 
 @once
@@ -226,48 +170,119 @@ def test_only_the_rows_in_sight_of_a_huge_function_exist(browser, phases):
 
 
 @once
-def test_address_that_is_for_another_report_does_no_harm(browser, phases):
-    for fragment in ("#view=code&code=99999&at=0xffffff&event=9&thread=99", "#view=x&from=99999999&to=1", "#%"):
-        browser.open(page_of(phases), fragment)
-        assert browser.evaluate("document.querySelector('.clear').hidden") == ("to=1" not in fragment)
+@pytest.mark.parametrize("fragment, message", [
+    ("#view=code&code=99999", "code that the address names is not in this page"),
+    ("#view=code&code=0&at=0xffffff", "instruction that the address names is not in this page"),
+    ("#event=9", "no such event"), ("#finding=9", "no such finding"), ("#thread=nobody", 'no thread "nobody"'),
+    ("#view=x", 'no view "x"'), ("#from=500&to=100", "100 ms is not after 500 ms"),
+    ("#from=99999999", "outside this page"), ("#%&view=flame&zoom=99999.3&row=0.5&fold=x", "")])
+@one_browser
+def test_address_that_is_for_another_report_gets_a_message(browser, phases, fragment, message):
+    browser.open(page_of(phases), fragment)
+    assert message in browser.text(".alert") and bool(message) == bool(browser.text(".alert"))
+    assert not browser.find(".clear").is_displayed()
 
 
+@once
+def test_range_that_is_typed_backwards_gets_a_message_and_filters_nothing(browser, phases):
+    browser.open(page_of(phases), "#view=methods&to=200")
+    before = browser.rows(".table")
+    browser.type('[aria-label^="from"]', "0.3")
+    assert "200 ms is not after 300 ms" in browser.text(".alert") and browser.rows(".table") == before
+    browser.type('[aria-label^="from"]', "0.1")
+    assert not browser.text(".alert") and browser.text(".clear code") == "--from 0.1s --to 0.2s"
+
+
+def place_in(browser):
+    """All that a reader would miss if it were lost."""
+    return browser.evaluate("""[
+        [...document.querySelectorAll('main .selected, main .sorted, .loop, main [aria-pressed=true], .found')]
+            .map(each => each.textContent),
+        [...document.querySelectorAll('input, select')].map(each => each.value),
+        Math.round(document.querySelector('.sheet, .listing, .table, .flame').scrollTop)]""")
+
+
+def scroll_to(browser, selector, top):
+    browser.evaluate(f"document.querySelector(arguments[0]).scrollTop = {top}", selector)
+    wait_until(lambda: f"top={top}" in browser.address())
+    browser.settle()
+
+
+def move_in_summary(browser):
+    scroll_to(browser, ".sheet", 150)
+
+
+def move_in_table(browser):
+    browser.press("3", "/", "phases")
+    browser.click(".head button", "Line")
+    browser.press(DOWN, DOWN)
+
+
+def move_in_flame_graph(browser):
+    browser.press("5")
+    browser.click("button", "Callees first")
+    browser.press(DOWN, DOWN, "/", "main")
+
+
+def move_in_listing(browser):
+    browser.press("/", "huge", ENTER, "n", "s")
+    scroll_to(browser, ".listing", 4200)
+
+
+def fold_loop(browser):
+    browser.press("/", "small", ENTER)
+    browser.click('[aria-label="Comes from"] button', "small")
+    browser.press("f")
+
+
+@once
+@pytest.mark.parametrize("move", [move_in_summary, move_in_table, move_in_flame_graph, move_in_listing, fold_loop])
+def test_back_and_reload_lose_nothing(browser, phases, move):
+    browser.open(page_of(phases), "#from=10&thread=*")
+    fresh = place_in(browser)
+    move(browser)
+    place, address = place_in(browser), browser.address()
+    assert place != fresh
+    browser.click(".tabs a", "Regions")
+    browser.back()
+    assert (place_in(browser), browser.address()) == (place, address)
+    browser.reload()
+    assert place_in(browser) == place
+    browser.open(page_of(phases), address)
+    assert place_in(browser) == place
+
+
+@once
+def test_address_keeps_up_with_a_key_that_is_held_down(browser, phases):
+    browser.open(page_of(phases), "#view=lines")
+    browser.evaluate("[...'jk'.repeat(125), ...'jj'].forEach(key => document.body.dispatchEvent("
+                     "new KeyboardEvent('keydown', {key, bubbles: true})))")
+    wait_until(lambda: "row=2" in browser.address())
+
+
+@once
+def test_keys_alone_scroll_and_keep_the_focus(browser, phases):
+    browser.open(page_of(phases))
+    browser.press(PAGE_DOWN)
+    assert browser.evaluate("document.querySelector('.sheet').scrollTop") > 100
+    browser.press("2")
+    for label in "Innermost", "Samples", "Code", "Intel":
+        browser.tab_to(label)
+        browser.press(ENTER)
+        assert browser.evaluate("document.activeElement.textContent").startswith(label)
+    assert "syntax=intel" in browser.address()
+    line = browser.text(".text .selected .number")
+    browser.tab_to("phases.c")
+    browser.press(END)
+    assert int(browser.text(".text .selected .number")) > int(line)
+
+
+@one_browser
 def test_page_without_samples_says_why(browser, phases):
     phases.hotasm("report", "--thread", "nobody", "--format", "html", "-o", "empty.html", status=1)
     browser.open(phases.folder / "empty.html")
     assert "no-samples" in browser.texts(".diagnostics code")
     browser.press("23456njf", ENTER)
-
-
-@once
-def test_diff_page_has_the_figures_and_the_instructions_of_the_json_diff(browser, lab):
-    for name, flag in (("before", "-DDIVISOR=7"), ("after", "-DDIVISOR=divisor")):
-        lab.hotasm("record", "-o", name, "--", lab.cc("phases.c", flag, "-DSMALL_ONLY"))
-    diff = json.loads(lab.hotasm("diff", "before", "after", "--format", "json").stdout)
-    lab.hotasm("diff", "before", "after", "--format", "html", "-o", "page.html")
-    browser.open(page_of(lab))
-    assert number(browser.texts(".tile strong")[2]) == pytest.approx(abs(100 * diff["total"]["change"]), abs=0.51)
-    assert [(row[-1], row[3][0] in "▲▼") for row in browser.rows(".scroller.table")] == [
-        (row["name"] + (row["signature"] or ""), row["significant"]) for row in diff["methods"]]
-    [region] = diff["regions"]
-    assert browser.texts(".changes li") == [change["text"] for change in region["changes"]]
-    for side, other, mark in (("after", "before", "added"), ("before", "after", "removed")):
-        alone = [row[side]["text"].split(" ")[0] for row in region["instructions"] if not row[other]]
-        assert browser.texts(f".half.{mark} .mnemonic") == alone != []
-    browser.press("/", "small", ENTER)
-    assert browser.evaluate("location.hash") == "#code-1"
-
-
-@once
-def test_diff_page_gives_no_verdict_on_a_run_that_failed(browser, lab):
-    work = lab.cc("work.c")
-    lab.hotasm("record", "-o", "before", "--", work, 20000, 1)
-    lab.hotasm("record", "-o", "after", "--", "sh", "-c", f"{work} 5000 1; exit 1", status=1)
-    lab.hotasm("diff", "before", "after", "--format", "html", "-o", "page.html")
-    browser.open(page_of(lab))
-    assert browser.texts(".tile .label")[2:] == ["No verdict"]
-    rows = browser.rows(".scroller.table")
-    assert rows and not any(row[3][0] in "▲▼" or row[4] for row in rows)
 
 
 HOSTILE = b"</script><img src=//x onerror=f()>\"';&\x1b[31m\n\xff\xe2\x80\xae<!--"
@@ -299,30 +314,3 @@ def test_hostile_names_stay_text_in_every_format(browser, lab):
     lab.hotasm("diff", "profile.hotasm", "profile.hotasm", "--format", "html", "-o", "diff.html")
     browser.open(lab.folder / "diff.html")
     assert SHOWN.search(browser.text(".subjects")) and not browser.texts("img")
-
-
-@once
-def test_code_view_shows_what_look_ahead_saw(browser, lab):
-    lab.hotasm("run", "--format", "html", "-o", "page.html", "--", lab.cc("known.c"), "dispatch", 1)
-    browser.open(page_of(lab))
-    browser.click(".tabs a", "Methods")
-    browser.click(".table a", "dispatch")
-    assert any(re.search(r"goes to half \d+%", text) for text in browser.texts(".listing .note.observed"))
-
-
-@once
-def test_findings_open_the_summary_and_lead_to_their_instruction(browser, lab):
-    [program] = [each for each in PROGRAMS if each.name == "remainders.c"]
-    for variant in ("mended", "slow"):
-        lab.hotasm("record", "-o", f"{variant}.hotasm", "--", *program.build(lab.folder, None), variant, 0.5)
-    lab.hotasm("report", "slow.hotasm", "--format", "html", "-o", "page.html")
-    [finding] = lab.report("slow.hotasm")["findings"]
-    browser.open(page_of(lab))
-    assert browser.texts(".card h2")[0] == "Findings"
-    shown = browser.text(".findings li")
-    assert all(text in shown for text in (f"remainders.c:{finding['line']}", *finding["evidence"], finding["advice"]))
-    browser.click(".findings a")
-    assert "div" in browser.text(SELECTED) and "finding 1" in browser.text(SELECTED)
-    lab.hotasm("diff", "slow.hotasm", "mended.hotasm", "--format", "html", "-o", "page.html")
-    browser.open(page_of(lab))
-    assert browser.text("p.findings").startswith("Went: Slow integer division")

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import zipfile
 
 import pytest
@@ -14,28 +13,6 @@ from harness import AS_PLAIN_USER, CACHE, ROOT, Report, check_call, jdk, once, s
 
 pytestmark = once
 BRIEFLY = ["-wi", 1, "-w", "300ms", "-i", 2, "-r", "300ms"]
-
-
-@pytest.fixture(scope="session")
-def class_path(shared_folder, installation):
-    """Real JMH, the example's benchmarks and our probes, and the plug-in where it was installed."""
-    libraries = shutil.copytree(CACHE / "jars", shared_folder / "jars")
-    sources = [*ROOT.glob("examples/jmh/src/**/*.java"), *ROOT.glob("tests/jmh/*.java")]
-    check_call(jdk(17) / "bin/javac", "--release", 8, "-cp", f"{libraries}/*", "-d", shared_folder / "jmh", *sources)
-    return f"{shared_folder}/jmh:{libraries}/*:{installation}/share/hotasm/hotasm-jmh.jar"
-
-
-@pytest.fixture
-def jmh(lab, class_path):
-    def run(*arguments, prefix=(), class_path=class_path):
-        # A lock file of JMH's own keeps two runs from overlapping; each test has its own temporary folder.
-        command = [*prefix, "java", f"-Djava.io.tmpdir={lab.temporary}", "-cp", class_path, "org.openjdk.jmh.Main"]
-        command += arguments if "-f" in arguments else ["-f", 1, *arguments]
-        result = subprocess.run([str(word) for word in command], cwd=lab.folder, text=True, env=lab.environment(),
-                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=300)
-        assert not [name for name in lab.leftovers() if "hotasm" in name]
-        return result.stdout
-    return run
 
 
 def saved_reports(lab):

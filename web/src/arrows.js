@@ -1,24 +1,26 @@
 // Jump arrows beside a listing.
 
-import {svg} from './dom.js';
+import {classes, svg} from './dom.js';
 
 /** Its ends are lines of the listing. A lane of -1 is none: such an arrow is drawn only while it is selected.
- * @typedef {{from: number, to: number, lane: number}} Arrow */
+ * `traffic` is how often look-ahead saw it taken, as a part of the code's busiest jump, or -1 if that is not known.
+ * @typedef {{from: number, to: number, lane: number, traffic: number}} Arrow */
 
-const ARROW = {lanes: 6, spacing: 7, shortest: 12, longestForward: 60, radius: 4};
+const ARROW = {lanes: 6, spacing: 7, shortest: 12, longestForward: 60, radius: 4, widest: 4};
 
 export const GUTTER_WIDTH = ARROW.shortest + ARROW.lanes * ARROW.spacing + 6;
 
 /**
- * Short arrows get the inner lanes. Long forward ones, mostly to cold exits, would crowd out the loops.
+ * Arrows that are seen taken get lanes first, and short ones the inner lanes. Other long forward ones, mostly to cold
+ * exits, would crowd out the loops.
  * @param {Arrow[]} arrows
  * @param {number} lineCount
  */
 export function layOutArrows(arrows, lineCount) {
     const used = new Uint8Array(lineCount);
     const length = (/** @type {Arrow} */ arrow) => Math.abs(arrow.to - arrow.from);
-    for (const arrow of arrows.sort((a, b) => length(a) - length(b))) {
-        const isForward = arrow.to > arrow.from;
+    for (const arrow of arrows.sort((a, b) => Number(b.traffic > 0) - Number(a.traffic > 0) || length(a) - length(b))) {
+        const isForward = arrow.to > arrow.from && arrow.traffic <= 0;
         if (isForward && length(arrow) > ARROW.longestForward) continue;
         const lines = used.subarray(Math.min(arrow.from, arrow.to), Math.max(arrow.from, arrow.to) + 1);
         const taken = lines.reduce((all, lanes) => all | lanes, 0),
@@ -54,13 +56,23 @@ export function drawArrows(arrows, {first, end, selected, rowHeight}) {
         );
     };
     const inSight = arrows.filter(({from, to}) => Math.max(from, to) >= first && Math.min(from, to) < end);
-    const layer = (/** @type {string} */ name, /** @type {(arrow: Arrow) => boolean} */ holds) =>
-        svg('path', {class: name, d: inSight.filter(holds).map(pathOf).join('')});
+    const elementOf = (/** @type {Arrow} */ arrow) =>
+        svg('path', {
+            class: classes({
+                [arrow.to > arrow.from ? 'forward' : 'backward']: true,
+                chosen: isSelected(arrow),
+                taken: arrow.traffic > 0,
+                untaken: arrow.traffic === 0,
+            }),
+            'stroke-width': 1 + (ARROW.widest - 1) * Math.max(arrow.traffic, 0),
+            d: pathOf(arrow),
+        });
     return svg(
         'svg',
         {class: 'arrows', width: GUTTER_WIDTH, height: (end - first) * rowHeight, 'aria-hidden': 'true'},
-        layer('forward', arrow => arrow.to > arrow.from),
-        layer('backward', arrow => arrow.to <= arrow.from),
-        layer('chosen', isSelected),
+        ...inSight
+            .filter(pathOf)
+            .sort((a, b) => Number(isSelected(a)) - Number(isSelected(b)))
+            .map(elementOf),
     );
 }

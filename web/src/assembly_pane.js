@@ -3,16 +3,26 @@
 import {GUTTER_WIDTH, drawArrows, layOutArrows} from './arrows.js';
 import {classes, el, fill} from './dom.js';
 import {counted, formatOffset, formatShare, heatCell} from './format.js';
-import {instructionText, noteChips} from './instruction.js';
+import {instructionText, noteChip, spelling} from './instruction.js';
+import {takeFocus} from './keyboard.js';
 import {Scroller} from './scroller.js';
+import {NoteWrapper, Ruler} from './wrapping.js';
 
+/** @typedef {{kind: import('./data.js').Kind, text: string}} Chip */
 /** An instruction, the title of a loop, or bytes that the page does not have; `row` is the instruction there or next.
- * @typedef {{row: number, loop?: number, gap?: number}} Line */
+ * Notes and titles that do not fit go on in further lines.
+ * @typedef {{row: number, loop?: number, gap?: number, chips?: Chip[], text?: string, goesOn?: boolean}} Line */
 
 export const CODE_ROW_HEIGHT = 21;
 
-/** Any hot instruction is interrupted now and then. More than this is a system call or a fault. */
+/** Any hot instruction is interrupted now and then. More than this share is likely to be faults. */
 const INTERRUPT_SHARE = 0.01;
+
+/** These follow the style sheet, in pixels. */
+const LISTING_SPACING = {loopTitle: 60, loopIndent: 12, spare: 10};
+
+const INSIDE = {name: 'inside', title: '', explanation: 'The share of what it calls, by the stacks.'};
+const INTERRUPTED = {name: 'interrupted', title: '', explanation: 'The share of what broke in here. That is no call.'};
 
 export class AssemblyPane {
     /** @param {import('./code_view.js').CodeView} view */
@@ -26,25 +36,93 @@ export class AssemblyPane {
         this.lineOfRow = [];
         /** @type {import('./arrows.js').Arrow[]} */
         this.arrows = [];
-        this.scroller = new Scroller(
-            'Assembly',
-            CODE_ROW_HEIGHT,
-            index => this.lineElement(this.lines[index]),
-            (first, end) => [
+        this.notes = new NoteWrapper();
+        this.loopRuler = new Ruler('12px', '--sans');
+        this.scroller = new Scroller('Assembly', CODE_ROW_HEIGHT, index => this.lineElement(this.lines[index]), {
+            makeOverlay: (first, end) => [
                 drawArrows(this.arrows, {first, end, selected: this.lineOfRow[view.row], rowHeight: CODE_ROW_HEIGHT}),
             ],
-        );
+            noteScroll: top => view.page.note({top}),
+        });
         this.element = this.scroller.element;
         this.element.classList.add('listing');
+        this.instructionTitle = el('span', {}, 'instruction');
+        this.drawHead();
+        /** @type {unknown[]} The lines were made for these. */
+        this.laidOutFor = [];
+        new ResizeObserver(() => this.element.isConnected && this.isOutdated && this.update()).observe(this.element);
+    }
+
+    drawHead() {
+        const {events} = this.view.page.model.data;
+        this.element.style.setProperty('--events', String(events.length));
+        this.element.style.setProperty('--full-gutter', `${GUTTER_WIDTH}px`);
+        fill(this.scroller.head, [
+            el(
+                'div',
+                'row',
+                ...events.map(({name}) => el('span', {class: 'number', title: `${name}, corrected for skid`}, name)),
+                el('span', {class: 'number raw', title: 'Where the samples were taken, often one late'}, 'raw'),
+                el('span'),
+                el('span', 'offset', 'offset'),
+                this.instructionTitle,
+                el('span', 'number place', 'line'),
+            ),
+        ]);
+    }
+
+    get conditions() {
+        const {page} = this.view;
+        return [this.instructionTitle.clientWidth, page.figures, page.syntax, page.state.fold];
+    }
+
+    get isOutdated() {
+        return this.conditions.some((condition, index) => condition !== this.laidOutFor[index]);
+    }
+
+    /** @param {number} row */
+    chipsOf(row) {
+        const {view} = this,
+            {model, figures} = view.page;
+        const inside = figures.shareOf(view.calledFrom(row).reduce((sum, [, weight]) => sum + weight, 0)),
+            interrupted = figures.shareOf(view.calls.interruptions.get(row) ?? 0);
+        return [
+            ...model.notesAt(view.code, row),
+            ...(inside > 0 ? [{kind: INSIDE, text: `${formatShare(inside)} inside`}] : []),
+            ...(interrupted > INTERRUPT_SHARE
+                ? [{kind: INTERRUPTED, text: `${formatShare(interrupted)} in faults and interrupts`}]
+                : []),
+        ];
+    }
+
+    /** @type {(row: number, room: number) => Line[]} */
+    linesOfInstruction(row, room) {
+        const chips = this.chipsOf(row);
+        if (!chips.length) return [{row}];
+        return this.notes
+            .rowsOf(spelling(this.view.code, row, this.view.page.syntax), chips, room)
+            .map((own, index) => ({row, chips: own, goesOn: index > 0}));
+    }
+
+    /** @type {(loop: number, row: number, room: number) => Line[]} */
+    linesOfLoop(loop, row, room) {
+        const indent =
+            LISTING_SPACING.loopTitle + LISTING_SPACING.loopIndent * this.view.loopsAround(row).indexOf(loop);
+        return this.loopRuler
+            .cut(this.view.code.info.loops?.[loop - 1].summary ?? '', Math.max(room - indent, room / 2))
+            .map((text, index) => ({row, loop, text, goesOn: index > 0}));
     }
 
     layOut() {
         const {code, page} = this.view,
-            {rows} = code.info,
-            {events} = page.model.data;
+            {rows} = code.info;
+        this.laidOutFor = this.conditions;
+        this.folded = new Set(page.state.fold.split('.').map(Number).filter(Boolean));
+        const room = (this.instructionTitle.clientWidth || Infinity) - LISTING_SPACING.spare;
         /** @type {Map<number, number>} */
         const titles = new Map();
         this.lines = [];
+        const add = (/** @type {Line[]} */ lines) => this.lines.push(...lines) - lines.length;
         this.lineOfRow = code.offsets.map((_, row) => {
             for (const loop of this.view.loopsAround(row)) {
                 // A slow path may lie before the rest of its loop.
@@ -52,71 +130,48 @@ export class AssemblyPane {
                     !titles.has(loop) &&
                     (this.folded.has(loop) || code.offsets[row] >= (code.info.loops?.[loop - 1].start ?? 0))
                 )
-                    titles.set(loop, this.lines.push({row, loop}) - 1);
+                    titles.set(loop, add(this.linesOfLoop(loop, row, room)));
                 if (this.folded.has(loop)) return titles.get(loop) ?? 0;
             }
             if (rows.gap[row] && !code.info.missing) this.lines.push({row, gap: rows.gap[row]});
-            return this.lines.push({row}) - 1;
+            return add(this.linesOfInstruction(row, room));
         });
+        const busiest = rows.taken.reduce((most, each) => Math.max(most, each - 1), 1);
         this.arrows = rows.target.flatMap((_, row) => {
             const from = this.lineOfRow[row],
                 to = this.lineOfRow[this.view.targetRow(row)] ?? from;
-            return from === to ? [] : [{from, to, lane: -1}];
+            return from === to
+                ? []
+                : [{from, to, lane: -1, traffic: rows.taken[row] ? (rows.taken[row] - 1) / busiest : -1}];
         });
         layOutArrows(this.arrows, this.lines.length);
-        this.element.style.setProperty('--events', String(events.length));
-        this.element.style.setProperty('--gutter', `${GUTTER_WIDTH}px`);
-        fill(this.scroller.head, [
-            el(
-                'div',
-                'row',
-                ...events.map(({name}) => el('span', {class: 'number', title: `${name}, corrected for skid`}, name)),
-                el('span', {class: 'number', title: 'Where the samples were taken: often one instruction late'}, 'raw'),
-                el('span'),
-                el('span', {}, 'offset'),
-                el('span', {}, 'instruction'),
-                el('span', 'number', 'line'),
-            ),
-        ]);
         this.scroller.draw(this.lines.length);
+    }
+
+    update() {
+        if (this.isOutdated) this.layOut();
+        const {top} = this.view.page.state;
+        if (top < 0) this.scroller.reveal(this.lineOfRow[this.view.row] ?? 0);
+        else this.scroller.moveTo(top);
     }
 
     /** @param {number} loop */
     toggle(loop) {
-        if (!this.folded.delete(loop)) this.folded.add(loop);
-        this.layOut();
-    }
-
-    /** Unfolds what hides the selected instruction, unless a loop's title can stand for it. */
-    reveal() {
-        const {row} = this.view;
-        if (this.lines[this.lineOfRow[row]]?.row !== row) {
-            this.view.loopsAround(row).forEach(loop => this.folded.delete(loop));
-            this.layOut();
-        }
-        this.scroller.reveal(this.lineOfRow[row] ?? 0);
-    }
-
-    /** @param {import('./figures.js').Sum | undefined} sum */
-    heatCells(sum) {
-        const {page, hottest} = this.view;
-        return hottest.map((largest, event) => heatCell(page.figures.share(sum, event), largest));
+        const fold = this.folded.has(loop) ? [...this.folded].filter(each => each !== loop) : [...this.folded, loop];
+        this.view.page.amend({fold: fold.join('.')});
     }
 
     /** @param {Line} line */
-    lineElement({row, loop, gap}) {
-        if (gap) return el('div', 'row gap', el('span', 'span-rest', `⋯ ${counted(gap, 'byte')}`));
-        return loop ? this.loopElement(loop, row) : this.instructionElement(row);
+    lineElement(line) {
+        if (line.gap) return el('div', 'row gap', el('span', 'span-rest', `⋯ ${counted(line.gap, 'byte')}`));
+        return line.loop ? this.loopElement(line) : this.instructionElement(line);
     }
 
-    /**
-     * @param {number} loop
-     * @param {number} row
-     */
-    loopElement(loop, row) {
+    /** @param {Line} line */
+    loopElement({loop = 0, row, text, goesOn}) {
         const {view} = this,
             isFolded = this.folded.has(loop),
-            sum = view.byLoop.get(loop);
+            sum = goesOn ? undefined : view.byLoop.get(loop);
         const shares = view.hottest.map((_, event) => (sum ? formatShare(view.page.figures.share(sum, event)) : ''));
         return el(
             'div',
@@ -134,39 +189,42 @@ export class AssemblyPane {
             el(
                 'span',
                 {class: 'span-rest', style: `padding-left:${view.loopsAround(row).indexOf(loop)}em`},
-                el('b', {}, `${isFolded ? '▸' : '▾'} Loop`),
-                view.code.info.loops?.[loop - 1].summary,
+                el('b', {}, !goesOn && `${isFolded ? '▸' : '▾'} Loop`),
+                text,
             ),
         );
     }
 
-    /** @param {number} row */
-    instructionElement(row) {
+    /** @param {Line} line */
+    instructionElement({row, chips = [], goesOn}) {
         const {view} = this,
             {code, page} = view,
             {model, figures} = page,
             {frame, loop} = code.info.rows;
+        const attributes = {
+            class: classes({
+                row: true,
+                selected: row === view.row,
+                related: view.isRelated(row),
+                looped: loop[row],
+                evidence: view.evidenceRows.has(row),
+                'goes-on': goesOn,
+            }),
+            'data-offset': code.offsets[row],
+            click: (/** @type {any} */ event) => event.target.closest('a') || view.select(row),
+            dblclick: () => view.follow(),
+        };
+        const notes = chips.map(({kind, text}) =>
+            noteChip(kind, text, kind === INSIDE || kind.name === 'call' ? view.linkToCallee(row) : undefined),
+        );
+        if (goesOn) return el('div', attributes, el('span', 'assembly', ...notes));
         const taken = figures.share(view.taken.get(row)),
-            called = view.calledFrom(row);
-        const inside = figures.shareOf(called.reduce((sum, [, weight]) => sum + weight, 0));
-        const entersKernel =
-            called.length > 0 && model.codes[called[0][0]].group === 'kernel' && code.group !== 'kernel';
-        const place = model.nearestLine(frame[row]);
+            place = model.nearestLine(frame[row]);
         const isNewPlace = !row || place !== model.nearestLine(frame[row - 1]);
         return el(
             'div',
-            {
-                class: classes({
-                    row: true,
-                    selected: row === view.row,
-                    related: view.isRelated(row),
-                    looped: loop[row],
-                }),
-                'data-offset': code.offsets[row],
-                click: event => event.target.closest('a') || view.select(row),
-                dblclick: () => view.follow(),
-            },
-            ...this.heatCells(view.blamed.get(row)),
+            attributes,
+            ...view.hottest.map((largest, event) => heatCell(figures.share(view.blamed.get(row), event), largest)),
             el('span', 'number raw', taken > 0 && formatShare(taken)),
             el('span'),
             el(
@@ -174,37 +232,27 @@ export class AssemblyPane {
                 {class: 'offset', href: page.linkToCode(code.index, code.offsets[row]), tabindex: -1},
                 formatOffset(code.offsets[row]),
             ),
-            el(
-                'span',
-                'assembly',
-                ...instructionText(code, row, page.syntax),
-                ...noteChips(model, code, row, () => view.linkToCallee(row)),
-                inside > (entersKernel ? INTERRUPT_SHARE : 0) &&
-                    el(
-                        'a',
-                        {class: 'note inside', href: view.linkToCallee(row), tabindex: -1},
-                        `${formatShare(inside)} ${entersKernel ? 'in the kernel' : 'inside'}`,
-                    ),
-            ),
-            el('span', {class: 'number place', title: place}, isNewPlace && place),
+            el('span', 'assembly', ...instructionText(code, row, page.syntax), ...notes),
+            el('span', {class: 'number place', title: place}, isNewPlace && el('bdi', {}, place)),
         );
     }
 
     /** @param {string} key */
     onKey(key) {
-        const {view} = this,
+        const {view, lines} = this,
             current = this.lineOfRow[view.row];
         if (key === 'f') {
-            const loop = this.lines[current]?.loop ?? view.loopsAround(view.row).at(-1);
+            const loop = lines[current]?.loop ?? view.loopsAround(view.row).at(-1);
             if (loop) this.toggle(loop);
-            this.scroller.reveal(this.lineOfRow[view.row]);
             return true;
         }
         let line = this.scroller.move(key, current);
         if (line < 0) return false;
-        // Titles of open loops, and gaps, stand for the instruction after them.
-        while (line > 0 && line < current && this.lineOfRow[this.lines[line].row] !== line) line--;
-        view.select(this.lines[line].row);
+        const canStopAt = (/** @type {number} */ index) => this.lineOfRow[lines[index].row] === index;
+        const direction = line < current ? -1 : 1;
+        while (!canStopAt(line) && lines[line + direction]) line += direction;
+        view.select(lines[line].row, {keepsFolds: true});
+        takeFocus(this.element);
         return true;
     }
 }

@@ -1,9 +1,12 @@
 // One piece of code: source and assembly side by side, and which instruction of it is selected.
 
 import {AssemblyPane} from './assembly_pane.js';
+import {callsAround} from './call_graph.js';
 import {el, fill, segments} from './dom.js';
+import {evidenceOf, findingBanner} from './findings.js';
 import {counted, formatShare, methodLabel} from './format.js';
-import {codePanels, instructionPanels} from './inspector.js';
+import {codePanels, findingPanel, instructionPanels} from './inspector.js';
+import {scrollByKey} from './keyboard.js';
 import {sourceChip} from './report_tables.js';
 import {SourcePane, inSameFile} from './source_pane.js';
 
@@ -16,6 +19,13 @@ const SYNTAXES = [
     ['intel', 'Intel'],
 ];
 
+/** @type {[string, string][]} A narrow screen shows one of these at a time. */
+const PANES = [
+    ['source', 'Source'],
+    ['', 'Assembly'],
+    ['details', 'Details'],
+];
+
 export class CodeView {
     /**
      * @param {import('./report_page.js').ReportPage} page
@@ -25,10 +35,8 @@ export class CodeView {
         this.page = page;
         this.code = code;
         this.row = 0;
-        /** Which frame of the instruction's inline chain the source is to show; -1 is the first that has a line. */
-        this.depth = -1;
-        /** @type {((frame: Frame) => boolean) | null} What makes other instructions stand out with the selected one. */
-        this.relation = null;
+        /** @type {Set<number>} */
+        this.evidenceRows = new Set();
         /** @type {import('./figures.js').Figures | null} */
         this.addedUp = null;
         /** @type {Sums} By row, hottest first. */
@@ -39,36 +47,35 @@ export class CodeView {
         this.byLoop = new Map();
         /** @type {number[]} The largest share of an instruction, for each event. */
         this.hottest = [];
-        /** @type {ReturnType<import('./figures.js').Figures['callsAround']>} */
-        this.calls = {callers: new Map(), callees: new Map()};
+        /** @type {ReturnType<typeof callsAround>} */
+        this.calls = {callers: new Map(), callees: new Map(), interruptions: new Map()};
         this.assembly = new AssemblyPane(this);
         this.source = new SourcePane(this);
+        this.focus = this.assembly.element;
         this.header = el('div', 'title');
         this.instruction = el('div');
         this.context = el('div');
-        const hasLines = code.info.rows.frame.some(frame => page.model.frame(frame).line);
-        this.element = el(
+        this.inspector = el(
             'div',
-            'fills',
-            el(
-                'section',
-                'card fills',
-                this.header,
-                el(
-                    'div',
-                    hasLines ? 'panes' : 'panes without-source',
-                    this.source.element,
-                    this.assembly.element,
-                    el('aside', 'inspector', this.instruction, this.context),
-                ),
-            ),
+            {class: 'inspector', role: 'region', 'aria-label': 'Details', tabindex: 0},
+            this.instruction,
+            this.context,
         );
+        this.hasLines = code.info.rows.frame.some(frame => page.model.frame(frame).line);
+        this.panes = el(
+            'div',
+            this.hasLines ? 'panes' : 'panes without-source',
+            this.source.element,
+            this.assembly.element,
+            this.inspector,
+        );
+        this.element = el('section', 'card fills', this.header, this.panes);
     }
 
     get frame() {
         const {model} = this.page;
         const chain = model.chain(this.code.info.rows.frame[this.row]);
-        return chain[this.depth] ?? chain.find(frame => frame.line) ?? chain[0] ?? model.frame(0);
+        return chain[this.page.state.frame] ?? chain.find(frame => frame.line) ?? chain[0] ?? model.frame(0);
     }
 
     /** @param {number} row Outermost first. */
@@ -105,36 +112,34 @@ export class CodeView {
         return callee === undefined ? undefined : this.page.linkToCode(callee);
     }
 
-    /** @param {number} row */
+    /** @param {number} row Other instructions stand out with the selected one if they have its line or inlined call. */
     isRelated(row) {
-        const {frame} = this;
-        return this.page.model
-            .chain(this.code.info.rows.frame[row])
-            .some(this.relation ?? (other => frame.line > 0 && other.line === frame.line && inSameFile(other, frame)));
+        const {frame} = this,
+            {model, state} = this.page,
+            chain = model.chain(this.code.info.rows.frame[row]);
+        if (state.inlined) return chain.some(other => model.isSameCall(other.index, state.inlined));
+        return chain.some(other => frame.line > 0 && other.line === frame.line && inSameFile(other, frame));
     }
 
-    /**
-     * @param {number} row
-     * @param {((frame: Frame) => boolean) | null} relation
-     */
-    select(row, depth = -1, relation = null) {
-        Object.assign(this, {row, depth, relation});
-        this.page.change({code: this.code.index, at: this.code.offsets[row]}, true);
+    /** @param {number} row Unless the folds are kept, the loops that hide it are opened. */
+    select(row, {frame = -1, inlined = 0, keepsFolds = false} = {}) {
+        const fold = [...this.assembly.folded].filter(loop => keepsFolds || !this.loopsAround(row).includes(loop));
+        this.page.amend({code: this.code.index, at: this.code.offsets[row], frame, inlined, fold: fold.join('.')});
     }
 
     /** @param {(frame: Frame) => boolean} matches Selects the hottest instruction that has such a frame. */
-    selectWhere(matches, marksAll = false) {
+    selectWhere(matches, inlined = 0) {
         const depthIn = (/** @type {number} */ row) =>
             this.page.model.chain(this.code.info.rows.frame[row]).findIndex(matches);
         const row = [...this.blamed.keys(), ...this.code.offsets.keys()].find(each => depthIn(each) >= 0);
-        if (row !== undefined) this.select(row, depthIn(row), marksAll ? matches : null);
+        if (row !== undefined) this.select(row, {frame: depthIn(row), inlined});
     }
 
     follow() {
         const target = this.targetRow(this.row);
         const link =
             target < 0 ? this.linkToCallee(this.row) : this.page.linkToCode(this.code.index, this.code.offsets[target]);
-        if (link) location.hash = link;
+        if (link) this.page.address.go(link);
     }
 
     addUp() {
@@ -150,9 +155,8 @@ export class CodeView {
         this.hottest = events.map((_, event) =>
             [...this.blamed.values()].reduce((most, sum) => Math.max(most, figures.share(sum, event)), 0),
         );
-        this.calls = figures.callsAround(code.index);
+        this.calls = callsAround(figures, code);
         this.source.shown = undefined;
-        this.assembly.layOut();
         fill(this.context, codePanels(this));
     }
 
@@ -189,7 +193,7 @@ export class CodeView {
                         .join(', '),
                 ),
                 info.rows.intel.some(Boolean) &&
-                    segments('Syntax', SYNTAXES, page.syntax, syntax => page.change({syntax}, true)),
+                    segments('Syntax', SYNTAXES, page.syntax, syntax => page.amend({syntax})),
             ),
             siblings.length > 1 &&
                 el(
@@ -210,20 +214,39 @@ export class CodeView {
                     ),
                 ),
             remark && el('p', 'remark', remark),
+            findingBanner(page),
+            page.figures.isFiltered &&
+                el(
+                    'p',
+                    'remark whole-run',
+                    'The shares follow the filters. The arrows, notes and findings are of the whole run.',
+                ),
+            el(
+                'div',
+                'pane-switch',
+                segments('Pane', PANES.slice(this.hasLines ? 0 : 1), page.state.pane, pane => page.amend({pane})),
+            ),
         ]);
     }
 
     update() {
-        const {state, figures} = this.page;
+        const {state, figures, model} = this.page;
         if (this.addedUp !== figures) this.addUp();
         const busiestCall = [...this.calls.callees.keys()].sort(
             (a, b) => this.calledFrom(b)[0][1] - this.calledFrom(a)[0][1],
         )[0];
-        const row = state.at >= 0 ? this.code.rowAt(state.at) : ([...this.blamed.keys()][0] ?? busiestCall ?? 0);
-        if (row !== this.row) Object.assign(this, {row, depth: -1, relation: null});
+        this.row = state.at >= 0 ? this.code.rowAt(state.at) : ([...this.blamed.keys()][0] ?? busiestCall ?? 0);
+        const finding = model.data.findings[state.finding - 1],
+            evidence = finding ? evidenceOf(model, finding) : [];
+        this.evidenceRows = new Set(evidence.filter(({code}) => code === this.code).map(({row}) => row));
+        this.panes.dataset.pane =
+            state.pane === 'details' || (state.pane === 'source' && this.hasLines) ? state.pane : '';
         this.drawHeader();
-        fill(this.instruction, this.code.offsets.length ? instructionPanels(this) : []);
-        this.assembly.reveal();
+        fill(
+            this.instruction,
+            this.code.offsets.length ? [...instructionPanels(this), findingPanel(this, evidence)] : [],
+        );
+        this.assembly.update();
         this.source.show(this.frame);
     }
 
@@ -234,8 +257,13 @@ export class CodeView {
         if ((key === 'n' || key === 'p') && order.length)
             this.select(order[rank < 0 ? 0 : (rank + (key === 'n' ? 1 : order.length - 1)) % order.length]);
         else if (key === 'Enter') this.follow();
-        else if (key === 's') this.page.change({syntax: this.page.syntax === 'att' ? 'intel' : 'att'}, true);
-        else return this.assembly.onKey(key);
+        else if (key === 's') this.page.amend({syntax: this.page.syntax === 'att' ? 'intel' : 'att'});
+        else if (this.inspector.contains(document.activeElement) && key !== 'f')
+            return scrollByKey(this.inspector, key);
+        else
+            return (
+                (this.source.element === document.activeElement && this.source.onKey(key)) || this.assembly.onKey(key)
+            );
         return true;
     }
 }

@@ -5,6 +5,8 @@ type Text = number;
 export interface EventInfo {
     name: string;
     isTime: boolean;
+    /** Its weights make up for time without a counter, by one factor for the whole run. */
+    isScaled: boolean;
     lost: number;
 }
 export interface Diagnostic {
@@ -17,13 +19,16 @@ export interface Kind {
     explanation: string;
 }
 export interface Span {
-    kind: 'gc' | 'compile' | 'window' | 'deopt';
+    /** The selected spans are the stretches of each recording that the page has samples of, in order. */
+    kind: 'gc' | 'compile' | 'window' | 'deopt' | 'selected';
+    recording: number;
     name: string | null;
     start: number;
     end: number;
 }
 export interface ThreadInfo {
     name: string | null;
+    systemName: string | null;
     pid: number;
     tid: number;
 }
@@ -53,6 +58,7 @@ export interface Rows {
     target: number[]; // The offset that it jumps to, plus 1; or 0.
     frame: number[];
     loop: number[];
+    taken: number[]; // How often look-ahead saw it jump, plus 1; or 0 if that is not known.
     noteRow: number[];
     noteKind: number[];
     noteText: Text[];
@@ -83,6 +89,21 @@ export interface Finding {
     advice: string;
     code: number | null;
     offset: number;
+    marks: {code: number[]; offset: number[]};
+    /** The rest is for pictures. `bytes` has "w", "r" or "." for each byte of a cache line. */
+    users: {thread: string; data: string | null; bytes: string}[];
+    targets: {name: string; share: number}[];
+    taken: number | null;
+    mispredicted: number | null;
+    chainCycles: number | null;
+    otherCycles: number | null;
+}
+
+export interface Regions {
+    code: number[];
+    start: number[];
+    end: number[];
+    isLoop: number[];
 }
 
 interface PageData {
@@ -90,6 +111,8 @@ interface PageData {
     diagnostics: Diagnostic[];
     noteKinds: Kind[];
     timeKinds: Kind[];
+    /** Entry 0 is none. */
+    timeParts: Kind[];
 }
 
 export interface ReportData extends PageData {
@@ -101,6 +124,8 @@ export interface ReportData extends PageData {
     hasStacks: boolean;
     /** The one event is blocked time, and its samples are microseconds. */
     isOfWaits: boolean;
+    /** The same selection with --waits, if it has their stacks. Its spans and slices are left empty. */
+    ofWaits?: ReportData;
     /** The longest waits of the whole page, in nanoseconds. */
     waits: {time: number; line: string; place: string}[];
     duration: number;
@@ -116,7 +141,9 @@ export interface ReportData extends PageData {
     /** Entry 0 of these two is none. `text` is an index into `texts`, plus 1. */
     methods: {name: Text[]; signature: Text[]; file: Text[]; text: number[]};
     frames: {method: number[]; line: number[]; bci: number[]; bytecode: Text[]; caller: number[]};
-    regions: {code: number[]; start: number[]; end: number[]; isLoop: number[]};
+    regions: Regions;
+    /** A filter has all code examined. These regions and `filteredTimeKind` hold then. */
+    filteredRegions: Regions;
     /** Sampled addresses. `frame` and `timeKind` are those of the instruction that is blamed. */
     places: {
         code: number[];
@@ -125,13 +152,22 @@ export interface ReportData extends PageData {
         isUncertain: number[];
         frame: number[];
         timeKind: number[];
+        filteredTimeKind: number[];
+        timePart: number[];
     };
     calls: {code: number[]; offset: number[]; frame: number[]};
     /** A call, and how many sites back its own caller is. Entry 0 is none. */
     sites: {call: number[]; back: number[]};
     paths: {place: number[]; site: number[]; event: number[]; isBroken: number[]};
     /** Times are nanoseconds from the start of the recording. Steps count from `start`. */
-    timeline: {start: number; stepLength: number; stepCount: number; threads: ThreadInfo[]; spans: Span[]};
+    timeline: {
+        start: number;
+        stepLength: number;
+        stepCount: number;
+        hasBlurredSlices: boolean;
+        threads: ThreadInfo[];
+        spans: Span[];
+    };
     cells: {step: number[]; thread: number[]; path: number[]; samples: number[]; weight: number[]};
     /** Stretches of threads' lives, in microseconds. A thread was blocked for the rest of each. */
     slices: {thread: number[]; start: number[]; length: number[]; running: number[]; runnable: number[]};
@@ -161,7 +197,7 @@ export interface DiffInstruction {
 export interface DiffRegion {
     isSame: boolean;
     uncompared: string;
-    sides: ({name: string; source: string; share: number; shape: string} | null)[];
+    sides: ({name: string; signature: string | null; source: string; share: number; shape: string} | null)[];
     changes: string[];
     rows: (DiffInstruction | null)[][];
 }
@@ -180,7 +216,7 @@ export interface DiffData extends PageData {
     wallRemark: string;
     workRemark: string;
     /** A sentence on each finding that went, came or stayed. */
-    findings: string[];
+    findings: {change: 'went' | 'came' | 'stayed'; text: string; advice: string | null}[];
     methods: Comparison[];
     time: Comparison[];
     regions: DiffRegion[];

@@ -1,6 +1,6 @@
 // The samples that the filters let through, and their sums.
 
-import {obtain} from './model.js';
+import {obtain} from './lookup.js';
 
 /** @typedef {import('./model.js').Model} Model */
 /** @typedef {import('./state.js').State} State */
@@ -16,12 +16,18 @@ export class Figures {
         const {cells, paths, places, events, timeline} = model.data;
         this.model = model;
         this.event = state.event;
-        this.first = state.from ? Math.round((state.from * 1e6 - timeline.start) / timeline.stepLength) : 0;
-        this.end = state.to ? Math.round((state.to * 1e6 - timeline.start) / timeline.stepLength) : timeline.stepCount;
-        const choice = model.threadChoices[state.thread - 1];
-        this.threads = new Uint8Array(timeline.threads.length).fill(choice ? 0 : 1);
-        choice?.members.forEach(thread => (this.threads[thread] = 1));
-        this.isFiltered = Boolean(choice || state.from || state.to);
+        const stepAt = (/** @type {number} */ time) => Math.round((time * 1e6 - timeline.start) / timeline.stepLength);
+        this.first = Math.min(Math.max(stepAt(state.from), 0), timeline.stepCount - 1);
+        this.end = state.to
+            ? Math.min(Math.max(stepAt(state.to), this.first + 1), timeline.stepCount)
+            : timeline.stepCount;
+        this.threads = model.threads.matching(state.thread);
+        this.isFiltered = Boolean(state.thread || state.from || state.to);
+        this.timeKinds = this.isFiltered ? places.filteredTimeKind : places.timeKind;
+        this.regions = this.isFiltered ? model.data.filteredRegions : model.data.regions;
+        /** @type {Map<number, number[]>} */
+        this.regionsOfCodes = new Map();
+        this.regions.code.forEach((code, region) => obtain(this.regionsOfCodes, code, () => []).push(region));
 
         this.pathWeight = new Float64Array(paths.place.length);
         this.pathSamples = new Float64Array(paths.place.length);
@@ -89,34 +95,11 @@ export class Figures {
         return new Map([...sums].sort((a, b) => b[1].weight[this.event] - a[1].weight[this.event]));
     }
 
-    /**
-     * From the stacks: who calls a piece of code, and what each of its calls leads to.
-     * @param {number} code
-     */
-    callsAround(code) {
-        const {paths, places, sites, calls} = this.model.data;
-        /** @type {Map<number, number>} By call. */
-        const callers = new Map();
-        /** @type {Map<number, Map<number, number>>} By the call's row, then by the code called. */
-        const callees = new Map();
-        this.pathWeight.forEach((weight, path) => {
-            let callee = places.code[paths.place[path]];
-            // In a recursion, a sample counts once for each call.
-            const seen = new Set();
-            for (let site = weight && paths.site[path]; site; site = this.model.outerSite(site)) {
-                const call = sites.call[site];
-                if (callee === code && !seen.has('caller') && calls.code[call] !== code) {
-                    callers.set(call, (callers.get(call) ?? 0) + weight);
-                    seen.add('caller');
-                }
-                if (calls.code[call] === code && !seen.has(call)) {
-                    const targets = obtain(callees, this.model.codes[code].rowAt(calls.offset[call]), () => new Map());
-                    targets.set(callee, (targets.get(callee) ?? 0) + weight);
-                    seen.add(call);
-                }
-                callee = calls.code[call];
-            }
-        });
-        return {callers, callees};
+    /** @param {number} place */
+    regionOf(place) {
+        const {code, offset} = this.model.data.places,
+            {start, end} = this.regions;
+        const holds = (/** @type {number} */ region) => start[region] <= offset[place] && offset[place] < end[region];
+        return this.regionsOfCodes.get(code[place])?.find(holds) ?? -1;
     }
 }

@@ -1,13 +1,23 @@
 // The findings: why the time is spent, and what to try. They are of the whole page, whatever is filtered.
 
 import {card, el} from './dom.js';
+import {chainRows, pictureOf} from './pictures.js';
+
+/** @typedef {import('./report_page.js').ReportPage} ReportPage */
+/** @typedef {import('./data.js').Finding} Finding */
+
+/** @param {ReportPage} page Marks what the filters do not apply to. */
+export function wholeRunRemark(page) {
+    return page.figures.isFiltered && el('span', 'muted whole-run', 'of the whole run, without the filters');
+}
 
 /**
- * @param {import('./report_page.js').ReportPage} page
- * @param {import('./data.js').Finding} finding
+ * @param {ReportPage} page
+ * @param {Finding} finding
+ * @param {number} number
  */
-function findingItem(page, finding) {
-    const link = finding.code === null ? undefined : page.linkToCode(finding.code, finding.offset);
+function findingItem(page, finding, number) {
+    const link = finding.code === null ? undefined : page.linkToCode(finding.code, finding.offset, number);
     return el(
         'li',
         {},
@@ -20,24 +30,66 @@ function findingItem(page, finding) {
             ...finding.evidence.map(text => el('p', {}, text)),
             el('p', {}, el('b', {}, 'Try: '), finding.advice),
         ),
+        pictureOf(page, finding),
     );
 }
 
-/** @param {import('./report_page.js').ReportPage} page */
+/** @param {ReportPage} page */
 export function findingsCard(page) {
     const {findings, findingsRemark, isOfWaits} = page.model.data;
     return (
         (findings.length > 0 || !isOfWaits) &&
         card(
             'Findings',
-            page.figures.isFiltered && el('span', 'muted', 'of the whole run, without the filters'),
-            findings.length > 0 && el('ol', 'findings', ...findings.map(finding => findingItem(page, finding))),
+            wholeRunRemark(page),
+            findings.length > 0 &&
+                el('ol', 'findings', ...findings.map((finding, index) => findingItem(page, finding, index + 1))),
             findingsRemark && el('p', 'findings', findingsRemark),
         )
     );
 }
 
-/** @param {string[]} changes */
+/**
+ * The instructions that a finding rests on.
+ * @param {import('./model.js').Model} model
+ * @param {Finding} finding
+ */
+export function evidenceOf(model, finding) {
+    const marked = finding.marks.code.map((index, mark) => {
+        const code = model.codes[index];
+        return {code, row: code.rowAt(finding.marks.offset[mark])};
+    });
+    const links = chainRows(model, finding).map(row => ({code: model.codes[finding.code ?? 0], row}));
+    return [...marked, ...links.filter(link => !marked.some(({code, row}) => code === link.code && row === link.row))];
+}
+
+/** @param {ReportPage} page Over a listing, this says what its marked instructions show. */
+export function findingBanner(page) {
+    const number = page.state.finding,
+        finding = page.model.data.findings[number - 1];
+    return (
+        finding &&
+        el(
+            'p',
+            'banner',
+            el('b', {}, `Finding ${number}, ${Math.round(100 * finding.share)}%: ${finding.headline}. `),
+            el('span', 'evidence', `${finding.evidence[0] ?? ''} `),
+            el('a', {href: page.linkTo({finding: 0})}, 'Clear its marks'),
+        )
+    );
+}
+
+/** @param {import('./data.js').DiffData['findings']} changes */
 export function findingChangesCard(changes) {
-    return changes.length > 0 && card('Findings', null, ...changes.map(text => el('p', 'findings', text)));
+    const trends = {went: 'better', came: 'worse', stayed: 'level'};
+    const itemOf = (/** @type {typeof changes[0]} */ {change, text, advice}) => {
+        const [word, rest] = text.split(/(?<=^\w+:)/);
+        return el(
+            'li',
+            trends[change],
+            el('b', 'change', word),
+            el('div', {}, rest, advice && el('p', {}, el('b', {}, 'Try: '), advice)),
+        );
+    };
+    return changes.length > 0 && card('Findings', null, el('ul', 'findings', ...changes.map(itemOf)));
 }

@@ -1,19 +1,15 @@
-// A flame graph of call stacks and inline chains. Only boxes that are wide enough to see are worked out.
+// The flame graph. Only boxes that are wide enough to see are drawn.
 
 import {classes, el, fill, segments} from './dom.js';
-import {counted, formatShare, methodLabel, withoutPackage} from './format.js';
-import {obtain} from './model.js';
+import {FlameMatches, FlameTree, Stacks} from './flame_tree.js';
+import {counted, formatDuration, formatShare, methodLabel, withoutPackage} from './format.js';
+import {scrollByKey, takeFocus} from './keyboard.js';
+import {ScrollPlace} from './scroll_place.js';
 
-/** @typedef {import('./report_page.js').ReportPage} ReportPage */
-/** One frame of a stack, with the instruction that it was at.
- * @typedef {{name: string, code?: import('./model.js').Code, offset: number, isInlined: boolean}} Step */
-/** @typedef {{name: string, parent?: Box, depth: number, paths: number[], weight: number, children?: Box[]}} Box */
+/** @typedef {import('./flame_tree.js').Box} Box */
 
 const FLAME_ROW_HEIGHT = 19;
 const NARROWEST_BOX = 2;
-
-/** @type {Step} */
-const BROKEN_STEP = {name: '[broken stacks]', offset: 0, isInlined: false};
 
 /** @type {[string, string][]} */
 const FLAME_ORDERS = [
@@ -22,131 +18,48 @@ const FLAME_ORDERS = [
 ];
 
 export class FlameView {
-    /** @param {ReportPage} page */
+    /** @param {import('./report_page.js').ReportPage} page */
     constructor(page) {
         this.page = page;
-        /** @type {Map<number, Step[]>} By path, outermost first. */
-        this.stacks = new Map();
-        /** @type {Map<number, Step[]>} */
-        this.stepsOfCalls = new Map();
-        /** @type {Box} */
-        this.zoomed = {name: '', depth: -1, paths: [], weight: 0};
-        this.isReversed = false;
+        this.stacks = new Stacks(page.model);
+        this.tree = new FlameTree(this.stacks, page.figures, false);
+        this.zoomed = this.tree.root;
+        /** @type {FlameMatches | null} */
+        this.matches = null;
         this.width = 0;
         this.search = page.searchBox();
-        this.choices = el('div');
+        this.choices = el('div', 'choices');
+        this.found = el('span', {class: 'found', role: 'status'});
         this.status = el('div', {class: 'status', role: 'status'});
-        this.graph = el('div', {class: 'flame', mouseleave: () => this.describe(this.zoomed)});
-        const hint = page.model.data.hasStacks ? '' : ' These are inline chains: record with -g for call stacks.';
-        this.element = el(
-            'div',
-            'fills',
-            el(
-                'section',
-                'card fills',
-                el(
-                    'header',
-                    {},
-                    this.search,
-                    this.choices,
-                    el(
-                        'span',
-                        'muted',
-                        `Click to zoom in, and again for the assembly. Paler boxes are inlined.${hint}`,
-                    ),
-                ),
-                this.status,
-                this.graph,
-            ),
-        );
-    }
-
-    /** @type {(code: number, offset: number, frame: number) => Step[]} */
-    stepsAt(code, offset, frame) {
-        const {model} = this.page;
-        return model
-            .chain(frame)
-            .reverse()
-            .map(({method}, depth) => ({name: method, code: model.codes[code], offset, isInlined: depth > 0}));
-    }
-
-    /** @param {number} path */
-    stackOf(path) {
-        return obtain(this.stacks, path, () => {
-            const {model} = this.page,
-                {paths, places, sites, calls} = model.data,
-                place = paths.place[path];
-            const parts = [this.stepsAt(places.code[place], places.blamed[place], places.frame[place])];
-            for (let site = paths.site[path]; site; site = model.outerSite(site)) {
-                const call = sites.call[site];
-                parts.push(
-                    obtain(this.stepsOfCalls, call, () =>
-                        this.stepsAt(calls.code[call], calls.offset[call], calls.frame[call]),
-                    ),
-                );
-            }
-            // Interpreted frames are all alike, and their number would only split the graph.
-            return (paths.isBroken[path] ? [BROKEN_STEP] : [])
-                .concat(...parts.reverse())
-                .filter((step, at, steps) => step.name !== '[interpreted]' || steps[at - 1]?.name !== step.name);
+        this.focus = el('div', {
+            class: 'flame',
+            role: 'region',
+            'aria-label': 'Flame graph',
+            tabindex: 0,
+            mouseleave: () => this.describe(this.zoomed),
         });
-    }
-
-    /** @type {(path: number, depth: number) => Step | undefined} */
-    stepOf(path, depth) {
-        return this.stackOf(path).at(this.isReversed ? -1 - depth : depth);
-    }
-
-    /** @param {Box} box Widest first. */
-    childrenOf(box) {
-        if (box.children) return box.children;
-        /** @type {Map<string, Box>} */
-        const children = new Map();
-        for (const path of box.paths) {
-            const name = this.stepOf(path, box.depth + 1)?.name;
-            if (name === undefined) continue;
-            const child = obtain(children, name, () => ({
-                name,
-                parent: box,
-                depth: box.depth + 1,
-                paths: [],
-                weight: 0,
-            }));
-            child.paths.push(path);
-            child.weight += this.page.figures.pathWeight[path];
-        }
-        return (box.children = [...children.values()].sort((a, b) => b.weight - a.weight));
-    }
-
-    /** @param {Box} box The hottest instruction of the compilation that has most of its weight. */
-    mainStepOf(box) {
-        /** @type {Map<unknown, {weight: number, step?: Step, most: number, byOffset: Map<number, number>}>} */
-        const byCode = new Map();
-        let main;
-        for (const path of box.depth < 0 ? [] : box.paths) {
-            const step = this.stepOf(path, box.depth),
-                weight = this.page.figures.pathWeight[path];
-            const entry = obtain(byCode, step?.code, () => ({weight: 0, step, most: 0, byOffset: new Map()}));
-            const here = (entry.byOffset.get(step?.offset ?? 0) ?? 0) + weight;
-            entry.byOffset.set(step?.offset ?? 0, here);
-            entry.weight += weight;
-            if (here > entry.most) Object.assign(entry, {step, most: here});
-            main = main && main.weight >= entry.weight ? main : entry;
-        }
-        return main?.step;
+        this.place = new ScrollPlace(this.focus, top => page.note({top}));
+        this.element = el(
+            'section',
+            'card fills',
+            el('header', {}, this.search, this.choices, this.found),
+            this.status,
+            this.focus,
+        );
+        new ResizeObserver(() => this.focus.clientWidth !== this.width && this.draw()).observe(this.focus);
     }
 
     /** @param {Box} box */
     linkOf(box) {
-        const step = this.mainStepOf(box);
+        const step = this.tree.mainStepOf(box);
         return step?.code && this.page.linkToCode(step.code.index, step.offset);
     }
 
     /** @param {Box} box */
     describe(box) {
-        const {figures} = this.page,
+        const {figures, model} = this.page,
             href = box === this.zoomed ? this.linkOf(box) : undefined;
-        const own = this.childrenOf(box).reduce((rest, child) => rest - child.weight, box.weight);
+        const own = this.tree.childrenOf(box).reduce((rest, child) => rest - child.weight, box.weight);
         const samples = box.paths.reduce((sum, path) => sum + figures.pathSamples[path], 0);
         fill(this.status, [
             el('strong', {}, formatShare(figures.shareOf(box.weight))),
@@ -154,29 +67,39 @@ export class FlameView {
             el(
                 'span',
                 'muted',
-                counted(samples, 'sample'),
-                box.parent && !this.isReversed && `, ${formatShare(figures.shareOf(own))} in itself`,
+                model.data.isOfWaits ? `blocked for ${formatDuration(box.weight)}` : counted(samples, 'sample'),
+                box.parent && !this.tree.isReversed && `, ${formatShare(figures.shareOf(own))} in itself`,
             ),
             href && el('a', {href}, 'Assembly →'),
+        ]);
+    }
+
+    describeMatches() {
+        const {matches, page} = this,
+            widest = matches?.widest;
+        const hint = page.model.data.hasStacks ? '' : ' These are inline chains: record with -g for call stacks.';
+        fill(this.found, [
+            !matches &&
+                el('span', 'muted', `Click to zoom in, and again for the assembly. Paler boxes are inlined.${hint}`),
+            matches &&
+                (widest
+                    ? `Matches: ${formatShare(page.figures.shareOf(matches.weight))} of all. `
+                    : 'Nothing matches.'),
+            widest && el('a', {href: page.linkTo({zoom: this.tree.addressOf(widest)})}, 'Zoom to the widest'),
         ]);
     }
 
     /** @param {Box} box */
     zoomOrOpen(box) {
         const link = box === this.zoomed && this.linkOf(box);
-        if (link) {
-            location.hash = link;
-            return;
-        }
-        this.zoomed = box;
-        this.draw();
+        if (link) this.page.address.go(link);
+        else this.page.amend({zoom: this.tree.addressOf(box)});
     }
 
     /** @type {(box: Box, left: number, share: number) => HTMLElement} */
     boxElement(box, left, share) {
-        const step = this.mainStepOf(box),
-            search = this.page.state.search.toLowerCase();
-        const matches = box.name.toLowerCase().includes(search);
+        const step = this.tree.mainStepOf(box),
+            isMatch = this.matches?.has(box);
         return el(
             'div',
             {
@@ -184,7 +107,8 @@ export class FlameView {
                     box: true,
                     [step?.code?.group ?? 'unknown']: true,
                     inlined: step?.isInlined,
-                    faded: search ? !matches : box.depth < this.zoomed.depth,
+                    match: isMatch,
+                    faded: this.matches ? !isMatch : box.depth < this.zoomed.depth,
                     selected: box === this.zoomed && box.parent,
                 }),
                 style: `left:${100 * left}%;width:${100 * share}%;top:${(box.depth + 1) * FLAME_ROW_HEIGHT}px`,
@@ -195,40 +119,67 @@ export class FlameView {
         );
     }
 
+    /** @type {(box: Box, left: number) => HTMLElement} */
+    hiddenMatchElement(box, left) {
+        return el('div', {
+            class: 'hidden-match',
+            title: 'A match that is too small to see',
+            style: `left:${100 * left}%;top:${(box.depth + 1) * FLAME_ROW_HEIGHT}px`,
+            click: () => this.zoomOrOpen(box),
+        });
+    }
+
     draw() {
-        this.width = this.graph.clientWidth;
+        this.width = this.focus.clientWidth;
         const boxes = [],
+            marks = new Map(),
             pending = [{box: this.zoomed, left: 0}];
         for (let outer = this.zoomed.parent; outer; outer = outer.parent) boxes.push(this.boxElement(outer, 0, 1));
         for (const {box, left} of pending) {
             boxes.push(this.boxElement(box, left, box.weight / this.zoomed.weight || 0));
             let next = left;
-            for (const child of this.childrenOf(box)) {
-                if ((child.weight / this.zoomed.weight) * this.width >= NARROWEST_BOX)
-                    pending.push({box: child, left: next});
-                next += child.weight / this.zoomed.weight;
+            for (const child of this.tree.childrenOf(box)) {
+                const share = child.weight / this.zoomed.weight,
+                    spot = `${child.depth} ${Math.floor((next * this.width) / NARROWEST_BOX)}`;
+                if (share * this.width >= NARROWEST_BOX) pending.push({box: child, left: next});
+                else if (!marks.has(spot) && this.matches?.leadsToOne(child))
+                    marks.set(spot, this.hiddenMatchElement(child, next));
+                next += share;
             }
         }
-        fill(this.graph, [fill(el('div', 'boxes'), boxes)]);
+        const height = (pending[pending.length - 1].box.depth + 3) * FLAME_ROW_HEIGHT;
+        const top = this.focus.scrollTop;
+        fill(this.focus, [
+            fill(el('div', {class: 'boxes', style: `height:${height}px`}), [...boxes, ...marks.values()]),
+        ]);
+        this.place.moveTo(top);
         this.describe(this.zoomed);
+    }
+
+    /** What the selected box calls is to be in sight too. */
+    reveal() {
+        const y = (this.zoomed.depth + 1) * FLAME_ROW_HEIGHT,
+            {scrollTop, clientHeight} = this.focus;
+        if (y < scrollTop || y > scrollTop + 0.75 * clientHeight) this.place.moveTo(y - clientHeight / 4);
     }
 
     update() {
         const {page} = this,
-            {pathWeight, total, event} = page.figures,
-            names = [];
-        this.search.value = page.state.search;
-        this.isReversed = page.state.by === 'callees';
+            {state, figures} = page,
+            isReversed = state.order === 'callees';
+        if (figures !== this.tree.figures || isReversed !== this.tree.isReversed)
+            this.tree = new FlameTree(this.stacks, figures, isReversed);
+        this.search.value = state.search;
+        this.matches = state.search.trim() ? new FlameMatches(this.tree, state.search) : null;
+        this.zoomed = this.tree.boxAt(state.zoom);
         fill(this.choices, [
-            segments('Order', FLAME_ORDERS, this.isReversed ? 'callees' : '', by => page.change({by})),
+            page.timeSwitch(),
+            segments('Order', FLAME_ORDERS, isReversed ? 'callees' : '', order => page.change({order, zoom: ''})),
         ]);
-        for (let box = this.zoomed; box.parent; box = box.parent) names.unshift(box.name);
-        const paths = [...pathWeight.keys()].filter(path => pathWeight[path]);
-        this.zoomed = {name: 'all', depth: -1, paths, weight: total.weight[event] ?? 0};
-        // The zoom outlasts a change of filter, as far as it still has samples.
-        for (const name of names)
-            this.zoomed = this.childrenOf(this.zoomed).find(child => child.name === name) ?? this.zoomed;
+        this.describeMatches();
         this.draw();
+        if (state.top < 0) this.reveal();
+        else this.place.moveTo(state.top);
     }
 
     /** @param {string} key */
@@ -237,7 +188,7 @@ export class FlameView {
             siblings = zoomed.parent?.children ?? [],
             at = siblings.indexOf(zoomed);
         const moves = new Map([
-            ['Enter', zoomed],
+            ['Enter', (document.activeElement === this.search && this.matches?.widest) || zoomed],
             ['ArrowUp', zoomed.parent],
             ['k', zoomed.parent],
             ['ArrowDown', zoomed.children?.[0]],
@@ -245,8 +196,11 @@ export class FlameView {
             ['ArrowLeft', siblings[at - 1]],
             ['ArrowRight', siblings[at + 1]],
         ]);
+        if (!moves.has(key)) return scrollByKey(this.focus, key);
         const next = moves.get(key);
+        if (key === 'Enter') this.search.blur();
+        takeFocus(this.focus);
         if (next) this.zoomOrOpen(next);
-        return moves.has(key);
+        return true;
     }
 }

@@ -23,6 +23,7 @@ export function formatShare(share) {
 
 /** @param {number} nanoseconds */
 export function formatDuration(nanoseconds) {
+    if (nanoseconds < 1e-9) return '0 s';
     const scale = [1e9, 1e6, 1e3].findIndex(unit => nanoseconds >= unit * 0.9995);
     const value = scale < 0 ? nanoseconds : nanoseconds / 10 ** (9 - 3 * scale);
     return `${value >= 999.5 ? formatCount(value) : Number(value.toPrecision(3))} ${['ns', 's', 'ms', 'µs'][scale + 1]}`;
@@ -52,7 +53,7 @@ export function withoutPackage(name) {
 const PRIMITIVES = {B: 'byte', C: 'char', D: 'double', F: 'float', I: 'int', J: 'long', S: 'short', Z: 'boolean'};
 
 /** @param {string} signature "(int[], String)" for the JVM's "([ILjava/lang/String;)V". Any other stays as it is. */
-function readableSignature(signature) {
+export function readableSignature(signature) {
     const parameters = signature.match(/^\(([^)\s]*)\)\[*(?:[BCDFIJSZV]|L[^;]+;)$/)?.[1];
     if (parameters === undefined) return signature;
     const types = [...parameters.matchAll(/(\[*)(?:L([^;]+);|(.))/g)].map(

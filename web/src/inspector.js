@@ -3,7 +3,9 @@
 import {classes, el} from './dom.js';
 import {counted, formatShare, heatCell, withoutPackage} from './format.js';
 import {instructionText} from './instruction.js';
-import {fileAndLine, obtain} from './model.js';
+import {obtain} from './lookup.js';
+import {fileAndLine} from './model.js';
+import {pictureOf} from './pictures.js';
 
 /** @typedef {import('./code_view.js').CodeView} CodeView */
 /** @typedef {import('./dom.js').Child} Child */
@@ -17,7 +19,9 @@ const SMALL_INLINE_TREE = 30;
  * @param {Child[]} children
  */
 function panel(title, children) {
-    return children.some(Boolean) && el('section', {'aria-label': title}, el('h3', {}, title), ...children);
+    return (
+        children.some(Boolean) && el('section', {role: 'group', 'aria-label': title}, el('h3', {}, title), ...children)
+    );
 }
 
 /** @param {string} name */
@@ -79,7 +83,7 @@ export function instructionPanels(view) {
                     'button',
                     {
                         class: classes({entry: true, selected: frame === view.frame}),
-                        click: () => view.select(row, depth),
+                        click: () => view.select(row, {frame: depth}),
                         title: frame.bci < 0 ? undefined : `bci ${frame.bci} ${frame.bytecode}`,
                     },
                     shortLabel(frame.method),
@@ -101,6 +105,30 @@ export function instructionPanels(view) {
                 ),
         ),
     ];
+}
+
+/**
+ * @param {CodeView} view
+ * @param {{code: import('./model.js').Code, row: number}[]} evidence
+ */
+export function findingPanel({page}, evidence) {
+    const number = page.state.finding,
+        finding = page.model.data.findings[number - 1];
+    return (
+        finding &&
+        panel(`Evidence of finding ${number}`, [
+            ...finding.evidence.map(text => el('p', {}, text)),
+            pictureOf(page, finding),
+            ...evidence.map(({code, row}) =>
+                el(
+                    'a',
+                    {class: 'entry', href: page.linkToCode(code.index, code.offsets[row], number), title: code.name},
+                    el('span', 'assembly', ...instructionText(code, row, page.syntax)),
+                    el('span', 'muted', page.model.nearestLine(code.info.rows.frame[row])),
+                ),
+            ),
+        ])
+    );
 }
 
 /** @param {CodeView} view */
@@ -160,7 +188,7 @@ export function codePanels(view) {
                         'button',
                         {
                             class: 'entry',
-                            click: () => view.selectWhere(frame => node.frames.has(frame.index), true),
+                            click: () => view.selectWhere(frame => node.frames.has(frame.index), [...node.frames][0]),
                         },
                         heatCell(figures.shareOf(node.weight), figures.shareOf(tree[0].node.weight)),
                         el('span', {class: 'indent', style: `width:${8 * Math.min(depth, 10)}px`}),

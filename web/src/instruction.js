@@ -15,17 +15,17 @@ export function colouredInstruction(text) {
     ];
 }
 
-/**
- * @param {Code} code
- * @param {number} row
- * @param {string} syntax
- */
-export function instructionText(code, row, syntax) {
-    const text = code.textAt(row, syntax),
-        target = code.info.rows.target[row];
-    if (!text) return [el('span', 'muted', `${formatOffset(code.offsets[row])}, no code`)];
+/** @type {(code: Code, row: number, syntax: string) => string} */
+export function spelling(code, row, syntax) {
+    const target = code.info.rows.target[row];
     // Some jumps have operands before their target, as cbz has.
-    return colouredInstruction(target ? text + formatOffset(target - 1) : text);
+    return code.textAt(row, syntax) + (target ? formatOffset(target - 1) : '');
+}
+
+/** @type {(code: Code, row: number, syntax: string) => HTMLElement[]} */
+export function instructionText(code, row, syntax) {
+    if (!code.textAt(row, syntax)) return [el('span', 'muted', `${formatOffset(code.offsets[row])}, no code`)];
+    return colouredInstruction(spelling(code, row, syntax));
 }
 
 /**
@@ -34,19 +34,6 @@ export function instructionText(code, row, syntax) {
  * @param {string} [href]
  */
 export function noteChip(kind, text, href) {
-    const isName = kind?.name === 'call' || kind?.name === 'symbol';
-    const style = isName ? 'note callee' : kind?.name === 'observed' ? 'note observed' : 'note';
-    return el(href ? 'a' : 'span', {class: style, href, title: kind?.explanation}, text);
-}
-
-/**
- * @param {import('./model.js').Model} model
- * @param {Code} code
- * @param {number} row
- * @param {() => string | undefined} linkToCallee
- */
-export function noteChips(model, code, row, linkToCallee = () => undefined) {
-    return model
-        .notesAt(code, row)
-        .map(({kind, text}) => noteChip(kind, text, kind.name === 'call' ? linkToCallee() : undefined));
+    const style = kind?.name === 'call' || kind?.name === 'symbol' ? 'callee' : (kind?.name ?? '');
+    return el(href ? 'a' : 'span', {class: `note note-${style}`, href, title: kind?.explanation}, text);
 }

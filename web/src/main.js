@@ -1,6 +1,6 @@
 // Unpacks the data that is in the page, and shows it.
 
-import {showDiff} from './diff_page.js';
+import {DiffPage} from './diff_page.js';
 import {el} from './dom.js';
 import {ReportPage} from './report_page.js';
 import {followSystemTheme} from './shell.js';
@@ -16,7 +16,7 @@ export async function main() {
     followSystemTheme();
     try {
         const data = await unpackData();
-        if (data.page === 'diff') showDiff(data);
+        if (data.page === 'diff') new DiffPage(data);
         else new ReportPage(data);
     } catch (error) {
         document.body.replaceChildren(

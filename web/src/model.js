@@ -1,6 +1,8 @@
 // The report's data, with what is needed to look things up in it.
 
 import {baseName} from './format.js';
+import {obtain, partition} from './lookup.js';
+import {Threads} from './threads.js';
 
 /** @typedef {import('./data.js').ReportData} ReportData */
 /** @typedef {{index: number, method: string, signature: string, file: string, line: number, bci: number,
@@ -17,33 +19,6 @@ export const GROUPS = [
     {id: 'kernel', name: 'kernel'},
     {id: 'unknown', name: 'unknown'},
 ];
-
-/**
- * @template K, V
- * @param {Map<K, V>} map
- * @param {K} key
- * @param {() => V} make
- */
-export function obtain(map, key, make) {
-    let value = map.get(key);
-    if (value === undefined) map.set(key, (value = make()));
-    return value;
-}
-
-/**
- * How many leading indices satisfy a condition that is true for a prefix.
- * @param {number} count
- * @param {(index: number) => boolean} condition
- */
-export function partition(count, condition) {
-    let low = 0;
-    for (let high = count; low < high;) {
-        const middle = (low + high) >> 1;
-        if (condition(middle)) low = middle + 1;
-        else high = middle;
-    }
-    return low;
-}
 
 /** @param {Frame} frame "HashMap.java:570", or as much of it as is known. */
 export function fileAndLine(frame) {
@@ -67,8 +42,6 @@ export class Code {
         this.group = bySource ? this.source : this.info.kind;
         /** @type {number[]} */
         this.places = [];
-        /** @type {number[]} */
-        this.regions = [];
         let end = 0;
         this.offsets = this.info.rows.gap.map((gap, row) => {
             const offset = end + gap;
@@ -80,6 +53,12 @@ export class Code {
     /** @param {number} offset The row that holds it, or else the one before. */
     rowAt(offset) {
         return Math.max(partition(this.offsets.length, row => this.offsets[row] <= offset) - 1, 0);
+    }
+
+    /** @param {number} offset Tells whether the page has an instruction there. */
+    holds(offset) {
+        const row = this.rowAt(offset);
+        return this.offsets[row] <= offset && offset < this.offsets[row] + Math.max(this.info.rows.length[row], 1);
     }
 
     /**
@@ -95,6 +74,11 @@ export class Code {
         const {bytes, length} = this.info.rows;
         const start = length.slice(0, row).reduce((sum, each) => sum + each, 0);
         return bytes.slice(2 * start, 2 * (start + length[row]));
+    }
+
+    /** A runtime's wrapper of a native method is one too. */
+    get isCompilation() {
+        return this.source !== 'interpreter' && (this.info.kind === 'jit' || this.info.tier !== undefined);
     }
 
     /** "L3 OSR #644", or its address. */
@@ -127,13 +111,12 @@ export class Model {
         this.data = data;
         this.codes = data.codes.map((_, index) => new Code(data, index));
         data.places.code.forEach((code, place) => this.codes[code].places.push(place));
-        data.regions.code.forEach((code, region) => this.codes[code].regions.push(region));
         /** @type {Map<string, Code[]>} */
         this.codesByName = new Map();
         for (const code of this.codes) obtain(this.codesByName, code.name, () => []).push(code);
         /** @type {Map<number, Frame>} */
         this.frames = new Map();
-        this.threadChoices = listThreadChoices(data);
+        this.threads = new Threads(data);
     }
 
     /** @param {number} index */
@@ -159,6 +142,16 @@ export class Model {
         return chain;
     }
 
+    /** @type {(a: number, b: number) => boolean} Tells whether two frames are in one inlined call, at any lines. */
+    isSameCall(a, b) {
+        const [first, second] = [a, b].map(index =>
+            this.chain(index)
+                .map(({method, signature, line}, depth) => `${method}${signature} ${depth ? line : ''}`)
+                .join(),
+        );
+        return first === second;
+    }
+
     /** @param {number} index The file and line of the innermost frame that has a line, as a lambda's has not. */
     nearestLine(index) {
         return fileAndLine(this.chain(index).find(frame => frame.line) ?? this.frame(index));
@@ -181,17 +174,6 @@ export class Model {
         return outermost ? [outermost.method, outermost.signature] : [name, signature];
     }
 
-    /** @param {number} place */
-    regionOf(place) {
-        const {regions, places} = this.data,
-            offset = places.offset[place];
-        return (
-            this.codeOf(place).regions.find(
-                region => regions.start[region] <= offset && offset < regions.end[region],
-            ) ?? -1
-        );
-    }
-
     /** @param {number} site */
     outerSite(site) {
         const back = this.data.sites.back[site];
@@ -209,33 +191,4 @@ export class Model {
             notes.push({kind: this.data.noteKinds[noteKind[at]], text: this.data.strings[noteText[at]]});
         return notes;
     }
-}
-
-/** @param {ReportData} data Each name, hottest first; and after a name that several threads have, each of them. */
-function listThreadChoices(data) {
-    const {threads} = data.timeline,
-        {cells, paths} = data,
-        samples = threads.map(() => 0),
-        weights = threads.map(() => 0);
-    cells.thread.forEach((thread, cell) => {
-        samples[thread] += cells.samples[cell];
-        if (paths.event[cells.path[cell]] === 0) weights[thread] += cells.weight[cell];
-    });
-    const sum = (/** @type {number[]} */ members, figures = samples) =>
-        members.reduce((total, thread) => total + figures[thread], 0);
-    /** @type {Map<string, number[]>} */
-    const byName = new Map();
-    threads.forEach((thread, index) => obtain(byName, thread.name ?? '(no name)', () => []).push(index));
-    return [...byName]
-        .sort((a, b) => sum(b[1], weights) - sum(a[1], weights))
-        .flatMap(([name, members]) => [
-            {label: members.length > 1 ? `${name} ×${members.length}` : name, members, samples: sum(members)},
-            ...(members.length > 1
-                ? members.map(thread => ({
-                      label: `  ${name}, id ${threads[thread].tid}`,
-                      members: [thread],
-                      samples: samples[thread],
-                  }))
-                : []),
-        ]);
 }

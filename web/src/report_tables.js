@@ -1,8 +1,9 @@
 // The report's tables: what their rows add up, and their columns.
 
 import {el, fill, segments} from './dom.js';
-import {counted, formatCount, formatOffset, formatShare, heatCell, methodLabel} from './format.js';
+import {counted, formatCount, formatDuration, formatOffset, formatShare, heatCell, methodLabel} from './format.js';
 import {fileAndLine} from './model.js';
+import {spellingsOf} from './search.js';
 import {Table} from './table.js';
 
 /** @typedef {import('./report_page.js').ReportPage} ReportPage */
@@ -19,13 +20,14 @@ export function sourceChip(code) {
  * @param {Sum[]} rows
  * @returns {SumColumn[]}
  */
-export function shareColumns({model, figures}, rows, events = [...model.data.events.keys()]) {
+export function shareColumns({model, figures, state}, rows, events = [...model.data.events.keys()]) {
     return events.map(event => {
         const largest = rows.reduce((most, row) => Math.max(most, figures.share(row, event)), 0);
         return {
             title: model.data.events[event].name,
             width: '104px',
             isNumber: true,
+            onPhone: event === state.event ? 'lead' : undefined,
             value: row => row.weight[event],
             show: row => heatCell(figures.share(row, event), largest),
         };
@@ -36,8 +38,9 @@ export function shareColumns({model, figures}, rows, events = [...model.data.eve
  * @param {ReportPage} page
  * @returns {Record<string, {keyOf: (place: number) => string | number, columns: SumColumn[]}>}
  */
-export function tableKinds({model}) {
-    const {places, regions, timeKinds} = model.data;
+export function tableKinds({model, figures}) {
+    const {places} = model.data,
+        {regions} = figures;
     const code = (/** @type {Sum} */ row) => model.codeOf(row.place);
     const frame = (/** @type {Sum} */ row) => model.frame(places.frame[row.place]);
     const methodKey = (/** @type {number} */ place) =>
@@ -46,7 +49,9 @@ export function tableKinds({model}) {
     const method = subject => ({
         title: 'Method',
         width: 'minmax(180px, 3fr)',
+        onPhone: 'first',
         value: row => subject(row).join(''),
+        spellings: row => spellingsOf(subject(row)[0], subject(row)[1]),
         show: row => methodLabel(subject(row)[0], subject(row)[1]),
     });
     const compiled = method(row => model.methodOf(row.place));
@@ -54,13 +59,14 @@ export function tableKinds({model}) {
     const source = {
         title: 'Source',
         width: '124px',
+        onPhone: 'second',
         value: row => code(row).source,
         show: row => sourceChip(code(row)),
     };
     /** @type {SumColumn} */
     const compilation = {title: 'Compilation', width: 'minmax(80px, 1fr)', value: row => code(row).compilation};
     const extent = (/** @type {Sum} */ row) => {
-        const region = model.regionOf(row.place);
+        const region = figures.regionOf(row.place);
         return (
             `${regions.isLoop[region] ? 'loop, ' : ''}${formatOffset(regions.start[region])}, ` +
             counted(regions.end[region] - regions.start[region], 'byte')
@@ -69,8 +75,8 @@ export function tableKinds({model}) {
     return {
         methods: {keyOf: methodKey, columns: [source, compiled]},
         compilations: {
-            keyOf: place => (model.codeOf(place).info.kind === 'jit' ? places.code[place] : methodKey(place)),
-            columns: [source, compiled, compilation],
+            keyOf: place => (model.codeOf(place).isCompilation ? places.code[place] : methodKey(place)),
+            columns: [{...source, onPhone: undefined}, compiled, {...compilation, onPhone: 'second'}],
         },
         innermost: {
             keyOf: place => `${model.frame(places.frame[place]).method}\n${model.frame(places.frame[place]).signature}`,
@@ -82,7 +88,7 @@ export function tableKinds({model}) {
                 return `${name}\n${file}\n${line}`;
             },
             columns: [
-                {title: 'Line', width: 'minmax(120px, 1fr)', value: row => fileAndLine(frame(row))},
+                {title: 'Line', width: 'minmax(120px, 1fr)', onPhone: 'second', value: row => fileAndLine(frame(row))},
                 {...method(row => [frame(row).method]), width: 'minmax(160px, 2fr)'},
                 {
                     title: 'Text',
@@ -93,28 +99,17 @@ export function tableKinds({model}) {
             ],
         },
         regions: {
-            keyOf: place => model.regionOf(place),
+            keyOf: place => figures.regionOf(place),
             columns: [
-                source,
+                {...source, onPhone: undefined},
                 method(row => [code(row).name, code(row).signature]),
-                {title: 'Extent', width: '190px', value: extent},
+                {title: 'Extent', width: '190px', onPhone: 'second', value: extent},
                 compilation,
             ],
         },
-        sources: {keyOf: place => model.codeOf(place).source, columns: [{...source, width: '1fr'}]},
-        work: {
-            keyOf: place => places.timeKind[place],
-            columns: [
-                {
-                    title: 'Kind',
-                    width: '1fr',
-                    value: row => timeKinds[places.timeKind[row.place]].title,
-                    show: row => {
-                        const {title, explanation} = timeKinds[places.timeKind[row.place]];
-                        return el('span', {title: explanation}, el('b', {}, title), explanation);
-                    },
-                },
-            ],
+        sources: {
+            keyOf: place => `${model.codeOf(place).source}\n${model.codeOf(place).info.kind}`,
+            columns: [{...source, width: '1fr', onPhone: 'first'}],
         },
     };
 }
@@ -131,18 +126,20 @@ export class TableView {
     constructor(page) {
         this.page = page;
         /** @type {Table<Sum>} */
-        this.table = new Table(page.state.view, row => page.linkToPlace(row.place));
-        this.choices = el('div');
+        this.table = new Table(page.state.view, row => page.linkToPlace(row.place), {
+            go: link => page.address.go(link),
+            amend: changes => page.amend(changes),
+            note: changes => page.note(changes),
+        });
+        this.focus = this.table.element;
+        this.search = page.searchBox();
+        this.choices = el('div', 'choices');
         this.tally = el('span', {class: 'muted', role: 'status'});
         this.element = el(
-            'div',
-            'fills',
-            el(
-                'section',
-                'card fills',
-                el('header', {}, page.searchBox(), this.choices, this.tally),
-                this.table.element,
-            ),
+            'section',
+            'card fills',
+            el('header', {}, this.search, this.choices, this.tally),
+            this.table.element,
         );
     }
 
@@ -153,21 +150,25 @@ export class TableView {
         const name = hasChoices && METHOD_TABLES.some(([value]) => value === state.by) ? state.by : state.view;
         const kind = tableKinds(page)[name],
             rows = [...figures.sumBy(place => [kind.keyOf(place)]).values()];
-        fill(this.choices, [hasChoices && segments('Rows', METHOD_TABLES, name, by => page.change({by}))]);
+        fill(this.choices, [hasChoices && segments('Rows', METHOD_TABLES, name, by => page.change({by, row: -1}))]);
+        this.search.value = state.search;
         this.table.show(
             [
                 ...shareColumns(page, rows),
                 {
-                    title: 'Samples',
+                    title: page.model.data.isOfWaits ? 'Time' : 'Samples',
                     width: '84px',
                     isNumber: true,
                     value: row => row.samples[state.event],
-                    show: row => formatCount(row.samples[state.event]),
+                    show: row =>
+                        page.model.data.isOfWaits
+                            ? formatDuration(row.weight[0])
+                            : formatCount(row.samples[state.event]),
                 },
                 ...kind.columns,
             ],
             rows,
-            state.search,
+            state,
         );
         const weight = this.table.rows.reduce((sum, row) => sum + row.weight[state.event], 0);
         this.tally.textContent = `${counted(this.table.rows.length, 'row')}, ${formatShare(figures.shareOf(weight))}`;

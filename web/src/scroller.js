@@ -1,6 +1,7 @@
 // A list of rows of one height, of which only those in sight exist.
 
 import {el} from './dom.js';
+import {ScrollPlace} from './scroll_place.js';
 
 const SPARE_ROWS = 12;
 
@@ -9,9 +10,11 @@ export class Scroller {
      * @param {string} label
      * @param {number} rowHeight
      * @param {(index: number) => HTMLElement} makeRow
-     * @param {(first: number, end: number) => Element[]} makeOverlay What lies over these rows.
+     * @param {object} options
+     * @param {(first: number, end: number) => Element[]} [options.makeOverlay] What lies over these rows.
+     * @param {(top: number) => void} [options.noteScroll] It is called when the reader scrolls.
      */
-    constructor(label, rowHeight, makeRow, makeOverlay = () => []) {
+    constructor(label, rowHeight, makeRow, {makeOverlay = () => [], noteScroll = () => {}} = {}) {
         this.rowHeight = rowHeight;
         this.makeRow = makeRow;
         this.makeOverlay = makeOverlay;
@@ -33,7 +36,22 @@ export class Scroller {
             this.head,
             this.track,
         );
+        this.place = new ScrollPlace(this.element, noteScroll);
         new ResizeObserver(() => this.follow()).observe(this.element);
+    }
+
+    /** @param {number} height */
+    setRowHeight(height) {
+        if (height === this.rowHeight) return;
+        this.rowHeight = height;
+        this.element.style.setProperty('--row', `${height}px`);
+        this.draw();
+    }
+
+    /** @param {number} top */
+    moveTo(top) {
+        this.place.moveTo(top);
+        this.draw();
     }
 
     get rowsInSight() {
@@ -81,8 +99,7 @@ export class Scroller {
             rows = this.rowsInSight,
             margin = Math.min(2, rows >> 2);
         const nearest = Math.min(Math.max(top, index + 1 + margin - rows), index - margin);
-        this.element.scrollTop = this.rowHeight * (Math.abs(nearest - top) <= 3 ? nearest : index - (rows >> 1));
-        this.draw();
+        this.moveTo(this.rowHeight * (Math.abs(nearest - top) <= 3 ? nearest : index - (rows >> 1)));
     }
 
     /**

@@ -1,6 +1,7 @@
 // What every page has: the bar at the top, the theme, the list of keys and the diagnostics.
 
 import {el, svg} from './dom.js';
+import {onPlainKey} from './keyboard.js';
 
 /** @param {boolean} isDark */
 function setTheme(isDark) {
@@ -42,7 +43,7 @@ export function topBar(title, tabs, keys) {
     /** @type {HTMLDialogElement} */
     const help = el(
         'dialog',
-        {class: 'help', click: () => help.close()},
+        {class: 'help', 'aria-label': 'List of keys', click: () => help.close()},
         el('h2', {}, 'Keys'),
         el(
             'dl',
@@ -80,22 +81,6 @@ export function topBar(title, tabs, keys) {
     );
 }
 
-/** @param {(key: string) => boolean} handle Gets keys that are not meant for a control. True if it took one. */
-export function onPlainKey(handle) {
-    addEventListener('keydown', event => {
-        const target = /** @type {Element} */ (event.target);
-        const isTyping =
-            target.matches('select, input') &&
-            !(target.matches('[type=search]') && ['ArrowDown', 'ArrowUp', 'Enter'].includes(event.key));
-        const isPressing = target.matches('a, button, summary') && ['Enter', ' '].includes(event.key);
-        if (isTyping && event.key === 'Escape')
-            /** @type {HTMLElement} */ (target).blur();
-        if (isTyping || isPressing || event.ctrlKey || event.metaKey || event.altKey || target.closest('dialog'))
-            return;
-        if (handle(event.key)) event.preventDefault();
-    });
-}
-
 /** @param {import('./data.js').Diagnostic[]} diagnostics */
 export function diagnosticList(diagnostics) {
     return (
@@ -116,9 +101,9 @@ export function diagnosticList(diagnostics) {
 export function tile(label, value, detail) {
     return el(
         'div',
-        {class: 'tile', 'aria-label': label},
+        {class: 'tile', role: 'group', 'aria-label': label},
         el('span', 'label', label),
         el('strong', {}, value),
-        el('span', {class: 'detail', title: detail}, detail),
+        el('span', 'detail', detail),
     );
 }

@@ -97,6 +97,20 @@ export class SourcePane {
         else this.scroller.draw();
     }
 
+    /** @param {number} number */
+    selectLine(number) {
+        const {shown} = this;
+        this.view.selectWhere(frame => frame.line === number && shown !== undefined && inSameFile(frame, shown));
+    }
+
+    /** @param {string} key The cursor moves among the lines that have instructions. */
+    onKey(key) {
+        const numbers = [...this.compiled.keys()].sort((a, b) => a - b),
+            moved = this.scroller.move(key, numbers.indexOf(this.view.frame.line));
+        if (moved >= 0) this.selectLine(numbers[Math.min(moved, numbers.length - 1)]);
+        return moved >= 0;
+    }
+
     /** @param {{number: number, text: string}} line */
     lineElement({number, text}) {
         const {view, shown} = this,
@@ -108,7 +122,7 @@ export class SourcePane {
             {
                 class: classes({row: true, compiled: method, selected: isSelected}),
                 'data-line': number,
-                click: () => method && view.selectWhere(frame => frame.line === number && inSameFile(frame, shown)),
+                click: () => method && this.selectLine(number),
             },
             heatCell(view.page.figures.share(this.sums.get(number)), this.hottest),
             el('span', 'number', String(number)),

@@ -1,63 +1,22 @@
 // The first view: the run in figures, what to be wary of, and the hottest of everything.
 
 import {card, el, fill} from './dom.js';
-import {findingsCard} from './findings.js';
-import {counted, formatCount, formatDuration, methodLabel} from './format.js';
-import {instructionText, noteChips} from './instruction.js';
+import {findingsCard, wholeRunRemark} from './findings.js';
+import {formatCount, methodLabel} from './format.js';
+import {instructionText, noteChip} from './instruction.js';
+import {scrollByKey} from './keyboard.js';
 import {shareColumns, tableKinds} from './report_tables.js';
-import {diagnosticList, tile} from './shell.js';
-import {cellsOf, gridOf} from './table.js';
+import {ScrollPlace} from './scroll_place.js';
+import {diagnosticList} from './shell.js';
+import {cellsOf, plainTable} from './table.js';
 import {threadsCard, waitsCard} from './thread_times.js';
+import {tilesOf} from './tiles.js';
 
 /** @typedef {import('./report_page.js').ReportPage} ReportPage */
 /** @typedef {import('./report_tables.js').SumColumn} SumColumn */
 
 const SUMMARY_ROWS = 8;
-
-/** @param {ReportPage} page */
-function tilesOf({model, figures, state}) {
-    const {events, timeline, duration, operations, instructionsPerOperation, isOfWaits} = model.data;
-    const from = timeline.start + figures.first * timeline.stepLength;
-    const to = timeline.start + figures.end * timeline.stepLength;
-    const spanTile = (/** @type {string} */ kind, /** @type {string} */ label) => {
-        const spans = timeline.spans.filter(span => span.kind === kind && span.end >= from && span.start < to);
-        const time = spans.reduce((sum, span) => sum + Math.min(span.end, to) - Math.max(span.start, from), 0);
-        return spans.length > 0 && tile(label, formatCount(spans.length), time ? `${formatDuration(time)} in all` : '');
-    };
-    const amount = (/** @type {number} */ event, /** @type {number} */ weight) =>
-        events[event].isTime
-            ? formatDuration(weight)
-            : weight < 100 && weight % 1
-              ? weight.toPrecision(3)
-              : formatCount(weight);
-    return [
-        duration > 0 &&
-            tile(
-                'Duration',
-                formatDuration(state.from || state.to ? to - from : duration),
-                counted(figures.threadIds.size, 'thread') + model.data.selection,
-            ),
-        ...events.map((event, index) =>
-            tile(
-                event.name,
-                amount(index, figures.total.weight[index]),
-                isOfWaits
-                    ? 'in all threads'
-                    : `${counted(figures.total.samples[index], 'sample')}${event.lost ? `, ${formatCount(event.lost)} lost` : ''}`,
-            ),
-        ),
-        operations > 0 &&
-            !figures.isFiltered &&
-            tile(
-                'Per operation',
-                amount(state.event, figures.total.weight[state.event] / operations),
-                counted(operations, 'operation') +
-                    (instructionsPerOperation && `, of about ${instructionsPerOperation} instructions`),
-            ),
-        spanTile('gc', 'GC pauses'),
-        spanTile('compile', 'Compilations'),
-    ];
-}
+const SMALLEST_PART = 0.005;
 
 /**
  * @param {ReportPage} page
@@ -75,12 +34,35 @@ function shortTable(page, title, {keyOf, columns: own}, view = '') {
     return card(
         title,
         more,
-        el(
-            'div',
-            {class: 'table', style: `--columns:${gridOf(columns)}`},
-            ...rows.map(row => el('a', {class: 'row', href: page.linkToPlace(row.place)}, ...cellsOf(columns, row))),
+        plainTable(
+            columns,
+            rows.map(row => el('a', {class: 'row', href: page.linkToPlace(row.place)}, ...cellsOf(columns, row))),
         ),
     );
+}
+
+/** @param {ReportPage} page Each kind of time is followed by its parts. */
+function timeCard(page) {
+    const {figures} = page,
+        {places, timeKinds, timeParts} = page.model.data;
+    const kinds = figures.sumBy(place => [figures.timeKinds[place]]),
+        parts = [...figures.sumBy(place => (places.timePart[place] ? [places.timePart[place]] : []))];
+    const share = {...shareColumns(page, [...kinds.values()], [page.state.event])[0], width: '92px'};
+    /** @type {(sum: import('./figures.js').Sum, kind: import('./data.js').Kind, style: string) => HTMLElement} */
+    const rowOf = (sum, {title, explanation}, style) =>
+        el(
+            'a',
+            {class: style, href: page.linkToPlace(sum.place)},
+            ...cellsOf([share], sum),
+            el('span', 'cell first wraps', el('b', {}, title), explanation),
+        );
+    const rows = [...kinds].flatMap(([kind, sum]) => [
+        rowOf(sum, timeKinds[kind], 'row'),
+        ...parts
+            .filter(([, own]) => figures.timeKinds[own.place] === kind && figures.share(own) >= SMALLEST_PART)
+            .map(([part, own]) => rowOf(own, timeParts[part], 'row part')),
+    ]);
+    return card('Where the time goes', null, plainTable([share, {width: '1fr'}], rows));
 }
 
 /** @param {ReportPage} page */
@@ -93,21 +75,23 @@ function instructionKind(page) {
         {
             title: 'Instruction',
             width: 'minmax(200px, 3fr)',
+            onPhone: 'first',
             value: () => '',
             show: ({place}) => {
                 const code = model.codeOf(place),
                     row = code.rowAt(places.blamed[place]);
                 return el(
                     'span',
-                    'assembly',
+                    'assembly wraps',
                     ...instructionText(code, row, page.syntax),
-                    ...noteChips(model, code, row),
+                    ...model.notesAt(code, row).map(({kind, text}) => noteChip(kind, text)),
                 );
             },
         },
         {
             title: 'Method',
             width: 'minmax(120px, 2fr)',
+            onPhone: 'second',
             value: () => '',
             show: row => methodLabel(frame(row.place).method),
         },
@@ -120,24 +104,30 @@ export class SummaryView {
     /** @param {ReportPage} page */
     constructor(page) {
         this.page = page;
-        this.element = el('div', 'summary');
+        this.cards = el('div', 'summary');
+        this.element = this.focus = el(
+            'div',
+            {class: 'sheet', role: 'region', 'aria-label': 'Summary', tabindex: 0},
+            this.cards,
+        );
+        this.place = new ScrollPlace(this.element, top => page.note({top}));
     }
 
     update() {
         const {page} = this,
             {data} = page.model,
             kinds = tableKinds(page);
-        fill(this.element, [
-            el('div', 'tiles', ...tilesOf(page)),
+        fill(this.cards, [
             findingsCard(page),
-            diagnosticList(data.diagnostics),
+            el('div', 'tiles', ...tilesOf(page)),
+            data.diagnostics.length > 0 && card('Diagnostics', wholeRunRemark(page), diagnosticList(data.diagnostics)),
             page.figures.total.samples.some(Boolean)
                 ? el(
                       'div',
                       'cards',
                       waitsCard(page),
                       shortTable(page, 'Hottest instructions', instructionKind(page)),
-                      !data.isOfWaits && shortTable(page, 'Where the time goes', kinds.work),
+                      !data.isOfWaits && timeCard(page),
                       shortTable(page, 'Hottest methods', kinds.methods, 'methods'),
                       shortTable(page, 'Sources', kinds.sources),
                       shortTable(page, 'Hottest lines', kinds.lines, 'lines'),
@@ -156,9 +146,11 @@ export class SummaryView {
                   ),
             el('footer', {}, [`hotasm ${data.version}`, ...data.facts].join(' · ')),
         ]);
+        this.place.moveTo(Math.max(page.state.top, 0));
     }
 
-    onKey() {
-        return false;
+    /** @param {string} key */
+    onKey(key) {
+        return scrollByKey(this.element, key);
     }
 }

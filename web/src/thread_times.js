@@ -1,12 +1,15 @@
 // How each thread spent its time: running, waiting for a CPU, or blocked.
 
 import {card, el} from './dom.js';
+import {wholeRunRemark} from './findings.js';
 import {counted, formatDuration, formatShare} from './format.js';
-import {cellsOf, gridOf} from './table.js';
+import {obtain} from './lookup.js';
+import {cellsOf, plainTable} from './table.js';
+import {laterName} from './threads.js';
 
 /** @typedef {import('./report_page.js').ReportPage} ReportPage */
 /** The times are nanoseconds, in the order of STATES.
- * @typedef {{thread: number, name: string, tid: number, times: number[]}} ThreadSum */
+ * @typedef {{name: string, tid: number, times: number[]}} ThreadSum */
 
 export const STATES = [
     {name: 'running', colour: 'native'},
@@ -43,32 +46,33 @@ export function addSlice(slices, slice, from, to, times) {
  */
 export function sumThreads({model, figures}, from = 0, to = Infinity) {
     const {slices, timeline} = model.data;
-    const sums = timeline.threads.map(({name, tid}, thread) => ({
-        thread,
-        name: name ?? '(no name)',
-        tid,
-        times: STATES.map(() => 0),
-    }));
-    slices.thread.forEach((thread, slice) => addSlice(slices, slice, from, to, sums[thread].times));
-    return sums
-        .filter(({thread, times}) => figures.threads[thread] && times.some(Boolean))
-        .sort((a, b) => b.times[0] - a.times[0]);
+    /** @type {Map<number, ThreadSum>} */
+    const sums = new Map();
+    slices.thread.forEach((entry, slice) => {
+        const start = slices.start[slice] * MICROSECOND;
+        if (!figures.threads[entry] || start >= to || start + slices.length[slice] * MICROSECOND <= from) return;
+        const {name, tid} = timeline.threads[entry],
+            sum = obtain(sums, tid, () => ({name: '', tid, times: STATES.map(() => 0)}));
+        sum.name = laterName(sum.name, name);
+        addSlice(slices, slice, from, to, sum.times);
+    });
+    return [...sums.values()].filter(({times}) => times.some(Boolean)).sort((a, b) => b.times[0] - a.times[0]);
 }
 
 /** @param {ReportPage} page */
 export function threadsCard(page) {
-    const {figures} = page,
-        {start, stepLength} = page.model.data.timeline;
+    const {figures, state} = page,
+        {start, stepLength, hasBlurredSlices} = page.model.data.timeline;
     const sums = sumThreads(page, start + figures.first * stepLength, start + figures.end * stepLength);
     /** @type {import('./table.js').Column<ThreadSum>[]} */
     const columns = [
         {title: 'Thread', width: 'minmax(90px, 1fr)', value: row => `${row.name}, id ${row.tid}`},
-        ...STATES.map(({name}, state) => ({
+        ...STATES.map(({name}, index) => ({
             title: name,
             width: '128px',
             isNumber: true,
             value: (/** @type {ThreadSum} */ {times}) =>
-                `${formatDuration(times[state])}, ${formatShare(times[state] / times.reduce((a, b) => a + b))}`,
+                `${formatDuration(times[index])}, ${formatShare(times[index] / times.reduce((a, b) => a + b))}`,
         })),
     ];
     const titles = columns.map(column => ({...column, value: () => column.title}));
@@ -76,34 +80,37 @@ export function threadsCard(page) {
         sums.length > 0 &&
         card(
             'Threads',
-            sums.length > CARD_ROWS && el('span', 'muted', `of ${counted(sums.length, 'thread')}`),
             el(
-                'div',
-                {class: 'table', style: `--columns:${gridOf(columns)}`},
-                el('div', 'row muted', ...cellsOf(titles, sums[0])),
-                ...sums.slice(0, CARD_ROWS).map(row => el('div', 'row', ...cellsOf(columns, row))),
+                'span',
+                'muted',
+                hasBlurredSlices && (state.from > 0 || state.to > 0) && 'approximate at the edges of the range; ',
+                counted(sums.length, 'thread'),
             ),
+            plainTable(columns, [
+                el('div', 'row states muted', ...cellsOf(titles, sums[0])),
+                ...sums.slice(0, CARD_ROWS).map(row => el('div', 'row states', ...cellsOf(columns, row))),
+            ]),
         )
     );
 }
 
 /** @param {ReportPage} page */
-export function waitsCard({model, figures}) {
+export function waitsCard(page) {
+    const {model} = page;
     /** @type {import('./table.js').Column<import('./data.js').ReportData['waits'][0]>[]} */
     const columns = [
-        {title: 'Blocked', width: '72px', isNumber: true, value: row => formatDuration(row.time)},
-        {title: 'Line', width: 'minmax(90px, 1fr)', value: row => row.line},
-        {title: 'Where', width: 'minmax(120px, 3fr)', value: row => row.place},
+        {title: 'Blocked', width: '72px', isNumber: true, onPhone: 'lead', value: row => formatDuration(row.time)},
+        {title: 'Line', width: 'minmax(90px, 1fr)', onPhone: 'second', value: row => row.line},
+        {title: 'Where', width: 'minmax(120px, 3fr)', onPhone: 'first', value: row => row.place},
     ];
     return (
         model.data.waits.length > 0 &&
         card(
             'Longest waits',
-            figures.isFiltered && el('span', 'muted', 'without the filters'),
-            el(
-                'div',
-                {class: 'table', style: `--columns:${gridOf(columns)}`},
-                ...model.data.waits.map(row => el('div', 'row', ...cellsOf(columns, row))),
+            wholeRunRemark(page),
+            plainTable(
+                columns,
+                model.data.waits.map(row => el('div', 'row', ...cellsOf(columns, row))),
             ),
         )
     );

@@ -1,9 +1,10 @@
 // Samples over time, by source, with the runtime's own work beneath. Its controls filter the whole page.
 
 import {el, fill} from './dom.js';
-import {counted, formatDuration, formatShare} from './format.js';
+import {formatDuration, formatShare} from './format.js';
 import {GROUPS} from './model.js';
 import {STATES, sumThreads} from './thread_times.js';
+import {TimelineFilters} from './timeline_filters.js';
 import {PLOT, drawTimeline} from './timeline_plot.js';
 
 /** @typedef {import('./report_page.js').ReportPage} ReportPage */
@@ -28,7 +29,7 @@ function describeSpan({kind, name, start, end}) {
 export class Timeline {
     /** @param {ReportPage} page */
     constructor(page) {
-        const {timeline, events} = page.model.data;
+        const {timeline} = page.model.data;
         this.page = page;
         this.info = timeline;
         this.lanes = LANES.filter(([kind]) => timeline.spans.some(span => span.kind === kind));
@@ -36,6 +37,8 @@ export class Timeline {
         /** @type {Float64Array[]} The weight in each step: of each group, and then of the code on view. */
         this.series = [];
         this.seriesKey = '';
+        /** @type {{figures?: unknown, codeOnView?: unknown}} */
+        this.drawnFor = {};
         /** @type {import('./thread_times.js').ThreadSum[]} */
         this.threadLanes = [];
         /** @type {{from: number, to: number} | null} In pixels. */
@@ -49,55 +52,21 @@ export class Timeline {
             pointercancel: () => (this.drag = null),
         });
         this.legend = el('div', 'legend');
-        this.times = /** @type {const} */ (['from', 'to']).map(name =>
-            el('input', {
-                type: 'number',
-                min: 0,
-                step: 'any',
-                'aria-label': `${name}, in seconds`,
-                change: () => this.takeTimes(),
-            }),
-        );
-        this.threads = this.picker('thread', [
-            'All threads',
-            ...page.model.threadChoices.map(choice => `${choice.label} (${counted(choice.samples, 'sample')})`),
-        ]);
-        this.events = this.picker(
-            'event',
-            events.map(event => event.name),
-        );
-        this.clear = el('button', {class: 'clear', title: 'Esc', click: () => page.clearFilters()}, 'Clear filter');
+        this.filters = new TimelineFilters(this);
+        this.timeSwitch = el('div', 'choices');
         // Some imports have no times.
         this.canvas.hidden = timeline.stepCount < 2;
+        const opener = el('button', {class: 'opener', 'aria-expanded': 'false'}, 'Timeline and filters');
+        opener.addEventListener('click', () => (opener.ariaExpanded = String(this.element.classList.toggle('open'))));
         this.element = el(
             'section',
             {class: 'timeline', 'aria-label': 'Timeline'},
-            el(
-                'header',
-                {},
-                this.legend,
-                this.clear,
-                el('span', {class: 'range', hidden: this.canvas.hidden}, this.times[0], '–', this.times[1], 's'),
-                this.threads,
-                events.length > 1 && this.events,
-            ),
+            el('header', {}, opener, this.legend, this.filters.clear, this.timeSwitch, this.filters.element),
             this.canvas,
         );
-        new ResizeObserver(() => drawTimeline(this)).observe(this.element);
+        // Drawing sets the height, which an observer of the same element must not do at once.
+        new ResizeObserver(() => requestAnimationFrame(() => drawTimeline(this))).observe(this.element);
         addEventListener('theme', () => drawTimeline(this));
-    }
-
-    /**
-     * @param {'thread' | 'event'} field
-     * @param {string[]} labels
-     */
-    picker(field, labels) {
-        const select = el('select', {'aria-label': field});
-        select.addEventListener('change', () => this.page.change({[field]: select.selectedIndex}));
-        return fill(
-            select,
-            labels.map(label => el('option', {}, label)),
-        );
     }
 
     get plotWidth() {
@@ -131,15 +100,10 @@ export class Timeline {
     select(first, end) {
         first = Math.min(Math.round(first), this.info.stepCount - 1);
         end = Math.max(Math.round(end), first + 1);
-        this.page.change({
+        this.page.filter({
             from: first ? this.timeOf(first) / 1e6 : 0,
             to: end < this.info.stepCount ? this.timeOf(end) / 1e6 : 0,
         });
-    }
-
-    takeTimes() {
-        const [from, to] = this.times.map(input => input.value && this.stepOf(Number(input.value) * 1e9));
-        this.select(from || 0, to === '' ? this.info.stepCount : to);
     }
 
     /** @param {PointerEvent} event */
@@ -159,7 +123,7 @@ export class Timeline {
         const lane = this.threadLanes[Math.floor((event.offsetY - PLOT.top - PLOT.height - 3) / PLOT.lane) - above];
         if (!lane) return '';
         const times = STATES.map(({name}, state) => `${name} ${formatDuration(lane.times[state])}`);
-        return `\n${lane.name}, id ${lane.tid}: ${times.join(', ')}\nBlue is running, orange is waiting for a CPU, and grey is blocked.`;
+        return `\n${lane.name}, id ${lane.tid}: ${times.join(', ')}`;
     }
 
     /** @param {PointerEvent} event */
@@ -190,6 +154,7 @@ export class Timeline {
             this.select(this.stepAt(Math.min(drag.from, drag.to)), this.stepAt(Math.max(drag.from, drag.to)));
         else if (drag && span) this.select(Math.floor(this.stepOf(span.start)), Math.ceil(this.stepOf(span.end)));
         else if (drag) this.select(0, this.info.stepCount);
+        drawTimeline(this);
     }
 
     addUp() {
@@ -214,7 +179,11 @@ export class Timeline {
     }
 
     update() {
-        const {state, figures} = this.page;
+        const {state, figures, codeOnView} = this.page;
+        fill(this.timeSwitch, [state.view !== 'flame' && this.page.timeSwitch()]);
+        this.filters.update();
+        if (figures === this.drawnFor.figures && codeOnView === this.drawnFor.codeOnView) return;
+        this.drawnFor = {figures, codeOnView};
         this.addUp();
         fill(
             this.legend,
@@ -225,12 +194,17 @@ export class Timeline {
                 );
             }),
         );
-        [figures.first, figures.end].forEach(
-            (step, index) => (this.times[index].value = String(this.timeOf(step) / 1e9)),
-        );
-        this.threads.selectedIndex = state.thread;
-        this.events.selectedIndex = state.event;
-        this.clear.hidden = !figures.isFiltered;
+        if (this.threadLanes.length)
+            this.legend.append(
+                el(
+                    'span',
+                    'states',
+                    'Threads:',
+                    ...STATES.map(({name, colour}) =>
+                        el('span', {class: 'state', style: `--group:var(--${colour})`}, name),
+                    ),
+                ),
+            );
         drawTimeline(this);
     }
 }

@@ -8,7 +8,9 @@ import {STATES, addSlice} from './thread_times.js';
 
 export const PLOT = {left: 66, right: 14, top: 6, height: 58, lane: 13, axis: 18, narrowestBar: 4, tickSpacing: 90};
 
-const LONGEST_LABEL = 9;
+// Threads differ at either end, as "C2 CompilerThread0" and "pool-1-thread-3" do.
+const LABEL_END = 4;
+const LONGEST_LABEL = 2 * LABEL_END + 1;
 
 /** @param {number} least The first of 1, 2, 5, 10, 20 ... that is no less. */
 function roundNumber(least) {
@@ -20,7 +22,7 @@ function roundNumber(least) {
 export function drawTimeline(timeline) {
     const context = timeline.canvas.getContext('2d'),
         style = getComputedStyle(timeline.element);
-    if (!context || !timeline.series.length) return;
+    if (!context || !timeline.series.length || !timeline.element.isConnected) return;
     const threadsTop =
         PLOT.top + PLOT.height + 3 + PLOT.lane * (timeline.lanes.length + (timeline.page.codeOnView ? 1 : 0));
     const lanesEnd = threadsTop + PLOT.lane * timeline.threadLanes.length;
@@ -133,19 +135,24 @@ function drawLanes(timeline, pen) {
  * @param {import('./thread_times.js').ThreadSum} lane
  * @param {number} y
  */
-function drawThread(timeline, pen, {thread, name}, y) {
+function drawThread(timeline, pen, {tid, name}, y) {
     const {slices} = timeline.page.model.data,
         {start, stepLength, stepCount} = timeline.info;
     const pixel = (stepLength * stepCount) / timeline.plotWidth,
         columns = Array.from({length: Math.ceil(timeline.plotWidth)}, () => STATES.map(() => 0));
-    slices.thread.forEach((owner, slice) => {
-        if (owner !== thread) return;
+    slices.thread.forEach((entry, slice) => {
+        if (timeline.info.threads[entry].tid !== tid) return;
         const from = slices.start[slice] * 1000 - start,
             end = Math.min((from + slices.length[slice] * 1000) / pixel, columns.length);
         for (let x = Math.max(Math.floor(from / pixel), 0); x < end; x++)
             addSlice(slices, slice, start + x * pixel, start + (x + 1) * pixel, columns[x]);
     });
-    pen.label(name.length > LONGEST_LABEL ? `…${name.slice(1 - LONGEST_LABEL)}` : name, PLOT.left - 8, y + 5, 'right');
+    pen.label(
+        name.length > LONGEST_LABEL ? `${name.slice(0, LABEL_END)}…${name.slice(-LABEL_END)}` : name,
+        PLOT.left - 8,
+        y + 5,
+        'right',
+    );
     columns.forEach((times, x) => {
         let top = y + 9;
         times.forEach((time, state) => {

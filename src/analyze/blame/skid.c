@@ -228,7 +228,9 @@ void skid_correct(const struct code_analysis *analysis, struct decoded_code *dec
         if (branch != NO_INDEX)
             blame_shadow(&skid, &analysis->graph.blocks.items[number], branch);
     }
-    vector_each (sampled, &decoded->sampled)
+    vector_each (sampled, &decoded->sampled) {
         move_to_division(&skid, sampled);
+        sampled->blames_miss = sampled->missed_branch == sampled->culprit + 1;
+    }
     decoded_code_move_blame(decoded);
 }

@@ -39,6 +39,31 @@ struct analysis_cache *analysis_cache_new(const struct profile *profile, const s
     return memory_copy(&cache, sizeof cache);
 }
 
+void analysis_cache_judge_by(struct analysis_cache *cache, struct analysis_cache *whole_run)
+{
+    cache->whole_run = whole_run;
+    vector_each (code, &whole_run->profile->codes)
+        if ((*code)->sampled_addresses.count && !(*code)->missing)
+            map_set_pointer(&cache->codes_of_whole_run, (*code)->identity, (*code)->address, *code);
+}
+
+static const struct code *in_whole_run(const struct analysis_cache *cache, const struct code *code)
+{
+    return map_get_pointer(&cache->codes_of_whole_run, code->identity, code->address);
+}
+
+const struct code_analysis *analysis_cache_judge_of(struct analysis_cache *cache, const struct code *code)
+{
+    const struct code *twin = in_whole_run(cache, code);
+    return twin ? analysis_cache_analyze(cache->whole_run, twin) : NULL;
+}
+
+/* Whether colder code is analysed depends on the options, and the tables must not. */
+static bool is_corrected(const struct analysis_cache *cache, const struct code *code)
+{
+    return has_share(cache->profile, code, SMALLEST_EXAMINED_SHARE);
+}
+
 static struct cached_code *entry_of(struct analysis_cache *cache, const struct code *code)
 {
     struct cached_code **entry = &cache->entries[code->number];
@@ -49,6 +74,10 @@ static struct cached_code *entry_of(struct analysis_cache *cache, const struct c
 
 struct code_frames *analysis_cache_frames(struct analysis_cache *cache, const struct code *code)
 {
+    const struct code *twin = in_whole_run(cache, code);
+    /* It is the analysis that corrects the lines. */
+    if (twin && is_corrected(cache->whole_run, twin))
+        return analysis_cache_frames(cache->whole_run, analysis_cache_analyze(cache->whole_run, twin)->decoded->code);
     struct cached_code *entry = entry_of(cache, code);
     if (!entry->frames.code) {
         cache->repeats += entry->was_released;
@@ -63,6 +92,9 @@ static struct cached_code *decoded_entry_of(struct analysis_cache *cache, const 
     if (!entry->decoded.code) {
         cache->repeats += entry->was_released;
         decoded_code_open(&entry->decoded, cache->profile, code, &analysis_cache_frames(cache, code)->lines);
+        const struct code_analysis *judge = analysis_cache_judge_of(cache, code);
+        if (judge)
+            decoded_code_copy_blame(&entry->decoded, judge->decoded);
     }
     return entry;
 }
@@ -70,6 +102,15 @@ static struct cached_code *decoded_entry_of(struct analysis_cache *cache, const 
 const struct decoded_code *analysis_cache_decode(struct analysis_cache *cache, const struct code *code)
 {
     return &decoded_entry_of(cache, code)->decoded;
+}
+
+static void copy_time_kinds(struct code_analysis *analysis, const struct code_analysis *judge)
+{
+    for (uint32_t i = 0; i < analysis->count; i++) {
+        size_t same = disassembly_index_at(&judge->decoded->instructions, analysis_offset(analysis, i));
+        if (same != SIZE_MAX)
+            analysis->facts[i].time_kind = judge->facts[same].time_kind;
+    }
 }
 
 const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache, const struct code *code)
@@ -81,13 +122,19 @@ const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache,
         idioms_find(analysis);
         inlining_add_notes(cache->profile, analysis);
         observed_instructions_find(analysis, &cache->arena);
-        /* Whether colder code is analysed depends on the options, and the tables must not. */
-        if (has_share(cache->profile, code, SMALLEST_EXAMINED_SHARE)) {
+        const struct code_analysis *judge = analysis_cache_judge_of(cache, code);
+        struct code_frames *frames = analysis_cache_frames(cache, code);
+        /* Even with a judge, findings need to know which samples follow the misses that the selection has. */
+        if (is_corrected(cache, code))
             skid_correct(analysis, &entry->decoded, cache->profile);
-            wrong_lines_correct(analysis, &entry->frames);
-        }
-        analysis->loops = loops_describe(analysis, &entry->frames, &cache->arena);
+        if (judge)
+            decoded_code_copy_blame(&entry->decoded, judge->decoded);
+        else if (is_corrected(cache, code))
+            wrong_lines_correct(analysis, frames);
+        analysis->loops = loops_describe(analysis, frames, &cache->arena);
         time_kinds_assign(analysis);
+        if (judge)
+            copy_time_kinds(analysis, judge);
         observed_loops_find(analysis, cache->profile, &cache->arena);
         carried_chains_find(analysis);
         if (!is_hot_code(cache->profile, code))
@@ -116,6 +163,9 @@ void analysis_cache_release(struct analysis_cache *cache, const struct code *cod
     if (!cache->profile->calls.sites.count)
         code_frames_free(&entry->frames);
     entry->was_released = true;
+    const struct code *twin = in_whole_run(cache, code);
+    if (twin && !is_corrected(cache->whole_run, twin))
+        analysis_cache_release(cache->whole_run, twin);
 }
 
 void analysis_cache_free(struct analysis_cache *cache)
@@ -131,6 +181,7 @@ void analysis_cache_free(struct analysis_cache *cache)
         code_frames_free(&entry->frames);
     }
     source_finder_free(cache->sources);
+    map_free(&cache->codes_of_whole_run);
     arena_free(&cache->arena);
     free(cache->entries);
     free(cache);

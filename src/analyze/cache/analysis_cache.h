@@ -14,7 +14,9 @@
 struct analysis_cache {
     const struct profile *profile;
     struct source_finder *sources;
-    struct cached_code **entries; /* It has an entry for each of the profile's codes, which is NULL until needed. */
+    struct cached_code **entries;     /* It has an entry for each of the profile's codes, which is NULL until needed. */
+    struct analysis_cache *whole_run; /* See analysis_cache_judge_by. It is NULL if there is no filter. */
+    struct map codes_of_whole_run;
     struct frame *interpreted;
     struct arena arena;
     size_t repeats; /* Counts the codes that were asked for again after their release, which should never happen. */
@@ -26,6 +28,15 @@ bool is_hot_code(const struct profile *profile, const struct code *code);
 /* The profile must outlive the cache. */
 NEVER_NULL struct analysis_cache *analysis_cache_new(const struct profile *profile,
                                                      const struct source_options *sources);
+
+/*
+ * Takes blame, lines and kinds of time from a profile that has the same samples and more. A filter then only chooses
+ * which samples count, and a short stretch has the evidence of the whole run. `whole_run` must outlive the cache.
+ */
+void analysis_cache_judge_by(struct analysis_cache *cache, struct analysis_cache *whole_run);
+
+/* Returns the analysis that the blame of some sampled code is taken from, or NULL if that is the code's own. */
+const struct code_analysis *analysis_cache_judge_of(struct analysis_cache *cache, const struct code *code);
 
 /* Each of these three includes the work of the one before it. The cache owns the results. */
 NEVER_NULL struct code_frames *analysis_cache_frames(struct analysis_cache *cache, const struct code *code);

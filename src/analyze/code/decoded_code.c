@@ -73,7 +73,7 @@ static uint32_t culprit_of(const struct decoded_code *decoded, const struct inst
                            bool is_exact)
 {
     /* A missed branch has retired by the time that it costs, so even exact samples of time fall after it. */
-    bool follows_miss = !event && taken->missed_branch == taken->culprit + 1;
+    bool follows_miss = !event && taken->blames_miss;
     if ((is_exact && !follows_miss) || profile_event_hides_cause(&decoded->events[event]))
         return taken->instruction;
     if (profile_event_is_periodic(&decoded->events[event]))
@@ -108,6 +108,24 @@ void decoded_code_move_blame(struct decoded_code *decoded)
         if (tallies_have_any(sampled->samples, 2 * decoded->event_count))
             decoded->sampled.items[kept++] = *sampled;
     decoded->sampled.count = kept;
+}
+
+void decoded_code_copy_blame(struct decoded_code *decoded, const struct decoded_code *model)
+{
+    vector_each (sampled, &decoded->sampled) {
+        uint32_t offset = decoded->instructions.items[sampled->instruction].offset;
+        const struct instruction_samples *same =
+            decoded_code_samples(model, disassembly_index_at(&model->instructions, offset));
+        size_t culprit =
+            same ? disassembly_index_at(&decoded->instructions, model->instructions.items[same->culprit].offset)
+                 : SIZE_MAX;
+        if (culprit == SIZE_MAX)
+            continue;
+        sampled->culprit = (uint32_t)culprit;
+        sampled->is_own_culprit = same->is_own_culprit;
+        sampled->blames_miss = same->blames_miss;
+    }
+    decoded_code_move_blame(decoded);
 }
 
 static void place_samples(struct decoded_code *decoded)

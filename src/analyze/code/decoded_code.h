@@ -10,6 +10,7 @@ struct instruction_samples {
     uint32_t culprit;       /* Its samples of time, unless they are exact, are blamed on this instruction. */
     uint32_t missed_branch; /* If they follow the misses of a branch, this is its index plus 1. */
     struct tally *samples, *blamed;
+    bool blames_miss;    /* Its culprit is a branch whose misses it follows. */
     bool is_own_culprit; /* An interrupt is known to stop it before it is done. */
     bool is_uncertain;   /* Samples with skid stay blamed on it, since no single instruction must have run before it. */
 };
@@ -43,6 +44,9 @@ const struct instruction_samples *decoded_code_samples(const struct decoded_code
 
 /* Places the samples anew, after the `culprit` of some instructions has been changed. */
 void decoded_code_move_blame(struct decoded_code *decoded);
+
+/* Blames each instruction's samples as `model` does, which is the same code with all these samples and more. */
+void decoded_code_copy_blame(struct decoded_code *decoded, const struct decoded_code *model);
 
 /* Returns the index of the instruction that the samples of one of the code's call paths are blamed on. */
 size_t decoded_code_blame(const struct decoded_code *decoded, const struct call_path *path);

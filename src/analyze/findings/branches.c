@@ -72,6 +72,7 @@ static void describe(struct finding_search *search, struct finding *finding, con
     double missed = 100 * observed->mispredicted;
     if (!is_branch(analysis, branch)) {
         finding->summary = "Unpredictable jump";
+        finding->figures.targets = observed->targets;
         finding_tell(search, finding,
                      "It goes to %zu places with no pattern: about %.0f%% of its jumps are mispredicted.",
                      observed->targets.count, missed);
@@ -79,6 +80,8 @@ static void describe(struct finding_search *search, struct finding *finding, con
             "group the work by case, look the result up in a table, or join cases that follow each other.";
         return;
     }
+    finding->figures.taken = observed->taken;
+    finding->figures.mispredicted = observed->mispredicted;
     finding_tell(search, finding,
                  "It is taken %.0f%% of the time with no pattern: about %.0f%% of its outcomes are mispredicted.",
                  100 * observed->taken, missed);

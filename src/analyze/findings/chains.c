@@ -83,6 +83,7 @@ static void judge_chain(struct finding_search *search, const struct code_analysi
                     loop->observed && links.share >= MOSTLY * total ? CERTAINTY_SHOWN : CERTAINTY_LIKELY,
                     links.loads ? "Chain of dependent loads" : "Dependency chain");
     finding_locate_at(search, finding, analysis, links.hottest);
+    finding->figures.chain = *chain;
     finding_claim_loop(search, finding, analysis, number);
     finding_tell(search, finding,
                  "Each turn waits for the one before, through %u instruction%s that need%s about %.3g cycles. Without "

@@ -143,6 +143,7 @@ static void add_call(struct finding_search *search, const struct code_analysis *
                     is_java ? "Megamorphic call" : "Indirect call with many targets");
     finding_locate_at(search, finding, analysis, index);
     claim_call(search, finding, analysis, index);
+    finding->figures.targets = is_java ? observed->receivers : observed->targets;
     if (is_java) {
         finding->share += stub_share * calls_through_stub(analysis, index);
         describe_java(search, finding, observed);

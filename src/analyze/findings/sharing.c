@@ -144,19 +144,22 @@ static struct code_line own_line_of(struct finding_search *search, struct side_o
         search, code, analysis_cache_frame_at(search->cache, code, analysis_offset(side.analysis, side.index)));
 }
 
-static void tell_side(struct finding_search *search, struct finding *finding, struct side_of_line side)
+static struct line_user tell_side(struct finding_search *search, struct finding *finding, struct side_of_line side)
 {
+    const char *thread = thread_name(search, side.tid);
     uint64_t bytes = side.written_bytes ? side.written_bytes : side.read_bytes;
     const char *name = side.analysis ? data_name(search->arena, side.analysis, side.index) : NULL;
     const struct frame *frame = own_line_of(search, side).frame;
     AUTO(buffer_free) struct buffer text = {0};
-    buffer_printf(&text, "Thread %s %s ", thread_name(search, side.tid), side.written_bytes ? "writes" : "reads");
+    buffer_printf(&text, "Thread %s %s ", thread, side.written_bytes ? "writes" : "reads");
     if (name)
         buffer_printf(&text, "%s, ", name);
     buffer_printf(&text, "bytes %d to %d of the cache line", __builtin_ctzll(bytes), 63 - __builtin_clzll(bytes));
     if (frame && frame->file && frame->line)
         buffer_printf(&text, ", at %s:%u", path_base(frame->file), frame->line);
     finding_tell(search, finding, "%s.", buffer_text(&text));
+    return (struct line_user){
+        .thread = thread, .data = name, .read_bytes = side.read_bytes, .written_bytes = side.written_bytes};
 }
 
 static bool is_near(const struct code_analysis *analysis, uint32_t index, struct address shared, int64_t line_size)
@@ -224,8 +227,8 @@ static struct finding *start_finding(struct finding_search *search, bool is_fals
     int first = sides[1].analysis && !sides[0].written_bytes;
     first ^= !own_line_of(search, sides[first]).frame && own_line_of(search, sides[!first]).frame;
     finding_locate_at(search, finding, sides[first].analysis, sides[first].index);
-    tell_side(search, finding, sides[first]);
-    tell_side(search, finding, sides[!first]);
+    finding->figures.users[0] = tell_side(search, finding, sides[first]);
+    finding->figures.users[1] = tell_side(search, finding, sides[!first]);
     finding_tell(search, finding, "Each write takes the whole line away from the other thread's core%s.",
                  is_false ? ", although the two use different bytes" : "");
     if (concurrency != AT_ONCE)

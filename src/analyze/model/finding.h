@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyze/model/frame.h"
+#include "analyze/model/loop.h"
 #include "profile/model/code.h"
 
 /* Each row has the kind, and its name in JSON. */
@@ -48,6 +49,20 @@ struct code_line {
     struct frame *frame;
 };
 
+/* One thread's part of a cache line. The masks have a bit for each byte. */
+struct line_user {
+    const char *thread, *data; /* `data` is NULL if it has no name. */
+    uint64_t read_bytes, written_bytes;
+};
+
+/* The evidence as figures, for a view that draws it. Whatever does not apply to a kind is all zeros. */
+struct finding_figures {
+    struct line_user users[2];
+    struct share_list targets; /* These are a call's receivers, or where it or a jump goes. */
+    double taken, mispredicted;
+    struct carried_chain chain;
+};
+
 enum { EVIDENCE_LIMIT = 6 };
 
 struct finding {
@@ -60,6 +75,7 @@ struct finding {
     const char *advice;                   /* This is a sentence that can follow "Try: ", and so starts in lower case. */
     const char *evidence[EVIDENCE_LIMIT]; /* These are whole sentences with figures. */
     size_t evidence_count;
+    struct finding_figures figures;
     VECTOR(struct code_place) marks; /* A listing gives the finding's number beside these instructions. */
 };
 

@@ -63,6 +63,8 @@ struct region {
     chain_list callers;                    /* Every sample that has a stack is in one. The hottest comes first. */
 };
 
+typedef VECTOR(struct region) region_vector;
+
 static inline void region_free(struct region *region)
 {
     vector_free(&region->listing);

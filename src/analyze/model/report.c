@@ -37,10 +37,10 @@ void report_free(struct report *report)
     vector_free(&report->deoptimisations);
     vector_each (region, &report->listed)
         region_free(*region);
-    void *const vectors[] = {&report->origins,       &report->methods, &report->compilations, &report->innermost,
-                             &report->lines,         &report->regions, &report->listed,       &report->diagnostics,
-                             &report->loops,         &report->blocks,  &report->inline_trees, &report->excerpts,
-                             &report->newer_sources, &report->waits};
+    void *const vectors[] = {&report->origins,       &report->methods, &report->compilations,    &report->innermost,
+                             &report->lines,         &report->regions, &report->listed,          &report->diagnostics,
+                             &report->loops,         &report->blocks,  &report->inline_trees,    &report->excerpts,
+                             &report->newer_sources, &report->waits,   &report->filtered_regions};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         vector_free(vectors[i]);
     time_totals_free(&report->time_totals);

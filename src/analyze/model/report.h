@@ -24,6 +24,7 @@ struct report_options {
     struct listed_kind kind; /* The instructions behind this row of time are listed, in place of regions. */
     enum syntax syntax;
     bool asks_llvm_mca;                /* Run it on the hottest loops, if it is installed. */
+    bool is_companion;                 /* It shares a page with another report, and leaves most of the room to that. */
     bool blocks;                       /* Make the table of basic blocks. */
     uint32_t merge_margin;             /* Samples this many bytes apart, or fewer, are in one region. */
     uint32_t print_margin;             /* This many instructions are listed before and after a region. */
@@ -63,7 +64,9 @@ struct inline_tree {
 struct path_blame {
     uint32_t offset;
     bool is_uncertain;
-    enum time_kind time_kind;
+    struct time_class time;
+    struct time_class
+        filtered_time; /* A filter has all code examined, and then gives this. It needs DETAIL_TIMELINE. */
     struct frame *frame;
 };
 
@@ -95,7 +98,7 @@ struct report {
 
     /* Each of these tables has every sample exactly once. */
     row_table origins, methods, compilations, innermost, lines;
-    VECTOR(struct region) regions;
+    region_vector regions;
     struct tally *time_kinds[TIME_KIND_COUNT];
     struct time_totals time_totals;
 
@@ -113,6 +116,8 @@ struct report {
     const struct frame **site_frames;
     /* With DETAIL_TIMELINE, all code that has samples, makes calls or is listed has an excerpt. */
     VECTOR(struct code_excerpt) excerpts;
+    region_vector filtered_regions; /* With that detail too, these are the regions whose samples a filter counts. */
+    const struct report *of_waits;  /* So may this be: the report of the same selection with --waits. */
 
     /* This share of CPU time went to a kernel that could not be sampled. It is negative if that does not apply. */
     double unsampled_kernel_share;

@@ -3,10 +3,16 @@
 #include "analyze/report/listing.h"
 
 /*
- * A page must stay small enough to send. So, hottest first, code is listed whole until there are this many rows; then
- * with some context until there are this many; and then only where there are samples or calls.
+ * A page must stay small enough to send. So, hottest first, code is listed whole until there are `whole` rows; then
+ * with some context until there are `context`; and then only where there are samples or calls.
  */
-enum { WHOLE_ROWS = 60000, CONTEXT_ROWS = 90000, ROWS_BEFORE = 4, ROWS_AFTER = 2 };
+struct row_budget {
+    size_t whole, context, used;
+};
+
+enum { WHOLE_ROWS = 60000, CONTEXT_ROWS = 90000, BRIEF_ROWS = 3000, ROWS_BEFORE = 4, ROWS_AFTER = 2 };
+/* Rows that the page must have come out of the budget, up to this many. */
+enum { MOST_RESERVED_ROWS = 35000 };
 
 /* A caller matters, but less than what it calls. */
 #define CALLER_WORTH 0.2
@@ -14,7 +20,7 @@ enum { WHOLE_ROWS = 60000, CONTEXT_ROWS = 90000, ROWS_BEFORE = 4, ROWS_AFTER = 2
 struct ranked_code {
     const struct code *code;
     double heat;
-    bool is_listed;         /* The report lists a region of it, so it is whole whatever its size. */
+    bool is_listed; /* The report lists a region of it or has a finding there, so it is whole whatever its size. */
     VECTOR(uint32_t) calls; /* Stacks pass through it at these offsets. */
 };
 
@@ -35,6 +41,9 @@ static struct ranked_code *rank_codes(const struct report *report)
         all[(*code)->number].code = *code;
     vector_each (region, &report->listed)
         all[(*region)->code->number].is_listed = true;
+    vector_each (finding, &report->findings.all)
+        if (finding->place.code)
+            all[finding->place.code->number].is_listed = true;
     vector_each (site, &profile->calls.sites)
         vector_push(&all[site->code->number].calls, site->offset);
     vector_each (path, &profile->calls.paths) {
@@ -53,13 +62,14 @@ typedef VECTOR(struct excerpt_row) row_vector;
 
 /* Returns a flag for each instruction, for the caller to free. It is set near samples and calls. */
 static bool *choose_instructions(const struct ranked_code *ranked, const struct decoded_code *decoded,
-                                 size_t rows_so_far)
+                                 struct row_budget budget)
 {
     const disassembly *instructions = &decoded->instructions;
     bool *is_shown = memory_zeroed(instructions->count, sizeof *is_shown);
-    if (ranked->is_listed || rows_so_far + instructions->count <= WHOLE_ROWS)
+    if (ranked->is_listed || budget.used + instructions->count <= budget.whole)
         return memset(is_shown, true, instructions->count);
-    size_t before = rows_so_far < CONTEXT_ROWS ? ROWS_BEFORE : 0, after = rows_so_far < CONTEXT_ROWS ? ROWS_AFTER : 0;
+    size_t before = budget.used < budget.context ? ROWS_BEFORE : 0,
+           after = budget.used < budget.context ? ROWS_AFTER : 0;
     AUTO(vector_free) VECTOR(size_t) centres = {0};
     vector_each (sampled, &decoded->sampled)
         vector_push(&centres, sampled->instruction);
@@ -113,11 +123,11 @@ static void attach_sources(struct analysis_cache *cache, const struct code *code
 }
 
 static struct code_excerpt excerpt_of(struct report *report, struct analysis_cache *cache,
-                                      const struct ranked_code *ranked, size_t rows_so_far)
+                                      const struct ranked_code *ranked, struct row_budget budget)
 {
     const struct code *code = ranked->code;
     const struct code_analysis *analysis = analysis_cache_analyze(cache, code);
-    AUTO_FREE bool *is_shown = choose_instructions(ranked, analysis->decoded, rows_so_far);
+    AUTO_FREE bool *is_shown = choose_instructions(ranked, analysis->decoded, budget);
     AUTO(vector_free) row_vector rows = {0};
     for (uint32_t i = 0; i < analysis->count; i++)
         if (is_shown[i])
@@ -139,16 +149,26 @@ static struct code_excerpt excerpt_of(struct report *report, struct analysis_cac
                                  .loop_count = is_whole ? analysis->graph.loops.count : 0};
 }
 
+static struct row_budget budget_of(const struct report *report)
+{
+    size_t needed = report->profile->calls.sites.count;
+    vector_each (code, &report->profile->codes)
+        needed += (*code)->sampled_addresses.count;
+    if (report->options.is_companion)
+        return (struct row_budget){.whole = BRIEF_ROWS, .context = BRIEF_ROWS};
+    return (struct row_budget){.whole = WHOLE_ROWS, .context = CONTEXT_ROWS, .used = MIN(needed, MOST_RESERVED_ROWS)};
+}
+
 void excerpts_add(struct report *report, struct analysis_cache *cache)
 {
     const struct profile *profile = report->profile;
     AUTO_FREE struct ranked_code *all = rank_codes(report);
-    size_t rows = 0;
+    struct row_budget budget = budget_of(report);
     for (struct ranked_code *ranked = all; ranked < all + profile->codes.count; ranked++) {
         if (!ranked->code->sampled_addresses.count && !ranked->calls.count && !ranked->is_listed)
             continue;
-        vector_push(&report->excerpts, excerpt_of(report, cache, ranked, rows));
-        rows += vector_last(&report->excerpts)->row_count;
+        vector_push(&report->excerpts, excerpt_of(report, cache, ranked, budget));
+        budget.used += vector_last(&report->excerpts)->row_count;
         analysis_cache_release(cache, ranked->code);
         vector_free(&ranked->calls);
     }

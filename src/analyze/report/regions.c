@@ -131,15 +131,12 @@ static void find_hot_loop(const struct decoded_code *decoded, const struct flow_
     extent->in_loop = inside > all / 2;
 }
 
-void regions_add(struct report *report, const struct decoded_code *decoded, const struct flow_graph *graph)
+static extent_list find_extents(const struct report *report, const struct decoded_code *decoded,
+                                const struct flow_graph *graph)
 {
-    if (decoded->code->missing) {
-        vector_push(&report->regions, region_whole(&report->arena, decoded));
-        return;
-    }
     uint32_t margin = report->options.merge_methods ? CODE_SIZE_LIMIT : report->options.merge_margin,
              last_loop = NO_INDEX, last_loop_end = 0;
-    AUTO(vector_free) extent_list extents = {0};
+    extent_list extents = {0};
     vector_each (sampled, &decoded->sampled) {
         struct extent extent = extent_of_blame(decoded, sampled);
         uint32_t block = flow_graph_block_of(graph, sampled->instruction);
@@ -153,14 +150,38 @@ void regions_add(struct report *report, const struct decoded_code *decoded, cons
         }
         merge_into(&extents, decoded, extent, margin);
     }
+    for (size_t i = 0; graph->blocks.count && i < extents.count; i++)
+        find_hot_loop(decoded, graph, &extents.items[i]);
+    return extents;
+}
+
+static uint32_t same_instruction(const struct decoded_code *from, uint32_t index, const struct decoded_code *to)
+{
+    return from == to ? index : (uint32_t)disassembly_find(&to->instructions, offset_of(from, index));
+}
+
+void regions_add(struct report *report, region_vector *to, const struct decoded_code *decoded,
+                 const struct code_analysis *judge)
+{
+    if (decoded->code->missing) {
+        vector_push(to, region_whole(&report->arena, decoded));
+        return;
+    }
+    const struct decoded_code *judged = judge ? judge->decoded : decoded;
+    AUTO(vector_free)
+    extent_list extents = find_extents(report, judged, judge ? &judge->graph : &(struct flow_graph){0});
+    vector_each (extent, &extents) {
+        extent->first = same_instruction(judged, extent->first, decoded);
+        extent->end = same_instruction(judged, extent->end, decoded);
+        extent->loop_header = same_instruction(judged, extent->loop_header, decoded);
+    }
     for (size_t i = 0; i < extents.count; i++) {
-        struct extent extent = extents.items[i];
-        if (graph->blocks.count)
-            find_hot_loop(decoded, graph, &extent);
         uint32_t margin_end =
             i + 1 < extents.count ? extents.items[i + 1].first : (uint32_t)decoded->instructions.count;
-        vector_push(&report->regions,
-                    region_of(&report->arena, decoded, extent, i ? extents.items[i - 1].end : 0, margin_end));
+        struct region region =
+            region_of(&report->arena, decoded, extents.items[i], i ? extents.items[i - 1].end : 0, margin_end);
+        if (tallies_have_any(region.tally, region.event_count))
+            vector_push(to, region);
     }
 }
 

@@ -1,12 +1,12 @@
 /* Groups one piece of code's samples into regions: those that lie close together, or in one loop. */
 #pragma once
 
-#include "analyze/code/decoded_code.h"
-#include "analyze/code/flow_graph.h"
+#include "analyze/code/code_analysis.h"
 #include "analyze/model/report.h"
 
-/* With an empty graph, loops are not looked for. */
-void regions_add(struct report *report, const struct decoded_code *decoded, const struct flow_graph *graph);
+/* The samples and loops of `judge`, which may be of the whole run, set the bounds. NULL looks for no loops. */
+void regions_add(struct report *report, region_vector *to, const struct decoded_code *decoded,
+                 const struct code_analysis *judge);
 
 /* These two make a region of all the code, or of one loop. Its tally goes in `arena`. */
 struct region region_whole(struct arena *arena, const struct decoded_code *decoded);

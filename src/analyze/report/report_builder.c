@@ -28,7 +28,30 @@ struct report_builder {
     struct time_table time;
 };
 
-/* `analysis` is NULL for code that is not examined, here and in the next function. */
+/*
+ * Returns what tells the kinds of time of some code. `own` is NULL if the code is not examined, here and in the next
+ * functions. What is hot depends on the filter, so with one all code has kinds, and a page can tell the same for any.
+ */
+static const struct code_analysis *analysis_for_time(struct report_builder *builder, const struct decoded_code *decoded,
+                                                     const struct code_analysis *own)
+{
+    const struct code_analysis *judge = own ? NULL : analysis_cache_judge_of(builder->cache, decoded->code);
+    if (!judge)
+        return own;
+    /* Samples set a sweep back into step, so where code holds data the two may have other instructions. */
+    return judge->count == decoded->instructions.count ? judge : analysis_cache_analyze(builder->cache, decoded->code);
+}
+
+static void add_regions(struct report_builder *builder, region_vector *to, const struct decoded_code *decoded,
+                        const struct code_analysis *analysis)
+{
+    const struct code_analysis *judge = analysis_cache_judge_of(builder->cache, decoded->code);
+    if (builder->is_named[decoded->code->number])
+        vector_push(to, region_whole(&builder->report->arena, decoded));
+    else
+        regions_add(builder->report, to, decoded, judge ? judge : analysis);
+}
+
 static void add_samples(struct report_builder *builder, const struct decoded_code *decoded,
                         const struct code_analysis *analysis)
 {
@@ -39,11 +62,8 @@ static void add_samples(struct report_builder *builder, const struct decoded_cod
         blocks_add(report, analysis);
     if (decoded->sampled.count)
         tables_add(report, &builder->row_numbers, builder->cache, decoded);
-    time_table_add(&builder->time, decoded, analysis);
-    if (builder->is_named[decoded->code->number])
-        vector_push(&report->regions, region_whole(&report->arena, decoded));
-    else
-        regions_add(report, decoded, analysis ? &analysis->graph : &(struct flow_graph){0});
+    time_table_add(&builder->time, decoded, analysis_for_time(builder, decoded, analysis));
+    add_regions(builder, &report->regions, decoded, analysis);
 }
 
 static void blame_paths(struct report_builder *builder, const struct code *code, const struct code_analysis *analysis)
@@ -51,14 +71,21 @@ static void blame_paths(struct report_builder *builder, const struct code *code,
     const struct calls *calls = &builder->report->profile->calls;
     const struct decoded_code *decoded = analysis_cache_decode(builder->cache, code);
     struct code_frames *frames = analysis_cache_frames(builder->cache, code);
+    bool can_be_filtered = builder->report->profile->detail >= DETAIL_TIMELINE;
+    const struct code_analysis *when_filtered =
+        can_be_filtered && !code->missing ? analysis_cache_analyze(builder->cache, code) : NULL;
+    if (can_be_filtered)
+        add_regions(builder, &builder->report->filtered_regions, decoded, when_filtered);
     for (const struct call_path *path = NULL; (path = calls_next_path(calls, code, path));) {
         size_t blamed = decoded_code_blame(decoded, path);
         uint32_t offset = decoded->instructions.items[blamed].offset;
         const struct instruction_samples *sampled = decoded_code_samples(decoded, blamed);
+        struct time_class time = time_judge_path(&builder->time.judge, path);
         builder->report->path_blames[path - calls->paths.items] = (struct path_blame){
             .offset = offset,
             .is_uncertain = !path->exact && offset == path->offset && sampled && sampled->is_uncertain,
-            .time_kind = time_class_at(time_judge_path(&builder->time.judge, path), analysis, blamed).kind,
+            .time = time_class_at(time, analysis, blamed),
+            .filtered_time = time_class_at(time, when_filtered, blamed),
             .frame = path->interpreted
                          ? analysis_cache_call_frame(builder->cache, &calls->sites.items[path->interpreted - 1])
                          : code_frames_at(frames, offset)};
@@ -94,7 +121,7 @@ static void add_code(struct report_builder *builder, const struct code *code)
     const struct code_analysis *analysis = is_examined ? analysis_cache_analyze(cache, code) : NULL;
     const struct code_frames *frames = analysis_cache_frames(cache, code);
     report->damaged_line_tables += frames->lines_are_damaged;
-    if (is_cold && !report->options.kind.is_set && !skid_may_cross_lines(code, &frames->lines)) {
+    if (is_cold && !cache->whole_run && !report->options.kind.is_set && !skid_may_cross_lines(code, &frames->lines)) {
         AUTO(decoded_code_free) struct decoded_code sketch;
         decoded_code_sketch(&sketch, report->profile, code, &frames->lines);
         add_samples(builder, &sketch, NULL);
@@ -102,7 +129,7 @@ static void add_code(struct report_builder *builder, const struct code *code)
         add_samples(builder, analysis_cache_decode(cache, code), analysis);
     }
     if (report->path_blames)
-        blame_paths(builder, code, analysis);
+        blame_paths(builder, code, analysis_for_time(builder, analysis_cache_decode(cache, code), analysis));
     if (!is_needed_later(builder, code, share, is_examined && (!is_lukewarm || report->options.loop)))
         analysis_cache_release(cache, code);
 }

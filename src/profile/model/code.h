@@ -53,6 +53,7 @@ struct code {
     const char *missing;      /* If it has neither bytes nor a listing of its instructions, this says why. */
     const char *why_no_lines; /* If debug data exists and could not be used, this says why. */
     bool is_late;             /* It was compiled after the first selected window began. */
+    uint64_t identity;        /* With its address, this finds it in another profile of the same recordings. */
     size_t number;            /* Its index among the profile's codes settles ties. */
     VECTOR(struct sampled_address) sampled_addresses; /* They are in order of offset. */
     struct observed_code observed;

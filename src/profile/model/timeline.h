@@ -16,16 +16,17 @@ struct timeline_cell {
 
 /* A thread that changes its name counts as two threads. */
 struct timeline_thread {
-    const char *name;
+    const char *name, *system_name; /* The first is the runtime's name for it, or else the same as the second. */
     uint32_t pid, tid;
 };
 
-enum timeline_kind { SPAN_GC_PAUSE, SPAN_COMPILATION, SPAN_WINDOW, SPAN_DEOPTIMISATION };
+enum timeline_kind { SPAN_GC_PAUSE, SPAN_COMPILATION, SPAN_WINDOW, SPAN_DEOPTIMISATION, SPAN_SELECTED };
 
 struct timeline_span {
     enum timeline_kind kind;
     const char *name; /* A window has its own name, and a deoptimisation has that of its method. */
     uint64_t start, end;
+    size_t recording;
 };
 
 /* A stretch of one thread's life, which was blocked for the time that is left. */
@@ -42,6 +43,7 @@ struct timeline {
     VECTOR(struct timeline_thread) threads;
     VECTOR(struct timeline_span) spans;
     VECTOR(struct timeline_slice) slices;
+    bool has_blurred_slices; /* There were so many that unlike ones were joined across the edges of steps. */
 };
 
 void timeline_free(struct timeline *timeline);

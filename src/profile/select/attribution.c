@@ -133,10 +133,9 @@ static void count(struct attribution *attribution, const struct sample *sample, 
     uint32_t number = calls_builder_add_path(&attribution->builder->calls, path, index);
     if (profile->detail < DETAIL_TIMELINE)
         return;
+    const struct thread_names *names = thread_history_at(&attribution->threads, sample->tid, sample->time);
     struct timeline_thread thread = {
-        .name = thread_names_best(thread_history_at(&attribution->threads, sample->tid, sample->time)),
-        .pid = sample->pid,
-        .tid = sample->tid};
+        .name = thread_names_best(names), .system_name = names->system, .pid = sample->pid, .tid = sample->tid};
     timeline_add_sample(&attribution->builder->timeline,
                         saturating_subtract(sample->time, attribution->recording->start), thread, number, path.tally);
 }

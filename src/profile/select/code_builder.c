@@ -21,6 +21,7 @@ static struct code *add_shared(struct code_builder *builder, struct code *model,
 {
     struct code *code = map_get_pointer(&builder->shared_codes, identity, model->address);
     if (!code) {
+        model->identity = identity;
         code = add_code(builder->profile, model);
         map_set_pointer(&builder->shared_codes, identity, model->address, code);
     }
@@ -69,6 +70,7 @@ static struct code *add_stored(struct code_builder *builder, const struct stored
     else if (model.bytes.size && !profile->isa)
         model.missing = "this hotasm has no decoder for the recording's architecture";
     if (!record->module) {
+        model.identity = (uint64_t)profile->recording_count << 32 | stored->index;
         model.pid = (uint32_t)record->pid;
         model.runtime = map_get_pointer(&recording->runtimes_by_pid, record->pid, 0);
         struct code *code = add_code(profile, &model);

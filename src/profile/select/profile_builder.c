@@ -186,7 +186,7 @@ struct error *profile_builder_add(struct profile_builder *builder, const struct 
     windows_add_names(recording, &profile->window_names);
     AUTO(vector_free) window_list windows = windows_select(recording, &profile->selection, &profile->windows);
     if (profile->detail >= DETAIL_TIMELINE)
-        timeline_add_recording(&profile->timeline, recording, &profile->selection);
+        timeline_add_recording(profile, recording, &windows);
     profile->calls.depth_limit = recording->stack_depth;
     code_builder_start_recording(&builder->codes, recording);
     threads_select(profile, &builder->timeline, recording, &windows);

@@ -66,12 +66,14 @@ static void add_slice(struct selector *selector, const struct thread_times_recor
     thread->blocked += time_slice_blocked(&slice);
     times->coarse_time += record->is_coarse ? slice.running : 0;
     if (profile->detail >= DETAIL_TIMELINE && slice.start >= origin)
-        timeline_add_slice(selector->timeline,
-                           (struct timeline_thread){.name = thread->name, .pid = thread->pid, .tid = thread->tid},
-                           (struct timeline_slice){.start = slice.start - origin,
-                                                   .end = slice.end - origin,
-                                                   .running = slice.running,
-                                                   .runnable = slice.runnable});
+        timeline_add_slice(
+            selector->timeline,
+            (struct timeline_thread){
+                .name = thread_names_best(names), .system_name = names->system, .pid = thread->pid, .tid = thread->tid},
+            (struct timeline_slice){.start = slice.start - origin,
+                                    .end = slice.end - origin,
+                                    .running = slice.running,
+                                    .runnable = slice.runnable});
 }
 
 void threads_select(struct profile *profile, struct timeline_builder *timeline,

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "recording/mark_pairing.h"
 
-enum { USUAL_STEPS = 1000, STEP_LIMIT = 2000, FEWEST_STEPS = 16, CELL_LIMIT = 1 << 20, SLICES_PER_DOUBLING = 10000 };
+enum { USUAL_STEPS = 1000, STEP_LIMIT = 2000, FEWEST_STEPS = 16, CELL_LIMIT = 1 << 20, SLICES_PER_DOUBLING = 20000 };
 
 /* Steps are 1, 2, 5, 10, 20 ... ms long, so that a step's edges can be given to --from and --to. */
 static uint64_t step_length_for(uint64_t duration)
@@ -47,9 +47,12 @@ static void add_windows(struct timeline *timeline, const struct loaded_recording
     }
 }
 
-void timeline_add_recording(struct timeline *timeline, const struct loaded_recording *recording,
-                            const struct selection *selection)
+void timeline_add_recording(struct profile *profile, const struct loaded_recording *recording,
+                            const window_list *windows)
 {
+    struct timeline *timeline = &profile->timeline;
+    const struct selection *selection = &profile->selection;
+    size_t earlier_spans = timeline->spans.count;
     uint64_t end =
         MIN(saturating_subtract(recording->end, recording->start), selection->to ? selection->to : TIME_NEVER);
     uint64_t start = MAX(selection->from, recording->delay);
@@ -68,6 +71,13 @@ void timeline_add_recording(struct timeline *timeline, const struct loaded_recor
                  (struct timeline_span){
                      .kind = SPAN_DEOPTIMISATION, .name = each->method, .start = each->time, .end = each->time});
     add_windows(timeline, recording);
+    vector_each (window, windows)
+        add_span(timeline, recording,
+                 (struct timeline_span){.kind = SPAN_SELECTED,
+                                        .start = MAX(window->start, saturating_add(recording->start, recording->delay)),
+                                        .end = MIN(window->end, recording->end ? recording->end : TIME_NEVER)});
+    for (size_t i = earlier_spans; i < timeline->spans.count; i++)
+        timeline->spans.items[i].recording = profile->recording_count;
 }
 
 static void add_cell(struct timeline_builder *builder, struct timeline_cell cell)
@@ -101,10 +111,11 @@ static uint32_t thread_index(struct timeline_builder *builder, struct timeline_t
 {
     struct timeline *timeline = builder->timeline;
     uint64_t ids = (uint64_t)thread.pid << 32 | thread.tid;
-    uint64_t number = map_get(&builder->thread_numbers, ids, (uintptr_t)thread.name);
+    const char *const both[] = {thread.name, thread.system_name};
+    uint64_t names = hash_bytes(both, sizeof both), number = map_get(&builder->thread_numbers, ids, names);
     if (!number) {
         vector_push(&timeline->threads, thread);
-        map_set(&builder->thread_numbers, ids, (uintptr_t)thread.name, number = timeline->threads.count);
+        map_set(&builder->thread_numbers, ids, names, number = timeline->threads.count);
     }
     return (uint32_t)number - 1;
 }
@@ -129,7 +140,10 @@ void timeline_add_sample(struct timeline_builder *builder, uint64_t elapsed, str
                                              .tally = tally});
 }
 
-/* The more slices there are already, the longer they grow. */
+/*
+ * A filter cuts at the edges of steps, so joining slices within one step changes no figure. The more slices there are
+ * already, the more steps they may span.
+ */
 void timeline_add_slice(struct timeline_builder *builder, struct timeline_thread thread, struct timeline_slice slice)
 {
     struct timeline *timeline = builder->timeline;
@@ -138,8 +152,11 @@ void timeline_add_slice(struct timeline_builder *builder, struct timeline_thread
     struct timeline_slice *last = number ? &timeline->slices.items[number - 1] : NULL;
     uint64_t length = last ? slice.end - last->start : 0, running = last ? last->running + slice.running : 0;
     bool is_one_state = running == length || (last && !running && !last->runnable && !slice.runnable);
-    if (last && last->end == slice.start &&
-        (is_one_state || length >> MIN(timeline->slices.count / SLICES_PER_DOUBLING, 63) <= timeline->step_length)) {
+    uint64_t first_step = last ? last->start / timeline->step_length : 0,
+             last_step = (slice.end - 1) / timeline->step_length,
+             doublings = MIN(timeline->slices.count / SLICES_PER_DOUBLING, 63);
+    if (last && last->end == slice.start && (is_one_state || first_step >> doublings == last_step >> doublings)) {
+        timeline->has_blurred_slices |= !is_one_state && first_step != last_step;
         last->end = slice.end;
         last->running = running;
         last->runnable += slice.runnable;

@@ -1,8 +1,7 @@
 /* Fills in a profile's timeline, and makes its steps longer whenever it would grow too large. */
 #pragma once
 
-#include "profile/load/loaded_recording.h"
-#include "profile/model/profile.h"
+#include "profile/select/windows.h"
 
 /* Start with all zeros but for `timeline`. */
 struct timeline_builder {
@@ -11,8 +10,8 @@ struct timeline_builder {
 };
 
 /* Adds a recording's time, activities and windows. Call it before adding that recording's samples. */
-void timeline_add_recording(struct timeline *timeline, const struct loaded_recording *recording,
-                            const struct selection *selection);
+void timeline_add_recording(struct profile *profile, const struct loaded_recording *recording,
+                            const window_list *windows);
 
 /* `elapsed` counts from the start of the sample's recording. */
 void timeline_add_sample(struct timeline_builder *builder, uint64_t elapsed, struct timeline_thread thread,

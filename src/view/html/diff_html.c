@@ -43,6 +43,7 @@ static void write_subject(struct json *json, const struct diff_subject *subject)
         buffer_printf(&shape, "%zu instructions", subject->instructions.count);
     json_open(json, NULL, '{');
     html_write_text(json, "name", subject->code->name);
+    html_write_text(json, "signature", subject->code->signature);
     html_write_text(json, "source", subject->code->origin);
     json_real_or_null(json, "share", subject->share, true);
     json_string(json, "shape", buffer_text(&shape));
@@ -138,7 +139,11 @@ static void write_findings(struct json *json, const struct diff *diff)
     vector_each (change, &diff->findings) {
         AUTO(buffer_free) struct buffer text = {0};
         phrase_add_finding_change(&text, change);
-        html_write_text(json, NULL, buffer_text(&text));
+        json_open(json, NULL, '{');
+        json_string(json, "change", finding_change_name(change));
+        html_write_text(json, "text", buffer_text(&text));
+        html_write_text(json, "advice", change->sides[AFTER] ? change->sides[AFTER]->advice : NULL);
+        json_close(json, '}');
     }
     json_close(json, ']');
 }
@@ -147,7 +152,7 @@ void diff_html_render(const struct diff *diff, const struct view_options *option
 {
     AUTO(buffer_free) struct buffer data = {0};
     struct json json = {.out = &data};
-    html_data_open(&json, "diff", diff->diagnostics.items, diff->diagnostics.count);
+    html_data_open(&json, NULL, "diff", diff->diagnostics.items, diff->diagnostics.count);
     write_runs(&json, diff);
     write_comparison(&json, "total", &diff->total);
     write_wall_time(&json, diff);

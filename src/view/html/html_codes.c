@@ -11,11 +11,13 @@ static void add_addresses(struct html_view *view, const struct code *code, uint6
     AUTO(map_free) struct map known = {0};
     for (const struct call_path *path = NULL; (path = calls_next_path(calls, code, path));) {
         const struct path_blame *blame = &view->report->path_blames[path - calls->paths.items];
-        uint64_t address = (uint64_t)path->offset << 1 | path->exact,
-                 number = map_get(&known, address, (uintptr_t)blame->frame);
+        const uint64_t parts[] = {path->offset,     blame->offset,    blame->is_uncertain,
+                                  blame->time.kind, blame->time.part, blame->filtered_time.kind};
+        uint64_t address = hash_bytes(parts, sizeof parts), number = map_get(&known, address, (uintptr_t)blame->frame);
         if (!number) {
             number = 1 + html_table_add(&view->addresses, index, path->offset, blame->offset, blame->is_uncertain,
-                                        html_frame(view, blame->frame), blame->time_kind);
+                                        html_frame(view, blame->frame), blame->time.kind, blame->filtered_time.kind,
+                                        blame->time.part);
             map_set(&known, address, (uintptr_t)blame->frame, number);
         }
         view->path_addresses[path - calls->paths.items] = (uint32_t)number - 1;

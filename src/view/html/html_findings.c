@@ -2,6 +2,53 @@
 
 #include "view/common/finding_phrases.h"
 
+enum { LINE_BYTES = 64 };
+
+static void write_users(struct json *json, const struct finding_figures *figures)
+{
+    json_open(json, "users", '[');
+    for (size_t i = 0; i < COUNT_OF(figures->users) && figures->users[i].thread; i++) {
+        const struct line_user *user = &figures->users[i];
+        char bytes[LINE_BYTES + 1] = "";
+        for (int at = 0; at < LINE_BYTES; at++)
+            bytes[at] = (char)(user->written_bytes >> at & 1 ? 'w' : user->read_bytes >> at & 1 ? 'r' : '.');
+        json_open(json, NULL, '{');
+        html_write_text(json, "thread", user->thread);
+        html_write_text(json, "data", user->data);
+        json_string(json, "bytes", bytes);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_figures(struct json *json, const struct finding_figures *figures)
+{
+    write_users(json, figures);
+    json_open(json, "targets", '[');
+    for (size_t i = 0; i < figures->targets.count; i++) {
+        json_open(json, NULL, '{');
+        html_write_text(json, "name", figures->targets.items[i].name);
+        json_real_or_null(json, "share", figures->targets.items[i].share, true);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_real_or_null(json, "taken", figures->taken, figures->mispredicted > 0);
+    json_real_or_null(json, "mispredicted", figures->mispredicted, figures->mispredicted > 0);
+    json_real_or_null(json, "chainCycles", figures->chain.cycles, figures->chain.instruction_count);
+    json_real_or_null(json, "otherCycles", figures->chain.other_cycles, figures->chain.instruction_count);
+}
+
+static void write_marks(struct html_view *view, const struct finding *finding)
+{
+    struct html_table marks = {.names = {"code", "offset"}};
+    vector_each (mark, &finding->marks) {
+        uint64_t number = map_get(&view->code_numbers, mark->code->number, 0);
+        if (number)
+            html_table_add(&marks, number - 1, mark->offset);
+    }
+    html_table_write(&view->json, "marks", &marks);
+}
+
 static void write_finding(struct html_view *view, const struct finding *finding)
 {
     struct json *json = &view->json;
@@ -19,6 +66,8 @@ static void write_finding(struct html_view *view, const struct finding *finding)
     html_write_text(json, "advice", finding->advice);
     json_integer_or_null(json, "code", code - 1, code);
     json_integer(json, "offset", finding->place.offset);
+    write_marks(view, finding);
+    write_figures(json, &finding->figures);
     json_close(json, '}');
 }
 

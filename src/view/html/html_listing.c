@@ -6,11 +6,22 @@
 #include "view/common/phrases.h"
 #include "view/html/html_names.h"
 
+#include <math.h>
+
 /* Returns the offset that it jumps to, plus 1; or 0 if that is not in this code. */
 static uint64_t inner_target(const struct code *code, const struct instruction *instruction)
 {
     uint64_t offset = instruction->target - code->address;
     return instruction->has_target && instruction->flow != FLOW_CALL && offset < code->size ? offset + 1 : 0;
+}
+
+/* Returns how often look-ahead saw it jump, plus 1; or 0 if that is not known. */
+static uint64_t times_taken(const struct excerpt_row *row)
+{
+    if (!row->observed || !row->instruction.has_target || row->instruction.flow == FLOW_CALL)
+        return 0;
+    double taken = row->instruction.flow == FLOW_BRANCH ? row->observed->taken : 1;
+    return isnan(taken) ? 0 : (uint64_t)ceil(taken * (double)row->observed->executions) + 1;
 }
 
 /* A tab parts the mnemonic from the operands. The page itself spells the target of a jump within the code. */
@@ -121,7 +132,7 @@ static void add_marks(struct html_view *view, struct html_table *notes, const st
 
 void html_write_listing(struct html_view *view, const struct code_excerpt *excerpt)
 {
-    struct html_table columns = {.names = {"gap", "length", "target", "frame", "loop"}};
+    struct html_table columns = {.names = {"gap", "length", "target", "frame", "loop", "taken"}};
     struct html_table notes = {.names = {"noteRow", "noteKind", "noteText"}};
     uint32_t end = 0;
     for (size_t i = 0; i < excerpt->row_count; i++) {
@@ -130,7 +141,7 @@ void html_write_listing(struct html_view *view, const struct code_excerpt *excer
         uint32_t next = i + 1 < excerpt->row_count ? row[1].offset : UINT32_MAX;
         uint32_t length = MIN(row->instruction.length, next - row->offset);
         html_table_add(&columns, gap, length, inner_target(excerpt->code, &row->instruction),
-                       html_frame(view, row->frame), loop_number(excerpt, row->loop));
+                       html_frame(view, row->frame), loop_number(excerpt, row->loop), times_taken(row));
         for (const struct note *note = row->notes; note; note = note->next)
             html_table_add(&notes, i, note->kind, html_string(view, note->text));
         add_observed(view, &notes, excerpt, i);

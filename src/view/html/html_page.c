@@ -28,13 +28,15 @@ static void write_kinds(struct json *json, const char *key, const struct kind_in
     json_close(json, ']');
 }
 
-void html_data_open(struct json *json, const char *page, const struct diagnostic *diagnostics, size_t count)
+void html_data_open(struct json *json, const char *key, const char *page, const struct diagnostic *diagnostics,
+                    size_t count)
 {
-    json_open(json, NULL, '{');
+    json_open(json, key, '{');
     json_string(json, "page", page);
     json_string(json, "version", HOTASM_VERSION);
     write_kinds(json, "noteKinds", note_kinds, NOTE_KIND_COUNT);
     write_kinds(json, "timeKinds", time_kinds, TIME_KIND_COUNT);
+    write_kinds(json, "timeParts", time_parts, TIME_PART_COUNT);
     json_open(json, "diagnostics", '[');
     for (size_t i = 0; i < count; i++) {
         json_open(json, NULL, '{');

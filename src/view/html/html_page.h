@@ -8,7 +8,8 @@
 void html_write_text(struct json *json, const char *key, const char *text);
 
 /* Opens the data's object, and writes what every kind of page has. */
-void html_data_open(struct json *json, const char *page, const struct diagnostic *diagnostics, size_t count);
+void html_data_open(struct json *json, const char *key, const char *page, const struct diagnostic *diagnostics,
+                    size_t count);
 
 /* Appends the whole page. Its data is packed, so nothing in it can be taken for markup. */
 void html_page_add(struct buffer *out, struct bytes json);

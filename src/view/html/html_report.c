@@ -83,6 +83,7 @@ static void write_run(struct json *json, const struct report *report)
         json_open(json, NULL, '{');
         html_write_text(json, "name", event->name);
         json_boolean(json, "isTime", event->flags & EVENT_IS_TIME);
+        json_boolean(json, "isScaled", event->is_scaled);
         json_integer(json, "lost", event->lost);
         json_close(json, '}');
     }
@@ -101,27 +102,40 @@ static void html_view_free(struct html_view *view)
     arena_free(&view->arena);
 }
 
-void html_render(const struct report *report, const struct view_options *options, struct buffer *out)
+/* Leaves the report's object open. */
+static void write_report(struct json *json, const char *key, const struct report *report)
 {
-    AUTO(buffer_free) struct buffer data = {0};
     AUTO(html_view_free)
     struct html_view view = {
         .report = report,
-        .json = {.out = &data},
+        .json = *json,
         .methods = {.names = {"name", "signature", "file", "text"}},
         .frames = {.names = {"method", "line", "bci", "bytecode", "caller"}},
-        .addresses = {.names = {"code", "offset", "blamed", "isUncertain", "frame", "timeKind"}},
+        .addresses = {.names = {"code", "offset", "blamed", "isUncertain", "frame", "timeKind", "filteredTimeKind",
+                                "timePart"}},
         .path_addresses = memory_zeroed(report->profile->calls.paths.count, sizeof(uint32_t)),
     };
     html_table_add(&view.methods, 0);
     html_table_add(&view.frames, 0);
-    html_data_open(&view.json, "report", report->diagnostics.items, report->diagnostics.count);
+    html_data_open(&view.json, key, "report", report->diagnostics.items, report->diagnostics.count);
     write_run(&view.json, report);
     html_write_codes(&view);
     html_write_findings(&view);
     html_write_samples(&view);
     html_write_sources(&view);
     html_write_names(&view);
-    json_close(&view.json, '}');
+    *json = view.json;
+}
+
+void html_render(const struct report *report, const struct view_options *options, struct buffer *out)
+{
+    AUTO(buffer_free) struct buffer data = {0};
+    struct json json = {.out = &data};
+    write_report(&json, NULL, report);
+    if (report->of_waits) {
+        write_report(&json, "ofWaits", report->of_waits);
+        json_close(&json, '}');
+    }
+    json_close(&json, '}');
     html_page_add(out, buffer_bytes(&data));
 }

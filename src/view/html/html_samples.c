@@ -9,13 +9,13 @@ static uint64_t code_index(const struct html_view *view, const struct code *code
     return map_get(&view->code_numbers, code->number, 0) - 1;
 }
 
-static void write_regions(struct html_view *view)
+static void write_regions(struct html_view *view, const char *key, const region_vector *all)
 {
     struct html_table regions = {.names = {"code", "start", "end", "isLoop"}};
-    vector_each (region, &view->report->regions)
+    vector_each (region, all)
         if (map_get(&view->code_numbers, region->code->number, 0))
             html_table_add(&regions, code_index(view, region->code), region->start, region->end, region->is_loop);
-    html_table_write(&view->json, "regions", &regions);
+    html_table_write(&view->json, key, &regions);
 }
 
 static void write_calls(struct html_view *view)
@@ -105,7 +105,8 @@ static void write_spans(struct json *json, const struct timeline *timeline)
     static const char *const kinds[] = {[SPAN_GC_PAUSE] = "gc",
                                         [SPAN_COMPILATION] = "compile",
                                         [SPAN_WINDOW] = "window",
-                                        [SPAN_DEOPTIMISATION] = "deopt"};
+                                        [SPAN_DEOPTIMISATION] = "deopt",
+                                        [SPAN_SELECTED] = "selected"};
     json_open(json, "spans", '[');
     vector_each (span, &timeline->spans) {
         if (span->end < timeline->start || span->start > timeline->end)
@@ -113,6 +114,7 @@ static void write_spans(struct json *json, const struct timeline *timeline)
         json_open(json, NULL, '{');
         json_string(json, "kind", kinds[span->kind]);
         html_write_text(json, "name", span->name);
+        json_integer(json, "recording", span->recording);
         json_integer(json, "start", MAX(span->start, timeline->start));
         json_integer(json, "end", MIN(span->end, timeline->end));
         json_close(json, '}');
@@ -129,35 +131,40 @@ static void write_slices(struct json *json, const struct timeline *timeline)
     html_table_write(json, "slices", &slices);
 }
 
-static void write_timeline(struct json *json, const struct timeline *timeline)
+/* The waits share the spans and slices of the report that they come with. */
+static void write_timeline(struct json *json, const struct timeline *timeline, bool is_companion)
 {
+    const struct timeline *shared = is_companion ? &(struct timeline){0} : timeline;
     uint64_t length = MAX(timeline->step_length, 1), first = timeline->start / length;
     json_open(json, "timeline", '{');
     json_integer(json, "start", first * length);
     json_integer(json, "stepLength", length);
     json_integer(json, "stepCount", timeline->end / length - first + 1);
+    json_boolean(json, "hasBlurredSlices", timeline->has_blurred_slices);
     json_open(json, "threads", '[');
     vector_each (thread, &timeline->threads) {
         json_open(json, NULL, '{');
         html_write_text(json, "name", thread->name);
+        html_write_text(json, "systemName", thread->system_name);
         json_integer(json, "pid", thread->pid);
         json_integer(json, "tid", thread->tid);
         json_close(json, '}');
     }
     json_close(json, ']');
-    write_spans(json, timeline);
+    write_spans(json, shared);
     json_close(json, '}');
     struct html_table cells = {.names = {"step", "thread", "path", "samples", "weight"}};
     vector_each (cell, &timeline->cells)
         html_table_add(&cells, cell->step - first, cell->thread, cell->path - 1, cell->tally.samples,
                        cell->tally.weight);
     html_table_write(json, "cells", &cells);
-    write_slices(json, timeline);
+    write_slices(json, shared);
 }
 
 void html_write_samples(struct html_view *view)
 {
-    write_regions(view);
+    write_regions(view, "regions", &view->report->regions);
+    write_regions(view, "filteredRegions", &view->report->filtered_regions);
     write_paths(view);
-    write_timeline(&view->json, &view->report->profile->timeline);
+    write_timeline(&view->json, &view->report->profile->timeline, view->report->options.is_companion);
 }

@@ -2,6 +2,7 @@
 
 /* Frames come hottest code first. They get context until the page has this much text, and then their own line. */
 enum { CONTEXT_LINES = 15, CONTEXT_SIZE = 600 << 10, TEXT_SIZE = 1200 << 10, LINE_LENGTH_LIMIT = 300, TAB_WIDTH = 4 };
+enum { COMPANION_CONTEXT_SIZE = 50 << 10 };
 
 uint64_t html_source(struct html_view *view, const struct frame *frame)
 {
@@ -14,7 +15,8 @@ uint64_t html_source(struct html_view *view, const struct frame *frame)
         map_set(&view->source_numbers, (uintptr_t)file, 0, number = view->sources.count);
     }
     bool *is_shown = view->sources.items[number - 1].is_shown;
-    size_t context = view->source_size < CONTEXT_SIZE ? CONTEXT_LINES : 0, own = frame->line - 1;
+    size_t room = view->report->options.is_companion ? COMPANION_CONTEXT_SIZE : CONTEXT_SIZE;
+    size_t context = view->source_size < room ? CONTEXT_LINES : 0, own = frame->line - 1;
     size_t end = view->source_size < TEXT_SIZE ? MIN(own + context + 1, file->line_count) : 0;
     for (size_t i = own - MIN(own, context); i < end; i++) {
         view->source_size += is_shown[i] ? 0 : strnlen(file->lines[i], LINE_LENGTH_LIMIT);

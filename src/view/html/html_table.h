@@ -4,7 +4,7 @@
 #include "base/vector.h"
 #include "view/common/json_writer.h"
 
-enum { HTML_COLUMN_LIMIT = 7 };
+enum { HTML_COLUMN_LIMIT = 8 };
 
 typedef VECTOR(uint64_t) html_column;
 

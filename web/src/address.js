@@ -1,0 +1,105 @@
+// Keeps all that a page shows in its address, so that any view can be linked to, and Back and reload lose nothing.
+
+/** Browsers refuse a page that rewrites its address too often. Beyond a burst, it is written twice a second. */
+const REWRITES = {burst: 30, period: 10000, delay: 500};
+
+/** @template {Record<string, string | number>} State */
+export class Address {
+    /**
+     * @param {State} defaults A field's default also gives its type.
+     * @param {() => void} show It is called when the state has changed.
+     */
+    constructor(defaults, show) {
+        this.defaults = defaults;
+        this.show = show;
+        this.state = this.parse(location.hash);
+        /** @type {number[]} */
+        this.rewriteTimes = [];
+        this.pending = 0;
+        addEventListener('hashchange', () => {
+            this.dropPending();
+            this.state = this.parse(location.hash);
+            show();
+        });
+        addEventListener('click', event => {
+            const link = /** @type {Element} */ (event.target).closest('a')?.getAttribute('href');
+            if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+            event.preventDefault();
+            this.go(link);
+        });
+    }
+
+    /** @param {string} hash Whatever makes no sense in it is left out. */
+    parse(hash) {
+        const given = new URLSearchParams(hash.slice(1));
+        return /** @type {State} */ (
+            Object.fromEntries(
+                Object.entries(this.defaults).map(([name, otherwise]) => {
+                    const text = given.get(name) ?? '';
+                    if (typeof otherwise === 'string') return [name, text || otherwise];
+                    return [name, /^(\d+(\.\d+)?|0x[\da-f]+)$/.test(text) ? Number(text) : otherwise];
+                }),
+            )
+        );
+    }
+
+    /** @param {Partial<State>} changes */
+    linkTo(changes) {
+        const changed = Object.entries({...this.state, ...changes}).filter(
+            ([name, value]) => value !== this.defaults[name],
+        );
+        return `#${new URLSearchParams(
+            changed.map(([name, value]) => [name, name === 'at' ? `0x${value.toString(16)}` : String(value)]),
+        )}`;
+    }
+
+    /**
+     * @param {'pushState' | 'replaceState'} way
+     * @param {string} link
+     */
+    write(way, link) {
+        this.dropPending();
+        try {
+            history[way](null, '', link);
+        } catch {
+            // A sandboxed frame refuses that. The page works without it.
+        }
+    }
+
+    dropPending() {
+        clearTimeout(this.pending);
+        this.pending = 0;
+    }
+
+    rewrite() {
+        this.write('replaceState', this.linkTo({}));
+    }
+
+    /** @param {Partial<State>} changes They are on show already, as a scroll is. */
+    note(changes) {
+        Object.assign(this.state, changes);
+        const now = performance.now();
+        this.rewriteTimes = [...this.rewriteTimes.filter(time => time > now - REWRITES.period), now];
+        if (this.rewriteTimes.length <= REWRITES.burst) this.rewrite();
+        else this.pending ||= setTimeout(() => this.rewrite(), REWRITES.delay);
+    }
+
+    /** @param {Partial<State>} changes They make no step for Back. */
+    amend(changes) {
+        this.note(changes);
+        this.show();
+    }
+
+    /** @param {string} link */
+    go(link) {
+        if (this.pending) this.rewrite();
+        if (link !== this.linkTo({})) this.write('pushState', link);
+        this.state = this.parse(link);
+        this.show();
+    }
+
+    back() {
+        if (this.pending) this.rewrite();
+        history.back();
+    }
+}
