@@ -61,7 +61,16 @@ export class AssemblyPane {
             el(
                 'div',
                 'row',
-                ...events.map(({name}) => el('span', {class: 'number', title: `${name}, corrected for skid`}, name)),
+                ...events.map(({name, hidesCause}) =>
+                    el(
+                        'span',
+                        {
+                            class: 'number',
+                            title: `${name}, ${hidesCause ? 'where taken: the cause may lie any distance before' : 'corrected for skid'}`,
+                        },
+                        name,
+                    ),
+                ),
                 el('span', {class: 'number raw', title: 'Where the samples were taken, often one late'}, 'raw'),
                 el('span'),
                 el('span', 'offset', 'offset'),

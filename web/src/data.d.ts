@@ -5,8 +5,10 @@ type Text = number;
 export interface EventInfo {
     name: string;
     isTime: boolean;
-    /** Its weights make up for time without a counter, by one factor for the whole run. */
-    isScaled: boolean;
+    /** A hardware event's PMU, skid and running time, after a comma or a semicolon; or "". */
+    counter: string;
+    /** Its skid has no bound, so its samples are blamed on no earlier instruction. */
+    hidesCause: boolean;
     lost: number;
 }
 export interface Diagnostic {

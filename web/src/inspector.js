@@ -56,7 +56,8 @@ function figuresOf({page, row, blamed, taken, code}) {
                 'p',
                 'muted',
                 'A sample lands after the instruction that was slow. ' +
-                    'More than one leads here, so these samples stay where they were taken.',
+                    (events[0].hidesCause ? 'This event does not tell which' : 'More than one leads here') +
+                    ', so these samples stay where they were taken.',
             ),
     ];
 }

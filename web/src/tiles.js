@@ -58,12 +58,12 @@ function amountOf(event, weight) {
 function eventTile({model, figures}, index) {
     const event = model.data.events[index],
         whose = figures.isFiltered ? ' in the whole run' : '';
+    const counter = event.counter + (event.counter.endsWith('of the time') ? whose : '');
     const details = [
         model.data.isOfWaits ? 'in all threads' : counted(figures.total.samples[index], 'sample'),
         event.lost && `${formatCount(event.lost)} lost${whose}`,
-        event.isScaled && `scaled for the time without a counter${whose}`,
     ];
-    return tile(event.name, amountOf(event, figures.total.weight[index]), details.filter(Boolean).join(', '));
+    return tile(event.name, amountOf(event, figures.total.weight[index]), details.filter(Boolean).join(', ') + counter);
 }
 
 /** @param {ReportPage} page */

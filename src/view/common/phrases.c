@@ -93,3 +93,19 @@ void phrase_add_wait(struct buffer *out, const struct wait_row *row)
     else if (row->call)
         buffer_printf(out, ", in %s", row->call);
 }
+
+void phrase_add_counter(struct buffer *out, const struct profile_event *event)
+{
+    static const char *const skids[] = {[PRECISION_UNBOUNDED] = "unbounded skid",
+                                        [PRECISION_NEXT_INSTRUCTION] = "a skid of one instruction",
+                                        [PRECISION_EXACT] = "no skid",
+                                        [PRECISION_DISPATCH] = "picked at dispatch"};
+    if (event->driver && !event->pmus.count)
+        buffer_printf(out, ", on the PMU %s", event->driver);
+    if (event->flags & EVENT_IS_HARDWARE)
+        buffer_printf(out, "; %s", skids[profile_event_precision(event)]);
+    double running = profile_event_running_share(event);
+    if (running >= 0 && running < 1)
+        buffer_printf(out, "; %s %s of the time", event->is_scaled ? "scaled from" : "counted",
+                      text_share(running, 1).text);
+}

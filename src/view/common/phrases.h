@@ -21,6 +21,9 @@ void phrase_add_notes(struct buffer *out, const struct listed_instruction *liste
  */
 void phrase_add_short_method(struct buffer *out, const char *method, const struct code *code);
 
+/* Appends as much of ", on the PMU cpu; no skid; scaled from 50% of the time" as applies. */
+void phrase_add_counter(struct buffer *out, const struct profile_event *event);
+
 /* Appends two hexadecimal digits for each byte. */
 void phrase_add_hex(struct buffer *out, struct bytes bytes);
 

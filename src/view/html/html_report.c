@@ -83,7 +83,10 @@ static void write_run(struct json *json, const struct report *report)
         json_open(json, NULL, '{');
         html_write_text(json, "name", event->name);
         json_boolean(json, "isTime", event->flags & EVENT_IS_TIME);
-        json_boolean(json, "isScaled", event->is_scaled);
+        AUTO(buffer_free) struct buffer counter = {0};
+        phrase_add_counter(&counter, event);
+        html_write_text(json, "counter", buffer_text(&counter));
+        json_boolean(json, "hidesCause", profile_event_hides_cause(event));
         json_integer(json, "lost", event->lost);
         json_close(json, '}');
     }

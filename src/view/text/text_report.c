@@ -1,6 +1,7 @@
 /* The text report: its head, its order of sections, and its diagnostics. */
 #include "base/text.h"
 #include "view/common/observed_phrases.h"
+#include "view/common/phrases.h"
 #include "view/text/text_deoptimisations.h"
 #include "view/text/text_findings.h"
 #include "view/text/text_inline_trees.h"
@@ -8,22 +9,6 @@
 #include "view/text/text_tables.h"
 #include "view/text/text_threads.h"
 #include "view/text/text_time.h"
-
-static void add_counter(struct buffer *line, const struct profile_event *event)
-{
-    static const char *const skids[] = {[PRECISION_UNBOUNDED] = "unbounded skid",
-                                        [PRECISION_NEXT_INSTRUCTION] = "a skid of one instruction",
-                                        [PRECISION_EXACT] = "no skid",
-                                        [PRECISION_DISPATCH] = "picked at dispatch"};
-    if (event->driver && !event->pmus.count)
-        buffer_printf(line, ", on the PMU %s", event->driver);
-    if (event->flags & EVENT_IS_HARDWARE)
-        buffer_printf(line, "; %s", skids[profile_event_precision(event)]);
-    double running = profile_event_running_share(event);
-    if (running >= 0 && running < 1)
-        buffer_printf(line, "; %s %s of the time", event->is_scaled ? "scaled from" : "counted",
-                      text_share(running, 1).text);
-}
 
 static void print_column(struct text_view *view, size_t index)
 {
@@ -40,7 +25,7 @@ static void print_column(struct text_view *view, size_t index)
     vector_each (share, &event->pmus)
         buffer_printf(&line, ", %s on %s", text_share((double)share->tally.weight, (double)event->total.weight).text,
                       share->pmu);
-    add_counter(&line, event);
+    phrase_add_counter(&line, event);
     buffer_print(&line, "; ");
     if (profile->selection.window)
         buffer_printf(&line, "%s %s window%s, ", text_count(profile->windows.count).text, profile->selection.window,
