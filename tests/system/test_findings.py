@@ -86,3 +86,11 @@ def test_large_reads_are_neither_told_to_buffer_nor_called_fine(lab, prefix):
     assert sum(each["share"] for each in report["findings"] if each["kind"] != "system-calls") < 0.5
     if report["unsampled_kernel_share"] is None:
         assert not [each for each in report["findings"] if "in a buffer" in each["advice"]]
+
+
+def test_thread_with_a_thousandth_of_a_long_run_keeps_its_finding_and_its_blame(lab, builds):
+    [program] = [each for each in PROGRAMS if each.name == "remainders.c"]
+    lab.hotasm("record", "-e", "cpu-clock", "-o", "brief", "--", *program.build(builds, None), "slow", 0.3)
+    lab.hotasm("record", "-e", "cpu-clock", "--no-look-ahead", "-o", "long", "--", lab.cc("split.c"), 0.5)
+    alone, among = (lab.report("--thread", "remainders", "brief", *["long"] * copies) for copies in (0, 1000))
+    assert among["findings"] == alone["findings"] != [] and among["lines"] == alone["lines"]

@@ -129,6 +129,9 @@ def test_source_and_assembly_lead_to_each_other_and_loops_fold(browser, phases):
     assert f"{shown - len(browser.texts('.listing a.offset'))} instructions" in browser.text(".loop.selected")
     browser.click(".loop")
     assert len(browser.texts(".listing a.offset")) == shown
+    browser.press("f")
+    browser.click('[aria-label="Inline tree"] button', "scramble")
+    assert browser.texts(f"{SELECTED} .mnemonic")
 
 
 @once
@@ -175,7 +178,8 @@ def test_only_the_rows_in_sight_of_a_huge_function_exist(browser, phases):
     ("#view=code&code=0&at=0xffffff", "instruction that the address names is not in this page"),
     ("#event=9", "no such event"), ("#finding=9", "no such finding"), ("#thread=nobody", 'no thread "nobody"'),
     ("#view=x", 'no view "x"'), ("#from=500&to=100", "100 ms is not after 500 ms"),
-    ("#from=99999999", "outside this page"), ("#%&view=flame&zoom=99999.3&row=0.5&fold=x", "")])
+    ("#from=99999999", "outside this page"), ("#from=5s", "where a plain number belongs"),
+    ("#view=flame&zoom=99999.3", "no such box"), ("#%&view=code&row=0.5&fold=x", "")])
 @one_browser
 def test_address_that_is_for_another_report_gets_a_message(browser, phases, fragment, message):
     browser.open(page_of(phases), fragment)

@@ -110,7 +110,16 @@ def test_page_switches_between_cpu_time_and_the_waits_of_the_command(browser, la
     browser.press("1")
     assert re.search(r"waits.c:\d+ long_nap, in usleep", " ".join(cells_of_card(browser, "Longest waits")[0]))
     assert len(cells_of_card(browser, "Threads")) > 1
-    browser.press("w")
+    browser.click('[aria-label="Longest waits"] a', "long_nap")
+    assert "the long nap" in browser.text(".text .selected")
+    browser.follow("#waits=1&from=100&thread=*")
+    assert browser.text(".clear code") == "--waits --from 0.1s --thread '*'" and "idle waits" in browser.text(".alert")
+    browser.follow("#")
+    # A program that is starved of a CPU is not told that it waits.
+    for finding in lab.report()["findings"][:1]:
+        browser.click(".findings h3 a")
+        assert browser.text(".text .selected .number") == str(finding["line"]) and browser.texts(f"{SELECTED}.evidence")
+    browser.press("1", "w", "w")
     assert browser.texts('.tile[aria-label="cpu-clock"], .tile[aria-label="cycles"]')
     lab.hotasm("report", "--waits", "--format", "html", "-o", "page.html")
     browser.open(page_of(lab))
@@ -135,8 +144,10 @@ def test_several_recordings_add_up_under_a_filter(browser, lab):
     program = lab.cc("phases.c", "-DSMALL_ONLY")
     for name in "ab":
         lab.hotasm("record", "-o", name, "--", program)
-    lab.hotasm("report", "a", "b", "--format", "html", "-o", "page.html")
-    assert_shows_report(browser, page_of(lab), report_with(lab, ["a", "b", "--from", "100ms"]), "from=100")
+    lab.hotasm("report", "a", "b", "--to", "300ms", "--format", "html", "-o", "page.html")
+    flags = "--from 0.1s --to 0.3s"
+    assert_shows_report(browser, page_of(lab), report_with(lab, ["a", "b", *flags.split()]), "from=100")
+    assert browser.text(".clear code") == flags
 
 
 @pytest.mark.parametrize("files", [["split.script"], ["dtrace.stacks"], ["minijit.data", "jit-41.dump"]], ids=" ".join)
@@ -152,8 +163,7 @@ def test_page_of_an_import_has_its_figures_and_every_view(browser, lab, files):
 def test_page_of_jmh_has_its_windows_and_a_click_selects_one(browser, lab, jmh):
     jmh("phases", "-wi", 1, "-w", "200ms", "-i", 2, "-r", "300ms", "-prof",
         "hotasm:saveHtmlToFile=page.html;savePerfBinToFile=profile.hotasm")
-    window = ["--window", "measurement"]
-    whole = report_with(lab, window)
+    whole = report_with(lab, ["--window", "measurement"])
     assert_shows_report(browser, page_of(lab), whole)
     browser.press("1")
     assert '2 "measurement" windows' in browser.text('.tile[aria-label="Duration"]')
@@ -165,6 +175,6 @@ def test_page_of_jmh_has_its_windows_and_a_click_selects_one(browser, lab, jmh):
         if canvas.get_attribute("title").startswith("measurement"):
             break
     browser.actions().click().perform()
-    part = report_with(lab, [*window, *browser.text(".clear code").split()])
+    part = report_with(lab, browser.text(".clear code").split())
     assert 0 < part.total < whole.total
     assert_shows_report(browser, page_of(lab), part, browser.address()[1:])

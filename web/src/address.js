@@ -12,6 +12,8 @@ export class Address {
     constructor(defaults, show) {
         this.defaults = defaults;
         this.show = show;
+        /** @type {string[]} What the last address had that makes no sense. */
+        this.problems = [];
         this.state = this.parse(location.hash);
         /** @type {number[]} */
         this.rewriteTimes = [];
@@ -29,15 +31,19 @@ export class Address {
         });
     }
 
-    /** @param {string} hash Whatever makes no sense in it is left out. */
+    /** @param {string} hash */
     parse(hash) {
         const given = new URLSearchParams(hash.slice(1));
+        this.problems = [];
         return /** @type {State} */ (
             Object.fromEntries(
                 Object.entries(this.defaults).map(([name, otherwise]) => {
                     const text = given.get(name) ?? '';
                     if (typeof otherwise === 'string') return [name, text || otherwise];
-                    return [name, /^(\d+(\.\d+)?|0x[\da-f]+)$/.test(text) ? Number(text) : otherwise];
+                    const isNumber = /^(\d+(\.\d+)?|0x[\da-f]+)$/i.test(text);
+                    if (text && !isNumber)
+                        this.problems.push(`The address has "${name}=${text}", where a plain number belongs.`);
+                    return [name, isNumber ? Number(text) : otherwise];
                 }),
             )
         );
@@ -86,6 +92,7 @@ export class Address {
 
     /** @param {Partial<State>} changes They make no step for Back. */
     amend(changes) {
+        this.problems = [];
         this.note(changes);
         this.show();
     }

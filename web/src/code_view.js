@@ -219,7 +219,7 @@ export class CodeView {
                 el(
                     'p',
                     'remark whole-run',
-                    'The shares follow the filters. The arrows, notes and findings are of the whole run.',
+                    `The shares follow the filters. The arrows, notes and findings are of ${page.model.whole}.`,
                 ),
             el(
                 'div',
@@ -242,6 +242,7 @@ export class CodeView {
         this.panes.dataset.pane =
             state.pane === 'details' || (state.pane === 'source' && this.hasLines) ? state.pane : '';
         this.drawHeader();
+        this.header.querySelector('[aria-current]')?.scrollIntoView({block: 'nearest', inline: 'nearest'});
         fill(
             this.instruction,
             this.code.offsets.length ? [...instructionPanels(this), findingPanel(this, evidence)] : [],

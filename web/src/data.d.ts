@@ -91,6 +91,8 @@ export interface Finding {
     advice: string;
     code: number | null;
     offset: number;
+    /** This is the user's own line, or 0. */
+    frame: number;
     marks: {code: number[]; offset: number[]};
     /** The rest is for pictures. `bytes` has "w", "r" or "." for each byte of a cache line. */
     users: {thread: string; data: string | null; bytes: string}[];
@@ -122,6 +124,8 @@ export interface ReportData extends PageData {
     command: string | null;
     facts: string[];
     selection: string;
+    /** The options that the page was made with. The times are nanoseconds, or 0. */
+    ownFilters: {window: string | null; thread: string | null; from: number; to: number};
     syntax: 'att' | 'intel';
     hasStacks: boolean;
     /** The one event is blocked time, and its samples are microseconds. */
@@ -129,7 +133,7 @@ export interface ReportData extends PageData {
     /** The same selection with --waits, if it has their stacks. Its spans and slices are left empty. */
     ofWaits?: ReportData;
     /** The longest waits of the whole page, in nanoseconds. */
-    waits: {time: number; line: string; place: string}[];
+    waits: {time: number; line: string; place: string; frame: number}[];
     duration: number;
     operations: number;
     /** Look-ahead's estimate of the instructions in one operation, or "". */

@@ -233,6 +233,7 @@ export class DiffPage {
             return this.sheet;
         });
         fill(this.alert, [
+            ...this.address.problems.map(problem => el('p', {}, problem)),
             state.method > 0 && !method && el('p', {}, 'The method that the address names is not in this page.'),
             method && !opened && whyNoCode(data, method),
         ]);

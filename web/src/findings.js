@@ -8,7 +8,19 @@ import {chainRows, pictureOf} from './pictures.js';
 
 /** @param {ReportPage} page Marks what the filters do not apply to. */
 export function wholeRunRemark(page) {
-    return page.figures.isFiltered && el('span', 'muted whole-run', 'of the whole run, without the filters');
+    return page.figures.isFiltered && el('span', 'muted whole-run', `of ${page.model.whole}, without the filters`);
+}
+
+/**
+ * The instruction to look at first; and, if that is in a library's own code, the one at the user's line.
+ * @param {import('./model.js').Model} model
+ * @param {Finding} finding
+ */
+function leadsOf(model, {code: index, offset, frame}) {
+    const code = model.codes[index ?? -1],
+        own = code && {code, row: code.rowAt(offset)};
+    const hasLine = code?.info.rows.frame.some(inner => model.depthOf(inner, frame) >= 0);
+    return [own, hasLine ? undefined : model.instructionOf(frame)].flatMap(lead => (lead ? [lead] : []));
 }
 
 /**
@@ -17,7 +29,8 @@ export function wholeRunRemark(page) {
  * @param {number} number
  */
 function findingItem(page, finding, number) {
-    const link = finding.code === null ? undefined : page.linkToCode(finding.code, finding.offset, number);
+    const [first, ownLine] = leadsOf(page.model, finding),
+        link = page.linkToLine(first, finding.frame, number);
     return el(
         'li',
         {},
@@ -29,6 +42,12 @@ function findingItem(page, finding, number) {
             finding.source && el('code', {}, finding.source.trim()),
             ...finding.evidence.map(text => el('p', {}, text)),
             el('p', {}, el('b', {}, 'Try: '), finding.advice),
+            ownLine &&
+                el(
+                    'p',
+                    {},
+                    el('a', {href: page.linkToLine(ownLine, finding.frame, number)}, 'The call at your line →'),
+                ),
         ),
         pictureOf(page, finding),
     );
@@ -60,7 +79,9 @@ export function evidenceOf(model, finding) {
         return {code, row: code.rowAt(finding.marks.offset[mark])};
     });
     const links = chainRows(model, finding).map(row => ({code: model.codes[finding.code ?? 0], row}));
-    return [...marked, ...links.filter(link => !marked.some(({code, row}) => code === link.code && row === link.row))];
+    return [...leadsOf(model, finding), ...marked, ...links].filter(
+        (each, index, all) => index === all.findIndex(({code, row}) => code === each.code && row === each.row),
+    );
 }
 
 /** @param {ReportPage} page Over a listing, this says what its marked instructions show. */

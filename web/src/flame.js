@@ -89,11 +89,11 @@ export class FlameView {
         ]);
     }
 
-    /** @param {Box} box */
-    zoomOrOpen(box) {
+    /** @param {Box} box A walk by the arrow keys makes no steps for Back. */
+    zoomOrOpen(box, isWalk = false) {
         const link = box === this.zoomed && this.linkOf(box);
         if (link) this.page.address.go(link);
-        else this.page.amend({zoom: this.tree.addressOf(box)});
+        else this.page[isWalk ? 'amend' : 'change']({zoom: this.tree.addressOf(box)});
     }
 
     /** @type {(box: Box, left: number, share: number) => HTMLElement} */
@@ -200,7 +200,7 @@ export class FlameView {
         const next = moves.get(key);
         if (key === 'Enter') this.search.blur();
         takeFocus(this.focus);
-        if (next) this.zoomOrOpen(next);
+        if (next) this.zoomOrOpen(next, key !== 'Enter');
         return true;
     }
 }

@@ -123,7 +123,11 @@ export function findingPanel({page}, evidence) {
             ...evidence.map(({code, row}) =>
                 el(
                     'a',
-                    {class: 'entry', href: page.linkToCode(code.index, code.offsets[row], number), title: code.name},
+                    {
+                        class: 'entry',
+                        href: page.linkToCode(code.index, code.offsets[row], {finding: number}),
+                        title: code.name,
+                    },
                     el('span', 'assembly', ...instructionText(code, row, page.syntax)),
                     el('span', 'muted', page.model.nearestLine(code.info.rows.frame[row])),
                 ),

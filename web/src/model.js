@@ -117,6 +117,9 @@ export class Model {
         /** @type {Map<number, Frame>} */
         this.frames = new Map();
         this.threads = new Threads(data);
+        const {thread, from, to} = data.ownFilters;
+        /** What a figure is of if the filters do not apply to it. */
+        this.whole = thread || from || to ? 'all that the page has' : 'the whole run';
     }
 
     /** @param {number} index */
@@ -150,6 +153,29 @@ export class Model {
                 .join(),
         );
         return first === second;
+    }
+
+    /** @type {(inner: number, frame: number) => number} How far out in an inline chain a frame is, or -1. */
+    depthOf(inner, frame) {
+        for (let depth = 0; inner; depth++, inner = this.data.frames.caller[inner]) if (inner === frame) return depth;
+        return -1;
+    }
+
+    /** @param {number} frame An instruction of that frame in the hottest code that has one, and a call if it makes one. */
+    instructionOf(frame) {
+        const {calls} = this.data;
+        const [call] = [...calls.frame.keys()]
+            .filter(each => this.depthOf(calls.frame[each], frame) >= 0)
+            .sort((a, b) => calls.code[a] - calls.code[b]);
+        if (call !== undefined) {
+            const code = this.codes[calls.code[call]];
+            return {code, row: code.rowAt(calls.offset[call])};
+        }
+        for (const code of frame ? this.codes : []) {
+            const row = code.info.rows.frame.findIndex(inner => this.depthOf(inner, frame) >= 0);
+            if (row >= 0) return {code, row};
+        }
+        return undefined;
     }
 
     /** @param {number} index The file and line of the innermost frame that has a line, as a lambda's has not. */

@@ -27,6 +27,6 @@ export class Pen {
     label(text, x, y, alignment) {
         this.dip('muted');
         this.context.textAlign = alignment;
-        this.context.fillText(text, x, y);
+        this.context.fillText(text, x, y, alignment === 'right' ? x - 2 : undefined);
     }
 }

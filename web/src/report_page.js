@@ -97,10 +97,27 @@ export class ReportPage {
         return this.address.linkTo({...this.state, top: -1, ...(changes.view ? VIEW_STATE : {}), ...changes});
     }
 
-    /** @param {number} code Without an offset, its hottest instruction is selected. */
-    linkToCode(code, at = -1, finding = 0) {
-        if (code !== this.codeOnView?.index) return this.linkTo({view: 'code', code, at, finding});
-        return this.linkTo({code, at, frame: -1, inlined: 0, pane: '', finding: finding || this.state.finding});
+    /**
+     * @param {number} code
+     * @param {number} at Without it, the hottest instruction is selected.
+     * @param {Partial<State>} marks
+     */
+    linkToCode(code, at = -1, marks = {}) {
+        if (code !== this.codeOnView?.index) return this.linkTo({view: 'code', code, at, ...marks});
+        return this.linkTo({code, at, frame: -1, inlined: 0, pane: '', fold: '', ...marks});
+    }
+
+    /**
+     * @param {{code: import('./model.js').Code, row: number} | undefined} instruction
+     * @param {number} frame The source shows this one, if the instruction has it.
+     */
+    linkToLine(instruction, frame, finding = 0) {
+        if (!instruction) return undefined;
+        const {code, row} = instruction;
+        return this.linkToCode(code.index, code.offsets[row], {
+            frame: this.model.depthOf(code.info.rows.frame[row], frame),
+            finding,
+        });
     }
 
     /** @param {number} place */
@@ -176,7 +193,12 @@ export class ReportPage {
             TABS.map(([name]) => name),
         );
         Object.assign(this, {model, state});
-        this.complain(problems);
+        const {isOfWaits, ownFilters, diagnostics} = model.data;
+        if (isOfWaits && state.thread && !ownFilters.thread && diagnostics.some(({code}) => code === 'idle-waits'))
+            problems.push(
+                'The page leaves out idle waits. The command with --thread has them too, and may count more.',
+            );
+        this.complain([...this.address.problems, ...problems]);
         const filters = /** @type {const} */ (['from', 'to', 'thread', 'event']);
         if (isOtherModel || filters.some(name => state[name] !== before[name]))
             this.figures = new Figures(model, state);

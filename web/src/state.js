@@ -81,6 +81,10 @@ export function fitState(asked, model, views) {
             `This page has no thread "${state.thread}", so all are counted.`,
         'thread',
     );
+    refuse(
+        state.zoom !== '' && !(state.zoom.split('.')[0] in data.paths.place) && 'This flame graph has no such box.',
+        'zoom',
+    );
     refuse(problemOfRange(data.timeline, state.from, state.to), 'from', 'to');
     return {state, problems};
 }

@@ -125,19 +125,27 @@ export class SummaryView {
                 ? el(
                       'div',
                       'cards',
-                      waitsCard(page),
-                      shortTable(page, 'Hottest instructions', instructionKind(page)),
-                      !data.isOfWaits && timeCard(page),
-                      shortTable(page, 'Hottest methods', kinds.methods, 'methods'),
-                      shortTable(page, 'Sources', kinds.sources),
-                      shortTable(page, 'Hottest lines', kinds.lines, 'lines'),
-                      shortTable(
-                          page,
-                          'Hottest regions',
-                          {...kinds.regions, columns: [kinds.regions.columns[1]]},
-                          'regions',
+                      el(
+                          'div',
+                          {},
+                          waitsCard(page),
+                          shortTable(page, 'Hottest instructions', instructionKind(page)),
+                          shortTable(page, 'Hottest methods', kinds.methods, 'methods'),
+                          shortTable(page, 'Hottest lines', kinds.lines, 'lines'),
+                          threadsCard(page),
                       ),
-                      threadsCard(page),
+                      el(
+                          'div',
+                          {},
+                          !data.isOfWaits && timeCard(page),
+                          shortTable(page, 'Sources', kinds.sources),
+                          shortTable(
+                              page,
+                              'Hottest regions',
+                              {...kinds.regions, columns: [kinds.regions.columns[1]]},
+                              'regions',
+                          ),
+                      ),
                   )
                 : el(
                       'p',

@@ -110,7 +110,13 @@ export function waitsCard(page) {
             wholeRunRemark(page),
             plainTable(
                 columns,
-                model.data.waits.map(row => el('div', 'row', ...cellsOf(columns, row))),
+                model.data.waits.map(row =>
+                    el(
+                        'a',
+                        {class: 'row', href: page.linkToLine(model.instructionOf(row.frame), row.frame)},
+                        ...cellsOf(columns, row),
+                    ),
+                ),
             ),
         )
     );

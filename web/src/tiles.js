@@ -57,7 +57,7 @@ function amountOf(event, weight) {
  */
 function eventTile({model, figures}, index) {
     const event = model.data.events[index],
-        whose = figures.isFiltered ? ' in the whole run' : '';
+        whose = figures.isFiltered ? ` in ${model.whole}` : '';
     const counter = event.counter + (event.counter.endsWith('of the time') ? whose : '');
     const details = [
         model.data.isOfWaits ? 'in all threads' : counted(figures.total.samples[index], 'sample'),

@@ -34,7 +34,8 @@ export class TimelineFilters {
             'select',
             {'aria-label': 'thread'},
             el('option', {}, 'All threads'),
-            fill(el('optgroup', {label: 'By name'}), optionsOf(threads.byName)),
+            // A second name would not narrow the page's own, as a second --thread does not.
+            !data.ownFilters.thread && fill(el('optgroup', {label: 'By name'}), optionsOf(threads.byName)),
             fill(el('optgroup', {label: 'By id'}), optionsOf(threads.byId)),
             this.otherThreads,
         );
@@ -76,10 +77,16 @@ export class TimelineFilters {
         this.threads.value = state.thread;
         this.events.selectedIndex = state.event;
         this.clear.hidden = !figures.isFiltered;
+        const {ownFilters: own, isOfWaits} = timeline.page.model.data,
+            thread = state.thread || own.thread;
+        const start = Math.max(state.from ? timeline.timeOf(figures.first) : 0, own.from),
+            end = Math.min(state.to ? timeline.timeOf(figures.end) : Infinity, own.to || Infinity);
         this.flags.textContent = [
-            state.from && `--from ${from}s`,
-            state.to && `--to ${to}s`,
-            state.thread && `--thread ${forShell(state.thread)}`,
+            isOfWaits && '--waits',
+            own.window && `--window ${forShell(own.window)}`,
+            start && `--from ${start / 1e9}s`,
+            end < Infinity && `--to ${end / 1e9}s`,
+            thread && `--thread ${forShell(thread)}`,
         ]
             .filter(Boolean)
             .join(' ');

@@ -26,6 +26,12 @@ static bool has_share(const struct profile *profile, const struct code *code, do
     return weight && (double)weight / (double)profile->events.items->total.weight >= share;
 }
 
+bool is_always_examined(const struct profile *profile, const struct code *code)
+{
+    return has_share(profile, code, SMALLEST_EXAMINED_SHARE) ||
+           code_first_tally(code).samples >= ALWAYS_EXAMINED_SAMPLES;
+}
+
 bool is_hot_code(const struct profile *profile, const struct code *code)
 {
     return !code->missing && has_share(profile, code, HOT_SHARE);
@@ -58,12 +64,6 @@ const struct code_analysis *analysis_cache_judge_of(struct analysis_cache *cache
     return twin ? analysis_cache_analyze(cache->whole_run, twin) : NULL;
 }
 
-/* Whether colder code is analysed depends on the options, and the tables must not. */
-static bool is_corrected(const struct analysis_cache *cache, const struct code *code)
-{
-    return has_share(cache->profile, code, SMALLEST_EXAMINED_SHARE);
-}
-
 static struct cached_code *entry_of(struct analysis_cache *cache, const struct code *code)
 {
     struct cached_code **entry = &cache->entries[code->number];
@@ -76,7 +76,7 @@ struct code_frames *analysis_cache_frames(struct analysis_cache *cache, const st
 {
     const struct code *twin = in_whole_run(cache, code);
     /* It is the analysis that corrects the lines. */
-    if (twin && is_corrected(cache->whole_run, twin))
+    if (twin && is_always_examined(cache->whole_run->profile, twin))
         return analysis_cache_frames(cache->whole_run, analysis_cache_analyze(cache->whole_run, twin)->decoded->code);
     struct cached_code *entry = entry_of(cache, code);
     if (!entry->frames.code) {
@@ -125,11 +125,11 @@ const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache,
         const struct code_analysis *judge = analysis_cache_judge_of(cache, code);
         struct code_frames *frames = analysis_cache_frames(cache, code);
         /* Even with a judge, findings need to know which samples follow the misses that the selection has. */
-        if (is_corrected(cache, code))
+        if (is_always_examined(cache->profile, code))
             skid_correct(analysis, &entry->decoded, cache->profile);
         if (judge)
             decoded_code_copy_blame(&entry->decoded, judge->decoded);
-        else if (is_corrected(cache, code))
+        else if (is_always_examined(cache->profile, code))
             wrong_lines_correct(analysis, frames);
         analysis->loops = loops_describe(analysis, frames, &cache->arena);
         time_kinds_assign(analysis);
@@ -164,7 +164,7 @@ void analysis_cache_release(struct analysis_cache *cache, const struct code *cod
         code_frames_free(&entry->frames);
     entry->was_released = true;
     const struct code *twin = in_whole_run(cache, code);
-    if (twin && !is_corrected(cache->whole_run, twin))
+    if (twin && !is_always_examined(cache->whole_run->profile, twin))
         analysis_cache_release(cache->whole_run, twin);
 }
 

@@ -10,6 +10,8 @@
 
 /* Finding loops and idioms takes time, and matters only in code that someone will look at. */
 #define SMALLEST_EXAMINED_SHARE 0.001
+/* However long the run, this many samples may be most of what a filter leaves, and enough for a finding. */
+enum { ALWAYS_EXAMINED_SAMPLES = 15 };
 
 struct analysis_cache {
     const struct profile *profile;
@@ -21,6 +23,9 @@ struct analysis_cache {
     struct arena arena;
     size_t repeats; /* Counts the codes that were asked for again after their release, which should never happen. */
 };
+
+/* Only such code has its blame and lines corrected. Whether other code is analysed depends on the options. */
+bool is_always_examined(const struct profile *profile, const struct code *code);
 
 /* Tells whether some code has enough samples for a finding. Its analysis then keeps its operations and values. */
 bool is_hot_code(const struct profile *profile, const struct code *code);

@@ -41,9 +41,12 @@ static struct ranked_code *rank_codes(const struct report *report)
         all[(*code)->number].code = *code;
     vector_each (region, &report->listed)
         all[(*region)->code->number].is_listed = true;
-    vector_each (finding, &report->findings.all)
+    vector_each (finding, &report->findings.all) {
         if (finding->place.code)
             all[finding->place.code->number].is_listed = true;
+        if (finding->line.code)
+            all[finding->line.code->number].is_listed = true;
+    }
     vector_each (site, &profile->calls.sites)
         vector_push(&all[site->code->number].calls, site->offset);
     vector_each (path, &profile->calls.paths) {

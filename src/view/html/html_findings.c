@@ -1,6 +1,7 @@
 #include "view/html/html_findings.h"
 
 #include "view/common/finding_phrases.h"
+#include "view/html/html_names.h"
 
 enum { LINE_BYTES = 64 };
 
@@ -49,12 +50,20 @@ static void write_marks(struct html_view *view, const struct finding *finding)
     html_table_write(&view->json, "marks", &marks);
 }
 
+/* The time of these kinds is in a runtime or the kernel, whose instructions tell little about the cause. */
+static bool leads_to_line(const struct finding *finding)
+{
+    return finding->kind >= FINDING_ALLOCATION && finding->line.frame && finding->line.code != finding->place.code;
+}
+
 static void write_finding(struct html_view *view, const struct finding *finding)
 {
     struct json *json = &view->json;
     AUTO(buffer_free) struct buffer headline = {0};
     phrase_add_finding(&headline, finding);
-    uint64_t code = finding->place.code ? map_get(&view->code_numbers, finding->place.code->number, 0) : 0;
+    uint64_t code = finding->place.code && !leads_to_line(finding)
+                        ? map_get(&view->code_numbers, finding->place.code->number, 0)
+                        : 0;
     json_open(json, NULL, '{');
     json_real_or_null(json, "share", finding->share, true);
     html_write_text(json, "headline", buffer_text(&headline));
@@ -66,6 +75,7 @@ static void write_finding(struct html_view *view, const struct finding *finding)
     html_write_text(json, "advice", finding->advice);
     json_integer_or_null(json, "code", code - 1, code);
     json_integer(json, "offset", finding->place.offset);
+    json_integer(json, "frame", html_frame(view, finding->line.frame));
     write_marks(view, finding);
     write_figures(json, &finding->figures);
     json_close(json, '}');

@@ -41,10 +41,18 @@ static void write_selection(struct json *json, const struct profile *profile)
     if (selection->thread)
         buffer_printf(&text, ", only \"%s\"", selection->thread);
     html_write_text(json, "selection", buffer_text(&text));
+    json_open(json, "ownFilters", '{');
+    html_write_text(json, "window", selection->window);
+    html_write_text(json, "thread", selection->thread);
+    json_integer(json, "from", selection->from);
+    json_integer(json, "to", selection->to);
+    json_close(json, '}');
 }
 
-static void write_waits(struct json *json, const struct report *report)
+static void write_waits(struct html_view *view)
 {
+    struct json *json = &view->json;
+    const struct report *report = view->report;
     json_open(json, "waits", '[');
     for (size_t i = 0; i < MIN(report->waits.count, WAIT_LIMIT); i++) {
         const struct wait_row *row = &report->waits.items[i];
@@ -56,6 +64,7 @@ static void write_waits(struct json *json, const struct report *report)
         json_integer(json, "time", row->tally.weight);
         html_write_text(json, "line", buffer_text(&line));
         html_write_text(json, "place", buffer_text(&place));
+        json_integer(json, "frame", html_frame(view, row->own));
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -70,7 +79,6 @@ static void write_run(struct json *json, const struct report *report)
     json_string(json, "syntax", report->options.syntax == SYNTAX_INTEL ? "intel" : "att");
     json_boolean(json, "hasStacks", profile->calls.has_stacks);
     json_boolean(json, "isOfWaits", profile->selection.waits);
-    write_waits(json, report);
     json_integer(json, "duration", profile->selected_duration);
     json_integer(json, "operations", profile_operations(report->profile));
     AUTO(buffer_free) struct buffer instructions = {0};
@@ -124,6 +132,7 @@ static void write_report(struct json *json, const char *key, const struct report
     write_run(&view.json, report);
     html_write_codes(&view);
     html_write_findings(&view);
+    write_waits(&view);
     html_write_samples(&view);
     html_write_sources(&view);
     html_write_names(&view);
