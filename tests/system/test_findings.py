@@ -94,3 +94,9 @@ def test_thread_with_a_thousandth_of_a_long_run_keeps_its_finding_and_its_blame(
     lab.hotasm("record", "-e", "cpu-clock", "--no-look-ahead", "-o", "long", "--", lab.cc("split.c"), 0.5)
     alone, among = (lab.report("--thread", "remainders", "brief", *["long"] * copies) for copies in (0, 1000))
     assert among["findings"] == alone["findings"] != [] and among["lines"] == alone["lines"]
+
+
+@slow
+def test_lambdas_are_named_by_their_bodies(lab, builds):
+    [program] = [each for each in PROGRAMS if each.name == "Steps.java"]
+    assert "Steps::lambda$static$" in findings_of(lab, builds, program, 25, "slow")[0]["evidence"][0]

@@ -63,7 +63,7 @@ export function findingsCard(page) {
             wholeRunRemark(page),
             findings.length > 0 &&
                 el('ol', 'findings', ...findings.map((finding, index) => findingItem(page, finding, index + 1))),
-            findingsRemark && el('p', 'findings', findingsRemark),
+            !isOfWaits && findingsRemark && el('p', 'findings', findingsRemark),
         )
     );
 }

@@ -164,9 +164,10 @@ export class Model {
     /** @param {number} frame An instruction of that frame in the hottest code that has one, and a call if it makes one. */
     instructionOf(frame) {
         const {calls} = this.data;
+        const lacksCode = (/** @type {number} */ each) => Number(Boolean(this.codes[calls.code[each]].info.missing));
         const [call] = [...calls.frame.keys()]
             .filter(each => this.depthOf(calls.frame[each], frame) >= 0)
-            .sort((a, b) => calls.code[a] - calls.code[b]);
+            .sort((a, b) => lacksCode(a) - lacksCode(b) || calls.code[a] - calls.code[b]);
         if (call !== undefined) {
             const code = this.codes[calls.code[call]];
             return {code, row: code.rowAt(calls.offset[call])};

@@ -49,30 +49,19 @@ function cacheLinePicture({users}) {
     );
 }
 
-/**
- * A lambda's class has only a number, so it goes by the method that it inlined, if the page has its code.
- * @param {import('./model.js').Model} model
- * @param {string} name
- */
-function targetLabel(model, name) {
-    const bodies = (name.includes('$$Lambda') ? model.codes : [])
-        .filter(code => code.name.startsWith(`${name}::`))
-        .flatMap(code => code.info.rows.frame.flatMap(frame => model.chain(frame).slice(-2, -1)));
-    const body = bodies.find(frame => frame.method.includes('::lambda$')) ?? bodies.at(-1);
-    return body ? withoutPackage(body.method) : withoutPackage(name).replace(/^([a-z]\w*\.)+(?=[A-Z])/, '');
+/** @param {string} name A method or a class, without its Java package. */
+function targetLabel(name) {
+    return withoutPackage(name).replace(/^([a-z]\w*\.)+(?=[A-Z])/, '');
 }
 
-/**
- * @param {import('./model.js').Model} model
- * @param {Finding} finding
- */
-function targetsPicture(model, {targets}) {
+/** @param {Finding} finding */
+function targetsPicture({targets}) {
     const shown = targets.slice(0, PICTURED_TARGETS),
         rest = targets.slice(PICTURED_TARGETS).reduce((sum, {share}) => sum + share, 0);
     return picture(
         'targets',
         'Where it goes',
-        ...shown.map(({name, share}) => labelledBar(targetLabel(model, name), share, percent(share))),
+        ...shown.map(({name, share}) => labelledBar(targetLabel(name), share, percent(share))),
         rest > 0 && labelledBar(`${targets.length - shown.length} others`, rest, percent(rest)),
     );
 }
@@ -131,7 +120,7 @@ function chainPicture({model, syntax}, finding) {
  */
 export function pictureOf(page, finding) {
     if (finding.users.length) return cacheLinePicture(finding);
-    if (finding.targets.length) return targetsPicture(page.model, finding);
+    if (finding.targets.length) return targetsPicture(finding);
     if (finding.taken !== null) return outcomesPicture(finding.taken, finding.mispredicted ?? 0);
     return finding.chainCycles !== null && chainPicture(page, finding);
 }

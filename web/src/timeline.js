@@ -19,6 +19,8 @@ const LANES = [
 // The busiest threads get lanes. One with under this part of the first one's time gets none.
 const THREAD_LANE_LIMIT = 5;
 const SMALLEST_THREAD_SHARE = 0.02;
+// On a screen with fewer pixels of height, a listing needs the room of all but one.
+const LOW_SCREEN = 900;
 
 /** @param {{kind: string, name: string | null, start: number, end: number}} span */
 function describeSpan({kind, name, start, end}) {
@@ -168,7 +170,7 @@ export class Timeline {
                 ({times}, _, all) =>
                     this.page.model.data.isOfWaits || times[0] >= SMALLEST_THREAD_SHARE * all[0].times[0],
             )
-            .slice(0, THREAD_LANE_LIMIT);
+            .slice(0, codeOnView && innerHeight < LOW_SCREEN ? 1 : THREAD_LANE_LIMIT);
         this.series = [...GROUPS, codeOnView].map(() => new Float64Array(this.info.stepCount));
         cells.path.forEach((path, cell) => {
             if (paths.event[path] !== state.event || !figures.threads[cells.thread[cell]]) return;

@@ -1,5 +1,6 @@
 /* Calls that must look up their target each time, and so are not inlined. */
 #include "analyze/code/time_kinds.h"
+#include "analyze/findings/lambda_names.h"
 #include "analyze/findings/rules.h"
 #include "analyze/findings/surroundings.h"
 #include "base/text.h"
@@ -93,7 +94,9 @@ static const char *list_of(struct arena *arena, struct share_list shares, bool i
 
 static void describe_java(struct finding_search *search, struct finding *finding, const struct observed *observed)
 {
-    struct share_list classes = observed->receivers.count ? observed->receivers : observed->targets;
+    struct share_list classes =
+        observed->receivers.count ? lambdas_name(search, observed->receivers) : observed->targets;
+    finding->figures.targets = classes;
     const char *list = list_of(search->arena, classes, true);
     if (classes.count >= MEGAMORPHIC) {
         finding_tell(search, finding, "It has %zu receivers (%s), and C2 inlines at most two.", classes.count, list);
@@ -143,11 +146,11 @@ static void add_call(struct finding_search *search, const struct code_analysis *
                     is_java ? "Megamorphic call" : "Indirect call with many targets");
     finding_locate_at(search, finding, analysis, index);
     claim_call(search, finding, analysis, index);
-    finding->figures.targets = is_java ? observed->receivers : observed->targets;
     if (is_java) {
         finding->share += stub_share * calls_through_stub(analysis, index);
         describe_java(search, finding, observed);
     } else {
+        finding->figures.targets = observed->targets;
         finding_tell(search, finding, "It goes to %zu functions (%s), so it cannot be inlined.",
                      observed->targets.count, list_of(search->arena, observed->targets, false));
         finding->advice = "group the work by target and call each directly, or test for the commonest first.";

@@ -60,33 +60,10 @@ static struct seen_class *note_method(struct renamer *renamer, uint64_t pid, con
     return owner;
 }
 
-static bool matches_any(const char *const *globs, const char *text)
-{
-    while (*globs && !text_matches(*globs, text))
-        globs++;
-    return *globs;
-}
-
 static void note_call(struct renamer *renamer, struct seen_class *owner, const char *caller, const char *callee,
                       enum evidence evidence)
 {
-    static const char *const other_callers[] = {"*::<init>", "*::<clinit>", "*::get$Lambda", "*::writeReplace", NULL};
-    /* Around its one call, such a class boxes and unboxes, and may report an error. */
-    static const char *const chores[] = {"java.lang.*::valueOf",
-                                         "java.lang.*::*Value",
-                                         "java.lang.Boolean::<init>",
-                                         "java.lang.Byte::<init>",
-                                         "java.lang.Character::<init>",
-                                         "java.lang.Short::<init>",
-                                         "java.lang.Integer::<init>",
-                                         "java.lang.Long::<init>",
-                                         "java.lang.Float::<init>",
-                                         "java.lang.Double::<init>",
-                                         "java.lang.*Exception::<init>",
-                                         "java.lang.Object::toString",
-                                         NULL};
-    if (!owner || owner->kind != CLASS_FORWARDS || !strstr(callee, "::") || matches_any(other_callers, caller) ||
-        matches_any(chores, callee))
+    if (!owner || owner->kind != CLASS_FORWARDS || !is_forwarded_call(caller, callee))
         return;
     callee = name_across_runs(&renamer->arena, callee);
     owner->has_several[evidence] |= owner->targets[evidence] && owner->targets[evidence] != callee;

@@ -1,6 +1,7 @@
 #include "profile/model/generated_names.h"
 
 #include "base/buffer.h"
+#include "base/text.h"
 
 #include <ctype.h>
 
@@ -123,4 +124,24 @@ const char *name_across_builds(struct arena *arena, const char *name)
         name = end ? end : name + 1;
     }
     return arena_intern(arena, buffer_text(&out));
+}
+
+bool is_forwarded_call(const char *caller, const char *callee)
+{
+    static const char *const other_callers[] = {"*::<init>", "*::<clinit>", "*::get$Lambda", "*::writeReplace", NULL};
+    /* Around its one call, such a class boxes and unboxes, and may report an error. */
+    static const char *const chores[] = {"java.lang.*::valueOf",
+                                         "java.lang.*::*Value",
+                                         "java.lang.Boolean::<init>",
+                                         "java.lang.Byte::<init>",
+                                         "java.lang.Character::<init>",
+                                         "java.lang.Short::<init>",
+                                         "java.lang.Integer::<init>",
+                                         "java.lang.Long::<init>",
+                                         "java.lang.Float::<init>",
+                                         "java.lang.Double::<init>",
+                                         "java.lang.*Exception::<init>",
+                                         "java.lang.Object::toString",
+                                         NULL};
+    return strstr(callee, "::") && !text_matches_any(other_callers, caller) && !text_matches_any(chores, callee);
 }

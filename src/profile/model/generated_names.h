@@ -30,3 +30,6 @@ const char *name_across_runs(struct arena *arena, const char *name);
 
 /* Also takes out what differs between builds, such as a lambda's number. Different methods may come out the same. */
 const char *name_across_builds(struct arena *arena, const char *name);
+
+/* Tells whether a call that a method of a lambda's class makes is the one that the class is there for. */
+bool is_forwarded_call(const char *caller, const char *callee);
