@@ -62,6 +62,7 @@ static void JNICALL on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size,
         jit_log_stop();
         return;
     }
+    field_ids_calibrate_if_early(jvmti, thread_jni());
     spool_begin_batch();
     if (!is_replaying)
         activities_send_compilation();

@@ -17,7 +17,8 @@ struct known_fields {
     jlong object_size;
 };
 
-static unsigned flag_bits; /* This is 0 while it is not known. */
+static _Atomic unsigned flag_bits; /* This is 0 while it is not known. */
+static _Atomic bool has_tried;
 
 static uintptr_t width_of(char type)
 {
@@ -80,9 +81,17 @@ void field_ids_calibrate(jvmtiEnv *jvmti, JNIEnv *jni)
     }
     (*jni)->DeleteLocalRef(jni, text);
     for (unsigned bits = MOST_FLAG_BITS; bits >= FEWEST_FLAG_BITS && !flag_bits; bits--)
-        flag_bits = fits(&known, bits) ? bits : 0;
+        if (fits(&known, bits))
+            flag_bits = bits;
+    has_tried = true;
     if (!flag_bits)
         losses_report(LOSS_OF_FIELDS);
+}
+
+void field_ids_calibrate_if_early(jvmtiEnv *jvmti, JNIEnv *jni)
+{
+    if (!has_tried)
+        field_ids_calibrate(jvmti, jni);
 }
 
 uintptr_t field_ids_instance_offset(jfieldID field)

@@ -14,6 +14,11 @@ public class Counting {
         return sum;
     }
 
+    /** As a Java agent, it has the method compiled before the JVM tells later agents that it has booted. */
+    public static void premain(String options) {
+        for (int i = 0; i < 1000; i++) update(new Counting());
+    }
+
     public static void main(String[] arguments) {
         java.lang.management.ThreadMXBean threads = java.lang.management.ManagementFactory.getThreadMXBean();
         Counting counts = new Counting();

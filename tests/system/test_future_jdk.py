@@ -1,4 +1,6 @@
 """On a JDK newer than any tested, each assumption of the agent holds, or else costs a note and says so."""
+import zipfile
+
 import pytest
 
 from harness import JDK_VERSIONS, check_call, find_jdk, jdk, line_of, once, slow, source
@@ -50,6 +52,19 @@ def test_change_costs_only_what_rests_on_it_and_is_reported(lab, classes, change
     report = profile(lab, classes, 25 if find_jdk(25) else 17, f"-agentpath:{changer}={change}")
     assert explanations(report) == kept
     assert words in report.diagnostic("coarse-debug-info")
+
+
+@pytest.mark.parametrize("version", [17, *(pytest.param(each, marks=slow) for each in JDK_VERSIONS if each != 17)])
+def test_fields_are_named_in_code_that_an_earlier_java_agent_had_compiled(lab, classes, version):
+    """The agent is loaded by -agentpath, as on macOS, and not by the hook."""
+    with zipfile.ZipFile(lab.folder / "early.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Counting\n")
+    script = ('agent=$1=${HOTASM_HOOK%%:*}; shift; unset LD_PRELOAD HOTASM_HOOK; '
+              'exec "$0" -javaagent:early.jar -agentpath:"$agent" "$@"')
+    report = lab.profile("sh", "-c", script, jdk(version) / "bin/java",
+                         lab.installation / "lib/hotasm/libhotasm-jvm.so", *FLAGS, "-cp", classes, "Counting",
+                         record=["-F", 3000], report=["--threshold", 0])
+    assert "fields" in explanations(report)
 
 
 @slow
