@@ -28,9 +28,9 @@ static bool check_walks(const struct report *report, struct diagnostic_sink *sin
         failed += sums->stops[stop];
         commonest = sums->stops[stop] > sums->stops[commonest] ? stop : commonest;
     }
-    bool had_time = profile->events.items->flags & EVENT_IS_TIME &&
-                    profile->events.items->total.weight >= TIME_FOR_SOME_WALKS &&
-                    report_share(report, report->time_kinds[TIME_KERNEL], 0) < 0.5;
+    bool had_time =
+        (double)profile->events.items->total.weight * profile_time_per_weight(profile) >= (double)TIME_FOR_SOME_WALKS &&
+        report_share(report, report->time_kinds[TIME_KERNEL], 0) < 0.5;
     if (sums->walks > 1 && sums->unread > sums->walks / 2)
         diagnose(sink, DIAGNOSTIC_LOOK_AHEAD,
                  "Look-ahead could not read the program's memory, so there are no figures on branches, accesses and "

@@ -3,6 +3,7 @@
 #include "analyze/diagnostics/unsampled_time.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "recording/event_traits.h"
 
 #include <math.h>
 
@@ -18,8 +19,7 @@ enum { SURELY_DUE = 20 };
 /* Such an event occurs whenever the program runs. Any other depends on what the program does. */
 static bool follows_time(const struct profile_event *event)
 {
-    return event->flags & EVENT_IS_TIME || text_matches("*cycles*", event->name) ||
-           text_matches("instructions*", event->name);
+    return event_measures_time(event->name, event->flags) || event_always_occurs(event->name);
 }
 
 static bool has_fixed_rate(const struct profile *profile, const struct profile_event *event)

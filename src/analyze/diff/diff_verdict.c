@@ -3,6 +3,7 @@
 #include "analyze/diagnostics/unsampled_time.h"
 #include "analyze/diff/diff_diagnostics.h"
 #include "base/clock.h"
+#include "recording/event_traits.h"
 
 #include <inttypes.h>
 
@@ -53,7 +54,7 @@ static double share_kept_by_kernel(const struct profile_event *event)
 /* Only for such an event does time in the kernel tell how much it would have counted there. */
 static bool measures_time(const struct profile_event *event)
 {
-    return event->flags & EVENT_IS_TIME || text_matches("*cycles*", event->name);
+    return event_measures_time(event->name, event->flags);
 }
 
 struct run_coverage run_coverage_of(const struct report *report, const char *path)

@@ -141,10 +141,9 @@ static double time_per_turn(const struct profile *profile, const struct hot_loop
     const struct look_ahead_sums *sums = &profile->look_ahead;
     if (sums->work_gap || !sums->has_all_scales || !(counts->header.in_all > 0) || !profile->events.count)
         return NAN;
+    double time = (double)loop->total->weight * profile_time_per_weight(profile);
     if (counts->calls <= counts->header.count / NEGLIGIBLE_CALLS)
-        return profile->events.items->flags & EVENT_IS_TIME && loop->total->samples >= FEWEST_SAMPLES
-                   ? (double)loop->total->weight / counts->header.in_all
-                   : NAN;
+        return time > 0 && loop->total->samples >= FEWEST_SAMPLES ? time / counts->header.in_all : NAN;
     return counts->has_counter && sums->working_time && sums->counter_count == 1
                ? (double)sums->working_time / counts->header.in_all
                : NAN;

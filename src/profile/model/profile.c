@@ -1,5 +1,28 @@
 #include "profile/model/profile.h"
 
+#include "recording/event_traits.h"
+
+/* The scheduler's split is too coarse to tell the time in user code if the kernel has more than this. */
+#define LARGEST_KERNEL_SHARE 0.5
+
+double profile_time_per_weight(const struct profile *profile)
+{
+    const struct profile_event *event = profile->events.items;
+    if (!profile->events.count)
+        return 0;
+    if (event->flags & EVENT_IS_TIME)
+        return 1;
+    if (!event_measures_time(event->name, event->flags) || !event->unfiltered_count ||
+        event->flags & (EVENT_NO_USER | EVENT_ON_SOME_CORES))
+        return 0;
+    double time = event->unfiltered_times.running / (double)event->unfiltered_count;
+    if (!(event->flags & EVENT_NO_KERNEL))
+        return time;
+    /* The running time includes the kernel's, and the count does not. */
+    double kernel = (double)profile->cpu_time.kernel, both = kernel + (double)profile->cpu_time.user;
+    return kernel < LARGEST_KERNEL_SHARE * both ? time * (1 - kernel / both) : 0;
+}
+
 uint64_t profile_operations(const struct profile *profile)
 {
     const struct window_totals *windows = &profile->windows;

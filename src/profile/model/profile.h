@@ -75,6 +75,12 @@ struct profile {
     struct arena arena; /* It holds the codes. */
 };
 
+/*
+ * Returns the nanoseconds of CPU time that one unit of the first event's weight stands for, or 0 if that is not known.
+ * For cycles, this is a mean over the whole run.
+ */
+double profile_time_per_weight(const struct profile *profile);
+
 /* Returns how many operations the selected windows did, or 0 if that is not known. */
 uint64_t profile_operations(const struct profile *profile);
 
