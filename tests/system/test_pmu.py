@@ -2,6 +2,7 @@
 import json
 import re
 import resource
+import shutil
 import signal
 import time
 
@@ -235,6 +236,25 @@ def test_pmu_that_never_fires_is_noticed(lab, name, words):
     assert ("cycles" in machine.hotasm("stat", "--list").stdout.split()) == (name != "dead-pmu")
     named = machine.profile(program, 0.1, record=["-e", "cycles"], is_empty=True)
     assert ("stayed at 0" if name == "dead-pmu" else "never interrupted") in named.diagnostic("silent-event")
+
+
+@once
+def test_default_is_the_clock_where_only_hardware_events_are_refused(lab):
+    machine = Machine(lab, "reserved-pmu")
+    report = machine.profile(lab.cc("split.c"), 0.05)
+    assert report["events"][0]["name"] == "cpu-clock" and "refuses hardware events" in report.diagnostic("no-pmu")
+    assert "timer-sampler" not in report.codes() and "cpu-clock" in machine.doctor("hardware-counters")["detail"]
+
+
+@once
+def test_self_test_tries_the_precise_default_and_holds_cycles_against_the_true_time(lab):
+    machine = Machine(lab, "sapphire-rapids")
+    machine.options["env"].update(PATH="/none", JAVA_HOME="/none")
+    machine.options["prefix"][0] = shutil.which("env")
+    checks = json.loads(machine.hotasm("doctor", "--self-test", "--format", "json").stdout)["checks"]
+    samples = {check["subject"]: check["detail"] for check in checks if check["name"] == "samples"}
+    assert re.search(r"of cycles \(unbounded\).* of the true", samples["perf"])
+    assert re.search(r"of cycles \(exact\).* of the true", samples["perf-flat"])
 
 
 @once

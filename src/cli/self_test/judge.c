@@ -33,6 +33,7 @@ struct evidence {
     struct tally phases[WORKLOAD_PHASE_COUNT], named;
     struct tally own; /* These samples are outside the kernel and the runtime, whatever their names. */
     double true_time;
+    double own_time; /* `own` stands for this much CPU time. It is negative if that cannot be told. */
 };
 
 static enum test_outcome outcome_of(bool is_right)
@@ -64,19 +65,20 @@ static double kept_share(const struct evidence *evidence)
 /* Returns the sampled part of the program's time. */
 static double coverage(const struct evidence *evidence)
 {
-    return evidence->event->flags & EVENT_IS_TIME && evidence->true_time > 0
-               ? (double)evidence->own.weight / evidence->true_time
-               : kept_share(evidence);
+    return evidence->own_time >= 0 && evidence->true_time > 0 ? evidence->own_time / evidence->true_time
+                                                              : kept_share(evidence);
 }
 
 static bool judge_samples(const struct evidence *evidence)
 {
     const struct profile_event *event = evidence->event;
     AUTO(buffer_free) struct buffer detail = {0};
-    buffer_printf(&detail, "%s of %s, by %s", text_count(evidence->own.samples).text, event->name,
-                  evidence->report->profile->properties.sampler);
-    if (event->flags & EVENT_IS_TIME && evidence->true_time > 0)
-        buffer_printf(&detail, ", for %s of the true %s", text_duration((double)evidence->own.weight).text,
+    buffer_printf(&detail, "%s of %s", text_count(evidence->own.samples).text, event->name);
+    if (event->flags & EVENT_IS_HARDWARE)
+        buffer_printf(&detail, " (%s)", precision_name(profile_event_precision(event)));
+    buffer_printf(&detail, ", by %s", evidence->report->profile->properties.sampler);
+    if (evidence->own_time >= 0 && evidence->true_time > 0)
+        buffer_printf(&detail, ", for %s of the true %s", text_duration(evidence->own_time).text,
                       text_duration(evidence->true_time).text);
     vector_each (diagnostic, &evidence->report->diagnostics)
         buffer_printf(&detail, "%s%s", diagnostic == evidence->report->diagnostics.items ? "; the report notes " : ", ",
@@ -296,6 +298,8 @@ void judge_report(const struct report *report, const struct workload_truth *trut
     for (enum time_kind kind = 0; kind < TIME_KIND_COUNT; kind++)
         if (kind != TIME_RUNTIME && kind != TIME_KERNEL)
             tally_add(&evidence.own, *report->time_kinds[kind]);
+    double time_per_weight = profile_time_per_weight(report->profile);
+    evidence.own_time = time_per_weight > 0 ? (double)evidence.own.weight * time_per_weight : -1;
     if (!judge_samples(&evidence) || !judge_names(&evidence))
         return;
     judge_shares(&evidence);
@@ -303,7 +307,8 @@ void judge_report(const struct report *report, const struct workload_truth *trut
         judge_tier(&evidence);
     judge_assembly(&evidence);
     judge_notes(&evidence);
-    judge_stacks(&evidence);
+    if (!truth->is_without_stacks)
+        judge_stacks(&evidence);
     if (!truth->is_java)
         judge_look_ahead(&evidence);
 }

@@ -8,7 +8,7 @@ enum { WORKLOAD_PHASE_COUNT = 3 };
 
 struct workload_truth {
     const char *prefix; /* The names of all its functions start with this. */
-    bool is_java;
+    bool is_java, is_without_stacks;
     uint64_t times[WORKLOAD_PHASE_COUNT]; /* This is the CPU time of each phase, or all zeros if it is not known. */
 };
 

@@ -26,6 +26,7 @@ struct self_test {
     struct test_results *results;
     const char *hotasm;
     struct workspace workspace;
+    bool has_sampled_cycles; /* This is about the last recording. */
 };
 
 /* Returns the start of what a command said, on one line. */
@@ -63,6 +64,7 @@ static struct error *judge_recording(struct self_test *test, const struct worklo
     struct report_options options = REPORT_DEFAULTS;
     options.method = glob;
     AUTO(report_free) struct report report = report_build(cache, &options, CACHE_FOR_REPORT_ONLY);
+    test->has_sampled_cycles = profile->events.count && profile->events.items->flags & EVENT_IS_HARDWARE;
     judge_report(&report, truth, test->results);
     return NULL;
 }
@@ -72,9 +74,13 @@ static bool profile_and_judge(struct self_test *test, const char *sampler, const
                               struct workload_truth truth, enum test_outcome if_refused)
 {
     AUTO(vector_free) VECTOR(const char *) command = {0};
-    for (const char *const *word = TEXT_LIST(test->hotasm, "record", "-g", "--sampler", sampler, "-o", RECORDING, "--");
-         *word; word++)
+    for (const char *const *word = TEXT_LIST(test->hotasm, "record", "--sampler", sampler, "-o", RECORDING); *word;
+         word++)
         vector_push(&command, *word);
+    if (!truth.is_without_stacks)
+        vector_push(&command, "-g");
+    vector_push(&command, "--");
+    test->has_sampled_cycles = false;
     for (; *program; program++)
         vector_push(&command, *program);
     vector_push(&command, NULL);
@@ -108,6 +114,12 @@ static const char *test_samplers(struct self_test *test)
                               must_start ? TEST_FAILED : TEST_SKIPPED) &&
             !first)
             first = name;
+        /* Without -g, the default event is precise where it can be, and so takes another way through the kernel. */
+        if (test->has_sampled_cycles && !signals_interruption()) {
+            test->results->subject = "perf-flat";
+            profile_and_judge(test, name, TEXT_LIST(workload),
+                              (struct workload_truth){.prefix = "self_test_", .is_without_stacks = true}, TEST_FAILED);
+        }
     }
     return first;
 }

@@ -40,6 +40,8 @@ static int open_counters(const struct event *cycles, unsigned level, trial_count
         request.attributes.inherit = 0;
         request.attributes.sample_period = PERIOD;
         request.attributes.sample_type = PERF_SAMPLE_IP;
+        /* Without this, Intel's driver would take precise samples with no interrupt, which a real run needs. */
+        request.attributes.wakeup_events = 1;
         request.attributes.precise_ip = level & 3;
         request.attributes.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
         for (int cpu = FIRST_PLACE; encoding_next_cpu(&cycles->encodings[i], &cpu);) {

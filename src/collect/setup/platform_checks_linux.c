@@ -46,7 +46,10 @@ static void check_counters(struct check_list *checks)
                                             "cycles gave a sample%s; \"hotasm stat --list\" shows the rest",
                                             trial.precise_level ? ", without skid" : ""));
     else if (trial.state == PMU_REFUSED)
-        check_list_add_lacking(checks, "hardware-counters", pmu_state_describe(trial.state), "sudo hotasm run ...");
+        check_list_add_lacking(
+            checks, "hardware-counters",
+            arena_format(&checks->arena, "%s, so cpu-clock is sampled", pmu_state_describe(trial.state)),
+            "sudo hotasm run ...");
     else if (trial.state == PMU_IS_TAKEN)
         check_list_add_lacking(checks, "hardware-counters",
                                "all are in use, so cpu-clock is sampled; end other profilers, and the NMI watchdog",

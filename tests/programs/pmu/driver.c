@@ -101,7 +101,7 @@ int driver_admit(const struct machine *machine, struct event *event, const struc
     event->pmu = find_pmu(machine, event);
     if (!event->pmu || (event->pmu->lacks_l1d_misses && is_l1d_miss(event)))
         return ENOENT;
-    int failure = admit_precision(machine, event);
+    int failure = machine->fault == FAULT_BUSY ? EBUSY : admit_precision(machine, event);
     return failure ? failure : admit_to_group(machine, event, others);
 }
 
@@ -154,9 +154,16 @@ bool driver_has_collisions(const struct machine *machine, const struct event *ev
     return false;
 }
 
+/* See intel_pmu_hw_config. The processor reloads such a counter itself, and a read fetches its records. */
+static bool needs_no_interrupt(const struct event *event)
+{
+    return event->attributes.precise_ip && !event->attributes.freq && !event->attributes.wakeup_events;
+}
+
 bool driver_gives_samples(const struct machine *machine, const struct event *event)
 {
-    if (machine->fault == FAULT_NO_COUNTS || machine->fault == FAULT_NO_INTERRUPTS || driver_rate(event) <= 0)
+    if (machine->fault == FAULT_NO_COUNTS || (machine->fault == FAULT_NO_INTERRUPTS && !needs_no_interrupt(event)) ||
+        driver_rate(event) <= 0)
         return false;
     bool lacks_pebs = is_generic(event, PERF_COUNT_HW_CACHE_MISSES) ||
                       is_generic(event, PERF_COUNT_HW_CACHE_REFERENCES) || is_l1d_miss(event);

@@ -48,7 +48,7 @@ static void leave(void)
     machine = NULL;
 }
 
-__attribute__((constructor)) static void start(void)
+__attribute__((constructor)) static void start(int count, char **arguments)
 {
     cpu_set_t allowed, chosen = {0};
     sched_getaffinity(0, sizeof allowed, &allowed);
@@ -59,7 +59,9 @@ __attribute__((constructor)) static void start(void)
     root = getenv("STAND_IN_ROOT");
     machine_write_files(machine_find(getenv("STAND_IN_MACHINE")), root);
     machine = machine_find(getenv("STAND_IN_MACHINE"));
-    unsetenv("LD_PRELOAD");
+    /* The self-test records by starting hotasm again. */
+    if (count < 3 || strcmp(arguments[2], "--self-test") != 0)
+        unsetenv("LD_PRELOAD");
     pthread_atfork(NULL, NULL, leave);
 }
 

@@ -48,29 +48,38 @@ static void perf_free(struct sampler *sampler)
     free(state);
 }
 
+static void explain_clock(struct writer *writer, enum pmu_state state)
+{
+    AUTO_FREE char *cause = string_copy(state == PMU_WORKS    ? "the hardware counters work, but not for this run"
+                                        : state == PMU_ABSENT ? "this machine has no hardware counters to sample"
+                                                              : pmu_state_describe(state));
+    *cause = (char)toupper((unsigned char)*cause);
+    writer_add_diagnostic(writer, DIAGNOSTIC_NO_PMU,
+                          "%s, so the samples come from cpu-clock, a timer. Shares of time are as good; for cache and "
+                          "branch events, %s.",
+                          cause,
+                          state == PMU_IS_TAKEN                        ? "end other profilers"
+                          : state == PMU_WORKS || state == PMU_REFUSED ? "see what -e cycles says"
+                                                                       : "use a machine or VM with a PMU");
+}
+
 static struct error *open_best_event(struct perf_state *state, struct sampling sampling, const struct target *target)
 {
     /* A precise sample is older than its stack, which costs some samples their callers. */
     struct pmu_trial trial = pmu_trial_run(!sampling.with_stacks);
+    AUTO_POINTER(error_free) struct error *refusal = NULL;
     if (trial.state == PMU_WORKS || trial.state == PMU_REFUSED) {
         sampling.events = "cycles";
         state->setup.default_level = trial.precise_level;
-        struct error *error = perf_setup_open(&state->setup, &sampling, target);
-        if (!error || !perf_failure_is_unsupported(error->number))
-            return error;
-        error_free(error);
+        if (!(refusal = perf_setup_open(&state->setup, &sampling, target)))
+            return NULL;
         perf_setup_close(&state->setup);
     }
     sampling.events = "cpu-clock";
-    TRY(perf_setup_open(&state->setup, &sampling, target));
-    AUTO_FREE char *cause = string_copy(trial.state > PMU_ABSENT ? pmu_state_describe(trial.state)
-                                                                 : "this machine has no hardware counters to sample");
-    *cause = (char)toupper((unsigned char)*cause);
-    writer_add_diagnostic(state->sink->writer, DIAGNOSTIC_NO_PMU,
-                          "%s, so the samples come from cpu-clock, a timer. Shares of time are as good; for cache and "
-                          "branch events, %s.",
-                          cause,
-                          trial.state == PMU_IS_TAKEN ? "end other profilers" : "use a machine or VM with a PMU");
+    AUTO_POINTER(error_free) struct error *error = perf_setup_open(&state->setup, &sampling, target);
+    if (error)
+        return refusal && !perf_failure_is_unsupported(refusal->number) ? TAKE(refusal) : TAKE(error);
+    explain_clock(state->sink->writer, trial.state);
     return NULL;
 }
 
