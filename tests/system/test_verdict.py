@@ -5,7 +5,6 @@ import shutil
 import signal
 
 from harness import CPU_CLOCK, ROOT, check_call, once
-from test_jmh import class_path, jmh  # noqa: F401
 
 OPERATIONS = 10000
 

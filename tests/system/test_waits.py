@@ -8,7 +8,6 @@ import pytest
 
 from call_stacks import folded, share_with
 from harness import AS_PLAIN_USER, CPU_CLOCK, IS_ROOT, jdk, line_of, once, one_case_again, slow, wait_until
-from test_jmh import class_path, jmh  # noqa: F401
 
 STATES = ("running", "runnable", "blocked")
 WAYS = {"perf": ([], []), "plain user": (AS_PLAIN_USER, []), "timer": (AS_PLAIN_USER, ["--sampler", "timer"])}
