@@ -1,7 +1,7 @@
 #include "cli/report_step.h"
 
+#include "analyze/report/selected_run.h"
 #include "cli/command.h"
-#include "cli/selected_run.h"
 #include "cli/terminal.h"
 #include "profile/load/generated_classes.h"
 

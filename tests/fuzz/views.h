@@ -5,6 +5,7 @@
 
 #include "analyze/diff/diff_builder.h"
 #include "analyze/report/report_builder.h"
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "profile/load/generated_classes.h"
@@ -67,10 +68,17 @@ static inline void check_folded(const struct report *report)
     require_printable(&out);
 }
 
-static inline void check_report(const struct profile *profile, struct report_options options, uint64_t variety)
+/* `whole_run` is NULL unless the profile is filtered. */
+static inline void check_report(const struct profile *profile, const struct profile *whole_run,
+                                struct report_options options, uint64_t variety)
 {
     AUTO_POINTER(analysis_cache_free)
+    struct analysis_cache *judge =
+        whole_run ? analysis_cache_new(whole_run, &(struct source_options){.skip = true}) : NULL;
+    AUTO_POINTER(analysis_cache_free)
     struct analysis_cache *cache = analysis_cache_new(profile, &(struct source_options){.skip = true});
+    if (judge)
+        analysis_cache_judge_by(cache, judge);
     AUTO(report_free) struct report report = report_build(cache, &options, CACHE_FOR_REPORT_ONLY);
     REQUIRE(!cache->repeats);
     require_sums(&report);
@@ -119,7 +127,9 @@ static inline void check_diff(const char *before, const char *after, enum syntax
 /* `variety` chooses among the options that do not all fit into one pass. */
 static inline void check_views(const char *path, uint64_t variety)
 {
-    struct selection selection = {.window = variety % 11 ? NULL : "spin", .thread = variety % 7 ? NULL : "*"};
+    struct selection selection = {.window = variety % 11 ? NULL : "spin",
+                                  .thread = variety % 7 ? NULL : "*",
+                                  .from = variety % 4 ? 0 : variety % 1000 * MILLISECOND};
     AUTO(recording_store_free) struct recording_store store = {0};
     AUTO(loaded_recording_free) struct loaded_recording recording = {0};
     AUTO_POINTER(profile_free) struct profile *profile = NULL;
@@ -129,6 +139,11 @@ static inline void check_views(const char *path, uint64_t variety)
     generated_classes_rename(&recording, variety % 3 == 0);
     if ((error = profile_select(&recording, &selection, variety % 5 ? DETAIL_TIMELINE : DETAIL_ADDRESSES, &profile)))
         return;
+    AUTO_POINTER(profile_free) struct profile *whole_run = NULL;
+    if ((selection.thread || selection.from) &&
+        (error =
+             profile_select(&recording, &(struct selection){.window = selection.window}, DETAIL_ADDRESSES, &whole_run)))
+        return;
     struct report_options whole = REPORT_DEFAULTS, hot = REPORT_DEFAULTS;
     whole.method = "*";
     whole.syntax = variety % 2 ? SYNTAX_INTEL : SYNTAX_ATT;
@@ -136,7 +151,7 @@ static inline void check_views(const char *path, uint64_t variety)
     hot.syntax = variety % 2 ? SYNTAX_ATT : SYNTAX_INTEL;
     hot.threshold = variety % 13 ? 0 : 10;
     hot.loop = variety / 2 % 2;
-    check_report(profile, whole, variety);
-    check_report(profile, hot, variety + 1);
+    check_report(profile, whole_run, whole, variety);
+    check_report(profile, whole_run, hot, variety + 1);
     check_diff(path, path, whole.syntax);
 }

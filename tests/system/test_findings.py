@@ -1,4 +1,6 @@
 """Holds the findings against the corpus. `./dev bench findings` shows that each twin is faster."""
+import re
+
 import pytest
 
 from findings_corpus import PROGRAMS
@@ -100,3 +102,14 @@ def test_thread_with_a_thousandth_of_a_long_run_keeps_its_finding_and_its_blame(
 def test_lambdas_are_named_by_their_bodies(lab, builds):
     [program] = [each for each in PROGRAMS if each.name == "Steps.java"]
     assert "Steps::lambda$static$" in findings_of(lab, builds, program, 25, "slow")[0]["evidence"][0]
+    twice = lab.report("profile.hotasm", "profile.hotasm")["findings"][0]["evidence"][0]
+    named = re.findall(r"lambda\$static\$\d", twice)
+    assert named and len(set(named)) == len(named), twice
+
+
+@slow
+def test_finding_without_walks_holds_for_several_runs(lab, builds):
+    [program] = [each for each in PROGRAMS if each.name == "Registry.java"]
+    for name in "ab":
+        lab.hotasm("record", "--no-look-ahead", "-o", name, "--", *program.build(builds, jdk(17)), "slow", 3)
+    assert [lab.report(*names)["findings"][0]["kind"] for names in ("a", "ab")] == ["scattered-access"] * 2

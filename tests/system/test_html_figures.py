@@ -83,11 +83,16 @@ def test_search_finds_names_as_java_spells_them(browser, javac):
     assert len(browser.rows(".table")) >= with_array > 0 and all("char[]" in row[-1] for row in browser.rows(".table"))
 
 
+def spelt_alike(text):
+    return text.lower().replace("::", ".").replace("$", ".")
+
+
 def test_flame_graph_marks_matches_with_their_share_however_small(browser, javac):
     stacks = [line.rsplit(" ", 1) for line in javac.hotasm("report", "--format", "folded").stdout.splitlines()]
-    rare = next(row["name"] for row in javac.whole["innermost"][::-1] if row["name"].startswith("com.sun.tools.javac."))
+    names = [row["name"] for row in javac.whole["innermost"]]
+    rare = [name for name in names if re.fullmatch(r"com\.sun\.tools\.javac\.[\w.]+::\w+", name)][-1]
     for name, mark in ("JavaCompiler::attribute", ".box.match"), (rare, ".box.match, .hidden-match"):
-        inside = sum(float(weight) for stack, weight in stacks if name.lower() in stack.lower())
+        inside = sum(float(weight) for stack, weight in stacks if spelt_alike(name) in spelt_alike(stack))
         browser.open(page_of(javac), "#" + urlencode({"view": "flame", "search": name}))
         assert browser.texts(mark)
         assert number(browser.text(".found").partition("%")[0]) == pytest.approx(

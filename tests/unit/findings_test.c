@@ -25,6 +25,7 @@ TEST(a_go_module_may_be_named_like_a_folder_of_the_library)
                                           "database/sql/driver.IsValue",
                                           "image.(*RGBA).At",
                                           "log.Printf",
+                                          "runtime/internal/atomic.Xadd",
                                           "log/slog/internal/buffer.New",
                                           "slices.Sort[go.shape.*a/b.C]",
                                           "crypto/internal/fips140/sha256.block",

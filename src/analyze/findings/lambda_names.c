@@ -23,7 +23,8 @@ static const char *body_in(struct arena *arena, const struct code *code)
 static const char *name_of(const struct finding_search *search, const char *class)
 {
     vector_each (code, &search->report->profile->codes) {
-        bool is_of_class = text_starts_with((*code)->name, class) && strspn((*code)->name + strlen(class), ":/");
+        const char *rest = text_starts_with((*code)->name, class) ? (*code)->name + strlen(class) : "";
+        bool is_of_class = text_starts_with(rest, "::") || text_starts_with(rest, "/0x");
         const char *body = is_of_class ? body_in(search->arena, *code) : NULL;
         if (body)
             return body;
@@ -35,7 +36,8 @@ struct share_list lambdas_name(const struct finding_search *search, struct share
 {
     struct named_share *named = arena_copy(search->arena, receivers.items, receivers.count * sizeof *named);
     for (size_t i = 0; i < receivers.count; i++)
-        if (strstr(named[i].name, "$$Lambda"))
+        /* Across runs, all the lambdas of a class whose bodies are not known have one name. */
+        if (strstr(named[i].name, "$$Lambda") && !text_ends_with(named[i].name, "$$Lambda"))
             named[i].name = name_of(search, named[i].name);
     return (struct share_list){.items = named, .count = receivers.count};
 }

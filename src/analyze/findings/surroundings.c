@@ -92,7 +92,7 @@ void finding_tell_library(struct finding_search *search, struct finding *finding
     struct code_line line = finding->line;
     if (!own_line_among_inlined(search, line.code, line.frame).frame && !search->report->profile->calls.has_stacks)
         finding_tell(search, finding, "%s Record with -g to see which of your lines calls it.",
-                     method_is_made_up(search, line) ? "The compiler made this method up."
+                     method_is_made_up(search, line) ? "The compiler may have made this method up."
                                                      : "This is a library's code.");
     if (inner->method == finding->line.frame->method)
         return;

@@ -3,6 +3,7 @@
 #include "analyze/findings/data_names.h"
 #include "analyze/findings/rules.h"
 #include "analyze/findings/surroundings.h"
+#include "base/clock.h"
 
 #include <math.h>
 
@@ -39,19 +40,30 @@ static struct finding *add_finding(struct finding_search *search, const struct c
         finding_add(search, kind, CERTAINTY_LIKELY, is_chained ? "Pointer chasing" : "Scattered access");
     const char *name = data_name(search->arena, analysis, load);
     finding_locate_at(search, finding, analysis, load);
-    finding_tell(search, finding, "One load%s%s has %s of its loop's time.", name ? " of " : "", name ? name : "",
+    finding_tell(search, finding, "One load%s%s has %s of the time of %s.", name ? " of " : "", name ? name : "",
                  text_share(search_unclaimed_share(search, analysis, load),
                             loop_time_and_runs(search, analysis, analysis_block(analysis, load)->loop).share)
-                     .text);
+                     .text,
+                 analysis_block(analysis, load)->loop == NO_INDEX ? "its function, outside loops" : "its loop");
     finding->advice = is_chained ? POINTER_CHASING_ADVICE : SCATTERED_ACCESS_ADVICE;
     return finding;
 }
 
+/* The threads of other processes and runs are no rivals, but those that --thread leaves out may be. */
 static bool has_one_busy_thread(const struct profile *profile)
 {
-    const struct thread_time *threads = profile->threads.all.items;
-    return profile->threads.all.count == 1 ||
-           (profile->threads.all.count && threads[1].running < threads[0].running / RIVAL_DIVISOR);
+    AUTO(map_free) struct map longest = {0};
+    uint64_t selected = 0;
+    vector_each (thread, &profile->threads.all) {
+        uint64_t busiest = map_get(&longest, thread->pid, 0);
+        if (busiest && thread->running >= busiest / RIVAL_DIVISOR)
+            return false;
+        /* A process that hardly ran has nothing to do with a finding. */
+        if (!busiest && thread->running >= profile->threads.all.items->running / RIVAL_DIVISOR)
+            map_set(&longest, thread->pid, 0, thread->running);
+        selected += thread->running + thread->runnable;
+    }
+    return saturating_subtract(profile->threads.all_busy, selected) < selected / RIVAL_DIVISOR;
 }
 
 /* Returns how many of its function's other instructions take as long as one run of a load. */

@@ -59,7 +59,8 @@ static bool is_of_gos_library(const char *method)
         "log/slog log/syslog maps math math/big math/bits math/cmplx math/rand mime mime/multipart "
         "mime/quotedprintable net net/http net/internal net/mail net/netip net/rpc net/smtp net/textproto net/url os "
         "os/exec os/signal os/user path path/filepath plugin reflect regexp regexp/syntax runtime runtime/cgo "
-        "runtime/coverage runtime/debug runtime/metrics runtime/pprof runtime/race runtime/trace slices sort strconv "
+        "runtime/coverage runtime/debug runtime/internal runtime/metrics runtime/pprof runtime/race runtime/trace "
+        "slices sort strconv "
         "strings sync sync/atomic syscall testing text/scanner text/tabwriter text/template time unicode unicode/utf16 "
         "unicode/utf8 unique weak vendor/golang ";
     size_t length = strcspn(method, "./");

@@ -1,4 +1,4 @@
-#include "cli/selected_run.h"
+#include "analyze/report/selected_run.h"
 
 struct selected_run selected_run_start(struct recording_store *store, const struct selection *selection,
                                        enum detail detail)
