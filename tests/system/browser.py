@@ -26,7 +26,8 @@ const height = parseInt(list.style.getPropertyValue('--row')), pane = list.query
 for (list.scrollTop = 0;; list.scrollTop += list.clientHeight - 2 * height) {
     list.dispatchEvent(new Event('scroll'));
     pane.querySelectorAll('.row').forEach((row, at) =>
-        rows[parseInt(pane.style.top) / height + at] = [...row.children].map(cell => cell.textContent));
+        rows[parseInt(pane.parentElement.style.paddingTop) / height + at] =
+            [...row.children].map(cell => cell.textContent));
     if (list.scrollTop + list.clientHeight >= list.scrollHeight - 1)
         break;
 }

@@ -67,9 +67,9 @@ NOT_JUDGED = {
     "chain": ("it is a fact of a loop, and no idiom",
               "test_findings_views.py::test_chain_is_marked_and_needs_no_llvm_mca"),
     "finding": ("it only leads to a finding",
-                "test_html.py::test_findings_open_the_summary_and_lead_to_their_instruction"),
+                "test_html_findings.py::test_chain_has_a_picture_of_its_links_which_are_marked"),
     "observed": ("It gives figures, and only the page has it as a note.",
-                 "test_html.py::test_code_view_shows_what_look_ahead_saw"),
+                 "test_html_findings.py::test_call_has_a_picture_of_its_targets"),
     "comment": ("It is the JVM's own comment, which is the judge's evidence.",
                 "test_import_hotspot.py::test_hex_becomes_instructions_with_each_comment_at_its_own"),
 }

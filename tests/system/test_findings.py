@@ -46,7 +46,17 @@ def test_first_finding_is_the_cause(lab, builds, program, version):
     assert [each["share"] for each in findings] == sorted((each["share"] for each in findings), reverse=True)
 
 
-@pytest.mark.parametrize("program, version", [case for case in cases() if not case.values[0].has("still true")])
+def twin_cases():
+    """A kind that has a native program leaves its Java twin to --all."""
+    native_kinds = {program.kind for program in PROGRAMS if not program.is_java}
+    for case in cases():
+        program = case.values[0]
+        if not program.has("still true"):
+            is_second = program.is_java and program.kind in native_kinds
+            yield pytest.param(*case.values, id=case.id, marks=[slow] if is_second else case.marks)
+
+
+@pytest.mark.parametrize("program, version", list(twin_cases()))
 def test_twin_does_not_get_that_finding(lab, builds, program, version):
     findings = findings_of(lab, builds, program, version, "mended")
     assert program.kind not in [each["kind"] for each in findings], findings

@@ -21,6 +21,7 @@ def phases(shared_folder, installation):
 
 
 @once
+@one_browser
 def test_tables_have_the_figures_of_the_json_report(browser, phases):
     assert_shows_report(browser, page_of(phases), phases.report(*LISTS_SMALL_REGIONS))
     browser.press("1")

@@ -50,7 +50,7 @@ def follow_first_finding(browser, lab):
     bars = dict(zip(browser.texts(".findings > :first-child .bar > :first-child"), browser.texts(".bar b")))
     browser.click(".findings a")
     assert browser.text(".encoding").startswith(finding["address"]) and browser.texts(f"{SELECTED}.evidence")
-    assert finding["summary"] in browser.text(".banner")
+    assert finding["summary"] in browser.text(".banner") and "finding 1" in browser.texts(f"{SELECTED} .note")
     listed = [each for region in report["regions"] for each in region["instructions"]]
     return finding, bars, listed
 

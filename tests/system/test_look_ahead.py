@@ -80,6 +80,7 @@ def unpacked(recording):
     return records
 
 
+@pytest.mark.one_case_again
 @pytest.mark.parametrize("options, prefix", [([], []), (["-g"], AS_PLAIN_USER), (TIMER, AS_PLAIN_USER)])
 def test_random_branch_has_its_rate_and_is_unpredictable(lab, known, options, prefix):
     report = lab.profile(known, "random", SECONDS, record=options, report=MEASURED, prefix=prefix)
@@ -103,11 +104,13 @@ def test_sorted_and_periodic_branches_are_told_from_a_random_one_and_diff_says_s
     assert '"predictability"' in json.dumps(diff)
 
 
+@once
 def test_walk_goes_on_in_a_caller_where_the_program_has_cleared_its_data(lab, known):
     report = lab.profile(known, "session", 2 * SECONDS, report=MEASURED)
     assert rarer_side(data_branch(report, "session")) == pytest.approx(RANDOM_RATE, abs=POINTS)
 
 
+@once
 def test_walk_goes_past_the_clock_and_one_that_a_system_call_cuts_gives_no_rate(lab, known):
     report = lab.profile(known, "halves", SECONDS, report=MEASURED)
     assert data_branch(report, "halves")["taken"] == pytest.approx(0.5, abs=2 * POINTS)
@@ -116,6 +119,7 @@ def test_walk_goes_past_the_clock_and_one_that_a_system_call_cuts_gives_no_rate(
     assert "such as a system call" in report.diagnostic("look-ahead")
 
 
+@once
 def test_branch_on_data_that_the_program_has_overwritten_gets_no_rate(lab, known):
     """The branch is taken half of the time, but a walk finds the array partitioned already, or filled anew."""
     report = lab.profile(known, "sort", SECONDS, report=MEASURED)
@@ -240,6 +244,7 @@ def test_attached_jvm(lab, java, spawn, user):
     assert shares(calls[0]["receivers"])["Known$Half"] == pytest.approx(0.5, abs=POINTS)
 
 
+@once
 def test_program_that_a_plain_user_attaches_to(lab, known, spawn):
     skip_if_reading_is_forbidden(AS_PLAIN_USER)
     program = spawn(*AS_PLAIN_USER, known, "random", 600)
@@ -265,6 +270,7 @@ def test_threads_and_times_select_observations(lab, known):
     assert early and late and early + late == whole["look_ahead"]["walks"]
 
 
+@pytest.mark.one_case_again
 @pytest.mark.parametrize("options", [["-g"], TIMER])
 def test_no_secret_of_the_program_is_in_the_recording(lab, known, options):
     secret = secrets.token_bytes(32)

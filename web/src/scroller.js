@@ -80,7 +80,8 @@ export class Scroller {
         const rows = (from, to) => Array.from({length: to - from}, (_, at) => this.makeRow(from + at));
         this.window.prepend(...rows(first, keptFirst));
         this.window.append(...rows(keptEnd, end), ...this.makeOverlay(first, end));
-        this.window.style.top = `${first * this.rowHeight}px`;
+        // Firefox warns of a position that is set while scrolling, and not of padding.
+        this.track.style.paddingTop = `${first * this.rowHeight}px`;
         Object.assign(this, {first, end});
     }
 
