@@ -102,7 +102,11 @@ class GuestLab(Lab):
         if command == "report":
             return super().hotasm(command, *arguments, status=status)
         settings = [f"{name}={value}" for name, value in (env or {}).items()]
-        return self.shell(shell_line("env", *settings, *prefix, "hotasm", command, *arguments), status)
+        if command != "record" or "-o" in arguments or status:
+            return self.shell(shell_line("env", *settings, *prefix, "hotasm", command, *arguments), status)
+        # The guest's clock runs on while the host's disk stalls a write, so a recorder that wrote there would be late.
+        line = shell_line("env", *settings, *prefix, "hotasm", command, "-o", "/tmp/profile.hotasm", *arguments)
+        return self.shell(f"{line}\nmv /tmp/profile.hotasm .")
 
     def recorded(self, *command, record=(), **options):
         """Records with the default event, which is `cycles` here, and returns the report."""

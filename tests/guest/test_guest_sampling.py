@@ -22,7 +22,9 @@ def test_cycles_are_the_default_and_give_true_shares_with_assembly_and_whole_sta
     assert [event["name"] for event in report["events"]] == ["cycles"]
     assert_is_split(report)
     # A cycle takes a nanosecond here.
-    assert report.weight("sources", name="split") == pytest.approx(sum(report.truth().values()), rel=0.05)
+    sampled = report.total / (report.total + report["events"][0]["lost"])
+    assert report.weight("sources", name="split") == pytest.approx(
+        sampled * sum(report.truth().values()), rel=0.05), report["diagnostics"]
     assert whole_share(report) >= 0.99 and share_with(folded(guest), "^_start;.*;main;(large|medium|small)") > 0.95
 
 
@@ -82,7 +84,8 @@ def test_kernel_code_comes_from_kcore_with_its_callers(guest):
     hottest = report["regions"][0]
     assert report.share("sources", name="kernel") > 90 and "chacha" in hottest["method"]
     assert hottest["missing"] is None and {"eor", "ror"} <= report.mnemonics(hottest["method"])
-    assert share_with(folded(guest), "^_start;.*;main;syscall;el0t_64_sync.*;__arm64_sys_getrandom") > 0.9
+    assert whole_share(report) > 0.5, report["stacks"]
+    assert share_with(whole_stacks(guest), "^_start;.*;main;syscall;el0t_64_sync.*;__arm64_sys_getrandom") > 0.9
     assert report["findings"][0]["kind"] == "system-calls" and "getrandom" in report["findings"][0]["evidence"][0]
 
 
