@@ -266,6 +266,16 @@ def test_address_keeps_up_with_a_key_that_is_held_down(browser, phases):
 
 
 @once
+def test_scroll_just_after_a_new_address_does_not_undo_it(browser, phases):
+    browser.open(page_of(phases))
+    browser.evaluate("(sheet => [location.hash = '#view=lines', sheet.scrollTop = 50, "
+                     "sheet.dispatchEvent(new Event('scroll'))])(document.querySelector('.sheet'))")
+    browser.settle()
+    assert browser.address() == "#view=lines"
+    wait_until(lambda: browser.text(".tabs [aria-current]") == "Lines")
+
+
+@once
 def test_keys_alone_scroll_and_keep_the_focus(browser, phases):
     browser.open(page_of(phases))
     browser.press(PAGE_DOWN)

@@ -18,7 +18,10 @@ export class Address {
         /** @type {number[]} */
         this.rewriteTimes = [];
         this.pending = 0;
+        /** The address as it was last read or written. */
+        this.known = location.hash;
         addEventListener('hashchange', () => {
+            this.known = location.hash;
             this.dropPending();
             this.state = this.parse(location.hash);
             show();
@@ -70,6 +73,7 @@ export class Address {
         } catch {
             // A sandboxed frame refuses that. The page works without it.
         }
+        this.known = location.hash;
     }
 
     dropPending() {
@@ -77,8 +81,9 @@ export class Address {
         this.pending = 0;
     }
 
+    /** The browser tells of a new address a moment after it has changed, and a scroll just then must not undo that. */
     rewrite() {
-        this.write('replaceState', this.linkTo({}));
+        if (location.hash === this.known) this.write('replaceState', this.linkTo({}));
     }
 
     /** @param {Partial<State>} changes They are on show already, as a scroll is. */
