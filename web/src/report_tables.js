@@ -88,7 +88,7 @@ export function tableKinds({model, figures}) {
                 return `${name}\n${file}\n${line}`;
             },
             columns: [
-                {title: 'Line', width: 'minmax(120px, 1fr)', onPhone: 'second', value: row => fileAndLine(frame(row))},
+                {title: 'Line', width: 'minmax(120px, 2fr)', onPhone: 'second', value: row => fileAndLine(frame(row))},
                 {...method(row => [frame(row).method]), width: 'minmax(160px, 2fr)'},
                 {
                     title: 'Text',
