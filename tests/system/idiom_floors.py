@@ -1,6 +1,6 @@
 """
 What each kind of note must score. A share's floor is 1 to 7 points under the lowest that was measured, with the flags
-that mimic other processors too, and a count's floor is about half of the lowest. docs/notes.md has the figures.
+that mimic other processors too, and a count's floor is about half of the lowest. docs/performance.md has them.
 """
 
 from typing import NamedTuple
