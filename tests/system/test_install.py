@@ -57,7 +57,7 @@ def loaded_by(file):
 def test_an_installation_has_all_that_a_build_has_and_the_docs(installation):
     parts = ("bin", "lib", "share", "include")
     built = [path.relative_to(BUILD) for part in parts for path in (BUILD / part).rglob("*")]
-    pages = [f"share/doc/hotasm/docs/{page.name}" for page in (ROOT / "docs").iterdir()]
+    pages = ["share/doc/hotasm" / page.relative_to(ROOT) for page in (ROOT / "docs").rglob("*")]
     assert [path for path in built + pages if not (installation / path).exists()] == []
     assert len(built) >= 10
 
