@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs checks of tests/fresh, each in a minimal Debian of its own, made by debootstrap. It needs root.
 # Usage: scripts/fresh.sh PACKAGES_FOLDER CHECK...
+# "test=PATTERN" runs only the tests whose names match.
 # With HOTASM_ROOTS set to a folder, the roots are kept there, and a second run goes on in them.
 set -euo pipefail
 packages=$(realpath -m "$1")
@@ -73,7 +74,7 @@ remove_roots() {
 
 ((EUID == 0)) || fail "debootstrap needs root"
 for check in "$@"; do
-    [[ -x tests/fresh/$check.sh ]] || fail "there is no check \"$check\"; there are deb, tarball, clone and test"
+    [[ -x tests/fresh/${check%%=*}.sh ]] || fail "there is no check \"$check\"; there are deb, tarball, clone and test"
 done
 if [[ ${HOTASM_ROOTS:-} ]]; then
     roots=$(realpath -m "$HOTASM_ROOTS")
@@ -83,10 +84,11 @@ else
     trap remove_roots EXIT
 fi
 [[ -x $roots/base/usr/bin/apt-get ]] || make_base "$roots/base"
-for check in "$@"; do
+for word in "$@"; do
+    IFS='=' read -r check pattern <<<"$word"
     [[ -d $roots/$check ]] || cp -a "$roots/base" "$roots/$check"
     configure "$roots/$check"
     supply "$roots/$check/supplies"
-    enter "$roots/$check" "/supplies/$check.sh" || fail "$check failed"
+    enter "$roots/$check" "/supplies/$check.sh" ${pattern:+"$pattern"} || fail "$check failed"
     echo "fresh: $check passed" >&2
 done

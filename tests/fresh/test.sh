@@ -5,4 +5,4 @@ source /supplies/common.sh
 
 chmod a+rx /home/plain
 clone_to hotasm
-hotasm/dev test
+hotasm/dev test "$@"
