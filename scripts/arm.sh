@@ -84,6 +84,17 @@ build_all_for_arm() {
     build_for_arm build-arm -DHOTASM_TESTS=ON
 }
 
+# Builds what the packaged jar carries for Arm. The headers of Mono and of probes are the same for every architecture.
+build_portable_for_arm() {
+    need_packages "${ARM_CROSS_PACKAGES[@]}"
+    need_arm_root "$ARM_ROOT" own "${ARM_PACKAGES[@]}"
+    local headers=$PWD/build-arm-package/headers
+    mkdir -p "$headers/sys"
+    ln -sf "/usr/include/$(gcc -print-multiarch)"/sys/sdt*.h "$headers/sys"
+    BUILD_TARGETS=portable build_for_arm build-arm-package -DMONO_INCLUDE=/usr/include/mono-2.0 -DHOTASM_MONO_PROBES=ON \
+        "-DCMAKE_C_FLAGS=-idirafter $headers"
+}
+
 # run_arm_tests PYTEST_OPTION...: this machine's own hotasm makes the reports.
 run_arm_tests() {
     rm -rf "$ARM_APT"

@@ -1,24 +1,31 @@
 #!/usr/bin/env bash
-# Packages a build, on Debian. Usage: scripts/package.sh BUILD OUTPUT [deb|tarball|sources]...
+# Packages a build, on Debian.
+# Usage: scripts/package.sh BUILD OUTPUT [--also BUILD] [deb|tarball|jar|sources|repository]...
+# The jar also carries the other build, which is for another architecture and needs only its target "portable".
 set -euo pipefail
 shopt -s inherit_errexit
 umask 022
 build=$(realpath "$1")
 output=$(realpath -m "$2")
 shift 2
+builds=("$build")
+if [[ ${1:-} == --also ]]; then
+    builds+=("$(realpath "$2")")
+    shift 2
+fi
 cd "$(dirname "$0")/.."
 source scripts/mirrors.sh
 
-# By Debian's source package: the licence under which we pass a library on, where it offers several.
-declare -A LICENCES=([bzip2]=bzip2-1.0.6 [elfutils]=LGPL-3.0-or-later [expat]=MIT [libbpf]=BSD-2-Clause
-    [libiberty]=LGPL-2.1-or-later [libzstd]=BSD-3-Clause [minizip]=Zlib [xz-utils]="public domain"
-    [zlib]=Zlib [zydis]=MIT)
+NEWEST_GLIBC=2.28 NEWEST_GLIBC_OF_AGENTS=2.17
 
-VERSION=$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build/CMakeCache.txt")
+setting() {
+    sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"
+}
+
+VERSION=$(setting CMAKE_PROJECT_VERSION)
 MAINTAINER="${DEBFULLNAME:-Local build} <${DEBEMAIL:-nobody@hotasm.invalid}>"
 export SOURCE_DATE_EPOCH=${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct 2>/dev/null || date +%s)}
 TAR=(tar --sort=name --owner=0 --group=0 --numeric-owner "--mtime=@$SOURCE_DATE_EPOCH")
-declare -A ORIGIN
 
 fail() {
     echo "package: $*" >&2
@@ -35,49 +42,52 @@ fill_in() {
     echo "$text"
 }
 
-# shared_libraries PROGRAM: all that it loads at its start, but for glibc.
-shared_libraries() {
-    env -u LD_LIBRARY_PATH -u LD_PRELOAD ldd "$1" | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread)\.so/ { print $3 }'
+# Prints "SOURCE_PACKAGE VERSION LICENCE" for each source of the libraries that these builds hold.
+origins() {
+    sort -u "${@/%//portable-origins.txt}"
 }
 
-# Sets ORIGIN[LIBRARY] to "PACKAGE SOURCE_PACKAGE VERSION". dpkg may know a file of /usr/lib by its path in /lib.
-find_origins() {
-    local paths owners library path owner source
-    mapfile -t paths < <(realpath -m "$@")
-    owners=$(dpkg-query -S "${paths[@]}" "${paths[@]#/usr}" 2>/dev/null) || true
-    for library in "$@"; do
-        path=$(realpath -m "$library")
-        owner=$(awk -F ': ' -v path="$path" '$2 == path || "/usr" $2 == path { print $1; exit }' <<<"$owners")
-        [[ $owner ]] || fail "$path is from no Debian package, so its licence and source are unknown"
-        ORIGIN[$library]=$(dpkg-query -W -f '${Package} ${source:Package} ${source:Version}' "$owner")
-        read -r _ source _ <<<"${ORIGIN[$library]}"
-        [[ ${LICENCES[$source]:-} ]] || fail "read the licence of $source, for $library, and add it to $0"
+# check_glibc VERSION FILE...
+check_glibc() {
+    local file needed
+    for file in "${@:2}"; do
+        needed=$(grep -o 'GLIBC_[0-9A-Z_.]*' <<<"GLIBC_$1 $(readelf --wide --version-info "$file")" | sort -V | tail -1)
+        [[ $needed == "GLIBC_$1" ]] || fail "$file needs $needed, and must run under glibc $1; see packaging/glibc"
     done
 }
 
-# add_licences PREFIX FOLDER_OF_TEXTS LIBRARY...
-add_licences() {
-    local documents=$1/share/doc/hotasm library package source version rows=
-    mkdir "$documents/licences"
-    for library in "${@:3}"; do
-        read -r package source version <<<"${ORIGIN[$library]}"
-        cp "/usr/share/doc/$package/copyright" "$documents/licences/$package.txt"
-        rows+=$(printf '\n  %-18s %-36s %s' "${library##*/}" "$source $version" "${LICENCES[$source]}")
+# check_portable BUILD
+check_portable() {
+    local tree=$1/portable
+    [[ -e $1/portable-origins.txt ]] || fail "$(head -1 "$tree/share/doc/hotasm/copyright")"
+    check_glibc "$NEWEST_GLIBC" "$tree/bin/hotasm" "$tree"/lib/hotasm/{signal-witness,self-test-workload}
+    check_glibc "$NEWEST_GLIBC_OF_AGENTS" "$tree"/lib/hotasm/{*.so,bundled/*}
+}
+
+# Writes the jar for all the builds into the work folder.
+pack_jar() {
+    local each machine carried=
+    [[ ! -e $work/hotasm-jmh.jar ]] || return 0
+    for each in "${builds[@]}"; do
+        machine=$(readelf --file-header "$each/portable/bin/hotasm" | awk '$1 == "Machine:" { print tolower($NF) }')
+        carried+="linux-${machine/-/_}=$each/portable;"
     done
-    fill_in copyright "COMMON=$2" "LIBRARIES=${rows#$'\n'}" "YEAR=$(date -ud "@$SOURCE_DATE_EPOCH" +%Y)" \
-        >"$documents/copyright"
+    cmake "-DJAR=$work/hotasm-jmh.jar" "-DCLASSES=$build/plugins/jmh/classes" "-DWORK=$work/jar" "-DCARRIED=$carried" \
+        -P cmake/jar.cmake
 }
 
 stage() {
     cmake --install "$build" --prefix "$1" >/dev/null
     strip --strip-unneeded --remove-section=.comment "$1/bin/hotasm" "$1"/lib/hotasm/*.so \
         "$1/lib/hotasm/signal-witness" "$1/lib/hotasm/self-test-workload"
+    cp -r "$build"/portable/share/doc/hotasm/{copyright,licences} "$1/share/doc/hotasm"
 }
 
 make_deb() {
-    local root=$work/debian/hotasm architecture depends built_using library
+    local root=$work/debian/hotasm architecture depends built_using
     stage "$root/usr"
-    add_licences "$root/usr" /usr/share/common-licenses "${STATIC_LIBRARIES[@]}"
+    rm -r "$root/usr/share/doc/hotasm/licences/common"
+    ln -s ../../../common-licenses "$root/usr/share/doc/hotasm/licences/common"
     ln -sf ../../common-licenses/Apache-2.0 "$root/usr/share/doc/hotasm/LICENSE"
     mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
     fill_in changelog "DATE=$(date -uRd "@$SOURCE_DATE_EPOCH")" >"$root/usr/share/doc/hotasm/changelog"
@@ -87,8 +97,7 @@ make_deb() {
     touch "$work/debian/control"
     # The Mono module's undefined symbols are Mono's own.
     depends=$(cd "$work" && dpkg-shlibdeps -O --warnings=0 "$root/usr/bin/hotasm" "$root"/usr/lib/hotasm/*.so)
-    built_using=$(for library in "${STATIC_LIBRARIES[@]}"; do echo "${ORIGIN[$library]}"; done |
-        awk '{ printf "%s%s (= %s)", (NR > 1 ? ", " : ""), $2, $3 }')
+    built_using=$(origins "$build" | awk '{ printf "%s%s (= %s)", (NR > 1 ? ", " : ""), $1, $2 }')
     architecture=$(dpkg --print-architecture)
     fill_in control "ARCHITECTURE=$architecture" "DEPENDS=${depends#*=}" "BUILT_USING=$built_using" \
         "SIZE=$(du -sk --apparent-size "$root/usr" | cut -f1)" >"$root/DEBIAN/control"
@@ -97,39 +106,31 @@ make_deb() {
     dpkg-deb --root-owner-group --build "$root" "$made" >/dev/null
 }
 
-# bundle FILE FOLDER_FROM_FILE. Unlike a RUNPATH, an RPATH also serves the libraries' own needs, so they stay as they
-# are; and it comes before an LD_LIBRARY_PATH that is meant for the profiled program.
-bundle() {
-    local libraries library
-    libraries=$(shared_libraries "$1")
-    for library in $libraries; do
-        install -D -m 644 -t "${1%/*}/$2" "$library"
-    done
-    [[ ! $libraries ]] || patchelf --force-rpath --set-rpath "\$ORIGIN/$2" "$1"
-}
-
 make_tarball() {
     local name
     name=hotasm-$VERSION-linux-$(uname -m)
     local root=$work/$name
     stage "$root"
-    # Never in lib/hotasm itself, which users put on their programs' library path.
-    bundle "$root/bin/hotasm" ../lib/hotasm/bundled
-    bundle "$root"/lib/hotasm/hsdis-*.so hsdis-libraries
-    add_licences "$root" licences/common "${SHARED_LIBRARIES[@]}" "${STATIC_LIBRARIES[@]}"
-    install -D -m 644 -t "$root/share/doc/hotasm/licences/common" /usr/share/common-licenses/{Apache-2.0,BSD,*GPL-[23]*}
+    cp -R "$build"/portable/{bin,lib} "$root"
+    rm "$root/lib/hotasm/libhotasm-exec.so"
+    chmod -R a+rX,go-w "$root"
     made=$output/$name.tar.gz
     "${TAR[@]}" -C "$work" -c "$name" | gzip -n >"$made"
 }
 
+make_jar() {
+    pack_jar
+    made=$output/hotasm-jmh.jar
+    cp "$work/hotasm-jmh.jar" "$made"
+}
+
 # What the LGPL asks for: the libraries' sources, and hotasm's own to link with them again.
 make_sources() {
-    local name=hotasm-$VERSION-sources library source version wanted=()
+    local name=hotasm-$VERSION-sources wanted
     local root=$work/$name apt=$work/apt
-    for library in "${SHARED_LIBRARIES[@]}" "${STATIC_LIBRARIES[@]}"; do
-        read -r _ source version <<<"${ORIGIN[$library]}"
-        [[ ${LICENCES[$source]} != *GPL* ]] || wanted+=("$source=$version")
-    done
+    made=$output/$name.tar
+    [[ ! -d $root ]] || return 0
+    mapfile -t wanted < <(origins "${builds[@]}" | awk '$3 ~ /GPL/ { print $1 "=" $2 }')
     # Lists of our own, so that the system needs no deb-src lines.
     mkdir -p "$root" "$apt/lists/partial" "$apt/parts"
     debian_mirrors | sed 's/.*/deb-src & main/' >"$apt/sources.list"
@@ -140,20 +141,39 @@ make_sources() {
         fail "cannot fetch the sources of ${wanted[*]}; if Debian has replaced these versions, upgrade and build again"
     git ls-files -z --cached --others --exclude-standard |
         "${TAR[@]}" --null -T - --transform "s,^,hotasm-$VERSION/,S" -c | gzip -n >"$root/hotasm-$VERSION.tar.gz"
-    made=$output/$name.tar
     "${TAR[@]}" -C "$work" -cf "$made" "$name"
 }
 
+# A folder in the layout of a Maven repository. The LGPL's sources lie beside the jar, so that they go where it goes.
+make_repository() {
+    local artifact=$output/maven/hotasm/hotasm-jmh file sum
+    local stem=$artifact/$VERSION/hotasm-jmh-$VERSION
+    rm -rf "$output/maven"
+    mkdir -p "$artifact/$VERSION"
+    pack_jar
+    make_sources
+    cp "$made" "$stem-native-sources.tar"
+    cp "$work/hotasm-jmh.jar" "$stem.jar"
+    cp "$build/share/hotasm/hotasm-jmh.pom" "$stem.pom"
+    jar cf "$stem-sources.jar" -C plugins/jmh/src . LICENSE
+    javadoc -quiet -notimestamp -Xdoclint:all,-missing --release 8 -d "$work/javadoc" -cp "$(setting JMH_CORE_JAR)" \
+        plugins/jmh/src/*.java plugins/jmh/src/hotasmjmh/*.java >&2
+    jar cf "$stem-javadoc.jar" -C "$work/javadoc" .
+    fill_in maven-metadata.xml "TIME=$(date -ud "@$SOURCE_DATE_EPOCH" +%Y%m%d%H%M%S)" >"$artifact/maven-metadata.xml"
+    for file in "$artifact/maven-metadata.xml" "$stem"*; do
+        for sum in md5 sha1 sha256 sha512; do "${sum}sum" <"$file" | cut -d ' ' -f 1 >"$file.$sum"; done
+    done
+    made=$output/maven
+}
+
 command -v dpkg-query >/dev/null || fail "packages are made on Debian; elsewhere, use cmake --install"
-(($#)) || set -- deb tarball sources
-mapfile -t STATIC_LIBRARIES <"$build/static-libraries.txt"
-mapfile -t SHARED_LIBRARIES < <(shared_libraries "$build/bin/hotasm")
-find_origins "${SHARED_LIBRARIES[@]}" "${STATIC_LIBRARIES[@]}"
+(($#)) || set -- deb tarball jar sources repository
+for each in "${builds[@]}"; do check_portable "$each"; done
 mkdir -p "$output"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 for kind in "$@"; do
-    declare -F "make_$kind" >/dev/null || fail "\"$kind\" is not one of deb, tarball and sources"
+    declare -F "make_$kind" >/dev/null || fail "\"$kind\" is not one of deb, tarball, jar, sources and repository"
     "make_$kind"
     echo "$made"
 done

@@ -8,7 +8,7 @@ MORE_MACOS_JVMS=({17.0.9.2,25.0.2.1}:arm64)
 
 BUILD_PACKAGES=(gcc libc6-dev cmake ninja-build default-jdk-headless maven libzydis-dev libdw-dev libelf-dev libzstd-dev
     zlib1g-dev liblzma-dev libiberty-dev libexpat1-dev libminizip-dev libpfm4-dev libbpf-dev clang libmono-2.0-dev systemtap-sdt-dev
-    libllvm19)
+    libbz2-dev libllvm19)
 TEST_PACKAGES=(libcmocka-dev python3 python3-pytest g++ binutils xz-utils util-linux libc6-dbg linux-perf time
     llvm unzip openjdk-17-source nodejs mono-runtime mono-mcs bpftrace golang-go chromium chromium-driver firefox-esr python3-selenium binutils-aarch64-linux-gnu
     libc6-arm64-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
@@ -37,7 +37,7 @@ OTHER_NAMES=("cmake cmake cmake-core" "ninja-build ninja ninja" "default-jdk-hea
 
 ZIG=ziglang==0.15.2
 ARM_PACKAGES=(libc6-dev libzydis-dev libzycore-dev libdw-dev libelf-dev libzstd-dev zlib1g-dev liblzma-dev libiberty-dev
-    libexpat1-dev libminizip-dev libpfm4-dev libbpf-dev util-linux)
+    libexpat1-dev libminizip-dev libpfm4-dev libbpf-dev libbz2-dev util-linux)
 ARM_TEST_PACKAGES=(libcmocka-dev libllvm19 openjdk-17-jre-headless)
 ARM_CROSS_PACKAGES=(gcc-aarch64-linux-gnu libc6-arm64-cross libc6-dev-arm64-cross python3-pytest)
 GUEST_PACKAGES=(qemu-system-arm cpio xz-utils)

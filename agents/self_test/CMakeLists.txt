@@ -1,6 +1,7 @@
 # The programs of "hotasm doctor --self-test". What is true of their code must not depend on the type of build.
 add_executable(self-test-workload workload.c)
 target_compile_options(self-test-workload PRIVATE -O1 -fno-lto)
+target_link_libraries(self-test-workload PRIVATE hotasm-old-glibc)
 set_target_properties(self-test-workload PROPERTIES ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY ${HOTASM_LIB})
 install(TARGETS self-test-workload DESTINATION lib/hotasm)
 

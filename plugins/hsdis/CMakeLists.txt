@@ -12,7 +12,7 @@ endif()
 add_library(hsdis SHARED hsdis.c machine_${HOTASM_ARCHITECTURE}.c ${isa}/instruction.c ${isa}/llvm.c ${decoder})
 target_include_directories(hsdis PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(hsdis SYSTEM PRIVATE ${INCLUDE_Zydis})
-target_link_libraries(hsdis PRIVATE ${libraries} Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(hsdis PRIVATE ${libraries} hotasm-old-glibc Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(hsdis PROPERTIES PREFIX "" OUTPUT_NAME ${HOTASM_HSDIS} C_VISIBILITY_PRESET hidden
                                        LIBRARY_OUTPUT_DIRECTORY ${HOTASM_LIB})
 install(TARGETS hsdis DESTINATION lib/hotasm)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/destination.h"
 #include "cli/recording_step.h"
+#include "collect/setup/installation.h"
 
 #include <signal.h>
 #include <sys/stat.h>
@@ -54,7 +55,8 @@ static struct error *check_usage(const struct import_options *options)
 static void print_summary(const struct import_options *options, struct import_result result)
 {
     AUTO(buffer_free) struct buffer command = {0};
-    buffer_print(&command, "hotasm report");
+    AUTO_FREE char *hotasm = installation_command();
+    buffer_printf(&command, "%s report", hotasm);
     if (!text_equal(options->output, DEFAULT_RECORDING)) {
         buffer_print(&command, " ");
         text_add_shell_word(&command, options->output);

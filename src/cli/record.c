@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/recording_step.h"
+#include "collect/setup/installation.h"
 
 #include <unistd.h>
 
@@ -23,12 +24,13 @@ static int record_main(const struct command *command, char **words)
         status = recording_step(command, &settings, &arguments, &result);
     const char *argument = text_equal(settings.recorder.output, DEFAULT_RECORDING) ? "" : settings.recorder.output;
     const char *separator = *argument ? " " : "";
+    AUTO_FREE char *hotasm = installation_command();
     /* A recording that is not whole has had its error, and the causes of an empty one are for the report to tell. */
     if (result.is_whole && !result.samples)
-        print_message("no samples were taken; \"hotasm report%s%s\" says why", separator, argument);
+        print_message("no samples were taken; \"%s report%s%s\" says why", hotasm, separator, argument);
     else if (result.is_whole && isatty(STDERR_FILENO))
-        print_message("%s sample%s in \"%s\"; read them with: hotasm report%s%s", text_count(result.samples).text,
-                      plural(result.samples), settings.recorder.output, separator, argument);
+        print_message("%s sample%s in \"%s\"; read them with: %s report%s%s", text_count(result.samples).text,
+                      plural(result.samples), settings.recorder.output, hotasm, separator, argument);
     buffer_free(&settings.events);
     vector_free(&arguments.words);
     return status;

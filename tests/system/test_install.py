@@ -3,10 +3,12 @@ import os
 import re
 import shutil
 import subprocess
+import zipfile
 
 import pytest
 
-from harness import AS_PLAIN_USER, BUILD, ROOT, Lab, check_call, once
+from c_libraries import BareRoot, needs_mounts, old_glibc, on_x86
+from harness import AS_PLAIN_USER, BUILD, ROOT, Lab, check_call, jdk, once
 from shells import open_shell
 
 pytestmark = once
@@ -51,7 +53,7 @@ def unpacked(packages, folder):
 
 def loaded_by(file):
     """Where each library but glibc comes from."""
-    return dict(re.findall(r"\t(?!lib[cm]\.)(\S+) => (.*)", check_call("ldd", file)))
+    return dict(re.findall(r"\t(?!lib(?:c|m|dl|rt|pthread)\.)(\S+) => (.*)", check_call("ldd", file)))
 
 
 def test_an_installation_has_all_that_a_build_has_and_the_docs(installation):
@@ -121,17 +123,58 @@ def test_the_deb_depends_on_what_it_loads(packages):
     assert "zsh/vendor-completions/_hotasm" in contents and "licences/libbpf-dev.txt" in contents
 
 
+def assert_has_every_licence(documents):
+    notice = (documents / "copyright").read_text()
+    listed = re.findall(r"^  (lib\w+)\.(?:a|so) +\S+ \d\S* +\S+$", notice, re.M)
+    assert set(listed) >= {name.split(".")[0] for name in loaded_by(BUILD / "bin/hotasm")} | {"libiberty", "libbpf"}
+    texts = [path.read_text() for path in documents.glob("licences/*.txt")]
+    assert len(texts) == len(listed) and "Do not pass" not in notice
+    for name in ["Apache-2.0", *re.findall(r"common-licenses/(L?GPL-[\d.]*\d)", "".join(texts))]:
+        assert (documents / "licences/common" / name).exists()
+
+
 @on_debian
 def test_the_tarball_carries_every_library_but_glibc_with_its_licence(unpacked):
-    documents = unpacked.installation / "share/doc/hotasm"
-    notice = (documents / "copyright").read_text()
     carried = loaded_by(unpacked.binary)
-    assert all(path.startswith(str(unpacked.installation)) for path in carried.values()) and len(carried) > 5
-    assert all(name in notice for name in [*carried, "libiberty.a", "libbpf.a"])
-    texts = [path.read_text() for path in documents.glob("licences/*.txt")]
-    assert len(texts) == len(carried) + 2
-    for name in re.findall(r"common-licenses/(L?GPL-[\d.]*\d)", "".join(texts)):
-        assert (documents / "licences/common" / name).exists()
+    assert carried and all(path.startswith(str(unpacked.installation)) for path in carried.values())
+    assert_has_every_licence(unpacked.installation / "share/doc/hotasm")
+
+
+@on_debian
+def test_the_jar_of_a_plain_build_has_the_licences_too(folder):
+    with zipfile.ZipFile(BUILD / "share/hotasm/hotasm-jmh.jar") as jar:
+        jar.extractall(folder)
+    assert_has_every_licence(*folder.glob("hotasmjmh/*/share/doc/hotasm"))
+
+
+@on_debian
+def test_a_library_of_unknown_origin_bars_passing_the_build_on(folder):
+    (folder / "libiberty.a").touch()
+    check_call(ROOT / "scripts/licences.sh", "1", "/", folder, folder / "origins", folder / "libiberty.a")
+    assert re.match(r"Do not pass this build on.*libiberty\.a", (folder / "copyright").read_text())
+    assert not (folder / "origins").exists()
+
+
+@on_debian
+@on_x86
+@needs_mounts
+def test_the_tarball_passes_its_self_test_on_the_oldest_glibc(packages, folder):
+    root = BareRoot(folder, jdk(8), old_glibc("2.28"))
+    check_call("tar", "-xf", *packages.glob("*.tar.gz"), "-C", folder, "--strip-components=1")
+    result = root.run("/bin/hotasm", "doctor", "--self-test")
+    assert result.returncode == 0 and re.search(r"^ok ", result.stdout, re.M), result.stdout
+
+
+def test_an_installed_doctor_gives_no_advice_about_the_checkout(installation, folder):
+    (folder / "bin").mkdir()
+    shutil.copy(installation / "bin/hotasm", folder / "bin")
+    text = subprocess.run([folder / "bin/hotasm", "doctor"], capture_output=True, text=True).stdout
+    assert text.count("is missing") == text.count("fix: install hotasm again") == 4 and "./dev" not in text
+    (folder / "CMakeCache.txt").touch()
+    text = subprocess.run([folder / "bin/hotasm", "doctor"], capture_output=True, text=True).stdout
+    assert "fix: ./dev build" in text
+    assert check_call("grep", "-rlF", "./dev ", ROOT / "src", ROOT / "agents", ROOT / "plugins", ROOT / "web/src") == \
+        f"{ROOT}/src/collect/setup/installation.c\n"
 
 
 @on_debian

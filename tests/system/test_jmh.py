@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from dtrace_stand_in import stand_in
-from harness import AS_PLAIN_USER, CACHE, ROOT, Report, check_call, jdk, once, slow
+from harness import AS_PLAIN_USER, ROOT, Report, jdk, once, slow
 
 pytestmark = once
 BRIEFLY = ["-wi", 1, "-w", "300ms", "-i", 2, "-r", "300ms"]
@@ -117,19 +117,9 @@ def test_moved_jar_is_java_8_and_finds_hotasm_on_path(lab, jmh, class_path):
         assert {contents.read(name)[7] for name in contents.namelist() if name.endswith(".class")} == {52}
     moved = f"{others}:{shutil.copy(jar, lab.folder)}"
     with_path = ["env", f"PATH={lab.binary.parent}:{os.environ['PATH']}"]
-    assert "hotasm: The hottest" in jmh("-lprof", class_path=moved, prefix=with_path)
-    if not shutil.which("hotasm"):
-        assert "add its folder to PATH" in jmh("phases", "-prof", "hotasm", class_path=moved)
-
-
-@slow
-def test_example_project_builds_with_maven_and_runs(lab):
-    share, project = lab.installation / "share/hotasm", shutil.copytree(ROOT / "examples/jmh", lab.folder / "example")
-    maven = ["mvn", "-q", f"-Dmaven.repo.local={CACHE}/maven"]
-    check_call(*maven, "install:install-file", f"-Dfile={share}/hotasm-jmh.jar", f"-DpomFile={share}/hotasm-jmh.pom")
-    check_call(*maven, "package", cwd=project)
-    assert "Hottest Region 1" in check_call("java", "-jar", project / "target/benchmarks.jar", "columnFirst", *BRIEFLY,
-                                            "-prof", f"hotasm:binary={lab.binary}")
+    text = jmh("phases", *BRIEFLY, "-prof", "hotasm:savePerfBin", class_path=moved,
+               prefix=[*with_path, f"HOTASM_CACHE={lab.folder}/cache"])
+    assert "Read it with: hotasm report /" in text and not (lab.folder / "cache").exists()
 
 
 def test_dtrace_sampler_runs_under_sudo_unless_told_not_to(lab, jmh, shared_folder):

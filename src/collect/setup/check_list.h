@@ -23,7 +23,6 @@ void check_list_add_working(struct check_list *checks, const char *name, const c
 void check_list_add_lacking(struct check_list *checks, const char *name, const char *detail, const char *fix);
 
 /* Adds a result that tells whether a file of hotasm's own installation is there. */
-void check_list_add_file(struct check_list *checks, const char *name, const char *folder, const char *file,
-                         const char *fix);
+void check_list_add_file(struct check_list *checks, const char *name, const char *folder, const char *file);
 
 void check_list_free(struct check_list *checks);

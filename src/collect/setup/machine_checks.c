@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "collect/sample/dtrace/dtrace_program.h"
+#include "collect/setup/installation.h"
 #include "collect/setup/platform_checks.h"
 #include "isa/isa.h"
 #include "isa/llvm.h"
@@ -28,10 +29,12 @@ static void check_runtimes(struct check_list *checks)
                     {.program = "node", .package = {.debian = "nodejs", .homebrew = "node", .freebsd = "node"}},
                     {.program = "dotnet",
                      .package = {.debian = NULL, .homebrew = "dotnet", .freebsd = "dotnet", .conda = "dotnet-sdk"}}};
-    check_list_add_file(checks, "jvm-agent", "lib/hotasm", "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX, "./dev build");
-    check_list_add_file(checks, "jmh-plug-in", "share/hotasm", "hotasm-jmh.jar", "./dev build");
-    check_list_add_file(checks, "mono-module", "lib/hotasm", "libmono-profiler-hotasm" HOTASM_LIBRARY_SUFFIX,
-                        "./dev build");
+    check_list_add_file(checks, "jvm-agent", "lib/hotasm", "libhotasm-jvm" HOTASM_LIBRARY_SUFFIX);
+    if (installation_is_from_jar())
+        check_list_add_working(checks, "jmh-plug-in", "the jar that this hotasm was unpacked from");
+    else
+        check_list_add_file(checks, "jmh-plug-in", "share/hotasm", "hotasm-jmh.jar");
+    check_list_add_file(checks, "mono-module", "lib/hotasm", "libmono-profiler-hotasm" HOTASM_LIBRARY_SUFFIX);
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
         AUTO_FREE char *path = path_find_program(runtimes[i].program);
         if (path)

@@ -104,7 +104,7 @@ static void check_timer(struct check_list *checks)
         return;
     }
     timer_delete(timer);
-    check_list_add_file(checks, "timer-sampler", "lib/hotasm", "libhotasm-timer.so", "./dev build");
+    check_list_add_file(checks, "timer-sampler", "lib/hotasm", "libhotasm-timer.so");
 }
 
 /* The settings help only where the list is there, and merely hides its addresses from a plain user. */

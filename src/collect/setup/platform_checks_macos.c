@@ -4,7 +4,7 @@ void platform_checks_run(struct check_list *checks)
 {
     check_list_add_lacking(checks, "perf-sampler", "only Linux has perf events; the timer sampler is the default here",
                            NULL);
-    check_list_add_file(checks, "timer-sampler", "lib/hotasm", "libhotasm-timer" HOTASM_LIBRARY_SUFFIX, "./dev build");
+    check_list_add_file(checks, "timer-sampler", "lib/hotasm", "libhotasm-timer" HOTASM_LIBRARY_SUFFIX);
     check_list_add_lacking(checks, "hardware-counters", "only Instruments can use them, and hotasm imports its exports",
                            "xcrun xctrace record --template 'CPU Counters' ...");
     check_list_add_lacking(checks, "kernel-samples", "they need DTrace, and their names need it free of SIP",

@@ -18,7 +18,7 @@ import org.openjdk.jmh.results.Result;
 @SuppressWarnings("rawtypes")
 public class AssemblyProfiler extends ForkProfiler {
     private static final SavedFile RECORDING =
-            new SavedFile("savePerfBin", "the recording, for \"hotasm report\"", ".hotasm");
+            new SavedFile("savePerfBin", "the recording, and print the command that reads it", ".hotasm");
     private static final SavedFile JSON = new SavedFile("savePerf", "the report as JSON", ".json");
     private static final SavedFile LISTING =
             new SavedFile("saveLog", "the annotated assembly of all sampled code", ".log");
@@ -123,8 +123,10 @@ public class AssemblyProfiler extends ForkProfiler {
     /** Returns the line to print. */
     private String save(SavedFile file, Trial trial) throws IOException {
         Path path = file.pathFor(options, trial.result.getParams(), trial.fork);
-        if (file == RECORDING)
-            return file.copy(trial.output, path) + (usesWindow() ? "; read it with --window " + window : "");
+        if (file == RECORDING) {
+            String reading = tool.asTyped() + " report " + Tool.shellWord(path.toString());
+            return file.copy(trial.output, path, reading + (usesWindow() ? " --window " + window : ""));
+        }
         List<String> command = reportArguments(trial.output, "--output=" + path);
         if (file == LISTING)
             command.addAll(Arrays.asList("--method=*", "--max-lines=0", "--top=0"));

@@ -84,7 +84,9 @@ public abstract class ForkProfiler implements ExternalProfiler, InternalProfiler
                 "Start this long after the fork does. Default: -1, which measures exactly the measurement iterations.");
         options.accept("length", Options.Type.MILLISECONDS,
                        "Measure for this long. Default: -1, as long as the measurement iterations.");
-        options.accept("binary", Options.Type.PATH, "The hotasm executable. Default: beside the jar, else on PATH.");
+        options.accept(
+                "binary", Options.Type.PATH,
+                "The hotasm executable, or \"carried\" for the jar's own. Default: beside the jar, else on PATH, else carried.");
         options.parse(line);
         if (Boolean.getBoolean(IN_FORK)) return;
         if (options.number("length") == 0) throw options.failure("length must be more than 0");

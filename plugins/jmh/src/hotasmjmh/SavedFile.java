@@ -82,11 +82,11 @@ final class SavedFile {
     }
 
     /** Returns the line to print. */
-    String copy(Path from, Path to) {
+    String copy(Path from, Path to, String readingCommand) {
         try {
             Files.copy(from, to, StandardCopyOption.REPLACE_EXISTING);
             Files.deleteIfExists(setAsideAs(to));
-            return savedIn(to);
+            return savedIn(to) + System.lineSeparator() + "Read it with: " + readingCommand;
         } catch (IOException e) {
             return "Cannot save " + to + ": " + e;
         }

@@ -1,6 +1,5 @@
 package hotasmjmh;
 
-import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -8,7 +7,10 @@ import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
 import java.security.CodeSource;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.openjdk.jmh.profile.ProfilerException;
 
 /** The hotasm executable. */
@@ -23,30 +25,65 @@ final class Tool {
         }
     }
 
+    /** The value of binary= that passes over any installed hotasm. */
+    private static final String CARRIED = "carried";
+    private static final Pattern ADVISED_COMMAND =
+            Pattern.compile("(?<![\\w/.-])hotasm\\s+(?=(run|record|report|diff|stat|trace|import|doctor|hsdis)\\b)");
+
     final String path;
 
     private Tool(File file) {
         path = file.getAbsolutePath();
     }
 
-    /** By the option, else beside this jar, else on PATH. */
+    /** By the option, else beside this jar, else on PATH, else the one that this jar carries. */
     static Tool find(Options options) throws ProfilerException {
+        String chosen = options.text("binary", null);
+        if (chosen != null && !chosen.equals(CARRIED)) {
+            File file = firstExecutable(Collections.singletonList(new File(chosen)));
+            if (file == null) throw options.failure("binary=" + chosen + " is not an executable file");
+            return new Tool(file);
+        }
         List<File> candidates = new ArrayList<>();
-        if (options.has("binary")) {
-            candidates.add(new File(options.text("binary", null)));
-        } else {
-            addBesideJar(candidates);
-            for (String folder : System.getenv().getOrDefault("PATH", "").split(File.pathSeparator)) {
-                if (!folder.isEmpty()) candidates.add(new File(folder, "hotasm"));
-            }
+        addBesideJar(candidates);
+        candidates.addAll(candidatesOnPath());
+        File installed = chosen == null ? firstExecutable(candidates) : null;
+        try {
+            return new Tool(installed != null ? installed : Installation.obtain().program().toFile());
+        } catch (SetupException e) {
+            throw new ProfilerException("hotasm: " + e.getMessage());
         }
-        for (File candidate : candidates) {
-            if (candidate.isFile() && candidate.canExecute()) return new Tool(candidate);
+    }
+
+    private static File firstExecutable(List<File> candidates) {
+        return candidates.stream().filter(file -> file.isFile() && file.canExecute()).findFirst().orElse(null);
+    }
+
+    private static List<File> candidatesOnPath() {
+        List<File> candidates = new ArrayList<>();
+        for (String folder : System.getenv().getOrDefault("PATH", "").split(File.pathSeparator)) {
+            if (!folder.isEmpty()) candidates.add(new File(folder, "hotasm"));
         }
-        throw options.failure(
-                options.has("binary")
-                        ? "binary=" + options.text("binary", null) + " is not an executable file"
-                        : "cannot find the hotasm executable beside this jar or on PATH; add its folder to PATH, or give binary=<path>");
+        return candidates;
+    }
+
+    static String shellWord(String word) {
+        return word.matches("[\\w/.,=+:@%-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+
+    /** Returns what a user types in a shell to run this executable. */
+    String asTyped() {
+        try {
+            File own = new File(path).getCanonicalFile(), onPath = firstExecutable(candidatesOnPath());
+            return onPath != null && onPath.getCanonicalFile().equals(own) ? "hotasm" : shellWord(own.getPath());
+        } catch (IOException e) {
+            return shellWord(path);
+        }
+    }
+
+    /** hotasm's advice calls it "hotasm", which is no command for someone who has only the jar. */
+    private String withRunnableAdvice(String text) {
+        return ADVISED_COMMAND.matcher(text).replaceAll(Matcher.quoteReplacement(asTyped()) + " ");
     }
 
     private static void addBesideJar(List<File> candidates) {
@@ -73,10 +110,8 @@ final class Tool {
         Process process = builder.start();
         process.getOutputStream().close();
         try (InputStream in = process.getInputStream()) {
-            ByteArrayOutputStream output = new ByteArrayOutputStream();
-            byte[] chunk = new byte[8192];
-            for (int size; (size = in.read(chunk)) >= 0;) output.write(chunk, 0, size);
-            return new Outcome(process.waitFor(), new String(output.toByteArray(), StandardCharsets.UTF_8));
+            String output = new String(Streams.readAll(in), StandardCharsets.UTF_8);
+            return new Outcome(process.waitFor(), withRunnableAdvice(output));
         } catch (InterruptedException e) {
             process.destroy();
             Thread.currentThread().interrupt();

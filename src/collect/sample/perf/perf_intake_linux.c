@@ -43,8 +43,8 @@ static void *run_helper(void *context)
     pthread_mutex_lock(&intake->lock);
     while (!intake->is_ending) {
         uint64_t until = clock_now() + nap;
-        pthread_cond_clockwait(
-            &intake->must_end, &intake->lock, HOTASM_CLOCK,
+        pthread_cond_timedwait(
+            &intake->must_end, &intake->lock,
             &(struct timespec){.tv_sec = (time_t)(until / SECOND), .tv_nsec = (long)(until % SECOND)});
         spill_rings(intake);
     }
@@ -61,8 +61,12 @@ static void fit_spills(struct perf_intake *intake)
 struct perf_intake *perf_intake_start(struct perf_setup *setup)
 {
     struct perf_intake *intake = memory_zeroed(1, sizeof *intake);
-    *intake =
-        (struct perf_intake){.setup = setup, .lock = PTHREAD_MUTEX_INITIALIZER, .must_end = PTHREAD_COND_INITIALIZER};
+    *intake = (struct perf_intake){.setup = setup, .lock = PTHREAD_MUTEX_INITIALIZER};
+    pthread_condattr_t by_our_clock;
+    pthread_condattr_init(&by_our_clock);
+    pthread_condattr_setclock(&by_our_clock, HOTASM_CLOCK);
+    pthread_cond_init(&intake->must_end, &by_our_clock);
+    pthread_condattr_destroy(&by_our_clock);
     fit_spills(intake);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
