@@ -11,9 +11,10 @@ enum thread_tally { THREAD_USER_SAMPLES, THREAD_RUNTIME_SAMPLES };
 struct selected_walk {
     const struct walk_record *record;
     struct observations tables;
-    /* Each of its instructions stands for this many in the selected time. It is 0 unless it saw many whole steps. */
+    /* Each of its instructions stands for this many in the selected time. It is 0 unless it saw whole steps, or many.
+     */
     double scale;
-    uint64_t counter; /* This is the address of the counter that tells so. */
+    uint64_t counter; /* This is the address of the first counter that tells so. */
 };
 
 struct address_samples {

@@ -71,7 +71,13 @@ static void add_progress(struct estimator *estimator, const struct progress_reco
     counter->lost += inside * (double)progress->lost;
 }
 
-static void add_row(struct counter_sums *counter, struct selected_walk *walk, const struct observed_counter *row)
+/* A walk can stand for all of a counter's work if no part of a step counts for much in it. */
+static bool gives_a_scale(const struct selected_walk *walk, const struct observed_counter *row)
+{
+    return row->instructions && row->steps >= (walk->record->has_whole_steps ? 1 : STEPS_FOR_A_SCALE);
+}
+
+static void add_row(struct counter_sums *counter, const struct selected_walk *walk, const struct observed_counter *row)
 {
     uint64_t length = walk->record->instructions;
     double weight = walk_weight(length), deviation = (double)row->deviation / (double)DEVIATION_SCALE;
@@ -86,10 +92,8 @@ static void add_row(struct counter_sums *counter, struct selected_walk *walk, co
     counter->met += (double)walk->record->skipped + 1;
     walk_ratio_add_whole(&counter->steps_per_instruction, walk->record, (double)row->instructions);
     walk_ratio_add_part(&counter->steps_per_instruction, walk->record, (double)row->steps, (double)row->instructions);
-    if (row->steps >= STEPS_FOR_A_SCALE && !walk->counter) {
-        walk->counter = row->address;
+    if (gives_a_scale(walk, row))
         counter->scalable_instructions += weight * (double)length;
-    }
 }
 
 static double step_length(const struct counter_sums *counter)
@@ -228,6 +232,21 @@ static double correction(const struct estimator *estimator, double coverage)
            instructions >= LEAST_SPEED * time;
 }
 
+/* One loop may have several counters, which were each watched for a part of the time. A walk stands for all those
+ * parts. */
+static void scale_walk(const struct estimator *estimator, struct selected_walk *walk, double factor)
+{
+    vector_each (row, &walk->tables.counters) {
+        const struct counter_sums *counter =
+            counter_of(estimator, thread_key(walk->record->pid, walk->record->tid), row->address);
+        if (!counter || !(counter->steps > 0) || !(counter->scalable_instructions > 0) || !gives_a_scale(walk, row))
+            continue;
+        walk->counter = walk->counter ? walk->counter : row->address;
+        walk->scale += factor * counter->steps * step_length(counter) * walk_weight(walk->record->instructions) /
+                       counter->scalable_instructions;
+    }
+}
+
 static void add_work(struct estimator *estimator, double factor)
 {
     struct look_ahead_sums *sums = &estimator->walks->profile->look_ahead;
@@ -239,13 +258,8 @@ static void add_work(struct estimator *estimator, double factor)
         sums->work.branches += scale * counter->work.branches;
         sums->has_all_scales &= !(counter->steps > 0) || counter->scalable_instructions > 0;
     }
-    vector_each (walk, &estimator->walks->all) {
-        const struct counter_sums *counter =
-            counter_of(estimator, thread_key(walk->record->pid, walk->record->tid), walk->counter);
-        if (walk->counter && counter->steps > 0)
-            walk->scale = factor * counter->steps * step_length(counter) * walk_weight(walk->record->instructions) /
-                          counter->scalable_instructions;
-    }
+    vector_each (walk, &estimator->walks->all)
+        scale_walk(estimator, walk, factor);
     const struct profile *profile = estimator->walks->profile;
     for (size_t i = estimator->walks->first_thread; i < profile->threads.all.count; i++) {
         const struct thread_time *time = &profile->threads.all.items[i];
