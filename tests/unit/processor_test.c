@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "collect/os/host.h"
+#include "isa/isa.h"
 
 #include <unistd.h>
 
@@ -50,7 +51,8 @@ TEST(the_identity_is_the_one_that_the_kernel_prints)
     AUTO(buffer_free) struct buffer file = {0};
     file_read_some(fd, 512, &file);
     const char *text = buffer_text(&file), *vendor = value_after(text, "\nvendor_id\t");
-    if (!vendor)
+    /* Under qemu-user, the file is that of the machine outside. */
+    if (!vendor || strcmp(isa_host_name(), "x86_64") != 0)
         SKIP("needs Linux on x86-64");
     AUTO_FREE char *expected =
         string_format("%.12s-%ld-%ld", vendor, strtol(value_after(text, "\ncpu family\t"), NULL, 10),
