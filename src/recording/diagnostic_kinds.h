@@ -23,6 +23,7 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_SILENT_EVENT, "silent-event", check_silent_events, IS_OF_SAMPLES)                                   \
     ROW(DIAGNOSTIC_UNSAMPLED_TIME, "unsampled-time", check_unsampled_time,                                             \
         SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)                                                                 \
+    ROW(DIAGNOSTIC_UNSAMPLED_COUNT, "unsampled-count", check_counts, SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)    \
     ROW(DIAGNOSTIC_KERNEL_NOT_SAMPLED, "kernel-not-sampled", check_unsampled_kernel, SPOILS_EXPORTS | IS_OF_SAMPLES)   \
     ROW(DIAGNOSTIC_SAMPLES_LOST, "samples-lost", check_losses, SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)          \
     ROW(DIAGNOSTIC_THROTTLED, "throttled", NULL, SPOILS_COSTS | SPOILS_EXPORTS | IS_OF_SAMPLES)                        \

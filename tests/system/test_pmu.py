@@ -239,6 +239,13 @@ def test_pmu_that_never_fires_is_noticed(lab, name, words):
 
 
 @once
+def test_count_that_late_interrupts_leave_without_samples_is_told(lab):
+    report = Machine(lab, "vm-with-late-interrupts").profile(lab.cc("split.c"), 0.3)
+    told = re.match(r"([\d.]+)% of the whole run's count of cycles has no", report.diagnostic("unsampled-count"))
+    assert float(told[1]) == pytest.approx(75, abs=12)
+
+
+@once
 def test_default_is_the_clock_where_only_hardware_events_are_refused(lab):
     machine = Machine(lab, "reserved-pmu")
     report = machine.profile(lab.cc("split.c"), 0.05)
@@ -296,6 +303,17 @@ def with_file_limit(limit):
     if resource.getrlimit(resource.RLIMIT_NOFILE)[1] < limit:
         pytest.skip(f"needs {limit} open files")
     return ["prlimit", f"--nofile={limit}"]
+
+
+@pytest.mark.parametrize("name, event, is_walked", [
+    ("sapphire-rapids", "cycles", True), ("sapphire-rapids", "cycles:pp", False),
+    pytest.param("zen", "cycles:p", False, marks=needs_root)])
+@once
+def test_look_ahead_never_starts_from_a_precise_sample(lab, name, event, is_walked):
+    """With so few descriptors, look-ahead cannot have an event of its own, and is offered the samples."""
+    machine = Machine(lab, name, prefix=with_file_limit(80 if name == "sapphire-rapids" else 50))
+    report = machine.profile(lab.cc("split.c"), 0.4, record=["-e", event], rate=["-F", 1000])
+    assert report.total > 100 and bool(report["look_ahead"] and report["look_ahead"]["walks"]) == is_walked
 
 
 @pytest.mark.parametrize("options", [["-g"], []], ids=["stacks", "plain"])

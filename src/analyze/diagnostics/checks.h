@@ -15,7 +15,7 @@ diagnostic_check check_few_samples, check_no_samples;
 diagnostic_check check_unsampled_time, check_unsampled_kernel, check_losses, check_sampler;
 
 /* These are in counter_checks.c. */
-diagnostic_check check_silent_events, check_running_time, check_precision;
+diagnostic_check check_silent_events, check_counts, check_running_time, check_precision;
 
 /* Tells whether check_silent_events explains why an event has no samples. */
 bool is_silent_event(const struct profile *profile, const struct profile_event *event);

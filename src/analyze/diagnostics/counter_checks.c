@@ -1,5 +1,6 @@
-/* Checks of hardware events: whether they fired, had a counter all the time, and point at their causes. */
+/* Checks of hardware events: whether they fired, always had a counter, add up to its count, and point at causes. */
 #include "analyze/diagnostics/checks.h"
+#include "analyze/diagnostics/unsampled_time.h"
 #include "base/clock.h"
 #include "base/text.h"
 
@@ -8,6 +9,9 @@
 
 /* The kernel's first period may be a million, and an event with a period of its own must fill that on one CPU. */
 enum { COUNT_FOR_A_SAMPLE = 10000000 };
+
+/* Each thread leaves a part of its last period on each CPU, so a few periods are always missing. */
+enum { FEWEST_MISSING_PERIODS = 20 };
 
 bool is_silent_event(const struct profile *profile, const struct profile_event *event)
 {
@@ -41,6 +45,34 @@ void check_silent_events(const struct report *report, struct diagnostic_sink *si
         if (is_silent_event(report->profile, event))
             diagnose(sink, DIAGNOSTIC_SILENT_EVENT, "%s opened, but never fired in %s of CPU time. %s", event->name,
                      text_duration(event->unfiltered_times.enabled).text, cause_of_silence(event, sink->arena));
+}
+
+/* Returns the part of a hardware event's count that no sample stands for, kept or lost, or 0 if that is not notable. */
+static double unsampled_part_of_count(const struct profile *profile, const struct profile_event *event)
+{
+    if (!(event->flags & EVENT_IS_HARDWARE) || !event->unfiltered.samples || profile->damage.frames ||
+        profile->damage.records)
+        return 0;
+    double period = (double)event->unfiltered.weight / (double)event->unfiltered.samples;
+    double missing = event->scaled_count - (double)event->unfiltered.weight - period * (double)event->unfiltered_lost;
+    if (missing < FEWEST_MISSING_PERIODS * period)
+        return 0;
+    double part = missing / event->scaled_count, time = event->unfiltered_times.enabled;
+    return is_notable_time(part * time, time) ? part : 0;
+}
+
+/* The kernel gives a sample the period that was asked for, however far the counter ran on before it interrupted. */
+void check_counts(const struct report *report, struct diagnostic_sink *sink)
+{
+    vector_each (event, &report->profile->events) {
+        double part = unsampled_part_of_count(report->profile, event);
+        if (part > 0)
+            diagnose(sink, DIAGNOSTIC_UNSAMPLED_COUNT,
+                     "%s of the whole run's count of %s has no samples, so its totals are too low, and its shares "
+                     "may be off. Either interrupts came late or not at all, as when a VM's host holds them back, or "
+                     "threads ended within a period. `hotasm stat` gives the full count.",
+                     text_share(part, 1).text, event->name);
+    }
 }
 
 static void explain_cores(const struct profile_event *event, struct diagnostic_sink *sink)

@@ -53,6 +53,15 @@ void check_unsampled_time(const struct report *report, struct diagnostic_sink *s
         diagnose(sink, DIAGNOSTIC_UNSAMPLED_TIME, "%s", buffer_text(&message));
 }
 
+/* A counter of user code stands still in the kernel, so its samples do not pile up where a thread comes back. */
+static const char *advice_for_a_clock(const struct report *report)
+{
+    const struct profile_event *event = report->profile->events.items;
+    return report->unsampled_kernel_share >= SMALLEST_HIDDEN_SHARE && event->flags & EVENT_IS_HARDWARE
+               ? " With -e cpu-clock, findings can often tell whether system calls or page faults took that time."
+               : "";
+}
+
 void check_unsampled_kernel(const struct report *report, struct diagnostic_sink *sink)
 {
     const struct cpu_time_record *cpu_time = &report->profile->cpu_time;
@@ -71,8 +80,9 @@ void check_unsampled_kernel(const struct report *report, struct diagnostic_sink 
     else
         diagnose(sink, DIAGNOSTIC_KERNEL_NOT_SAMPLED,
                  "About %s of the run's CPU time (%s of %s) was in the kernel. It has no samples, and the "
-                 "shares above leave it out. %s",
-                 text_share(share, 1).text, text_duration(share * total).text, text_duration(total).text, why);
+                 "shares above leave it out.%s %s",
+                 text_share(share, 1).text, text_duration(share * total).text, text_duration(total).text,
+                 advice_for_a_clock(report), why);
 }
 
 static const char *describe_timer_rate(struct arena *arena, double rate, uint64_t asked)

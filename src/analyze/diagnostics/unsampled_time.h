@@ -4,6 +4,9 @@
 #include "profile/model/profile.h"
 #include "recording/unreached_time.h"
 
+/* A kernel that cannot be sampled needs this share for a finding, since its time is not all for one cause. */
+#define SMALLEST_HIDDEN_SHARE 0.3
+
 uint64_t flags_of_all_events(const struct profile *profile);
 
 /* Tells whether a window, --from or --to leaves a part of the run's time out. */

@@ -2,11 +2,10 @@
  */
 #pragma once
 
+#include "analyze/diagnostics/unsampled_time.h"
 #include "analyze/findings/causes.h"
 
 #define SMALLEST_KERNEL_SHARE 0.15
-/* A kernel that cannot be sampled must have more, since its time is not all for one cause. */
-#define SMALLEST_HIDDEN_SHARE 0.3
 
 #define MOVES_DATA                                                                                                     \
     TEXT_LIST("read", "write", "pread*", "pwrite*", "readv", "writev", "fread", "fwrite", "send*", "recv*",            \

@@ -7,6 +7,7 @@
 #include "cli/self_test/judge.h"
 #include "cli/self_test/trial.h"
 #include "collect/os/host.h"
+#include "collect/os/processor.h"
 #include "collect/os/signals.h"
 #include "collect/record/samplers.h"
 #include "profile/select/profile_builder.h"
@@ -181,6 +182,8 @@ static void describe_machine(struct test_results *results)
     struct utsname system = {0};
     uname(&system);
     AUTO_FREE char *processor = host_processor();
+    /* Arm Linux has no name for its processor. */
+    processor = processor ? processor : processor_identity();
     test_results_add_fact(results, "hotasm", HOTASM_VERSION ", for " HOTASM_ARCHITECTURE);
     test_results_add_fact(results, "system",
                           arena_format(&results->arena, "%s %s %s", system.sysname, system.release, system.machine));

@@ -53,6 +53,12 @@ static void ask_processor(struct processor_facts *facts)
 }
 #endif
 
+char *processor_identity(void)
+{
+    struct processor_facts facts = processor_ask_system();
+    return identity(&facts);
+}
+
 void processor_describe(struct writer *writer)
 {
     struct processor_facts facts = processor_ask_system();

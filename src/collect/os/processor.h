@@ -14,5 +14,8 @@ struct processor_facts {
 /* Each platform has its own. */
 struct processor_facts processor_ask_system(void);
 
+/* Returns the numbers that tell its model, for the caller to free, or NULL if they are not known. */
+char *processor_identity(void);
+
 /* Writes the processor's identity and its caches as properties. */
 void processor_describe(struct writer *writer);

@@ -36,6 +36,7 @@ struct profile_event {
     uint64_t not_taken; /* This is the part of `lost` that the kernel is known to have had no time for. */
     struct counter_times times, unfiltered_times;
     uint64_t unfiltered_count; /* This is what its counters read, whatever became of the samples. */
+    double scaled_count;       /* This is that count, raised as the weights are. */
     bool is_scaled;            /* Its weights have been raised to make up for the time without a counter. */
     VECTOR(struct pmu_share) pmus;
 };

@@ -9,6 +9,7 @@
 
 struct recorded_times {
     struct counter_times all, selected;
+    double count;
 };
 
 static void add_times(struct counter_times *sum, struct counter_times more, double share)
@@ -53,12 +54,15 @@ struct counter_scale *counter_scales_find(struct profile *profile, const struct 
         struct counter_times more = {.enabled = (double)counter->enabled, .running = (double)counter->running};
         add_times(&times[column].all, more, 1);
         add_times(&times[column].selected, more, selected_share(counter, windows));
+        times[column].count += (double)counter->count;
         uint64_t *count = &profile->events.items[column].unfiltered_count;
         *count = saturating_add(*count, counter->count);
     }
     struct counter_scale *scales = memory_zeroed(profile->events.count, sizeof *scales);
-    for (size_t i = 0; i < profile->events.count; i++)
+    for (size_t i = 0; i < profile->events.count; i++) {
         scales[i].factor = settle_scale(&profile->events.items[i], times[i]);
+        profile->events.items[i].scaled_count += scales[i].factor * times[i].count;
+    }
     return scales;
 }
 

@@ -35,9 +35,10 @@ static const struct machine machines[] = {
     /* See x86_pmu_max_precise. */
     {.name = "vm-without-pebs", ONE_PMU(4, 4)},
     {.name = "256-cpus", .driver = DRIVER_AMD, ONE_PMU(256, 6)},
-    /* In these three, the driver is sound and the hypervisor is not. */
+    /* In these four, the driver is sound and the hypervisor is not. */
     {.name = "dead-pmu", ONE_PMU(4, 4), .fault = FAULT_NO_COUNTS},
     {.name = "vm-without-interrupts", ONE_PMU(4, 4), .most_precise = 3, .fault = FAULT_NO_INTERRUPTS},
+    {.name = "vm-with-late-interrupts", ONE_PMU(4, 4), .fault = FAULT_LATE_INTERRUPTS},
     {.name = "vm-with-dead-pebs", ONE_PMU(4, 4), .most_precise = 3, .fault = FAULT_NO_PEBS_RECORDS},
     /* See x86_reserve_hardware, which fails while another driver holds the counters. */
     {.name = "reserved-pmu", ONE_PMU(4, 4), .fault = FAULT_BUSY},

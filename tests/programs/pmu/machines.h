@@ -5,7 +5,14 @@
 
 enum driver { DRIVER_INTEL, DRIVER_AMD, DRIVER_ARM };
 
-enum fault { FAULT_NONE, FAULT_NO_COUNTS, FAULT_NO_INTERRUPTS, FAULT_NO_PEBS_RECORDS, FAULT_BUSY };
+enum fault {
+    FAULT_NONE,
+    FAULT_NO_COUNTS,
+    FAULT_NO_INTERRUPTS,
+    FAULT_LATE_INTERRUPTS,
+    FAULT_NO_PEBS_RECORDS,
+    FAULT_BUSY
+};
 
 struct core_pmu {
     const char *name;

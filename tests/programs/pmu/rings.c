@@ -12,7 +12,7 @@ enum { PROGRAM_COUNTER_BIT = 32 };
 enum { PROGRAM_COUNTER_BIT = 8 };
 #endif
 
-enum { COLLISION_INTERVAL = 10 };
+enum { COLLISION_INTERVAL = 10, PERIODS_TO_A_LATE_INTERRUPT = 4 };
 
 struct ring {
     struct perf_event_mmap_page *real, *shown;
@@ -159,6 +159,9 @@ static void show_sample(const struct machine *machine, const struct ring *ring, 
         share *= period < 1 ? period : 1;
         *fields.period = period < 1 ? 1 : (uint64_t)period;
     }
+    /* The sample has the period that was set, however far the counter has run on. */
+    if (event->pmu && machine->fault == FAULT_LATE_INTERRUPTS)
+        share /= PERIODS_TO_A_LATE_INTERRUPT;
     if ((event->credit += share) < 1)
         return;
     event->credit -= 1;

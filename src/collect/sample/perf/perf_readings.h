@@ -3,12 +3,13 @@
 
 #include "collect/sample/perf/perf_intake.h"
 
-/* Set the first four fields, and leave the rest as zeros. */
+/* Set the first five fields, and leave the rest as zeros. */
 struct perf_readings {
     struct perf_setup *setup;
     struct perf_intake *intake;
     struct sample_sink *sink;
     uint64_t read_at;
+    uint64_t counted_until; /* The counters were last read at this time. `read_at` is the horizon that went with it. */
     VECTOR(struct counter_record) unwritten; /* It has what each of the user's events has counted since `read_at`. */
 };
 
