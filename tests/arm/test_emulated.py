@@ -13,13 +13,24 @@ from harness import BUILD, ROOT, Lab, Report, check_call, source
 JAVA = [*QEMU, arm_home(17) / "bin/java"]
 
 
+def differences(there, here, path=""):
+    if isinstance(there, dict) and isinstance(here, dict) and there.keys() == here.keys():
+        for key in there:
+            yield from differences(there[key], here[key], f"{path}.{key}")
+    elif isinstance(there, list) and isinstance(here, list) and len(there) == len(here):
+        for index, pair in enumerate(zip(there, here)):
+            yield from differences(*pair, f"{path}[{index}]")
+    elif there != here:
+        yield f"{path} is {there!r:.200} on Arm, and {here!r:.200} here"
+
+
 def profile(folder, *command, record=()):
     """Records with the Arm hotasm. This machine's own must then give the same report."""
     run = record_emulated(folder, *record, "--", *with_agents(*command))
     there, here = (check_call(*hotasm, "report", "--format", "json", cwd=folder)
                    for hotasm in ([*QEMU, ARM_BUILD / "bin/hotasm"], [BUILD / "bin/hotasm"]))
     report = Report(json.loads(here))
-    assert json.loads(there) == report and report["architecture"] == "aarch64"
+    assert not list(differences(json.loads(there), report)) and report["architecture"] == "aarch64"
     report.assert_adds_up()
     report.output = run.stdout
     print(report.total, "samples")

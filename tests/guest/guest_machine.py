@@ -44,13 +44,18 @@ def share(name, path, *options):
             "-device", f"virtio-9p-device,fsdev={name},mount_tag={name}"]
 
 
+def on_cpu(number):
+    return ["taskset", "-c", number]
+
+
 class Guest:
     """The guest has `folder` at the same path as the host, and can write nowhere else on the host."""
 
     def __init__(self, folder, boot=CACHE / "arm64-boot", processor="neoverse-n1", cpus=1, clock=COUNTED_TIME):
-        self.folder = folder
-        for part in ("bin", "lib"):
-            shutil.copytree(ARM_BUILD / part, folder / "hotasm" / part, symlinks=True)
+        self.folder, self.cpus = folder, cpus
+        for part in ("bin", "lib", "share"):
+            if (ARM_BUILD / part).exists():
+                shutil.copytree(ARM_BUILD / part, folder / "hotasm" / part, symlinks=True)
         command = [
             "qemu-system-aarch64", "-M", "virt", "-cpu", processor, "-m", "2G", "-nic", "none", "-nodefaults",
             "-smp", cpus, *clock, "-display", "none", "-serial", "stdio",
@@ -102,11 +107,11 @@ class GuestLab(Lab):
         if command == "report":
             return super().hotasm(command, *arguments, status=status)
         settings = [f"{name}={value}" for name, value in (env or {}).items()]
-        if command != "record" or "-o" in arguments or status:
-            return self.shell(shell_line("env", *settings, *prefix, "hotasm", command, *arguments), status)
-        # The guest's clock runs on while the host's disk stalls a write, so a recorder that wrote there would be late.
-        line = shell_line("env", *settings, *prefix, "hotasm", command, "-o", "/tmp/profile.hotasm", *arguments)
-        return self.shell(f"{line}\nmv /tmp/profile.hotasm .")
+        # With counted time, QEMU runs one CPU at a time, and the clocks and counters of the others run on meanwhile. So
+        # a recorder on another CPU would halt the program in its own CPU time, and be halted by it.
+        if command == "record" and self.guest.cpus > 1:
+            prefix = [*on_cpu(self.guest.cpus - 1), *prefix]
+        return self.shell(shell_line("env", *settings, *prefix, "hotasm", command, *arguments), status)
 
     def recorded(self, *command, record=(), **options):
         """Records with the default event, which is `cycles` here, and returns the report."""

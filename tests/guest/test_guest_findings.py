@@ -7,7 +7,7 @@ import pytest
 from findings_corpus import FOLDER, Program
 from guest_fixtures import booted
 from guest_machine import JAVA, PATIENCE, shell_line
-from harness import check_call, wait_until
+from harness import ROOT, check_call, wait_until
 
 NAMES = ["partition.c", "handlers.c", "Filter.java", "Shapes.java"]
 PROGRAMS_SOURCES = "c2", "stub", "partition", "handlers"
@@ -15,6 +15,7 @@ PROGRAMS_SOURCES = "c2", "stub", "partition", "handlers"
 RATE = 250
 FEWEST_SAMPLES = 2000
 FEWEST_WALKED = 40000
+MOST_UNWALKED = 0.1
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +37,16 @@ def has_seen_enough(guest):
     samples = sum(region["samples"][0] for region in regions)
     walked = sum(each["observed"]["executions"] for region in regions for each in region["instructions"]
                  if each["observed"])
-    return samples >= max(FEWEST_SAMPLES, report["events"][0]["samples"] / 2) and walked >= FEWEST_WALKED
+    # The walks may all be of an earlier compilation than the one that runs now.
+    unwalked = sum(region["samples"][0] for region in regions
+                   if not any(each["observed"] for each in region["instructions"]))
+    return (samples >= max(FEWEST_SAMPLES, report["events"][0]["samples"] / 2) and walked >= FEWEST_WALKED and
+            unwalked <= MOST_UNWALKED * samples)
 
 
 def report_of(guest, program, variant):
     if program.is_java:
-        check_call("javac", "-g", "--release", "17", "-d", guest.folder, program.path, FOLDER / "Trial.java")
+        check_call("javac", "-g", "--release", "17", "-d", guest.folder, program.path, ROOT / "tests/guest/Trial.java")
         command = [JAVA, *program.words("flags"), program.path.stem]
     else:
         command = [guest.cc(program.path, *program.words("flags"))]

@@ -1,6 +1,7 @@
 """What a plain user gets at each level of kernel.perf_event_paranoid. Level 3 is Debian's own, and its default."""
 import pytest
 
+from findings_corpus import FOLDER, Program
 from guest_machine import AS_PLAIN_USER, SETPRIV
 from test_stat import stat
 
@@ -50,6 +51,17 @@ def test_at_level_2_user_code_is_sampled_and_the_kernel_is_a_share(guest):
     assert report["methods"][0]["name"] == "large" and report["stacks"]["whole"] >= 0.99 * report.total
     report = guest.recorded(guest.cc("syscalls.c"), 0.5, prefix=AS_PLAIN_USER)
     assert report["unsampled_kernel_share"] > 0.9 and "paranoid=1" in report.diagnostic("kernel-not-sampled")
+
+
+@pytest.mark.parametrize("name", ["byte_reads.c", "fresh_blocks.c"])
+def test_at_level_2_cycles_advise_the_clock_that_finds_why_the_kernel_is_busy(guest, name):
+    at_level(guest, 2)
+    program = Program(FOLDER / name)
+    command = guest.cc(program.path), "slow"
+    report = guest.recorded(*command, 0.1, prefix=AS_PLAIN_USER)
+    assert "With -e cpu-clock" in report.diagnostic("kernel-not-sampled") and report["findings_limit"]
+    report = guest.recorded(*command, 0.4, record=["-e", "cpu-clock", "-F", 5000], prefix=AS_PLAIN_USER)
+    assert report["findings"][0]["kind"] == program.kind and "cpu-clock" not in report.diagnostic("kernel-not-sampled")
 
 
 def test_at_level_2_counts_say_that_they_leave_out_the_kernel(guest):

@@ -1,4 +1,6 @@
 """The perf sampler on Arm's own PMU driver. With -s, pytest prints the figures."""
+import re
+
 import pytest
 
 from call_stacks import assert_paths_are_right, folded, share_with, whole_share
@@ -16,15 +18,19 @@ def assert_is_split(report):
     assert {"eor", "b.ne"} <= report.mnemonics("large") and report["innermost"][0]["name"] == "mix"
 
 
+def unsampled_part(report):
+    told = re.match(r"([\d.]+)% of", report.diagnostic("unsampled-count"))
+    return float(told[1]) / 100 if told else 0
+
+
 @short
 def test_cycles_are_the_default_and_give_true_shares_with_assembly_and_whole_stacks(guest):
     report = guest.recorded(guest.cc("split.c"), 2, record=["-g"])
     assert [event["name"] for event in report["events"]] == ["cycles"]
     assert_is_split(report)
     # A cycle takes a nanosecond here.
-    sampled = report.total / (report.total + report["events"][0]["lost"])
-    assert report.weight("sources", name="split") == pytest.approx(
-        sampled * sum(report.truth().values()), rel=0.05), report["diagnostics"]
+    assert report.weight("sources", name="split") == pytest.approx(sum(report.truth().values()), rel=0.05)
+    assert not report["events"][0]["lost"] and not unsampled_part(report)
     assert whole_share(report) >= 0.99 and share_with(folded(guest), "^_start;.*;main;(large|medium|small)") > 0.95
 
 
@@ -56,6 +62,19 @@ def test_both_events_of_a_group_are_sampled_in_full(guest):
     assert report.weight(event=1, name="large") == pytest.approx(report.truth()["large"], rel=0.05)
 
 
+def test_instructions_that_interrupt_late_say_how_much_has_no_samples(guest):
+    """QEMU notices that this counter has overflowed only when the kernel next touches the PMU, as at a tick."""
+    report = guest.recorded(guest.cc("split.c"), 1, record=["-e", "instructions"])
+    print(report.diagnostic("unsampled-count"))
+    assert report["events"][0]["weight"] / (1 - unsampled_part(report)) == pytest.approx(
+        sum(report.truth().values()), rel=0.05)
+
+
+def test_count_outside_the_recorded_time_is_not_called_unsampled(guest):
+    report = guest.recorded(guest.cc("split.c"), 1, record=["--delay", "330ms", "--duration", "220ms"])
+    assert report["events"][0]["weight"] == pytest.approx(220e6, rel=0.2) and not unsampled_part(report)
+
+
 @pytest.mark.parametrize("mode, start", [pytest.param("signal", "_start", marks=short), ("thread", r"libc\.so")])
 def test_stacks_without_frame_pointers_are_right(guest, mode, start):
     program = guest.cc("paths/paths.c", "-fomit-frame-pointer", "-mbranch-protection=standard")
@@ -84,8 +103,7 @@ def test_kernel_code_comes_from_kcore_with_its_callers(guest):
     hottest = report["regions"][0]
     assert report.share("sources", name="kernel") > 90 and "chacha" in hottest["method"]
     assert hottest["missing"] is None and {"eor", "ror"} <= report.mnemonics(hottest["method"])
-    assert whole_share(report) > 0.5, report["stacks"]
-    assert share_with(whole_stacks(guest), "^_start;.*;main;syscall;el0t_64_sync.*;__arm64_sys_getrandom") > 0.9
+    assert share_with(folded(guest), "^_start;.*;main;syscall;el0t_64_sync.*;__arm64_sys_getrandom") > 0.9
     assert report["findings"][0]["kind"] == "system-calls" and "getrandom" in report["findings"][0]["evidence"][0]
 
 
