@@ -13,6 +13,11 @@ foreach(pair ${HOTASM_LIBRARIES})
   target_include_directories(hotasm_core SYSTEM PUBLIC ${INCLUDE_${name}})
   target_link_libraries(hotasm_core PUBLIC ${LIBRARY_${name}})
 endforeach()
+# An archive of elfutils does not name the libraries that it needs.
+if(LIBRARY_dw MATCHES "\\.a$" OR LIBRARY_elf MATCHES "\\.a$")
+  find_library(LIBRARY_bz2 bz2 REQUIRED)
+  target_link_libraries(hotasm_core PUBLIC ${LIBRARY_bz2} ${LIBRARY_z} ${LIBRARY_zstd})
+endif()
 target_link_libraries(hotasm_core PUBLIC m Threads::Threads ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Darwin>:iconv>)
 
 if(HOTASM_SANITIZE)

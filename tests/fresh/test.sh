@@ -5,4 +5,6 @@ source /supplies/common.sh
 
 chmod a+rx /home/plain
 clone_to hotasm
+# Git refuses to work in a clone of another user.
+chown -R root: hotasm
 hotasm/dev test "$@"
