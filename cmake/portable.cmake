@@ -22,14 +22,13 @@ function(carry_link path target)
   file(CREATE_LINK ${target} ${HOTASM_PORTABLE}/${path} SYMBOLIC)
 endfunction()
 
-# link_again(TARGET ORIGINAL FOLDER RPATH LIBRARY...) Unlike a RUNPATH, an RPATH comes before an LD_LIBRARY_PATH that is
+# link_again(TARGET OBJECTS_OF FOLDER RPATH LIBRARY...) Unlike a RUNPATH, an RPATH comes before an LD_LIBRARY_PATH that is
 # meant for the profiled program.
 function(link_again target original folder rpath)
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${original}>)
   target_link_libraries(${target} PRIVATE ${ARGN} $<TARGET_NAME_IF_EXISTS:glibc-replacements> hotasm-old-glibc m
                                           Threads::Threads ${CMAKE_DL_LIBS})
-  target_link_options(${target} PRIVATE $<TARGET_PROPERTY:${original},LINK_OPTIONS> -s
-                                        LINKER:--gc-sections,--disable-new-dtags)
+  target_link_options(${target} PRIVATE -s LINKER:--gc-sections,--disable-new-dtags)
   # CMake's own RPATH may be switched off, and it quotes a dollar sign rightly only in these flags.
   set_target_properties(${target} PROPERTIES LINK_FLAGS "-Wl,-rpath,'$ORIGIN/${rpath}'" SKIP_BUILD_RPATH ON
                                              LINKER_LANGUAGE C RUNTIME_OUTPUT_DIRECTORY ${folder}
@@ -96,7 +95,7 @@ if(HOTASM_SYSTEM STREQUAL linux)
 
   add_executable(portable-hotasm)
   set_target_properties(portable-hotasm PROPERTIES OUTPUT_NAME hotasm)
-  link_again(portable-hotasm hotasm ${HOTASM_PORTABLE}/bin ../lib/hotasm/bundled
+  link_again(portable-hotasm hotasm_commands ${HOTASM_PORTABLE}/bin ../lib/hotasm/bundled
              -Wl,--start-group $<TARGET_FILE:hotasm_core> ${libraries} -Wl,--end-group)
   add_dependencies(portable-hotasm hotasm_core)
   if(TARGET hsdis)

@@ -26,7 +26,10 @@ if(HOTASM_SANITIZE)
 endif()
 
 hotasm_sources(cli cli/*.c)
-add_executable(hotasm ${cli})
+# Several programs link these, and none has to wait for another.
+add_library(hotasm_commands OBJECT ${cli})
+target_link_libraries(hotasm_commands PRIVATE hotasm_core)
+add_executable(hotasm $<TARGET_OBJECTS:hotasm_commands>)
 target_link_libraries(hotasm PRIVATE hotasm_core)
 set_target_properties(hotasm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${HOTASM_BIN})
 install(TARGETS hotasm DESTINATION bin)

@@ -34,7 +34,7 @@ target_link_libraries(oracle PRIVATE hotasm_core)
 
 # This hotasm opens mapped files as on macOS, so that tests can run Mach-O code under it.
 set(mapped_files ${PROJECT_SOURCE_DIR}/src/capture/os/mapped_file)
-add_executable(hotasm-for-macho $<TARGET_OBJECTS:hotasm> ${mapped_files}_bsd.c ${mapped_files}_macos.c programs/no_shared_cache.c)
+add_executable(hotasm-for-macho $<TARGET_OBJECTS:hotasm_commands> ${mapped_files}_bsd.c ${mapped_files}_macos.c programs/no_shared_cache.c)
 target_link_libraries(hotasm-for-macho PRIVATE hotasm_core)
 
 file(GLOB system_tests CONFIGURE_DEPENDS system/test_*.py)

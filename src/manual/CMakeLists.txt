@@ -3,7 +3,7 @@ set(HOTASM_MANUAL_TOOL "" CACHE FILEPATH "In a cross-build: src/manual/hotasm-ma
 
 if(NOT CMAKE_CROSSCOMPILING)
   hotasm_sources(sources *.c)
-  add_executable(hotasm-manual ${sources} "$<FILTER:$<TARGET_OBJECTS:hotasm>,EXCLUDE,/main\\.c\\.>")
+  add_executable(hotasm-manual ${sources} "$<FILTER:$<TARGET_OBJECTS:hotasm_commands>,EXCLUDE,/main\\.c\\.>")
   target_link_libraries(hotasm-manual PRIVATE hotasm_core)
   set(tool hotasm-manual)
 elseif(HOTASM_MANUAL_TOOL)
