@@ -70,7 +70,9 @@ def run_in_one_shell(lab, commands, prefix):
         f"status=$?; echo $status >{results}/{number}.status\n" for number, command in enumerate(commands))
     environment = lab.environment(HOME=str(home), XDG_CACHE_HOME=str(home / ".cache"),
                                   MAVEN_OPTS=f"-Dmaven.repo.local={CACHE}/maven-for-guides")
-    environment["PATH"] = f"{lab.binary.parent}:{environment['PATH']}"
+    # A guide that never types the command promises that the jar is enough.
+    if any(command.startswith("hotasm ") for command in commands):
+        environment["PATH"] = f"{lab.binary.parent}:{environment['PATH']}"
     subprocess.run([*prefix, "bash", "-o", "pipefail", "-c", script], cwd=lab.folder, env=environment,
                    stdin=subprocess.DEVNULL, timeout=900, check=True)
     return [(int((results / f"{number}.status").read_text()), (results / f"{number}.output").read_text())
