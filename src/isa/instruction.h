@@ -21,6 +21,11 @@ struct instruction {
     uint64_t address;
     uint64_t target; /* A direct call, branch or jump goes here. */
     uint8_t length;
+    /*
+     * Unless this is 0, so many leading bytes settle the fields that follow, and the length. If there is a target, the
+     * other bytes are its signed distance from the instruction's end, with the lowest byte first.
+     */
+    uint8_t form_length;
     uint8_t flow;
     bool has_target;
     bool is_padding;

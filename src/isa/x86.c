@@ -34,6 +34,16 @@ static bool is_repeated_string(const ZydisDecodedInstruction *info)
     return false;
 }
 
+/* 3DNow! has its opcode at the end. */
+static uint8_t form_length_of(const ZydisDecodedInstruction *info)
+{
+    if (info->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW)
+        return 0;
+    if (info->raw.disp.size)
+        return info->raw.disp.offset;
+    return info->raw.imm[0].size ? info->raw.imm[0].offset : info->length;
+}
+
 static struct instruction decode(struct bytes code, uint64_t address)
 {
     ZydisDecodedInstruction info;
@@ -44,6 +54,7 @@ static struct instruction decode(struct bytes code, uint64_t address)
         .address = address,
         .target = relative ? address + info.length + info.raw.imm[0].value.u : 0,
         .length = info.length,
+        .form_length = form_length_of(&info),
         .flow = (uint8_t)flow_of(&info),
         .has_target = relative,
         .repeats = is_repeated_string(&info),

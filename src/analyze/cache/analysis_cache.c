@@ -40,6 +40,7 @@ bool is_hot_code(const struct profile *profile, const struct code *code)
 struct analysis_cache *analysis_cache_new(const struct profile *profile, const struct source_options *sources)
 {
     struct analysis_cache cache = {.profile = profile,
+                                   .decoder.isa = profile->isa,
                                    .sources = source_finder_new(profile, sources),
                                    .entries = memory_zeroed(profile->codes.count, sizeof *cache.entries)};
     return memory_copy(&cache, sizeof cache);
@@ -91,7 +92,8 @@ static struct cached_code *decoded_entry_of(struct analysis_cache *cache, const 
     struct cached_code *entry = entry_of(cache, code);
     if (!entry->decoded.code) {
         cache->repeats += entry->was_released;
-        decoded_code_open(&entry->decoded, cache->profile, code, &analysis_cache_frames(cache, code)->lines);
+        decoded_code_open(&entry->decoded, cache->profile, code, &analysis_cache_frames(cache, code)->lines,
+                          &cache->decoder);
         const struct code_analysis *judge = analysis_cache_judge_of(cache, code);
         if (judge)
             decoded_code_copy_blame(&entry->decoded, judge->decoded);
@@ -118,7 +120,7 @@ const struct code_analysis *analysis_cache_analyze(struct analysis_cache *cache,
     struct cached_code *entry = decoded_entry_of(cache, code);
     struct code_analysis *analysis = &entry->analysis;
     if (!analysis->decoded) {
-        code_analysis_open(analysis, &entry->decoded, cache->profile->isa);
+        code_analysis_open(analysis, &entry->decoded, &cache->decoder);
         idioms_find(analysis);
         inlining_add_notes(cache->profile, analysis);
         observed_instructions_find(analysis, &cache->arena);
@@ -180,6 +182,7 @@ void analysis_cache_free(struct analysis_cache *cache)
         decoded_code_free(&entry->decoded);
         code_frames_free(&entry->frames);
     }
+    decoder_free(&cache->decoder);
     source_finder_free(cache->sources);
     map_free(&cache->codes_of_whole_run);
     arena_free(&cache->arena);

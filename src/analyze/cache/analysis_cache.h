@@ -16,6 +16,7 @@ enum { ALWAYS_EXAMINED_SAMPLES = 15 };
 struct analysis_cache {
     const struct profile *profile;
     struct source_finder *sources;
+    struct decoder decoder;
     struct cached_code **entries;     /* It has an entry for each of the profile's codes, which is NULL until needed. */
     struct analysis_cache *whole_run; /* See analysis_cache_judge_by. It is NULL if there is no filter. */
     struct map codes_of_whole_run;

@@ -2,16 +2,16 @@
 
 #include "analyze/code/call_targets.h"
 
-static void describe_operations(struct code_analysis *analysis)
+static void describe_operations(struct code_analysis *analysis, struct decoder *decoder)
 {
     const struct decoded_code *decoded = analysis->decoded;
     analysis->operations = memory_zeroed(analysis->count, sizeof *analysis->operations);
     for (uint32_t i = 0; i < analysis->count; i++) {
         const struct instruction *instruction = analysis_instruction(analysis, i);
         struct operation *operation = &analysis->operations[i];
-        *operation = instruction->flow == FLOW_DATA
-                         ? NO_OPERATION
-                         : analysis->semantics->describe(decoded_code_bytes(decoded, i), instruction->address);
+        *operation = instruction->flow == FLOW_DATA ? NO_OPERATION
+                                                    : decoder_describe(decoder, analysis->semantics, instruction,
+                                                                       decoded_code_bytes(decoded, i).data);
         if (instruction->flow == FLOW_CALL)
             operation->result = analysis->semantics->call_result;
     }
@@ -39,8 +39,9 @@ static void find_faults(struct code_analysis *analysis)
     }
 }
 
-void code_analysis_open(struct code_analysis *analysis, struct decoded_code *decoded, const struct isa *isa)
+void code_analysis_open(struct code_analysis *analysis, struct decoded_code *decoded, struct decoder *decoder)
 {
+    const struct isa *isa = decoder->isa;
     *analysis = (struct code_analysis){
         .decoded = decoded,
         .isa = isa,
@@ -54,7 +55,7 @@ void code_analysis_open(struct code_analysis *analysis, struct decoded_code *dec
             analysis->facts[i] = (struct instruction_facts){.block = block, .fault_handler = NO_INDEX};
     find_faults(analysis);
     if (analysis->semantics) {
-        describe_operations(analysis);
+        describe_operations(analysis, decoder);
         analysis->has_values =
             values_find(&analysis->values, &analysis->graph, analysis->operations, analysis->semantics);
         analysis->heap_base = find_heap_base(analysis);

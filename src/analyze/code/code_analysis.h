@@ -48,7 +48,7 @@ struct code_analysis {
  * Finds the flow, the operations and the values. `decoded` must outlive the analysis, and learns which calls never
  * return.
  */
-void code_analysis_open(struct code_analysis *analysis, struct decoded_code *decoded, const struct isa *isa);
+void code_analysis_open(struct code_analysis *analysis, struct decoded_code *decoded, struct decoder *decoder);
 
 /*
  * Adds a note. An instruction keeps only its first note of each kind, but every comment. `text` must outlive the

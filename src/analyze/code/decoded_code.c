@@ -149,7 +149,7 @@ void decoded_code_sketch(struct decoded_code *decoded, const struct profile *pro
 }
 
 void decoded_code_open(struct decoded_code *decoded, const struct profile *profile, const struct code *code,
-                       const struct line_table *lines)
+                       const struct line_table *lines, struct decoder *decoder)
 {
     *decoded = (struct decoded_code){
         .code = code, .lines = lines, .events = profile->events.items, .event_count = profile->events.count};
@@ -159,7 +159,7 @@ void decoded_code_open(struct decoded_code *decoded, const struct profile *profi
     else if (!code->bytes.size)
         text_code_disassemble(code, &decoded->remarks, &decoded->instructions);
     else
-        disassemble(profile->isa, code, lines, &decoded->instructions);
+        disassemble(decoder, code, lines, &decoded->instructions);
     disassembly_find_table_jumps(code, &decoded->instructions, &decoded->table_jumps);
     place_samples(decoded);
 }

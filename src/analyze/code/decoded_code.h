@@ -30,7 +30,7 @@ struct decoded_code {
 
 /* `lines` must outlive the result. */
 void decoded_code_open(struct decoded_code *decoded, const struct profile *profile, const struct code *code,
-                       const struct line_table *lines);
+                       const struct line_table *lines, struct decoder *decoder);
 
 /* Decodes nothing: each sampled address stands for an instruction, and keeps its own samples as its blame. */
 void decoded_code_sketch(struct decoded_code *decoded, const struct profile *profile, const struct code *code,

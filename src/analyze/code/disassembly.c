@@ -13,7 +13,7 @@ enum anchor {
 enum { SWEEP_LIMIT = 3 };
 
 struct sweep {
-    const struct isa *isa;
+    struct decoder *decoder;
     const struct code *code;
     uint8_t *anchors;
     disassembly *out;
@@ -23,7 +23,7 @@ struct sweep {
 static struct instruction decode_between_anchors(const struct sweep *sweep, uint32_t offset, bool in_step)
 {
     struct bytes rest = {.data = sweep->code->bytes.data + offset, .size = sweep->code->size - offset};
-    struct instruction instruction = sweep->isa->decode(rest, sweep->code->address + offset);
+    struct instruction instruction = decoder_decode(sweep->decoder, rest, sweep->code->address + offset);
     for (uint8_t length = 1; length < instruction.length; length++)
         if (sweep->anchors[offset + length] >= (in_step ? CERTAIN_START : LIKELY_START))
             return (struct instruction){.address = instruction.address, .length = length, .flow = FLOW_DATA};
@@ -58,7 +58,7 @@ void disassembly_sketch(const struct code *code, disassembly *out)
                               .offset = address->offset});
 }
 
-void disassemble(const struct isa *isa, const struct code *code, const struct line_table *lines, disassembly *out)
+void disassemble(struct decoder *decoder, const struct code *code, const struct line_table *lines, disassembly *out)
 {
     AUTO_FREE uint8_t *anchors = memory_zeroed(code->size, 1);
     vector_each (range, &lines->ranges)
@@ -69,7 +69,8 @@ void disassemble(const struct isa *isa, const struct code *code, const struct li
     vector_each (address, &code->sampled_addresses)
         anchors[address->offset] = CERTAIN_START;
     for (int sweeps = 1;
-         sweep_once(&(struct sweep){.isa = isa, .code = code, .anchors = anchors, .out = out}) && sweeps < SWEEP_LIMIT;)
+         sweep_once(&(struct sweep){.decoder = decoder, .code = code, .anchors = anchors, .out = out}) &&
+         sweeps < SWEEP_LIMIT;)
         sweeps++;
     disassembly_set_jump_targets(out);
 }

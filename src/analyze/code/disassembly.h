@@ -1,6 +1,7 @@
 /* Splits a piece of code into instructions, so that every sampled address starts one. */
 #pragma once
 
+#include "isa/decoder.h"
 #include "profile/model/profile.h"
 #include "recording/line_table.h"
 
@@ -28,7 +29,7 @@ typedef VECTOR(struct table_jump) table_jump_vector;
 void disassembly_sketch(const struct code *code, disassembly *out);
 
 /* Decodes all of the code into `out`, and sets the jump targets. */
-void disassemble(const struct isa *isa, const struct code *code, const struct line_table *lines, disassembly *out);
+void disassemble(struct decoder *decoder, const struct code *code, const struct line_table *lines, disassembly *out);
 
 /* Sets `is_jump_target` on each instruction that a direct branch or jump goes to. */
 void disassembly_set_jump_targets(disassembly *instructions);

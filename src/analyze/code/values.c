@@ -12,6 +12,12 @@ enum {
     BLOCK_LIMIT = 30000,
     PASS_LIMIT = 24,
     STEP_DEPTH_LIMIT = 4,
+    COMPARED_GROUP = 4,
+};
+
+/* These tell at which visit a block was last followed, and at which that last changed what it ends with. */
+struct block_visits {
+    uint32_t followed_at, changed_at;
 };
 
 /* This is what each location holds at the instruction that is being followed. */
@@ -21,6 +27,8 @@ struct machine_state {
     struct value held[LOCATION_COUNT];
     int64_t slot_offsets[LOCATION_COUNT];
     size_t location_count;
+    struct block_visits *visits;
+    uint32_t visit_count;
 };
 
 struct value value_on_entry(uint8_t reg)
@@ -132,27 +140,53 @@ static void follow_instruction(struct machine_state *state, uint32_t index)
         state->held[REGISTER_FLAGS] = made;
 }
 
+/* Few locations differ between two paths, so they are compared in groups. */
+static void merge_one(struct value *held, const struct value *from, uint32_t merged)
+{
+    for (uint32_t group = 0; group < LOCATION_COUNT; group += COMPARED_GROUP) {
+        if (memcmp(held + group, from + group, COMPARED_GROUP * sizeof *held) == 0)
+            continue;
+        for (uint32_t location = group; location < group + COMPARED_GROUP; location++)
+            if (!held[location].id)
+                held[location] = from[location];
+            else if (!values_equal(held[location], from[location]))
+                held[location] = (struct value){.id = merged + location};
+    }
+}
+
 /* Predecessors that have not been followed yet are left out, as is a value that only comes round unchanged. */
 static void merge_predecessors(struct machine_state *state, uint32_t index)
 {
     const struct values *values = state->values;
     const struct block *block = &values->graph->blocks.items[index];
     uint32_t merged = first_merge_id(values) + index * LOCATION_COUNT;
-    for (uint32_t location = 0; location < LOCATION_COUNT; location++)
-        state->held[location] = (struct value){.id = !index                         ? FIRST_ENTRY_ID + location
-                                                     : block->dominator == NO_INDEX ? merged + location
-                                                                                    : VALUE_NONE};
+    bool has_any = !index || block->dominator == NO_INDEX;
+    for (uint32_t location = 0; has_any && location < LOCATION_COUNT; location++)
+        state->held[location] = (struct value){.id = (index ? merged : FIRST_ENTRY_ID) + location};
     for (uint32_t i = 0; i < block->predecessor_count; i++) {
         const struct value *from =
             &values->exits[(size_t)values->graph->predecessors[block->first_predecessor + i] * LOCATION_COUNT];
-        for (uint32_t location = 0; from->id && location < LOCATION_COUNT; location++) {
-            struct value own = {.id = merged + location}, *held = &state->held[location];
-            if (!held->id)
-                *held = from[location];
-            else if (!values_equal(*held, from[location]))
-                *held = own;
-        }
+        if (!from->id)
+            continue;
+        if (has_any)
+            merge_one(state->held, from, merged);
+        else
+            memcpy(state->held, from, sizeof state->held);
+        has_any = true;
     }
+    if (!has_any)
+        memset(state->held, 0, sizeof state->held);
+}
+
+static bool is_up_to_date(const struct machine_state *state, uint32_t index)
+{
+    const struct flow_graph *graph = state->values->graph;
+    const struct block *block = &graph->blocks.items[index];
+    uint32_t followed_at = state->visits[index].followed_at;
+    for (uint32_t i = 0; i < block->predecessor_count; i++)
+        if (state->visits[graph->predecessors[block->first_predecessor + i]].changed_at >= followed_at)
+            return false;
+    return followed_at;
 }
 
 /* Returns true if what some block ends with has changed, so that another pass is needed. */
@@ -162,12 +196,18 @@ static bool follow_all_blocks(struct machine_state *state)
     bool changed = false;
     for (size_t rank = 0; rank < graph->blocks.count; rank++) {
         uint32_t index = graph->by_rank[rank];
+        if (is_up_to_date(state, index))
+            continue;
+        state->visits[index].followed_at = ++state->visit_count;
         merge_predecessors(state, index);
         for (uint32_t i = graph->blocks.items[index].first; i < graph->blocks.items[index].end; i++)
             follow_instruction(state, i);
         struct value *exit = &state->values->exits[(size_t)index * LOCATION_COUNT];
-        changed |= memcmp(exit, state->held, sizeof state->held) != 0;
+        if (memcmp(exit, state->held, sizeof state->held) == 0)
+            continue;
         memcpy(exit, state->held, sizeof state->held);
+        state->visits[index].changed_at = state->visit_count;
+        changed = true;
     }
     return changed;
 }
@@ -183,7 +223,9 @@ bool values_find(struct values *values, const struct flow_graph *graph, const st
     if (graph->blocks.count > BLOCK_LIMIT)
         return false;
     values->exits = memory_zeroed(graph->blocks.count * LOCATION_COUNT, sizeof *values->exits);
-    struct machine_state state = {.values = values, .semantics = semantics, .location_count = REGISTER_COUNT};
+    AUTO_FREE struct block_visits *visits = memory_zeroed(graph->blocks.count, sizeof *visits);
+    struct machine_state state = {
+        .values = values, .semantics = semantics, .location_count = REGISTER_COUNT, .visits = visits};
     for (int pass = 0; pass < PASS_LIMIT; pass++)
         if (!follow_all_blocks(&state))
             return true;

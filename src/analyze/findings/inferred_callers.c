@@ -62,12 +62,12 @@ static void measure_call(const struct code *code, struct found_call *call)
 
 /* The caller may be cold, and the cache has then let go of it. So this decodes a copy of its own. */
 static void add_calls_in(const struct profile *profile, const struct code *code, const char *const *globs,
-                         call_vector *calls)
+                         struct decoder *decoder, call_vector *calls)
 {
     AUTO(code_frames_free) struct code_frames frames;
     AUTO(decoded_code_free) struct decoded_code decoded;
     code_frames_open(&frames, code, &profile->store->arena);
-    decoded_code_open(&decoded, profile, code, &frames.lines);
+    decoded_code_open(&decoded, profile, code, &frames.lines, decoder);
     for (size_t i = 0; i < decoded.instructions.count; i++) {
         const char *name = call_target_name(profile->isa, &decoded, i);
         if (!name || !is_callee(globs, name))
@@ -87,8 +87,9 @@ static call_vector find_calls(const struct profile *profile, const char *const *
             vector_push(&callers, *code);
     vector_sort(&callers, hottest_code_first);
     call_vector calls = {0};
+    AUTO(decoder_free) struct decoder decoder = {.isa = profile->isa};
     for (size_t i = 0; i < MIN(callers.count, CALLER_LIMIT); i++)
-        add_calls_in(profile, callers.items[i], globs, &calls);
+        add_calls_in(profile, callers.items[i], globs, &decoder, &calls);
     return calls;
 }
 
