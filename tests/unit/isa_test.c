@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include "base/text.h"
+#include "isa/decoder.h"
 #include "isa/llvm.h"
 
 #include <regex.h>
@@ -184,7 +185,45 @@ TEST(libc_and_libmvec_read_as_in_objdump)
     }
 }
 
-RUN_TESTS(CASE(spellings_that_zydis_gets_wrong_are_right), CASE(apx_comes_from_llvm_and_is_spelt_like_the_rest),
+static void assert_same_operation(struct operation a, struct operation b)
+{
+    assert_int_equal(a.memory.displacement, b.memory.displacement);
+    assert_int_equal(a.constant, b.constant);
+    assert_int_equal(a.opcode, b.opcode);
+    assert_true(a.verb == b.verb && a.result == b.result && a.reads == b.reads && a.clobbers == b.clobbers);
+    assert_true(a.memory.base == b.memory.base && a.memory.index == b.memory.index && a.memory.size == b.memory.size);
+}
+
+/* The bytes are from a small set, so that forms come again with other operands, at other addresses and cut short. */
+TEST(remembered_instructions_are_as_freshly_decoded_ones)
+{
+    static const uint8_t likely[] = {0x00, 0x01, 0x05, 0x0f, 0x0f, 0x24, 0x44, 0x48, 0x66, 0x67, 0x74, 0x81,
+                                     0x84, 0x8b, 0x8d, 0x9e, 0xa5, 0xb8, 0xc5, 0xc7, 0xe8, 0xeb, 0xf3, 0xf8};
+    AUTO(decoder_free) struct decoder decoder = {.isa = x86()};
+    const struct semantics *semantics = semantics_find(x86());
+    uint64_t seed = 1;
+    size_t with_target = 0;
+    for (int round = 0; round < 100000; round++) {
+        uint8_t bytes[15];
+        for (size_t i = 0; i < sizeof bytes; i++)
+            bytes[i] = likely[random_below(&seed, sizeof likely)];
+        struct bytes code = {bytes, 1 + random_below(&seed, sizeof bytes)};
+        uint64_t address = random_below(&seed, 0);
+        struct instruction fresh = x86()->decode(code, address), known = decoder_decode(&decoder, code, address);
+        assert_int_equal(known.length, fresh.length);
+        assert_int_equal(known.target, fresh.target);
+        assert_true(known.address == address && known.flow == fresh.flow && known.has_target == fresh.has_target &&
+                    known.repeats == fresh.repeats && known.is_padding == fresh.is_padding);
+        with_target += known.has_target;
+        if (known.flow != FLOW_DATA)
+            assert_same_operation(decoder_describe(&decoder, semantics, &known, bytes),
+                                  semantics->describe((struct bytes){bytes, fresh.length}, address));
+    }
+    assert_true(with_target > 1000);
+}
+
+RUN_TESTS(CASE(remembered_instructions_are_as_freshly_decoded_ones), CASE(spellings_that_zydis_gets_wrong_are_right),
+          CASE(apx_comes_from_llvm_and_is_spelt_like_the_rest),
           CASE(random_bytes_always_have_a_length_and_one_line_of_text),
           CASE(scan_finds_calls_jumps_slots_and_constants),
           CASE(scan_finds_each_reference_that_leaves_long_code_wherever_it_stands),
