@@ -40,7 +40,9 @@ bool text_matches(const char *glob, const char *text)
             text++;
         } else if (after_star) {
             glob = after_star;
-            text = ++retry;
+            bool is_literal = *glob && *glob != '*' && *glob != '?';
+            if (!(text = retry = is_literal ? strchr(retry + 1, *glob) : retry + 1))
+                return false;
         } else {
             return false;
         }

@@ -44,14 +44,10 @@ static inline void *vector_grown(void *items, size_t *capacity, size_t needed, s
 /* Counts the leading items that satisfy `condition`, an expression in `item` that must be true for a prefix only. */
 #define array_partition(array, length, item, condition)                                                                \
     ({                                                                                                                 \
-        size_t low_ = 0, high_ = (length);                                                                             \
-        while (low_ < high_) {                                                                                         \
-            size_t middle_ = low_ + (high_ - low_) / 2;                                                                \
-            __typeof__(&(array)[0]) item = &(array)[middle_];                                                          \
-            if (condition)                                                                                             \
-                low_ = middle_ + 1;                                                                                    \
-            else                                                                                                       \
-                high_ = middle_;                                                                                       \
+        size_t low_ = 0;                                                                                               \
+        for (size_t left_ = (length); left_; left_ /= 2) {                                                             \
+            __typeof__(&(array)[0]) item = &(array)[low_ + left_ / 2];                                                 \
+            low_ += (condition) ? left_ - left_ / 2 : 0;                                                               \
         }                                                                                                              \
         low_;                                                                                                          \
     })

@@ -60,11 +60,9 @@ static bool never_returns(const struct code *code, const char *name)
     bool is_hotspots = code_is_hotspots(code);
     if (is_hotspots && strstr(name, "::") && strstr(name, "throw_"))
         return false;
-    AUTO_FREE char *plain = string_format("%.*s", (int)strcspn(name, "@"), name);
-    for (const char *const *glob = is_hotspots ? hotspot_globs : native_globs; *glob; glob++)
-        if (text_matches(*glob, plain))
-            return true;
-    return false;
+    const char *version = strchr(name, '@');
+    AUTO_FREE char *plain = version ? string_format("%.*s", (int)(version - name), name) : NULL;
+    return text_matches_any(is_hotspots ? hotspot_globs : native_globs, plain ? plain : name);
 }
 
 void find_calls_that_never_return(const struct isa *isa, struct decoded_code *decoded)

@@ -1,7 +1,12 @@
 #include "analyze/report/lukewarm_code.h"
 
-/* Examining takes time by the byte, and this many take about a tenth of a second. */
-enum { BYTE_BUDGET = 512 << 10, TIER_PLAIN_C1 = 1 };
+#include "recording/tier_layout.h"
+
+/*
+ * Examining takes time by the byte, and the largest budget takes about a tenth of a second. Beyond the smallest, bytes
+ * are spent only in proportion to the share of the samples that they explain.
+ */
+enum { SMALLEST_BUDGET = 128 << 10, LARGEST_BUDGET = 512 << 10, BYTES_FOR_A_PERCENT = 32 << 10 };
 
 /* Where cold code has less than this in all, its totals would be noise. */
 #define SMALLEST_COLD_SHARE 0.02
@@ -41,8 +46,13 @@ bool *lukewarm_code_find(const struct profile *profile, double hot_share)
     if (cold < SMALLEST_COLD_SHARE * total)
         return is_chosen;
     vector_sort(&candidates, densest_first);
-    size_t bytes = 0;
-    vector_each (candidate, &candidates)
-        is_chosen[candidate->code->number] = (bytes += candidate->code->bytes.size) <= BYTE_BUDGET;
+    double bytes = 0, explained = 0;
+    vector_each (candidate, &candidates) {
+        bytes += (double)candidate->code->bytes.size;
+        explained += candidate->weight_per_byte * (double)candidate->code->bytes.size;
+        if (bytes > MIN(MAX(100 * explained / total * BYTES_FOR_A_PERCENT, SMALLEST_BUDGET), LARGEST_BUDGET))
+            break;
+        is_chosen[candidate->code->number] = true;
+    }
     return is_chosen;
 }
