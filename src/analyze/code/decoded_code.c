@@ -81,13 +81,13 @@ static uint32_t culprit_of(const struct decoded_code *decoded, const struct inst
     return is_exact ? taken->instruction : culprit_by_layout(decoded, taken->instruction);
 }
 
-static bool stays_uncertain(const struct decoded_code *decoded, const struct instruction_samples *taken,
-                            const struct sampled_address *address)
+static bool stays_uncertain(const struct decoded_code *decoded, const struct instruction_samples *taken, uint16_t event,
+                            bool is_exact)
 {
     /* The mark is about the first event, so another's skid must not set it. */
-    if (profile_event_hides_cause(&decoded->events[address->event]))
-        return !address->event;
-    return !address->exact && !taken->is_own_culprit;
+    if (profile_event_hides_cause(&decoded->events[event]))
+        return !event;
+    return !is_exact && !taken->is_own_culprit;
 }
 
 void decoded_code_move_blame(struct decoded_code *decoded)
@@ -100,7 +100,7 @@ void decoded_code_move_blame(struct decoded_code *decoded)
         uint32_t index = (uint32_t)disassembly_find(&decoded->instructions, address->offset);
         struct instruction_samples *taken = samples_for(decoded, index);
         uint32_t culprit = culprit_of(decoded, taken, address->event, address->exact);
-        taken->is_uncertain |= culprit == index && stays_uncertain(decoded, taken, address);
+        taken->is_uncertain |= culprit == index && stays_uncertain(decoded, taken, address->event, address->exact);
         tally_add(&samples_for(decoded, culprit)->blamed[address->event], address->tally);
     }
     size_t kept = 0;
@@ -169,6 +169,14 @@ size_t decoded_code_blame(const struct decoded_code *decoded, const struct call_
     size_t index = disassembly_find(&decoded->instructions, path->offset);
     const struct instruction_samples *sampled = decoded_code_samples(decoded, index);
     return sampled ? culprit_of(decoded, sampled, path->event, path->exact) : index;
+}
+
+bool decoded_code_is_uncertain(const struct decoded_code *decoded, const struct call_path *path)
+{
+    size_t index = disassembly_find(&decoded->instructions, path->offset);
+    const struct instruction_samples *sampled = decoded_code_samples(decoded, index);
+    return sampled && culprit_of(decoded, sampled, path->event, path->exact) == index &&
+           stays_uncertain(decoded, sampled, path->event, path->exact);
 }
 
 struct instruction_text decoded_code_text(const struct decoded_code *decoded, const struct isa *isa, size_t instruction,

@@ -51,6 +51,9 @@ void decoded_code_copy_blame(struct decoded_code *decoded, const struct decoded_
 /* Returns the index of the instruction that the samples of one of the code's call paths are blamed on. */
 size_t decoded_code_blame(const struct decoded_code *decoded, const struct call_path *path);
 
+/* Tells whether the samples of one of the code's call paths make their instruction `is_uncertain`. */
+bool decoded_code_is_uncertain(const struct decoded_code *decoded, const struct call_path *path);
+
 /* The code must have bytes. */
 static inline struct bytes decoded_code_bytes(const struct decoded_code *decoded, size_t instruction)
 {

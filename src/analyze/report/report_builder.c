@@ -66,30 +66,38 @@ static void add_samples(struct report_builder *builder, const struct decoded_cod
     add_regions(builder, &report->regions, decoded, analysis);
 }
 
-static void blame_paths(struct report_builder *builder, const struct code *code, const struct code_analysis *analysis)
+/* `when_filtered` is the analysis that a filter would give the code, or NULL. */
+static void blame_paths(struct report_builder *builder, const struct decoded_code *decoded,
+                        const struct code_analysis *analysis, const struct code_analysis *when_filtered)
 {
+    const struct code *code = decoded->code;
     const struct calls *calls = &builder->report->profile->calls;
-    const struct decoded_code *decoded = analysis_cache_decode(builder->cache, code);
     struct code_frames *frames = analysis_cache_frames(builder->cache, code);
-    bool can_be_filtered = builder->report->profile->detail >= DETAIL_TIMELINE;
-    const struct code_analysis *when_filtered =
-        can_be_filtered && !code->missing ? analysis_cache_analyze(builder->cache, code) : NULL;
-    if (can_be_filtered)
-        add_regions(builder, &builder->report->filtered_regions, decoded, when_filtered);
     for (const struct call_path *path = NULL; (path = calls_next_path(calls, code, path));) {
         size_t blamed = decoded_code_blame(decoded, path);
         uint32_t offset = decoded->instructions.items[blamed].offset;
-        const struct instruction_samples *sampled = decoded_code_samples(decoded, blamed);
         struct time_class time = time_judge_path(&builder->time.judge, path);
         builder->report->path_blames[path - calls->paths.items] = (struct path_blame){
             .offset = offset,
-            .is_uncertain = !path->exact && offset == path->offset && sampled && sampled->is_uncertain,
+            .is_uncertain = decoded_code_is_uncertain(decoded, path),
             .time = time_class_at(time, analysis, blamed),
             .filtered_time = time_class_at(time, when_filtered, blamed),
             .frame = path->interpreted
                          ? analysis_cache_call_frame(builder->cache, &calls->sites.items[path->interpreted - 1])
                          : code_frames_at(frames, offset)};
     }
+}
+
+/* A view that has a timeline can filter, and under a filter all code is examined. */
+static void add_path_details(struct report_builder *builder, const struct code *code, const struct code_analysis *own)
+{
+    const struct decoded_code *decoded = analysis_cache_decode(builder->cache, code);
+    bool can_be_filtered = builder->report->profile->detail >= DETAIL_TIMELINE;
+    const struct code_analysis *when_filtered =
+        can_be_filtered && !code->missing ? analysis_cache_analyze(builder->cache, code) : NULL;
+    if (can_be_filtered)
+        add_regions(builder, &builder->report->filtered_regions, decoded, when_filtered);
+    blame_paths(builder, decoded, analysis_for_time(builder, decoded, own), when_filtered);
 }
 
 static bool is_needed_later(const struct report_builder *builder, const struct code *code, double share,
@@ -130,7 +138,7 @@ static void add_code(struct report_builder *builder, const struct code *code)
         add_samples(builder, analysis_cache_decode(cache, code), analysis);
     }
     if (report->path_blames)
-        blame_paths(builder, code, analysis_for_time(builder, analysis_cache_decode(cache, code), analysis));
+        add_path_details(builder, code, analysis);
     if (!is_needed_later(builder, code, share, is_examined && (!is_lukewarm || report->options.loop)))
         analysis_cache_release(cache, code);
 }
