@@ -3,11 +3,21 @@
 const char *finding_kind_name(enum finding_kind kind)
 {
     static const char *const names[] = {
-#define NAME_OF(kind, name) name,
+#define NAME_OF(kind, name, shows) name,
         FINDING_KINDS(NAME_OF)
 #undef NAME_OF
     };
     return names[kind];
+}
+
+bool finding_kind_shows_in_listing(enum finding_kind kind)
+{
+    static const bool answers[] = {
+#define ANSWER_OF(kind, name, shows) shows,
+        FINDING_KINDS(ANSWER_OF)
+#undef ANSWER_OF
+    };
+    return answers[kind];
 }
 
 const char *certainty_name(enum certainty certainty)

@@ -5,31 +5,31 @@
 #include "analyze/model/loop.h"
 #include "profile/model/code.h"
 
-/* Each row has the kind, and its name in JSON. */
+/* Each row has the kind, its name in JSON, and whether the instructions that take its time also show its cause. */
 #define FINDING_KINDS(ROW)                                                                                             \
-    ROW(FINDING_UNPREDICTABLE_BRANCH, "unpredictable-branch")                                                          \
-    ROW(FINDING_STRIDED_ACCESS, "strided-access")                                                                      \
-    ROW(FINDING_SCATTERED_ACCESS, "scattered-access")                                                                  \
-    ROW(FINDING_POINTER_CHASING, "pointer-chasing")                                                                    \
-    ROW(FINDING_FALSE_SHARING, "false-sharing")                                                                        \
-    ROW(FINDING_TRUE_SHARING, "true-sharing")                                                                          \
-    ROW(FINDING_DEPENDENCY_CHAIN, "dependency-chain")                                                                  \
-    ROW(FINDING_DIVISION, "division")                                                                                  \
-    ROW(FINDING_NOT_VECTORISED, "not-vectorised")                                                                      \
-    ROW(FINDING_MEGAMORPHIC_CALL, "megamorphic-call")                                                                  \
-    ROW(FINDING_NOT_INLINED, "not-inlined")                                                                            \
-    ROW(FINDING_ALLOCATION, "allocation")                                                                              \
-    ROW(FINDING_GC, "gc")                                                                                              \
-    ROW(FINDING_EXCEPTIONS, "exceptions")                                                                              \
-    ROW(FINDING_DEOPTIMISATION, "deoptimisation")                                                                      \
-    ROW(FINDING_NOT_COMPILED, "not-compiled")                                                                          \
-    ROW(FINDING_LOCK_CONTENTION, "lock-contention")                                                                    \
-    ROW(FINDING_WAITING, "waiting")                                                                                    \
-    ROW(FINDING_PAGE_FAULTS, "page-faults")                                                                            \
-    ROW(FINDING_SYSTEM_CALLS, "system-calls")
+    ROW(FINDING_UNPREDICTABLE_BRANCH, "unpredictable-branch", true)                                                    \
+    ROW(FINDING_STRIDED_ACCESS, "strided-access", true)                                                                \
+    ROW(FINDING_SCATTERED_ACCESS, "scattered-access", true)                                                            \
+    ROW(FINDING_POINTER_CHASING, "pointer-chasing", true)                                                              \
+    ROW(FINDING_FALSE_SHARING, "false-sharing", true)                                                                  \
+    ROW(FINDING_TRUE_SHARING, "true-sharing", true)                                                                    \
+    ROW(FINDING_DEPENDENCY_CHAIN, "dependency-chain", true)                                                            \
+    ROW(FINDING_DIVISION, "division", true)                                                                            \
+    ROW(FINDING_NOT_VECTORISED, "not-vectorised", true)                                                                \
+    ROW(FINDING_MEGAMORPHIC_CALL, "megamorphic-call", true)                                                            \
+    ROW(FINDING_NOT_INLINED, "not-inlined", true)                                                                      \
+    ROW(FINDING_ALLOCATION, "allocation", false)                                                                       \
+    ROW(FINDING_GC, "gc", false)                                                                                       \
+    ROW(FINDING_EXCEPTIONS, "exceptions", false)                                                                       \
+    ROW(FINDING_DEOPTIMISATION, "deoptimisation", false)                                                               \
+    ROW(FINDING_NOT_COMPILED, "not-compiled", false)                                                                   \
+    ROW(FINDING_LOCK_CONTENTION, "lock-contention", false)                                                             \
+    ROW(FINDING_WAITING, "waiting", false)                                                                             \
+    ROW(FINDING_PAGE_FAULTS, "page-faults", false)                                                                     \
+    ROW(FINDING_SYSTEM_CALLS, "system-calls", false)
 
 enum finding_kind {
-#define KIND_OF(kind, name) kind,
+#define KIND_OF(kind, name, shows) kind,
     FINDING_KINDS(KIND_OF)
 #undef KIND_OF
         FINDING_KIND_COUNT
@@ -100,6 +100,7 @@ struct findings {
 #define SMALLEST_FINDING_SHARE 0.02
 
 const char *finding_kind_name(enum finding_kind kind);
+bool finding_kind_shows_in_listing(enum finding_kind kind);
 
 const char *certainty_name(enum certainty certainty);
 

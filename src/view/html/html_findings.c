@@ -50,10 +50,11 @@ static void write_marks(struct html_view *view, const struct finding *finding)
     html_table_write(&view->json, "marks", &marks);
 }
 
-/* The time of these kinds is in a runtime or the kernel, whose instructions tell little about the cause. */
+/* The time of some kinds is in a runtime or the kernel, whose instructions tell little about the cause. */
 static bool leads_to_line(const struct finding *finding)
 {
-    return finding->kind >= FINDING_ALLOCATION && finding->line.frame && finding->line.code != finding->place.code;
+    return !finding_kind_shows_in_listing(finding->kind) && finding->line.frame &&
+           finding->line.code != finding->place.code;
 }
 
 static void write_finding(struct html_view *view, const struct finding *finding)
