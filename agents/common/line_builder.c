@@ -7,7 +7,7 @@ static void append_to_scratch(void *scratch, const void *bytes, size_t size)
 
 void line_builder_start(struct line_builder *builder)
 {
-    *builder = (struct line_builder){.encoder = {.append = append_to_scratch}};
+    builder->encoder = (struct line_encoder){.append = append_to_scratch};
     for (size_t i = 0; i < LINE_LIST_COUNT; i++)
         builder->encoder.buffers[i] = &builder->lists[i];
 }
@@ -20,6 +20,12 @@ void line_builder_finish(struct line_builder *builder, struct scratch *out)
             out->failed |= list->failed;
             line_encoder_join(&builder->encoder, out, i, list->data, list->size);
         }
-        scratch_free(list);
+        scratch_clear(list);
     }
+}
+
+void line_builder_free(struct line_builder *builder)
+{
+    for (size_t i = 0; i < LINE_LIST_COUNT; i++)
+        scratch_free(&builder->lists[i]);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Most stay small, and malloc is fastest below a kilobyte. */
-enum { FIRST_CAPACITY = 512 };
+enum { FIRST_CAPACITY = 512, KEPT_CAPACITY_LIMIT = 256 << 10 };
 
 static bool make_room(struct scratch *scratch, size_t size)
 {
@@ -47,6 +47,14 @@ void scratch_add_scratch(struct scratch *scratch, const struct scratch *other)
 {
     scratch->failed |= other->failed;
     scratch_add(scratch, other->data, other->size);
+}
+
+void scratch_clear(struct scratch *scratch)
+{
+    if (scratch->capacity > KEPT_CAPACITY_LIMIT)
+        scratch_free(scratch);
+    scratch->size = 0;
+    scratch->failed = false;
 }
 
 void scratch_free(struct scratch *scratch)

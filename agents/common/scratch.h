@@ -20,4 +20,6 @@ void scratch_add_varint(struct scratch *scratch, uint64_t value);
 /* Appends a string with its NUL, cut to the recording's limit. NULL is stored as "". */
 void scratch_add_string(struct scratch *scratch, const char *text);
 void scratch_add_scratch(struct scratch *scratch, const struct scratch *other);
+/* Empties it for another use. It keeps its memory, unless that is much. */
+void scratch_clear(struct scratch *scratch);
 void scratch_free(struct scratch *scratch);

@@ -15,8 +15,6 @@
 #define BACKLOG_LIMIT (512LL << 20)
 #define COLLECTOR_CHECK_INTERVAL 250000000U
 
-enum { KEPT_CAPACITY_LIMIT = 256 << 10 };
-
 static struct {
     pthread_mutex_t lock;
     atomic_bool is_open;
@@ -94,12 +92,10 @@ static void flush(void)
         fchmod(spool.fd, SPOOL_MODE_GAVE_UP);
         shut();
     }
-    spool.unwritten.size = 0;
-    if (spool.unwritten.capacity > KEPT_CAPACITY_LIMIT)
-        scratch_free(&spool.unwritten);
+    scratch_clear(&spool.unwritten);
 }
 
-void spool_send(enum spool_type type, uint64_t time, struct scratch *body)
+void spool_send_copy(enum spool_type type, uint64_t time, const struct scratch *body)
 {
     int program_errno = errno;
     pthread_mutex_lock(&spool.lock);
@@ -107,6 +103,13 @@ void spool_send(enum spool_type type, uint64_t time, struct scratch *body)
     if (!is_batching)
         flush();
     pthread_mutex_unlock(&spool.lock);
+    errno = program_errno;
+}
+
+void spool_send(enum spool_type type, uint64_t time, struct scratch *body)
+{
+    int program_errno = errno;
+    spool_send_copy(type, time, body);
     scratch_free(body);
     errno = program_errno;
 }
@@ -208,16 +211,15 @@ void spool_begin_load(struct scratch *body, const struct spool_load *load, const
 
 void spool_send_unload(const void *address)
 {
-    struct scratch body = {0};
-    scratch_add(&body, &(struct spool_unload){.address = (uintptr_t)address}, sizeof(struct spool_unload));
-    spool_send(SPOOL_UNLOAD, spool_now(), &body);
+    struct spool_unload unload = {.address = (uintptr_t)address};
+    spool_send_copy(SPOOL_UNLOAD, spool_now(), &(struct scratch){.data = (uint8_t *)&unload, .size = sizeof unload});
 }
 
 void spool_send_activity(enum spool_activity_kind kind, uint64_t duration)
 {
-    struct scratch body = {0};
-    scratch_add(&body, &(struct spool_activity){.kind = kind, .duration = duration}, sizeof(struct spool_activity));
-    spool_send(SPOOL_ACTIVITY, spool_now(), &body);
+    struct spool_activity activity = {.kind = kind, .duration = duration};
+    spool_send_copy(SPOOL_ACTIVITY, spool_now(),
+                    &(struct scratch){.data = (uint8_t *)&activity, .size = sizeof activity});
 }
 
 void spool_send_thread_name(const char *name)

@@ -25,6 +25,9 @@ uint64_t spool_now(void);
 void spool_begin_load(struct scratch *body, const struct spool_load *load, const char *name, const char *signature,
                       enum code_producer producer);
 
+/* Sends a record, and leaves `body` to the caller. */
+void spool_send_copy(enum spool_type type, uint64_t time, const struct scratch *body);
+
 /* Sends a record, and frees `body`. */
 void spool_send(enum spool_type type, uint64_t time, struct scratch *body);
 

@@ -23,13 +23,15 @@ enum { CACHED_METHOD_LIMIT = 20000, DEPTH_LIMIT = 256 };
  */
 static pthread_mutex_t names_lock = PTHREAD_MUTEX_INITIALIZER, sent_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t compilations;
+/* These keep their memory from one load to the next. `names_lock` guards them. */
+static struct line_builder lines;
+static struct scratch body;
 static _Atomic int64_t sent_from_compilers;
 static struct table sent; /* This maps a code address to what was last sent for it. */
 
 struct inline_chain_builder {
     jvmtiEnv *jvmti;
     JNIEnv *jni;
-    struct line_builder lines;
     /* These are the frames of the previous record, outermost first. Its neighbour shares most of them. */
     struct {
         jmethodID method;
@@ -79,14 +81,13 @@ static uint32_t add_frame(struct inline_chain_builder *builder, uint32_t caller,
 {
     struct method *method = methods_find(builder->jvmti, builder->jni, id, compilations);
     if (!method)
-        return line_encoder_add_frame(&builder->lines.encoder, caller,
-                                      line_encoder_add_method(&builder->lines.encoder, "[unloaded method]", "", ""), 0,
-                                      bci);
-    uint32_t frame = add_source_frames(&builder->lines.encoder, caller, method, bci);
+        return line_encoder_add_frame(&lines.encoder, caller,
+                                      line_encoder_add_method(&lines.encoder, "[unloaded method]", "", ""), 0, bci);
+    uint32_t frame = add_source_frames(&lines.encoder, caller, method, bci);
     if (builder->wants_bytecodes)
         send_layout_of_class(builder->jvmti, builder->jni, method);
     if (builder->wants_bytecodes && is_innermost)
-        bytecodes_add(builder->jvmti, builder->jni, method, bci, &builder->lines.encoder);
+        bytecodes_add(builder->jvmti, builder->jni, method, bci, &lines.encoder);
     return frame;
 }
 
@@ -126,13 +127,13 @@ static const jvmtiCompiledMethodLoadInlineRecord *inline_record_of(const struct 
 }
 
 static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method *compiled,
-                      const struct spool_load *load, struct scratch *body)
+                      const struct spool_load *load)
 {
     const jvmtiCompiledMethodLoadInlineRecord *record = inline_record_of(compiled);
     struct inline_chain_builder builder;
     builder.jvmti = jvmti;
     builder.jni = jni;
-    line_builder_start(&builder.lines);
+    line_builder_start(&lines);
     builder.depth = 0;
     builder.wants_bytecodes = deserves_evidence(load);
     /* A record's pc is where its instructions end. */
@@ -141,13 +142,13 @@ static void add_lines(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_method
         size_t end = (uintptr_t)record->pcinfo[i].pc - (uintptr_t)compiled->code;
         if (end <= start || end > compiled->size)
             continue;
-        line_encoder_add_range(&builder.lines.encoder, (uint32_t)start, frame_for(&builder, &record->pcinfo[i]));
+        line_encoder_add_range(&lines.encoder, (uint32_t)start, frame_for(&builder, &record->pcinfo[i]));
         start = end;
     }
-    line_encoder_add_range(&builder.lines.encoder, (uint32_t)start, 0);
+    line_encoder_add_range(&lines.encoder, (uint32_t)start, 0);
     if (builder.wants_bytecodes)
-        code_cache_add_faults(load, &builder.lines.encoder);
-    line_builder_finish(&builder.lines, body);
+        code_cache_add_faults(load, &lines.encoder);
+    line_builder_finish(&lines, &body);
 }
 
 static enum code_producer producer_of(const struct spool_load *load)
@@ -187,7 +188,6 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
     code_cache_describe(&load);
     if (!compiled->size || !is_unsent(compiled, &load))
         return;
-    struct scratch body = {0};
     pthread_mutex_lock(&names_lock);
     compilations++;
     struct method *method = methods_find(jvmti, jni, compiled->method, compilations);
@@ -198,7 +198,7 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
         load.flags |= SPOOL_COARSE_LINES;
     spool_begin_load(&body, &load, method ? method->name : "[unloaded method]", method ? method->signature : "",
                      producer_of(&load));
-    add_lines(jvmti, jni, compiled, &load, &body);
+    add_lines(jvmti, jni, compiled, &load);
     if (method && deserves_evidence(&load)) {
         send_layout_of_class(jvmti, jni, method);
         classes_send_layouts_in(jvmti, jni, method->signature);
@@ -214,8 +214,9 @@ void compiled_methods_send(jvmtiEnv *jvmti, JNIEnv *jni, const struct compiled_m
                                                  .number = compilations,
                                                  .is_old = compiled->is_old});
     methods_trim(jvmti, jni, CACHED_METHOD_LIMIT);
+    spool_send_copy(SPOOL_LOAD, time, &body);
+    scratch_clear(&body);
     pthread_mutex_unlock(&names_lock);
-    spool_send(SPOOL_LOAD, time, &body);
     sent_from_compilers += load.tier > 0;
 }
 
@@ -229,6 +230,8 @@ void compiled_methods_forget(jvmtiEnv *jvmti, JNIEnv *jni)
     pthread_mutex_lock(&names_lock);
     methods_trim(jvmti, jni, 0);
     discards_forget();
+    line_builder_free(&lines);
+    scratch_free(&body);
     pthread_mutex_unlock(&names_lock);
     pthread_mutex_lock(&sent_lock);
     table_free(&sent);

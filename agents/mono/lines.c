@@ -85,6 +85,7 @@ void lines_add(const struct lines_subject *subject, struct scratch *body)
                                    add_frame(&walk, positions[i].il_offset));
     }
     line_builder_finish(&walk.builder, body);
+    line_builder_free(&walk.builder);
     free(walk.file);
     mono_debug_free_method_jit_info(info);
 }
