@@ -180,8 +180,12 @@ void stack_walker_find_bytecode(struct stack_walker *walker, struct snapshot *sn
         return;
     struct address_space space = process_space_open(&process);
     sample->bytecode = unwind_bytecode(&space, snapshot);
-    if (sample->bytecode)
-        walker->read_method_at = sample->time;
+    if (!sample->bytecode)
+        return;
+    walker->read_method_at = sample->time;
+    if (!process.process->has_interpreted)
+        walker->newest_jvm_read_at = sample->time;
+    process.process->has_interpreted = true;
 }
 
 void stack_walker_forget(struct stack_walker *walker, uint32_t tid)

@@ -20,8 +20,9 @@ struct stack_walker {
     struct unwound_stack stack;
     VECTOR(uint64_t) callers;
     struct map outer_frames_by_thread;
-    uint64_t needed_haste_at; /* After the sample of this time, its thread's next should be walked at once. */
-    uint64_t read_method_at;  /* This is the time of the last sample in an interpreter. */
+    uint64_t needed_haste_at;    /* After the sample of this time, its thread's next should be walked at once. */
+    uint64_t newest_jvm_read_at; /* This is when the newest JVM had its first sample in its interpreter. */
+    uint64_t read_method_at;     /* This is the time of the last sample in an interpreter. */
 };
 
 /* Sets the sample's callers, which are valid until the next call, its bytecode, and why its stack ended. */

@@ -5,6 +5,7 @@
 #include "capture/generated/hotspot_frames.h"
 #include "capture/os/system.h"
 #include "recording/code_producer.h"
+#include "recording/tier_layout.h"
 
 /*
  * The time of the last sample is kept for each cell of addresses. It is also kept for each larger block, which rules
@@ -252,7 +253,9 @@ bool jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t addre
     blob->reread_at += MIN(blob->reread_at * (REREAD_FACTOR - 1), REREAD_INTERVAL_LIMIT);
     if (reread(jit, blob))
         store_bytes(jit, blob);
-    return blob->samples <= REREAD_FACTOR * REREAD_FACTOR && blob->unload_time == TIME_NEVER;
+    /* Code that gathers a profile is full of its counters' addresses, and is seldom hot for long. */
+    bool is_too_early = blob->samples == REREAD_FACTOR && blob->code.tier > TIER_PLAIN_C1 && blob->code.tier < TIER_C2;
+    return blob->samples <= REREAD_FACTOR * REREAD_FACTOR && !is_too_early && blob->unload_time == TIME_NEVER;
 }
 
 void jit_code_add_heir_cell(struct jit_code *jit, const struct heir_cell *cell)

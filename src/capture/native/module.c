@@ -185,6 +185,8 @@ bool module_needs_servers(const struct module *module)
 
 void module_release_file(struct module *module, struct writer *writer)
 {
+    if (module_file_may_stay_open(&module->file))
+        return;
     /* A deleted file can be reached only through a process that maps it, and that process holds it anyway. */
     bool awaits_lines = module->stored.count || module->postponed.count;
     if (awaits_lines && module_file_has_lost_its_path(&module->file) && module_file_open(&module->file)) {

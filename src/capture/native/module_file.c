@@ -11,6 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define RECENT_USE (120 * MILLISECOND)
+
 /* A file that is likely to stay is worth a copy only up to these sizes, before and after its first sample. */
 enum { UNSAMPLED_SIZE_LIMIT = 16 << 20, SAMPLED_SIZE_LIMIT = 64 << 20, NEW_FILE_SECONDS = 60 };
 
@@ -179,6 +181,12 @@ void module_file_close(struct module_file *file)
         return;
     AUTO_CLOSE int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     file->is_closed = nothing >= 0 && replace_descriptor(file->native, nothing);
+}
+
+bool module_file_may_stay_open(const struct module_file *file)
+{
+    return file->native && !file->is_closed && !file->was_new && belongs_to_the_system(file->path) &&
+           clock_now() < file->last_use + RECENT_USE;
 }
 
 bool module_file_take_remains(struct module_file *file)

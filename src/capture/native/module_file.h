@@ -35,6 +35,9 @@ bool module_file_open(struct module_file *file);
 
 void module_file_close(struct module_file *file);
 
+/* Tells whether it is an open file of the system that has just been read. No program minds if that is held. */
+bool module_file_may_stay_open(const struct module_file *file);
+
 /* Makes `remains` the file, if there are any. Nothing may point into the file that they replace. */
 bool module_file_take_remains(struct module_file *file);
 

@@ -38,7 +38,7 @@ struct process_code {
     struct code_pages generated_pages;
     struct interpreted_methods java; /* It has no writer unless the process is a JVM with our agent. */
     /* Capture keeps the rest here, so that it goes away with the process. */
-    bool main_thread_ended, runs_generated_code;
+    bool main_thread_ended, runs_generated_code, has_interpreted;
     uint64_t gone_at;
     uint64_t searched_at;         /* This is when the system was last asked in vain for one of its mappings. */
     uint64_t undescribed_samples; /* These have come since a copy of a file's code was last found. */

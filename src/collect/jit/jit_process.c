@@ -7,7 +7,7 @@
 
 #include <errno.h>
 
-enum { DUMP_LIMIT = 16 };
+enum { DUMP_LIMIT = 16, EAGER_DUMP_LOOKS = 20, DRAINS_PER_DUMP_LOOK = 8 };
 
 static const char *why_unread(int number)
 {
@@ -74,6 +74,13 @@ static void look_for_dump_by_name(struct jit_process *process)
         jit_process_follow_dump(process, fd, path);
 }
 
+/* A runtime opens its jitdump as it starts, so a process that has long had none is looked at less often. */
+static bool is_due_for_a_look(struct jit_process *process)
+{
+    return process->was_sampled &&
+           (++process->dumpless_drains < EAGER_DUMP_LOOKS || process->dumpless_drains % DRAINS_PER_DUMP_LOOK == 0);
+}
+
 /* A parent that has ended or called exec has lost its code, but a child that runs it has not. */
 static void copy_code_from_heir(struct jit_process *process, size_t first)
 {
@@ -98,7 +105,7 @@ void jit_process_drain(struct jit_process *process, uint64_t since, uint64_t hor
     bool had_ended = process->has_ended;
     process->has_ended = had_ended || !system_process_exists(process->view.pid);
     /* A mapping would have been seen by now. */
-    if (!had_ended && !process->dumps.count && (process->was_sampled || process->has_ended))
+    if (!had_ended && !process->dumps.count && (process->has_ended || is_due_for_a_look(process)))
         look_for_dump_by_name(process);
     vector_each (dump, &process->dumps)
         jitdump_follower_drain(dump, &process->view, &process->merger, horizon);

@@ -13,7 +13,8 @@ struct jit_process {
     VECTOR(struct jitdump_follower) dumps;
     struct caused_files caused;
     uint64_t in_program_at; /* This time is after its fork or exec. Code dated earlier would go to another program. */
-    bool was_sampled;       /* A sample has fallen in its generated code. */
+    uint64_t dumpless_drains;
+    bool was_sampled; /* A sample has fallen in its generated code. */
     bool has_ended;
 };
 

@@ -182,7 +182,10 @@ static void spool_free(struct spool *spool)
 
 void spools_read(struct spools *spools)
 {
-    inbox_adopt(spools->inbox_fd, SPOOL_SUFFIX, SPOOL_LIMIT - spools->open.count, adopt, spools);
+    if (spools->open.count == SPOOL_LIMIT)
+        spools->watch = (struct inbox_watch){0};
+    else if (inbox_may_have_changed(spools->inbox_fd, &spools->watch))
+        inbox_adopt(spools->inbox_fd, SPOOL_SUFFIX, SPOOL_LIMIT - spools->open.count, adopt, spools);
     vector_each (spool, &spools->open) {
         if ((*spool)->unparsed.size < READ_AHEAD_LIMIT)
             file_read_some((*spool)->fd, READ_AHEAD_LIMIT, &(*spool)->unparsed);

@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "capture/capture.h"
 #include "collect/jit/followed_jvms.h"
+#include "collect/program/inbox.h"
 
 /* Set `inbox_fd`, `writer`, `capture` and `jvms`, and leave the rest zero. */
 struct spools {
@@ -11,6 +12,7 @@ struct spools {
     struct writer *writer;
     struct capture *capture;
     struct followed_jvms *jvms;
+    struct inbox_watch watch;
     VECTOR(struct spool *) open; /* A spool stays open while its process runs, and until it is read to the end. */
 };
 

@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #define SHORTEST_INTERVAL (40 * MILLISECOND)
+#define LONGEST_INTERVAL_OF_AGE (250 * MILLISECOND)
 #define LITTLE_TIME (10 * MILLISECOND)
 
-enum { INTERVAL_PER_COST = 100, ENDED_LIMIT = 1 << 16 };
+enum { INTERVAL_PER_COST = 100, AGE_PER_INTERVAL = 25, ENDED_LIMIT = 1 << 16 };
 
 struct tree_member {
     pid_t pid;
@@ -28,6 +29,7 @@ static struct tree_member *member_of(const struct process_tree *tree, pid_t pid)
 static struct tree_member *add_member(struct process_tree *tree, pid_t pid, pid_t parent_pid)
 {
     struct tree_member *member = memory_zeroed(1, sizeof *member);
+    tree->grown_at = clock_now();
     *member = (struct tree_member){.pid = pid, .usage.parent_pid = parent_pid, .from = tree->looked_at};
     vector_push(&tree->members, member);
     map_set_pointer(&tree->members_by_pid, (uint64_t)pid, 0, member);
@@ -212,7 +214,9 @@ void process_tree_look(struct process_tree *tree)
 
 void process_tree_look_if_due(struct process_tree *tree)
 {
-    if (clock_now() - tree->looked_at >= tree->interval)
+    /* What a process does after the last look may be missed, and that counts for less the longer it has run. */
+    uint64_t now = clock_now(), by_age = MIN((now - tree->grown_at) / AGE_PER_INTERVAL, LONGEST_INTERVAL_OF_AGE);
+    if (now - tree->looked_at >= MAX(tree->interval, tree->options.is_told_of_forks ? by_age : 0))
         process_tree_look(tree);
 }
 

@@ -34,6 +34,8 @@ struct process_tree_options {
     const char *marker;
     /* No perf record will tell of privileged processes, so they are recognised by their users. */
     bool guesses_privilege;
+    /* Perf records will tell of each new process, so a tree that has not grown for a while needs fewer looks. */
+    bool is_told_of_forks;
 };
 
 /* All zeros is an empty tree. */
@@ -44,7 +46,7 @@ struct process_tree {
     process_shares ended;
     struct cpu_usage departed;        /* This is the time of the ended processes that had no parent in the tree. */
     struct cpu_usage ended_outsiders; /* This is the time of the earlier and doubtful processes that have ended. */
-    uint64_t looked_at, interval;
+    uint64_t looked_at, grown_at, interval;
     long long latest_pid;
     bool had_changed; /* The look before found a new latest pid. */
     bool is_blind;    /* The system tells nothing of these processes. */

@@ -2,10 +2,17 @@
 
 #include "base/file.h"
 
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
 bool thread_read_totals(uint32_t pid, uint32_t tid, struct scheduler_totals *totals)
 {
-    AUTO_FREE char *text = file_text("/proc/%u/task/%u/schedstat", pid, tid);
-    if (!text)
+    /* This is read very often, so it is spared the checks that file_text makes of a path that could lead anywhere. */
+    char path[64], text[96] = "";
+    snprintf(path, sizeof path, "/proc/%u/task/%u/schedstat", pid, tid);
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || read(fd, text, sizeof text - 1) < 0)
         return false;
     char *at = text;
     totals->running = strtoull(at, &at, 10);

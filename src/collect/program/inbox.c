@@ -1,5 +1,6 @@
 #include "collect/program/inbox.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "collect/os/host.h"
@@ -9,6 +10,11 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Changes within one tick of a file system's clock have the same time. Some tick only once a second. */
+#define COARSEST_TICK (1100 * MILLISECOND)
+/* A file that could not be taken, as for lack of a descriptor, is tried again after this long. */
+#define RETRY_INTERVAL (500 * MILLISECOND)
 
 int inbox_take(int inbox_fd, const char *name)
 {
@@ -21,6 +27,20 @@ int inbox_take(int inbox_fd, const char *name)
         unlinkat(inbox_fd, name, 0) || fstat(fd, &status) || status.st_nlink != 0)
         return -1;
     return file_take(&fd);
+}
+
+bool inbox_may_have_changed(int inbox_fd, struct inbox_watch *watch)
+{
+    struct stat status;
+    if (fstat(inbox_fd, &status))
+        return true;
+    uint64_t now = clock_now(), stamp = (uint64_t)status.st_mtim.tv_sec * SECOND + (uint64_t)status.st_mtim.tv_nsec;
+    if (stamp != watch->stamp)
+        *watch = (struct inbox_watch){.stamp = stamp, .seen_at = now};
+    if (watch->told_at > watch->seen_at + COARSEST_TICK && now < watch->told_at + RETRY_INTERVAL)
+        return false;
+    watch->told_at = now;
+    return true;
 }
 
 void inbox_adopt(int inbox_fd, const char *suffix, size_t at_most, inbox_adopter *adopt, void *context)

@@ -136,7 +136,9 @@ static struct error *prepare(struct recorder *recorder)
                              &recorder->sampler));
     const char *marker =
         recorder->marks.is_ours ? launch_plan_join(&recorder->plan, MARKS_VARIABLE, '=', recorder->marks.path) : NULL;
-    target_watch_tree(&recorder->target, (struct process_tree_options){.marker = marker});
+    target_watch_tree(
+        &recorder->target,
+        (struct process_tree_options){.marker = marker, .is_told_of_forks = recorder->sink.walker.is_told_of_mappings});
     time_audit_start(&recorder->audit, &recorder->target, 0);
     recorder->started = recorder->flushed = clock_now();
     recorder->sink.from = saturating_add(recorder->started, options->delay);

@@ -2,8 +2,12 @@
 
 #include "base/clock.h"
 
-/* A method's name can be read only while its JVM runs. */
+/*
+ * A method's name can be read only while its JVM runs, so the last samples may get none. The longer a JVM has run, the
+ * less they count.
+ */
 #define METHOD_PATIENCE (15 * MILLISECOND)
+enum { AGE_PER_METHOD_PATIENCE = 50 };
 /* Copies of stacks take about twice as long to fill a ring. */
 #define STACK_PATIENCE (30 * MILLISECOND)
 #define MEMORY_OF_NEEDS (300 * MILLISECOND)
@@ -57,7 +61,9 @@ uint64_t sink_patience(const struct sample_sink *sink, uint64_t now)
     bool may_need_looks = !sink->waits.knows_switches || now < sink->waits.blocked_at + MEMORY_OF_NEEDS;
     if (sink->with_stacks)
         return may_need_looks ? LOOK_INTERVAL : STACK_PATIENCE;
-    return now < sink->walker.read_method_at + MEMORY_OF_NEEDS ? METHOD_PATIENCE : TIME_NEVER;
+    if (now >= sink->walker.read_method_at + MEMORY_OF_NEEDS)
+        return TIME_NEVER;
+    return MAX(METHOD_PATIENCE, saturating_subtract(now, sink->walker.newest_jvm_read_at) / AGE_PER_METHOD_PATIENCE);
 }
 
 void sink_close(struct sample_sink *sink)

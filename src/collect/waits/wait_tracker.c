@@ -3,6 +3,8 @@
 #include "collect/waits/wait_stacks.h"
 
 #define READING_INTERVAL (20 * MILLISECOND)
+/* Where switches tell when each thread ran, a reading only corrects how long it waited for a CPU. */
+#define CORRECTION_INTERVAL (45 * MILLISECOND)
 #define WRITE_INTERVAL (400 * MILLISECOND)
 #define CUT_LIFE SECOND
 
@@ -242,7 +244,8 @@ void wait_tracker_tick(struct wait_tracker *tracker, uint64_t horizon)
     if (reads) {
         uint64_t before = cpu_time();
         read_threads(tracker, tracker->knows_switches ? horizon : MIN(clock_now(), tracker->until));
-        tracker->next_reading = horizon + MAX(INTERVAL_PER_READING_COST * (cpu_time() - before), READING_INTERVAL);
+        uint64_t least = tracker->knows_switches ? CORRECTION_INTERVAL : READING_INTERVAL;
+        tracker->next_reading = horizon + MAX(INTERVAL_PER_READING_COST * (cpu_time() - before), least);
     }
     if (tracker->accounts.with_stacks && horizon >= tracker->next_look && !tracker->tree->is_blind) {
         uint64_t before = cpu_time();
