@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 # Those that have targets. The others run only by name.
-DEFAULT = ("start", "million", "scale", "interrupts", "jmh", "javac", "stacks", "look_ahead")
+DEFAULT = ("start", "million", "scale", "interrupts", "jmh", "parts", "stacks", "look_ahead")
 
 
 def main() -> int:

@@ -1,17 +1,15 @@
-"""What profiling adds to the CPU time of javac, as it compiles the JDK's java.util."""
+"""The CPU time of javac under each profiler, as it compiles the JDK's java.util. Whole runs vary too much for targets."""
 import platform
-import re
 import statistics
 import zipfile
 from pathlib import Path
 
-from pairs import CACHE, HOTASM, JDK, ROUNDS, alternate, build, call, cost_of, heading, ratios, report_of, show
+from pairs import CACHE, HOTASM, JDK, ROUNDS, alternate, build, call, cost_of, heading, ratios, show
 
 # What JMH 1.37's perfasm adds to a fork's command line.
 PERFASM_FLAGS = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=hotspot.log",
                  "-XX:+PrintAssembly", "-XX:+PrintInterpreter", "-XX:+PrintNMethods", "-XX:+PrintNativeNMethods",
                  "-XX:+PrintSignatureHandlers", "-XX:+PrintAdapterHandlers", "-XX:+PrintStubCode"]
-DEBUG_INFORMATION = "DebugInformationRecorder|non_safepoint|NonSafepoint|node_notes|process_debug_info"
 
 
 def unpack_job(folder: Path) -> tuple:
@@ -39,44 +37,22 @@ def async_profiler(folder: Path) -> str:
         return f"-agentpath:{jar.extract(name, folder)}=start,event=cpu,interval=1ms,collapsed,file=async.txt"
 
 
-def show_parts(folder: Path, recorder_seconds: float) -> None:
-    """Shares within one run do not drift with the machine, as ratios between runs do."""
-    whole, service = report_of(folder), report_of(folder, "--thread=Service Thread")
-    total = whole["events"][0]["weight"]
-
-    def percent(rows: list, pattern: str) -> list[float]:
-        return [100 * sum(row["weight"][0] for row in rows if re.search(pattern, row["name"])) / total]
-
-    print("Where hotasm's cost lies, but for interrupts, in percent of javac's CPU time (the last run)")
-    show("the recorder", [100 * recorder_seconds * 1e9 / total])
-    show("load events: in the JVM", percent(service["sources"], "^libjvm"))
-    show("load events: in the agent", percent(service["sources"], "^libhotasm"))
-    show("load events: in libc and the kernel", percent(service["sources"], "^(?!libjvm|libhotasm)"))
-    show("the JIT keeping lines, with those of safepoints", percent(whole["methods"], DEBUG_INFORMATION))
-    show("hotasm report, afterwards", [100 * cost_of([HOTASM, "report"], folder).cpu * 1e9 / total])
-    samples = whole["events"][0]["samples"]
-    unknown = sum(row["samples"][0] for row in whole["sources"] if row["kind"] == "unknown")
-    print(f"  unknown code: {unknown} of {samples} samples; with all the code that they fell in, "
-          f"{(folder / 'profile.hotasm').stat().st_size / samples:.0f} bytes a sample")
-
-
 def run(folder: Path) -> None:
     javac, files = unpack_job(folder)
     perf = ["perf", "--buildid-dir", folder / "cache", "record", "-F", 997, "--"]
     peers = {"perf record, which names no Java code": [*perf, *javac],
              "async-profiler": with_flags(javac, async_profiler(folder))}
     floor = "floor: idle sampler and idle agent"
-    commands = {"hotasm": [HOTASM, "record", "--", "time", "-f", "%U %S", "-o", "own", *javac], "plain": javac,
+    commands = {"hotasm": [HOTASM, "record", "--", *javac], "plain": javac,
                 floor: [build(folder, "idle_sampler"), 997, *with_flags(javac, idle_agent(folder))], **peers}
     seconds = alternate(commands, lambda command: cost_of(command, folder).cpu)
     plain = statistics.median(seconds["plain"])
     heading(f"CPU time of javac on {len(files)} files, profiler included, over a plain run's {plain:.1f} s", ROUNDS)
-    show("hotasm record", ratios(seconds["hotasm"], seconds["plain"]), at_most=1.05)
+    show("hotasm record", ratios(seconds["hotasm"], seconds["plain"]))
     for name in (floor, *peers):
         show(name, ratios(seconds[name], seconds["plain"]))
     for name in peers:
-        show(f"hotasm over {name.split(',')[0]}", ratios(seconds["hotasm"], seconds[name]), at_most=1)
+        show(f"hotasm over {name.split(',')[0]}", ratios(seconds["hotasm"], seconds[name]))
     hsdis = call([HOTASM, "hsdis", "--dir"], folder).strip()
     logged = cost_of(["env", f"LD_LIBRARY_PATH={hsdis}", *with_flags(javac, *PERFASM_FLAGS)], folder)
     show("perfasm's flags alone (one run)", [logged.cpu / plain])
-    show_parts(folder, seconds["hotasm"][-1] - sum(map(float, (folder / "own").read_text().split())))

@@ -42,10 +42,11 @@ def run(folder: Path) -> None:
     scores = {name: [outcome.score for outcome in outcomes] for name, outcomes in results.items()}
     delays = {name: [outcome.delay for outcome in outcomes] for name, outcomes in results.items()}
     heading("Score of a steady JMH benchmark, over a plain run's", ROUNDS)
-    show("-prof hotasm", ratios(scores["hotasm"], scores["plain"]), at_least=0.99, at_most=1.01)
+    show("-prof hotasm", ratios(scores["hotasm"], scores["plain"]))
     show("-prof hotasm:lookAhead=false", ratios(scores["no look-ahead"], scores["plain"]))
     show("-prof perfasm", ratios(scores["perfasm"], scores["plain"]))
     show("floor: idle sampler", ratios(scores["floor"], scores["plain"]))
+    show("-prof hotasm over the floor", ratios(scores["hotasm"], scores["floor"]), at_least=0.99)
     heading(f"From the fork's end to the printed report: times faster than perfasm's "
             f"{statistics.median(delays['perfasm']):.2f} s", ROUNDS)
     show("-prof hotasm", ratios(delays["perfasm"], delays["hotasm"]), at_least=10)

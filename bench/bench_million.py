@@ -17,11 +17,18 @@ def busy_cores(seconds: float) -> list[object]:
     return ["sh", "-c", f"./split {seconds / cores} & " * cores + "wait"]
 
 
-def show_recording(folder: Path, name: str, at_rate: str) -> None:
+def idle_samplers_loss(folder: Path, rate: int) -> float:
+    """The machine's interrupts decide this percentage, so no profiler can lose less."""
+    call([build(folder, "idle_sampler"), rate, *busy_cores(SAMPLES / RATE / 4)], folder)
+    return float((folder / "lost").read_text())
+
+
+def show_recording(folder: Path, name: str, at_rate: str, floor: float) -> None:
     event = report_of(folder, name)["events"][0]
     print(f"{event['samples']:,} samples at {at_rate}, with every core busy (one run)")
     due = event["samples"] + event["lost"]
-    show("hotasm: percent lost", [100 * event["lost"] / due], at_most=0.1)
+    show("hotasm: percent lost", [100 * event["lost"] / due], at_most=floor + 0.1)
+    show("floor: percent lost by an idle sampler", [floor])
     show("hotasm: of these, while its buffer was full", [100 * (event["lost"] - event["not_taken"]) / due], at_most=0.1)
     show("hotasm: bytes a sample, of the whole file", [(folder / name).stat().st_size / event["samples"]], at_most=5)
 
@@ -39,18 +46,16 @@ def run(folder: Path) -> None:
     workload = busy_cores(SAMPLES / RATE)
     perf = ["perf", "--buildid-dir", folder / "cache"]
     call([HOTASM, "record", "-o", "usual.hotasm", "--", *workload], folder)
-    show_recording(folder, "usual.hotasm", "the default rate")
+    show_recording(folder, "usual.hotasm", "the default rate", idle_samplers_loss(folder, 997))
     call([HOTASM, "record", "-F", RATE, "--", *workload], folder)
     call([*perf, "record", "-o", "perf.data", "-F", RATE, "--", *workload], folder)
-    show_recording(folder, "profile.hotasm", f"{RATE:,} Hz")
+    show_recording(folder, "profile.hotasm", f"{RATE:,} Hz", idle_samplers_loss(folder, RATE))
     show_perf_recording(folder)
-    call([build(folder, "idle_sampler"), RATE, *busy_cores(SAMPLES / RATE / 4)], folder)
-    show("floor: percent lost by an idle sampler", [float((folder / "lost").read_text())])
 
     commands = {"hotasm": [HOTASM, "report"], "perf": [*perf, "annotate", "--stdio"]}
     peaks = {name: peak_megabytes(command, folder) for name, command in commands.items()}
     walls = alternate(commands, lambda command: cost_of(command, folder).wall)
     heading(f"Their report, beside perf annotate's {statistics.median(walls['perf']):.2f} s and {peaks['perf']:.0f} MB",
             ROUNDS)
-    show("times faster", ratios(walls["perf"], walls["hotasm"]), at_least=20)
+    show("times faster", ratios(walls["perf"], walls["hotasm"]), at_least=40)
     show("share of its memory", [peaks["hotasm"] / peaks["perf"]], at_most=0.333)
