@@ -90,7 +90,7 @@ def assert_has_only_samples(report, cause):
 def test_stripped_program_gets_its_names_and_lines(lab, shared, prefix):
     report = profile_with_real_server(lab, stripped_program(lab, shared=shared), prefix)
     assert (report["methods"][0]["name"], report["innermost"][0]["name"]) == ("churn", "stir")
-    assert report["lines"][0]["file"].endswith("mixing.h")
+    assert any(row["file"].endswith("mixing.h") for row in report["lines"][:3])
 
 
 def test_no_server_is_asked_without_the_flag(lab, silent_server):

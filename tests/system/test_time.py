@@ -87,7 +87,7 @@ def test_v8s_own_work_is_the_runtimes(lab, way, name):
 
 @once
 def test_v8s_map_checks_and_exits_are_named(lab):
-    report = lab.profile(tool("node"), source("shapes.js"), "one", report=["--method", "JS:?total*"])
+    report = lab.profile(tool("node"), source("shapes.js"), "one", report=["--method", "*:?total *"])
     assert any("-0x1(" in text and note == "map check" for text, note in notes(report, "type-check"))
     exits = notes(report, "uncommon-trap")
     assert {note for _, note in exits} == {"deoptimisation exit"}

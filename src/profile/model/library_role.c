@@ -100,6 +100,8 @@ bool method_is_programs_own(const struct code *code, const char *method, const c
                                            "Builtins_*",
                                            "Builtin:*",
                                            "JS:* node:*",
+                                           "LazyCompile:* node:*",
+                                           "Function:* node:*",
                                            "kotlin.*",
                                            "scala.*",
                                            "*_jmhTest::*",
