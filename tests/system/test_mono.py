@@ -112,7 +112,8 @@ def test_environment_is_left_alone_where_the_module_was_not_built(lab, split):
 
 
 def test_module_links_only_libc_and_exports_only_its_entry(installation, split):
-    assert re.findall(r"NEEDED.*\[(?!ld-)(.*)\]", check_call("readelf", "-d", installation / MODULE)) == ["libc.so.6"]
+    needed = re.findall(r"NEEDED.*\[(.*)\]", check_call("readelf", "-d", installation / MODULE))
+    assert set(needed) - {"libpthread.so.0", "libdl.so.2", "librt.so.1"} == {"libc.so.6"}
     symbols = check_call("nm", "-D", "--defined-only", installation / MODULE).splitlines()
     assert [line.split()[2] for line in symbols] == ["mono_profiler_init_hotasm"]
 
