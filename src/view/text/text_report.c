@@ -33,8 +33,13 @@ static void print_column(struct text_view *view, size_t index)
     buffer_print(&line, text_duration((double)profile->selected_duration).text);
     uint64_t operations = profile_operations(report->profile);
     double each = operations ? (double)event->total.weight / (double)operations : 0;
-    if (operations)
-        buffer_printf(&line, "; %.4g%s per operation", each, event->flags & EVENT_IS_TIME ? " ns" : "");
+    bool is_time = event->flags & EVENT_IS_TIME;
+    /* From here on, four digits would need an exponent. */
+    if (operations && each >= 9999.5)
+        buffer_printf(&line, "; %s per operation",
+                      is_time ? text_duration(each).text : text_count(event->total.weight / operations).text);
+    else if (operations)
+        buffer_printf(&line, "; %.4g%s per operation", each, is_time ? " ns" : "");
     buffer_print(&line, ")");
     page_print_wrapped(&view->page, buffer_text(&line), 0);
 }
