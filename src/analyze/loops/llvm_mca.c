@@ -44,11 +44,11 @@ static void write_turn(FILE *file, const struct code_analysis *analysis, const s
     rewind(file);
 }
 
-static void run(char *const *arguments, FILE *input, struct buffer *output)
+static struct mca_question start(char *const *arguments, FILE *input)
 {
     int ends[2];
     if (file_pipe(ends, 0))
-        return;
+        return (struct mca_question){0};
     AUTO_CLOSE int from_child = ends[0];
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -59,10 +59,8 @@ static void run(char *const *arguments, FILE *input, struct buffer *output)
     bool has_started = !posix_spawn(&child, arguments[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     file_close(&ends[1]);
-    file_read_some(from_child, OUTPUT_LIMIT, output);
-    file_close(&from_child);
-    while (has_started && waitpid(child, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    return has_started ? (struct mca_question){.child = child, .answer_fd = file_take(&from_child)}
+                       : (struct mca_question){0};
 }
 
 static double number_after(const char *output, const char *label)
@@ -111,26 +109,39 @@ static struct mca_bound read_answer(const char *output, size_t instruction_count
     return bound;
 }
 
-struct mca_bound llvm_mca_bound(const struct code_analysis *analysis, uint32_t loop, const char *processor_id,
-                                struct arena *arena)
+struct mca_question llvm_mca_ask(const struct code_analysis *analysis, uint32_t loop, const char *processor_id)
 {
     const char *processor = llvm_processor_name(processor_id);
     AUTO(usual_turn_free) struct usual_turn turn = usual_turn_find(analysis, loop);
     if (!processor || !turn.instructions.count || turn.instructions.count > LONGEST_TURN || turn.has_call)
-        return (struct mca_bound){0};
+        return (struct mca_question){0};
     AUTO_FREE char *program = find_llvm_mca();
     FILE *input = program ? tmpfile() : NULL;
     if (!input)
-        return (struct mca_bound){0};
+        return (struct mca_question){0};
     write_turn(input, analysis, &turn);
     AUTO_FREE char *triple = string_format("-mtriple=%s", analysis->isa->name);
     AUTO_FREE char *cpu = string_format("-mcpu=%s", processor);
     /* Enough turns are run that filling the pipeline does not count. */
     AUTO_FREE char *turns = string_format("-iterations=%zu", MAX(4000 / turn.instructions.count, 30));
-    AUTO(buffer_free) struct buffer output = {0};
-    run((char *const[]){program, triple, cpu, turns, (char[]){"-instruction-info=false"}, NULL}, input, &output);
+    struct mca_question question =
+        start((char *const[]){program, triple, cpu, turns, (char[]){"-instruction-info=false"}, NULL}, input);
     fclose(input);
-    struct mca_bound bound = read_answer(buffer_text(&output), turn.instructions.count, arena);
-    bound.processor = bound.limit ? processor : NULL;
+    question.processor = processor;
+    question.instruction_count = turn.instructions.count;
+    return question;
+}
+
+struct mca_bound llvm_mca_await(struct mca_question question, struct arena *arena)
+{
+    if (!question.child)
+        return (struct mca_bound){0};
+    AUTO(buffer_free) struct buffer output = {0};
+    file_read_some(question.answer_fd, OUTPUT_LIMIT, &output);
+    file_close(&question.answer_fd);
+    while (waitpid(question.child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    struct mca_bound bound = read_answer(buffer_text(&output), question.instruction_count, arena);
+    bound.processor = bound.limit ? question.processor : NULL;
     return bound;
 }

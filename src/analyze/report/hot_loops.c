@@ -30,11 +30,19 @@ void hot_loops_sort(struct report *report)
 
 void hot_loops_ask_llvm_mca(struct report *report, struct analysis_cache *cache)
 {
+    struct asked_loop {
+        struct hot_loop *loop;
+        struct mca_question question;
+    };
+    AUTO(vector_free) VECTOR(struct asked_loop) all = {0};
     vector_each (loop, &report->loops) {
         if (!(*loop)->has_shape || report_share(report, (*loop)->tally, 0) < SMALLEST_BOUNDED_SHARE)
             continue;
         const struct code_analysis *analysis = analysis_cache_analyze(cache, (*loop)->code);
-        (*loop)->mca = llvm_mca_bound(analysis, (uint32_t)(*loop - analysis->loops),
-                                      report->profile->properties.processor_id, &cache->arena);
+        vector_push(&all, {.loop = *loop,
+                           .question = llvm_mca_ask(analysis, (uint32_t)(*loop - analysis->loops),
+                                                    report->profile->properties.processor_id)});
     }
+    vector_each (asked, &all)
+        asked->loop->mca = llvm_mca_await(asked->question, &cache->arena);
 }
