@@ -76,6 +76,8 @@ static inline uint64_t cursor_u64(struct cursor *cursor)
 
 static inline uint64_t cursor_varint(struct cursor *cursor)
 {
+    if (cursor_left(cursor) && cursor->data[cursor->position] < 0x80)
+        return cursor->data[cursor->position++];
     uint64_t value = 0;
     for (size_t i = 0, limit = cursor_left(cursor); i < limit && 7 * i < 64; i++) {
         uint8_t byte = cursor->data[cursor->position + i];

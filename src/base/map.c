@@ -4,26 +4,20 @@
 
 #include <string.h>
 
-static uint64_t scramble(uint64_t x)
-{
-    x = (x ^ (x >> 32)) * 0x9e3779b97f4a7c15U;
-    return x ^ (x >> 29);
-}
-
 uint64_t hash_bytes(const void *bytes, size_t size)
 {
     uint64_t hash = size;
     for (size_t at = 0; at < size; at += 8) {
         uint64_t word = 0;
         memcpy(&word, (const char *)bytes + at, MIN(size - at, 8));
-        hash = scramble(hash + word);
+        hash = hash_number(hash + word);
     }
     return hash;
 }
 
 static size_t home(const struct map *map, uint64_t first, uint64_t second)
 {
-    return scramble(scramble(first) + second) & (map->capacity - 1);
+    return hash_pair(first, second) & (map->capacity - 1);
 }
 
 static struct map_entry *probe(const struct map *map, uint64_t first, uint64_t second)

@@ -34,5 +34,16 @@ static inline void map_set_pointer(struct map *map, uint64_t first, uint64_t sec
 /* Steps through the values, in no order. Start with *position at 0. Returns NULL at the end. */
 void *map_next_pointer(const struct map *map, size_t *position);
 
+static inline uint64_t hash_number(uint64_t number)
+{
+    number = (number ^ (number >> 32)) * 0x9e3779b97f4a7c15U;
+    return number ^ (number >> 29);
+}
+
+static inline uint64_t hash_pair(uint64_t first, uint64_t second)
+{
+    return hash_number(hash_number(first) + second);
+}
+
 uint64_t hash_bytes(const void *bytes, size_t size);
 uint64_t hash_text(const char *text);

@@ -41,6 +41,28 @@ TEST(reused_address_goes_to_the_code_live_at_that_time)
     assert_null(diagnostic_of(report, "ambiguous-code"));
 }
 
+/* So many samples of one thread are added up by address before they are attributed, unless a window divides them. */
+TEST(many_samples_at_one_address_still_go_to_the_code_and_the_window_of_their_time)
+{
+    for (uint64_t seed = 1, round = 0; round < 20; round++) {
+        struct draft draft = draft_new(0);
+        uint64_t change = 1000 + random_below(&seed, 1000), first = 0, second = 0;
+        uint64_t end = round % 2 ? 1000 + random_below(&seed, 1000) : 5000;
+        load(&draft, "first", 1, 100, 0);
+        load(&draft, "second", 1, change, 0);
+        mark(&draft, 500, false, 0);
+        mark(&draft, end, true, 0);
+        for (int i = 0; i < 1000; i++) {
+            uint64_t time = 1000 + random_below(&seed, 1000);
+            draft_add_sample(&draft, 1, AT + random_below(&seed, 2), time);
+            *(time < change ? &first : &second) += time < end;
+        }
+        REPORT(report, &draft, &(struct selection){.window = "w"});
+        assert_int_equal(samples_in(report, "first"), first);
+        assert_int_equal(samples_in(report, "second"), second);
+    }
+}
+
 TEST(late_load_claims_samples_within_its_bound_and_guesses_are_counted)
 {
     struct draft draft = draft_new(0);
@@ -169,6 +191,7 @@ TEST(compiling_is_a_warning_only_if_it_changes_the_measurement)
 
 RUN_TESTS(CASE(compiling_is_a_warning_only_if_it_changes_the_measurement),
           CASE(reused_address_goes_to_the_code_live_at_that_time),
+          CASE(many_samples_at_one_address_still_go_to_the_code_and_the_window_of_their_time),
           CASE(late_load_claims_samples_within_its_bound_and_guesses_are_counted),
           CASE(child_has_its_parents_code_as_of_the_fork_until_it_execs_or_its_pid_is_reused),
           CASE(sample_in_a_file_that_could_not_be_read_is_named_by_offset_with_the_reason),

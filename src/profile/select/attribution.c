@@ -13,7 +13,7 @@
 #include "profile/select/work_estimate.h"
 #include "recording/diagnostic_kinds.h"
 
-enum { LISTED_THREAD_LIMIT = 30 };
+enum { LISTED_THREAD_LIMIT = 30, REPEAT_SLOTS = 256 };
 
 /* Where the last sample at an address went, and for what times that holds. */
 struct last_lookup {
@@ -140,8 +140,14 @@ static void count(struct attribution *attribution, const struct sample *sample, 
                         saturating_subtract(sample->time, attribution->recording->start), thread, number, path.tally);
 }
 
-/* `index` is the sample's position in its block, here and in the next function. */
-static void attribute(struct attribution *attribution, const struct sample *sample, size_t index, uint16_t column)
+static struct tally tally_of(const struct sample *sample)
+{
+    return (struct tally){.samples = 1, .weight = sample->period};
+}
+
+/* Counts `tally` where the sample belongs. `index` is the sample's position in its block, here and below. */
+static const struct last_lookup *attribute(struct attribution *attribution, const struct sample *sample, size_t index,
+                                           uint16_t column, struct tally tally)
 {
     bool exact = sample->exact || attribution->profile->events.items[column].flags & EVENT_NO_SKID;
     struct last_lookup *lookup = find_code(attribution, sample, column, exact);
@@ -150,20 +156,70 @@ static void attribute(struct attribution *attribution, const struct sample *samp
                              .event = column,
                              .exact = exact,
                              .role = (uint8_t)role_finder_find(&attribution->roles, sample, lookup->code),
-                             .tally = {.samples = 1, .weight = sample->period}};
-    attribution->block_tallies[THREAD_USER_SAMPLES] += sample->mode == MODE_USER;
-    attribution->block_tallies[THREAD_RUNTIME_SAMPLES] += lookup->is_runtimes;
+                             .tally = tally};
+    attribution->block_tallies[THREAD_USER_SAMPLES] += sample->mode == MODE_USER ? tally.samples : 0;
+    attribution->block_tallies[THREAD_RUNTIME_SAMPLES] += lookup->is_runtimes ? tally.samples : 0;
     if (attribution->recording->progress.count && sample->mode == MODE_USER && !lookup->is_runtimes) {
         if (!lookup->own_samples) {
             vector_push(&attribution->walks.own_samples, {.pid = sample->pid, .address = sample->address});
             lookup->own_samples = (uint32_t)attribution->walks.own_samples.count;
         }
-        attribution->walks.own_samples.items[lookup->own_samples - 1].count++;
+        attribution->walks.own_samples.items[lookup->own_samples - 1].count += tally.samples;
     }
     if (sample->bytecode && lookup->code->producer == PRODUCER_INTERPRETER)
         path.interpreted = stack_resolver_find_bytecode(&attribution->stacks, sample);
     stack_resolver_find(&attribution->stacks, sample, index, &path);
     count(attribution, sample, lookup, path);
+    return lookup;
+}
+
+/* Later samples of a block that are known to belong where `first` does, and have not been counted yet. */
+struct repeats {
+    const struct sample *first;
+    uint64_t from, until;
+    struct tally tally;
+};
+
+static bool is_repeat(const struct repeats *repeats, const struct sample *sample)
+{
+    const struct sample *first = repeats->first;
+    return sample->time >= repeats->from && sample->time < repeats->until && sample->address == first->address &&
+           sample->mode == first->mode && sample->exact == first->exact && !sample->bytecode && !first->bytecode;
+}
+
+static void count_repeats(struct attribution *attribution, const struct repeats *repeats, uint16_t column)
+{
+    if (repeats->tally.samples)
+        attribute(attribution, repeats->first, 0, column, repeats->tally);
+}
+
+/* A hot loop has few addresses, so most samples are only added up. */
+static void attribute_by_address(struct attribution *attribution, const sample_vector *block, uint16_t column)
+{
+    struct repeats slots[REPEAT_SLOTS] = {0};
+    vector_each (sample, block) {
+        struct repeats *repeats = &slots[sample->address % REPEAT_SLOTS];
+        if (is_repeat(repeats, sample)) {
+            tally_add(&repeats->tally, tally_of(sample));
+            continue;
+        }
+        count_repeats(attribution, repeats, column);
+        const struct last_lookup *lookup = attribute(attribution, sample, 0, column, tally_of(sample));
+        *repeats = (struct repeats){.first = sample, .from = lookup->from, .until = lookup->until};
+    }
+    for (size_t i = 0; i < REPEAT_SLOTS; i++)
+        count_repeats(attribution, &slots[i], column);
+}
+
+/* Tells whether all of a block's samples are selected, and only their code can tell them apart. */
+static bool is_uniform(struct attribution *attribution, const struct sample *first, struct window span,
+                       const window_list *windows)
+{
+    const struct thread_names *names = thread_history_at(&attribution->threads, first->tid, span.start);
+    return attribution->profile->detail < DETAIL_TIMELINE && !attribution->stacks.tree.innermost.count &&
+           span.end < TIME_NEVER && windows_overlap(windows, span) == span.end - span.start &&
+           names == thread_history_at(&attribution->threads, first->tid, span.end) &&
+           thread_role_of(thread_names_best(names)) != THREAD_OF_VM && thread_is_selected(attribution, first);
 }
 
 /* Returns the index plus 1 of the class of the monitor that the thread last began to wait for, or 0. */
@@ -277,8 +333,47 @@ static void add_to_pmu(struct profile_event *event, const struct loaded_recordin
 /* A copy of a recording, or one capture imported from two forms, has the same sum of these. */
 static uint64_t digest_of(const struct sample *sample)
 {
-    const uint64_t marks[] = {sample->time ? sample->time / MICROSECOND : sample->address, sample->tid};
-    return hash_bytes(marks, sizeof marks);
+    return hash_pair(sample->time ? sample->time / MICROSECOND : sample->address, sample->tid);
+}
+
+/* What all of a block's samples come to, whether they are selected or not. */
+struct block_sums {
+    struct tally tally;
+    struct window span;
+    uint64_t digest, exact_samples;
+};
+
+static struct block_sums scale_and_sum(sample_vector *block, struct counter_scale *scale)
+{
+    struct block_sums sums = {.span.start = TIME_NEVER};
+    uint64_t latest = 0;
+    vector_each (sample, block) {
+        sample->period = counter_scale_apply(scale, MAX(sample->period, 1));
+        sums.exact_samples += sample->exact;
+        sums.digest += digest_of(sample);
+        sums.span.start = MIN(sums.span.start, sample->time);
+        latest = MAX(latest, sample->time);
+        tally_add(&sums.tally, tally_of(sample));
+    }
+    sums.span.end = saturating_add(latest, 1);
+    return sums;
+}
+
+static void attribute_block(struct attribution *attribution, const sample_vector *block, uint16_t column,
+                            struct window span, const window_list *windows)
+{
+    bool counts_waits = attribution->profile->selection.waits;
+    if (!counts_waits && block->count >= REPEAT_SLOTS && is_uniform(attribution, block->items, span, windows)) {
+        attribute_by_address(attribution, block, column);
+        return;
+    }
+    vector_each (sample, block) {
+        size_t index = (size_t)(sample - block->items);
+        if (counts_waits)
+            attribute_wait(attribution, *sample, index, windows);
+        else if (windows_hold(windows, sample->time) && thread_is_selected(attribution, sample))
+            attribute(attribution, sample, index, column, tally_of(sample));
+    }
 }
 
 static void check_for_repeat(struct profile_builder *builder, const struct loaded_recording *recording, uint64_t digest)
@@ -359,18 +454,12 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
         struct profile_event *event = &profile->events.items[column];
         stack_resolver_start_block(&attribution.stacks);
         struct tally before = event->total;
-        vector_each (sample, &block) {
-            sample->period = counter_scale_apply(&scales[column], MAX(sample->period, 1));
-            event->exact_samples += sample->exact;
-            digest += digest_of(sample);
-            last_time = MAX(last_time, sample->time);
-            tally_add(&event->unfiltered, (struct tally){.samples = 1, .weight = sample->period});
-            size_t index = (size_t)(sample - block.items);
-            if (profile->selection.waits)
-                attribute_wait(&attribution, *sample, index, windows);
-            else if (windows_hold(windows, sample->time) && thread_is_selected(&attribution, sample))
-                attribute(&attribution, sample, index, (uint16_t)column);
-        }
+        struct block_sums sums = scale_and_sum(&block, &scales[column]);
+        event->exact_samples += sums.exact_samples;
+        tally_add(&event->unfiltered, sums.tally);
+        digest += sums.digest;
+        last_time = MAX(last_time, sums.span.end - 1);
+        attribute_block(&attribution, &block, (uint16_t)column, sums.span, windows);
         tally_thread(&attribution, block.items);
         add_to_pmu(event, recording, block.items->event,
                    (struct tally){.samples = event->total.samples - before.samples,
