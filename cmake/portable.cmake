@@ -22,8 +22,8 @@ function(carry_link path target)
   file(CREATE_LINK ${target} ${HOTASM_PORTABLE}/${path} SYMBOLIC)
 endfunction()
 
-# link_again(TARGET OBJECTS_OF FOLDER RPATH LIBRARY...) Unlike a RUNPATH, an RPATH comes before an LD_LIBRARY_PATH that is
-# meant for the profiled program.
+# link_again(TARGET OBJECTS_OF FOLDER RPATH LIBRARY...) links the objects of another target for the folder.
+# Unlike a RUNPATH, an RPATH comes before an LD_LIBRARY_PATH that is meant for the profiled program.
 function(link_again target original folder rpath)
   target_sources(${target} PRIVATE $<TARGET_OBJECTS:${original}>)
   target_link_libraries(${target} PRIVATE ${ARGN} $<TARGET_NAME_IF_EXISTS:glibc-replacements> hotasm-old-glibc m

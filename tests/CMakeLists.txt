@@ -48,7 +48,7 @@ endforeach()
 
 # The longest suites start first, so that no core is left idle at the end.
 set(cost 200)
-foreach(name findings jvm jmh look_ahead html_figures html_findings oracle unwinding waits unharmed attach faults timer_reach timer mono html trace native dtrace diff runtimes)
+foreach(name findings jvm jmh look_ahead html_figures html_findings oracle unwinding waits unharmed attach faults timer_reach timer mono html jar trace native dtrace diff runtimes)
   set_tests_properties(system/test_${name} PROPERTIES COST ${cost})
   math(EXPR cost "${cost} - 5")
 endforeach()

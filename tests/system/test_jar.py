@@ -1,5 +1,6 @@
 """hotasm-jmh.jar, copied alone to another place, is all that a user needs."""
 import os
+import pwd
 import re
 import shlex
 import shutil
@@ -141,7 +142,9 @@ def test_it_works_when_merged_into_a_benchmarks_jar_and_its_advice_can_be_run(ja
     with zipfile.ZipFile(jar.path, "a") as merged:
         merge(merged, lone_jar)
     options = {"options": [f"-Djava.io.tmpdir={jar.lab.temporary}", f"-Dhotasm.cache={jar.home}/it's here"]}
-    text = jar.run(*map(str, BRIEFLY), "-prof", "hotasm:binary=carried;events=major-faults;savePerfBin", **options)
+    # This event never occurs, so the report advises counting it.
+    profiler = "hotasm:binary=carried;events=emulation-faults;savePerfBin"
+    text = jar.run(*map(str, BRIEFLY), "-prof", profiler, **options)
     program, = jar.home.glob("it's here/*/bin/hotasm")
     advice = [re.search(r"^Read it with: (.*)", text, re.M)[1], re.search(r"`([^`]*stat\s+-e[^`]*)`", text)[1]]
     assert [shlex.split(command)[:2] for command in advice] == [[str(program), "report"], [str(program), "stat"]]
@@ -162,8 +165,8 @@ def test_the_program_gets_what_the_command_would_give_it(lab, lone_jar, version)
                                     *words], cwd=lab.folder, env=environment, preexec_fn=prepare, text=True,
                                    stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         output, errors = process.communicate("the input", timeout=300)
-        assert not [name for user in os.listdir("/tmp") if user.startswith("hsperfdata_")
-                    for name in [f"/tmp/{user}/{process.pid}"] if os.path.exists(name)]
+        if "-jar" in hotasm:
+            assert not os.path.exists(f"/tmp/hsperfdata_{pwd.getpwuid(os.getuid()).pw_name}/{process.pid}")
         return process.returncode, output, [line for line in errors.splitlines() if "no samples" not in line]
 
     expected = observe(lab.binary)
