@@ -1,4 +1,4 @@
-"""The CPU time of javac under each profiler, as it compiles the JDK's java.util. Whole runs vary too much for targets."""
+"""The CPU time of javac under each profiler, as it compiles java.util. Whole runs vary too much for targets."""
 import platform
 import statistics
 import zipfile
