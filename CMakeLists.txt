@@ -21,6 +21,10 @@ set(HOTASM_SHARE ${PROJECT_BINARY_DIR}/share/hotasm)
 include(cmake/platform.cmake)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wno-unused-parameter -Wno-missing-field-initializers -Wno-format-nonliteral)
+# Fused multiply-adds round otherwise, and a recording must give the same report on every machine.
+if(HOTASM_ARCHITECTURE STREQUAL aarch64)
+  add_compile_options(-ffp-contract=off)
+endif()
 if(HOTASM_WERROR)
   add_compile_options(-Werror)
 endif()
