@@ -71,8 +71,10 @@ def test_instructions_that_interrupt_late_say_how_much_has_no_samples(guest):
 
 
 def test_count_outside_the_recorded_time_is_not_called_unsampled(guest):
-    report = guest.recorded(guest.cc("split.c"), 1, record=["--delay", "330ms", "--duration", "220ms"])
-    assert report["events"][0]["weight"] == pytest.approx(220e6, rel=0.2) and not unsampled_part(report)
+    """The recorder is stopped, so the counter runs long before the recorded time and after it without being read."""
+    script = f"kill -STOP $PPID; {guest.cc('split.c')} 0.5; kill -CONT $PPID"
+    report = guest.recorded("sh", "-c", script, record=["-F", 500, "--delay", "150ms", "--duration", "200ms"])
+    assert report["events"][0]["weight"] == pytest.approx(200e6, rel=0.2) and not unsampled_part(report)
 
 
 @pytest.mark.parametrize("mode, start", [pytest.param("signal", "_start", marks=short), ("thread", r"libc\.so")])
