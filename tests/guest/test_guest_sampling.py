@@ -75,6 +75,7 @@ def test_count_outside_the_recorded_time_is_not_called_unsampled(guest):
     script = f"kill -STOP $PPID; {guest.cc('split.c')} 0.5; kill -CONT $PPID"
     report = guest.recorded("sh", "-c", script, record=["-F", 500, "--delay", "150ms", "--duration", "200ms"])
     assert report["events"][0]["weight"] == pytest.approx(200e6, rel=0.2) and not unsampled_part(report)
+    assert report["events"][0]["running"] == 1
 
 
 @pytest.mark.parametrize("mode, start", [pytest.param("signal", "_start", marks=short), ("thread", r"libc\.so")])

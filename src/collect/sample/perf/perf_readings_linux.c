@@ -53,26 +53,21 @@ bool perf_readings_take_ring(struct perf_readings *readings, size_t buffer_index
     return counted;
 }
 
-/* Counters also run during a --delay, and from the end of a --duration until they are stopped. */
-static double sampled_part_since_last_reading(struct perf_readings *readings)
-{
-    uint64_t start = readings->counted_until, end = readings->counted_until = clock_now();
-    uint64_t sampled = saturating_subtract(MIN(end, readings->sink->until), MAX(start, readings->sink->from));
-    return end > start ? (double)sampled / (double)(end - start) : 1;
-}
-
 /* The sums of all kinds of core go under the id of the first. */
-static void write_counters(struct perf_readings *readings, uint64_t time)
+static void write_counters(struct perf_readings *readings)
 {
     const struct perf_setup *setup = readings->setup;
-    double unsampled_part = 1 - sampled_part_since_last_reading(readings);
+    uint64_t start = readings->counted_until, end = readings->counted_until = clock_now();
+    uint64_t from = MAX(start, readings->sink->from), until = MIN(end, readings->sink->until);
+    /* Counters also run during a --delay, and from the end of a --duration until they are stopped. */
+    double part_outside = end > start ? 1 - (double)saturating_subtract(until, from) / (double)(end - start) : 0;
     vector_each (sampled, &setup->sampled_events) {
         struct counter_record *sum = unwritten_of(readings, sampled->request.event);
-        sum->count -= (uint64_t)(unsampled_part * (double)sum->count);
-        sum->from = MAX(readings->read_at, readings->sink->from);
-        sum->until = MIN(time, readings->sink->until);
+        sum->count -= (uint64_t)(part_outside * (double)sum->count);
+        sum->from = MIN(from, until);
+        sum->until = until;
         sum->event = (uint64_t)(sampled - setup->sampled_events.items);
-        if (setup->has_hardware_event && time >= readings->sink->from && (sum->enabled || sum->running))
+        if (setup->has_hardware_event && until >= readings->sink->from && (sum->enabled || sum->running))
             writer_add(readings->sink->writer, &(struct record){.type = RECORD_COUNTER, .counter = *sum});
         *sum = (struct counter_record){0};
     }
@@ -89,7 +84,7 @@ void perf_readings_take_all(struct perf_readings *readings, uint64_t time)
             take(readings, descriptor, time);
     vector_each (buffer, &readings->setup->buffers)
         buffer->may_have_overflowed = false;
-    write_counters(readings, time);
+    write_counters(readings);
     readings->read_at = time;
 }
 
