@@ -40,6 +40,7 @@ configure() {
 
 # What the checks work from: themselves, the example, the packages, and what is committed.
 supply() {
+    rm -rf "$1"
     mkdir -p "$1"
     cp tests/fresh/*.sh examples/matrix/Matrix.java "$1"
     javac --release 8 -Xlint:-options -d "$1" examples/matrix/Matrix.java
