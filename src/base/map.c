@@ -33,7 +33,9 @@ static void grow(struct map *map)
 {
     struct map old = *map;
     map->capacity = MAX(old.capacity * 2, 16);
-    map->entries = memory_zeroed(map->capacity, sizeof *map->entries);
+    /* Each page of calloc's would take two faults: one when a probe reads it, and one when it is written. */
+    map->entries = memory_resize(NULL, map->capacity, sizeof *map->entries);
+    memset(map->entries, 0, map->capacity * sizeof *map->entries);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].value)
             *probe(map, old.entries[i].first, old.entries[i].second) = old.entries[i];
