@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "analyze/code/function_purposes.h"
+#include "analyze/findings/blocked_threads.h"
 #include "analyze/findings/made_up_methods.h"
 #include "base/clock.h"
 #include "profile/model/library_role.h"
@@ -355,7 +356,25 @@ TEST(samples_alone_tell_a_lookup_that_has_no_other_cause_to_wait)
     assert_false(is_called_scattered("\x89\xca", 950, 1));
 }
 
-RUN_TESTS(CASE(a_go_module_may_be_named_like_a_folder_of_the_library),
+static size_t count_workers(uint64_t running_of_busiest)
+{
+    struct thread_time threads[4];
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        threads[i] = (struct thread_time){.name = "worker",
+                                          .running = i ? 2 * MILLISECOND : running_of_busiest,
+                                          .blocked = 2 * SECOND,
+                                          .longest_sleep = 20 * MILLISECOND};
+    return find_workers(&(struct profile){.threads.all = {.items = threads, .count = COUNT_OF(threads)}}).count;
+}
+
+TEST(threads_that_all_mostly_wait_are_all_workers_whichever_paid_for_the_start)
+{
+    assert_int_equal(count_workers(30 * MILLISECOND), 4);
+    assert_int_equal(count_workers(SECOND), 1);
+}
+
+RUN_TESTS(CASE(threads_that_all_mostly_wait_are_all_workers_whichever_paid_for_the_start),
+          CASE(a_go_module_may_be_named_like_a_folder_of_the_library),
           CASE(what_a_toolchain_brings_is_not_the_programs), CASE(making_an_error_in_v8_is_for_exceptions),
           CASE(javac_and_kotlinc_make_methods_up), CASE(a_method_without_lines_is_a_bridge_only_if_its_file_has_some),
           CASE(native_compilers_make_methods_up), CASE(an_access_that_c2_filed_under_a_call_has_the_line_of_its_copy),

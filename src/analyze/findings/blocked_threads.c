@@ -8,6 +8,9 @@
 
 /* A thread works if it runs for at least this part of what the busiest does. */
 enum { WORKER_DIVISOR = 10 };
+/* Threads that hardly run differ by what each did to start, so their CPU time cannot tell the workers. */
+#define TIME_OF_A_START (50 * MILLISECOND)
+enum { BLOCKED_PER_RUNNING_OF_IDLE = 20 };
 
 #define TAKES_JAVA_LOCK TEXT_LIST("java.util.concurrent.locks.*Lock*::lock*", "*.StampedLock::*Lock*")
 #define TAKES_NATIVE_LOCK                                                                                              \
@@ -37,6 +40,15 @@ static bool mostly_sleeps_once(const struct thread_time *thread)
     return thread->longest_sleep > (thread->running + thread->runnable + thread->blocked) / 4 * 3;
 }
 
+static bool all_hardly_run(const struct profile *profile)
+{
+    vector_each (thread, &profile->threads.all)
+        if (is_programs(thread) && !mostly_sleeps_once(thread) &&
+            (thread->running > TIME_OF_A_START || thread->running > thread->blocked / BLOCKED_PER_RUNNING_OF_IDLE))
+            return false;
+    return true;
+}
+
 struct workers find_workers(const struct profile *profile)
 {
     uint64_t busiest[2] = {0};
@@ -44,10 +56,10 @@ struct workers find_workers(const struct profile *profile)
         if (is_programs(thread))
             busiest[mostly_sleeps_once(thread)] = MAX(busiest[mostly_sleeps_once(thread)], thread->running);
     bool takes_sleepers = busiest[false] <= busiest[true] / WORKER_DIVISOR;
+    uint64_t least = !takes_sleepers && all_hardly_run(profile) ? 0 : busiest[takes_sleepers] / WORKER_DIVISOR;
     struct workers workers = {0};
     vector_each (thread, &profile->threads.all) {
-        if (!is_programs(thread) || mostly_sleeps_once(thread) != takes_sleepers ||
-            thread->running <= busiest[takes_sleepers] / WORKER_DIVISOR)
+        if (!is_programs(thread) || mostly_sleeps_once(thread) != takes_sleepers || thread->running <= least)
             continue;
         uint64_t blocked = saturating_subtract(thread->blocked, profile->activities[ACTIVITY_GC_PAUSE].time);
         workers.count++;
