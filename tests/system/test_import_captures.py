@@ -148,6 +148,7 @@ def test_dtraceasms_lines_have_their_names_and_rate(lab):
 
 def test_dtraces_aggregation_joins_each_kernel_stack_to_its_user_stack(lab):
     assert not imported(lab, capture("dtrace.stacks")).errors and lab.report("--thread", "split").total == 102
+    assert "duration unknown" in lab.hotasm("report").stdout
     assert folded(lab) == {"_start;main;large": 60, "_start;main;medium": 30, "_start;main;small": 10,
                            "_start;main;cpu_ns;do_syscall_64;thread_cpu_clock_get": 2}
 

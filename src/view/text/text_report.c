@@ -30,7 +30,8 @@ static void print_column(struct text_view *view, size_t index)
     if (profile->selection.window)
         buffer_printf(&line, "%s %s window%s, ", text_count(profile->windows.count).text, profile->selection.window,
                       plural(profile->windows.count));
-    buffer_print(&line, text_duration((double)profile->selected_duration).text);
+    buffer_print(&line,
+                 profile->duration ? text_duration((double)profile->selected_duration).text : "duration unknown");
     uint64_t operations = profile_operations(report->profile);
     double each = operations ? (double)event->total.weight / (double)operations : 0;
     bool is_time = event->flags & EVENT_IS_TIME;
