@@ -26,6 +26,7 @@ struct spool {
     uint64_t next_time; /* The first entry that has not been delivered is no older than this. */
     bool is_useless;
     struct buffer unparsed;
+    size_t delivered; /* So many of those bytes are done with. They are dropped only when more are read. */
 };
 
 static void adopt(void *context, int fd)
@@ -97,7 +98,7 @@ enum progress { NEEDS_MORE, IS_AHEAD, IS_USELESS };
 static enum progress deliver_parsed(struct spools *spools, struct spool *spool, uint64_t horizon)
 {
     enum progress progress = spool->is_useless ? IS_USELESS : NEEDS_MORE;
-    size_t used = 0;
+    size_t used = spool->delivered;
     spool->next_time = TIME_NEVER;
     uint64_t now = clock_now();
     while (progress == NEEDS_MORE && used < spool->unparsed.size) {
@@ -129,10 +130,19 @@ static enum progress deliver_parsed(struct spools *spools, struct spool *spool, 
             spool->sequence++;
         }
     }
-    buffer_drop_front(&spool->unparsed, used);
-    spool->consumed += used;
+    spool->consumed += used - spool->delivered;
+    spool->delivered = used;
     spool->is_useless = progress == IS_USELESS;
     return progress;
+}
+
+/* Returns true if there was more. */
+static bool read_more(struct spool *spool, size_t limit)
+{
+    buffer_drop_front(&spool->unparsed, spool->delivered);
+    spool->delivered = 0;
+    size_t before = spool->unparsed.size;
+    return !file_read_some(spool->fd, limit, &spool->unparsed) && spool->unparsed.size > before;
 }
 
 static void explain_giving_up(struct spools *spools, const struct spool *spool, const struct stat *status)
@@ -157,8 +167,7 @@ static bool follow(struct spools *spools, struct spool *spool, uint64_t horizon)
     for (int reads = 0; (progress = deliver_parsed(spools, spool, horizon)) == NEEDS_MORE;) {
         if (reads++ == READS_PER_DRAIN)
             return true;
-        size_t before = spool->unparsed.size;
-        if (file_read_some(spool->fd, READ_SIZE, &spool->unparsed) || spool->unparsed.size == before)
+        if (!read_more(spool, READ_SIZE))
             break;
     }
     if (spool->consumed - spool->discarded >= DISCARD_STEP)
@@ -187,8 +196,8 @@ void spools_read(struct spools *spools)
     else if (inbox_may_have_changed(spools->inbox_fd, &spools->watch))
         inbox_adopt(spools->inbox_fd, SPOOL_SUFFIX, SPOOL_LIMIT - spools->open.count, adopt, spools);
     vector_each (spool, &spools->open) {
-        if ((*spool)->unparsed.size < READ_AHEAD_LIMIT)
-            file_read_some((*spool)->fd, READ_AHEAD_LIMIT, &(*spool)->unparsed);
+        if ((*spool)->unparsed.size - (*spool)->delivered < READ_AHEAD_LIMIT)
+            read_more(*spool, READ_AHEAD_LIMIT);
         deliver_parsed(spools, *spool, 0);
     }
 }
@@ -199,7 +208,7 @@ bool spools_deliver(struct spools *spools, uint32_t pid, uint64_t until)
     vector_each (each, &spools->open) {
         struct spool *spool = *each;
         uint32_t sequence = spool->sequence;
-        if (spool->identity.pid == pid && spool->next_time <= until && spool->unparsed.size)
+        if (spool->identity.pid == pid && spool->next_time <= until && spool->unparsed.size > spool->delivered)
             deliver_parsed(spools, spool, until);
         has_delivered |= spool->sequence != sequence;
     }
