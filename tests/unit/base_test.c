@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "profile/load/span_index.h"
 
+#include <fnmatch.h>
+
 TEST(map_agrees_with_an_array_through_sets_and_removals)
 {
     uint64_t seed = 1, model[512] = {0};
@@ -88,6 +90,36 @@ TEST(globs_take_brackets_as_they_are)
     assert_false(text_matches("Split::l*e", "Split::larger"));
 }
 
+static void fill_with_random_text(char *text, size_t size, const char *alphabet, uint64_t *seed)
+{
+    size_t length = random_below(seed, size);
+    for (size_t i = 0; i < length; i++)
+        text[i] = alphabet[random_below(seed, strlen(alphabet))];
+    text[length] = '\0';
+}
+
+TEST(globs_without_brackets_agree_with_fnmatch)
+{
+    uint64_t seed = 1;
+    for (int round = 0; round < 20000; round++) {
+        char glob[7], text[9];
+        fill_with_random_text(glob, sizeof glob, "ab*?", &seed);
+        fill_with_random_text(text, sizeof text, "abc", &seed);
+        if (text_matches(glob, text) != (fnmatch(glob, text, 0) == 0))
+            fail_msg("\"%s\" is wrong about \"%s\"", glob, text);
+    }
+}
+
+TEST(partition_finds_every_point_of_every_length)
+{
+    size_t indexes[40];
+    for (size_t i = 0; i < COUNT_OF(indexes); i++)
+        indexes[i] = i;
+    for (size_t length = 0; length <= COUNT_OF(indexes); length++)
+        for (size_t point = 0; point <= length + 1; point++)
+            assert_int_equal(array_partition(indexes, length, index, *index < point), MIN(point, length));
+}
+
 TEST(a_share_is_never_rounded_to_all_or_nothing)
 {
     assert_string_equal(text_share(1, 100000).text, "<0.1%");
@@ -99,4 +131,5 @@ TEST(a_share_is_never_rounded_to_all_or_nothing)
 RUN_TESTS(CASE(map_agrees_with_an_array_through_sets_and_removals), CASE(range_map_agrees_with_a_painted_array),
           CASE(span_index_agrees_with_a_search_of_all_spans), CASE(cursor_fails_and_stays_failed_past_the_end),
           CASE(escapes_controls_and_bad_bytes_never_reach_a_terminal), CASE(globs_take_brackets_as_they_are),
+          CASE(globs_without_brackets_agree_with_fnmatch), CASE(partition_finds_every_point_of_every_length),
           CASE(a_share_is_never_rounded_to_all_or_nothing))

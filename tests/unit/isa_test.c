@@ -203,9 +203,10 @@ TEST(remembered_instructions_are_as_freshly_decoded_ones)
     const struct semantics *semantics = semantics_find(x86());
     uint64_t seed = 1;
     size_t with_target = 0;
+    uint8_t bytes[15];
     for (int round = 0; round < 100000; round++) {
-        uint8_t bytes[15];
-        for (size_t i = 0; i < sizeof bytes; i++)
+        /* Every other round has the very same bytes, since an operand relative to %rip must still move with them. */
+        for (size_t i = 0; round % 2 == 0 && i < sizeof bytes; i++)
             bytes[i] = likely[random_below(&seed, sizeof likely)];
         struct bytes code = {bytes, 1 + random_below(&seed, sizeof bytes)};
         uint64_t address = random_below(&seed, 0);

@@ -8,7 +8,6 @@
 /* Opens and unlinks a regular file. Returns its descriptor, or -1. */
 int inbox_take(int inbox_fd, const char *name);
 
-/* Receives a file that no longer has a name, and takes over `fd`. */
 /* All zeros is a watch that has seen nothing. */
 struct inbox_watch {
     uint64_t stamp;            /* This is the folder's time of change, by its file system's clock. */
@@ -18,6 +17,7 @@ struct inbox_watch {
 /* Tells whether the inbox is worth reading again. This costs far less than reading it. */
 bool inbox_may_have_changed(int inbox_fd, struct inbox_watch *watch);
 
+/* Receives a file that no longer has a name, and takes over `fd`. */
 typedef void inbox_adopter(void *context, int fd);
 
 /* Unlinks up to `at_most` regular files whose names end in `suffix`, and passes each to `adopt`. */

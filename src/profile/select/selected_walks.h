@@ -11,8 +11,7 @@ enum thread_tally { THREAD_USER_SAMPLES, THREAD_RUNTIME_SAMPLES };
 struct selected_walk {
     const struct walk_record *record;
     struct observations tables;
-    /* Each of its instructions stands for this many in the selected time. It is 0 unless it saw whole steps, or many.
-     */
+    /* Each of its instructions stands for this many in the selected time. It is 0 unless it saw many or whole steps. */
     double scale;
     uint64_t counter; /* This is the address of the first counter that tells so. */
 };

@@ -232,8 +232,7 @@ static double correction(const struct estimator *estimator, double coverage)
            instructions >= LEAST_SPEED * time;
 }
 
-/* One loop may have several counters, which were each watched for a part of the time. A walk stands for all those
- * parts. */
+/* One loop may have several counters, each watched for a part of the time. A walk stands for all those parts. */
 static void scale_walk(const struct estimator *estimator, struct selected_walk *walk, double factor)
 {
     vector_each (row, &walk->tables.counters) {
