@@ -29,6 +29,7 @@ struct block_to_encode {
     const struct stack_tree *stacks;
 };
 
+/* Decoders work on a copy of their cursor, which the compiler can keep in registers while they write to this. */
 struct decoded_block {
     struct sample *samples;
     size_t count;
@@ -58,11 +59,13 @@ static void encode_times(struct buffer *out, const struct column *column, const 
 
 static void decode_times(struct cursor *in, const struct column *column, const struct decoded_block *block)
 {
-    uint64_t time = 0;
-    for (size_t i = 0; i < block->count; i++) {
-        time += (uint64_t)cursor_signed(in);
-        block->samples[i].time = time * block->time_unit;
+    uint64_t time = 0, unit = block->time_unit;
+    struct cursor own = *in;
+    for (struct sample *sample = block->samples, *end = sample + block->count; sample < end; sample++) {
+        time += (uint64_t)cursor_signed(&own);
+        sample->time = time * unit;
     }
+    *in = own;
 }
 
 /* User and kernel addresses are far apart, so each address is stored as a step from the last one in its own mode. */
@@ -78,8 +81,10 @@ static void encode_addresses(struct buffer *out, const struct column *column, co
 static void decode_addresses(struct cursor *in, const struct column *column, const struct decoded_block *block)
 {
     uint64_t previous[MODE_OTHER + 1] = {0};
-    for (size_t i = 0; i < block->count; i++)
-        block->samples[i].address = previous[block->samples[i].mode] += (uint64_t)cursor_signed(in);
+    struct cursor own = *in;
+    for (struct sample *sample = block->samples, *end = sample + block->count; sample < end; sample++)
+        sample->address = previous[sample->mode] += (uint64_t)cursor_signed(&own);
+    *in = own;
 }
 
 static void encode_stacks(struct buffer *out, const struct column *column, const struct block_to_encode *block)
@@ -112,10 +117,13 @@ static void encode_numbers(struct buffer *out, const struct column *column, cons
 static void decode_numbers(struct cursor *in, const struct column *column, const struct decoded_block *block)
 {
     uint64_t value = 0;
-    for (size_t i = 0; i < block->count; i++) {
-        value += (uint64_t)cursor_signed(in);
-        memcpy((char *)&block->samples[i] + column->field, &value, sizeof value);
+    struct cursor own = *in;
+    char *field = (char *)block->samples + column->field;
+    for (size_t left = block->count; left; left--, field += sizeof *block->samples) {
+        value += (uint64_t)cursor_signed(&own);
+        memcpy(field, &value, sizeof value);
     }
+    *in = own;
 }
 
 static void encode_bytes(struct buffer *out, const struct column *column, const struct block_to_encode *block)

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 
+enum { KEPT_SAMPLES_LIMIT = 512 << 10 };
+
 static struct bytes keep_bytes(struct arena *arena, struct bytes bytes)
 {
     return (struct bytes){.data = bytes.size ? arena_copy(arena, bytes.data, bytes.size) : NULL, .size = bytes.size};
@@ -178,6 +180,16 @@ static void add_refusal(struct loaded_recording *recording, struct arena *arena,
 }
 
 /* Returns false if the record makes no sense. */
+/* Where samples are few, most of the file is code, and unpacking that again would cost far more than this copy. */
+static void keep_samples(struct loaded_recording *recording, const struct record *record)
+{
+    recording->rereads_samples |= recording->kept_samples.size + record->samples.size > KEPT_SAMPLES_LIMIT;
+    if (recording->rereads_samples)
+        buffer_free(&recording->kept_samples);
+    else
+        record_encode(&recording->kept_samples, record);
+}
+
 static bool add_record(struct loaded_recording *recording, struct record *record)
 {
     struct arena *arena = &recording->store->arena;
@@ -294,6 +306,8 @@ static bool add_record(struct loaded_recording *recording, struct record *record
         break;
     case RECORD_WAITS:
     case RECORD_SAMPLES:
+        keep_samples(recording, record);
+        break;
     case RECORD_TYPE_COUNT:
         break;
     }
@@ -356,6 +370,23 @@ struct error *recording_load(const char *path, struct recording_store *store, st
     return recording_load_from(reader, path, store, recording);
 }
 
+struct sample_pass sample_pass_start(const struct loaded_recording *recording)
+{
+    reader_rewind(recording->reader);
+    return (struct sample_pass){.reader = recording->rereads_samples ? recording->reader : NULL,
+                                .kept = cursor_over(buffer_bytes(&recording->kept_samples))};
+}
+
+bool sample_pass_next(struct sample_pass *pass, struct record *record)
+{
+    if (!pass->reader)
+        return cursor_left(&pass->kept) && record_decode(&pass->kept, record) == RECORD_DECODED;
+    while (reader_next(pass->reader, record))
+        if (record->type == RECORD_SAMPLES || record->type == RECORD_WAITS)
+            return true;
+    return false;
+}
+
 struct stored_module *loaded_recording_module(const struct loaded_recording *recording, uint64_t id)
 {
     return map_get_pointer(&recording->modules_by_id, id, 0);
@@ -393,6 +424,7 @@ void loaded_recording_free(struct loaded_recording *recording)
     vector_free(&recording->deoptimisations);
     vector_free(&recording->refusals);
     vector_free(&recording->diagnostics);
+    buffer_free(&recording->kept_samples);
     reader_free(recording->reader);
     *recording = (struct loaded_recording){0};
 }

@@ -25,8 +25,11 @@ struct stored_module {
 
 /* All zeros is none. Its bytes and strings are in the store, where strings are interned and so NULL if empty. */
 struct loaded_recording {
-    const char *name;      /* Messages call it by this name. */
-    struct reader *reader; /* Selecting reads the samples through this, so that they are never all in memory. */
+    const char *name; /* Messages call it by this name. */
+    /* Records of samples and waits are kept, still encoded, unless they are many. Then each pass reads them again. */
+    struct reader *reader;
+    struct buffer kept_samples;
+    bool rereads_samples;
     struct recording_store *store;
     struct run_properties properties;
     uint64_t look_ahead_time;
@@ -63,6 +66,17 @@ struct error *recording_load(const char *path, struct recording_store *store, st
 /* Does the same for a reader that is open already, and takes the reader over. */
 struct error *recording_load_from(struct reader *reader, const char *name, struct recording_store *store,
                                   struct loaded_recording *recording);
+
+/* Steps through a recording's records of samples and of waits. Only one pass may be under way at a time. */
+struct sample_pass {
+    struct reader *reader;
+    struct cursor kept;
+};
+
+struct sample_pass sample_pass_start(const struct loaded_recording *recording);
+
+/* The record is valid until the next call. Returns false at the end. */
+bool sample_pass_next(struct sample_pass *pass, struct record *record);
 
 /* Returns NULL if the recording has no module with this id. */
 struct stored_module *loaded_recording_module(const struct loaded_recording *recording, uint64_t id);

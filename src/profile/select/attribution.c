@@ -439,8 +439,7 @@ uint64_t attribute_samples(struct profile_builder *builder, const struct loaded_
     AUTO_FREE struct counter_scale *scales = counter_scales_find(profile, recording, windows, columns);
     uint64_t last_time = 0, digest = 0;
     struct record record;
-    reader_rewind(recording->reader);
-    while (reader_next(recording->reader, &record)) {
+    for (struct sample_pass pass = sample_pass_start(recording); sample_pass_next(&pass, &record);) {
         if (record.type == RECORD_WAITS && !profile->selection.waits)
             keep_waits(&attribution, record.samples, windows);
         if (record.type != (profile->selection.waits ? RECORD_WAITS : RECORD_SAMPLES))
