@@ -9,8 +9,12 @@
 #include "analyze/loops/loops.h"
 #include "analyze/observed/observed_instructions.h"
 #include "analyze/observed/observed_loops.h"
+#include "profile/model/library_role.h"
 
 #define HOT_SHARE 0.003
+/* A runtime's own functions are large and seldom read, and their names tell what their time is for. */
+enum { RUNTIME_FACTOR = 3 };
+#define HOT_SHARE_OF_RUNTIME 0.02
 
 /* Each part is all zeros until it is made, and again once it is released. */
 struct cached_code {
@@ -28,13 +32,18 @@ static bool has_share(const struct profile *profile, const struct code *code, do
 
 bool is_always_examined(const struct profile *profile, const struct code *code)
 {
-    return has_share(profile, code, SMALLEST_EXAMINED_SHARE) ||
-           code_first_tally(code).samples >= ALWAYS_EXAMINED_SAMPLES;
+    struct tally sum = code_first_tally(code);
+    if (!sum.weight)
+        return false;
+    double share = (double)sum.weight / (double)profile->events.items->total.weight;
+    double times_the_least = MAX(share / SMALLEST_EXAMINED_SHARE, (double)sum.samples / ALWAYS_EXAMINED_SAMPLES);
+    return times_the_least >= RUNTIME_FACTOR || (times_the_least >= 1 && library_role_of(code) != LIBRARY_RUNTIME);
 }
 
 bool is_hot_code(const struct profile *profile, const struct code *code)
 {
-    return !code->missing && has_share(profile, code, HOT_SHARE);
+    return !code->missing && has_share(profile, code, HOT_SHARE) &&
+           (library_role_of(code) != LIBRARY_RUNTIME || has_share(profile, code, HOT_SHARE_OF_RUNTIME));
 }
 
 struct analysis_cache *analysis_cache_new(const struct profile *profile, const struct source_options *sources)

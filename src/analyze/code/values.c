@@ -164,9 +164,9 @@ static void merge_predecessors(struct machine_state *state, uint32_t index)
     for (uint32_t location = 0; has_any && location < LOCATION_COUNT; location++)
         state->held[location] = (struct value){.id = (index ? merged : FIRST_ENTRY_ID) + location};
     for (uint32_t i = 0; i < block->predecessor_count; i++) {
-        const struct value *from =
-            &values->exits[(size_t)values->graph->predecessors[block->first_predecessor + i] * LOCATION_COUNT];
-        if (!from->id)
+        uint32_t predecessor = values->graph->predecessors[block->first_predecessor + i];
+        const struct value *from = &values->exits[(size_t)predecessor * LOCATION_COUNT];
+        if (!state->visits[predecessor].changed_at || !from->id)
             continue;
         if (has_any)
             merge_one(state->held, from, merged);
@@ -203,7 +203,7 @@ static bool follow_all_blocks(struct machine_state *state)
         for (uint32_t i = graph->blocks.items[index].first; i < graph->blocks.items[index].end; i++)
             follow_instruction(state, i);
         struct value *exit = &state->values->exits[(size_t)index * LOCATION_COUNT];
-        if (memcmp(exit, state->held, sizeof state->held) == 0)
+        if (state->visits[index].changed_at && memcmp(exit, state->held, sizeof state->held) == 0)
             continue;
         memcpy(exit, state->held, sizeof state->held);
         state->visits[index].changed_at = state->visit_count;
@@ -222,7 +222,8 @@ bool values_find(struct values *values, const struct flow_graph *graph, const st
                               .count = count};
     if (graph->blocks.count > BLOCK_LIMIT)
         return false;
-    values->exits = memory_zeroed(graph->blocks.count * LOCATION_COUNT, sizeof *values->exits);
+    /* The first pass writes each block's part before anything reads it. */
+    values->exits = memory_resize(NULL, graph->blocks.count * LOCATION_COUNT, sizeof *values->exits);
     AUTO_FREE struct block_visits *visits = memory_zeroed(graph->blocks.count, sizeof *visits);
     struct machine_state state = {
         .values = values, .semantics = semantics, .location_count = REGISTER_COUNT, .visits = visits};

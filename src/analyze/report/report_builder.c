@@ -123,9 +123,9 @@ static void add_code(struct report_builder *builder, const struct code *code)
     struct analysis_cache *cache = builder->cache;
     struct tally sum = code_first_tally(code);
     double share = report_share(report, &sum, 0);
-    bool is_lukewarm = builder->is_lukewarm[code->number],
-         is_cold = !builder->is_named[code->number] && !is_lukewarm &&
-                   share < smallest_examined_share(&report->options) && !is_always_examined(report->profile, code);
+    bool is_lukewarm = builder->is_lukewarm[code->number], is_cold = !builder->is_named[code->number] && !is_lukewarm &&
+                                                                     share < report->options.threshold / 200 &&
+                                                                     !is_always_examined(report->profile, code);
     bool is_examined = !is_cold && !code->missing && code->sampled_addresses.count;
     const struct code_analysis *analysis = is_examined ? analysis_cache_analyze(cache, code) : NULL;
     const struct code_frames *frames = analysis_cache_frames(cache, code);
