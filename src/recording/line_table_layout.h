@@ -47,12 +47,13 @@ static inline uint32_t line_encoder_add_method(struct line_encoder *encoder, con
 static inline uint32_t line_encoder_add_frame(struct line_encoder *encoder, uint32_t caller, uint32_t method,
                                               uint32_t line, int32_t bci)
 {
-    void *buffer = encoder->buffers[LINE_FRAMES];
     uint32_t frame = ++encoder->counts[LINE_FRAMES];
-    line_encoder_put_number(encoder, buffer, caller ? frame - caller : 0);
-    line_encoder_put_number(encoder, buffer, method);
-    line_encoder_put_number(encoder, buffer, line);
-    line_encoder_put_number(encoder, buffer, bci < 0 ? 0 : (uint64_t)bci + 1);
+    uint8_t bytes[4 * VARINT_SIZE_LIMIT];
+    size_t size = varint_encode(bytes, caller ? frame - caller : 0);
+    size += varint_encode(bytes + size, method);
+    size += varint_encode(bytes + size, line);
+    size += varint_encode(bytes + size, bci < 0 ? 0 : (uint64_t)bci + 1);
+    encoder->append(encoder->buffers[LINE_FRAMES], bytes, size);
     return frame;
 }
 
@@ -74,8 +75,10 @@ static inline void line_encoder_add_range(struct line_encoder *encoder, uint32_t
     int64_t step = (int64_t)frame - encoder->last_range_frame;
     if (!step)
         return;
-    line_encoder_put_number(encoder, encoder->buffers[LINE_RANGES], offset - encoder->last_offset);
-    line_encoder_put_number(encoder, encoder->buffers[LINE_RANGES], (uint64_t)(step > 0 ? 2 * step : -2 * step - 1));
+    uint8_t bytes[2 * VARINT_SIZE_LIMIT];
+    size_t size = varint_encode(bytes, offset - encoder->last_offset);
+    size += varint_encode(bytes + size, (uint64_t)(step > 0 ? 2 * step : -2 * step - 1));
+    encoder->append(encoder->buffers[LINE_RANGES], bytes, size);
     encoder->last_offset = offset;
     encoder->last_range_frame = frame;
     encoder->counts[LINE_RANGES]++;
