@@ -93,11 +93,12 @@ if(HOTASM_SYSTEM STREQUAL linux)
     endif()
   endforeach()
 
+  # If it were linked under its final name, "ninja hotasm" would build this program in place of bin/hotasm.
   add_executable(portable-hotasm)
-  set_target_properties(portable-hotasm PROPERTIES OUTPUT_NAME hotasm)
-  link_again(portable-hotasm hotasm_commands ${HOTASM_PORTABLE}/bin ../lib/hotasm/bundled
+  link_again(portable-hotasm hotasm_commands ${PROJECT_BINARY_DIR} ../lib/hotasm/bundled
              -Wl,--start-group $<TARGET_FILE:hotasm_core> ${libraries} -Wl,--end-group)
   add_dependencies(portable-hotasm hotasm_core)
+  carry($<TARGET_FILE:portable-hotasm> bin/hotasm)
   if(TARGET hsdis)
     add_library(portable-hsdis SHARED)
     set_target_properties(portable-hsdis PROPERTIES PREFIX "" OUTPUT_NAME ${HOTASM_HSDIS})

@@ -116,7 +116,7 @@ run_guest() {
     need_guest_kernel "$CACHE/arm64-boot" own linux-image-arm64
     if [[ ${1:-} == --short ]]; then
         need_arm_root "$ARM_ROOT" own "${ARM_PACKAGES[@]}"
-        BUILD_TARGETS="bin/hotasm hotasm-hook hotasm-timer hotasm-jvm signal-witness" \
+        BUILD_TARGETS="hotasm hotasm-hook hotasm-timer hotasm-jvm signal-witness" \
             build_for_arm build-guest -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-pipe
         HOTASM_GUEST_BUILD=$PWD/build-guest run_arm_tests tests/guest -p guest_fixtures -m short --ignore tests/guest/test_guest_newer.py "${@:2}"
     else

@@ -56,6 +56,11 @@ def loaded_by(file):
     return dict(re.findall(r"\t(?!lib(?:c|m|dl|rt|pthread)\.)(\S+) => (.*)", check_call("ldd", file)))
 
 
+@pytest.mark.skipif(not (BUILD / "build.ninja").exists(), reason="the build is not Ninja's")
+def test_the_target_hotasm_is_the_builds_own_program():
+    assert "\nbuild hotasm: phony bin/hotasm\n" in (BUILD / "build.ninja").read_text()
+
+
 def test_an_installation_has_all_that_a_build_has_and_the_docs(installation):
     parts = ("bin", "lib", "share", "include")
     built = [path.relative_to(BUILD) for part in parts for path in (BUILD / part).rglob("*")]
