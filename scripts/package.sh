@@ -56,10 +56,9 @@ check_glibc() {
     done
 }
 
-# check_portable BUILD
+# check_portable BUILD. The .deb does without this, since it is for the builder's own glibc.
 check_portable() {
     local tree=$1/portable
-    [[ -e $1/portable-origins.txt ]] || fail "$(head -1 "$tree/share/doc/hotasm/copyright")"
     check_glibc "$NEWEST_GLIBC" "$tree/bin/hotasm" "$tree"/lib/hotasm/{signal-witness,self-test-workload}
     check_glibc "$NEWEST_GLIBC_OF_AGENTS" "$tree"/lib/hotasm/{*.so,bundled/*}
 }
@@ -69,6 +68,7 @@ pack_jar() {
     local each machine carried=
     [[ ! -e $work/hotasm-jmh.jar ]] || return 0
     for each in "${builds[@]}"; do
+        check_portable "$each"
         machine=$(readelf --file-header "$each/portable/bin/hotasm" | awk '$1 == "Machine:" { print tolower($NF) }')
         carried+="linux-${machine/-/_}=$each/portable;"
     done
@@ -110,6 +110,7 @@ make_tarball() {
     local name
     name=hotasm-$VERSION-linux-$(uname -m)
     local root=$work/$name
+    check_portable "$build"
     stage "$root"
     cp -R "$build"/portable/{bin,lib} "$root"
     rm "$root/lib/hotasm/libhotasm-exec.so"
@@ -168,7 +169,9 @@ make_repository() {
 
 command -v dpkg-query >/dev/null || fail "packages are made on Debian; elsewhere, use cmake --install"
 (($#)) || set -- deb tarball jar sources repository
-for each in "${builds[@]}"; do check_portable "$each"; done
+for each in "${builds[@]}"; do
+    [[ -e $each/portable-origins.txt ]] || fail "$(head -1 "$each/portable/share/doc/hotasm/copyright")"
+done
 mkdir -p "$output"
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

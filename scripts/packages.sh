@@ -13,10 +13,10 @@ TEST_PACKAGES=(libcmocka-dev python3 python3-pytest g++ binutils xz-utils util-l
     llvm unzip openjdk-17-source nodejs mono-runtime mono-mcs bpftrace golang-go chromium chromium-driver firefox-esr python3-selenium binutils-aarch64-linux-gnu
     libc6-arm64-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git)
-PACKAGING_PACKAGES=(dpkg-dev patchelf git)
+PACKAGING_PACKAGES=(dpkg-dev git)
 TEST_PACKAGES+=("${PACKAGING_PACKAGES[@]}" man-db bash-completion zsh fish procps)
 # Other toolchains and C libraries, and the programs that tests run plain and profiled.
-TEST_PACKAGES+=(lld mold dwz debuginfod iproute2 rustc clang-19 lld-19 llvm-19 musl-tools tmux make
+TEST_PACKAGES+=(lld mold dwz debuginfod iproute2 rustc clang-19 lld-19 llvm-19 musl-tools patchelf tmux make
     sqlite3 perl gdb strace valgrind qemu-user)
 # Debian's gcc-multilib would remove the cross compiler of ./dev arm.
 [[ $(uname -m) != x86_64 ]] || TEST_PACKAGES+=(libc6-dev-i386 "lib32gcc-$(gcc -dumpversion 2>/dev/null || echo 12)-dev")
