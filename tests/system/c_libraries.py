@@ -1,5 +1,4 @@
 """Real old glibcs and musl, and ways to run programs on them."""
-import os
 import platform
 import re
 import shutil
@@ -80,11 +79,8 @@ def java_with_c_library(kind, home, folder):
     return with_c_library(kind, home / "bin/java", folder / "bin/java", [jvm.parent, jvm.parents[1]])
 
 
-def link_or_copy(source, target):
-    try:
-        os.link(os.path.realpath(source), target)
-    except OSError:
-        shutil.copy(source, target)
+def needless_in_a_jre(folder, names):
+    return [name for name in names if name in ("src.zip", "ct.sym") or not Path(folder, name).exists()]
 
 
 class BareRoot:
@@ -99,10 +95,10 @@ class BareRoot:
         (folder / "tmp").chmod(0o1777)
         (folder / "dev/null").touch()
         shutil.copy(home / "bin/java", folder / "jre/bin")
+        # A hard link would change the ctime of the JDK's own file, which another test's hotasm may be watching.
         for part in ("lib", "conf"):
             if (home / part).exists():
-                shutil.copytree(home / part, folder / "jre" / part, copy_function=link_or_copy,
-                                ignore=lambda at, names: [name for name in names if not Path(at, name).exists()])
+                shutil.copytree(home / part, folder / "jre" / part, ignore=needless_in_a_jre)
         (folder / f"lib/{platform.machine()}-linux-gnu").symlink_to("../lib64")
         used = [path for name in ("jvm", "java", "zip", "jli", "nio") for path in home.glob(f"lib/**/lib{name}.so")]
         needed = {Path(path) for path in re.findall(r"(/\S+) \(0x", check_call("ldd", home / "bin/java", *used))}

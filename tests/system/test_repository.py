@@ -45,10 +45,9 @@ def run(lab):
     """Runs a command in the test's folder, where the only hotasm is the one that it gets from Maven."""
     def call(*command):
         lab.folder.chmod(0o755)
-        output = check_call(*command, cwd=lab.folder, env=lab.environment(
+        return check_call(*command, cwd=lab.folder, env=lab.environment(
             HOTASM_CACHE=str(lab.folder / "cache"), GRADLE_USER_HOME=str(CACHE / "gradle-home"),
             JAVA_TOOL_OPTIONS=f"-Djava.io.tmpdir={lab.temporary}"))
-        return output
     if shutil.which("hotasm"):
         pytest.skip("an installed hotasm would be used")
     return call
