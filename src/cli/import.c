@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "cli/destination.h"
 #include "cli/recording_step.h"
-#include "collect/setup/installation.h"
 
 #include <signal.h>
 #include <sys/stat.h>
@@ -54,16 +53,10 @@ static struct error *check_usage(const struct import_options *options)
 
 static void print_summary(const struct import_options *options, struct import_result result)
 {
-    AUTO(buffer_free) struct buffer command = {0};
-    AUTO_FREE char *hotasm = installation_command();
-    buffer_printf(&command, "%s report", hotasm);
-    if (!text_equal(options->output, DEFAULT_RECORDING)) {
-        buffer_print(&command, " ");
-        text_add_shell_word(&command, options->output);
-    }
+    AUTO_FREE char *command = recording_step_reading_command(options->output);
     print_message("%s sample%s and %s piece%s of generated code in \"%s\"; read them with: %s%s",
                   text_count(result.samples).text, plural(result.samples), text_count(result.codes).text,
-                  plural(result.codes), options->output, buffer_text(&command), result.samples ? "" : " --method '*'");
+                  plural(result.codes), options->output, command, result.samples ? "" : " --method '*'");
 }
 
 static char *volatile unfinished_path;

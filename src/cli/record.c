@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "cli/recording_step.h"
-#include "collect/setup/installation.h"
 
 #include <unistd.h>
 
@@ -22,15 +21,13 @@ static int record_main(const struct command *command, char **words)
     int status;
     if (command_parse(command, words, &settings, &arguments, &status))
         status = recording_step(command, &settings, &arguments, &result);
-    const char *argument = text_equal(settings.recorder.output, DEFAULT_RECORDING) ? "" : settings.recorder.output;
-    const char *separator = *argument ? " " : "";
-    AUTO_FREE char *hotasm = installation_command();
+    AUTO_FREE char *reading = recording_step_reading_command(settings.recorder.output);
     /* A recording that is not whole has had its error, and the causes of an empty one are for the report to tell. */
     if (result.is_whole && !result.samples)
-        print_message("no samples were taken; \"%s report%s%s\" says why", hotasm, separator, argument);
+        print_message("no samples were taken; \"%s\" says why", reading);
     else if (result.is_whole && isatty(STDERR_FILENO))
-        print_message("%s sample%s in \"%s\"; read them with: %s report%s%s", text_count(result.samples).text,
-                      plural(result.samples), settings.recorder.output, hotasm, separator, argument);
+        print_message("%s sample%s in \"%s\"; read them with: %s", text_count(result.samples).text,
+                      plural(result.samples), settings.recorder.output, reading);
     buffer_free(&settings.events);
     vector_free(&arguments.words);
     return status;

@@ -1,8 +1,10 @@
 #include "cli/recording_step.h"
 
+#include "base/text.h"
 #include "cli/terminal.h"
 #include "collect/record/samplers.h"
 #include "collect/runtimes/runtimes.h"
+#include "collect/setup/installation.h"
 
 static struct error *parse_frequency(const char *text, void *field)
 {
@@ -125,4 +127,16 @@ int recording_step(const struct command *command, struct record_settings *settin
     error = recorder_run(&settings->recorder, result);
     int failure = error ? command_fail(command, error) : 0;
     return failure && !result->could_not_start ? failure : result->exit_status;
+}
+
+char *recording_step_reading_command(const char *recording)
+{
+    AUTO(buffer_free) struct buffer command = {0};
+    installation_add_command(&command);
+    buffer_print(&command, " report");
+    if (!text_equal(recording, DEFAULT_RECORDING)) {
+        buffer_print(&command, " ");
+        text_add_shell_word(&command, recording);
+    }
+    return string_copy(buffer_text(&command));
 }

@@ -20,3 +20,6 @@ extern const struct option_spec record_options[];
 /* Runs the program, prints any error, and returns the exit status. */
 int recording_step(const struct command *command, struct record_settings *settings, const struct arguments *arguments,
                    struct recorder_result *result);
+
+/* Returns the shell command that reports on this recording, which the caller frees. */
+char *recording_step_reading_command(const char *recording);

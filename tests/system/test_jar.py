@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import zipfile
@@ -16,7 +17,8 @@ from harness import AS_PLAIN_USER, BUILD, IS_ROOT, check_call, jdk, needs_root, 
 
 pytestmark = once
 BRIEFLY = ["phases", "-f", 1, "-wi", 1, "-w", "200ms", "-i", 1, "-r", "300ms"]
-QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+# JVMs that start at once may find their files of performance data locked by each other, and warn of that.
+QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"]
 USER = NOBODY if IS_ROOT else os.getuid()
 SHOW_STATE = r"""
 import os, resource, sys
@@ -150,6 +152,12 @@ def test_it_works_when_merged_into_a_benchmarks_jar_and_its_advice_can_be_run(ja
     assert [shlex.split(command)[:2] for command in advice] == [[str(program), "report"], [str(program), "stat"]]
 
 
+def test_the_commands_own_advice_can_be_run(jar):
+    text = jar.run("record", "-e", "emulation-faults", "-o", "it's here.hotasm", "--", "true")
+    advice = shlex.split(re.search(r'"(.*)" says why', text)[1])
+    assert advice == [str(jar.unpacked() / "bin/hotasm"), "report", "it's here.hotasm"]
+
+
 @pytest.mark.parametrize("version", [8, 25, *(pytest.param(version, marks=slow) for version in (11, 17, 21))])
 def test_the_program_gets_what_the_command_would_give_it(lab, lone_jar, version):
     lab.folder.chmod(0o1777)
@@ -158,6 +166,8 @@ def test_the_program_gets_what_the_command_would_give_it(lab, lone_jar, version)
     def observe(*hotasm):
         def prepare():
             signal.signal(signal.SIGHUP, signal.SIG_IGN)
+            # A shell ignores this in a job that it starts in the background, and a JVM undoes that.
+            signal.signal(signal.SIGQUIT, signal.SIG_DFL)
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
         script = 'ulimit -Sn 500; exec "$@" 7</dev/null'
         environment = lab.environment(LANG="C", HOTASM_CACHE=str(lab.folder / "cache"), ODD=os.fsdecode(b"\xff"))
@@ -172,6 +182,30 @@ def test_the_program_gets_what_the_command_would_give_it(lab, lone_jar, version)
     expected = observe(lab.binary)
     assert expected[0] == 42 and repr(words) + " the input" in expected[1] and "'7'" in expected[1]
     assert observe(jdk(version) / "bin/java", "-XX:-MaxFDLimit", "-jar", lone_jar) == expected
+
+
+def test_the_program_can_open_the_port_that_its_options_name(jar):
+    """The jar's own JVM takes these options too, and has opened the port first."""
+    with socket.socket() as reserved:
+        # Others cannot take the port now, and one JVM at a time can listen on it.
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        debugger = "-agentlib:jdwp=transport=dt_socket,server=y,suspend=n,address=%s:%d" % reserved.getsockname()
+        text = jar.run("record", "--", "java", *QUICK_START, "-version", env={"JAVA_TOOL_OPTIONS": debugger})
+    assert text.count("Listening for transport") == 2, text
+
+
+@needs_root
+def test_a_hotasm_that_another_user_has_left_beside_the_jar_is_not_run(jar, lone_jar, benchmarks):
+    jar.path, beside = shutil.copy(benchmarks, jar.lab.folder), jar.lab.folder / "hotasm"
+    with zipfile.ZipFile(jar.path, "a") as merged:
+        merge(merged, lone_jar)
+    beside.write_text("#!/bin/sh\necho the one beside the jar; exit 1\n")
+    beside.chmod(0o755)
+    for owner, is_run in (NOBODY, True), (54319, False):
+        os.chown(beside, owner, -1)
+        text = jar.run("-prof", "hotasm:events=no-such-event", status=1)
+        assert ("the one beside the jar" in text) == is_run and ("no-such-event" in text) != is_run, text
 
 
 @pytest.mark.parametrize("send, number", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])

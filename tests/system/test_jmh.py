@@ -3,6 +3,7 @@ import gzip
 import json
 import os
 import re
+import shlex
 import shutil
 import zipfile
 
@@ -10,6 +11,7 @@ import pytest
 
 from dtrace_stand_in import stand_in
 from harness import AS_PLAIN_USER, ROOT, Report, jdk, once, slow
+from pmu_stand_in import Machine
 
 pytestmark = once
 BRIEFLY = ["-wi", 1, "-w", "300ms", "-i", 2, "-r", "300ms"]
@@ -149,6 +151,18 @@ def test_hotnorm_estimates_instructions_where_it_cannot_count_them(lab, jmh):
     assert 30_000 < (metrics.get("instructions") or metrics["instructions:estimate"])["score"] < 100_000
     assert "instructions" in metrics or metrics["loads:estimate"]["score"] < 3_000
     assert ":estimate" not in jmh("phases", *BRIEFLY, "-prof", "hotnorm:lookAhead=false")
+
+
+def test_hotnorm_finds_the_counters_where_java_is_the_only_program(lab, jmh):
+    machine, wrapper, only_java = Machine(lab, "skylake").options, lab.folder / "on-skylake", lab.folder / "bin"
+    settings = [f"{name}={value}" for name, value in machine["env"].items()]
+    wrapper.write_text(f'#!/bin/sh\nexec /usr/bin/{shlex.join([*machine["prefix"], *settings])} {lab.binary} "$@"\n')
+    wrapper.chmod(0o755)
+    only_java.mkdir()
+    (only_java / "java").symlink_to(shutil.which("java"))
+    text = jmh("phases", "-wi", 0, "-i", 1, "-r", "100ms", "-prof", f"hotnorm:binary={wrapper};events=instructions",
+               prefix=["env", f"PATH={only_java}"])
+    assert re.search(r"phases:instructions ", text) and ":estimate" not in text and "hotnorm:" not in text, text
 
 
 def test_counter_that_threads_share_gives_no_wrong_estimate(lab, jmh):

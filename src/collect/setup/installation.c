@@ -25,12 +25,8 @@ const char *installation_repair_advice(void)
     return "install hotasm again, from a build that has this file, and keep lib and share beside bin";
 }
 
-char *installation_command(void)
+void installation_add_command(struct buffer *out)
 {
-    if (!installation_is_from_jar())
-        return string_copy("hotasm");
     AUTO_FREE char *path = host_installed_path("bin", "hotasm");
-    AUTO(buffer_free) struct buffer word = {0};
-    text_add_shell_word(&word, path);
-    return string_copy(buffer_text(&word));
+    text_add_shell_word(out, installation_is_from_jar() ? path : "hotasm");
 }

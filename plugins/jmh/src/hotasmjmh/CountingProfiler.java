@@ -38,8 +38,8 @@ public abstract class CountingProfiler extends ForkProfiler {
         return Collections.singletonList("--window=" + window);
     }
 
-    static String read(Trial trial) throws IOException {
-        return new String(Files.readAllBytes(trial.output), StandardCharsets.UTF_8);
+    static String read(Path output) throws IOException {
+        return new String(Files.readAllBytes(output), StandardCharsets.UTF_8);
     }
 
     static void addCycleRatios(List<Result> results, double instructionsPerCycle, String ipcLabel, String cpiLabel) {

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Makes "java -jar hotasm-jmh.jar" the hotasm command, without JMH. hotasm replaces the JVM in its process, so that
@@ -35,6 +36,8 @@ public final class Main {
     public static void main(String[] arguments) {
         Map<Integer, String> inherited = openDescriptors();
         inherited.values().removeIf(Main::isOfTheJvm);
+        if (mayHaveOpenedPorts())
+            inherited.entrySet().removeIf(each -> each.getKey() > 2 && each.getValue().startsWith("socket:"));
         String failure;
         try {
             Installation installation = Installation.obtain();
@@ -103,6 +106,13 @@ public final class Main {
         List<String> classPath = Arrays.asList(System.getProperty("java.class.path").split(File.pathSeparator));
         return target.startsWith(realPath(System.getProperty("java.home")) + "/") || target.contains("/hsperfdata_") ||
                 classPath.stream().anyMatch(entry -> realPath(entry).equals(target));
+    }
+
+    /** These variables are meant for the profiled JVM, which could not open a port that this one had left open. */
+    private static boolean mayHaveOpenedPorts() {
+        return Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+                .map(System::getenv)
+                .anyMatch(options -> options != null && options.matches("(?s).*(agent|-Xrun|management).*"));
     }
 
     private static String realPath(String path) {

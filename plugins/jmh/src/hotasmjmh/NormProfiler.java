@@ -3,6 +3,7 @@ package hotasmjmh;
 import hotasmjmh.Options.Type;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -51,9 +52,12 @@ public class NormProfiler extends CountingProfiler {
     }
 
     private boolean countsInstructions() throws IOException {
-        Tool.Outcome outcome = tool.run(Arrays.asList("stat", "--format=csv", "--output=/dev/stdout",
-                                                      "--events=instructions,task-clock", "--", "true"));
-        return outcome.status == 0 && !rows(outcome.output).get(0).getOrDefault("count", "").isEmpty();
+        // An image that has only a JRE has no other program to count.
+        Path counts = temporaryFile("probe");
+        Tool.Outcome outcome =
+                tool.run(Arrays.asList("stat", "--format=csv", "--output=" + counts, "--events=instructions,task-clock",
+                                       "--", tool.path, "--version"));
+        return outcome.status == 0 && !rows(read(counts)).get(0).getOrDefault("count", "").isEmpty();
     }
 
     @Override
@@ -112,7 +116,7 @@ public class NormProfiler extends CountingProfiler {
         List<Result> results = new ArrayList<>();
         Map<String, Double> figures = new HashMap<>();
         Map<String, String> namesByReason = new LinkedHashMap<>();
-        for (Map<String, String> row : rows(read(trial))) {
+        for (Map<String, String> row : rows(read(trial.output))) {
             String event = row.get("name");
             double figure = perOperation(row, trial.result.getMetadata());
             if (!Double.isFinite(figure)) {

@@ -34,7 +34,7 @@ public class StatProfiler extends CountingProfiler {
 
     @Override
     Collection<? extends Result> collect(Trial trial) throws IOException {
-        String counts = read(trial);
+        String counts = read(trial.output);
         List<Result> results = text(trial.present(counts));
         Matcher ipc = IPC.matcher(counts);
         if (ipc.find()) addCycleRatios(results, Double.parseDouble(ipc.group(1)), "ipc", "cpi");

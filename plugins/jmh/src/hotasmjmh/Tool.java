@@ -5,8 +5,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.security.CodeSource;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -89,14 +92,21 @@ final class Tool {
     private static void addBesideJar(List<File> candidates) {
         CodeSource source = Tool.class.getProtectionDomain().getCodeSource();
         try {
-            File folder =
-                    source == null ? null : new File(source.getLocation().toURI()).getCanonicalFile().getParentFile();
-            if (folder == null) return;
-            candidates.add(new File(folder, "hotasm"));
-            candidates.add(new File(folder, "../../bin/hotasm"));
+            File jar = source == null ? null : new File(source.getLocation().toURI()).getCanonicalFile();
+            if (jar == null || jar.getParent() == null) return;
+            // The jar may lie in a folder such as /tmp, where anybody can leave a program.
+            List<String> trusted = Arrays.asList(ownerOf(jar), "root", System.getProperty("user.name"));
+            for (String name : new String[] {"hotasm", "../../bin/hotasm"}) {
+                File file = new File(jar.getParent(), name);
+                if (file.isFile() && trusted.contains(ownerOf(file))) candidates.add(file);
+            }
         } catch (URISyntaxException | IllegalArgumentException | IOException notInAFile) {
             // PATH is still to be searched.
         }
+    }
+
+    private static String ownerOf(File file) throws IOException {
+        return Files.getOwner(file.toPath(), LinkOption.NOFOLLOW_LINKS).getName();
     }
 
     /** The output has standard error too. */
