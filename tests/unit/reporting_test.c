@@ -28,21 +28,33 @@ static uint64_t samples_selected(const struct loaded_recording *recording, struc
     return in_codes;
 }
 
-TEST(one_loaded_recording_serves_any_number_of_selections)
+/* The periods are random, so that each sample takes several bytes. */
+static void assert_serves_selections(uint64_t count, bool rereads_samples)
 {
     struct draft draft = draft_new(0);
     draft_add_code(&draft, (struct code_record){.name = "f", .address = 0x1000, .pid = 1}, BYTES("\x90\xc3"));
-    for (uint64_t time = 1; time <= 100; time++)
-        draft_add_sample(&draft, 1, 0x1001, time);
+    for (uint64_t time = 1, seed = 1; time <= count; time++) {
+        uint64_t period = 1 + random_below(&seed, UINT32_MAX);
+        writer_add_sample(draft.writer,
+                          &(struct sample){.time = time, .address = 0x1001, .period = period, .pid = 1, .tid = 1});
+    }
     AUTO(buffer_free) struct buffer file = draft_finish(&draft);
     AUTO(recording_store_free) struct recording_store store = {0};
     AUTO(loaded_recording_free) struct loaded_recording recording = {0};
     struct reader *reader;
     assert_succeeds(reader_open_bytes(buffer_bytes(&file), "draft", &reader));
     assert_succeeds(recording_load_from(reader, "draft", &store, &recording));
+    assert_int_equal(recording.rereads_samples, rereads_samples);
     assert_int_equal(samples_selected(&recording, (struct selection){.to = 31}), 30);
-    assert_int_equal(samples_selected(&recording, (struct selection){.from = 31}), 70);
-    assert_int_equal(samples_selected(&recording, (struct selection){0}), 100);
+    assert_int_equal(samples_selected(&recording, (struct selection){.from = 31}), count - 30);
+    assert_int_equal(samples_selected(&recording, (struct selection){0}), count);
+}
+
+TEST(one_loaded_recording_serves_any_number_of_selections)
+{
+    assert_serves_selections(100, false);
+    assert_serves_selections(40000, false);
+    assert_serves_selections(150000, true);
 }
 
 TEST(cache_keeps_an_analysis_and_counts_one_that_had_to_be_made_again)

@@ -179,7 +179,6 @@ static void add_refusal(struct loaded_recording *recording, struct arena *arena,
     vector_push(&recording->refusals, record);
 }
 
-/* Returns false if the record makes no sense. */
 /* Where samples are few, most of the file is code, and unpacking that again would cost far more than this copy. */
 static void keep_samples(struct loaded_recording *recording, const struct record *record)
 {
@@ -190,6 +189,7 @@ static void keep_samples(struct loaded_recording *recording, const struct record
         record_encode(&recording->kept_samples, record);
 }
 
+/* Returns false if the record makes no sense. */
 static bool add_record(struct loaded_recording *recording, struct record *record)
 {
     struct arena *arena = &recording->store->arena;
