@@ -11,6 +11,9 @@ enum { FRAME_TARGET_SIZE = 1 << 20, SAMPLES_PER_FRAME = 1 << 16, COMPRESSION_LEV
 /* With FRAME_TARGET_SIZE and SAMPLES_PER_FRAME, it keeps a frame far below the format's limit. */
 enum { CALLERS_PER_FRAME = 1 << 19 };
 
+/* A reader goes over a block several times, and this many samples stay in its cache. Stacks are shared by a block. */
+enum { STACKLESS_BLOCK = 4096 };
+
 /* The samples of one thread and event that wait for the next frame. */
 struct stream {
     enum record_type type;
@@ -56,9 +59,13 @@ static void encode_samples(struct writer *writer)
 {
     AUTO(buffer_free) struct buffer block = {0};
     vector_each (stream, &writer->streams) {
-        block.size = 0;
-        samples_encode(&block, stream->samples.items, stream->samples.count, writer->time_unit, &stream->stacks);
-        record_encode(&writer->records, &(struct record){.type = stream->type, .samples = buffer_bytes(&block)});
+        size_t count = stream->samples.count, step = stream->stacks.innermost.count ? count : STACKLESS_BLOCK;
+        for (size_t at = 0; at < count; at += step) {
+            block.size = 0;
+            samples_encode(&block, stream->samples.items + at, MIN(step, count - at), writer->time_unit,
+                           &stream->stacks);
+            record_encode(&writer->records, &(struct record){.type = stream->type, .samples = buffer_bytes(&block)});
+        }
         stream_free(stream);
     }
     writer->streams.count = writer->waiting_samples = writer->waiting_callers = 0;
