@@ -17,7 +17,8 @@ enum {
     LARGEST_RING_SIZE = 8 << 20,
     SAMPLE_SIZE = 48,
     CPU_LIMIT = 8192,
-    ORDINARY_RATE = 1000
+    ORDINARY_RATE = 1000,
+    HIGHEST_RATE_WITH_COPY = 25000
 };
 
 /* A record has at most 64 KiB. An interpreted frame, which tells its method, fits into the smallest copy. */
@@ -49,8 +50,12 @@ static void request_thread_state(const struct perf_setup *setup, struct perf_eve
         if (file_number("/proc/sys/kernel/perf_event_max_stack", 0) > DEEPEST_CHAIN && setup->register_mask)
             attributes->sample_max_stack = DEEPEST_CHAIN;
     }
-    /* An event with a period may come in bursts, and is not made to lose them just to name interpreted methods. */
-    if (!setup->register_mask || (!setup->with_stacks && !attributes->freq))
+    /*
+     * An event with a period may come in bursts, and at a very high rate the time for a copy makes the kernel skip
+     * samples. Neither is made to lose them just to name interpreted methods.
+     */
+    bool may_come_fast = !attributes->freq || attributes->sample_freq > HIGHEST_RATE_WITH_COPY;
+    if (!setup->register_mask || (!setup->with_stacks && may_come_fast))
         return;
     attributes->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     attributes->sample_regs_user = setup->register_mask;
