@@ -13,7 +13,7 @@
 
 #define HOT_SHARE 0.003
 /* A runtime's own functions are large and seldom read, and their names tell what their time is for. */
-enum { RUNTIME_FACTOR = 3 };
+#define RUNTIME_FACTOR 3
 #define HOT_SHARE_OF_RUNTIME 0.02
 
 /* Each part is all zeros until it is made, and again once it is released. */
@@ -36,7 +36,8 @@ bool is_always_examined(const struct profile *profile, const struct code *code)
     if (!sum.weight)
         return false;
     double share = (double)sum.weight / (double)profile->events.items->total.weight;
-    double times_the_least = MAX(share / SMALLEST_EXAMINED_SHARE, (double)sum.samples / ALWAYS_EXAMINED_SAMPLES);
+    double times_the_least =
+        MAX(share / SMALLEST_EXAMINED_SHARE, (double)sum.samples / (double)ALWAYS_EXAMINED_SAMPLES);
     return times_the_least >= RUNTIME_FACTOR || (times_the_least >= 1 && library_role_of(code) != LIBRARY_RUNTIME);
 }
 

@@ -11,7 +11,7 @@
 enum { COUNT_FOR_A_SAMPLE = 10000000 };
 
 /* Each thread leaves a part of its last period on each CPU, so a few periods are always missing. */
-enum { FEWEST_MISSING_PERIODS = 20 };
+#define FEWEST_MISSING_PERIODS 20
 
 bool is_silent_event(const struct profile *profile, const struct profile_event *event)
 {

@@ -6,7 +6,9 @@
  * Examining takes time by the byte, and the largest budget takes about a tenth of a second. Beyond the smallest, bytes
  * are spent only in proportion to the share of the samples that they explain.
  */
-enum { SMALLEST_BUDGET = 64 << 10, LARGEST_BUDGET = 512 << 10, BYTES_FOR_A_PERCENT = 20 << 10 };
+#define SMALLEST_BUDGET (64 << 10)
+#define LARGEST_BUDGET (512 << 10)
+#define BYTES_FOR_A_PERCENT (20 << 10)
 
 /* Where cold code has less than this in all, its totals would be noise. */
 #define SMALLEST_COLD_SHARE 0.02
