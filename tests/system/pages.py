@@ -8,7 +8,7 @@ from harness import Lab
 
 SELECTED = ".listing .row.selected"
 # A lower threshold would have more code examined than a page has.
-LISTS_SMALL_REGIONS = ["--threshold", 0.2]
+LISTS_SMALL_REGIONS = ["--threshold", 0.31]
 PRIMITIVES = dict(zip("BCDFIJSZ", "byte char double float int long short boolean".split()))
 UNITS = {"ns": 1, "µs": 10 ** 3, "ms": 10 ** 6, "s": 10 ** 9}
 

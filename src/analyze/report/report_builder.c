@@ -117,15 +117,22 @@ static double smallest_examined_share(const struct report_options *options)
     return MIN(SMALLEST_EXAMINED_SHARE, options->threshold / 200);
 }
 
+/* Code that can have a listed region is examined, even a runtime's own. A very low threshold asks for more. */
+static double share_asked_for(const struct report_options *options)
+{
+    double lowered = smallest_examined_share(options);
+    return lowered < SMALLEST_EXAMINED_SHARE ? lowered : options->threshold / 100;
+}
+
 static void add_code(struct report_builder *builder, const struct code *code)
 {
     struct report *report = builder->report;
     struct analysis_cache *cache = builder->cache;
     struct tally sum = code_first_tally(code);
     double share = report_share(report, &sum, 0);
-    bool is_lukewarm = builder->is_lukewarm[code->number], is_cold = !builder->is_named[code->number] && !is_lukewarm &&
-                                                                     share < report->options.threshold / 200 &&
-                                                                     !is_always_examined(report->profile, code);
+    bool is_lukewarm = builder->is_lukewarm[code->number];
+    bool is_cold = !builder->is_named[code->number] && !is_lukewarm && share < share_asked_for(&report->options) &&
+                   !is_always_examined(report->profile, code);
     bool is_examined = !is_cold && !code->missing && code->sampled_addresses.count;
     const struct code_analysis *analysis = is_examined ? analysis_cache_analyze(cache, code) : NULL;
     const struct code_frames *frames = analysis_cache_frames(cache, code);
