@@ -51,6 +51,18 @@ public class Probes {
         return phase.isWarmUp ? onlyInWarmUp(1) : measured(1);
     }
 
+    @CompilerControl(CompilerControl.Mode.DONT_INLINE)
+    static long mixed(long x) {
+        for (int i = 0; i < 100; i++) x = x * 37 + (x >>> 9);
+        return x;
+    }
+
+    /** Even the shortest walk of look-ahead sees many of these operations. */
+    @Benchmark
+    public long hundredTurns() {
+        return mixed(1);
+    }
+
     @State(Scope.Benchmark)
     public static class Shared {
         final AtomicLong count = new AtomicLong();

@@ -142,14 +142,16 @@ def test_fork_that_fails_at_once_leaves_no_earlier_recording_under_its_name(lab,
     assert (lab.folder / "kept.hotasm.stale").read_text() == "earlier"
 
 
-def test_hotnorm_estimates_instructions_where_it_cannot_count_them(lab, jmh):
-    text = jmh("phases", "-wi", 3, "-w", "500ms", "-i", 4, "-r", "2s", "-rf", "json", "-rff", "result", "-prof",
+# Only a few long walks can find a long operation's counter, and on a busy machine they may all come too late.
+@pytest.mark.parametrize("name, turns", [("hundredTurns", 100), pytest.param("phases", 10_000, marks=slow)])
+def test_hotnorm_estimates_instructions_where_it_cannot_count_them(lab, jmh, name, turns):
+    text = jmh(name, "-wi", 3, "-w", "500ms", "-i", 4, "-r", "2s", "-rf", "json", "-rff", "result", "-prof",
                "hotnorm", prefix=AS_PLAIN_USER)
     metrics = json.loads((lab.folder / "result").read_text())[0]["secondaryMetrics"]
     assert ("instructions" in metrics) != ("instructions:estimate" in metrics), text
-    # Each of the 10,000 turns has a shift, a multiplication and an addition, and no load.
-    assert 30_000 < (metrics.get("instructions") or metrics["instructions:estimate"])["score"] < 100_000
-    assert "instructions" in metrics or metrics["loads:estimate"]["score"] < 3_000
+    # Each turn has a shift, a multiplication and an addition, and no load.
+    assert 3 * turns < (metrics.get("instructions") or metrics["instructions:estimate"])["score"] < 10 * turns
+    assert "instructions" in metrics or metrics["loads:estimate"]["score"] < 0.3 * turns
     assert ":estimate" not in jmh("phases", *BRIEFLY, "-prof", "hotnorm:lookAhead=false")
 
 
