@@ -8,8 +8,11 @@
 #define SHORTEST_INTERVAL (40 * MILLISECOND)
 #define LONGEST_INTERVAL_OF_AGE (250 * MILLISECOND)
 #define LITTLE_TIME (10 * MILLISECOND)
+/* In the middle of an exec a process has no environment, and while its parent ends it has the wrong parent. */
+#define SETTLING_TIME (200 * MILLISECOND)
+#define SETTLED TIME_NEVER
 
-enum { INTERVAL_PER_COST = 100, AGE_PER_INTERVAL = 25, ENDED_LIMIT = 1 << 16 };
+enum { INTERVAL_PER_COST = 100, LOOKS_PER_AVERAGE = 8, AGE_PER_INTERVAL = 25, ENDED_LIMIT = 1 << 16 };
 
 struct tree_member {
     pid_t pid;
@@ -125,27 +128,33 @@ static bool admit_children(struct process_tree *tree, const newcomer_list *newco
     return tree->members.count > before;
 }
 
-/* Only processes that were not there at the last look are read, and with `reads_none` not even those. */
+/* Only processes that have appeared lately are read, and with `reads_none` not even those. */
 static void find_new_members(struct process_tree *tree, bool reads_none)
 {
     long long latest_pid = process_latest_pid();
     /* A process is listed a moment after it gets its pid, so the list is read once more after each change. */
     bool has_changed = latest_pid < 0 || latest_pid != tree->latest_pid;
-    if (!has_changed && !tree->had_changed)
+    if (!has_changed && !tree->needs_listing)
         return;
     tree->latest_pid = latest_pid;
-    tree->had_changed = has_changed;
+    tree->needs_listing = has_changed;
     AUTO(vector_free) thread_list all = {0};
     process_add_all(&all);
     AUTO(vector_free) newcomer_list newcomers = {0};
     AUTO(map_free) struct map known = tree->strangers;
     tree->strangers = (struct map){0};
+    uint64_t now = clock_now();
     vector_each (pid, &all) {
         if (member_of(tree, *pid))
             continue;
-        map_set(&tree->strangers, (uint64_t)*pid, 0, 1);
+        uint64_t settles_at = reads_none ? SETTLED : map_get(&known, (uint64_t)*pid, 0);
+        bool was_settled = settles_at == SETTLED;
+        settles_at = settles_at ? settles_at : now + SETTLING_TIME;
+        settles_at = now >= settles_at || tree->options.is_attached ? SETTLED : settles_at;
+        map_set(&tree->strangers, (uint64_t)*pid, 0, settles_at);
+        tree->needs_listing |= settles_at != SETTLED;
         struct process_usage usage;
-        if (reads_none || map_get(&known, (uint64_t)*pid, 0) || !process_read_usage(*pid, &usage))
+        if (was_settled || !process_read_usage(*pid, &usage))
             continue;
         if (!admit_orphan(tree, *pid, usage.parent_pid))
             vector_push(&newcomers, {.pid = *pid, .parent_pid = usage.parent_pid});
@@ -209,7 +218,10 @@ void process_tree_look(struct process_tree *tree)
         if (*member)
             tree->members.items[kept++] = *member;
     tree->members.count = kept;
-    tree->interval = MAX(INTERVAL_PER_COST * (clock_read(CLOCK_THREAD_CPUTIME_ID) - cost_before), SHORTEST_INTERVAL);
+    /* One slow look is paid for over many intervals, or a short process could live and end within the next. */
+    uint64_t cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - cost_before;
+    tree->average_cost = (tree->average_cost * (LOOKS_PER_AVERAGE - 1) + cost) / LOOKS_PER_AVERAGE;
+    tree->interval = MAX(INTERVAL_PER_COST * tree->average_cost, SHORTEST_INTERVAL);
 }
 
 void process_tree_look_if_due(struct process_tree *tree)
@@ -237,7 +249,7 @@ void process_tree_begin(struct process_tree *tree, struct process_tree_options o
     map_set(&tree->ancestors, 1, 0, 1);
     /* hotasm may be the child of what it attaches to. */
     if (options.is_attached)
-        map_set(&tree->strangers, (uint64_t)getpid(), 0, 1);
+        map_set(&tree->strangers, (uint64_t)getpid(), 0, SETTLED);
     find_new_members(tree, !options.is_attached);
     vector_each (member, &tree->members)
         (*member)->reach = *member == root ? REACH_USUAL : REACH_EARLIER;

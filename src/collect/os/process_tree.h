@@ -42,21 +42,22 @@ struct process_tree_options {
 struct process_tree {
     struct process_tree_options options;
     VECTOR(struct tree_member *) members; /* Each comes after its parent. */
-    struct map members_by_pid, strangers, ancestors;
+    struct map members_by_pid, ancestors;
+    struct map strangers; /* It has the other processes, each with the time until which it may yet prove a member. */
     process_shares ended;
     struct cpu_usage departed;        /* This is the time of the ended processes that had no parent in the tree. */
     struct cpu_usage ended_outsiders; /* This is the time of the earlier and doubtful processes that have ended. */
-    uint64_t looked_at, grown_at, interval;
+    uint64_t looked_at, grown_at, interval, average_cost;
     long long latest_pid;
-    bool had_changed; /* The look before found a new latest pid. */
-    bool is_blind;    /* The system tells nothing of these processes. */
+    bool needs_listing; /* The next look reads the list of processes, even if no pid has been given out. */
+    bool is_blind;      /* The system tells nothing of these processes. */
 };
 
 void process_tree_begin(struct process_tree *tree, struct process_tree_options options);
 
 /* Looks at all processes again. */
 void process_tree_look(struct process_tree *tree);
-/* Does the same if it is time to. However large the tree is, this takes about 1% of a CPU at most. */
+/* Does the same if it is time to. However large the tree is, this takes about 1% of a CPU in the long run. */
 void process_tree_look_if_due(struct process_tree *tree);
 
 /* These pass on what perf records tell. */
