@@ -112,10 +112,10 @@ static uint32_t frame_for(struct inline_chain_builder *builder, const PCStackInf
     return frame;
 }
 
-/* The tiers between these are most of the code, and are gone once a program is warm. */
+/* The other tiers are most of the code, so this saves much. */
 static bool deserves_evidence(const struct spool_load *load)
 {
-    return load->tier == TIER_PLAIN_C1 || load->tier == TIER_C2;
+    return tier_is_final(load->tier);
 }
 
 static const jvmtiCompiledMethodLoadInlineRecord *inline_record_of(const struct compiled_method *compiled)

@@ -153,7 +153,7 @@ static void send(jvmtiEnv *jvmti, JNIEnv *jni, const struct new_compilation *com
 {
     struct explanation why = explain(jvmti, jni, old);
     /* Code that only gathers a profile is also compiled again in the ordinary course of things. */
-    if (why.cause == CAUSE_UNKNOWN && old->tier != TIER_C2 && old->tier != TIER_PLAIN_C1)
+    if (why.cause == CAUSE_UNKNOWN && !tier_is_final(old->tier))
         return;
     const struct method *site = methods_find(jvmti, jni, why.site, compilation->number), *method = compilation->method;
     struct spool_discard discard = {

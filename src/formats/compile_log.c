@@ -101,7 +101,7 @@ static void read_retirement(struct compile_log *log, const char *line)
         log->broken.count--;
         event.cause = log->broken.cause;
         event.text = buffer_text(&log->broken.culprit);
-    } else if (event.tier != TIER_C2 && event.tier != TIER_PLAIN_C1) {
+    } else if (!tier_is_final(event.tier)) {
         return;
     }
     log->listen(log->context, &event);
@@ -123,7 +123,7 @@ static void open_task(struct compile_log *log, const char *line)
     log->open = event_of(LOG_KEPT_CALLS, line);
     log->failure.size = 0;
     log->open.method = log_element_method(line, &log->arena);
-    log->place = log->open.tier == TIER_C2 || log->open.tier == TIER_PLAIN_C1 ? IN_TASK : IN_SKIPPED_TASK;
+    log->place = tier_is_final(log->open.tier) ? IN_TASK : IN_SKIPPED_TASK;
 }
 
 /* A compiler may try again with other settings, so the last failure counts. */

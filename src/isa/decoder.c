@@ -1,5 +1,6 @@
 #include "isa/decoder.h"
 
+#include "base/map.h"
 #include "base/memory.h"
 
 /* A new entry simply replaces the one in its slot. */
@@ -18,7 +19,7 @@ struct known_operation {
 
 static size_t slot_of(uint64_t key, unsigned bits)
 {
-    return key * 0x9e3779b97f4a7c15U >> (64 - bits);
+    return hash_number(key) >> (64 - bits);
 }
 
 static uint64_t distance_in(const uint8_t *bytes, size_t size)

@@ -1,7 +1,7 @@
 /* Which code is worth examining: the bars for hot code, and the budget for cold code. */
 #include "support.h"
 
-#include "analyze/cache/analysis_cache.h"
+#include "analyze/cache/code_standing.h"
 #include "analyze/report/lukewarm_code.h"
 
 enum { TOTAL_WEIGHT = 1000000, PERCENT = TOTAL_WEIGHT / 100 };
@@ -28,6 +28,24 @@ TEST(runtimes_own_function_needs_more_samples_than_any_other)
     assert_standing("libjvm.so", (struct tally){.samples = 14, .weight = 3010}, true, false);
     assert_standing("libjvm.so", (struct tally){.samples = 14, .weight = 19900}, true, false);
     assert_standing("libjvm.so", (struct tally){.samples = 14, .weight = 20100}, true, true);
+}
+
+static bool is_runtimes_code_examined(uint64_t weight, double threshold)
+{
+    struct profile profile = {.events = {.items = &event, .count = 1}};
+    struct sampled_address address = {.tally = {.samples = 1, .weight = weight}};
+    struct code code = {
+        .kind = KIND_NATIVE, .origin = "libjvm.so", .sampled_addresses = {.items = &address, .count = 1}};
+    return is_examined_for_threshold(&profile, &code, threshold);
+}
+
+TEST(threshold_has_all_code_examined_that_it_can_list)
+{
+    assert_true(is_runtimes_code_examined(2600, 0.25));
+    assert_false(is_runtimes_code_examined(2400, 0.25));
+    assert_true(is_runtimes_code_examined(510, 0.1));
+    assert_false(is_runtimes_code_examined(490, 0.1));
+    assert_true(is_runtimes_code_examined(3100, 10));
 }
 
 /* Returns how many of these methods of 1 KiB are chosen. The last is smaller by a byte, and so goes first. */
@@ -67,5 +85,6 @@ TEST(budget_is_spent_neither_on_hot_code_nor_on_too_little_cold_code)
 }
 
 RUN_TESTS(CASE(runtimes_own_function_needs_more_samples_than_any_other),
+          CASE(threshold_has_all_code_examined_that_it_can_list),
           CASE(cold_code_is_examined_within_a_budget_that_grows_with_what_it_explains),
           CASE(budget_is_spent_neither_on_hot_code_nor_on_too_little_cold_code))

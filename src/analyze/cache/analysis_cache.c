@@ -2,6 +2,7 @@
 
 #include "analyze/blame/skid.h"
 #include "analyze/blame/wrong_lines.h"
+#include "analyze/cache/code_standing.h"
 #include "analyze/code/time_kinds.h"
 #include "analyze/idioms/idioms.h"
 #include "analyze/jit/inlining.h"
@@ -9,12 +10,6 @@
 #include "analyze/loops/loops.h"
 #include "analyze/observed/observed_instructions.h"
 #include "analyze/observed/observed_loops.h"
-#include "profile/model/library_role.h"
-
-#define HOT_SHARE 0.003
-/* A runtime's own functions are large and seldom read, and their names tell what their time is for. */
-#define RUNTIME_FACTOR 3
-#define HOT_SHARE_OF_RUNTIME 0.02
 
 /* Each part is all zeros until it is made, and again once it is released. */
 struct cached_code {
@@ -23,29 +18,6 @@ struct cached_code {
     struct code_analysis analysis;
     bool was_released;
 };
-
-static bool has_share(const struct profile *profile, const struct code *code, double share)
-{
-    uint64_t weight = code_first_tally(code).weight;
-    return weight && (double)weight / (double)profile->events.items->total.weight >= share;
-}
-
-bool is_always_examined(const struct profile *profile, const struct code *code)
-{
-    struct tally sum = code_first_tally(code);
-    if (!sum.weight)
-        return false;
-    double share = (double)sum.weight / (double)profile->events.items->total.weight;
-    double times_the_least =
-        MAX(share / SMALLEST_EXAMINED_SHARE, (double)sum.samples / (double)ALWAYS_EXAMINED_SAMPLES);
-    return times_the_least >= RUNTIME_FACTOR || (times_the_least >= 1 && library_role_of(code) != LIBRARY_RUNTIME);
-}
-
-bool is_hot_code(const struct profile *profile, const struct code *code)
-{
-    return !code->missing && has_share(profile, code, HOT_SHARE) &&
-           (library_role_of(code) != LIBRARY_RUNTIME || has_share(profile, code, HOT_SHARE_OF_RUNTIME));
-}
 
 struct analysis_cache *analysis_cache_new(const struct profile *profile, const struct source_options *sources)
 {

@@ -8,11 +8,6 @@
 #include "analyze/source/code_frames.h"
 #include "analyze/source/source_finder.h"
 
-/* Finding loops and idioms takes time, and matters only in code that someone will look at. */
-#define SMALLEST_EXAMINED_SHARE 0.001
-/* However long the run, this many samples may be most of what a filter leaves, and enough for a finding. */
-enum { ALWAYS_EXAMINED_SAMPLES = 15 };
-
 struct analysis_cache {
     const struct profile *profile;
     struct source_finder *sources;
@@ -24,12 +19,6 @@ struct analysis_cache {
     struct arena arena;
     size_t repeats; /* Counts the codes that were asked for again after their release, which should never happen. */
 };
-
-/* Only such code has its blame and lines corrected. Whether other code is analysed depends on the options. */
-bool is_always_examined(const struct profile *profile, const struct code *code);
-
-/* Tells whether some code has enough samples for a finding. Its analysis then keeps its operations and values. */
-bool is_hot_code(const struct profile *profile, const struct code *code);
 
 /* The profile must outlive the cache. */
 NEVER_NULL struct analysis_cache *analysis_cache_new(const struct profile *profile,

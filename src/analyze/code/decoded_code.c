@@ -164,19 +164,16 @@ void decoded_code_open(struct decoded_code *decoded, const struct profile *profi
     place_samples(decoded);
 }
 
-size_t decoded_code_blame(const struct decoded_code *decoded, const struct call_path *path)
+struct path_culprit decoded_code_blame(const struct decoded_code *decoded, const struct call_path *path)
 {
     size_t index = disassembly_find(&decoded->instructions, path->offset);
     const struct instruction_samples *sampled = decoded_code_samples(decoded, index);
-    return sampled ? culprit_of(decoded, sampled, path->event, path->exact) : index;
-}
-
-bool decoded_code_is_uncertain(const struct decoded_code *decoded, const struct call_path *path)
-{
-    size_t index = disassembly_find(&decoded->instructions, path->offset);
-    const struct instruction_samples *sampled = decoded_code_samples(decoded, index);
-    return sampled && culprit_of(decoded, sampled, path->event, path->exact) == index &&
-           stays_uncertain(decoded, sampled, path->event, path->exact);
+    if (!sampled)
+        return (struct path_culprit){.instruction = index};
+    size_t culprit = culprit_of(decoded, sampled, path->event, path->exact);
+    return (struct path_culprit){.instruction = culprit,
+                                 .is_uncertain =
+                                     culprit == index && stays_uncertain(decoded, sampled, path->event, path->exact)};
 }
 
 struct instruction_text decoded_code_text(const struct decoded_code *decoded, const struct isa *isa, size_t instruction,

@@ -48,11 +48,13 @@ void decoded_code_move_blame(struct decoded_code *decoded);
 /* Blames each instruction's samples as `model` does, which is the same code with all these samples and more. */
 void decoded_code_copy_blame(struct decoded_code *decoded, const struct decoded_code *model);
 
-/* Returns the index of the instruction that the samples of one of the code's call paths are blamed on. */
-size_t decoded_code_blame(const struct decoded_code *decoded, const struct call_path *path);
+struct path_culprit {
+    size_t instruction;
+    bool is_uncertain; /* The path's samples make that instruction `is_uncertain`. */
+};
 
-/* Tells whether the samples of one of the code's call paths make their instruction `is_uncertain`. */
-bool decoded_code_is_uncertain(const struct decoded_code *decoded, const struct call_path *path);
+/* Returns the instruction that the samples of one of the code's call paths are blamed on. */
+struct path_culprit decoded_code_blame(const struct decoded_code *decoded, const struct call_path *path);
 
 /* The code must have bytes. */
 static inline struct bytes decoded_code_bytes(const struct decoded_code *decoded, size_t instruction)

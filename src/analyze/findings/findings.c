@@ -1,5 +1,6 @@
 #include "analyze/findings/findings.h"
 
+#include "analyze/cache/code_standing.h"
 #include "analyze/findings/counter_evidence.h"
 #include "analyze/findings/kernel_entries.h"
 #include "analyze/findings/overheads.h"

@@ -79,17 +79,17 @@ static void add_calls_in(const struct profile *profile, const struct code *code,
     }
 }
 
-static call_vector find_calls(const struct profile *profile, const char *const *globs)
+static call_vector find_calls(struct analysis_cache *cache, const char *const *globs)
 {
+    const struct profile *profile = cache->profile;
     AUTO(vector_free) VECTOR(const struct code *) callers = {0};
     vector_each (code, &profile->codes)
         if (may_call(*code, globs))
             vector_push(&callers, *code);
     vector_sort(&callers, hottest_code_first);
     call_vector calls = {0};
-    AUTO(decoder_free) struct decoder decoder = {.isa = profile->isa};
     for (size_t i = 0; i < MIN(callers.count, CALLER_LIMIT); i++)
-        add_calls_in(profile, callers.items[i], globs, &decoder, &calls);
+        add_calls_in(profile, callers.items[i], globs, &cache->decoder, &calls);
     return calls;
 }
 
@@ -103,7 +103,7 @@ static struct code_line own_line_of(const struct inference *inference, struct co
 
 static void infer(const struct inference *inference, const char *const *globs, double share, int depth)
 {
-    AUTO(vector_free) call_vector calls = find_calls(inference->search->report->profile, globs);
+    AUTO(vector_free) call_vector calls = find_calls(inference->search->cache, globs);
     double totals[MEASURE_COUNT] = {0};
     vector_each (call, &calls)
         for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
@@ -139,7 +139,7 @@ void causes_infer(struct finding_search *search, struct causes *causes, const ch
 
 struct code_line walked_caller_of(const struct finding_search *search, const struct code *callee)
 {
-    AUTO(vector_free) call_vector calls = find_calls(search->report->profile, TEXT_LIST(callee->name));
+    AUTO(vector_free) call_vector calls = find_calls(search->cache, TEXT_LIST(callee->name));
     AUTO(causes_free) struct causes callers = {0};
     vector_each (call, &calls) {
         callers.total += call->counts[BY_EXECUTIONS];

@@ -262,7 +262,7 @@ static void name_late_callee(const struct profile *profile, struct code_analysis
 void inlining_add_notes(const struct profile *profile, struct code_analysis *analysis)
 {
     const struct code *code = analysis->decoded->code;
-    for (uint32_t i = 0; (code->tier == TIER_C2 || code->tier == TIER_PLAIN_C1) && i < analysis->count; i++) {
+    for (uint32_t i = 0; tier_is_final(code->tier) && i < analysis->count; i++) {
         if (analysis_instruction(analysis, i)->flow != FLOW_CALL)
             continue;
         name_late_callee(profile, analysis, i);

@@ -30,7 +30,7 @@ static int densest_first(const void *left, const void *right)
 static bool can_have_subjects(const struct code *code)
 {
     return code->bytes.size && !code->missing &&
-           (code->producer == PRODUCER_C2 || (code->producer == PRODUCER_C1 && code->tier == TIER_PLAIN_C1));
+           (code->producer == PRODUCER_C2 || (code->producer == PRODUCER_C1 && tier_is_final(code->tier)));
 }
 
 bool *lukewarm_code_find(const struct profile *profile, double hot_share)

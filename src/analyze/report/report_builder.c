@@ -1,5 +1,6 @@
 #include "analyze/report/report_builder.h"
 
+#include "analyze/cache/code_standing.h"
 #include "analyze/diagnostics/diagnostics.h"
 #include "analyze/diagnostics/unsampled_time.h"
 #include "analyze/findings/findings.h"
@@ -74,12 +75,13 @@ static void blame_paths(struct report_builder *builder, const struct decoded_cod
     const struct calls *calls = &builder->report->profile->calls;
     struct code_frames *frames = analysis_cache_frames(builder->cache, code);
     for (const struct call_path *path = NULL; (path = calls_next_path(calls, code, path));) {
-        size_t blamed = decoded_code_blame(decoded, path);
+        struct path_culprit culprit = decoded_code_blame(decoded, path);
+        size_t blamed = culprit.instruction;
         uint32_t offset = decoded->instructions.items[blamed].offset;
         struct time_class time = time_judge_path(&builder->time.judge, path);
         builder->report->path_blames[path - calls->paths.items] = (struct path_blame){
             .offset = offset,
-            .is_uncertain = decoded_code_is_uncertain(decoded, path),
+            .is_uncertain = culprit.is_uncertain,
             .time = time_class_at(time, analysis, blamed),
             .filtered_time = time_class_at(time, when_filtered, blamed),
             .frame = path->interpreted
@@ -112,18 +114,6 @@ static bool is_needed_later(const struct report_builder *builder, const struct c
     return !report->options.method && 100 * share >= report->options.threshold;
 }
 
-static double smallest_examined_share(const struct report_options *options)
-{
-    return MIN(SMALLEST_EXAMINED_SHARE, options->threshold / 200);
-}
-
-/* Code that can have a listed region is examined, even a runtime's own. A very low threshold asks for more. */
-static double share_asked_for(const struct report_options *options)
-{
-    double lowered = smallest_examined_share(options);
-    return lowered < SMALLEST_EXAMINED_SHARE ? lowered : options->threshold / 100;
-}
-
 static void add_code(struct report_builder *builder, const struct code *code)
 {
     struct report *report = builder->report;
@@ -131,8 +121,8 @@ static void add_code(struct report_builder *builder, const struct code *code)
     struct tally sum = code_first_tally(code);
     double share = report_share(report, &sum, 0);
     bool is_lukewarm = builder->is_lukewarm[code->number];
-    bool is_cold = !builder->is_named[code->number] && !is_lukewarm && share < share_asked_for(&report->options) &&
-                   !is_always_examined(report->profile, code);
+    bool is_cold = !builder->is_named[code->number] && !is_lukewarm &&
+                   !is_examined_for_threshold(report->profile, code, report->options.threshold);
     bool is_examined = !is_cold && !code->missing && code->sampled_addresses.count;
     const struct code_analysis *analysis = is_examined ? analysis_cache_analyze(cache, code) : NULL;
     const struct code_frames *frames = analysis_cache_frames(cache, code);
@@ -235,7 +225,7 @@ struct report report_build(struct analysis_cache *cache, const struct report_opt
     const struct profile *profile = cache->profile;
     struct report report = empty_report(profile, options);
     AUTO_FREE bool *is_named = named_code_find(profile, options->method);
-    AUTO_FREE bool *is_lukewarm = lukewarm_code_find(profile, smallest_examined_share(options));
+    AUTO_FREE bool *is_lukewarm = lukewarm_code_find(profile, smallest_examined_share(options->threshold));
     struct report_builder builder = {.report = &report,
                                      .cache = cache,
                                      .use = use,

@@ -80,10 +80,10 @@ static void cut_by_path(struct piece_cutter *cutter)
             continue;
         stackless.items[number - 1].tally.samples -= path->tally.samples;
         stackless.items[number - 1].tally.weight -= path->tally.weight;
-        add_piece(cutter, path, (uint32_t)decoded_code_blame(cutter->decoded, path));
+        add_piece(cutter, path, (uint32_t)decoded_code_blame(cutter->decoded, path).instruction);
     }
     vector_each (path, &stackless)
-        add_piece(cutter, path, (uint32_t)decoded_code_blame(cutter->decoded, path));
+        add_piece(cutter, path, (uint32_t)decoded_code_blame(cutter->decoded, path).instruction);
 }
 
 static struct kind_instruction instruction_of(const struct piece_cutter *cutter, const struct time_piece *piece)

@@ -254,7 +254,7 @@ bool jit_code_sample(struct jit_code *jit, struct jit_blob *blob, uint64_t addre
     if (reread(jit, blob))
         store_bytes(jit, blob);
     /* Code that gathers a profile is full of its counters' addresses, and is seldom hot for long. */
-    bool is_too_early = blob->samples == REREAD_FACTOR && blob->code.tier > TIER_PLAIN_C1 && blob->code.tier < TIER_C2;
+    bool is_too_early = blob->samples == REREAD_FACTOR && blob->code.tier && !tier_is_final(blob->code.tier);
     return blob->samples <= REREAD_FACTOR * REREAD_FACTOR && !is_too_early && blob->unload_time == TIME_NEVER;
 }
 

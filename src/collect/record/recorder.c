@@ -138,7 +138,7 @@ static struct error *prepare(struct recorder *recorder)
         recorder->marks.is_ours ? launch_plan_join(&recorder->plan, MARKS_VARIABLE, '=', recorder->marks.path) : NULL;
     target_watch_tree(
         &recorder->target,
-        (struct process_tree_options){.marker = marker, .is_told_of_forks = recorder->sink.walker.is_told_of_mappings});
+        (struct process_tree_options){.marker = marker, .is_told_of_forks = sampler_tells_of_forks(recorder->sampler)});
     time_audit_start(&recorder->audit, &recorder->target, 0);
     recorder->started = recorder->flushed = clock_now();
     recorder->sink.from = saturating_add(recorder->started, options->delay);

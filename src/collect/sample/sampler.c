@@ -76,6 +76,11 @@ struct error *sampler_open(const struct sampler_type *type, const struct sampler
     return NULL;
 }
 
+bool sampler_tells_of_forks(const struct sampler *sampler)
+{
+    return sampler->type->capabilities & SAMPLER_TELLS_OF_FORKS;
+}
+
 uint64_t sampler_drain(struct sampler *sampler, uint64_t horizon)
 {
     const struct sampler_type *type = sampler->type;

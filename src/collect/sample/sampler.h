@@ -43,6 +43,8 @@ enum sampler_capability {
     SAMPLER_NAMES_KERNEL_CODE = 1 << 3,
     /* The kind offers snapshots to the look-ahead, if the sink has one. */
     SAMPLER_OFFERS_SNAPSHOTS = 1 << 4,
+    /* The kind tells the process tree of each new process. */
+    SAMPLER_TELLS_OF_FORKS = 1 << 5,
 };
 
 typedef VECTOR(struct pollfd) poll_list;
@@ -88,6 +90,8 @@ struct sampler_type {
  */
 struct error *sampler_open(const struct sampler_type *type, const struct sampler_request *request,
                            struct sampler **sampler);
+
+bool sampler_tells_of_forks(const struct sampler *sampler);
 
 /* Drains the sampler. Returns the time, at most `horizon`, up to which all samples have been delivered. */
 uint64_t sampler_drain(struct sampler *sampler, uint64_t horizon);

@@ -378,7 +378,7 @@ static void perf_stop(struct sampler *sampler)
 const struct sampler_type perf_sampler = {
     .name = "perf",
     .capabilities = SAMPLER_TAKES_CALL_STACKS | SAMPLER_TAKES_ANY_EVENT | SAMPLER_ATTACHES_TO_ANY_PROCESS |
-                    SAMPLER_OFFERS_SNAPSHOTS,
+                    SAMPLER_OFFERS_SNAPSHOTS | SAMPLER_TELLS_OF_FORKS,
     .highest_frequency = FREQUENCY_MAX, /* The kernel has a limit, which is read when the events are opened. */
     .open = perf_open,
     .add_wakeups = perf_add_wakeups,
