@@ -173,6 +173,19 @@ TEST(losses_and_throttling_are_counted)
     assert_contains(diagnostic_of(report, "throttled"), "2 times, for at least 1.00 ms");
 }
 
+TEST(losses_are_compared_with_the_samples_of_all_threads)
+{
+    struct draft draft = draft_new(0);
+    for (uint32_t tid = 1; tid <= 7; tid++)
+        writer_add_sample(draft.writer,
+                          &(struct sample){.time = tid, .address = AT, .period = 100, .pid = 1, .tid = tid});
+    add(&draft, (struct record){.type = RECORD_LOSS, .loss = {.time = 8, .kind = LOSS_SAMPLES, .count = 3}});
+    REPORT(report, &draft, &(struct selection){.thread = "2"});
+    assert_int_equal(report->profile->events.items->total.samples, 1);
+    assert_contains(diagnostic_of(report, "samples-lost"), "were lost in all threads (30.0%)");
+    assert_null(strstr(diagnostic_of(report, "few-samples"), "Most samples were lost"));
+}
+
 TEST(compiling_is_a_warning_only_if_it_changes_the_measurement)
 {
     for (uint64_t loaded = 5; loaded < 30; loaded += 20) {
@@ -196,4 +209,5 @@ RUN_TESTS(CASE(compiling_is_a_warning_only_if_it_changes_the_measurement),
           CASE(child_has_its_parents_code_as_of_the_fork_until_it_execs_or_its_pid_is_reused),
           CASE(sample_in_a_file_that_could_not_be_read_is_named_by_offset_with_the_reason),
           CASE(overlapping_windows_are_united_and_their_operations_add_up),
-          CASE(shares_are_weighted_by_period_and_hybrid_cores_share_a_column), CASE(losses_and_throttling_are_counted))
+          CASE(shares_are_weighted_by_period_and_hybrid_cores_share_a_column), CASE(losses_and_throttling_are_counted),
+          CASE(losses_are_compared_with_the_samples_of_all_threads))

@@ -95,7 +95,7 @@ static const char *cause_of_few(const struct profile *profile, const struct prof
         return "The recording has more: widen --from, --to or --thread.";
     if (profile->damage.truncated_recordings || profile->damage.frames)
         return "The rest of the recording could not be read, as the note above says.";
-    if (event->lost > event->total.samples)
+    if (profile_event_lost_share(event) > 0.5)
         return "Most samples were lost, as the note below says.";
     /* An import without periods has a weight of 1 for each sample too. */
     if (!follows_time(event) && !was_imported(profile) && event->total.weight == event->total.samples)

@@ -25,11 +25,11 @@ static void explain_loss(const struct profile *profile, const struct profile_eve
             was_imported(profile) ? ", or give it larger buffers" : ", or leave hotasm a free core and do not stop it";
     }
     diagnose(sink, DIAGNOSTIC_SAMPLES_LOST,
-             "%s samples of %s were lost (%s): they came faster than the kernel could take them%s. Shares are of the "
+             "%s samples of %s were lost%s (%s): they came faster than the kernel could take them%s. Shares are of the "
              "rest. %s%s.",
-             text_count(event->lost).text, event->name,
-             text_share((double)event->lost, (double)(event->lost + event->total.samples)).text, reader_cause,
-             advice_for_fewer(profile, event), reader_advice);
+             text_count(event->lost).text, event->name, event->samples_of_other_threads ? " in all threads" : "",
+             text_share(profile_event_lost_share(event), 1).text, reader_cause, advice_for_fewer(profile, event),
+             reader_advice);
 }
 
 void check_losses(const struct report *report, struct diagnostic_sink *sink)

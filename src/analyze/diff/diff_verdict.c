@@ -45,7 +45,7 @@ static double share_kept_by_kernel(const struct profile_event *event)
 {
     double kept = 1;
     if (event->lost >= FEWEST_NOTABLE_LOSSES)
-        kept *= (double)event->total.samples / ((double)event->total.samples + (double)event->lost);
+        kept *= 1 - profile_event_lost_share(event);
     if (event->flags & EVENT_IS_TIME && event->throttled_time >= SHORTEST_NOTABLE_GAP)
         kept *= (double)event->total.weight / ((double)event->total.weight + (double)event->throttled_time);
     return kept;

@@ -130,7 +130,7 @@ static bool support(const struct weighing *weighing, size_t index, const struct 
 /* Few samples prove that there were few misses only if the event would have seen them. */
 static bool can_oppose(const struct weighing *weighing, const struct profile_event *event, const struct miss_kind *kind)
 {
-    if (!event->unfiltered.samples || event->lost > event->total.samples / 2 || event->throttles ||
+    if (!event->unfiltered.samples || profile_event_lost_share(event) > 1.0 / 3 || event->throttles ||
         event->flags & (EVENT_NO_USER | EVENT_ON_SOME_CORES) || !(kind->opposed_kinds & KIND(weighing->finding->kind)))
         return false;
     /* An import may lack the periods, and nothing tells for how long its events had a counter. */
@@ -153,7 +153,7 @@ static void oppose(const struct weighing *weighing, const struct profile_event *
                         : is_exact || !misses.may_have_left      ? misses.in_function
                                                                  : event->total;
     double period = (double)event->unfiltered.weight / (double)event->unfiltered.samples;
-    double for_losses = 1 + (double)event->lost / (double)MAX(event->total.samples, 1);
+    double for_losses = 1 / (1 - profile_event_lost_share(event));
     double cycles_each = weighing->cycles / (for_losses * (double)most.weight + UNSEEN_PERIODS * period);
     if (cycles_each > kind->refutes_above) {
         finding_withdraw(weighing->search, weighing->finding, weighing->analysis);

@@ -43,6 +43,12 @@ bool profile_event_hides_cause(const struct profile_event *event)
     return precision == PRECISION_DISPATCH || (precision <= PRECISION_UNBOUNDED && !profile_event_is_periodic(event));
 }
 
+double profile_event_lost_share(const struct profile_event *event)
+{
+    double kept = (double)event->total.samples + (double)event->samples_of_other_threads;
+    return event->lost ? (double)event->lost / ((double)event->lost + kept) : 0;
+}
+
 double profile_event_running_share(const struct profile_event *event)
 {
     return event->times.enabled > 0 ? MIN(event->times.running / event->times.enabled, 1) : -1;

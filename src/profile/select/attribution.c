@@ -371,8 +371,12 @@ static void attribute_block(struct attribution *attribution, const sample_vector
         size_t index = (size_t)(sample - block->items);
         if (counts_waits)
             attribute_wait(attribution, *sample, index, windows);
-        else if (windows_hold(windows, sample->time) && thread_is_selected(attribution, sample))
+        else if (!windows_hold(windows, sample->time))
+            continue;
+        else if (thread_is_selected(attribution, sample))
             attribute(attribution, sample, index, column, tally_of(sample));
+        else
+            attribution->profile->events.items[column].samples_of_other_threads++;
     }
 }
 

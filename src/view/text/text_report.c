@@ -20,8 +20,9 @@ static void print_column(struct text_view *view, size_t index)
     if (profile->selection.waits)
         buffer_printf(&line, "%s in all threads", text_duration((double)event->total.weight).text);
     else
-        buffer_printf(&line, "%s sample%s, %s lost", text_count(event->total.samples).text,
-                      plural(event->total.samples), text_count(event->lost).text);
+        buffer_printf(&line, "%s sample%s, %s lost%s", text_count(event->total.samples).text,
+                      plural(event->total.samples), text_count(event->lost).text,
+                      event->lost && event->samples_of_other_threads ? " in all threads" : "");
     vector_each (share, &event->pmus)
         buffer_printf(&line, ", %s on %s", text_share((double)share->tally.weight, (double)event->total.weight).text,
                       share->pmu);
