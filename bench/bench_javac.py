@@ -1,10 +1,9 @@
-"""The CPU time of javac under each profiler, as it compiles java.util. Whole runs vary too much for targets."""
+"""The CPU time of javac under each profiler, as it compiles java.util. Each run has a plain one beside it."""
 import platform
-import statistics
 import zipfile
 from pathlib import Path
 
-from pairs import CACHE, HOTASM, JDK, ROUNDS, alternate, build, call, cost_of, heading, ratios, show
+from pairs import CACHE, HOTASM, JDK, ROUNDS, Command, alternate, build, call, cpu_beside, heading, ratios, show
 
 # What JMH 1.37's perfasm adds to a fork's command line.
 PERFASM_FLAGS = ["-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=hotspot.log",
@@ -43,16 +42,17 @@ def run(folder: Path) -> None:
     peers = {"perf record, which names no Java code": [*perf, *javac],
              "async-profiler": with_flags(javac, async_profiler(folder))}
     floor = "floor: idle sampler and idle agent"
-    commands = {"hotasm": [HOTASM, "record", "--", *javac], "plain": javac,
+    commands = {"hotasm": [HOTASM, "record", "--", *javac], "another plain run, which shows the noise": javac,
                 floor: [build(folder, "idle_sampler"), 997, *with_flags(javac, idle_agent(folder))], **peers}
-    seconds = alternate(commands, lambda command: cost_of(command, folder).cpu)
-    plain = statistics.median(seconds["plain"])
-    heading(f"CPU time of javac on {len(files)} files, profiler included, over a plain run's {plain:.1f} s", ROUNDS)
-    show("hotasm record", ratios(seconds["hotasm"], seconds["plain"]))
-    for name in (floor, *peers):
-        show(name, ratios(seconds[name], seconds["plain"]))
-    for name in peers:
-        show(f"hotasm over {name.split(',')[0]}", ratios(seconds["hotasm"], seconds[name]))
+    unpack_job(folder / "plain")
+
+    def measure(command: Command) -> float:
+        return cpu_beside(command, folder, javac, folder / "plain")
+    costs = alternate(commands, measure)
+    heading(f"CPU time of javac on {len(files)} files, profiler included, over that of a plain run beside it", ROUNDS)
+    for name in commands:
+        show(name, costs[name])
+    show("hotasm over async-profiler", ratios(costs["hotasm"], costs["async-profiler"]), at_most=1)
     hsdis = call([HOTASM, "hsdis", "--dir"], folder).strip()
-    logged = cost_of(["env", f"LD_LIBRARY_PATH={hsdis}", *with_flags(javac, *PERFASM_FLAGS)], folder)
-    show("perfasm's flags alone (one run)", [logged.cpu / plain])
+    logged = ["env", f"LD_LIBRARY_PATH={hsdis}", *with_flags(javac, *PERFASM_FLAGS)]
+    show("perfasm's flags alone (one run)", [measure(logged)])

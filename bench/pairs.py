@@ -5,6 +5,7 @@ import resource
 import statistics
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Callable, Mapping, NamedTuple, Optional, Sequence, TypeVar
 
@@ -63,6 +64,16 @@ def alternate(commands: Mapping[str, Command], measure: Callable[[Command], Resu
         for name in reversed(list(commands)) if round_number % 2 else commands:
             results[name].append(measure(commands[name]))
     return results
+
+
+def cpu_beside(command: Command, folder: Path, plain: Command, plain_folder: Path) -> float:
+    """The ratio of their CPU times. They run at the same time, and so meet the same speed of the machine."""
+    def cpu_of(command: Command, folder: Path) -> float:
+        call(["time", "-f", "%U %S", "-o", "cpu", *command], folder, subprocess.DEVNULL)
+        return sum(map(float, (folder / "cpu").read_text().split()))
+    with ThreadPoolExecutor() as pool:
+        base = pool.submit(cpu_of, plain, plain_folder)
+        return cpu_of(command, folder) / base.result()
 
 
 def ratios(values: Sequence[float], bases: Sequence[float]) -> list[float]:
