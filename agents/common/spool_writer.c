@@ -209,17 +209,21 @@ void spool_begin_load(struct scratch *body, const struct spool_load *load, const
     scratch_add(body, (const void *)(uintptr_t)load->address, load->size);
 }
 
+static void send_fields(enum spool_type type, void *fields, size_t size)
+{
+    spool_send_copy(type, spool_now(), &(struct scratch){.data = fields, .size = size});
+}
+
 void spool_send_unload(const void *address)
 {
     struct spool_unload unload = {.address = (uintptr_t)address};
-    spool_send_copy(SPOOL_UNLOAD, spool_now(), &(struct scratch){.data = (uint8_t *)&unload, .size = sizeof unload});
+    send_fields(SPOOL_UNLOAD, &unload, sizeof unload);
 }
 
 void spool_send_activity(enum spool_activity_kind kind, uint64_t duration)
 {
     struct spool_activity activity = {.kind = kind, .duration = duration};
-    spool_send_copy(SPOOL_ACTIVITY, spool_now(),
-                    &(struct scratch){.data = (uint8_t *)&activity, .size = sizeof activity});
+    send_fields(SPOOL_ACTIVITY, &activity, sizeof activity);
 }
 
 void spool_send_thread_name(const char *name)

@@ -132,7 +132,7 @@ public class AssemblyProfiler extends ForkProfiler {
             command.addAll(Arrays.asList("--method=*", "--max-lines=0", "--top=0"));
         else
             command.add(file == JSON ? "--format=json" : "--format=html");
-        Tool.Outcome outcome = tool.run(command);
+        Outcome outcome = tool.run(command);
         return outcome.status == 0 ? file.savedIn(path) : outcome.output.trim();
     }
 

@@ -103,7 +103,7 @@ public abstract class ForkProfiler implements ExternalProfiler, InternalProfiler
         List<String> trial = command(Paths.get("/dev/null"));
         trial.addAll(Arrays.asList("--", tool.path, "--version"));
         try {
-            Tool.Outcome outcome = tool.run(trial);
+            Outcome outcome = tool.run(trial);
             if (outcome.status != 0) throw new ProfilerException(outcome.output.trim());
         } catch (IOException e) {
             throw options.failure("cannot run " + tool.path + ": " + e.getMessage());

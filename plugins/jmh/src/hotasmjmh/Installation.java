@@ -2,8 +2,7 @@ package hotasmjmh;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
+import java.io.InterruptedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.InvalidPathException;
@@ -123,18 +122,14 @@ final class Installation {
         String complaint;
         boolean lacksLoader = false;
         try {
-            Process process = new ProcessBuilder(program().toString(), "--version").redirectErrorStream(true).start();
-            process.getOutputStream().close();
-            try (InputStream in = process.getInputStream()) {
-                complaint = new String(Streams.readAll(in), StandardCharsets.UTF_8).trim();
-            }
-            if (process.waitFor() == 0) return this;
+            Outcome outcome = Outcome.of(new ProcessBuilder(program().toString(), "--version"));
+            if (outcome.status == 0) return this;
+            complaint = outcome.output.trim();
+        } catch (InterruptedIOException e) {
+            throw new SetupException(e.getMessage());
         } catch (IOException e) {
             complaint = String.valueOf(e.getMessage());
             lacksLoader = complaint.matches("(?s).*error[=:] ?2\\b.*");
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new SetupException("interrupted while waiting for hotasm");
         }
         if (hasMusl() && (lacksLoader || complaint.contains("Error relocating")))
             throw new SetupException(

@@ -54,9 +54,8 @@ public class NormProfiler extends CountingProfiler {
     private boolean countsInstructions() throws IOException {
         // An image that has only a JRE has no other program to count.
         Path counts = temporaryFile("probe");
-        Tool.Outcome outcome =
-                tool.run(Arrays.asList("stat", "--format=csv", "--output=" + counts, "--events=instructions,task-clock",
-                                       "--", tool.path, "--version"));
+        Outcome outcome = tool.run(Arrays.asList("stat", "--format=csv", "--output=" + counts,
+                                                 "--events=instructions,task-clock", "--", tool.path, "--version"));
         return outcome.status == 0 && !rows(read(counts)).get(0).getOrDefault("count", "").isEmpty();
     }
 

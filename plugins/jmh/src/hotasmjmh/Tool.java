@@ -2,9 +2,7 @@ package hotasmjmh;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URISyntaxException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.security.CodeSource;
@@ -18,16 +16,6 @@ import org.openjdk.jmh.profile.ProfilerException;
 
 /** The hotasm executable. */
 final class Tool {
-    static final class Outcome {
-        final int status;
-        final String output;
-
-        Outcome(int status, String output) {
-            this.status = status;
-            this.output = output;
-        }
-    }
-
     /** The value of binary= that passes over any installed hotasm. */
     private static final String CARRIED = "carried";
     private static final Pattern ADVISED_COMMAND =
@@ -109,23 +97,14 @@ final class Tool {
         return Files.getOwner(file.toPath(), LinkOption.NOFOLLOW_LINKS).getName();
     }
 
-    /** The output has standard error too. */
     Outcome run(List<String> arguments) throws IOException {
         List<String> command = new ArrayList<>(arguments);
         command.add(0, path);
-        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        ProcessBuilder builder = new ProcessBuilder(command);
         // What we return is printed by this JVM, so it is this JVM's encoding that decides about arrows.
         String encoding = System.getProperty("stdout.encoding", System.getProperty("file.encoding", ""));
         if (!encoding.equalsIgnoreCase("UTF-8")) builder.environment().put("LC_ALL", "C");
-        Process process = builder.start();
-        process.getOutputStream().close();
-        try (InputStream in = process.getInputStream()) {
-            String output = new String(Streams.readAll(in), StandardCharsets.UTF_8);
-            return new Outcome(process.waitFor(), withRunnableAdvice(output));
-        } catch (InterruptedException e) {
-            process.destroy();
-            Thread.currentThread().interrupt();
-            throw new IOException("interrupted while waiting for hotasm", e);
-        }
+        Outcome outcome = Outcome.of(builder);
+        return new Outcome(outcome.status, withRunnableAdvice(outcome.output));
     }
 }

@@ -21,7 +21,7 @@ final class WorkEstimate {
     private final Tool tool;
     private final String window;
     private final Path recording;
-    private final Tool.Outcome trial;
+    private final Outcome trial;
 
     WorkEstimate(Tool tool, String window, Path recording) throws IOException {
         this.tool = tool;
@@ -47,10 +47,10 @@ final class WorkEstimate {
     }
 
     List<ScalarResult> collect() throws IOException {
-        Tool.Outcome report = trial.status != 0
-                                      ? trial
-                                      : tool.run(Arrays.asList("report", recording.toString(), "--window=" + window,
-                                                               "--format=json", "--skip-asm", "--top=1"));
+        Outcome report = trial.status != 0
+                                 ? trial
+                                 : tool.run(Arrays.asList("report", recording.toString(), "--window=" + window,
+                                                          "--format=json", "--skip-asm", "--top=1"));
         List<ScalarResult> results = new ArrayList<>();
         Matcher work = WORK.matcher(report.output), reason = REASON.matcher(report.output);
         if (report.status == 0 && work.find()) {
