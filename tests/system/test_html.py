@@ -240,6 +240,7 @@ def fold_loop(browser):
     browser.press("f")
 
 
+@one_browser
 @once
 @pytest.mark.parametrize("move", [move_in_summary, move_in_table, move_in_flame_graph, move_in_listing, fold_loop])
 def test_back_and_reload_lose_nothing(browser, phases, move):

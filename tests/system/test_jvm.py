@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -65,6 +66,17 @@ def test_interpreter_is_split_by_bytecode(lab, classes, version):
         listing = [each["text"] for each in lab.report("--method", bytecode).instructions(bytecode)]
         assert any(text.startswith(work[bytecode]) for text in listing), bytecode
         assert not any(text.startswith(".byte") for text in listing[:5]), bytecode
+
+
+@once
+@pytest.mark.parametrize("rate", [["-e", "cpu-clock/period=200000/"], ["-e", "cpu-clock", "-F", 26000]],
+                         ids=["period", "fast"])
+def test_interpreter_has_its_time_but_no_methods_where_a_copy_of_the_stack_would_cost_samples(lab, classes, rate):
+    if "-F" in rate and int(Path("/proc/sys/kernel/perf_event_max_sample_rate").read_text()) < rate[-1]:
+        pytest.skip("this kernel allows no such rate")
+    report = lab.profile("java", "-Xint", "-cp", classes, "Split", 0.3, record=rate)
+    assert report.share(source="interpreter") > 50
+    assert not any(row["name"].startswith("Split::") for row in report["methods"])
 
 
 @pytest.mark.parametrize("version", [17] if SANITIZED else [8, 17, 25])

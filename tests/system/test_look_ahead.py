@@ -182,7 +182,7 @@ def counted_and_estimated(lab, command, size):
 
 
 @once
-@pytest.mark.parametrize("size", [0, 150, *([20000, 140000] if ALL_TESTS else [])])
+@pytest.mark.parametrize("size", [150, *([0, 20000, 140000] if ALL_TESTS else [])])
 def test_instructions_of_an_operation_in_c(lab, known, size):
     counted, estimated = counted_and_estimated(lab, [known], size)
     assert estimated == pytest.approx(counted, rel=0.02)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import AS_PLAIN_USER, line_of
+from harness import AS_PLAIN_USER, line_of, one_case_again
 
 samplers = pytest.mark.parametrize("sampler", ["perf", "timer"])
 
@@ -25,6 +25,7 @@ def assert_named(report, at_least):
         assert "shr" in report.mnemonics(name) or "lsr" in " ".join(each["text"] for each in report.instructions(name))
 
 
+@one_case_again
 @samplers
 @pytest.mark.parametrize("mode", ["copy", "in-place", "move", "unlinked"])
 def test_native_code_in_other_memory_keeps_its_name_and_lines(lab, mode, sampler):
@@ -47,6 +48,7 @@ def test_other_code_in_a_functions_place_does_not_get_its_name(lab):
     assert "jitdump" in report.diagnostic("unknown-code") and "JVM" not in report.diagnostic("unknown-code")
 
 
+@one_case_again
 @samplers
 @pytest.mark.parametrize("mode", ["wait", "daemon", "protect", "exec"])
 def test_children_have_the_code_in_their_ancestors_perf_maps(lab, mode, sampler):

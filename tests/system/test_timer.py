@@ -2,13 +2,14 @@ import re
 
 import pytest
 
-from harness import AS_PLAIN_USER, JDK_VERSIONS, SANITIZED, jdk, needs_root, once, one_case_again
+from harness import AS_PLAIN_USER, JDK_VERSIONS, SANITIZED, jdk, needs_root, once, one_case_again, slow
 
 TIMER = ["--sampler", "timer"]
 # A busy kernel switches tasks where a phase reads its clock, so a phase that is shorter than a tick may never meet one.
 SECONDS, STRETCH = 5, 8
 
 
+@once
 def test_refused_perf_falls_back_by_itself_and_gives_the_real_rate(lab):
     report = lab.profile(lab.cc("split.c"), SECONDS, STRETCH, default_event=True,
                          prefix=[*AS_PLAIN_USER, *lab.refusing_perf()])
@@ -21,7 +22,8 @@ def test_refused_perf_falls_back_by_itself_and_gives_the_real_rate(lab):
     assert "--cap-add PERFMON" in message and lab.leftovers() == []
 
 
-@pytest.mark.parametrize("version", [17] if SANITIZED else [JDK_VERSIONS[0], JDK_VERSIONS[-1]])
+@pytest.mark.parametrize("version",
+                         [17] if SANITIZED else [pytest.param(JDK_VERSIONS[0], marks=slow), JDK_VERSIONS[-1]])
 def test_java_split_has_its_true_shares_without_perf(lab, classes, version):
     report = lab.profile(jdk(version) / "bin/java", "-Xbatch", "-cp", classes, "Split", SECONDS, STRETCH,
                          prefix=lab.refusing_perf())

@@ -64,6 +64,7 @@ def assert_strings_are_intact(hits):
     assert all(hit["args"][2] == "hit {1} of {0}".format(*hit["args"]) for hit in hits)
 
 
+@one_case_again
 @needs_root
 @both_ways
 def test_every_hit_of_four_threads_arrives_or_is_counted(lab, probed, env):

@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 
 from call_stacks import assert_paths_are_right, folded, share_with, whole_share
-from harness import AS_PLAIN_USER, JDK_VERSIONS, ROOT, check_call, jdk, line_of, once, slow, source
+from harness import AS_PLAIN_USER, JDK_VERSIONS, ROOT, check_call, jdk, line_of, once, one_case_again, slow, source
 
 # The start of a JVM has a stack that cannot be copied whole, and is over within this many samples.
 BOOT_SAMPLES = 200
@@ -51,6 +51,7 @@ def test_paths_in_c(lab, way, mode, depth, rounds, start):
     assert share_with(stacks, r"leaf_\d;.*clock_gettime") > 0.3
 
 
+@one_case_again
 @in_each_way
 def test_stack_larger_than_any_copy(lab, way):
     profile(lab, lab.cc("paths/paths.c"), 10, 40000, "large", way=way, changed=math.inf)

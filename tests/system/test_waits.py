@@ -31,6 +31,7 @@ def assert_agrees_with_own_clocks(report, points=3, blocks=True):
         assert shares[0] == pytest.approx(shares[1], abs=points + (0 if blocks else shares[1][-1]))
 
 
+@one_case_again
 @in_each_way
 def test_times_agree_with_the_threads_own_clocks(lab, way):
     report = profile(lab, way, lab.cc("waits.c"), "naps")
@@ -40,6 +41,7 @@ def test_times_agree_with_the_threads_own_clocks(lab, way):
     assert "of CPU time and" in text and "[Threads]" in text
 
 
+@one_case_again
 @in_each_way
 def test_threads_that_share_a_cpu_are_said_to_starve(lab, way):
     report = profile(lab, way, lab.cc("waits.c"), "crowd")
@@ -58,6 +60,7 @@ def blocked_time_by_caller(report):
     return {row["method"]: row["weight"][0] for row in report["waits"]}
 
 
+@one_case_again
 @in_each_way
 def test_waits_have_their_stacks_and_an_idle_pool_is_left_out(lab, way):
     report = profile(lab, way, lab.cc("waits.c"), "naps", record=["-g"], report=["--waits"])

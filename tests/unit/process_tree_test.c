@@ -61,4 +61,28 @@ TEST(every_orphan_is_found_whenever_it_is_first_seen)
     assert_int_equal(found, ORPHAN_COUNT);
 }
 
-RUN_TESTS(CASE(every_orphan_is_found_whenever_it_is_first_seen))
+/* Times are set back by hand. Returns whether a look follows, so long after the last one. */
+static bool looks_after(uint64_t pause, uint64_t age, bool is_told_of_forks)
+{
+    int input;
+    pid_t root = start_script("", &input);
+    AUTO(process_tree_free) struct process_tree tree = {0};
+    process_tree_begin(&tree, (struct process_tree_options){.root = root, .is_told_of_forks = is_told_of_forks});
+    uint64_t now = clock_now();
+    tree.looked_at = now - pause;
+    tree.grown_at = now - age;
+    process_tree_look_if_due(&tree);
+    bool has_looked = tree.looked_at >= now;
+    close(input);
+    assert_int_equal(waitpid(root, NULL, 0), root);
+    return has_looked;
+}
+
+TEST(tree_that_has_stopped_growing_is_still_looked_at)
+{
+    assert_true(looks_after(50 * MILLISECOND, 10 * SECOND, false));
+    assert_true(looks_after(50 * MILLISECOND, SECOND, true));
+    assert_true(looks_after(250 * MILLISECOND, 10 * SECOND, true));
+}
+
+RUN_TESTS(CASE(every_orphan_is_found_whenever_it_is_first_seen), CASE(tree_that_has_stopped_growing_is_still_looked_at))
