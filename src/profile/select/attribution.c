@@ -331,9 +331,9 @@ static void add_to_pmu(struct profile_event *event, const struct loaded_recordin
 }
 
 /* A copy of a recording, or one capture imported from two forms, has the same sum of these. */
-static uint64_t digest_of(const struct sample *sample)
+static uint64_t digest_of(const struct sample *sample, uint64_t hash_of_thread)
 {
-    return hash_pair(sample->time ? sample->time / MICROSECOND : sample->address, sample->tid);
+    return hash_number(hash_of_thread + (sample->time ? sample->time / MICROSECOND : sample->address));
 }
 
 /* What all of a block's samples come to, whether they are selected or not. */
@@ -346,11 +346,11 @@ struct block_sums {
 static struct block_sums scale_and_sum(sample_vector *block, struct counter_scale *scale)
 {
     struct block_sums sums = {.span.start = TIME_NEVER};
-    uint64_t latest = 0;
+    uint64_t latest = 0, hash_of_thread = hash_number(block->items->tid);
     vector_each (sample, block) {
         sample->period = counter_scale_apply(scale, MAX(sample->period, 1));
         sums.exact_samples += sample->exact;
-        sums.digest += digest_of(sample);
+        sums.digest += digest_of(sample, hash_of_thread);
         sums.span.start = MIN(sums.span.start, sample->time);
         latest = MAX(latest, sample->time);
         tally_add(&sums.tally, tally_of(sample));
