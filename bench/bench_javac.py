@@ -51,8 +51,9 @@ def run(folder: Path) -> None:
     costs = alternate(commands, measure)
     heading(f"CPU time of javac on {len(files)} files, profiler included, over that of a plain run beside it", ROUNDS)
     for name in commands:
-        show(name, costs[name])
-    show("hotasm over async-profiler", ratios(costs["hotasm"], costs["async-profiler"]), at_most=1)
+        show(name, costs[name], at_most=1.05 if name == "hotasm" else None)
+    for name in peers:
+        show(f"hotasm over {name.split(',')[0]}", ratios(costs["hotasm"], costs[name]), at_most=1)
     hsdis = call([HOTASM, "hsdis", "--dir"], folder).strip()
     logged = ["env", f"LD_LIBRARY_PATH={hsdis}", *with_flags(javac, *PERFASM_FLAGS)]
     show("perfasm's flags alone (one run)", [measure(logged)])

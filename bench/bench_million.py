@@ -66,5 +66,5 @@ def run(folder: Path) -> None:
             ROUNDS)
     show("times faster", ratios(walls["perf"], walls["hotasm"]), at_least=40)
     show("times faster, where there is no llvm-mca", ratios(walls["perf"], walls["alone"]), at_least=40)
-    show("share of its memory", [peaks["hotasm"] / peaks["perf"]])
+    show("share of its memory", [peaks["hotasm"] / peaks["perf"]], at_most=0.333)
     show("share of its memory, without llvm-mca's", [peaks["alone"] / peaks["perf"]], at_most=0.333)

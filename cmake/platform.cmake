@@ -14,7 +14,7 @@ set(elf_sources "capture/elf/(debug_[a-z]*|elf_[a-z_]*|native_elf|split_files)|c
                 "unit/dwarf_test")
 set(linux_sources "capture/elf/(elf_probes|likely_files|memory_image)|cli/(event_listing|stat|trace)"
                   "collect/(count|events|sample/perf|trace)/[a-z_]*"
-                  "unit/(counts|events|jit_files|kernel|usdt)_test")
+                  "unit/(counts|events|jit_files|kernel|process_tree|usdt)_test")
 set(library_path LD_LIBRARY_PATH)
 set(clock CLOCK_MONOTONIC)
 

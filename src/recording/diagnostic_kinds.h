@@ -42,6 +42,7 @@ enum diagnostic_effect {
     ROW(DIAGNOSTIC_KERNEL_SYMBOLS_HIDDEN, "kernel-symbols-hidden", NULL, IS_OF_SAMPLES)                                \
     ROW(DIAGNOSTIC_AMBIGUOUS_CODE, "ambiguous-code", check_guesses, 0)                                                 \
     ROW(DIAGNOSTIC_COARSE_DEBUG_INFO, "coarse-debug-info", check_debug_info, IS_OF_SAMPLES)                            \
+    ROW(DIAGNOSTIC_INTERPRETED_METHODS, "interpreted-methods", check_interpreted_methods, IS_OF_SAMPLES)               \
     ROW(DIAGNOSTIC_BROKEN_STACKS, "broken-stacks", check_stacks, SPOILS_EXPORTS)                                       \
     ROW(DIAGNOSTIC_LOOK_AHEAD, "look-ahead", check_look_ahead, IS_OF_SAMPLES)                                          \
     ROW(DIAGNOSTIC_TIMER_SAMPLER, "timer-sampler", check_sampler, 0)                                                   \

@@ -39,3 +39,9 @@ bool event_always_occurs(const char *name)
     return counts_cycles(name) ||
            is_one_of(name, TEXT_LIST("instructions", "inst_retired", "branches", "branch-instructions"));
 }
+
+bool event_may_come_fast(uint64_t frequency)
+{
+    enum { HIGHEST_RATE_WITH_COPY = 25000 };
+    return !frequency || frequency > HIGHEST_RATE_WITH_COPY;
+}

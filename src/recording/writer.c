@@ -11,7 +11,10 @@ enum { FRAME_TARGET_SIZE = 1 << 20, SAMPLES_PER_FRAME = 1 << 16, COMPRESSION_LEV
 /* With FRAME_TARGET_SIZE and SAMPLES_PER_FRAME, it keeps a frame far below the format's limit. */
 enum { CALLERS_PER_FRAME = 1 << 19 };
 
-/* A reader goes over a block several times, and this many samples stay in its cache. Stacks are shared by a block. */
+/*
+ * A reader goes over a block several times, and this many samples stay in its cache. A block with stacks is not split,
+ * since each part would have to repeat the callers that its samples share.
+ */
 enum { STACKLESS_BLOCK = 4096 };
 
 /* The samples of one thread and event that wait for the next frame. */

@@ -60,7 +60,7 @@ def test_interpreter_is_split_by_bytecode(lab, classes, version):
     # Which of the loop's bytecodes get samples is up to the processor. Each that does must show its own work.
     work = {"lmul": "imul", "lxor": "xor", "lushr": "shr", "ladd": "add", "iinc": "add", "if_icmpge": "cmp"}
     sampled = {row["method"] for row in report["regions"] if row["source"] == "interpreter"} & work.keys()
-    assert report.share(name="Split::large", source="interpreter") > 20
+    assert report.share(name="Split::large", source="interpreter") > 20 and not report.diagnostic("interpreted-methods")
     assert len(sampled) >= 3
     for bytecode in sampled:
         listing = [each["text"] for each in lab.report("--method", bytecode).instructions(bytecode)]
@@ -77,6 +77,7 @@ def test_interpreter_has_its_time_but_no_methods_where_a_copy_of_the_stack_would
     report = lab.profile("java", "-Xint", "-cp", classes, "Split", 0.3, record=rate)
     assert report.share(source="interpreter") > 50
     assert not any(row["name"].startswith("Split::") for row in report["methods"])
+    assert "Add -g" in report.diagnostic("interpreted-methods")
 
 
 @pytest.mark.parametrize("version", [17] if SANITIZED else [8, 17, 25])

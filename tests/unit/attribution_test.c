@@ -186,6 +186,27 @@ TEST(losses_are_compared_with_the_samples_of_all_threads)
     assert_null(strstr(diagnostic_of(report, "few-samples"), "Most samples were lost"));
 }
 
+static uint64_t lost_between(uint64_t from, uint64_t to, uint64_t duration)
+{
+    struct draft draft = draft_new(0);
+    draft_add_sample(&draft, 1, AT, 1);
+    add(&draft,
+        (struct record){.type = RECORD_LOSS,
+                        .loss = {.time = 3 * SECOND, .kind = LOSS_SAMPLES, .count = 1000, .duration = duration}});
+    REPORT(report, &draft, (&(struct selection){.from = from * MILLISECOND, .to = to * MILLISECOND}));
+    return report->profile->events.items->lost;
+}
+
+TEST(part_of_a_run_has_its_part_of_the_losses)
+{
+    assert_int_equal(lost_between(0, 0, SECOND / 2), 1000);
+    assert_int_equal(lost_between(2600, 2650, SECOND / 2), 100);
+    assert_int_equal(lost_between(2300, 2400, SECOND / 2), 0);
+    assert_int_equal(lost_between(3100, 0, SECOND / 2), 0);
+    assert_int_equal(lost_between(1000, 1500, 2 * SECOND), 250);
+    assert_int_equal(lost_between(2300, 2400, 0), 100);
+}
+
 TEST(compiling_is_a_warning_only_if_it_changes_the_measurement)
 {
     for (uint64_t loaded = 5; loaded < 30; loaded += 20) {
@@ -210,4 +231,4 @@ RUN_TESTS(CASE(compiling_is_a_warning_only_if_it_changes_the_measurement),
           CASE(sample_in_a_file_that_could_not_be_read_is_named_by_offset_with_the_reason),
           CASE(overlapping_windows_are_united_and_their_operations_add_up),
           CASE(shares_are_weighted_by_period_and_hybrid_cores_share_a_column), CASE(losses_and_throttling_are_counted),
-          CASE(losses_are_compared_with_the_samples_of_all_threads))
+          CASE(losses_are_compared_with_the_samples_of_all_threads), CASE(part_of_a_run_has_its_part_of_the_losses))

@@ -61,28 +61,26 @@ TEST(every_orphan_is_found_whenever_it_is_first_seen)
     assert_int_equal(found, ORPHAN_COUNT);
 }
 
-/* Times are set back by hand. Returns whether a look follows, so long after the last one. */
-static bool looks_after(uint64_t pause, uint64_t age, bool is_told_of_forks)
+TEST(tree_that_has_stopped_growing_needs_fewer_looks_if_forks_are_told)
 {
-    int input;
-    pid_t root = start_script("", &input);
-    AUTO(process_tree_free) struct process_tree tree = {0};
-    process_tree_begin(&tree, (struct process_tree_options){.root = root, .is_told_of_forks = is_told_of_forks});
-    uint64_t now = clock_now();
-    tree.looked_at = now - pause;
-    tree.grown_at = now - age;
-    process_tree_look_if_due(&tree);
-    bool has_looked = tree.looked_at >= now;
-    close(input);
-    assert_int_equal(waitpid(root, NULL, 0), root);
-    return has_looked;
+    struct process_tree tree = {.options.is_told_of_forks = true, .interval = 40 * MILLISECOND};
+    assert_int_equal(process_tree_pause(&tree, SECOND / 2), 40 * MILLISECOND);
+    assert_int_equal(process_tree_pause(&tree, 5 * SECOND), 200 * MILLISECOND);
+    assert_int_equal(process_tree_pause(&tree, 60 * SECOND), 250 * MILLISECOND);
+    tree.options.is_told_of_forks = false;
+    assert_int_equal(process_tree_pause(&tree, 60 * SECOND), 40 * MILLISECOND);
 }
 
-TEST(tree_that_has_stopped_growing_is_still_looked_at)
+TEST(one_slow_look_does_not_stretch_the_pause_as_many_do)
 {
-    assert_true(looks_after(50 * MILLISECOND, 10 * SECOND, false));
-    assert_true(looks_after(50 * MILLISECOND, SECOND, true));
-    assert_true(looks_after(250 * MILLISECOND, 10 * SECOND, true));
+    struct process_tree tree = {0};
+    process_tree_note_cost(&tree, 4 * MILLISECOND);
+    assert_int_equal(process_tree_pause(&tree, 0), 50 * MILLISECOND);
+    for (int i = 0; i < 50; i++)
+        process_tree_note_cost(&tree, 4 * MILLISECOND);
+    assert_int_equal((process_tree_pause(&tree, 0) + MILLISECOND) / MILLISECOND, 400);
 }
 
-RUN_TESTS(CASE(every_orphan_is_found_whenever_it_is_first_seen), CASE(tree_that_has_stopped_growing_is_still_looked_at))
+RUN_TESTS(CASE(every_orphan_is_found_whenever_it_is_first_seen),
+          CASE(tree_that_has_stopped_growing_needs_fewer_looks_if_forks_are_told),
+          CASE(one_slow_look_does_not_stretch_the_pause_as_many_do))

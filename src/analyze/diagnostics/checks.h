@@ -21,7 +21,7 @@ diagnostic_check check_silent_events, check_counts, check_running_time, check_pr
 bool is_silent_event(const struct profile *profile, const struct profile_event *event);
 
 /* These are in code_checks.c. */
-diagnostic_check check_warm_up, check_source_dates, check_guesses, check_decoder;
+diagnostic_check check_warm_up, check_source_dates, check_guesses, check_decoder, check_interpreted_methods;
 
 /* These are in missing_code_checks.c, line_checks.c and stack_checks.c. */
 diagnostic_check check_missing_code, check_debug_info, check_stacks;

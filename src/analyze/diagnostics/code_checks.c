@@ -1,6 +1,9 @@
 /* Checks for what is in doubt about the code that the samples fell in. */
 #include "analyze/diagnostics/checks.h"
 #include "base/text.h"
+#include "recording/event_traits.h"
+
+#define NOTABLE_INTERPRETED_SHARE 0.05
 #include "isa/llvm.h"
 
 #include <math.h>
@@ -82,4 +85,25 @@ void check_source_dates(const struct report *report, struct diagnostic_sink *sin
             "%s changed after the recording was made, so the text shown may not be what ran. Record again, or give "
             "--source-path a copy from then.",
             quoted_list(sink->arena, &report->newer_sources));
+}
+
+void check_interpreted_methods(const struct report *report, struct diagnostic_sink *sink)
+{
+    const struct profile *profile = report->profile;
+    if (profile->properties.method != SAMPLED_BY_PERF || was_imported(profile) || profile->calls.has_stacks ||
+        !profile->events.count || !event_may_come_fast(profile->events.items->frequency))
+        return;
+    struct tally unnamed = {0};
+    vector_each (code, &profile->codes)
+        if ((*code)->producer == PRODUCER_INTERPRETER)
+            vector_each (address, &(*code)->sampled_addresses)
+                if (!address->event && !address->interpreted)
+                    tally_add(&unnamed, address->tally);
+    double share = report_share(report, &unnamed, 0);
+    if (share >= NOTABLE_INTERPRETED_SHARE)
+        diagnose(sink, DIAGNOSTIC_INTERPRETED_METHODS,
+                 "%s of %s is in the JVM's interpreter, and is not divided among the methods that it ran. That needs a "
+                 "copy of the stack, which samples lack at this rate or with a fixed period. Add -g, or sample at "
+                 "25,000 Hz or less.",
+                 text_share(share, 1).text, profile->events.items->name);
 }

@@ -27,7 +27,7 @@ static void explain_loss(const struct profile *profile, const struct profile_eve
     diagnose(sink, DIAGNOSTIC_SAMPLES_LOST,
              "%s samples of %s were lost%s (%s): they came faster than the kernel could take them%s. Shares are of the "
              "rest. %s%s.",
-             text_count(event->lost).text, event->name, event->samples_of_other_threads ? " in all threads" : "",
+             text_count(event->lost).text, event->name, event->of_other_threads.samples ? " in all threads" : "",
              text_share(profile_event_lost_share(event), 1).text, reader_cause, advice_for_fewer(profile, event),
              reader_advice);
 }

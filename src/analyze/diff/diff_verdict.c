@@ -46,8 +46,9 @@ static double share_kept_by_kernel(const struct profile_event *event)
     double kept = 1;
     if (event->lost >= FEWEST_NOTABLE_LOSSES)
         kept *= 1 - profile_event_lost_share(event);
+    double in_all_threads = (double)event->total.weight + (double)event->of_other_threads.weight;
     if (event->flags & EVENT_IS_TIME && event->throttled_time >= SHORTEST_NOTABLE_GAP)
-        kept *= (double)event->total.weight / ((double)event->total.weight + (double)event->throttled_time);
+        kept *= in_all_threads / (in_all_threads + (double)event->throttled_time);
     return kept;
 }
 

@@ -218,17 +218,27 @@ void process_tree_look(struct process_tree *tree)
         if (*member)
             tree->members.items[kept++] = *member;
     tree->members.count = kept;
-    /* One slow look is paid for over many intervals, or a short process could live and end within the next. */
-    uint64_t cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - cost_before;
+    process_tree_note_cost(tree, clock_read(CLOCK_THREAD_CPUTIME_ID) - cost_before);
+}
+
+/* One slow look is paid for over many intervals, or a short process could live and end within the next. */
+void process_tree_note_cost(struct process_tree *tree, uint64_t cost)
+{
     tree->average_cost = (tree->average_cost * (LOOKS_PER_AVERAGE - 1) + cost) / LOOKS_PER_AVERAGE;
     tree->interval = MAX(INTERVAL_PER_COST * tree->average_cost, SHORTEST_INTERVAL);
 }
 
-void process_tree_look_if_due(struct process_tree *tree)
+uint64_t process_tree_pause(const struct process_tree *tree, uint64_t now)
 {
     /* What a process does after the last look may be missed, and that counts for less the longer it has run. */
-    uint64_t now = clock_now(), by_age = MIN((now - tree->grown_at) / AGE_PER_INTERVAL, LONGEST_INTERVAL_OF_AGE);
-    if (now - tree->looked_at >= MAX(tree->interval, tree->options.is_told_of_forks ? by_age : 0))
+    uint64_t by_age = MIN((now - tree->grown_at) / AGE_PER_INTERVAL, LONGEST_INTERVAL_OF_AGE);
+    return MAX(tree->interval, tree->options.is_told_of_forks ? by_age : 0);
+}
+
+void process_tree_look_if_due(struct process_tree *tree)
+{
+    uint64_t now = clock_now();
+    if (now - tree->looked_at >= process_tree_pause(tree, now))
         process_tree_look(tree);
 }
 

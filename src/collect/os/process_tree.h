@@ -60,6 +60,11 @@ void process_tree_look(struct process_tree *tree);
 /* Does the same if it is time to. However large the tree is, this takes about 1% of a CPU in the long run. */
 void process_tree_look_if_due(struct process_tree *tree);
 
+/* Takes the CPU time of a look into account for the pauses. Each look does this itself. */
+void process_tree_note_cost(struct process_tree *tree, uint64_t cost);
+/* Returns how long after the last look the next is due. */
+uint64_t process_tree_pause(const struct process_tree *tree, uint64_t now);
+
 /* These pass on what perf records tell. */
 void process_tree_note_fork(struct process_tree *tree, pid_t pid, pid_t parent_pid);
 void process_tree_note_privilege(struct process_tree *tree, pid_t pid, struct process_name name, uint64_t time);

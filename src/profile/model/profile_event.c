@@ -45,7 +45,7 @@ bool profile_event_hides_cause(const struct profile_event *event)
 
 double profile_event_lost_share(const struct profile_event *event)
 {
-    double kept = (double)event->total.samples + (double)event->samples_of_other_threads;
+    double kept = (double)event->total.samples + (double)event->of_other_threads.samples;
     return event->lost ? (double)event->lost / ((double)event->lost + kept) : 0;
 }
 

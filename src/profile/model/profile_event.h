@@ -29,10 +29,10 @@ struct profile_event {
     const char *driver; /* This names the PMU of a hardware event. It is NULL if `pmus` has several. */
     uint64_t flags, frequency, precise_level;
     struct tally total;
-    struct tally unfiltered;           /* These are the whole run's samples, for comparing with its CPU time. */
-    struct tally guessed;              /* These fell at an address that had more than one owner. */
-    uint64_t exact_samples;            /* The kernel marked this many of `unfiltered` as having no skid. */
-    uint64_t samples_of_other_threads; /* These are in the selected time, but not in the selected threads. */
+    struct tally unfiltered;       /* These are the whole run's samples, for comparing with its CPU time. */
+    struct tally guessed;          /* These fell at an address that had more than one owner. */
+    uint64_t exact_samples;        /* The kernel marked this many of `unfiltered` as having no skid. */
+    struct tally of_other_threads; /* These are in the selected time, but not in the selected threads. */
     uint64_t lost, unfiltered_lost, throttles, throttled_time; /* Nothing tells which threads these were in. */
     uint64_t not_taken; /* This is the part of `lost` that the kernel is known to have had no time for. */
     struct counter_times times, unfiltered_times;
@@ -54,8 +54,7 @@ bool profile_event_is_periodic(const struct profile_event *event);
 /* Tells whether the instruction that caused a sample may lie any distance before the sample's address. */
 bool profile_event_hides_cause(const struct profile_event *event);
 
-/* Returns the part of the samples that was lost in the selected time. It is that of all threads, even under a filter.
- */
+/* Returns the part of all threads' samples that was lost in the selected time. */
 double profile_event_lost_share(const struct profile_event *event);
 
 /* Returns the part of the selected CPU time in which it had a counter, or a negative number if that is not known. */

@@ -376,7 +376,7 @@ static void attribute_block(struct attribution *attribution, const sample_vector
         else if (thread_is_selected(attribution, sample))
             attribute(attribution, sample, index, column, tally_of(sample));
         else
-            attribution->profile->events.items[column].samples_of_other_threads++;
+            tally_add(&attribution->profile->events.items[column].of_other_threads, tally_of(sample));
     }
 }
 

@@ -101,6 +101,18 @@ static void add_problems(struct profile *profile, const struct loaded_recording 
         add_diagnostic(profile, *diagnostic);
 }
 
+/* Nothing tells just when samples were lost, so they are spread evenly over the time in which they may have been. */
+static double selected_part_of(const struct loss_record *loss, const struct loaded_recording *recording,
+                               const window_list *windows)
+{
+    uint64_t earliest = saturating_subtract(loss->time, loss->duration ? loss->duration : SECOND);
+    struct window span = {.start = MAX(earliest, saturating_add(recording->start, recording->delay)),
+                          .end = loss->time};
+    if (span.start >= span.end)
+        return windows_hold(windows, loss->time);
+    return (double)windows_overlap(windows, span) / (double)(span.end - span.start);
+}
+
 static void add_losses(struct profile *profile, const struct loaded_recording *recording, const window_list *windows,
                        const struct map *columns)
 {
@@ -109,14 +121,12 @@ static void add_losses(struct profile *profile, const struct loaded_recording *r
         if (!column)
             continue;
         struct profile_event *event = &profile->events.items[column - 1];
-        if (loss->kind == LOSS_SAMPLES)
+        if (loss->kind == LOSS_SAMPLES) {
+            double part = selected_part_of(loss, recording, windows);
+            uint64_t count = part < 1 ? (uint64_t)(part * (double)loss->count + 0.5) : loss->count;
             event->unfiltered_lost += loss->count;
-        /* A loss is reported when it is over, so it may have begun in a window that ended a little before. */
-        size_t begun = vector_partition(windows, window, window->start <= loss->time);
-        if (loss->kind == LOSS_SAMPLES && begun &&
-            windows->items[begun - 1].end > saturating_subtract(loss->time, SECOND)) {
-            event->lost += loss->count;
-            event->not_taken += loss->not_taken ? loss->count : 0;
+            event->lost += count;
+            event->not_taken += loss->not_taken ? count : 0;
         }
         if (loss->kind == LOSS_THROTTLED && windows_hold(windows, loss->time)) {
             event->throttles += loss->count;

@@ -22,7 +22,7 @@ static void print_column(struct text_view *view, size_t index)
     else
         buffer_printf(&line, "%s sample%s, %s lost%s", text_count(event->total.samples).text,
                       plural(event->total.samples), text_count(event->lost).text,
-                      event->lost && event->samples_of_other_threads ? " in all threads" : "");
+                      event->lost && event->of_other_threads.samples ? " in all threads" : "");
     vector_each (share, &event->pmus)
         buffer_printf(&line, ", %s on %s", text_share((double)share->tally.weight, (double)event->total.weight).text,
                       share->pmu);

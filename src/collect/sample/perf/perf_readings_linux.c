@@ -33,11 +33,13 @@ static bool take(struct perf_readings *readings, struct perf_descriptor *descrip
     if (now.lost > before.lost) {
         bool had_room = !setup->buffers.items[descriptor->buffer_index].may_have_overflowed &&
                         !perf_intake_has_been_full(readings->intake, descriptor->buffer_index);
-        sink_add_loss(readings->sink, (struct loss_record){.time = time,
-                                                           .event = descriptor->event_id,
-                                                           .kind = LOSS_SAMPLES,
-                                                           .count = now.lost - before.lost,
-                                                           .not_taken = had_room});
+        sink_add_loss(readings->sink,
+                      (struct loss_record){.time = time,
+                                           .event = descriptor->event_id,
+                                           .kind = LOSS_SAMPLES,
+                                           .count = now.lost - before.lost,
+                                           .duration = MAX(saturating_subtract(time, readings->read_at), 1),
+                                           .not_taken = had_room});
     }
     return size == sizeof now;
 }

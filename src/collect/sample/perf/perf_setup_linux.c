@@ -5,6 +5,7 @@
 #include "collect/events/machine_events.h"
 #include "collect/events/pmu.h"
 #include "isa/isa.h"
+#include "recording/event_traits.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -17,8 +18,7 @@ enum {
     LARGEST_RING_SIZE = 8 << 20,
     SAMPLE_SIZE = 48,
     CPU_LIMIT = 8192,
-    ORDINARY_RATE = 1000,
-    HIGHEST_RATE_WITH_COPY = 25000
+    ORDINARY_RATE = 1000
 };
 
 /* A record has at most 64 KiB. An interpreted frame, which tells its method, fits into the smallest copy. */
@@ -50,11 +50,8 @@ static void request_thread_state(const struct perf_setup *setup, struct perf_eve
         if (file_number("/proc/sys/kernel/perf_event_max_stack", 0) > DEEPEST_CHAIN && setup->register_mask)
             attributes->sample_max_stack = DEEPEST_CHAIN;
     }
-    /*
-     * An event with a period may come in bursts, and at a very high rate the time for a copy makes the kernel skip
-     * samples. Neither is made to lose them just to name interpreted methods.
-     */
-    bool may_come_fast = !attributes->freq || attributes->sample_freq > HIGHEST_RATE_WITH_COPY;
+    /* No event is made to lose samples just to name interpreted methods. */
+    bool may_come_fast = event_may_come_fast(attributes->freq ? attributes->sample_freq : 0);
     if (!setup->register_mask || (!setup->with_stacks && may_come_fast))
         return;
     attributes->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -331,7 +328,12 @@ static int map_rings_of_size(struct perf_setup *setup, bool for_switch_samples, 
 
 static uint64_t bytes_per_millisecond(const struct perf_setup *setup)
 {
-    uint64_t size = SAMPLE_SIZE + REGISTERS_SIZE + setup->stack_size + (setup->with_stacks ? CHAIN_SIZE : 0);
+    /* An event with a period has no known rate, so its ring is not made smaller. */
+    bool is_bare = !setup->with_stacks;
+    vector_each (sampled, &setup->sampled_events)
+        is_bare &= sampled->request.attributes.freq && event_may_come_fast(sampled->request.attributes.sample_freq);
+    uint64_t size =
+        SAMPLE_SIZE + (is_bare ? 0 : REGISTERS_SIZE + setup->stack_size) + (setup->with_stacks ? CHAIN_SIZE : 0);
     uint64_t for_look_ahead = setup->has_look_ahead_event ? LOOK_AHEAD_COPY * MILLISECOND / LOOK_AHEAD_PERIOD : 0;
     return MAX(setup->frequency * size * setup->events.all.count / 1000 + for_look_ahead, 1);
 }
