@@ -167,10 +167,17 @@ enum loss_kind { LOSS_SAMPLES, LOSS_THROTTLED };
 
 struct loss_record {
     uint64_t time, event, kind, count;
-    uint64_t duration; /* For LOSS_THROTTLED, sampling was off for this long. */
+    /* Sampling was throttled for this long, or the samples were lost within this long before `time`. 0 is unknown. */
+    uint64_t duration;
     /* This is 1 if the buffer is known to have had room, so the kernel had no time for these samples. */
     uint64_t not_taken;
 };
+
+/* Returns the `duration` of samples that were lost between two times, or at one. */
+static inline uint64_t loss_duration(uint64_t from, uint64_t until)
+{
+    return until > from ? until - from : 1;
+}
 
 /* What the program used while it was recorded, measured apart from the samples. */
 struct cpu_time_record {

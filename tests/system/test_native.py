@@ -151,3 +151,5 @@ def test_samples_lost_while_hotasm_is_stopped_are_counted(lab):
     assert report["events"][0]["lost"] > 10000
     assert f"{report['events'][0]['lost']:,}" in report.diagnostic("samples-lost")
     assert report["events"][0]["lost"] - report["events"][0]["not_taken"] > 10000
+    first_half = lab.report("--to", f"{report['duration'] // 2_000_000}ms")
+    assert 0.1 < first_half["events"][0]["lost"] / report["events"][0]["lost"] < 0.6

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include "analyze/diff/diff_verdict.h"
 #include "base/clock.h"
 
 enum { AT = 0x7000 };
@@ -186,6 +187,18 @@ TEST(losses_are_compared_with_the_samples_of_all_threads)
     assert_null(strstr(diagnostic_of(report, "few-samples"), "Most samples were lost"));
 }
 
+TEST(throttling_is_compared_with_the_time_of_all_threads)
+{
+    struct draft draft = draft_new(0);
+    for (uint32_t tid = 1; tid <= 9; tid++)
+        writer_add_sample(draft.writer,
+                          &(struct sample){.time = tid, .address = AT, .period = SECOND, .pid = 1, .tid = tid});
+    add(&draft, (struct record){.type = RECORD_LOSS,
+                                .loss = {.time = 8, .kind = LOSS_THROTTLED, .count = 1, .duration = SECOND}});
+    REPORT(report, &draft, &(struct selection){.thread = "2"});
+    assert_int_equal((int)(100 * run_coverage_of(report, "run").missing_share + 0.5), 10);
+}
+
 static uint64_t lost_between(uint64_t from, uint64_t to, uint64_t duration)
 {
     struct draft draft = draft_new(0);
@@ -205,6 +218,17 @@ TEST(part_of_a_run_has_its_part_of_the_losses)
     assert_int_equal(lost_between(3100, 0, SECOND / 2), 0);
     assert_int_equal(lost_between(1000, 1500, 2 * SECOND), 250);
     assert_int_equal(lost_between(2300, 2400, 0), 100);
+}
+
+TEST(many_small_losses_add_up_in_a_part_of_the_run)
+{
+    struct draft draft = draft_new(0);
+    draft_add_sample(&draft, 1, AT, 1);
+    for (int i = 0; i < 100; i++)
+        add(&draft,
+            (struct record){.type = RECORD_LOSS, .loss = {.time = 3 * SECOND, .kind = LOSS_SAMPLES, .count = 1}});
+    REPORT(report, &draft, &(struct selection){.from = 2700 * MILLISECOND});
+    assert_int_equal(report->profile->events.items->lost, 30);
 }
 
 TEST(compiling_is_a_warning_only_if_it_changes_the_measurement)
@@ -231,4 +255,6 @@ RUN_TESTS(CASE(compiling_is_a_warning_only_if_it_changes_the_measurement),
           CASE(sample_in_a_file_that_could_not_be_read_is_named_by_offset_with_the_reason),
           CASE(overlapping_windows_are_united_and_their_operations_add_up),
           CASE(shares_are_weighted_by_period_and_hybrid_cores_share_a_column), CASE(losses_and_throttling_are_counted),
-          CASE(losses_are_compared_with_the_samples_of_all_threads), CASE(part_of_a_run_has_its_part_of_the_losses))
+          CASE(losses_are_compared_with_the_samples_of_all_threads),
+          CASE(throttling_is_compared_with_the_time_of_all_threads), CASE(part_of_a_run_has_its_part_of_the_losses),
+          CASE(many_small_losses_add_up_in_a_part_of_the_run))

@@ -1,14 +1,13 @@
 /* Checks for what is in doubt about the code that the samples fell in. */
 #include "analyze/diagnostics/checks.h"
 #include "base/text.h"
-#include "recording/event_traits.h"
-
-#define NOTABLE_INTERPRETED_SHARE 0.05
 #include "isa/llvm.h"
+#include "recording/event_traits.h"
 
 #include <math.h>
 
 #define NOTABLE_COMPILATION_SHARE 0.01
+#define NOTABLE_INTERPRETED_SHARE 0.05
 
 void check_guesses(const struct report *report, struct diagnostic_sink *sink)
 {
@@ -103,7 +102,8 @@ void check_interpreted_methods(const struct report *report, struct diagnostic_si
     if (share >= NOTABLE_INTERPRETED_SHARE)
         diagnose(sink, DIAGNOSTIC_INTERPRETED_METHODS,
                  "%s of %s is in the JVM's interpreter, and is not divided among the methods that it ran. That needs a "
-                 "copy of the stack, which samples lack at this rate or with a fixed period. Add -g, or sample at "
-                 "25,000 Hz or less.",
-                 text_share(share, 1).text, profile->events.items->name);
+                 "copy of the stack, which samples lack %s.",
+                 text_share(share, 1).text, profile->events.items->name,
+                 profile->events.items->frequency ? "at this rate. Add -g, or sample at 25,000 Hz or less"
+                                                  : "when their period is fixed. Add -g, or give the event no period");
 }

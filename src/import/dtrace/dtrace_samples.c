@@ -52,8 +52,9 @@ static struct error *take_sample(struct sample_lines_import *state, const struct
     if (line->kind == DTRACE_VOID_SAMPLE) {
         writer_add(
             state->import->writer,
-            &(struct record){.type = RECORD_LOSS,
-                             .loss = {.time = line->time, .event = state->event, .kind = LOSS_SAMPLES, .count = 1}});
+            &(struct record){
+                .type = RECORD_LOSS,
+                .loss = {.time = line->time, .event = state->event, .kind = LOSS_SAMPLES, .count = 1, .duration = 1}});
         return NULL;
     }
     if (line->kind == DTRACE_NAMED_SAMPLE) {

@@ -165,8 +165,13 @@ static void deliver(void *context, struct bytes bytes, uint32_t event_index, uin
         add_name(reader, &record);
     } else if (record.kind == PERF_FORK) {
         add_fork(reader, record.task);
-    } else if (record.kind == PERF_LOST || record.kind == PERF_LOST_SAMPLES) {
+    } else if (record.kind == PERF_LOST) {
         add_loss(reader, event, (struct loss_record){.kind = LOSS_SAMPLES, .count = record.lost});
+    } else if (record.kind == PERF_LOST_SAMPLES) {
+        /* The kernel's own record has a time. One without is perf's total for the whole run. */
+        add_loss(reader, event,
+                 (struct loss_record){
+                     .kind = LOSS_SAMPLES, .count = record.lost, .duration = record.time ? 1 : reader->now});
     } else if (record.kind == PERF_THROTTLE || record.kind == PERF_UNTHROTTLE) {
         add_throttle(reader, event, &record);
     }

@@ -116,6 +116,8 @@ static double selected_part_of(const struct loss_record *loss, const struct load
 static void add_losses(struct profile *profile, const struct loaded_recording *recording, const window_list *windows,
                        const struct map *columns)
 {
+    /* Each loss passes on what rounding leaves of it, or many losses of one sample would come to nothing. */
+    AUTO_FREE double *left_over = memory_zeroed(profile->events.count, sizeof *left_over);
     vector_each (loss, &recording->losses) {
         uint64_t column = map_get(columns, loss->event, 0);
         if (!column)
@@ -123,7 +125,12 @@ static void add_losses(struct profile *profile, const struct loaded_recording *r
         struct profile_event *event = &profile->events.items[column - 1];
         if (loss->kind == LOSS_SAMPLES) {
             double part = selected_part_of(loss, recording, windows);
-            uint64_t count = part < 1 ? (uint64_t)(part * (double)loss->count + 0.5) : loss->count;
+            uint64_t count = loss->count;
+            if (part < 1) {
+                double exact = part * (double)loss->count + left_over[column - 1];
+                count = exact < (double)loss->count ? (uint64_t)MAX(exact + 0.5, 0) : loss->count;
+                left_over[column - 1] = exact - (double)count;
+            }
             event->unfiltered_lost += loss->count;
             event->lost += count;
             event->not_taken += loss->not_taken ? count : 0;

@@ -31,15 +31,17 @@ static bool take(struct perf_readings *readings, struct perf_descriptor *descrip
     sum->count += saturating_subtract(now.count, before.count);
     sum->running += saturating_subtract(now.running, before.running);
     if (now.lost > before.lost) {
-        bool had_room = !setup->buffers.items[descriptor->buffer_index].may_have_overflowed &&
-                        !perf_intake_has_been_full(readings->intake, descriptor->buffer_index);
-        sink_add_loss(readings->sink,
-                      (struct loss_record){.time = time,
-                                           .event = descriptor->event_id,
-                                           .kind = LOSS_SAMPLES,
-                                           .count = now.lost - before.lost,
-                                           .duration = MAX(saturating_subtract(time, readings->read_at), 1),
-                                           .not_taken = had_room});
+        const struct perf_buffer *buffer = &setup->buffers.items[descriptor->buffer_index];
+        bool had_room =
+            !buffer->may_have_overflowed && !perf_intake_has_been_full(readings->intake, descriptor->buffer_index);
+        /* A full ring keeps its oldest records, so the loss began after those. */
+        uint64_t from = had_room ? readings->read_at : MAX(buffer->delivered_at, readings->read_at);
+        sink_add_loss(readings->sink, (struct loss_record){.time = time,
+                                                           .event = descriptor->event_id,
+                                                           .kind = LOSS_SAMPLES,
+                                                           .count = now.lost - before.lost,
+                                                           .duration = loss_duration(from, time),
+                                                           .not_taken = had_room});
     }
     return size == sizeof now;
 }

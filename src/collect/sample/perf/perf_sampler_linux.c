@@ -264,9 +264,13 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
         wait_tracker_expect_switches(&sink->waits, sink->waits.knows_switches, record->time);
         /* The record names whichever event wrote next. */
         if (!perf_readings_take_ring(&state->readings, buffer_index, record->time))
-            sink_add_loss(state->sink,
-                          (struct loss_record){
-                              .time = record->time, .event = event_id, .kind = LOSS_SAMPLES, .count = record->lost});
+            sink_add_loss(state->sink, (struct loss_record){
+                                           .time = record->time,
+                                           .event = event_id,
+                                           .kind = LOSS_SAMPLES,
+                                           .count = record->lost,
+                                           .duration = loss_duration(
+                                               state->setup.buffers.items[buffer_index].delivered_at, record->time)});
         break;
     case PERF_THROTTLE:
     case PERF_UNTHROTTLE:
@@ -278,6 +282,7 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
                                                  .event = event_id,
                                                  .kind = LOSS_SAMPLES,
                                                  .count = record->lost,
+                                                 .duration = 1,
                                                  .not_taken = true});
         break;
     case PERF_SWITCH:
@@ -307,6 +312,7 @@ static void deliver_queued(void *state, struct bytes bytes, uint32_t buffer_inde
     struct perf_record record;
     parse(state, bytes, &record);
     deliver(state, &record, buffer_index);
+    ((struct perf_state *)state)->setup.buffers.items[buffer_index].delivered_at = time;
 }
 
 static void queue_ring(struct perf_state *state, size_t buffer_index)

@@ -328,12 +328,8 @@ static int map_rings_of_size(struct perf_setup *setup, bool for_switch_samples, 
 
 static uint64_t bytes_per_millisecond(const struct perf_setup *setup)
 {
-    /* An event with a period has no known rate, so its ring is not made smaller. */
-    bool is_bare = !setup->with_stacks;
-    vector_each (sampled, &setup->sampled_events)
-        is_bare &= sampled->request.attributes.freq && event_may_come_fast(sampled->request.attributes.sample_freq);
-    uint64_t size =
-        SAMPLE_SIZE + (is_bare ? 0 : REGISTERS_SIZE + setup->stack_size) + (setup->with_stacks ? CHAIN_SIZE : 0);
+    /* The fastest samples have no copy, but the same room lets their ring outlast a stall of some seconds. */
+    uint64_t size = SAMPLE_SIZE + REGISTERS_SIZE + setup->stack_size + (setup->with_stacks ? CHAIN_SIZE : 0);
     uint64_t for_look_ahead = setup->has_look_ahead_event ? LOOK_AHEAD_COPY * MILLISECOND / LOOK_AHEAD_PERIOD : 0;
     return MAX(setup->frequency * size * setup->events.all.count / 1000 + for_look_ahead, 1);
 }

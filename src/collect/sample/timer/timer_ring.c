@@ -168,7 +168,20 @@ static void skip_lost(struct timer_ring *ring, struct sample_sink *sink, uint64_
 {
     ring->tail += count;
     ring->stalls = 0;
-    sink_add_loss(sink, (struct loss_record){.time = time, .event = 0, .kind = LOSS_SAMPLES, .count = count});
+    sink_add_loss(sink, (struct loss_record){.time = time,
+                                             .event = 0,
+                                             .kind = LOSS_SAMPLES,
+                                             .count = count,
+                                             .duration = loss_duration(ring->delivered_at, time)});
+}
+
+static bool read_slot(const struct timer_ring *ring, uint64_t number, struct timer_slot *slot)
+{
+    if (!file_read_at(ring->fd, slot, sizeof *slot,
+                      offsetof(struct timer_file, slots) + number % TIMER_SLOT_COUNT * sizeof *slot))
+        return false;
+    slot->time += (uint64_t)ring->identity.clock_shift;
+    return true;
 }
 
 bool timer_ring_drain(struct timer_ring *ring, struct sample_sink *sink, uint64_t horizon)
@@ -181,14 +194,16 @@ bool timer_ring_drain(struct timer_ring *ring, struct sample_sink *sink, uint64_
         return false;
     ring->problems = header.problems;
     ring->stacks_size = header.stacks_size;
-    if (header.head - ring->tail > TIMER_SLOT_COUNT)
-        skip_lost(ring, sink, header.head - ring->tail - TIMER_SLOT_COUNT, horizon);
+    struct timer_slot slot;
+    /* A full ring keeps its newest slots, so the loss ended at the oldest of those. */
+    if (header.head - ring->tail > TIMER_SLOT_COUNT) {
+        bool has_oldest = read_slot(ring, header.head - TIMER_SLOT_COUNT, &slot);
+        skip_lost(ring, sink, header.head - ring->tail - TIMER_SLOT_COUNT,
+                  has_oldest ? MIN(slot.time, horizon) : horizon);
+    }
     while (ring->tail < header.head) {
-        struct timer_slot slot;
-        if (!file_read_at(ring->fd, &slot, sizeof slot,
-                          offsetof(struct timer_file, slots) + ring->tail % TIMER_SLOT_COUNT * sizeof slot))
+        if (!read_slot(ring, ring->tail, &slot))
             return false;
-        slot.time += (uint64_t)ring->identity.clock_shift;
         bool is_whole = slot.sequence == ring->tail + 1;
         if (slot.sequence <= ring->tail + 1 && (!is_whole || slot.time > horizon) && ring->stalls++ < STALL_LIMIT)
             break;
@@ -197,6 +212,7 @@ bool timer_ring_drain(struct timer_ring *ring, struct sample_sink *sink, uint64_
             continue;
         }
         (slot.type == TIMER_SAMPLE ? deliver_sample : deliver_mapping)(ring, sink, &slot);
+        ring->delivered_at = slot.time;
         ring->tail++;
         ring->stalls = 0;
     }

@@ -15,6 +15,7 @@ struct timer_ring {
     struct agent_identity identity; /* Its pid is 0 until the header has been written. */
     uint64_t started, tail, problems, stacks_size;
     unsigned stalls;
+    uint64_t delivered_at; /* This is the time of the last slot that was delivered. */
     struct buffer mapping_line, stack;
     struct map thread_names; /* This holds a hash of each thread's last name. */
     struct map mapping_starts;
