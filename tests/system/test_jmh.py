@@ -175,8 +175,9 @@ def test_counter_that_threads_share_gives_no_wrong_estimate(lab, jmh):
 
 
 def causes(lab, jmh, name, version=17):
+    # In a virtual machine, the first touch of the heap's pages can cost more than the cause, and is rightly found.
     text = jmh(f"Causes.{name}", "-wi", 2, "-w", "400ms", "-i", 2, "-r", "700ms", "-jvm", jdk(version) / "bin/java",
-               "-prof", "hotasm:savePerf")
+               "-jvmArgs", "-Xms128m -Xmx128m -XX:+AlwaysPreTouch", "-prof", "hotasm:savePerf")
     [report] = saved_reports(lab).values()
     marked = [number for number, line in enumerate((ROOT / "tests/jmh/Causes.java").read_text().splitlines(), 1)
               if line.endswith(f"// {name}")]
