@@ -20,6 +20,9 @@ final class Tool {
     private static final String CARRIED = "carried";
     private static final Pattern ADVISED_COMMAND =
             Pattern.compile("(?<![\\w/.-])hotasm\\s+(?=(run|record|report|diff|stat|trace|import|doctor|hsdis)\\b)");
+    /** A report's sections quote the program, apart from its notes and each finding's advice. */
+    private static final Pattern START_OF_PART = Pattern.compile("(?m)(?=^\\.{4}\\[|^\\d+\\. +\\d+% |^ {10}Try: )");
+    private static final Pattern QUOTES_THE_PROGRAM = Pattern.compile("\\.{4}\\[(?!Notes])|\\d+\\. +\\d+% ");
 
     final String path;
 
@@ -74,7 +77,13 @@ final class Tool {
 
     /** hotasm's advice calls it "hotasm", which is no command for someone who has only the jar. */
     private String withRunnableAdvice(String text) {
-        return ADVISED_COMMAND.matcher(text).replaceAll(Matcher.quoteReplacement(asTyped()) + " ");
+        String command = Matcher.quoteReplacement(asTyped()) + " ";
+        StringBuilder result = new StringBuilder();
+        for (String part : START_OF_PART.split(text)) {
+            boolean isQuoted = QUOTES_THE_PROGRAM.matcher(part).lookingAt();
+            result.append(isQuoted ? part : ADVISED_COMMAND.matcher(part).replaceAll(command));
+        }
+        return result.toString();
     }
 
     private static void addBesideJar(List<File> candidates) {
