@@ -140,8 +140,10 @@ def test_plain_user_gets_the_kernels_share_and_why_it_has_no_detail(lab):
 
 @once
 @needs_root
-def test_samples_lost_while_hotasm_is_stopped_are_counted(lab):
-    process = lab.start("record", *CPU_CLOCK, "-F", 20000, "--", lab.cc("split.c"), 4, prefix=as_stranger(1))
+def test_samples_lost_while_hotasm_is_stopped_are_counted_when_they_were_lost(lab):
+    rate, in_one_ring = 20000, ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    process = lab.start("record", *CPU_CLOCK, "-F", rate, "--", lab.cc("split.c"), 4,
+                        prefix=[*in_one_ring, *as_stranger(1)])
     wait_until((lab.folder / "profile.hotasm").exists)
     process.send_signal(signal.SIGSTOP)
     truth = [process.stdout.readline() for _ in range(3)]
@@ -153,3 +155,6 @@ def test_samples_lost_while_hotasm_is_stopped_are_counted(lab):
     assert report["events"][0]["lost"] - report["events"][0]["not_taken"] > 10000
     first_half = lab.report("--to", f"{report['duration'] // 2_000_000}ms")
     assert 0.1 < first_half["events"][0]["lost"] / report["events"][0]["lost"] < 0.6
+    # The ring kept the oldest samples, and had room until those had been taken.
+    [early] = lab.report("--to", f"{report['events'][0]['samples'] * 1000 // rate // 2}ms")["events"]
+    assert early["lost"] == early["not_taken"]

@@ -15,7 +15,7 @@ static struct counter_record *unwritten_of(struct perf_readings *readings, const
 }
 
 /* Returns false if the kernel gave no count of losses. Linux has that since 6.0. */
-static bool take(struct perf_readings *readings, struct perf_descriptor *descriptor, uint64_t time)
+static bool take(struct perf_readings *readings, struct perf_descriptor *descriptor)
 {
     const struct perf_setup *setup = readings->setup;
     struct counter_reading before = descriptor->last_reading, now = before;
@@ -30,30 +30,52 @@ static bool take(struct perf_readings *readings, struct perf_descriptor *descrip
         unwritten_of(readings, setup->sampled_events.items[descriptor->event_id].request.event);
     sum->count += saturating_subtract(now.count, before.count);
     sum->running += saturating_subtract(now.running, before.running);
-    if (now.lost > before.lost) {
-        const struct perf_buffer *buffer = &setup->buffers.items[descriptor->buffer_index];
-        bool had_room =
-            !buffer->may_have_overflowed && !perf_intake_has_been_full(readings->intake, descriptor->buffer_index);
-        /* A full ring keeps its oldest records, so the loss began after those. */
-        uint64_t from = had_room ? readings->read_at : MAX(buffer->delivered_at, readings->read_at);
-        sink_add_loss(readings->sink, (struct loss_record){.time = time,
-                                                           .event = descriptor->event_id,
-                                                           .kind = LOSS_SAMPLES,
-                                                           .count = now.lost - before.lost,
-                                                           .duration = loss_duration(from, time),
-                                                           .not_taken = had_room});
-    }
     return size == sizeof now;
 }
 
-bool perf_readings_take_ring(struct perf_readings *readings, size_t buffer_index, uint64_t time)
+/* Returns the time after which the kernel lost these samples. */
+static uint64_t start_of_loss(const struct perf_readings *readings, const struct perf_descriptor *descriptor,
+                              const struct loss_record *loss)
 {
-    bool counted = false;
-    vector_each (descriptor, &readings->setup->descriptors)
-        if (descriptor->buffer_index == buffer_index &&
-            (descriptor->role == ROLE_SAMPLES || descriptor->role == ROLE_CLOCK))
-            counted |= take(readings, descriptor, time);
-    readings->setup->buffers.items[buffer_index].may_have_overflowed = false;
+    if (loss->not_taken)
+        return readings->losses_recorded_at;
+    /* A full ring keeps its oldest records, so the loss began after those, unless that leaves it too little time. */
+    uint64_t start = readings->setup->buffers.items[descriptor->buffer_index].delivered_at;
+    const struct perf_event_attr *event = &readings->setup->sampled_events.items[loss->event].request.attributes;
+    if (event->freq)
+        start = MIN(start, saturating_subtract(loss->time, loss->count * (SECOND / event->sample_freq)));
+    return MAX(start, readings->losses_recorded_at);
+}
+
+/* Records at most `most` of the losses that have been read, and returns how many. */
+static uint64_t record_loss(struct perf_readings *readings, struct perf_descriptor *descriptor, uint64_t time,
+                            uint64_t most)
+{
+    uint64_t count = MIN(saturating_subtract(descriptor->last_reading.lost, descriptor->recorded_losses), most);
+    if (descriptor->role != ROLE_SAMPLES || !count)
+        return 0;
+    descriptor->recorded_losses += count;
+    bool had_room = !readings->setup->buffers.items[descriptor->buffer_index].may_have_overflowed &&
+                    !perf_intake_has_been_full(readings->intake, descriptor->buffer_index);
+    struct loss_record loss = {
+        .time = time, .event = descriptor->event_id, .kind = LOSS_SAMPLES, .count = count, .not_taken = had_room};
+    loss.duration = loss_duration(start_of_loss(readings, descriptor, &loss), time);
+    sink_add_loss(readings->sink, loss);
+    return count;
+}
+
+bool perf_readings_take_ring(struct perf_readings *readings, size_t buffer_index, uint64_t time, uint64_t most_lost)
+{
+    bool counted = false, has_more = false;
+    vector_each (descriptor, &readings->setup->descriptors) {
+        if (descriptor->buffer_index != buffer_index ||
+            (descriptor->role != ROLE_SAMPLES && descriptor->role != ROLE_CLOCK))
+            continue;
+        counted |= take(readings, descriptor);
+        most_lost -= record_loss(readings, descriptor, time, most_lost);
+        has_more |= descriptor->last_reading.lost > descriptor->recorded_losses;
+    }
+    readings->setup->buffers.items[buffer_index].may_have_overflowed &= has_more;
     return counted;
 }
 
@@ -82,14 +104,21 @@ void perf_readings_take_all(struct perf_readings *readings, uint64_t time)
     /* The clocks come first, so that the events have run for at least as long unless they lacked a counter. */
     vector_each (descriptor, &readings->setup->descriptors)
         if (descriptor->role == ROLE_CLOCK)
-            take(readings, descriptor, time);
+            take(readings, descriptor);
     vector_each (descriptor, &readings->setup->descriptors)
         if (descriptor->role == ROLE_SAMPLES)
-            take(readings, descriptor, time);
-    vector_each (buffer, &readings->setup->buffers)
-        buffer->may_have_overflowed = false;
+            take(readings, descriptor);
     write_counters(readings);
     readings->read_at = time;
+}
+
+void perf_readings_record_losses(struct perf_readings *readings)
+{
+    vector_each (descriptor, &readings->setup->descriptors)
+        record_loss(readings, descriptor, readings->read_at, UINT64_MAX);
+    vector_each (buffer, &readings->setup->buffers)
+        buffer->may_have_overflowed = false;
+    readings->losses_recorded_at = readings->read_at;
 }
 
 void perf_readings_take_if_due(struct perf_readings *readings, uint64_t time)
@@ -97,8 +126,10 @@ void perf_readings_take_if_due(struct perf_readings *readings, uint64_t time)
     /* What is counted during a --delay is dropped, so the last reading before its end should be late. */
     uint64_t interval = MAX(time < readings->sink->from ? 0 : USUAL_INTERVAL,
                             readings->setup->descriptors.count * INTERVAL_PER_DESCRIPTOR);
-    if (time > readings->read_at + interval)
+    if (time > readings->read_at + interval) {
         perf_readings_take_all(readings, time);
+        perf_readings_record_losses(readings);
+    }
 }
 
 void perf_readings_free(struct perf_readings *readings)

@@ -161,8 +161,12 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
         writer_add_property(sink->writer, "wait-stacks", state->setup.has_switch_samples ? "switches" : "looks");
     sink->walker.is_told_of_mappings = true;
     state->intake = perf_intake_start(&state->setup);
-    state->readings = (struct perf_readings){
-        .setup = &state->setup, .intake = state->intake, .sink = sink, .read_at = before, .counted_until = before};
+    state->readings = (struct perf_readings){.setup = &state->setup,
+                                             .intake = state->intake,
+                                             .sink = sink,
+                                             .read_at = before,
+                                             .losses_recorded_at = before,
+                                             .counted_until = before};
     state->threads.readings = &state->readings;
     state->switches = (struct perf_switches){.setup = &state->setup, .tracker = &sink->waits, .counted_since = before};
     wait_tracker_expect_switches(&sink->waits, state->setup.has_switch_records, before);
@@ -262,8 +266,8 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
     case PERF_LOST:
         state->setup.buffers.items[buffer_index].may_have_overflowed = true;
         wait_tracker_expect_switches(&sink->waits, sink->waits.knows_switches, record->time);
-        /* The record names whichever event wrote next. */
-        if (!perf_readings_take_ring(&state->readings, buffer_index, record->time))
+        /* The record names whichever event wrote next. A small record may fit in a full ring, and the loss go on. */
+        if (!perf_readings_take_ring(&state->readings, buffer_index, record->time, record->lost))
             sink_add_loss(state->sink, (struct loss_record){
                                            .time = record->time,
                                            .event = event_id,
@@ -378,6 +382,7 @@ static void perf_stop(struct sampler *sampler)
         ioctl(descriptor->fd, PERF_EVENT_IOC_DISABLE, 0);
     perf_readings_take_all(&state->readings, state->sink->until);
     perf_drain(sampler, state->sink->until);
+    perf_readings_record_losses(&state->readings);
     perf_threads_finish(&state->threads);
 }
 

@@ -64,7 +64,7 @@ static void close_ended(struct perf_readings *readings, uint64_t horizon)
     vector_each (buffer, &readings->setup->buffers) {
         buffer->is_spent = buffer->hung_up_at && buffer->hung_up_at < horizon;
         if (buffer->is_spent)
-            perf_readings_take_ring(readings, (size_t)(buffer - readings->setup->buffers.items), horizon);
+            perf_readings_take_ring(readings, (size_t)(buffer - readings->setup->buffers.items), horizon, UINT64_MAX);
         has_spent |= buffer->is_spent;
     }
     if (!has_spent)

@@ -172,7 +172,7 @@ static void skip_lost(struct timer_ring *ring, struct sample_sink *sink, uint64_
                                              .event = 0,
                                              .kind = LOSS_SAMPLES,
                                              .count = count,
-                                             .duration = loss_duration(ring->delivered_at, time)});
+                                             .duration = loss_duration(MAX(ring->delivered_at, ring->started), time)});
 }
 
 static bool read_slot(const struct timer_ring *ring, uint64_t number, struct timer_slot *slot)
