@@ -21,7 +21,7 @@ static const char *waiting_advice(const char *call)
         return "write more between two syncs.";
     if (*call)
         return "ask for more with each wait, keep several requests in flight, or speed up what is waited for.";
-    return "find the call that blocks with \"hotasm run --waits\". Faster code would gain little.";
+    return "record again with -g, to find the call that blocks. Faster code would gain little.";
 }
 
 /* A wait while other threads work costs nothing, as when a main thread joins them or a pool has too little to do. */

@@ -20,9 +20,9 @@ final class Tool {
     private static final String CARRIED = "carried";
     private static final Pattern ADVISED_COMMAND =
             Pattern.compile("(?<![\\w/.-])hotasm\\s+(?=(run|record|report|diff|stat|trace|import|doctor|hsdis)\\b)");
-    /** A report's sections quote the program, apart from its notes and each finding's advice. */
-    private static final Pattern START_OF_PART = Pattern.compile("(?m)(?=^\\.{4}\\[|^\\d+\\. +\\d+% |^ {10}Try: )");
-    private static final Pattern QUOTES_THE_PROGRAM = Pattern.compile("\\.{4}\\[(?!Notes])|\\d+\\. +\\d+% ");
+    /** All sections of a report but its notes quote the program. */
+    private static final Pattern START_OF_SECTION = Pattern.compile("(?m)(?=^\\.{4}\\[)");
+    private static final Pattern QUOTES_THE_PROGRAM = Pattern.compile("\\.{4}\\[(?!Notes])");
 
     final String path;
 
@@ -79,7 +79,7 @@ final class Tool {
     private String withRunnableAdvice(String text) {
         String command = Matcher.quoteReplacement(asTyped()) + " ";
         StringBuilder result = new StringBuilder();
-        for (String part : START_OF_PART.split(text)) {
+        for (String part : START_OF_SECTION.split(text)) {
             boolean isQuoted = QUOTES_THE_PROGRAM.matcher(part).lookingAt();
             result.append(isQuoted ? part : ADVISED_COMMAND.matcher(part).replaceAll(command));
         }
