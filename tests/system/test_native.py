@@ -2,6 +2,7 @@ import os
 import re
 import shutil
 import signal
+import time
 
 import pytest
 
@@ -158,3 +159,18 @@ def test_samples_lost_while_hotasm_is_stopped_are_counted_when_they_were_lost(la
     # The ring kept the oldest samples, and had room until those had been taken.
     [early] = lab.report("--to", f"{report['events'][0]['samples'] * 1000 // rate // 2}ms")["events"]
     assert early["lost"] == early["not_taken"]
+
+
+@once
+@needs_root
+def test_samples_lost_after_the_duration_are_not_counted(lab):
+    rate, in_one_ring = 20000, ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    process = lab.start("record", *CPU_CLOCK, "-F", rate, "--duration", "2s", "--", lab.cc("split.c"), 30,
+                        prefix=[*in_one_ring, *as_stranger(1)])
+    wait_until((lab.folder / "profile.hotasm").exists)
+    process.send_signal(signal.SIGSTOP)
+    time.sleep(4)
+    process.send_signal(signal.SIGCONT)
+    process.wait()
+    [event] = lab.report()["events"]
+    assert event["lost"] > 0 and event["samples"] + event["lost"] < 1.1 * 2 * rate

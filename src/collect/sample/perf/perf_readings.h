@@ -14,8 +14,8 @@ struct perf_readings {
 };
 
 /*
- * Reads the events of one ring, and records their losses up to `most_lost`. Any others came after `time`, and are left
- * for later. Returns false if this kernel does not count losses.
+ * Reads the events of one ring, and records their losses up to `most_lost`. Any others are taken to have come after
+ * `time`, and are left for later. Returns false if this kernel does not count losses.
  */
 bool perf_readings_take_ring(struct perf_readings *readings, size_t buffer_index, uint64_t time, uint64_t most_lost);
 
@@ -23,7 +23,7 @@ bool perf_readings_take_ring(struct perf_readings *readings, size_t buffer_index
 void perf_readings_take_all(struct perf_readings *readings, uint64_t time);
 
 /* Records the losses that have been read. Deliver the rings' records first, since they tell when a loss began. */
-void perf_readings_record_losses(struct perf_readings *readings);
+void perf_readings_record_losses(struct perf_readings *readings, uint64_t end);
 
 /* Does both if it is time to. The more descriptors there are, the more seldom that is. */
 void perf_readings_take_if_due(struct perf_readings *readings, uint64_t time);

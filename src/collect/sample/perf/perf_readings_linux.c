@@ -33,49 +33,68 @@ static bool take(struct perf_readings *readings, struct perf_descriptor *descrip
     return size == sizeof now;
 }
 
+/* Counters also run during a --delay, and from the end of a --duration until they are stopped. */
+static uint64_t count_while_recording(const struct sample_sink *sink, uint64_t count, uint64_t start, uint64_t end)
+{
+    uint64_t inside = saturating_subtract(MIN(end, sink->until), MAX(start, sink->from));
+    return end > start ? count - (uint64_t)((1 - (double)inside / (double)(end - start)) * (double)count) : count;
+}
+
 /* Returns the time after which the kernel lost these samples. */
 static uint64_t start_of_loss(const struct perf_readings *readings, const struct perf_descriptor *descriptor,
                               const struct loss_record *loss)
 {
     if (loss->not_taken)
         return readings->losses_recorded_at;
-    /* A full ring keeps its oldest records, so the loss began after those, unless that leaves it too little time. */
+    /* A full ring keeps its oldest records, so the loss began after those. */
     uint64_t start = readings->setup->buffers.items[descriptor->buffer_index].delivered_at;
+    /* At a fixed rate, it takes at least count / rate seconds to lose so many. */
     const struct perf_event_attr *event = &readings->setup->sampled_events.items[loss->event].request.attributes;
     if (event->freq)
         start = MIN(start, saturating_subtract(loss->time, loss->count * (SECOND / event->sample_freq)));
     return MAX(start, readings->losses_recorded_at);
 }
 
-/* Records at most `most` of the losses that have been read, and returns how many. */
-static uint64_t record_loss(struct perf_readings *readings, struct perf_descriptor *descriptor, uint64_t time,
-                            uint64_t most)
+static uint64_t unrecorded_losses(const struct perf_descriptor *descriptor)
 {
-    uint64_t count = MIN(saturating_subtract(descriptor->last_reading.lost, descriptor->recorded_losses), most);
-    if (descriptor->role != ROLE_SAMPLES || !count)
-        return 0;
+    return descriptor->role == ROLE_SAMPLES
+               ? saturating_subtract(descriptor->last_reading.lost, descriptor->recorded_losses)
+               : 0;
+}
+
+static void record_loss(struct perf_readings *readings, struct perf_descriptor *descriptor, uint64_t count,
+                        uint64_t end)
+{
+    if (!count)
+        return;
     descriptor->recorded_losses += count;
     bool had_room = !readings->setup->buffers.items[descriptor->buffer_index].may_have_overflowed &&
                     !perf_intake_has_been_full(readings->intake, descriptor->buffer_index);
     struct loss_record loss = {
-        .time = time, .event = descriptor->event_id, .kind = LOSS_SAMPLES, .count = count, .not_taken = had_room};
-    loss.duration = loss_duration(start_of_loss(readings, descriptor, &loss), time);
-    sink_add_loss(readings->sink, loss);
-    return count;
+        .time = end, .event = descriptor->event_id, .kind = LOSS_SAMPLES, .count = count, .not_taken = had_room};
+    uint64_t start = start_of_loss(readings, descriptor, &loss);
+    loss.count = count_while_recording(readings->sink, count, start, end);
+    loss.time = MIN(end, readings->sink->until);
+    loss.duration = loss_duration(MAX(start, readings->sink->from), loss.time);
+    if (loss.count)
+        sink_add_loss(readings->sink, loss);
 }
 
 bool perf_readings_take_ring(struct perf_readings *readings, size_t buffer_index, uint64_t time, uint64_t most_lost)
 {
-    bool counted = false, has_more = false;
-    vector_each (descriptor, &readings->setup->descriptors) {
-        if (descriptor->buffer_index != buffer_index ||
-            (descriptor->role != ROLE_SAMPLES && descriptor->role != ROLE_CLOCK))
-            continue;
-        counted |= take(readings, descriptor);
-        most_lost -= record_loss(readings, descriptor, time, most_lost);
-        has_more |= descriptor->last_reading.lost > descriptor->recorded_losses;
-    }
-    readings->setup->buffers.items[buffer_index].may_have_overflowed &= has_more;
+    bool counted = false;
+    uint64_t lost = 0;
+    vector_each (descriptor, &readings->setup->descriptors)
+        if (descriptor->buffer_index == buffer_index &&
+            (descriptor->role == ROLE_SAMPLES || descriptor->role == ROLE_CLOCK)) {
+            counted |= take(readings, descriptor);
+            lost += unrecorded_losses(descriptor);
+        }
+    double part = lost > most_lost ? (double)most_lost / (double)lost : 1;
+    vector_each (descriptor, &readings->setup->descriptors)
+        if (descriptor->buffer_index == buffer_index)
+            record_loss(readings, descriptor, (uint64_t)(part * (double)unrecorded_losses(descriptor)), time);
+    readings->setup->buffers.items[buffer_index].may_have_overflowed &= lost > most_lost;
     return counted;
 }
 
@@ -85,11 +104,9 @@ static void write_counters(struct perf_readings *readings)
     const struct perf_setup *setup = readings->setup;
     uint64_t start = readings->counted_until, end = readings->counted_until = clock_now();
     uint64_t from = MAX(start, readings->sink->from), until = MIN(end, readings->sink->until);
-    /* Counters also run during a --delay, and from the end of a --duration until they are stopped. */
-    double part_outside = end > start ? 1 - (double)saturating_subtract(until, from) / (double)(end - start) : 0;
     vector_each (sampled, &setup->sampled_events) {
         struct counter_record *sum = unwritten_of(readings, sampled->request.event);
-        sum->count -= (uint64_t)(part_outside * (double)sum->count);
+        sum->count = count_while_recording(readings->sink, sum->count, start, end);
         sum->from = MIN(from, until);
         sum->until = until;
         sum->event = (uint64_t)(sampled - setup->sampled_events.items);
@@ -112,13 +129,13 @@ void perf_readings_take_all(struct perf_readings *readings, uint64_t time)
     readings->read_at = time;
 }
 
-void perf_readings_record_losses(struct perf_readings *readings)
+void perf_readings_record_losses(struct perf_readings *readings, uint64_t end)
 {
     vector_each (descriptor, &readings->setup->descriptors)
-        record_loss(readings, descriptor, readings->read_at, UINT64_MAX);
+        record_loss(readings, descriptor, unrecorded_losses(descriptor), end);
     vector_each (buffer, &readings->setup->buffers)
         buffer->may_have_overflowed = false;
-    readings->losses_recorded_at = readings->read_at;
+    readings->losses_recorded_at = end;
 }
 
 void perf_readings_take_if_due(struct perf_readings *readings, uint64_t time)
@@ -128,7 +145,7 @@ void perf_readings_take_if_due(struct perf_readings *readings, uint64_t time)
                             readings->setup->descriptors.count * INTERVAL_PER_DESCRIPTOR);
     if (time > readings->read_at + interval) {
         perf_readings_take_all(readings, time);
-        perf_readings_record_losses(readings);
+        perf_readings_record_losses(readings, readings->counted_until);
     }
 }
 

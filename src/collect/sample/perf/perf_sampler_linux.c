@@ -231,6 +231,23 @@ static void deliver_sample(struct perf_state *state, struct perf_record *record,
         sink_offer_snapshot(state->sink, &snapshot, SECOND / state->setup.frequency);
 }
 
+static void deliver_overflow(struct perf_state *state, const struct perf_record *record, size_t buffer_index,
+                             uint16_t event_id)
+{
+    struct perf_buffer *buffer = &state->setup.buffers.items[buffer_index];
+    buffer->may_have_overflowed = true;
+    wait_tracker_expect_switches(&state->sink->waits, state->sink->waits.knows_switches, record->time);
+    /* By now the counters may also hold later losses, and those of this record may have been recorded already. */
+    uint64_t most_lost = buffer->delivered_at < state->readings.losses_recorded_at ? 0 : record->lost;
+    /* The record names whichever event wrote next, so it only serves where the kernel does not count by event. */
+    if (!perf_readings_take_ring(&state->readings, buffer_index, record->time, most_lost))
+        sink_add_loss(state->sink, (struct loss_record){.time = record->time,
+                                                        .event = event_id,
+                                                        .kind = LOSS_SAMPLES,
+                                                        .count = record->lost,
+                                                        .duration = loss_duration(buffer->delivered_at, record->time)});
+}
+
 static void deliver(struct perf_state *state, struct perf_record *record, size_t buffer_index)
 {
     struct sample_sink *sink = state->sink;
@@ -264,17 +281,7 @@ static void deliver(struct perf_state *state, struct perf_record *record, size_t
         capture_exit(sink->capture, (uint32_t)record->task.pid, (uint32_t)record->task.tid);
         break;
     case PERF_LOST:
-        state->setup.buffers.items[buffer_index].may_have_overflowed = true;
-        wait_tracker_expect_switches(&sink->waits, sink->waits.knows_switches, record->time);
-        /* The record names whichever event wrote next. A small record may fit in a full ring, and the loss go on. */
-        if (!perf_readings_take_ring(&state->readings, buffer_index, record->time, record->lost))
-            sink_add_loss(state->sink, (struct loss_record){
-                                           .time = record->time,
-                                           .event = event_id,
-                                           .kind = LOSS_SAMPLES,
-                                           .count = record->lost,
-                                           .duration = loss_duration(
-                                               state->setup.buffers.items[buffer_index].delivered_at, record->time)});
+        deliver_overflow(state, record, buffer_index, event_id);
         break;
     case PERF_THROTTLE:
     case PERF_UNTHROTTLE:
@@ -382,7 +389,9 @@ static void perf_stop(struct sampler *sampler)
         ioctl(descriptor->fd, PERF_EVENT_IOC_DISABLE, 0);
     perf_readings_take_all(&state->readings, state->sink->until);
     perf_drain(sampler, state->sink->until);
-    perf_readings_record_losses(&state->readings);
+    /* A program that is still running has gone on losing samples since the recording's end. */
+    perf_readings_record_losses(&state->readings,
+                                perf_has_survivors(sampler) ? state->readings.counted_until : state->sink->until);
     perf_threads_finish(&state->threads);
 }
 

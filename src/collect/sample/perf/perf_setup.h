@@ -44,7 +44,7 @@ struct perf_descriptor {
     size_t buffer_index;
     uint64_t kernel_id, sample_type;
     struct counter_reading last_reading;
-    uint64_t recorded_losses;
+    uint64_t recorded_losses; /* So much of `last_reading.lost` has been passed on. */
 };
 
 /* A ring of one CPU, or of one thread. */
