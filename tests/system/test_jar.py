@@ -145,12 +145,14 @@ def test_it_works_when_merged_into_a_benchmarks_jar_and_its_advice_can_be_run(ja
         merge(merged, lone_jar)
     options = {"options": [f"-Djava.io.tmpdir={jar.lab.temporary}", f"-Dhotasm.cache={jar.home}/it's here"]}
     # This event never occurs, so the report advises counting it.
-    profiler = "hotasm:binary=carried;events=cpu-clock,emulation-faults;savePerfBin"
-    (jar.lab.folder / "Probes.java").write_text('quoted("hotasm run");\n' * 100)
+    profiler = "hotasm:binary=carried;events=emulation-faults;savePerfBin"
     text = jar.run(*map(str, BRIEFLY), "-prof", profiler, **options)
     program, = jar.home.glob("it's here/*/bin/hotasm")
     advice = [re.search(r"^Read it with: (.*)", text, re.M)[1], re.search(r"`([^`]*stat\s+-e[^`]*)`", text)[1]]
     assert [shlex.split(command)[:2] for command in advice] == [[str(program), "report"], [str(program), "stat"]]
+    # The program's source is no advice.
+    (jar.own_folder("probes") / "Probes.java").write_text('quoted("hotasm run");\n' * 100)
+    text = jar.run(*map(str, BRIEFLY), "-prof", "hotasm:binary=carried", **options)
     assert set(re.findall(r'quoted\("(.*)"\);', text)) == {"hotasm run"}
 
 

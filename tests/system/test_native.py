@@ -165,7 +165,7 @@ def test_samples_lost_while_hotasm_is_stopped_are_counted_when_they_were_lost(la
 @needs_root
 def test_samples_lost_after_the_duration_are_not_counted(lab):
     rate, in_one_ring = 20000, ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
-    process = lab.start("record", *CPU_CLOCK, "-F", rate, "--duration", "2s", "--", lab.cc("split.c"), 30,
+    process = lab.start("record", *CPU_CLOCK, "-F", rate, "--duration", "2s", "--", lab.cc("split.c"), 6,
                         prefix=[*in_one_ring, *as_stranger(1)])
     wait_until((lab.folder / "profile.hotasm").exists)
     process.send_signal(signal.SIGSTOP)
