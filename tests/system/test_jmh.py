@@ -174,11 +174,13 @@ def test_counter_that_threads_share_gives_no_wrong_estimate(lab, jmh):
     assert report["work_per_op"] is None or report["work_per_op"]["stores"] == pytest.approx(1, rel=0.02)
 
 
-def causes(lab, jmh, name, version=17):
+def causes(lab, jmh, name, version=17, may_be_healthy=False):
     # In a virtual machine, the first touch of the heap's pages can cost more than the cause, and is rightly found.
     text = jmh(f"Causes.{name}", "-wi", 2, "-w", "400ms", "-i", 2, "-r", "700ms", "-jvm", jdk(version) / "bin/java",
                "-jvmArgs", "-Xms128m -Xmx128m -XX:+AlwaysPreTouch", "-prof", "hotasm:savePerf")
     [report] = saved_reports(lab).values()
+    if may_be_healthy and not report["findings"]:
+        return report
     marked = [number for number, line in enumerate((ROOT / "tests/jmh/Causes.java").read_text().splitlines(), 1)
               if line.endswith(f"// {name}")]
     first = report["findings"][0]
@@ -206,7 +208,8 @@ def test_loads_for_a_blackhole_are_not_the_blackholes(lab, jmh, version):
 
 
 def test_search_of_a_tree_is_not_filed_under_the_boxing_before_it(lab, jmh):
-    report = causes(lab, jmh, "tree")
+    # Some processors learn all the branches of so small a tree by heart.
+    report = causes(lab, jmh, "tree", may_be_healthy=True)
     assert report.share("innermost", name="causes.Causes::tree") < 25
     assert report["innermost"][0]["name"] == "java.util.TreeMap::getEntry"
 
