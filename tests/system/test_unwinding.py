@@ -168,7 +168,7 @@ def test_paths_in_java_without_privilege(lab, classes, version, way):
 @once
 @on_jdks(8, 25)
 def test_interpreted_frames_have_their_methods_and_lines(lab, classes, version):
-    profile_java(lab, classes, version, ["-Xint"], 20, 10000)
+    profile_java(lab, classes, version, ["-Xint"], 20, 40000)
     assert_paths_are_right(folded(lab), 20, IN_OTHER_THREAD)
     assert not share_with(folded(lab), "Paths::work;Paths::count(;|$)")
     lab.hotasm("report", "--format", "pprof", "-o", "out.pb.gz")
