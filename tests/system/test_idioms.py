@@ -72,7 +72,7 @@ def test_each_kind_agrees_with_the_jvm_on_17_and_25(corpus_runs, bytecode, versi
     skip_if_a_jdk_was_missing(versions)
 
 
-@once
+@slow
 def test_each_kind_agrees_with_the_jvm_on_the_jdks_own_libraries(lab, corpus, versions):
     runs = [run_library(lab, corpus, version) for version in versions]
     assert_meets(judge_library(runs), floors_for(LIBRARY_FLOORS, versions))

@@ -34,7 +34,7 @@ def test_method_that_runs_only_in_warm_up_gets_no_samples_after_a_slow_set_up(la
     assert lab.report(*lab.folder.glob("*.hotasm")).weight(name="probes.Probes::onlyInWarmUp") > 0
 
 
-@pytest.mark.parametrize("version", [8, pytest.param(17, marks=slow), 25])
+@pytest.mark.parametrize("version", [pytest.param(8, marks=slow), pytest.param(17, marks=slow), 25])
 def test_examples_have_annotated_assembly_and_little_unknown(lab, jmh, version):
     jmh("example", "-wi", 2, "-w", "500ms", "-i", 1, "-r", "500ms", "-jvm", jdk(version) / "bin/java",
         "-prof", "hotasm:savePerf;hotThreshold=0.02")

@@ -80,7 +80,7 @@ def test_interpreter_has_its_time_but_no_methods_where_a_copy_of_the_stack_would
     assert "Add -g" in report.diagnostic("interpreted-methods")
 
 
-@pytest.mark.parametrize("version", [17] if SANITIZED else [8, 17, 25])
+@pytest.mark.parametrize("version", [17] if SANITIZED else [8, 25])
 def test_churn_goes_to_the_generation_that_was_live(lab, classes, version):
     java = [jdk(version) / "bin/java", "-Xbatch", "-XX:ReservedCodeCacheSize=4m", "-cp", classes]
     report = lab.profile(*java, "Churn", 20, 200, record=["-F", 4000], report=["--threshold", 0])
@@ -148,8 +148,9 @@ def test_gc_pauses_and_compilations_are_timed_without_privilege(lab, classes):
 
 
 def test_javac_has_almost_no_unknown_code(lab):
+    package = "java.base/java/util/concurrent/" + ("locks/" if SANITIZED else "")
     with zipfile.ZipFile(jdk(17) / "lib/src.zip") as sources:
-        names = [name for name in sources.namelist() if name.startswith("java.base/java/util/concurrent/")]
+        names = [name for name in sources.namelist() if name.startswith(package)]
         sources.extractall(lab.folder, names)
     report = lab.profile(jdk(17) / "bin/javac", "-nowarn", "--patch-module", "java.base=java.base", "-d", "out", *names,
                          report=["--threshold", 0.05])

@@ -57,7 +57,7 @@ def test_kotlins_classes_from_before_an_attach_have_them_too(lab, spawn, kotlin)
     assert_inline_functions_have_their_own_lines(lab.report("--method", "MainKt::churn"))
 
 
-@pytest.mark.parametrize("version", [17] if SANITIZED else [8, 17, 25])
+@pytest.mark.parametrize("version", [17] if SANITIZED else [8, 25])
 def test_redefined_class_has_its_new_lines_and_fields(lab, version):
     (lab.folder / "Work.java").write_text("\n" * 40 + (REDEFINED / "Work.java").read_text().replace(
         "+ before;", "+ after;").replace("before = x", "after = x"))

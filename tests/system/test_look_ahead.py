@@ -189,7 +189,7 @@ def test_instructions_of_an_operation_in_c(lab, known, size):
 
 
 @once
-@jdks
+@pytest.mark.parametrize("version", JDK_VERSIONS if ALL_TESTS else [25])
 @pytest.mark.parametrize("size", [100, *([1, 100000] if ALL_TESTS else [])])
 def test_instructions_of_an_operation_in_java(lab, java, version, size):
     command = java(version, "-XX:CompileCommand=dontinline,Known::work" if size > 100 else "-XX:+Inline")

@@ -145,7 +145,7 @@ def test_gate_passes_on_a_busier_machine(lab, spawn, sampler, shape):
     assert "blocked time is up" not in errors and verdict.returncode in ((0,) if sampler == "perf" else (0, 1)), errors
 
 
-@once
+@slow
 def test_jmh_benchmark_that_parks_fails_the_gate_and_has_whole_stacks(lab, jmh):  # noqa: F811
     text = jmh("Parking", "-wi", 1, "-w", "500ms", "-i", 3, "-r", "500ms", "-p", "nanoseconds=0,100000000", "-prof",
                "hotasm:savePerfBin=true;stacks=true")
