@@ -5,6 +5,8 @@
 #include <inttypes.h>
 
 enum { READ_LIMIT = 4096, SHOWN_LIMIT = 40 };
+/* A repeated instruction takes a step for each element, and a JVM clears megabytes with one. */
+enum { MOST_STEPS_OF_A_BLOCK = 10000 };
 
 static enum code_role role_at(void *context, uint64_t address)
 {
@@ -150,9 +152,9 @@ bool comparison_follow(struct comparison *comparison, const struct code_block *b
     struct subject *subject = comparison->subject;
     const uint64_t *counter = &comparison->state.registers.values[PROGRAM_COUNTER];
     bool may_repeat = repeats(block), with_vectors = uses_vectors(block) || block->instructions == 1;
-    for (unsigned done = 0; done < block->instructions;) {
+    for (unsigned done = 0, steps = 0; done < block->instructions; steps++) {
         uint64_t before = *counter;
-        if (!subject->step(subject))
+        if (steps == MOST_STEPS_OF_A_BLOCK || !subject->step(subject))
             return false;
         if (may_repeat)
             subject->get(subject, &comparison->state, false);

@@ -21,7 +21,7 @@ const struct code_block *comparison_interpret(struct comparison *comparison, enu
 /* A step over pushf saves the trap flag, and the program dies of SIGTRAP when it restores that after the stepping. */
 bool comparison_would_harm(const struct comparison *comparison, const struct code_block *block);
 
-/* Steps the subject through that block, and compares the registers. Returns false if a signal came. */
+/* Steps the subject through that block, and compares the registers. Returns false after a signal or too many steps. */
 bool comparison_follow(struct comparison *comparison, const struct code_block *block);
 
 /* Compares all that the walk has stored. */

@@ -12,7 +12,6 @@ ORACLE = BUILD / "tests/oracle"
 STEPS = 1_000_000 if ALL_TESTS else 25_000
 RANDOM_STEPS = 50_000 if ALL_TESTS else 25_000
 seeds = pytest.mark.parametrize("seed", range(1, 21 if ALL_TESTS else 2))
-JVM_STEPS = 2 * STEPS if ALL_TESTS else 20_000
 EMULATED_STEPS = STEPS // 10
 EMULATOR = ["qemu-aarch64", "-cpu", "neoverse-n1"]
 CROSS_COMPILER = "gcc" if platform.machine() == "aarch64" else "aarch64-linux-gnu-gcc"
@@ -75,7 +74,7 @@ def test_go(lab):
 
 def assert_jvm_agrees(lab, classes, mode, *flags):
     # The JVM runs for a while between the walks, which then meet its interpreter, its compilers and their code.
-    return assert_agrees(lab, "program", JVM_STEPS, 20000, jdk(17) / "bin/java", "-XX:-UsePerfData", *flags, "-cp",
+    return assert_agrees(lab, "program", 2 * STEPS, 20000, jdk(17) / "bin/java", "-XX:-UsePerfData", *flags, "-cp",
                          classes, "Known", mode, 3600)
 
 
