@@ -173,4 +173,4 @@ def test_samples_lost_after_the_duration_are_not_counted(lab):
     process.send_signal(signal.SIGCONT)
     process.wait()
     [event] = lab.report()["events"]
-    assert event["lost"] > 0 and event["samples"] + event["lost"] < 1.1 * 2 * rate
+    assert event["lost"] > 1000 and event["samples"] + event["lost"] < 1.1 * 2 * rate

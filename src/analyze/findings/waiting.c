@@ -21,7 +21,7 @@ static const char *waiting_advice(const char *call)
         return "write more between two syncs.";
     if (*call)
         return "ask for more with each wait, keep several requests in flight, or speed up what is waited for.";
-    return "record again with -g, to find the call that blocks. Faster code would gain little.";
+    return "find the call that blocks in the stacks that -g records and --waits lists. Faster code would gain little.";
 }
 
 /* A wait while other threads work costs nothing, as when a main thread joins them or a pool has too little to do. */

@@ -3,7 +3,10 @@
 
 #include "collect/sample/perf/perf_intake.h"
 
-/* Set the first six fields, and leave the rest as zeros. */
+/*
+ * Set the first six fields, and leave the rest as zeros. For events that only start with the program, the fifth and the
+ * sixth are 0.
+ */
 struct perf_readings {
     struct perf_setup *setup;
     struct perf_intake *intake;
@@ -25,7 +28,7 @@ void perf_readings_take_all(struct perf_readings *readings, uint64_t time);
 /* Records the losses that have been read. Deliver the rings' records first, since they tell when a loss began. */
 void perf_readings_record_losses(struct perf_readings *readings, uint64_t end);
 
-/* Does both if it is time to. The more descriptors there are, the more seldom that is. */
+/* Reads all events and records their losses, if it is time to. With more descriptors, that is more seldom. */
 void perf_readings_take_if_due(struct perf_readings *readings, uint64_t time);
 
 void perf_readings_free(struct perf_readings *readings);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #define USUAL_INTERVAL (500 * MILLISECOND)
@@ -37,22 +38,23 @@ static bool take(struct perf_readings *readings, struct perf_descriptor *descrip
 static uint64_t count_while_recording(const struct sample_sink *sink, uint64_t count, uint64_t start, uint64_t end)
 {
     uint64_t inside = saturating_subtract(MIN(end, sink->until), MAX(start, sink->from));
-    return end > start ? count - (uint64_t)((1 - (double)inside / (double)(end - start)) * (double)count) : count;
+    return end > start ? (uint64_t)llround((double)inside / (double)(end - start) * (double)count) : count;
 }
 
 /* Returns the time after which the kernel lost these samples. */
 static uint64_t start_of_loss(const struct perf_readings *readings, const struct perf_descriptor *descriptor,
                               const struct loss_record *loss)
 {
+    uint64_t earliest = readings->losses_recorded_at ? readings->losses_recorded_at : readings->sink->from;
     if (loss->not_taken)
-        return readings->losses_recorded_at;
+        return earliest;
     /* A full ring keeps its oldest records, so the loss began after those. */
     uint64_t start = readings->setup->buffers.items[descriptor->buffer_index].delivered_at;
     /* At a fixed rate, it takes at least count / rate seconds to lose so many. */
     const struct perf_event_attr *event = &readings->setup->sampled_events.items[loss->event].request.attributes;
     if (event->freq)
         start = MIN(start, saturating_subtract(loss->time, loss->count * (SECOND / event->sample_freq)));
-    return MAX(start, readings->losses_recorded_at);
+    return MAX(start, earliest);
 }
 
 static uint64_t unrecorded_losses(const struct perf_descriptor *descriptor)
@@ -102,7 +104,8 @@ bool perf_readings_take_ring(struct perf_readings *readings, size_t buffer_index
 static void write_counters(struct perf_readings *readings)
 {
     const struct perf_setup *setup = readings->setup;
-    uint64_t start = readings->counted_until, end = readings->counted_until = clock_now();
+    uint64_t start = readings->counted_until ? readings->counted_until : readings->sink->from;
+    uint64_t end = readings->counted_until = clock_now();
     uint64_t from = MAX(start, readings->sink->from), until = MIN(end, readings->sink->until);
     vector_each (sampled, &setup->sampled_events) {
         struct counter_record *sum = unwritten_of(readings, sampled->request.event);

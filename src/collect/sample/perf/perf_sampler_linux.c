@@ -161,12 +161,13 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
         writer_add_property(sink->writer, "wait-stacks", state->setup.has_switch_samples ? "switches" : "looks");
     sink->walker.is_told_of_mappings = true;
     state->intake = perf_intake_start(&state->setup);
+    uint64_t counted_since = state->setup.at_exec ? 0 : before;
     state->readings = (struct perf_readings){.setup = &state->setup,
                                              .intake = state->intake,
                                              .sink = sink,
                                              .read_at = before,
-                                             .losses_recorded_at = before,
-                                             .counted_until = before};
+                                             .losses_recorded_at = counted_since,
+                                             .counted_until = counted_since};
     state->threads.readings = &state->readings;
     state->switches = (struct perf_switches){.setup = &state->setup, .tracker = &sink->waits, .counted_since = before};
     wait_tracker_expect_switches(&sink->waits, state->setup.has_switch_records, before);
@@ -237,7 +238,7 @@ static void deliver_overflow(struct perf_state *state, const struct perf_record 
     struct perf_buffer *buffer = &state->setup.buffers.items[buffer_index];
     buffer->may_have_overflowed = true;
     wait_tracker_expect_switches(&state->sink->waits, state->sink->waits.knows_switches, record->time);
-    /* By now the counters may also hold later losses, and those of this record may have been recorded already. */
+    /* The counters may hold later losses too. If all were read during this overflow, that has recorded its losses. */
     uint64_t most_lost = buffer->delivered_at < state->readings.losses_recorded_at ? 0 : record->lost;
     /* The record names whichever event wrote next, so it only serves where the kernel does not count by event. */
     if (!perf_readings_take_ring(&state->readings, buffer_index, record->time, most_lost))

@@ -55,7 +55,7 @@ struct perf_buffer {
     bool is_for_switch_samples;
     uint64_t hung_up_at;      /* It was first found to have no task left at this time. Otherwise this is 0. */
     uint64_t delivered_at;    /* This is the time of its last record that was delivered. */
-    bool may_have_overflowed; /* This is cleared whenever the ring's losses are counted. */
+    bool may_have_overflowed; /* This is cleared once all the ring's losses have been recorded. */
     bool is_spent;            /* Its thread has ended, and all its records have been delivered. */
     struct perf_ring ring;
 };
