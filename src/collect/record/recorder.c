@@ -42,7 +42,7 @@ struct recorder {
     struct debug_servers *debug_servers;
     struct sampler *sampler;
     struct code_followers *code_followers;
-    uint64_t started, flushed, drained_all;
+    uint64_t flushed, drained_all;
     uint8_t first_bytes[FINGERPRINT_SIZE];
 };
 
@@ -140,16 +140,16 @@ static struct error *prepare(struct recorder *recorder)
         &recorder->target,
         (struct process_tree_options){.marker = marker, .is_told_of_forks = sampler_tells_of_forks(recorder->sampler)});
     time_audit_start(&recorder->audit, &recorder->target, 0);
-    recorder->started = recorder->flushed = clock_now();
-    recorder->sink.from = saturating_add(recorder->started, options->delay);
+    recorder->sink.started = recorder->flushed = clock_now();
+    recorder->sink.from = saturating_add(recorder->sink.started, options->delay);
     if (options->duration)
         recorder->sink.until = saturating_add(recorder->sink.from, options->duration);
     recorder->sink.waits.from = recorder->sink.from;
     recorder->sink.waits.until = recorder->sink.until;
-    writer_add(
-        writer,
-        &(struct record){.type = RECORD_START,
-                         .start = {.time = recorder->started, .delay = options->delay, .duration = options->duration}});
+    writer_add(writer,
+               &(struct record){
+                   .type = RECORD_START,
+                   .start = {.time = recorder->sink.started, .delay = options->delay, .duration = options->duration}});
     TRY(writer_flush(writer));
     file_read_at(recorder->output.fd, recorder->first_bytes, FINGERPRINT_SIZE, 0);
     if (recorder->output.is_stream && options->needs_reading_back)
@@ -222,7 +222,7 @@ static struct error *collect_until(struct recorder *recorder, uint64_t deadline)
             TRY(writer_flush(recorder->sink.writer));
         }
         recorder->options->show_progress(
-            &(struct recorder_progress){.elapsed = now - recorder->started,
+            &(struct recorder_progress){.elapsed = now - recorder->sink.started,
                                         .samples = writer_sample_count(recorder->sink.writer),
                                         .is_waiting = now < recorder->sink.from,
                                         .is_attached = recorder->target.is_attached});

@@ -8,6 +8,7 @@
 struct sample_sink {
     struct writer *writer;
     struct capture *capture;
+    uint64_t started;          /* The run, and any --delay, began at this time. */
     uint64_t from, until;      /* Samples outside [from, until) are dropped. */
     bool sampler_names_kernel; /* If set, capture does not look for the code of kernel samples. */
     bool with_stacks;

@@ -3,10 +3,7 @@
 
 #include "collect/sample/perf/perf_intake.h"
 
-/*
- * Set the first six fields, and leave the rest as zeros. For events that only start with the program, the fifth and the
- * sixth are 0.
- */
+/* Set the first six fields, and leave the rest as zeros. */
 struct perf_readings {
     struct perf_setup *setup;
     struct perf_intake *intake;

@@ -34,6 +34,12 @@ static bool take(struct perf_readings *readings, struct perf_descriptor *descrip
     return size == sizeof now;
 }
 
+/* The events of a program that is launched are opened early, and only count once it is let go. */
+static uint64_t once_counting(const struct perf_readings *readings, uint64_t time)
+{
+    return readings->setup->at_exec ? MAX(time, readings->sink->started) : time;
+}
+
 /* Counters also run during a --delay, and from the end of a --duration until they are stopped. */
 static uint64_t count_while_recording(const struct sample_sink *sink, uint64_t count, uint64_t start, uint64_t end)
 {
@@ -45,7 +51,7 @@ static uint64_t count_while_recording(const struct sample_sink *sink, uint64_t c
 static uint64_t start_of_loss(const struct perf_readings *readings, const struct perf_descriptor *descriptor,
                               const struct loss_record *loss)
 {
-    uint64_t earliest = readings->losses_recorded_at ? readings->losses_recorded_at : readings->sink->from;
+    uint64_t earliest = once_counting(readings, readings->losses_recorded_at);
     if (loss->not_taken)
         return earliest;
     /* A full ring keeps its oldest records, so the loss began after those. */
@@ -104,8 +110,7 @@ bool perf_readings_take_ring(struct perf_readings *readings, size_t buffer_index
 static void write_counters(struct perf_readings *readings)
 {
     const struct perf_setup *setup = readings->setup;
-    uint64_t start = readings->counted_until ? readings->counted_until : readings->sink->from;
-    uint64_t end = readings->counted_until = clock_now();
+    uint64_t start = once_counting(readings, readings->counted_until), end = readings->counted_until = clock_now();
     uint64_t from = MAX(start, readings->sink->from), until = MIN(end, readings->sink->until);
     vector_each (sampled, &setup->sampled_events) {
         struct counter_record *sum = unwritten_of(readings, sampled->request.event);

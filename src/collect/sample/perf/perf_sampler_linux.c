@@ -161,13 +161,12 @@ static struct error *perf_open(const struct sampler_request *request, struct sam
         writer_add_property(sink->writer, "wait-stacks", state->setup.has_switch_samples ? "switches" : "looks");
     sink->walker.is_told_of_mappings = true;
     state->intake = perf_intake_start(&state->setup);
-    uint64_t counted_since = state->setup.at_exec ? 0 : before;
     state->readings = (struct perf_readings){.setup = &state->setup,
                                              .intake = state->intake,
                                              .sink = sink,
                                              .read_at = before,
-                                             .losses_recorded_at = counted_since,
-                                             .counted_until = counted_since};
+                                             .losses_recorded_at = before,
+                                             .counted_until = before};
     state->threads.readings = &state->readings;
     state->switches = (struct perf_switches){.setup = &state->setup, .tracker = &sink->waits, .counted_since = before};
     wait_tracker_expect_switches(&sink->waits, state->setup.has_switch_records, before);
